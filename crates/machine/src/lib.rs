@@ -1,9 +1,23 @@
 //! What a simulated machine consists of. Everything that differs between products is a table here.
 #![forbid(unsafe_code)]
 
+mod ascend;
+mod error;
+mod file;
+mod houmo;
+mod machine;
+mod name;
 mod product;
+mod size;
+mod soc;
 
+pub use ascend::Ascend;
+pub use error::{MachineError, UnknownSoc};
+pub use houmo::{Chip, Houmo, HoumoProduct};
+pub use machine::Machine;
 pub use product::{Driver, Feature, MemoryKind, Product, Simt};
+pub use size::Size;
+pub use soc::Soc;
 
 /// Bytes in a kibibyte.
 pub const KIB: u64 = 1 << 10;

@@ -1,0 +1,106 @@
+//! TOML values that know their key and their place.
+
+use std::ops::RangeInclusive;
+
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use crate::name::{self, quote};
+use crate::{GIB, MIB, Size};
+
+const MEMORY: RangeInclusive<u64> = 2 * MIB..=1024 * GIB;
+
+/// What is wrong, and at which byte of the text.
+pub struct Fault {
+    pub offset: usize,
+    pub cause: String,
+}
+
+/// One value of a machine file.
+pub struct Field<'a> {
+    /// With its table, such as `ascend.devices`.
+    key: String,
+    value: &'a Spanned<DeValue<'a>>,
+    source: &'a str,
+}
+
+/// The values of `keys` in `table`, which may hold no other key. `prefix` goes before each key in messages.
+pub fn fields<'a, const N: usize>(
+    table: &'a DeTable<'a>,
+    prefix: &str,
+    keys: [&str; N],
+    source: &'a str,
+) -> Result<[Option<Field<'a>>; N], Fault> {
+    let mut found = [const { None }; N];
+    let mut entries: Vec<_> = table.iter().collect();
+    entries.sort_by_key(|(key, _)| key.span().start);
+    for (typed, value) in entries {
+        let fault = |cause| Fault { offset: typed.span().start, cause };
+        let Some(index) = keys.iter().position(|key| name::same(key, typed.get_ref())) else {
+            let place = match prefix.strip_suffix('.') {
+                Some(table) => format!("[{table}] takes {}", name::list(keys)),
+                None => format!("the file takes the tables {}", keys.map(|key| format!("[{key}]")).join(" and ")),
+            };
+            return Err(fault(format!("unknown key {}; {place}", quote(typed.get_ref()))));
+        };
+        let key = format!("{prefix}{}", keys[index]);
+        if found[index].is_some() {
+            return Err(fault(format!("{key} is given twice")));
+        }
+        found[index] = Some(Field { key, value, source });
+    }
+    Ok(found)
+}
+
+impl<'a> Field<'a> {
+    pub fn fault(&self, cause: impl AsRef<str>) -> Fault {
+        Fault { offset: self.value.span().start, cause: format!("{}: {}", self.key, cause.as_ref()) }
+    }
+
+    /// A fault that shows the value and says what it should have been.
+    pub fn is_not(&self, allowed: impl AsRef<str>) -> Fault {
+        self.fault(format!("{} is not {}", quote(self.text()), allowed.as_ref()))
+    }
+
+    /// A string's content, or any other value as it was typed.
+    pub fn text(&self) -> &'a str {
+        self.value.get_ref().as_str().or_else(|| self.source.get(self.value.span())).unwrap_or_default()
+    }
+
+    pub fn table<const N: usize>(&self, keys: [&str; N]) -> Result<[Option<Self>; N], Fault> {
+        let not_a_table = || self.fault(format!("must be one table, headed [{}]", self.key));
+        let table = self.value.get_ref().as_table().ok_or_else(not_a_table)?;
+        fields(table, &format!("{}.", self.key), keys, self.source)
+    }
+
+    /// The items of an array; `shape` says what was expected of anything else.
+    pub fn items(&self, shape: &str) -> Result<Vec<Self>, Fault> {
+        let items = self.value.get_ref().as_array().ok_or_else(|| self.is_not(shape))?;
+        Ok(items.iter().map(|value| Self { key: self.key.clone(), value, source: self.source }).collect())
+    }
+
+    fn integer(&self) -> Option<u64> {
+        match self.value.get_ref() {
+            DeValue::Integer(integer) => u64::from_str_radix(integer.as_str(), integer.radix()).ok(),
+            _ => {
+                let text = self.text().trim();
+                let whole = text.split_once('.').filter(|(_, fraction)| fraction.bytes().all(|digit| digit == b'0'));
+                whole.map_or(text, |(whole, _)| whole).parse().ok()
+            }
+        }
+    }
+
+    /// A whole number within `range`; `noun` says what it counts.
+    pub fn number(&self, noun: &str, range: RangeInclusive<u32>) -> Result<u32, Fault> {
+        let number = self.integer().and_then(|number| number.try_into().ok()).filter(|number| range.contains(number));
+        number.ok_or_else(|| self.is_not(format!("{noun} from {} to {}", range.start(), range.end())))
+    }
+
+    pub fn memory(&self) -> Result<u64, Fault> {
+        let bytes = self.integer().or_else(|| Size::parse(self.text()).map(|size| size.0));
+        bytes.filter(|bytes| MEMORY.contains(bytes)).ok_or_else(|| {
+            let (least, most) = (Size(*MEMORY.start()), Size(*MEMORY.end()));
+            self.is_not(format!("a size from {least} to {most}; write a number and a unit, such as \"64GiB\""))
+        })
+    }
+}
