@@ -51,7 +51,7 @@ static SOCS: &[Soc] = &[
     soc("Ascend950PR_958b", A350, [32, 64, 7], 112 * GIB, 112),
     soc("Ascend950PR_9599", A350, [36, 72, 6], 128 * GIB, 128),
     soc("Ascend950DT_9571", A350, [28, 56, 7], 144 * GIB, 128),
-    soc("Ascend950DT_9572", A350, [28, 56, 7], 96 * GIB, 128),
+    soc("Ascend950DT_9572", A350, [28, 56, 6], 96 * GIB, 128),
     soc("Ascend950DT_9581", A350, [32, 64, 6], 144 * GIB, 128),
     soc("Ascend950DT_9582", A350, [32, 64, 6], 96 * GIB, 128),
     soc("Ascend950DT_9591", A350, [36, 72, 6], 144 * GIB, 128),
