@@ -1,0 +1,1 @@
+//! The functions of `acl_rt.h`.

@@ -1,0 +1,10 @@
+//! The vendor's base types and codes.
+#![allow(non_camel_case_types)]
+
+mod base;
+mod codes;
+mod runtime_codes;
+
+pub use base::*;
+pub use codes::*;
+pub use runtime_codes::*;

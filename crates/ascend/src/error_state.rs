@@ -1,0 +1,79 @@
+//! The last error code, and the text that `aclGetRecentErrMsg` hands out.
+
+use std::cell::{Cell, RefCell};
+use std::ffi::{CString, c_char};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use ffi::{Code, Rejection};
+use parking_lot::Mutex;
+use sim::host::fork;
+
+use crate::abi::*;
+
+/// A program that never reads the text must not grow for ever.
+const MAX_TEXT: usize = 16 << 10;
+
+static PER_PROCESS: AtomicBool = AtomicBool::new(false);
+static PROCESS_TEXT: Mutex<String> = Mutex::new(String::new());
+
+thread_local! {
+    static LAST_CODE: Cell<aclError> = const { Cell::new(ACL_SUCCESS) };
+    static THREAD_TEXT: RefCell<String> = const { RefCell::new(String::new()) };
+    static HANDED_OUT: RefCell<CString> = RefCell::default();
+}
+
+/// Chooses between one text for each thread and one for the process.
+pub fn share_text(per_process: bool) {
+    PER_PROCESS.store(per_process, Ordering::Relaxed);
+}
+
+/// Exit handlers run after the main thread's own text is gone, and get the process's.
+fn with_text<T>(access: impl Fn(&mut String) -> T) -> Option<T> {
+    let shared = PER_PROCESS.load(Ordering::Relaxed) && !fork::in_child();
+    let own = if shared { None } else { THREAD_TEXT.try_with(|text| access(&mut text.borrow_mut())).ok() };
+    own.or_else(|| (!fork::in_child()).then(|| access(&mut PROCESS_TEXT.lock())))
+}
+
+/// Codes such as 107002 come from the runtime proper, and codes such as 100000 from its front layer.
+fn is_from_runtime(number: aclError) -> bool {
+    number / 1000 % 100 == 7
+}
+
+pub fn remember(call: &str, number: aclError, rejection: &Rejection) {
+    if is_from_runtime(number) {
+        LAST_CODE.set(number);
+    }
+    let id = match rejection.code() {
+        Code::Null => "EH0008",
+        _ if number == ACL_ERROR_INVALID_PARAM => "EH0007",
+        _ if is_from_runtime(number) => "EE1001",
+        _ => "EH9999",
+    };
+    let entry = format!("{id}: {call} returned {number}: {}\n", rejection.message());
+    with_text(|text| {
+        while text.len() + entry.len() > MAX_TEXT && !text.is_empty() {
+            text.drain(..text.find('\n').map_or(text.len(), |end| end + 1));
+        }
+        text.push_str(&entry);
+    });
+}
+
+pub fn last_code() -> aclError {
+    LAST_CODE.get()
+}
+
+pub fn take_last_code() -> aclError {
+    LAST_CODE.replace(ACL_SUCCESS)
+}
+
+/// Takes the text so far. The pointer is valid until this thread's next call of this function.
+pub fn take_text() -> Option<*const c_char> {
+    static HANDED_OUT_LATE: Mutex<Option<CString>> = Mutex::new(None);
+    let text = with_text(std::mem::take).filter(|text| !text.is_empty())?;
+    let text = CString::new(text.replace('\0', "\\0")).ok()?;
+    let own = HANDED_OUT.try_with(|kept| {
+        kept.replace(text.clone());
+        kept.borrow().as_ptr()
+    });
+    own.ok().or_else(|| Some(HANDED_OUT_LATE.try_lock()?.insert(text).as_ptr()))
+}

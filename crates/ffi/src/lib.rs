@@ -1,0 +1,37 @@
+//! The C boundary that every API crate shares.
+//!
+//! An entry point is a plain function under [`entry`]:
+//!
+//! ```text
+//! /// This comment goes in the header.
+//! #[entry(ascendcl)]
+//! pub fn aclrtGetDevice(deviceId: Out<i32>) -> Reply {
+//!     deviceId.required()?.set(current_device()?);
+//!     Ok(())
+//! }
+//! ```
+//!
+//! | Attribute | Simulator | Vendor backend |
+//! | --- | --- | --- |
+//! | `#[entry(LIBRARY)]` | the body | forwarded |
+//! | `#[entry(LIBRARY, pure)]` | the body, which needs no machine and works after `fork` | forwarded |
+//! | `#[entry(LIBRARY, unsupported)]`, no body | "not supported" | forwarded |
+//! | `#[entry(LIBRARY, local)]` | the body | the body, which may call `NAME::vendor()` |
+//! | `#[entry]`, for our own C ABI | the body | the body |
+//!
+//! Pointer parameters are [`Out`], [`In`] and [`Text`]. The function returns `Reply` (the API's status
+//! code), `Reply<T>` (a [`Returned`] value), a plain value, or nothing. The crate's root defines `Api`,
+//! which implements [`Api`].
+
+mod dispatch;
+mod handles;
+mod pointer;
+pub mod process;
+mod rejection;
+pub mod vendor;
+
+pub use dispatch::{Api, Entry, Returned, Service, Status, current_call, dispatch};
+pub use entry_macro::entry;
+pub use handles::{Handle, Handles};
+pub use pointer::{In, Out, Slot, Text};
+pub use rejection::{Code, Rejection, Reply};

@@ -1,0 +1,20 @@
+use ascend::abi::ACL_ERROR_INVALID_PARAM;
+use check::Kind;
+use ffi::{Out, Rejection, Reply, Text, entry, process};
+
+/// Counts this process's findings so far, repeats included. `kind` is a name such as "tiling", or NULL for all.
+#[entry]
+pub fn npushim_finding_count(kind: Text, count: Out<u64>) -> Reply {
+    let count = count.required()?;
+    let kinds = if kind.is_null() { Kind::ALL.to_vec() } else { vec![kind_named(&kind.lossy()?)?] };
+    let reporter = process::reporter()?;
+    count.set(kinds.into_iter().map(|kind| reporter.count(kind)).sum());
+    Ok(())
+}
+
+fn kind_named(name: &str) -> Reply<Kind> {
+    Kind::ALL.into_iter().find(|kind| kind.name() == name).ok_or_else(|| {
+        let known = Kind::ALL.map(Kind::name).join(", ");
+        Rejection::new(ACL_ERROR_INVALID_PARAM, format!("{name:?} is not a kind of finding; the kinds are {known}"))
+    })
+}

@@ -1,0 +1,4 @@
+//! The control API, `npushim.h`.
+
+mod findings;
+mod machine;

@@ -1,0 +1,8 @@
+//! `libnpushim.so`: every API crate in one library, so that there is one copy of the state.
+
+// An API crate that is not named here loses its exports without a warning.
+use acl as _;
+
+mod control;
+
+use ascend::Api;

@@ -1,0 +1,45 @@
+//! Build steps that Cargo has no place for. The Makefile runs them.
+#![forbid(unsafe_code)]
+
+mod exports;
+mod files;
+mod header_source;
+mod headers;
+mod libraries;
+mod manifest;
+mod tree;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use clap::Parser;
+
+#[derive(Parser)]
+enum Task {
+    /// Regenerates the headers in include/.
+    Headers {
+        /// Writes nothing, and fails if a header is stale.
+        #[arg(long)]
+        check: bool,
+    },
+    /// Assembles the SDK tree.
+    Sdk {
+        /// Where Cargo put libnpushim.so and the programs.
+        #[arg(long)]
+        artifacts: PathBuf,
+        /// Where compiled objects are kept between runs.
+        #[arg(long)]
+        cache: PathBuf,
+        #[arg(long)]
+        out: PathBuf,
+    },
+}
+
+fn main() -> Result<()> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").canonicalize()?;
+    let manifest = manifest::Manifest::load(&root)?;
+    match Task::parse() {
+        Task::Headers { check } => headers::generate(&root, &manifest, check),
+        Task::Sdk { artifacts, cache, out } => tree::assemble(&root, &manifest, &artifacts, &cache, &out),
+    }
+}

@@ -1,0 +1,46 @@
+//! Assembles the SDK tree, in the shape that the vendors' own have.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
+
+use anyhow::Result;
+
+use crate::libraries::Builder;
+use crate::manifest::Manifest;
+use crate::{exports, files};
+
+const CORE: &str = "libnpushim.so";
+
+pub fn assemble(root: &Path, manifest: &Manifest, artifacts: &Path, cache: &Path, tree: &Path) -> Result<()> {
+    fs::create_dir_all(cache)?;
+    let mut copies = vec![(artifacts.join(CORE), tree.join("lib64").join(CORE))];
+    copies.extend(manifest.programs.iter().map(|name| (artifacts.join(name), tree.join("bin").join(name))));
+    for (from, to) in [(root.join("include"), tree.join("include")), (root.join("crates/xtask/tree"), tree.to_owned())]
+    {
+        for path in files::files_below(&from)? {
+            copies.push((path.clone(), to.join(path.strip_prefix(&from)?)));
+        }
+    }
+
+    let mut wanted = BTreeSet::new();
+    for (from, to) in copies {
+        files::copy(&from, &to)?;
+        wanted.insert(to);
+    }
+    for (path, target) in &manifest.links {
+        let path = tree.join(path.replace("{arch}", std::env::consts::ARCH));
+        files::link(&path, Path::new(target))?;
+        wanted.insert(path);
+    }
+    let builder = Builder { tree, cache, exports: &exports::read(&artifacts.join(CORE))? };
+    for library in &manifest.libraries {
+        builder.build(library)?;
+        wanted.insert(tree.join(&library.path));
+    }
+
+    for leftover in files::files_below(tree)?.iter().filter(|path| !wanted.contains(*path)) {
+        fs::remove_file(leftover)?;
+    }
+    Ok(())
+}

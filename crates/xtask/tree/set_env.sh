@@ -1,0 +1,36 @@
+# shellcheck shell=bash
+# Source this from bash or zsh to build and run against this tree. Sourcing it again changes nothing.
+
+if [ -n "${ZSH_VERSION:-}" ]; then
+    eval '_npushim_root=${(%):-%x}'
+else
+    _npushim_root=${BASH_SOURCE[0]}
+fi
+_npushim_root=$(dirname -- "$(readlink -f -- "$_npushim_root")")
+
+# Puts directory $2 first in the list that variable $1 holds.
+_npushim_prepend() {
+    local list
+    eval "list=:\${$1:-}:"
+    list=${list//":$2:"/:}
+    list=${list#:}
+    list=${list%:}
+    export "$1=$2${list:+:$list}"
+}
+
+export ASCEND_HOME_PATH="$_npushim_root"
+export ASCEND_TOOLKIT_HOME="$_npushim_root"
+export ASCEND_AICPU_PATH="$_npushim_root"
+export ASCEND_OPP_PATH="$_npushim_root/opp"
+export TCIM_RUNTIME_PATH="$_npushim_root"
+export HOUMO_PATH="$_npushim_root"
+export HOUMO_SDK_PATH="$_npushim_root"
+
+_npushim_prepend PATH "$_npushim_root/bin"
+_npushim_prepend LD_LIBRARY_PATH "$_npushim_root/hal/lib"
+_npushim_prepend LD_LIBRARY_PATH "$_npushim_root/lib64"
+_npushim_prepend CMAKE_PREFIX_PATH "$_npushim_root"
+_npushim_prepend PKG_CONFIG_PATH "$_npushim_root/lib64/pkgconfig"
+
+unset -f _npushim_prepend
+unset _npushim_root

@@ -1,0 +1,25 @@
+find_package(Threads REQUIRED)
+
+# test_program(NAME SOURCES file... LIBRARIES name... [OPTIONS flag...])
+# Builds a program of TEST cases; see test.h.
+function(test_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;LIBRARIES;OPTIONS")
+  add_executable(${name} ${ARG_SOURCES})
+  target_compile_options(${name} PRIVATE ${ARG_OPTIONS})
+  target_link_libraries(${name} PRIVATE test_main ${ARG_LIBRARIES} Threads::Threads ${CMAKE_DL_LIBS})
+endfunction()
+
+# run_test(NAME COMMAND word... [MACHINE name] [SCHEDULE order] [ENVIRONMENT name=value...] [FINDINGS])
+# Any finding fails the test, unless FINDINGS says that it makes some on purpose.
+function(run_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "FINDINGS" "MACHINE;SCHEDULE" "COMMAND;ENVIRONMENT")
+  add_test(NAME ${name} COMMAND ${ARG_COMMAND})
+  set(environment "LD_LIBRARY_PATH=${SDK}/lib64:${SDK}/hal/lib:$ENV{LD_LIBRARY_PATH}" "ASCEND_HOME_PATH=${SDK}"
+      "NPUSHIM_MACHINE=${ARG_MACHINE}" "NPUSHIM_SCHEDULE=${ARG_SCHEDULE}" ${ARG_ENVIRONMENT})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 300 SKIP_RETURN_CODE 77)
+  if(NOT ARG_FINDINGS)
+    set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "npushim: (error|warning): ")
+  endif()
+endfunction()
+
+add_library(test_main STATIC "${CMAKE_CURRENT_LIST_DIR}/test_main.c")

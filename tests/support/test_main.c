@@ -1,0 +1,74 @@
+#define _POSIX_C_SOURCE 200809L
+#include "test.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { MAX_TESTS = 1024, SKIPPED = 77, SECONDS_BEFORE_A_HANG = 120 };
+
+static struct {
+    const char *name;
+    void (*body)(void);
+} tests[MAX_TESTS];
+static int test_count;
+
+void test_register(const char *name, void (*body)(void)) {
+    if (test_count == MAX_TESTS) FAIL("too many tests");
+    tests[test_count].name = name;
+    tests[test_count++].body = body;
+}
+
+void test_fail(const char *file, int line, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    fprintf(stderr, "%s:%d: ", file, line);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    _exit(1);
+}
+
+void test_skip(const char *reason) {
+    fprintf(stderr, "skipped: %s\n", reason);
+    _exit(SKIPPED);
+}
+
+void test_expect_equal(const char *file, int line, const char *text, long long actual, long long expected) {
+    if (actual != expected) test_fail(file, line, "%s is %lld, not %lld", text, actual, expected);
+}
+
+void test_expect_contains(const char *file, int line, const char *text, const char *part) {
+    if (!text || !strstr(text, part)) test_fail(file, line, "\"%s\" is not in: %s", part, text ? text : "(null)");
+}
+
+static int is_chosen(const char *name, int argc, char **argv) {
+    for (int i = 1; i < argc; i++)
+        if (strcmp(argv[i], name) == 0) return 1;
+    return argc == 1;
+}
+
+int main(int argc, char **argv) {
+    int passed = 0, failed = 0, skipped = 0;
+    for (int i = 0; i < test_count; i++) {
+        if (!is_chosen(tests[i].name, argc, argv)) continue;
+        fflush(NULL);
+        int status = -1;
+        pid_t child = fork();
+        if (child == 0) {
+            alarm(SECONDS_BEFORE_A_HANG);
+            tests[i].body();
+            exit(0);
+        }
+        if (child > 0) waitpid(child, &status, 0);
+        if (status == 0) passed++;
+        else if (WIFEXITED(status) && WEXITSTATUS(status) == SKIPPED) skipped++;
+        else failed++, printf("FAILED %s (%s)\n", tests[i].name, WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "exit");
+    }
+    printf("%d passed, %d failed, %d skipped\n", passed, failed, skipped);
+    if (failed || passed + skipped == 0) return 1;
+    return passed ? 0 : SKIPPED;
+}
