@@ -3,6 +3,7 @@
 
 mod base;
 mod codes;
+pub mod hccl;
 mod runtime_codes;
 
 pub use base::*;

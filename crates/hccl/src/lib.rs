@@ -1,0 +1,3 @@
+//! The HCCL collectives API.
+
+pub use ascend::abi::hccl as abi;
