@@ -16,6 +16,8 @@ pub mod var {
     pub const REPORT: &str = "NPUSHIM_REPORT";
     pub const SCHEDULE: &str = "NPUSHIM_SCHEDULE";
     pub const KERNELS: &str = "NPUSHIM_KERNELS";
+    /// Set by `npushim run`: tells the processes of one run from all others.
+    pub const JOB: &str = "NPUSHIM_JOB";
     /// Internal: the file from which `npushim run` counts findings, in the format of a report.
     pub const RUN_FINDINGS: &str = "NPUSHIM_RUN_FINDINGS";
     /// Internal: the file, empty at first, in which the processes of one run count their device memory.

@@ -1,0 +1,208 @@
+//! `npushim coverage`. Every status is read from the libraries' symbol tables, so none can be stale.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+use crate::sdk::Sdk;
+use crate::{counted, elf, verdict};
+
+/// How the core names its entry points: one of these, the library, `__` and the function.
+const ENTRY_PREFIXES: [(&str, Status); 2] =
+    [("npushim__", Status::Simulated), ("npushim_unsupported__", Status::NotSimulated)];
+
+/// How the vendors' names begin, C++ ones after demangling. A capital letter must follow those of the second list.
+const API_PREFIXES: &[&str] = &[
+    "acl",
+    "Hccl",
+    "Hcom",
+    "Msprof",
+    "dcmi_",
+    "hm_sys_",
+    "tcim::",
+    "AscendC::",
+    "platform_ascendc::",
+    "matmul_tiling::",
+    "optiling::",
+    "ge::",
+    "gert::",
+    "fe::",
+];
+const SHORT_API_PREFIXES: &[&str] = &["rt", "rts", "hal", "drv"];
+/// POSIX access control lists.
+const NOT_AN_API_PREFIX: &str = "acl_";
+const LIBRARY_PREFIXES: &[&str] = &[
+    "libacl_",
+    "libascend",
+    "libhccl",
+    "libhcomm",
+    "libopapi",
+    "libnnopbase",
+    "libruntime.",
+    "libplatform.",
+    "libmsprofiler",
+    "libdcmi",
+    "libtiling_api",
+    "libtcim",
+    "libhal_xh",
+    "libhdpl",
+];
+
+const AFTER_HELP: &str = "\
+\"not simulated\" functions return the vendor's \"not supported\" code on the simulator, and are forwarded on the
+vendor backend. \"missing\" functions and libraries are not in the SDK tree at all.
+
+With BINARY, the exit status is 1 if it needs either kind.";
+
+/// List which of the vendors' functions are simulated
+#[derive(clap::Args)]
+#[command(after_help = AFTER_HELP)]
+pub struct Coverage {
+    /// List only what this program, shared library or object file imports and the simulator lacks
+    binary: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Missing,
+    NotSimulated,
+    Simulated,
+}
+
+impl Status {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Missing => "missing",
+            Self::NotSimulated => "not simulated",
+            Self::Simulated => "simulated",
+        }
+    }
+}
+
+struct Function {
+    library: String,
+    status: Status,
+}
+
+impl Coverage {
+    pub fn execute(self, out: &mut impl Write) -> Result<ExitCode> {
+        let sdk = Sdk::locate()?;
+        let functions = functions(&sdk)?;
+        match &self.binary {
+            Some(binary) => list_gaps(binary, &sdk, &functions, out).map(verdict),
+            None => list_all(&functions, out).map(|()| ExitCode::SUCCESS),
+        }
+    }
+}
+
+/// The vendors' functions that the tree exports, by symbol.
+fn functions(sdk: &Sdk) -> Result<BTreeMap<String, Function>> {
+    let core = elf::read(&sdk.core(), |elf| elf.exports())?;
+    let mut functions: BTreeMap<_, _> = core.iter().filter_map(|symbol| entry_point(symbol)).collect();
+    // The vendor-named libraries add facades of their own over the core: C++ classes and variadic functions.
+    for path in sdk.libraries().iter().filter(|path| **path != sdk.core()) {
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        let library = stem.trim_start_matches("lib");
+        for symbol in elf::read(path, |elf| elf.exports())?.into_iter().filter(|symbol| is_vendors(symbol)) {
+            functions.entry(symbol).or_insert_with(|| Function { library: library.into(), status: Status::Simulated });
+        }
+    }
+    Ok(functions)
+}
+
+fn entry_point(symbol: &str) -> Option<(String, Function)> {
+    ENTRY_PREFIXES.into_iter().find_map(|(prefix, status)| {
+        let (library, name) = symbol.strip_prefix(prefix)?.split_once("__")?;
+        Some((name.to_owned(), Function { library: library.to_owned(), status }))
+    })
+}
+
+fn list_all(functions: &BTreeMap<String, Function>, out: &mut impl Write) -> Result<()> {
+    let rows: BTreeSet<_> =
+        functions.iter().map(|(symbol, function)| (&function.library, readable(symbol), function.status)).collect();
+    let width = rows.iter().map(|(library, ..)| library.len()).max().unwrap_or_default();
+    for (library, name, status) in &rows {
+        writeln!(out, "{library:width$}  {:13}  {name}", status.name())?;
+    }
+    let simulated = rows.iter().filter(|(.., status)| *status == Status::Simulated).count();
+    Ok(writeln!(out, "{simulated} of {} are simulated.", counted(rows.len(), "function"))?)
+}
+
+/// Whether the simulator has all that `binary` requires.
+fn list_gaps(binary: &Path, sdk: &Sdk, functions: &BTreeMap<String, Function>, out: &mut impl Write) -> Result<bool> {
+    let (mut imports, mut libraries) = elf::read(binary, |elf| Ok((elf.imports()?, elf.needed()?)))?;
+    let ours = sdk.libraries();
+    libraries.retain(|name| LIBRARY_PREFIXES.iter().any(|prefix| name.starts_with(prefix)));
+    libraries.retain(|name| !ours.iter().any(|path| path.ends_with(name)));
+    for library in &libraries {
+        writeln!(out, "{:13}  {}", Status::Missing.name(), library.escape_debug())?;
+    }
+
+    imports.retain(|import| functions.contains_key(&import.name) || is_vendors(&import.name));
+    let status = |name| functions.get(name).map_or(Status::Missing, |function: &Function| function.status);
+    let mut gaps: Vec<_> =
+        imports.iter().map(|import| (status(&import.name), readable(&import.name), import.weak)).collect();
+    gaps.retain(|(status, ..)| *status != Status::Simulated);
+    gaps.sort();
+    for (status, name, weak) in &gaps {
+        writeln!(out, "{:13}  {}{}", status.name(), name.escape_debug(), if *weak { " (optional)" } else { "" })?;
+    }
+    match imports.len() {
+        0 => {
+            writeln!(out, "It imports no vendor function. Calls through dlsym or its own libraries are not seen here.")?
+        }
+        all => writeln!(
+            out,
+            "Simulated: {} of the {} that it imports.",
+            all - gaps.len(),
+            counted(all, "vendor function")
+        )?,
+    }
+    Ok(libraries.is_empty() && gaps.iter().all(|&(.., weak)| weak))
+}
+
+/// The symbol as it is written in source, the same under both string ABIs.
+fn readable(symbol: &str) -> String {
+    const NEW_STRING: &str = "std::__cxx11::basic_string<char, std::char_traits<char>, std::allocator<char> >";
+    let mangled = symbol.starts_with("_Z").then(|| cpp_demangle::Symbol::new(symbol).ok()).flatten();
+    match mangled.and_then(|symbol| symbol.demangle().ok()) {
+        Some(name) => name.replace(NEW_STRING, "std::string").replace("[abi:cxx11]", ""),
+        None => symbol.to_owned(),
+    }
+}
+
+fn is_vendors(symbol: &str) -> bool {
+    let name = readable(symbol);
+    let capital_follows =
+        |prefix| name.strip_prefix(prefix).is_some_and(|rest: &str| rest.starts_with(char::is_uppercase));
+    !name.starts_with(NOT_AN_API_PREFIX)
+        && (API_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+            || SHORT_API_PREFIXES.iter().copied().any(capital_follows))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn vendor_names_are_told_from_lookalikes() {
+        for symbol in ["aclmdlExecute", "HcclAllReduce", "rtMalloc", "rtsLaunchKernel", "_ZN4tcim10GetVersionEv"] {
+            assert!(is_vendors(symbol), "{symbol}");
+        }
+        for symbol in ["acl_get_file", "rtld_errno", "half_to_float", "malloc", "_ZNSt6thread4joinEv", "_Z", ""] {
+            assert!(!is_vendors(symbol), "{symbol}");
+        }
+    }
+
+    #[test]
+    fn both_string_abis_read_alike() {
+        let new = "_ZN4tcim12GetDeviceNumERKNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE";
+        for symbol in [new, "_ZN4tcim12GetDeviceNumERKSs"] {
+            assert_eq!(readable(symbol), "tcim::GetDeviceNum(std::string const&)");
+        }
+        assert_eq!(readable("_ZN4tcim10GetVersionB5cxx11Ev"), "tcim::GetVersion()");
+    }
+}

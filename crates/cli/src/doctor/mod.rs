@@ -1,0 +1,149 @@
+//! `npushim doctor`.
+
+mod probe;
+
+use std::io::{self, Read, Write};
+use std::process::{Command, ExitCode, Stdio};
+use std::sync::mpsc;
+use std::time::Duration;
+use std::{env, thread};
+
+use anyhow::{Context, Result, bail, ensure};
+use machine::{Machine, Size};
+use nix::sys::resource::{RLIM_INFINITY, Resource, getrlimit};
+use options::{Backend, var};
+
+use crate::sdk::Sdk;
+use crate::settings::{Behaviour, Settings, Target};
+use crate::{counted, verdict};
+pub use probe::Probe;
+
+/// Real drivers can take many seconds to start a device.
+const PROBE_TIMEOUT: Duration = Duration::from_secs(120);
+const REINSTALL: &str = "Build or unpack the SDK tree again, on a system no newer than this one.";
+
+/// One file from each part of the tree.
+const REQUIRED: &[&str] = &["set_env.sh", "include/acl/acl.h", "lib64/libascendcl.so", "lib64/libacl_rt.so"];
+
+/// Check the installation and the options, and copy data to a device and back
+#[derive(clap::Args)]
+#[command(
+    after_help = "It reads the same environment variables as `npushim run`. The exit status is 1 if a check fails."
+)]
+pub struct Doctor {
+    #[command(flatten)]
+    target: Target,
+}
+
+struct Report<'a, W> {
+    out: &'a mut W,
+    failures: usize,
+}
+
+impl<W: Write> Report<'_, W> {
+    /// Prints a check's outcome, with `advice` if it failed.
+    fn check(&mut self, topic: &str, outcome: Result<String>, advice: &str) -> Result<()> {
+        let (mark, text) = match outcome {
+            Ok(seen) => ("ok", seen),
+            Err(error) => {
+                self.failures += 1;
+                ("FAIL", format!("{error:#}\n{advice}"))
+            }
+        };
+        Ok(writeln!(self.out, "{mark:4}  {topic:9}  {}", text.trim().replace('\n', &format!("\n{:17}", "")))?)
+    }
+}
+
+impl Doctor {
+    pub fn execute(self, out: &mut impl Write) -> Result<ExitCode> {
+        let mut report = Report { out, failures: 0 };
+        self.examine(&mut report)?;
+        match report.failures {
+            0 => writeln!(report.out, "All checks passed.")?,
+            failures => writeln!(report.out, "{} failed.", counted(failures, "check"))?,
+        }
+        Ok(verdict(report.failures == 0))
+    }
+
+    fn examine(&self, report: &mut Report<impl Write>) -> Result<()> {
+        let sdk = match Sdk::locate() {
+            Ok(sdk) => sdk,
+            Err(error) => return report.check("tree", Err(error), ""),
+        };
+        report.check("tree", tree(&sdk), REINSTALL)?;
+        report.check("libraries", probe("libraries", Ok), REINSTALL)?;
+
+        let settings = match Settings::read(&self.target, &Behaviour::default()) {
+            Ok(settings) => settings,
+            Err(error) => return report.check("options", Err(error), "Correct that, and run the doctor again."),
+        };
+        let (options, machine) = (&settings.options, &settings.machine);
+        let chosen = format!("backend {}, check {}, schedule {}", options.backend, options.check, options.schedule);
+        report.check("options", Ok(chosen), "")?;
+        let advice = match options.backend {
+            Backend::Sim => {
+                report.check("machine", Ok(machine.to_string()), "")?;
+                report.check("limits", limits(machine), "Raise the limit, or lower `memory` in a machine file.")?;
+                "Check the limits above, and ASCEND_RT_VISIBLE_DEVICES."
+            }
+            Backend::Vendor => "Check --vendor-path, and that the vendor's own tools see a device.",
+        };
+
+        let configure = |mut command: Command| {
+            // The doctor's own calls do not belong in the user's report.
+            command.envs(sdk.variables(options.backend)?).envs(settings.variables()?).env_remove(var::REPORT);
+            Ok(command)
+        };
+        if machine.ascend.is_some() {
+            report.check("acl", probe("acl", configure), advice)?;
+        }
+        Ok(())
+    }
+}
+
+fn tree(sdk: &Sdk) -> Result<String> {
+    let missing: Vec<_> = REQUIRED.iter().copied().filter(|file| !sdk.path(file).exists()).collect();
+    ensure!(missing.is_empty(), "{:?} lacks {}", sdk.path(""), missing.join(", "));
+    Ok(sdk.path("").display().to_string())
+}
+
+/// Simulated device memory is address space backed by a file in memory, so both limits count it.
+fn limits(machine: &Machine) -> Result<String> {
+    let memories =
+        machine.ascend.iter().map(|ascend| ascend.memory).chain(machine.houmo.iter().map(|houmo| houmo.memory));
+    let memory = memories.max().unwrap_or_default();
+    let mut low = Vec::new();
+    for (resource, flag) in [(Resource::RLIMIT_AS, "ulimit -v"), (Resource::RLIMIT_FSIZE, "ulimit -f")] {
+        let (limit, _) = getrlimit(resource)?;
+        if limit != RLIM_INFINITY && limit < memory {
+            low.push(format!("`{flag}` allows {}", Size(limit)));
+        }
+    }
+    ensure!(low.is_empty(), "{}, so allocations fail before a device's {} is full", low.join(" and "), Size(memory));
+    Ok(format!("`ulimit -v` and `ulimit -f` allow a device's {}", Size(memory)))
+}
+
+/// Runs a [`Probe`] in a child process, and returns all that it printed.
+fn probe(name: &str, configure: impl Fn(Command) -> Result<Command>) -> Result<String> {
+    let mut command = configure(Command::new(env::current_exe()?))?;
+    let (mut reader, writer) = io::pipe()?;
+    command.args(["probe", name]).stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
+    let mut child = command.spawn().context("cannot start a child process")?;
+    // The command holds the pipe's other end.
+    drop(command);
+
+    let (sender, receiver) = mpsc::channel();
+    thread::Builder::new().spawn(move || {
+        let mut printed = Vec::new();
+        _ = reader.read_to_end(&mut printed);
+        sender.send(String::from_utf8_lossy(&printed).trim().to_owned())
+    })?;
+    let Ok(printed) = receiver.recv_timeout(PROBE_TIMEOUT) else {
+        child.kill()?;
+        bail!("there was no answer within {} seconds", PROBE_TIMEOUT.as_secs());
+    };
+    let status = child.wait()?;
+    ensure!(status.code().is_some(), "{printed}\nthe check crashed: {status}");
+    ensure!(status.success(), printed);
+    Ok(printed)
+}

@@ -1,0 +1,91 @@
+//! The checks that load libraries. They run in a child process, so that a crash or a hang is only a failed check.
+
+use std::error::Error;
+use std::ffi::{CStr, c_char, c_int, c_void};
+use std::io::Write;
+use std::path::Path;
+use std::process::ExitCode;
+use std::ptr;
+
+use anyhow::{Result, anyhow, ensure};
+use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
+use machine::{MIB, Size};
+
+use crate::sdk::Sdk;
+use crate::{counted, verdict};
+
+const ROUND_TRIP_BYTES: usize = MIB as usize;
+const ACL_MEM_MALLOC_HUGE_FIRST: c_int = 0;
+const ACL_MEMCPY_HOST_TO_DEVICE: c_int = 1;
+const ACL_MEMCPY_DEVICE_TO_HOST: c_int = 2;
+
+#[derive(clap::Subcommand)]
+pub enum Probe {
+    Libraries,
+    Acl,
+}
+
+impl Probe {
+    /// Prints what it saw, or why it failed.
+    pub fn execute(self, out: &mut impl Write) -> Result<ExitCode> {
+        let sdk = Sdk::locate()?;
+        let outcome = match self {
+            Self::Libraries => load_all(&sdk),
+            Self::Acl => acl_round_trip(&open(&sdk.path("lib64/libascendcl.so"))?),
+        };
+        writeln!(out, "{}", outcome.as_ref().map_or_else(ToString::to_string, Clone::clone))?;
+        Ok(verdict(outcome.is_ok()))
+    }
+}
+
+fn open(path: &Path) -> Result<Library> {
+    // SAFETY: these are the tree's own libraries, and this process exists to try them.
+    unsafe { Library::open(Some(path), RTLD_NOW | RTLD_LOCAL) }.map_err(loader_error)
+}
+
+fn loader_error(error: libloading::Error) -> anyhow::Error {
+    anyhow!("{}", error.source().unwrap_or(&error))
+}
+
+fn load_all(sdk: &Sdk) -> Result<String> {
+    let loaded = sdk.libraries().iter().map(|path| open(path)).collect::<Result<Vec<_>>>()?;
+    Ok(format!("all {} load", loaded.len()))
+}
+
+/// Calls an ACL function, whose signature is taken from the arguments' stated types, and checks its result.
+macro_rules! call {
+    ($library:expr, $name:ident($($argument:expr => $type:ty),*)) => {{
+        let name = stringify!($name);
+        let function = $library.get::<unsafe extern "C" fn($($type),*) -> c_int>(name).map_err(loader_error)?;
+        let code = function($($argument),*);
+        ensure!(code == 0, "{name} returned {code}; see `npushim explain {code}`");
+    }};
+}
+
+fn acl_round_trip(acl: &Library) -> Result<String> {
+    let sent: Vec<u8> = (0..ROUND_TRIP_BYTES).map(|index| (index % 251) as u8).collect();
+    let mut received = vec![0u8; sent.len()];
+    let (size, mut devices, mut block) = (sent.len(), 0, ptr::null_mut());
+    // SAFETY: the types are those of acl_rt.h, each buffer holds `size` bytes, and the SoC's name is null or a string.
+    let soc = unsafe {
+        call!(acl, aclInit(ptr::null() => *const c_char));
+        call!(acl, aclrtGetDeviceCount(&mut devices => *mut u32));
+        call!(acl, aclrtSetDevice(0 => i32));
+        let soc = acl.get::<unsafe extern "C" fn() -> *const c_char>("aclrtGetSocName").map_err(loader_error)?();
+        ensure!(!soc.is_null(), "aclrtGetSocName returned NULL");
+        let soc = CStr::from_ptr(soc).to_string_lossy().into_owned();
+        call!(acl, aclrtMalloc(&mut block => *mut *mut c_void, size => usize, ACL_MEM_MALLOC_HUGE_FIRST => c_int));
+        for (to, from, kind) in [
+            (block, sent.as_ptr().cast(), ACL_MEMCPY_HOST_TO_DEVICE),
+            (received.as_mut_ptr().cast(), block.cast_const(), ACL_MEMCPY_DEVICE_TO_HOST),
+        ] {
+            call!(acl, aclrtMemcpy(to => *mut c_void, size => usize, from => *const c_void, size => usize, kind => c_int));
+        }
+        call!(acl, aclrtFree(block => *mut c_void));
+        call!(acl, aclrtResetDevice(0 => i32));
+        call!(acl, aclFinalize());
+        soc
+    };
+    ensure!(received == sent, "the bytes copied to device 0 came back changed");
+    Ok(format!("{} ({soc}); {} went to device 0 and back", counted(devices as usize, "device"), Size(size as u64)))
+}

@@ -1,0 +1,69 @@
+//! Starts the program, and stands in for it towards whoever sends signals.
+
+use std::io;
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command, ExitStatus};
+
+use anyhow::{Context, Result};
+use nix::errno::Errno;
+use nix::libc::SI_KERNEL;
+use nix::sys::prctl::set_pdeathsig;
+use nix::sys::signal::Signal::{SIGALRM, SIGCHLD, SIGHUP, SIGINT, SIGKILL, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+use nix::sys::signal::{SigHandler, SigSet, SigmaskHow, Signal, kill, signal};
+use nix::sys::signalfd::{SfdFlags, SignalFd, siginfo};
+use nix::unistd::{Pid, getpid, getppid};
+
+const FORWARDED: [Signal; 7] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM];
+
+pub struct Supervisor {
+    signals: SignalFd,
+    inherited_mask: SigSet,
+}
+
+impl Supervisor {
+    /// From here on signals queue up, so none is lost before the program has started.
+    pub fn new() -> Result<Self> {
+        // SAFETY: no handler is installed. If SIGCHLD stayed ignored, the kernel would discard the program's status.
+        unsafe { signal(SIGCHLD, SigHandler::SigDfl) }?;
+        let watched: SigSet = FORWARDED.into_iter().chain([SIGCHLD]).collect();
+        let inherited_mask = watched.thread_swap_mask(SigmaskHow::SIG_BLOCK)?;
+        let signals = SignalFd::with_flags(&watched, SfdFlags::SFD_CLOEXEC).context("cannot watch for signals")?;
+        Ok(Self { signals, inherited_mask })
+    }
+
+    pub fn spawn(&self, command: &mut Command) -> io::Result<Child> {
+        let (mask, parent) = (self.inherited_mask, getpid());
+        let prepare = move || {
+            // SIGKILL cannot be forwarded, yet a test runner that kills us means the program too.
+            set_pdeathsig(SIGKILL)?;
+            if getppid() != parent {
+                return Err(Errno::ESRCH.into());
+            }
+            Ok(mask.thread_set_mask()?)
+        };
+        // SAFETY: `prepare` only makes system calls, which is allowed between fork and exec.
+        unsafe { command.pre_exec(prepare) }.spawn()
+    }
+
+    pub fn wait(&self, mut child: Child) -> Result<ExitStatus> {
+        loop {
+            if let Some(status) = child.try_wait()? {
+                return Ok(status);
+            }
+            match self.signals.read_signal() {
+                Ok(Some(info)) => forward(&info, &child),
+                Ok(None) | Err(Errno::EINTR) => {}
+                Err(error) => return Err(error).context("cannot wait for the program"),
+            }
+        }
+    }
+}
+
+fn forward(info: &siginfo, child: &Child) {
+    let Some(signal) = FORWARDED.into_iter().find(|&signal| signal as u32 == info.ssi_signo) else { return };
+    // The terminal sends Ctrl-C to the program as well, and many programs take a second one as "quit at once".
+    let from_keyboard = info.ssi_code == SI_KERNEL && matches!(signal, SIGINT | SIGQUIT);
+    if !from_keyboard && info.ssi_pid != child.id() {
+        _ = kill(Pid::from_raw(child.id() as i32), signal);
+    }
+}

@@ -1,0 +1,93 @@
+//! The SDK tree that this program is installed in.
+
+use std::env;
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use options::Backend;
+
+const CORE: &str = "lib64/libnpushim.so";
+const LIBRARY_DIRECTORIES: [&str; 2] = ["lib64", "hal/lib"];
+
+/// What `set_env.sh` sets, with each value's place in the tree.
+const VENDOR_VARIABLES: [(&str, &str); 7] = [
+    ("ASCEND_HOME_PATH", ""),
+    ("ASCEND_TOOLKIT_HOME", ""),
+    ("ASCEND_AICPU_PATH", ""),
+    ("ASCEND_OPP_PATH", "opp"),
+    ("TCIM_RUNTIME_PATH", ""),
+    ("HOUMO_PATH", ""),
+    ("HOUMO_SDK_PATH", ""),
+];
+const TOOL_PATHS: [(&str, &str); 3] =
+    [("PATH", "bin"), ("CMAKE_PREFIX_PATH", ""), ("PKG_CONFIG_PATH", "lib64/pkgconfig")];
+
+/// Where programs are looked for when `PATH` is not set.
+const DEFAULT_PATH: &str = "/bin:/usr/bin";
+
+pub type Variables = Vec<(&'static str, OsString)>;
+
+pub struct Sdk {
+    root: PathBuf,
+}
+
+impl Sdk {
+    /// The tree whose `bin` holds this program, links resolved.
+    pub fn locate() -> Result<Self> {
+        let program = env::current_exe().context("cannot find npushim's own path; is /proc mounted?")?;
+        let sdk = Self { root: program.ancestors().nth(2).unwrap_or(Path::new("/")).to_owned() };
+        ensure!(
+            sdk.core().is_file(),
+            "{:?} is missing; run npushim from the bin directory of its SDK tree, or through a link to it",
+            sdk.core()
+        );
+        Ok(sdk)
+    }
+
+    pub fn path(&self, relative: &str) -> PathBuf {
+        if relative.is_empty() { self.root.clone() } else { self.root.join(relative) }
+    }
+
+    pub fn core(&self) -> PathBuf {
+        self.path(CORE)
+    }
+
+    /// Every shared library of the tree, in order of name.
+    pub fn libraries(&self) -> Vec<PathBuf> {
+        let entries = LIBRARY_DIRECTORIES.iter().flat_map(|directory| fs::read_dir(self.path(directory))).flatten();
+        let mut paths: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
+        paths.retain(|path| path.extension().is_some_and(|extension| extension == "so"));
+        paths.sort();
+        paths
+    }
+
+    /// The variables that make a program use this tree.
+    ///
+    /// On the vendor backend only the libraries come first: the user's own settings lead to the vendor's SDK and tools.
+    pub fn variables(&self, backend: Backend) -> Result<Variables> {
+        let ours_win = backend == Backend::Sim;
+        let mut variables = vec![self.extend_list("LD_LIBRARY_PATH", &LIBRARY_DIRECTORIES, true)?];
+        for (name, place) in TOOL_PATHS {
+            variables.push(self.extend_list(name, &[place], ours_win)?);
+        }
+        for (name, place) in VENDOR_VARIABLES {
+            if ours_win || env::var_os(name).is_none_or(|value| value.is_empty()) {
+                variables.push((name, self.path(place).into()));
+            }
+        }
+        Ok(variables)
+    }
+
+    fn extend_list(&self, name: &'static str, places: &[&str], in_front: bool) -> Result<(&'static str, OsString)> {
+        let ours: Vec<_> = places.iter().map(|place| self.path(place)).collect();
+        let current = env::var_os(name).or_else(|| (name == "PATH").then(|| DEFAULT_PATH.into()));
+        // An empty entry would mean the current directory.
+        let current = current.filter(|list| !list.is_empty());
+        let theirs: Vec<_> = current.iter().flat_map(env::split_paths).filter(|path| !ours.contains(path)).collect();
+        let list = if in_front { [ours, theirs] } else { [theirs, ours] };
+        let list = env::join_paths(list.concat());
+        Ok((name, list.with_context(|| format!("cannot put {:?} on {name}; move the SDK tree", self.root))?))
+    }
+}

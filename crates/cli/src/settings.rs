@@ -1,0 +1,99 @@
+//! The options that `run` and `doctor` share: flags first, then the environment.
+
+use std::env;
+use std::ffi::OsString;
+use std::path::{self, PathBuf};
+
+use anyhow::{Context, Result};
+use machine::Machine;
+use options::{Backend, CheckLevel, Options, Schedule, var};
+
+use crate::sdk::Variables;
+
+/// Flags that choose what the program's calls reach.
+#[derive(clap::Args)]
+pub struct Target {
+    /// A preset (atlas-a2, atlas-a3, atlas-350, ascend-310p, ascend-310b, ascend-910, m50, m30), a SoC name or a
+    /// machine file [default: 8 Atlas A2 and 4 M50]
+    #[arg(long, value_name = "NAME|FILE")]
+    machine: Option<PathBuf>,
+    /// The simulator, or the vendor's libraries [default: sim]
+    #[arg(long, value_name = "sim|vendor")]
+    backend: Option<Backend>,
+    /// Where the vendor's libraries are, separated by colons [default: the vendors' standard places]
+    #[arg(long, value_name = "DIRS")]
+    vendor_path: Vec<OsString>,
+}
+
+/// Flags that choose how the program is run and checked.
+#[derive(clap::Args, Default)]
+pub struct Behaviour {
+    /// How much to check [default: api]
+    #[arg(long, value_name = "off|api|all")]
+    check: Option<CheckLevel>,
+    /// Let warnings fail the run too
+    #[arg(long)]
+    strict: bool,
+    /// Write the findings to this file as JSON Lines
+    #[arg(long, value_name = "FILE")]
+    pub report: Option<PathBuf>,
+    /// When queued work runs [default: lazy]
+    #[arg(long, value_name = "lazy|eager|random:SEED")]
+    schedule: Option<Schedule>,
+    /// Shared libraries with stand-ins for device kernels, separated by colons
+    #[arg(long, value_name = "LIBRARIES")]
+    kernels: Vec<OsString>,
+}
+
+pub struct Settings {
+    pub options: Options,
+    pub machine: Machine,
+}
+
+impl Settings {
+    /// Every path comes out absolute, since the program may change its directory before it reads them.
+    pub fn read(target: &Target, behaviour: &Behaviour) -> Result<Self> {
+        let list = |values: &[OsString]| (!values.is_empty()).then(|| values.join(":".as_ref()));
+        let flags = [
+            (var::MACHINE, target.machine.clone().map(Into::into)),
+            (var::BACKEND, target.backend.map(word)),
+            (var::VENDOR_PATH, list(&target.vendor_path)),
+            (var::CHECK, behaviour.check.map(word)),
+            (var::STRICT, behaviour.strict.then(|| word(true))),
+            (var::REPORT, behaviour.report.clone().map(Into::into)),
+            (var::SCHEDULE, behaviour.schedule.map(word)),
+            (var::KERNELS, list(&behaviour.kernels)),
+        ];
+        let flag = |name: &str| flags.iter().find(|(variable, _)| *variable == name)?.1.clone();
+        let mut options = Options::read(|name| flag(name).or_else(|| env::var_os(name)))?;
+        let machine = options.machine.as_deref().map(Machine::load).transpose()?.unwrap_or_default();
+
+        if let Some(file) = options.machine.as_mut().filter(|spec| Machine::named(spec).is_none()) {
+            *file = path::absolute(&file)?.into();
+        }
+        for path in options.vendor_path.iter_mut().chain(&mut options.kernels).chain(&mut options.report) {
+            *path = path::absolute(&path).with_context(|| format!("cannot make {path:?} absolute"))?;
+        }
+        Ok(Self { options, machine })
+    }
+
+    /// The variables from which the library reads these options. An empty one counts as unset.
+    pub fn variables(&self) -> Result<Variables> {
+        let options = &self.options;
+        let list = |paths: &[PathBuf]| env::join_paths(paths).with_context(|| format!("cannot pass on {paths:?}"));
+        Ok(vec![
+            (var::MACHINE, options.machine.clone().unwrap_or_default()),
+            (var::BACKEND, word(options.backend)),
+            (var::VENDOR_PATH, list(&options.vendor_path)?),
+            (var::CHECK, word(options.check)),
+            (var::STRICT, word(u8::from(options.strict))),
+            (var::REPORT, options.report.clone().unwrap_or_default().into()),
+            (var::SCHEDULE, word(options.schedule)),
+            (var::KERNELS, list(&options.kernels)?),
+        ])
+    }
+}
+
+fn word(value: impl ToString) -> OsString {
+    value.to_string().into()
+}
