@@ -81,9 +81,8 @@ mod tests {
         let line = Some(line.trim()).filter(|line| !line.starts_with(['/', '*']))?;
         let mut words = line.split(|c: char| !c.is_alphanumeric() && c != '_');
         let name = words.find(|word| ["ACL_ERROR_", "HCCL_E_"].iter().any(|prefix| word.starts_with(prefix)))?;
-        let is_defined = [format!("#define {name} "), format!("static const int {name} "), format!("{name} = ")];
-        is_defined.iter().find(|start| line.starts_with(*start))?;
-        Some((name, words.find_map(|word| word.parse().ok())?))
+        ["#define ", "static const ", name].iter().find(|start| line.starts_with(*start))?;
+        Some((name, words.find_map(|word| word.trim_end_matches('U').parse().ok())?))
     }
 
     #[test]
