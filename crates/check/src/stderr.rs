@@ -6,9 +6,14 @@ use std::io::Write;
 use std::sync::{Mutex, TryLockError};
 use std::time::Duration;
 
-/// Writes one message. Control characters, which can only be the user's text, are escaped.
+/// Writes one message under our name.
 pub fn say(message: &str) {
-    let mut line = String::from("npushim: ");
+    write_line("npushim: ", message);
+}
+
+/// Control characters in `message`, which can only be the user's text, are escaped.
+pub fn write_line(prefix: &str, message: &str) {
+    let mut line = String::from(prefix);
     for character in message.chars() {
         match character {
             '\n' => line.push('\n'),
@@ -23,10 +28,15 @@ pub fn say(message: &str) {
 
 /// Writes `message` unless one that differs only in its numbers was written for `topic` before.
 pub fn say_once(topic: impl Hash, message: &str) {
-    static SAID: Seen = Seen::new();
-    if SAID.is_new((topic, without_numbers(message))) {
+    if is_news(topic, message) {
         say(message);
     }
+}
+
+/// Whether [`say_once`] would write `message`, which now counts as written.
+pub fn is_news(topic: impl Hash, message: &str) -> bool {
+    static SAID: Seen = Seen::new();
+    SAID.is_new((topic, without_numbers(message)))
 }
 
 pub(crate) fn without_numbers(message: &str) -> String {
