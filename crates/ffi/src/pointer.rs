@@ -197,10 +197,14 @@ impl Text {
         self.0.is_null()
     }
 
+    pub fn c_str(&self) -> Reply<&CStr> {
+        // SAFETY: not null, so terminated by the contract.
+        self.0.non_null().map(|pointer| unsafe { CStr::from_ptr(pointer.as_ptr()) })
+    }
+
     /// The bytes before the terminator, in no particular encoding.
     pub fn bytes(&self) -> Reply<&[u8]> {
-        // SAFETY: not null, so terminated by the contract.
-        self.0.non_null().map(|pointer| unsafe { CStr::from_ptr(pointer.as_ptr()) }.to_bytes())
+        self.c_str().map(CStr::to_bytes)
     }
 
     /// The text, with invalid UTF-8 replaced.

@@ -101,6 +101,16 @@ impl Sdk {
     }
 }
 
+/// The address of `symbol` in `file`, a library of our own that lies beside the core.
+pub fn own_library(file: &str, symbol: &str) -> Reply<*mut c_void> {
+    let core = file_of(own_library as *mut c_void).unwrap_or_default();
+    let path = core.canonicalize().unwrap_or(core).with_file_name(file);
+    let found = open(&path, RTLD_LOCAL).and_then(|library| address(&library, symbol).ok_or(format!("no {symbol}")));
+    found.map_err(|reason| {
+        Rejection::because(Code::NoVendor, format!("npushim's tree lacks a working {}: {reason}", path.display()))
+    })
+}
+
 fn load_file(path: PathBuf, directories: &[PathBuf]) -> Result<Loaded, String> {
     let failed = |reason: &str| format!("{}: {reason}", path.display());
     let mut budget = MAX_DEPENDENCIES;
