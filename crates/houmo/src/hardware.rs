@@ -1,0 +1,41 @@
+//! The machine's Houmo devices.
+
+use ffi::{Reply, process};
+use machine::{Chip, Houmo};
+
+/// The simulated devices, if the machine has any.
+pub fn hardware() -> Reply<Option<&'static Houmo>> {
+    process::ready()?;
+    Ok(process::machine()?.houmo.as_ref())
+}
+
+/// Why there is no such device.
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+pub enum Absent {
+    #[error("the machine has no Houmo device; choose a preset such as m50, or add a [houmo] table")]
+    All,
+    #[error("there is no device {id}; the ids are 0 to {last}")]
+    Id { id: i32, last: usize },
+}
+
+/// A device that exists.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Device {
+    pub hardware: &'static Houmo,
+    pub id: u32,
+}
+
+impl Device {
+    pub fn find(hardware: &'static Houmo, id: i32) -> Result<Self, Absent> {
+        let exists = usize::try_from(id).is_ok_and(|index| index < hardware.chips.len());
+        if exists {
+            Ok(Self { hardware, id: id as u32 })
+        } else {
+            Err(Absent::Id { id, last: hardware.chips.len() - 1 })
+        }
+    }
+
+    pub fn chip(self) -> Chip {
+        self.hardware.chips[self.id as usize]
+    }
+}

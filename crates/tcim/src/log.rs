@@ -1,0 +1,134 @@
+//! The runtime's log: to the program's handler, or else to stderr. Hold no lock while logging.
+
+use std::cell::Cell;
+use std::ffi::c_int;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, Once};
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use check::stderr;
+use sim::host::{fork, sanitizer};
+
+use crate::api::tcim_log_handler;
+use crate::text;
+
+const THRESHOLD_VARIABLE: &str = "TCIM_LOG_LEVEL";
+
+/// spdlog's numbers.
+#[derive(Clone, Copy, Debug)]
+pub enum Level {
+    Warning = 3,
+    Error = 4,
+}
+
+/// The program's callbacks. The last owner flushes and destroys them.
+pub struct Handler {
+    callbacks: tcim_log_handler,
+    /// False until the registration has succeeded: a refused handler stays the caller's.
+    owned: AtomicBool,
+}
+
+// SAFETY: a handler must accept calls from any thread.
+unsafe impl Send for Handler {}
+// SAFETY: and from several at once.
+unsafe impl Sync for Handler {}
+
+impl Handler {
+    pub fn new(callbacks: tcim_log_handler) -> Arc<Self> {
+        Arc::new(Self { callbacks, owned: AtomicBool::new(false) })
+    }
+
+    pub fn callbacks(&self) -> tcim_log_handler {
+        self.callbacks
+    }
+
+    fn log(&self, line: &str, level: Level) {
+        let Some(on_log) = self.callbacks.on_log else { return };
+        let line = text::terminated(line);
+        // SAFETY: the program's own callback, with its own data.
+        sanitizer::visible(|| unsafe {
+            on_log(self.callbacks.user, line.as_ptr(), line.count_bytes(), level as c_int)
+        });
+    }
+}
+
+impl Drop for Handler {
+    fn drop(&mut self) {
+        if *self.owned.get_mut() {
+            for callback in [self.callbacks.flush, self.callbacks.destroy].into_iter().flatten() {
+                // SAFETY: the program's own callbacks, and `destroy` is the last.
+                sanitizer::visible(|| unsafe { callback(self.callbacks.user) });
+            }
+        }
+    }
+}
+
+fn current() -> Option<MutexGuard<'static, Option<Arc<Handler>>>> {
+    static HANDLER: Mutex<Option<Arc<Handler>>> = Mutex::new(None);
+    // In a forked child the lock's holder may no longer exist.
+    if fork::in_child() { HANDLER.try_lock().ok() } else { HANDLER.lock().ok() }
+}
+
+/// Takes ownership of `handler`, in place of the one before.
+pub fn install(handler: Arc<Handler>) {
+    extern "C" fn shut_down() {
+        let last = current().and_then(|mut current| current.take());
+        sanitizer::hidden(|| drop(last));
+    }
+    static AT_EXIT: Once = Once::new();
+    // SAFETY: this library is never unloaded.
+    AT_EXIT.call_once(|| _ = unsafe { libc::atexit(shut_down) });
+
+    handler.owned.store(true, Ordering::Release);
+    let replaced = current().and_then(|mut current| current.replace(handler));
+    drop(replaced);
+}
+
+/// Logs a mistake. Without a handler, stderr gets each kind once.
+pub fn write(level: Level, message: &str) {
+    if passes(level) && !offer(level, || message.to_owned()) && stderr::is_news("tcim", message) {
+        stderr::write_line(&prefix(level), message);
+    }
+}
+
+/// Logs what correct programs cause too. It reaches stderr only if the user has chosen a level.
+pub fn routine(level: Level, message: impl Fn() -> String) {
+    if passes(level) && !offer(level, &message) && threshold().is_some() {
+        stderr::write_line(&prefix(level), &message());
+    }
+}
+
+/// Gives a line to the handler, unless there is none or the handler itself caused the line.
+fn offer(level: Level, message: impl FnOnce() -> String) -> bool {
+    thread_local!(static IN_HANDLER: Cell<bool> = const { Cell::new(false) });
+    let handler = current().and_then(|current| current.clone());
+    let Some(handler) = handler.filter(|_| !IN_HANDLER.get()) else { return false };
+    let line = prefix(level) + &message();
+    IN_HANDLER.set(true);
+    handler.log(&line, level);
+    IN_HANDLER.set(false);
+    true
+}
+
+fn passes(level: Level) -> bool {
+    threshold().is_none_or(|threshold| level as i32 >= threshold)
+}
+
+fn threshold() -> Option<i32> {
+    let value = std::env::var_os(THRESHOLD_VARIABLE).filter(|value| !value.is_empty())?;
+    let number = value.to_str().and_then(|text| text.trim().parse().ok());
+    if number.is_none() {
+        let advice = "it takes a number from 0 (trace) to 5 (critical), or 6 for silence";
+        stderr::say_once(THRESHOLD_VARIABLE, &format!("ignoring {THRESHOLD_VARIABLE}={value:?}; {advice}"));
+    }
+    number
+}
+
+fn prefix(level: Level) -> String {
+    let now = SystemTime::now();
+    let time = houmo::clock::local(now, c"%F %T");
+    let milliseconds = now.duration_since(UNIX_EPOCH).unwrap_or_default().subsec_millis();
+    // SAFETY: this system call takes no argument and cannot fail.
+    let thread = unsafe { libc::syscall(libc::SYS_gettid) };
+    format!("[{time}.{milliseconds:03}] [tid {thread}] [{}] ", format!("{level:?}").to_lowercase())
+}
