@@ -8,10 +8,11 @@ use std::sync::atomic::{AtomicPtr, Ordering};
 
 use check::stderr::say_once;
 use options::Backend;
-use sim::host::sanitizer;
+use sim::Call;
+use sim::host::{sanitizer, threads};
 
 use crate::vendor::Sdk;
-use crate::{Code, Rejection, Reply, process};
+use crate::{Addr, Code, Rejection, Reply, process};
 
 /// What differs between the vendors' APIs.
 pub trait Api {
@@ -60,7 +61,7 @@ macro_rules! fails_with {
     )*};
 }
 fails_with!(number => number as Self; i32, i64, u32);
-fails_with!(_ => Self::default(); (), bool, u16, u64, usize, f32);
+fails_with!(_ => Self::default(); Addr, (), bool, u16, u64, usize, f32);
 
 impl<T> Returned for *const T {
     fn failure(_: i32) -> Self {
@@ -113,10 +114,10 @@ thread_local! {
     static CURRENT: Cell<Option<&'static Entry>> = const { Cell::new(None) };
 }
 
-/// The name of the entry point that this thread is in.
+/// The entry point that this thread is in.
 #[inline]
-pub fn current_call() -> &'static str {
-    CURRENT.get().map_or("npushim", |entry| entry.name)
+pub fn current_call() -> Call {
+    Call { name: CURRENT.get().map_or("npushim", |entry| entry.name), thread: threads::current_id() }
 }
 
 /// Serves one call. Only the `entry` macro uses this.
@@ -194,7 +195,7 @@ mod tests {
     #[test]
     fn a_panic_becomes_a_code_and_a_message() {
         static ENTRY: Entry = Entry::new("toyCall");
-        let code = dispatch::<Toy, i32>(&ENTRY, Service::Local, || Ok(-1), || panic!("in {}", current_call()));
+        let code = dispatch::<Toy, i32>(&ENTRY, Service::Local, || Ok(-1), || panic!("in {}", current_call().name));
         assert_eq!((code, REMEMBERED.take().as_str()), (500, "toyCall: this is a bug in npushim: in toyCall"));
     }
 }

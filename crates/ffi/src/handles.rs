@@ -6,6 +6,22 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 /// What C holds: a table's number, a generation and a slot, dressed as a pointer.
 pub type Handle = *mut c_void;
 
+/// A handle that can be stored and sent between threads.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Key(pub usize);
+
+impl Key {
+    #[inline]
+    pub fn of(handle: Handle) -> Self {
+        Self(handle.expose_provenance())
+    }
+
+    #[inline]
+    pub fn handle(self) -> Handle {
+        std::ptr::with_exposed_provenance_mut(self.0)
+    }
+}
+
 const INDEX_BITS: u32 = 24;
 const GENERATION_BITS: u32 = 28;
 const GENERATIONS: usize = 1 << GENERATION_BITS;

@@ -19,7 +19,7 @@
 //! | `#[entry(LIBRARY, local)]` | the body | the body, which may call `NAME::vendor()` |
 //! | `#[entry]`, for our own C ABI | the body | the body |
 //!
-//! Pointer parameters are [`Out`], [`In`] and [`Text`]. The function returns `Reply` (the API's status
+//! Pointer parameters are [`Out`], [`In`] and [`Text`]; [`Addr`] is a `void *` that may be device memory. The function returns `Reply` (the API's status
 //! code), `Reply<T>` (a [`Returned`] value), a plain value, or nothing. The crate's root defines `Api`,
 //! which implements [`Api`].
 
@@ -32,6 +32,10 @@ pub mod vendor;
 
 pub use dispatch::{Api, Entry, Returned, Service, Status, current_call, dispatch};
 pub use entry_macro::entry;
-pub use handles::{Handle, Handles};
+pub use handles::{Handle, Handles, Key};
 pub use pointer::{In, Out, Slot, Text};
 pub use rejection::{Code, Rejection, Reply};
+pub use sim::memory::Addr;
+
+/// An [`Addr`] that C declares as `const void *`.
+pub type ConstAddr = Addr;

@@ -2,3 +2,9 @@
 
 pub mod fork;
 pub mod sanitizer;
+pub mod threads;
+
+/// Valgrind always preloads a library of its own.
+pub fn under_valgrind() -> bool {
+    std::env::var("LD_PRELOAD").is_ok_and(|libraries| libraries.contains("vgpreload"))
+}

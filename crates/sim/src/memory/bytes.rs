@@ -1,0 +1,103 @@
+//! The simulator's access to the bytes of a region.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+
+use super::mapping::{Mapping, host_page};
+
+/// Zeroing this much gives the pages back instead of committing them.
+const SPARSE_FILL: usize = 256 << 20;
+
+/// A host view of a region. It stays mapped while this lives, even if the program frees the memory.
+///
+/// The program and other streams may use the same bytes meanwhile. That is their race, so these methods
+/// only copy, and make no references.
+pub struct Bytes {
+    start: usize,
+    len: usize,
+    mapping: Option<Arc<Mapping>>,
+}
+
+impl Bytes {
+    /// # Safety
+    /// The range is accessible for as long as `mapping` lives, or by the program's promise.
+    pub(super) unsafe fn new(start: usize, len: usize, mapping: Option<Arc<Mapping>>) -> Self {
+        Self { start, len, mapping }
+    }
+
+    pub fn as_ptr(&self) -> *mut u8 {
+        std::ptr::with_exposed_provenance_mut(self.start)
+    }
+
+    pub fn size(&self) -> usize {
+        self.len
+    }
+
+    #[inline]
+    fn at(&self, offset: usize, len: usize) -> *mut u8 {
+        assert!(offset <= self.len && len <= self.len - offset, "an access leaves its region");
+        self.as_ptr().wrapping_add(offset)
+    }
+
+    pub fn read(&self, offset: usize, into: &mut [u8]) {
+        // SAFETY: `at` checks the range.
+        unsafe { self.at(offset, into.len()).copy_to(into.as_mut_ptr(), into.len()) }
+    }
+
+    pub fn write(&self, offset: usize, from: &[u8]) {
+        // SAFETY: `at` checks the range.
+        unsafe { self.at(offset, from.len()).copy_from(from.as_ptr(), from.len()) }
+    }
+
+    pub fn to_vec(&self) -> Vec<u8> {
+        let mut copy = vec![0; self.len];
+        self.read(0, &mut copy);
+        copy
+    }
+
+    /// The ranges may overlap.
+    #[inline]
+    pub fn copy_from(&self, offset: usize, source: &Self, source_offset: usize, len: usize) {
+        // SAFETY: `at` checks both ranges.
+        unsafe { self.at(offset, len).copy_from(source.at(source_offset, len), len) }
+    }
+
+    /// Repeats `pattern` over the bytes.
+    pub fn fill(&self, pattern: [u8; 4]) {
+        if pattern == [0; 4] && self.len >= SPARSE_FILL && self.punch() {
+            return;
+        }
+        if pattern == [pattern[0]; 4] {
+            return self.fill_bytes(0, self.len, pattern[0]);
+        }
+        let chunk = [pattern; 1024];
+        let chunk = chunk.as_flattened();
+        for offset in (0..self.len).step_by(chunk.len()) {
+            self.write(offset, &chunk[..chunk.len().min(self.len - offset)]);
+        }
+    }
+
+    fn fill_bytes(&self, offset: usize, len: usize, byte: u8) {
+        // SAFETY: `at` checks the range.
+        unsafe { self.at(offset, len).write_bytes(byte, len) }
+    }
+
+    fn punch(&self) -> bool {
+        let head = self.start.next_multiple_of(host_page()) - self.start;
+        let pages = (self.len - head) / host_page() * host_page();
+        let punched =
+            self.mapping.as_ref().is_some_and(|mapping| mapping.punch(self.start + head - mapping.start(), pages));
+        if punched {
+            self.fill_bytes(0, head, 0);
+            self.fill_bytes(head + pages, self.len - head - pages, 0);
+        }
+        punched
+    }
+
+    /// The first eight bytes, if they are aligned.
+    pub(crate) fn word(&self) -> Option<&AtomicU64> {
+        let pointer = self.at(0, size_of::<u64>()).cast::<u64>();
+        // SAFETY: in range and aligned, and an atomic tolerates other writers.
+        pointer.is_aligned().then(|| unsafe { AtomicU64::from_ptr(pointer) })
+    }
+}

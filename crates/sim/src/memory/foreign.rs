@@ -1,0 +1,77 @@
+//! Blocks whose bytes are not ours: the program's registered memory, and other processes' allocations.
+
+use std::sync::Arc;
+
+use super::mapping::Mapping;
+use super::slab::{Backing, Slab};
+use super::table::Registration;
+use super::{Addr, Block, Bytes, Extent, Memory, MemoryError, Origin, Page, Place, Region};
+use crate::DeviceId;
+
+impl Memory {
+    /// Pins host memory. With a device, also gives it an address there, and returns that.
+    pub fn register(&self, region: &Region, device: Option<DeviceId>) -> Result<Option<Addr>, MemoryError> {
+        let Region { addr, len, .. } = *region;
+        let state = &mut *self.state.lock();
+        if let Some((_, before)) = state.table.registered.range(..addr.0 + len).next_back()
+            && before.block.end() > addr.0
+        {
+            return Err(MemoryError::Overlap(before.block));
+        }
+        let id = state.table.next_id();
+        let block = Block { id, addr, len, place: Place::Pinned, page: Page::Normal, origin: Origin::Registered };
+        let mut device_alias = None;
+        if let Some(device) = device {
+            let (id, place) = (state.table.next_id(), Place::Device(device));
+            let alias = Block { id, addr: Addr::NULL, place, origin: Origin::HostAlias, ..block };
+            let slab = Slab::single(Mapping::reserve(len, 0, 0)?, Backing::Borrowed(addr.0));
+            device_alias = Some(state.add_single(slab, alias, None));
+        }
+        state.table.registered.insert(addr.0, Registration { block, device_alias });
+        Ok(device_alias)
+    }
+
+    pub fn unregister(&self, addr: Addr) -> Result<(), MemoryError> {
+        let state = &mut *self.state.lock();
+        let registration = state.table.registered.remove(&addr.0).ok_or(MemoryError::NotRegistered(addr))?;
+        registration.device_alias.map_or(Ok(()), |alias| state.free(alias, |_| true).map(drop))
+    }
+
+    /// The device's address for a byte of registered memory.
+    pub fn device_alias(&self, addr: Addr) -> Option<Addr> {
+        let registration = *self.state.lock().table.registration(addr.0)?;
+        Some(Addr(registration.device_alias?.0 + (addr.0 - registration.block.addr.0)))
+    }
+
+    /// Where a region of an allocation on a device is stored.
+    pub fn extent(&self, region: &Region) -> Result<Extent, MemoryError> {
+        let Region { addr, len, block, .. } = *region;
+        let table = &mut self.state.lock().table;
+        let slab = table.slab(addr.0).filter(|slab| slab.block(addr.0).is_ok_and(|now| now.id == block));
+        slab.ok_or(MemoryError::Unknown(addr))?.extent(addr.0, len)
+    }
+
+    /// Gives another process's memory an address here. [`Self::free`] takes it away again.
+    pub fn import(&self, extent: Extent, device: DeviceId) -> Result<Addr, MemoryError> {
+        let Extent { storage, offset, len } = extent;
+        let state = &mut *self.state.lock();
+        let range = state.table.with_room(|| Mapping::reserve(storage.size(), Page::Huge.bytes(), 0))?;
+        let (id, place) = (state.table.next_id(), Place::Device(device));
+        let block = Block { id, addr: Addr(offset), len, place, page: Page::Normal, origin: Origin::Imported };
+        Ok(state.add_single(Slab::single(range, Backing::Hidden { storage, alias: None }), block, None))
+    }
+
+    /// A few zeroed bytes that other processes can map, and that belong to no device.
+    pub fn shareable(&self, len: usize) -> Result<Extent, MemoryError> {
+        self.arena.take(len).map(Extent::whole)
+    }
+}
+
+impl Extent {
+    /// Maps the bytes for the simulator alone.
+    pub fn view(&self) -> Result<Bytes, MemoryError> {
+        let alias = Arc::new(self.storage.alias()?);
+        // SAFETY: the alias covers the storage, which holds the extent.
+        Ok(unsafe { Bytes::new(alias.start() + self.offset, self.len, Some(alias)) })
+    }
+}

@@ -1,0 +1,131 @@
+//! Allocating and freeing. Blocks of similar size share slabs, since Linux allows only 65,530 mappings.
+
+use std::sync::Arc;
+
+use super::ledger::Charge;
+use super::mapping::{Mapping, host_memory};
+use super::slab::{Backing, Slab};
+use super::table::Area;
+use super::{AccessError, Addr, Block, Memory, MemoryError, Origin, Page, Place, State};
+
+const SMALLEST_SLOT: usize = 512;
+/// A larger block has a slab to itself.
+const LARGEST_SLOT: usize = 16 << 20;
+const SIZES: usize = (LARGEST_SLOT / SMALLEST_SLOT).ilog2() as usize + 1;
+const SMALLEST_SLAB: usize = 2 << 20;
+const LARGEST_SLAB: usize = 256 << 20;
+
+/// The slabs of one slot size.
+#[derive(Default)]
+pub(super) struct Class {
+    /// Starts of those with a vacant slot. The last is used first.
+    open: Vec<usize>,
+    /// Address space in all of them. Each new slab is as large, so they stay few.
+    bytes: usize,
+    /// One empty slab is kept, so that allocating and freeing in turn makes no system call.
+    spare: Option<usize>,
+}
+
+/// For host memory, and for device memory.
+pub(super) type Classes = [Class; 2 * SIZES];
+
+impl Memory {
+    /// Allocates `len` bytes. On a device they count as whole pages.
+    #[inline]
+    pub fn allocate(&self, place: Place, len: usize, page: Page) -> Result<Addr, MemoryError> {
+        let charge = self.charge(place, len, page)?;
+        let state = &mut *self.state.lock();
+        let block = Block { id: state.table.next_id(), addr: Addr::NULL, len, place, page, origin: Origin::Allocated };
+        if len > LARGEST_SLOT {
+            let (range, backing) = state.table.with_room(|| self.space(place, len, page.bytes().max(SMALLEST_SLAB)))?;
+            return Ok(state.add_single(Slab::single(range, backing), block, charge));
+        }
+
+        let slot_size = len.next_power_of_two().max(SMALLEST_SLOT);
+        let index = (slot_size / SMALLEST_SLOT).ilog2() as usize + SIZES * usize::from(place.is_device());
+        let start = match state.classes[index].open.last() {
+            Some(&start) => start,
+            None => self.add_slab(state, place, slot_size, index)?,
+        };
+        let (class, slab) = (&mut state.classes[index], state.table.slab(start).expect("an open slab exists"));
+        let addr = slab.take(block, charge);
+        if slab.is_full() {
+            class.open.pop();
+        }
+        class.spare.take_if(|spare| *spare == start);
+        Ok(addr)
+    }
+
+    #[inline]
+    pub(super) fn charge(&self, place: Place, len: usize, page: Page) -> Result<Option<Charge>, MemoryError> {
+        match place {
+            Place::Device(device) => self.ledger.charge(device, len, page).map(Some),
+            _ if len > LARGEST_SLOT && len > host_memory() => Err(MemoryError::HostFull { wanted: len }),
+            _ => Ok(None),
+        }
+    }
+
+    #[cold]
+    fn add_slab(&self, state: &mut State, place: Place, slot_size: usize, index: usize) -> Result<usize, MemoryError> {
+        let class = &mut state.classes[index];
+        let size = class.bytes.clamp(SMALLEST_SLAB, LARGEST_SLAB).next_power_of_two().max(slot_size);
+        let (range, backing) = state.table.with_room(|| self.space(place, size, SMALLEST_SLAB))?;
+        let start = state.table.insert(Area::Slab(Slab::shared(range, backing, slot_size, index)));
+        class.open.push(start);
+        class.bytes += size;
+        Ok(start)
+    }
+
+    fn space(&self, place: Place, len: usize, alignment: usize) -> Result<(Mapping, Backing), MemoryError> {
+        if !place.is_device() {
+            return Ok((Mapping::private(len, alignment)?, Backing::Visible));
+        }
+        let range = Mapping::reserve(len, alignment, 0)?;
+        Ok((range, Backing::Hidden { storage: Arc::new(self.arena.take(len)?), alias: None }))
+    }
+
+    /// Frees the block that starts at `addr`, if `releasable` says that it is of the right kind.
+    #[inline]
+    pub fn free(&self, addr: Addr, releasable: impl FnOnce(&Block) -> bool) -> Result<Block, MemoryError> {
+        self.state.lock().free(addr, releasable)
+    }
+}
+
+impl State {
+    pub(super) fn add_single(&mut self, mut slab: Slab, block: Block, charge: Option<Charge>) -> Addr {
+        let addr = slab.take(block, charge);
+        self.table.insert(Area::Slab(slab));
+        addr
+    }
+
+    #[inline]
+    pub(super) fn free(&mut self, addr: Addr, releasable: impl FnOnce(&Block) -> bool) -> Result<Block, MemoryError> {
+        let Some(slab) = self.table.slab(addr.0) else {
+            let other = self.table.block(addr).ok().flatten();
+            return Err(other.map_or(MemoryError::Unknown(addr), |&block| MemoryError::WrongKind(block)));
+        };
+        let block = match slab.block(addr.0) {
+            Ok(&block) if block.addr != addr => return Err(MemoryError::Interior { addr, block }),
+            Ok(block) if !releasable(block) => return Err(MemoryError::WrongKind(*block)),
+            Ok(&block) => block,
+            Err(AccessError::Freed(_)) => return Err(MemoryError::AlreadyFreed(addr)),
+            Err(_) => return Err(MemoryError::Unknown(addr)),
+        };
+
+        let (start, size, was_full) = (slab.range().start(), slab.range().size(), slab.is_full());
+        slab.release(addr.0);
+        let Some(class) = slab.class.map(|index| &mut self.classes[index]) else {
+            self.table.retire(start);
+            return Ok(block);
+        };
+        if was_full {
+            class.open.push(start);
+        }
+        if slab.is_empty() && *class.spare.get_or_insert(start) != start {
+            class.open.retain(|&open| open != start);
+            class.bytes -= size;
+            self.table.retire(start);
+        }
+        Ok(block)
+    }
+}

@@ -1,0 +1,135 @@
+//! Address space that the program reserved, and maps physical memory into.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::mapping::{Mapping, User};
+use super::{AccessError, Addr, Block, Bytes, Extent, MemoryError, Origin, Page, Place};
+
+/// Memory with no address. It lasts until the last copy of this value and the last mapping are gone.
+#[derive(Clone)]
+pub struct Physical {
+    pub extent: Extent,
+    pub place: Place,
+    pub page: Page,
+    pub imported: bool,
+}
+
+/// Physical memory at an address.
+#[derive(Clone)]
+pub struct Mapped {
+    pub block: Block,
+    pub physical: Physical,
+    /// Who was given access, in order.
+    pub grants: Vec<Place>,
+    /// The mapper's own note.
+    pub tag: usize,
+}
+
+pub(super) struct Reservation {
+    range: Mapping,
+    /// Mirrors the range for the simulator, so that neighbouring mappings are contiguous there too.
+    alias: Option<Arc<Mapping>>,
+    mappings: BTreeMap<usize, Mapped>,
+}
+
+impl Reservation {
+    pub fn new(range: Mapping) -> Self {
+        Self { range, alias: None, mappings: BTreeMap::new() }
+    }
+
+    pub fn range(&self) -> &Mapping {
+        &self.range
+    }
+
+    pub fn mappings(&self) -> usize {
+        self.mappings.len()
+    }
+
+    pub fn mapped(&self, addr: usize) -> Option<&Mapped> {
+        let (_, mapped) = self.mappings.range(..=addr).next_back()?;
+        mapped.block.contains(addr).then_some(mapped)
+    }
+
+    pub fn map(
+        &mut self,
+        id: u64,
+        addr: Addr,
+        physical: Physical,
+        usable: bool,
+        tag: usize,
+    ) -> Result<(), MemoryError> {
+        let Physical { place, page, imported, .. } = physical;
+        let (offset, len) = (addr.0 - self.range.start(), physical.extent.len);
+        if len > self.range.size() - offset {
+            return Err(MemoryError::OutsideReservation { addr, len });
+        }
+        if let Some((_, before)) = self.mappings.range(..addr.0 + len).next_back()
+            && before.block.end() > addr.0
+        {
+            return Err(MemoryError::Overlap(before.block));
+        }
+        let differs = |other: &Mapped| (other.physical.place, other.physical.imported) != (place, imported);
+        if self.mappings.values().next().is_some_and(differs) {
+            return Err(MemoryError::MixedReservation);
+        }
+
+        let alias = match &self.alias {
+            Some(alias) => alias,
+            None => self.alias.insert(Arc::new(Mapping::reserve(self.range.size(), 0, 0)?)),
+        };
+        show(alias, offset, &physical.extent, User::Simulator)?;
+        let block = Block { id, addr, len, place, page, origin: Origin::Mapped };
+        self.mappings.insert(addr.0, Mapped { block, physical, grants: Vec::new(), tag });
+        if usable { self.grant(addr, place) } else { Ok(()) }
+    }
+
+    pub fn grant(&mut self, addr: Addr, to: Place) -> Result<(), MemoryError> {
+        let mapped = self.mappings.get_mut(&addr.0).ok_or(MemoryError::NotMapped(addr))?;
+        if !mapped.grants.contains(&to) {
+            if to == Place::Pinned {
+                show(&self.range, addr.0 - self.range.start(), &mapped.physical.extent, User::Program)?;
+            }
+            mapped.grants.push(to);
+        }
+        Ok(())
+    }
+
+    pub fn unmap(&mut self, addr: Addr) -> Result<Mapped, MemoryError> {
+        let (Some(mapped), Some(alias)) = (self.mappings.get(&addr.0), &self.alias) else {
+            return Err(MemoryError::NotMapped(addr));
+        };
+        let offset = addr.0 - self.range.start();
+        alias.hide(offset, mapped.block.len, User::Simulator)?;
+        if mapped.grants.contains(&Place::Pinned) {
+            self.range.hide(offset, mapped.block.len, User::Program)?;
+        }
+        self.mappings.remove(&addr.0).ok_or(MemoryError::NotMapped(addr))
+    }
+
+    /// The first mapping of a range, which may run on through its neighbours.
+    pub fn check(&self, addr: Addr, len: usize) -> Result<&Block, AccessError> {
+        let first = self.mapped(addr.0).ok_or(AccessError::Stray(addr))?;
+        let mut last = first;
+        loop {
+            if last.grants.is_empty() {
+                return Err(AccessError::NoAccess(last.block.addr.max(addr)));
+            }
+            if len <= last.block.end() - addr.0 {
+                return Ok(&first.block);
+            }
+            last = self.mappings.get(&last.block.end()).ok_or(AccessError::Overrun { addr, len, block: last.block })?;
+        }
+    }
+
+    pub fn bytes(&self, addr: Addr, len: usize) -> Result<Bytes, AccessError> {
+        self.check(addr, len)?;
+        let alias = self.alias.clone().ok_or(AccessError::Stray(addr))?;
+        // SAFETY: the range is mapped, and what the alias has shown once stays accessible.
+        Ok(unsafe { Bytes::new(alias.start() + (addr.0 - self.range.start()), len, Some(alias)) })
+    }
+}
+
+fn show(mapping: &Mapping, offset: usize, extent: &Extent, user: User) -> Result<(), MemoryError> {
+    mapping.show(offset, extent.len, extent.storage.file(), extent.storage.offset() + extent.offset as u64, user)
+}

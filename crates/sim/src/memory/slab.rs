@@ -1,0 +1,146 @@
+//! A run of address space cut into equal slots, so that finding the block at an address is a division.
+
+use std::sync::Arc;
+
+use super::ledger::Charge;
+use super::mapping::Mapping;
+use super::{AccessError, Addr, Block, Bytes, Extent, MemoryError, Storage};
+
+/// Freeing a block this large gives its pages back. For smaller ones the system call would cost too much.
+const DISCARD_FROM: usize = 1 << 20;
+
+pub enum Backing {
+    /// The range faults. The bytes are in a file, which is mapped elsewhere at first use.
+    Hidden { storage: Arc<Storage>, alias: Option<Arc<Mapping>> },
+    /// The range is the bytes.
+    Visible,
+    /// The range faults. The bytes are the program's, from this address on.
+    Borrowed(usize),
+    /// Everything was freed, and only the range is kept.
+    Retired,
+}
+
+struct Slot {
+    block: Block,
+    live: bool,
+    touched: bool,
+    _charge: Option<Charge>,
+}
+
+pub struct Slab {
+    range: Arc<Mapping>,
+    backing: Backing,
+    /// Slots are `1 << shift` bytes apart.
+    shift: u32,
+    slots: Vec<Slot>,
+    vacant: Vec<u32>,
+    /// The size class that this slab serves, unless it was made for one block.
+    pub class: Option<usize>,
+}
+
+impl Slab {
+    pub fn shared(range: Mapping, backing: Backing, slot_size: usize, class: usize) -> Self {
+        Self { shift: slot_size.ilog2(), class: Some(class), ..Self::single(range, backing) }
+    }
+
+    pub fn single(range: Mapping, backing: Backing) -> Self {
+        let shift = range.size().next_power_of_two().ilog2();
+        Self { range: Arc::new(range), backing, shift, slots: Vec::new(), vacant: Vec::new(), class: None }
+    }
+
+    pub fn range(&self) -> &Mapping {
+        &self.range
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.vacant.len() == self.slots.len()
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.vacant.is_empty() && self.slots.len() << self.shift >= self.range.size()
+    }
+
+    /// Puts `block` in a slot. Its address comes in as an offset into that slot.
+    #[inline]
+    pub fn take(&mut self, mut block: Block, charge: Option<Charge>) -> Addr {
+        let index = self.vacant.pop().map_or(self.slots.len(), |index| index as usize);
+        block.addr.0 += self.range.start() + (index << self.shift);
+        let slot = Slot { block, live: true, touched: matches!(self.backing, Backing::Visible), _charge: charge };
+        match self.slots.get_mut(index) {
+            Some(old) => *old = slot,
+            None => self.slots.push(slot),
+        }
+        block.addr
+    }
+
+    #[inline]
+    fn index(&self, addr: usize) -> usize {
+        (addr - self.range.start()) >> self.shift
+    }
+
+    /// The live block around `addr`.
+    #[inline]
+    pub fn block(&self, addr: usize) -> Result<&Block, AccessError> {
+        match self.slots.get(self.index(addr)) {
+            Some(slot) if slot.block.contains(addr) && slot.live => Ok(&slot.block),
+            Some(slot) if slot.block.contains(addr) => Err(AccessError::Freed(Addr(addr))),
+            None if matches!(self.backing, Backing::Retired) => Err(AccessError::Freed(Addr(addr))),
+            _ => Err(AccessError::Stray(Addr(addr))),
+        }
+    }
+
+    /// Frees the live block at `addr`.
+    #[inline]
+    pub fn release(&mut self, addr: usize) {
+        let index = self.index(addr);
+        let slot = &mut self.slots[index];
+        (slot.live, slot._charge) = (false, None);
+        if slot.touched && slot.block.len >= DISCARD_FROM && self.class.is_some() {
+            match &self.backing {
+                Backing::Hidden { storage, .. } => storage.discard(index << self.shift, 1 << self.shift),
+                _ => self.range.discard(index << self.shift, 1 << self.shift),
+            }
+        }
+        self.vacant.push(index as u32);
+    }
+
+    pub fn retire(&mut self) {
+        if matches!(self.backing, Backing::Visible) {
+            self.range.discard(0, self.range.size());
+        }
+        (self.backing, self.slots, self.vacant) = (Backing::Retired, Vec::new(), Vec::new());
+    }
+
+    /// The bytes of a range inside a live block.
+    #[inline]
+    pub fn bytes(&mut self, addr: usize, len: usize) -> Result<Bytes, AccessError> {
+        let (index, offset) = (self.index(addr), addr - self.range.start());
+        self.slots[index].touched = true;
+        let (start, mapping) = match &mut self.backing {
+            Backing::Hidden { storage, alias } => {
+                let alias = match alias {
+                    Some(alias) => alias,
+                    None => alias.insert(Arc::new(storage.alias()?)),
+                };
+                (alias.start(), Some(alias.clone()))
+            }
+            Backing::Visible => (self.range.start(), Some(self.range.clone())),
+            Backing::Borrowed(start) => (*start, None),
+            Backing::Retired => return Err(AccessError::Freed(Addr(addr))),
+        };
+        // SAFETY: each backing covers the whole range, and a borrowed one is valid by the program's promise.
+        Ok(unsafe { Bytes::new(start + offset, len, mapping) })
+    }
+
+    /// Where a range inside a live block is stored, for another process to map.
+    pub fn extent(&mut self, addr: usize, len: usize) -> Result<Extent, MemoryError> {
+        let index = self.index(addr);
+        self.slots[index].touched = true;
+        match &self.backing {
+            Backing::Hidden { storage, .. } => {
+                Ok(Extent { storage: storage.clone(), offset: addr - self.range.start(), len })
+            }
+            _ => Err(MemoryError::WrongKind(self.slots[index].block)),
+        }
+    }
+}

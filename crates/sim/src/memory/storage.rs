@@ -1,0 +1,115 @@
+//! The bytes of device memory: ranges of one sparse, unnamed file that other processes can map.
+
+use std::any::Any;
+use std::fs::File;
+use std::io;
+use std::os::fd::{AsFd, BorrowedFd};
+use std::sync::Arc;
+
+use nix::fcntl::{FallocateFlags, fallocate};
+use nix::sys::memfd::{MFdFlags, memfd_create};
+use nix::sys::resource::{Resource, getrlimit};
+use parking_lot::Mutex;
+
+use super::MemoryError;
+use super::mapping::{Mapping, host_page};
+
+/// Makes `file` `len` bytes long. Going past `ulimit -f` would kill the process with a signal.
+pub(super) fn grow(file: &File, len: u64) -> io::Result<()> {
+    if getrlimit(Resource::RLIMIT_FSIZE)?.0 < len {
+        return Err(io::Error::from_raw_os_error(libc::EFBIG));
+    }
+    file.set_len(len)
+}
+
+/// Hands out ranges of the file. Holes cost nothing, so offsets are never reused.
+#[derive(Default)]
+pub(super) struct Arena(Mutex<(Option<Arc<File>>, u64)>);
+
+impl Arena {
+    pub fn take(&self, len: usize) -> Result<Storage, MemoryError> {
+        let failed = |cause: io::Error| MemoryError::system(format!("back {len} bytes of device memory"), cause);
+        let (file, end) = &mut *self.0.lock();
+        let file = match file {
+            Some(file) => file,
+            None => {
+                let created = memfd_create("npushim", MFdFlags::MFD_CLOEXEC).map_err(|errno| failed(errno.into()))?;
+                file.insert(Arc::new(created.into()))
+            }
+        };
+        let (offset, len) = (*end, len.next_multiple_of(host_page()));
+        grow(file, offset + len as u64).map_err(failed)?;
+        *end += len as u64;
+        Ok(Storage { file: file.clone(), offset, len, foreign: false, _held: None })
+    }
+}
+
+/// A page-aligned range of a memory file.
+pub struct Storage {
+    file: Arc<File>,
+    offset: u64,
+    len: usize,
+    foreign: bool,
+    /// What must last as long as the bytes: a charge, or a lease from their owner.
+    _held: Option<Box<dyn Any + Send + Sync>>,
+}
+
+impl Storage {
+    /// A range of another process's file, which stays valid while `lease` lives.
+    pub(crate) fn foreign(file: File, offset: u64, len: usize, lease: impl Any + Send + Sync) -> Self {
+        Self { file: Arc::new(file), offset, len, foreign: true, _held: Some(Box::new(lease)) }
+    }
+
+    pub(super) fn holding(mut self, held: impl Any + Send + Sync) -> Self {
+        self._held = Some(Box::new(held));
+        self
+    }
+
+    pub(crate) fn file(&self) -> BorrowedFd<'_> {
+        self.file.as_fd()
+    }
+
+    pub(crate) fn offset(&self) -> u64 {
+        self.offset
+    }
+
+    pub fn size(&self) -> usize {
+        self.len
+    }
+
+    pub(super) fn alias(&self) -> Result<Mapping, MemoryError> {
+        Mapping::alias(self.file(), self.offset, self.len)
+    }
+
+    /// Gives pages back to the system, unless they are another process's.
+    pub(super) fn discard(&self, offset: usize, len: usize) {
+        if !self.foreign {
+            let hole = FallocateFlags::FALLOC_FL_PUNCH_HOLE | FallocateFlags::FALLOC_FL_KEEP_SIZE;
+            _ = fallocate(self.file(), hole, (self.offset + offset as u64) as i64, len as i64);
+        }
+    }
+}
+
+impl Drop for Storage {
+    fn drop(&mut self) {
+        self.discard(0, self.len);
+    }
+}
+
+/// Some bytes of a [`Storage`].
+#[derive(Clone)]
+pub struct Extent {
+    pub(crate) storage: Arc<Storage>,
+    pub(crate) offset: usize,
+    pub(crate) len: usize,
+}
+
+impl Extent {
+    pub(crate) fn whole(storage: Storage) -> Self {
+        Self { offset: 0, len: storage.size(), storage: Arc::new(storage) }
+    }
+
+    pub fn size(&self) -> usize {
+        self.len
+    }
+}

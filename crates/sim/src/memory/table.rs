@@ -1,0 +1,184 @@
+//! Which address belongs to what.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use super::mapping::{Mapping, address_space_limit};
+use super::reservation::Reservation;
+use super::slab::Slab;
+use super::{AccessError, Addr, Block, Bytes, MemoryError, Origin, Place, Region};
+use crate::host::under_valgrind;
+
+const ADDRESS_SPACE: usize = 1 << 48;
+const MAX_RETIRED: usize = 256;
+
+pub enum Area {
+    Slab(Slab),
+    Reservation(Reservation),
+}
+
+impl Area {
+    #[inline]
+    fn range(&self) -> &Mapping {
+        match self {
+            Self::Slab(slab) => slab.range(),
+            Self::Reservation(reservation) => reservation.range(),
+        }
+    }
+}
+
+/// The program's own memory, pinned.
+#[derive(Clone, Copy)]
+pub struct Registration {
+    pub block: Block,
+    pub device_alias: Option<Addr>,
+}
+
+#[derive(Default)]
+pub struct Table {
+    /// Sorted by address, with the start beside each for the search.
+    areas: Vec<(usize, Box<Area>)>,
+    pub registered: BTreeMap<usize, Registration>,
+    /// Emptied slabs keep their addresses for a while, so that a stale pointer is named and not followed.
+    retired: VecDeque<(usize, usize)>,
+    last_id: u64,
+}
+
+impl Table {
+    #[inline]
+    pub fn next_id(&mut self) -> u64 {
+        self.last_id += 1;
+        self.last_id
+    }
+
+    #[inline]
+    fn position(&self, addr: usize) -> Option<usize> {
+        let position = self.areas.partition_point(|&(start, _)| start <= addr).checked_sub(1)?;
+        let (start, area) = &self.areas[position];
+        (addr - start < area.range().size()).then_some(position)
+    }
+
+    #[inline]
+    pub fn area(&self, addr: usize) -> Option<&Area> {
+        self.position(addr).map(|position| &*self.areas[position].1)
+    }
+
+    #[inline]
+    pub fn area_mut(&mut self, addr: usize) -> Option<&mut Area> {
+        self.position(addr).map(|position| &mut *self.areas[position].1)
+    }
+
+    #[inline]
+    pub fn slab(&mut self, addr: usize) -> Option<&mut Slab> {
+        match self.area_mut(addr)? {
+            Area::Slab(slab) => Some(slab),
+            Area::Reservation(_) => None,
+        }
+    }
+
+    pub fn reservation(&mut self, addr: Addr) -> Option<&mut Reservation> {
+        match self.area_mut(addr.0)? {
+            Area::Reservation(reservation) => Some(reservation),
+            Area::Slab(_) => None,
+        }
+    }
+
+    pub fn insert(&mut self, area: Area) -> usize {
+        let start = area.range().start();
+        self.areas.insert(self.areas.partition_point(|&(other, _)| other < start), (start, Box::new(area)));
+        start
+    }
+
+    pub fn remove(&mut self, start: usize) {
+        if let Some(position) = self.position(start) {
+            self.areas.remove(position);
+        }
+    }
+
+    /// Gives up an empty slab's memory.
+    pub fn retire(&mut self, start: usize) {
+        let Some(slab) = self.slab(start) else { return };
+        slab.retire();
+        let size = slab.range().size();
+        self.retired.push_back((start, size));
+        let budget =
+            address_space_limit().map_or(if under_valgrind() { 8 << 30 } else { 128 << 30 }, |limit| limit / 16);
+        let mut held: usize = self.retired.iter().map(|&(_, size)| size).sum();
+        while (held as u64 > budget || self.retired.len() > MAX_RETIRED)
+            && let Some((start, size)) = self.retired.pop_front()
+        {
+            self.remove(start);
+            held -= size;
+        }
+    }
+
+    /// Runs `map`, and once more after giving up the retired ranges if address space has run out.
+    pub fn with_room<T>(&mut self, map: impl Fn() -> Result<T, MemoryError>) -> Result<T, MemoryError> {
+        map().or_else(|_| {
+            while let Some((start, _)) = self.retired.pop_front() {
+                self.remove(start);
+            }
+            map()
+        })
+    }
+
+    pub fn registration(&self, addr: usize) -> Option<&Registration> {
+        let (_, registration) = self.registered.range(..=addr).next_back()?;
+        registration.block.contains(addr).then_some(registration)
+    }
+
+    /// The live block around `addr`, or `None` in the program's own memory.
+    #[inline]
+    pub fn block(&self, addr: Addr) -> Result<Option<&Block>, AccessError> {
+        match self.area(addr.0) {
+            Some(Area::Slab(slab)) => slab.block(addr.0).map(Some),
+            Some(Area::Reservation(reservation)) => {
+                reservation.mapped(addr.0).map(|mapped| Some(&mapped.block)).ok_or(AccessError::Stray(addr))
+            }
+            None => Ok(self.registration(addr.0).map(|registration| &registration.block)),
+        }
+    }
+
+    #[inline]
+    pub fn region(&self, addr: Addr, len: usize) -> Result<Region, AccessError> {
+        let (place, block) = match self.area(addr.0) {
+            Some(Area::Slab(slab)) => {
+                let block = slab.block(addr.0)?;
+                if len > block.end() - addr.0 {
+                    return Err(AccessError::Overrun { addr, len, block: *block });
+                }
+                (block.place, block.id)
+            }
+            Some(Area::Reservation(reservation)) => (reservation.check(addr, len)?.place, 0),
+            None if addr.is_null() || addr.0.saturating_add(len) >= ADDRESS_SPACE => {
+                return Err(AccessError::Impossible { addr, len });
+            }
+            None => match self.registration(addr.0) {
+                Some(Registration { block, .. }) if len <= block.end() - addr.0 => (block.place, block.id),
+                _ => (Place::Pageable, 0),
+            },
+        };
+        Ok(Region { addr, len, place, block })
+    }
+
+    #[inline]
+    pub fn bytes(&mut self, region: &Region) -> Result<Bytes, AccessError> {
+        let Region { addr, len, place, block } = *region;
+        if place != Place::Pageable {
+            match self.area_mut(addr.0) {
+                Some(Area::Slab(slab)) if slab.block(addr.0).is_ok_and(|now| now.id == block) => {
+                    return slab.bytes(addr.0, len);
+                }
+                Some(Area::Reservation(reservation)) if block == 0 && reservation.mapped(addr.0).is_some() => {
+                    return reservation.bytes(addr, len);
+                }
+                _ => {}
+            }
+            let still = |now: &Registration| now.block.id == block && now.block.origin == Origin::Registered;
+            if !self.registration(addr.0).is_some_and(still) {
+                return Err(AccessError::Freed(addr));
+            }
+        }
+        // SAFETY: the program's own memory, valid by the promise of whoever made the `Addr`.
+        Ok(unsafe { Bytes::new(addr.0, len, None) })
+    }
+}

@@ -1,0 +1,70 @@
+//! Reserving addresses and physical memory separately, and joining the two.
+
+use super::mapping::Mapping;
+use super::reservation::Reservation;
+use super::table::Area;
+use super::{Addr, Extent, Mapped, Memory, MemoryError, Page, Physical, Place};
+
+impl Memory {
+    /// Reserves whole huge pages of address space, at `wanted` if that is not null and is free.
+    pub fn reserve(&self, len: usize, wanted: Addr) -> Result<Addr, MemoryError> {
+        let too_large =
+            || MemoryError::system(format!("reserve {len} bytes"), std::io::Error::from_raw_os_error(libc::ENOMEM));
+        let len =
+            len.checked_next_multiple_of(Page::Huge.bytes()).filter(|&len| len < 1 << 47).ok_or_else(too_large)?;
+        let page = if len >= Page::Gigantic.bytes() { Page::Gigantic } else { Page::Huge };
+        let table = &mut self.state.lock().table;
+        let range = table.with_room(|| Mapping::reserve(len, page.bytes(), wanted.0))?;
+        Ok(Addr(table.insert(Area::Reservation(Reservation::new(range)))))
+    }
+
+    pub fn release(&self, addr: Addr) -> Result<(), MemoryError> {
+        let table = &mut self.state.lock().table;
+        let reservation = table.reservation(addr).filter(|reservation| reservation.range().start() == addr.0);
+        match reservation.ok_or(MemoryError::NotReserved(addr))?.mappings() {
+            0 => {
+                table.remove(addr.0);
+                Ok(())
+            }
+            mappings => Err(MemoryError::StillMapped(mappings)),
+        }
+    }
+
+    /// `len` is a whole number of huge pages.
+    pub fn allocate_physical(&self, place: Place, len: usize, page: Page) -> Result<Physical, MemoryError> {
+        let charge = self.charge(place, len, page)?;
+        Ok(Physical { extent: Extent::whole(self.arena.take(len)?.holding(charge)), place, page, imported: false })
+    }
+
+    /// Maps all of `physical` at `addr`, which is aligned to a huge page. Unless `usable`, it needs a grant first.
+    pub fn map(&self, addr: Addr, physical: Physical, usable: bool, tag: usize) -> Result<(), MemoryError> {
+        let table = &mut self.state.lock().table;
+        let (id, outside) = (table.next_id(), MemoryError::OutsideReservation { addr, len: physical.extent.len });
+        table.reservation(addr).ok_or(outside)?.map(id, addr, physical, usable, tag)
+    }
+
+    pub fn unmap(&self, addr: Addr) -> Result<Mapped, MemoryError> {
+        self.state.lock().table.reservation(addr).ok_or(MemoryError::NotMapped(addr))?.unmap(addr)
+    }
+
+    /// The mapping around `addr`.
+    pub fn mapped(&self, addr: Addr) -> Option<Mapped> {
+        self.state.lock().table.reservation(addr)?.mapped(addr.0).cloned()
+    }
+
+    /// The mappings that make up exactly the `len` bytes at `addr`.
+    pub fn mappings(&self, addr: Addr, len: usize) -> Option<Vec<Mapped>> {
+        let (mut found, mut next, end) = (Vec::new(), addr.0, addr.0.checked_add(len)?);
+        while next < end {
+            let mapped = self.mapped(Addr(next)).filter(|mapped| mapped.block.addr.0 == next)?;
+            next = mapped.block.end();
+            found.push(mapped);
+        }
+        (next == end).then_some(found)
+    }
+
+    /// Lets a device, or with [`Place::Pinned`] the host, use the mapping that starts at `addr`.
+    pub fn grant(&self, addr: Addr, to: Place) -> Result<(), MemoryError> {
+        self.state.lock().table.reservation(addr).ok_or(MemoryError::NotMapped(addr))?.grant(addr, to)
+    }
+}

@@ -1,0 +1,91 @@
+//! Running one task.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::task::Task;
+use super::{Failure, Fault, Locked, Op, Point, Scheduler, StreamId};
+use crate::Call;
+use crate::memory::Memory;
+
+impl Scheduler {
+    /// Runs the stream's next task, which must be ready. The lock is released while bytes move.
+    #[inline]
+    pub(super) fn run_next(&'static self, state: &mut Locked, id: StreamId) {
+        let Some((point, Task { op, call })) = state.start(id) else { return };
+        let outcome = match op {
+            Op::Reach(milestone) => {
+                _ = milestone.time.set(Instant::now());
+                Ok(())
+            }
+            Op::After { milestone, timeout } => match timeout {
+                Some(timeout) if milestone.point().is_some_and(|point| !state.reached(point)) => {
+                    Err(Fault::Timeout(timeout))
+                }
+                _ => Ok(()),
+            },
+            Op::Signal { word, update } => {
+                word.change(self.memory, |old| Some(update.of(old))).map(drop).map_err(Fault::from)
+            }
+            Op::Await { ref word, until, then, timeout } => {
+                let change = |old| then.filter(|_| until.passes(old)).map(|then| then.of(old));
+                match word.change(self.memory, change) {
+                    Ok(old) if until.passes(old) => Ok(()),
+                    Ok(_) => match state.expired(id, timeout) {
+                        Some(timeout) => Err(Fault::Timeout(timeout)),
+                        None => return state.put_back(id, Task { op, call }),
+                    },
+                    Err(error) => Err(error.into()),
+                }
+            }
+            Op::Post { mailbox, callback, blocks } => {
+                match self.post(state, mailbox, callback, blocks.then_some(point)) {
+                    Ok(true) => return,
+                    posted => posted.map(drop),
+                }
+            }
+            // Moved in, so that the work is dropped without the lock too.
+            op => Locked::unlocked(state, move || perform_guarded(&op, self.memory)),
+        };
+        if let Err(fault) = outcome {
+            self.fail(state, point, call, fault);
+        }
+        state.finish(id);
+        self.announce(state);
+    }
+
+    #[cold]
+    fn fail(&self, state: &mut Locked, mut point: Point, call: Call, fault: Fault) {
+        let Some(stream) = state.streams.get(point.stream) else { return };
+        point.stream = stream.launcher.unwrap_or(point.stream);
+        let (group, failure) = (stream.group.clone(), Arc::new(Failure { fault, call, point }));
+        if Locked::unlocked(state, || group.fail(&failure)) {
+            state.drop_pending(|_, stream| Arc::ptr_eq(&stream.group, &group));
+        }
+        if let Some(stream) = state.streams.get_mut(point.stream) {
+            stream.failure.get_or_insert(failure);
+        }
+    }
+}
+
+/// A panic would leave the stream running for ever.
+#[inline]
+fn perform_guarded(op: &Op, memory: &Memory) -> Result<(), Fault> {
+    catch_unwind(AssertUnwindSafe(|| perform(op, memory)))
+        .unwrap_or_else(|_| Err(Fault::Work("it panicked, which is a bug in npushim".into())))
+}
+
+fn perform(op: &Op, memory: &Memory) -> Result<(), Fault> {
+    match op {
+        Op::Copy { to, from } => memory.copy(to, from)?,
+        Op::Fill { to, pattern } => memory.bytes(to)?.fill(*pattern),
+        Op::Work(work) => work.run(memory)?,
+        Op::Replaceable(current) => {
+            let current = current.lock().clone();
+            perform(&current, memory)?;
+        }
+        _ => unreachable!("only copies, fills and work are replaceable"),
+    }
+    Ok(())
+}

@@ -1,0 +1,111 @@
+//! 64-bit words that streams signal and wait for: the stuff of notifies, latches and value waits.
+
+use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
+use std::sync::{Arc, OnceLock};
+
+use super::Scheduler;
+use crate::memory::{AccessError, Bytes, Extent, Memory, MemoryError, Region};
+
+/// A word that is in no allocation. It moves to shared memory when another process is to see it.
+#[derive(Default)]
+pub struct Cell {
+    local: AtomicU64,
+    shared: OnceLock<(Extent, Bytes)>,
+}
+
+impl Cell {
+    /// Another process's cell.
+    pub fn attach(extent: Extent) -> Result<Self, MemoryError> {
+        let bytes = extent.view()?;
+        Ok(Self { local: AtomicU64::new(0), shared: OnceLock::from((extent, bytes)) })
+    }
+
+    fn atomic(&self) -> &AtomicU64 {
+        self.shared.get().and_then(|(_, bytes)| bytes.word()).unwrap_or(&self.local)
+    }
+
+    pub fn get(&self) -> u64 {
+        self.atomic().load(SeqCst)
+    }
+}
+
+#[derive(Clone)]
+pub enum Word {
+    Cell(Arc<Cell>),
+    /// Eight aligned bytes.
+    Memory(Region),
+}
+
+/// A new value from the word's old one and an operand.
+#[derive(Clone, Copy)]
+pub struct Update(pub fn(u64, u64) -> u64, pub u64);
+
+/// A condition on the word's value and an operand.
+#[derive(Clone, Copy)]
+pub struct Test(pub fn(u64, u64) -> bool, pub u64);
+
+impl Update {
+    pub const fn set(value: u64) -> Self {
+        Self(|_, value| value, value)
+    }
+
+    pub(super) fn of(self, old: u64) -> u64 {
+        (self.0)(old, self.1)
+    }
+}
+
+impl Test {
+    pub const fn equals(value: u64) -> Self {
+        Self(|word, value| word == value, value)
+    }
+
+    pub fn passes(self, word: u64) -> bool {
+        (self.0)(word, self.1)
+    }
+}
+
+impl Word {
+    pub(super) fn key(&self) -> usize {
+        match self {
+            Self::Cell(cell) => Arc::as_ptr(cell).addr(),
+            Self::Memory(region) => region.addr().get(),
+        }
+    }
+
+    pub(super) fn get(&self, memory: &Memory) -> Result<u64, AccessError> {
+        self.change(memory, |_| None)
+    }
+
+    /// Replaces the value unless `change` gives `None`, and returns the old one.
+    pub(super) fn change(&self, memory: &Memory, change: impl Fn(u64) -> Option<u64>) -> Result<u64, AccessError> {
+        let apply = |word: &AtomicU64| word.fetch_update(SeqCst, SeqCst, &change).unwrap_or_else(|old| old);
+        match self {
+            Self::Cell(cell) => Ok(apply(cell.atomic())),
+            Self::Memory(region) => memory.bytes(region)?.word().map(apply).ok_or(AccessError::Stray(region.addr())),
+        }
+    }
+}
+
+impl Scheduler {
+    /// Changes a cell from the host, at once, and returns its new value.
+    pub fn update(&'static self, cell: &Cell, update: Update) -> u64 {
+        let mut state = self.state.lock();
+        let old = cell.atomic().fetch_update(SeqCst, SeqCst, |old| Some(update.of(old))).unwrap_or_else(|old| old);
+        self.after_queueing(&mut state);
+        update.of(old)
+    }
+
+    /// Where other processes find `cell`.
+    pub fn share(&self, cell: &Cell) -> Result<Extent, MemoryError> {
+        // Every change of a cell happens under this lock.
+        let _state = self.state.lock();
+        if let Some((extent, _)) = cell.shared.get() {
+            return Ok(extent.clone());
+        }
+        let extent = self.memory.shareable(size_of::<u64>())?;
+        let bytes = extent.view()?;
+        bytes.write(0, &cell.get().to_ne_bytes());
+        _ = cell.shared.set((extent.clone(), bytes));
+        Ok(extent)
+    }
+}
