@@ -23,6 +23,18 @@ typedef struct dim3 {
 
 typedef struct aclmdlRITaskParams aclmdlRITaskParams;
 
+#define ACL_STREAM_FAST_LAUNCH 1U
+
+#define ACL_STREAM_FAST_SYNC 2U
+
+#define ACL_STREAM_PERSISTENT 4U
+
+#define ACL_STREAM_HUGE 8U
+
+#define ACL_STREAM_CPU_SCHEDULE 16U
+
+#define ACL_STREAM_DEVICE_USE_ONLY 32U
+
 #define ACL_RT_CMO_MAX_BARRIER_NUM 6U
 
 #define ACL_DEV_FEATURE_SUPPORT 1
@@ -134,18 +146,6 @@ typedef struct aclmdlRITaskParams aclmdlRITaskParams;
 #define ACL_RT_MEM_TYPE_DVPP 8U
 
 #define ACL_RT_MEM_TYPE_RSVD 16U
-
-#define ACL_STREAM_FAST_LAUNCH 1U
-
-#define ACL_STREAM_FAST_SYNC 2U
-
-#define ACL_STREAM_PERSISTENT 4U
-
-#define ACL_STREAM_HUGE 8U
-
-#define ACL_STREAM_CPU_SCHEDULE 16U
-
-#define ACL_STREAM_DEVICE_USE_ONLY 32U
 
 #define ACL_STREAM_WAIT_VALUE_GEQ 0U
 

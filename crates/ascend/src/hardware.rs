@@ -3,7 +3,7 @@
 use std::ffi::{CStr, CString, c_char, c_void};
 
 use ffi::{Api as _, Code, Rejection, Reply, process};
-use machine::Ascend;
+use machine::{Ascend, Feature, Product};
 use once_cell::race::OnceBox;
 use options::Backend;
 
@@ -19,6 +19,17 @@ pub fn hardware() -> Reply<&'static Ascend> {
     })
 }
 
+/// Refuses the call on a product that lacks `feature`.
+pub fn require(feature: Feature) -> Reply {
+    let product = hardware()?.soc.product;
+    if product.has(feature) {
+        return Ok(());
+    }
+    let others: Vec<_> = Product::ALL.iter().filter(|other| other.has(feature)).map(|other| other.title).collect();
+    let message = format!("{} lacks {feature}; these have it: {}", product.title, others.join(", "));
+    Err(Rejection::new(ACL_ERROR_RT_FEATURE_NOT_SUPPORT, message))
+}
+
 /// The SoC's name, from whichever backend is in use.
 pub fn soc_name() -> Reply<&'static CStr> {
     static NAME: OnceBox<CString> = OnceBox::new();
@@ -29,6 +40,7 @@ pub fn soc_name() -> Reply<&'static CStr> {
     name.map(CString::as_c_str)
 }
 
+#[allow(unsafe_code)]
 fn vendor_soc_name() -> Reply<CString> {
     type GetSocName = unsafe extern "C" fn() -> *const c_char;
     let address = Api::sdk().symbol("aclrtGetSocName")?;

@@ -1,9 +1,20 @@
 //! What the Ascend APIs share: base types, error text, and the thread's context with its streams.
+#![deny(unsafe_code)]
 
 pub mod abi;
 mod api;
+pub mod capture;
+mod context;
+mod device;
 pub mod error_state;
+pub mod failure;
 mod hardware;
+mod runtime;
+mod stream;
 
 pub use api::Api;
-pub use hardware::{hardware, soc_name};
+pub use context::Context;
+pub use device::{Device, visible_devices};
+pub use hardware::{hardware, require, soc_name};
+pub use runtime::{Permit, Resource, Runtime, runtime};
+pub use stream::{Callbacks, Stream, StreamSettings, last_task_id};

@@ -1,5 +1,7 @@
 //! The Ascend product families.
 
+use std::fmt;
+
 use crate::KIB;
 
 /// The memory that a device is built with.
@@ -40,6 +42,24 @@ pub enum Feature {
     CountingNotifies,
     /// Handles that cross the servers of a super pod.
     FabricHandles,
+}
+
+impl fmt::Display for Feature {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            GiganticPages => "1 GiB pages",
+            InfNanOverflow => "the infinity and NaN overflow mode",
+            SaturatingOverflow => "the saturating overflow mode",
+            SecondGeneration => "this call",
+            GraphCapture => "graph capture",
+            PeerAccess => "peer access",
+            HugeStreams => "huge streams",
+            ManagedMemory => "managed memory",
+            MemoryPools => "memory pools",
+            CountingNotifies => "counting notifies",
+            FabricHandles => "sharing across servers",
+        })
+    }
 }
 
 /// Limits of the single-instruction, multiple-thread mode.

@@ -1,0 +1,108 @@
+//! The vendor's codes for what goes wrong in the simulator.
+
+use std::any::Any;
+use std::sync::{Arc, OnceLock};
+
+use ffi::{Rejection, current_call, process};
+use sim::memory::{AccessError, MemoryError};
+use sim::stream::{Failure, Fault, WaitError};
+
+use crate::abi::*;
+use crate::{Device, Runtime};
+
+/// A failure of queued work, with the code that the next synchronize returns.
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct TaskError {
+    pub code: aclError,
+    pub message: String,
+    /// What the exception callbacks may ask about the task.
+    pub details: Option<Arc<dyn Any + Send + Sync>>,
+}
+
+impl TaskError {
+    pub fn new(code: aclError, message: impl Into<String>) -> Self {
+        Self { code, message: message.into(), details: None }
+    }
+}
+
+impl From<TaskError> for Fault {
+    fn from(error: TaskError) -> Self {
+        Self::Work(Box::new(error))
+    }
+}
+
+fn task_error(fault: &Fault) -> Option<&TaskError> {
+    if let Fault::Work(error) = fault { error.downcast_ref() } else { None }
+}
+
+fn code(fault: &Fault) -> aclError {
+    match fault {
+        Fault::Memory(_) => ACL_ERROR_RT_SYS_DMA,
+        Fault::Timeout(_) => ACL_ERROR_RT_TASK_TIMEOUT,
+        Fault::Work(_) => task_error(fault).map_or(ACL_ERROR_RT_INTERNAL_ERROR, |error| error.code),
+    }
+}
+
+/// The answer to a wait that failed. Each kind of wait has its own code for running out of time.
+#[cold]
+pub fn rejection(error: &WaitError, timed_out: aclError) -> Rejection {
+    match error {
+        WaitError::TimedOut => Rejection::new(timed_out, error.to_string()),
+        WaitError::Aborted => Rejection::new(ACL_ERROR_RT_STREAM_ABORT, error.to_string()),
+        WaitError::Failed(failure) => Rejection::new(code(&failure.fault), error.to_string()),
+    }
+}
+
+#[cold]
+pub fn memory(error: MemoryError) -> Rejection {
+    use MemoryError::*;
+    let code = match error {
+        Full { .. } | HostFull { .. } | System { .. } => ACL_ERROR_RT_MEMORY_ALLOCATION,
+        Unknown(_) | AlreadyFreed(_) | Interior { .. } | WrongKind(_) | NotReserved(_) => ACL_ERROR_RT_PARAM_INVALID,
+        OutsideReservation { .. } | Overlap(_) | MixedReservation => ACL_ERROR_RT_PARAM_INVALID,
+        NotMapped(_) | StillMapped(_) => ACL_ERROR_RT_DRV_INTERNAL_ERROR,
+        NotRegistered(_) => ACL_ERROR_HOST_MEMORY_NOT_REGISTERED,
+    };
+    Rejection::new(code, error.to_string())
+}
+
+/// The answer to a bad range in the parameter `name`, which is also a finding.
+#[cold]
+pub fn access(name: &str, error: AccessError) -> Rejection {
+    process::report_access(&error, current_call());
+    match error {
+        AccessError::Memory(error) => memory(error),
+        error => Rejection::new(ACL_ERROR_RT_PARAM_INVALID, format!("{name}: {error}")),
+    }
+}
+
+/// A failed task, as the exception callbacks see it.
+pub struct Exception {
+    pub device: u32,
+    pub stream: u32,
+    pub task: u32,
+    pub thread: u32,
+    pub code: aclError,
+    pub details: Option<Arc<dyn Any + Send + Sync>>,
+}
+
+static LISTENER: OnceLock<fn(Exception)> = OnceLock::new();
+
+/// Sets the one function that hears of every failed task.
+pub fn listen(listener: fn(Exception)) {
+    _ = LISTENER.set(listener);
+}
+
+pub(crate) fn announce(runtime: &Runtime, device: Device, failure: &Failure) {
+    let Some(listener) = LISTENER.get() else { return };
+    let streams = runtime.streams(|stream| stream.id == failure.point.stream);
+    listener(Exception {
+        device: device.user,
+        stream: streams.first().map_or(u32::MAX, |stream| stream.number),
+        task: failure.point.task as u32,
+        thread: failure.call.thread,
+        code: code(&failure.fault),
+        details: task_error(&failure.fault).and_then(|error| error.details.clone()),
+    });
+}
