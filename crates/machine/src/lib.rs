@@ -2,6 +2,7 @@
 #![forbid(unsafe_code)]
 
 mod ascend;
+pub mod document;
 mod error;
 mod file;
 mod houmo;

@@ -16,7 +16,7 @@ pub struct Fault {
     pub cause: String,
 }
 
-/// One value of a machine file.
+/// One value of a file.
 pub struct Field<'a> {
     /// With its table, such as `ascend.devices`.
     key: String,
@@ -25,6 +25,7 @@ pub struct Field<'a> {
 }
 
 /// The values of `keys` in `table`, which may hold no other key. `prefix` goes before each key in messages.
+/// A top-level key that heads a table is given as it is typed, in brackets.
 pub fn fields<'a, const N: usize>(
     table: &'a DeTable<'a>,
     prefix: &str,
@@ -32,18 +33,22 @@ pub fn fields<'a, const N: usize>(
     source: &'a str,
 ) -> Result<[Option<Field<'a>>; N], Fault> {
     let mut found = [const { None }; N];
+    let bare = keys.map(|key| key.trim_matches(['[', ']']));
     let mut entries: Vec<_> = table.iter().collect();
     entries.sort_by_key(|(key, _)| key.span().start);
     for (typed, value) in entries {
         let fault = |cause| Fault { offset: typed.span().start, cause };
-        let Some(index) = keys.iter().position(|key| name::same(key, typed.get_ref())) else {
+        let Some(index) = bare.iter().position(|key| name::same(key, typed.get_ref())) else {
             let place = match prefix.strip_suffix('.') {
                 Some(table) => format!("[{table}] takes {}", name::list(keys)),
-                None => format!("the file takes the tables {}", keys.map(|key| format!("[{key}]")).join(" and ")),
+                None if keys.iter().all(|key| key.starts_with('[')) => {
+                    format!("the file takes the tables {}", keys.join(" and "))
+                }
+                None => format!("the file takes {}", name::list(keys)),
             };
             return Err(fault(format!("unknown key {}; {place}", quote(typed.get_ref()))));
         };
-        let key = format!("{prefix}{}", keys[index]);
+        let key = format!("{prefix}{}", bare[index]);
         if found[index].is_some() {
             return Err(fault(format!("{key} is given twice")));
         }
@@ -79,7 +84,7 @@ impl<'a> Field<'a> {
         Ok(items.iter().map(|value| Self { key: self.key.clone(), value, source: self.source }).collect())
     }
 
-    fn integer(&self) -> Option<u64> {
+    pub fn integer(&self) -> Option<u64> {
         match self.value.get_ref() {
             DeValue::Integer(integer) => u64::from_str_radix(integer.as_str(), integer.radix()).ok(),
             _ => {
@@ -97,9 +102,14 @@ impl<'a> Field<'a> {
     }
 
     pub fn memory(&self) -> Result<u64, Fault> {
+        self.size(MEMORY)
+    }
+
+    /// A number of bytes within `range`.
+    pub fn size(&self, range: RangeInclusive<u64>) -> Result<u64, Fault> {
         let bytes = self.integer().or_else(|| Size::parse(self.text()).map(|size| size.0));
-        bytes.filter(|bytes| MEMORY.contains(bytes)).ok_or_else(|| {
-            let (least, most) = (Size(*MEMORY.start()), Size(*MEMORY.end()));
+        bytes.filter(|bytes| range.contains(bytes)).ok_or_else(|| {
+            let (least, most) = (Size(*range.start()), Size(*range.end()));
             self.is_not(format!("a size from {least} to {most}; write a number and a unit, such as \"64GiB\""))
         })
     }

@@ -1,36 +1,27 @@
 //! The machine file.
 
-mod field;
-mod text;
-
+use std::io::ErrorKind;
 use std::path::Path;
 
-use toml::de::DeTable;
-
 use crate::ascend::Preset;
-use crate::name::{escape, quote};
-use crate::{Ascend, Houmo, HoumoProduct, Machine, MachineError, Soc};
-use field::{Fault, Field, fields};
+use crate::document::{self, Fault, Field, fields};
+use crate::{Ascend, Houmo, HoumoProduct, KIB, Machine, MachineError, Soc};
+
+const MAX_BYTES: u64 = 64 * KIB;
 
 pub fn load(path: &Path) -> Result<Machine, MachineError> {
-    let source = text::read(path)?;
-    parse(&source).map_err(|Fault { offset, cause }| {
-        let line = line_index(&source, offset) + 1;
-        MachineError::Invalid { path: path.to_owned(), line, cause }
-    })
-}
-
-fn line_index(source: &str, offset: usize) -> usize {
-    source.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+    let source = document::read_text(path, "a machine file", MAX_BYTES).map_err(|error| match error.kind() {
+        ErrorKind::NotFound => MachineError::Unknown(path.to_owned()),
+        _ => MachineError::Unreadable { path: path.to_owned(), cause: error.to_string() },
+    })?;
+    let invalid =
+        |fault: Fault| MachineError::Invalid { path: path.to_owned(), line: fault.line(&source), cause: fault.cause };
+    parse(&source).map_err(invalid)
 }
 
 fn parse(source: &str) -> Result<Machine, Fault> {
-    let root = DeTable::parse(source).map_err(|error| {
-        let offset = error.span().map_or(0, |span| span.start);
-        let line = source.lines().nth(line_index(source, offset)).unwrap_or_default();
-        Fault { offset, cause: format!("{} is not valid TOML: {}", quote(line.trim()), escape(error.message())) }
-    })?;
-    let [ascend, houmo] = fields(root.get_ref(), "", ["ascend", "houmo"], source)?;
+    let root = document::parse(source)?;
+    let [ascend, houmo] = fields(&root, "", ["[ascend]", "[houmo]"], source)?;
     if ascend.is_none() && houmo.is_none() {
         return Err(Fault { offset: 0, cause: "the file has no devices; add an [ascend] or a [houmo] table".into() });
     }
