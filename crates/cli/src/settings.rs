@@ -43,6 +43,9 @@ pub struct Behaviour {
     /// Shared libraries with stand-ins for device kernels, separated by colons
     #[arg(long, value_name = "LIBRARIES")]
     kernels: Vec<OsString>,
+    /// Directories with the manifests of Houmo models, separated by colons
+    #[arg(long, value_name = "DIRS")]
+    models: Vec<OsString>,
 }
 
 pub struct Settings {
@@ -63,6 +66,7 @@ impl Settings {
             (var::REPORT, behaviour.report.clone().map(Into::into)),
             (var::SCHEDULE, behaviour.schedule.map(word)),
             (var::KERNELS, list(&behaviour.kernels)),
+            (var::MODELS, list(&behaviour.models)),
         ];
         let flag = |name: &str| flags.iter().find(|(variable, _)| *variable == name)?.1.clone();
         let mut options = Options::read(|name| flag(name).or_else(|| env::var_os(name)))?;
@@ -71,7 +75,8 @@ impl Settings {
         if let Some(file) = options.machine.as_mut().filter(|spec| Machine::named(spec).is_none()) {
             *file = path::absolute(&file)?.into();
         }
-        for path in options.vendor_path.iter_mut().chain(&mut options.kernels).chain(&mut options.report) {
+        let lists = [&mut options.vendor_path, &mut options.kernels, &mut options.models];
+        for path in lists.into_iter().flatten().chain(&mut options.report) {
             *path = path::absolute(&path).with_context(|| format!("cannot make {path:?} absolute"))?;
         }
         Ok(Self { options, machine })
@@ -90,6 +95,7 @@ impl Settings {
             (var::REPORT, options.report.clone().unwrap_or_default().into()),
             (var::SCHEDULE, word(options.schedule)),
             (var::KERNELS, list(&options.kernels)?),
+            (var::MODELS, list(&options.models)?),
         ])
     }
 }

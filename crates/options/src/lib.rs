@@ -18,6 +18,7 @@ pub mod var {
     pub const KERNELS: &str = "NPUSHIM_KERNELS";
     /// Set by `npushim run`: tells the processes of one run from all others.
     pub const JOB: &str = "NPUSHIM_JOB";
+    pub const MODELS: &str = "NPUSHIM_MODELS";
     /// Internal: the file from which `npushim run` counts findings, in the format of a report.
     pub const RUN_FINDINGS: &str = "NPUSHIM_RUN_FINDINGS";
     /// Internal: the file, empty at first, in which the processes of one run count their device memory.
@@ -155,6 +156,8 @@ pub struct Options {
     pub schedule: Schedule,
     /// Shared libraries with kernel stand-ins.
     pub kernels: Vec<PathBuf>,
+    /// Directories with the manifests of Houmo models.
+    pub models: Vec<PathBuf>,
     pub run_findings: Option<PathBuf>,
     pub run_ledger: Option<PathBuf>,
 }
@@ -180,6 +183,7 @@ impl Options {
             report: get(var::REPORT).map(PathBuf::from),
             schedule: parse(var::SCHEDULE, get, str::parse)?,
             kernels: paths(var::KERNELS),
+            models: paths(var::MODELS),
             run_findings: get(var::RUN_FINDINGS).map(PathBuf::from),
             run_ledger: get(var::RUN_LEDGER).map(PathBuf::from),
         })
