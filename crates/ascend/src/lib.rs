@@ -8,6 +8,7 @@ mod context;
 mod device;
 pub mod error_state;
 pub mod failure;
+pub mod groups;
 mod hardware;
 mod runtime;
 mod stream;
