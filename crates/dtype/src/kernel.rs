@@ -1,0 +1,86 @@
+//! The one loop behind every reduction.
+
+use std::marker::PhantomData;
+
+use crate::element::{LANES, Load, Number, Store};
+use crate::{Overflow, ReduceOp};
+
+const WIDEST: usize = size_of::<i128>();
+
+/// Slices that hold the same number of elements. There is at least one input.
+pub struct Job<'a> {
+    pub op: ReduceOp,
+    pub overflow: Overflow,
+    pub inputs: &'a [&'a [u8]],
+    pub output: &'a mut [u8],
+}
+
+/// A loop that can be compiled once for each instruction set.
+pub trait Kernel {
+    fn run(job: Job);
+}
+
+/// Reduces elements of type `I` to elements of type `O`.
+pub struct Fold<I, O>(PhantomData<(I, O)>);
+
+impl<I: Load, O: Store<Number = I::Number>> Kernel for Fold<I, O> {
+    #[inline(always)]
+    fn run(job: Job) {
+        match job.op {
+            ReduceOp::Sum => Self::fold(job, Number::sum),
+            ReduceOp::Prod => Self::fold(job, Number::product),
+            ReduceOp::Max => Self::fold(job, Number::larger),
+            ReduceOp::Min => Self::fold(job, Number::smaller),
+        }
+    }
+}
+
+impl<I: Load, O: Store<Number = I::Number>> Fold<I, O> {
+    #[inline(always)]
+    fn fold(job: Job, combine: impl Fn(I::Number, I::Number) -> I::Number + Copy) {
+        let Job { overflow, inputs, output, .. } = job;
+        let mut blocks = output.chunks_exact_mut(LANES * O::SIZE);
+        let mut start = 0;
+        for block in &mut blocks {
+            let mut values = I::load(&inputs[0][start..]);
+            for input in &inputs[1..] {
+                Self::merge(&mut values, &input[start..], combine);
+            }
+            Self::finish(values, overflow, block);
+            start += LANES * I::SIZE;
+        }
+
+        let rest = blocks.into_remainder();
+        if rest.is_empty() {
+            return;
+        }
+        let mut padded = [0; LANES * WIDEST];
+        let left = inputs[0].len() - start;
+        padded[..left].copy_from_slice(&inputs[0][start..]);
+        let mut values = I::load(&padded);
+        for input in &inputs[1..] {
+            padded[..left].copy_from_slice(&input[start..]);
+            Self::merge(&mut values, &padded, combine);
+        }
+        Self::finish(values, overflow, &mut padded);
+        rest.copy_from_slice(&padded[..rest.len()]);
+    }
+
+    #[inline(always)]
+    fn merge(values: &mut [I::Number; LANES], bytes: &[u8], combine: impl Fn(I::Number, I::Number) -> I::Number) {
+        let next = I::load(bytes);
+        for lane in 0..LANES {
+            values[lane] = combine(values[lane], next[lane]);
+        }
+    }
+
+    #[inline(always)]
+    fn finish(mut values: [I::Number; LANES], overflow: Overflow, bytes: &mut [u8]) {
+        if overflow == Overflow::Saturate {
+            for value in &mut values {
+                *value = O::saturate(*value);
+            }
+        }
+        O::store(values, bytes);
+    }
+}

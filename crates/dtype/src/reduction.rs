@@ -1,0 +1,156 @@
+//! Combining equally long arrays, element by element.
+
+use std::fmt;
+
+use half::{bf16, f16};
+
+use crate::DataType::{self, *};
+use crate::cpu;
+use crate::element::{self, Load};
+use crate::kernel::{Fold, Job};
+
+/// How elements are combined. NaN wins a maximum or a minimum.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ReduceOp {
+    Sum,
+    Prod,
+    Max,
+    Min,
+}
+
+impl ReduceOp {
+    /// In the order of their discriminants.
+    pub const ALL: [Self; 4] = [Self::Sum, Self::Prod, Self::Max, Self::Min];
+}
+
+impl fmt::Display for ReduceOp {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(["sum", "prod", "max", "min"][*self as usize])
+    }
+}
+
+/// What becomes of a floating-point result that is not finite.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Overflow {
+    /// It stays, as in IEEE 754.
+    #[default]
+    InfNan,
+    /// Infinity becomes the largest finite value of its sign, and NaN becomes 0.
+    Saturate,
+}
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{input} cannot be reduced into {output}")]
+pub struct NotReducible {
+    pub input: DataType,
+    pub output: DataType,
+}
+
+/// A reduction whose result is the same on every CPU and in every run.
+///
+/// Inputs are combined in the order given. 8-bit integers saturate at each step and wider ones wrap. Floats
+/// narrower than `f32` are accumulated in `f32`, and rounded once, to nearest even.
+#[derive(Clone, Copy, Debug)]
+pub struct Reduction {
+    input: DataType,
+    output: DataType,
+    op: ReduceOp,
+    overflow: Overflow,
+    kernel: fn(Job),
+}
+
+impl Reduction {
+    /// For every type but the 8-bit floats.
+    pub fn new(element: DataType, op: ReduceOp) -> Result<Self, NotReducible> {
+        Self::converting(element, element, op)
+    }
+
+    /// Like [`Self::new`], and also from `I8`, `HiF8`, `F8E4M3` or `F8E5M2` into `F16`, `Bf16` or `F32`.
+    pub fn converting(input: DataType, output: DataType, op: ReduceOp) -> Result<Self, NotReducible> {
+        let kernel = if input == output { plain(input) } else { widening(input, output) };
+        let kernel = kernel.ok_or(NotReducible { input, output })?;
+        Ok(Self { input, output, op, overflow: Overflow::default(), kernel })
+    }
+
+    pub fn with_overflow(self, overflow: Overflow) -> Self {
+        Self { overflow, ..self }
+    }
+
+    pub fn input(&self) -> DataType {
+        self.input
+    }
+
+    pub fn output(&self) -> DataType {
+        self.output
+    }
+
+    pub fn op(&self) -> ReduceOp {
+        self.op
+    }
+
+    /// Sets `output[i]` to the reduction of every `inputs[_][i]`.
+    ///
+    /// # Panics
+    /// If there is no input, or the slices do not hold the same whole number of elements.
+    pub fn reduce(&self, output: &mut [u8], inputs: &[&[u8]]) {
+        let (from, to) = (self.input.size(), self.output.size());
+        let alike = |input: &&[u8]| input.len() * to == output.len() * from;
+        assert!(!inputs.is_empty() && output.len() & (to - 1) == 0 && inputs.iter().all(alike), "unequal lengths");
+        (self.kernel)(Job { op: self.op, overflow: self.overflow, inputs, output });
+    }
+
+    /// Sets `total[i]` to the reduction of itself and `input[i]`.
+    ///
+    /// # Panics
+    /// Like [`Self::reduce`], and if the reduction converts.
+    pub fn accumulate(&self, total: &mut [u8], input: &[u8]) {
+        const BLOCK: usize = 4096;
+        assert_eq!(total.len(), input.len(), "unequal lengths");
+        let mut result = [0; BLOCK];
+        for (total, input) in total.chunks_mut(BLOCK).zip(input.chunks(BLOCK)) {
+            let result = &mut result[..total.len()];
+            self.reduce(result, &[total, input]);
+            total.copy_from_slice(result);
+        }
+    }
+}
+
+fn plain(element: DataType) -> Option<fn(Job)> {
+    fn of<T: element::Store>() -> Option<fn(Job)> {
+        Some(cpu::run::<Fold<T, T>>)
+    }
+    match element {
+        I8 => of::<i8>(),
+        I16 => of::<i16>(),
+        I32 => of::<i32>(),
+        I64 => of::<i64>(),
+        I128 => of::<i128>(),
+        U8 => of::<u8>(),
+        U16 => of::<u16>(),
+        U32 => of::<u32>(),
+        U64 => of::<u64>(),
+        F16 => of::<f16>(),
+        Bf16 => of::<bf16>(),
+        F32 => of::<f32>(),
+        F64 => of::<f64>(),
+        HiF8 | F8E4M3 | F8E5M2 | F8E8M0 => None,
+    }
+}
+
+fn widening(input: DataType, output: DataType) -> Option<fn(Job)> {
+    fn from<I: Load<Number = f32>>(output: DataType) -> Option<fn(Job)> {
+        match output {
+            F16 => Some(cpu::run::<Fold<I, f16>>),
+            Bf16 => Some(cpu::run::<Fold<I, bf16>>),
+            F32 => Some(cpu::run::<Fold<I, f32>>),
+            _ => None,
+        }
+    }
+    match input {
+        I8 => from::<element::QuantizedI8>(output),
+        HiF8 => from::<element::HiF8>(output),
+        F8E4M3 => from::<element::F8E4M3>(output),
+        F8E5M2 => from::<element::F8E5M2>(output),
+        _ => None,
+    }
+}
