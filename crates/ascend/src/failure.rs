@@ -54,6 +54,15 @@ pub fn rejection(error: &WaitError, timed_out: aclError) -> Rejection {
     }
 }
 
+/// The answer to a synchronous call whose work failed.
+#[cold]
+pub(crate) fn of_call(failure: Failure) -> Rejection {
+    match failure.fault {
+        Fault::Memory(error) => access("a buffer", error),
+        fault => Rejection::new(code(&fault), fault.to_string()),
+    }
+}
+
 #[cold]
 pub fn memory(error: MemoryError) -> Rejection {
     use MemoryError::*;

@@ -177,6 +177,12 @@ impl Runtime {
         removed.map(|stream| stream.close()).ok_or_else(|| invalid_stream(stream.key.handle()))
     }
 
+    /// Does a copy, a fill or work at once, as the synchronous calls do.
+    #[inline]
+    pub fn perform(&self, op: &Op) -> Reply {
+        self.sim.streams.perform_now(op, current_call()).map_err(failure::of_call)
+    }
+
     /// A stream of any context, whether or not this thread has one.
     pub fn stream_by_handle(&self, handle: Handle) -> Reply<Arc<Stream>> {
         self.tables.lock().streams.get(handle).cloned().ok_or_else(|| invalid_stream(handle))

@@ -10,7 +10,7 @@ use std::sync::atomic::Ordering;
 use ffi::{Rejection, Reply};
 pub use model::{Lane, Model, Recorded};
 pub use modes::{Mode, check_unsafe_call, exchange_thread_mode};
-use sim::stream::Op;
+use sim::stream::{Op, Step};
 pub use update::{TaskGroup, Update};
 
 use crate::Stream;
@@ -26,7 +26,7 @@ pub(crate) enum Diversion {
 impl Diversion {
     pub(crate) fn take(self, op: Op) -> Reply {
         match self {
-            Self::Capture(lane) => lane.record(op),
+            Self::Capture(lane) => lane.record(Step::Fixed(op)),
             Self::Update(update) => update.add(op),
         }
     }

@@ -5,7 +5,7 @@ use std::sync::{Arc, Weak};
 use ffi::{Key, Rejection, Reply, current_call};
 use parking_lot::Mutex;
 use sim::host::threads;
-use sim::stream::{Graph, Milestone, Op, Point};
+use sim::stream::{Graph, Milestone, Op, Point, Step};
 
 use super::modes::Restriction;
 use super::{Diversion, Mode, TaskGroup};
@@ -145,20 +145,20 @@ impl Capture {
         self.lanes.len() - 1
     }
 
-    fn push(&mut self, index: usize, mut op: Op) -> Reply {
+    fn push(&mut self, index: usize, mut step: Step) -> Reply {
         if self.invalid {
             return Err(invalidated());
         }
         let lane = &mut self.lanes[index];
-        if let Some(group) = &mut lane.group {
-            super::update::check_replaceable(&op)?;
-            let cell = Arc::new(Mutex::new(op));
+        if let (Some(group), Step::Fixed(op)) = (&mut lane.group, &mut step) {
+            super::update::check_replaceable(op)?;
+            let cell = Arc::new(Mutex::new(op.clone()));
             group.push(cell.clone());
-            op = Op::Replaceable(cell);
+            *op = Op::Replaceable(cell);
         }
         // A record that nothing waits for needs no joining.
-        lane.seen[index] += u64::from(!matches!(op, Op::Reach(_)));
-        self.graph.push(index, op, current_call());
+        lane.seen[index] += u64::from(!matches!(step, Step::Fixed(Op::Reach(_))));
+        self.graph.push(index, step, current_call());
         Ok(())
     }
 
@@ -169,8 +169,8 @@ impl Capture {
 }
 
 impl Lane {
-    pub(super) fn record(&self, op: Op) -> Reply {
-        self.model.capture(|capture| capture.push(self.index, op))
+    pub fn record(&self, step: Step) -> Reply {
+        self.model.capture(|capture| capture.push(self.index, step))
     }
 
     pub(super) fn abandon(&self) {
@@ -180,7 +180,7 @@ impl Lane {
     pub fn record_event(&self) -> Reply<Recorded> {
         let milestone = Arc::<Milestone>::default();
         self.model.capture(|capture| {
-            capture.push(self.index, Op::Reach(milestone.clone()))?;
+            capture.push(self.index, Step::Fixed(Op::Reach(milestone.clone())))?;
             Ok(Recorded { model: Arc::downgrade(&self.model), milestone, seen: capture.lanes[self.index].seen.clone() })
         })
     }
@@ -256,7 +256,7 @@ impl Recorded {
         model.capture(|capture| {
             let index = lane.unwrap_or_else(|| capture.add_lane(stream));
             stream.divert(Some(Diversion::Capture(Lane { model: model.clone(), index })));
-            capture.push(index, Op::After { milestone: self.milestone.clone(), timeout: None })?;
+            capture.push(index, Step::Fixed(Op::After { milestone: self.milestone.clone(), timeout: None }))?;
             let seen = &mut capture.lanes[index].seen;
             seen.resize(seen.len().max(self.seen.len()), 0);
             seen.iter_mut().zip(&self.seen).for_each(|(own, &theirs)| *own = theirs.max(*own));

@@ -15,7 +15,7 @@ mod word;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use graph::Graph;
+pub use graph::{Graph, Step};
 pub use mailbox::Mailbox;
 use options::Schedule;
 use parking_lot::{Condvar, Mutex, MutexGuard};

@@ -55,6 +55,13 @@ impl Scheduler {
         self.announce(state);
     }
 
+    /// Does a copy, a fill or work on this thread and at once, beside all streams.
+    #[inline]
+    pub fn perform_now(&self, op: &Op, call: Call) -> Result<(), Failure> {
+        let point = Point { stream: StreamId::default(), task: 0 };
+        perform(op, self.memory).map_err(|fault| Failure { fault, call, point })
+    }
+
     #[cold]
     fn fail(&self, state: &mut Locked, mut point: Point, call: Call, fault: Fault) {
         let Some(stream) = state.streams.get(point.stream) else { return };
