@@ -23,7 +23,16 @@ const PROBE_TIMEOUT: Duration = Duration::from_secs(120);
 const REINSTALL: &str = "Build or unpack the SDK tree again, on a system no newer than this one.";
 
 /// One file from each part of the tree.
-const REQUIRED: &[&str] = &["set_env.sh", "include/acl/acl.h", "lib64/libascendcl.so", "lib64/libacl_rt.so"];
+const REQUIRED: &[&str] = &[
+    "set_env.sh",
+    "include/acl/acl.h",
+    "include/tcim/tcim_runtime.h",
+    "include/tiling/tiling_api.h",
+    "lib64/libascendcl.so",
+    "lib64/libacl_rt.so",
+    "lib64/libtcim_runtime_lite.so",
+    "lib64/libtiling_api.a",
+];
 
 /// Check the installation and the options, and copy data to a device and back
 #[derive(clap::Args)]
@@ -84,9 +93,11 @@ impl Doctor {
             Backend::Sim => {
                 report.check("machine", Ok(machine.to_string()), "")?;
                 report.check("limits", limits(machine), "Raise the limit, or lower `memory` in a machine file.")?;
-                "Check the limits above, and ASCEND_RT_VISIBLE_DEVICES."
+                "Check the limits above, ASCEND_RT_VISIBLE_DEVICES, TCIM_BACKEND and TCIM_FORCE_BACKEND."
             }
-            Backend::Vendor => "Check --vendor-path, and that the vendor's own tools see a device.",
+            Backend::Vendor => {
+                "Check --vendor-path, and that the vendor's own tools see a device. For a Houmo host, give --machine m50."
+            }
         };
 
         let configure = |mut command: Command| {
@@ -96,6 +107,10 @@ impl Doctor {
         };
         if machine.ascend.is_some() {
             report.check("acl", probe("acl", configure), advice)?;
+        }
+        // A real host seldom has both vendors' cards, as the default machine does.
+        if machine.houmo.is_some() && (options.backend == Backend::Sim || options.machine.is_some()) {
+            report.check("tcim", probe("tcim", configure), advice)?;
         }
         Ok(())
     }

@@ -23,6 +23,7 @@ const ACL_MEMCPY_DEVICE_TO_HOST: c_int = 2;
 pub enum Probe {
     Libraries,
     Acl,
+    Tcim,
 }
 
 impl Probe {
@@ -32,6 +33,7 @@ impl Probe {
         let outcome = match self {
             Self::Libraries => load_all(&sdk),
             Self::Acl => acl_round_trip(&open(&sdk.path("lib64/libascendcl.so"))?),
+            Self::Tcim => count_houmo_devices(&open(&sdk.core())?),
         };
         writeln!(out, "{}", outcome.as_ref().map_or_else(ToString::to_string, Clone::clone))?;
         Ok(verdict(outcome.is_ok()))
@@ -88,4 +90,17 @@ fn acl_round_trip(acl: &Library) -> Result<String> {
     };
     ensure!(received == sent, "the bytes copied to device 0 came back changed");
     Ok(format!("{} ({soc}); {} went to device 0 and back", counted(devices as usize, "device"), Size(size as u64)))
+}
+
+fn count_houmo_devices(core: &Library) -> Result<String> {
+    let mut devices = 0;
+    // SAFETY: the types are those of npushim/tcim.h.
+    let status = unsafe {
+        let count = core.get::<unsafe extern "C" fn(*const c_char, *mut i64) -> c_int>("tcim_get_device_num");
+        count.map_err(loader_error)?(ptr::null(), &mut devices)
+    };
+    // The library has logged the reason.
+    ensure!(status == 0, "tcim_get_device_num returned {status}");
+    ensure!(devices > 0, "the default backend has no devices");
+    Ok(format!("the default backend has {}", counted(devices as usize, "device")))
 }
