@@ -9,9 +9,11 @@ use slotmap::SlotMap;
 
 use super::background::Background;
 use super::mailbox::Letters;
+use super::stall::Sleeper;
 use super::task::Task;
 use super::{Failure, Group, Mailbox, Op};
 use crate::Call;
+use crate::host::threads;
 use crate::memory::Memory;
 
 /// About as many tasks as a stream holds on hardware.
@@ -34,6 +36,10 @@ pub(super) struct Stream {
     pub queued: u64,
     pub done: u64,
     pub running: bool,
+    /// The thread that started the running task.
+    pub runner: u32,
+    /// The stream was aborted since.
+    pub interrupted: bool,
     pub held: bool,
     pub depth: usize,
     /// The background runs the stream this far.
@@ -78,6 +84,7 @@ pub(super) struct State {
     pub activity: u64,
     /// Tasks on other threads that the schedule waits for, so that a seed gives one order.
     pub in_flight: Vec<(Point, Instant)>,
+    pub sleepers: Vec<Sleeper>,
     pub random: fastrand::Rng,
 }
 
@@ -91,6 +98,7 @@ impl State {
             background: Background::default(),
             activity: 0,
             in_flight: Vec::new(),
+            sleepers: Vec::new(),
             random: fastrand::Rng::with_seed(if let Schedule::Random(seed) = schedule { seed } else { 0 }),
         }
     }
@@ -101,6 +109,8 @@ impl State {
             queued: 0,
             done: 0,
             running: false,
+            runner: 0,
+            interrupted: false,
             held: false,
             depth: QUEUE_DEPTH,
             due: 0,
@@ -145,7 +155,7 @@ impl State {
     pub fn start(&mut self, id: StreamId) -> Option<(Point, Task)> {
         let stream = &mut self.streams[id];
         let (point, task) = (Point { stream: id, task: stream.done + 1 }, stream.tasks.pop_front()?);
-        stream.running = true;
+        (stream.running, stream.runner, stream.interrupted) = (true, threads::current_id(), false);
         if let Some(key) = task.op.wakes() {
             self.wakers.remove(&(key, point));
         }
@@ -193,7 +203,7 @@ impl State {
             let stream = &mut self.streams[id];
             let count = std::mem::take(&mut stream.tasks).len() as u64;
             *(if stream.running { &mut stream.dropped } else { &mut stream.done }) += count;
-            stream.waiting_since = None;
+            (stream.waiting_since, stream.interrupted) = (None, true);
             self.rest_if_done(id);
         }
     }

@@ -5,8 +5,10 @@ use std::time::{Duration, Instant};
 
 use options::Schedule;
 
+use super::stall::Sleeper;
 use super::state::State;
 use super::{Blocking, Cell, Failure, Locked, Mailbox, PATIENCE, Point, Scheduler, StreamId, Test, Word};
+use crate::host::threads;
 
 /// Other processes and plain stores change words without telling us, so a blocked waiter looks again
 /// after a pause that grows between these bounds.
@@ -129,7 +131,12 @@ impl Scheduler {
                 return Err(WaitError::TimedOut);
             } else {
                 let next_look = Instant::now() + pause;
+                let thread = threads::current_id();
+                if let Goal::Reach(point) | Goal::Drain(point, _) = goal {
+                    state.sleepers.push(Sleeper { thread, point, timed: deadline.is_some() });
+                }
                 self.changed.wait_until(state, deadline.map_or(next_look, |deadline| deadline.min(next_look)));
+                state.sleepers.retain(|sleeper| sleeper.thread != thread);
                 pause = LONGEST_PAUSE.min(pause * 2);
             }
         }
