@@ -2,6 +2,7 @@
 
 pub mod fork;
 pub mod sanitizer;
+pub mod socket;
 pub mod threads;
 
 /// Valgrind always preloads a library of its own.

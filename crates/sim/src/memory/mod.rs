@@ -11,6 +11,7 @@ mod foreign;
 mod heap;
 mod ledger;
 mod mapping;
+mod peer;
 mod reservation;
 mod slab;
 mod storage;
@@ -22,6 +23,7 @@ pub use bytes::Bytes;
 pub use error::{AccessError, MemoryError};
 pub use ledger::{Ledger, Usage};
 use parking_lot::Mutex;
+pub use peer::{Exposed, Location, SharedFile};
 pub use reservation::{Mapped, Physical};
 pub use storage::{Extent, Storage};
 

@@ -6,6 +6,7 @@ use std::io;
 use std::os::fd::{AsFd, BorrowedFd};
 use std::sync::Arc;
 
+use nix::errno::Errno;
 use nix::fcntl::{FallocateFlags, fallocate};
 use nix::sys::memfd::{MFdFlags, memfd_create};
 use nix::sys::resource::{Resource, getrlimit};
@@ -16,10 +17,24 @@ use super::mapping::{Mapping, host_page};
 
 /// Makes `file` `len` bytes long. Going past `ulimit -f` would kill the process with a signal.
 pub(super) fn grow(file: &File, len: u64) -> io::Result<()> {
-    if getrlimit(Resource::RLIMIT_FSIZE)?.0 < len {
-        return Err(io::Error::from_raw_os_error(libc::EFBIG));
-    }
+    check_limit(len)?;
     file.set_len(len)
+}
+
+/// As [`grow`], for a file that another process may be making longer still.
+pub(super) fn grow_at_least(file: &File, len: u64) -> io::Result<()> {
+    check_limit(len)?;
+    while file.metadata()?.len() < len {
+        match fallocate(file, FallocateFlags::empty(), len as i64 - 1, 1) {
+            Err(Errno::EINTR) => {}
+            grown => grown?,
+        }
+    }
+    Ok(())
+}
+
+fn check_limit(len: u64) -> io::Result<()> {
+    if getrlimit(Resource::RLIMIT_FSIZE)?.0 < len { Err(Errno::EFBIG.into()) } else { Ok(()) }
 }
 
 /// Hands out ranges of the file. Holes cost nothing, so offsets are never reused.
@@ -27,21 +42,27 @@ pub(super) fn grow(file: &File, len: u64) -> io::Result<()> {
 pub(super) struct Arena(Mutex<(Option<Arc<File>>, u64)>);
 
 impl Arena {
+    pub fn file(&self) -> Result<Arc<File>, MemoryError> {
+        match &mut self.0.lock().0 {
+            Some(file) => Ok(file.clone()),
+            vacant => Ok(vacant.insert(Arc::new(create_file("npushim")?)).clone()),
+        }
+    }
+
     pub fn take(&self, len: usize) -> Result<Storage, MemoryError> {
         let failed = |cause: io::Error| MemoryError::system(format!("back {len} bytes of device memory"), cause);
-        let (file, end) = &mut *self.0.lock();
-        let file = match file {
-            Some(file) => file,
-            None => {
-                let created = memfd_create("npushim", MFdFlags::MFD_CLOEXEC).map_err(|errno| failed(errno.into()))?;
-                file.insert(Arc::new(created.into()))
-            }
-        };
+        let file = self.file()?;
+        let (_, end) = &mut *self.0.lock();
         let (offset, len) = (*end, len.next_multiple_of(host_page()));
-        grow(file, offset + len as u64).map_err(failed)?;
+        grow(&file, offset + len as u64).map_err(failed)?;
         *end += len as u64;
-        Ok(Storage { file: file.clone(), offset, len, foreign: false, _held: None })
+        Ok(Storage { file, offset, len, foreign: false, _held: None })
     }
+}
+
+pub(super) fn create_file(name: &str) -> Result<File, MemoryError> {
+    let created = memfd_create(name, MFdFlags::MFD_CLOEXEC);
+    created.map(File::from).map_err(|cause| MemoryError::system("create a file in memory", cause))
 }
 
 /// A page-aligned range of a memory file.
@@ -56,8 +77,8 @@ pub struct Storage {
 
 impl Storage {
     /// A range of another process's file, which stays valid while `lease` lives.
-    pub(crate) fn foreign(file: File, offset: u64, len: usize, lease: impl Any + Send + Sync) -> Self {
-        Self { file: Arc::new(file), offset, len, foreign: true, _held: Some(Box::new(lease)) }
+    pub(crate) fn foreign(file: Arc<File>, offset: u64, len: usize, lease: impl Any + Send + Sync) -> Self {
+        Self { file, offset, len, foreign: true, _held: Some(Box::new(lease)) }
     }
 
     pub(super) fn holding(mut self, held: impl Any + Send + Sync) -> Self {
@@ -67,6 +88,10 @@ impl Storage {
 
     pub(crate) fn file(&self) -> BorrowedFd<'_> {
         self.file.as_fd()
+    }
+
+    pub(super) fn is_foreign(&self) -> bool {
+        self.foreign
     }
 
     pub(crate) fn offset(&self) -> u64 {

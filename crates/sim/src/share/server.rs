@@ -10,7 +10,7 @@ use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 
 use super::{Loan, Shares, Token, wire};
 use crate::host::fork::ClosedInChild;
-use crate::host::threads;
+use crate::host::{socket, threads};
 
 struct Borrower {
     /// Before the connection, so that it is dropped before the borrower hears us hang up.
@@ -47,7 +47,7 @@ fn serve(shares: &Shares, listener: &UnixListener, ear: &UnixStream) {
         borrowers.retain_mut(|borrower| spoke.next() != Some(true) || hear(shares, borrower));
         match listener.accept() {
             Ok((connection, _)) => {
-                if let (Some(pid), Ok(())) = (wire::peer(&connection), connection.set_nonblocking(true)) {
+                if let (Some(pid), Ok(())) = (socket::peer(&connection), connection.set_nonblocking(true)) {
                     borrowers.push(Borrower { loan: None, pid, connection: ClosedInChild::new(connection) });
                 }
             }

@@ -1,0 +1,183 @@
+//! Lets peers work on a buffer where it lies. They get our memory file once, and then only offsets into it.
+
+use std::fs::File;
+use std::os::fd::{AsFd, BorrowedFd};
+use std::os::unix::fs::FileExt;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use super::mapping::{Mapping, User, host_page};
+use super::table::Area;
+use super::{AccessError, Bytes, Extent, Memory, MemoryError, Region, Storage, storage};
+
+/// Linux allows 65,530 mappings, and a process may have hundreds of peers.
+const VIEWS_KEPT: usize = 64;
+
+/// The offset and length of whole pages of a file.
+type Piece = [u64; 2];
+
+/// Where a buffer lies in its owner's memory file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Location {
+    /// The pages around the buffer. With `listed`, the place of a list of pieces that make them up.
+    pages: Piece,
+    listed: bool,
+    offset: u64,
+    len: u64,
+}
+
+impl Location {
+    pub const WORDS: usize = 5;
+
+    pub fn to_words(self) -> [u64; Self::WORDS] {
+        [self.pages[0], self.pages[1], self.listed.into(), self.offset, self.len]
+    }
+
+    pub fn from_words([start, size, listed, offset, len]: [u64; Self::WORDS]) -> Self {
+        Self { pages: [start, size], listed: listed != 0, offset, len }
+    }
+}
+
+/// Keeps a [`Location`] valid.
+pub struct Exposed {
+    pub location: Location,
+    _storage: Arc<Storage>,
+}
+
+impl Storage {
+    fn piece(&self) -> Piece {
+        [self.offset(), self.size() as u64]
+    }
+}
+
+impl Extent {
+    /// `None` for another process's memory.
+    pub fn expose(self) -> Option<Exposed> {
+        let Self { storage, offset, len } = self;
+        let location = Location { pages: storage.piece(), listed: false, offset: offset as u64, len: len as u64 };
+        (!storage.is_foreign()).then_some(Exposed { location, _storage: storage })
+    }
+}
+
+impl Memory {
+    /// The file that every [`Location`] of this process is in.
+    pub fn file(&self) -> Result<Arc<File>, MemoryError> {
+        self.arena.file()
+    }
+
+    /// `None` if the bytes are not in our file: host memory, or memory imported from another process.
+    pub fn expose(&self, region: &Region) -> Result<Option<Exposed>, AccessError> {
+        let Region { addr, len, .. } = *region;
+        let table = &mut self.state.lock().table;
+        let reservation = match table.area_mut(addr.0) {
+            Some(Area::Slab(slab)) if slab.block(addr.0)?.id != region.block => return Err(AccessError::Freed(addr)),
+            Some(Area::Slab(slab)) => return Ok(slab.extent(addr.0, len).ok().and_then(Extent::expose)),
+            Some(Area::Reservation(reservation)) => reservation,
+            None => return Ok(None),
+        };
+
+        let start = reservation.check(addr, len)?.addr.0;
+        let (mut pieces, mut next, mut held) = (Vec::<Piece>::new(), start, None);
+        while let Some(mapped) = reservation.mapped(next).filter(|_| next < addr.0 + len) {
+            let Extent { storage, offset, len } = &mapped.physical.extent;
+            let piece = [storage.offset() + *offset as u64, *len as u64];
+            match pieces.last_mut() {
+                _ if storage.is_foreign() => return Ok(None),
+                Some([start, len]) if *start + *len == piece[0] => *len += piece[1],
+                _ => pieces.push(piece),
+            }
+            (next, held) = (mapped.block.end(), Some(storage.clone()));
+        }
+
+        let location = Location { offset: (addr.0 - start) as u64, len: len as u64, ..Location::default() };
+        if let ([pages], Some(storage)) = (pieces.as_slice(), held) {
+            return Ok(Some(Exposed { location: Location { pages: *pages, ..location }, _storage: storage }));
+        }
+        let list: Vec<u8> = pieces.as_flattened().iter().flat_map(|word| word.to_ne_bytes()).collect();
+        let storage = self.arena.take(list.len())?;
+        let written = self.file()?.write_all_at(&list, storage.offset());
+        written.map_err(|cause| MemoryError::system("list a buffer's mappings", cause))?;
+        let location = Location { pages: [storage.offset(), list.len() as u64], listed: true, ..location };
+        Ok(Some(Exposed { location, _storage: Arc::new(storage) }))
+    }
+}
+
+/// A memory file that several processes hold.
+pub struct SharedFile {
+    file: Arc<File>,
+    /// The last one used is last. None goes stale, since a file's offsets are never reused.
+    views: Mutex<Vec<(Vec<Piece>, Arc<Mapping>)>>,
+}
+
+impl SharedFile {
+    pub fn new(file: impl Into<Arc<File>>) -> Self {
+        Self { file: file.into(), views: Mutex::default() }
+    }
+
+    pub fn create(name: &str) -> Result<Self, MemoryError> {
+        storage::create_file(name).map(Self::new)
+    }
+
+    pub fn descriptor(&self) -> BorrowedFd<'_> {
+        self.file.as_fd()
+    }
+
+    /// Maps whole pages, and makes the file that long if it is shorter. Other processes may do so at once.
+    pub fn map(&self, offset: u64, len: usize) -> Result<Bytes, MemoryError> {
+        storage::grow_at_least(&self.file, offset + len as u64)
+            .map_err(|cause| MemoryError::system(format!("share {len} bytes between processes"), cause))?;
+        let mapping = Arc::new(Mapping::alias(self.descriptor(), offset, len)?);
+        // SAFETY: the mapping covers the range, and the file never shrinks.
+        Ok(unsafe { Bytes::new(mapping.start(), len, Some(mapping)) })
+    }
+
+    /// The bytes that the file's owner has exposed.
+    pub fn bytes(&self, location: Location) -> Result<Bytes, MemoryError> {
+        let mapping =
+            if location.listed { self.view(&self.list(location.pages)?) } else { self.view(&[location.pages]) }?;
+        let (offset, len) = (location.offset as usize, location.len as usize);
+        assert!(offset + len <= mapping.size(), "a buffer leaves its pages");
+        // SAFETY: the mapping covers the range, and the file never shrinks.
+        Ok(unsafe { Bytes::new(mapping.start() + offset, len, Some(mapping)) })
+    }
+
+    /// An exposed allocation, for [`Memory::import`].
+    pub fn extent(&self, location: Location) -> Extent {
+        assert!(!location.listed, "an allocation is in one piece");
+        let storage = Storage::foreign(self.file.clone(), location.pages[0], location.pages[1] as usize, ());
+        Extent { storage: Arc::new(storage), offset: location.offset as usize, len: location.len as usize }
+    }
+
+    fn list(&self, [offset, len]: Piece) -> Result<Vec<Piece>, MemoryError> {
+        let mut list = vec![[[0; 8]; 2]; len as usize / size_of::<Piece>()];
+        let read = self.file.read_exact_at(list.as_flattened_mut().as_flattened_mut(), offset);
+        read.map_err(|cause| MemoryError::system("read the list of a peer's mappings", cause))?;
+        Ok(list.into_iter().map(|piece| piece.map(u64::from_ne_bytes)).collect())
+    }
+
+    fn view(&self, pieces: &[Piece]) -> Result<Arc<Mapping>, MemoryError> {
+        let mut views = self.views.lock();
+        if let Some(position) = views.iter().rposition(|(known, _)| known == pieces) {
+            let mapping = views[position].1.clone();
+            views[position..].rotate_left(1);
+            return Ok(mapping);
+        }
+        if views.len() == VIEWS_KEPT {
+            views.remove(0);
+        }
+        let len = pieces.iter().map(|&[_, len]| len as usize).sum();
+        let mapping = Mapping::reserve(len, host_page(), 0).or_else(|_| {
+            views.clear();
+            Mapping::reserve(len, host_page(), 0)
+        })?;
+        let mut at = 0;
+        for &[offset, len] in pieces {
+            mapping.show(at, len as usize, self.descriptor(), offset, User::Simulator)?;
+            at += len as usize;
+        }
+        let mapping = Arc::new(mapping);
+        views.push((pieces.to_vec(), mapping.clone()));
+        Ok(mapping)
+    }
+}
