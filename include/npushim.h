@@ -7,9 +7,83 @@
 #include <stdint.h>
 #include "acl/acl_rt.h"
 
+/**
+ * One block of a kernel's launch. It is valid until the stand-in returns. Later releases may add members.
+ */
+typedef struct npushim_launch {
+    /**
+     * The kernel's name.
+     */
+    const char *name;
+    /**
+     * A host copy of the argument block. Pointers in it are device addresses: ask for views of them.
+     */
+    const void *args;
+    size_t args_size;
+    uint32_t block_index;
+    uint32_t block_count;
+    /**
+     * Blocks along x, y and z. `block_index` runs along x first.
+     */
+    uint32_t grid[3];
+    /**
+     * A SIMT block's threads along x, y and z, else 1, 1, 1.
+     */
+    uint32_t threads[3];
+    int32_t device;
+    /**
+     * For the view functions.
+     */
+    void *views;
+} npushim_launch;
+
+/**
+ * Does the work of one block. Anything but 0 fails the launch: the next synchronize returns 507015, or the
+ * value itself if it is a code from 507000 to 507999.
+ */
+typedef int32_t (*npushim_kernel)(const struct npushim_launch *launch, void *user_data);
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
+
+/**
+ * Makes `kernel` stand in for the device kernel `name` in later launches. NULL removes the stand-in.
+ */
+aclError npushim_register_kernel(const char *name, npushim_kernel kernel, void *user_data);
+
+/**
+ * Gives the size of each of a kernel's parameters, which the launch calls that take an array of pointers need.
+ */
+aclError npushim_set_kernel_params(const char *name, const size_t *sizes, size_t count);
+
+/**
+ * A host pointer through which a stand-in reads `size` bytes of device memory, until it returns.
+ * A range that is not valid gives NULL, and fails the launch.
+ */
+const void *npushim_view_read(const struct npushim_launch *launch, const void *address, size_t size);
+
+/**
+ * As `npushim_view_read`, for bytes that the stand-in writes, and may read.
+ */
+void *npushim_view_write(const struct npushim_launch *launch, void *address, size_t size);
+
+/**
+ * Allocates on this thread's device with any of the 18 attributes. Release the memory with `aclrtFree`.
+ * Huge kinds round `size` up to 2 MiB, and HUGE1G kinds to 1 GiB.
+ * On the vendor backend this calls `aclrtMalloc` with the matching policy.
+ */
+aclError npushim_malloc_attr(void **ptr, size_t size, aclrtMemAttr attr);
+
+/**
+ * Starts none of the stream's tasks until `npushim_stream_release`, as if the device were busy.
+ */
+aclError npushim_stream_hold(aclrtStream stream);
+
+/**
+ * Lets a held stream go on.
+ */
+aclError npushim_stream_release(aclrtStream stream);
 
 /**
  * Counts this process's findings so far, repeats included. `kind` is a name such as "tiling", or NULL for all.

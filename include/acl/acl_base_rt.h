@@ -158,6 +158,20 @@ static const int ACL_ERROR_DRV_FAILURE __attribute__((unused)) = 500004;
 
 static const int ACL_ERROR_PROFILING_FAILURE __attribute__((unused)) = 500005;
 
+typedef enum aclCannAttr {
+    ACL_CANN_ATTR_UNDEFINED = -1,
+    ACL_CANN_ATTR_INF_NAN = 0,
+    ACL_CANN_ATTR_BF16 = 1,
+    ACL_CANN_ATTR_JIT_COMPILE = 2,
+} aclCannAttr;
+
+typedef enum aclDeviceInfo {
+    ACL_DEVICE_INFO_UNDEFINED = -1,
+    ACL_DEVICE_INFO_AI_CORE_NUM = 0,
+    ACL_DEVICE_INFO_VECTOR_CORE_NUM = 1,
+    ACL_DEVICE_INFO_L2_SIZE = 2,
+} aclDeviceInfo;
+
 typedef enum aclDataType {
     ACL_DT_UNDEFINED = -1,
     ACL_FLOAT = 0,
@@ -232,21 +246,11 @@ typedef enum aclSysParamOpt {
     ACL_OPT_ENABLE_KERNEL_EARLY_START = 3,
 } aclSysParamOpt;
 
-typedef enum aclCannAttr {
-    ACL_CANN_ATTR_UNDEFINED = -1,
-    ACL_CANN_ATTR_INF_NAN = 0,
-    ACL_CANN_ATTR_BF16 = 1,
-    ACL_CANN_ATTR_JIT_COMPILE = 2,
-} aclCannAttr;
-
-typedef enum aclDeviceInfo {
-    ACL_DEVICE_INFO_UNDEFINED = -1,
-    ACL_DEVICE_INFO_AI_CORE_NUM = 0,
-    ACL_DEVICE_INFO_VECTOR_CORE_NUM = 1,
-    ACL_DEVICE_INFO_L2_SIZE = 2,
-} aclDeviceInfo;
-
 typedef struct aclDataBuffer aclDataBuffer;
+
+typedef int aclError;
+
+typedef uint16_t aclFloat16;
 
 typedef void *aclrtStream;
 
@@ -266,10 +270,6 @@ typedef void *aclrtLabelList;
 
 typedef void *aclrtMbuf;
 
-typedef int aclError;
-
-typedef uint16_t aclFloat16;
-
 typedef void *aclrtAllocatorDesc;
 
 typedef void *aclrtAllocator;
@@ -288,6 +288,67 @@ extern "C" {
  * The SoC's name, such as "Ascend910B3", or NULL on failure.
  */
 const char *aclrtGetSocName(void);
+
+/**
+ * Lists the attributes that `aclGetCannAttribute` takes.
+ */
+aclError aclGetCannAttributeList(const enum aclCannAttr **cannAttrList, size_t *num);
+
+/**
+ * Gives 1 if the product has the attribute, else 0.
+ */
+aclError aclGetCannAttribute(enum aclCannAttr cannAttr, int32_t *value);
+
+/**
+ * A device's AI cores, vector cores or bytes of L2 cache.
+ */
+aclError aclGetDeviceCapability(uint32_t deviceId, enum aclDeviceInfo deviceInfo, int64_t *value);
+
+/**
+ * Describes `size` bytes at `data`, which may be NULL.
+ */
+struct aclDataBuffer *aclCreateDataBuffer(void *data, size_t size);
+
+/**
+ * Destroys the description, not the data.
+ */
+aclError aclDestroyDataBuffer(const struct aclDataBuffer *dataBuffer);
+
+/**
+ * Makes the buffer describe other bytes.
+ */
+aclError aclUpdateDataBuffer(struct aclDataBuffer *dataBuffer, void *data, size_t size);
+
+/**
+ * The buffer's address, or NULL.
+ */
+void *aclGetDataBufferAddr(const struct aclDataBuffer *dataBuffer);
+
+/**
+ * The low 32 bits of the buffer's size, or 0.
+ */
+ACL_DEPRECATED_MESSAGE("use aclGetDataBufferSizeV2")
+uint32_t aclGetDataBufferSize(const struct aclDataBuffer *dataBuffer);
+
+/**
+ * The buffer's size, or 0.
+ */
+size_t aclGetDataBufferSizeV2(const struct aclDataBuffer *dataBuffer);
+
+/**
+ * Widens a float16. Exponent 31 is an ordinary number, so 0x7C00 gives 65536.
+ */
+float aclFloat16ToFloat(aclFloat16 value);
+
+/**
+ * Rounds to the nearest float16, ties to even. Overflow, infinity and NaN give the largest one.
+ */
+aclFloat16 aclFloatToFloat16(float value);
+
+/**
+ * Bytes in an element. Types that the vendor's table lacks give 8.
+ */
+size_t aclDataTypeSize(enum aclDataType dataType);
 
 #ifdef __cplusplus
 }  // extern "C"

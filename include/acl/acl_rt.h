@@ -183,12 +183,55 @@ typedef struct aclmdlRITaskParams aclmdlRITaskParams;
 
 #define ACL_RT_IPC_MEM_ATTR_ACCESS_LINK_UB_MULTI_PORT_PATH 3
 
-typedef enum aclrtCmoType {
-    ACL_RT_CMO_TYPE_PREFETCH = 0,
-    ACL_RT_CMO_TYPE_WRITEBACK = 1,
-    ACL_RT_CMO_TYPE_INVALID = 2,
-    ACL_RT_CMO_TYPE_FLUSH = 3,
-} aclrtCmoType;
+typedef enum aclrtMemMallocPolicy {
+    ACL_MEM_MALLOC_HUGE_FIRST = 0,
+    ACL_MEM_MALLOC_HUGE_ONLY = 1,
+    ACL_MEM_MALLOC_NORMAL_ONLY = 2,
+    ACL_MEM_MALLOC_HUGE_FIRST_P2P = 3,
+    ACL_MEM_MALLOC_HUGE_ONLY_P2P = 4,
+    ACL_MEM_MALLOC_NORMAL_ONLY_P2P = 5,
+    ACL_MEM_MALLOC_HUGE1G_ONLY = 6,
+    ACL_MEM_MALLOC_HUGE1G_ONLY_P2P = 7,
+    ACL_MEM_TYPE_LOW_BAND_WIDTH = 256,
+    ACL_MEM_TYPE_HIGH_BAND_WIDTH = 4096,
+    ACL_MEM_ACCESS_USER_SPACE_READONLY = 1048576,
+} aclrtMemMallocPolicy;
+
+typedef enum aclrtMallocAttrType {
+    ACL_RT_MEM_ATTR_RSV = 0,
+    ACL_RT_MEM_ATTR_MODULE_ID = 1,
+    ACL_RT_MEM_ATTR_DEVICE_ID = 2,
+    ACL_RT_MEM_ATTR_VA_FLAG = 3,
+} aclrtMallocAttrType;
+
+typedef enum aclrtMemAttr {
+    ACL_DDR_MEM = 0,
+    ACL_HBM_MEM = 1,
+    ACL_DDR_MEM_HUGE = 2,
+    ACL_DDR_MEM_NORMAL = 3,
+    ACL_HBM_MEM_HUGE = 4,
+    ACL_HBM_MEM_NORMAL = 5,
+    ACL_DDR_MEM_P2P_HUGE = 6,
+    ACL_DDR_MEM_P2P_NORMAL = 7,
+    ACL_HBM_MEM_P2P_HUGE = 8,
+    ACL_HBM_MEM_P2P_NORMAL = 9,
+    ACL_HBM_MEM_HUGE1G = 10,
+    ACL_HBM_MEM_P2P_HUGE1G = 11,
+    ACL_MEM_NORMAL = 12,
+    ACL_MEM_HUGE = 13,
+    ACL_MEM_HUGE1G = 14,
+    ACL_MEM_P2P_NORMAL = 15,
+    ACL_MEM_P2P_HUGE = 16,
+    ACL_MEM_P2P_HUGE1G = 17,
+} aclrtMemAttr;
+
+typedef enum aclrtMemLocationType {
+    ACL_MEM_LOCATION_TYPE_HOST = 0,
+    ACL_MEM_LOCATION_TYPE_DEVICE = 1,
+    ACL_MEM_LOCATION_TYPE_UNREGISTERED = 2,
+    ACL_MEM_LOCATION_TYPE_MANAGED = 3,
+    ACL_MEM_LOCATION_TYPE_HOST_NUMA = 4,
+} aclrtMemLocationType;
 
 typedef enum aclrtReduceKind {
     ACL_RT_MEMCPY_SDMA_AUTOMATIC_SUM = 10,
@@ -197,44 +240,28 @@ typedef enum aclrtReduceKind {
     ACL_RT_MEMCPY_SDMA_AUTOMATIC_EQUAL = 13,
 } aclrtReduceKind;
 
-typedef enum aclrtRandomNumFuncType {
-    ACL_RT_RANDOM_NUM_FUNC_TYPE_DROPOUT_BITMASK = 0,
-    ACL_RT_RANDOM_NUM_FUNC_TYPE_UNIFORM_DIS = 1,
-    ACL_RT_RANDOM_NUM_FUNC_TYPE_NORMAL_DIS = 2,
-    ACL_RT_RANDOM_NUM_FUNC_TYPE_TRUNCATED_NORMAL_DIS = 3,
-} aclrtRandomNumFuncType;
+typedef enum aclrtCmoType {
+    ACL_RT_CMO_TYPE_PREFETCH = 0,
+    ACL_RT_CMO_TYPE_WRITEBACK = 1,
+    ACL_RT_CMO_TYPE_INVALID = 2,
+    ACL_RT_CMO_TYPE_FLUSH = 3,
+} aclrtCmoType;
+
+typedef enum aclrtMemcpyKind {
+    ACL_MEMCPY_HOST_TO_HOST = 0,
+    ACL_MEMCPY_HOST_TO_DEVICE = 1,
+    ACL_MEMCPY_DEVICE_TO_HOST = 2,
+    ACL_MEMCPY_DEVICE_TO_DEVICE = 3,
+    ACL_MEMCPY_DEFAULT = 4,
+    ACL_MEMCPY_HOST_TO_BUF_TO_DEVICE = 5,
+    ACL_MEMCPY_INNER_DEVICE_TO_DEVICE = 6,
+    ACL_MEMCPY_INTER_DEVICE_TO_DEVICE = 7,
+} aclrtMemcpyKind;
 
 typedef enum aclrtRunMode {
     ACL_DEVICE = 0,
     ACL_HOST = 1,
 } aclrtRunMode;
-
-typedef enum aclrtTsId {
-    ACL_TS_ID_AICORE = 0,
-    ACL_TS_ID_AIVECTOR = 1,
-    ACL_TS_ID_RESERVED = 2,
-} aclrtTsId;
-
-typedef enum aclrtGroupAttr {
-    ACL_GROUP_AICORE_INT = 0,
-    ACL_GROUP_AIV_INT = 1,
-    ACL_GROUP_AIC_INT = 2,
-    ACL_GROUP_SDMANUM_INT = 3,
-    ACL_GROUP_ASQNUM_INT = 4,
-    ACL_GROUP_GROUPID_INT = 5,
-} aclrtGroupAttr;
-
-typedef enum aclrtFloatOverflowMode {
-    ACL_RT_OVERFLOW_MODE_SATURATION = 0,
-    ACL_RT_OVERFLOW_MODE_INFNAN = 1,
-    ACL_RT_OVERFLOW_MODE_UNDEF = 2,
-} aclrtFloatOverflowMode;
-
-typedef enum aclrtDeviceStatus {
-    ACL_RT_DEVICE_STATUS_NORMAL = 0,
-    ACL_RT_DEVICE_STATUS_ABNORMAL = 1,
-    ACL_RT_DEVICE_STATUS_END = 65535,
-} aclrtDeviceStatus;
 
 typedef enum aclrtDevAttr {
     ACL_DEV_ATTR_AICPU_CORE_NUM = 1,
@@ -274,10 +301,184 @@ typedef enum aclrtDevFeatureType {
     ACL_FEATURE_SYSTEM_MEMQ_EVENT_CROSS_DEV = 21,
 } aclrtDevFeatureType;
 
+typedef enum aclrtDeviceStatus {
+    ACL_RT_DEVICE_STATUS_NORMAL = 0,
+    ACL_RT_DEVICE_STATUS_ABNORMAL = 1,
+    ACL_RT_DEVICE_STATUS_END = 65535,
+} aclrtDeviceStatus;
+
+typedef enum aclrtLastErrLevel {
+    ACL_RT_THREAD_LEVEL = 0,
+} aclrtLastErrLevel;
+
+typedef enum aclrtEventRecordedStatus {
+    ACL_EVENT_RECORDED_STATUS_NOT_READY = 0,
+    ACL_EVENT_RECORDED_STATUS_COMPLETE = 1,
+} aclrtEventRecordedStatus;
+
+typedef enum aclrtEventStatus {
+    ACL_EVENT_STATUS_COMPLETE = 0,
+    ACL_EVENT_STATUS_NOT_READY = 1,
+    ACL_EVENT_STATUS_RESERVED = 2,
+} aclrtEventStatus;
+
+typedef enum aclrtEventWaitStatus {
+    ACL_EVENT_WAIT_STATUS_COMPLETE = 0,
+    ACL_EVENT_WAIT_STATUS_NOT_READY = 1,
+    ACL_EVENT_WAIT_STATUS_RESERVED = 65535,
+} aclrtEventWaitStatus;
+
+typedef enum aclmdlRICaptureMode {
+    ACL_MODEL_RI_CAPTURE_MODE_GLOBAL = 0,
+    ACL_MODEL_RI_CAPTURE_MODE_THREAD_LOCAL = 1,
+    ACL_MODEL_RI_CAPTURE_MODE_RELAXED = 2,
+} aclmdlRICaptureMode;
+
+typedef enum aclmdlRICaptureStatus {
+    ACL_MODEL_RI_CAPTURE_STATUS_NONE = 0,
+    ACL_MODEL_RI_CAPTURE_STATUS_ACTIVE = 1,
+    ACL_MODEL_RI_CAPTURE_STATUS_INVALIDATED = 2,
+} aclmdlRICaptureStatus;
+
+typedef enum aclrtCallbackBlockType {
+    ACL_CALLBACK_NO_BLOCK = 0,
+    ACL_CALLBACK_BLOCK = 1,
+} aclrtCallbackBlockType;
+
+typedef enum aclrtHostRegisterType {
+    ACL_HOST_REGISTER_MAPPED = 0,
+    ACL_HOST_REGISTER_IOMEMORY = 4,
+    ACL_HOST_REGISTER_READONLY = 8,
+} aclrtHostRegisterType;
+
+typedef enum aclrtHacType {
+    ACL_RT_HAC_TYPE_STARS = 0,
+    ACL_RT_HAC_TYPE_AICPU = 1,
+    ACL_RT_HAC_TYPE_AIC = 2,
+    ACL_RT_HAC_TYPE_AIV = 3,
+    ACL_RT_HAC_TYPE_PCIEDMA = 4,
+    ACL_RT_HAC_TYPE_RDMA = 5,
+    ACL_RT_HAC_TYPE_SDMA = 6,
+    ACL_RT_HAC_TYPE_DVPP = 7,
+    ACL_RT_HAC_TYPE_UDMA = 8,
+    ACL_RT_HAC_TYPE_CCU = 9,
+} aclrtHacType;
+
+typedef enum aclrtHostMemMapCapability {
+    ACL_RT_HOST_MEM_MAP_NOT_SUPPORTED = 0,
+    ACL_RT_HOST_MEM_MAP_SUPPORTED = 1,
+} aclrtHostMemMapCapability;
+
+typedef enum aclRegisterCallbackType {
+    ACL_REG_TYPE_ACL_MODEL = 0,
+    ACL_REG_TYPE_ACL_OP_EXECUTOR = 1,
+    ACL_REG_TYPE_ACL_OP_CBLAS = 2,
+    ACL_REG_TYPE_ACL_OP_COMPILER = 3,
+    ACL_REG_TYPE_ACL_TDT_CHANNEL = 4,
+    ACL_REG_TYPE_ACL_TDT_QUEUE = 5,
+    ACL_REG_TYPE_ACL_DVPP = 6,
+    ACL_REG_TYPE_ACL_RETR = 7,
+    ACL_REG_TYPE_OTHER = 65535,
+} aclRegisterCallbackType;
+
+typedef enum aclrtBinaryLoadOptionType {
+    ACL_RT_BINARY_LOAD_OPT_LAZY_LOAD = 1,
+    ACL_RT_BINARY_LOAD_OPT_LAZY_MAGIC = 2,
+    ACL_RT_BINARY_LOAD_OPT_MAGIC = 2,
+    ACL_RT_BINARY_LOAD_OPT_CPU_KERNEL_MODE = 3,
+} aclrtBinaryLoadOptionType;
+
+typedef enum aclrtLaunchKernelAttrId {
+    ACL_RT_LAUNCH_KERNEL_ATTR_SCHEM_MODE = 1,
+    ACL_RT_LAUNCH_KERNEL_ATTR_LOCAL_MEMORY_SIZE = 2,
+    ACL_RT_LAUNCH_KERNEL_ATTR_DYN_UBUF_SIZE = 2,
+    ACL_RT_LAUNCH_KERNEL_ATTR_ENGINE_TYPE = 3,
+    ACL_RT_LAUNCH_KERNEL_ATTR_BLOCKDIM_OFFSET = 4,
+    ACL_RT_LAUNCH_KERNEL_ATTR_BLOCK_TASK_PREFETCH = 5,
+    ACL_RT_LAUNCH_KERNEL_ATTR_DATA_DUMP = 6,
+    ACL_RT_LAUNCH_KERNEL_ATTR_TIMEOUT = 7,
+    ACL_RT_LAUNCH_KERNEL_ATTR_TIMEOUT_US = 8,
+    ACL_RT_LAUNCH_KERNEL_ATTR_ENABLE_PROFILING = 9,
+} aclrtLaunchKernelAttrId;
+
+typedef enum aclrtEngineType {
+    ACL_RT_ENGINE_TYPE_AIC = 0,
+    ACL_RT_ENGINE_TYPE_AIV = 1,
+} aclrtEngineType;
+
 typedef enum aclrtDevResLimitType {
     ACL_RT_DEV_RES_CUBE_CORE = 0,
     ACL_RT_DEV_RES_VECTOR_CORE = 1,
 } aclrtDevResLimitType;
+
+typedef enum aclrtFloatOverflowMode {
+    ACL_RT_OVERFLOW_MODE_SATURATION = 0,
+    ACL_RT_OVERFLOW_MODE_INFNAN = 1,
+    ACL_RT_OVERFLOW_MODE_UNDEF = 2,
+} aclrtFloatOverflowMode;
+
+typedef enum aclrtMemManagedAdviseType {
+    ACL_MEM_ADVISE_SET_READ_MOSTLY = 0,
+    ACL_MEM_ADVISE_UNSET_READ_MOSTLY = 1,
+    ACL_MEM_ADVISE_SET_PREFERRED_LOCATION = 2,
+    ACL_MEM_ADVISE_UNSET_PREFERRED_LOCATION = 3,
+    ACL_MEM_ADVISE_SET_ACCESSED_BY = 4,
+    ACL_MEM_ADVISE_UNSET_ACCESSED_BY = 5,
+} aclrtMemManagedAdviseType;
+
+typedef enum aclrtMemManagedLocationType {
+    ACL_MEM_LOCATIONTYPE_INVALID = 0,
+    ACL_MEM_LOCATIONTYPE_DEVICE = 1,
+    ACL_MEM_LOCATIONTYPE_HOST = 2,
+    ACL_MEM_LOCATIONTYPE_HOST_NUMA = 3,
+    ACL_MEM_LOCATIONTYPE_HOST_NUMA_CURRENT = 4,
+} aclrtMemManagedLocationType;
+
+typedef enum aclrtMemManagedRangeAttribute {
+    ACL_MEM_RANGE_ATTRIBUTE_READ_MOSTLY = 1,
+    ACL_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION = 2,
+    ACL_MEM_RANGE_ATTRIBUTE_ACCESSED_BY = 3,
+    ACL_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_TYPE = 4,
+    ACL_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_ID = 5,
+    ACL_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION = 6,
+    ACL_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_TYPE = 7,
+    ACL_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_ID = 8,
+} aclrtMemManagedRangeAttribute;
+
+typedef enum aclrtCntNotifyRecordMode {
+    ACL_RT_CNT_NOTIFY_RECORD_SET_VALUE_MODE = 0,
+    ACL_RT_CNT_NOTIFY_RECORD_ADD_MODE = 1,
+    ACL_RT_CNT_NOTIFY_RECORD_BIT_OR_MODE = 2,
+    ACL_RT_CNT_NOTIFY_RECORD_BIT_AND_MODE = 4,
+} aclrtCntNotifyRecordMode;
+
+typedef enum aclrtCntNotifyWaitMode {
+    ACL_RT_CNT_NOTIFY_WAIT_LESS_MODE = 0,
+    ACL_RT_CNT_NOTIFY_WAIT_EQUAL_MODE = 1,
+    ACL_RT_CNT_NOTIFY_WAIT_BIGGER_MODE = 2,
+    ACL_RT_CNT_NOTIFY_WAIT_BIGGER_OR_EQUAL_MODE = 3,
+    ACL_RT_CNT_NOTIFY_WAIT_EQUAL_WITH_BITMASK_MODE = 4,
+} aclrtCntNotifyWaitMode;
+
+typedef enum aclrtMemHandleType {
+    ACL_MEM_HANDLE_TYPE_NONE = 0,
+    ACL_MEM_HANDLE_TYPE_POSIX = 2,
+} aclrtMemHandleType;
+
+typedef enum aclrtMemAllocationType {
+    ACL_MEM_ALLOCATION_TYPE_PINNED = 0,
+} aclrtMemAllocationType;
+
+typedef enum aclrtMemGranularityOptions {
+    ACL_RT_MEM_ALLOC_GRANULARITY_MINIMUM = 0,
+    ACL_RT_MEM_ALLOC_GRANULARITY_RECOMMENDED = 1,
+    ACL_RT_MEM_ALLOC_GRANULARITY_UNDEF = 65535,
+} aclrtMemGranularityOptions;
+
+typedef enum aclrtMemSharedHandleType {
+    ACL_MEM_SHARE_HANDLE_TYPE_DEFAULT = 1,
+    ACL_MEM_SHARE_HANDLE_TYPE_FABRIC = 2,
+} aclrtMemSharedHandleType;
 
 typedef enum aclrtDeviceState {
     ACL_RT_DEVICE_STATE_SET_PRE = 0,
@@ -286,18 +487,65 @@ typedef enum aclrtDeviceState {
     ACL_RT_DEVICE_STATE_RESET_POST = 3,
 } aclrtDeviceState;
 
-typedef enum aclrtAtomicOperationCapability {
-    ACL_RT_ATOMIC_CAPABILITY_SIGNED = 1,
-    ACL_RT_ATOMIC_CAPABILITY_UNSIGNED = 2,
-    ACL_RT_ATOMIC_CAPABILITY_REDUCATION = 4,
-    ACL_RT_ATOMIC_CAPABILITY_REDUCTION = 4,
-    ACL_RT_ATOMIC_CAPABILITY_SCALAR8 = 8,
-    ACL_RT_ATOMIC_CAPABILITY_SCALAR16 = 16,
-    ACL_RT_ATOMIC_CAPABILITY_SCALAR32 = 32,
-    ACL_RT_ATOMIC_CAPABILITY_SCALAR64 = 64,
-    ACL_RT_ATOMIC_CAPABILITY_SCALAR128 = 128,
-    ACL_RT_ATOMIC_CAPABILITY_VECTOR32X4 = 256,
-} aclrtAtomicOperationCapability;
+typedef enum aclrtStreamState {
+    ACL_RT_STREAM_STATE_CREATE_POST = 1,
+    ACL_RT_STREAM_STATE_DESTROY_PRE = 2,
+} aclrtStreamState;
+
+typedef enum aclrtDeviceTaskAbortStage {
+    ACL_RT_DEVICE_TASK_ABORT_PRE = 0,
+    ACL_RT_DEVICE_TASK_ABORT_POST = 1,
+} aclrtDeviceTaskAbortStage;
+
+typedef enum aclrtStreamStatus {
+    ACL_STREAM_STATUS_COMPLETE = 0,
+    ACL_STREAM_STATUS_NOT_READY = 1,
+    ACL_STREAM_STATUS_RESERVED = 65535,
+} aclrtStreamStatus;
+
+typedef enum aclrtStreamAttr {
+    ACL_STREAM_ATTR_FAILURE_MODE = 1,
+    ACL_STREAM_ATTR_FLOAT_OVERFLOW_CHECK = 2,
+    ACL_STREAM_ATTR_USER_CUSTOM_TAG = 3,
+    ACL_STREAM_ATTR_CACHE_OP_INFO = 4,
+    ACL_STREAM_ATTR_PRIORITY = 5,
+} aclrtStreamAttr;
+
+typedef enum aclrtDeviceLimit {
+    ACL_RT_DEV_LIMIT_SIMT_STACK_SIZE = 0,
+    ACL_RT_DEV_LIMIT_SIMT_DVG_WARP_STACK_SIZE = 1,
+    ACL_RT_DEV_LIMIT_SIMD_STACK_SIZE = 2,
+    ACL_RT_DEV_LIMIT_SIMD_PRINTF_FIFO_SIZE_PER_CORE = 3,
+    ACL_RT_DEV_LIMIT_SIMT_PRINTF_FIFO_SIZE = 4,
+} aclrtDeviceLimit;
+
+typedef enum aclrtRandomNumFuncType {
+    ACL_RT_RANDOM_NUM_FUNC_TYPE_DROPOUT_BITMASK = 0,
+    ACL_RT_RANDOM_NUM_FUNC_TYPE_UNIFORM_DIS = 1,
+    ACL_RT_RANDOM_NUM_FUNC_TYPE_NORMAL_DIS = 2,
+    ACL_RT_RANDOM_NUM_FUNC_TYPE_TRUNCATED_NORMAL_DIS = 3,
+} aclrtRandomNumFuncType;
+
+typedef enum aclrtFuncAttribute {
+    ACL_FUNC_ATTR_KERNEL_TYPE = 1,
+    ACL_FUNC_ATTR_KERNEL_RATIO = 2,
+    ACL_FUNC_ATTR_KERNEL_SCHED_MODE = 3,
+} aclrtFuncAttribute;
+
+typedef enum aclrtTsId {
+    ACL_TS_ID_AICORE = 0,
+    ACL_TS_ID_AIVECTOR = 1,
+    ACL_TS_ID_RESERVED = 2,
+} aclrtTsId;
+
+typedef enum aclrtGroupAttr {
+    ACL_GROUP_AICORE_INT = 0,
+    ACL_GROUP_AIV_INT = 1,
+    ACL_GROUP_AIC_INT = 2,
+    ACL_GROUP_SDMANUM_INT = 3,
+    ACL_GROUP_ASQNUM_INT = 4,
+    ACL_GROUP_GROUPID_INT = 5,
+} aclrtGroupAttr;
 
 typedef enum aclrtAtomicOperation {
     ACL_RT_ATOMIC_OPERATION_INTEGER_ADD = 0,
@@ -323,46 +571,6 @@ typedef enum aclrtAtomicOperation {
     ACL_RT_ATOMIC_OPERATION_SIMD_SCALAR_EXCH = 44,
 } aclrtAtomicOperation;
 
-typedef enum aclrtDeviceLimit {
-    ACL_RT_DEV_LIMIT_SIMT_STACK_SIZE = 0,
-    ACL_RT_DEV_LIMIT_SIMT_DVG_WARP_STACK_SIZE = 1,
-    ACL_RT_DEV_LIMIT_SIMD_STACK_SIZE = 2,
-    ACL_RT_DEV_LIMIT_SIMD_PRINTF_FIFO_SIZE_PER_CORE = 3,
-    ACL_RT_DEV_LIMIT_SIMT_PRINTF_FIFO_SIZE = 4,
-} aclrtDeviceLimit;
-
-typedef enum aclrtEventStatus {
-    ACL_EVENT_STATUS_COMPLETE = 0,
-    ACL_EVENT_STATUS_NOT_READY = 1,
-    ACL_EVENT_STATUS_RESERVED = 2,
-} aclrtEventStatus;
-
-typedef enum aclrtEventRecordedStatus {
-    ACL_EVENT_RECORDED_STATUS_NOT_READY = 0,
-    ACL_EVENT_RECORDED_STATUS_COMPLETE = 1,
-} aclrtEventRecordedStatus;
-
-typedef enum aclrtEventWaitStatus {
-    ACL_EVENT_WAIT_STATUS_COMPLETE = 0,
-    ACL_EVENT_WAIT_STATUS_NOT_READY = 1,
-    ACL_EVENT_WAIT_STATUS_RESERVED = 65535,
-} aclrtEventWaitStatus;
-
-typedef enum aclrtCntNotifyRecordMode {
-    ACL_RT_CNT_NOTIFY_RECORD_SET_VALUE_MODE = 0,
-    ACL_RT_CNT_NOTIFY_RECORD_ADD_MODE = 1,
-    ACL_RT_CNT_NOTIFY_RECORD_BIT_OR_MODE = 2,
-    ACL_RT_CNT_NOTIFY_RECORD_BIT_AND_MODE = 4,
-} aclrtCntNotifyRecordMode;
-
-typedef enum aclrtCntNotifyWaitMode {
-    ACL_RT_CNT_NOTIFY_WAIT_LESS_MODE = 0,
-    ACL_RT_CNT_NOTIFY_WAIT_EQUAL_MODE = 1,
-    ACL_RT_CNT_NOTIFY_WAIT_BIGGER_MODE = 2,
-    ACL_RT_CNT_NOTIFY_WAIT_BIGGER_OR_EQUAL_MODE = 3,
-    ACL_RT_CNT_NOTIFY_WAIT_EQUAL_WITH_BITMASK_MODE = 4,
-} aclrtCntNotifyWaitMode;
-
 typedef enum aclrtErrorType {
     ACL_RT_NO_ERROR = 0,
     ACL_RT_ERROR_MEMORY = 1,
@@ -379,15 +587,6 @@ typedef enum aclrtAicoreErrorType {
     ACL_RT_AICORE_ERROR_HW_LOCAL = 2,
 } aclrtAicoreErrorType;
 
-typedef enum aclrtLastErrLevel {
-    ACL_RT_THREAD_LEVEL = 0,
-} aclrtLastErrLevel;
-
-typedef enum aclrtDeviceTaskAbortStage {
-    ACL_RT_DEVICE_TASK_ABORT_PRE = 0,
-    ACL_RT_DEVICE_TASK_ABORT_POST = 1,
-} aclrtDeviceTaskAbortStage;
-
 typedef enum aclrtSnapShotStage {
     ACL_RT_SNAPSHOT_LOCK_PRE = 0,
     ACL_RT_SNAPSHOT_BACKUP_PRE = 1,
@@ -397,50 +596,16 @@ typedef enum aclrtSnapShotStage {
     ACL_RT_SNAPSHOT_UNLOCK_POST = 5,
 } aclrtSnapShotStage;
 
-typedef enum aclrtProcessState {
-    ACL_RT_PROCESS_STATE_RUNNING = 0,
-    ACL_RT_PROCESS_STATE_LOCKED = 1,
-} aclrtProcessState;
+typedef enum aclrtIpcMemAttrType {
+    ACL_RT_IPC_MEM_ATTR_ACCESS_LINK = 0,
+} aclrtIpcMemAttrType;
 
-typedef enum aclmdlRICaptureMode {
-    ACL_MODEL_RI_CAPTURE_MODE_GLOBAL = 0,
-    ACL_MODEL_RI_CAPTURE_MODE_THREAD_LOCAL = 1,
-    ACL_MODEL_RI_CAPTURE_MODE_RELAXED = 2,
-} aclmdlRICaptureMode;
-
-typedef enum aclmdlRICaptureStatus {
-    ACL_MODEL_RI_CAPTURE_STATUS_NONE = 0,
-    ACL_MODEL_RI_CAPTURE_STATUS_ACTIVE = 1,
-    ACL_MODEL_RI_CAPTURE_STATUS_INVALIDATED = 2,
-} aclmdlRICaptureStatus;
-
-typedef enum aclmdlRITaskType {
-    ACL_MODEL_RI_TASK_DEFAULT = 0,
-    ACL_MODEL_RI_TASK_KERNEL = 1,
-    ACL_MODEL_RI_TASK_EVENT_RECORD = 2,
-    ACL_MODEL_RI_TASK_EVENT_WAIT = 3,
-    ACL_MODEL_RI_TASK_EVENT_RESET = 4,
-    ACL_MODEL_RI_TASK_VALUE_WRITE = 5,
-    ACL_MODEL_RI_TASK_VALUE_WAIT = 6,
-} aclmdlRITaskType;
-
-typedef enum aclrtLaunchKernelAttrId {
-    ACL_RT_LAUNCH_KERNEL_ATTR_SCHEM_MODE = 1,
-    ACL_RT_LAUNCH_KERNEL_ATTR_LOCAL_MEMORY_SIZE = 2,
-    ACL_RT_LAUNCH_KERNEL_ATTR_DYN_UBUF_SIZE = 2,
-    ACL_RT_LAUNCH_KERNEL_ATTR_ENGINE_TYPE = 3,
-    ACL_RT_LAUNCH_KERNEL_ATTR_BLOCKDIM_OFFSET = 4,
-    ACL_RT_LAUNCH_KERNEL_ATTR_BLOCK_TASK_PREFETCH = 5,
-    ACL_RT_LAUNCH_KERNEL_ATTR_DATA_DUMP = 6,
-    ACL_RT_LAUNCH_KERNEL_ATTR_TIMEOUT = 7,
-    ACL_RT_LAUNCH_KERNEL_ATTR_TIMEOUT_US = 8,
-    ACL_RT_LAUNCH_KERNEL_ATTR_ENABLE_PROFILING = 9,
-} aclrtLaunchKernelAttrId;
-
-typedef enum aclrtEngineType {
-    ACL_RT_ENGINE_TYPE_AIC = 0,
-    ACL_RT_ENGINE_TYPE_AIV = 1,
-} aclrtEngineType;
+typedef enum aclrtMemLinkType {
+    ACL_RT_MEM_ACCESS_LINK_SIO = 0,
+    ACL_RT_MEM_ACCESS_LINK_HCCS = 1,
+    ACL_RT_MEM_ACCESS_UB_ONE_PORT_PATH = 2,
+    ACL_RT_MEM_ACCESS_UB_MULTI_PORT_PATH = 3,
+} aclrtMemLinkType;
 
 typedef enum aclrtCondition {
     ACL_RT_EQUAL = 0,
@@ -455,6 +620,16 @@ typedef enum aclrtCompareDataType {
     ACL_RT_SWITCH_INT32 = 0,
     ACL_RT_SWITCH_INT64 = 1,
 } aclrtCompareDataType;
+
+typedef enum aclmdlRITaskType {
+    ACL_MODEL_RI_TASK_DEFAULT = 0,
+    ACL_MODEL_RI_TASK_KERNEL = 1,
+    ACL_MODEL_RI_TASK_EVENT_RECORD = 2,
+    ACL_MODEL_RI_TASK_EVENT_WAIT = 3,
+    ACL_MODEL_RI_TASK_EVENT_RESET = 4,
+    ACL_MODEL_RI_TASK_VALUE_WRITE = 5,
+    ACL_MODEL_RI_TASK_VALUE_WAIT = 6,
+} aclmdlRITaskType;
 
 typedef enum aclrtUpdateTaskAttrId {
     ACL_RT_UPDATE_RANDOM_TASK = 1,
@@ -482,30 +657,29 @@ typedef enum aclCANNPackageName {
     ACL_PKG_NAME_DRIVER = 7,
 } aclCANNPackageName;
 
-typedef enum aclRegisterCallbackType {
-    ACL_REG_TYPE_ACL_MODEL = 0,
-    ACL_REG_TYPE_ACL_OP_EXECUTOR = 1,
-    ACL_REG_TYPE_ACL_OP_CBLAS = 2,
-    ACL_REG_TYPE_ACL_OP_COMPILER = 3,
-    ACL_REG_TYPE_ACL_TDT_CHANNEL = 4,
-    ACL_REG_TYPE_ACL_TDT_QUEUE = 5,
-    ACL_REG_TYPE_ACL_DVPP = 6,
-    ACL_REG_TYPE_ACL_RETR = 7,
-    ACL_REG_TYPE_OTHER = 65535,
-} aclRegisterCallbackType;
+typedef enum aclrtMemAccessFlags {
+    ACL_RT_MEM_ACCESS_FLAGS_NONE = 0,
+    ACL_RT_MEM_ACCESS_FLAGS_READ = 1,
+    ACL_RT_MEM_ACCESS_FLAGS_READWRITE = 3,
+} aclrtMemAccessFlags;
 
-typedef enum aclrtBinaryLoadOptionType {
-    ACL_RT_BINARY_LOAD_OPT_LAZY_LOAD = 1,
-    ACL_RT_BINARY_LOAD_OPT_LAZY_MAGIC = 2,
-    ACL_RT_BINARY_LOAD_OPT_MAGIC = 2,
-    ACL_RT_BINARY_LOAD_OPT_CPU_KERNEL_MODE = 3,
-} aclrtBinaryLoadOptionType;
+typedef enum aclrtAtomicOperationCapability {
+    ACL_RT_ATOMIC_CAPABILITY_SIGNED = 1,
+    ACL_RT_ATOMIC_CAPABILITY_UNSIGNED = 2,
+    ACL_RT_ATOMIC_CAPABILITY_REDUCATION = 4,
+    ACL_RT_ATOMIC_CAPABILITY_REDUCTION = 4,
+    ACL_RT_ATOMIC_CAPABILITY_SCALAR8 = 8,
+    ACL_RT_ATOMIC_CAPABILITY_SCALAR16 = 16,
+    ACL_RT_ATOMIC_CAPABILITY_SCALAR32 = 32,
+    ACL_RT_ATOMIC_CAPABILITY_SCALAR64 = 64,
+    ACL_RT_ATOMIC_CAPABILITY_SCALAR128 = 128,
+    ACL_RT_ATOMIC_CAPABILITY_VECTOR32X4 = 256,
+} aclrtAtomicOperationCapability;
 
-typedef enum aclrtFuncAttribute {
-    ACL_FUNC_ATTR_KERNEL_TYPE = 1,
-    ACL_FUNC_ATTR_KERNEL_RATIO = 2,
-    ACL_FUNC_ATTR_KERNEL_SCHED_MODE = 3,
-} aclrtFuncAttribute;
+typedef enum aclrtProcessState {
+    ACL_RT_PROCESS_STATE_RUNNING = 0,
+    ACL_RT_PROCESS_STATE_LOCKED = 1,
+} aclrtProcessState;
 
 typedef enum aclrtKernelType {
     ACL_KERNEL_TYPE_AICORE = 0,
@@ -514,82 +688,6 @@ typedef enum aclrtKernelType {
     ACL_KERNEL_TYPE_MIX = 3,
     ACL_KERNEL_TYPE_AICPU = 100,
 } aclrtKernelType;
-
-typedef enum aclrtMemcpyKind {
-    ACL_MEMCPY_HOST_TO_HOST = 0,
-    ACL_MEMCPY_HOST_TO_DEVICE = 1,
-    ACL_MEMCPY_DEVICE_TO_HOST = 2,
-    ACL_MEMCPY_DEVICE_TO_DEVICE = 3,
-    ACL_MEMCPY_DEFAULT = 4,
-    ACL_MEMCPY_HOST_TO_BUF_TO_DEVICE = 5,
-    ACL_MEMCPY_INNER_DEVICE_TO_DEVICE = 6,
-    ACL_MEMCPY_INTER_DEVICE_TO_DEVICE = 7,
-} aclrtMemcpyKind;
-
-typedef enum aclrtMemManagedAdviseType {
-    ACL_MEM_ADVISE_SET_READ_MOSTLY = 0,
-    ACL_MEM_ADVISE_UNSET_READ_MOSTLY = 1,
-    ACL_MEM_ADVISE_SET_PREFERRED_LOCATION = 2,
-    ACL_MEM_ADVISE_UNSET_PREFERRED_LOCATION = 3,
-    ACL_MEM_ADVISE_SET_ACCESSED_BY = 4,
-    ACL_MEM_ADVISE_UNSET_ACCESSED_BY = 5,
-} aclrtMemManagedAdviseType;
-
-typedef enum aclrtMemManagedLocationType {
-    ACL_MEM_LOCATIONTYPE_INVALID = 0,
-    ACL_MEM_LOCATIONTYPE_DEVICE = 1,
-    ACL_MEM_LOCATIONTYPE_HOST = 2,
-    ACL_MEM_LOCATIONTYPE_HOST_NUMA = 3,
-    ACL_MEM_LOCATIONTYPE_HOST_NUMA_CURRENT = 4,
-} aclrtMemManagedLocationType;
-
-typedef enum aclrtMemMallocPolicy {
-    ACL_MEM_MALLOC_HUGE_FIRST = 0,
-    ACL_MEM_MALLOC_HUGE_ONLY = 1,
-    ACL_MEM_MALLOC_NORMAL_ONLY = 2,
-    ACL_MEM_MALLOC_HUGE_FIRST_P2P = 3,
-    ACL_MEM_MALLOC_HUGE_ONLY_P2P = 4,
-    ACL_MEM_MALLOC_NORMAL_ONLY_P2P = 5,
-    ACL_MEM_MALLOC_HUGE1G_ONLY = 6,
-    ACL_MEM_MALLOC_HUGE1G_ONLY_P2P = 7,
-    ACL_MEM_TYPE_LOW_BAND_WIDTH = 256,
-    ACL_MEM_TYPE_HIGH_BAND_WIDTH = 4096,
-    ACL_MEM_ACCESS_USER_SPACE_READONLY = 1048576,
-} aclrtMemMallocPolicy;
-
-typedef enum aclrtHostRegisterType {
-    ACL_HOST_REGISTER_MAPPED = 0,
-    ACL_HOST_REGISTER_IOMEMORY = 4,
-    ACL_HOST_REGISTER_READONLY = 8,
-} aclrtHostRegisterType;
-
-typedef enum aclrtMallocAttrType {
-    ACL_RT_MEM_ATTR_RSV = 0,
-    ACL_RT_MEM_ATTR_MODULE_ID = 1,
-    ACL_RT_MEM_ATTR_DEVICE_ID = 2,
-    ACL_RT_MEM_ATTR_VA_FLAG = 3,
-} aclrtMallocAttrType;
-
-typedef enum aclrtMemAttr {
-    ACL_DDR_MEM = 0,
-    ACL_HBM_MEM = 1,
-    ACL_DDR_MEM_HUGE = 2,
-    ACL_DDR_MEM_NORMAL = 3,
-    ACL_HBM_MEM_HUGE = 4,
-    ACL_HBM_MEM_NORMAL = 5,
-    ACL_DDR_MEM_P2P_HUGE = 6,
-    ACL_DDR_MEM_P2P_NORMAL = 7,
-    ACL_HBM_MEM_P2P_HUGE = 8,
-    ACL_HBM_MEM_P2P_NORMAL = 9,
-    ACL_HBM_MEM_HUGE1G = 10,
-    ACL_HBM_MEM_P2P_HUGE1G = 11,
-    ACL_MEM_NORMAL = 12,
-    ACL_MEM_HUGE = 13,
-    ACL_MEM_HUGE1G = 14,
-    ACL_MEM_P2P_NORMAL = 15,
-    ACL_MEM_P2P_HUGE = 16,
-    ACL_MEM_P2P_HUGE1G = 17,
-} aclrtMemAttr;
 
 typedef enum aclrtMemPgType {
     NORMAL_PAGE_TYPE = 0,
@@ -604,54 +702,6 @@ typedef enum aclrtMemType {
     P2P_DDR_TYPE = 3,
 } aclrtMemType;
 
-typedef enum aclrtMemLocationType {
-    ACL_MEM_LOCATION_TYPE_HOST = 0,
-    ACL_MEM_LOCATION_TYPE_DEVICE = 1,
-    ACL_MEM_LOCATION_TYPE_UNREGISTERED = 2,
-    ACL_MEM_LOCATION_TYPE_MANAGED = 3,
-    ACL_MEM_LOCATION_TYPE_HOST_NUMA = 4,
-} aclrtMemLocationType;
-
-typedef enum aclrtMemManagedRangeAttribute {
-    ACL_MEM_RANGE_ATTRIBUTE_READ_MOSTLY = 1,
-    ACL_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION = 2,
-    ACL_MEM_RANGE_ATTRIBUTE_ACCESSED_BY = 3,
-    ACL_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_TYPE = 4,
-    ACL_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_ID = 5,
-    ACL_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION = 6,
-    ACL_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_TYPE = 7,
-    ACL_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_ID = 8,
-} aclrtMemManagedRangeAttribute;
-
-typedef enum aclrtHacType {
-    ACL_RT_HAC_TYPE_STARS = 0,
-    ACL_RT_HAC_TYPE_AICPU = 1,
-    ACL_RT_HAC_TYPE_AIC = 2,
-    ACL_RT_HAC_TYPE_AIV = 3,
-    ACL_RT_HAC_TYPE_PCIEDMA = 4,
-    ACL_RT_HAC_TYPE_RDMA = 5,
-    ACL_RT_HAC_TYPE_SDMA = 6,
-    ACL_RT_HAC_TYPE_DVPP = 7,
-    ACL_RT_HAC_TYPE_UDMA = 8,
-    ACL_RT_HAC_TYPE_CCU = 9,
-} aclrtHacType;
-
-typedef enum aclrtHostMemMapCapability {
-    ACL_RT_HOST_MEM_MAP_NOT_SUPPORTED = 0,
-    ACL_RT_HOST_MEM_MAP_SUPPORTED = 1,
-} aclrtHostMemMapCapability;
-
-typedef enum aclrtStreamStatus {
-    ACL_STREAM_STATUS_COMPLETE = 0,
-    ACL_STREAM_STATUS_NOT_READY = 1,
-    ACL_STREAM_STATUS_RESERVED = 65535,
-} aclrtStreamStatus;
-
-typedef enum aclrtCallbackBlockType {
-    ACL_CALLBACK_NO_BLOCK = 0,
-    ACL_CALLBACK_BLOCK = 1,
-} aclrtCallbackBlockType;
-
 typedef enum aclrtStreamConfigAttr {
     ACL_RT_STREAM_WORK_ADDR_PTR = 0,
     ACL_RT_STREAM_WORK_SIZE = 1,
@@ -659,71 +709,184 @@ typedef enum aclrtStreamConfigAttr {
     ACL_RT_STREAM_PRIORITY = 3,
 } aclrtStreamConfigAttr;
 
-typedef enum aclrtStreamAttr {
-    ACL_STREAM_ATTR_FAILURE_MODE = 1,
-    ACL_STREAM_ATTR_FLOAT_OVERFLOW_CHECK = 2,
-    ACL_STREAM_ATTR_USER_CUSTOM_TAG = 3,
-    ACL_STREAM_ATTR_CACHE_OP_INFO = 4,
-    ACL_STREAM_ATTR_PRIORITY = 5,
-} aclrtStreamAttr;
-
-typedef enum aclrtStreamState {
-    ACL_RT_STREAM_STATE_CREATE_POST = 1,
-    ACL_RT_STREAM_STATE_DESTROY_PRE = 2,
-} aclrtStreamState;
-
-typedef enum aclrtIpcMemAttrType {
-    ACL_RT_IPC_MEM_ATTR_ACCESS_LINK = 0,
-} aclrtIpcMemAttrType;
-
-typedef enum aclrtMemAllocationType {
-    ACL_MEM_ALLOCATION_TYPE_PINNED = 0,
-} aclrtMemAllocationType;
-
-typedef enum aclrtMemHandleType {
-    ACL_MEM_HANDLE_TYPE_NONE = 0,
-    ACL_MEM_HANDLE_TYPE_POSIX = 2,
-} aclrtMemHandleType;
-
-typedef enum aclrtMemSharedHandleType {
-    ACL_MEM_SHARE_HANDLE_TYPE_DEFAULT = 1,
-    ACL_MEM_SHARE_HANDLE_TYPE_FABRIC = 2,
-} aclrtMemSharedHandleType;
-
-typedef enum aclrtMemGranularityOptions {
-    ACL_RT_MEM_ALLOC_GRANULARITY_MINIMUM = 0,
-    ACL_RT_MEM_ALLOC_GRANULARITY_RECOMMENDED = 1,
-    ACL_RT_MEM_ALLOC_GRANULARITY_UNDEF = 65535,
-} aclrtMemGranularityOptions;
-
-typedef enum aclrtMemAccessFlags {
-    ACL_RT_MEM_ACCESS_FLAGS_NONE = 0,
-    ACL_RT_MEM_ACCESS_FLAGS_READ = 1,
-    ACL_RT_MEM_ACCESS_FLAGS_READWRITE = 3,
-} aclrtMemAccessFlags;
-
-typedef enum aclrtMemLinkType {
-    ACL_RT_MEM_ACCESS_LINK_SIO = 0,
-    ACL_RT_MEM_ACCESS_LINK_HCCS = 1,
-    ACL_RT_MEM_ACCESS_UB_ONE_PORT_PATH = 2,
-    ACL_RT_MEM_ACCESS_UB_MULTI_PORT_PATH = 3,
-} aclrtMemLinkType;
-
 typedef struct aclrtUtilizationExtendInfo aclrtUtilizationExtendInfo;
 
 typedef struct rtExceptionInfo rtExceptionInfo;
 
 typedef struct tagRtGroupInfo tagRtGroupInfo;
 
-typedef struct aclrtBarrierCmoInfo {
-    enum aclrtCmoType cmoType;
-    uint32_t barrierId;
-} aclrtBarrierCmoInfo;
+typedef union aclrtMallocAttrValue {
+    uint16_t moduleId;
+    uint32_t deviceId;
+    uint32_t vaFlag;
+    uint8_t rsv[8];
+} aclrtMallocAttrValue;
 
-typedef struct aclrtBarrierTaskInfo {
-    size_t barrierNum;
-    struct aclrtBarrierCmoInfo cmoInfo[6];
-} aclrtBarrierTaskInfo;
+typedef struct aclrtMallocAttribute {
+    enum aclrtMallocAttrType attr;
+    union aclrtMallocAttrValue value;
+} aclrtMallocAttribute;
+
+typedef struct aclrtMallocConfig {
+    struct aclrtMallocAttribute *attrs;
+    size_t numAttrs;
+} aclrtMallocConfig;
+
+typedef struct aclrtMemLocation {
+    uint32_t id;
+    enum aclrtMemLocationType type;
+} aclrtMemLocation;
+
+typedef struct aclrtPtrAttributes {
+    struct aclrtMemLocation location;
+    uint32_t pageSize;
+    uint32_t rsv[4];
+} aclrtPtrAttributes;
+
+typedef struct aclrtMemcpyBatchAttr {
+    struct aclrtMemLocation dstLoc;
+    struct aclrtMemLocation srcLoc;
+    uint8_t rsv[16];
+} aclrtMemcpyBatchAttr;
+
+typedef struct aclrtUtilizationInfo {
+    int32_t cubeUtilization;
+    int32_t vectorUtilization;
+    int32_t aicpuUtilization;
+    int32_t memoryUtilization;
+    struct aclrtUtilizationExtendInfo *utilizationExtend;
+} aclrtUtilizationInfo;
+
+typedef struct aclrtUuid {
+    char bytes[16];
+} aclrtUuid;
+
+typedef struct aclrtIpcEventHandle {
+    char reserved[64];
+} aclrtIpcEventHandle;
+
+typedef struct rtExceptionInfo aclrtExceptionInfo;
+
+typedef void (*aclrtExceptionInfoCallback)(aclrtExceptionInfo *exceptionInfo);
+
+typedef void *aclrtBinHandle;
+
+typedef void (*aclrtOpExceptionCallback)(aclrtExceptionInfo *exceptionInfo, void *userData);
+
+typedef void *aclrtFuncHandle;
+
+typedef void *aclmdlRI;
+
+typedef void (*aclrtCallback)(void *userData);
+
+typedef void (*aclrtHostFunc)(void *args);
+
+typedef aclError (*aclInitCallbackFunc)(const char *configStr, size_t len, void *userData);
+
+typedef aclError (*aclFinalizeCallbackFunc)(void *userData);
+
+typedef void *aclrtArgsHandle;
+
+typedef void *aclrtParamHandle;
+
+typedef union aclrtBinaryLoadOptionValue {
+    uint32_t isLazyLoad;
+    uint32_t magic;
+    int32_t cpuKernelMode;
+    uint32_t rsv[4];
+} aclrtBinaryLoadOptionValue;
+
+typedef struct aclrtBinaryLoadOption {
+    enum aclrtBinaryLoadOptionType type;
+    union aclrtBinaryLoadOptionValue value;
+} aclrtBinaryLoadOption;
+
+typedef struct aclrtBinaryLoadOptions {
+    struct aclrtBinaryLoadOption *options;
+    size_t numOpt;
+} aclrtBinaryLoadOptions;
+
+typedef void *aclrtBinary;
+
+typedef struct aclrtTimeoutUs {
+    uint32_t timeoutLow;
+    uint32_t timeoutHigh;
+} aclrtTimeoutUs;
+
+typedef union aclrtLaunchKernelAttrValue {
+    uint8_t schemMode;
+    uint32_t localMemorySize;
+    uint32_t dynUBufSize;
+    enum aclrtEngineType engineType;
+    uint32_t blockDimOffset;
+    uint8_t isBlockTaskPrefetch;
+    uint8_t isDataDump;
+    uint16_t timeout;
+    struct aclrtTimeoutUs timeoutUs;
+    uint8_t enableProfiling;
+    uint32_t rsv[4];
+} aclrtLaunchKernelAttrValue;
+
+typedef struct aclrtLaunchKernelAttr {
+    enum aclrtLaunchKernelAttrId id;
+    union aclrtLaunchKernelAttrValue value;
+} aclrtLaunchKernelAttr;
+
+typedef struct aclrtLaunchKernelCfg {
+    struct aclrtLaunchKernelAttr *attrs;
+    size_t numAttrs;
+} aclrtLaunchKernelCfg;
+
+typedef struct aclrtPlaceHolderInfo {
+    uint32_t addrOffset;
+    uint32_t dataOffset;
+} aclrtPlaceHolderInfo;
+
+typedef struct aclrtMemManagedLocation {
+    enum aclrtMemManagedLocationType type;
+    int32_t id;
+} aclrtMemManagedLocation;
+
+typedef struct aclrtCntNotifyRecordInfo {
+    enum aclrtCntNotifyRecordMode mode;
+    uint32_t value;
+} aclrtCntNotifyRecordInfo;
+
+typedef struct aclrtCntNotifyWaitInfo {
+    enum aclrtCntNotifyWaitMode mode;
+    uint32_t value;
+    uint32_t timeout;
+    uint8_t isClear;
+    uint8_t rsv[3];
+} aclrtCntNotifyWaitInfo;
+
+typedef struct aclrtPhysicalMemProp {
+    enum aclrtMemHandleType handleType;
+    enum aclrtMemAllocationType allocationType;
+    enum aclrtMemAttr memAttr;
+    struct aclrtMemLocation location;
+    uint64_t reserve;
+} aclrtPhysicalMemProp;
+
+typedef void *aclrtDrvMemHandle;
+
+typedef void (*aclrtDeviceStateCallback)(int32_t deviceId, enum aclrtDeviceState state, void *args);
+
+typedef void (*aclrtStreamStateCallback)(aclrtStream stm, enum aclrtStreamState state, void *args);
+
+typedef int32_t (*aclrtDeviceTaskAbortCallback)(int32_t deviceId,
+                                                enum aclrtDeviceTaskAbortStage stage,
+                                                uint32_t timeout,
+                                                void *args);
+
+typedef union aclrtStreamAttrValue {
+    uint64_t failureMode;
+    uint32_t overflowSwitch;
+    uint32_t userCustomTag;
+    uint32_t cacheOpInfoSwitch;
+    uint32_t streamPriority;
+    uint32_t reserve[4];
+} aclrtStreamAttrValue;
 
 typedef struct aclrtRandomParaInfo {
     uint8_t isAddr;
@@ -768,44 +931,7 @@ typedef struct aclrtRandomNumTaskInfo {
     uint8_t rsv[8];
 } aclrtRandomNumTaskInfo;
 
-typedef struct aclrtUtilizationInfo {
-    int32_t cubeUtilization;
-    int32_t vectorUtilization;
-    int32_t aicpuUtilization;
-    int32_t memoryUtilization;
-    struct aclrtUtilizationExtendInfo *utilizationExtend;
-} aclrtUtilizationInfo;
-
 typedef struct tagRtGroupInfo aclrtGroupInfo;
-
-typedef void (*aclrtDeviceStateCallback)(int32_t deviceId, enum aclrtDeviceState state, void *args);
-
-typedef struct aclrtUuid {
-    char bytes[16];
-} aclrtUuid;
-
-typedef struct aclrtCntNotifyRecordInfo {
-    enum aclrtCntNotifyRecordMode mode;
-    uint32_t value;
-} aclrtCntNotifyRecordInfo;
-
-typedef struct aclrtCntNotifyWaitInfo {
-    enum aclrtCntNotifyWaitMode mode;
-    uint32_t value;
-    uint32_t timeout;
-    uint8_t isClear;
-    uint8_t rsv[3];
-} aclrtCntNotifyWaitInfo;
-
-typedef struct aclrtIpcEventHandle {
-    char reserved[64];
-} aclrtIpcEventHandle;
-
-typedef struct rtExceptionInfo aclrtExceptionInfo;
-
-typedef void (*aclrtExceptionInfoCallback)(aclrtExceptionInfo *exceptionInfo);
-
-typedef void (*aclrtOpExceptionCallback)(aclrtExceptionInfo *exceptionInfo, void *userData);
 
 typedef struct aclrtMemUceInfo {
     void *addr;
@@ -831,8 +957,6 @@ typedef struct aclrtErrorInfo {
     union aclrtErrorInfoDetail detail;
 } aclrtErrorInfo;
 
-typedef uint32_t (*aclrtSnapShotCallBack)(int32_t deviceId, void *args);
-
 typedef struct aclrtSnapShotBackupArgs {
     uint32_t backupFlags;
     char reserved[60];
@@ -843,82 +967,30 @@ typedef struct aclrtSnapShotRestoreArgs {
     char reserved[60];
 } aclrtSnapShotRestoreArgs;
 
-typedef int32_t (*aclrtDeviceTaskAbortCallback)(int32_t deviceId,
-                                                enum aclrtDeviceTaskAbortStage stage,
-                                                uint32_t timeout,
-                                                void *args);
+typedef uint32_t (*aclrtSnapShotCallBack)(int32_t deviceId, void *args);
 
-typedef void *aclmdlRI;
+typedef struct aclrtMemUsageInfo {
+    char name[32];
+    uint64_t curMemSize;
+    uint64_t memPeakSize;
+    size_t reserved[8];
+} aclrtMemUsageInfo;
 
-typedef void *aclrtFuncHandle;
+typedef struct aclrtBarrierCmoInfo {
+    enum aclrtCmoType cmoType;
+    uint32_t barrierId;
+} aclrtBarrierCmoInfo;
 
-typedef struct aclrtTimeoutUs {
-    uint32_t timeoutLow;
-    uint32_t timeoutHigh;
-} aclrtTimeoutUs;
+typedef struct aclrtBarrierTaskInfo {
+    size_t barrierNum;
+    struct aclrtBarrierCmoInfo cmoInfo[6];
+} aclrtBarrierTaskInfo;
 
-typedef union aclrtLaunchKernelAttrValue {
-    uint8_t schemMode;
-    uint32_t localMemorySize;
-    uint32_t dynUBufSize;
-    enum aclrtEngineType engineType;
-    uint32_t blockDimOffset;
-    uint8_t isBlockTaskPrefetch;
-    uint8_t isDataDump;
-    uint16_t timeout;
-    struct aclrtTimeoutUs timeoutUs;
-    uint8_t enableProfiling;
-    uint32_t rsv[4];
-} aclrtLaunchKernelAttrValue;
-
-typedef struct aclrtLaunchKernelAttr {
-    enum aclrtLaunchKernelAttrId id;
-    union aclrtLaunchKernelAttrValue value;
-} aclrtLaunchKernelAttr;
-
-typedef struct aclrtLaunchKernelCfg {
-    struct aclrtLaunchKernelAttr *attrs;
-    size_t numAttrs;
-} aclrtLaunchKernelCfg;
-
-typedef struct aclmdlRIKernelTaskParams {
-    aclrtFuncHandle funcHandle;
-    struct aclrtLaunchKernelCfg *cfg;
-    void *args;
-    uint32_t isHostArgs;
-    size_t argsSize;
-    uint32_t numBlocks;
-    uint32_t rsv[10];
-} aclmdlRIKernelTaskParams;
-
-typedef struct aclmdlRIEventRecordTaskParams {
-    aclrtEvent event;
-    uint32_t eventFlag;
-    uint32_t recordFlag;
-} aclmdlRIEventRecordTaskParams;
-
-typedef struct aclmdlRIEventWaitTaskParams {
-    aclrtEvent event;
-    uint32_t eventFlag;
-    uint32_t waitFlag;
-} aclmdlRIEventWaitTaskParams;
-
-typedef struct aclmdlRIEventResetTaskParams {
-    aclrtEvent event;
-    uint32_t eventFlag;
-    uint32_t resetFlag;
-} aclmdlRIEventResetTaskParams;
-
-typedef struct aclmdlRIValueWriteTaskParams {
-    void *devAddr;
-    uint64_t value;
-} aclmdlRIValueWriteTaskParams;
-
-typedef struct aclmdlRIValueWaitTaskParams {
-    void *devAddr;
-    uint64_t value;
-    uint32_t flag;
-} aclmdlRIValueWaitTaskParams;
+typedef struct aclrtServerPid {
+    uint32_t sdid;
+    int32_t *pid;
+    size_t num;
+} aclrtServerPid;
 
 typedef struct aclrtRandomTaskUpdateAttr {
     void *srcAddr;
@@ -963,85 +1035,50 @@ typedef struct aclCANNPackageVersion {
     char reserved[128];
 } aclCANNPackageVersion;
 
-typedef aclError (*aclInitCallbackFunc)(const char *configStr, size_t len, void *userData);
-
-typedef aclError (*aclFinalizeCallbackFunc)(void *userData);
-
-typedef void *aclrtBinary;
-
-typedef void *aclrtBinHandle;
-
-typedef void *aclrtArgsHandle;
-
-typedef void *aclrtParamHandle;
-
-typedef union aclrtBinaryLoadOptionValue {
-    uint32_t isLazyLoad;
-    uint32_t magic;
-    int32_t cpuKernelMode;
-    uint32_t rsv[4];
-} aclrtBinaryLoadOptionValue;
-
-typedef struct aclrtBinaryLoadOption {
-    enum aclrtBinaryLoadOptionType type;
-    union aclrtBinaryLoadOptionValue value;
-} aclrtBinaryLoadOption;
-
-typedef struct aclrtBinaryLoadOptions {
-    struct aclrtBinaryLoadOption *options;
-    size_t numOpt;
-} aclrtBinaryLoadOptions;
-
-typedef struct aclrtPlaceHolderInfo {
-    uint32_t addrOffset;
-    uint32_t dataOffset;
-} aclrtPlaceHolderInfo;
-
-typedef struct aclrtMemManagedLocation {
-    enum aclrtMemManagedLocationType type;
-    int32_t id;
-} aclrtMemManagedLocation;
-
-typedef union aclrtMallocAttrValue {
-    uint16_t moduleId;
-    uint32_t deviceId;
-    uint32_t vaFlag;
-    uint8_t rsv[8];
-} aclrtMallocAttrValue;
-
-typedef struct aclrtMallocAttribute {
-    enum aclrtMallocAttrType attr;
-    union aclrtMallocAttrValue value;
-} aclrtMallocAttribute;
-
-typedef struct aclrtMallocConfig {
-    struct aclrtMallocAttribute *attrs;
-    size_t numAttrs;
-} aclrtMallocConfig;
-
-typedef struct aclrtMemLocation {
-    uint32_t id;
-    enum aclrtMemLocationType type;
-} aclrtMemLocation;
-
-typedef struct aclrtPtrAttributes {
+typedef struct aclrtMemAccessDesc {
+    enum aclrtMemAccessFlags flags;
     struct aclrtMemLocation location;
-    uint32_t pageSize;
-    uint32_t rsv[4];
-} aclrtPtrAttributes;
+    uint8_t rsv[12];
+} aclrtMemAccessDesc;
 
-typedef struct aclrtMemUsageInfo {
-    char name[32];
-    uint64_t curMemSize;
-    uint64_t memPeakSize;
-    size_t reserved[8];
-} aclrtMemUsageInfo;
+typedef struct aclmdlRIKernelTaskParams {
+    aclrtFuncHandle funcHandle;
+    struct aclrtLaunchKernelCfg *cfg;
+    void *args;
+    uint32_t isHostArgs;
+    size_t argsSize;
+    uint32_t numBlocks;
+    uint32_t rsv[10];
+} aclmdlRIKernelTaskParams;
 
-typedef struct aclrtMemcpyBatchAttr {
-    struct aclrtMemLocation dstLoc;
-    struct aclrtMemLocation srcLoc;
-    uint8_t rsv[16];
-} aclrtMemcpyBatchAttr;
+typedef struct aclmdlRIEventRecordTaskParams {
+    aclrtEvent event;
+    uint32_t eventFlag;
+    uint32_t recordFlag;
+} aclmdlRIEventRecordTaskParams;
+
+typedef struct aclmdlRIEventWaitTaskParams {
+    aclrtEvent event;
+    uint32_t eventFlag;
+    uint32_t waitFlag;
+} aclmdlRIEventWaitTaskParams;
+
+typedef struct aclmdlRIEventResetTaskParams {
+    aclrtEvent event;
+    uint32_t eventFlag;
+    uint32_t resetFlag;
+} aclmdlRIEventResetTaskParams;
+
+typedef struct aclmdlRIValueWriteTaskParams {
+    void *devAddr;
+    uint64_t value;
+} aclmdlRIValueWriteTaskParams;
+
+typedef struct aclmdlRIValueWaitTaskParams {
+    void *devAddr;
+    uint64_t value;
+    uint32_t flag;
+} aclmdlRIValueWaitTaskParams;
 
 typedef struct MemAttrMapping {
     uint32_t pgType;
@@ -1057,46 +1094,2109 @@ typedef struct aclrtStreamConfigHandle {
     uint32_t priority;
 } aclrtStreamConfigHandle;
 
-typedef void (*aclrtCallback)(void *userData);
-
-typedef void (*aclrtHostFunc)(void *args);
-
-typedef union aclrtStreamAttrValue {
-    uint64_t failureMode;
-    uint32_t overflowSwitch;
-    uint32_t userCustomTag;
-    uint32_t cacheOpInfoSwitch;
-    uint32_t streamPriority;
-    uint32_t reserve[4];
-} aclrtStreamAttrValue;
-
-typedef void (*aclrtStreamStateCallback)(aclrtStream stm, enum aclrtStreamState state, void *args);
-
-typedef struct aclrtServerPid {
-    uint32_t sdid;
-    int32_t *pid;
-    size_t num;
-} aclrtServerPid;
-
 typedef struct aclrtMemFabricHandle {
     uint8_t data[128];
 } aclrtMemFabricHandle;
 
-typedef struct aclrtPhysicalMemProp {
-    enum aclrtMemHandleType handleType;
-    enum aclrtMemAllocationType allocationType;
-    enum aclrtMemAttr memAttr;
-    struct aclrtMemLocation location;
-    uint64_t reserve;
-} aclrtPhysicalMemProp;
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
 
-typedef void *aclrtDrvMemHandle;
+/**
+ * Allocates on this thread's device: `size` rounded up to 32 bytes, and on most products 32 more.
+ */
+aclError aclrtMalloc(void **devPtr, size_t size, enum aclrtMemMallocPolicy policy);
 
-typedef struct aclrtMemAccessDesc {
-    enum aclrtMemAccessFlags flags;
-    struct aclrtMemLocation location;
-    uint8_t rsv[12];
-} aclrtMemAccessDesc;
+/**
+ * As `aclrtMalloc`. Simulated caches are always coherent.
+ */
+aclError aclrtMallocCached(void **devPtr, size_t size, enum aclrtMemMallocPolicy policy);
+
+/**
+ * As `aclrtMalloc`, without the 32 more bytes.
+ */
+aclError aclrtMallocAlign32(void **devPtr, size_t size, enum aclrtMemMallocPolicy policy);
+
+/**
+ * As `aclrtMallocAlign32`. `policy` may have bandwidth and read-only bits, and `cfg` may be NULL.
+ */
+aclError aclrtMallocWithCfg(void **devPtr,
+                            size_t size,
+                            enum aclrtMemMallocPolicy policy,
+                            struct aclrtMallocConfig *cfg);
+
+/**
+ * As `aclrtMallocWithCfg`.
+ */
+aclError aclrtMallocForTaskScheduler(void **devPtr,
+                                     size_t size,
+                                     enum aclrtMemMallocPolicy policy,
+                                     struct aclrtMallocConfig *cfg);
+
+/**
+ * Frees device or managed memory at once, without waiting for tasks that use it.
+ */
+aclError aclrtFree(void *devPtr);
+
+/**
+ * As `aclrtFree`, after `aclrtSynchronizeDevice`.
+ */
+aclError aclrtFreeWithDevSync(void *devPtr);
+
+/**
+ * Free and total bytes of one kind on this thread's device. A kind that it lacks gives 0 and 0.
+ */
+aclError aclrtGetMemInfo(enum aclrtMemAttr attr, size_t *free, size_t *total);
+
+/**
+ * Where the byte at `ptr` lives. Memory that the runtime does not know is `UNREGISTERED`.
+ */
+aclError aclrtPointerGetAttributes(const void *ptr, struct aclrtPtrAttributes *attributes);
+
+/**
+ * The start and size of the allocation or mapping around `ptr`. One of the two may be NULL.
+ */
+aclError aclrtMemGetAddressRange(void *ptr, void **pbase, size_t *psize);
+
+/**
+ * Gives 1 if every address is of one of the `ACL_RT_MEM_TYPE_*` kinds in `memType`, else 0.
+ */
+aclError aclrtCheckMemType(void **addrList, uint32_t size, uint32_t memType, uint32_t *checkResult, uint32_t reserve);
+
+/**
+ * Queues the writing of a 64-bit word of device memory. `flag` must be 0.
+ */
+aclError aclrtValueWrite(void *devAddr, uint64_t value, uint32_t flag, aclrtStream stream);
+
+/**
+ * Makes the stream wait until a 64-bit word of device memory passes an `ACL_STREAM_WAIT_VALUE_*` test.
+ */
+aclError aclrtValueWait(void *devAddr, uint64_t value, uint32_t flag, aclrtStream stream);
+
+/**
+ * Queues `dst[i] = op(dst[i], src[i])`. `count` is in bytes.
+ */
+aclError aclrtReduceAsync(void *dst,
+                          const void *src,
+                          uint64_t count,
+                          enum aclrtReduceKind kind,
+                          aclDataType type,
+                          aclrtStream stream,
+                          void *reserve);
+
+/**
+ * Writes a range back from the cache. Simulated caches are always coherent, so this only checks the range.
+ */
+aclError aclrtMemFlush(void *devPtr, size_t size);
+
+/**
+ * Drops a range from the cache. Simulated caches are always coherent, so this only checks the range.
+ */
+aclError aclrtMemInvalidate(void *devPtr, size_t size);
+
+/**
+ * Queues a cache operation. Simulated caches are always coherent, so this only checks its arguments.
+ */
+aclError aclrtCmoAsync(void *src, size_t size, enum aclrtCmoType cmoType, aclrtStream stream);
+
+/**
+ * Makes a context with a default stream of its own, and makes it this thread's.
+ */
+aclError aclrtCreateContext(aclrtContext *context, int32_t deviceId);
+
+/**
+ * Waits for the context's work, and destroys it and its streams. Threads that used it then have none.
+ */
+aclError aclrtDestroyContext(aclrtContext context);
+
+/**
+ * Makes a context, and so its device, this thread's.
+ */
+aclError aclrtSetCurrentContext(aclrtContext context);
+
+/**
+ * This thread's context.
+ */
+aclError aclrtGetCurrentContext(aclrtContext *context);
+
+/**
+ * The handle of the stream that NULL stands for on this thread.
+ */
+aclError aclrtCtxGetCurrentDefaultStream(aclrtStream *stream);
+
+/**
+ * Gives 1 if the device's default context exists, else 0. `flags` must be NULL.
+ */
+aclError aclrtGetPrimaryCtxState(int32_t deviceId, uint32_t *flags, int32_t *active);
+
+/**
+ * Sets an option of this thread's context.
+ */
+aclError aclrtCtxSetSysParamOpt(aclSysParamOpt opt, int64_t value);
+
+/**
+ * An option of this thread's context. It fails if none was set.
+ */
+aclError aclrtCtxGetSysParamOpt(aclSysParamOpt opt, int64_t *value);
+
+/**
+ * Sets an option of the process.
+ */
+aclError aclrtSetSysParamOpt(aclSysParamOpt opt, int64_t value);
+
+/**
+ * An option of the process. The default is 0.
+ */
+aclError aclrtGetSysParamOpt(aclSysParamOpt opt, int64_t *value);
+
+/**
+ * Copies now, without waiting for any stream. The addresses decide the direction, not `kind`.
+ */
+aclError aclrtMemcpy(void *dst, size_t destMax, const void *src, size_t count, enum aclrtMemcpyKind kind);
+
+/**
+ * Queues a copy. With ordinary host memory it waits for the stream instead, and copies before it returns.
+ */
+aclError aclrtMemcpyAsync(void *dst,
+                          size_t destMax,
+                          const void *src,
+                          size_t count,
+                          enum aclrtMemcpyKind kind,
+                          aclrtStream stream);
+
+/**
+ * The same as `aclrtMemcpyAsync`.
+ */
+ACL_DEPRECATED_MESSAGE("use aclrtMemcpyAsync")
+aclError aclrtMemcpyAsyncWithCondition(void *dst,
+                                       size_t destMax,
+                                       const void *src,
+                                       size_t count,
+                                       enum aclrtMemcpyKind kind,
+                                       aclrtStream stream);
+
+/**
+ * Copies `height` rows of `width` bytes between the host and a device, now.
+ */
+aclError aclrtMemcpy2d(void *dst,
+                       size_t dpitch,
+                       const void *src,
+                       size_t spitch,
+                       size_t width,
+                       size_t height,
+                       enum aclrtMemcpyKind kind);
+
+/**
+ * Queues a copy of `height` rows of `width` bytes, by the rules of `aclrtMemcpyAsync`.
+ */
+aclError aclrtMemcpy2dAsync(void *dst,
+                            size_t dpitch,
+                            const void *src,
+                            size_t spitch,
+                            size_t width,
+                            size_t height,
+                            enum aclrtMemcpyKind kind,
+                            aclrtStream stream);
+
+/**
+ * Copies now, in any order. `attrs[k]` covers the entries from `attrsIndexes[k]` on. `failIndex` gets the
+ * entry that was refused, or `SIZE_MAX`.
+ */
+aclError aclrtMemcpyBatch(void **dsts,
+                          size_t *destMaxs,
+                          void **srcs,
+                          size_t *sizes,
+                          size_t numBatches,
+                          struct aclrtMemcpyBatchAttr *attrs,
+                          size_t *attrsIndexes,
+                          size_t numAttrs,
+                          size_t *failIndex);
+
+/**
+ * As `aclrtMemcpyBatch`, without `failIndex`.
+ */
+aclError aclrtMemcpyBatchV2(void **dsts,
+                            size_t *destMaxs,
+                            void **srcs,
+                            size_t *sizes,
+                            size_t numBatches,
+                            struct aclrtMemcpyBatchAttr *attrs,
+                            size_t *attrsIndexes,
+                            size_t numAttrs);
+
+/**
+ * Queues the copies of `aclrtMemcpyBatch`, by the rules of `aclrtMemcpyAsync`.
+ */
+aclError aclrtMemcpyBatchAsync(void **dsts,
+                               size_t *destMaxs,
+                               void **srcs,
+                               size_t *sizes,
+                               size_t numBatches,
+                               struct aclrtMemcpyBatchAttr *attrs,
+                               size_t *attrsIndexes,
+                               size_t numAttrs,
+                               size_t *failIndex,
+                               aclrtStream stream);
+
+/**
+ * As `aclrtMemcpyBatchAsync`, without `failIndex`.
+ */
+aclError aclrtMemcpyBatchAsyncV2(void **dsts,
+                                 size_t *destMaxs,
+                                 void **srcs,
+                                 size_t *sizes,
+                                 size_t numBatches,
+                                 struct aclrtMemcpyBatchAttr *attrs,
+                                 size_t *attrsIndexes,
+                                 size_t numAttrs,
+                                 aclrtStream stream);
+
+/**
+ * Counts the visible devices. With none it fails.
+ */
+aclError aclrtGetDeviceCount(uint32_t *count);
+
+/**
+ * Takes a reference to the device's default context, and makes it this thread's.
+ */
+aclError aclrtSetDevice(int32_t deviceId);
+
+/**
+ * Drops one reference. The last waits for the default context's work, and destroys it and its streams.
+ */
+aclError aclrtResetDevice(int32_t deviceId);
+
+/**
+ * As `aclrtResetDevice`, dropping all references.
+ */
+aclError aclrtResetDeviceForce(int32_t deviceId);
+
+/**
+ * The device of this thread's context.
+ */
+aclError aclrtGetDevice(int32_t *deviceId);
+
+/**
+ * Always `ACL_HOST`: the program runs on a server's CPU.
+ */
+aclError aclrtGetRunMode(enum aclrtRunMode *runMode);
+
+/**
+ * Waits for the streams of this thread's context.
+ */
+aclError aclrtSynchronizeDevice(void);
+
+/**
+ * As `aclrtSynchronizeDevice`, for at most `timeout` milliseconds. -1 is for ever.
+ */
+aclError aclrtSynchronizeDeviceWithTimeout(int32_t timeout);
+
+/**
+ * Drops the pending tasks of all the device's contexts, which then take no more.
+ */
+aclError aclrtDeviceTaskAbort(int32_t deviceId, uint32_t timeout);
+
+/**
+ * The id that a position in `ASCEND_RT_VISIBLE_DEVICES` stands for.
+ */
+aclError aclrtGetLogicDevIdByUserDevId(int32_t userDevid, int32_t *logicDevId);
+
+/**
+ * A device's position in `ASCEND_RT_VISIBLE_DEVICES`.
+ */
+aclError aclrtGetUserDevIdByLogicDevId(int32_t logicDevId, int32_t *userDevid);
+
+/**
+ * The machine's id for a user id. Logical and physical ids are equal on the simulator.
+ */
+aclError aclrtGetPhyDevIdByUserDevId(int32_t userDevId, int32_t *phyDevId);
+
+/**
+ * The user id for the machine's id.
+ */
+aclError aclrtGetUserDevIdByPhyDevId(int32_t phyDevId, int32_t *userDevId);
+
+/**
+ * Despite its name, the same as `aclrtGetPhyDevIdByUserDevId`.
+ */
+aclError aclrtGetPhyDevIdByLogicDevId(int32_t logicDevId, int32_t *phyDevId);
+
+/**
+ * Despite its name, the same as `aclrtGetUserDevIdByPhyDevId`.
+ */
+aclError aclrtGetLogicDevIdByPhyDevId(int32_t phyDevId, int32_t *logicDevId);
+
+/**
+ * One of a device's numbers.
+ */
+aclError aclrtGetDeviceInfo(uint32_t deviceId, enum aclrtDevAttr attr, int64_t *value);
+
+/**
+ * Whether the device has a feature. The simulator has neither of the two.
+ */
+aclError aclrtGetDeviceCapability(int32_t deviceId, enum aclrtDevFeatureType devFeatureType, int32_t *value);
+
+/**
+ * Gives -1, "not available", for every rate: timing is not modelled.
+ */
+aclError aclrtGetDeviceUtilizationRate(int32_t deviceId, struct aclrtUtilizationInfo *utilizationInfo);
+
+/**
+ * Whether the device works.
+ */
+aclError aclrtQueryDeviceStatus(int32_t deviceId, enum aclrtDeviceStatus *deviceStatus);
+
+/**
+ * An id that differs between devices, and is the same in every run.
+ */
+aclError aclrtDeviceGetUuid(int32_t deviceId, struct aclrtUuid *uuid);
+
+/**
+ * The device's PCI address, such as "0000:10:00.0".
+ */
+aclError aclrtDeviceGetPCIBusId(int32_t deviceId, char *pciBusId, int32_t len);
+
+/**
+ * The device at a PCI address.
+ */
+aclError aclrtDeviceGetByPCIBusId(const char *pciBusId, int32_t *deviceId);
+
+/**
+ * The link between two devices: HCCS on products with HBM, else a PCIe host bridge.
+ */
+aclError aclrtGetDevicesTopo(uint32_t deviceId, uint32_t otherDeviceId, uint64_t *value);
+
+/**
+ * Gives 1 if code built for `socVersion` has this machine's architecture, else 0.
+ */
+aclError aclrtCheckArchCompatibility(const char *socVersion, int32_t *canCompatible);
+
+/**
+ * Takes the text of the errors so far, or gives NULL. It is valid until this thread calls this again.
+ */
+const char *aclGetRecentErrMsg(void);
+
+/**
+ * The last code that the runtime proper gave this thread. Codes such as 100000 do not count.
+ */
+aclError aclrtPeekAtLastError(enum aclrtLastErrLevel level);
+
+/**
+ * As `aclrtPeekAtLastError`, and clears the code.
+ */
+aclError aclrtGetLastError(enum aclrtLastErrLevel level);
+
+/**
+ * Makes an event that can be timed, and waited for once it is recorded.
+ */
+aclError aclrtCreateEvent(aclrtEvent *event);
+
+/**
+ * Makes an event with `ACL_EVENT_*` flags. A wait that comes before its record blocks until there is one.
+ */
+aclError aclrtCreateEventWithFlag(aclrtEvent *event, uint32_t flag);
+
+/**
+ * Makes an event with `ACL_EVENT_*` flags. A wait is for its latest record, if there is one.
+ */
+aclError aclrtCreateEventExWithFlag(aclrtEvent *event, uint32_t flag);
+
+/**
+ * Destroys the event. Tasks that are queued still use it.
+ */
+aclError aclrtDestroyEvent(aclrtEvent event);
+
+/**
+ * Marks the stream's present end.
+ */
+aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream);
+
+/**
+ * As `aclrtRecordEvent`. With `ACL_EVENT_RECORD_EXTERNAL`, each replay of the capture records the event.
+ */
+aclError aclrtRecordEventWithFlag(aclrtEvent event, aclrtStream stream, uint32_t flag);
+
+/**
+ * Queues the clearing of the event's latch.
+ */
+aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream);
+
+/**
+ * Makes the stream's later tasks wait for the event.
+ */
+aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event);
+
+/**
+ * As `aclrtStreamWaitEvent`, for at most `timeout` seconds. 0 is for ever.
+ */
+aclError aclrtStreamWaitEventWithTimeout(aclrtStream stream, aclrtEvent event, int32_t timeout);
+
+/**
+ * As `aclrtStreamWaitEventWithTimeout`. With `ACL_EVENT_WAIT_EXTERNAL`, each replay of the capture waits for
+ * the record that is the latest when the replay is queued.
+ */
+aclError aclrtStreamWaitEventWithFlag(aclrtStream stream, aclrtEvent event, uint32_t timeout, uint32_t flag);
+
+/**
+ * Waits for the event's latest record, if there is one.
+ */
+aclError aclrtSynchronizeEvent(aclrtEvent event);
+
+/**
+ * As `aclrtSynchronizeEvent`, for at most `timeout` milliseconds. -1 is for ever.
+ */
+aclError aclrtSynchronizeEventWithTimeout(aclrtEvent event, int32_t timeout);
+
+/**
+ * Whether the event's latest record has run. Note that "complete" is 1 here, and 0 in the other queries.
+ */
+aclError aclrtQueryEventStatus(aclrtEvent event, enum aclrtEventRecordedStatus *status);
+
+/**
+ * Whether the event's latest record has run. One that was never recorded is complete.
+ */
+ACL_DEPRECATED_MESSAGE("use aclrtQueryEventStatus")
+aclError aclrtQueryEvent(aclrtEvent event,
+                         enum aclrtEventStatus *status);
+
+/**
+ * Whether the latest wait for the event has run.
+ */
+aclError aclrtQueryEventWaitStatus(aclrtEvent event, enum aclrtEventWaitStatus *status);
+
+/**
+ * The milliseconds from one record to another. They are the simulator's, and say nothing of a card's.
+ */
+aclError aclrtEventElapsedTime(float *ms, aclrtEvent startEvent, aclrtEvent endEvent);
+
+/**
+ * When the event's latest record ran, in microseconds.
+ */
+aclError aclrtEventGetTimestamp(aclrtEvent event, uint64_t *timestamp);
+
+/**
+ * A number that differs between events.
+ */
+aclError aclrtGetEventId(aclrtEvent event, uint32_t *eventId);
+
+/**
+ * How many more events this thread's device can have. Ex events do not count.
+ */
+aclError aclrtGetEventAvailNum(uint32_t *eventCount);
+
+/**
+ * Gives the bytes with which another process opens an `ACL_EVENT_IPC` event.
+ */
+aclError aclrtIpcGetEventHandle(aclrtEvent event, struct aclrtIpcEventHandle *handle);
+
+/**
+ * Opens another process's event. Destroy the result with `aclrtDestroyEvent`.
+ */
+aclError aclrtIpcOpenEventHandle(struct aclrtIpcEventHandle handle, aclrtEvent *event);
+
+/**
+ * Sets the one callback of this kind. NULL clears it.
+ */
+ACL_DEPRECATED_MESSAGE("use aclrtExceptionInfoCallbackRegister")
+aclError aclrtSetExceptionInfoCallback(aclrtExceptionInfoCallback callback);
+
+/**
+ * Has `callback` called for each failed task. Its argument is valid during that call only.
+ */
+aclError aclrtExceptionInfoCallbackRegister(aclrtExceptionInfoCallback callback);
+
+/**
+ * Undoes `aclrtExceptionInfoCallbackRegister`.
+ */
+aclError aclrtExceptionInfoCallbackUnregister(aclrtExceptionInfoCallback callback);
+
+/**
+ * Has `callback` called when a kernel of this binary fails.
+ */
+aclError aclrtBinarySetExceptionCallback(aclrtBinHandle binHandle, aclrtOpExceptionCallback callback, void *userData);
+
+/**
+ * The failed task's id. This and the next four give 0xFFFFFFFF for a bad `info`.
+ */
+uint32_t aclrtGetTaskIdFromExceptionInfo(const aclrtExceptionInfo *info);
+
+/**
+ * The id of the failed task's stream.
+ */
+uint32_t aclrtGetStreamIdFromExceptionInfo(const aclrtExceptionInfo *info);
+
+/**
+ * The id of the thread that queued the failed task.
+ */
+uint32_t aclrtGetThreadIdFromExceptionInfo(const aclrtExceptionInfo *info);
+
+/**
+ * The id of the failed task's device.
+ */
+uint32_t aclrtGetDeviceIdFromExceptionInfo(const aclrtExceptionInfo *info);
+
+/**
+ * The code that the next synchronize returns.
+ */
+uint32_t aclrtGetErrorCodeFromExceptionInfo(const aclrtExceptionInfo *info);
+
+/**
+ * The failed kernel's arguments, in device memory.
+ */
+aclError aclrtGetArgsFromExceptionInfo(const aclrtExceptionInfo *info, void **devArgsPtr, uint32_t *devArgsLen);
+
+/**
+ * The failed kernel's function.
+ */
+aclError aclrtGetFuncHandleFromExceptionInfo(const aclrtExceptionInfo *info, aclrtFuncHandle *func);
+
+/**
+ * Sets `count` bytes of device or pinned memory to the low byte of `value`, now.
+ */
+aclError aclrtMemset(void *devPtr, size_t maxCount, int32_t value, size_t count);
+
+/**
+ * Queues `aclrtMemset`.
+ */
+aclError aclrtMemsetAsync(void *devPtr, size_t maxCount, int32_t value, size_t count, aclrtStream stream);
+
+/**
+ * Sets `N` 32-bit words of device or pinned memory, now.
+ */
+aclError aclrtMemsetD32(void *ptr, size_t memSize, uint32_t value, size_t N);
+
+/**
+ * Queues `aclrtMemsetD32`. Host memory is filled at once.
+ */
+aclError aclrtMemsetD32Async(void *ptr, size_t memSize, uint32_t value, size_t N, aclrtStream stream);
+
+/**
+ * From now on the stream's tasks are recorded, not run. `mode` says who may make synchronous copies meanwhile.
+ */
+aclError aclmdlRICaptureBegin(aclrtStream stream, enum aclmdlRICaptureMode mode);
+
+/**
+ * Whether the stream is capturing, and into which model. One of the two may be NULL.
+ */
+aclError aclmdlRICaptureGetInfo(aclrtStream stream, enum aclmdlRICaptureStatus *status, aclmdlRI *modelRI);
+
+/**
+ * Ends the capture that began on this stream. A capture that is not valid is discarded, and gives NULL.
+ */
+aclError aclmdlRICaptureEnd(aclrtStream stream, aclmdlRI *modelRI);
+
+/**
+ * Swaps this thread's own capture mode, which can only lift limits.
+ */
+aclError aclmdlRICaptureThreadExchangeMode(enum aclmdlRICaptureMode *mode);
+
+/**
+ * Queues a replay. It uses the addresses that were captured, and their contents at the time.
+ */
+aclError aclmdlRIExecuteAsync(aclmdlRI modelRI, aclrtStream stream);
+
+/**
+ * Replays on the default stream, and waits at most `timeout` milliseconds. -1 is for ever.
+ */
+aclError aclmdlRIExecute(aclmdlRI modelRI, int32_t timeout);
+
+/**
+ * Waits for the model's replays, and destroys it.
+ */
+aclError aclmdlRIDestroy(aclmdlRI modelRI);
+
+/**
+ * Starts a group of captured tasks that can be replaced later.
+ */
+aclError aclmdlRICaptureTaskGrpBegin(aclrtStream stream);
+
+/**
+ * Ends the group, and gives its handle.
+ */
+aclError aclmdlRICaptureTaskGrpEnd(aclrtStream stream, aclrtTaskGrp *handle);
+
+/**
+ * From now on the stream's tasks are replacements for the group's, of the same number and kinds.
+ */
+aclError aclmdlRICaptureTaskUpdateBegin(aclrtStream stream, aclrtTaskGrp handle);
+
+/**
+ * Queues the replacement, which takes effect when this stream gets there.
+ */
+aclError aclmdlRICaptureTaskUpdateEnd(aclrtStream stream);
+
+/**
+ * Names a model.
+ */
+aclError aclmdlRISetName(aclmdlRI modelRI, const char *name);
+
+/**
+ * The model's name, which is empty at first.
+ */
+aclError aclmdlRIGetName(aclmdlRI modelRI, uint32_t maxLen, char *name);
+
+/**
+ * A number that differs between models.
+ */
+aclError aclmdlRIGetId(aclmdlRI modelRI, uint32_t *modelRIId);
+
+/**
+ * Has `func` called when the model is destroyed.
+ */
+aclError aclmdlRIDestroyRegisterCallback(aclmdlRI modelRI, aclrtCallback func, void *userData);
+
+/**
+ * Undoes `aclmdlRIDestroyRegisterCallback`.
+ */
+aclError aclmdlRIDestroyUnregisterCallback(aclmdlRI modelRI, aclrtCallback func);
+
+/**
+ * Queues a call of `fn` on a thread of the runtime. The stream waits for it to return.
+ */
+aclError aclrtLaunchHostFunc(aclrtStream stream, aclrtHostFunc fn, void *args);
+
+/**
+ * Names the thread, by its `pthread_self()`, that calls the stream's callbacks in `aclrtProcessReport`.
+ */
+aclError aclrtSubscribeReport(uint64_t threadId, aclrtStream stream);
+
+/**
+ * Undoes `aclrtSubscribeReport`.
+ */
+aclError aclrtUnSubscribeReport(uint64_t threadId, aclrtStream stream);
+
+/**
+ * Queues a call of `fn` on the subscribed thread. With `ACL_CALLBACK_BLOCK` the stream waits for it to return.
+ */
+aclError aclrtLaunchCallback(aclrtCallback fn,
+                             void *userData,
+                             enum aclrtCallbackBlockType blockType,
+                             aclrtStream stream);
+
+/**
+ * Waits at most `timeout` milliseconds for callbacks, and calls them. -1 is for ever.
+ */
+aclError aclrtProcessReport(int32_t timeout);
+
+/**
+ * Allocates pinned memory, which copies can use asynchronously.
+ */
+aclError aclrtMallocHost(void **hostPtr, size_t size);
+
+/**
+ * As `aclrtMallocHost`. `cfg` may be NULL.
+ */
+aclError aclrtMallocHostWithCfg(void **ptr, uint64_t size, struct aclrtMallocConfig *cfg);
+
+/**
+ * Frees pinned memory at once, without waiting for tasks that use it.
+ */
+aclError aclrtFreeHost(void *hostPtr);
+
+/**
+ * As `aclrtFreeHost`, after `aclrtSynchronizeDevice`.
+ */
+aclError aclrtFreeHostWithDevSync(void *hostPtr);
+
+/**
+ * Pins the program's own memory, and gives the address by which kernels reach it.
+ */
+aclError aclrtHostRegister(void *ptr, uint64_t size, enum aclrtHostRegisterType type, void **devPtr);
+
+/**
+ * Pins the program's own memory. With `ACL_HOST_REG_MAPPED` it also gets an address for kernels.
+ */
+aclError aclrtHostRegisterV2(void *ptr, uint64_t size, uint32_t flag);
+
+/**
+ * The address by which kernels reach a byte of mapped host memory.
+ */
+aclError aclrtHostGetDevicePointer(void *pHost, void **pDevice, uint32_t flag);
+
+/**
+ * Undoes a registration.
+ */
+aclError aclrtHostUnregister(void *ptr);
+
+/**
+ * Whether a part of the device can reach mapped host memory.
+ */
+aclError aclrtHostMemMapCapabilities(uint32_t deviceId,
+                                     enum aclrtHacType hacType,
+                                     enum aclrtHostMemMapCapability *capabilities);
+
+/**
+ * Initializes the runtime. `configPath` is a JSON file, or NULL or "" for none.
+ */
+aclError aclInit(const char *configPath);
+
+/**
+ * Finalizes the runtime, however often it was initialized. It resets no device.
+ */
+aclError aclFinalize(void);
+
+/**
+ * Undoes one `aclInit`, and finalizes after the last. `refCount`, unless NULL, gets the number left.
+ */
+aclError aclFinalizeReference(uint64_t *refCount);
+
+/**
+ * Has `aclInit` call `cbFunc` with the config's text, or calls it now if that has happened.
+ */
+aclError aclInitCallbackRegister(enum aclRegisterCallbackType type, aclInitCallbackFunc cbFunc, void *userData);
+
+/**
+ * Undoes `aclInitCallbackRegister`.
+ */
+aclError aclInitCallbackUnRegister(enum aclRegisterCallbackType type, aclInitCallbackFunc cbFunc);
+
+/**
+ * Has finalization call `cbFunc`.
+ */
+aclError aclFinalizeCallbackRegister(enum aclRegisterCallbackType type, aclFinalizeCallbackFunc cbFunc, void *userData);
+
+/**
+ * Undoes `aclFinalizeCallbackRegister`.
+ */
+aclError aclFinalizeCallbackUnRegister(enum aclRegisterCallbackType type, aclFinalizeCallbackFunc cbFunc);
+
+/**
+ * Writes the key with which another process opens part of an allocation. `flags` is 0, or 1 to need no allow-list.
+ */
+aclError aclrtIpcMemGetExportKey(void *devPtr, size_t size, char *key, size_t len, uint64_t flags);
+
+/**
+ * Gives exported memory an address on this thread's device. `flags` is 0 or 1.
+ */
+aclError aclrtIpcMemImportByKey(void **devPtr, const char *key, uint64_t flags);
+
+/**
+ * Undoes an import or an export. Importers close first, then the owner, who then frees the memory.
+ */
+aclError aclrtIpcMemClose(const char *key);
+
+/**
+ * Lets processes import memory that this one exported.
+ */
+aclError aclrtIpcMemSetImportPid(const char *key, int32_t *pid, size_t num);
+
+/**
+ * Gives this thread's one argument list, emptied. It is never destroyed.
+ */
+aclError aclrtKernelArgsInit(aclrtFuncHandle funcHandle, aclrtArgsHandle *argsHandle);
+
+/**
+ * The bytes that an argument list in the program's memory needs.
+ */
+aclError aclrtKernelArgsGetHandleMemSize(aclrtFuncHandle funcHandle, size_t *memSize);
+
+/**
+ * The bytes that `userArgsSize` bytes of arguments need.
+ */
+aclError aclrtKernelArgsGetMemSize(aclrtFuncHandle funcHandle, size_t userArgsSize, size_t *actualArgsSize);
+
+/**
+ * Starts an argument list in the program's own memory, sized by the two calls above.
+ */
+aclError aclrtKernelArgsInitByUserMem(aclrtFuncHandle funcHandle,
+                                      aclrtArgsHandle argsHandle,
+                                      void *userHostMem,
+                                      size_t actualArgsSize);
+
+/**
+ * Copies a value to the next 8-byte boundary. An AI CPU kernel's arguments are packed.
+ */
+aclError aclrtKernelArgsAppend(aclrtArgsHandle argsHandle,
+                               void *param,
+                               size_t paramSize,
+                               aclrtParamHandle *paramHandle);
+
+/**
+ * Adds a pointer to data that travels with the arguments. The launch points it at the device's copy.
+ */
+aclError aclrtKernelArgsAppendPlaceHolder(aclrtArgsHandle argsHandle, aclrtParamHandle *paramHandle);
+
+/**
+ * Gives the host buffer for a placeholder's data. No argument can be added afterwards.
+ */
+aclError aclrtKernelArgsGetPlaceHolderBuffer(aclrtArgsHandle argsHandle,
+                                             aclrtParamHandle paramHandle,
+                                             size_t dataSize,
+                                             void **bufferAddr);
+
+/**
+ * Replaces a value with one of the same size. Finalize again before the next launch.
+ */
+aclError aclrtKernelArgsParaUpdate(aclrtArgsHandle argsHandle,
+                                   aclrtParamHandle paramHandle,
+                                   void *param,
+                                   size_t paramSize);
+
+/**
+ * Ends the list, so that it can be launched.
+ */
+aclError aclrtKernelArgsFinalize(aclrtArgsHandle argsHandle);
+
+/**
+ * Loads a binary file. `options` may be NULL.
+ */
+aclError aclrtBinaryLoadFromFile(const char *binPath,
+                                 struct aclrtBinaryLoadOptions *options,
+                                 aclrtBinHandle *binHandle);
+
+/**
+ * Loads a binary from memory. `options` may be NULL.
+ */
+aclError aclrtBinaryLoadFromData(const void *data,
+                                 size_t length,
+                                 const struct aclrtBinaryLoadOptions *options,
+                                 aclrtBinHandle *binHandle);
+
+/**
+ * Describes a binary in memory, which must stay there until `aclrtBinaryLoad`. NULL data gives NULL.
+ */
+aclrtBinary aclrtCreateBinary(const void *data, size_t dataLen);
+
+/**
+ * Destroys the description.
+ */
+aclError aclrtDestroyBinary(aclrtBinary binary);
+
+/**
+ * Loads a described binary.
+ */
+aclError aclrtBinaryLoad(aclrtBinary binary, aclrtBinHandle *binHandle);
+
+/**
+ * Unloads a binary and its functions. Launches that are queued still run.
+ */
+aclError aclrtBinaryUnLoad(aclrtBinHandle binHandle);
+
+/**
+ * Finds a kernel that the binary names, or that has a stand-in.
+ */
+aclError aclrtBinaryGetFunction(aclrtBinHandle binHandle, const char *kernelName, aclrtFuncHandle *funcHandle);
+
+/**
+ * Finds a kernel by its tiling key. Its stand-in is named "entry_" and that number.
+ */
+aclError aclrtBinaryGetFunctionByEntry(aclrtBinHandle binHandle, uint64_t funcEntry, aclrtFuncHandle *funcHandle);
+
+/**
+ * Declares an AI CPU kernel. Its stand-in is named `kernelName`.
+ */
+aclError aclrtRegisterCpuFunc(aclrtBinHandle handle,
+                              const char *funcName,
+                              const char *kernelName,
+                              aclrtFuncHandle *funcHandle);
+
+/**
+ * The kernel's name.
+ */
+aclError aclrtGetFunctionName(aclrtFuncHandle funcHandle, uint32_t maxLen, char *name);
+
+/**
+ * The binary that a function came from.
+ */
+aclError aclrtFunctionGetBinary(aclrtFuncHandle funcHandle, aclrtBinHandle *binHandle);
+
+/**
+ * Queues a kernel whose arguments are in device memory.
+ */
+aclError aclrtLaunchKernel(aclrtFuncHandle funcHandle,
+                           uint32_t numBlocks,
+                           const void *argsData,
+                           size_t argsSize,
+                           aclrtStream stream);
+
+/**
+ * As `aclrtLaunchKernel`. `cfg` may be NULL, here and below.
+ */
+aclError aclrtLaunchKernelV2(aclrtFuncHandle funcHandle,
+                             uint32_t numBlocks,
+                             const void *argsData,
+                             size_t argsSize,
+                             struct aclrtLaunchKernelCfg *cfg,
+                             aclrtStream stream);
+
+/**
+ * Queues a kernel with a copy of arguments in host memory.
+ */
+aclError aclrtLaunchKernelWithHostArgs(aclrtFuncHandle funcHandle,
+                                       uint32_t numBlocks,
+                                       aclrtStream stream,
+                                       struct aclrtLaunchKernelCfg *cfg,
+                                       void *hostArgs,
+                                       size_t argsSize,
+                                       struct aclrtPlaceHolderInfo *placeHolderArray,
+                                       size_t placeHolderNum);
+
+/**
+ * Queues a kernel with a copy of a finalized argument list.
+ */
+aclError aclrtLaunchKernelWithConfig(aclrtFuncHandle funcHandle,
+                                     uint32_t numBlocks,
+                                     aclrtStream stream,
+                                     struct aclrtLaunchKernelCfg *cfg,
+                                     aclrtArgsHandle argsHandle,
+                                     void *reserve);
+
+/**
+ * Queues a kernel with a copy of the values that `args` points to.
+ */
+aclError aclrtLaunchKernelWithArgsArray(void *func,
+                                        uint32_t numBlocks,
+                                        aclrtStream stream,
+                                        struct aclrtLaunchKernelCfg *cfg,
+                                        void **args);
+
+/**
+ * As `aclrtLaunchKernelWithArgsArray`, over a grid of blocks of threads. A stand-in is called once a block.
+ */
+aclError aclrtLaunchSIMTKernelWithArgsArray(void *func,
+                                            dim3 gridDim,
+                                            dim3 blockDim,
+                                            size_t dynUbufSize,
+                                            aclrtStream stream,
+                                            struct aclrtLaunchKernelCfg *cfg,
+                                            void **args);
+
+/**
+ * As `aclrtLaunchKernelWithHostArgs`, over a grid of blocks of threads.
+ */
+aclError aclrtLaunchSIMTKernelWithHostArgs(void *func,
+                                           dim3 gridDim,
+                                           dim3 blockDim,
+                                           size_t dynUbufSize,
+                                           aclrtStream stream,
+                                           struct aclrtLaunchKernelCfg *cfg,
+                                           void *hostArgs,
+                                           size_t argsSize,
+                                           struct aclrtPlaceHolderInfo *placeHolderArray,
+                                           size_t placeHolderNum);
+
+/**
+ * How many parameters `npushim_set_kernel_params` gave the kernel.
+ */
+aclError aclrtFunctionGetParamCount(const void *func, size_t *paramCount);
+
+/**
+ * Where a parameter lies in the argument block. One of the two may be NULL.
+ */
+aclError aclrtFunctionGetParamInfo(const void *func, size_t paramIndex, size_t *paramOffset, size_t *paramSize);
+
+/**
+ * The cores that kernels on the device may use.
+ */
+aclError aclrtGetDeviceResLimit(int32_t deviceId, enum aclrtDevResLimitType type, uint32_t *value);
+
+/**
+ * Limits the cores that kernels on the device may use.
+ */
+aclError aclrtSetDeviceResLimit(int32_t deviceId, enum aclrtDevResLimitType type, uint32_t value);
+
+/**
+ * Lets kernels on the device use all cores.
+ */
+aclError aclrtResetDeviceResLimit(int32_t deviceId);
+
+/**
+ * The cores that kernels on the stream may use: its own limit, or else its device's.
+ */
+aclError aclrtGetStreamResLimit(aclrtStream stream, enum aclrtDevResLimitType type, uint32_t *value);
+
+/**
+ * Limits the cores that kernels on the stream may use.
+ */
+aclError aclrtSetStreamResLimit(aclrtStream stream, enum aclrtDevResLimitType type, uint32_t value);
+
+/**
+ * Removes the stream's own limits.
+ */
+aclError aclrtResetStreamResLimit(aclrtStream stream);
+
+/**
+ * Makes the stream's limits this thread's.
+ */
+aclError aclrtUseStreamResInCurrentThread(aclrtStream stream);
+
+/**
+ * Undoes `aclrtUseStreamResInCurrentThread` for this stream.
+ */
+aclError aclrtUnuseStreamResInCurrentThread(aclrtStream stream);
+
+/**
+ * The cores that this thread's kernels may use.
+ */
+aclError aclrtGetResInCurrentThread(enum aclrtDevResLimitType type, uint32_t *value);
+
+/**
+ * Limits later `aclrtStreamWaitEvent` tasks to `timeout` seconds. 0 is for ever.
+ */
+aclError aclrtSetOpWaitTimeout(uint32_t timeout);
+
+/**
+ * Sets the kernel timeout in microseconds. It is read back but never expires, since a stand-in's time
+ * says nothing of its kernel's.
+ */
+aclError aclrtSetOpExecuteTimeOutV2(uint64_t timeout, uint64_t *actualTimeout);
+
+/**
+ * As `aclrtSetOpExecuteTimeOutV2`, in seconds.
+ */
+aclError aclrtSetOpExecuteTimeOut(uint32_t timeout);
+
+/**
+ * As `aclrtSetOpExecuteTimeOutV2`, in milliseconds.
+ */
+aclError aclrtSetOpExecuteTimeOutWithMs(uint32_t timeout);
+
+/**
+ * The step of the kernel timeout, in microseconds.
+ */
+aclError aclrtGetOpTimeOutInterval(uint64_t *interval);
+
+/**
+ * The kernel timeout in milliseconds.
+ */
+aclError aclrtGetOpExecuteTimeout(uint32_t *timeoutMs);
+
+/**
+ * Chooses what a floating-point overflow gives on this thread's device.
+ */
+aclError aclrtSetDeviceSatMode(enum aclrtFloatOverflowMode mode);
+
+/**
+ * What a floating-point overflow gives on this thread's device.
+ */
+aclError aclrtGetDeviceSatMode(enum aclrtFloatOverflowMode *mode);
+
+/**
+ * Allocates memory that the host and devices both address. Release it with `aclrtFree`.
+ */
+aclError aclrtMemAllocManaged(void **ptr, uint64_t size, uint32_t flag);
+
+/**
+ * Records how a range will be used.
+ */
+aclError aclrtMemManagedAdvise(const void *ptr,
+                               uint64_t size,
+                               enum aclrtMemManagedAdviseType advise,
+                               struct aclrtMemManagedLocation location);
+
+/**
+ * Records that a range was prefetched to `location`.
+ */
+aclError aclrtMemManagedPrefetchAsync(const void *ptr,
+                                      size_t size,
+                                      struct aclrtMemManagedLocation location,
+                                      uint32_t flags,
+                                      aclrtStream stream);
+
+/**
+ * As `aclrtMemManagedPrefetchAsync` for several ranges. Location k covers those from `prefetchLocIdxs[k]` on.
+ */
+aclError aclrtMemManagedPrefetchBatchAsync(const void **ptrs,
+                                           size_t *sizes,
+                                           size_t count,
+                                           struct aclrtMemManagedLocation *prefetchLocs,
+                                           size_t *prefetchLocIdxs,
+                                           size_t numPrefetchLocs,
+                                           uint64_t flags,
+                                           aclrtStream stream);
+
+/**
+ * Reads back a range's advice as 32-bit values. The host is -1, and "none or mixed" is -2.
+ */
+aclError aclrtMemManagedGetAttr(enum aclrtMemManagedRangeAttribute attribute,
+                                const void *ptr,
+                                size_t size,
+                                void *data,
+                                size_t dataSize);
+
+/**
+ * As `aclrtMemManagedGetAttr` for several attributes.
+ */
+aclError aclrtMemManagedGetAttrs(enum aclrtMemManagedRangeAttribute *attributes,
+                                 size_t numAttributes,
+                                 const void *ptr,
+                                 size_t size,
+                                 void **data,
+                                 size_t *dataSizes);
+
+/**
+ * Makes a notify, which starts clear.
+ */
+aclError aclrtCreateNotify(aclrtNotify *notify, uint64_t flag);
+
+/**
+ * Destroys a notify, made here or imported.
+ */
+aclError aclrtDestroyNotify(aclrtNotify notify);
+
+/**
+ * Queues the setting of the notify.
+ */
+aclError aclrtRecordNotify(aclrtNotify notify, aclrtStream stream);
+
+/**
+ * Makes the stream wait, at most `timeout` seconds, until the notify is set, and then clears it. 0 is for ever.
+ */
+aclError aclrtWaitAndResetNotify(aclrtNotify notify, aclrtStream stream, uint32_t timeout);
+
+/**
+ * A number that differs between notifies.
+ */
+aclError aclrtGetNotifyId(aclrtNotify notify, uint32_t *notifyId);
+
+/**
+ * Clears notifies at once.
+ */
+aclError aclrtNotifyBatchReset(aclrtNotify *notifies, size_t num);
+
+/**
+ * Writes the key with which another process imports the notify. `flags` is 0, or 2 to need no allow-list.
+ */
+aclError aclrtNotifyGetExportKey(aclrtNotify notify, char *key, size_t len, uint64_t flags);
+
+/**
+ * Opens another process's notify. `flags` is 0 or 2.
+ */
+aclError aclrtNotifyImportByKey(aclrtNotify *notify, const char *key, uint64_t flags);
+
+/**
+ * Lets processes import an exported notify.
+ */
+aclError aclrtNotifySetImportPid(aclrtNotify notify, int32_t *pid, size_t num);
+
+/**
+ * Makes a 32-bit counter, which starts at 0.
+ */
+aclError aclrtCntNotifyCreate(aclrtCntNotify *cntNotify, uint64_t flag);
+
+/**
+ * Destroys a counter.
+ */
+aclError aclrtCntNotifyDestroy(aclrtCntNotify cntNotify);
+
+/**
+ * Queues a change of the counter.
+ */
+aclError aclrtCntNotifyRecord(aclrtCntNotify cntNotify, aclrtStream stream, struct aclrtCntNotifyRecordInfo *info);
+
+/**
+ * Makes the stream wait until the counter passes a test.
+ */
+aclError aclrtCntNotifyWaitWithTimeout(aclrtCntNotify cntNotify,
+                                       aclrtStream stream,
+                                       struct aclrtCntNotifyWaitInfo *info);
+
+/**
+ * Queues the clearing of the counter.
+ */
+aclError aclrtCntNotifyReset(aclrtCntNotify cntNotify, aclrtStream stream);
+
+/**
+ * A number that differs between counters.
+ */
+aclError aclrtCntNotifyGetId(aclrtCntNotify cntNotify, uint32_t *notifyId);
+
+/**
+ * Gives 1 if one device can be given access to the other's memory, else 0.
+ */
+aclError aclrtDeviceCanAccessPeer(int32_t *canAccessPeer, int32_t deviceId, int32_t peerDeviceId);
+
+/**
+ * Gives this thread's device access to the peer's memory. `flags` must be 0.
+ */
+aclError aclrtDeviceEnablePeerAccess(int32_t peerDeviceId, uint32_t flags);
+
+/**
+ * Undoes `aclrtDeviceEnablePeerAccess`.
+ */
+aclError aclrtDeviceDisablePeerAccess(int32_t peerDeviceId);
+
+/**
+ * Gives 1 if one device has access to the other's memory now, else 0.
+ */
+aclError aclrtDevicePeerAccessStatus(int32_t deviceId, int32_t peerDeviceId, int32_t *status);
+
+/**
+ * The multiple in which `aclrtMallocPhysical` gives such memory. Both options give the same.
+ */
+aclError aclrtMemGetAllocationGranularity(struct aclrtPhysicalMemProp *prop,
+                                          enum aclrtMemGranularityOptions option,
+                                          size_t *granularity);
+
+/**
+ * Allocates memory that has no address until `aclrtMapMem` gives it one.
+ */
+aclError aclrtMallocPhysical(aclrtDrvMemHandle *handle,
+                             size_t size,
+                             const struct aclrtPhysicalMemProp *prop,
+                             uint64_t flags);
+
+/**
+ * Drops one reference. The memory lasts until it is unmapped too.
+ */
+aclError aclrtFreePhysical(aclrtDrvMemHandle handle);
+
+/**
+ * The handle of what is mapped at `virPtr`, with one more reference.
+ */
+aclError aclrtMemRetainAllocationHandle(void *virPtr, aclrtDrvMemHandle *handle);
+
+/**
+ * Describes a handle's memory. The attribute may be an equivalent of the one that it was made with.
+ */
+aclError aclrtMemGetAllocationPropertiesFromHandle(aclrtDrvMemHandle handle, struct aclrtPhysicalMemProp *prop);
+
+/**
+ * Gives the number with which another process imports the memory. `flags` is 0, or 1 to need no allow-list.
+ */
+aclError aclrtMemExportToShareableHandle(aclrtDrvMemHandle handle,
+                                         enum aclrtMemHandleType handleType,
+                                         uint64_t flags,
+                                         uint64_t *shareableHandle);
+
+/**
+ * As `aclrtMemExportToShareableHandle`, into a `uint64_t` or an `aclrtMemFabricHandle`.
+ */
+aclError aclrtMemExportToShareableHandleV2(aclrtDrvMemHandle handle,
+                                           uint64_t flags,
+                                           enum aclrtMemSharedHandleType shareType,
+                                           void *shareableHandle);
+
+/**
+ * Gives a handle to exported memory, which lives until every process has freed its handle.
+ */
+aclError aclrtMemImportFromShareableHandle(uint64_t shareableHandle, int32_t deviceId, aclrtDrvMemHandle *handle);
+
+/**
+ * As `aclrtMemImportFromShareableHandle`, for this thread's device. `flags` must be 0.
+ */
+aclError aclrtMemImportFromShareableHandleV2(void *shareableHandle,
+                                             enum aclrtMemSharedHandleType shareType,
+                                             uint64_t flags,
+                                             aclrtDrvMemHandle *handle);
+
+/**
+ * Lets processes import memory that this one exported.
+ */
+aclError aclrtMemSetPidToShareableHandle(uint64_t shareableHandle, int32_t *pid, size_t pidNum);
+
+/**
+ * As `aclrtMemSetPidToShareableHandle`, for either type of handle.
+ */
+aclError aclrtMemSetPidToShareableHandleV2(void *shareableHandle,
+                                           enum aclrtMemSharedHandleType shareType,
+                                           int32_t *pid,
+                                           size_t pidNum);
+
+/**
+ * This process's id, for another's allow-list.
+ */
+aclError aclrtDeviceGetBareTgid(int32_t *pid);
+
+/**
+ * Has `callback` called around the opening and the reset of each device. NULL removes the one of that name.
+ */
+aclError aclrtRegDeviceStateCallback(const char *regName, aclrtDeviceStateCallback callback, void *args);
+
+/**
+ * Has `callback` called after a stream is created and before one is destroyed. NULL removes the one of that name.
+ */
+aclError aclrtRegStreamStateCallback(const char *regName, aclrtStreamStateCallback callback, void *args);
+
+/**
+ * Has `callback` called around `aclrtDeviceTaskAbort`. NULL removes the one of that name.
+ */
+aclError aclrtSetDeviceTaskAbortCallback(const char *regName, aclrtDeviceTaskAbortCallback callback, void *args);
+
+/**
+ * Makes a stream in this thread's context.
+ */
+aclError aclrtCreateStream(aclrtStream *stream);
+
+/**
+ * As `aclrtCreateStream`, with a priority from 0 (highest) to 7, and `ACL_STREAM_*` flags.
+ */
+aclError aclrtCreateStreamWithConfig(aclrtStream *stream, uint32_t priority, uint32_t flag);
+
+/**
+ * Waits for the stream's tasks, and destroys it.
+ */
+aclError aclrtDestroyStream(aclrtStream stream);
+
+/**
+ * Drops the stream's pending tasks, and destroys it.
+ */
+aclError aclrtDestroyStreamForce(aclrtStream stream);
+
+/**
+ * Waits for the stream's tasks, and returns the code of the first that failed.
+ */
+aclError aclrtSynchronizeStream(aclrtStream stream);
+
+/**
+ * As `aclrtSynchronizeStream`, for at most `timeout` milliseconds. -1 is for ever.
+ */
+aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t timeout);
+
+/**
+ * Whether the stream's tasks are done.
+ */
+aclError aclrtStreamQuery(aclrtStream stream, enum aclrtStreamStatus *status);
+
+/**
+ * Drops the stream's pending tasks. A stand-in that is running goes on to its end.
+ */
+aclError aclrtStreamAbort(aclrtStream stream);
+
+/**
+ * Stops the start of the stream's tasks, and keeps them.
+ */
+aclError aclrtStreamStop(aclrtStream stream);
+
+/**
+ * How many more streams this thread's device can have.
+ */
+aclError aclrtGetStreamAvailableNum(uint32_t *streamCount);
+
+/**
+ * The id of the last task that this thread queued.
+ */
+aclError aclrtGetThreadLastTaskId(uint32_t *taskId);
+
+/**
+ * The stream's id, as exception callbacks give it.
+ */
+aclError aclrtStreamGetId(aclrtStream stream, int32_t *streamId);
+
+/**
+ * The stream's priority. It does not change the order of simulated tasks.
+ */
+aclError aclrtStreamGetPriority(aclrtStream stream, uint32_t *priority);
+
+/**
+ * The flags that the stream was made with.
+ */
+aclError aclrtStreamGetFlags(aclrtStream stream, uint32_t *flags);
+
+/**
+ * Gives 7 and 0. Either pointer may be NULL.
+ */
+aclError aclrtDeviceGetStreamPriorityRange(int32_t *leastPriority, int32_t *greatestPriority);
+
+/**
+ * With `ACL_STOP_ON_FAILURE`, a failed task stops every stream of this one's context, for good.
+ */
+aclError aclrtSetStreamFailureMode(aclrtStream stream, uint64_t mode);
+
+/**
+ * Switches the stream's overflow detection on (1) or off (0).
+ */
+aclError aclrtSetStreamOverflowSwitch(aclrtStream stream, uint32_t flag);
+
+/**
+ * Whether the stream's overflow detection is on.
+ */
+aclError aclrtGetStreamOverflowSwitch(aclrtStream stream, uint32_t *flag);
+
+/**
+ * Sets one of the stream's attributes.
+ */
+aclError aclrtSetStreamAttribute(aclrtStream stream,
+                                 enum aclrtStreamAttr stmAttrType,
+                                 union aclrtStreamAttrValue *value);
+
+/**
+ * One of the stream's attributes.
+ */
+aclError aclrtGetStreamAttribute(aclrtStream stream,
+                                 enum aclrtStreamAttr stmAttrType,
+                                 union aclrtStreamAttrValue *value);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtGetSymbolAddress(const void *symbol, void **devPtr);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtGetSymbolSize(const void *symbol, size_t *size);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtMemcpyFromSymbol(void *dst,
+                               size_t dstMax,
+                               const void *symbol,
+                               size_t count,
+                               size_t offset,
+                               enum aclrtMemcpyKind kind);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtMemcpyFromSymbolAsync(void *dst,
+                                    size_t dstMax,
+                                    const void *symbol,
+                                    size_t count,
+                                    size_t offset,
+                                    enum aclrtMemcpyKind kind,
+                                    aclrtStream stream);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtMemcpyToSymbol(const void *symbol,
+                             const void *src,
+                             size_t count,
+                             size_t offset,
+                             enum aclrtMemcpyKind kind);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtMemcpyToSymbolAsync(const void *symbol,
+                                  const void *src,
+                                  size_t count,
+                                  size_t offset,
+                                  enum aclrtMemcpyKind kind,
+                                  aclrtStream stream);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtGetOverflowStatus(void *outputAddr, size_t outputSize, aclrtStream stream);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtResetOverflowStatus(aclrtStream stream);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtBinaryGetDevAddress(aclrtBinHandle binHandle, void **binAddr, size_t *binSize);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtBinaryGetGlobal(aclrtBinHandle binHandle, const char *name, void **dptr, size_t *size);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtGetFuncBySymbol(const void *symbol, aclrtFuncHandle *funcHandle);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtGetFunctionAddr(aclrtFuncHandle funcHandle, void **aicAddr, void **aivAddr);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtGetFunctionSize(aclrtFuncHandle funcHandle, size_t *aicSize, size_t *aivSize);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtDeviceSetLimit(enum aclrtDeviceLimit limit, size_t value);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtDeviceGetLimit(enum aclrtDeviceLimit limit, size_t *value);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtCtxGetFloatOverflowAddr(void **overflowAddr);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtGetFloatOverflowStatus(void *outputAddr, uint64_t outputSize, aclrtStream stream);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtResetFloatOverflowStatus(aclrtStream stream);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtNpuGetFloatOverFlowStatus(void *outputAddr, uint64_t outputSize, uint32_t checkMode, aclrtStream stream);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtNpuClearFloatOverFlowStatus(uint32_t checkMode, aclrtStream stream);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtGetHardwareSyncAddr(void **addr);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtRandomNumAsync(const struct aclrtRandomNumTaskInfo *taskInfo, aclrtStream stream, void *reserve);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtGetFunctionAttribute(aclrtFuncHandle funcHandle, enum aclrtFuncAttribute attrType, int64_t *attrValue);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtFunctionGetAvailDynUbufPerBlock(void *func, uint32_t flags, size_t *dynamicUbufSize);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtSetTsDevice(enum aclrtTsId tsId);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtSetGroup(int32_t groupId);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtGetGroupCount(uint32_t *count);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclrtGroupInfo *aclrtCreateGroupInfo(void);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtDestroyGroupInfo(aclrtGroupInfo *groupInfo);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtGetAllGroupInfo(aclrtGroupInfo *groupInfo);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtGetGroupInfoDetail(const aclrtGroupInfo *groupInfo,
+                                 int32_t groupIndex,
+                                 enum aclrtGroupAttr attr,
+                                 void *attrValue,
+                                 size_t valueLen,
+                                 size_t *paramRetSize);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtGetMemUceInfo(int32_t deviceId,
+                            struct aclrtMemUceInfo *memUceInfoArray,
+                            size_t arraySize,
+                            size_t *retSize);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtMemUceRepair(int32_t deviceId, struct aclrtMemUceInfo *memUceInfoArray, size_t arraySize);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtDeviceGetHostAtomicCapabilities(uint32_t *capabilities,
+                                              const enum aclrtAtomicOperation *operations,
+                                              uint32_t count,
+                                              int32_t deviceId);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtDeviceGetP2PAtomicCapabilities(uint32_t *capabilities,
+                                             const enum aclrtAtomicOperation *operations,
+                                             uint32_t count,
+                                             int32_t srcDeviceId,
+                                             int32_t dstDeviceId);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclmdlInitDump(void);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclmdlSetDump(const char *dumpCfgPath);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclmdlFinalizeDump(void);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtProfTrace(void *userdata, int32_t length, aclrtStream stream);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtGetErrorVerbose(int32_t deviceId, struct aclrtErrorInfo *errorInfo);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtRepairError(int32_t deviceId, const struct aclrtErrorInfo *errorInfo);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtSnapShotProcessLock(int pid, void *reserve);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtSnapShotProcessUnlock(int pid, void *reserve);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtSnapShotProcessBackup(int pid, struct aclrtSnapShotBackupArgs *args);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtSnapShotProcessRestore(int pid, struct aclrtSnapShotRestoreArgs *args);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtSnapShotCallbackRegister(enum aclrtSnapShotStage stage, aclrtSnapShotCallBack callback, void *args);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtSnapShotCallbackUnregister(enum aclrtSnapShotStage stage, aclrtSnapShotCallBack callback);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtGetMemUsageInfo(int32_t deviceId,
+                              struct aclrtMemUsageInfo *memUsageInfo,
+                              size_t inputNum,
+                              size_t *outputNum);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtGetMemcpyDescSize(enum aclrtMemcpyKind kind, size_t *descSize);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtSetMemcpyDesc(void *desc,
+                            enum aclrtMemcpyKind kind,
+                            void *srcAddr,
+                            void *dstAddr,
+                            size_t count,
+                            void *config);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtMemcpyAsyncWithOffset(void **dst,
+                                    size_t destMax,
+                                    size_t dstDataOffset,
+                                    const void **src,
+                                    size_t count,
+                                    size_t srcDataOffset,
+                                    enum aclrtMemcpyKind kind,
+                                    aclrtStream stream);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtMemcpyAsyncWithDesc(void *desc, enum aclrtMemcpyKind kind, aclrtStream stream);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtCmoAsyncWithBarrier(void *src,
+                                  size_t size,
+                                  enum aclrtCmoType cmoType,
+                                  uint32_t barrierId,
+                                  aclrtStream stream);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtCmoWaitBarrier(struct aclrtBarrierTaskInfo *taskInfo, aclrtStream stream, uint32_t flag);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtIpcMemSetAttr(const char *key, enum aclrtIpcMemAttrType type, uint64_t attr);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtIpcMemImportPidInterServer(const char *key, struct aclrtServerPid *serverPids, size_t num);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtNotifySetImportPidInterServer(aclrtNotify notify, struct aclrtServerPid *serverPids, size_t num);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtCmoGetDescSize(size_t *size);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtCmoSetDesc(void *cmoDesc, void *src, size_t size);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtCmoAsyncWithDesc(void *cmoDesc, enum aclrtCmoType cmoType, aclrtStream stream, const void *reserve);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtMemP2PMap(void *devPtr, size_t size, int32_t dstDevId, uint64_t flags);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtMemMapSelectedLink(void *virPtrDst, size_t size, void *virPtrSrc, uint32_t linkIdx);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtDeviceL2CacheFlush(void *rsv);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtMemMapSetLink(aclrtDrvMemHandle handle, enum aclrtMemLinkType adviceLink);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclmdlRITaskGetParams(aclmdlRITask task, aclmdlRITaskParams *params);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclmdlRITaskSetParams(aclmdlRITask task, aclmdlRITaskParams *params);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclmdlRIKernelTaskGetAttribute(aclmdlRITask task,
+                                        enum aclrtLaunchKernelAttrId attrId,
+                                        union aclrtLaunchKernelAttrValue *attrValue);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclmdlRIUpdate(aclmdlRI modelRI);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclmdlRITaskDisable(aclmdlRITask task);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtCreateLabel(aclrtLabel *label);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtSetLabel(aclrtLabel label, aclrtStream stream);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtDestroyLabel(aclrtLabel label);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtCreateLabelList(aclrtLabel *labels, size_t num, aclrtLabelList *labelList);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtDestroyLabelList(aclrtLabelList labelList);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtSwitchLabelByIndex(void *ptr, uint32_t maxValue, aclrtLabelList labelList, aclrtStream stream);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtActiveStream(aclrtStream activeStream, aclrtStream stream);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtSwitchStream(void *leftValue,
+                           enum aclrtCondition cond,
+                           void *rightValue,
+                           enum aclrtCompareDataType dataType,
+                           aclrtStream trueStream,
+                           aclrtStream falseStream,
+                           aclrtStream stream);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+ACL_DEPRECATED_MESSAGE("use aclmdlRIDebugJsonPrint") aclError aclmdlRIDebugPrint(aclmdlRI modelRI);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclmdlRIDebugJsonPrint(aclmdlRI modelRI, const char *path, uint32_t flags);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclmdlRIBuildBegin(aclmdlRI *modelRI, uint32_t flag);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclmdlRIBindStream(aclmdlRI modelRI, aclrtStream stream, uint32_t flag);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclmdlRIEndTask(aclmdlRI modelRI, aclrtStream stream);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclmdlRIBuildEnd(aclmdlRI modelRI, void *reserve);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclmdlRIUnbindStream(aclmdlRI modelRI, aclrtStream stream);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclmdlRIGetStreams(aclmdlRI modelRI, aclrtStream *streams, uint32_t *numStreams);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclmdlRIGetTasksByStream(aclrtStream stream, aclmdlRITask *tasks, uint32_t *numTasks);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclmdlRITaskGetType(aclmdlRITask task, enum aclmdlRITaskType *type);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclmdlRITaskGetSeqId(aclmdlRITask task, uint32_t *id);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtTaskUpdateAsync(aclrtStream taskStream,
+                              uint32_t taskId,
+                              struct aclrtTaskUpdateInfo *info,
+                              aclrtStream execStream);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclmdlRIAbort(aclmdlRI modelRI);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclmdlRICondHandleCreate(aclmdlRI modelRI,
+                                  uint32_t defaultLaunchValue,
+                                  enum aclmdlRICondHandleFlag flag,
+                                  aclmdlRICondHandle *handle);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclmdlRICondHandleGetCondPtr(aclmdlRICondHandle handle, uint64_t **ptr);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclmdlRIAddCondTask(aclmdlRICondTaskParams params, aclrtStream stream, uint32_t flags);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclmdlRICaptureToModelRIBegin(aclrtStream stream, aclmdlRI modelRI, enum aclmdlRICaptureMode mode);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtPersistentTaskClean(aclrtStream stream);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtCacheLastTaskOpInfo(const void *infoPtr, size_t infoSize);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtCacheLastTaskExtendInfo(const char *extendInfoPtr, size_t infoSize);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtGetBufFromChain(aclrtMbuf headBuf, uint32_t index, aclrtMbuf *buf);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtGetBufChainNum(aclrtMbuf headBuf, uint32_t *num);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtAppendBufChain(aclrtMbuf headBuf, aclrtMbuf buf);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtCopyBufRef(aclrtMbuf buf, aclrtMbuf *newBuf);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtGetBufUserData(aclrtMbuf buf, void *dataPtr, size_t size, size_t offset);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtSetBufUserData(aclrtMbuf buf, const void *dataPtr, size_t size, size_t offset);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtGetBufData(aclrtMbuf buf, void **dataPtr, size_t *size);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtGetBufDataLen(aclrtMbuf buf, size_t *len);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtSetBufDataLen(aclrtMbuf buf, size_t len);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtFreeBuf(aclrtMbuf buf);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclrtAllocBuf(aclrtMbuf *buf, size_t size);
+
+/**
+ * The version of a package such as "runtime". `versionStr` has room for `ACL_PKG_VERSION_MAX_SIZE` bytes.
+ */
+aclError aclsysGetVersionStr(char *pkgName, char *versionStr);
+
+/**
+ * A package's version as a number that rises with it: 9.1.0 is 90100000.
+ */
+aclError aclsysGetVersionNum(char *pkgName, int32_t *versionNum);
+
+/**
+ * A package's version, whole and split at its dots.
+ */
+ACL_DEPRECATED_MESSAGE("use aclsysGetVersionStr")
+aclError aclsysGetCANNVersion(enum aclCANNPackageName name,
+                              struct aclCANNPackageVersion *version);
+
+/**
+ * The version of the API.
+ */
+ACL_DEPRECATED_MESSAGE("use aclsysGetVersionStr")
+aclError aclrtGetVersion(int32_t *majorVersion,
+                         int32_t *minorVersion,
+                         int32_t *patchVersion);
+
+/**
+ * Reserves addresses, at `expectPtr` unless that is NULL. `alignment` must be 0, and `flags` 0 or 1.
+ */
+aclError aclrtReserveMemAddress(void **virPtr, size_t size, size_t alignment, void *expectPtr, uint64_t flags);
+
+/**
+ * As `aclrtReserveMemAddress`, on the Atlas A3.
+ */
+aclError aclrtReserveMemAddressNoUCMemory(void **virPtr,
+                                          size_t size,
+                                          size_t alignment,
+                                          void *expectPtr,
+                                          uint64_t flags);
+
+/**
+ * Releases reserved addresses that have no mapping left.
+ */
+aclError aclrtReleaseMemAddress(void *virPtr);
+
+/**
+ * Maps all of a handle's memory inside a reservation. Its owner can use it at once.
+ */
+aclError aclrtMapMem(void *virPtr, size_t size, size_t offset, aclrtDrvMemHandle handle, uint64_t flags);
+
+/**
+ * As `aclrtMapMem`, but unusable until `aclrtMemSetAccess`.
+ */
+aclError aclrtMemMapNoAccess(void *virPtr, size_t size, size_t offset, aclrtDrvMemHandle handle, uint64_t flags);
+
+/**
+ * Removes the mapping that starts at `virPtr`.
+ */
+aclError aclrtUnmapMem(void *virPtr);
+
+/**
+ * Lets devices or the host read and write whole mappings.
+ */
+aclError aclrtMemSetAccess(void *virPtr, size_t size, struct aclrtMemAccessDesc *desc, size_t count);
+
+/**
+ * The `aclrtMemAccessFlags` that a device or the host has for the mapping at `virPtr`.
+ */
+aclError aclrtMemGetAccess(void *virPtr, struct aclrtMemLocation *location, uint64_t *flag);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
 
 struct aclmdlRITaskParams {
     aclmdlRITaskType type;
@@ -1115,5 +3215,23 @@ struct aclmdlRITaskParams {
         aclmdlRIValueWaitTaskParams valueWaitTaskParams;
     };
 };
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The vendor declares these, and exports none of them. Programs probe for them with dlsym. */
+aclrtStreamConfigHandle *aclrtCreateStreamConfigHandle(void);
+aclError aclrtDestroyStreamConfigHandle(aclrtStreamConfigHandle *handle);
+aclError aclrtSetStreamConfigOpt(aclrtStreamConfigHandle *handle, aclrtStreamConfigAttr attr, const void *attrValue,
+                                 size_t valueSize);
+aclError aclrtCreateStreamV2(aclrtStream *stream, const aclrtStreamConfigHandle *handle);
+aclError aclrtSubscribeHostFunc(uint64_t hostFuncThreadId, aclrtStream exeStream);
+aclError aclrtProcessHostFunc(int32_t timeout);
+aclError aclrtUnSubscribeHostFunc(uint64_t hostFuncThreadId, aclrtStream exeStream);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif /* NPUSHIM_ACL_ACL_RT_H */

@@ -13,4 +13,69 @@ typedef void *(*aclrtAllocatorAllocAdviseFunc)(aclrtAllocator allocator, size_t 
 
 typedef void *(*aclrtAllocatorGetAddrFromBlockFunc)(aclrtAllocatorBlock block);
 
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+/**
+ * Makes an empty description of an allocator.
+ */
+aclrtAllocatorDesc aclrtAllocatorCreateDesc(void);
+
+/**
+ * Destroys a description. Registered copies stay.
+ */
+aclError aclrtAllocatorDestroyDesc(aclrtAllocatorDesc allocatorDesc);
+
+/**
+ * Sets the object that the callbacks get.
+ */
+aclError aclrtAllocatorSetObjToDesc(aclrtAllocatorDesc allocatorDesc, aclrtAllocator allocator);
+
+/**
+ * Sets the callback that allocates a block.
+ */
+aclError aclrtAllocatorSetAllocFuncToDesc(aclrtAllocatorDesc allocatorDesc, aclrtAllocatorAllocFunc func);
+
+/**
+ * Sets the callback that frees a block.
+ */
+aclError aclrtAllocatorSetFreeFuncToDesc(aclrtAllocatorDesc allocatorDesc, aclrtAllocatorFreeFunc func);
+
+/**
+ * Sets the optional callback that allocates a block near an address.
+ */
+aclError aclrtAllocatorSetAllocAdviseFuncToDesc(aclrtAllocatorDesc allocatorDesc, aclrtAllocatorAllocAdviseFunc func);
+
+/**
+ * Sets the callback that gives a block's address.
+ */
+aclError aclrtAllocatorSetGetAddrFromBlockFuncToDesc(aclrtAllocatorDesc allocatorDesc,
+                                                     aclrtAllocatorGetAddrFromBlockFunc func);
+
+/**
+ * Gives the stream a copy of a complete description.
+ */
+aclError aclrtAllocatorRegister(aclrtStream stream, aclrtAllocatorDesc allocatorDesc);
+
+/**
+ * What was registered for the stream. All outputs but `allocatorDesc` may be NULL.
+ */
+aclError aclrtAllocatorGetByStream(aclrtStream stream,
+                                   aclrtAllocatorDesc *allocatorDesc,
+                                   aclrtAllocator *allocator,
+                                   aclrtAllocatorAllocFunc *allocFunc,
+                                   aclrtAllocatorFreeFunc *freeFunc,
+                                   aclrtAllocatorAllocAdviseFunc *allocAdviseFunc,
+                                   aclrtAllocatorGetAddrFromBlockFunc *getAddrFromBlockFunc);
+
+/**
+ * Removes the stream's allocator, if it has one.
+ */
+aclError aclrtAllocatorUnregister(aclrtStream stream);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
 #endif /* NPUSHIM_ACL_ACL_RT_ALLOCATOR_H */

@@ -26,4 +26,47 @@ typedef struct aclrtMemPoolProps {
     uint8_t reserved[32];
 } aclrtMemPoolProps;
 
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+/**
+ * Makes a pool of pinned memory on a device. A `maxSize` of 0 is no limit.
+ */
+aclError aclrtMemPoolCreate(aclrtMemPool *memPool, const struct aclrtMemPoolProps *poolProps);
+
+/**
+ * Destroys a pool. Blocks that are still in use stay, and are freed with `aclrtFree`.
+ */
+aclError aclrtMemPoolDestroy(aclrtMemPool memPool);
+
+/**
+ * Allocates memory that the stream's later tasks may use.
+ */
+aclError aclrtMemPoolMallocAsync(void **ptr, size_t size, aclrtMemPool memPool, aclrtStream stream);
+
+/**
+ * Frees a pool's block once the stream's earlier tasks are done.
+ */
+aclError aclrtMemPoolFreeAsync(void *ptr, aclrtStream stream);
+
+/**
+ * Gives idle blocks back to the device, until no more than `minBytesToKeep` is reserved.
+ */
+aclError aclrtMemPoolTrimTo(aclrtMemPool memPool, size_t minBytesToKeep);
+
+/**
+ * Sets a reuse switch (32 bits) or the release threshold (64 bits), or resets a high mark with 0.
+ */
+aclError aclrtMemPoolSetAttr(aclrtMemPool memPool, enum aclrtMemPoolAttr attr, void *value);
+
+/**
+ * Reads a reuse switch (32 bits) or a number of bytes (64 bits).
+ */
+aclError aclrtMemPoolGetAttr(aclrtMemPool memPool, enum aclrtMemPoolAttr attr, void *value);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
 #endif /* NPUSHIM_ACL_ACL_RT_MEMORY_SOMA_H */

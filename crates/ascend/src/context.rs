@@ -49,6 +49,10 @@ impl Context {
         *IMPLICIT_DEVICE.lock() = device;
     }
 
+    pub(crate) fn has_implicit_device() -> bool {
+        IMPLICIT_DEVICE.lock().is_some()
+    }
+
     /// Only while the tables are locked, so that no context closes meanwhile.
     fn bind(&self) {
         BINDING.set(Some(Binding {

@@ -17,5 +17,5 @@ pub use api::Api;
 pub use context::Context;
 pub use device::{Device, visible_devices};
 pub use hardware::{hardware, require, soc_name};
-pub use runtime::{Permit, Resource, Runtime, runtime};
+pub use runtime::{Permit, Resource, Runtime, runtime, started_runtime};
 pub use stream::{Callbacks, Stream, StreamSettings, last_task_id};

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use dtype::Overflow;
 use ffi::{Handles, Key, Rejection, Reply, process};
-use machine::{Ascend, Product};
+use machine::{Ascend, Feature, Product};
 use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
 use sim::Sim;
@@ -18,6 +19,7 @@ pub struct Runtime {
     /// Never held while the scheduler runs tasks.
     pub(crate) tables: Mutex<Tables>,
     in_use: Vec<[AtomicU32; 3]>,
+    overflow: Mutex<Vec<Overflow>>,
 }
 
 #[derive(Default)]
@@ -34,16 +36,25 @@ pub(crate) struct DefaultContext {
     pub references: u64,
 }
 
+static RUNTIME: OnceCell<Runtime> = OnceCell::new();
+
+/// The runtime, without starting it: a program may ask whether it has a device, and then fork.
+pub fn started_runtime() -> Reply<Option<&'static Runtime>> {
+    if RUNTIME.get().is_none() && !Context::has_implicit_device() { Ok(None) } else { runtime().map(Some) }
+}
+
 /// The runtime, which starts at the first call that needs a device.
 #[inline]
 pub fn runtime() -> Reply<&'static Runtime> {
-    static RUNTIME: OnceCell<Runtime> = OnceCell::new();
     let sim = process::sim()?;
     RUNTIME.get_or_try_init(|| {
         let hardware = hardware()?;
         let count = hardware.devices as usize;
         let tables = Mutex::new(Tables { defaults: vec![DefaultContext::default(); count], ..Tables::default() });
-        Ok(Runtime { sim, hardware, tables, in_use: (0..count).map(|_| Default::default()).collect() })
+        let usual =
+            if hardware.soc.product.has(Feature::InfNanOverflow) { Overflow::InfNan } else { Overflow::Saturate };
+        let overflow = Mutex::new(vec![usual; count]);
+        Ok(Runtime { sim, hardware, tables, overflow, in_use: (0..count).map(|_| Default::default()).collect() })
     })
 }
 
@@ -68,6 +79,15 @@ impl Runtime {
     #[inline]
     pub fn product(&self) -> &'static Product {
         self.hardware.soc.product
+    }
+
+    /// What a floating-point overflow gives on the device.
+    pub fn overflow(&self, device: Device) -> Overflow {
+        self.overflow.lock()[device.id as usize]
+    }
+
+    pub fn set_overflow(&self, device: Device, overflow: Overflow) {
+        self.overflow.lock()[device.id as usize] = overflow;
     }
 
     fn limit(&self, resource: Resource) -> (u32, aclError, &'static str) {

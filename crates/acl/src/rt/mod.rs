@@ -1,1 +1,33 @@
 //! The functions of `acl_rt.h`.
+
+pub(crate) mod allocate;
+mod builtin_task;
+mod context;
+mod copy;
+mod copy_batch;
+pub(crate) mod device;
+mod device_info;
+mod error;
+mod event;
+mod exception;
+mod fill;
+mod graph;
+mod host_callback;
+mod host_memory;
+mod init;
+mod ipc_memory;
+mod kernel_arguments;
+mod kernel_binary;
+mod kernel_launch;
+mod limits;
+mod managed;
+mod notify;
+pub(crate) mod peer;
+mod physical;
+mod shareable_handle;
+mod state_callbacks;
+mod stream;
+mod stream_attributes;
+mod unsupported;
+mod version;
+mod virtual_memory;

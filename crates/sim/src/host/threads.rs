@@ -40,6 +40,11 @@ pub fn current_id() -> u32 {
     })
 }
 
+/// This thread's `pthread_self` value.
+pub fn current_pthread() -> u64 {
+    nix::sys::pthread::pthread_self()
+}
+
 /// Starts a thread. `wake` must make it look at [`exiting`].
 pub fn spawn(
     name: &str,

@@ -76,6 +76,11 @@ impl Scheduler {
         take_failure(&mut state, point)
     }
 
+    /// Waits for a point, and leaves any failure for whoever synchronizes.
+    pub fn reach(&'static self, point: Point, timeout: Option<Duration>) -> Result<(), WaitError> {
+        self.drive(&mut self.state.lock(), Goal::Reach(point), timeout)
+    }
+
     pub fn wait_for_cell(
         &'static self,
         cell: &Arc<Cell>,

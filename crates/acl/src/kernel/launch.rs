@@ -1,0 +1,160 @@
+//! A launch as a stream's task: the stand-in is called once for each block, in order.
+
+use std::ffi::CString;
+use std::sync::atomic::Ordering;
+
+use ascend::failure::TaskError;
+use ffi::current_call;
+use sim::Call;
+use sim::memory::{Memory, Region};
+use sim::stream::{Access, Blocking, Fault, Op, Work};
+
+use super::stand_in::{self, RUNNING, StandIn, Views};
+use super::{Arguments, Function};
+use crate::control::npushim_launch;
+use crate::prelude::*;
+use crate::transfer::Scratch;
+
+/// Blocks in the grid, and threads in a block, along each axis.
+#[derive(Clone, Copy)]
+pub struct Shape {
+    pub grid: [u32; 3],
+    pub threads: [u32; 3],
+}
+
+impl Shape {
+    pub fn line(blocks: u32) -> Self {
+        Self { grid: [blocks, 1, 1], threads: [1; 3] }
+    }
+}
+
+pub struct Launch {
+    runtime: &'static Runtime,
+    function: Arc<Function>,
+    stand_in: StandIn,
+    shape: Shape,
+    arguments: Arguments,
+    device: Device,
+    call: Call,
+}
+
+impl Launch {
+    /// `arguments` is called once the rest is known to be valid.
+    pub fn submit(
+        function: Arc<Function>,
+        shape: Shape,
+        stream: aclrtStream,
+        arguments: impl FnOnce() -> Reply<Arguments>,
+    ) -> Reply {
+        let runtime = runtime()?;
+        let stream = runtime.stream(stream)?;
+        let (device, name) = (stream.context.device, &function.name);
+        let is_loaded = function.devices.load(Ordering::Relaxed) >> device.id & 1 == 1;
+        ensure!(is_loaded, code ACL_ERROR_RT_INVALID_HANDLE, "kernel {name:?} is not on device {}; get its function there first", device.user);
+        let missing =
+            || not_supported(format!("kernel {name:?} has no stand-in, and {}", stand_in::how_to_register(name)));
+        let stand_in = stand_in::find(name)?.ok_or_else(missing)?;
+        let launch = Self { runtime, stand_in, shape, arguments: arguments()?, device, call: current_call(), function };
+        stream.submit(Op::Work(Arc::new(launch)))
+    }
+
+    fn argument_region(&self) -> Option<Region> {
+        match &self.arguments {
+            Arguments::Host(_) => None,
+            Arguments::Device(region) | Arguments::Uploaded(Scratch { region, .. }) => Some(*region),
+        }
+    }
+
+    /// Runs the blocks until one fails, and gives its code and the reason.
+    fn run_blocks(&self, arguments: &[u8], views: *mut c_void) -> Result<(), (i32, String)> {
+        let (name, Shape { grid, threads }) = (CString::new(&*self.function.name).unwrap_or_default(), self.shape);
+        let block_count = grid.iter().product();
+        for block_index in 0..block_count {
+            let launch = npushim_launch {
+                name: name.as_ptr(),
+                args: arguments.as_ptr().cast(),
+                args_size: arguments.len(),
+                block_index,
+                block_count,
+                grid,
+                threads,
+                device: self.device.user as i32,
+                views,
+            };
+            // SAFETY: the program gave us this function for this pointer, and `launch` outlives the call.
+            let code = self.stand_in.call(|function, user_data| unsafe { function(&launch, user_data) });
+            let refused = RUNNING.with(views, |views| {
+                views.open.clear();
+                views.refused.take()
+            });
+            match refused.unwrap_or_default() {
+                Some(reason) => return Err((0, format!("block {block_index} was refused a view: {reason}"))),
+                None if code != 0 => {
+                    return Err((code, format!("its stand-in returned {code} in block {block_index}")));
+                }
+                None => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Work for Launch {
+    fn run(&self, memory: &Memory) -> Result<(), Fault> {
+        let arguments = match &self.arguments {
+            Arguments::Host(bytes) => bytes,
+            Arguments::Device(region) | Arguments::Uploaded(Scratch { region, .. }) => &memory.bytes(region)?.to_vec(),
+        };
+        let views = RUNNING.insert(Views::new(self.runtime.sim.memory, self.call));
+        let outcome = self.run_blocks(arguments, views);
+        _ = RUNNING.remove(views);
+        let Err((returned, reason)) = outcome else { return Ok(()) };
+
+        let usual =
+            if self.function.is_for_ai_cpu { ACL_ERROR_RT_AICPU_EXCEPTION } else { ACL_ERROR_RT_AICORE_EXCEPTION };
+        let code = if (ACL_ERROR_RT_INTERNAL_ERROR..508_000).contains(&returned) { returned } else { usual };
+        let (function, device) = (self.function.clone(), self.device);
+        let failed = FailedLaunch {
+            function,
+            device,
+            arguments: arguments.clone(),
+            region: self.argument_region(),
+            uploaded: Mutex::default(),
+        };
+        Err(TaskError {
+            code,
+            message: format!("kernel {:?}: {reason}", self.function.name),
+            details: Some(Arc::new(failed)),
+        }
+        .into())
+    }
+
+    fn accesses(&self) -> Vec<Access> {
+        if let Arguments::Device(region) = self.arguments { vec![Access::Read(region)] } else { Vec::new() }
+    }
+
+    fn blocking(&self) -> Blocking {
+        Blocking::Program
+    }
+}
+
+/// What exception callbacks may ask about a kernel.
+pub struct FailedLaunch {
+    pub function: Arc<Function>,
+    device: Device,
+    arguments: Vec<u8>,
+    region: Option<Region>,
+    uploaded: Mutex<Option<Scratch>>,
+}
+
+impl FailedLaunch {
+    pub fn arguments_on_device(&self) -> Reply<Region> {
+        let (runtime, mut uploaded) = (runtime()?, self.uploaded.lock());
+        let live = self.region.filter(|region| runtime.sim.memory.bytes(region).is_ok());
+        if let Some(region) = live.or(uploaded.as_ref().map(|scratch| scratch.region)) {
+            return Ok(region);
+        }
+        let scratch = uploaded.insert(Scratch::new(runtime, self.device.place(), self.arguments.len())?);
+        scratch.write(&self.arguments).map(|()| scratch.region)
+    }
+}

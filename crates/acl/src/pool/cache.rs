@@ -1,0 +1,126 @@
+//! A pool's blocks: in use, freed by a task that has not run yet, or idle.
+
+use std::collections::BTreeMap;
+
+use sim::memory::{Memory, MemoryError, Page};
+use sim::stream::{Access, Fault, StreamId, Work};
+
+use crate::prelude::*;
+
+#[derive(Default)]
+pub(super) struct Gauge {
+    pub now: usize,
+    pub highest: usize,
+}
+
+impl Gauge {
+    fn add(&mut self, bytes: usize) {
+        self.now += bytes;
+        self.highest = self.highest.max(self.now);
+    }
+}
+
+pub(super) struct Pool {
+    pub device: Device,
+    /// 0 is no limit.
+    pub max_size: usize,
+    /// Idle blocks go back to the device while more than this is reserved.
+    pub release_threshold: usize,
+    /// The three reuse switches, which are only kept.
+    pub reuse: [u32; 3],
+    pub used: Gauge,
+    pub reserved: Gauge,
+    memory: &'static Memory,
+    in_use: BTreeMap<Addr, usize>,
+    /// By size, the stream that may reuse it (`None` for all), and the number of its free.
+    cached: BTreeMap<(usize, Option<StreamId>, u64), Addr>,
+    frees: u64,
+}
+
+impl Pool {
+    pub fn new(memory: &'static Memory, device: Device, max_size: usize) -> Self {
+        let (used, reserved, in_use, cached) = Default::default();
+        Self { device, max_size, release_threshold: 0, reuse: [1; 3], used, reserved, memory, in_use, cached, frees: 0 }
+    }
+
+    pub fn take(&mut self, len: usize, stream: StreamId) -> Reply<Addr> {
+        let reusable = |owner| self.cached.range((len, owner, 0)..=(len, owner, u64::MAX)).next().map(|(&key, _)| key);
+        let addr = match reusable(Some(stream)).or_else(|| reusable(None)).and_then(|key| self.cached.remove(&key)) {
+            Some(addr) => addr,
+            None => self.grow(len).or_else(|_| {
+                self.trim(0);
+                self.grow(len).map_err(failure::memory)
+            })?,
+        };
+        self.in_use.insert(addr, len);
+        self.used.add(len);
+        Ok(addr)
+    }
+
+    fn grow(&mut self, len: usize) -> Result<Addr, MemoryError> {
+        let room = if self.max_size == 0 { usize::MAX } else { self.max_size - self.reserved.now };
+        if len > room {
+            return Err(MemoryError::Full { device: self.device.user, wanted: len as u64, free: room as u64 });
+        }
+        let addr = self.memory.allocate(self.device.place(), len, Page::Normal)?;
+        self.reserved.add(len);
+        Ok(addr)
+    }
+
+    /// Forgets a block that the program has freed by other means.
+    pub fn forget(&mut self, addr: Addr) {
+        let len = self.in_use.remove(&addr).unwrap_or(0);
+        self.used.now -= len;
+        self.reserved.now -= len;
+    }
+
+    /// Gives idle blocks back until no more than `keep` bytes are reserved.
+    pub fn trim(&mut self, keep: usize) {
+        while self.reserved.now > keep
+            && let Some(&key @ (len, ..)) = self.cached.keys().rev().find(|(_, owner, _)| owner.is_none())
+        {
+            self.cached.remove(&key).inspect(|&addr| _ = self.memory.free(addr, |_| true));
+            self.reserved.now -= len;
+        }
+    }
+}
+
+impl Drop for Pool {
+    fn drop(&mut self) {
+        self.cached.values().for_each(|&addr| _ = self.memory.free(addr, |_| true));
+    }
+}
+
+/// The task that makes a freed block idle, unless its own stream has reused it meanwhile.
+pub(super) struct Release {
+    /// Keeps a destroyed pool's blocks until the work before their frees is done.
+    pool: Arc<Mutex<Pool>>,
+    key: (usize, Option<StreamId>, u64),
+}
+
+impl Release {
+    pub fn new(shared: &Arc<Mutex<Pool>>, addr: Addr, stream: StreamId) -> Option<Self> {
+        let mut pool = shared.lock();
+        let len = pool.in_use.remove(&addr)?;
+        pool.used.now -= len;
+        pool.frees += 1;
+        let key = (len, Some(stream), pool.frees);
+        pool.cached.insert(key, addr);
+        Some(Self { pool: shared.clone(), key })
+    }
+}
+
+impl Work for Release {
+    fn run(&self, _: &Memory) -> Result<(), Fault> {
+        let (pool, (len, _, number)) = (&mut *self.pool.lock(), self.key);
+        if let Some(addr) = pool.cached.remove(&self.key) {
+            pool.cached.insert((len, None, number), addr);
+            pool.trim(pool.release_threshold);
+        }
+        Ok(())
+    }
+
+    fn accesses(&self) -> Vec<Access> {
+        Vec::new()
+    }
+}

@@ -1,0 +1,164 @@
+//! Many copies between the host and a device, in one call.
+
+use aclrtMemLocationType as Location;
+use sim::memory::Region;
+
+use crate::prelude::*;
+use crate::transfer::{self, Ends};
+
+const MAX_SYNCHRONOUS: usize = 4096;
+
+#[allow(non_snake_case)]
+struct Batch {
+    dsts: Out<Addr>,
+    destMaxs: Out<usize>,
+    srcs: Out<Addr>,
+    sizes: Out<usize>,
+    numBatches: usize,
+    attrs: Out<aclrtMemcpyBatchAttr>,
+    attrsIndexes: Out<usize>,
+    numAttrs: usize,
+}
+
+fn agrees(location: aclrtMemLocation, region: &Region) -> bool {
+    match location.r#type {
+        Location::ACL_MEM_LOCATION_TYPE_DEVICE => {
+            Device::from_user(location.id).is_ok_and(|device| device.place() == region.place())
+        }
+        Location::ACL_MEM_LOCATION_TYPE_HOST
+        | Location::ACL_MEM_LOCATION_TYPE_HOST_NUMA
+        | Location::ACL_MEM_LOCATION_TYPE_UNREGISTERED => !region.place().is_device(),
+        _ => false,
+    }
+}
+
+fn entry_ends(runtime: &Runtime, dst: Addr, src: Addr, size: usize, attr: aclrtMemcpyBatchAttr) -> Reply<Ends> {
+    ensure!(!dst.is_null() && !src.is_null(), bad_value, "an entry's address is null");
+    let kind = match attr.dstLoc.r#type {
+        Location::ACL_MEM_LOCATION_TYPE_DEVICE => aclrtMemcpyKind::ACL_MEMCPY_HOST_TO_DEVICE,
+        _ => aclrtMemcpyKind::ACL_MEMCPY_DEVICE_TO_HOST,
+    };
+    let ends = Ends::new(runtime, (dst, size), (src, size), kind)?;
+    ensure!(ends.crosses_the_bus(), bad_value, "an entry is not between the host and a device");
+    let (to, from) = (ends.to.place(), ends.from.place());
+    ensure!(
+        agrees(attr.dstLoc, &ends.to) && agrees(attr.srcLoc, &ends.from),
+        bad_value,
+        "an entry is from {from} to {to}, and its attribute says otherwise"
+    );
+    Ok(ends)
+}
+
+impl Batch {
+    /// Checks every entry before any is copied. `blame` hears which one is wrong.
+    fn check(&self, max_entries: usize, blame: &impl Fn(usize)) -> Reply<Vec<Ends>> {
+        let count = self.numBatches;
+        ensure!(count > 0, invalid, "numBatches is 0");
+        let (dsts, srcs) = (self.dsts.input().to_vec(count)?, self.srcs.input().to_vec(count)?);
+        let (dest_maxs, sizes) = (self.destMaxs.input().to_vec(count)?, self.sizes.input().to_vec(count)?);
+        self.attrs.required().and(self.attrsIndexes.required())?;
+        if let Some(entry) = (0..count).find(|&entry| sizes[entry] > dest_maxs[entry]) {
+            blame(entry);
+            return Err(invalid(format!(
+                "entry {entry} has size {}, and destMax only {}",
+                sizes[entry], dest_maxs[entry]
+            )));
+        }
+        let reserved_is_zero =
+            self.attrs.input().to_vec(self.numAttrs.min(count))?.iter().all(|attr| attr.rsv == [0; 16]);
+        ensure!(reserved_is_zero, invalid, "an attribute's rsv is not zero");
+        if sizes.iter().all(|&size| size == 0) {
+            return Ok(Vec::new());
+        }
+
+        require(Feature::SecondGeneration)?;
+        let runtime = runtime()?;
+        runtime.device()?;
+        ensure!(count <= max_entries, bad_value, "numBatches is {count}, and the limit {max_entries}");
+        let attrs = transfer::spread(self.attrs.input(), self.attrsIndexes.input(), self.numAttrs, count)?;
+        let check = |entry: usize| {
+            entry_ends(runtime, dsts[entry], srcs[entry], sizes[entry], attrs[entry]).inspect_err(|_| blame(entry))
+        };
+        (0..count).filter(|&entry| sizes[entry] > 0).map(check).collect()
+    }
+
+    /// Copies now, or on `stream`.
+    fn run(&self, stream: Option<aclrtStream>, fail_index: Option<Out<usize>>) -> Reply {
+        let fail_index = fail_index.map(Out::required).transpose()?;
+        let blame = |entry| _ = fail_index.inspect(|slot| slot.set(entry));
+        blame(usize::MAX);
+        let entries = self.check(if stream.is_some() { usize::MAX } else { MAX_SYNCHRONOUS }, &blame)?;
+        let runtime = runtime()?;
+        match stream.filter(|_| !entries.is_empty()).map(|handle| runtime.stream(handle)).transpose()? {
+            Some(stream) => {
+                entries.iter().try_for_each(|ends| transfer::queue(runtime, &stream, ends.copy(), ends.is_pageable()))
+            }
+            None => entries.iter().try_for_each(|ends| transfer::perform(runtime, &ends.copy())),
+        }
+    }
+}
+
+/// Copies now, in any order. `attrs[k]` covers the entries from `attrsIndexes[k]` on. `failIndex` gets the
+/// entry that was refused, or `SIZE_MAX`.
+#[entry(ascendcl)]
+pub fn aclrtMemcpyBatch(
+    dsts: Out<Addr>,
+    destMaxs: Out<usize>,
+    srcs: Out<Addr>,
+    sizes: Out<usize>,
+    numBatches: usize,
+    attrs: Out<aclrtMemcpyBatchAttr>,
+    attrsIndexes: Out<usize>,
+    numAttrs: usize,
+    failIndex: Out<usize>,
+) -> Reply {
+    Batch { dsts, destMaxs, srcs, sizes, numBatches, attrs, attrsIndexes, numAttrs }.run(None, Some(failIndex))
+}
+
+/// As `aclrtMemcpyBatch`, without `failIndex`.
+#[entry(ascendcl)]
+pub fn aclrtMemcpyBatchV2(
+    dsts: Out<Addr>,
+    destMaxs: Out<usize>,
+    srcs: Out<Addr>,
+    sizes: Out<usize>,
+    numBatches: usize,
+    attrs: Out<aclrtMemcpyBatchAttr>,
+    attrsIndexes: Out<usize>,
+    numAttrs: usize,
+) -> Reply {
+    Batch { dsts, destMaxs, srcs, sizes, numBatches, attrs, attrsIndexes, numAttrs }.run(None, None)
+}
+
+/// Queues the copies of `aclrtMemcpyBatch`, by the rules of `aclrtMemcpyAsync`.
+#[entry(ascendcl)]
+pub fn aclrtMemcpyBatchAsync(
+    dsts: Out<Addr>,
+    destMaxs: Out<usize>,
+    srcs: Out<Addr>,
+    sizes: Out<usize>,
+    numBatches: usize,
+    attrs: Out<aclrtMemcpyBatchAttr>,
+    attrsIndexes: Out<usize>,
+    numAttrs: usize,
+    failIndex: Out<usize>,
+    stream: aclrtStream,
+) -> Reply {
+    Batch { dsts, destMaxs, srcs, sizes, numBatches, attrs, attrsIndexes, numAttrs }.run(Some(stream), Some(failIndex))
+}
+
+/// As `aclrtMemcpyBatchAsync`, without `failIndex`.
+#[entry(ascendcl)]
+pub fn aclrtMemcpyBatchAsyncV2(
+    dsts: Out<Addr>,
+    destMaxs: Out<usize>,
+    srcs: Out<Addr>,
+    sizes: Out<usize>,
+    numBatches: usize,
+    attrs: Out<aclrtMemcpyBatchAttr>,
+    attrsIndexes: Out<usize>,
+    numAttrs: usize,
+    stream: aclrtStream,
+) -> Reply {
+    Batch { dsts, destMaxs, srcs, sizes, numBatches, attrs, attrsIndexes, numAttrs }.run(Some(stream), None)
+}

@@ -1,0 +1,219 @@
+//! The launch calls, which differ in where the arguments are.
+
+use ascend::hardware;
+
+use super::kernel_arguments;
+use crate::kernel::{Arguments, Builder, FUNCTIONS, Function, Launch, Shape, stand_in};
+use crate::prelude::*;
+use crate::transfer::device_region;
+
+const MAX_HOST_BYTES: usize = 16 << 20;
+
+/// Launch attributes tune the hardware, so they are only checked.
+fn check_config(config: Out<aclrtLaunchKernelCfg>) -> Reply {
+    let Some(aclrtLaunchKernelCfg { attrs, numAttrs }) = config.input().optional() else { return Ok(()) };
+    // SAFETY: the caller vouches for the pointers in its structures as for its arguments.
+    for attr in unsafe { In::new(attrs, "attrs") }.to_vec(numAttrs)? {
+        ensure!((1..=9).contains(&attr.id.0), bad_value, "a launch attribute's id is {}, not 1 to 9", attr.id.0);
+    }
+    Ok(())
+}
+
+fn line(blocks: u32, refusal: fn(String) -> Rejection) -> Reply<Shape> {
+    ensure!(blocks > 0, refusal, "numBlocks is 0");
+    Ok(Shape::line(blocks))
+}
+
+fn simt(grid: dim3, block: dim3, buffer: usize) -> Reply<Shape> {
+    let product = hardware()?.soc.product;
+    let limits = product.simt.as_ref().ok_or_else(|| not_supported(format!("{} has no SIMT mode", product.title)))?;
+    let [grid, threads] = [grid, block].map(|dim3 { x, y, z }| [x, y, z]);
+    for (name, axes, limit) in [("gridDim", grid, limits.max_blocks), ("blockDim", threads, limits.max_threads)] {
+        let count = axes.into_iter().fold(1, u32::saturating_mul);
+        ensure!((1..=limit).contains(&count), bad_value, "{name} is {axes:?}, whose product is not 1 to {limit}");
+    }
+    ensure!(
+        buffer as u64 <= limits.buffer_bytes,
+        bad_value,
+        "dynUbufSize is {buffer}, and the limit {}",
+        limits.buffer_bytes
+    );
+    Ok(Shape { grid, threads })
+}
+
+fn host_block(
+    args: Out<c_void>,
+    size: usize,
+    placeholders: Out<aclrtPlaceHolderInfo>,
+    count: usize,
+) -> Reply<Arguments> {
+    args.required()?;
+    ensure!((1..=MAX_HOST_BYTES).contains(&size), bad_value, "argsSize is {size}, not 1 to {MAX_HOST_BYTES}");
+    Arguments::from_host(args.input().cast().to_vec(size)?, &placeholders.input().to_vec(count)?)
+}
+
+fn parameter_sizes(function: &Function) -> Reply<Vec<usize>> {
+    let name = &function.name;
+    let unknown = || {
+        not_supported(format!(
+            "the sizes of kernel {name:?}'s parameters are not known; call npushim_set_kernel_params"
+        ))
+    };
+    stand_in::find(name)?;
+    stand_in::PARAMETERS.lock().get(name).cloned().ok_or_else(unknown)
+}
+
+/// Lays out the values that `pointers` point to.
+fn gather(function: &Function, pointers: Out<*mut c_void>) -> Reply<Arguments> {
+    let (sizes, mut builder) = (parameter_sizes(function)?, Builder::new(function.is_for_ai_cpu));
+    for (pointer, size) in pointers.input().to_vec(sizes.len())?.into_iter().zip(sizes) {
+        builder.check_room(size)?;
+        // SAFETY: the caller vouches for the pointers in its arrays as for its arguments.
+        builder.append(Some(&unsafe { In::new(pointer.cast::<u8>(), "an entry of args") }.to_vec(size)?))?;
+    }
+    builder.finalize();
+    builder.build()
+}
+
+/// Queues a kernel whose arguments are in device memory.
+#[entry(ascendcl)]
+pub fn aclrtLaunchKernel(
+    funcHandle: aclrtFuncHandle,
+    numBlocks: u32,
+    argsData: ConstAddr,
+    argsSize: usize,
+    stream: aclrtStream,
+) -> Reply {
+    non_null(argsData.is_null(), "argsData")?;
+    Launch::submit(FUNCTIONS.get(funcHandle)?, line(numBlocks, bad_value)?, stream, || {
+        ensure!(argsSize <= MAX_HOST_BYTES, bad_value, "argsSize is {argsSize}, and the limit {MAX_HOST_BYTES}");
+        device_region(runtime()?, "argsData", argsData, argsSize).map(Arguments::Device)
+    })
+}
+
+/// As `aclrtLaunchKernel`. `cfg` may be NULL, here and below.
+#[entry(ascendcl)]
+pub fn aclrtLaunchKernelV2(
+    funcHandle: aclrtFuncHandle,
+    numBlocks: u32,
+    argsData: ConstAddr,
+    argsSize: usize,
+    cfg: Out<aclrtLaunchKernelCfg>,
+    stream: aclrtStream,
+) -> Reply {
+    check_config(cfg).and_then(|()| aclrtLaunchKernel(funcHandle, numBlocks, argsData, argsSize, stream))
+}
+
+/// Queues a kernel with a copy of arguments in host memory.
+#[entry(ascendcl)]
+pub fn aclrtLaunchKernelWithHostArgs(
+    funcHandle: aclrtFuncHandle,
+    numBlocks: u32,
+    stream: aclrtStream,
+    cfg: Out<aclrtLaunchKernelCfg>,
+    hostArgs: Out<c_void>,
+    argsSize: usize,
+    placeHolderArray: Out<aclrtPlaceHolderInfo>,
+    placeHolderNum: usize,
+) -> Reply {
+    hostArgs.required().and_then(|_| check_config(cfg))?;
+    let arguments = || host_block(hostArgs, argsSize, placeHolderArray, placeHolderNum);
+    Launch::submit(FUNCTIONS.get(funcHandle)?, line(numBlocks, bad_value)?, stream, arguments)
+}
+
+/// Queues a kernel with a copy of a finalized argument list.
+#[entry(ascendcl)]
+pub fn aclrtLaunchKernelWithConfig(
+    funcHandle: aclrtFuncHandle,
+    numBlocks: u32,
+    stream: aclrtStream,
+    cfg: Out<aclrtLaunchKernelCfg>,
+    argsHandle: aclrtArgsHandle,
+    reserve: *mut c_void,
+) -> Reply {
+    non_null(argsHandle.is_null(), "argsHandle")?;
+    ensure!(reserve.is_null(), invalid, "reserve must be null");
+    check_config(cfg)?;
+    Launch::submit(FUNCTIONS.get(funcHandle)?, line(numBlocks, invalid)?, stream, || {
+        kernel_arguments::build(argsHandle)
+    })
+}
+
+/// Queues a kernel with a copy of the values that `args` points to.
+#[entry(ascendcl)]
+pub fn aclrtLaunchKernelWithArgsArray(
+    func: *mut c_void,
+    numBlocks: u32,
+    stream: aclrtStream,
+    cfg: Out<aclrtLaunchKernelCfg>,
+    args: Out<*mut c_void>,
+) -> Reply {
+    check_config(cfg)?;
+    let function = FUNCTIONS.get(func)?;
+    Launch::submit(function.clone(), line(numBlocks, invalid)?, stream, || gather(&function, args))
+}
+
+/// As `aclrtLaunchKernelWithArgsArray`, over a grid of blocks of threads. A stand-in is called once a block.
+#[entry(ascendcl)]
+pub fn aclrtLaunchSIMTKernelWithArgsArray(
+    func: *mut c_void,
+    gridDim: dim3,
+    blockDim: dim3,
+    dynUbufSize: usize,
+    stream: aclrtStream,
+    cfg: Out<aclrtLaunchKernelCfg>,
+    args: Out<*mut c_void>,
+) -> Reply {
+    check_config(cfg)?;
+    let function = FUNCTIONS.get(func)?;
+    Launch::submit(function.clone(), simt(gridDim, blockDim, dynUbufSize)?, stream, || gather(&function, args))
+}
+
+/// As `aclrtLaunchKernelWithHostArgs`, over a grid of blocks of threads.
+#[entry(ascendcl)]
+pub fn aclrtLaunchSIMTKernelWithHostArgs(
+    func: *mut c_void,
+    gridDim: dim3,
+    blockDim: dim3,
+    dynUbufSize: usize,
+    stream: aclrtStream,
+    cfg: Out<aclrtLaunchKernelCfg>,
+    hostArgs: Out<c_void>,
+    argsSize: usize,
+    placeHolderArray: Out<aclrtPlaceHolderInfo>,
+    placeHolderNum: usize,
+) -> Reply {
+    check_config(cfg)?;
+    let arguments = || host_block(hostArgs, argsSize, placeHolderArray, placeHolderNum);
+    Launch::submit(FUNCTIONS.get(func)?, simt(gridDim, blockDim, dynUbufSize)?, stream, arguments)
+}
+
+/// How many parameters `npushim_set_kernel_params` gave the kernel.
+#[entry(ascendcl)]
+pub fn aclrtFunctionGetParamCount(func: *const c_void, paramCount: Out<usize>) -> Reply {
+    paramCount.required()?.set(parameter_sizes(&*FUNCTIONS.get(func.cast_mut())?)?.len());
+    Ok(())
+}
+
+/// Where a parameter lies in the argument block. One of the two may be NULL.
+#[entry(ascendcl)]
+pub fn aclrtFunctionGetParamInfo(
+    func: *const c_void,
+    paramIndex: usize,
+    paramOffset: Out<usize>,
+    paramSize: Out<usize>,
+) -> Reply {
+    ensure!(!paramOffset.is_null() || !paramSize.is_null(), invalid, "paramOffset and paramSize are both null");
+    let function = FUNCTIONS.get(func.cast_mut())?;
+    let sizes = parameter_sizes(&function)?;
+    ensure!(
+        paramIndex < sizes.len(),
+        bad_value,
+        "paramIndex is {paramIndex}, and the kernel has {} parameters",
+        sizes.len()
+    );
+    let alignment = Builder::alignment(function.is_for_ai_cpu);
+    paramOffset.set_optional(sizes[..paramIndex].iter().map(|size| size.next_multiple_of(alignment)).sum());
+    paramSize.set_optional(sizes[paramIndex]);
+    Ok(())
+}

@@ -1,0 +1,119 @@
+//! Making, waiting for and ending streams.
+
+use ascend::Resource;
+
+use super::state_callbacks::tell_of_stream;
+use crate::prelude::*;
+
+/// 0 is the highest.
+pub(super) const LOWEST_PRIORITY: u32 = 7;
+/// The host does not wait for such streams.
+const NOT_THE_HOSTS: u32 = ACL_STREAM_PERSISTENT | ACL_STREAM_CPU_SCHEDULE | ACL_STREAM_DEVICE_USE_ONLY;
+
+/// Makes a stream in this thread's context.
+#[entry(ascendcl)]
+pub fn aclrtCreateStream(stream: Out<aclrtStream>) -> Reply {
+    aclrtCreateStreamWithConfig(stream, 0, 0)
+}
+
+/// As `aclrtCreateStream`, with a priority from 0 (highest) to 7, and `ACL_STREAM_*` flags.
+#[entry(ascendcl)]
+pub fn aclrtCreateStreamWithConfig(stream: Out<aclrtStream>, priority: u32, flag: u32) -> Reply {
+    let out = stream.required()?;
+    let flags = flag & (ACL_STREAM_FAST_LAUNCH | ACL_STREAM_FAST_SYNC | ACL_STREAM_HUGE | NOT_THE_HOSTS);
+    let stands_alone = flags & ACL_STREAM_DEVICE_USE_ONLY == 0 || flags == ACL_STREAM_DEVICE_USE_ONLY;
+    ensure!(stands_alone, bad_value, "flag is {flag:#x}, and ACL_STREAM_DEVICE_USE_ONLY goes with no other");
+    if flags & ACL_STREAM_HUGE != 0 {
+        require(Feature::HugeStreams)?;
+    }
+    let stream = runtime()?.create_stream(flags)?;
+    stream.settings.lock().priority = priority.min(LOWEST_PRIORITY);
+    out.set(stream.key.handle());
+    tell_of_stream(&stream, aclrtStreamState::ACL_RT_STREAM_STATE_CREATE_POST);
+    Ok(())
+}
+
+fn destroy(handle: aclrtStream, wait: bool) -> Reply {
+    non_null(handle.is_null(), "stream")?;
+    let runtime = runtime()?;
+    let stream = runtime.stream(handle)?;
+    ensure!(!stream.is_default(), bad_value, "a default stream goes with its context, and cannot be destroyed");
+    stream.check_not_capturing()?;
+    tell_of_stream(&stream, aclrtStreamState::ACL_RT_STREAM_STATE_DESTROY_PRE);
+    if wait {
+        // A failed task does not keep the stream alive.
+        _ = stream.synchronize(None);
+    }
+    crate::allocator::forget(stream.key);
+    runtime.destroy_stream(&stream)
+}
+
+/// Waits for the stream's tasks, and destroys it.
+#[entry(ascendcl)]
+pub fn aclrtDestroyStream(stream: aclrtStream) -> Reply {
+    destroy(stream, true)
+}
+
+/// Drops the stream's pending tasks, and destroys it.
+#[entry(ascendcl)]
+pub fn aclrtDestroyStreamForce(stream: aclrtStream) -> Reply {
+    destroy(stream, false)
+}
+
+/// Waits for the stream's tasks, and returns the code of the first that failed.
+#[entry(ascendcl)]
+pub fn aclrtSynchronizeStream(stream: aclrtStream) -> Reply {
+    aclrtSynchronizeStreamWithTimeout(stream, -1)
+}
+
+/// As `aclrtSynchronizeStream`, for at most `timeout` milliseconds. -1 is for ever.
+#[entry(ascendcl)]
+pub fn aclrtSynchronizeStreamWithTimeout(stream: aclrtStream, timeout: i32) -> Reply {
+    let (timeout, stream) = (milliseconds(timeout, bad_value)?, runtime()?.any_stream(stream)?);
+    if stream.flags & NOT_THE_HOSTS == 0 { stream.synchronize(timeout) } else { Ok(()) }
+}
+
+/// Whether the stream's tasks are done.
+#[entry(ascendcl)]
+pub fn aclrtStreamQuery(stream: aclrtStream, status: Out<aclrtStreamStatus>) -> Reply {
+    let (status, done) = (status.required()?, runtime()?.any_stream(stream)?.query()?);
+    status.set(if done {
+        aclrtStreamStatus::ACL_STREAM_STATUS_COMPLETE
+    } else {
+        aclrtStreamStatus::ACL_STREAM_STATUS_NOT_READY
+    });
+    Ok(())
+}
+
+/// Drops the stream's pending tasks. A stand-in that is running goes on to its end.
+#[entry(ascendcl)]
+pub fn aclrtStreamAbort(stream: aclrtStream) -> Reply {
+    require(Feature::SecondGeneration)?;
+    let runtime = runtime()?;
+    runtime.sim.streams.abort(runtime.stream(stream)?.id);
+    Ok(())
+}
+
+/// Stops the start of the stream's tasks, and keeps them.
+#[entry(ascendcl)]
+pub fn aclrtStreamStop(stream: aclrtStream) -> Reply {
+    require(Feature::SecondGeneration)?;
+    let runtime = runtime()?;
+    runtime.sim.streams.hold(runtime.stream(stream)?.id, true);
+    Ok(())
+}
+
+/// How many more streams this thread's device can have.
+#[entry(ascendcl)]
+pub fn aclrtGetStreamAvailableNum(streamCount: Out<u32>) -> Reply {
+    let (count, runtime) = (streamCount.required()?, runtime()?);
+    count.set(runtime.available(runtime.device()?, Resource::Stream));
+    Ok(())
+}
+
+/// The id of the last task that this thread queued.
+#[entry(ascendcl)]
+pub fn aclrtGetThreadLastTaskId(taskId: Out<u32>) -> Reply {
+    taskId.required()?.set(ascend::last_task_id());
+    Ok(())
+}

@@ -1,0 +1,101 @@
+//! Versions, read from the SDK tree as the vendor's runtime reads them.
+
+use std::path::{Path, PathBuf};
+
+use crate::config::read_file;
+use crate::prelude::*;
+
+fn missing(message: String) -> Rejection {
+    Rejection::new(ACL_ERROR_INVALID_FILE, message)
+}
+
+fn value_in(path: &Path, key: &str) -> Reply<String> {
+    let text = String::from_utf8_lossy(&read_file(path)?).into_owned();
+    let value = text.lines().find_map(|line| line.trim().strip_prefix(key)?.strip_prefix('='));
+    value.map(|value| value.trim().to_owned()).ok_or_else(|| missing(format!("{path:?} has no line {key}=")))
+}
+
+fn version_of(package: &str) -> Reply<String> {
+    if let "driver" | "firmware" = package {
+        let key = if package == "driver" { "Driver_Install_Path_Param" } else { "Firmware_Install_Path_Param" };
+        let root = PathBuf::from(value_in(Path::new("/etc/ascend_install.info"), key)?);
+        return value_in(&root.join(package).join("version.info"), "Version");
+    }
+    let root = std::env::var_os("ASCEND_HOME_PATH")
+        .ok_or_else(|| missing("ASCEND_HOME_PATH is not set; source the SDK's set_env.sh".to_owned()))?;
+    let file = |name: &str| Path::new(&root).join(format!("share/info/{name}/version.info"));
+    let spellings = [package.replace('_', "-"), package.replace('-', "_")].map(|name| file(&name));
+    value_in(&spellings.into_iter().find(|path| path.exists()).unwrap_or_else(|| file(package)), "Version")
+}
+
+fn version_number(version: &str) -> Option<i32> {
+    let number = |text: &str| text.parse::<u16>().ok().map(i32::from);
+    let mut words = version.split(['.', '-']);
+    let [major, minor, patch] = [(); 3].map(|()| words.next().and_then(number));
+    let suffix = match words.collect::<Vec<_>>()[..] {
+        [] => 0,
+        ["alpha", count] => number(count)? - 300,
+        ["beta", count] => number(count)? - 200,
+        ["rc", count] => number(count)? - 100,
+        _ => return None,
+    };
+    i32::try_from(i64::from(major?) * 10_000_000 + i64::from(minor?) * 100_000 + i64::from(patch? * 1000 + suffix)).ok()
+}
+
+/// `text` in a C array, cut to fit.
+fn terminated<const N: usize>(text: &str) -> [c_char; N] {
+    std::array::from_fn(|index| text.as_bytes().get(index).filter(|_| index + 1 < N).map_or(0, |&byte| byte as c_char))
+}
+
+/// The version of a package such as "runtime". `versionStr` has room for `ACL_PKG_VERSION_MAX_SIZE` bytes.
+#[entry(ascendcl, pure)]
+pub fn aclsysGetVersionStr(pkgName: Out<c_char>, versionStr: Out<c_char>) -> Reply {
+    let (package, out) = (pkgName.text().lossy()?, versionStr.required()?);
+    out.set_text(ACL_PKG_VERSION_MAX_SIZE as usize, version_of(&package)?.as_bytes());
+    Ok(())
+}
+
+/// A package's version as a number that rises with it: 9.1.0 is 90100000.
+#[entry(ascendcl, pure)]
+pub fn aclsysGetVersionNum(pkgName: Out<c_char>, versionNum: Out<i32>) -> Reply {
+    let (package, out) = (pkgName.text().lossy()?, versionNum.required()?);
+    let version = version_of(&package)?;
+    let odd =
+        || Rejection::new(ACL_ERROR_INTERNAL_ERROR, format!("version {version:?} is not like 9.1.0 or 9.1.0-beta.1"));
+    out.set(version_number(&version).ok_or_else(odd)?);
+    Ok(())
+}
+
+/// A package's version, whole and split at its dots.
+#[deprecated = "use aclsysGetVersionStr"]
+#[entry(ascendcl, pure)]
+pub fn aclsysGetCANNVersion(name: aclCANNPackageName, version: Out<aclCANNPackageVersion>) -> Reply {
+    const PACKAGES: [&str; 8] = ["runtime", "runtime", "compiler", "hccl", "toolkit", "opp", "opp_kernel", "driver"];
+    let out = version.required()?;
+    let package = PACKAGES.get(name.0 as usize).ok_or_else(|| invalid(format!("name is {}, not 0 to 7", name.0)))?;
+    let text = version_of(package)?;
+    let mut parts = text.splitn(4, '.');
+    let [majorVersion, minorVersion, releaseVersion, patchVersion] =
+        [(); 4].map(|()| terminated(parts.next().unwrap_or("0")));
+    let version = terminated(&text);
+    out.set(aclCANNPackageVersion {
+        version,
+        majorVersion,
+        minorVersion,
+        releaseVersion,
+        patchVersion,
+        reserved: [0; 128],
+    });
+    Ok(())
+}
+
+/// The version of the API.
+#[deprecated = "use aclsysGetVersionStr"]
+#[entry(ascendcl, pure)]
+pub fn aclrtGetVersion(majorVersion: Out<i32>, minorVersion: Out<i32>, patchVersion: Out<i32>) -> Reply {
+    let (major, minor, patch) = (majorVersion.required()?, minorVersion.required()?, patchVersion.required()?);
+    major.set(ACL_MAJOR_VERSION);
+    minor.set(ACL_MINOR_VERSION);
+    patch.set(ACL_PATCH_VERSION);
+    Ok(())
+}

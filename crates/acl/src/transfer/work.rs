@@ -1,0 +1,84 @@
+//! Copies that are more than one range to another.
+
+use sim::memory::{Memory, Page, Place, Region};
+use sim::stream::{Access, Fault, Work};
+
+use super::Ends;
+use crate::prelude::*;
+
+/// Memory that the runtime takes for a task, and frees with it.
+pub struct Scratch {
+    memory: &'static Memory,
+    pub region: Region,
+}
+
+impl Scratch {
+    pub fn new(runtime: &Runtime, place: Place, len: usize) -> Reply<Self> {
+        let memory = runtime.sim.memory;
+        let addr = memory.allocate(place, len.max(1), Page::Normal).map_err(failure::memory)?;
+        Ok(Self { memory, region: super::region(runtime, "scratch", addr, len)? })
+    }
+
+    pub fn write(&self, bytes: &[u8]) -> Reply {
+        self.memory.bytes(&self.region).map_err(|error| failure::access("scratch", error))?.write(0, bytes);
+        Ok(())
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        _ = self.memory.free(self.region.addr(), |_| true);
+    }
+}
+
+/// An upload whose source was copied at the call.
+pub struct Staged {
+    to: Region,
+    buffer: Scratch,
+}
+
+impl Staged {
+    pub fn new(runtime: &Runtime, ends: Ends) -> Reply<Self> {
+        let buffer = Scratch::new(runtime, Place::Pinned, ends.from.size())?;
+        runtime.perform(&Ends { to: buffer.region, ..ends }.copy())?;
+        Ok(Self { to: ends.to, buffer })
+    }
+}
+
+impl Work for Staged {
+    fn run(&self, memory: &Memory) -> Result<(), Fault> {
+        Ok(memory.copy(&self.to, &self.buffer.region)?)
+    }
+
+    fn accesses(&self) -> Vec<Access> {
+        vec![Access::Write(self.to)]
+    }
+}
+
+/// A copy of `height` rows of `width` bytes.
+pub struct Rows {
+    pub ends: Ends,
+    pub to_pitch: usize,
+    pub from_pitch: usize,
+    pub width: usize,
+    pub height: usize,
+}
+
+impl Work for Rows {
+    fn run(&self, memory: &Memory) -> Result<(), Fault> {
+        let (to, from) = (memory.bytes(&self.ends.to)?, memory.bytes(&self.ends.from)?);
+        (0..self.height).for_each(|row| to.copy_from(row * self.to_pitch, &from, row * self.from_pitch, self.width));
+        Ok(())
+    }
+
+    fn accesses(&self) -> Vec<Access> {
+        let rows = |region: Region, pitch| {
+            let (count, width) = if pitch == self.width { (1, region.size()) } else { (self.height, self.width) };
+            (0..count).filter_map(move |row| region.part(row * pitch, width))
+        };
+        rows(self.ends.from, self.from_pitch)
+            .map(Access::Read)
+            .chain(rows(self.ends.to, self.to_pitch).map(Access::Write))
+            .collect()
+    }
+}
