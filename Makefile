@@ -31,6 +31,9 @@ test-c: sdk cmake
 cmake:
 	@command -v cmake >/dev/null && command -v ctest >/dev/null || scripts/provide-cmake.sh build/tools
 
+bench: sdk
+	@$(MAKE) --no-print-directory -C bench SDK=../$(SDK) OUT=../build/bench
+
 headers:
 	$(XTASK) headers
 
