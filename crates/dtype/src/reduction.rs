@@ -88,6 +88,10 @@ impl Reduction {
         self.op
     }
 
+    pub fn overflow(&self) -> Overflow {
+        self.overflow
+    }
+
     /// Sets `output[i]` to the reduction of every `inputs[_][i]`.
     ///
     /// # Panics

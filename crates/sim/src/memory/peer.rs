@@ -132,6 +132,11 @@ impl SharedFile {
         Ok(unsafe { Bytes::new(mapping.start(), len, Some(mapping)) })
     }
 
+    /// Gives whole pages back to the system.
+    pub fn discard(&self, offset: u64, len: usize) {
+        storage::punch(&self.file, offset, len);
+    }
+
     /// The bytes that the file's owner has exposed.
     pub fn bytes(&self, location: Location) -> Result<Bytes, MemoryError> {
         let mapping =

@@ -33,6 +33,11 @@ pub(super) fn grow_at_least(file: &File, len: u64) -> io::Result<()> {
     Ok(())
 }
 
+pub(super) fn punch(file: &File, offset: u64, len: usize) {
+    let hole = FallocateFlags::FALLOC_FL_PUNCH_HOLE | FallocateFlags::FALLOC_FL_KEEP_SIZE;
+    _ = fallocate(file, hole, offset as i64, len as i64);
+}
+
 fn check_limit(len: u64) -> io::Result<()> {
     if getrlimit(Resource::RLIMIT_FSIZE)?.0 < len { Err(Errno::EFBIG.into()) } else { Ok(()) }
 }
@@ -109,8 +114,7 @@ impl Storage {
     /// Gives pages back to the system, unless they are another process's.
     pub(super) fn discard(&self, offset: usize, len: usize) {
         if !self.foreign {
-            let hole = FallocateFlags::FALLOC_FL_PUNCH_HOLE | FallocateFlags::FALLOC_FL_KEEP_SIZE;
-            _ = fallocate(self.file(), hole, (self.offset + offset as u64) as i64, len as i64);
+            punch(&self.file, self.offset + offset as u64, len);
         }
     }
 }
