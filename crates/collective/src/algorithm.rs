@@ -1,0 +1,84 @@
+//! Each rank's share of the copying and the arithmetic. Elements are always combined in the order of the ranks.
+
+use dtype::{ReduceOp, Reduction};
+
+use crate::round::{Reach, Round};
+use crate::view::{self, View};
+use crate::{Call, Cause, Error, Pattern, Span};
+
+/// Keeps two ranks from writing to one cache line.
+const SLICE_ALIGNMENT: usize = 256;
+
+pub fn move_data(round: &Round) -> Result<(), Error> {
+    let call = &round.collective.call;
+    match call.op {
+        None => gather(round),
+        Some(op) if round.input_is_lent() && matches!(call.pattern, Pattern::AllReduce | Pattern::Reduce) => {
+            reduce_slice_for_all(round, op)
+        }
+        Some(op) => reduce_own_block(round, op),
+    }
+}
+
+#[inline]
+fn block<'a>(buffer: &'a Reach, span: Span) -> View<'a> {
+    buffer.view().part(span.offset, span.len)
+}
+
+fn reduction(round: &Round, op: ReduceOp) -> Result<Reduction, Error> {
+    let Call { input, output, .. } = round.collective.call;
+    let reduction = Reduction::converting(input, output, op);
+    Ok(reduction.map_err(|error| Error::new(Cause::System, error.to_string()))?.with_overflow(round.overflow()))
+}
+
+fn inputs<'a>(round: &'a Round) -> Result<Vec<Reach<'a>>, Error> {
+    let mut inputs = Vec::with_capacity(round.calls.len());
+    for rank in 0..round.group.size() {
+        inputs.push(round.input(rank)?);
+    }
+    Ok(inputs)
+}
+
+/// Copies this rank's block out of each input.
+fn gather(round: &Round) -> Result<(), Error> {
+    let (rank, ranks) = (round.group.rank, round.group.size());
+    let output = round.output(rank)?;
+    for from in (0..ranks).filter(|&from| from != rank || !round.collective.skips_own_block) {
+        let place = round.collective.call.received(rank, from);
+        if place.len > 0 {
+            let sent = round.calls[from as usize].sent(from, rank);
+            block(&output, place).copy_from(block(&round.input(from)?, sent));
+        }
+    }
+    Ok(())
+}
+
+/// Reduces this rank's block of every input into its own output.
+fn reduce_own_block(round: &Round, op: ReduceOp) -> Result<(), Error> {
+    let rank = round.group.rank;
+    let place = round.collective.call.received(rank, rank);
+    if place.len > 0 {
+        let inputs = inputs(round)?;
+        let blocks =
+            (0..).zip(&inputs).zip(&round.calls).map(|((from, input), call)| block(input, call.sent(from, rank)));
+        view::reduce(&reduction(round, op)?, &blocks.collect::<Vec<_>>(), &[block(&round.output(rank)?, place)]);
+    }
+    Ok(())
+}
+
+/// Reduces one slice of every input, and stores it in every output. No other rank touches that slice.
+fn reduce_slice_for_all(round: &Round, op: ReduceOp) -> Result<(), Error> {
+    let (rank, ranks, call) = (round.group.rank, round.group.size(), &round.collective.call);
+    let total = call.sent(rank, rank).len;
+    let share = total.div_ceil(ranks as usize).next_multiple_of(SLICE_ALIGNMENT);
+    let offset = total.min(share * rank as usize);
+    let slice = Span { offset, len: share.min(total - offset) };
+    if slice.len > 0 {
+        let receivers = call.root.map_or(0..ranks, |root| root..root + 1);
+        let (inputs, outputs) = (inputs(round)?, receivers.map(|to| round.output(to)).collect::<Result<Vec<_>, _>>()?);
+        let [sources, targets] =
+            [&inputs, &outputs].map(|buffers| buffers.iter().map(|buffer| block(buffer, slice)).collect::<Vec<_>>());
+        view::reduce(&reduction(round, op)?, &sources, &targets);
+    }
+    Ok(())
+}

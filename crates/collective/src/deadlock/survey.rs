@@ -1,0 +1,127 @@
+//! Follows a wait from process to process, and keeps the waits that can never end.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::ErrorKind;
+use std::time::Duration;
+
+use super::stall::Stall;
+use super::{Need, Wait, Waits};
+use crate::error::name_ranks;
+use crate::process::service::{Request, ask};
+use crate::{Cause, Error, ProcessId};
+
+/// How long a knot must last if a thread that we know nothing of could still untie it.
+const DOUBT: Duration = Duration::from_secs(3);
+
+type WaitId = (ProcessId, u64);
+
+/// Waits of which each needs a call that is stalled behind others of them.
+pub struct Knot {
+    own: WaitId,
+    waits: BTreeMap<WaitId, Wait>,
+    stalls: BTreeMap<Need, Stall>,
+}
+
+fn behind<'a>(need: &'a Need, stall: &'a Stall) -> impl Iterator<Item = WaitId> {
+    stall.waits.iter().map(|wait| (need.process, wait.id))
+}
+
+impl Knot {
+    /// The knot that `wait` is caught in, as it looks just now.
+    pub(super) fn around(process: ProcessId, wait: &Wait) -> Option<Self> {
+        let own = (process, wait.id);
+        let mut knot = Self { own, waits: BTreeMap::from([(own, wait.clone())]), stalls: BTreeMap::new() };
+        let (mut open, mut asked) = (wait.needs.clone(), BTreeSet::new());
+        while let Some(need) = open.pop() {
+            if !asked.insert(need) {
+                continue;
+            }
+            let stall = match ask::<Option<Stall>>(need.process, &Request::Stall(need)) {
+                Ok((Some(stall), _)) => stall,
+                // Asking more stopped processes would take this thread from its other duties.
+                Err(error) if error.kind() == ErrorKind::WouldBlock => return None,
+                _ => continue,
+            };
+            for wait in &stall.waits {
+                knot.waits.entry((need.process, wait.id)).or_insert_with(|| {
+                    open.extend(&wait.needs);
+                    wait.clone()
+                });
+            }
+            knot.stalls.insert(need, stall);
+        }
+        knot.tighten();
+        knot.waits.contains_key(&own).then_some(knot)
+    }
+
+    /// Drops the waits that can end, and then those that they held up.
+    fn tighten(&mut self) {
+        loop {
+            let before = self.waits.len();
+            self.stalls.retain(|need, stall| behind(need, stall).all(|id| self.waits.contains_key(&id)));
+            self.waits.retain(|_, wait| wait.needs.iter().any(|need| self.stalls.contains_key(need)));
+            if self.waits.len() == before {
+                return;
+            }
+        }
+    }
+
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        let outline = |knot: &Self| -> Vec<(Need, u64, Vec<WaitId>)> {
+            knot.stalls.iter().map(|(need, stall)| (*need, stall.activity, behind(need, stall).collect())).collect()
+        };
+        outline(self) == outline(other)
+    }
+
+    /// Two ticks apart, a waiter has had one whole look at its condition in between.
+    pub fn has_woken_since(&self, earlier: &Self) -> bool {
+        self.waits.iter().all(|(id, wait)| earlier.waits.get(id).is_some_and(|then| wait.ticks >= then.ticks + 2))
+    }
+
+    pub fn patience(&self) -> Duration {
+        if self.stalls.values().all(|stall| stall.is_certain) { Duration::ZERO } else { DOUBT }
+    }
+
+    /// Fails every wait, this thread's last.
+    pub fn cut(&self, own_waits: &Waits) {
+        let verdict = self.verdict();
+        for &(process, wait) in self.waits.keys().filter(|&&id| id != self.own) {
+            _ = ask::<()>(process, &Request::Condemn { wait, verdict: verdict.clone() });
+        }
+        own_waits.condemn(self.own.1, verdict);
+    }
+
+    fn verdict(&self) -> Error {
+        let mut path = Vec::<(WaitId, &Need)>::new();
+        let mut id = self.own;
+        while path.iter().all(|(seen, _)| *seen != id) {
+            let wait = &self.waits[&id];
+            let stalled = wait.needs.iter().filter_map(|need| self.stalls.get_key_value(need));
+            // A stall behind few waits makes the clearest cycle.
+            let (need, stall) =
+                stalled.min_by_key(|(_, stall)| stall.waits.len()).expect("each wait has a stalled need");
+            if stall.is_abandoned {
+                let Wait { group, call, .. } = wait;
+                let message = format!("the thread of rank {} of {group:?} ended before its part in {call}", need.rank);
+                return Error::new(Cause::PeerLost, message);
+            }
+            path.push((id, need));
+            let own_rank = stall.waits.iter().find(|other| other.rank == need.rank && other.group == wait.group);
+            id = (need.process, own_rank.unwrap_or(&stall.waits[0]).id);
+        }
+
+        let mut cycle: Vec<_> = path.into_iter().skip_while(|(seen, _)| *seen != id).collect();
+        let lowest = (0..cycle.len()).min_by_key(|&step| self.waits[&cycle[step].0].rank);
+        cycle.rotate_left(lowest.unwrap_or_default());
+        let mut message = "these ranks wait for each other, so none can go on:".to_owned();
+        for (step, (id, need)) in cycle.iter().enumerate() {
+            let (Wait { rank, group, call, .. }, next) =
+                (&self.waits[id], &self.waits[&cycle[(step + 1) % cycle.len()].0]);
+            message += &format!("\n  rank {rank} of {group:?} waits in {call} for {}", name_ranks([need.rank]));
+            if next.group == *group && next.rank != need.rank {
+                message += &format!(", whose call cannot be made or run until that of rank {} ends", next.rank);
+            }
+        }
+        Error::new(Cause::Deadlock, message)
+    }
+}

@@ -1,0 +1,134 @@
+//! One rank's part in an exchange, with its buffers.
+
+use std::fmt;
+
+use dtype::{DataType, Overflow};
+use serde::{Deserialize, Serialize};
+use sim::memory::Region;
+use sim::stream::Access;
+
+use crate::{Call, Span};
+
+pub struct Collective {
+    pub call: Call,
+    /// Each has the size that [`Call::sizes`] gives, and is `None` if that is 0.
+    pub input: Option<Region>,
+    pub output: Option<Region>,
+    /// Rank 0's applies, so that all ranks get the same bits.
+    pub overflow: Overflow,
+    /// Leaves this rank's own block of the output as it is.
+    pub skips_own_block: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Direction {
+    Send,
+    Receive,
+}
+
+#[derive(Clone, Copy)]
+pub struct Transfer {
+    pub direction: Direction,
+    pub peer: u32,
+    pub element: DataType,
+    pub buffer: Region,
+}
+
+pub enum Operation {
+    Collective(Collective),
+    /// None of them holds up another, except that those on one lane keep their order.
+    Transfers(Vec<Transfer>),
+}
+
+/// Calls that are matched with their counterparts by their order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Lane {
+    Collective,
+    Pair(Direction, u32),
+}
+
+impl Direction {
+    pub(crate) fn opposite(self) -> Self {
+        if self == Self::Send { Self::Receive } else { Self::Send }
+    }
+}
+
+impl Transfer {
+    pub(crate) fn lane(&self) -> Lane {
+        Lane::Pair(self.direction, self.peer)
+    }
+
+    /// What both ends must agree on: the count and the element type.
+    pub(crate) fn message(&self) -> [u64; 2] {
+        [(self.buffer.size() / self.element.size()) as u64, self.element as u64]
+    }
+
+    pub(crate) fn describe(direction: Direction, peer: u32, [count, element]: [u64; 2]) -> String {
+        let (name, towards) = if direction == Direction::Send { ("Send", "to") } else { ("Recv", "from") };
+        format!("{name}(count {count}, {}, {towards} rank {peer})", DataType::ALL[element as usize])
+    }
+}
+
+impl Operation {
+    pub(crate) fn uses(&self, lane: Lane) -> bool {
+        match self {
+            Self::Collective(_) => lane == Lane::Collective,
+            Self::Transfers(transfers) => transfers.iter().any(|transfer| transfer.lane() == lane),
+        }
+    }
+
+    /// A lane that both use.
+    pub(crate) fn shared_lane(&self, other: &Self) -> Option<Lane> {
+        match self {
+            Self::Collective(_) => Some(Lane::Collective).filter(|&lane| other.uses(lane)),
+            Self::Transfers(transfers) => transfers.iter().map(Transfer::lane).find(|&lane| other.uses(lane)),
+        }
+    }
+
+    /// The bytes of this rank that are read and written, whichever rank's thread does it.
+    pub(crate) fn accesses(&self, rank: u32, ranks: u32) -> Vec<Access> {
+        match self {
+            Self::Collective(Collective { call, input, output, skips_own_block, .. }) => {
+                let peers = (0..ranks).filter(|&peer| peer != rank || !skips_own_block);
+                let reads = parts(input, peers.clone().map(|peer| call.sent(rank, peer))).map(Access::Read);
+                reads.chain(parts(output, peers.map(|peer| call.received(rank, peer))).map(Access::Write)).collect()
+            }
+            Self::Transfers(transfers) => {
+                let access = |transfer: &Transfer| match transfer.direction {
+                    Direction::Send => Access::Read(transfer.buffer),
+                    Direction::Receive => Access::Write(transfer.buffer),
+                };
+                transfers.iter().map(access).collect()
+            }
+        }
+    }
+}
+
+/// The blocks of a buffer, with those that touch made one.
+fn parts(buffer: &Option<Region>, spans: impl Iterator<Item = Span>) -> impl Iterator<Item = Region> {
+    let mut spans: Vec<_> = spans.filter(|span| span.len > 0).collect();
+    spans.sort_unstable_by_key(|span| span.offset);
+    spans.dedup_by(|next, kept| {
+        let touches = next.offset <= kept.end();
+        if touches {
+            kept.len = kept.len.max(next.end() - kept.offset);
+        }
+        touches
+    });
+    spans.into_iter().filter_map(|span| buffer.as_ref()?.part(span.offset, span.len))
+}
+
+impl fmt::Display for Operation {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const SHOWN: usize = 8;
+        let describe = |transfer: &Transfer| Transfer::describe(transfer.direction, transfer.peer, transfer.message());
+        match self {
+            Self::Collective(collective) => collective.call.fmt(out),
+            Self::Transfers(transfers) if transfers.len() == 1 => out.write_str(&describe(&transfers[0])),
+            Self::Transfers(transfers) => {
+                let shown: Vec<_> = transfers.iter().take(SHOWN).map(describe).collect();
+                write!(out, "BatchSendRecv[{}{}]", shown.join(", "), if transfers.len() > SHOWN { ", ..." } else { "" })
+            }
+        }
+    }
+}

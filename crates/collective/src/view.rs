@@ -1,0 +1,68 @@
+//! Bytes that other ranks use too. The protocol gives each byte one writer at a time, and no reader meanwhile.
+//! A program that races with its own collective gets unspecified bytes, as it would from a device.
+
+use std::marker::PhantomData;
+
+use dtype::Reduction;
+use sim::memory::Bytes;
+
+/// Small enough to stay in the first-level cache between being computed and being copied.
+const BLOCK: usize = 4096;
+
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    start: *mut u8,
+    len: usize,
+    mapped: PhantomData<&'a Bytes>,
+}
+
+impl<'a> View<'a> {
+    pub const EMPTY: Self = Self { start: std::ptr::dangling_mut(), len: 0, mapped: PhantomData };
+
+    #[inline]
+    pub fn of(bytes: &'a Bytes) -> Self {
+        Self { start: bytes.as_ptr(), len: bytes.size(), mapped: PhantomData }
+    }
+
+    #[inline]
+    pub fn part(self, offset: usize, len: usize) -> Self {
+        assert!(offset <= self.len && len <= self.len - offset, "an access leaves its buffer");
+        Self { start: self.start.wrapping_add(offset), len, ..self }
+    }
+
+    #[inline]
+    pub fn copy_from(self, source: View) {
+        assert_eq!(self.len, source.len);
+        if self.start != source.start {
+            // SAFETY: both ranges are mapped.
+            unsafe { self.start.copy_from(source.start, self.len) }
+        }
+    }
+}
+
+/// Stores the reduction of `sources` in each of `targets`. A target may be one of the sources.
+pub fn reduce(reduction: &Reduction, sources: &[View], targets: &[View]) {
+    #[repr(align(64))]
+    struct Aligned([u8; BLOCK]);
+
+    let (from, to) = (reduction.input().size(), reduction.output().size());
+    let (count, step) = (sources[0].len / from, BLOCK / to);
+    let (mut result, mut inputs) = (Aligned([0; BLOCK]), Vec::with_capacity(sources.len()));
+    for first in (0..count).step_by(step) {
+        let elements = step.min(count - first);
+        let result = &mut result.0[..elements * to];
+        inputs.extend(sources.iter().map(|source| {
+            let block = source.part(first * from, elements * from);
+            // SAFETY: the range is mapped, and the slice is gone before any target is written.
+            unsafe { std::slice::from_raw_parts(block.start, block.len) }
+        }));
+        reduction.reduce(result, &inputs);
+        inputs.clear();
+        for target in targets {
+            // SAFETY: the range is mapped, and the result is on our stack.
+            unsafe {
+                target.part(first * to, result.len()).start.copy_from_nonoverlapping(result.as_ptr(), result.len())
+            }
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! Waiting for peers: a short spin, then sleep, with regular looks at whether the wait can still end.
+
+use std::fmt::Display;
+use std::sync::atomic::Ordering::SeqCst;
+use std::time::{Duration, Instant};
+
+use sim::memory::SharedFile;
+
+use crate::bell::Bell;
+use crate::board::Fuse;
+use crate::deadlock::{Need, Watch};
+use crate::error::name_ranks;
+use crate::operation::Lane;
+use crate::{Cause, Error, Group};
+
+/// How often a waiter looks for dead peers.
+pub const TICK: Duration = Duration::from_millis(100);
+
+/// Where a wait takes place.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Caller {
+    /// In the program's call.
+    Host,
+    /// In a task of a stream.
+    Task,
+    /// In a kernel's code, on the task's thread or on one that the kernel started.
+    Kernel,
+}
+
+pub trait Condition {
+    fn is_met(&self) -> bool;
+
+    /// The ranks that have yet to act, each with the lane of its call.
+    fn needs(&self) -> Vec<(u32, Lane)>;
+
+    fn blown_fuse(&self) -> Option<&Fuse> {
+        None
+    }
+
+    /// The ranks without which the operation cannot finish.
+    fn involves(&self) -> Vec<u32> {
+        self.needs().into_iter().map(|(rank, _)| rank).collect()
+    }
+}
+
+pub struct Waiter<'a> {
+    pub group: &'a Group,
+    pub caller: Caller,
+    pub what: &'a dyn Display,
+}
+
+impl Waiter<'_> {
+    /// Whoever makes `condition` true rings `bell`.
+    #[inline]
+    pub fn wait(&self, bell: &Bell, condition: &impl Condition) -> Result<(), Error> {
+        for _ in 0..self.group.spins {
+            if condition.is_met() {
+                return Ok(());
+            }
+            std::hint::spin_loop();
+        }
+        self.sleep(bell, condition)
+    }
+
+    fn sleep(&self, bell: &Bell, condition: &dyn Condition) -> Result<(), Error> {
+        if self.caller != Caller::Host {
+            self.group.process.hurry_other_devices(self.group.device());
+        }
+        let start = Instant::now();
+        let (mut next_tick, mut watch) = (start + TICK, None);
+        let outcome = loop {
+            let news = bell.sleep_unless(|| self.news(condition), TICK);
+            if let Some(outcome) = news.or_else(|| condition.is_met().then_some(Ok(()))) {
+                break outcome;
+            }
+            if Instant::now() >= next_tick {
+                let watch = watch.get_or_insert_with(|| Watch::begin(self.group, self.call()));
+                if let Err(error) = self.patrol(condition, start, watch) {
+                    break Err(error);
+                }
+                next_tick = Instant::now() + TICK / 2;
+            }
+        };
+        // The other ranks of a deadlock fail too, and what they do next must not hide the cause.
+        watch.and_then(|watch| watch.verdict()).map_or(outcome, Err)
+    }
+
+    fn news(&self, condition: &dyn Condition) -> Option<Result<(), Error>> {
+        if condition.is_met() {
+            return Some(Ok(()));
+        }
+        let board = &self.group.board;
+        let checked = self.group.check_open().and_then(|()| self.check_fuses(condition));
+        let checked = checked.and_then(|()| match board.head().departures.load(SeqCst) {
+            0 => Ok(()),
+            _ => self.check_present(condition, "left the group", |rank| board.seat(rank).left.load(SeqCst)),
+        });
+        // What went wrong may belong to a later call of a rank that is ahead.
+        checked.err().map(|error| if condition.is_met() { Ok(()) } else { Err(error) })
+    }
+
+    fn check_fuses(&self, condition: &dyn Condition) -> Result<(), Error> {
+        condition.blown_fuse().map_or(Ok(()), |fuse| self.group.board.check(fuse))
+    }
+
+    fn check_present(&self, condition: &dyn Condition, how: &str, is_gone: impl Fn(u32) -> bool) -> Result<(), Error> {
+        let mut gone: Vec<_> = condition.involves().into_iter().filter(|&rank| is_gone(rank)).collect();
+        // A rank may have done its part, or said why it could not, just before it went.
+        let still_involved = if gone.is_empty() { Vec::new() } else { condition.involves() };
+        gone.retain(|rank| still_involved.contains(rank));
+        if gone.is_empty() || condition.is_met() {
+            return Ok(());
+        }
+        self.check_fuses(condition)?;
+        Err(self.lost(gone, how))
+    }
+
+    fn patrol(&self, condition: &dyn Condition, start: Instant, watch: &mut Watch) -> Result<(), Error> {
+        let group = self.group;
+        match (self.caller, group.process.sim.streams.own_task_was_aborted()) {
+            (Caller::Task, None) | (Caller::Task | Caller::Kernel, Some(true)) => {
+                return Err(Error::new(Cause::Aborted, "the stream was aborted while the task waited for its peers"));
+            }
+            _ => {}
+        }
+        self.check_present(condition, EXITED, |rank| !group.process.sees(group.members[rank as usize].peer.id))?;
+        let needs = condition.needs();
+        if condition.is_met() || needs.is_empty() {
+            return Ok(());
+        }
+        self.check_time(start, needs.iter().map(|&(rank, _)| rank))?;
+        watch.tick(needs.into_iter().map(|(rank, lane)| Need::new(group, rank, lane)).collect())
+    }
+
+    fn check_time(&self, start: Instant, missing: impl IntoIterator<Item = u32>) -> Result<(), Error> {
+        let settings = &self.group.settings;
+        let limit = if self.caller == Caller::Host { Some(settings.link_timeout) } else { settings.run_timeout };
+        let Some(limit) = limit.filter(|&limit| start.elapsed() >= limit) else { return Ok(()) };
+        let (who, missing) = (self.group.who(), name_ranks(missing));
+        Err(Error::new(Cause::Timeout, format!("{who} waited {limit:?} in {} for {missing}", self.call())))
+    }
+
+    fn call(&self) -> String {
+        format!("{}{}", self.group.settings.call_prefix, self.what)
+    }
+
+    fn lost(&self, ranks: Vec<u32>, how: &str) -> Error {
+        let (gone, name) = (name_ranks(ranks), &self.group.settings.name);
+        Error::new(Cause::PeerLost, format!("{gone} of {name:?} {how} before the end of {}", self.call()))
+    }
+
+    /// The file that holds a rank's device memory.
+    #[inline]
+    pub fn memory_of(&self, rank: u32) -> Result<&SharedFile, Error> {
+        let (process, peer) = (self.group.process, &self.group.members[rank as usize].peer);
+        peer.memory.get_or_try_init(|| {
+            let start = Instant::now();
+            loop {
+                match process.fetch_memory(peer.id) {
+                    Ok(Some(file)) => return Ok(file),
+                    _ if !process.sees(peer.id) => return Err(self.lost(vec![rank], EXITED)),
+                    Ok(None) => self.check_time(start, [rank])?,
+                    Err(error) => return Err(error),
+                }
+            }
+        })
+    }
+}
+
+const EXITED: &str = "exited or was killed";
