@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# shellcheck source=tests/cli/harness.sh
+source "$(dirname "$0")/harness.sh"
+
+test_a_code_is_explained() {
+    exits 0 "$NPUSHIM" explain 107002
+    has out "107002 ACL_ERROR_RT_CONTEXT_NULL"
+    has out "  - A new thread did not call aclrtSetDevice"
+    exits 0 "$NPUSHIM" explain hccl_e_timeout
+    has out "9 HCCL_E_TIMEOUT"
+}
+
+test_an_unknown_code_fails() {
+    exits 1 "$NPUSHIM" explain -7
+    is out ""
+    has err '"-7" is not the number or the name'
+}
+
+test_help_names_every_command() {
+    exits 0 "$NPUSHIM" --help
+    for command in run doctor coverage explain; do
+        has out "  npushim $command"
+    done
+    exits 0 "$NPUSHIM" --version
+    has out "npushim "
+}
+
+run_tests
