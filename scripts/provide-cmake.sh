@@ -9,8 +9,6 @@ fi
 mkdir -p "$1/bin"
 dir=$(cd "$1" && pwd -P)
 log=$dir/provide-cmake.log
-scratch=$dir/cmake-download
-trap 'rm -rf "$scratch"' EXIT
 
 works() {
     "$dir/bin/cmake" --version && "$dir/bin/ctest" --version
@@ -40,21 +38,10 @@ from_pip() {
     write_launchers "" "$dir/cmake-pip/cmake/data/bin"
 }
 
-# apt resolves against the system's installed packages, so it fetches only cmake and what cmake lacks here.
 from_apt() {
-    local root=$dir/cmake-deb package
-    rm -rf "$root" "$scratch"
-    mkdir -p "$root" "$scratch/lists/partial" "$scratch/cache/archives/partial" || return
-    # Read after the system's own settings, whose hooks would write to system directories.
-    printf '#clear %s;\n' APT::Update::{Pre-Invoke,Post-Invoke,Post-Invoke-Success} >"$scratch/apt.conf"
-    local apt=(apt-get -q -c "$scratch/apt.conf" -o "Dir::State::Lists=$scratch/lists" -o "Dir::Cache=$scratch/cache"
-        -o "Dir::Log=$scratch" -o Debug::NoLocking=true -o "APT::Sandbox::User=$(id -un)")
-    # One unreachable source fails the update, yet another may have cmake.
-    "${apt[@]}" update || true
-    "${apt[@]}" install -y --download-only --reinstall --no-install-recommends cmake cmake-data || return
-    for package in "$scratch"/cache/archives/*.deb; do
-        dpkg -x "$package" "$root" || return
-    done
+    local root=$dir/cmake-deb
+    rm -rf "$root"
+    "$(dirname "$0")/unpack-debs.sh" "$root" cmake cmake-data || return
     write_launchers "$(find "$root" -type d -path '*/lib/*-linux-*' -prune | paste -sd:)" "$root/usr/bin"
 }
 
