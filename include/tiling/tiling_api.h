@@ -1,2 +1,5 @@
 // The host-side tiling API. Link with -ltiling_api.
+#include "../npushim/kit/kit.h"
+#include "../npushim/kit/cumsum.h"
 #include "hccl/hccl_tiling.h"
+#include "platform/platform_ascendc.h"

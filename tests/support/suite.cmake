@@ -23,3 +23,7 @@ function(run_test name)
 endfunction()
 
 add_library(test_main STATIC "${CMAKE_CURRENT_LIST_DIR}/test_main.c")
+
+# As a target, so that programs are linked again when the archive changes.
+add_library(tiling_api STATIC IMPORTED)
+set_target_properties(tiling_api PROPERTIES IMPORTED_LOCATION "${SDK}/lib64/libtiling_api.a")

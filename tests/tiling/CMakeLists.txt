@@ -10,7 +10,7 @@ function(expect_output name program pattern)
   set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "${pattern}")
 endfunction()
 
-set(by_flag tiling_api)
+set(by_flag -ltiling_api)
 set(by_path "${SDK}/lib64/libtiling_api.a")
 foreach(link by_flag by_path)
   add_library(tiling_operator_${link} SHARED operator.cpp)
@@ -27,6 +27,11 @@ set_target_properties(tiling_static PROPERTIES SKIP_BUILD_RPATH ON)
 expect_output(tiling_static_by_home tiling_static "^devType 1\n$" LD_LIBRARY_PATH=)
 expect_output(tiling_static_by_library_path tiling_static "^devType 1\n$" ASCEND_HOME_PATH=)
 expect_output(tiling_static_without_core tiling_static "set_env.sh.*devType -1" LD_LIBRARY_PATH= ASCEND_HOME_PATH=)
+
+# A sanitizer's dlopen does not look at the program's run path.
+add_executable(tiling_sanitized operator_main.c operator.cpp)
+target_link_libraries(tiling_sanitized tiling_api -fsanitize=address "-Wl,-rpath,${SDK}/lib64")
+expect_output(tiling_by_run_path tiling_sanitized "^devType 1\n$" LD_LIBRARY_PATH= ASCEND_HOME_PATH=)
 
 add_library(tiling_vendor_runtime SHARED vendor_runtime.c)
 set(vendor "${CMAKE_CURRENT_BINARY_DIR}/vendor")

@@ -49,7 +49,12 @@ pub fn remember(call: &str, number: aclError, rejection: &Rejection) {
         _ if is_from_runtime(number) => "EE1001",
         _ => "EH9999",
     };
-    let entry = format!("{id}: {call} returned {number}: {}\n", rejection.message());
+    append(id, &format!("{call} returned {number}: {}", rejection.message()));
+}
+
+/// Adds a line to the text, under an error id such as `EH9999`.
+pub fn append(id: &str, message: &str) {
+    let entry = format!("{id}: {message}\n");
     with_text(|text| {
         while text.len() + entry.len() > MAX_TEXT && !text.is_empty() {
             text.drain(..text.find('\n').map_or(text.len(), |end| end + 1));

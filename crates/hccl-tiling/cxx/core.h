@@ -11,7 +11,7 @@ namespace npushim::core {
 constexpr uint32_t kFailed = 1;
 
 // Null if the library or the function is missing, which stderr then explains.
-__attribute__((visibility("hidden"))) void *Find(const char *name);
+void *Find(const char *name);
 
 template <class Function, class... Arguments>
 uint32_t Call(std::atomic<void *> &known, const char *name, Arguments... arguments)

@@ -23,6 +23,14 @@ pub fn method(call: &'static str) -> &'static str {
         "hccl_tiling_set_skip_local_rank_copy" => "Mc2CcTilingConfig::SetSkipLocalRankCopy",
         "hccl_tiling_set_skip_buffer_window_copy" => "Mc2CcTilingConfig::SetSkipBufferWindowCopy",
         "hccl_tiling_set_debug_mode" => "Mc2CcTilingConfig::SetDebugMode",
+        "npushim_kit_find_operator" => "OpImplSpaceRegistryV2::GetOpImpl",
+        "npushim_kit_add_operator" => "OpImplRegisterV2",
+        "npushim_kit_group_ranks" => "HcomTopoInfo::GetGroupRankSize",
+        "npushim_kit_set_group" => "HcomTopoInfo::SetGroupTopoInfo",
+        "npushim_kit_check_block_dim" => "TilingContext::SetBlockDim",
+        "npushim_kit_report_overrun" => "TilingData::SetDataSize",
+        "npushim_kit_check_blobs" => "HcclAllocComResourceByTiling",
+        "npushim_kit_enter_scope" => "ProductScope",
         other => other,
     }
 }

@@ -1,4 +1,4 @@
-//! The mistakes that `GetTiling` lets through.
+//! Reporting, and the mistakes that `GetTiling` lets through.
 
 use check::{Finding, Kind, Severity};
 use ffi::{current_call, process};
@@ -8,9 +8,15 @@ use mc2::manual::{self, Configuration};
 use mc2::{CcBlob, InitBlob};
 
 use crate::api::method;
+use crate::kit::scope;
 
-fn finding(severity: Severity, message: String) -> Finding {
+pub fn finding(severity: Severity, message: String) -> Finding {
     Finding::new(Kind::Tiling, severity, method(current_call().name), message)
+}
+
+pub fn report(finding: &Finding) {
+    scope::note(finding);
+    process::report(finding);
 }
 
 /// Warns of each rule of the manual that is broken, and says whether there was none.
@@ -18,7 +24,7 @@ pub fn check_manual(soc_name: &str, configuration: &Configuration) -> bool {
     let breaches = manual::breaches(soc_name, configuration);
     let documented = breaches.is_empty();
     for breach in breaches {
-        process::report(&finding(Severity::Warning, breach.message));
+        report(&finding(Severity::Warning, breach.message));
     }
     documented
 }
@@ -27,7 +33,7 @@ pub fn check_manual(soc_name: &str, configuration: &Configuration) -> bool {
 pub fn check_launch(soc_name: &str, task: CcBlob, count: usize) {
     let Some(soc) = Soc::find(soc_name) else { return };
     if let Err(refusal) = allocator::check(soc.product, &vec![task; count], Communicator::default()) {
-        process::report(&finding(Severity::Warning, format!("the launch will fail: {refusal}")));
+        report(&finding(Severity::Warning, format!("the launch will fail: {refusal}")));
     }
 }
 
@@ -42,5 +48,5 @@ pub fn check_placement(init_blob: usize, cc_blob: usize) {
         "the Mc2CcTiling {place} its Mc2InitTiling; the launch takes the start of the tiling data as the init blob, \
          so keep both in one struct with Mc2InitTiling as its first member"
     );
-    process::report(&finding(Severity::Error, message).whatever_the_numbers());
+    report(&finding(Severity::Error, message).whatever_the_numbers());
 }

@@ -7,6 +7,7 @@ use ffi::{Reply, Text};
 use machine::Soc;
 
 use crate::api::failure;
+use crate::kit::scope;
 
 thread_local!(static CHOSEN: Cell<Option<&'static Soc>> = const { Cell::new(None) });
 
@@ -17,7 +18,7 @@ pub fn choose(soc: Option<&'static Soc>) {
 
 /// On the vendor backend this may be a name that we do not know.
 pub fn current() -> Reply<Cow<'static, str>> {
-    CHOSEN.get().map_or_else(|| Ok(ascend::soc_name()?.to_string_lossy()), |soc| Ok(soc.name.into()))
+    scope::soc().or(CHOSEN.get()).map_or_else(|| Ok(ascend::soc_name()?.to_string_lossy()), |soc| Ok(soc.name.into()))
 }
 
 /// The SoC that a product's or a SoC's name stands for.

@@ -42,6 +42,10 @@ pub struct Configuration {
     pub lengths: [usize; 2],
 }
 
+pub fn has_mc2(product: &Product) -> bool {
+    Rules::of(product).is_some()
+}
+
 /// Whether `SetStepSize` succeeds.
 pub fn takes_step_size(product: &Product) -> bool {
     Rules::of(product).is_some_and(|rules| rules.step_size != StepSize::Refused)

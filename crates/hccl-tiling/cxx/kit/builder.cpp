@@ -1,0 +1,168 @@
+#include "base/context_builder/op_tiling_context_builder.h"
+
+#include <optional>
+
+#include "node.h"
+#include "support.h"
+
+namespace gert {
+namespace {
+
+using Builder = OpTilingContextBuilder;
+using Node = ExtendedKernelContext::Node;
+
+// Keeps a wrong IONum from exhausting memory.
+constexpr size_t kMaxDeclared = 1 << 16;
+
+// Padded with zeros, since operators read an attribute through whichever integer type they like.
+std::unique_ptr<uint8_t[]> Copy(const void *bytes, size_t size)
+{
+    auto copy = std::make_unique<uint8_t[]>(size + sizeof(int64_t));
+    std::memcpy(copy.get(), bytes, size);
+    return copy;
+}
+
+template <class T> std::unique_ptr<uint8_t[]> List(const std::vector<T> &values)
+{
+    auto buffer = ContinuousVector::Create<T>(values.size());
+    if (auto *list = reinterpret_cast<ContinuousVector *>(buffer.get())) {
+        list->SetSize(values.size());
+        std::copy(values.begin(), values.end(), static_cast<T *>(list->MutableData()));
+    }
+    return buffer;
+}
+
+std::string FaultOf(const Node::Tensors &tensors, const std::string &side)
+{
+    if (tensors.instances.empty()) return "IONum or IOInstanceNum declares no " + side;
+    const size_t declared = tensors.InstancesBefore(tensors.instances.size());
+    if (declared != tensors.flat.size()) {
+        return side + "Tensors gives " + std::to_string(tensors.flat.size()) + " tensors, and " +
+               std::to_string(declared) + " are declared";
+    }
+    const auto null = std::find(tensors.flat.begin(), tensors.flat.end(), nullptr);
+    if (null == tensors.flat.end()) return "";
+    return side + "Tensors[" + std::to_string(null - tensors.flat.begin()) + "] is null";
+}
+
+// What a holder owns.
+struct Built {
+    explicit Built(const Node &plan) : node(plan) {}
+    ~Built()
+    {
+        // The last chance to report an overrun.
+        if (ownData != nullptr) node.tilingData->GetDataSize();
+    }
+
+    Node node;
+    TilingContext context{node};
+    std::unique_ptr<uint8_t[]> ownData;
+};
+
+}  // namespace
+
+struct Builder::Plan : Node {
+    std::optional<size_t> capacity;
+    std::vector<std::string> faults;
+};
+
+Builder::OpTilingContextBuilder() : plan_(std::make_unique<Plan>()) {}
+Builder::~OpTilingContextBuilder() = default;
+
+Builder &Builder::OpType(const ge::AscendString &type) { return plan_->type = type, *this; }
+Builder &Builder::OpName(const ge::AscendString &name) { return plan_->name = name, *this; }
+Builder &Builder::InputTensors(const std::vector<Tensor *> &tensors) { return plan_->inputs.flat = tensors, *this; }
+Builder &Builder::OutputTensors(const std::vector<Tensor *> &tensors) { return plan_->outputs.flat = tensors, *this; }
+Builder &Builder::CompileInfo(const void *info) { return plan_->compileInfo = info, *this; }
+Builder &Builder::Deterministic(int32_t deterministic) { return plan_->deterministic = deterministic, *this; }
+Builder &Builder::TilingDataSize(size_t capacity) { return plan_->capacity = capacity, *this; }
+
+Builder &Builder::IONum(size_t inputs, size_t outputs)
+{
+    if (std::max(inputs, outputs) <= kMaxDeclared) {
+        return IOInstanceNum(std::vector<uint32_t>(inputs, 1), std::vector<uint32_t>(outputs, 1));
+    }
+    plan_->faults.push_back("IONum is above " + std::to_string(kMaxDeclared));
+    return *this;
+}
+
+Builder &Builder::IOInstanceNum(const std::vector<uint32_t> &inputs, const std::vector<uint32_t> &outputs)
+{
+    plan_->inputs.instances = inputs;
+    plan_->outputs.instances = outputs;
+    return *this;
+}
+
+Builder &Builder::PlatformInfo(const void *info)
+{
+    plan_->platform = static_cast<fe::PlatFormInfos *>(const_cast<void *>(info));
+    return *this;
+}
+
+Builder &Builder::TilingData(const gert::TilingData *data)
+{
+    plan_->capacity.reset();
+    plan_->tilingData = const_cast<gert::TilingData *>(data);
+    return *this;
+}
+
+Builder &Builder::Workspace(const ContinuousVector *sizes)
+{
+    plan_->workspaces = const_cast<ContinuousVector *>(sizes);
+    return *this;
+}
+
+Builder &Builder::Append(std::unique_ptr<uint8_t[]> attribute)
+{
+    auto &values = plan_->attrs.values_;
+    if (attribute == nullptr) plan_->faults.push_back("attribute " + std::to_string(values.size()) + " is null");
+    values.push_back(std::shared_ptr<uint8_t[]>(std::move(attribute)));
+    return *this;
+}
+
+Builder &Builder::AppendAttr(bool value) { return Append(Copy(&value, sizeof value)); }
+Builder &Builder::AppendAttr(int64_t value) { return Append(Copy(&value, sizeof value)); }
+Builder &Builder::AppendAttr(float value) { return Append(Copy(&value, sizeof value)); }
+Builder &Builder::AppendAttr(const ge::AscendString &text) { return Append(Copy(text.GetString(), text.GetLength())); }
+Builder &Builder::AppendAttr(const char *value) { return Append(value ? Copy(value, std::strlen(value)) : nullptr); }
+Builder &Builder::AppendAttr(const std::vector<bool> &values) { return Append(List(values)); }
+Builder &Builder::AppendAttr(const std::vector<int64_t> &values) { return Append(List(values)); }
+Builder &Builder::AppendAttr(const std::vector<float> &values) { return Append(List(values)); }
+
+ContextHolder<TilingContext> Builder::Build()
+{
+    const auto built = std::make_shared<Built>(*plan_);
+    Node &node = built->node;
+    if (plan_->capacity) {
+        built->ownData = gert::TilingData::CreateCap(*plan_->capacity);
+        node.tilingData = reinterpret_cast<gert::TilingData *>(built->ownData.get());
+    }
+
+    std::string faults;
+    const auto add = [&](const std::string &fault) {
+        if (!fault.empty()) faults += (faults.empty() ? "" : "; ") + fault;
+    };
+    for (const std::string &fault : plan_->faults) add(fault);
+    if (node.type.GetLength() == 0) add("OpType is missing");
+    if (node.name.GetLength() == 0) add("OpName is missing");
+    add(FaultOf(node.inputs, "Input"));
+    add(FaultOf(node.outputs, "Output"));
+    if (node.compileInfo == nullptr) add("CompileInfo is null or missing");
+    if (node.platform == nullptr) add("PlatformInfo is null or missing");
+    if (plan_->capacity && built->ownData == nullptr) add("there is no memory for TilingDataSize");
+
+    ContextHolder<TilingContext> holder;
+    if (!faults.empty()) {
+        npushim::kit::Complain("OpTilingContextBuilder::Build", faults);
+        return holder;
+    }
+    for (Node::Tensors *tensors : {&node.inputs, &node.outputs}) {
+        for (const Tensor *tensor : tensors->flat) {
+            tensors->descs.emplace_back(tensor->GetFormat(), tensor->GetDataType());
+        }
+    }
+    holder.context_ = {built, &built->context};
+    return holder;
+}
+
+}  // namespace gert

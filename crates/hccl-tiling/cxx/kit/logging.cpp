@@ -1,0 +1,51 @@
+#include <cstdarg>
+#include <cstdio>
+
+#include "base/alog_pub.h"
+#include "base/err_msg.h"
+#include "support.h"
+
+namespace {
+
+constexpr const char *kLevels[] = {"DEBUG", "INFO", "WARNING", "ERROR"};
+
+// One line, cut to the vendor's length.
+std::string Format(const char *format, va_list arguments)
+{
+    char buffer[MSG_LENGTH] = "";
+    std::vsnprintf(buffer, sizeof buffer, format, arguments);
+    const std::string text = buffer;
+    return text.substr(0, text.find_last_not_of('\n') + 1);
+}
+
+}  // namespace
+
+int32_t AlogCheckDebugLevel(uint32_t, int32_t level)
+{
+    const char *chosen = std::getenv("ASCEND_GLOBAL_LOG_LEVEL");
+    const bool valid = chosen != nullptr && chosen[0] >= '0' && chosen[0] <= '0' + DLOG_NULL && chosen[1] == '\0';
+    return level >= (valid ? chosen[0] - '0' : DLOG_ERROR) && level < DLOG_NULL;
+}
+
+int32_t AlogRecord(uint32_t module, uint32_t, int32_t level, const char *format, ...)
+{
+    if (format == nullptr) return -1;
+    if (AlogCheckDebugLevel(module, level) == 0) return 0;
+    va_list arguments;
+    va_start(arguments, format);
+    std::fprintf(stderr, "[%s] %s\n", kLevels[level], Format(format, arguments).c_str());
+    va_end(arguments);
+    return 0;
+}
+
+int32_t error_message::ReportInnerErrMsg(const char *file, const char *function, uint32_t line, const char *code,
+                                         const char *format, ...)
+{
+    if (file == nullptr || function == nullptr || format == nullptr) return -1;
+    va_list arguments;
+    va_start(arguments, format);
+    const std::string message =
+        Format(format, arguments) + " (" + function + ", " + file + ":" + std::to_string(line) + ")";
+    va_end(arguments);
+    return NPUSHIM_CORE(npushim_kit_record_error, code, message.c_str()) == 0 ? 0 : -1;
+}

@@ -1,0 +1,43 @@
+#ifndef NPUSHIM_CXX_KIT_NODE_H
+#define NPUSHIM_CXX_KIT_NODE_H
+
+#include <numeric>
+
+#include "npushim/kit/contexts.h"
+
+// One call of an operator: what the builder was given, and what the tiling function has set.
+struct gert::ExtendedKernelContext::Node {
+    struct Tensors {
+        // By IR index.
+        std::vector<uint32_t> instances;
+        std::vector<Tensor *> flat;
+        std::vector<CompileTimeTensorDesc> descs;
+
+        size_t InstancesBefore(size_t ir) const
+        {
+            return std::accumulate(instances.begin(), instances.begin() + ir, size_t{0});
+        }
+        // Past the end if there is no such instance.
+        size_t FlatIndex(size_t ir, size_t instance) const
+        {
+            return ir < instances.size() && instance < instances[ir] ? InstancesBefore(ir) + instance : flat.size();
+        }
+        const Tensor *TensorAt(size_t index) const { return index < flat.size() ? flat[index] : nullptr; }
+        const StorageShape *ShapeAt(size_t index) const { return TensorAt(index) ? &flat[index]->GetShape() : nullptr; }
+        const CompileTimeTensorDesc *DescAt(size_t index) const { return TensorAt(index) ? &descs[index] : nullptr; }
+    };
+
+    ge::AscendString type, name;
+    Tensors inputs, outputs;
+    RuntimeAttrs attrs;
+    const void *compileInfo = nullptr;
+    fe::PlatFormInfos *platform = nullptr;
+    int32_t deterministic = 0;
+    TilingData *tilingData = nullptr;
+    ContinuousVector *workspaces = nullptr;
+
+    uint64_t tilingKey = 0;
+    uint32_t blockDim = 0, aicpuBlockDim = 0, scheduleMode = 0;
+};
+
+#endif

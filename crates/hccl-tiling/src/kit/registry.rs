@@ -1,0 +1,35 @@
+//! The operators that `IMPL_OP_OPTILING` has registered. The list only grows, so it needs no lock.
+
+use std::ffi::c_void;
+use std::iter::successors;
+use std::sync::atomic::AtomicUsize;
+
+use once_cell::race::OnceBox;
+
+pub struct Operator {
+    pub name: Vec<u8>,
+    /// An `OpImplFunctionsV2`, which only the C++ side reads and writes. It has room to grow.
+    functions: [AtomicUsize; 32],
+    next: OnceBox<Operator>,
+}
+
+static FIRST: OnceBox<Operator> = OnceBox::new();
+
+impl Operator {
+    pub fn functions(&'static self) -> *mut c_void {
+        std::ptr::from_ref(&self.functions).cast_mut().cast()
+    }
+}
+
+pub fn all() -> impl Iterator<Item = &'static Operator> {
+    successors(FIRST.get(), |operator| operator.next.get())
+}
+
+pub fn find_or_add(name: &[u8]) -> &'static Operator {
+    let new = || Box::new(Operator { name: name.to_vec(), functions: Default::default(), next: OnceBox::new() });
+    let mut operator = FIRST.get_or_init(new);
+    while operator.name != name {
+        operator = operator.next.get_or_init(new);
+    }
+    operator
+}

@@ -1,0 +1,3 @@
+// The tiling host kit. Link with -ltiling_api.
+#include "../npushim/kit/kit.h"
+#include "../securec.h"
