@@ -1,0 +1,33 @@
+# The operators are built as the vendor's template builds them, and the tests with the other string ABI.
+set(as_operator -fvisibility=hidden -D_GLIBCXX_USE_CXX11_ABI=0)
+add_library(kit_plugin MODULE plugin.cpp)
+target_compile_options(kit_plugin PRIVATE ${as_operator})
+target_link_libraries(kit_plugin PRIVATE -Wl,-z,defs -Wl,--whole-archive rt2_registry tiling_api -Wl,--no-whole-archive
+                      exe_graph register nnopbase mmpa graph graph_base platform error_manager c_sec ascendalog)
+
+test_program(kit_tests SOURCES values.cpp contexts.cpp platform.cpp cases.cpp LIBRARIES tiling_api ascendcl
+             OPTIONS "-DPLUGIN=\"$<TARGET_FILE:kit_plugin>\"")
+add_dependencies(kit_tests kit_plugin)
+run_test(tiling_kit COMMAND kit_tests FINDINGS)
+
+# GoogleTest is the system's, or else Debian's package, unpacked in the build directory.
+set(unpacked "${PROJECT_BINARY_DIR}/googletest")
+list(APPEND CMAKE_PREFIX_PATH "${unpacked}/usr")
+find_package(GTest CONFIG QUIET)
+if(NOT GTest_FOUND)
+  message(STATUS "Fetching GoogleTest into ${unpacked}")
+  execute_process(COMMAND "${PROJECT_SOURCE_DIR}/../scripts/unpack-debs.sh" "${unpacked}" libgtest-dev
+                  OUTPUT_FILE "${unpacked}.log" ERROR_FILE "${unpacked}.log")
+  find_package(GTest CONFIG QUIET)
+endif()
+
+if(GTest_FOUND)
+  set(example "${PROJECT_SOURCE_DIR}/../examples-c/all_gather_matmul")
+  add_executable(all_gather_matmul_test "${example}/tiling.cpp" "${example}/tiling_test.cpp")
+  set_source_files_properties("${example}/tiling.cpp" PROPERTIES COMPILE_OPTIONS "${as_operator}")
+  target_link_libraries(all_gather_matmul_test tiling_api GTest::gtest_main)
+  run_test(all_gather_matmul_tiling COMMAND all_gather_matmul_test)
+else()
+  message(WARNING "The example operator's tests are skipped: install GoogleTest, or see ${unpacked}.log")
+  run_test(all_gather_matmul_tiling COMMAND sh -c "exit 77")
+endif()
