@@ -101,7 +101,7 @@ fn forked() -> Rejection {
     let message = "this process was forked after its parent had opened a device, so it has the runtime's state \
                    but none of its threads; fork before the first device call, or exec a new program";
     report(&Finding::new(Kind::Fork, Severity::Error, current_call().name, message.to_owned()));
-    Rejection::because(Code::Forked, message)
+    Rejection::because(Code::Forked, "the runtime does not work in a forked child")
 }
 
 pub fn reporter() -> Reply<&'static Reporter> {

@@ -11,6 +11,7 @@ use nix::fcntl::{FallocateFlags, fallocate};
 use nix::sys::memfd::{MFdFlags, memfd_create};
 use nix::sys::resource::{Resource, getrlimit};
 use parking_lot::Mutex;
+use rangemap::RangeSet;
 
 use super::MemoryError;
 use super::mapping::{Mapping, host_page};
@@ -42,13 +43,20 @@ fn check_limit(len: u64) -> io::Result<()> {
     if getrlimit(Resource::RLIMIT_FSIZE)?.0 < len { Err(Errno::EFBIG.into()) } else { Ok(()) }
 }
 
-/// Hands out ranges of the file. Holes cost nothing, so offsets are never reused.
+/// Hands out ranges of the file. They are reused, since `ulimit -f` counts holes too.
 #[derive(Default)]
-pub(super) struct Arena(Mutex<(Option<Arc<File>>, u64)>);
+pub(super) struct Arena(Arc<Mutex<Ranges>>);
+
+#[derive(Default)]
+struct Ranges {
+    file: Option<Arc<File>>,
+    end: u64,
+    taken: RangeSet<u64>,
+}
 
 impl Arena {
     pub fn file(&self) -> Result<Arc<File>, MemoryError> {
-        match &mut self.0.lock().0 {
+        match &mut self.0.lock().file {
             Some(file) => Ok(file.clone()),
             vacant => Ok(vacant.insert(Arc::new(create_file("npushim")?)).clone()),
         }
@@ -57,11 +65,16 @@ impl Arena {
     pub fn take(&self, len: usize) -> Result<Storage, MemoryError> {
         let failed = |cause: io::Error| MemoryError::system(format!("back {len} bytes of device memory"), cause);
         let file = self.file()?;
-        let (_, end) = &mut *self.0.lock();
-        let (offset, len) = (*end, len.next_multiple_of(host_page()));
-        grow(&file, offset + len as u64).map_err(failed)?;
-        *end += len as u64;
-        Ok(Storage { file, offset, len, foreign: false, _held: None })
+        let (ranges, len) = (&mut *self.0.lock(), len.next_multiple_of(host_page()));
+        let gap = ranges.taken.gaps(&(0..u64::MAX)).find(|gap| gap.end - gap.start >= len as u64);
+        let offset = gap.map_or(ranges.end, |gap| gap.start);
+        let end = offset + len as u64;
+        if end > ranges.end {
+            grow(&file, end).map_err(failed)?;
+            ranges.end = end;
+        }
+        ranges.taken.insert(offset..end);
+        Ok(Storage { file, offset, len, arena: Some(self.0.clone()), _held: None })
     }
 }
 
@@ -75,7 +88,8 @@ pub struct Storage {
     file: Arc<File>,
     offset: u64,
     len: usize,
-    foreign: bool,
+    /// `None` if the file is another process's.
+    arena: Option<Arc<Mutex<Ranges>>>,
     /// What must last as long as the bytes: a charge, or a lease from their owner.
     _held: Option<Box<dyn Any + Send + Sync>>,
 }
@@ -83,7 +97,7 @@ pub struct Storage {
 impl Storage {
     /// A range of another process's file, which stays valid while `lease` lives.
     pub(crate) fn foreign(file: Arc<File>, offset: u64, len: usize, lease: impl Any + Send + Sync) -> Self {
-        Self { file, offset, len, foreign: true, _held: Some(Box::new(lease)) }
+        Self { file, offset, len, arena: None, _held: Some(Box::new(lease)) }
     }
 
     pub(super) fn holding(mut self, held: impl Any + Send + Sync) -> Self {
@@ -96,7 +110,7 @@ impl Storage {
     }
 
     pub(super) fn is_foreign(&self) -> bool {
-        self.foreign
+        self.arena.is_none()
     }
 
     pub(crate) fn offset(&self) -> u64 {
@@ -113,7 +127,7 @@ impl Storage {
 
     /// Gives pages back to the system, unless they are another process's.
     pub(super) fn discard(&self, offset: usize, len: usize) {
-        if !self.foreign {
+        if !self.is_foreign() {
             punch(&self.file, self.offset + offset as u64, len);
         }
     }
@@ -122,6 +136,9 @@ impl Storage {
 impl Drop for Storage {
     fn drop(&mut self) {
         self.discard(0, self.len);
+        if let Some(arena) = &self.arena {
+            arena.lock().taken.remove(self.offset..self.offset + self.len as u64);
+        }
     }
 }
 

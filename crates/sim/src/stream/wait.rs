@@ -14,6 +14,7 @@ use crate::host::threads;
 /// after a pause that grows between these bounds.
 const SHORTEST_PAUSE: Duration = Duration::from_micros(50);
 const LONGEST_PAUSE: Duration = Duration::from_millis(20);
+const IDLE_PAUSE: Duration = Duration::from_secs(3600);
 
 #[derive(Debug, thiserror::Error)]
 pub enum WaitError {
@@ -134,6 +135,9 @@ impl Scheduler {
                 }
             } else if expired() {
                 return Err(WaitError::TimedOut);
+            } else if matches!(goal, Goal::Letter(_)) && state.active.is_empty() {
+                // An idle callback thread. Whatever is queued next wakes it.
+                self.changed.wait_until(state, deadline.unwrap_or_else(|| Instant::now() + IDLE_PAUSE));
             } else {
                 let next_look = Instant::now() + pause;
                 let thread = threads::current_id();
