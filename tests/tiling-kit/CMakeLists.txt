@@ -6,7 +6,8 @@ target_link_libraries(kit_plugin PRIVATE -Wl,-z,defs -Wl,--whole-archive rt2_reg
                       exe_graph register nnopbase mmpa graph graph_base platform error_manager c_sec ascendalog)
 
 test_program(kit_tests SOURCES values.cpp contexts.cpp platform.cpp cases.cpp LIBRARIES tiling_api ascendcl
-             OPTIONS "-DPLUGIN=\"$<TARGET_FILE:kit_plugin>\"")
+             OPTIONS "-DPLUGIN=\"$<TARGET_FILE:kit_plugin>\""
+                     "-DSMALL_MEMORY=\"${CMAKE_CURRENT_SOURCE_DIR}/small_memory.toml\"")
 add_dependencies(kit_tests kit_plugin)
 run_test(tiling_kit COMMAND kit_tests FINDINGS)
 

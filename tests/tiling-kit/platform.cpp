@@ -1,5 +1,6 @@
 // The platform tables, against the vendor's published numbers.
 #include "../tiling/stderr_of.h"
+#include "acl/acl.h"
 #include "npushim/tiling_case.h"
 
 using namespace platform_ascendc;
@@ -48,11 +49,21 @@ TEST(each_soc_has_the_vendors_numbers)
     }
 }
 
-TEST(a_scope_without_a_name_describes_the_machine)
+TEST(a_scope_without_a_name_agrees_with_the_runtime)
 {
-    setenv("NPUSHIM_MACHINE", "Ascend910B4", 1);
+    setenv("NPUSHIM_MACHINE", SMALL_MEMORY, 1);
+    const auto device = [](aclrtDevAttr attribute) {
+        int64_t value = -1;
+        EXPECT_OK(aclrtGetDeviceInfo(0, attribute, &value));
+        return value;
+    };
     npushim::ProductScope scope;
-    EXPECT_EQ(Bytes(PlatformAscendC(scope.Platform()), CoreMemType::HBM), 32LL << 30);
+    const PlatformAscendC platform(scope.Platform());
+    EXPECT_EQ(Bytes(platform, CoreMemType::HBM), 3LL << 30);
+    EXPECT_EQ(Bytes(platform, CoreMemType::HBM), device(ACL_DEV_ATTR_TOTAL_GLOBAL_MEM_SIZE));
+    EXPECT_EQ(Bytes(platform, CoreMemType::L2), device(ACL_DEV_ATTR_L2_CACHE_SIZE));
+    EXPECT_EQ(platform.GetCoreNumAic(), device(ACL_DEV_ATTR_CUBE_CORE_NUM));
+    EXPECT_EQ(platform.GetCoreNumAiv(), device(ACL_DEV_ATTR_VECTOR_CORE_NUM));
 }
 
 TEST(a_table_is_filled_section_by_section)

@@ -1,5 +1,6 @@
 // The kit's value types, its log, and securec.h.
 #include "../tiling/stderr_of.h"
+#include "acl/acl.h"
 #include "base/alog_pub.h"
 #include "base/err_msg.h"
 #include "register/tilingdata_base.h"
@@ -74,7 +75,15 @@ TEST(the_log_follows_the_vendors_variable)
     EXPECT_EQ(std::strcmp(STDERR_OF(AlogRecord(OP, DLOG_TYPE_RUN, DLOG_INFO, "m=%d\n", 5)), "[INFO] m=5\n"), 0);
     for (int level : {-1, DLOG_NULL, 99}) EXPECT_EQ(*STDERR_OF(AlogRecord(OP, 0, level, "no such level")), 0);
     EXPECT_EQ(AlogRecord(OP, 0, DLOG_ERROR, nullptr), -1);
+}
+
+TEST(a_reported_error_reaches_the_runtimes_text)
+{
     EXPECT_OK(REPORT_INNER_ERR_MSG("E89999", "no arguments"));
+    EXPECT_OK(REPORT_INNER_ERR_MSG("E69999", "m is %d", 0));
+    const char *text = aclGetRecentErrMsg();
+    EXPECT_CONTAINS(text, "E89999: no arguments");
+    EXPECT_CONTAINS(text, "E69999: m is 0");
 }
 
 TEST(secure_functions_stay_in_bounds)
