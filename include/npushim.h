@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 #include "acl/acl_rt.h"
+#include "npushim/tcim.h"
 
 /**
  * One block of a kernel's launch. It is valid until the stand-in returns. Later releases may add members.

@@ -31,6 +31,128 @@ typedef enum tcim_status {
 } tcim_status;
 
 /**
+ * The values of `tcim::Device`.
+ */
+typedef enum tcim_device {
+    TCIM_CPU = 0,
+    TCIM_HDPL = 1,
+    TCIM_DEV_INNER = 3,
+    TCIM_COMPND = 5,
+    TCIM_BLOCK_ND = 6,
+} tcim_device;
+
+/**
+ * The values of `tcim::DataType`.
+ */
+typedef enum tcim_data_type {
+    TCIM_INT8 = 0,
+    TCIM_UINT8 = 1,
+    TCIM_INT16 = 2,
+    TCIM_UINT16 = 3,
+    TCIM_INT32 = 4,
+    TCIM_UINT32 = 5,
+    TCIM_FLOAT16 = 6,
+    TCIM_FLOAT32 = 7,
+} tcim_data_type;
+
+/**
+ * The values of `tcim::DataFmt`.
+ */
+typedef enum tcim_format {
+    TCIM_YUV420SP = 0,
+    TCIM_YUV422SP = 1,
+    TCIM_YUV444SP = 2,
+    TCIM_ND = 5,
+} tcim_format;
+
+typedef enum tcim_direction {
+    TCIM_INPUT = 0,
+    TCIM_OUTPUT = 1,
+} tcim_direction;
+
+/**
+ * A handle. Each one that a function hands out is given back with `tcim_release`.
+ */
+typedef void *tcim_object;
+
+/**
+ * A range of host or device memory. Sizes and offsets count bytes.
+ */
+typedef tcim_object tcim_buffer;
+
+typedef struct tcim_buffer_description {
+    /**
+     * The host cannot dereference a device's address.
+     */
+    void *data;
+    size_t size;
+    enum tcim_device device;
+    /**
+     * 0 on the host.
+     */
+    int device_id;
+} tcim_buffer_description;
+
+/**
+ * In MiB, over all processes of the run.
+ */
+typedef struct tcim_mem_info {
+    uint32_t total;
+    uint32_t used;
+    uint32_t available;
+} tcim_mem_info;
+
+typedef struct tcim_reset_callback {
+    void *user;
+    void (*call)(void *user, int device_id);
+    /**
+     * The last call, once the callback is unregistered. May be NULL.
+     */
+    void (*destroy)(void *user);
+} tcim_reset_callback;
+
+/**
+ * A tensor's type, shape and layout. It never changes.
+ */
+typedef tcim_object tcim_info;
+
+/**
+ * Its pointers are valid while the handle is. Sizes and strides count bytes.
+ */
+typedef struct tcim_info_description {
+    enum tcim_data_type data_type;
+    enum tcim_format format;
+    size_t rank;
+    const int64_t *shape;
+    /**
+     * 0 for a dense tensor that was given no strides.
+     */
+    size_t stride_count;
+    const int64_t *strides;
+    size_t element_size;
+    /**
+     * With all padding.
+     */
+    size_t mem_size;
+    /**
+     * The padding after the last element.
+     */
+    size_t span_size;
+    bool contiguous;
+    /**
+     * 0 unless the tensor is quantised: real = (stored - zero point) x scale.
+     */
+    size_t scale_count;
+    const float *scales;
+    const float *zero_points;
+    /**
+     * 0 if all elements share one scale.
+     */
+    size_t block_rank;
+    const int64_t *block_shape;
+} tcim_info_description;
+
+/**
  * Receives the runtime's log. Several threads may call it at once.
  */
 typedef struct tcim_log_handler {
@@ -49,9 +171,136 @@ typedef struct tcim_log_handler {
     void (*destroy)(void *user);
 } tcim_log_handler;
 
+/**
+ * A compiled model: a range of the file at `path`, or if that is NULL, of `data_size` bytes at `data`.
+ */
+typedef struct tcim_model_source {
+    const char *path;
+    const void *data;
+    size_t data_size;
+    uint64_t offset;
+    /**
+     * 0 reaches to the end.
+     */
+    uint64_t size;
+} tcim_model_source;
+
+/**
+ * Lets the modules that are loaded through it share equal weights.
+ */
+typedef tcim_object tcim_weight_manager;
+
+typedef struct tcim_load_options {
+    const int *device_ids;
+    size_t device_count;
+    const char *backend;
+    /**
+     * May be NULL.
+     */
+    tcim_weight_manager weights;
+    /**
+     * Inputs and outputs that get no memory until some is bound.
+     */
+    const char *const *dummy_names;
+    size_t dummy_count;
+    /**
+     * The others get theirs at first use.
+     */
+    bool lazy_io;
+} tcim_load_options;
+
+/**
+ * A loaded model.
+ */
+typedef tcim_object tcim_module;
+
+/**
+ * Its pointers are valid while the handle is.
+ */
+typedef struct tcim_module_description {
+    size_t input_count;
+    size_t output_count;
+    int64_t core_count;
+    const char *version;
+    const char *backend;
+    const char *custom_message;
+} tcim_module_description;
+
+/**
+ * An info over one buffer, or over several parts.
+ */
+typedef tcim_object tcim_tensor;
+
+/**
+ * A queue of runs, which modules can share. When its last user goes, it waits for them.
+ */
+typedef tcim_object tcim_stream;
+
+/**
+ * One of a model's tensors, whole and with no padding, in memory that the host can use during the call.
+ */
+typedef struct npushim_model_tensor {
+    const char *name;
+    enum tcim_data_type data_type;
+    enum tcim_format format;
+    size_t rank;
+    const int64_t *shape;
+    /**
+     * Only outputs and inputs that hold state may be written.
+     */
+    void *data;
+    size_t size;
+} npushim_model_tensor;
+
+/**
+ * The tensors of one run, in the manifest's order.
+ */
+typedef struct npushim_model_run {
+    const struct npushim_model_tensor *inputs;
+    size_t input_count;
+    const struct npushim_model_tensor *outputs;
+    size_t output_count;
+    /**
+     * As registered; NULL for a function from a library.
+     */
+    void *user;
+} npushim_model_run;
+
+/**
+ * Computes a model's outputs. It runs on any thread, and must neither throw nor wait for a stream.
+ * A status other than TCIM_OK is returned by the next sync.
+ */
+typedef enum tcim_status (*npushim_model_function)(const struct npushim_model_run *run);
+
+typedef struct tcim_tensor_part {
+    tcim_tensor tensor;
+    /**
+     * Its position in the whole: `rank` numbers.
+     */
+    const int64_t *offset;
+    size_t rank;
+} tcim_tensor_part;
+
+typedef struct tcim_tensor_description {
+    enum tcim_device device;
+    /**
+     * Of the first part, if there are parts.
+     */
+    int device_id;
+    /**
+     * 0 for a tensor over one buffer.
+     */
+    size_t part_count;
+} tcim_tensor_description;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
+
+/**
+ * Gives up a handle, unless it is NULL. The object lives on while others use it.
+ */
+enum tcim_status tcim_release(tcim_object object);
 
 /**
  * Why this thread's latest failed call failed, or an empty string. Valid until its next failure.
@@ -70,6 +319,95 @@ enum tcim_status tcim_status_name(enum tcim_status status, char *text, size_t ca
  * The runtime's version: one line on M30, three on M50.
  */
 enum tcim_status tcim_get_version(char *text, size_t capacity, size_t *length);
+
+/**
+ * Allocates host memory, or uses the caller's if `data` is not NULL.
+ */
+enum tcim_status tcim_buffer_create_host(size_t size, void *data, tcim_buffer *buffer);
+
+/**
+ * Allocates device memory.
+ */
+enum tcim_status tcim_buffer_create_device(size_t size, int device_id, const char *backend, tcim_buffer *buffer);
+
+/**
+ * Uses device memory that the caller keeps alive.
+ */
+enum tcim_status tcim_buffer_wrap_device(void *data,
+                                         size_t size,
+                                         int device_id,
+                                         const char *backend,
+                                         tcim_buffer *buffer);
+
+/**
+ * A view of `size` bytes at `offset`.
+ */
+enum tcim_status tcim_buffer_get_sub_buffer(tcim_buffer buffer, size_t size, size_t offset, tcim_buffer *view);
+
+/**
+ * New memory of the same size in the same place.
+ */
+enum tcim_status tcim_buffer_clone(tcim_buffer buffer, bool with_data, tcim_buffer *clone);
+
+enum tcim_status tcim_buffer_describe(tcim_buffer buffer, struct tcim_buffer_description *description);
+
+enum tcim_status tcim_buffer_copy_from_host(tcim_buffer buffer, const void *source, size_t size, size_t offset);
+
+enum tcim_status tcim_buffer_copy_to_host(tcim_buffer buffer, void *target, size_t size, size_t offset);
+
+/**
+ * A `size` of 0 copies as much as both buffers have after their offsets.
+ */
+enum tcim_status tcim_buffer_copy_to(tcim_buffer source,
+                                     tcim_buffer target,
+                                     size_t size,
+                                     size_t source_offset,
+                                     size_t target_offset);
+
+/**
+ * A `size` of 0 reaches to the end.
+ */
+enum tcim_status tcim_buffer_mem_set(tcim_buffer buffer, int8_t value, size_t size, size_t offset);
+
+/**
+ * The usual name of a backend that the simulated machine has.
+ */
+enum tcim_status tcim_dev_get_backend_name(const char *backend, char *text, size_t capacity, size_t *length);
+
+enum tcim_status tcim_dev_get_mem_info(int device_id, const char *backend, struct tcim_mem_info *info);
+
+/**
+ * 100 while this process has an unfinished run on the device, and otherwise 0.
+ */
+enum tcim_status tcim_dev_get_ipu_util_rate(int device_id, const char *backend, float *percent);
+
+enum tcim_status tcim_dev_get_ipu_frequency(int device_id, const char *backend, uint64_t *hertz);
+
+/**
+ * 0 is performance, and 1 is on demand.
+ */
+enum tcim_status tcim_dev_get_dvfs_mode(int device_id, const char *backend, int *mode);
+
+enum tcim_status tcim_dev_set_dvfs_mode(int device_id, const char *backend, int mode);
+
+/**
+ * Calls the device's callbacks for before a reset, then, if none of its memory is in use, those for after.
+ */
+enum tcim_status tcim_dev_ipu_reset(int device_id, const char *backend);
+
+/**
+ * `id` is never 0. On failure, none of the callback's functions is called.
+ */
+enum tcim_status tcim_dev_register_reset_callback(int device_id,
+                                                  const char *backend,
+                                                  bool after_reset,
+                                                  const struct tcim_reset_callback *callback,
+                                                  uint64_t *id);
+
+/**
+ * An id that is unknown or spent is ignored.
+ */
+void tcim_dev_unregister_reset_callback(uint64_t id);
 
 /**
  * How many backends the machine's devices support.
@@ -103,9 +441,268 @@ enum tcim_status tcim_get_device_group_id(int device_id, const char *backend, in
 enum tcim_status tcim_check_ctc(const int *device_ids, size_t count, const char *backend);
 
 /**
+ * Succeeds if the devices exist, and none is listed twice.
+ */
+enum tcim_status tcim_check_devices(const int *device_ids, size_t count, const char *backend);
+
+/**
+ * With a `stride_count` of 0 the tensor is dense. `span_size` is padding after the last element.
+ */
+enum tcim_status tcim_info_create_nd(const int64_t *shape,
+                                     size_t rank,
+                                     enum tcim_data_type data_type,
+                                     const int64_t *strides,
+                                     size_t stride_count,
+                                     size_t span_size,
+                                     tcim_info *info);
+
+/**
+ * Semi-planar images, each with its Y plane before its UV plane.
+ */
+enum tcim_status tcim_info_create_yuv(int64_t count,
+                                      int64_t width,
+                                      int64_t height,
+                                      enum tcim_format format,
+                                      tcim_info *info);
+
+/**
+ * The image whose planes these are.
+ */
+enum tcim_status tcim_info_merge_yuv(tcim_info y, tcim_info uv, tcim_info *image);
+
+enum tcim_status tcim_info_as_contiguous(tcim_info info, tcim_info *result);
+
+/**
+ * The result is dense if the size of an element changes.
+ */
+enum tcim_status tcim_info_as_type(tcim_info info, enum tcim_data_type data_type, tcim_info *result);
+
+/**
+ * With strides filled in, and rank 0 made [1].
+ */
+enum tcim_status tcim_info_as_formular(tcim_info info, tcim_info *result);
+
+enum tcim_status tcim_info_describe(tcim_info info, struct tcim_info_description *description);
+
+/**
+ * `matching` says that data can be copied between the two; `equal`, that layout, size and scales agree as well.
+ * Either may be NULL.
+ */
+enum tcim_status tcim_info_compare(tcim_info left, tcim_info right, bool *matching, bool *equal);
+
+/**
+ * As the vendor prints it.
+ */
+enum tcim_status tcim_info_text(tcim_info info, char *text, size_t capacity, size_t *length);
+
+/**
  * Sends the log to a copy of `handler` from now on. On failure, none of its functions is called.
  */
 enum tcim_status tcim_register_log_handler(const struct tcim_log_handler *handler);
+
+/**
+ * Adds a line to the runtime's log.
+ */
+enum tcim_status tcim_log(int level, const char *message);
+
+/**
+ * A model's metadata as JSON, from its manifest.
+ */
+enum tcim_status tcim_load_model_info(const struct tcim_model_source *source,
+                                      char *text,
+                                      size_t capacity,
+                                      size_t *length);
+
+enum tcim_status tcim_weight_manager_create(tcim_weight_manager *manager);
+
+/**
+ * Loads a model as its manifest describes it. A model for several devices needs ones that `tcim_check_ctc` accepts.
+ */
+enum tcim_status tcim_module_load(const struct tcim_model_source *source,
+                                  const struct tcim_load_options *options,
+                                  tcim_module *module);
+
+enum tcim_status tcim_module_describe(tcim_module module, struct tcim_module_description *description);
+
+/**
+ * The name is valid while the handle is.
+ */
+enum tcim_status tcim_module_get_name(tcim_module module, enum tcim_direction direction, int index, const char **name);
+
+/**
+ * The layout on the device, which may be padded.
+ */
+enum tcim_status tcim_module_get_info(tcim_module module,
+                                      enum tcim_direction direction,
+                                      const char *name,
+                                      tcim_info *info);
+
+/**
+ * The module's own device tensor, not a copy. A dummy gives TCIM_UNINITIALIZED.
+ */
+enum tcim_status tcim_module_get_tensor(tcim_module module,
+                                        enum tcim_direction direction,
+                                        const char *name,
+                                        tcim_tensor *tensor);
+
+/**
+ * Makes the module use a device tensor in place. It must have the model's layout and devices.
+ */
+enum tcim_status tcim_module_bind(tcim_module module,
+                                  enum tcim_direction direction,
+                                  const char *name,
+                                  tcim_tensor tensor);
+
+/**
+ * Copies a host tensor before it returns, or binds a device tensor.
+ */
+enum tcim_status tcim_module_set_input(tcim_module module, const char *name, tcim_tensor tensor);
+
+/**
+ * A new contiguous host copy of an output. It does not wait for queued runs.
+ */
+enum tcim_status tcim_module_get_output(tcim_module module, const char *name, tcim_tensor *tensor);
+
+/**
+ * Copies an input or an output into `target`. It does not wait for queued runs.
+ */
+enum tcim_status tcim_module_copy_out(tcim_module module,
+                                      enum tcim_direction direction,
+                                      const char *name,
+                                      tcim_tensor target);
+
+/**
+ * Queues `rounds` runs, from 1 to 32767, and waits for the stream if `sync`. A `core_mask` of 0 is the default.
+ */
+enum tcim_status tcim_module_run(tcim_module module, bool sync, int64_t rounds, int64_t core_mask);
+
+/**
+ * As `tcim_stream_sync`, for the module's stream.
+ */
+enum tcim_status tcim_module_sync(tcim_module module);
+
+/**
+ * Replaces the stream that each module starts with.
+ */
+enum tcim_status tcim_module_set_stream(tcim_module module, tcim_stream stream);
+
+/**
+ * Creates `directory`, and writes input_NAME.npy, output_NAME.npy and model.json there.
+ */
+enum tcim_status tcim_module_dump_in_out(tcim_module module, const char *directory);
+
+/**
+ * Sets the inputs that such a directory has.
+ */
+enum tcim_status tcim_module_load_dump_input(tcim_module module, const char *directory);
+
+/**
+ * Supplies the `function` that manifests call `name`, for the runs queued from now on. NULL withdraws it.
+ */
+enum tcim_status npushim_register_model(const char *name, npushim_model_function function, void *user);
+
+enum tcim_status tcim_stream_create(tcim_stream *stream);
+
+/**
+ * Waits for the queued runs, and reports the first that failed.
+ */
+enum tcim_status tcim_stream_sync(tcim_stream stream);
+
+/**
+ * A tensor over a buffer that is large enough.
+ */
+enum tcim_status tcim_tensor_create(tcim_info info, tcim_buffer buffer, tcim_tensor *tensor);
+
+/**
+ * Allocates host memory, or uses the caller's if `data` is not NULL. A `mem_size` of 0 is the info's.
+ */
+enum tcim_status tcim_tensor_create_host(tcim_info info, size_t mem_size, void *data, tcim_tensor *tensor);
+
+/**
+ * Allocates device memory. A `mem_size` of 0 is the info's.
+ */
+enum tcim_status tcim_tensor_create_device(tcim_info info,
+                                           size_t mem_size,
+                                           int device_id,
+                                           const char *backend,
+                                           tcim_tensor *tensor);
+
+/**
+ * One COMPND tensor over the storage of `parts`.
+ */
+enum tcim_status tcim_tensor_merge(const struct tcim_tensor_part *parts, size_t count, tcim_tensor *tensor);
+
+enum tcim_status tcim_tensor_describe(tcim_tensor tensor, struct tcim_tensor_description *description);
+
+enum tcim_status tcim_tensor_get_info(tcim_tensor tensor, tcim_info *info);
+
+/**
+ * Fails for a tensor that has parts.
+ */
+enum tcim_status tcim_tensor_get_buffer(tcim_tensor tensor, tcim_buffer *buffer);
+
+/**
+ * One part, and its position in the whole: a number for each dimension, unless `offset` is NULL.
+ */
+enum tcim_status tcim_tensor_get_part(tcim_tensor tensor, size_t index, int64_t *offset, tcim_tensor *part);
+
+/**
+ * Copies between tensors of one format, type and shape, whatever their layouts and places.
+ */
+enum tcim_status tcim_tensor_copy_to(tcim_tensor source, tcim_tensor target);
+
+/**
+ * A host tensor that already suits shares its memory with the result.
+ */
+enum tcim_status tcim_tensor_to_host(tcim_tensor tensor, bool contiguous, tcim_tensor *result);
+
+/**
+ * Converts between contiguous host tensors, with the scales of the one that holds integers.
+ */
+enum tcim_status tcim_tensor_cast_to(tcim_tensor source, tcim_tensor target);
+
+/**
+ * A new contiguous host tensor with no scales.
+ */
+enum tcim_status tcim_tensor_as_type(tcim_tensor tensor,
+                                     enum tcim_data_type data_type,
+                                     bool with_data,
+                                     tcim_tensor *result);
+
+/**
+ * New memory with the same layout in the same place.
+ */
+enum tcim_status tcim_tensor_clone(tcim_tensor tensor, bool with_data, tcim_tensor *clone);
+
+/**
+ * The same memory, with strides filled in and rank 0 made [1].
+ */
+enum tcim_status tcim_tensor_as_formular(tcim_tensor tensor, tcim_tensor *view);
+
+/**
+ * Zeroes the elements, and no byte between them.
+ */
+enum tcim_status tcim_tensor_set_zero(tcim_tensor tensor);
+
+/**
+ * ND views of an image's planes.
+ */
+enum tcim_status tcim_tensor_split_yuv(tcim_tensor image, tcim_tensor *y, tcim_tensor *uv);
+
+/**
+ * A view of the listed items of the first dimension. It has parts unless they are consecutive.
+ */
+enum tcim_status tcim_tensor_select_batch(tcim_tensor tensor, const int64_t *indices, size_t count, tcim_tensor *view);
+
+/**
+ * A view of a box, given by a start and an extent for each dimension.
+ */
+enum tcim_status tcim_tensor_select_roi(tcim_tensor tensor,
+                                        const int64_t *start,
+                                        size_t start_count,
+                                        const int64_t *shape,
+                                        size_t shape_count,
+                                        tcim_tensor *view);
 
 #ifdef __cplusplus
 }  // extern "C"

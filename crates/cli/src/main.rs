@@ -4,6 +4,7 @@ mod coverage;
 mod doctor;
 mod elf;
 mod explain;
+mod manifest;
 mod run;
 mod sdk;
 mod settings;
@@ -32,6 +33,7 @@ enum Command {
     Doctor(doctor::Doctor),
     Coverage(coverage::Coverage),
     Explain(explain::Explain),
+    Manifest(manifest::Manifest),
     #[command(hide = true, subcommand)]
     Probe(doctor::Probe),
 }
@@ -43,6 +45,7 @@ fn main() -> ExitCode {
         Command::Doctor(command) => command.execute(out),
         Command::Coverage(command) => command.execute(out),
         Command::Explain(command) => command.execute(out),
+        Command::Manifest(command) => command.execute(out),
         Command::Probe(command) => command.execute(out),
     };
     outcome.unwrap_or_else(|error| {

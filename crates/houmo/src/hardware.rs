@@ -1,7 +1,8 @@
 //! The machine's Houmo devices.
 
 use ffi::{Reply, process};
-use machine::{Chip, Houmo};
+use machine::{Chip, Houmo, MIB};
+use sim::DeviceId;
 
 /// The simulated devices, if the machine has any.
 pub fn hardware() -> Reply<Option<&'static Houmo>> {
@@ -38,4 +39,25 @@ impl Device {
     pub fn chip(self) -> Chip {
         self.hardware.chips[self.id as usize]
     }
+
+    /// The simulator's number for it.
+    pub fn sim_id(self) -> Reply<DeviceId> {
+        Ok(process::first_houmo_device(process::machine()?) + self.id)
+    }
+
+    /// Counts every process of the run. A MiB that is partly in use is in use.
+    pub fn memory(self) -> Reply<Megabytes> {
+        let usage = process::sim()?.memory.ledger.usage(self.sim_id()?);
+        let total = (usage.total / MIB) as u32;
+        let used = total.min((usage.total - usage.free()).div_ceil(MIB) as u32);
+        Ok(Megabytes { total, used, free: total - used })
+    }
+}
+
+/// A device's memory, in MiB.
+#[derive(Clone, Copy, Debug)]
+pub struct Megabytes {
+    pub total: u32,
+    pub used: u32,
+    pub free: u32,
 }

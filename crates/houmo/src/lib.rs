@@ -2,6 +2,12 @@
 
 pub mod clock;
 mod hardware;
+mod telemetry;
 pub mod version;
 
-pub use hardware::{Absent, Device, hardware};
+use ffi::vendor::Sdk;
+pub use hardware::{Absent, Device, Megabytes, hardware};
+pub use telemetry::{Board, Busy, Dvfs};
+
+/// The vendor's driver library.
+pub static DRIVER: Sdk = Sdk::new(&["libhal_xh2a.so"], &["HOUMO_SDK_PATH"], &["/usr/local/houmo-sdk"]);

@@ -22,7 +22,7 @@ pub fn file_name(port: &Port) -> String {
     file_name_of(port.direction, &port.name)
 }
 
-fn file_name_of(direction: Direction, name: &str) -> String {
+pub fn file_name_of(direction: Direction, name: &str) -> String {
     format!("{direction}_{}.npy", name.replace('/', "_"))
 }
 

@@ -1,6 +1,4 @@
-// The log handler, and values as text.
-#include <ostream>
-
+// The log handler.
 #include "support.h"
 #include "tcim/tcim_runtime.h"
 
@@ -30,10 +28,6 @@ Status RegisterLogHandler(std::unique_ptr<LogHandler>&& handler) {
     const tcim_status status = tcim_register_log_handler(handler ? &callbacks : nullptr);
     if (status == TCIM_OK) handler.release();
     return to_status(status);
-}
-
-std::ostream& operator<<(std::ostream& os, const Status& status) {
-    return os << fetch_text(tcim_status_name, static_cast<tcim_status>(status));
 }
 
 }  // namespace tcim

@@ -16,6 +16,8 @@
 
 namespace {
 
+constexpr int WARNING_LEVEL = 3, ERROR_LEVEL = 4;
+
 // Runs `body`. Only running out of host memory can make it throw, and then the result is an empty value.
 template <class Body, class Result = std::invoke_result_t<Body>>
 Result guarded(Body body, Result failure = Result()) noexcept {

@@ -1,5 +1,6 @@
 //! Which devices a backend's name stands for, and where each sits.
 
+use std::collections::HashSet;
 use std::ffi::{CStr, c_int};
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -7,9 +8,10 @@ use ffi::{Reply, Text, process};
 use houmo::{Absent, Device};
 use machine::{Houmo, HoumoProduct};
 use options::Backend;
+use sim::host::fork;
 
 use crate::log::{self, Level};
-use crate::status::{absent, invalid};
+use crate::status::{absent, invalid, unsupported};
 use crate::vendor;
 
 /// What an empty name means. The first that is set wins.
@@ -17,6 +19,17 @@ const DEFAULT_VARIABLES: [&str; 2] = ["TCIM_FORCE_BACKEND", "TCIM_BACKEND"];
 
 pub fn is_vendor() -> Reply<bool> {
     Ok(process::options()?.backend == Backend::Vendor)
+}
+
+/// Checks that the classes can be served. Their layout differs between the vendor's releases.
+pub fn require_simulator() -> Reply {
+    if is_vendor()? {
+        return Err(unsupported(
+            "npushim cannot forward TCIM's classes to the vendor's library, only its free functions; to use a card, \
+             build against the vendor's headers and run with its libraries",
+        ));
+    }
+    if fork::in_child() { process::ready() } else { Ok(()) }
 }
 
 /// A backend's name as the caller gave it.
@@ -30,6 +43,7 @@ impl<'a> Name<'a> {
 
     /// The simulated devices of this backend.
     pub fn hardware(self) -> Reply<&'static Houmo> {
+        require_simulator()?;
         let hardware = houmo::hardware()?.ok_or_else(|| absent(Absent::All))?;
         let product = hardware.product;
         let given = (!self.0.is_empty()).then(|| (self.0.to_string_lossy(), ""));
@@ -54,6 +68,12 @@ impl<'a> Name<'a> {
         Device::find(self.hardware()?, id).map_err(absent)
     }
 
+    /// The devices that a model runs on.
+    pub fn devices(self, ids: &[c_int]) -> Reply<Vec<Device>> {
+        check_list(ids)?;
+        ids.iter().map(|&id| self.device(id)).collect()
+    }
+
     pub fn device_count(self) -> Reply<i64> {
         if is_vendor()? { vendor::device_count(self.0) } else { Ok(self.hardware()?.chips.len() as i64) }
     }
@@ -65,6 +85,15 @@ impl<'a> Name<'a> {
 
     pub fn group_id(self, id: c_int) -> Reply<c_int> {
         if is_vendor()? { vendor::group_id(id, self.0) } else { Ok(self.device(id)?.chip().group_id as c_int) }
+    }
+}
+
+pub fn check_list(ids: &[c_int]) -> Reply {
+    let mut seen = HashSet::new();
+    match ids.iter().find(|&id| !seen.insert(id)) {
+        Some(id) => Err(invalid(format!("device {id} is listed twice"))),
+        None if ids.is_empty() => Err(invalid("the list of devices is empty")),
+        None => Ok(()),
     }
 }
 

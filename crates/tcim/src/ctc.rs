@@ -4,7 +4,7 @@ use std::ffi::c_int;
 
 use ffi::Reply;
 
-use crate::backend::Name;
+use crate::backend::{self, Name};
 use crate::status::invalid;
 
 #[derive(Clone, Copy)]
@@ -16,22 +16,19 @@ struct Member {
 
 /// Refuses devices that are not in one group with consecutive chip ids. Their order does not matter.
 pub fn check(backend: Name, devices: &[c_int]) -> Reply {
-    let mut members: Vec<Member> = Vec::new();
+    backend::check_list(devices)?;
+    let mut members = Vec::new();
     for &device in devices {
-        if members.iter().any(|member| member.device == device) {
-            return Err(invalid(format!("device {device} is listed twice")));
-        }
         let (group, chip) = (backend.group_id(device)?, backend.chip_id(device)?);
         if group < 0 || chip < 0 {
             return Err(invalid(format!("the vendor's runtime has no group or chip id for device {device}")));
         }
         members.push(Member { device, group, chip });
     }
-    let Some(first) = members.first() else { return Err(invalid("the list of devices is empty")) };
 
     let mut chips: Vec<_> = members.iter().map(|member| member.chip).collect();
     chips.sort_unstable();
-    let flaw = if members.iter().any(|member| member.group != first.group) {
+    let flaw = if members.iter().any(|member| member.group != members[0].group) {
         "they are not in one group"
     } else if chips.windows(2).any(|pair| pair[1] - pair[0] != 1) {
         "their chip ids are not consecutive"

@@ -2,10 +2,17 @@
 
 mod api;
 mod backend;
+mod buffer;
 mod ctc;
 mod log;
+mod model;
+mod objects;
+mod reset;
 mod status;
+mod stream;
+mod tensor;
 mod text;
 mod vendor;
+mod view;
 
 pub use status::Api;

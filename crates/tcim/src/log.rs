@@ -14,11 +14,19 @@ use crate::text;
 
 const THRESHOLD_VARIABLE: &str = "TCIM_LOG_LEVEL";
 
-/// spdlog's numbers.
+/// In the order of spdlog's numbers.
 #[derive(Clone, Copy, Debug)]
 pub enum Level {
-    Warning = 3,
-    Error = 4,
+    Trace,
+    Debug,
+    Info,
+    Warning,
+    Error,
+    Critical,
+}
+
+impl Level {
+    pub const ALL: [Self; 6] = [Self::Trace, Self::Debug, Self::Info, Self::Warning, Self::Error, Self::Critical];
 }
 
 /// The program's callbacks. The last owner flushes and destroys them.
@@ -111,7 +119,7 @@ fn offer(level: Level, message: impl FnOnce() -> String) -> bool {
 }
 
 fn passes(level: Level) -> bool {
-    threshold().is_none_or(|threshold| level as i32 >= threshold)
+    level as i32 >= threshold().unwrap_or(Level::Info as i32)
 }
 
 fn threshold() -> Option<i32> {

@@ -4,8 +4,9 @@ use std::cell::RefCell;
 use std::ffi::{CString, c_char};
 
 use ffi::vendor::Sdk;
-use ffi::{Code, Rejection};
+use ffi::{Code, Rejection, current_call, process};
 use houmo::Absent;
+use sim::memory::{AccessError, MemoryError};
 
 use crate::api::tcim_status;
 use crate::log::{self, Level};
@@ -83,5 +84,35 @@ pub fn absent(cause: Absent) -> Rejection {
     match cause {
         Absent::All => tcim_status::TCIM_UNAVAILABLE.because(cause),
         Absent::Id { .. } => invalid(cause),
+    }
+}
+
+pub fn unsupported(reason: impl ToString) -> Rejection {
+    tcim_status::TCIM_UNSUPPORTED.because(reason)
+}
+
+pub fn out_of_range(reason: impl ToString) -> Rejection {
+    tcim_status::TCIM_OUT_OF_RANGE.because(reason)
+}
+
+pub fn refusal(error: tcim_model::Error) -> Rejection {
+    match error {
+        tcim_model::Error::Invalid(reason) => invalid(reason),
+        tcim_model::Error::OutOfRange(reason) => out_of_range(reason),
+        tcim_model::Error::Unsupported(reason) => unsupported(reason),
+    }
+}
+
+pub fn no_memory(error: MemoryError) -> Rejection {
+    tcim_status::TCIM_RESOURCE_EXHAUSTED.because(error)
+}
+
+/// Also reports the mistake as a finding, if it is one.
+pub fn bad_access(error: AccessError) -> Rejection {
+    process::report_access(&error, current_call());
+    match error {
+        AccessError::Memory(error) => no_memory(error),
+        AccessError::Overrun { .. } => out_of_range(error),
+        _ => invalid(error),
     }
 }

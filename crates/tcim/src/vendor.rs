@@ -13,8 +13,11 @@ use sim::host::sanitizer;
 use crate::api::{tcim_log_handler, tcim_status};
 use crate::log::Handler;
 
-pub static SDK: Sdk =
-    Sdk::new(&["libtcim_runtime_lite.so"], &["TCIM_RUNTIME_PATH", "HOUMO_PATH"], &["/usr/local/houmo"]);
+pub static SDK: Sdk = Sdk::new(
+    &["libtcim_dev_ctrl.so", "libtcim_runtime_lite.so"],
+    &["TCIM_RUNTIME_PATH", "HOUMO_PATH"],
+    &["/usr/local/houmo"],
+);
 
 const BRIDGE_FILE: &str = "libnpushim_tcim_bridge.so";
 /// By string ABI, as are a function's symbols: the C++11 one, then the older.
@@ -71,6 +74,8 @@ macro_rules! function {
 
 impl Function {
     fn find(&self) -> Reply<(usize, Bridge)> {
+        // Unless the vendor's driver library is loaded first, its runtime would be given ours.
+        _ = houmo::DRIVER.symbol("hm_sys_get_device_info");
         let [cxx11, cow] = self.symbols;
         let (address, abi) = match SDK.symbol(cxx11) {
             Err(missing) if missing.code() == Code::Unsupported && cxx11 != cow => {

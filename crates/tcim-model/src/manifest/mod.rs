@@ -42,6 +42,12 @@ pub struct Port {
     pub state: bool,
 }
 
+impl Port {
+    pub fn is_written(&self) -> bool {
+        self.direction == Direction::Output || self.state
+    }
+}
+
 impl fmt::Display for Port {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{} {:?}", self.direction, self.name)

@@ -1,9 +1,9 @@
-use std::ffi::c_char;
+use std::ffi::{c_char, c_void};
 
 use ffi::{Out, Reply, entry};
 use open_enum::open_enum;
 
-use crate::{backend, status, text, vendor};
+use crate::{backend, objects, status, text, vendor};
 
 /// The values of `tcim::Status`.
 #[open_enum]
@@ -26,6 +26,15 @@ pub enum tcim_status {
     TCIM_ERR_FATAL = 12,
     TCIM_SESSION_EXPIRED = 13,
     TCIM_RECOVERING = 14,
+}
+
+/// A handle. Each one that a function hands out is given back with `tcim_release`.
+pub type tcim_object = *mut c_void;
+
+/// Gives up a handle, unless it is NULL. The object lives on while others use it.
+#[entry]
+pub fn tcim_release(object: tcim_object) -> Reply {
+    objects::release(object)
 }
 
 /// Why this thread's latest failed call failed, or an empty string. Valid until its next failure.

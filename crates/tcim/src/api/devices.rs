@@ -4,7 +4,7 @@ use ffi::{In, Out, Reply, Slot, Text, entry};
 
 use super::tcim_status;
 use crate::backend::{self, Name};
-use crate::status::invalid;
+use crate::status::{invalid, out_of_range};
 use crate::{ctc, text};
 
 /// How many backends the machine's devices support.
@@ -18,8 +18,7 @@ pub fn tcim_get_supported_backend_count(count: Out<usize>) -> Reply {
 #[entry]
 pub fn tcim_get_supported_backend(index: usize, text: Out<c_char>, capacity: usize, length: Out<usize>) -> Reply {
     let names = backend::supported()?;
-    let beyond =
-        || tcim_status::TCIM_OUT_OF_RANGE.because(format!("index is {index}, and the count is {}", names.len()));
+    let beyond = || out_of_range(format!("index is {index}, and the count is {}", names.len()));
     text::deliver(names.get(index).ok_or_else(beyond)?, text, capacity, length)
 }
 
@@ -55,4 +54,10 @@ pub fn tcim_check_ctc(device_ids: In<c_int>, count: usize, backend: Text) -> Rep
     let (backend, devices) = (Name::new(&backend)?, device_ids.to_vec(count)?);
     let is_answer = |code| code == ffi::Code::Vendor(tcim_status::TCIM_INVALID_ARGUMENT.number());
     ctc::check(backend, &devices).map_err(|why| if is_answer(why.code()) { why.quiet() } else { why })
+}
+
+/// Succeeds if the devices exist, and none is listed twice.
+#[entry]
+pub fn tcim_check_devices(device_ids: In<c_int>, count: usize, backend: Text) -> Reply {
+    Name::new(&backend)?.devices(&device_ids.to_vec(count)?).map(drop)
 }

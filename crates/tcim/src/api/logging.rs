@@ -1,8 +1,9 @@
 use std::ffi::{c_char, c_int, c_void};
 
-use ffi::{In, Rejection, Reply, entry};
+use ffi::{In, Rejection, Reply, Text, entry};
 
-use crate::log::{self, Handler};
+use crate::log::{self, Handler, Level};
+use crate::status::invalid;
 use crate::{backend, vendor};
 
 /// Receives the runtime's log. Several threads may call it at once.
@@ -28,5 +29,13 @@ pub fn tcim_register_log_handler(handler: In<tcim_log_handler>) -> Reply {
         vendor::register_log_handler(&handler)?;
     }
     log::install(handler);
+    Ok(())
+}
+
+/// Adds a line to the runtime's log.
+#[entry]
+pub fn tcim_log(level: c_int, message: Text) -> Reply {
+    let known = Level::ALL.into_iter().find(|&known| known as c_int == level);
+    log::write(known.ok_or_else(|| invalid(format!("level is {level}, not 0 to 5")))?, &message.lossy()?);
     Ok(())
 }

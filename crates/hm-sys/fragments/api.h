@@ -1,0 +1,1 @@
+#define HM_HAL_API __attribute__((visibility("default")))

@@ -1,0 +1,100 @@
+//! Houmo's `hm_smi`.
+#![forbid(unsafe_code)]
+
+use std::process::ExitCode;
+use std::time::SystemTime;
+
+use houmo::{Absent, Board, Device, version};
+use smi::Refusal;
+
+const USAGE: &str = "\
+Usage: hm_smi [-a] [-d DEVICE]
+Shows the details of npushim's simulated M50 devices, or of one of them.";
+
+/// The width of a name with its indent, and so the colon's column counted from 0.
+const BUILD_NAMES: usize = 17;
+const DEVICE_NAMES: usize = 25;
+const DDR_SENSORS: [u32; 4] = [0, 2, 4, 5];
+
+fn main() -> ExitCode {
+    smi::run("hm_smi", report)
+}
+
+fn report(arguments: &[&str]) -> Result<String, Refusal> {
+    let (mut words, mut chosen) = (arguments.iter().copied(), None);
+    while let Some(word) = words.next() {
+        match word {
+            "-a" => {}
+            "-d" => chosen = Some(words.next()),
+            "-h" | "--help" => return Ok(format!("{USAGE}\n")),
+            other => return Err(smi::not_simulated(other, USAGE)),
+        }
+    }
+    let hardware = smi::machine()?.houmo.as_ref().ok_or_else(|| Refusal(Absent::All.to_string()))?;
+    let other_product = || Refusal(format!("only the M50's layout is simulated, and the machine has {hardware}"));
+    let board = Board::of(hardware.product).ok_or_else(other_product)?;
+    let count = hardware.chips.len() as u32;
+    let ids = chosen.map_or(Ok(0..count), |value| smi::id("-d", value, count).map(|id| id..id + 1))?;
+
+    let build = [("Build_Time", version::BUILD_TIME), ("HMSW_Version", &release()), ("HM_SMI_Version", "V1.0.0")];
+    let mut blocks = vec![
+        "  sdk build infos\n".to_owned(),
+        build.iter().map(|(name, value)| field(2, BUILD_NAMES, name, value)).collect(),
+        format!("  {}\n", houmo::clock::local(SystemTime::now(), c"%a %b %e %T %Z %Y")),
+    ];
+    for id in ids {
+        blocks.extend([format!("  device{id} detail infos\n"), details(Device { hardware, id }, board)?]);
+    }
+    let rule = format!("{}\n", "-".repeat(80));
+    Ok(format!("{rule}{}{rule}", blocks.join(&rule)))
+}
+
+fn release() -> String {
+    version::RELEASE.to_uppercase()
+}
+
+fn field(indent: usize, names: usize, name: &str, value: &str) -> String {
+    let line = format!("{:indent$}{name:width$}: {value}", "", width = names - indent);
+    format!("{}\n", line.trim_end())
+}
+
+fn details(device: Device, board: &Board) -> Result<String, Refusal> {
+    let top = |name: &str, value: &str| field(2, DEVICE_NAMES, name, value);
+    let nested = |name: &str, value: &str| field(4, DEVICE_NAMES, name, value);
+    let clock = |megahertz| format!("{megahertz}.0 Mhz");
+    let (memory, chip, cores) = (device.memory()?, device.chip(), device.hardware.product.cores);
+    let (idle, warm) = ("0.0 %", &format!("{:.1} C", board.celsius));
+    Ok([
+        top("Driver_Version", &release()),
+        top("Vendor", "Houmo"),
+        top("BDF", &device.pci_address()),
+        top("Dev", &device.id.to_string()),
+        top("Cur_BandWidth", &format!("{} x {}lane", board.link_speed, board.lanes)),
+        top("Power_Management", ""),
+        nested("DVFS_Mode", "performance"),
+        nested("Cur_Ipu_Freq", &clock(board.top_megahertz)),
+        nested("Lock_Ipu_Max_Clock", &clock(board.top_megahertz)),
+        nested("Lock_Ipu_Min_Clock", &clock(board.idle_megahertz)),
+        nested("IPU_Load", idle),
+        top("Firmware_Version", &release()),
+        top("IPU_Infos", ""),
+        nested("Core_Num", &cores.to_string()),
+        nested("Core_Freq", &clock(board.top_megahertz)),
+        nested("Voltage", &format!("{:.1} mV", board.millivolts)),
+        (0..cores).map(|core| nested(&format!("Core{core}_Util"), idle)).collect(),
+        nested("Average_Util", idle),
+        top("Group_Id", &chip.smi_group_id.to_string()),
+        top("Chip_Id", &chip.chip_id.to_string()),
+        top("SN", &device.serial_number()),
+        top("PN", "NPUSHIM0"),
+        top("Model", &board.model_name(device)),
+        top("DDR_Memory_Infos", ""),
+        nested("DDR_Memory_Free", &format!("{}.0MB", memory.free)),
+        nested("DDR_Memory_Total", &format!("{}.0MB", memory.total)),
+        top("Temperature", ""),
+        DDR_SENSORS.iter().map(|sensor| nested(&format!("DDR{sensor}"), warm)).collect(),
+        (0..cores).map(|core| nested(&format!("Core{core}"), warm)).collect(),
+        top("Board_Power", &format!("{:.2} W", board.watts)),
+    ]
+    .concat())
+}

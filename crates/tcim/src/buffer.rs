@@ -1,0 +1,150 @@
+//! Ranges of host or device memory.
+
+use std::alloc::{self, Layout};
+use std::sync::Arc;
+
+use check::{Finding, Kind, Severity};
+use ffi::{Addr, Reply, current_call, process};
+use houmo::Device;
+use sim::memory::{Bytes, Memory, MemoryError, Page, Place, Region};
+
+use crate::objects::Object;
+use crate::status::{bad_access, invalid, no_memory, out_of_range};
+
+const HOST_ALIGNMENT: usize = 64;
+
+enum Allocation {
+    /// From the program's allocator, so that its sanitizers watch the bounds.
+    Host(Addr, Layout),
+    Device(Addr, &'static Memory),
+}
+
+impl Drop for Allocation {
+    fn drop(&mut self) {
+        match *self {
+            // SAFETY: allocated with this layout, and every buffer over it is gone.
+            Self::Host(addr, layout) => unsafe { alloc::dealloc(addr.as_ptr().cast(), layout) },
+            Self::Device(addr, memory) => _ = memory.free(addr, |_| true),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Buffer {
+    /// `None` on the host.
+    pub device: Option<Device>,
+    /// `None` if the buffer is empty.
+    pub region: Option<Region>,
+    /// `None` if the program owns the memory.
+    _owner: Option<Arc<Allocation>>,
+}
+
+impl Object for Buffer {
+    const KIND: &str = "buffer";
+}
+
+pub fn memory() -> Reply<&'static Memory> {
+    Ok(process::sim()?.memory)
+}
+
+impl Buffer {
+    pub fn allocate(device: Option<Device>, size: usize) -> Reply<Self> {
+        if size == 0 {
+            return Ok(Self { device, region: None, _owner: None });
+        }
+        let memory = memory()?;
+        let (addr, allocation) = match device {
+            Some(device) => {
+                let place = Place::Device(device.sim_id()?);
+                let addr = memory.allocate(place, size, Page::Normal).map_err(|error| match error {
+                    MemoryError::Full { wanted, free, .. } => {
+                        no_memory(MemoryError::Full { device: device.id, wanted, free })
+                    }
+                    error => no_memory(error),
+                })?;
+                (addr, Allocation::Device(addr, memory))
+            }
+            None => {
+                let too_much = || no_memory(MemoryError::HostFull { wanted: size });
+                let layout = Layout::from_size_align(size, HOST_ALIGNMENT).map_err(|_| too_much())?;
+                // SAFETY: the size is not 0, and the address is used only while the allocation lives.
+                let addr = Some(unsafe { Addr::from_ptr(alloc::alloc(layout).cast()) }).filter(|addr| !addr.is_null());
+                addr.map(|addr| (addr, Allocation::Host(addr, layout))).ok_or_else(too_much)?
+            }
+        };
+        Ok(Self { _owner: Some(Arc::new(allocation)), ..Self::wrap(device, addr, size)? })
+    }
+
+    /// Over memory that the program owns, which must be where `device` says.
+    pub fn wrap(device: Option<Device>, addr: Addr, size: usize) -> Reply<Self> {
+        if size == 0 {
+            return Self::allocate(device, 0);
+        }
+        if addr.is_null() {
+            return Err(invalid("the pointer to the memory is null"));
+        }
+        let region = memory()?.region(addr, size).map_err(bad_access)?;
+        match (device, region.place()) {
+            (None, Place::Device(_)) => Err(invalid(format!("{addr} is device memory, and host memory is needed"))),
+            (Some(device), place) if place != Place::Device(device.sim_id()?) => {
+                let actual = if place.is_device() { "another device's memory" } else { "host memory" };
+                Err(invalid(format!("{addr} is {actual}, not memory of device {}", device.id)))
+            }
+            _ => Ok(Self { device, region: Some(region), _owner: None }),
+        }
+    }
+
+    pub fn addr(&self) -> Addr {
+        self.region.map_or(Addr::NULL, |region| region.addr())
+    }
+
+    pub fn size(&self) -> usize {
+        self.region.map_or(0, |region| region.size())
+    }
+
+    /// A view, which keeps the allocation alive.
+    pub fn part(&self, offset: usize, size: usize) -> Reply<Self> {
+        if offset.checked_add(size).is_none_or(|end| end > self.size()) {
+            return Err(out_of_range(format!(
+                "{size} bytes at offset {offset} leave the buffer of {} bytes",
+                self.size()
+            )));
+        }
+        let region = self.region.filter(|_| size > 0).and_then(|region| region.part(offset, size));
+        Ok(Self { region, ..self.clone() })
+    }
+
+    /// As `part`, for a range that is about to be read or written.
+    pub fn accessed(&self, offset: usize, size: usize) -> Reply<Self> {
+        self.part(offset, size).inspect_err(|overrun| {
+            let message = overrun.message().to_owned();
+            let finding = Finding::new(Kind::OutOfBounds, Severity::Error, current_call().name, message);
+            process::report(&finding.whatever_the_numbers());
+        })
+    }
+
+    /// `None` if the buffer is empty.
+    pub fn bytes(&self) -> Reply<Option<Bytes>> {
+        let memory = memory()?;
+        self.region.map(|region| memory.bytes(&region).map_err(bad_access)).transpose()
+    }
+
+    /// From a buffer of the same size.
+    pub fn copy_from(&self, source: &Self) -> Reply {
+        let Some((to, from)) = self.region.zip(source.region) else { return Ok(()) };
+        memory()?.copy(&to, &from).map_err(bad_access)
+    }
+
+    pub fn fill(&self, byte: u8) -> Reply {
+        self.bytes()?.inspect(|bytes| bytes.fill([byte; 4]));
+        Ok(())
+    }
+
+    pub fn duplicate(&self, with_data: bool) -> Reply<Self> {
+        let copy = Self::allocate(self.device, self.size())?;
+        if with_data {
+            copy.copy_from(self)?;
+        }
+        Ok(copy)
+    }
+}

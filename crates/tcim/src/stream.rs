@@ -1,0 +1,104 @@
+//! Streams, on which modules queue their runs.
+
+use std::sync::Arc;
+
+use ffi::{Rejection, Reply, current_call, process};
+use once_cell::sync::OnceCell;
+use parking_lot::Mutex;
+use sim::stream::{Fault, Op, Point, Scheduler, StreamId, WaitError, Work};
+
+use crate::api::tcim_status;
+use crate::log::{self, Level};
+use crate::objects::Object;
+use crate::tensor::Tensor;
+
+/// Why a run failed, and the status that reports it.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{reason}")]
+pub struct RunError {
+    pub status: tcim_status,
+    pub reason: String,
+}
+
+impl RunError {
+    /// A fault that is not ours gets a status that clients do not retry.
+    pub fn of(fault: &Fault) -> Self {
+        let status = match fault {
+            Fault::Work(cause) => cause.downcast_ref::<Self>().map_or(tcim_status::TCIM_ERR_FATAL, |run| run.status),
+            _ => tcim_status::TCIM_INVALID_ARGUMENT,
+        };
+        Self { status, reason: fault.to_string() }
+    }
+}
+
+impl From<RunError> for Fault {
+    fn from(error: RunError) -> Self {
+        Self::Work(Box::new(error))
+    }
+}
+
+#[derive(Default)]
+pub struct Stream {
+    /// Made for the first run.
+    real: OnceCell<(&'static Scheduler, StreamId)>,
+    pending: Mutex<Pending>,
+}
+
+/// What the host has not yet seen complete.
+#[derive(Default)]
+struct Pending {
+    last: Option<Point>,
+    /// Tensors that were unbound while work up to some task used them.
+    retired: Vec<(u64, Tensor)>,
+}
+
+impl Object for Stream {
+    const KIND: &str = "stream";
+}
+
+impl Stream {
+    pub fn submit(&self, work: impl Work + 'static) -> Reply {
+        let scheduler = process::sim()?.streams;
+        let &(_, id) = self.real.get_or_init(|| (scheduler, scheduler.create(process::stream_group(|_| {}))));
+        let point = scheduler.submit(id, Op::Work(Arc::new(work)), current_call()).map_err(failure)?;
+        let last = &mut self.pending.lock().last;
+        *last = Some(last.filter(|last| last.task > point.task).unwrap_or(point));
+        Ok(())
+    }
+
+    pub fn has_pending_work(&self) -> bool {
+        self.pending.lock().last.is_some()
+    }
+
+    /// Keeps `tensor` alive until the host has waited for the work that is queued now.
+    pub fn retire(&self, tensor: Tensor) {
+        let pending = &mut *self.pending.lock();
+        pending.retired.extend(pending.last.map(|last| (last.task, tensor)));
+    }
+
+    /// Reports the first run that failed since the last call.
+    pub fn synchronize(&self) -> Reply {
+        let Some(&(scheduler, id)) = self.real.get() else { return Ok(()) };
+        let seen = self.pending.lock().last.map_or(0, |last| last.task);
+        let outcome = scheduler.synchronize(id, None);
+        let mut pending = self.pending.lock();
+        pending.last.take_if(|last| last.task <= seen);
+        pending.retired.retain(|&(task, _)| task > seen);
+        outcome.map_err(failure)
+    }
+}
+
+impl Drop for Stream {
+    fn drop(&mut self) {
+        if let Err(rejection) = self.synchronize() {
+            log::write(Level::Error, &format!("nothing waited for a run that failed: {}", rejection.message()));
+        }
+        self.real.get().inspect(|(scheduler, id)| scheduler.destroy(*id));
+    }
+}
+
+fn failure(error: WaitError) -> Rejection {
+    let WaitError::Failed(failure) = &error else { return tcim_status::TCIM_ERR_FATAL.because(error) };
+    let RunError { status, reason } = RunError::of(&failure.fault);
+    status.because(reason)
+}
