@@ -2,7 +2,9 @@
 #include <sstream>
 
 #include "capture.h"
+#include "hm_sys.h"
 #include "npushim/tcim.h"
+#include "tcim/tcim_dev_ctrl.h"
 
 namespace {
 
@@ -18,6 +20,7 @@ void expect_no_vendor(const char* path, const char* reason) {
     EXPECT_CONTAINS(text.c_str(), path);
     EXPECT_CONTAINS(text.c_str(), reason);
     EXPECT(tcim::GetDeviceChipId(0) < 0 && tcim::GetVersion().empty() && tcim::GetSupportedBackend().empty());
+    EXPECT_EQ(hm_sys_get_core_count(0), -1);
     std::ostringstream status;
     status << tcim::RegisterLogHandler(std::make_unique<Mortal>());
     EXPECT(status.str() == "UNINITIALIZED");
@@ -60,6 +63,25 @@ TEST(a_handler_is_destroyed_once_and_only_if_it_was_taken) {
     EXPECT(kept && Mortal::deaths == 1);
 }
 
+TEST(the_classes_say_what_to_do) {
+    const char advice[] = "build against the vendor's headers";
+    EXPECT_REFUSED(tcim::Module("model.hmm").GetInitStatus(), tcim::UNSUPPORTED, advice);
+    EXPECT_REFUSED(tcim::Buffer::CreateHostBuffer(8).GetInitStatus(), tcim::UNSUPPORTED, advice);
+    EXPECT_REFUSED(tcim::TensorInfo::CreateNDInfo({1}, tcim::INT8).GetInitStatus(), tcim::UNSUPPORTED, advice);
+    EXPECT_REFUSED(tcim::Stream().GetInitStatus(), tcim::UNSUPPORTED, advice);
+    EXPECT_REFUSED(tcim::Module::WeightManager::CreateWeightManager(0).GetInitStatus(), tcim::UNSUPPORTED, advice);
+    EXPECT_REFUSED(tcim::dev_ctrl::HalDeviceFactory::Create() == nullptr, true, advice);
+}
+
+TEST(hm_sys_passes_through) {
+    hm_device_info info = {};
+    EXPECT_EQ(hm_sys_get_device_info(&info), 1);
+    EXPECT_EQ(info.device_ids[0], 9);
+    EXPECT(hm_sys_get_ipu_utili_rate(3) == 0.75f);
+    EXPECT_CONTAINS(on_stderr([] { EXPECT(hm_sys_get_ipu_core_utili_rate(0, 0) < 0); }).c_str(),
+                    "has no hm_sys_get_ipu_core_utili_rate");
+}
+
 TEST(the_topology_functions_are_optional) {
     setenv("NPUSHIM_VENDOR_PATH", TREES "/older", 1);
     EXPECT_EQ(tcim::GetDeviceNum(), 100);
@@ -67,9 +89,10 @@ TEST(the_topology_functions_are_optional) {
     EXPECT_REFUSED(tcim::GetDeviceGroupId(0), -1, "nor has it _ZN4tcim16GetDeviceGroupIdEiRKSs");
 }
 
-TEST(the_vendors_variable_finds_the_library) {
+TEST(the_vendors_variables_find_the_libraries) {
     unsetenv("NPUSHIM_VENDOR_PATH");
     setenv("TCIM_RUNTIME_PATH", TREES "/abi0", 1);
+    setenv("HOUMO_SDK_PATH", TREES "/abi0", 1);
     EXPECT_EQ(tcim::GetDeviceNum(), 100);
 }
 

@@ -4,6 +4,8 @@
 
 #include "tcim/tcim_runtime.h"
 
+extern "C" int hal_private_count();
+
 namespace tcim {
 
 static std::unique_ptr<LogHandler> log_handler;
@@ -11,7 +13,7 @@ static std::unique_ptr<LogHandler> log_handler;
 int64_t GetDeviceNum(const std::string& backend_name) {
     if (backend_name == "throw") throw std::runtime_error("no driver");
     if (log_handler) log_handler->OnLog("counting " + backend_name, 3);
-    return 100 + backend_name.size();
+    return hal_private_count() + backend_name.size();
 }
 
 #ifndef WITHOUT_TOPOLOGY

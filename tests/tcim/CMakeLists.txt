@@ -1,9 +1,21 @@
-add_compile_definitions(HERE="${CMAKE_CURRENT_SOURCE_DIR}")
+add_compile_definitions(HERE="${CMAKE_CURRENT_SOURCE_DIR}" SDK="${SDK}")
+link_directories("${SDK}/hal/lib")
 
 # The other half of this program has the older string ABI.
 test_program(tcim_runtime SOURCES topology.cpp logging.cpp old_abi.cpp LIBRARIES tcim_runtime_lite)
 set_source_files_properties(old_abi.cpp PROPERTIES COMPILE_DEFINITIONS _GLIBCXX_USE_CXX11_ABI=0)
 run_test(tcim.runtime COMMAND tcim_runtime)
+
+add_library(tcim_stand_in MODULE stand_in.c)
+test_program(tcim_models SOURCES bad_input.cpp devices.cpp loading.cpp recordings.cpp running.cpp views.cpp
+             LIBRARIES tcim_runtime_lite tcim_dev_ctrl hal_xh2a npushim OPTIONS -DSTAND_IN="$<TARGET_FILE:tcim_stand_in>")
+add_dependencies(tcim_models tcim_stand_in)
+run_test(tcim.models.lazy COMMAND tcim_models ENVIRONMENT NPUSHIM_CHECK=all)
+run_test(tcim.models.eager COMMAND tcim_models SCHEDULE eager)
+run_test(tcim.models.random COMMAND tcim_models SCHEDULE random:7)
+
+test_program(tcim_findings SOURCES findings.cpp LIBRARIES tcim_runtime_lite npushim)
+run_test(tcim.findings COMMAND tcim_findings FINDINGS)
 
 test_program(tcim_c_abi SOURCES c_abi.c LIBRARIES npushim)
 run_test(tcim.c_abi COMMAND tcim_c_abi)
