@@ -1,0 +1,3 @@
+tcim:
+	$(BUILD_CXX) tcim.cpp -o $(OUT)/tcim -ltcim_runtime_lite
+	$(OUT)/tcim
