@@ -6,13 +6,28 @@ TARGET := $(or $(CARGO_TARGET_DIR),target)
 SDK := build/sdk
 XTASK := $(CARGO) run --quiet --locked --package xtask --
 
-export PATH := $(PATH):$(CURDIR)/build/tools/bin
+PREFIX ?= /opt/npushim
+DIST_DIR ?= build
+VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
+DIST := npushim-$(VERSION)-$(shell uname -m)-linux
 
-.PHONY: sdk demo test test-rust test-c headers lint bench clean cmake
+export PATH := $(CURDIR)/build/tools/bin:$(PATH)
+
+.PHONY: sdk install dist demo test test-rust test-c headers lint bench clean cmake
 
 sdk:
 	$(CARGO) build --release --locked --workspace --exclude xtask
 	$(XTASK) sdk --artifacts "$(TARGET)/release" --cache build/objects --out $(SDK)
+
+# The tree has the vendors' shape, with lib as a link, so it needs a directory of its own.
+install: sdk
+	@if [ -d "$(DESTDIR)$(PREFIX)/lib" ] && [ ! -L "$(DESTDIR)$(PREFIX)/lib" ]; then \
+	    echo "$(DESTDIR)$(PREFIX) has a lib directory already; choose a PREFIX of npushim's own" >&2; exit 1; fi
+	mkdir -p "$(DESTDIR)$(PREFIX)"
+	cp -RP --remove-destination --preserve=mode "$(SDK)"/* "$(DESTDIR)$(PREFIX)"
+
+dist: sdk
+	tar -czf "$(DIST_DIR)/$(DIST).tar.gz" --sort=name --owner=0 --group=0 --numeric-owner -C "$(SDK)" --transform 's,^\.,$(DIST),S' .
 
 demo: sdk
 	@$(MAKE) --no-print-directory -C examples-c SDK=../$(SDK) OUT=../build/examples run
@@ -29,7 +44,7 @@ test-c: sdk cmake
 	cd build/tests && ctest --output-on-failure --parallel $(JOBS) $(CTEST)
 
 cmake:
-	@command -v cmake >/dev/null && command -v ctest >/dev/null || scripts/provide-cmake.sh build/tools
+	@ctest --version 2>/dev/null | grep -Eq 'version (3\.(1[6-9]|[2-9][0-9])|[4-9])' || scripts/provide-cmake.sh build/tools
 
 bench: sdk
 	@$(MAKE) --no-print-directory -C bench SDK=../$(SDK) OUT=../build/bench

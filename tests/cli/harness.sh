@@ -1,48 +1,8 @@
 # shellcheck shell=bash
-# Runs every function named test_*, each in a new directory and with none of the SDK's variables set.
-set -euo pipefail
-
-SDK=$(realpath "$SDK")
-HERE=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
-export SDK HERE NPUSHIM=$SDK/bin/npushim
-unset LD_LIBRARY_PATH "${!ASCEND_@}" "${!NPUSHIM_@}"
-
-fail() {
-    printf 'line %s: %s\n--- stdout\n%s\n--- stderr\n%s\n' "${BASH_LINENO[1]}" "$1" "$(cat out)" "$(cat err)" >&2
-    exit 1
-}
-
-# exits STATUS COMMAND...: the command's output goes to the files `out` and `err`.
-exits() {
-    local status=0
-    "${@:2}" >out 2>err || status=$?
-    ((status == $1)) || fail "the status is $status, not $1"
-}
-
-has() { grep -qF -- "$2" "$1" || fail "$1 lacks: $2"; }
-lacks() { ! grep -qF -- "$2" "$1" || fail "$1 has: $2"; }
-is() { [[ $(cat "$1") == "$2" ]] || fail "$1 is not: $2"; }
-
-eventually() {
-    for _ in {1..600}; do
-        "$@" && return
-        sleep 0.05
-    done
-    fail "never true: $*"
-}
+# shellcheck source=tests/support/harness.sh
+source "$(dirname "${BASH_SOURCE[0]}")/../support/harness.sh"
 
 # link_client OUTPUT FLAG...: builds client.c with flags of the test's own.
 link_client() {
     "$CC" "$HERE/client.c" -I"$SDK/include" -L"$SDK/lib64" -lascendcl -o "$@"
-}
-
-run_tests() {
-    local name
-    scratch=$(realpath "$(mktemp -d)")
-    trap 'rm -rf "$scratch"' EXIT
-    for name in $(compgen -A function test_); do
-        echo "$name"
-        mkdir "$scratch/$name"
-        (cd "$scratch/$name"; "$name")
-    done
 }

@@ -122,6 +122,7 @@ test_the_vendor_backend_keeps_the_users_sdk() {
     ASCEND_HOME_PATH=/theirs LD_LIBRARY_PATH=/theirs/lib64 \
         exits 0 "$NPUSHIM" run --backend vendor printenv ASCEND_HOME_PATH LD_LIBRARY_PATH PATH
     is out "/theirs"$'\n'"$SDK/lib64:$SDK/hal/lib:/theirs/lib64"$'\n'"$PATH:$SDK/bin"
+    exits 1 "$NPUSHIM" run --backend vendor printenv ASCEND_OPP_PATH
 }
 
 test_the_tree_is_found_through_a_link_and_after_a_move() {

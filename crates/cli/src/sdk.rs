@@ -72,10 +72,8 @@ impl Sdk {
         for (name, place) in TOOL_PATHS {
             variables.push(self.extend_list(name, &[place], ours_win)?);
         }
-        for (name, place) in VENDOR_VARIABLES {
-            if ours_win || env::var_os(name).is_none_or(|value| value.is_empty()) {
-                variables.push((name, self.path(place).into()));
-            }
+        if ours_win {
+            variables.extend(VENDOR_VARIABLES.map(|(name, place)| (name, self.path(place).into())));
         }
         Ok(variables)
     }

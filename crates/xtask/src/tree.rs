@@ -8,13 +8,14 @@ use anyhow::Result;
 
 use crate::libraries::Builder;
 use crate::manifest::Manifest;
-use crate::{exports, files};
+use crate::{exports, files, packages};
 
 const CORE: &str = "libnpushim.so";
 
 pub fn assemble(root: &Path, manifest: &Manifest, artifacts: &Path, cache: &Path, tree: &Path) -> Result<()> {
     fs::create_dir_all(cache)?;
     let mut copies = vec![(artifacts.join(CORE), tree.join("lib64").join(CORE))];
+    copies.push((root.join("LICENSE"), tree.join("share/doc/npushim/LICENSE")));
     copies.extend(manifest.programs.iter().map(|name| (artifacts.join(name), tree.join("bin").join(name))));
     for (from, to) in [(root.join("include"), tree.join("include")), (root.join("crates/xtask/tree"), tree.to_owned())]
     {
@@ -37,6 +38,12 @@ pub fn assemble(root: &Path, manifest: &Manifest, artifacts: &Path, cache: &Path
     for library in &manifest.libraries {
         builder.build(library)?;
         wanted.insert(tree.join(&library.path));
+    }
+
+    let core = Path::new("lib64").join(CORE);
+    for (path, text) in packages::files(manifest.libraries.iter().map(|library| &*library.path).chain([&*core])) {
+        files::write(&tree.join(&path), text.as_bytes())?;
+        wanted.insert(tree.join(path));
     }
 
     for leftover in files::files_below(tree)?.iter().filter(|path| !wanted.contains(*path)) {

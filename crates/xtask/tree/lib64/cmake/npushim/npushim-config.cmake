@@ -1,0 +1,86 @@
+# find_package(npushim) gives a target npushim::NAME for each library in this tree, and npushim_add_test.
+
+get_filename_component(npushim_ROOT_DIR "${CMAKE_CURRENT_LIST_FILE}" REALPATH)
+get_filename_component(npushim_ROOT_DIR "${npushim_ROOT_DIR}/../../../.." ABSOLUTE)
+
+if(NOT TARGET npushim::cli)
+  add_executable(npushim::cli IMPORTED)
+  set_target_properties(npushim::cli PROPERTIES IMPORTED_LOCATION "${npushim_ROOT_DIR}/bin/npushim")
+
+  file(GLOB _npushim_libraries "${npushim_ROOT_DIR}/lib64/lib*.so" "${npushim_ROOT_DIR}/hal/lib/lib*.so")
+  foreach(_npushim_library IN LISTS _npushim_libraries)
+    get_filename_component(_npushim_file "${_npushim_library}" NAME)
+    string(REGEX REPLACE "^lib(.*)\\.so$" "npushim::\\1" _npushim_target "${_npushim_file}")
+    if(NOT TARGET ${_npushim_target})
+      add_library(${_npushim_target} SHARED IMPORTED)
+      set_target_properties(${_npushim_target} PROPERTIES
+        IMPORTED_LOCATION "${_npushim_library}"
+        IMPORTED_SONAME "${_npushim_file}"
+        INTERFACE_INCLUDE_DIRECTORIES "${npushim_ROOT_DIR}/include")
+    endif()
+  endforeach()
+
+  # Static, as the vendor's is. It opens libnpushim.so at run time, which the run path leads it to.
+  add_library(npushim::tiling_api STATIC IMPORTED)
+  set_target_properties(npushim::tiling_api PROPERTIES
+    IMPORTED_LOCATION "${npushim_ROOT_DIR}/lib64/libtiling_api.a"
+    IMPORTED_LINK_INTERFACE_LANGUAGES CXX
+    INTERFACE_LINK_LIBRARIES "npushim::npushim;${CMAKE_DL_LIBS}")
+  unset(_npushim_libraries)
+  unset(_npushim_file)
+  unset(_npushim_target)
+endif()
+
+# npushim_add_test(NAME name COMMAND program [argument...]
+#                  [MACHINE name-or-file] [RANKS count] [CHECK level] [SCHEDULE order] [FAULT spec] [STRICT]
+#                  [REPORT file] [TRACE file] [KERNELS library] [OPTIONS option...]
+#                  [ENVIRONMENT name=value...] [WORKING_DIRECTORY directory])
+#
+# Adds a test that runs under `npushim run`, so an error finding fails it. The program and KERNELS may be
+# targets. A relative machine file is looked for beside the calling CMakeLists.txt.
+function(npushim_add_test)
+  set(passed_on MACHINE CHECK SCHEDULE FAULT REPORT TRACE KERNELS)
+  cmake_parse_arguments(PARSE_ARGV 0 ARG "STRICT" "NAME;RANKS;WORKING_DIRECTORY;${passed_on}" "COMMAND;OPTIONS;ENVIRONMENT")
+  if(NOT DEFINED ARG_NAME OR NOT DEFINED ARG_COMMAND)
+    message(FATAL_ERROR "npushim_add_test needs a NAME and a COMMAND")
+  elseif(DEFINED ARG_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "npushim_add_test does not take: ${ARG_UNPARSED_ARGUMENTS}")
+  elseif(DEFINED ARG_KEYWORDS_MISSING_VALUES)
+    message(FATAL_ERROR "npushim_add_test needs a value for: ${ARG_KEYWORDS_MISSING_VALUES}")
+  endif()
+
+  list(GET ARG_COMMAND 0 program)
+  if(TARGET "${program}")
+    list(REMOVE_AT ARG_COMMAND 0)
+    list(INSERT ARG_COMMAND 0 "$<TARGET_FILE:${program}>")
+  endif()
+  if(TARGET "${ARG_KERNELS}")
+    set(ARG_KERNELS "$<TARGET_FILE:${ARG_KERNELS}>")
+  endif()
+  if(DEFINED ARG_MACHINE AND EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${ARG_MACHINE}"
+     AND NOT IS_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/${ARG_MACHINE}")
+    set(ARG_MACHINE "${CMAKE_CURRENT_SOURCE_DIR}/${ARG_MACHINE}")
+  endif()
+
+  set(options "${ARG_OPTIONS}")
+  foreach(keyword IN LISTS passed_on)
+    if(DEFINED ARG_${keyword})
+      string(TOLOWER "${keyword}" flag)
+      string(REPLACE ";" "\;" value "${ARG_${keyword}}")
+      list(APPEND options "--${flag}=${value}")
+    endif()
+  endforeach()
+  if(ARG_STRICT)
+    list(APPEND options --strict)
+  endif()
+  if(DEFINED ARG_RANKS)
+    list(APPEND options -n "${ARG_RANKS}")
+  endif()
+
+  add_test(NAME "${ARG_NAME}" COMMAND npushim::cli run ${options} -- ${ARG_COMMAND})
+  foreach(property ENVIRONMENT WORKING_DIRECTORY)
+    if(DEFINED ARG_${property})
+      set_tests_properties("${ARG_NAME}" PROPERTIES ${property} "${ARG_${property}}")
+    endif()
+  endforeach()
+endfunction()
