@@ -94,8 +94,8 @@ impl Event {
         (state.record, state.was_reset) = (record, false);
     }
 
-    /// Checks a record (0) or a wait (1).
-    fn check_use(&self, kind: usize, external: bool) -> Reply {
+    /// Checks a record (0) or a wait (1). Only a use that passes settles whether the event is external.
+    fn check_use(&self, kind: usize, stream: &Stream, external: bool) -> Reply {
         ensure!(
             !self.has(ACL_EVENT_DEVICE_USE_ONLY),
             bad_value,
@@ -103,6 +103,9 @@ impl Event {
         );
         if external && (self.flavor, self.flags) != (Flavor::Ex, ACL_EVENT_SYNC) {
             return Err(wrong_event("external use needs an Ex event whose flag is exactly ACL_EVENT_SYNC"));
+        }
+        if external {
+            stream.capturing_lane()?;
         }
         let first = *self.state.lock().external[kind].get_or_insert(external);
         ensure!(
@@ -115,7 +118,7 @@ impl Event {
     }
 
     pub fn record(self: &Arc<Self>, stream: &Stream, external: bool) -> Reply {
-        self.check_use(0, external)?;
+        self.check_use(0, stream, external)?;
         if external {
             let event = self.clone();
             return stream.capturing_lane()?.record(Step::PerLaunch(Box::new(move || {
@@ -156,7 +159,7 @@ impl Event {
     }
 
     pub fn wait(self: &Arc<Self>, stream: &Arc<Stream>, timeout: Option<Duration>, external: bool) -> Reply {
-        self.check_use(1, external)?;
+        self.check_use(1, stream, external)?;
         if external {
             let event = self.clone();
             return stream.capturing_lane()?.record(Step::PerLaunch(Box::new(move || {
@@ -197,7 +200,7 @@ impl Event {
     }
 
     pub fn reset(&self, stream: &Stream) -> Reply {
-        self.check_use(0, false)?;
+        self.check_use(0, stream, false)?;
         let is_latch = self.flavor == Flavor::Latch && self.has(ACL_EVENT_SYNC | ACL_EVENT_EXTERNAL);
         if !is_latch && self.flavor != Flavor::Plain {
             return Err(wrong_event(
