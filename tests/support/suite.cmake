@@ -27,3 +27,10 @@ add_library(test_main STATIC "${CMAKE_CURRENT_LIST_DIR}/test_main.c")
 # As a target, so that programs are linked again when the archive changes.
 add_library(tiling_api STATIC IMPORTED)
 set_target_properties(tiling_api PROPERTIES IMPORTED_LOCATION "${SDK}/lib64/libtiling_api.a")
+
+# The fixtures of acl_fixture.h. Linking them links ACL.
+add_library(acl_fixture STATIC EXCLUDE_FROM_ALL "${CMAKE_CURRENT_LIST_DIR}/acl_fixture.c")
+target_link_libraries(acl_fixture PUBLIC test_main ascendcl)
+
+set(ASCEND_MACHINES atlas-a2 atlas-a3 atlas-350 ascend-310p ascend-310b ascend-910)
+set(SCHEDULES lazy eager random:7)
