@@ -70,3 +70,11 @@ TEST(a_tensor_follows_a_buffer_that_is_assigned_to_it) {
     Tensor().Buffer() = other.Buffer();
     EXPECT_EQ(Tensor().Buffer().Size(), 0);
 }
+
+TEST(a_cast_may_be_in_place_and_at_any_address) {
+    alignas(4) uint8_t bytes[13] = {0, 1, 2, 3};
+    const auto at = [&](tcim::DataType type) { return Tensor::CreateHostTensor(TensorInfo::CreateNDInfo({3}, type), 0, bytes + 1); };
+    Tensor reals = at(tcim::FLOAT32);
+    EXPECT_OK(at(tcim::INT8).CastTo(reals));
+    EXPECT(values(reals.AsType(tcim::FLOAT32).AsType(tcim::INT32)) == (Values{1, 2, 3}));
+}

@@ -24,64 +24,60 @@ pub fn check(from: &Info, to: &Info) -> Result<(), Error> {
     Ok(())
 }
 
-/// Converts tensors that [`check`] accepts. `read` and `write` take a byte offset.
-pub fn convert(from: &Info, to: &Info, read: impl Fn(usize, &mut [u8]), mut write: impl FnMut(usize, &[u8])) {
+/// Converts the data of tensors that [`check`] accepts. Each side must be aligned for its elements.
+pub fn convert(from: &Info, to: &Info, source: &[u8], target: &mut [u8]) {
     let count = from.shape().iter().product();
     let quant = [from, to].into_iter().find(|info| info.element().kind() == 'i').and_then(Info::quant);
-    let (mut reals, mut halves) = ([0f32; CHUNK], [f16::ZERO; CHUNK]);
-    let (mut bytes, mut shorts, mut words) = ([0i8; CHUNK], [0i16; CHUNK], [0i32; CHUNK]);
-    let mut done = 0;
+    let (from_size, to_size) = (from.element().size(), to.element().size());
+    let (mut between, mut done) = ([0f32; CHUNK], 0);
     while done < count {
         let (block, run) = quant.map_or((0, CHUNK), |quant| quant.block_at(from.shape(), done));
         let scaling = quant.map_or((0.0, 1.0), |quant| (quant.zero_points[block], quant.scales[block]));
         let len = CHUNK.min(run).min(count - done);
-        let (reals, halves) = (&mut reals[..len], &mut halves[..len]);
-
-        let read = |into: &mut [u8]| read(done * from.element().size(), into);
-        match from.element() {
-            Element::Int8 => dequantise(read, &mut bytes[..len], reals, scaling),
-            Element::Int16 => dequantise(read, &mut shorts[..len], reals, scaling),
-            Element::Int32 => dequantise(read, &mut words[..len], reals, scaling),
-            Element::Float16 => {
-                read(halves.as_mut_bytes());
-                halves.convert_to_f32_slice(reals);
+        let source = &source[done * from_size..][..len * from_size];
+        let target = &mut target[done * to_size..][..len * to_size];
+        match (from.element(), to.element()) {
+            (from, to) if from == to => target.copy_from_slice(source),
+            (from, Element::Float32) => widen(from, source, elements_mut(target), scaling),
+            (Element::Float32, to) => narrow(elements(source), to, target, scaling),
+            (from, to) => {
+                widen(from, source, &mut between[..len], scaling);
+                narrow(&between[..len], to, target, scaling);
             }
-            _ => read(reals.as_mut_bytes()),
         }
-        let converted = match to.element() {
-            Element::Int8 => quantise(reals, &mut bytes[..len], scaling, |real| real as i8),
-            Element::Int16 => quantise(reals, &mut shorts[..len], scaling, |real| real as i16),
-            Element::Int32 => quantise(reals, &mut words[..len], scaling, |real| real as i32),
-            Element::Float16 => {
-                halves.convert_from_f32_slice(reals);
-                halves.as_bytes()
-            }
-            _ => reals.as_bytes(),
-        };
-        write(done * to.element().size(), converted);
         done += len;
     }
 }
 
-fn dequantise<T>(read: impl Fn(&mut [u8]), stored: &mut [T], reals: &mut [f32], (zero_point, scale): (f32, f32))
-where
-    T: FromBytes + IntoBytes + Copy + Into<i32>,
-{
-    read(stored.as_mut_bytes());
-    for (real, &value) in zip(reals, &*stored) {
-        *real = (value.into() as f32 - zero_point) * scale;
+fn elements<T: FromBytes + Immutable>(bytes: &[u8]) -> &[T] {
+    <[T]>::ref_from_bytes(bytes).expect("aligned by the caller")
+}
+
+fn elements_mut<T: FromBytes + IntoBytes>(bytes: &mut [u8]) -> &mut [T] {
+    <[T]>::mut_from_bytes(bytes).expect("aligned by the caller")
+}
+
+fn widen(element: Element, source: &[u8], reals: &mut [f32], (zero_point, scale): (f32, f32)) {
+    let real = |stored: i32| (stored as f32 - zero_point) * scale;
+    match element {
+        Element::Int8 => map(elements::<i8>(source), reals, |stored| real(stored.into())),
+        Element::Int16 => map(elements::<i16>(source), reals, |stored| real(stored.into())),
+        Element::Int32 => map(elements(source), reals, real),
+        _ => elements::<f16>(source).convert_to_f32_slice(reals),
     }
 }
 
-/// Rounds ties to even. `narrow` saturates, and makes NaN 0.
-fn quantise<'a, T: IntoBytes + Immutable>(
-    reals: &[f32],
-    stored: &'a mut [T],
-    (zero_point, scale): (f32, f32),
-    narrow: impl Fn(f32) -> T,
-) -> &'a [u8] {
-    for (value, real) in zip(&mut *stored, reals) {
-        *value = narrow((real / scale).round_ties_even() + zero_point);
+/// Rounds ties to even. `as` saturates, and makes NaN 0.
+fn narrow(reals: &[f32], element: Element, target: &mut [u8], (zero_point, scale): (f32, f32)) {
+    let stored = |real: f32| (real / scale).round_ties_even() + zero_point;
+    match element {
+        Element::Int8 => map(reals, elements_mut(target), |real| stored(real) as i8),
+        Element::Int16 => map(reals, elements_mut(target), |real| stored(real) as i16),
+        Element::Int32 => map(reals, elements_mut(target), |real| stored(real) as i32),
+        _ => elements_mut::<f16>(target).convert_from_f32_slice(reals),
     }
-    stored.as_bytes()
+}
+
+fn map<A: Copy, B>(source: &[A], target: &mut [B], convert: impl Fn(A) -> B) {
+    zip(source, target).for_each(|(&from, to)| *to = convert(from));
 }

@@ -1,9 +1,8 @@
 //! Layouts and casts, against the vendor's published logs and plain arithmetic.
 
-use std::cell::RefCell;
-
 use tcim_model::Element::*;
 use tcim_model::{Element, Error, Format, Info, Plane, Quant, cast};
+use zerocopy::IntoBytes;
 
 fn nd(element: Element, shape: &[usize]) -> Info {
     Info::new(Format::Nd, element, shape, &[], 0).unwrap()
@@ -77,10 +76,10 @@ fn runs_cover_each_element_once() {
 
 fn converted(from: &Info, to: &Info, bytes: &[u8]) -> Vec<u8> {
     cast::check(from, to).unwrap();
-    let result = RefCell::new(vec![0xee; to.mem_size()]);
-    let read = |at: usize, into: &mut [u8]| into.copy_from_slice(&bytes[at..][..into.len()]);
-    cast::convert(from, to, read, |at, part| result.borrow_mut()[at..][..part.len()].copy_from_slice(part));
-    result.take()
+    let [mut source, mut target] = [from, to].map(|info| vec![0xeeee_eeee_u32; info.mem_size().div_ceil(4)]);
+    source.as_mut_bytes()[..bytes.len()].copy_from_slice(bytes);
+    cast::convert(from, to, source.as_bytes(), target.as_mut_bytes());
+    target.as_bytes()[..to.mem_size()].to_vec()
 }
 
 fn floats(values: &[f32]) -> Vec<u8> {
@@ -100,6 +99,13 @@ fn halves_have_the_standard_encoding() {
     let (wide, narrow) = (floats(&values.repeat(500)), bits.map(u16::to_le_bytes).as_flattened().repeat(500));
     assert!(converted(&nd(Float32, &[2500]), &nd(Float16, &[2500]), &wide) == narrow);
     assert!(converted(&nd(Float16, &[2500]), &nd(Float32, &[2500]), &narrow) == wide);
+}
+
+#[test]
+fn wider_integers_convert_to_and_from_halves() {
+    let halves = [0x3c00u16, 0xc000, 0x7bff];
+    assert_eq!(converted(&nd(Float16, &[3]), &nd(Int16, &[3]), halves.as_bytes()), [1i16, -2, i16::MAX].as_bytes());
+    assert_eq!(converted(&nd(Int32, &[3]), &nd(Float16, &[3]), [1i32, -2, 65504].as_bytes()), halves.as_bytes());
 }
 
 #[test]

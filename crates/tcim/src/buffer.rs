@@ -1,6 +1,7 @@
 //! Ranges of host or device memory.
 
 use std::alloc::{self, Layout};
+use std::slice;
 use std::sync::Arc;
 
 use check::{Finding, Kind, Severity};
@@ -133,6 +134,26 @@ impl Buffer {
     pub fn copy_from(&self, source: &Self) -> Reply {
         let Some((to, from)) = self.region.zip(source.region) else { return Ok(()) };
         memory()?.copy(&to, &from).map_err(bad_access)
+    }
+
+    pub fn overlaps(&self, other: &Self) -> bool {
+        let [ours, theirs] = [self, other].map(|buffer| buffer.addr().get()..buffer.addr().get() + buffer.size());
+        ours.start < theirs.end && theirs.start < ours.end
+    }
+
+    /// Has `compute` fill this host buffer from another, which it does not overlap.
+    pub fn compute_from(&self, source: &Self, compute: impl FnOnce(&[u8], &mut [u8])) -> Reply {
+        assert!(self.device.is_none() && source.device.is_none() && !self.overlaps(source));
+        if let Some((from, to)) = source.bytes()?.zip(self.bytes()?) {
+            // SAFETY: the ranges are valid and apart, and no queued work uses host buffers.
+            unsafe {
+                compute(
+                    slice::from_raw_parts(from.as_ptr(), from.size()),
+                    slice::from_raw_parts_mut(to.as_ptr(), to.size()),
+                );
+            }
+        }
+        Ok(())
     }
 
     pub fn fill(&self, byte: u8) -> Reply {

@@ -163,13 +163,14 @@ impl Tensor {
             return Err(invalid("a cast needs host tensors; use ToHost(true)"));
         };
         cast::check(&self.info, &target.info).map_err(refusal)?;
-        if self.info.element() == target.info.element() {
-            return self.copy_to(target);
+        let (from, to) = (from.part(0, self.info.dense_size())?, to.part(0, target.info.dense_size())?);
+        let is_aligned = |buffer: &Buffer, info: &Info| buffer.addr().get().is_multiple_of(info.element().size());
+        if is_aligned(&from, &self.info) && is_aligned(&to, &target.info) && !from.overlaps(&to) {
+            return to.compute_from(&from, |source, result| cast::convert(&self.info, &target.info, source, result));
         }
-        if let Some((from, to)) = from.bytes()?.zip(to.bytes()?) {
-            cast::convert(&self.info, &target.info, |at, into| from.read(at, into), |at, data| to.write(at, data));
-        }
-        Ok(())
+        let result = target.duplicate(false)?;
+        self.duplicate(true)?.cast_to(&result)?;
+        result.copy_to(target)
     }
 
     pub fn as_type(&self, element: Element, with_data: bool) -> Reply<Self> {
