@@ -13,6 +13,11 @@ add_dependencies(tcim_models tcim_stand_in)
 run_test(tcim.models.lazy COMMAND tcim_models ENVIRONMENT NPUSHIM_CHECK=all)
 run_test(tcim.models.eager COMMAND tcim_models SCHEDULE eager)
 run_test(tcim.models.random COMMAND tcim_models SCHEDULE random:7)
+find_program(VALGRIND valgrind)
+if(VALGRIND)
+  run_test(tcim.models.valgrind COMMAND "${VALGRIND}" -q --leak-check=full --error-exitcode=1 $<TARGET_FILE:tcim_models>
+           a_function_serves_what_was_not_recorded modules_on_one_stream_form_a_pipeline)
+endif()
 
 test_program(tcim_findings SOURCES findings.cpp LIBRARIES tcim_runtime_lite npushim)
 run_test(tcim.findings COMMAND tcim_findings FINDINGS)
