@@ -24,3 +24,10 @@ run_test(tcim.findings COMMAND tcim_findings FINDINGS)
 
 test_program(tcim_c_abi SOURCES c_abi.c LIBRARIES npushim)
 run_test(tcim.c_abi COMMAND tcim_c_abi)
+
+test_program(tcim_hostile SOURCES hostile.cpp LIBRARIES tcim_runtime_lite npushim)
+run_test(tcim.hostile COMMAND tcim_hostile FINDINGS)
+
+# A project that knows only the vendor's two variables.
+run_test(tcim.project COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/project/build.sh" "${SDK}" "${CMAKE_CURRENT_BINARY_DIR}/project"
+         $<TARGET_FILE:tcim_stand_in>)

@@ -55,17 +55,14 @@ impl Info {
         let info =
             Self { format, element, shape: shape.to_vec(), strides: strides.to_vec(), span, size: 0, quant: None };
         let planes = info.planes();
-        let mut steps = planes.iter().flat_map(|plane| zip(&plane.shape, &plane.strides));
-        require!(
-            steps.all(|(&extent, &stride)| extent <= 1 || stride >= element.size()),
-            "strides {strides:?} make {element} elements overlap; strides count bytes"
-        );
         let size = planes.iter().try_fold(0, |size, plane| Some(plane.end()?.max(size)));
         let size = size.filter(|size| size.saturating_add(span) <= MAX_BYTES);
         let overflow = || {
             Error::Invalid(format!("the size of shape {shape:?} with strides {strides:?} and span {span} overflows"))
         };
-        Ok(Self { size: size.ok_or_else(overflow)?, ..info })
+        let size = size.ok_or_else(overflow)?;
+        require!(size >= info.dense_size(), "strides {strides:?} make {element} elements overlap; strides count bytes");
+        Ok(Self { size, ..info })
     }
 
     pub fn with_quant(self, quant: Quant) -> Result<Self, Error> {
