@@ -8,9 +8,11 @@ use check::{Finding, Kind, Severity};
 use ffi::{Addr, Reply, current_call, process};
 use houmo::Device;
 use sim::memory::{Bytes, Memory, MemoryError, Page, Place, Region};
+use sim::stream::Op;
 
 use crate::objects::Object;
 use crate::status::{bad_access, invalid, no_memory, out_of_range};
+use crate::stream::perform;
 
 const HOST_ALIGNMENT: usize = 64;
 
@@ -124,8 +126,8 @@ impl Buffer {
         })
     }
 
-    /// `None` if the buffer is empty.
-    pub fn bytes(&self) -> Reply<Option<Bytes>> {
+    /// Unseen by the checks. `None` if the buffer is empty.
+    fn bytes(&self) -> Reply<Option<Bytes>> {
         let memory = memory()?;
         self.region.map(|region| memory.bytes(&region).map_err(bad_access)).transpose()
     }
@@ -133,7 +135,7 @@ impl Buffer {
     /// From a buffer of the same size.
     pub fn copy_from(&self, source: &Self) -> Reply {
         let Some((to, from)) = self.region.zip(source.region) else { return Ok(()) };
-        memory()?.copy(&to, &from).map_err(bad_access)
+        perform(&Op::Copy { to, from })
     }
 
     pub fn overlaps(&self, other: &Self) -> bool {
@@ -157,7 +159,12 @@ impl Buffer {
     }
 
     pub fn fill(&self, byte: u8) -> Reply {
-        self.bytes()?.inspect(|bytes| bytes.fill([byte; 4]));
+        self.region.map_or(Ok(()), |to| perform(&Op::Fill { to, pattern: [byte; 4] }))
+    }
+
+    /// Zeroes new memory so that results repeat. It still counts as never written.
+    pub fn scrub(&self) -> Reply {
+        self.bytes()?.inspect(|bytes| bytes.fill([0; 4]));
         Ok(())
     }
 

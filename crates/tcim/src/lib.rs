@@ -12,6 +12,7 @@ mod status;
 mod stream;
 mod tensor;
 mod text;
+mod transfer;
 mod vendor;
 mod view;
 

@@ -1,15 +1,14 @@
 //! Streams, on which modules queue their runs.
 
-use std::sync::Arc;
-
 use ffi::{Rejection, Reply, current_call, process};
 use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
-use sim::stream::{Fault, Op, Point, Scheduler, StreamId, WaitError, Work};
+use sim::stream::{Fault, Op, Point, Scheduler, StreamId, WaitError};
 
 use crate::api::tcim_status;
 use crate::log::{self, Level};
 use crate::objects::Object;
+use crate::status::bad_access;
 use crate::tensor::Tensor;
 
 /// Why a run failed, and the status that reports it.
@@ -28,6 +27,12 @@ impl RunError {
             _ => tcim_status::TCIM_INVALID_ARGUMENT,
         };
         Self { status, reason: fault.to_string() }
+    }
+}
+
+impl From<RunError> for Rejection {
+    fn from(error: RunError) -> Self {
+        error.status.because(error.reason)
     }
 }
 
@@ -57,10 +62,10 @@ impl Object for Stream {
 }
 
 impl Stream {
-    pub fn submit(&self, work: impl Work + 'static) -> Reply {
+    pub fn submit(&self, op: Op) -> Reply {
         let scheduler = process::sim()?.streams;
         let &(_, id) = self.real.get_or_init(|| (scheduler, scheduler.create(process::stream_group(|_| {}))));
-        let point = scheduler.submit(id, Op::Work(Arc::new(work)), current_call()).map_err(failure)?;
+        let point = scheduler.submit(id, op, current_call()).map_err(failure)?;
         let last = &mut self.pending.lock().last;
         *last = Some(last.filter(|last| last.task > point.task).unwrap_or(point));
         Ok(())
@@ -97,8 +102,15 @@ impl Drop for Stream {
     }
 }
 
+/// Does what a synchronous call asks, beside all streams.
+pub fn perform(op: &Op) -> Reply {
+    process::sim()?.streams.perform_now(op, current_call()).map_err(|failure| match failure.fault {
+        Fault::Memory(error) => bad_access(error),
+        fault => RunError::of(&fault).into(),
+    })
+}
+
 fn failure(error: WaitError) -> Rejection {
     let WaitError::Failed(failure) = &error else { return tcim_status::TCIM_ERR_FATAL.because(error) };
-    let RunError { status, reason } = RunError::of(&failure.fault);
-    status.because(reason)
+    RunError::of(&failure.fault).into()
 }

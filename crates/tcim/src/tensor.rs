@@ -4,11 +4,14 @@ use std::iter::zip;
 
 use ffi::Reply;
 use houmo::Device;
+use sim::memory::Region;
 use tcim_model::{Element, Format, Info, cast};
 
 use crate::buffer::{Buffer, memory};
 use crate::objects::Object;
 use crate::status::{bad_access, invalid, refusal, unsupported};
+use crate::stream::perform;
+use crate::transfer;
 use crate::view::{self, View, overlap, relative};
 
 #[derive(Clone)]
@@ -65,7 +68,7 @@ impl Tensor {
         let buffer = Buffer::allocate(device, info.mem_size())?;
         if device.is_none() && info.mem_size() > info.dense_size() {
             // No copy ever writes the padding, and programs save whole buffers.
-            buffer.fill(0)?;
+            buffer.scrub()?;
         }
         Self::new(info, buffer)
     }
@@ -122,6 +125,11 @@ impl Tensor {
         self.parts().iter().all(|part| part.buffer.device.is_none())
     }
 
+    /// The elements' bytes, if nothing lies between them.
+    pub fn dense_region(&self) -> Option<Region> {
+        self.buffer().filter(|_| self.info.is_contiguous())?.region?.part(0, self.info.dense_size())
+    }
+
     pub fn view(&self) -> View {
         let mut view = View::default();
         for Part { start, info, buffer } in self.parts() {
@@ -137,17 +145,17 @@ impl Tensor {
             let (from, to) = (self.info.brief(), target.info.brief());
             return Err(invalid(format!("cannot copy {from} to {to}: format, type and shape must be the same")));
         }
-        target.view().copy_from(&self.view(), memory()?).map_err(bad_access)
+        perform(&transfer::copy(target, self))
     }
 
     pub fn dense_data(&self) -> Reply<Vec<u8>> {
         let mut data = view::scratch(&self.info).map_err(bad_access)?;
-        self.view().read_dense(&self.info, &mut data, memory()?).map_err(bad_access)?;
+        self.to_host(false)?.view().read_dense(&self.info, &mut data, memory()?).map_err(bad_access)?;
         Ok(data)
     }
 
     pub fn zero(&self) -> Reply {
-        self.view().zero(memory()?).map_err(bad_access)
+        perform(&transfer::zero(self))
     }
 
     pub fn to_host(&self, contiguous: bool) -> Reply<Self> {

@@ -109,9 +109,6 @@ impl View {
         static ZEROS: [u8; 4096] = [0; 4096];
         self.for_each_piece(memory, |bytes, Piece { layout, .. }| {
             layout.for_each_run(layout, |at, _, len| {
-                if len == bytes.size() {
-                    return bytes.fill([0; 4]);
-                }
                 for done in (0..len).step_by(ZEROS.len()) {
                     bytes.write(at + done, &ZEROS[..ZEROS.len().min(len - done)]);
                 }

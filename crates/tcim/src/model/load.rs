@@ -158,7 +158,7 @@ pub fn allocate(port: &Port, devices: &[Device]) -> Reply<Tensor> {
         let (start, info) = share(port, position, devices.len())?;
         let buffer = Buffer::allocate(Some(device), info.mem_size())?;
         if buffer.size() < REUSED_BELOW {
-            buffer.fill(0)?;
+            buffer.scrub()?;
         }
         parts.push(Part { start, info, buffer });
     }

@@ -13,15 +13,17 @@ use ffi::Reply;
 use houmo::Device;
 pub use load::{Placement, Weights};
 use parking_lot::Mutex;
-use run::{Program, Run, Upload};
+use run::{Program, Run};
+use sim::stream::Op;
 use tcim_model::{Direction, Manifest, Port, dump};
 
-use crate::buffer::{Buffer, memory};
+use crate::buffer::Buffer;
 use crate::log::{self, Level};
 use crate::objects::Object;
-use crate::status::{bad_access, invalid, out_of_range, refusal, unsupported};
-use crate::stream::Stream;
+use crate::status::{invalid, out_of_range, refusal, unsupported};
+use crate::stream::{Stream, perform};
 use crate::tensor::{Storage, Tensor};
+use crate::transfer;
 
 const MAX_ROUNDS: i64 = 32767;
 
@@ -177,11 +179,8 @@ impl Module {
 
     /// Runs that are already queued keep the input that they were given.
     fn upload(&self, index: usize, data: Vec<u8>) -> Reply {
-        let (stream, target) = (self.stream(), self.bound(index)?);
-        if stream.has_pending_work() {
-            return stream.submit(Upload { view: target.view(), info: target.info, data });
-        }
-        target.view().write_dense(&target.info, &data, memory()?).map_err(bad_access)
+        let (stream, upload) = (self.stream(), transfer::upload(&self.bound(index)?, data));
+        if stream.has_pending_work() { stream.submit(upload) } else { perform(&upload) }
     }
 
     pub fn run(&self, rounds: i64, core_mask: i64) -> Reply {
@@ -199,7 +198,7 @@ impl Module {
             )));
         }
         let tensors = (0..self.manifest().ports.len()).map(|index| self.bound(index)).collect::<Reply<Vec<_>>>()?;
-        self.stream().submit(Run::new(&self.program, &tensors, &self.devices, rounds)?)
+        self.stream().submit(Op::Work(Arc::new(Run::new(&self.program, &tensors, &self.devices, rounds)?)))
     }
 
     pub fn synchronize(&self) -> Reply {

@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use sim::memory::Memory;
 use sim::stream::{Access, Blocking, Fault, Work};
 use tcim_model::dump::Recording;
-use tcim_model::{Direction, Info, Manifest, Port};
+use tcim_model::{Direction, Manifest, Port};
 
 use super::stand_in::StandIn;
 use crate::api::tcim_status;
@@ -140,22 +140,5 @@ impl Work for Run {
 
     fn blocking(&self) -> Blocking {
         if self.stand_in.is_some() { Blocking::Program } else { Blocking::Never }
-    }
-}
-
-/// Host data that was taken at the call, and reaches the device in the stream's order.
-pub struct Upload {
-    pub info: Info,
-    pub view: View,
-    pub data: Vec<u8>,
-}
-
-impl Work for Upload {
-    fn run(&self, memory: &Memory) -> Result<(), Fault> {
-        Ok(self.view.write_dense(&self.info, &self.data, memory)?)
-    }
-
-    fn accesses(&self) -> Vec<Access> {
-        self.view.regions().map(Access::Write).collect()
     }
 }
