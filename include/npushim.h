@@ -87,6 +87,21 @@ aclError npushim_stream_hold(aclrtStream stream);
 aclError npushim_stream_release(aclrtStream stream);
 
 /**
+ * Arms faults, written as for `--fault`: "fail:aclrtMalloc,nth=2,code=207001". Calls are counted from now on.
+ */
+aclError npushim_fault_arm(const char *rules);
+
+/**
+ * Counts the times that the faults which are armed now have fired.
+ */
+aclError npushim_fault_count(uint64_t *count);
+
+/**
+ * Disarms all faults, and names on stderr those that never fired. A lost device works again once it is reset.
+ */
+aclError npushim_fault_clear(void);
+
+/**
  * Counts this process's findings so far, repeats included. `kind` is a name such as "tiling", or NULL for all.
  */
 aclError npushim_finding_count(const char *kind, uint64_t *count);

@@ -273,6 +273,9 @@ impl Event {
         ensure!(self.has(ACL_EVENT_TIME_LINE), code code, "the event was made without ACL_EVENT_TIME_LINE");
         let time =
             record.time().ok_or_else(|| Rejection::new(code, "the event's record has not run; synchronize first"))?;
+        // A time tells the host that the record has run.
+        let streams = runtime()?.sim.streams;
+        record.point().inspect(|&point| _ = streams.poll(point));
         Ok(time - origin())
     }
 }

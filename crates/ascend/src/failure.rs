@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use ffi::{Rejection, current_call, process};
 use sim::memory::{AccessError, MemoryError};
+use sim::sabotage::Injected;
 use sim::stream::{Failure, Fault, WaitError};
 
 use crate::abi::*;
@@ -40,7 +41,11 @@ fn code(fault: &Fault) -> aclError {
     match fault {
         Fault::Memory(_) => ACL_ERROR_RT_SYS_DMA,
         Fault::Timeout(_) => ACL_ERROR_RT_TASK_TIMEOUT,
-        Fault::Work(_) => task_error(fault).map_or(ACL_ERROR_RT_INTERNAL_ERROR, |error| error.code),
+        Fault::Work(error) => match error.downcast_ref() {
+            Some(Injected::Task(code)) => code.unwrap_or(ACL_ERROR_RT_AICORE_EXCEPTION),
+            Some(Injected::DeviceLost) => ACL_ERROR_RT_LOST_HEARTBEAT,
+            None => task_error(fault).map_or(ACL_ERROR_RT_INTERNAL_ERROR, |error| error.code),
+        },
     }
 }
 

@@ -154,11 +154,14 @@ impl Runtime {
         flags: u32,
     ) -> Arc<Stream> {
         static CREATED: AtomicU32 = AtomicU32::new(0);
+        let id = self.sim.streams.create(context.group.clone());
+        let number = CREATED.fetch_add(1, Ordering::Relaxed) & i32::MAX as u32;
+        self.sim.streams.label(id, context.device.id, number);
         let handle = tables.streams.insert_with(|handle| {
             Arc::new(Stream {
                 key: Key::of(handle),
-                id: self.sim.streams.create(context.group.clone()),
-                number: CREATED.fetch_add(1, Ordering::Relaxed) & i32::MAX as u32,
+                id,
+                number,
                 context,
                 flags,
                 settings: Mutex::default(),

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Write;
-use std::sync::{Mutex, TryLockError};
+use std::sync::{Mutex, MutexGuard, TryLockError};
 use std::time::Duration;
 
 /// Writes one message under our name.
@@ -35,38 +35,37 @@ pub fn say_once(topic: impl Hash, message: &str) {
 
 /// Whether [`say_once`] would write `message`, which now counts as written.
 pub fn is_news(topic: impl Hash, message: &str) -> bool {
-    static SAID: Seen = Seen::new();
-    SAID.is_new((topic, without_numbers(message)))
+    const REMEMBERED: usize = 100_000;
+    static SAID: Patient<BTreeSet<u64>> = Patient(Mutex::new(BTreeSet::new()));
+    let key = hash((topic, without_numbers(message)));
+    // A repeat costs less than a lost message.
+    SAID.lock().is_none_or(|mut said| if said.len() < REMEMBERED { said.insert(key) } else { !said.contains(&key) })
 }
 
 pub(crate) fn without_numbers(message: &str) -> String {
     message.split(' ').filter(|word| !word.contains(|c: char| c.is_ascii_digit())).collect()
 }
 
-/// Remembers keys, within a bound.
+pub(crate) fn hash(key: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    key.hash(&mut hasher);
+    hasher.finish()
+}
+
+/// A mutex that a forked child gives up on, since there its holder may no longer exist.
 #[derive(Default)]
-pub(crate) struct Seen(Mutex<BTreeSet<u64>>);
+pub(crate) struct Patient<T>(Mutex<T>);
 
-impl Seen {
-    const CAPACITY: usize = 100_000;
-
-    pub(crate) const fn new() -> Self {
-        Self(Mutex::new(BTreeSet::new()))
-    }
-
-    /// Errs on the side of `true`: a repeat costs less than a lost message.
-    pub(crate) fn is_new(&self, key: impl Hash) -> bool {
-        let mut hasher = DefaultHasher::new();
-        key.hash(&mut hasher);
-        // In a forked child the lock's holder may no longer exist.
-        for _ in 0..100 {
+impl<T> Patient<T> {
+    pub(crate) fn lock(&self) -> Option<MutexGuard<'_, T>> {
+        let tries = if sim::host::fork::in_child() { 10 } else { 2000 };
+        for _ in 0..tries {
             match self.0.try_lock() {
-                Ok(seen) if seen.len() >= Self::CAPACITY => return !seen.contains(&hasher.finish()),
-                Ok(mut seen) => return seen.insert(hasher.finish()),
+                Ok(guard) => return Some(guard),
                 Err(TryLockError::Poisoned(_)) => break,
-                Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_micros(100)),
+                Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(1)),
             }
         }
-        true
+        None
     }
 }

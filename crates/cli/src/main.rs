@@ -21,6 +21,7 @@ const TROUBLE: u8 = 2;
 const EXAMPLES: &str = "\
 Examples:
   npushim run --machine atlas-a3 -- ./my_test   Run on 16 simulated Atlas A3 devices
+  npushim sweep -- ./my_test                    Fail each of its calls in turn
   npushim doctor                                Check the installation
   npushim coverage ./my_test                    List what a binary needs and the simulator lacks
   npushim explain 107002                        Say what an error code means";
@@ -30,6 +31,7 @@ Examples:
 #[command(name = "npushim", version, after_help = EXAMPLES)]
 enum Command {
     Run(run::Run),
+    Sweep(run::Sweep),
     Doctor(doctor::Doctor),
     Coverage(coverage::Coverage),
     Explain(explain::Explain),
@@ -42,6 +44,7 @@ fn main() -> ExitCode {
     let out = &mut io::stdout();
     let outcome = match Command::parse() {
         Command::Run(command) => command.execute(),
+        Command::Sweep(command) => command.execute(out),
         Command::Doctor(command) => command.execute(out),
         Command::Coverage(command) => command.execute(out),
         Command::Explain(command) => command.execute(out),

@@ -4,7 +4,9 @@ use std::env;
 use std::ffi::OsString;
 use std::path::{self, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Error, Result};
+use check::Suppressions;
+use fault::Rule;
 use machine::Machine;
 use options::{Backend, CheckLevel, Options, Schedule, var};
 
@@ -40,6 +42,15 @@ pub struct Behaviour {
     /// When queued work runs [default: lazy]
     #[arg(long, value_name = "lazy|eager|random:SEED")]
     schedule: Option<Schedule>,
+    /// Keep quiet about the findings that this file's KIND:PATTERN lines match
+    #[arg(long, value_name = "FILE")]
+    suppressions: Option<PathBuf>,
+    /// Inject faults: rules such as fail:aclrtMalloc,nth=2,code=207001, or a file of them
+    #[arg(long, value_name = "SPEC")]
+    fault: Vec<OsString>,
+    /// Write a timeline that Perfetto opens
+    #[arg(long, value_name = "FILE")]
+    pub trace: Option<PathBuf>,
     /// Shared libraries with stand-ins for device kernels, separated by colons
     #[arg(long, value_name = "LIBRARIES")]
     kernels: Vec<OsString>,
@@ -51,6 +62,7 @@ pub struct Behaviour {
 pub struct Settings {
     pub options: Options,
     pub machine: Machine,
+    pub faults: Vec<Rule>,
 }
 
 impl Settings {
@@ -65,6 +77,8 @@ impl Settings {
             (var::STRICT, behaviour.strict.then(|| word(true))),
             (var::REPORT, behaviour.report.clone().map(Into::into)),
             (var::SCHEDULE, behaviour.schedule.map(word)),
+            (var::SUPPRESSIONS, behaviour.suppressions.clone().map(Into::into)),
+            (var::TRACE, behaviour.trace.clone().map(Into::into)),
             (var::KERNELS, list(&behaviour.kernels)),
             (var::MODELS, list(&behaviour.models)),
         ];
@@ -75,11 +89,19 @@ impl Settings {
         if let Some(file) = options.machine.as_mut().filter(|spec| Machine::named(spec).is_none()) {
             *file = path::absolute(&file)?.into();
         }
+        options.suppressions.as_deref().map(Suppressions::load).transpose().map_err(Error::msg)?;
+        let specs = if behaviour.fault.is_empty() { options.fault.as_slice() } else { &behaviour.fault };
+        let faults =
+            specs.iter().map(|spec| fault::load(spec)).collect::<Result<Vec<_>, _>>().map_err(Error::msg)?.concat();
+        let rules: Vec<_> = faults.iter().map(|rule| rule.text.as_str()).collect();
+        options.fault = (!rules.is_empty()).then(|| rules.join(";").into());
+
+        let files = [&mut options.report, &mut options.suppressions, &mut options.trace];
         let lists = [&mut options.vendor_path, &mut options.kernels, &mut options.models];
-        for path in lists.into_iter().flatten().chain(&mut options.report) {
+        for path in lists.into_iter().flatten().chain(files.into_iter().flatten()) {
             *path = path::absolute(&path).with_context(|| format!("cannot make {path:?} absolute"))?;
         }
-        Ok(Self { options, machine })
+        Ok(Self { options, machine, faults })
     }
 
     /// The variables from which the library reads these options. An empty one counts as unset.
@@ -94,6 +116,9 @@ impl Settings {
             (var::STRICT, word(u8::from(options.strict))),
             (var::REPORT, options.report.clone().unwrap_or_default().into()),
             (var::SCHEDULE, word(options.schedule)),
+            (var::SUPPRESSIONS, options.suppressions.clone().unwrap_or_default().into()),
+            (var::FAULT, options.fault.clone().unwrap_or_default()),
+            (var::TRACE, options.trace.clone().unwrap_or_default().into()),
             (var::KERNELS, list(&options.kernels)?),
             (var::MODELS, list(&options.models)?),
         ])

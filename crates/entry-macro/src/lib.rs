@@ -5,7 +5,10 @@ use entry_syntax::{Arguments, Declaration, Output, Service, raw_pointer};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
-use syn::{Error, parse_macro_input};
+use syn::{Error, Type, parse_macro_input};
+
+/// How many floating-point arguments go in registers, on every CPU that `ffi` knows.
+const FLOAT_REGISTERS: usize = 8;
 
 #[proc_macro_attribute]
 pub fn entry(arguments: proc_macro::TokenStream, item: proc_macro::TokenStream) -> proc_macro::TokenStream {
@@ -21,6 +24,11 @@ fn symbol(arguments: &Arguments, name: &Ident) -> String {
         (Some(library), Service::Unsupported) => format!("npushim_unsupported__{library}__{name}"),
         (Some(library), _) => format!("npushim__{library}__{name}"),
     }
+}
+
+fn last_name(ty: &Type) -> String {
+    let last = if let Type::Path(path) = ty { path.path.segments.last() } else { None };
+    last.map(|segment| segment.ident.to_string()).unwrap_or_default()
 }
 
 fn expand(arguments: &Arguments, declaration: &Declaration) -> syn::Result<TokenStream> {
@@ -67,7 +75,18 @@ fn expand(arguments: &Arguments, declaration: &Declaration) -> syn::Result<Token
     let text = name.to_string();
     let symbol = symbol(arguments, name);
     let service = Ident::new(&format!("{:?}", arguments.service), Span::call_site());
-    let address = Ident::new("address", Span::mixed_site());
+    let [address, site, show, result] =
+        ["address", "site", "show", "result"].map(|name| Ident::new(name, Span::mixed_site()));
+    let labels = names.iter().map(|name| name.unraw().to_string()).collect::<Vec<_>>().join(" ");
+    let can_fail = matches!(declaration.output(), Output::Status | Output::Fallible(_));
+    let shown = parameters.iter().map(|&(name, ty)| match last_name(ty).as_str() {
+        "Text" => quote!(::ffi::argument::Argument::Text(#name.addr())),
+        "Out" => quote!((&::ffi::argument::Target(&#name)).argument()),
+        _ => quote!((&::ffi::argument::Given(&#name)).argument()),
+    });
+    // The return address comes in the last register for floating-point arguments.
+    let floats = parameters.iter().filter(|(_, ty)| matches!(last_name(ty).as_str(), "f32" | "f64")).count();
+    let padding = (floats + 1..FLOAT_REGISTERS).map(|_| quote!(_: f64));
     Ok(quote! {
         #function
 
@@ -78,7 +97,8 @@ fn expand(arguments: &Arguments, declaration: &Declaration) -> syn::Result<Token
 
             pub type Pointer = unsafe extern "C" fn(#(#raw_types),*) -> #returned;
 
-            pub static ENTRY: ::ffi::Entry = ::ffi::Entry::new(#text);
+            #[unsafe(link_section = "npushim_entries")]
+            pub static ENTRY: ::ffi::Entry = ::ffi::Entry::new(#text, #labels, #can_fail);
 
             /// The vendor's function of this name.
             pub fn vendor() -> ::ffi::Reply<Pointer> {
@@ -87,11 +107,20 @@ fn expand(arguments: &Arguments, declaration: &Declaration) -> syn::Result<Token
                 Ok(unsafe { ::std::mem::transmute::<*mut ::std::ffi::c_void, Pointer>(#address) })
             }
 
+            #[unsafe(naked)]
             #[unsafe(export_name = #symbol)]
             pub unsafe extern "C" fn export(#(#names: #raw_types),*) -> #returned {
+                ::ffi::jump_with_return_address!(serve)
+            }
+
+            unsafe extern "C" fn serve(#(#names: #raw_types,)* #(#padding,)* #site: f64) -> #returned {
+                use ::ffi::argument::{Fallback as _, Preferred as _};
                 ::ffi::dispatch::<crate::Api, #returned>(
                     &ENTRY,
                     ::ffi::Service::#service,
+                    #site.to_bits() as usize,
+                    move |#show| #show(&[#(#shown),*]),
+                    |#result, #show| #show((&::ffi::argument::Given(#result)).argument()),
                     || vendor().map(|#address| unsafe { #address(#(#names),*) }),
                     || #served,
                 )

@@ -1,7 +1,6 @@
 //! What happens around every entry point: the choice of backend, the panic guard, and the answer to a rejection.
 
 use std::any::Any;
-use std::cell::Cell;
 use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicPtr, Ordering};
@@ -9,10 +8,12 @@ use std::sync::atomic::{AtomicPtr, Ordering};
 use check::stderr::say_once;
 use options::Backend;
 use sim::Call;
-use sim::host::{sanitizer, threads};
+use sim::host::sanitizer;
 
+use crate::argument::Argument;
 use crate::vendor::Sdk;
-use crate::{Addr, Code, Rejection, Reply, process};
+use crate::watch::Watched;
+use crate::{Addr, Code, Rejection, Reply, process, watch};
 
 /// What differs between the vendors' APIs.
 pub trait Api {
@@ -84,16 +85,34 @@ pub enum Service {
     Unsupported,
 }
 
-/// The static side of an entry point.
+/// The static side of an entry point. All lie in one section, which is so a list of them.
 pub struct Entry {
-    name: &'static str,
+    pub(crate) name: &'static str,
+    /// Their names, separated by spaces.
+    pub(crate) parameters: &'static str,
+    /// Whether its result can say that it failed.
+    pub(crate) can_fail: bool,
     /// Filled by whoever gets there. A lock would deadlock when a vendor's constructor calls the API.
     vendor: AtomicPtr<c_void>,
 }
 
 impl Entry {
-    pub const fn new(name: &'static str) -> Self {
-        Self { name, vendor: AtomicPtr::new(std::ptr::null_mut()) }
+    pub const fn new(name: &'static str, parameters: &'static str, can_fail: bool) -> Self {
+        Self { name, parameters, can_fail, vendor: AtomicPtr::new(std::ptr::null_mut()) }
+    }
+
+    pub(crate) fn all() -> &'static [Self] {
+        /// Makes the section exist in programs without entry points.
+        #[used]
+        #[unsafe(link_section = "npushim_entries")]
+        static ANCHOR: Entry = Entry::new("npushim_anchor", "", false);
+        unsafe extern "C" {
+            static __start_npushim_entries: u8;
+            static __stop_npushim_entries: u8;
+        }
+        let (start, stop) = (&raw const __start_npushim_entries, &raw const __stop_npushim_entries);
+        // SAFETY: the linker puts these symbols around the section, which holds only entries.
+        unsafe { std::slice::from_raw_parts(start.cast(), (stop.addr() - start.addr()) / size_of::<Self>()) }
     }
 
     #[inline]
@@ -110,41 +129,43 @@ impl Entry {
     }
 }
 
-thread_local! {
-    static CURRENT: Cell<Option<&'static Entry>> = const { Cell::new(None) };
-}
-
 /// The entry point that this thread is in.
 #[inline]
 pub fn current_call() -> Call {
-    Call { name: CURRENT.get().map_or("npushim", |entry| entry.name), thread: threads::current_id() }
+    Call::current()
 }
 
-/// Serves one call. Only the `entry` macro uses this.
+/// Serves one call, which will return to `site`. Only the `entry` macro uses this.
 #[inline(always)]
 pub fn dispatch<A: Api, R: Returned>(
     entry: &'static Entry,
     service: Service,
+    site: usize,
+    show_arguments: impl FnOnce(&mut dyn FnMut(&[Argument])),
+    show_result: impl FnOnce(&R, &mut dyn FnMut(Argument)),
     forward: impl FnOnce() -> Reply<R>,
     body: impl FnOnce() -> Reply<R>,
 ) -> R {
-    let reply = if service != Service::Local && process::backend() == Some(Backend::Vendor) {
-        forward()
-    } else {
-        guarded(|| {
-            CURRENT.with(|current| {
-                let outer = current.replace(Some(entry));
-                let reply = if service == Service::Simulated { process::ready().and_then(|()| body()) } else { body() };
-                current.set(outer);
-                reply
-            })
-        })
+    let is_forwarded = service != Service::Local && process::backend() == Some(Backend::Vendor);
+    let mut watched = watch::is_on().then(|| watch::begin(entry, site, is_forwarded, show_arguments)).flatten();
+    let (stack, injected) = watched.as_mut().map_or((0, None), |watched| (watched.stack, watched.injected.take()));
+    let reply = match injected {
+        Some(rejection) => Err(rejection),
+        None if is_forwarded => forward(),
+        None => Call::enter(entry.name, site, stack, || {
+            guarded(|| if service == Service::Simulated { process::ready().and_then(|()| body()) } else { body() })
+        }),
     };
-    reply.unwrap_or_else(|rejection| R::failure(refuse::<A>(entry.name, rejection)))
+    let result =
+        reply.unwrap_or_else(|rejection| R::failure(refuse::<A>(entry.name, rejection, watched.as_deref_mut())));
+    match watched {
+        Some(watched) => watched.end(entry, result, show_result),
+        None => result,
+    }
 }
 
 #[inline(always)]
-fn guarded<T>(body: impl FnOnce() -> Reply<T>) -> Reply<T> {
+pub(crate) fn guarded<T>(body: impl FnOnce() -> Reply<T>) -> Reply<T> {
     sanitizer::hidden(|| catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| Err(internal_error(&*panic))))
 }
 
@@ -156,9 +177,10 @@ fn internal_error(panic: &(dyn Any + Send)) -> Rejection {
 
 #[cold]
 #[inline(never)]
-fn refuse<A: Api>(call: &'static str, rejection: Rejection) -> i32 {
+fn refuse<A: Api>(call: &'static str, rejection: Rejection, watched: Option<&mut Watched>) -> i32 {
     let number = A::number(rejection.code());
     _ = guarded(move || {
+        watched.into_iter().for_each(|watched| watched.error = Some(rejection.message().to_owned()));
         A::remember(call, number, &rejection);
         if !rejection.is_quiet() {
             A::announce(call, number, &rejection);
@@ -170,6 +192,8 @@ fn refuse<A: Api>(call: &'static str, rejection: Rejection) -> i32 {
 
 #[cfg(test)]
 mod tests {
+    use std::cell::Cell;
+
     use super::*;
 
     struct Toy;
@@ -194,8 +218,16 @@ mod tests {
 
     #[test]
     fn a_panic_becomes_a_code_and_a_message() {
-        static ENTRY: Entry = Entry::new("toyCall");
-        let code = dispatch::<Toy, i32>(&ENTRY, Service::Local, || Ok(-1), || panic!("in {}", current_call().name));
+        static ENTRY: Entry = Entry::new("toyCall", "", true);
+        let code = dispatch::<Toy, i32>(
+            &ENTRY,
+            Service::Local,
+            0,
+            |_| {},
+            |_, _| {},
+            || Ok(-1),
+            || panic!("in {}", current_call().name),
+        );
         assert_eq!((code, REMEMBERED.take().as_str()), (500, "toyCall: this is a bug in npushim: in toyCall"));
     }
 }

@@ -23,12 +23,17 @@
 //! code), `Reply<T>` (a [`Returned`] value), a plain value, or nothing. The crate's root defines `Api`,
 //! which implements [`Api`].
 
+pub mod argument;
+mod cpu;
 mod dispatch;
 mod handles;
+mod host_access;
 mod pointer;
 pub mod process;
 mod rejection;
+mod settings;
 pub mod vendor;
+mod watch;
 
 pub use dispatch::{Api, Entry, Returned, Service, Status, current_call, dispatch};
 pub use entry_macro::entry;

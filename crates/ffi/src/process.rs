@@ -4,35 +4,34 @@ use std::ffi::OsStr;
 use std::iter::repeat_n;
 use std::sync::Arc;
 
-use check::{Finding, Kind, Reporter, Severity};
+use check::{Checker, Finding, Kind, Reporter, Severity};
 use machine::Machine;
 use once_cell::race::OnceBox;
 use once_cell::sync::OnceCell;
-use options::{Backend, Options};
-use sim::host::fork;
-use sim::memory::AccessError;
-use sim::stream::{Failure, Fault, Group};
+use options::{Backend, CheckLevel, Options};
+use sim::host::{fork, sanitizer};
+use sim::memory::{AccessError, Memory};
+use sim::observe::{Event, Observer};
+use sim::stream::{Failure, Group};
 use sim::{Call, Config, DeviceId, Sim};
 
-use crate::{Code, Rejection, Reply, current_call};
-
-struct Settings {
-    options: Options,
-    reporter: Reporter,
-}
+pub use crate::settings::Settings;
+use crate::{Code, Rejection, Reply, current_call, host_access};
 
 // Racing cells take no lock, so a fork can never leave one held.
 static SETTINGS: OnceBox<Reply<Settings>> = OnceBox::new();
 static MACHINE: OnceBox<Reply<Machine>> = OnceBox::new();
+static SIM: OnceCell<Sim> = OnceCell::new();
+/// Made with the simulator, unless checks are off.
+static CHECKER: OnceCell<Checker> = OnceCell::new();
 
 fn setup_error(error: impl ToString) -> Rejection {
     Rejection::because(Code::Setup, error.to_string())
 }
 
 #[inline]
-fn settings() -> Result<&'static Settings, &'static Rejection> {
-    let read = || Options::from_env().map(|options| Settings { reporter: Reporter::new(&options), options });
-    SETTINGS.get_or_init(|| Box::new(read().map_err(setup_error))).as_ref()
+pub fn settings() -> Result<&'static Settings, &'static Rejection> {
+    SETTINGS.get_or_init(|| Box::new(Settings::read().map_err(setup_error))).as_ref()
 }
 
 #[inline]
@@ -67,8 +66,30 @@ pub fn choose_machine(spec: &OsStr) -> Reply {
 /// The simulator, which starts here. A child that is forked afterwards cannot use it.
 #[inline]
 pub fn sim() -> Reply<&'static Sim> {
-    static SIM: OnceCell<Sim> = OnceCell::new();
     if fork::in_child() { Err(forked()) } else { SIM.get_or_try_init(start_sim) }
+}
+
+pub(crate) fn started_sim() -> Option<&'static Sim> {
+    SIM.get().filter(|_| !fork::in_child())
+}
+
+struct Both(&'static dyn Observer, &'static dyn Observer);
+
+impl Observer for Both {
+    fn observe(&self, event: &Event, memory: &Memory) {
+        self.0.observe(event, memory);
+        self.1.observe(event, memory);
+    }
+}
+
+fn observer(Settings { options, tracer, .. }: &'static Settings) -> Option<&'static dyn Observer> {
+    let checker = (options.check != CheckLevel::Off)
+        .then(|| CHECKER.get_or_init(|| Checker::new(options.check, options.schedule, report)));
+    match (*tracer, checker) {
+        (Some(tracer), Some(checker)) => Some(Box::leak(Box::new(Both(tracer, checker)))),
+        (Some(tracer), None) => Some(tracer),
+        (None, checker) => checker.map(|checker| checker as _),
+    }
 }
 
 #[cold]
@@ -81,8 +102,19 @@ fn start_sim() -> Reply<Sim> {
     let ascend = machine.ascend.iter().flat_map(|ascend| repeat_n(ascend.memory, ascend.devices as usize));
     let houmo = machine.houmo.iter().flat_map(|houmo| repeat_n(houmo.memory, houmo.chips.len()));
     let capacities = ascend.chain(houmo).collect();
-    Sim::start(Config { capacities, ledger: options.run_ledger.clone(), schedule: options.schedule })
-        .map_err(setup_error)
+    let (observer, breaks_deadlocks) = (settings().ok().and_then(observer), options.check != CheckLevel::Off);
+    let config = Config {
+        capacities,
+        ledger: options.run_ledger.clone(),
+        schedule: options.schedule,
+        observer,
+        breaks_deadlocks,
+    };
+    let sim = Sim::start(config).map_err(setup_error)?;
+    if options.check == CheckLevel::All {
+        host_access::install();
+    }
+    Ok(sim)
 }
 
 /// The simulator's number for the first Houmo chip. Ascend devices come first, from 0.
@@ -110,28 +142,37 @@ pub fn reporter() -> Reply<&'static Reporter> {
 
 /// Reports a finding, unless checks are off.
 pub fn report(finding: &Finding) {
-    if let Ok(reporter) = reporter() {
-        reporter.report(finding);
+    if let Ok(Settings { reporter, tracer, .. }) = settings()
+        && reporter.report(&finding.clone().located())
+    {
+        tracer.inspect(|tracer| tracer.finding(finding));
     }
 }
 
-/// A group of streams whose failures become findings, and then go to `on_failure`.
+/// A group of streams whose failures go to `on_failure`. The checker hears of them by itself.
 pub fn stream_group(on_failure: impl Fn(&Failure) + Send + Sync + 'static) -> Arc<Group> {
-    Group::new(move |failure| {
-        if let Fault::Memory(error) = &failure.fault {
-            report_access(error, failure.call);
-        }
-        on_failure(failure);
-    })
+    Group::new(on_failure)
 }
 
 /// Reports the mistake behind a failed access, if hardware would not have named it.
 #[cold]
 pub fn report_access(error: &AccessError, call: Call) {
-    let kind = match error {
-        AccessError::Overrun { .. } | AccessError::Stray(_) => Kind::OutOfBounds,
-        AccessError::Freed(_) => Kind::UseAfterFree,
-        AccessError::NoAccess(_) | AccessError::Impossible { .. } | AccessError::Memory(_) => return,
+    if let (Some(checker), Some(sim)) = (CHECKER.get(), started_sim()) {
+        checker.access_failed(error, call, None, sim.memory);
+    }
+}
+
+/// Runs after the exit handlers and destructors of everything that links to us.
+#[used]
+#[unsafe(link_section = ".fini_array")]
+static SUM_UP_AT_EXIT: extern "C" fn() = sum_up;
+
+extern "C" fn sum_up() {
+    let Some(Ok(settings)) = SETTINGS.get().filter(|_| !fork::in_child()) else { return };
+    let sum_up = || {
+        CHECKER.get().inspect(|checker| checker.finish());
+        settings.reporter.sum_up();
+        settings.injector.disarm();
     };
-    report(&Finding::new(kind, Severity::Error, call.name, error.to_string()).whatever_the_numbers());
+    sanitizer::hidden(|| _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(sum_up)));
 }

@@ -10,7 +10,7 @@ pub struct Size(pub u64);
 
 impl Size {
     /// Reads `64GiB`, `64 GB`, `64g`, `1.5 GiB` or a plain number of bytes. Every unit is binary.
-    pub(crate) fn parse(text: &str) -> Option<Self> {
+    pub fn parse(text: &str) -> Option<Self> {
         let text = text.trim();
         let (number, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
         let shift = match unit.trim().to_ascii_lowercase().as_str() {

@@ -1,6 +1,8 @@
 //! The options of a run. `npushim run` writes them to the environment, and the library reads them there.
 #![forbid(unsafe_code)]
 
+pub mod pattern;
+
 use std::ffi::OsString;
 use std::fmt;
 use std::path::PathBuf;
@@ -15,14 +17,25 @@ pub mod var {
     pub const STRICT: &str = "NPUSHIM_STRICT";
     pub const REPORT: &str = "NPUSHIM_REPORT";
     pub const SCHEDULE: &str = "NPUSHIM_SCHEDULE";
+    pub const SUPPRESSIONS: &str = "NPUSHIM_SUPPRESSIONS";
+    pub const FAULT: &str = "NPUSHIM_FAULT";
+    pub const TRACE: &str = "NPUSHIM_TRACE";
     pub const KERNELS: &str = "NPUSHIM_KERNELS";
     /// Set by `npushim run`: tells the processes of one run from all others.
     pub const JOB: &str = "NPUSHIM_JOB";
     pub const MODELS: &str = "NPUSHIM_MODELS";
     /// Internal: the file from which `npushim run` counts findings, in the format of a report.
     pub const RUN_FINDINGS: &str = "NPUSHIM_RUN_FINDINGS";
+    /// Internal: the file in which processes note the faults that fired.
+    pub const RUN_FAULTS: &str = "NPUSHIM_RUN_FAULTS";
     /// Internal: the file, empty at first, in which the processes of one run count their device memory.
     pub const RUN_LEDGER: &str = "NPUSHIM_RUN_LEDGER";
+}
+
+/// This process's rank, as `npushim run -n`, torchrun, MPI launchers or Slurm give it.
+pub fn rank() -> Option<u32> {
+    let variables = ["RANK", "RANK_ID", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID"];
+    variables.into_iter().find_map(|name| std::env::var(name).ok()?.trim().parse().ok())
 }
 
 /// A value that its option does not take.
@@ -154,11 +167,16 @@ pub struct Options {
     pub strict: bool,
     pub report: Option<PathBuf>,
     pub schedule: Schedule,
+    pub suppressions: Option<PathBuf>,
+    /// Rules, or the path of a file with rules.
+    pub fault: Option<OsString>,
+    pub trace: Option<PathBuf>,
     /// Shared libraries with kernel stand-ins.
     pub kernels: Vec<PathBuf>,
     /// Directories with the manifests of Houmo models.
     pub models: Vec<PathBuf>,
     pub run_findings: Option<PathBuf>,
+    pub run_faults: Option<PathBuf>,
     pub run_ledger: Option<PathBuf>,
 }
 
@@ -182,9 +200,13 @@ impl Options {
             strict: parse(var::STRICT, get, switch)?,
             report: get(var::REPORT).map(PathBuf::from),
             schedule: parse(var::SCHEDULE, get, str::parse)?,
+            suppressions: get(var::SUPPRESSIONS).map(PathBuf::from),
+            fault: get(var::FAULT),
+            trace: get(var::TRACE).map(PathBuf::from),
             kernels: paths(var::KERNELS),
             models: paths(var::MODELS),
             run_findings: get(var::RUN_FINDINGS).map(PathBuf::from),
+            run_faults: get(var::RUN_FAULTS).map(PathBuf::from),
             run_ledger: get(var::RUN_LEDGER).map(PathBuf::from),
         })
     }

@@ -2,8 +2,11 @@
 //!
 //! This crate knows no vendor's names or codes. Locks nest in one order: streams, then memory.
 
+mod call;
 pub mod host;
 pub mod memory;
+pub mod observe;
+pub mod sabotage;
 pub mod share;
 pub mod stream;
 
@@ -11,20 +14,13 @@ use std::path::PathBuf;
 
 use options::Schedule;
 
+pub use call::Call;
 use memory::{Ledger, Memory, MemoryError};
 use share::Shares;
 use stream::Scheduler;
 
 /// A device's position in [`Config::capacities`].
 pub type DeviceId = u32;
-
-/// The program's call that something came from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Call {
-    pub name: &'static str,
-    /// The system's id of the calling thread.
-    pub thread: u32,
-}
 
 #[derive(Default)]
 pub struct Config {
@@ -33,6 +29,9 @@ pub struct Config {
     /// The file through which several processes share those devices.
     pub ledger: Option<PathBuf>,
     pub schedule: Schedule,
+    pub observer: Option<&'static dyn observe::Observer>,
+    /// Whether waits that nothing can release fail, or hang as on a card.
+    pub breaks_deadlocks: bool,
 }
 
 /// One process's view of the machine. It lives as long as the process, since exit handlers may still call in.
@@ -44,8 +43,13 @@ pub struct Sim {
 
 impl Sim {
     pub fn start(config: Config) -> Result<Self, MemoryError> {
-        let memory = leak(Memory::new(leak(Ledger::open(config.capacities, config.ledger.as_deref())?)));
-        Ok(Self { memory, streams: leak(Scheduler::new(memory, config.schedule)), shares: leak(Shares::default()) })
+        let memory =
+            leak(Memory::new(leak(Ledger::open(config.capacities, config.ledger.as_deref())?), config.observer));
+        Ok(Self {
+            memory,
+            streams: leak(Scheduler::new(memory, config.schedule, config.breaks_deadlocks)),
+            shares: leak(Shares::default()),
+        })
     }
 }
 

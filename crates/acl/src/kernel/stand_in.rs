@@ -9,7 +9,7 @@ use libloading::os::unix::{Library, RTLD_NOW};
 use sim::Call;
 use sim::host::sanitizer;
 use sim::memory::{Bytes, Memory, Place};
-use sim::stream::Access;
+use sim::stream::{Access, Point};
 
 use crate::callback::Callback;
 use crate::control::npushim_launch;
@@ -59,6 +59,8 @@ pub fn how_to_register(name: &str) -> String {
 pub struct Views {
     memory: &'static Memory,
     call: Call,
+    /// Kept, since the stand-in may ask from threads of its own.
+    task: Option<Point>,
     /// Keeps each view mapped until the block returns.
     pub open: Vec<Bytes>,
     /// The first view that was refused, which fails the launch.
@@ -67,12 +69,12 @@ pub struct Views {
 
 impl Views {
     pub fn new(memory: &'static Memory, call: Call) -> Self {
-        Self { memory, call, open: Vec::new(), refused: None }
+        Self { memory, call, task: sim::observe::running(), open: Vec::new(), refused: None }
     }
 
     pub fn open(&mut self, addr: Addr, len: usize, access: fn(sim::memory::Region) -> Access) -> Reply<*mut c_void> {
         let bytes = self.memory.region(addr, len).and_then(|region| {
-            let (Access::Read(region) | Access::Write(region)) = access(region);
+            self.task.inspect(|&task| self.memory.touch(task, access(region)));
             Ok((region.place() != Place::Pageable).then_some(self.memory.bytes(&region)?))
         });
         let reason = match bytes {

@@ -46,7 +46,10 @@ impl Pool {
     pub fn take(&mut self, len: usize, stream: StreamId) -> Reply<Addr> {
         let reusable = |owner| self.cached.range((len, owner, 0)..=(len, owner, u64::MAX)).next().map(|(&key, _)| key);
         let addr = match reusable(Some(stream)).or_else(|| reusable(None)).and_then(|key| self.cached.remove(&key)) {
-            Some(addr) => addr,
+            Some(addr) => {
+                self.memory.reissue(addr);
+                addr
+            }
             None => self.grow(len).or_else(|_| {
                 self.trim(0);
                 self.grow(len).map_err(failure::memory)
@@ -114,6 +117,7 @@ impl Work for Release {
     fn run(&self, _: &Memory) -> Result<(), Fault> {
         let (pool, (len, _, number)) = (&mut *self.pool.lock(), self.key);
         if let Some(addr) = pool.cached.remove(&self.key) {
+            pool.memory.disown(addr);
             pool.cached.insert((len, None, number), addr);
             pool.trim(pool.release_threshold);
         }

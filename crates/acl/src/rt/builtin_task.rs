@@ -3,7 +3,7 @@
 use aclrtReduceKind as Kind;
 use dtype::{DataType, ReduceOp, Reduction};
 use sim::memory::{Memory, Region};
-use sim::stream::{Access, Fault, Op, Test, Update, Word, Work};
+use sim::stream::{Access, Fault, Nature, Op, Test, Update, Word, Work};
 
 use crate::prelude::*;
 use crate::transfer::device_region;
@@ -68,6 +68,10 @@ impl Work for Reduce {
 
     fn accesses(&self) -> Vec<Access> {
         vec![Access::Read(self.from), Access::Read(self.to), Access::Write(self.to)]
+    }
+
+    fn nature(&self) -> Nature {
+        Nature::Accumulates
     }
 }
 

@@ -27,11 +27,12 @@ pub fn aclrtIpcMemGetExportKey(devPtr: Addr, size: usize, key: Out<c_char>, len:
     sharing::check_key_room(len)?;
     ensure!(flags <= ACL_RT_IPC_MEM_EXPORT_FLAG_DISABLE_PID_VALIDATION, bad_value, "flags is {flags}, not 0 or 1");
     require(Feature::PeerAccess)?;
-    let extent = runtime.sim.memory.extent(&device_region(runtime, "devPtr", devPtr, size)?);
-    let extent = extent.map_err(|_| {
+    let region = device_region(runtime, "devPtr", devPtr, size)?;
+    let extent = runtime.sim.memory.extent(&region).map_err(|_| {
         bad_value("only memory from aclrtMalloc is shared by key; export physical memory as a shareable handle")
     })?;
     let export = Export::new(Shared::Memory, extent, [0; 3], flags == 0)?;
+    runtime.sim.memory.note_export(region);
     key.set_text(len, sharing::key_text(export.token).as_bytes());
     OPEN.lock().insert(export.token, Open { imports: Vec::new(), export: Some(export) });
     Ok(())

@@ -1,7 +1,7 @@
 //! Copies that are more than one range to another.
 
 use sim::memory::{Memory, Page, Place, Region};
-use sim::stream::{Access, Fault, Work};
+use sim::stream::{Access, Fault, Nature, Work};
 
 use super::Ends;
 use crate::prelude::*;
@@ -16,6 +16,7 @@ impl Scratch {
     pub fn new(runtime: &Runtime, place: Place, len: usize) -> Reply<Self> {
         let memory = runtime.sim.memory;
         let addr = memory.allocate(place, len.max(1), Page::Normal).map_err(failure::memory)?;
+        memory.disown(addr);
         Ok(Self { memory, region: super::region(runtime, "scratch", addr, len)? })
     }
 
@@ -72,13 +73,14 @@ impl Work for Rows {
     }
 
     fn accesses(&self) -> Vec<Access> {
-        let rows = |region: Region, pitch| {
-            let (count, width) = if pitch == self.width { (1, region.size()) } else { (self.height, self.width) };
-            (0..count).filter_map(move |row| region.part(row * pitch, width))
-        };
-        rows(self.ends.from, self.from_pitch)
-            .map(Access::Read)
-            .chain(rows(self.ends.to, self.to_pitch).map(Access::Write))
-            .collect()
+        let is_dense = [self.from_pitch, self.to_pitch] == [self.width; 2];
+        let (count, width) = if is_dense { (1, self.ends.to.size()) } else { (self.height, self.width) };
+        let rows = |region: Region, pitch| (0..count).filter_map(move |row| region.part(row * pitch, width));
+        let pairs = rows(self.ends.from, self.from_pitch).zip(rows(self.ends.to, self.to_pitch));
+        pairs.flat_map(|(from, to)| [Access::Read(from), Access::Write(to)]).collect()
+    }
+
+    fn nature(&self) -> Nature {
+        Nature::Copies
     }
 }

@@ -12,6 +12,8 @@ use crate::counted;
 struct Line {
     kind: String,
     severity: String,
+    #[serde(default)]
+    call: String,
     pid: u32,
 }
 
@@ -21,6 +23,8 @@ pub struct Findings {
     errors: BTreeMap<String, usize>,
     warnings: BTreeMap<String, usize>,
     processes: BTreeSet<u32>,
+    /// Each kind with the calls that it was found in.
+    pub sources: BTreeSet<(String, String)>,
 }
 
 impl Findings {
@@ -28,7 +32,8 @@ impl Findings {
         let mut findings = Self::default();
         for line in lines.split(b'\n') {
             let (counts, kind) = match serde_json::from_slice(&line?) {
-                Ok(Line { kind, severity, pid }) => {
+                Ok(Line { kind, severity, call, pid }) => {
+                    findings.sources.insert((kind.clone(), call));
                     findings.processes.insert(pid);
                     (if severity == "warning" { &mut findings.warnings } else { &mut findings.errors }, kind)
                 }

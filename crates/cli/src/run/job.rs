@@ -6,6 +6,7 @@ use std::os::fd::AsRawFd;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use fault::journal;
 use nix::sys::memfd::{MFdFlags, memfd_create};
 use options::var;
 
@@ -17,6 +18,7 @@ pub struct Job {
     /// Our descriptors as others reach them, even through a launcher that closes inherited ones.
     descriptors: PathBuf,
     findings: File,
+    faults: File,
     ledger: File,
 }
 
@@ -35,6 +37,7 @@ impl Job {
             id: u128::from_ne_bytes(id),
             descriptors: Path::new("/proc").join(pid).join("fd"),
             findings: memory_file("npushim-findings")?,
+            faults: memory_file("npushim-faults")?,
             ledger: memory_file("npushim-ledger")?,
         })
     }
@@ -44,8 +47,13 @@ impl Job {
         vec![
             (var::JOB, format!("{:032x}", self.id).into()),
             (var::RUN_FINDINGS, path(&self.findings)),
+            (var::RUN_FAULTS, path(&self.faults)),
             (var::RUN_LEDGER, path(&self.ledger)),
         ]
+    }
+
+    pub fn faults(&mut self) -> Result<Vec<journal::Entry>> {
+        journal::read(BufReader::new(&mut self.faults)).context("cannot read which faults fired")
     }
 
     pub fn findings(&mut self) -> Result<Findings> {

@@ -1,9 +1,11 @@
 //! `npushim run`.
 
 mod child;
+mod faults;
 mod findings;
 mod job;
 mod rpath;
+mod sweep;
 
 use std::ffi::OsString;
 use std::fs::{self, File};
@@ -15,12 +17,14 @@ use std::process::{Command, ExitCode, ExitStatus};
 use anyhow::{Context, Result, ensure};
 use nix::sys::signal::Signal;
 use options::Options;
+use trace::TraceFile;
 
 use crate::say;
 use crate::sdk::Sdk;
 use crate::settings::{Behaviour, Settings, Target};
 use child::Supervisor;
 use job::Job;
+pub use sweep::Sweep;
 
 const FINDINGS: u8 = 66;
 const NOT_EXECUTABLE: u8 = 126;
@@ -36,6 +40,7 @@ Examples:
   npushim run -- ./my_test
   npushim run --machine m50 --strict --report findings.jsonl -- ctest -j8
   npushim run --schedule random:7 -- ./my_test
+  npushim run --check all --trace trace.json --fault fail:aclrtMalloc,nth=2 -- ./my_test
   npushim run --backend vendor --vendor-path /usr/local/Ascend/cann -- ./my_test";
 
 /// Run a program and its children on one machine, and sum up their findings
@@ -61,6 +66,8 @@ impl Run {
         let mut command = Command::new(program);
         command.args(arguments).envs(sdk.variables(options.backend)?).envs(settings.variables()?).envs(job.variables());
 
+        faults::check(&settings.faults, options.backend, &sdk)?;
+        options.trace.as_deref().map(|path| self.start_trace(path, options)).transpose()?;
         // Held open, so that a reader at the end of a pipe waits for the whole run.
         let _report = options.report.as_deref().map(|path| self.start_report(path, options)).transpose()?;
         rpath::warn(program, &sdk);
@@ -80,11 +87,21 @@ impl Run {
             }
         };
 
-        let findings = job.findings()?;
+        let (findings, unfired) = (job.findings()?, faults::unfired(&settings.faults, &job.faults()?));
+        unfired.iter().for_each(say);
         if findings.any() {
             say(&findings);
         }
-        Ok(ExitCode::from(if status == 0 && findings.fail(options.strict) { FINDINGS } else { status }))
+        let fails = findings.fail(options.strict) || (options.strict && !unfired.is_empty());
+        Ok(ExitCode::from(if status == 0 && fails { FINDINGS } else { status }))
+    }
+
+    /// Empties the trace, unless it was inherited from an enclosing run.
+    fn start_trace(&self, path: &Path, options: &Options) -> Result<()> {
+        let inherited = self.behaviour.trace.is_none() && options.run_findings.is_some();
+        ensure!(!is_input(path, options), "--trace would overwrite {path:?}, which is a program or the machine file");
+        ensure!(options.report.as_deref() != Some(path), "--trace and --report name the same file");
+        TraceFile::open(path, inherited).map(drop).with_context(|| format!("cannot write the trace {path:?}"))
     }
 
     /// Empties the report, unless it was inherited from an enclosing run.

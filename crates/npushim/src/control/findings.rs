@@ -13,8 +13,5 @@ pub fn npushim_finding_count(kind: Text, count: Out<u64>) -> Reply {
 }
 
 fn kind_named(name: &str) -> Reply<Kind> {
-    Kind::ALL.into_iter().find(|kind| kind.name() == name).ok_or_else(|| {
-        let known = Kind::ALL.map(Kind::name).join(", ");
-        Rejection::new(ACL_ERROR_INVALID_PARAM, format!("{name:?} is not a kind of finding; the kinds are {known}"))
-    })
+    name.parse().map_err(|error: String| Rejection::new(ACL_ERROR_INVALID_PARAM, error))
 }

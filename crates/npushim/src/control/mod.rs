@@ -1,4 +1,5 @@
 //! The control API, `npushim.h`.
 
+mod faults;
 mod findings;
 mod machine;

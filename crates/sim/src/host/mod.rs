@@ -1,7 +1,9 @@
 //! Living in someone else's process: forks, sanitizers, threads and exit.
 
 pub mod fork;
+pub mod module;
 pub mod sanitizer;
+pub(crate) mod sleepers;
 pub mod socket;
 pub mod threads;
 

@@ -149,6 +149,11 @@ impl Region {
         self.place
     }
 
+    /// The id of its block, or 0 if it is known only by its address.
+    pub fn block(&self) -> u64 {
+        self.block
+    }
+
     /// The `len` bytes at `offset`, if they are inside.
     pub fn part(&self, offset: usize, len: usize) -> Option<Self> {
         (offset.checked_add(len)? <= self.len).then(|| Self { addr: Addr(self.addr.0 + offset), len, ..*self })

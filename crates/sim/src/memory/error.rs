@@ -1,6 +1,6 @@
 use std::io;
 
-use super::{Addr, Block};
+use super::{Addr, Block, Stale};
 use crate::DeviceId;
 
 /// Why memory could not be had, mapped or released.
@@ -72,7 +72,7 @@ pub enum AccessError {
     #[error("{0} is in no allocation or mapping, though it is close to one")]
     Stray(Addr),
     #[error("{0} is in memory that was freed")]
-    Freed(Addr),
+    Freed(Stale),
     #[error("{0} is in a mapping to which no access was granted yet")]
     NoAccess(Addr),
     #[error("{len} bytes at {addr} cannot be memory of this process")]

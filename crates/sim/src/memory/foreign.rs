@@ -32,9 +32,10 @@ impl Memory {
     }
 
     pub fn unregister(&self, addr: Addr) -> Result<(), MemoryError> {
-        let state = &mut *self.state.lock();
-        let registration = state.table.registered.remove(&addr.0).ok_or(MemoryError::NotRegistered(addr))?;
-        registration.device_alias.map_or(Ok(()), |alias| state.free(alias, |_| true).map(drop))
+        let registration =
+            self.state.lock().table.registered.remove(&addr.0).ok_or(MemoryError::NotRegistered(addr))?;
+        self.bury(registration.block);
+        registration.device_alias.map_or(Ok(()), |alias| self.free(alias, |_| true).map(drop))
     }
 
     /// The device's address for a byte of registered memory.

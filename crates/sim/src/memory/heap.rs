@@ -1,12 +1,16 @@
 //! Allocating and freeing. Blocks of similar size share slabs, since Linux allows only 65,530 mappings.
 
+use std::io;
 use std::sync::Arc;
 
 use super::ledger::Charge;
 use super::mapping::{Mapping, host_memory};
 use super::slab::{Backing, Slab};
 use super::table::Area;
-use super::{AccessError, Addr, Block, Memory, MemoryError, Origin, Page, Place, State};
+use super::{AccessError, Addr, Block, Lifetime, Memory, MemoryError, Origin, Page, Place, State};
+use crate::DeviceId;
+use crate::observe::Event;
+use crate::sabotage::{Injected, Saboteur, saboteur};
 
 const SMALLEST_SLOT: usize = 512;
 /// A larger block has a slab to itself.
@@ -33,12 +37,23 @@ impl Memory {
     /// Allocates `len` bytes. On a device they count as whole pages.
     #[inline]
     pub fn allocate(&self, place: Place, len: usize, page: Page) -> Result<Addr, MemoryError> {
+        self.place_block(place, len, page).map(|block| self.announce_block(&block))
+    }
+
+    #[inline]
+    pub(super) fn announce_block(&self, block: &Block) -> Addr {
+        self.emit(|| Event::Allocated(block));
+        block.addr
+    }
+
+    #[inline]
+    fn place_block(&self, place: Place, len: usize, page: Page) -> Result<Block, MemoryError> {
         let charge = self.charge(place, len, page)?;
         let state = &mut *self.state.lock();
         let block = Block { id: state.table.next_id(), addr: Addr::NULL, len, place, page, origin: Origin::Allocated };
         if len > LARGEST_SLOT {
             let (range, backing) = state.table.with_room(|| self.space(place, len, page.bytes().max(SMALLEST_SLAB)))?;
-            return Ok(state.add_single(Slab::single(range, backing), block, charge));
+            return Ok(Block { addr: state.add_single(Slab::single(range, backing), block, charge), ..block });
         }
 
         let slot_size = len.next_power_of_two().max(SMALLEST_SLOT);
@@ -53,16 +68,32 @@ impl Memory {
             class.open.pop();
         }
         class.spare.take_if(|spare| *spare == start);
-        Ok(addr)
+        Ok(Block { addr, ..block })
     }
 
     #[inline]
     pub(super) fn charge(&self, place: Place, len: usize, page: Page) -> Result<Option<Charge>, MemoryError> {
         match place {
-            Place::Device(device) => self.ledger.charge(device, len, page).map(Some),
+            Place::Device(device) => {
+                saboteur().map_or(Ok(()), |saboteur| self.check_injected_limit(saboteur, device, len))?;
+                self.ledger.charge(device, len, page).map(Some)
+            }
             _ if len > LARGEST_SLOT && len > host_memory() => Err(MemoryError::HostFull { wanted: len }),
             _ => Ok(None),
         }
+    }
+
+    #[cold]
+    fn check_injected_limit(&self, saboteur: &dyn Saboteur, device: DeviceId, len: usize) -> Result<(), MemoryError> {
+        let failed = |cause: String| {
+            MemoryError::system(format!("allocate {len} bytes on device {device}"), io::Error::other(cause))
+        };
+        if saboteur.is_lost(device) {
+            return Err(failed(Injected::DeviceLost.to_string()));
+        }
+        let usage = self.ledger.usage(device);
+        let limit = saboteur.memory_limit(device, (usage.total - usage.free()).saturating_add(len as u64));
+        limit.map_or(Ok(()), |limit| Err(failed(format!("an injected fault limits it to {limit} bytes"))))
     }
 
     #[cold]
@@ -87,7 +118,9 @@ impl Memory {
     /// Frees the block that starts at `addr`, if `releasable` says that it is of the right kind.
     #[inline]
     pub fn free(&self, addr: Addr, releasable: impl FnOnce(&Block) -> bool) -> Result<Block, MemoryError> {
-        self.state.lock().free(addr, releasable)
+        let lifetime = self.state.lock().free(addr, releasable)?;
+        self.announce_free(&lifetime);
+        Ok(lifetime.block)
     }
 }
 
@@ -99,7 +132,11 @@ impl State {
     }
 
     #[inline]
-    pub(super) fn free(&mut self, addr: Addr, releasable: impl FnOnce(&Block) -> bool) -> Result<Block, MemoryError> {
+    pub(super) fn free(
+        &mut self,
+        addr: Addr,
+        releasable: impl FnOnce(&Block) -> bool,
+    ) -> Result<Lifetime, MemoryError> {
         let Some(slab) = self.table.slab(addr.0) else {
             let other = self.table.block(addr).ok().flatten();
             return Err(other.map_or(MemoryError::Unknown(addr), |&block| MemoryError::WrongKind(block)));
@@ -113,10 +150,10 @@ impl State {
         };
 
         let (start, size, was_full) = (slab.range().start(), slab.range().size(), slab.is_full());
-        slab.release(addr.0);
+        let lifetime = self.graveyard.bury(block, Some(slab.release(addr.0)));
         let Some(class) = slab.class.map(|index| &mut self.classes[index]) else {
             self.table.retire(start);
-            return Ok(block);
+            return Ok(lifetime);
         };
         if was_full {
             class.open.push(start);
@@ -126,6 +163,6 @@ impl State {
             class.bytes -= size;
             self.table.retire(start);
         }
-        Ok(block)
+        Ok(lifetime)
     }
 }

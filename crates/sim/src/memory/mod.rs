@@ -9,6 +9,7 @@ mod bytes;
 mod error;
 mod foreign;
 mod heap;
+mod history;
 mod ledger;
 mod mapping;
 mod peer;
@@ -18,30 +19,52 @@ mod storage;
 mod table;
 mod virtual_memory;
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 pub use address::{Addr, Block, Origin, Page, Place, Region};
 pub use bytes::Bytes;
 pub use error::{AccessError, MemoryError};
+pub use history::{Lifetime, Stale};
 pub use ledger::{Ledger, Usage};
 use parking_lot::Mutex;
 pub use peer::{Exposed, Location, SharedFile};
 pub use reservation::{Mapped, Physical};
 pub use storage::{Extent, Storage};
 
+use crate::observe::Observer;
+
 pub struct Memory {
     pub ledger: &'static Ledger,
     arena: storage::Arena,
     state: Mutex<State>,
+    pub(crate) observer: Option<&'static dyn Observer>,
+    /// Whether the program has given any allocation to other processes.
+    exported: AtomicBool,
 }
 
 #[derive(Default)]
 struct State {
     table: table::Table,
     classes: heap::Classes,
+    graveyard: history::Graveyard,
 }
 
 impl Memory {
-    pub(crate) fn new(ledger: &'static Ledger) -> Self {
-        Self { ledger, arena: storage::Arena::default(), state: Mutex::default() }
+    pub(crate) fn new(ledger: &'static Ledger, observer: Option<&'static dyn Observer>) -> Self {
+        Self {
+            ledger,
+            arena: storage::Arena::default(),
+            state: Mutex::default(),
+            observer,
+            exported: AtomicBool::new(false),
+        }
+    }
+
+    /// Whether it is certain that no other process can write `region`.
+    pub fn is_private(&self, region: &Region) -> bool {
+        let is_own =
+            self.block(region.addr).is_ok_and(|block| block.is_some_and(|block| block.origin == Origin::Allocated));
+        is_own && !self.exported.load(Ordering::Relaxed)
     }
 
     /// The live block around `addr`, or `None` in the program's own memory.

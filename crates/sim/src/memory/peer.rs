@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 
 use super::mapping::{Mapping, User, host_page};
 use super::table::Area;
-use super::{AccessError, Bytes, Extent, Memory, MemoryError, Region, Storage, storage};
+use super::{AccessError, Bytes, Extent, Memory, MemoryError, Region, Stale, Storage, storage};
 
 /// Linux allows 65,530 mappings, and a process may have hundreds of peers.
 const VIEWS_KEPT: usize = 64;
@@ -71,7 +71,9 @@ impl Memory {
         let Region { addr, len, .. } = *region;
         let table = &mut self.state.lock().table;
         let reservation = match table.area_mut(addr.0) {
-            Some(Area::Slab(slab)) if slab.block(addr.0)?.id != region.block => return Err(AccessError::Freed(addr)),
+            Some(Area::Slab(slab)) if slab.block(addr.0)?.id != region.block => {
+                return Err(AccessError::Freed(Stale { addr, block: region.block }));
+            }
             Some(Area::Slab(slab)) => return Ok(slab.extent(addr.0, len).ok().and_then(Extent::expose)),
             Some(Area::Reservation(reservation)) => reservation,
             None => return Ok(None),

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::ledger::Charge;
 use super::mapping::Mapping;
-use super::{AccessError, Addr, Block, Bytes, Extent, MemoryError, Storage};
+use super::{AccessError, Addr, Block, Bytes, Extent, Lifetime, MemoryError, Storage};
+use crate::Call;
 
 /// Freeing a block this large gives its pages back. For smaller ones the system call would cost too much.
 const DISCARD_FROM: usize = 1 << 20;
@@ -22,6 +23,7 @@ pub enum Backing {
 
 struct Slot {
     block: Block,
+    allocated: Call,
     live: bool,
     touched: bool,
     _charge: Option<Charge>,
@@ -65,7 +67,13 @@ impl Slab {
     pub fn take(&mut self, mut block: Block, charge: Option<Charge>) -> Addr {
         let index = self.vacant.pop().map_or(self.slots.len(), |index| index as usize);
         block.addr.0 += self.range.start() + (index << self.shift);
-        let slot = Slot { block, live: true, touched: matches!(self.backing, Backing::Visible), _charge: charge };
+        let slot = Slot {
+            block,
+            allocated: Call::current(),
+            live: true,
+            touched: matches!(self.backing, Backing::Visible),
+            _charge: charge,
+        };
         match self.slots.get_mut(index) {
             Some(old) => *old = slot,
             None => self.slots.push(slot),
@@ -83,15 +91,20 @@ impl Slab {
     pub fn block(&self, addr: usize) -> Result<&Block, AccessError> {
         match self.slots.get(self.index(addr)) {
             Some(slot) if slot.block.contains(addr) && slot.live => Ok(&slot.block),
-            Some(slot) if slot.block.contains(addr) => Err(AccessError::Freed(Addr(addr))),
-            None if matches!(self.backing, Backing::Retired) => Err(AccessError::Freed(Addr(addr))),
+            Some(slot) if slot.block.contains(addr) => Err(AccessError::Freed(Addr(addr).into())),
+            None if matches!(self.backing, Backing::Retired) => Err(AccessError::Freed(Addr(addr).into())),
             _ => Err(AccessError::Stray(Addr(addr))),
         }
     }
 
-    /// Frees the live block at `addr`.
+    pub fn lifetime(&self, addr: usize) -> Option<Lifetime> {
+        let slot = self.slots.get(self.index(addr)).filter(|slot| slot.live)?;
+        Some(Lifetime { block: slot.block, allocated: Some(slot.allocated), freed: None })
+    }
+
+    /// Frees the live block at `addr`, and says which call had allocated it.
     #[inline]
-    pub fn release(&mut self, addr: usize) {
+    pub fn release(&mut self, addr: usize) -> Call {
         let index = self.index(addr);
         let slot = &mut self.slots[index];
         (slot.live, slot._charge) = (false, None);
@@ -102,6 +115,7 @@ impl Slab {
             }
         }
         self.vacant.push(index as u32);
+        slot.allocated
     }
 
     pub fn retire(&mut self) {
@@ -126,7 +140,7 @@ impl Slab {
             }
             Backing::Visible => (self.range.start(), Some(self.range.clone())),
             Backing::Borrowed(start) => (*start, None),
-            Backing::Retired => return Err(AccessError::Freed(Addr(addr))),
+            Backing::Retired => return Err(AccessError::Freed(Addr(addr).into())),
         };
         // SAFETY: each backing covers the whole range, and a borrowed one is valid by the program's promise.
         Ok(unsafe { Bytes::new(start + offset, len, mapping) })

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 use super::mapping::{Mapping, address_space_limit};
 use super::reservation::Reservation;
 use super::slab::Slab;
-use super::{AccessError, Addr, Block, Bytes, MemoryError, Origin, Place, Region};
+use super::{AccessError, Addr, Block, Bytes, MemoryError, Origin, Place, Region, Stale};
 use crate::host::under_valgrind;
 
 const ADDRESS_SPACE: usize = 1 << 48;
@@ -175,7 +175,7 @@ impl Table {
             }
             let still = |now: &Registration| now.block.id == block && now.block.origin == Origin::Registered;
             if !self.registration(addr.0).is_some_and(still) {
-                return Err(AccessError::Freed(addr));
+                return Err(AccessError::Freed(Stale { addr, block }));
             }
         }
         // SAFETY: the program's own memory, valid by the promise of whoever made the `Addr`.

@@ -38,13 +38,18 @@ impl Memory {
 
     /// Maps all of `physical` at `addr`, which is aligned to a huge page. Unless `usable`, it needs a grant first.
     pub fn map(&self, addr: Addr, physical: Physical, usable: bool, tag: usize) -> Result<(), MemoryError> {
-        let table = &mut self.state.lock().table;
-        let (id, outside) = (table.next_id(), MemoryError::OutsideReservation { addr, len: physical.extent.len });
-        table.reservation(addr).ok_or(outside)?.map(id, addr, physical, usable, tag)
+        let mut state = self.state.lock();
+        let (id, outside) = (state.table.next_id(), MemoryError::OutsideReservation { addr, len: physical.extent.len });
+        state.table.reservation(addr).ok_or(outside)?.map(id, addr, physical, usable, tag)?;
+        drop(state);
+        self.mapped(addr).inspect(|mapped| _ = self.announce_block(&mapped.block));
+        Ok(())
     }
 
     pub fn unmap(&self, addr: Addr) -> Result<Mapped, MemoryError> {
-        self.state.lock().table.reservation(addr).ok_or(MemoryError::NotMapped(addr))?.unmap(addr)
+        let mapped = self.state.lock().table.reservation(addr).ok_or(MemoryError::NotMapped(addr))?.unmap(addr)?;
+        self.bury(mapped.block);
+        Ok(mapped)
     }
 
     /// The mapping around `addr`.

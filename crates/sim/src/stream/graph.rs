@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::{Milestone, Op, Point, Scheduler, StreamId, WaitError};
 use crate::Call;
+use crate::observe::Label;
 
 pub enum Step {
     Fixed(Op),
@@ -53,8 +54,12 @@ impl Scheduler {
         let tasks = graph.instantiate();
         let mut state = self.state.lock();
         self.make_room(&mut state, stream)?;
+        self.sabotage(&mut state, stream, None, &Call::current());
         let group = state.streams[stream].group.clone();
         let side_lanes: Vec<_> = (1..graph.lanes).map(|_| state.create(group.clone(), Some(stream))).collect();
+        for (lane, &side) in (1..).zip(&side_lanes) {
+            state.streams[side].label = Label { lane, ..state.streams[stream].label };
+        }
         for (lane, op, call) in tasks {
             state.push(lane.checked_sub(1).map_or(stream, |side| side_lanes[side]), op, call);
         }

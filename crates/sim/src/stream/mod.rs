@@ -4,9 +4,11 @@
 //! moment, so that a missing synchronize shows, and then runs in the background.
 
 mod background;
+mod deadlock;
 mod graph;
 mod mailbox;
 mod run;
+mod sabotage;
 mod stall;
 mod state;
 mod task;
@@ -23,12 +25,13 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 pub use stall::{Holdup, Holdups};
 use state::State;
 pub use state::{Point, StreamId};
-pub use task::{Access, Blocking, Failure, Fault, Group, Milestone, Op, Work};
+pub use task::{Access, Blocking, Failure, Fault, Group, Milestone, Nature, Op, Work};
 pub use wait::WaitError;
 pub use word::{Cell, Test, Update, Word};
 
-use crate::Call;
 use crate::memory::Memory;
+use crate::observe::Label;
+use crate::{Call, DeviceId};
 
 /// How long we wait for the program's code before assuming that it waits for the caller.
 const PATIENCE: Duration = Duration::from_millis(200);
@@ -38,6 +41,7 @@ type Locked<'a> = MutexGuard<'a, State>;
 pub struct Scheduler {
     memory: &'static Memory,
     schedule: Schedule,
+    breaks_deadlocks: bool,
     state: Mutex<State>,
     /// Anything happened that a waiter may care about.
     changed: Condvar,
@@ -48,14 +52,24 @@ pub struct Scheduler {
 }
 
 impl Scheduler {
-    pub(crate) fn new(memory: &'static Memory, schedule: Schedule) -> Self {
-        let state = Mutex::new(State::new(schedule));
+    pub(crate) fn new(memory: &'static Memory, schedule: Schedule, breaks_deadlocks: bool) -> Self {
+        let state = Mutex::new(State::new(memory, schedule));
         let [changed, watcher, workers, readers] = [(); 4].map(|()| Condvar::new());
-        Self { memory, schedule, state, changed, watcher, workers, readers }
+        Self { memory, schedule, breaks_deadlocks, state, changed, watcher, workers, readers }
     }
 
     pub fn create(&self, group: Arc<Group>) -> StreamId {
         self.state.lock().create(group, None)
+    }
+
+    /// Says which device a new stream is on, and its number in reports.
+    pub fn label(&self, id: StreamId, device: DeviceId, number: u32) {
+        if let Some(stream) = self.state.lock().streams.get_mut(id) {
+            stream.label = Label { device: Some(device), number, lane: 0 };
+            if sabotage::is_lost(device) {
+                stream.group.stop(sabotage::loss(id));
+            }
+        }
     }
 
     /// Drops the stream's pending work. Whoever waited for that work goes on.
@@ -77,16 +91,17 @@ impl Scheduler {
     pub fn hold(&'static self, stream: StreamId, held: bool) {
         let mut state = self.state.lock();
         if let Some(stream) = state.streams.get_mut(stream) {
-            stream.held = held;
+            (stream.held, stream.stalled_until) = (held, None);
         }
         self.after_queueing(&mut state);
     }
 
     /// Queues `op`. It fails only if an earlier failure stopped the stream's group, or the stream is gone.
     #[inline]
-    pub fn submit(&'static self, stream: StreamId, op: Op, call: Call) -> Result<Point, WaitError> {
+    pub fn submit(&'static self, stream: StreamId, mut op: Op, call: Call) -> Result<Point, WaitError> {
         let mut state = self.state.lock();
         self.make_room(&mut state, stream)?;
+        self.sabotage(&mut state, stream, Some(&mut op), &call);
         let point = state.push(stream, op, call);
         self.after_queueing(&mut state);
         Ok(point)
@@ -104,7 +119,7 @@ impl Scheduler {
         let stream = state.streams.get(id).ok_or(WaitError::Aborted)?;
         if stream.tasks.len() >= stream.depth {
             let next = Point { stream: id, task: stream.done + 1 };
-            if (stream.held || self.drive(state, wait::Goal::Reach(next), Some(PATIENCE)).is_err())
+            if (stream.is_held() || self.drive(state, wait::Goal::Reach(next), Some(PATIENCE)).is_err())
                 && let Some(stream) = state.streams.get_mut(id)
             {
                 stream.depth *= 2;

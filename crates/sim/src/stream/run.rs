@@ -5,9 +5,10 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::task::Task;
-use super::{Failure, Fault, Locked, Op, Point, Scheduler, StreamId};
+use super::{Failure, Fault, Locked, Op, Point, Scheduler, StreamId, sabotage};
 use crate::Call;
 use crate::memory::Memory;
+use crate::observe::{self, Event};
 
 impl Scheduler {
     /// Runs the stream's next task, which must be ready. The lock is released while bytes move.
@@ -46,7 +47,7 @@ impl Scheduler {
                 }
             }
             // Moved in, so that the work is dropped without the lock too.
-            op => Locked::unlocked(state, move || perform_guarded(&op, self.memory)),
+            op => Locked::unlocked(state, || observe::run_as(point, move || perform_guarded(&op, self.memory))),
         };
         if let Err(fault) = outcome {
             self.fail(state, point, call, fault);
@@ -59,7 +60,12 @@ impl Scheduler {
     #[inline]
     pub fn perform_now(&self, op: &Op, call: Call) -> Result<(), Failure> {
         let point = Point { stream: StreamId::default(), task: 0 };
-        perform(op, self.memory).map_err(|fault| Failure { fault, call, point })
+        self.memory.emit(|| Event::Performing(op, call, observe::running()));
+        sabotage::check_devices(op).and_then(|()| perform(op, self.memory)).map_err(|fault| Failure {
+            fault,
+            call,
+            point,
+        })
     }
 
     #[cold]
@@ -67,6 +73,7 @@ impl Scheduler {
         let Some(stream) = state.streams.get(point.stream) else { return };
         point.stream = stream.launcher.unwrap_or(point.stream);
         let (group, failure) = (stream.group.clone(), Arc::new(Failure { fault, call, point }));
+        self.memory.emit(|| Event::Failed(&failure, stream.label));
         if Locked::unlocked(state, || group.fail(&failure)) {
             state.drop_pending(|_, stream| Arc::ptr_eq(&stream.group, &group));
         }

@@ -8,6 +8,7 @@ use options::Schedule;
 use slotmap::SlotMap;
 
 use super::background::Background;
+use super::deadlock::Standstill;
 use super::mailbox::Letters;
 use super::stall::Sleeper;
 use super::task::Task;
@@ -15,6 +16,7 @@ use super::{Failure, Group, Mailbox, Op};
 use crate::Call;
 use crate::host::threads;
 use crate::memory::Memory;
+use crate::observe::{self, Event, Label};
 
 /// About as many tasks as a stream holds on hardware.
 const QUEUE_DEPTH: usize = 2013;
@@ -41,6 +43,9 @@ pub(super) struct Stream {
     /// The stream was aborted since.
     pub interrupted: bool,
     pub held: bool,
+    /// An injected stall, with its end if it has one.
+    pub stalled_until: Option<Option<Instant>>,
+    pub label: Label,
     pub depth: usize,
     /// The background runs the stream this far.
     pub due: u64,
@@ -60,6 +65,13 @@ pub(super) struct Stream {
     waiting_since: Option<Instant>,
     /// Its place in `State::active`.
     position: Option<usize>,
+}
+
+impl Stream {
+    #[inline]
+    pub fn is_held(&self) -> bool {
+        self.held || self.stalled_until.is_some_and(|end| end.is_none_or(|end| Instant::now() < end))
+    }
 }
 
 /// What a stream needs before its next task can start.
@@ -86,10 +98,14 @@ pub(super) struct State {
     pub in_flight: Vec<(Point, Instant)>,
     pub sleepers: Vec<Sleeper>,
     pub random: fastrand::Rng,
+    pub standstill: Option<Standstill>,
+    /// Streams made so far, which numbers those that get no label.
+    created: u32,
+    memory: &'static Memory,
 }
 
 impl State {
-    pub fn new(schedule: Schedule) -> Self {
+    pub fn new(memory: &'static Memory, schedule: Schedule) -> Self {
         Self {
             streams: SlotMap::with_key(),
             active: Vec::new(),
@@ -100,10 +116,14 @@ impl State {
             in_flight: Vec::new(),
             sleepers: Vec::new(),
             random: fastrand::Rng::with_seed(if let Schedule::Random(seed) = schedule { seed } else { 0 }),
+            standstill: None,
+            created: 0,
+            memory,
         }
     }
 
     pub fn create(&mut self, group: Arc<Group>, launcher: Option<StreamId>) -> StreamId {
+        self.created = self.created.wrapping_add(1);
         self.streams.insert(Stream {
             tasks: VecDeque::new(),
             queued: 0,
@@ -112,6 +132,8 @@ impl State {
             runner: 0,
             interrupted: false,
             held: false,
+            stalled_until: None,
+            label: Label { number: self.created, ..Label::default() },
             depth: QUEUE_DEPTH,
             due: 0,
             polled: 0,
@@ -128,7 +150,7 @@ impl State {
 
     pub fn remove(&mut self, id: StreamId) {
         self.deactivate(id);
-        self.streams.remove(id);
+        self.streams.remove(id).inspect(|stream| self.memory.emit(|| Event::Closed(id, stream.label)));
     }
 
     #[inline]
@@ -142,6 +164,7 @@ impl State {
         if let Some(key) = op.wakes() {
             self.wakers.insert((key, point));
         }
+        self.memory.emit(|| Event::Queued(observe::Task { point, stream: stream.label, call, op: &op }));
         stream.tasks.push_back(Task { op, call });
         if stream.position.is_none() {
             stream.position = Some(self.active.len());
@@ -159,6 +182,8 @@ impl State {
         if let Some(key) = task.op.wakes() {
             self.wakers.remove(&(key, point));
         }
+        self.memory
+            .emit(|| Event::Started(observe::Task { point, stream: stream.label, call: task.call, op: &task.op }));
         Some((point, task))
     }
 
@@ -172,6 +197,7 @@ impl State {
     #[inline]
     pub fn finish(&mut self, id: StreamId) {
         let Some(stream) = self.streams.get_mut(id) else { return };
+        self.memory.emit(|| Event::Finished(Point { stream: id, task: stream.done + 1 }));
         stream.done += 1 + std::mem::take(&mut stream.dropped);
         (stream.running, stream.waiting_since) = (false, None);
         self.rest_if_done(id);
@@ -199,6 +225,7 @@ impl State {
     pub fn drop_pending(&mut self, doomed: impl Fn(StreamId, &Stream) -> bool) {
         let ids: Vec<_> = self.active.iter().copied().filter(|&id| doomed(id, &self.streams[id])).collect();
         for id in ids {
+            self.memory.emit(|| Event::Dropped(id));
             self.wakers.retain(|(_, point)| point.stream != id);
             let stream = &mut self.streams[id];
             let count = std::mem::take(&mut stream.tasks).len() as u64;
@@ -210,7 +237,7 @@ impl State {
 
     pub fn abort(&mut self, id: StreamId) {
         let Some(stream) = self.streams.get_mut(id) else { return };
-        stream.aborts += 1;
+        (stream.aborts, stream.stalled_until) = (stream.aborts + 1, None);
         if stream.done < stream.queued {
             self.drop_pending(|other, stream| other == id || stream.launcher == Some(id));
         }
@@ -232,7 +259,9 @@ impl State {
     #[inline]
     pub fn need(&mut self, id: StreamId, memory: &Memory) -> Need {
         let stream = &self.streams[id];
-        let Some(task) = stream.tasks.front().filter(|_| !stream.running && !stream.held) else { return Need::Time };
+        let Some(task) = stream.tasks.front().filter(|_| !stream.running && !stream.is_held()) else {
+            return Need::Time;
+        };
         let (need, timeout) = match &task.op {
             Op::After { milestone, timeout } => match milestone.point().filter(|&point| !self.reached(point)) {
                 Some(point) => (Need::Point(point), *timeout),

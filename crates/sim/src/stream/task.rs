@@ -28,6 +28,30 @@ pub enum Access {
     Write(Region),
 }
 
+impl Access {
+    pub fn region(self) -> Region {
+        let (Self::Read(region) | Self::Write(region)) = self;
+        region
+    }
+
+    pub fn writes(self) -> bool {
+        matches!(self, Self::Write(_))
+    }
+}
+
+/// What work does with the bytes that it reads, which decides whether they need ever have been written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Nature {
+    /// It may skip some, as kernels skip padding.
+    Opaque,
+    /// It computes with all of them.
+    Reduces,
+    /// As `Reduces`, and it takes turns with other such work, so their order does not matter.
+    Accumulates,
+    /// It moves them: each read in its accesses is followed by the write of the same bytes.
+    Copies,
+}
+
 /// Work that the layers above define. Graphs run it many times. Its `Drop` must not call the scheduler.
 pub trait Work: Send + Sync {
     fn run(&self, memory: &Memory) -> Result<(), Fault>;
@@ -37,6 +61,10 @@ pub trait Work: Send + Sync {
 
     fn blocking(&self) -> Blocking {
         Blocking::Never
+    }
+
+    fn nature(&self) -> Nature {
+        Nature::Opaque
     }
 }
 
@@ -80,6 +108,17 @@ pub enum Op {
 }
 
 impl Op {
+    /// Visits the memory that this reads and writes. A word that is signalled or awaited does not count.
+    #[inline]
+    pub fn for_each_access(&self, mut visit: impl FnMut(Access)) {
+        match self {
+            Self::Copy { to, from } => [Access::Read(*from), Access::Write(*to)].into_iter().for_each(visit),
+            Self::Fill { to, .. } => visit(Access::Write(*to)),
+            Self::Work(work) => work.accesses().into_iter().for_each(visit),
+            _ => {}
+        }
+    }
+
     /// What this wakes: those who wait for it look here for the stream to run.
     pub(super) fn wakes(&self) -> Option<usize> {
         match self {
@@ -89,7 +128,7 @@ impl Op {
         }
     }
 
-    pub(super) fn blocking(&self) -> Blocking {
+    pub fn blocking(&self) -> Blocking {
         match self {
             Self::Work(work) => work.blocking(),
             Self::Replaceable(current) => current.lock().blocking(),
@@ -174,6 +213,10 @@ impl Group {
     #[inline]
     pub fn check(&self) -> Result<(), WaitError> {
         self.failure.get().map_or(Ok(()), |failure| Err(WaitError::Failed(failure.clone())))
+    }
+
+    pub(super) fn stop(&self, failure: Failure) {
+        _ = self.failure.set(Arc::new(failure));
     }
 
     /// Takes note of a failure, and says whether it stops the group.

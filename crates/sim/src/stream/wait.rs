@@ -9,6 +9,7 @@ use super::stall::Sleeper;
 use super::state::State;
 use super::{Blocking, Cell, Failure, Locked, Mailbox, PATIENCE, Point, Scheduler, StreamId, Test, Word};
 use crate::host::threads;
+use crate::observe::Event;
 
 /// Other processes and plain stores change words without telling us, so a blocked waiter looks again
 /// after a pause that grows between these bounds.
@@ -65,6 +66,7 @@ impl Scheduler {
         let (end, aborts) = (Point { stream: id, task: stream.queued }, stream.aborts);
         state.background.host_waits();
         self.drive(&mut state, Goal::Drain(end, aborts), timeout)?;
+        self.memory.emit(|| Event::Seen(end));
         state.streams.get(id).filter(|stream| stream.aborts == aborts).ok_or(WaitError::Aborted)?;
         take_failure(&mut state, end)
     }
@@ -74,12 +76,14 @@ impl Scheduler {
         let mut state = self.state.lock();
         state.background.host_waits();
         self.drive(&mut state, Goal::Reach(point), timeout)?;
+        self.memory.emit(|| Event::Seen(point));
         take_failure(&mut state, point)
     }
 
     /// Waits for a point, and leaves any failure for whoever synchronizes.
     pub fn reach(&'static self, point: Point, timeout: Option<Duration>) -> Result<(), WaitError> {
-        self.drive(&mut self.state.lock(), Goal::Reach(point), timeout)
+        let mut state = self.state.lock();
+        self.drive(&mut state, Goal::Reach(point), timeout).inspect(|()| self.memory.emit(|| Event::Seen(point)))
     }
 
     pub fn wait_for_cell(
@@ -88,7 +92,9 @@ impl Scheduler {
         until: Test,
         timeout: Option<Duration>,
     ) -> Result<(), WaitError> {
-        self.drive(&mut self.state.lock(), Goal::Cell(cell, until), timeout)
+        let mut state = self.state.lock();
+        self.drive(&mut state, Goal::Cell(cell, until), timeout)
+            .inspect(|()| self.memory.emit(|| Event::CellSeen(cell)))
     }
 
     /// The end of all that the stream holds now.
@@ -106,7 +112,7 @@ impl Scheduler {
             stream.polled = stream.polled.max(point.task);
             _ = self.drive(&mut state, Goal::Reach(asked_before), Some(Duration::ZERO));
         }
-        state.reached(point)
+        state.reached(point).then(|| self.memory.emit(|| Event::Seen(point))).is_some()
     }
 
     /// Runs tasks until `goal` is met. A zero timeout runs all that is ready, and never sleeps.
@@ -143,6 +149,9 @@ impl Scheduler {
                 let thread = threads::current_id();
                 if let Goal::Reach(point) | Goal::Drain(point, _) = goal {
                     state.sleepers.push(Sleeper { thread, point, timed: deadline.is_some() });
+                }
+                if self.breaks_deadlocks && deadline.is_none() && pause == LONGEST_PAUSE {
+                    self.look_for_deadlock(state);
                 }
                 self.changed.wait_until(state, deadline.map_or(next_look, |deadline| deadline.min(next_look)));
                 state.sleepers.retain(|sleeper| sleeper.thread != thread);

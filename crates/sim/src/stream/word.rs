@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::Scheduler;
 use crate::memory::{AccessError, Bytes, Extent, Memory, MemoryError, Region};
+use crate::observe::Event;
 
 /// A word that is in no allocation. It moves to shared memory when another process is to see it.
 #[derive(Default)]
@@ -22,6 +23,11 @@ impl Cell {
 
     fn atomic(&self) -> &AtomicU64 {
         self.shared.get().and_then(|(_, bytes)| bytes.word()).unwrap_or(&self.local)
+    }
+
+    /// Whether other processes can see it.
+    pub fn is_shared(&self) -> bool {
+        self.shared.get().is_some()
     }
 
     pub fn get(&self) -> u64 {
@@ -65,7 +71,8 @@ impl Test {
 }
 
 impl Word {
-    pub(super) fn key(&self) -> usize {
+    /// Tells it from all other words that exist now.
+    pub fn key(&self) -> usize {
         match self {
             Self::Cell(cell) => Arc::as_ptr(cell).addr(),
             Self::Memory(region) => region.addr().get(),
@@ -88,8 +95,9 @@ impl Word {
 
 impl Scheduler {
     /// Changes a cell from the host, at once, and returns its new value.
-    pub fn update(&'static self, cell: &Cell, update: Update) -> u64 {
+    pub fn update(&'static self, cell: &Arc<Cell>, update: Update) -> u64 {
         let mut state = self.state.lock();
+        self.memory.emit(|| Event::CellChanged(cell));
         let old = cell.atomic().fetch_update(SeqCst, SeqCst, |old| Some(update.of(old))).unwrap_or_else(|old| old);
         self.after_queueing(&mut state);
         update.of(old)

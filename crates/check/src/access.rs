@@ -1,0 +1,81 @@
+//! Reports of memory that is used outside its bounds or its lifetime, or by the wrong side.
+
+use sim::Call;
+use sim::memory::{AccessError, Addr, Lifetime, Memory};
+use sim::observe::Label;
+
+use crate::advice::words;
+use crate::{Finding, Kind};
+
+impl Finding {
+    /// Adds where a block was freed and allocated.
+    pub(crate) fn about(mut self, lifetime: Option<Lifetime>) -> Self {
+        let Some(Lifetime { block, allocated, freed }) = lifetime else { return self };
+        let what = format!("{} bytes of {} at {}", block.len, block.place, block.addr);
+        if let Some(call) = freed {
+            self = self.with("freed", call, None);
+        }
+        match allocated {
+            Some(call) => self.with_background(format!("{what}, allocated"), call),
+            None => self,
+        }
+    }
+}
+
+/// The mistake behind a failed access by `call`, or by its task on `stream`, if hardware would not have named it.
+pub(crate) fn failed(error: &AccessError, call: Call, stream: Option<Label>, memory: &Memory) -> Option<Finding> {
+    let within = || "pass a size and an offset that stay inside the allocation, or allocate more".to_owned();
+    let (kind, lifetime, fix) = match *error {
+        AccessError::Overrun { block, .. } => (Kind::OutOfBounds, memory.lifetime(block.addr), within()),
+        AccessError::Stray(addr) => (Kind::OutOfBounds, memory.lifetime(addr), within()),
+        AccessError::Freed(stale) => {
+            let fix = match stream {
+                Some(_) => format!(
+                    "{} before the free, and keep a graph's memory while it is replayed",
+                    words(call.name).synchronize
+                ),
+                None => "free the memory after its last use".to_owned(),
+            };
+            (Kind::UseAfterFree, memory.past_lifetime(stale), fix)
+        }
+        AccessError::NoAccess(_) | AccessError::Impossible { .. } | AccessError::Memory(_) => return None,
+    };
+    let finding = Finding::error(kind, call.name, error.to_string());
+    let finding = if stream.is_none() && call == Call::current() {
+        finding.here("used")
+    } else {
+        finding.with("used", call, stream)
+    };
+    // A stand-in asks for memory through a call of its own.
+    let finding = if stream.is_none() && call != Call::current() { finding.here("asked for") } else { finding };
+    Some(finding.about(lifetime).fixed_by(fix))
+}
+
+/// A task followed an address whose block was freed after it was queued, and is now another block's.
+pub(crate) fn reused(addr: Addr, lifetime: Lifetime, call: Call, stream: Option<Label>) -> Finding {
+    let message = format!("{addr} is in memory that was freed after the task was queued, and then allocated again");
+    let finding = Finding::error(Kind::UseAfterFree, call.name, message).with("used", call, stream);
+    finding.about(Some(lifetime)).fixed_by(format!("{} before the free", words(call.name).synchronize))
+}
+
+/// A free of memory that a task of `call` uses, which the host has not seen complete.
+pub(crate) fn freed_while_pending(lifetime: &Lifetime, call: Call, stream: Label) -> Finding {
+    let (block, free) = (lifetime.block, Call::current().name);
+    let message = format!(
+        "{} bytes of {} at {} are freed while a task of {} on {stream} is pending",
+        block.len, block.place, block.addr, call.name
+    );
+    let finding = Finding::error(Kind::UseAfterFree, free, message).here("freed").with("used", call, Some(stream));
+    let fix = format!("{} before the free, which does not wait for queued work", words(free).synchronize);
+    finding.about(Some(Lifetime { freed: None, ..*lifetime })).fixed_by(fix)
+}
+
+/// Explains a fault at one of the simulator's addresses. `stack` starts at the instruction after the fault.
+pub fn by_host(addr: Addr, thread: u32, stack: Vec<usize>, memory: &Memory) -> Finding {
+    let lifetime = memory.lifetime(addr).or_else(|| memory.past_lifetime(addr.into()));
+    let fix = words(lifetime.and_then(|lifetime| lifetime.allocated).map_or("", |call| call.name)).copy;
+    let message = format!("the host dereferenced {addr}, which is a device address");
+    let call = Call { thread, site: stack.first().copied().unwrap_or(0), ..Call::named("host code") };
+    let finding = Finding::error(Kind::HostAccess, call.name, message).with_stack("dereferenced", call, stack);
+    finding.about(lifetime).fixed_by(format!("move the bytes with {fix}; only the device can follow this pointer"))
+}

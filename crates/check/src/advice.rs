@@ -1,0 +1,31 @@
+//! The calls that would mend a finding, in the words of the API that the program uses.
+
+pub struct Words {
+    /// Makes the host wait for a stream.
+    pub synchronize: &'static str,
+    /// Makes one stream wait for another.
+    pub order: &'static str,
+    pub write: &'static str,
+    pub copy: &'static str,
+    pub free: &'static str,
+}
+
+const ASCEND: Words = Words {
+    synchronize: "call aclrtSynchronizeStream or aclrtSynchronizeEvent",
+    order: "call aclrtRecordEvent after the one and aclrtStreamWaitEvent before the other",
+    write: "aclrtMemset or aclrtMemcpy",
+    copy: "aclrtMemcpy",
+    free: "aclrtFree or aclrtFreeHost",
+};
+
+const HOUMO: Words = Words {
+    synchronize: "call Module::Sync or Stream::Sync",
+    order: "put both on one stream, or call Stream::Sync between them",
+    write: "Buffer::CopyFromHost",
+    copy: "Buffer::CopyToHost",
+    free: "the destructor of its owner",
+};
+
+pub fn words(call: &str) -> &'static Words {
+    if call.starts_with("tcim") { &HOUMO } else { &ASCEND }
+}

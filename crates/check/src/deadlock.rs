@@ -1,0 +1,22 @@
+//! The report of streams that can never go on.
+
+use sim::Call;
+use sim::observe::Task;
+use sim::stream::Op;
+
+use crate::{Finding, Kind};
+
+/// More streams than this only bury the cause.
+const SHOWN: usize = 8;
+
+pub fn report(stuck: &[Task]) -> Finding {
+    let mut stuck = stuck.to_vec();
+    // A wait for another stream's position is never the cause.
+    stuck.sort_by_key(|task| (matches!(task.op, Op::After { .. }), task.stream.number));
+    stuck.truncate(SHOWN);
+    let streams: Vec<_> = stuck.iter().map(|task| task.stream.to_string()).collect();
+    let message = format!("nothing can release {}, and no thread is left to queue a signal", streams.join(" and "));
+    let finding = Finding::error(Kind::Deadlock, Call::current().name, message).here("the host is blocked");
+    let finding = stuck.iter().fold(finding, |finding, task| finding.with("blocked", task.call, Some(task.stream)));
+    finding.fixed_by("queue the record or the write that each wait needs, where no such wait holds it back".to_owned())
+}

@@ -1,0 +1,34 @@
+//! The faults of a run: checked before it starts, and accounted for afterwards.
+
+use anyhow::{Error, Result};
+use fault::Rule;
+use fault::journal::{Entry, never_fired};
+use options::Backend;
+
+use crate::elf;
+use crate::sdk::Sdk;
+
+/// Refuses rules that the library would refuse.
+pub fn check(rules: &[Rule], backend: Backend, sdk: &Sdk) -> Result<()> {
+    if rules.is_empty() {
+        return Ok(());
+    }
+    let symbols = elf::read(&sdk.core(), |elf| elf.exports())?;
+    let functions = symbols.iter().filter_map(|symbol| symbol.rsplit("__").next());
+    let functions: Vec<_> = functions.filter(|function| fault::can_target(function)).collect();
+    fault::check(rules, &functions, backend).map_err(Error::msg)
+}
+
+/// The most calls that matched `wanted` in any one process, or `None` if it fired.
+pub fn occasions(wanted: &Rule, journal: &[Entry]) -> Option<u64> {
+    journal.iter().try_fold(0, |most, entry| match entry {
+        Entry::Fired { rule, .. } if *rule == wanted.text => None,
+        Entry::Unfired { rule, matched } if *rule == wanted.text => Some(most.max(*matched)),
+        _ => Some(most),
+    })
+}
+
+/// A message for each rule that fired in no process.
+pub fn unfired(rules: &[Rule], journal: &[Entry]) -> Vec<String> {
+    rules.iter().filter_map(|rule| Some(never_fired(&rule.text, occasions(rule, journal)?))).collect()
+}

@@ -1,0 +1,179 @@
+//! `npushim sweep`.
+
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::io::{self, IsTerminal, Write};
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{Command, ExitCode, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Error, Result, bail};
+use fault::Rule;
+use fault::journal::Entry;
+use nix::sys::prctl::set_pdeathsig;
+use nix::sys::signal::{Signal, killpg};
+use nix::unistd::Pid;
+use options::{CheckLevel, var};
+
+use super::faults;
+use super::job::Job;
+use crate::sdk::Sdk;
+use crate::settings::{Behaviour, Settings, Target};
+use crate::{counted, verdict};
+
+/// Failing one of these leaks by itself, whatever the program does.
+const RELEASING: [&str; 4] = ["free", "destroy", "release", "unregister"];
+
+const AFTER_HELP: &str = "\
+The program runs once as it is, and then once for each call that can fail, under --check all and with its output
+hidden. Any exit status is fine. A run is listed if it crashes, hangs, leaks, or has a finding that the first had not.
+
+The exit status is 1 if any run is listed.
+
+Examples:
+  npushim sweep -- ./my_test
+  npushim sweep --function 'aclrtMalloc*' --code 207001 -- ./my_test";
+
+/// Fail each of a program's calls in turn, and list the runs that crash, hang or leak
+#[derive(clap::Args)]
+#[command(after_help = AFTER_HELP, args_override_self = true)]
+#[command(mut_arg("check", |arg| arg.hide(true)))]
+pub struct Sweep {
+    /// Fail only these functions; * stands for any characters
+    #[arg(long, value_name = "NAME", default_value = "*")]
+    function: String,
+    /// The status that the failed call returns [default: its API's internal error]
+    #[arg(long, value_name = "CODE", allow_hyphen_values = true)]
+    code: Option<String>,
+    /// When a run counts as hung [default: 5, plus 5 times the first run's]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    timeout: Option<Duration>,
+    #[command(flatten)]
+    target: Target,
+    #[command(flatten)]
+    behaviour: Behaviour,
+    /// The program and its arguments
+    #[arg(value_name = "PROGRAM", required = true, trailing_var_arg = true)]
+    command: Vec<OsString>,
+}
+
+fn seconds(text: &str) -> Result<Duration> {
+    Some(Duration::try_from_secs_f64(text.parse()?)?).filter(|time| !time.is_zero()).context("it must be above 0")
+}
+
+struct Outcome {
+    /// `None` if it hung.
+    status: Option<ExitStatus>,
+    journal: Vec<Entry>,
+    /// Each finding's kind and call.
+    findings: BTreeSet<(String, String)>,
+}
+
+impl Outcome {
+    fn abnormal_end(&self) -> Option<String> {
+        let Some(status) = self.status else { return Some("hung".to_owned()) };
+        let number = status.signal()?;
+        Some(format!(
+            "crashed with {}",
+            Signal::try_from(number).map_or(format!("signal {number}"), |name| name.to_string())
+        ))
+    }
+
+    /// What went wrong after `call` had failed.
+    fn trouble(&self, call: &str, first: &Self) -> Option<String> {
+        let releases = RELEASING.iter().any(|word| call.to_lowercase().contains(word));
+        let new = self.findings.difference(&first.findings).filter(|(kind, _)| !(releases && kind == "leak"));
+        let describe = |(kind, call): &(String, String)| match kind.as_str() {
+            "leak" => format!("leaked memory of {call}"),
+            _ => format!("{kind} in {call}"),
+        };
+        let troubles: Vec<_> = self.abnormal_end().into_iter().chain(new.map(describe)).collect();
+        (!troubles.is_empty()).then(|| troubles.join(", "))
+    }
+}
+
+impl Sweep {
+    pub fn execute(self, out: &mut impl Write) -> Result<ExitCode> {
+        let (mut settings, sdk) = (Settings::read(&self.target, &self.behaviour)?, Sdk::locate()?);
+        let options = &mut settings.options;
+        if options.fault.is_some() || options.trace.is_some() || options.report.is_some() {
+            bail!("a sweep takes no fault, trace or report; repeat one of its runs with `npushim run --fault`");
+        }
+        options.check = CheckLevel::All;
+        let never = self.rule(u64::MAX)?;
+        faults::check(std::slice::from_ref(&never), options.backend, &sdk)?;
+
+        let started = Instant::now();
+        let first = self.run(&never, &settings, &sdk, self.timeout)?;
+        if let Some(end) = first.abnormal_end() {
+            bail!("{:?} {end} without any fault", self.command[0]);
+        }
+        let timeout = self.timeout.unwrap_or(Duration::from_secs(5) + 5 * started.elapsed());
+        let (expected, mut runs, mut listed) = (faults::occasions(&never, &first.journal).unwrap_or(0), 0, 0);
+        // The count may differ from run to run, so the sweep ends when the fault no longer fires.
+        loop {
+            show_progress(Some((runs, expected.max(runs + 1))));
+            let rule = self.rule(runs + 1)?;
+            let outcome = self.run(&rule, &settings, &sdk, Some(timeout))?;
+            show_progress(None);
+            let Some(Entry::Fired { call, place, .. }) =
+                outcome.journal.iter().find(|entry| matches!(entry, Entry::Fired { .. }))
+            else {
+                break;
+            };
+            runs += 1;
+            if let Some(trouble) = outcome.trouble(call, &first) {
+                listed += 1;
+                writeln!(
+                    out,
+                    "{trouble}, after {call} failed in {place}\n    to repeat: --check all --fault '{}'",
+                    rule.text
+                )?;
+            }
+        }
+        if runs == 0 {
+            bail!("{:?} made no call that matches {:?} and can fail", self.command[0], self.function);
+        }
+        writeln!(out, "{} failed in turn: {} went wrong", counted(runs as usize, "call"), counted(listed, "run"))?;
+        Ok(verdict(listed == 0))
+    }
+
+    fn rule(&self, nth: u64) -> Result<Rule> {
+        let code = self.code.as_ref().map(|code| format!(",code={code}")).unwrap_or_default();
+        format!("fail:{},nth={nth}{code}", self.function).parse().map_err(Error::msg)
+    }
+
+    fn run(&self, rule: &Rule, settings: &Settings, sdk: &Sdk, timeout: Option<Duration>) -> Result<Outcome> {
+        let (mut job, mut command) = (Job::create()?, Command::new(&self.command[0]));
+        command.args(&self.command[1..]).envs(sdk.variables(settings.options.backend)?).envs(settings.variables()?);
+        command.envs(job.variables()).env(var::FAULT, &rule.text);
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0);
+        // SAFETY: one system call, which is allowed between fork and exec.
+        unsafe { command.pre_exec(|| Ok(set_pdeathsig(Signal::SIGKILL)?)) };
+        let mut child = command.spawn().with_context(|| format!("cannot run {:?}", self.command[0]))?;
+        let started = Instant::now();
+        let status = loop {
+            match child.try_wait()? {
+                None if timeout.is_some_and(|timeout| started.elapsed() > timeout) => {
+                    killpg(Pid::from_raw(child.id() as i32), Signal::SIGKILL)?;
+                    child.wait()?;
+                    break None;
+                }
+                None => std::thread::sleep(
+                    (started.elapsed() / 16).clamp(Duration::from_micros(500), Duration::from_millis(50)),
+                ),
+                status => break status,
+            }
+        };
+        Ok(Outcome { status, journal: job.faults()?, findings: job.findings()?.sources })
+    }
+}
+
+/// Draws the bar for so many of so many runs, or wipes it.
+fn show_progress(progress: Option<(u64, u64)>) {
+    const WIDTH: usize = 40;
+    let bar = |(done, total)| format!("[{:WIDTH$}] {done}/{total}", "#".repeat((WIDTH as u64 * done / total) as usize));
+    if io::stderr().is_terminal() {
+        _ = write!(io::stderr(), "\r\x1b[K{}", progress.map(bar).unwrap_or_default());
+    }
+}

@@ -1,0 +1,60 @@
+//! The options of this process, and what they switch on.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use check::Reporter;
+use fault::{Injector, Rule};
+use once_cell::sync::OnceCell;
+use options::{CheckLevel, Options};
+use trace::Tracer;
+
+use crate::{Entry, watch};
+
+/// Threads may read the settings side by side, but only one may open the trace.
+static TRACER: OnceCell<Tracer> = OnceCell::new();
+
+pub struct Settings {
+    pub options: Options,
+    pub reporter: Reporter,
+    pub tracer: Option<&'static Tracer>,
+    pub injector: Injector,
+    has_faults: AtomicBool,
+}
+
+impl Settings {
+    #[cold]
+    pub(crate) fn read() -> Result<Self, String> {
+        let options = Options::from_env().map_err(|error| error.to_string())?;
+        let rules = options.fault.as_deref().map(fault::load).transpose()?.unwrap_or_default();
+        let reporter = Reporter::new(&options)?;
+        // `npushim run` has emptied the file for all its processes.
+        let open = |path| Tracer::open(path, options.run_findings.is_some(), options::rank());
+        let tracer = options.trace.as_deref().map(|path| TRACER.get_or_try_init(|| open(path))).transpose()?;
+        let mark = move |rule: &str| _ = tracer.inspect(|tracer| tracer.fault(rule));
+        let injector = Injector::new(options::rank().unwrap_or(0), options.run_faults.clone(), mark);
+        let settings = Self { options, reporter, tracer, injector, has_faults: AtomicBool::new(false) };
+        settings.arm(rules, true).map(|()| settings)
+    }
+
+    /// Arms all of `rules`, or none. `from_options` says that the run's other processes have them too.
+    pub fn arm(&self, rules: Vec<Rule>, from_options: bool) -> Result<(), String> {
+        if rules.is_empty() {
+            return Ok(());
+        }
+        let functions: Vec<_> =
+            Entry::all().iter().map(|entry| entry.name).filter(|name| fault::can_target(name)).collect();
+        fault::check(&rules, &functions, self.options.backend)?;
+        self.injector.arm(rules, from_options);
+        self.has_faults.store(true, Ordering::SeqCst);
+        watch::turn_on();
+        Ok(())
+    }
+
+    pub(crate) fn has_faults(&self) -> bool {
+        self.has_faults.load(Ordering::SeqCst)
+    }
+
+    pub(crate) fn needs_watching(&self) -> bool {
+        self.options.check == CheckLevel::All || self.tracer.is_some() || self.has_faults()
+    }
+}

@@ -1,0 +1,45 @@
+//! Where faults are injected. Until one is armed, each hook is one load and one branch.
+
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use crate::{Call, DeviceId};
+
+/// Decides which faults happen. The scheduler's lock may be held.
+pub trait Saboteur: Sync {
+    /// What goes wrong with a task that `call` is queueing.
+    fn task(&self, call: &Call, device: Option<DeviceId>) -> Option<Sabotage>;
+
+    /// The limit that the device would exceed with `bytes` in use.
+    fn memory_limit(&self, device: DeviceId, bytes: u64) -> Option<u64>;
+
+    fn is_lost(&self, device: DeviceId) -> bool;
+}
+
+pub enum Sabotage {
+    Fail(Injected),
+    /// The stream starts nothing for this long, or for ever.
+    Stall(Option<Duration>),
+}
+
+/// The cause of an injected failure, inside a [`crate::stream::Fault::Work`].
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+pub enum Injected {
+    /// With the status that the user asked for.
+    #[error("a fault was injected into it")]
+    Task(Option<i32>),
+    #[error("the device was lost, by an injected fault")]
+    DeviceLost,
+}
+
+static SABOTEUR: OnceLock<&'static dyn Saboteur> = OnceLock::new();
+
+/// Sets the process's one saboteur.
+pub fn install(saboteur: &'static dyn Saboteur) {
+    _ = SABOTEUR.set(saboteur);
+}
+
+#[inline]
+pub(crate) fn saboteur() -> Option<&'static dyn Saboteur> {
+    SABOTEUR.get().copied()
+}

@@ -1,0 +1,89 @@
+//! A Chrome trace file that many processes add to, and that is whole JSON after every event.
+
+use std::fs::File;
+use std::io;
+use std::os::unix::fs::FileExt;
+use std::path::Path;
+
+use nix::errno::Errno;
+use nix::fcntl::{FcntlArg, fcntl};
+use nix::libc;
+
+const HEAD: &str = "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[";
+const TAIL: &str = "\n]}\n";
+
+/// The byte that is locked while an event is added.
+const WRITING: i64 = 0;
+/// The byte that every process which traces holds a shared lock on.
+const PRESENT: i64 = 1;
+
+pub struct TraceFile(File);
+
+impl TraceFile {
+    /// Empties the file, unless it is to be `continued` or another process is tracing into it.
+    pub fn open(path: &Path, continued: bool) -> io::Result<Self> {
+        let file = Self(File::options().read(true).write(true).create(true).truncate(false).open(path)?);
+        if !file.0.metadata()?.is_file() {
+            return Err(io::Error::other("it is not a regular file"));
+        }
+        file.locked(|| {
+            let is_alone = file.lock(PRESENT, libc::F_WRLCK, false).is_ok();
+            if (is_alone && !continued) || file.0.metadata()?.len() == 0 {
+                file.0.set_len(0)?;
+                file.0.write_all_at([HEAD, TAIL].concat().as_bytes(), 0)?;
+            }
+            file.lock(PRESENT, libc::F_RDLCK, true)
+        })?;
+        Ok(file)
+    }
+
+    fn lock(&self, byte: i64, kind: i32, wait: bool) -> io::Result<()> {
+        let range = libc::flock { l_type: kind as _, l_whence: libc::SEEK_SET as _, l_start: byte, l_len: 1, l_pid: 0 };
+        loop {
+            match fcntl(&self.0, if wait { FcntlArg::F_SETLKW(&range) } else { FcntlArg::F_SETLK(&range) }) {
+                Err(Errno::EINTR) => {}
+                outcome => return Ok(outcome.map(drop)?),
+            }
+        }
+    }
+
+    fn locked(&self, change: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
+        self.lock(WRITING, libc::F_WRLCK, true)?;
+        let outcome = change();
+        self.lock(WRITING, libc::F_UNLCK, false).and(outcome)
+    }
+
+    /// Puts `events` in place of the closing brackets, in one write. The lock is the process's, hence `&mut`.
+    pub fn append(&mut self, events: &[String]) -> io::Result<()> {
+        self.locked(|| {
+            let end = self.0.metadata()?.len().saturating_sub(TAIL.len() as u64);
+            let comma = if end > HEAD.len() as u64 { "," } else { "" };
+            let text = format!("{comma}\n{}{TAIL}", events.join(",\n"));
+            self.0.write_all_at(text.as_bytes(), end).inspect_err(|_| {
+                // A full disk must not spoil what is there.
+                _ = self.0.set_len(end).and_then(|()| self.0.write_all_at(TAIL.as_bytes(), end));
+            })
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    #[test]
+    fn the_file_is_whole_json_at_every_step() {
+        let temporary = tempfile::NamedTempFile::new().unwrap();
+        let path = temporary.path();
+        let events = || serde_json::from_slice::<Value>(&std::fs::read(path).unwrap()).unwrap()["traceEvents"].clone();
+        let mut file = TraceFile::open(path, true).unwrap();
+        assert_eq!(events(), json!([]));
+        file.append(&["1".into(), "2".into()]).unwrap();
+        TraceFile::open(path, true).unwrap().append(&["3".into()]).unwrap();
+        assert_eq!(events(), json!([1, 2, 3]));
+        TraceFile::open(path, false).unwrap();
+        assert_eq!(events(), json!([]));
+    }
+}

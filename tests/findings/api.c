@@ -1,0 +1,62 @@
+/* Mistakes that the default level finds. */
+#include <pthread.h>
+
+#include "scene.h"
+
+SCENE(a_copy_leaves_its_allocation, "out-of-bounds") { EXPECT(copy(left + 64, right, BYTES, one) != 0); }
+SCENE(a_view_leaves_its_allocation, "out-of-bounds") { EXPECT_OK(copy_by_kernel(left + 64, right, BYTES, one)); }
+
+SCENE(a_copy_names_freed_memory, "use-after-free") {
+    char *temporary = device_buffer(BYTES);
+    EXPECT_OK(aclrtFree(temporary));
+    EXPECT(copy(left, temporary, BYTES, one) != 0);
+}
+
+SCENE(a_free_with_a_pending_task_is_reported_at_once_and_only_then, "use-after-free") {
+    char *temporary = device_buffer(BYTES);
+    EXPECT_OK(fill(temporary, BYTES, one));
+    EXPECT_OK(aclrtFree(temporary));
+    EXPECT_EQ(found("use-after-free"), 1);
+    aclrtSynchronizeStream(one);
+    EXPECT_EQ(found("use-after-free"), 1);
+}
+
+SCENE(a_graph_is_replayed_without_its_memory, "use-after-free") {
+    char *temporary = device_buffer(BYTES);
+    aclmdlRI graph;
+    EXPECT_OK(aclmdlRICaptureBegin(one, ACL_MODEL_RI_CAPTURE_MODE_GLOBAL));
+    EXPECT_OK(fill(temporary, BYTES, one));
+    EXPECT_OK(aclmdlRICaptureEnd(one, &graph));
+    EXPECT_OK(aclrtFree(temporary));
+    temporary = device_buffer(BYTES);
+    EXPECT_OK(aclmdlRIExecuteAsync(graph, one));
+    EXPECT(aclrtSynchronizeStream(one) != 0);
+    EXPECT_OK(aclrtFree(temporary));
+}
+
+SCENE(two_streams_wait_for_each_other, "deadlock") {
+    aclrtNotify first, second;
+    EXPECT_OK(aclrtCreateNotify(&first, 0));
+    EXPECT_OK(aclrtCreateNotify(&second, 0));
+    EXPECT_OK(aclrtWaitAndResetNotify(first, one, 0));
+    EXPECT_OK(aclrtRecordNotify(second, one));
+    EXPECT_OK(aclrtWaitAndResetNotify(second, two, 0));
+    EXPECT_OK(aclrtRecordNotify(first, two));
+    const aclError results[] = {aclrtSynchronizeStream(one), aclrtSynchronizeStream(two)};
+    EXPECT(results[0] == ACL_ERROR_RT_TASK_TIMEOUT);
+}
+
+static void *wait_for_an_unrecorded_event(void *unused) {
+    aclrtEvent event;
+    EXPECT_OK(aclrtSetDevice(0));
+    EXPECT_OK(aclrtCreateEventWithFlag(&event, ACL_EVENT_SYNC));
+    EXPECT_OK(aclrtStreamWaitEvent(one, event));
+    EXPECT_EQ(aclrtSynchronizeStream(one), ACL_ERROR_RT_TASK_TIMEOUT);
+    return unused;
+}
+
+SCENE(a_worker_waits_while_the_main_thread_joins_it, "deadlock") {
+    pthread_t worker;
+    EXPECT_OK(pthread_create(&worker, NULL, wait_for_an_unrecorded_event, NULL));
+    EXPECT_OK(pthread_join(worker, NULL));
+}
