@@ -19,6 +19,16 @@ impl Api {
     ];
 }
 
+impl ffi::Returned for hccl::HcclResult {
+    fn failure(number: i32) -> Self {
+        Self(number)
+    }
+}
+
+impl ffi::Status for hccl::HcclResult {
+    const SUCCESS: Self = Self::HCCL_SUCCESS;
+}
+
 impl ffi::Api for Api {
     type Status = aclError;
 

@@ -1,6 +1,7 @@
 //! The vendor's codes for what goes wrong in the simulator.
 
 use std::any::Any;
+use std::cell::Cell;
 use std::sync::{Arc, OnceLock};
 
 use ffi::{Rejection, current_call, process};
@@ -89,6 +90,20 @@ pub fn access(name: &str, error: AccessError) -> Rejection {
         AccessError::Memory(error) => memory(error),
         error => Rejection::new(ACL_ERROR_RT_PARAM_INVALID, format!("{name}: {error}")),
     }
+}
+
+thread_local! {
+    static KERNEL_FAULT: Cell<Option<String>> = const { Cell::new(None) };
+}
+
+/// Fails the launch whose stand-in this thread is running. The first reason stays.
+pub fn fail_kernel(reason: &str) {
+    KERNEL_FAULT.set(KERNEL_FAULT.take().or_else(|| Some(reason.to_owned())));
+}
+
+/// What [`fail_kernel`] was told on this thread since the last look.
+pub fn take_kernel_fault() -> Option<String> {
+    KERNEL_FAULT.try_with(Cell::take).ok().flatten()
 }
 
 /// A failed task, as the exception callbacks see it.

@@ -81,12 +81,16 @@ impl Launch {
                 device: self.device.user as i32,
                 views,
             };
+            failure::take_kernel_fault();
             // SAFETY: the program gave us this function for this pointer, and `launch` outlives the call.
             let code = self.stand_in.call(|function, user_data| unsafe { function(&launch, user_data) });
             let refused = RUNNING.with(views, |views| {
                 views.open.clear();
                 views.refused.take()
             });
+            if let Some(reason) = failure::take_kernel_fault() {
+                return Err((0, format!("block {block_index} failed: {reason}")));
+            }
             match refused.unwrap_or_default() {
                 Some(reason) => return Err((0, format!("block {block_index} was refused a view: {reason}"))),
                 None if code != 0 => {
