@@ -5,6 +5,46 @@
 
 #include <stdint.h>
 
+static const uint32_t HCCL_ROOT_INFO_BYTES __attribute__((unused)) = 4108U;
+
+static const uint32_t COMM_NAME_MAX_LENGTH __attribute__((unused)) = 128U;
+
+static const uint32_t BUFFER_NAME_MAX_LENGTH __attribute__((unused)) = 128U;
+
+static const uint32_t UDI_MAX_LENGTH __attribute__((unused)) = 128U;
+
+static const uint32_t HCCL_COMM_ALGO_MAX_LENGTH __attribute__((unused)) = 1600U;
+
+static const uint32_t HCCL_COMM_RETRY_ENABLE_MAX_LENGTH __attribute__((unused)) = 50U;
+
+static const uint32_t HCCL_COMM_RETRY_PARAMS_MAX_LENGTH __attribute__((unused)) = 128U;
+
+static const uint32_t HCCL_COMM_CONFIG_INFO_BYTES __attribute__((unused)) = 24U;
+
+static const uint32_t HCCL_COMM_CONFIG_MAGIC_WORD __attribute__((unused)) = 4042322160U;
+
+static const uint32_t HCCL_COMM_CONFIG_VERSION __attribute__((unused)) = 10U;
+
+static const uint32_t HCCL_COMM_DEFAULT_BUFFSIZE __attribute__((unused)) = 200U;
+
+static const uint32_t HCCL_COMM_BUFFSIZE_CONFIG_NOT_SET __attribute__((unused)) = 4294967295U;
+
+static const uint32_t HCCL_COMM_DEFAULT_DETERMINISTIC __attribute__((unused)) = 0U;
+
+static const uint32_t HCCL_COMM_DETERMINISTIC_CONFIG_NOT_SET __attribute__((unused)) = 4294967295U;
+
+static const uint32_t HCCL_COMM_DEFAULT_OP_EXPANSION_MODE __attribute__((unused)) = 0U;
+
+static const uint32_t HCCL_COMM_TRAFFIC_CLASS_CONFIG_NOT_SET __attribute__((unused)) = 4294967295U;
+
+static const uint32_t HCCL_COMM_SERVICE_LEVEL_CONFIG_NOT_SET __attribute__((unused)) = 4294967295U;
+
+static const int HCCL_COMM_EXECTIMEOUT_CONFIG_NOT_SET __attribute__((unused)) = -1;
+
+static const uint32_t HCCL_COMM_QOS_CONFIG_NOT_SET __attribute__((unused)) = 4294967295U;
+
+static const uint64_t HCCL_DEFAULT_SYMMETRIC_MEMORY_STRIDE __attribute__((unused)) = 16UL;
+
 /**
  * What an HCCL call returns.
  */
@@ -104,5 +144,137 @@ typedef enum HcclCMDType {
     HCCL_CMD_BARRIER = 103,
     HCCL_CMD_MAX = 104,
 } HcclCMDType;
+
+/**
+ * A setting of the whole process.
+ */
+typedef enum HcclConfig {
+    HCCL_DETERMINISTIC = 0,
+    HCCL_CONFIG_RESERVED = 1,
+} HcclConfig;
+
+/**
+ * A setting of `HcclCommConfig`. It exists if it is below the result of `HcclGetCommConfigCapability`.
+ */
+typedef enum HcclCommConfigCapability {
+    HCCL_COMM_CONFIG_BUFFER_SIZE = 0,
+    HCCL_COMM_CONFIG_DETERMINISTIC = 1,
+    HCCL_COMM_CONFIG_COMM_NAME = 2,
+    HCCL_COMM_CONFIG_OP_EXPANSION_MODE = 3,
+    HCCL_COMM_CONFIG_SUPPORT_INIT_BY_ENV = 4,
+    HCCL_COMM_CONFIG_WORLD_RANKID = 5,
+    HCCL_COMM_CONFIG_JOBID = 6,
+    HCCL_COMM_CONFIG_ACLGRAPH_ZEROCOPY_ENABLE = 7,
+    HCCL_COMM_CONFIG_EXEC_TIMEOUT = 8,
+    HCCL_COMM_CONFIG_ALGO = 9,
+    HCCL_COMM_CONFIG_RETRY = 10,
+    HCCL_COMM_CONFIG_BUFFER_NAME = 11,
+    HCCL_COMM_CONFIG_RESERVED = 12,
+} HcclCommConfigCapability;
+
+/**
+ * The direction of an item in a batch.
+ */
+typedef enum HcclSendRecvType {
+    HCCL_SEND = 0,
+    HCCL_RECV = 1,
+    HCCL_SEND_RECV_RESERVED = 2,
+} HcclSendRecvType;
+
+/**
+ * Whether a communicator takes calls.
+ */
+typedef enum HcclCommStatus {
+    HCCL_COMM_STATUS_READY = 0,
+    HCCL_COMM_STATUS_SUSPENDING = 1,
+    HCCL_COMM_STATUS_INVALID = 254,
+    HCCL_COMM_STATUS_RESERVED = 255,
+} HcclCommStatus;
+
+/**
+ * One rank's handle on a communicator.
+ */
+typedef void *HcclComm;
+
+typedef void *HcclConn;
+
+/**
+ * A registered range of symmetric memory.
+ */
+typedef void *HcclCommSymWindow;
+
+typedef union HcclConfigValue {
+    int32_t value;
+} HcclConfigValue;
+
+/**
+ * What ranks meet by. One rank makes it, and the program hands the bytes to the others.
+ */
+typedef struct HcclRootInfoDef {
+    char internal[4108];
+} HcclRootInfoDef;
+
+typedef struct HcclRootInfoDef HcclRootInfo;
+
+/**
+ * A communicator's settings. Start with `HcclCommConfigInit`.
+ */
+typedef struct HcclCommConfigDef {
+    char reserved[24];
+    /**
+     * In MB. The communicator takes twice this much device memory.
+     */
+    uint32_t hcclBufferSize;
+    uint32_t hcclDeterministic;
+    char hcclCommName[128];
+    char hcclUdi[128];
+    uint32_t hcclOpExpansionMode;
+    uint32_t hcclRdmaTrafficClass;
+    uint32_t hcclRdmaServiceLevel;
+    uint32_t hcclWorldRankID;
+    uint64_t hcclJobID;
+    uint8_t aclGraphZeroCopyEnable;
+    /**
+     * Seconds that a queued operation waits for its peers. 0 is for ever.
+     */
+    int32_t hcclExecTimeOut;
+    char hcclAlgo[1600];
+    char hcclRetryEnable[50];
+    char hcclRetryParams[128];
+    /**
+     * Communicators of one device that give the same name share their buffer.
+     */
+    char hcclBufferName[128];
+    uint32_t hcclQos;
+    uint64_t hcclSymWinMaxMemSizePerRank;
+} HcclCommConfigDef;
+
+typedef struct HcclCommConfigDef HcclCommConfig;
+
+/**
+ * One send or receive of a batch.
+ */
+typedef struct HcclSendRecvItemDef {
+    enum HcclSendRecvType sendRecvType;
+    void *buf;
+    uint64_t count;
+    enum HcclDataType dataType;
+    uint32_t remoteRank;
+} HcclSendRecvItemDef;
+
+typedef struct HcclSendRecvItemDef HcclSendRecvItem;
+
+/* C needs a constant expression for the length of an array. */
+#ifndef __cplusplus
+#define HCCL_ROOT_INFO_BYTES ((uint32_t)sizeof(HcclRootInfo))
+#define NPUSHIM_HCCL_CONFIG_FIELD_SIZE(field) ((uint32_t)sizeof(((HcclCommConfig *)0)->field))
+#define HCCL_COMM_CONFIG_INFO_BYTES NPUSHIM_HCCL_CONFIG_FIELD_SIZE(reserved)
+#define COMM_NAME_MAX_LENGTH NPUSHIM_HCCL_CONFIG_FIELD_SIZE(hcclCommName)
+#define UDI_MAX_LENGTH NPUSHIM_HCCL_CONFIG_FIELD_SIZE(hcclUdi)
+#define BUFFER_NAME_MAX_LENGTH NPUSHIM_HCCL_CONFIG_FIELD_SIZE(hcclBufferName)
+#define HCCL_COMM_ALGO_MAX_LENGTH NPUSHIM_HCCL_CONFIG_FIELD_SIZE(hcclAlgo)
+#define HCCL_COMM_RETRY_ENABLE_MAX_LENGTH NPUSHIM_HCCL_CONFIG_FIELD_SIZE(hcclRetryEnable)
+#define HCCL_COMM_RETRY_PARAMS_MAX_LENGTH NPUSHIM_HCCL_CONFIG_FIELD_SIZE(hcclRetryParams)
+#endif
 
 #endif /* NPUSHIM_HCCL_HCCL_TYPES_H */

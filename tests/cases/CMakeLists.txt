@@ -2,7 +2,7 @@
 # and its `expect:` line gives the vendor's return code, or the finding that is due under `--check all`.
 
 # The kinds of finding that npushim reports.
-set(finding_kinds fork out-of-bounds tiling use-after-free)
+set(finding_kinds collective-mismatch deadlock peer-lost fork out-of-bounds tiling use-after-free)
 
 set(checked "${SDK}/bin/npushim" run --check all --strict --)
 file(GLOB cases CONFIGURE_DEPENDS *.c *.cpp)

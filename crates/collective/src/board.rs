@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU32, AtomicU64};
 
 use sim::memory::{Bytes, Location, SharedFile};
 
@@ -98,6 +98,7 @@ pub struct Seat {
     pub left: AtomicBool,
     /// Its first collective is in its link slot.
     pub linked: AtomicBool,
+    pub buffer_megabytes: AtomicU32,
     pub has_window: AtomicBool,
     pub window: Words<{ Location::WORDS }>,
 }

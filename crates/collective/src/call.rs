@@ -69,6 +69,8 @@ pub struct Call {
     pub output: DataType,
     pub op: Option<ReduceOp>,
     pub root: Option<u32>,
+    /// Where the input lies in the rank's window, for hardware that needs it at one place in all.
+    pub window_offset: Option<u64>,
     /// If the blocks are listed: for each rank, its block in the input.
     pub sends: Vec<Span>,
     /// If the blocks are listed: for each rank, the place of its block in the output.
@@ -76,12 +78,12 @@ pub struct Call {
 }
 
 impl Call {
-    pub(crate) const WORDS: usize = 3;
+    pub(crate) const WORDS: usize = 4;
     pub(crate) const WORDS_PER_RANK: usize = 4;
 
     pub fn new(pattern: Pattern, count: usize, element: DataType) -> Self {
-        let (sends, receives) = (Vec::new(), Vec::new());
-        Self { pattern, count, stride: count, input: element, output: element, op: None, root: None, sends, receives }
+        let (stride, input, output, sends, receives) = (count, element, element, Vec::new(), Vec::new());
+        Self { pattern, count, stride, input, output, op: None, root: None, window_offset: None, sends, receives }
     }
 
     #[inline]
@@ -131,7 +133,8 @@ impl Call {
     pub(crate) fn to_words(&self) -> [u64; Self::WORDS] {
         let op = self.op.map_or(u8::MAX, |op| op as u8);
         let kinds = u32::from_le_bytes([self.pattern as u8, self.input as u8, self.output as u8, op]);
-        [u64::from(kinds) << 32 | u64::from(self.root.unwrap_or(u32::MAX)), self.count as u64, self.stride as u64]
+        let head = u64::from(kinds) << 32 | u64::from(self.root.unwrap_or(u32::MAX));
+        [head, self.count as u64, self.window_offset.unwrap_or(u64::MAX), self.stride as u64]
     }
 
     pub(crate) fn write_lists(&self, lists: &[AtomicU64]) {
@@ -140,13 +143,14 @@ impl Call {
     }
 
     #[inline]
-    pub(crate) fn read([head, count, stride]: [u64; Self::WORDS], lists: &[AtomicU64]) -> Self {
+    pub(crate) fn read([head, count, window_offset, stride]: [u64; Self::WORDS], lists: &[AtomicU64]) -> Self {
         let [pattern, input, output, op] = ((head >> 32) as u32).to_le_bytes().map(usize::from);
         let mut call = Self {
             stride: stride as usize,
             output: DataType::ALL[output],
             op: ReduceOp::ALL.get(op).copied(),
             root: Some(head as u32).filter(|&root| root != u32::MAX),
+            window_offset: Some(window_offset).filter(|&offset| offset != u64::MAX),
             ..Self::new(Pattern::ALL[pattern], count as usize, DataType::ALL[input])
         };
         if call.pattern.is_listed() {
@@ -164,7 +168,7 @@ impl Call {
     pub(crate) fn agree(calls: &[Self]) -> bool {
         let first = &calls[0];
         let alike = |call: &Self| {
-            call.to_words()[..2] == first.to_words()[..2]
+            call.to_words()[..3] == first.to_words()[..3]
                 && (call.pattern != AllGatherV || call.receives == first.receives)
                 && (call.pattern != ReduceScatterV || call.sends == first.sends)
         };
@@ -207,6 +211,7 @@ impl fmt::Display for Call {
         }
         self.op.iter().try_for_each(|op| write!(out, ", {op}"))?;
         self.root.iter().try_for_each(|root| write!(out, ", root {root}"))?;
+        self.window_offset.iter().try_for_each(|offset| write!(out, ", at byte {offset} of the window"))?;
         out.write_str(")")
     }
 }

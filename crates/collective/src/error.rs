@@ -55,6 +55,8 @@ pub enum RunError {
     /// One of this rank's own buffers.
     #[error(transparent)]
     Buffer(#[from] AccessError),
+    #[error("the caller gave no usable buffer")]
+    Faulty,
     #[error(transparent)]
     Group(#[from] Error),
 }
@@ -68,7 +70,7 @@ impl RunError {
                 Cause::Aborted | Cause::System => Error::new(Cause::PeerFailed, format!("{rank} gave up: {error}")),
                 _ => error.clone(),
             },
-            Self::Buffer(error) => Error::new(Cause::PeerFailed, format!("{rank} cannot use its buffer: {error}")),
+            Self::Buffer(_) | Self::Faulty => Error::new(Cause::PeerFailed, format!("{rank} could not use its buffer")),
         }
     }
 }

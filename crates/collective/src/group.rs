@@ -29,6 +29,10 @@ pub struct Settings {
     pub link_timeout: Duration,
     /// How long a task does. `None` is for ever.
     pub run_timeout: Option<Duration>,
+    /// Whether linking compares the ranks' calls. Running them always does.
+    pub compares_at_link: bool,
+    /// The size of the hardware's staging buffer, on which ranks that link must agree.
+    pub buffer_megabytes: u32,
 }
 
 #[derive(Clone)]
@@ -83,6 +87,7 @@ impl Group {
             closed: AtomicBool::new(false),
             splits: Mutex::default(),
         });
+        group.board.seat(rank).buffer_megabytes.store(group.settings.buffer_megabytes, SeqCst);
         process.enrol(&group);
         Ok(group)
     }

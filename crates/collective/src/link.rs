@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::SeqCst;
 use crate::board::{Fuse, Shelf};
 use crate::operation::Lane;
 use crate::wait::{Condition, Waiter};
-use crate::{Caller, Error, Group, Operation, Transfer, round};
+use crate::{Caller, Cause, Error, Group, Operation, Transfer, round};
 
 impl Group {
     #[inline]
@@ -52,17 +52,32 @@ impl Group {
             self.give_up(links.fuses(), error.clone());
             return Err(error);
         }
-        match operation {
-            Operation::Collective(_) => round::read_calls(self, Shelf::Link).map(drop),
-            Operation::Transfers(transfers) => transfers.iter().try_for_each(|transfer| {
-                let first = &self.channel(transfer).first;
-                let [own, theirs] =
-                    [transfer.direction, transfer.direction.opposite()].map(|side| first[side as usize].get());
-                // Later transfers on the lane are compared when they run, and so are first ones that differed.
-                let is_first = own == transfer.message() && self.channel(transfer).taken.load(SeqCst) == 0;
-                if is_first { self.check_message(transfer, theirs) } else { Ok(()) }
-            }),
+        if self.settings.compares_at_link { self.compare_at_link(operation) } else { Ok(()) }
+    }
+
+    fn compare_at_link(&self, operation: &Operation) -> Result<(), Error> {
+        let Operation::Transfers(transfers) = operation else {
+            return round::read_calls(self, Shelf::Link).and_then(|_| self.compare_buffers(0..self.size()));
+        };
+        for transfer in transfers {
+            let (channel, side) = (self.channel(transfer), transfer.direction);
+            // Later transfers on the lane are compared when they run.
+            if channel.first[side as usize].get() == transfer.message() && channel.taken.load(SeqCst) == 0 {
+                self.check_message(transfer, channel.first[side.opposite() as usize].get())?;
+            }
         }
+        self.compare_buffers(transfers.iter().map(|transfer| transfer.peer))
+    }
+
+    fn compare_buffers(&self, peers: impl Iterator<Item = u32>) -> Result<(), Error> {
+        let size = |rank| (rank, self.board.seat(rank).buffer_megabytes.load(SeqCst));
+        let (rank, own) = size(self.rank);
+        let Some((peer, theirs)) = peers.map(size).find(|&(_, theirs)| theirs != own) else { return Ok(()) };
+        let sizes = format!("rank {rank} has {own} MB, and rank {peer} has {theirs} MB");
+        Err(Error::new(
+            Cause::Mismatch,
+            format!("the ranks of {:?} differ in buffer size: {sizes}", self.settings.name),
+        ))
     }
 }
 

@@ -16,6 +16,8 @@ pub struct Collective {
     pub output: Option<Region>,
     /// Rank 0's applies, so that all ranks get the same bits.
     pub overflow: Overflow,
+    /// The caller has found that a buffer cannot be used, which fails the collective on every rank.
+    pub is_faulty: bool,
     /// Leaves this rank's own block of the output as it is.
     pub skips_own_block: bool,
 }
@@ -30,8 +32,10 @@ pub enum Direction {
 pub struct Transfer {
     pub direction: Direction,
     pub peer: u32,
+    pub count: usize,
     pub element: DataType,
-    pub buffer: Region,
+    /// `None` fails the transfer at both ends.
+    pub buffer: Option<Region>,
 }
 
 pub enum Operation {
@@ -60,7 +64,7 @@ impl Transfer {
 
     /// What both ends must agree on: the count and the element type.
     pub(crate) fn message(&self) -> [u64; 2] {
-        [(self.buffer.size() / self.element.size()) as u64, self.element as u64]
+        [self.count as u64, self.element as u64]
     }
 
     pub(crate) fn describe(direction: Direction, peer: u32, [count, element]: [u64; 2]) -> String {
@@ -95,10 +99,10 @@ impl Operation {
             }
             Self::Transfers(transfers) => {
                 let access = |transfer: &Transfer| match transfer.direction {
-                    Direction::Send => Access::Read(transfer.buffer),
-                    Direction::Receive => Access::Write(transfer.buffer),
+                    Direction::Send => transfer.buffer.map(Access::Read),
+                    Direction::Receive => transfer.buffer.map(Access::Write),
                 };
-                transfers.iter().map(access).collect()
+                transfers.iter().filter_map(access).collect()
             }
         }
     }

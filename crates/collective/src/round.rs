@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 use dtype::Overflow;
-use sim::memory::{AccessError, Bytes, Location, Region};
+use sim::memory::{Bytes, Location, Region};
 
 use crate::board::{Fuse, PAYLOAD, Shelf, Slot};
 use crate::buffer::SharedBuffer;
@@ -98,7 +98,10 @@ pub fn post(slot: &Slot, call: &Call) {
     call.write_lists(slot.lists);
 }
 
-fn prepare(group: &Group, collective: &Collective, slot: &Slot) -> Result<(u64, Buffers), AccessError> {
+fn prepare(group: &Group, collective: &Collective, slot: &Slot) -> Result<(u64, Buffers), RunError> {
+    if collective.is_faulty {
+        return Err(RunError::Faulty);
+    }
     let (memory, mut buffers) = (group.process.sim.memory, Buffers::default());
     let flags = match &collective.input {
         None => 0,

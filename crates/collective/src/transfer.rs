@@ -63,15 +63,16 @@ impl Queue<'_> {
             return Ok(());
         }
         group.board.check(&channel.fuse)?;
+        let buffer = transfer.buffer.as_ref().ok_or(RunError::Faulty)?;
         if transfer.direction == Direction::Send {
-            let lent = self.lent.insert(SharedBuffer::new(memory, &transfer.buffer)?);
+            let lent = self.lent.insert(SharedBuffer::new(memory, buffer)?);
             channel.message.set(transfer.message());
             channel.location.set(lent.location().to_words());
             channel.posted.fetch_add(1, SeqCst);
         } else {
             group.check_message(transfer, channel.message.get())?;
             let source = waiter.memory_of(transfer.peer)?.bytes(Location::from_words(channel.location.get()));
-            View::of(&memory.bytes(&transfer.buffer)?).copy_from(View::of(&source.map_err(Error::from)?));
+            View::of(&memory.bytes(buffer)?).copy_from(View::of(&source.map_err(Error::from)?));
             // A sender that gave up meanwhile may have reused its buffer.
             group.board.check(&channel.fuse)?;
             channel.taken.fetch_add(1, SeqCst);

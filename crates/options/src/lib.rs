@@ -30,6 +30,8 @@ pub mod var {
     pub const RUN_FAULTS: &str = "NPUSHIM_RUN_FAULTS";
     /// Internal: the file, empty at first, in which the processes of one run count their device memory.
     pub const RUN_LEDGER: &str = "NPUSHIM_RUN_LEDGER";
+    /// Internal: which simulated server a rank is on, when `npushim run -n` needs more than one.
+    pub const RUN_SERVER: &str = "NPUSHIM_RUN_SERVER";
 }
 
 /// This process's rank, as `npushim run -n`, torchrun, MPI launchers or Slurm give it.

@@ -1,0 +1,33 @@
+use ffi::vendor::Sdk;
+use ffi::{Code, Rejection};
+
+use crate::abi::HcclResult;
+
+/// The conventions of HCCL.
+pub struct Api;
+
+static HCCL: Sdk = Sdk::new(&["libhcomm.so", "libhccl.so"], ascend::Api::SDK_VARIABLES, ascend::Api::SDK_ROOTS);
+
+impl ffi::Api for Api {
+    type Status = HcclResult;
+
+    fn sdk() -> &'static Sdk {
+        &HCCL
+    }
+
+    fn number(code: Code) -> i32 {
+        let result = match code {
+            Code::Null => HcclResult::HCCL_E_PTR,
+            Code::TooLong => HcclResult::HCCL_E_PARA,
+            Code::Unsupported => HcclResult::HCCL_E_NOT_SUPPORT,
+            Code::Setup | Code::NoVendor | Code::Internal => HcclResult::HCCL_E_INTERNAL,
+            Code::Forked => HcclResult::HCCL_E_RUNTIME,
+            Code::Vendor(number) => return number,
+        };
+        result.0
+    }
+
+    fn remember(call: &'static str, number: i32, rejection: &Rejection) {
+        ascend::error_state::remember(call, number, rejection);
+    }
+}

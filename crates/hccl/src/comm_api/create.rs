@@ -1,0 +1,158 @@
+//! Making and destroying communicators.
+
+use std::collections::BTreeSet;
+
+use ascend::Device;
+
+use crate::communicator::Origin;
+use crate::config::Config;
+use crate::creation::{Creation, Draft, Root};
+use crate::grouping;
+use crate::prelude::*;
+
+/// Makes the bytes that one communicator's ranks meet by. This process must live until they have.
+#[entry(hcomm)]
+pub fn HcclGetRootInfo(rootInfo: Out<HcclRootInfo>) -> Reply {
+    current_device()?;
+    rootInfo.required()?.set(Root::new()?.to_info());
+    Ok(())
+}
+
+fn from_root(
+    size: u32,
+    root: In<HcclRootInfo>,
+    rank: u32,
+    config: Option<In<HcclCommConfig>>,
+    out: Out<HcclComm>,
+) -> Reply {
+    let check = || {
+        let device = current_device()?;
+        ensure!(rank < size, HCCL_E_PARA, "rank is {rank} and nRanks {size}; rank must be below nRanks");
+        let (out, root) = (out.required()?, Root::read(root)?);
+        ensure!(!config.is_some_and(In::is_null), HCCL_E_PARA, "config is null");
+        Ok((Creation::from_root(device, root, size, rank, Config::read(config)?)?, out))
+    };
+    grouping::create(check())
+}
+
+/// Makes this thread's device rank `rank`, and blocks until all `nRanks` have called with the same `rootInfo`.
+#[entry(hcomm)]
+pub fn HcclCommInitRootInfo(nRanks: u32, rootInfo: In<HcclRootInfo>, rank: u32, comm: Out<HcclComm>) -> Reply {
+    from_root(nRanks, rootInfo, rank, None, comm)
+}
+
+/// As `HcclCommInitRootInfo`, with settings.
+#[entry(hcomm)]
+pub fn HcclCommInitRootInfoConfig(
+    nRanks: u32,
+    rootInfo: In<HcclRootInfo>,
+    rank: u32,
+    config: In<HcclCommConfig>,
+    comm: Out<HcclComm>,
+) -> Reply {
+    from_root(nRanks, rootInfo, rank, Some(config), comm)
+}
+
+fn from_table(path: Text, rank: u32, config: Option<In<HcclCommConfig>>, out: Out<HcclComm>) -> Reply {
+    let check = || {
+        let (device, path, out) = (current_device()?, path.path()?, out.required()?);
+        Ok((Creation::from_table(device, path, rank, Config::read(config)?)?, out))
+    };
+    grouping::create(check())
+}
+
+/// Makes this thread's device rank `rank` of the rank table at `clusterInfo`, and blocks until all ranks have called.
+#[entry(hcomm)]
+pub fn HcclCommInitClusterInfo(clusterInfo: Text, rank: u32, comm: Out<HcclComm>) -> Reply {
+    from_table(clusterInfo, rank, None, comm)
+}
+
+/// As `HcclCommInitClusterInfo`, with settings.
+#[entry(hcomm)]
+pub fn HcclCommInitClusterInfoConfig(
+    clusterInfo: Text,
+    rank: u32,
+    config: Out<HcclCommConfig>,
+    comm: Out<HcclComm>,
+) -> Reply {
+    from_table(clusterInfo, rank, Some(config.input()), comm)
+}
+
+/// Makes `comms[i]` rank i on `devices[i]`. Drive each from a thread of its own, or all from one inside a group.
+#[entry(hcomm)]
+pub fn HcclCommInitAll(ndev: u32, devices: Out<i32>, comms: Out<HcclComm>) -> Reply {
+    ensure!(ndev > 0, HCCL_E_PARA, "ndev is 0");
+    let (_, out) = (devices.required()?, comms.required()?);
+    ensure!(ndev <= machine::Ascend::MAX_DEVICES, HCCL_E_PARA, "ndev is {ndev}, which is more than a server has");
+    let ids = devices.input().to_vec(ndev as usize)?;
+    ensure!(BTreeSet::from_iter(&ids).len() == ids.len(), HCCL_E_PARA, "devices is {ids:?}, which repeats a device");
+
+    let root = Root::new()?;
+    let creation =
+        |(rank, id)| Creation::from_root(from_runtime(Device::from_user(id))?, root, ndev, rank, Config::read(None)?);
+    let keys = Creation::complete_all((0..).zip(ids).map(creation).collect::<Reply<_>>()?)?;
+    let handles: Vec<_> = keys.iter().flatten().map(|key| key.handle()).collect();
+    if let Some(rejection) = keys.into_iter().find_map(Result::err) {
+        handles.into_iter().for_each(|handle| _ = Communicator::destroy(handle));
+        return Err(rejection);
+    }
+    out.set_slice(0, &handles);
+    Ok(())
+}
+
+/// Makes a communicator in which rank `rankIds[i]` of `*comm` is rank i, without waiting for the others.
+/// A rank outside it passes a null `rankIds` with the `subCommId` 0xFFFFFFFF, and gets nothing.
+#[entry(hcomm)]
+pub fn HcclCreateSubCommConfig(
+    comm: Out<HcclComm>,
+    rankNum: u32,
+    rankIds: Out<u32>,
+    subCommId: u64,
+    subCommRankId: u32,
+    config: Out<HcclCommConfig>,
+    subComm: Out<HcclComm>,
+) -> Reply {
+    const OUTSIDE: u64 = 0xffff_ffff;
+    current_device()?;
+    let parent = Communicator::get(comm.input().read()?)?;
+    ensure!(
+        rankIds.is_null() == (subCommId == OUTSIDE),
+        HCCL_E_PARA,
+        "a rank outside the group passes both a null rankIds and the subCommId {OUTSIDE:#x}, and a member neither"
+    );
+    if rankIds.is_null() {
+        return Ok(());
+    }
+    let (_, out) = (config.required()?, subComm.required()?);
+    ensure!(
+        parent.origin != Origin::Split,
+        HCCL_E_NOT_SUPPORT,
+        "comm is a sub-communicator, which cannot be split again"
+    );
+    let (own, size) = (parent.group.rank(), parent.group.size());
+    ensure!((1..=size).contains(&rankNum), HCCL_E_PARA, "rankNum is {rankNum}; give 1 to {size}");
+    let ranks = rankIds.input().to_vec(rankNum as usize)?;
+    ranks.iter().try_for_each(|&rank| parent.check_rank("an entry of rankIds", rank))?;
+    ensure!(
+        BTreeSet::from_iter(&ranks).len() == ranks.len(),
+        HCCL_E_PARA,
+        "rankIds is {ranks:?}, which repeats a rank"
+    );
+    ensure!(
+        ranks.get(subCommRankId as usize) == Some(&own),
+        HCCL_E_PARA,
+        "subCommRankId is {subCommRankId}, which is not the position of this rank, {own}, in rankIds {ranks:?}"
+    );
+
+    let name = [&parent.name, format!("_sub_{subCommId}").as_bytes()].concat();
+    let draft = Draft::new(parent.device, Origin::Split, Config::read(Some(config.input()))?, &name)?;
+    let group = parent.group.split(subCommId, &ranks, subCommRankId, draft.settings());
+    draft.finish(group).map(|key| out.set(key.handle()))
+}
+
+/// Leaves the communicator. Synchronize its streams first. Null succeeds.
+#[entry(hcomm)]
+pub fn HcclCommDestroy(comm: HcclComm) -> Reply {
+    current_device()?;
+    if comm.is_null() { Ok(()) } else { grouping::destroy(comm) }
+}

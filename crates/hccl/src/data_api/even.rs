@@ -1,0 +1,168 @@
+//! Collectives whose blocks all have one size.
+
+use collective::{Call, Pattern};
+
+use super::{check_distinct, checked_count};
+use crate::prelude::*;
+use crate::request::{Request, Target};
+
+struct Even {
+    pattern: Pattern,
+    buffers: [(&'static str, Addr); 2],
+    count: (&'static str, u64),
+    element: HcclDataType,
+    op: Option<HcclReduceOp>,
+    root: Option<u32>,
+}
+
+impl Even {
+    #[inline]
+    fn new(pattern: Pattern, send: Addr, receive: Addr, count: (&'static str, u64), element: HcclDataType) -> Self {
+        Self { pattern, buffers: [("sendBuf", send), ("recvBuf", receive)], count, element, op: None, root: None }
+    }
+
+    /// A count of 0 succeeds before any check.
+    #[inline]
+    fn issue(self, comm: HcclComm, stream: aclrtStream) -> Reply {
+        if self.count.1 == 0 { Ok(()) } else { Request::issue(|| self.check(comm, stream)) }
+    }
+
+    #[inline]
+    fn check(self, comm: HcclComm, stream: aclrtStream) -> Reply<Request> {
+        let Self { pattern, buffers: [send, receive], count: (name, count), .. } = self;
+        non_null([(send.0, send.1.is_null() && pattern != Pattern::Scatter), (receive.0, receive.1.is_null())])?;
+        let target = Target::new(comm, stream)?;
+        let rules = target.communicator.rules;
+        let count = checked_count(name, count)?;
+        self.root.map_or(Ok(()), |root| target.communicator.check_rank("root", root))?;
+        let element = rules.element(self.element)?;
+        let op = self.op.map(|op| rules.reduce_op(&rules.reduced, element, op)).transpose()?;
+        target.collective(Call { op, root: self.root, ..Call::new(pattern, count, element) }, self.buffers)
+    }
+}
+
+/// Gives every rank the reduction of all ranks' `sendBuf`. The two buffers may be the same.
+#[entry(hccl)]
+pub fn HcclAllReduce(
+    sendBuf: Addr,
+    recvBuf: Addr,
+    count: u64,
+    dataType: HcclDataType,
+    op: HcclReduceOp,
+    comm: HcclComm,
+    stream: aclrtStream,
+) -> Reply {
+    Even { op: Some(op), ..Even::new(Pattern::AllReduce, sendBuf, recvBuf, ("count", count), dataType) }
+        .issue(comm, stream)
+}
+
+/// As `HcclAllReduce`, but only `root` gets the result. `recvBuf` may be null on no rank.
+#[entry(hccl)]
+pub fn HcclReduce(
+    sendBuf: Addr,
+    recvBuf: Addr,
+    count: u64,
+    dataType: HcclDataType,
+    op: HcclReduceOp,
+    root: u32,
+    comm: HcclComm,
+    stream: aclrtStream,
+) -> Reply {
+    let call = Even::new(Pattern::Reduce, sendBuf, recvBuf, ("count", count), dataType);
+    Even { op: Some(op), root: Some(root), ..call }.issue(comm, stream)
+}
+
+/// Copies `root`'s `buf` to that of every other rank.
+#[entry(hccl)]
+pub fn HcclBroadcast(
+    buf: Addr,
+    count: u64,
+    dataType: HcclDataType,
+    root: u32,
+    comm: HcclComm,
+    stream: aclrtStream,
+) -> Reply {
+    let call = Even::new(Pattern::Broadcast, buf, buf, ("count", count), dataType);
+    Even { buffers: [("buf", buf); 2], root: Some(root), ..call }.issue(comm, stream)
+}
+
+/// Gives rank j block j of `root`'s `sendBuf`. On the other ranks `sendBuf` may be null.
+#[entry(hccl)]
+pub fn HcclScatter(
+    sendBuf: Addr,
+    recvBuf: Addr,
+    recvCount: u64,
+    dataType: HcclDataType,
+    root: u32,
+    comm: HcclComm,
+    stream: aclrtStream,
+) -> Reply {
+    let call = Even::new(Pattern::Scatter, sendBuf, recvBuf, ("recvCount", recvCount), dataType);
+    Even { root: Some(root), ..call }.issue(comm, stream)
+}
+
+/// Puts rank j's `sendBuf` in block j of every `recvBuf`. `sendBuf` may be this rank's own block.
+#[entry(hccl)]
+pub fn HcclAllGather(
+    sendBuf: Addr,
+    recvBuf: Addr,
+    sendCount: u64,
+    dataType: HcclDataType,
+    comm: HcclComm,
+    stream: aclrtStream,
+) -> Reply {
+    Even::new(Pattern::AllGather, sendBuf, recvBuf, ("sendCount", sendCount), dataType).issue(comm, stream)
+}
+
+/// Gives rank j the reduction of block j of every `sendBuf`. `recvBuf` may be this rank's own block.
+#[entry(hccl)]
+pub fn HcclReduceScatter(
+    sendBuf: Addr,
+    recvBuf: Addr,
+    recvCount: u64,
+    dataType: HcclDataType,
+    op: HcclReduceOp,
+    comm: HcclComm,
+    stream: aclrtStream,
+) -> Reply {
+    let call = Even::new(Pattern::ReduceScatter, sendBuf, recvBuf, ("recvCount", recvCount), dataType);
+    Even { op: Some(op), ..call }.issue(comm, stream)
+}
+
+/// Makes block j of rank i's `sendBuf` block i of rank j's `recvBuf`. The counts are those of one block.
+#[entry(hccl)]
+pub fn HcclAlltoAll(
+    sendBuf: ConstAddr,
+    sendCount: u64,
+    sendType: HcclDataType,
+    recvBuf: ConstAddr,
+    recvCount: u64,
+    recvType: HcclDataType,
+    comm: HcclComm,
+    stream: aclrtStream,
+) -> Reply {
+    if sendCount == 0 && recvCount == 0 {
+        return Ok(());
+    }
+    Request::issue(|| {
+        non_null([("sendBuf", sendBuf.is_null()), ("recvBuf", recvBuf.is_null())])?;
+        let target = Target::new(comm, stream)?;
+        ensure!(
+            sendCount == recvCount,
+            HCCL_E_PARA,
+            "sendCount is {sendCount} and recvCount {recvCount}; they must be equal"
+        );
+        ensure!(
+            sendType == recvType,
+            HCCL_E_PARA,
+            "sendType is {sendType:?} and recvType {recvType:?}; they must be equal"
+        );
+        check_distinct(sendBuf, recvBuf)?;
+        let rules = target.communicator.rules;
+        if rules.limits_all_to_all_count {
+            checked_count("sendCount", sendCount)?;
+        }
+        let call = Call::new(Pattern::AlltoAll, sendCount as usize, rules.element(sendType)?);
+        target.collective(call, [("sendBuf", sendBuf), ("recvBuf", recvBuf)])
+    })
+}

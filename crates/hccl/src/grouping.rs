@@ -1,0 +1,121 @@
+//! The calls that a thread makes between `HcclGroupStart` and `HcclGroupEnd`.
+
+use std::cell::{Cell, RefCell};
+
+use collective::Operation;
+use ffi::{Api as _, Key, Slot, current_call};
+
+use crate::Api;
+use crate::creation::Creation;
+use crate::prelude::*;
+use crate::request::Request;
+
+#[derive(Default)]
+struct Recorded {
+    creations: Vec<(Creation, Slot<HcclComm>)>,
+    requests: Vec<Request>,
+    destructions: Vec<Key>,
+}
+
+thread_local! {
+    static DEPTH: Cell<u32> = const { Cell::new(0) };
+    static RECORDED: RefCell<Recorded> = RefCell::default();
+}
+
+#[inline]
+pub fn is_open() -> bool {
+    DEPTH.get() > 0
+}
+
+pub fn start() {
+    DEPTH.set(DEPTH.get() + 1);
+}
+
+/// The vendor returns success for a bad call in a group, and drops it. All that we can do is say so.
+fn unless_refused<T>(checked: Reply<T>) -> Option<T> {
+    let say = |rejection: Rejection| {
+        let (call, number) = (current_call().name, Api::number(rejection.code()));
+        let message = format!("a call in a group is dropped, with no error code: {}", rejection.message());
+        Api::remember(call, number, &rejection);
+        check::stderr::say_once((call, "group", number), &format!("{call}: {message}"));
+    };
+    checked.map_err(say).ok()
+}
+
+pub fn record(request: Reply<Request>) -> Reply {
+    let Some(request) = unless_refused(request) else { return Ok(()) };
+    let rules = request.target.communicator.rules;
+    let is_allowed = rules.groups_collectives || matches!(request.operation, Operation::Transfers(_));
+    ensure!(is_allowed, HCCL_E_NOT_SUPPORT, "on {} a group cannot hold collectives", rules.product.title);
+    RECORDED.with_borrow_mut(|Recorded { requests, .. }| {
+        // The transfers of one communicator become one batch, on the stream of the first.
+        let same = |other: &&mut Request| Arc::ptr_eq(&other.target.communicator, &request.target.communicator);
+        let batch = requests.iter_mut().filter(same).find_map(|Request { operation, fault, .. }| match operation {
+            Operation::Transfers(batch) => Some((batch, fault)),
+            Operation::Collective(_) => None,
+        });
+        match (batch, &request.operation) {
+            (Some((batch, fault)), Operation::Transfers(transfers)) => {
+                batch.extend(transfers);
+                *fault = fault.take().or(request.fault);
+            }
+            _ => requests.push(request),
+        }
+    });
+    Ok(())
+}
+
+/// Makes the communicator now, or at the end of this thread's group.
+pub fn create(checked: Reply<(Creation, Slot<HcclComm>)>) -> Reply {
+    if is_open() {
+        RECORDED.with_borrow_mut(|recorded| recorded.creations.extend(unless_refused(checked)));
+        return Ok(());
+    }
+    let (creation, out) = checked?;
+    creation.complete().map(|key| out.set(key.handle()))
+}
+
+pub fn destroy(handle: HcclComm) -> Reply {
+    if is_open() {
+        RECORDED.with_borrow_mut(|recorded| recorded.destructions.push(Key::of(handle)));
+        return Ok(());
+    }
+    Communicator::destroy(handle)
+}
+
+/// Gives the first error that comes from the peers or from the runtime.
+pub fn end() -> Reply {
+    ensure!(is_open(), HCCL_E_NOT_SUPPORT, "this thread has no group open; call HcclGroupStart first");
+    DEPTH.set(DEPTH.get() - 1);
+    if is_open() {
+        return Ok(());
+    }
+    let Recorded { creations, requests, destructions } = RECORDED.take();
+    let outcome = create_all(creations).and(issue_all(requests));
+    destructions.into_iter().for_each(|key| _ = unless_refused(Communicator::destroy(key.handle())));
+    outcome
+}
+
+fn create_all(creations: Vec<(Creation, Slot<HcclComm>)>) -> Reply {
+    if creations.is_empty() {
+        return Ok(());
+    }
+    let (creations, outs): (Vec<_>, Vec<_>) = creations.into_iter().unzip();
+    let keys = Creation::complete_all(creations)?.into_iter().zip(outs);
+    keys.map(|(key, out)| key.map(|key| out.set(key.handle()))).fold(Ok(()), Result::and)
+}
+
+fn issue_all(mut requests: Vec<Request>) -> Reply {
+    requests.retain(|request| unless_refused(request.check_own_transfers()).is_some());
+    // Every offer comes before any wait, since the ranks that wait for each other may all be in this group.
+    let offered: Vec<_> = requests.into_iter().map(|request| (request.offer_links(), request)).collect();
+    let (mut outcome, mut streams) = (Ok(()), Vec::new());
+    for (must_wait, request) in offered {
+        if matches!(request.operation, Operation::Collective(_)) && request.target.stream.lane().is_none() {
+            streams.push(request.target.stream.clone());
+        }
+        let linked = if must_wait { request.await_links() } else { Ok(()) };
+        outcome = outcome.and(linked.and_then(|()| request.queue()));
+    }
+    streams.iter().map(|stream| from_runtime(stream.synchronize(None))).fold(outcome, Result::and)
+}

@@ -1,0 +1,75 @@
+//! The program's buffers, and the device memory that communicators take for themselves.
+
+use std::collections::BTreeMap;
+use std::sync::Weak;
+
+use ascend::Device;
+use check::{Kind, Severity};
+use ffi::{current_call, process};
+use sim::DeviceId;
+use sim::memory::{Extent, Memory, MemoryError, Page, Place, Region};
+
+use crate::config::Config;
+use crate::failure;
+use crate::prelude::*;
+
+/// The `len` bytes of parameter `name`. HCCL does not check them, so a bad range is a finding, and then the reason
+/// for a task's failure.
+#[inline]
+pub fn buffer(memory: &Memory, name: &str, addr: Addr, len: usize) -> Result<Region, String> {
+    let region = memory.region(addr, len).map_err(|error| {
+        process::report_access(&error, current_call());
+        format!("{name}: {error}")
+    })?;
+    if matches!(region.place(), Place::Pinned | Place::Pageable) {
+        let message = format!("{name} is {}, and lies in no allocation on a device", region.place());
+        failure::report(Kind::OutOfBounds, Severity::Error, current_call().name, message.clone());
+        return Err(message);
+    }
+    Ok(region)
+}
+
+/// Device addresses that are ours until this is dropped.
+pub struct Owned {
+    memory: &'static Memory,
+    pub region: Region,
+}
+
+impl Owned {
+    fn at(memory: &'static Memory, addr: Result<Addr, MemoryError>, len: usize) -> Reply<Self> {
+        let no_memory = |cause: String| refuse(HcclResult::HCCL_E_OOM, format!("no room for HCCL's buffer: {cause}"));
+        let addr = addr.map_err(|error| no_memory(error.to_string()))?;
+        Ok(Self { memory, region: memory.region(addr, len).map_err(|error| no_memory(error.to_string()))? })
+    }
+
+    pub fn allocate(device: Device, len: usize, page: Page) -> Reply<Self> {
+        let memory = runtime()?.sim.memory;
+        Self::at(memory, memory.allocate(device.place(), len, page), len)
+    }
+
+    pub fn import(device: Device, extent: Extent) -> Reply<Self> {
+        let (memory, len) = (runtime()?.sim.memory, extent.size());
+        Self::at(memory, memory.import(extent, device.id), len)
+    }
+}
+
+impl Drop for Owned {
+    fn drop(&mut self) {
+        _ = self.memory.free(self.region.addr(), |_| true);
+    }
+}
+
+/// The hardware's staging buffer: a window for input, and one for output. Only MC2 kernels touch it here.
+pub fn staging(device: Device, config: &Config) -> Reply<Arc<Owned>> {
+    type Named = BTreeMap<(DeviceId, Vec<u8>), Weak<Owned>>;
+    static NAMED: Mutex<Named> = Mutex::new(BTreeMap::new());
+    let len = (2 * config.variables.buffer_megabytes as usize) << 20;
+    let Some(name) = &config.buffer_name else { return Owned::allocate(device, len, Page::Huge).map(Arc::new) };
+
+    let mut named = NAMED.lock();
+    named.retain(|_, buffer| buffer.strong_count() > 0);
+    let entry = named.entry((device.id, name.clone())).or_default();
+    let buffer = entry.upgrade().map_or_else(|| Owned::allocate(device, len, Page::Huge).map(Arc::new), Ok)?;
+    *entry = Arc::downgrade(&buffer);
+    Ok(buffer)
+}
