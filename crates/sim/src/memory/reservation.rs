@@ -42,6 +42,10 @@ impl Reservation {
         &self.range
     }
 
+    pub fn into_range(self) -> Mapping {
+        self.range
+    }
+
     pub fn mappings(&self) -> usize {
         self.mappings.len()
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use super::mapping::{Mapping, address_space_limit};
 use super::reservation::Reservation;
-use super::slab::Slab;
+use super::slab::{Backing, Slab};
 use super::{AccessError, Addr, Block, Bytes, MemoryError, Origin, Place, Region, Stale};
 use crate::host::under_valgrind;
 
@@ -88,9 +88,15 @@ impl Table {
         start
     }
 
-    pub fn remove(&mut self, start: usize) {
-        if let Some(position) = self.position(start) {
-            self.areas.remove(position);
+    fn remove(&mut self, start: usize) -> Option<Area> {
+        self.position(start).map(|position| *self.areas.remove(position).1)
+    }
+
+    /// Keeps only the addresses of a reservation with no mappings.
+    pub fn retire_reservation(&mut self, start: usize) {
+        if let Some(Area::Reservation(reservation)) = self.remove(start) {
+            self.insert(Area::Slab(Slab::single(reservation.into_range(), Backing::Retired)));
+            self.retire(start);
         }
     }
 
@@ -114,11 +120,15 @@ impl Table {
     /// Runs `map`, and once more after giving up the retired ranges if address space has run out.
     pub fn with_room<T>(&mut self, map: impl Fn() -> Result<T, MemoryError>) -> Result<T, MemoryError> {
         map().or_else(|_| {
-            while let Some((start, _)) = self.retired.pop_front() {
-                self.remove(start);
-            }
+            self.drop_retired();
             map()
         })
+    }
+
+    pub fn drop_retired(&mut self) {
+        while let Some((start, _)) = self.retired.pop_front() {
+            self.remove(start);
+        }
     }
 
     pub fn registration(&self, addr: usize) -> Option<&Registration> {

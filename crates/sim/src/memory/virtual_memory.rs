@@ -14,6 +14,9 @@ impl Memory {
             len.checked_next_multiple_of(Page::Huge.bytes()).filter(|&len| len < 1 << 47).ok_or_else(too_large)?;
         let page = if len >= Page::Gigantic.bytes() { Page::Gigantic } else { Page::Huge };
         let table = &mut self.state.lock().table;
+        if !wanted.is_null() {
+            table.drop_retired();
+        }
         let range = table.with_room(|| Mapping::reserve(len, page.bytes(), wanted.0))?;
         Ok(Addr(table.insert(Area::Reservation(Reservation::new(range)))))
     }
@@ -23,7 +26,7 @@ impl Memory {
         let reservation = table.reservation(addr).filter(|reservation| reservation.range().start() == addr.0);
         match reservation.ok_or(MemoryError::NotReserved(addr))?.mappings() {
             0 => {
-                table.remove(addr.0);
+                table.retire_reservation(addr.0);
                 Ok(())
             }
             mappings => Err(MemoryError::StillMapped(mappings)),

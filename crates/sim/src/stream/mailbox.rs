@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use super::wait::Goal;
-use super::{Fault, Locked, Point, Scheduler, WaitError};
+use super::{Fault, Locked, Point, Scheduler, StreamId, WaitError};
 use crate::host::threads;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,6 +42,14 @@ pub(super) struct Letters {
 impl Letters {
     pub fn is_empty(&self) -> bool {
         self.waiting.is_empty()
+    }
+
+    /// Drops the letters of the streams that `doomed` picks, and returns those streams, which wait for them.
+    pub fn withdraw(&mut self, doomed: impl Fn(StreamId) -> bool) -> Vec<StreamId> {
+        let waits = |letter: &Letter| letter.blocked.map(|point| point.stream).filter(|&stream| doomed(stream));
+        let streams = self.waiting.iter().filter_map(waits).collect();
+        self.waiting.retain(|letter| waits(letter).is_none());
+        streams
     }
 }
 

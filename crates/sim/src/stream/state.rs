@@ -224,6 +224,8 @@ impl State {
     /// Drops the tasks that have not started, of every stream that `doomed` picks.
     pub fn drop_pending(&mut self, doomed: impl Fn(StreamId, &Stream) -> bool) {
         let ids: Vec<_> = self.active.iter().copied().filter(|&id| doomed(id, &self.streams[id])).collect();
+        let uncalled = self.mailboxes.values_mut().flat_map(|letters| letters.withdraw(|id| ids.contains(&id)));
+        let uncalled: Vec<_> = uncalled.collect();
         for id in ids {
             self.memory.emit(|| Event::Dropped(id));
             self.wakers.retain(|(_, point)| point.stream != id);
@@ -233,6 +235,7 @@ impl State {
             (stream.waiting_since, stream.interrupted) = (None, true);
             self.rest_if_done(id);
         }
+        uncalled.into_iter().for_each(|id| self.finish(id));
     }
 
     pub fn abort(&mut self, id: StreamId) {
