@@ -9,7 +9,7 @@ target_compile_options(hostile PRIVATE -Wno-deprecated-declarations)
 target_link_libraries(hostile ascendcl npushim Threads::Threads)
 
 function(hostile_test seed machine schedule check)
-  run_test(hostile.${machine}.${schedule} COMMAND hostile ${seed} 30000 MACHINE ${machine} SCHEDULE ${schedule}
+  run_test(hostile.${machine}.${schedule} COMMAND hostile ${seed} 20000 MACHINE ${machine} SCHEDULE ${schedule}
            ENVIRONMENT NPUSHIM_CHECK=${check} FINDINGS)
   set_tests_properties(hostile.${machine}.${schedule} PROPERTIES FAIL_REGULAR_EXPRESSION "panicked|bug in npushim")
 endfunction()

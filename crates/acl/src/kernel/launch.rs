@@ -65,11 +65,12 @@ impl Launch {
         }
     }
 
-    /// Runs the blocks until one fails, and gives its code and the reason.
+    /// Runs the blocks until the stream is aborted, or until one fails, and then gives its code and the reason.
     fn run_blocks(&self, arguments: &[u8], views: *mut c_void) -> Result<(), (i32, String)> {
         let (name, Shape { grid, threads }) = (CString::new(&*self.function.name).unwrap_or_default(), self.shape);
         let block_count = grid.iter().product();
-        for block_index in 0..block_count {
+        let is_wanted = |&index: &u32| index == 0 || self.runtime.sim.streams.own_task_was_aborted() == Some(false);
+        for block_index in (0..block_count).take_while(is_wanted) {
             let launch = npushim_launch {
                 name: name.as_ptr(),
                 args: arguments.as_ptr().cast(),

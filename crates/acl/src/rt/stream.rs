@@ -85,7 +85,7 @@ pub fn aclrtStreamQuery(stream: aclrtStream, status: Out<aclrtStreamStatus>) -> 
     Ok(())
 }
 
-/// Drops the stream's pending tasks. A stand-in that is running goes on to its end.
+/// Drops the stream's pending tasks. A kernel that is running stops after its current block.
 #[entry(ascendcl)]
 pub fn aclrtStreamAbort(stream: aclrtStream) -> Reply {
     require(Feature::SecondGeneration)?;

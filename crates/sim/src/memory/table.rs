@@ -1,6 +1,7 @@
 //! Which address belongs to what.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::ops::Range;
 
 use super::mapping::{Mapping, address_space_limit};
 use super::reservation::Reservation;
@@ -120,14 +121,18 @@ impl Table {
     /// Runs `map`, and once more after giving up the retired ranges if address space has run out.
     pub fn with_room<T>(&mut self, map: impl Fn() -> Result<T, MemoryError>) -> Result<T, MemoryError> {
         map().or_else(|_| {
-            self.drop_retired();
+            self.drop_retired(0..usize::MAX);
             map()
         })
     }
 
-    pub fn drop_retired(&mut self) {
-        while let Some((start, _)) = self.retired.pop_front() {
-            self.remove(start);
+    pub fn drop_retired(&mut self, within: Range<usize>) {
+        for (start, size) in std::mem::take(&mut self.retired) {
+            if start < within.end && within.start < start + size {
+                self.remove(start);
+            } else {
+                self.retired.push_back((start, size));
+            }
         }
     }
 

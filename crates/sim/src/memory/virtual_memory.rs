@@ -15,7 +15,7 @@ impl Memory {
         let page = if len >= Page::Gigantic.bytes() { Page::Gigantic } else { Page::Huge };
         let table = &mut self.state.lock().table;
         if !wanted.is_null() {
-            table.drop_retired();
+            table.drop_retired(wanted.0..wanted.0.saturating_add(len));
         }
         let range = table.with_room(|| Mapping::reserve(len, page.bytes(), wanted.0))?;
         Ok(Addr(table.insert(Area::Reservation(Reservation::new(range)))))
