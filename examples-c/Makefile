@@ -1,5 +1,5 @@
 # Builds each example as a vendor's user would: with the SDK's include directory and the link flags
-# that the example names in its "Link with" line.
+# that the example names in its "Link with" line. One with a "Finds" line has a bug, which must be found.
 
 SDK ?= $(ASCEND_HOME_PATH)
 OUT ?= .
@@ -14,7 +14,11 @@ all: $(PROGRAMS)
 run: $(PROGRAMS)
 	@for program in $(PROGRAMS); do \
 	    printf '\n== %s\n' "$$(basename $$program)"; \
-	    "$(SDK)/bin/npushim" run -- $$program || exit; \
+	    if grep -q 'Finds: ' $$(basename $$program).c*; then \
+	        "$(SDK)/bin/npushim" run --check all -- $$program; test $$? = 66 || exit; \
+	    else \
+	        "$(SDK)/bin/npushim" run -- $$program || exit; \
+	    fi; \
 	done
 
 $(filter $(addprefix $(OUT)/,$(basename $(wildcard *.c))),$(PROGRAMS)): $(OUT)/%: %.c | $(OUT)

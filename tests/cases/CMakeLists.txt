@@ -1,9 +1,6 @@
 # Programs that make mistakes seen in public bug reports. Each is the corrected program with the argument `fixed`,
 # and its `expect:` line gives the vendor's return code, or the finding that is due under `--check all`.
 
-# The kinds of finding that npushim reports.
-set(finding_kinds collective-mismatch deadlock peer-lost fork out-of-bounds tiling use-after-free)
-
 set(checked "${SDK}/bin/npushim" run --check all --strict --)
 file(GLOB cases CONFIGURE_DEPENDS *.c *.cpp)
 foreach(source IN LISTS cases)
@@ -34,7 +31,7 @@ foreach(source IN LISTS cases)
   if(outcome STREQUAL "returns")
     run_test(cases.${name} COMMAND ${program})
     set_tests_properties(cases.${name} PROPERTIES PASS_REGULAR_EXPRESSION "rc=${expected}\n")
-  elseif(expected IN_LIST finding_kinds)
+  else()
     run_test(cases.${name} COMMAND ${checked} ${program} FINDINGS)
     set_tests_properties(cases.${name} PROPERTIES PASS_REGULAR_EXPRESSION "npushim: (error|warning): ${expected} in ")
   endif()

@@ -16,6 +16,7 @@ test_a_race_names_both_operations_the_allocation_and_the_fix() {
     for mark in fill other allocate caller; do
         has err "$(line $mark)"
     done
+    has err "aclrtRecordEvent on stream 1 and aclrtStreamWaitEvent on stream 2"
     has err "repeats that were not shown: 1 of race in aclrtMemsetAsync"
     has err "found 2 errors (2 race)"
 }
@@ -32,7 +33,7 @@ test_the_default_level_keeps_one_frame() {
 
 test_a_leak_is_a_warning() {
     exits 0 "$NPUSHIM" run --check all -- "$CLIENT" leak
-    has err "warning: leak in aclrtMalloc: 4128 bytes of device memory in 1 block"
+    has err "warning: leak in aclrtMalloc: 4096 bytes of device memory in 1 block"
     exits 66 "$NPUSHIM" run --check all --strict -- "$CLIENT" leak
     exits 0 "$NPUSHIM" run --check all --strict -- "$CLIENT"
     is err ""

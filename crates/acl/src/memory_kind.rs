@@ -104,9 +104,9 @@ impl Kind {
         if page == Page::Gigantic {
             require(Feature::GiganticPages)?;
         }
-        match runtime.sim.memory.allocate(place, first_len, page) {
+        match runtime.sim.memory.allocate_padded(place, wanted, first_len, page) {
             Err(MemoryError::Full { .. }) if self.page.is_none() => {
-                runtime.sim.memory.allocate(place, len(Page::Normal)?, Page::Normal)
+                runtime.sim.memory.allocate_padded(place, wanted, len(Page::Normal)?, Page::Normal)
             }
             allocated => allocated,
         }

@@ -11,7 +11,7 @@ impl Finding {
     /// Adds where a block was freed and allocated.
     pub(crate) fn about(mut self, lifetime: Option<Lifetime>) -> Self {
         let Some(Lifetime { block, allocated, freed }) = lifetime else { return self };
-        let what = format!("{} bytes of {} at {}", block.len, block.place, block.addr);
+        let what = format!("{} bytes of {} at {}", block.asked(), block.place, block.addr);
         if let Some(call) = freed {
             self = self.with("freed", call, None);
         }
@@ -63,7 +63,10 @@ pub(crate) fn freed_while_pending(lifetime: &Lifetime, call: Call, stream: Label
     let (block, free) = (lifetime.block, Call::current().name);
     let message = format!(
         "{} bytes of {} at {} are freed while a task of {} on {stream} is pending",
-        block.len, block.place, block.addr, call.name
+        block.asked(),
+        block.place,
+        block.addr,
+        call.name
     );
     let finding = Finding::error(Kind::UseAfterFree, free, message).here("freed").with("used", call, Some(stream));
     let fix = format!("{} before the free, which does not wait for queued work", words(free).synchronize);

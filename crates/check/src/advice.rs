@@ -3,7 +3,7 @@
 pub struct Words {
     /// Makes the host wait for a stream.
     pub synchronize: &'static str,
-    /// Makes one stream wait for another.
+    /// Makes the stream LATER wait for the stream EARLIER.
     pub order: &'static str,
     pub write: &'static str,
     pub copy: &'static str,
@@ -12,7 +12,7 @@ pub struct Words {
 
 const ASCEND: Words = Words {
     synchronize: "call aclrtSynchronizeStream or aclrtSynchronizeEvent",
-    order: "call aclrtRecordEvent after the one and aclrtStreamWaitEvent before the other",
+    order: "between the two, call aclrtRecordEvent on EARLIER and aclrtStreamWaitEvent on LATER",
     write: "aclrtMemset or aclrtMemcpy",
     copy: "aclrtMemcpy",
     free: "aclrtFree or aclrtFreeHost",
@@ -20,7 +20,7 @@ const ASCEND: Words = Words {
 
 const HOUMO: Words = Words {
     synchronize: "call Module::Sync or Stream::Sync",
-    order: "put both on one stream, or call Stream::Sync between them",
+    order: "between the two, call Stream::Sync on EARLIER, or do the work of LATER there too",
     write: "Buffer::CopyFromHost",
     copy: "Buffer::CopyToHost",
     free: "the destructor of its owner",

@@ -4,6 +4,7 @@ mod clock;
 mod leaks;
 mod order;
 mod pinned;
+mod race;
 mod shadow;
 mod unwritten;
 
@@ -34,6 +35,8 @@ const FREES: usize = 256;
 struct Actor {
     call: Call,
     task: Option<(Point, Label)>,
+    /// The host's time at the call.
+    asked_at: u64,
 }
 
 impl Actor {
@@ -142,7 +145,8 @@ impl Deep {
             Event::CellSeen(cell) => self.order.cell_seen(cell, memory),
             Event::Performing(op, call, task) => {
                 let task = task.and_then(|point| self.running.get(&point.stream)?.actor.task);
-                self.perform(Actor { call, task }, op, memory);
+                let asked_at = self.order.tick().time;
+                self.perform(Actor { call, task, asked_at }, op, memory);
             }
             Event::Allocated(block) => {
                 self.unwritten.allocated(block);
@@ -169,8 +173,9 @@ impl Deep {
     }
 
     fn started(&mut self, task: &Task, memory: &Memory) {
-        let (stream, actor) = (task.point.stream, Actor { call: task.call, task: Some((task.point, task.stream)) });
-        let ticket = self.order.started(task, memory);
+        let (stream, ticket) = (task.point.stream, self.order.started(task, memory));
+        let asked_at = ticket.as_ref().map_or(0, |ticket| ticket.time);
+        let actor = Actor { call: task.call, task: Some((task.point, task.stream)), asked_at };
         let watches = self.pinned.take(task.point);
         // The host may write a pending copy's buffer if the stream waits for the host after that.
         if let Some(ticket) =
@@ -276,7 +281,14 @@ impl Deep {
             self.unwritten.write(&region);
             self.pinned.before_write(&region, memory, &mut self.findings);
         }
-        let at = |epoch: Epoch| Use { access, epoch, call: actor.call, stream: actor.stream(), is_atomic };
+        let at = |epoch: Epoch| Use {
+            access,
+            epoch,
+            call: actor.call,
+            stream: actor.stream(),
+            asked_at: actor.asked_at,
+            is_atomic,
+        };
         let (new, conflict) = match actor.task {
             Some((point, _)) => {
                 let (epoch, clock) = self.order.access(point.stream);
@@ -294,7 +306,7 @@ impl Deep {
                 (new, self.shadow.record(new, |earlier| self.order.host_knows(earlier)))
             }
         };
-        self.findings.extend(conflict.map(|earlier| race(new, earlier, memory)));
+        self.findings.extend(conflict.map(|earlier| race::report(new, earlier, memory)));
         if self.sweeper.is_due(self.shadow.len()) {
             self.shadow.prune(&self.order.horizon());
             self.sweeper.swept(self.shadow.len());
@@ -314,28 +326,4 @@ impl Deep {
             format!("write them first, with {}; new device memory is not cleared on a card", words(call.name).write);
         self.findings.push(finding.fixed_by(fix));
     }
-}
-
-#[cold]
-fn race(one: Use, other: Use, memory: &Memory) -> Finding {
-    // One order, whichever of the two ran first, so that the pair is reported once.
-    let rank = |side: &Use| (side.stream.is_some(), side.access.writes(), side.call.site);
-    let [one, other] = if rank(&one) <= rank(&other) { [one, other] } else { [other, one] };
-    let side = |side: Use| match side.stream {
-        Some(stream) => format!("{} on {stream}", verb(side.access)),
-        None => format!("{} by the host", verb(side.access)),
-    };
-    let [first, second] = [one, other].map(|side| side.access.region());
-    let shared = span(&first).end.min(span(&second).end) - span(&first).start.max(span(&second).start);
-    let addr = first.addr().max(second.addr());
-    let message = format!("nothing orders a {} and a {}, which share {shared} bytes at {addr}", side(one), side(other));
-    let fix = match (one.stream, words(one.call.name)) {
-        (None, words) => format!("{} before {}, which does not wait for queued work", words.synchronize, one.call.name),
-        (Some(_), words) => words.order.to_owned(),
-    };
-    let finding = Finding::error(Kind::Race, one.call.name, message);
-    let finding = [one, other]
-        .into_iter()
-        .fold(finding, |finding, side| finding.with(describe(side.access), side.call, side.stream));
-    finding.about(memory.lifetime(addr)).fixed_by(fix)
 }

@@ -18,6 +18,8 @@ pub struct Use {
     pub call: Call,
     /// `None` for the host.
     pub stream: Option<Label>,
+    /// The host's time at the call.
+    pub asked_at: u64,
     /// It takes turns with other such uses.
     pub is_atomic: bool,
 }

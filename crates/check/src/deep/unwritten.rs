@@ -14,8 +14,8 @@ pub struct Unwritten(BTreeMap<u64, RangeSet<usize>>);
 
 impl Unwritten {
     pub fn allocated(&mut self, block: &Block) {
-        if block.place.is_device() && block.origin == Origin::Allocated && block.len > 0 {
-            let whole = block.addr.get()..block.addr.get() + block.len;
+        if block.place.is_device() && block.origin == Origin::Allocated && block.asked() > 0 {
+            let whole = block.addr.get()..block.addr.get() + block.asked();
             self.0.insert(block.id, RangeSet::from_iter([whole]));
         }
     }

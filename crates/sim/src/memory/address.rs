@@ -111,12 +111,19 @@ pub struct Block {
     pub id: u64,
     pub addr: Addr,
     pub len: usize,
+    /// How many of the last bytes the program did not ask for.
+    pub padding: u32,
     pub place: Place,
     pub page: Page,
     pub origin: Origin,
 }
 
 impl Block {
+    /// The size that the program asked for.
+    pub fn asked(&self) -> usize {
+        self.len - self.padding as usize
+    }
+
     pub(super) fn end(&self) -> usize {
         self.addr.0 + self.len
     }

@@ -19,7 +19,8 @@ impl Memory {
             return Err(MemoryError::Overlap(before.block));
         }
         let id = state.table.next_id();
-        let block = Block { id, addr, len, place: Place::Pinned, page: Page::Normal, origin: Origin::Registered };
+        let block =
+            Block { id, addr, len, padding: 0, place: Place::Pinned, page: Page::Normal, origin: Origin::Registered };
         let mut device_alias = None;
         if let Some(device) = device {
             let (id, place) = (state.table.next_id(), Place::Device(device));
@@ -58,7 +59,8 @@ impl Memory {
         let state = &mut *self.state.lock();
         let range = state.table.with_room(|| Mapping::reserve(storage.size(), Page::Huge.bytes(), 0))?;
         let (id, place) = (state.table.next_id(), Place::Device(device));
-        let block = Block { id, addr: Addr(offset), len, place, page: Page::Normal, origin: Origin::Imported };
+        let block =
+            Block { id, addr: Addr(offset), len, padding: 0, place, page: Page::Normal, origin: Origin::Imported };
         Ok(state.add_single(Slab::single(range, Backing::Hidden { storage, alias: None }), block, None))
     }
 

@@ -37,7 +37,13 @@ impl Memory {
     /// Allocates `len` bytes. On a device they count as whole pages.
     #[inline]
     pub fn allocate(&self, place: Place, len: usize, page: Page) -> Result<Addr, MemoryError> {
-        self.place_block(place, len, page).map(|block| self.announce_block(&block))
+        self.allocate_padded(place, len, len, page)
+    }
+
+    /// As [`Self::allocate`], where the program `asked` for at most a page less.
+    #[inline]
+    pub fn allocate_padded(&self, place: Place, asked: usize, len: usize, page: Page) -> Result<Addr, MemoryError> {
+        self.place_block(place, len, (len - asked) as u32, page).map(|block| self.announce_block(&block))
     }
 
     #[inline]
@@ -47,10 +53,11 @@ impl Memory {
     }
 
     #[inline]
-    fn place_block(&self, place: Place, len: usize, page: Page) -> Result<Block, MemoryError> {
+    fn place_block(&self, place: Place, len: usize, padding: u32, page: Page) -> Result<Block, MemoryError> {
         let charge = self.charge(place, len, page)?;
         let state = &mut *self.state.lock();
-        let block = Block { id: state.table.next_id(), addr: Addr::NULL, len, place, page, origin: Origin::Allocated };
+        let block =
+            Block { id: state.table.next_id(), addr: Addr::NULL, len, padding, place, page, origin: Origin::Allocated };
         if len > LARGEST_SLOT {
             let (range, backing) = state.table.with_room(|| self.space(place, len, page.bytes().max(SMALLEST_SLAB)))?;
             return Ok(Block { addr: state.add_single(Slab::single(range, backing), block, charge), ..block });

@@ -83,7 +83,7 @@ impl Reservation {
             None => self.alias.insert(Arc::new(Mapping::reserve(self.range.size(), 0, 0)?)),
         };
         show(alias, offset, &physical.extent, User::Simulator)?;
-        let block = Block { id, addr, len, place, page, origin: Origin::Mapped };
+        let block = Block { id, addr, len, padding: 0, place, page, origin: Origin::Mapped };
         self.mappings.insert(addr.0, Mapped { block, physical, grants: Vec::new(), tag });
         if usable { self.grant(addr, place) } else { Ok(()) }
     }

@@ -166,7 +166,8 @@ impl Milestone {
 pub enum Fault {
     #[error(transparent)]
     Memory(#[from] AccessError),
-    #[error("it waited longer than its timeout of {0:?}")]
+    /// A timeout of zero is that of a deadlock which was broken.
+    #[error("{}", if .0.is_zero() { "nothing could end its wait".to_owned() } else { format!("it waited longer than its timeout of {:?}", .0) })]
     Timeout(Duration),
     /// An error of the layer that queued the work, which finds its type again by downcasting.
     #[error(transparent)]

@@ -1,0 +1,3 @@
+checks:
+	$(BUILD_C) checks.c -o $(OUT)/checks -lascendcl
+	$(OUT)/checks

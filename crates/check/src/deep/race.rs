@@ -1,0 +1,31 @@
+//! The report of two accesses that nothing orders.
+
+use sim::memory::Memory;
+
+use super::shadow::Use;
+use super::{describe, span, verb};
+use crate::advice::words;
+use crate::{Finding, Kind};
+
+#[cold]
+pub fn report(one: Use, other: Use, memory: &Memory) -> Finding {
+    // In the program's order, whichever ran first.
+    let [earlier, later] = if one.asked_at <= other.asked_at { [one, other] } else { [other, one] };
+    let name = |side: Use| side.stream.map_or("the host".to_owned(), |stream| stream.to_string());
+    let [first, second] = [earlier, later].map(|side| side.access.region());
+    let addr = first.addr().max(second.addr());
+    let shared = span(&first).end.min(span(&second).end) - addr.get();
+    let [one, other] = [earlier, later].map(|side| format!("a {} by {}", verb(side.access), name(side)));
+    let message = format!("nothing orders {one} and {other}, which share {shared} bytes at {addr}");
+    let (call, words) = (later.call.name, words(later.call.name));
+    let fix = match later.stream {
+        None => format!("{} before {call}, which does not wait for queued work", words.synchronize),
+        Some(_) => words.order.replace("EARLIER", &name(earlier)).replace("LATER", &name(later)),
+    };
+    let add = |finding: Finding, side: Use| finding.with(describe(side.access), side.call, side.stream);
+    [earlier, later]
+        .into_iter()
+        .fold(Finding::error(Kind::Race, call, message), add)
+        .about(memory.lifetime(addr))
+        .fixed_by(fix)
+}
