@@ -29,7 +29,8 @@ int main() {
     const TensorInfo images = TensorInfo::CreateNDInfo({4, 3, 640, 640}, tcim::FLOAT32);
     const TensorInfo halves = images.AsType(tcim::FLOAT16);
     // A detector's output as the device lays it out: rows of 85 bytes, padded to 128.
-    const TensorInfo boxes = TensorInfo::CreateNDInfo({8, 3, 80, 80, 85}, tcim::INT8, {2457600, 819200, 10240, 128, 1}, 43);
+    const TensorInfo boxes =
+        TensorInfo::CreateNDInfo({8, 3, 80, 80, 85}, tcim::INT8, {2457600, 819200, 10240, 128, 1}, 43);
 
     compare("TCIM dense copy to a device", copy, host(images), Tensor::CreateDeviceTensor(images), 1.2);
     compare("TCIM padded copy from a device", copy, Tensor::CreateDeviceTensor(boxes), host(boxes.AsContiguous()), 2);

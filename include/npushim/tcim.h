@@ -299,8 +299,9 @@ extern "C" {
 
 /**
  * Gives up a handle, unless it is NULL. The object lives on while others use it.
+ * Destructors call this, so it has no status: a handle that is not live is only logged.
  */
-enum tcim_status tcim_release(tcim_object object);
+void tcim_release(tcim_object object);
 
 /**
  * Why this thread's latest failed call failed, or an empty string. Valid until its next failure.

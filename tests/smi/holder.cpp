@@ -12,7 +12,8 @@ int main(int, char** argv) {
     tcim::Buffer buffer;
     if (argv[1] == std::string("tcim")) {
         buffer = tcim::Buffer::CreateDeviceBuffer(SIZE);
-    } else if (aclInit(nullptr) || aclrtSetDevice(0) || aclrtMalloc(&block, SIZE - ACL_PADDING, ACL_MEM_MALLOC_HUGE_FIRST)) {
+    } else if (aclInit(nullptr) || aclrtSetDevice(0) ||
+               aclrtMalloc(&block, SIZE - ACL_PADDING, ACL_MEM_MALLOC_HUGE_FIRST)) {
         return 1;
     }
     setenv("PID", std::to_string(getpid()).c_str(), 1);

@@ -19,7 +19,7 @@ if(VALGRIND)
            a_function_serves_what_was_not_recorded modules_on_one_stream_form_a_pipeline)
 endif()
 
-test_program(tcim_findings SOURCES findings.cpp LIBRARIES tcim_runtime_lite npushim)
+test_program(tcim_findings SOURCES faults.cpp findings.cpp LIBRARIES tcim_runtime_lite npushim)
 run_test(tcim.findings COMMAND tcim_findings FINDINGS)
 
 test_program(tcim_c_abi SOURCES c_abi.c LIBRARIES npushim)

@@ -52,7 +52,8 @@ TEST(a_module_refuses_what_it_does_not_have) {
     EXPECT_NOT_MADE(Module("m.hmm\0.old"s), INVALID_ARGUMENT, "No such file");
     EXPECT_NOT_MADE(Module(nullptr, 3), INVALID_ARGUMENT, "is null");
     EXPECT_REFUSED(module.GetOutputName(-1).size(), 0, "there is no output -1");
-    EXPECT_REFUSED(module.SetInput("x", tensor.SelectBatch({0})), INVALID_ARGUMENT, "is INT32 [2, 2], and the tensor is");
+    EXPECT_REFUSED(module.SetInput("x", tensor.SelectBatch({0})), INVALID_ARGUMENT,
+                   "is INT32 [2, 2], and the tensor is");
     EXPECT_REFUSED(module.SetInput("x", Tensor::CreateDeviceTensor(square())), INVALID_ARGUMENT, "the model's layout");
     EXPECT_REFUSED(module.SetDevOutput("y", tensor), INVALID_ARGUMENT, "this one is on the host");
     tensor = Tensor::CreateDeviceTensor(square(), 0, 1);
@@ -83,7 +84,7 @@ TEST(stale_and_foreign_handles_are_refused) {
     tcim_buffer buffer;
     EXPECT_OK(tcim_buffer_create_host(8, nullptr, &buffer));
     EXPECT_REFUSED(tcim_stream_sync(buffer), TCIM_INVALID_ARGUMENT, "not the handle of a live stream");
-    EXPECT_OK(tcim_release(buffer));
+    tcim_release(buffer);
     EXPECT_REFUSED(tcim_buffer_mem_set(buffer, 0, 0, 0), TCIM_INVALID_ARGUMENT, "not the handle of a live buffer");
-    EXPECT_REFUSED(tcim_release(buffer), TCIM_INVALID_ARGUMENT, "not a live handle");
+    EXPECT_CONTAINS(logged([&] { tcim_release(buffer); }).c_str(), "not a live handle");
 }

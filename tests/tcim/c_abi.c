@@ -20,8 +20,9 @@ TEST(ctc_needs_one_group_and_consecutive_chips) {
         EXPECT_EQ(tcim_check_ctc(devices, count, NULL), good ? TCIM_OK : TCIM_INVALID_ARGUMENT);
     }
     EXPECT_REFUSED(CTC(0, 2), TCIM_INVALID_ARGUMENT, "chip ids are not consecutive");
-    EXPECT_REFUSED(CTC(0, 5), TCIM_INVALID_ARGUMENT,
-                   "device 0 (group 0, chip 0), device 5 (group 1, chip 1) cannot run one CTC inference: they are not in");
+    EXPECT_REFUSED(
+        CTC(0, 5), TCIM_INVALID_ARGUMENT,
+        "device 0 (group 0, chip 0), device 5 (group 1, chip 1) cannot run one CTC inference: they are not in");
     EXPECT_REFUSED(CTC(1, 1), TCIM_INVALID_ARGUMENT, "listed twice");
     EXPECT_REFUSED(CTC(6, 7), TCIM_INVALID_ARGUMENT, "no device 7");
     EXPECT_REFUSED(tcim_check_ctc(NULL, 0, NULL), TCIM_INVALID_ARGUMENT, "empty");

@@ -34,7 +34,9 @@ TEST(a_device_is_busy_during_a_run) {
     const auto probe = [](const npushim_model_run*) {
         float percent = 0;
         HalDeviceFactory::Create()->GetIpuUtilRate(0, &percent);
-        return percent == 100 && hm_sys_get_ipu_utili_rate(0) == 1 && hm_sys_get_ipu_utili_rate(1) == 0 ? TCIM_OK : TCIM_ERR_FATAL;
+        return percent == 100 && hm_sys_get_ipu_utili_rate(0) == 1 && hm_sys_get_ipu_utili_rate(1) == 0
+                   ? TCIM_OK
+                   : TCIM_ERR_FATAL;
     };
     EXPECT_OK(npushim_register_model("double", probe, nullptr));
     Module module = here.load();
@@ -60,7 +62,8 @@ TEST(a_reset_needs_the_devices_memory_released) {
     Buffer buffer = Buffer::CreateDeviceBuffer(1, 1);
     std::string events;
     const auto token = std::make_shared<int>();
-    const auto after = hal->RegisterPostResetCallback(1, [&events, token](int id) { events += "after" + std::to_string(id); });
+    const auto after =
+        hal->RegisterPostResetCallback(1, [&events, token](int id) { events += "after" + std::to_string(id); });
     hal->RegisterPreResetCallback(0, [&](int) { events += "wrong "; });
     EXPECT_REFUSED(hal->IpuReset(1), tcim::INVALID_ARGUMENT, "still holds 4096 bytes on device 1");
 

@@ -35,6 +35,63 @@ TEST(borrowed_memory_that_was_freed_is_found) {
     EXPECT(found("use-after-free") >= 2);
 }
 
+static void check_all() { setenv("NPUSHIM_CHECK", "all", 1); }
+
+TEST(reading_an_output_without_sync_is_a_race) {
+    check_all();
+    Workspace here;
+    for (const std::string& layout : {std::string(), PADDED}) {
+        Module module = here.load(DOUBLER + INPUT + OUTPUT + layout);
+        infer(module, {1, 2, 3, 4});
+        const uint64_t before = found("race");
+        EXPECT_OK(module.Run());
+        const std::string report = on_stderr([&] { module.GetOutput("y"), module.Sync(); });
+        EXPECT_EQ(found("race"), before + 1);
+        if (before > 0) continue;
+        for (const char* part : {"tcim_module_get_output", "tcim_module_run", "findings.cpp", "Module::Sync"})
+            EXPECT_CONTAINS(report.c_str(), part);
+    }
+}
+
+TEST(a_race_is_found_even_if_the_run_has_finished) {
+    check_all();
+    setenv("NPUSHIM_SCHEDULE", "eager", 1);
+    Workspace here;
+    Module module = here.load("devices = 2\n" + DOUBLER + INPUT + OUTPUT + "split = 0\n", on({0, 1}));
+    EXPECT_OK(module.Run());
+    EXPECT_EQ(found(nullptr), 0);
+    EXPECT_OK(tcim::CompTensor(module.GetDevInput("x")).SubTensors()[1].Buffer().MemSet());
+    EXPECT_EQ(found("race"), 1);
+}
+
+TEST(a_pipeline_over_two_streams_is_a_race) {
+    check_all();
+    Workspace here;
+    Module first = here.load(), second = here.load();
+    EXPECT_OK(second.SetDevInput("x", first.GetDevOutput("y")));
+    EXPECT_OK(first.Run());
+    EXPECT_OK(second.Run(true));
+    EXPECT_OK(first.Sync());
+    EXPECT_EQ(found("race"), 1);
+}
+
+TEST(an_output_that_no_run_wrote_is_uninitialised) {
+    check_all();
+    Workspace here;
+    here.load().GetOutput("y");
+    EXPECT_EQ(found("uninitialized-read"), 1);
+}
+
+TEST(a_module_that_is_never_destroyed_leaks) {
+    check_all();
+    const auto leak = [] {
+        Workspace here;
+        new Module(here.load());
+    };
+    EXPECT_CONTAINS(on_stderr([&] { fork() ? void(wait(nullptr)) : (leak(), exit(0)); }).c_str(),
+                    "leak in tcim_module_load");
+}
+
 TEST(a_forked_child_is_refused_and_frees_nothing) {
     Buffer buffer = Buffer::CreateDeviceBuffer(4 << 20);
     EXPECT_OK(buffer.MemSet(7));

@@ -36,7 +36,8 @@ struct Workspace {
         return name;
     }
 
-    Module load(const std::string& manifest = DOUBLER + INPUT + OUTPUT, const Module::Option& option = Module::Option()) {
+    Module load(const std::string& manifest = DOUBLER + INPUT + OUTPUT,
+                const Module::Option& option = Module::Option()) {
         Module module(model(manifest), option);
         EXPECT_OK(module.GetInitStatus());
         return module;

@@ -37,7 +37,9 @@ TEST(no_call_crashes_or_panics) {
             const size_t rank = tensor.Info().Shape().size(), some = generator() % 4;
             const auto type = tcim::DataType(generator() % 9);
             switch (generator() % 18) {
-            case 0: keep(infos, TensorInfo::CreateNDInfo(numbers(some), type, numbers(some * (call % 2)), number())); break;
+            case 0:
+                keep(infos, TensorInfo::CreateNDInfo(numbers(some), type, numbers(some * (call % 2)), number()));
+                break;
             case 1: keep(infos, TensorInfo::CreateYUVInfo(number(), number(), number(), tcim::DataFmt(some))); break;
             case 2: keep(infos, TensorInfo::MergeYUV(tensor.Info(), other.Info())); break;
             case 3: keep(infos, call % 2 ? tensor.Info().AsType(type) : square()); break;
@@ -46,7 +48,9 @@ TEST(no_call_crashes_or_panics) {
             case 6: keep(tensors, Tensor(any(infos), tensor.Buffer().GetSubBuffer(number(), number()))); break;
             case 7: keep(tensors, tensor.SelectROI(numbers(rank), numbers(rank))); break;
             case 8: keep(tensors, tensor.SelectBatch(numbers(some))); break;
-            case 9: keep(tensors, tcim::CompTensor::MergeCompNd({tensor, other}, {numbers(rank), numbers(rank)})); break;
+            case 9:
+                keep(tensors, tcim::CompTensor::MergeCompNd({tensor, other}, {numbers(rank), numbers(rank)}));
+                break;
             case 10: keep(tensors, tensor.ToHost(call % 2)); break;
             case 11: keep(tensors, tensor.AsType(type)); break;
             case 12: keep(tensors, tensor.AsFormular().Clone()); break;

@@ -6,8 +6,8 @@ static const std::string HASH = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9
 
 TEST(a_module_is_what_its_manifest_says) {
     Workspace here;
-    Module module = here.load("cores = 2\nversion = '20260307'\ncustom_message = '{\"x\": 1}'\n" + INPUT + OUTPUT + PADDED +
-                              "scale = 0.5\nzero_point = 3\n");
+    Module module = here.load("cores = 2\nversion = '20260307'\ncustom_message = '{\"x\": 1}'\n" + INPUT + OUTPUT +
+                              PADDED + "scale = 0.5\nzero_point = 3\n");
     EXPECT(module.GetInputNum() == 1 && module.GetOutputName(0) == "y" && module.GetCoreNum() == 2);
     EXPECT(module.GetModelVersion() == "20260307" && module.GetCustomMsg() == "{\"x\": 1}");
     EXPECT(module.GetBackendName() == "Xh2HalBackend" && module.GetInputInfo("x") == square());
@@ -21,7 +21,8 @@ TEST(a_module_is_what_its_manifest_says) {
 TEST(without_a_manifest_the_log_says_what_to_create) {
     Workspace here;
     std::ofstream("bare.hmm") << "abc";
-    EXPECT_NOT_MADE(Module("bare.hmm"), tcim::UNSUPPORTED, ("Create bare.hmm.toml, or a .toml file with sha256 = \"" + HASH).c_str());
+    EXPECT_NOT_MADE(Module("bare.hmm"), tcim::UNSUPPORTED,
+                    ("Create bare.hmm.toml, or a .toml file with sha256 = \"" + HASH).c_str());
     EXPECT_NOT_MADE(Module::LoadFromMem("abc", 3), tcim::UNSUPPORTED, "npushim manifest");
     EXPECT_NOT_MADE(Module("absent.hmm"), tcim::INVALID_ARGUMENT, "No such file");
     EXPECT_NOT_MADE(Module(here.model("cores = 'many'\n" + OUTPUT)), tcim::INVALID_ARGUMENT, "m.hmm.toml:1: cores");
@@ -53,14 +54,16 @@ TEST(shared_weights_count_once_and_go_with_the_last_module) {
     Workspace here;
     const std::string rest = "weights = '100MiB'\nworkspace = '10MiB'\n" + OUTPUT;
     const std::string paths[] = {here.model("weights_id = 'llm'\n" + rest, "prefill.hmm"),
-                                 here.model("weights_id = 'llm'\n" + rest, "decode.hmm"), here.model(rest, "other.hmm")};
+                                 here.model("weights_id = 'llm'\n" + rest, "decode.hmm"),
+                                 here.model(rest, "other.hmm")};
     std::vector<Module> modules(6);
     {
         Module::WeightManager manager = Module::WeightManager::CreateWeightManager(1);
         const Module::Option option(manager);
         EXPECT_EQ(option.device_id, 1);
         std::vector<std::thread> threads;
-        for (int i = 0; i < 6; i++) threads.emplace_back([&, i] { EXPECT_OK(modules[i].LoadModel(paths[i % 3], option)); });
+        for (int i = 0; i < 6; i++)
+            threads.emplace_back([&, i] { EXPECT_OK(modules[i].LoadModel(paths[i % 3], option)); });
         for (auto& thread : threads) thread.join();
     }
     // The six outputs begin one more MiB.

@@ -34,7 +34,8 @@ TEST(stderr_gets_each_kind_of_mistake_once_in_the_vendors_format) {
         tcim::GetDeviceChipId(99);
     });
     regex_t line;
-    EXPECT_OK(regcomp(&line, "^\\[[0-9-]{10} [0-9:]{8}\\.[0-9]{3}\\] \\[tid [0-9]+\\] \\[error\\] [^\n]*device 98[^\n]*\n$",
+    EXPECT_OK(regcomp(&line,
+                      "^\\[[0-9-]{10} [0-9:]{8}\\.[0-9]{3}\\] \\[tid [0-9]+\\] \\[error\\] [^\n]*device 98[^\n]*\n$",
                       REG_EXTENDED));
     if (regexec(&line, text.c_str(), 0, nullptr, 0) != 0) FAIL("stderr has: %s", text.c_str());
     regfree(&line);
@@ -42,7 +43,8 @@ TEST(stderr_gets_each_kind_of_mistake_once_in_the_vendors_format) {
 
 TEST(a_handler_gets_every_line_and_stderr_none) {
     std::string lines;
-    EXPECT(on_stderr([&] { lines = logged([] { tcim::GetDeviceNum(), make_a_mistake(), make_a_mistake(); }); }).empty());
+    EXPECT(
+        on_stderr([&] { lines = logged([] { tcim::GetDeviceNum(), make_a_mistake(), make_a_mistake(); }); }).empty());
     EXPECT_EQ(std::count(lines.begin(), lines.end(), '\n'), 3);
     EXPECT_CONTAINS(lines.c_str(), "[warning] no backend was named");
     EXPECT_CONTAINS(lines.c_str(), "[error] tcim_get_device_chip_id failed with INVALID_ARGUMENT");

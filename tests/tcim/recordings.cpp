@@ -30,7 +30,8 @@ TEST(inputs_that_were_never_recorded_fail_the_run) {
     record(here);
     Module module = here.load(RECORDED + INPUT + OUTPUT);
     EXPECT_OK(module.SetInput("x", host({5, 6, 0, 8})));
-    EXPECT_REFUSED(module.Run(true), tcim::UNSUPPORTED, "dumps/b, differs first at element 2 of input \"x\" (1 in all)");
+    EXPECT_REFUSED(module.Run(true), tcim::UNSUPPORTED,
+                   "dumps/b, differs first at element 2 of input \"x\" (1 in all)");
     EXPECT_REFUSED(module.DumpInOut("dumps/c"), tcim::UNSUPPORTED, "no recording");
 }
 
@@ -50,6 +51,7 @@ TEST(a_dumps_inputs_can_be_loaded) {
     EXPECT(values(module.GetDevInput("x")) == (Values{5, 6, 7, 8}));
     EXPECT_REFUSED(here.load(OUTPUT).LoadDumpInput("dumps/b"), tcim::OK, "the model has no input \"x\"");
     EXPECT_REFUSED(module.LoadDumpInput("absent"), tcim::INVALID_ARGUMENT, "absent: No such file");
+    EXPECT_OK(module.Run(true));
     EXPECT_REFUSED(module.DumpInOut("m.hmm"), tcim::INVALID_ARGUMENT, "m.hmm: File exists");
 }
 

@@ -94,7 +94,8 @@ TEST(a_function_comes_from_a_library) {
         Module module = here.load(library + ("function = 'negate'\n" + INPUT + OUTPUT));
         EXPECT(infer(module, {1, 2, 3, 4}) == (Values{-1, -2, -3, -4}));
     }
-    EXPECT_REFUSED(here.load("function = 'f'\nlibrary = 'absent.so'\n" + OUTPUT).Run(), tcim::INVALID_ARGUMENT, "absent.so");
+    EXPECT_REFUSED(here.load("function = 'f'\nlibrary = 'absent.so'\n" + OUTPUT).Run(), tcim::INVALID_ARGUMENT,
+                   "absent.so");
 }
 
 TEST(with_nothing_to_run_the_status_is_not_one_that_clients_retry) {

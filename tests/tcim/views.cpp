@@ -19,8 +19,9 @@ TEST(a_view_names_exactly_its_elements) {
     for (int round = 0; round < 500; round++) {
         Shape shape = {1 + below(4), 2 * (1 + below(2)), 1 + below(4)};
         const Shape half = {shape[0], shape[1] / 2, shape[2]};
-        Tensor whole = below(2) ? allocate(shape)
-                                : tcim::CompTensor::MergeCompNd({allocate(half), allocate(half)}, {{0, 0, 0}, {0, half[1], 0}});
+        Tensor whole =
+            below(2) ? allocate(shape)
+                     : tcim::CompTensor::MergeCompNd({allocate(half), allocate(half)}, {{0, 0, 0}, {0, half[1], 0}});
         Values all(shape[0] * shape[1] * shape[2]);
         std::iota(all.begin(), all.end(), 1);
         EXPECT_OK(host(all, whole.Info().AsContiguous()).CopyTo(whole));
@@ -33,7 +34,8 @@ TEST(a_view_names_exactly_its_elements) {
                 for (int64_t& item : items) item = below(shape[0]);
                 view = view.SelectBatch(items);
             } else {
-                for (int axis : {0, 1, 2}) start[axis] = below(shape[axis]), extents[axis] = 1 + below(shape[axis] - start[axis]);
+                for (int axis : {0, 1, 2})
+                    start[axis] = below(shape[axis]), extents[axis] = 1 + below(shape[axis] - start[axis]);
                 items.resize(extents[0]);
                 std::iota(items.begin(), items.end(), start[0]);
                 view = view.SelectROI(start, extents);
@@ -73,7 +75,9 @@ TEST(a_tensor_follows_a_buffer_that_is_assigned_to_it) {
 
 TEST(a_cast_may_be_in_place_and_at_any_address) {
     alignas(4) uint8_t bytes[13] = {0, 1, 2, 3};
-    const auto at = [&](tcim::DataType type) { return Tensor::CreateHostTensor(TensorInfo::CreateNDInfo({3}, type), 0, bytes + 1); };
+    const auto at = [&](tcim::DataType type) {
+        return Tensor::CreateHostTensor(TensorInfo::CreateNDInfo({3}, type), 0, bytes + 1);
+    };
     Tensor reals = at(tcim::FLOAT32);
     EXPECT_OK(at(tcim::INT8).CastTo(reals));
     EXPECT(values(reals.AsType(tcim::FLOAT32).AsType(tcim::INT32)) == (Values{1, 2, 3}));

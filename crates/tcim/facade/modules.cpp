@@ -148,7 +148,8 @@ Status Module::SetStream(Stream& stream) {
 }
 
 const std::vector<size_t>& Module::GetMemSize() {
-    tcim_log(ERROR_LEVEL, "GetMemSize is not supported, as in the vendor's runtime; dev_ctrl's GetMemInfo shows memory in use");
+    tcim_log(ERROR_LEVEL,
+             "GetMemSize is not supported, as in the vendor's runtime; dev_ctrl's GetMemInfo shows memory in use");
     return Facade::state(*this).no_sizes;
 }
 std::vector<Buffer>& Module::GetWorkspaces() {

@@ -9,6 +9,7 @@ use sim::host::fork;
 
 use crate::api::tcim_status;
 use crate::backend::require_simulator;
+use crate::log::{self, Level};
 use crate::status::invalid;
 
 pub trait Object: Any + Send + Sync {
@@ -40,11 +41,13 @@ pub fn get<T: Object>(handle: Handle) -> Reply<Arc<T>> {
     object.ok_or_else(|| invalid(format!("{handle:?} is not the handle of a live {}", T::KIND)))
 }
 
-pub fn release(handle: Handle) -> Reply {
+pub fn release(handle: Handle) {
     // A forked child runs its copies of the parent's destructors, and must free nothing.
     if handle.is_null() || fork::in_child() {
-        return Ok(());
+        return;
     }
     let object = OBJECTS.write().remove(handle);
-    object.map(drop).ok_or_else(|| invalid(format!("{handle:?} is not a live handle")))
+    if object.is_none() {
+        log::write(Level::Error, &format!("cannot release {handle:?}, which is not a live handle"));
+    }
 }

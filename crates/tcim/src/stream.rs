@@ -1,8 +1,12 @@
 //! Streams, on which modules queue their runs.
 
+use std::sync::atomic::{AtomicU32, Ordering};
+
 use ffi::{Rejection, Reply, current_call, process};
+use houmo::Device;
 use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
+use sim::sabotage::Injected;
 use sim::stream::{Fault, Op, Point, Scheduler, StreamId, WaitError};
 
 use crate::api::tcim_status;
@@ -20,10 +24,14 @@ pub struct RunError {
 }
 
 impl RunError {
-    /// A fault that is not ours gets a status that clients do not retry.
     pub fn of(fault: &Fault) -> Self {
         let status = match fault {
-            Fault::Work(cause) => cause.downcast_ref::<Self>().map_or(tcim_status::TCIM_ERR_FATAL, |run| run.status),
+            Fault::Work(cause) => match (cause.downcast_ref::<Self>(), cause.downcast_ref()) {
+                (Some(ours), _) => ours.status,
+                (_, Some(Injected::Task(code))) => code.map_or(tcim_status::TCIM_ERR_KERNEL, tcim_status),
+                // A lost device, or a bug of ours. Clients do not retry this status.
+                _ => tcim_status::TCIM_ERR_FATAL,
+            },
             _ => tcim_status::TCIM_INVALID_ARGUMENT,
         };
         Self { status, reason: fault.to_string() }
@@ -62,9 +70,15 @@ impl Object for Stream {
 }
 
 impl Stream {
-    pub fn submit(&self, op: Op) -> Reply {
-        let scheduler = process::sim()?.streams;
-        let &(_, id) = self.real.get_or_init(|| (scheduler, scheduler.create(process::stream_group(|_| {}))));
+    /// The stream belongs to the `device` of its first work.
+    pub fn submit(&self, op: Op, device: Device) -> Reply {
+        static CREATED: AtomicU32 = AtomicU32::new(0);
+        let (scheduler, device) = (process::sim()?.streams, device.sim_id()?);
+        let &(_, id) = self.real.get_or_init(|| {
+            let id = scheduler.create(process::stream_group(|_| {}));
+            scheduler.label(id, device, CREATED.fetch_add(1, Ordering::Relaxed));
+            (scheduler, id)
+        });
         let point = scheduler.submit(id, op, current_call()).map_err(failure)?;
         let last = &mut self.pending.lock().last;
         *last = Some(last.filter(|last| last.task > point.task).unwrap_or(point));

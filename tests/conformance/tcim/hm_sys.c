@@ -43,7 +43,8 @@ TEST(texts_have_the_documented_shapes) {
     EXPECT_OK(hm_sys_get_device_version(0, text, sizeof text));
     EXPECT_OK(hm_sys_get_version(text, sizeof text) | hm_sys_get_driver_version(other, sizeof other));
     EXPECT_OK(strcmp(text, other));
-    EXPECT_OK(hm_sys_get_device_sn(0, text, HM_SYS_DEVICE_SN_LEN) | hm_sys_get_device_name(0, other, HM_SYS_DEVICE_NAME_LEN));
+    EXPECT_OK(hm_sys_get_device_sn(0, text, HM_SYS_DEVICE_SN_LEN) |
+              hm_sys_get_device_name(0, other, HM_SYS_DEVICE_NAME_LEN));
     EXPECT(text[0] && other[0]);
 }
 

@@ -32,9 +32,10 @@ pub enum tcim_status {
 pub type tcim_object = *mut c_void;
 
 /// Gives up a handle, unless it is NULL. The object lives on while others use it.
+/// Destructors call this, so it has no status: a handle that is not live is only logged.
 #[entry]
-pub fn tcim_release(object: tcim_object) -> Reply {
-    objects::release(object)
+pub fn tcim_release(object: tcim_object) {
+    objects::release(object);
 }
 
 /// Why this thread's latest failed call failed, or an empty string. Valid until its next failure.

@@ -180,7 +180,7 @@ impl Module {
     /// Runs that are already queued keep the input that they were given.
     fn upload(&self, index: usize, data: Vec<u8>) -> Reply {
         let (stream, upload) = (self.stream(), transfer::upload(&self.bound(index)?, data));
-        if stream.has_pending_work() { stream.submit(upload) } else { perform(&upload) }
+        if stream.has_pending_work() { stream.submit(upload, self.devices[0]) } else { perform(&upload) }
     }
 
     pub fn run(&self, rounds: i64, core_mask: i64) -> Reply {
@@ -198,7 +198,8 @@ impl Module {
             )));
         }
         let tensors = (0..self.manifest().ports.len()).map(|index| self.bound(index)).collect::<Reply<Vec<_>>>()?;
-        self.stream().submit(Op::Work(Arc::new(Run::new(&self.program, &tensors, &self.devices, rounds)?)))
+        let run = Run::new(&self.program, &tensors, &self.devices, rounds)?;
+        self.stream().submit(Op::Work(Arc::new(run)), self.devices[0])
     }
 
     pub fn synchronize(&self) -> Reply {
