@@ -141,17 +141,56 @@ pub fn dispatch<A: Api, R: Returned>(
     entry: &'static Entry,
     service: Service,
     site: usize,
-    show_arguments: impl FnOnce(&mut dyn FnMut(&[Argument])),
-    show_result: impl FnOnce(&R, &mut dyn FnMut(Argument)),
-    forward: impl FnOnce() -> Reply<R>,
-    body: impl FnOnce() -> Reply<R>,
+    show_arguments: impl Fn(&mut dyn FnMut(&[Argument])),
+    show_result: impl Fn(&R, &mut dyn FnMut(Argument)),
+    forward: impl Fn() -> Reply<R>,
+    body: impl Fn() -> Reply<R>,
 ) -> R {
+    serve::<A, R>(entry, service, site, &(show_arguments, show_result, forward, body))
+}
+
+/// What differs between entry points. Behind it they share one copy of [`serve`], which keeps builds quick.
+trait Parts<R> {
+    fn show_arguments(&self, show: &mut dyn FnMut(&[Argument]));
+    fn show_result(&self, result: &R, show: &mut dyn FnMut(Argument));
+    fn forward(&self) -> Reply<R>;
+    fn body(&self) -> Reply<R>;
+}
+
+impl<R, Arguments, Shown, Forward, Body> Parts<R> for (Arguments, Shown, Forward, Body)
+where
+    Arguments: Fn(&mut dyn FnMut(&[Argument])),
+    Shown: Fn(&R, &mut dyn FnMut(Argument)),
+    Forward: Fn() -> Reply<R>,
+    Body: Fn() -> Reply<R>,
+{
+    fn show_arguments(&self, show: &mut dyn FnMut(&[Argument])) {
+        self.0(show);
+    }
+
+    fn show_result(&self, result: &R, show: &mut dyn FnMut(Argument)) {
+        self.1(result, show);
+    }
+
+    fn forward(&self) -> Reply<R> {
+        self.2()
+    }
+
+    fn body(&self) -> Reply<R> {
+        self.3()
+    }
+}
+
+#[inline(never)]
+fn serve<A: Api, R: Returned>(entry: &'static Entry, service: Service, site: usize, parts: &dyn Parts<R>) -> R {
+    let body = || parts.body();
     let is_forwarded = service != Service::Local && process::backend() == Some(Backend::Vendor);
-    let mut watched = watch::is_on().then(|| watch::begin(entry, site, is_forwarded, show_arguments)).flatten();
+    let mut watched =
+        watch::is_on().then(|| watch::begin(entry, site, is_forwarded, |show| parts.show_arguments(show))).flatten();
     let (stack, injected) = watched.as_mut().map_or((0, None), |watched| (watched.stack, watched.injected.take()));
     let reply = match injected {
         Some(rejection) => Err(rejection),
-        None if is_forwarded => forward(),
+        None if is_forwarded => parts.forward(),
         None => Call::enter(entry.name, site, stack, || {
             guarded(|| if service == Service::Simulated { process::ready().and_then(|()| body()) } else { body() })
         }),
@@ -159,7 +198,7 @@ pub fn dispatch<A: Api, R: Returned>(
     let result =
         reply.unwrap_or_else(|rejection| R::failure(refuse::<A>(entry.name, rejection, watched.as_deref_mut())));
     match watched {
-        Some(watched) => watched.end(entry, result, show_result),
+        Some(watched) => watched.end(entry, result, |result, show| parts.show_result(result, show)),
         None => result,
     }
 }
