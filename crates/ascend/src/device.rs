@@ -1,7 +1,5 @@
 //! Device ids. Programs pass user ids, which are positions in `ASCEND_RT_VISIBLE_DEVICES`.
 
-use std::os::unix::ffi::OsStrExt;
-
 use ffi::{Rejection, Reply};
 use once_cell::race::OnceBox;
 use sim::DeviceId;
@@ -10,7 +8,7 @@ use sim::memory::Place;
 use crate::abi::*;
 use crate::hardware;
 
-const VARIABLE: &str = "ASCEND_RT_VISIBLE_DEVICES";
+const VARIABLE: &str = machine::Ascend::VISIBLE_DEVICES;
 
 /// A device that the program may use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,36 +55,6 @@ fn no_such_device(user: i64, visible: &[DeviceId]) -> Rejection {
 /// The visible devices, in the order of their user ids. The variable is read once.
 pub fn visible_devices() -> Reply<&'static [DeviceId]> {
     static VISIBLE: OnceBox<Vec<DeviceId>> = OnceBox::new();
-    let count = hardware()?.devices;
-    let read = || std::env::var_os(VARIABLE).map_or_else(|| (0..count).collect(), |list| parse(list.as_bytes(), count));
-    Ok(VISIBLE.get_or_init(|| Box::new(read())))
-}
-
-/// Keeps the ids before the first flaw. Ids that do not rise hide every device.
-fn parse(list: &[u8], count: u32) -> Vec<DeviceId> {
-    const LONGEST: usize = 128;
-    let clean = list.iter().take(LONGEST).take_while(|&&byte| byte.is_ascii_digit() || byte == b',');
-    let clean: String = clean.copied().map(char::from).collect();
-    let ids: Vec<_> = clean.split(',').map_while(|id| id.parse().ok().filter(|&id| id < count)).collect();
-    if ids.is_sorted_by(|a, b| a < b) { ids } else { Vec::new() }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::parse;
-
-    #[test]
-    fn the_list_is_read_as_the_vendor_reads_it() {
-        let table: [(&[&str], &[u32]); 4] = [
-            (&["1,2,3"], &[1, 2, 3]),
-            (&["1, 2", "1,,2", "1,", "1x", "1,99999999999"], &[1]),
-            (&["1,3,8,4"], &[1, 3]),
-            (&["3,1", "1,1", "", "-1", " 1", "8", ",1"], &[]),
-        ];
-        for (lists, visible) in table {
-            for list in lists {
-                assert_eq!(parse(list.as_bytes(), 8), visible, "{list:?}");
-            }
-        }
-    }
+    let hardware = hardware()?;
+    Ok(VISIBLE.get_or_init(|| Box::new(hardware.visible_devices())))
 }

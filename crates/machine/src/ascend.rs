@@ -16,11 +16,19 @@ pub struct Ascend {
 
 impl Ascend {
     pub const MAX_DEVICES: u32 = 64;
+    /// The variable that hides devices from a program.
+    pub const VISIBLE_DEVICES: &str = "ASCEND_RT_VISIBLE_DEVICES";
 
     /// The usual server with that SoC.
     pub fn of(soc: &'static Soc) -> Self {
         let preset = Preset::ALL.iter().find(|preset| preset.product.name == soc.product.name);
         Self { soc, devices: preset.expect("every product has a preset").devices, memory: soc.memory }
+    }
+
+    /// The devices that this process's environment leaves visible, in the order of their user ids.
+    pub fn visible_devices(&self) -> Vec<u32> {
+        let list = std::env::var_os(Self::VISIBLE_DEVICES);
+        list.map_or_else(|| (0..self.devices).collect(), |list| parse(list.as_encoded_bytes(), self.devices))
     }
 }
 
@@ -64,5 +72,34 @@ impl Preset {
 
     pub fn names() -> String {
         name::list(Self::ALL.iter().map(|preset| preset.product.name))
+    }
+}
+
+/// Keeps the ids before the first flaw. Ids that do not rise hide every device.
+fn parse(list: &[u8], count: u32) -> Vec<u32> {
+    const LONGEST: usize = 128;
+    let clean = list.iter().take(LONGEST).take_while(|&&byte| byte.is_ascii_digit() || byte == b',');
+    let clean: String = clean.copied().map(char::from).collect();
+    let ids: Vec<_> = clean.split(',').map_while(|id| id.parse().ok().filter(|&id| id < count)).collect();
+    if ids.is_sorted_by(|a, b| a < b) { ids } else { Vec::new() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::parse;
+
+    #[test]
+    fn the_list_is_read_as_the_vendor_reads_it() {
+        let table: [(&[&str], &[u32]); 4] = [
+            (&["1,2,3"], &[1, 2, 3]),
+            (&["1, 2", "1,,2", "1,", "1x", "1,99999999999"], &[1]),
+            (&["1,3,8,4"], &[1, 3]),
+            (&["3,1", "1,1", "", "-1", " 1", "8", ",1"], &[]),
+        ];
+        for (lists, visible) in table {
+            for list in lists {
+                assert_eq!(parse(list.as_bytes(), 8), visible, "{list:?}");
+            }
+        }
     }
 }

@@ -3,7 +3,7 @@
 pub mod fork;
 pub mod module;
 pub mod sanitizer;
-pub(crate) mod sleepers;
+pub mod sleepers;
 pub mod socket;
 pub mod threads;
 

@@ -3,14 +3,16 @@
 use std::fs;
 
 /// Each sleeping thread, and its counts of context switches, which grow whenever it wakes.
-#[derive(PartialEq, Eq)]
+#[derive(PartialEq, Eq, Hash)]
 pub struct Sleepers(Vec<(u32, String)>);
+
+pub fn live_threads() -> Option<Vec<u32>> {
+    fs::read_dir("/proc/self/task").ok()?.map(|entry| entry.ok()?.file_name().to_str()?.parse().ok()).collect()
+}
 
 /// `None` unless every thread that runs the program's code is `excused` or sleeps without a timeout.
 pub fn all_asleep(excused: impl Fn(u32) -> bool) -> Option<Sleepers> {
-    let entries = fs::read_dir("/proc/self/task").ok()?;
-    let threads: Vec<u32> =
-        entries.map(|entry| entry.ok()?.file_name().to_str()?.parse().ok()).collect::<Option<_>>()?;
+    let threads = live_threads()?;
     let mut sleepers = Vec::new();
     for &thread in threads.iter().filter(|&&thread| !excused(thread)) {
         let read = |file| fs::read_to_string(format!("/proc/self/task/{thread}/{file}")).ok();
