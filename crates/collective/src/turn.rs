@@ -50,6 +50,10 @@ impl Turn {
         self.operation.accesses(self.group.rank, self.group.size())
     }
 
+    pub fn reduces(&self) -> bool {
+        matches!(&*self.operation, Operation::Collective(collective) if collective.call.op.is_some())
+    }
+
     /// Does the operation, and returns when this rank's buffers are the program's again.
     pub fn run(&self, caller: Caller) -> Result<(), RunError> {
         let outcome = self.perform(&Waiter { group: &self.group, caller, what: &self.operation });

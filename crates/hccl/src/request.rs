@@ -9,7 +9,7 @@ use collective::{Call, Caller, Cause, Collective, Direction, Error, Operation, R
 use dtype::DataType;
 use ffi::current_call;
 use sim::memory::Memory;
-use sim::stream::{Access, Blocking, Fault, Op, Step, Work};
+use sim::stream::{Access, Blocking, Fault, Nature, Op, Step, Work};
 
 use crate::prelude::*;
 use crate::{failure, grouping, memory};
@@ -202,5 +202,9 @@ impl Work for Task {
 
     fn blocking(&self) -> Blocking {
         Blocking::Peers
+    }
+
+    fn nature(&self) -> Nature {
+        if self.turn.reduces() { Nature::Reduces } else { Nature::Opaque }
     }
 }

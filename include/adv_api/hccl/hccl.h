@@ -25,7 +25,11 @@ struct HcclServerConfig {
     CoreType type;
     int64_t blockId;
 };
-static constexpr HcclServerConfig DEFAULT_CFG = {CoreType::DEFAULT, 0};
+#if __cplusplus >= 201703L
+// One object for the whole program, so that a class in a header can have an Hccl member.
+inline
+#endif
+constexpr HcclServerConfig DEFAULT_CFG = {CoreType::DEFAULT, 0};
 
 template <HcclServerType serverType = HCCL_SERVER_TYPE_AICPU, const HcclServerConfig &config = DEFAULT_CFG>
 class Hccl {

@@ -1,9 +1,9 @@
 //! A process's own answer to whether one of its ranks can still make a call.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
 
 use serde::{Deserialize, Serialize};
+use sim::host::sleepers;
 use sim::stream::{Holdups, StreamId};
 
 use super::{Need, Wait};
@@ -52,30 +52,10 @@ impl Inquiry<'_> {
     /// Every thread of the program is stuck in our calls, or sleeps until another of them wakes it.
     fn program(&mut self, threads: &BTreeSet<u32>) -> Option<()> {
         self.streams(|_| true)?;
-        for &thread in threads {
-            if self.thread(thread).is_none() && !read(thread, "comm")?.starts_with("npushim-") {
-                sleeps_without_timeout(&read(thread, "syscall")?).then_some(())?;
-                let status = read(thread, "status")?;
-                let switches: Vec<_> = status.lines().filter(|line| line.contains("ctxt_switches")).collect();
-                self.activity = fingerprint((self.activity, thread, switches));
-            }
-        }
+        let stuck: Vec<_> = threads.iter().filter(|&&thread| self.thread(thread).is_some()).collect();
+        self.activity = fingerprint(sleepers::all_asleep(|thread| stuck.contains(&&thread))?);
         Some(())
     }
-}
-
-fn read(thread: u32, file: &str) -> Option<String> {
-    fs::read_to_string(format!("/proc/self/task/{thread}/{file}")).ok()
-}
-
-/// A futex wait is how a join, a mutex, a barrier and a condition variable all look from outside.
-fn sleeps_without_timeout(system_call: &str) -> bool {
-    let words: Vec<_> = system_call.split(' ').collect();
-    matches!(words[..], [number, _, _, _, "0x0", ..] if number.parse() == Ok(libc::SYS_futex))
-}
-
-fn live_threads() -> Option<BTreeSet<u32>> {
-    fs::read_dir("/proc/self/task").ok()?.map(|entry| entry.ok()?.file_name().to_str()?.parse().ok()).collect()
 }
 
 impl Process {
@@ -104,7 +84,7 @@ impl Process {
             return conclude(inquiry, false);
         }
 
-        let threads = live_threads()?;
+        let threads = BTreeSet::from_iter(sleepers::live_threads()?);
         let callers = self.callers.lock().get(&need.device).cloned().unwrap_or_default();
         let is_abandoned = !callers.is_empty() && callers.is_disjoint(&threads);
         if inquiry.program(&threads).is_some() {

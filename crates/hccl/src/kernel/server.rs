@@ -8,6 +8,7 @@ use ffi::{current_call, process};
 use mc2::{CcBlob, InitBlob, Tiling};
 use once_cell::sync::OnceCell;
 use sim::memory::{AccessError, Exposed, Memory, Page, Region};
+use sim::stream::Access;
 
 use crate::failure;
 use crate::memory::Owned;
@@ -41,6 +42,7 @@ impl Server {
         let memory = runtime()?.sim.memory;
         let exposed = memory.expose(&staging.region).ok().flatten();
         let exposed = exposed.ok_or_else(|| refuse(HcclResult::HCCL_E_MEMORY, "the communicator's buffer is gone"))?;
+        memory.note_export(staging.region);
         let context = Owned::allocate(*device, 1, Page::Normal)?;
 
         let ranks: Vec<_> = (0..group.size()).collect();
@@ -111,13 +113,22 @@ impl Server {
         Ok(bytes.as_chunks().0.iter().map(|word| usize::from_ne_bytes(*word)).collect())
     }
 
+    /// Tells the checks what the running kernel's task uses.
+    fn declare(&self, accesses: impl IntoIterator<Item = Access>) {
+        if let Some(task) = sim::observe::running() {
+            accesses.into_iter().for_each(|access| self.memory.touch(task, access));
+        }
+    }
+
     pub fn copy(&self, to: Option<Region>, from: Option<Region>) -> Reply {
         let (Some(to), Some(from)) = (to, from) else { return Ok(()) };
+        self.declare([Access::Read(from), Access::Write(to)]);
         self.memory.copy(&to, &from).map_err(|error| bad_access(&error))
     }
 
     pub fn run(&self, operation: Operation) -> Reply {
         let turn = self.group.take_turn(Arc::new(operation));
+        self.declare(turn.accesses());
         turn.run(Caller::Kernel).map_err(|error| match error {
             RunError::Group(error) => failure::of_call(&error),
             RunError::Buffer(error) => bad_access(&error),
