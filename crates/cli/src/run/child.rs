@@ -16,7 +16,7 @@ use nix::unistd::{Pid, getpid, getppid};
 const FORWARDED: [Signal; 7] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM];
 
 pub struct Supervisor {
-    signals: SignalFd,
+    pub signals: SignalFd,
     inherited_mask: SigSet,
 }
 
@@ -59,8 +59,13 @@ impl Supervisor {
     }
 }
 
+/// The signal, if it is one that we pass on.
+pub fn forwarded(info: &siginfo) -> Option<Signal> {
+    FORWARDED.into_iter().find(|&signal| signal as u32 == info.ssi_signo)
+}
+
 fn forward(info: &siginfo, child: &Child) {
-    let Some(signal) = FORWARDED.into_iter().find(|&signal| signal as u32 == info.ssi_signo) else { return };
+    let Some(signal) = forwarded(info) else { return };
     // The terminal sends Ctrl-C to the program as well, and many programs take a second one as "quit at once".
     let from_keyboard = info.ssi_code == SI_KERNEL && matches!(signal, SIGINT | SIGQUIT);
     if !from_keyboard && info.ssi_pid != child.id() {

@@ -1,7 +1,9 @@
 //! What the processes of one run share. It lives in memory, so even `kill -9` leaves nothing behind.
 
+use std::env;
+use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::{BufReader, Read};
+use std::io::{BufReader, Read, Write};
 use std::os::fd::AsRawFd;
 use std::path::{Path, PathBuf};
 
@@ -14,42 +16,60 @@ use super::findings::Findings;
 use crate::sdk::Variables;
 
 pub struct Job {
-    id: u128,
+    id: OsString,
     /// Our descriptors as others reach them, even through a launcher that closes inherited ones.
     descriptors: PathBuf,
     findings: File,
     faults: File,
     ledger: File,
+    shared: Vec<File>,
+}
+
+fn memory_file(name: &str) -> Result<File> {
+    memfd_create(name, MFdFlags::MFD_CLOEXEC).map(File::from).context("cannot create a file in memory")
 }
 
 impl Job {
     pub fn create() -> Result<Self> {
-        let memory_file = |name: &str| {
-            memfd_create(name, MFdFlags::MFD_CLOEXEC).map(File::from).context("cannot create a file in memory")
-        };
         let mut id = [0; 16];
         File::open("/dev/urandom")
             .and_then(|mut random| random.read_exact(&mut id))
             .context("cannot read /dev/urandom")?;
         // In a PID namespace, /proc may know us by another number than getpid does.
         let pid = fs::read_link("/proc/self").context("cannot read /proc/self")?;
+        // The user's own id joins runs that were started one by one. That of an enclosing run must not.
+        let chosen = env::var_os(var::JOB).filter(|id| !id.is_empty() && env::var_os(var::RUN_FINDINGS).is_none());
         Ok(Self {
-            id: u128::from_ne_bytes(id),
+            id: chosen.unwrap_or_else(|| format!("{:032x}", u128::from_ne_bytes(id)).into()),
             descriptors: Path::new("/proc").join(pid).join("fd"),
             findings: memory_file("npushim-findings")?,
             faults: memory_file("npushim-faults")?,
             ledger: memory_file("npushim-ledger")?,
+            shared: Vec::new(),
         })
     }
 
+    fn path(&self, file: &File) -> OsString {
+        self.descriptors.join(file.as_raw_fd().to_string()).into()
+    }
+
     pub fn variables(&self) -> Variables {
-        let path = |file: &File| self.descriptors.join(file.as_raw_fd().to_string()).into();
         vec![
-            (var::JOB, format!("{:032x}", self.id).into()),
-            (var::RUN_FINDINGS, path(&self.findings)),
-            (var::RUN_FAULTS, path(&self.faults)),
-            (var::RUN_LEDGER, path(&self.ledger)),
+            (var::JOB, self.id.clone()),
+            (var::RUN_FINDINGS, self.path(&self.findings)),
+            (var::RUN_FAULTS, self.path(&self.faults)),
+            (var::RUN_LEDGER, self.path(&self.ledger)),
+            (var::RUN_SERVER, OsString::new()),
         ]
+    }
+
+    /// The path of one more file, which lasts as long as the job.
+    pub fn share(&mut self, name: &str, content: &[u8]) -> Result<OsString> {
+        let mut file = memory_file(name)?;
+        file.write_all(content).context("cannot write a file in memory")?;
+        let path = self.path(&file);
+        self.shared.push(file);
+        Ok(path)
     }
 
     pub fn faults(&mut self) -> Result<Vec<journal::Entry>> {

@@ -4,6 +4,9 @@ mod child;
 mod faults;
 mod findings;
 mod job;
+mod layout;
+mod ranks;
+mod relay;
 mod rpath;
 mod sweep;
 
@@ -20,25 +23,28 @@ use options::Options;
 use trace::TraceFile;
 
 use crate::say;
-use crate::sdk::Sdk;
+use crate::sdk::{Sdk, Variables};
 use crate::settings::{Behaviour, Settings, Target};
 use child::Supervisor;
 use job::Job;
+use ranks::Ranks;
 pub use sweep::Sweep;
 
 const FINDINGS: u8 = 66;
 const NOT_EXECUTABLE: u8 = 126;
 const NOT_FOUND: u8 = 127;
 const SIGNALLED: u8 = 128;
+const MAX_RANKS: i64 = 1024;
 
 const AFTER_HELP: &str = "\
-Each option is also an environment variable: --vendor-path is NPUSHIM_VENDOR_PATH. A flag wins over its variable.
+Each option but -n is also an environment variable: --vendor-path is NPUSHIM_VENDOR_PATH. A flag wins over its variable.
 
 The exit status is the program's, or 66 if that was 0 and there was an error finding (with --strict, any finding).
 
 Examples:
   npushim run -- ./my_test
   npushim run --machine m50 --strict --report findings.jsonl -- ctest -j8
+  npushim run -n 8 -- ./my_distributed_test
   npushim run --schedule random:7 -- ./my_test
   npushim run --check all --trace trace.json --fault fail:aclrtMalloc,nth=2 -- ./my_test
   npushim run --backend vendor --vendor-path /usr/local/Ascend/cann -- ./my_test";
@@ -51,6 +57,9 @@ pub struct Run {
     target: Target,
     #[command(flatten)]
     behaviour: Behaviour,
+    /// Start N ranks, each with RANK, LOCAL_RANK, WORLD_SIZE and RANK_TABLE_FILE
+    #[arg(short = 'n', value_name = "N", value_parser = clap::value_parser!(u32).range(1..=MAX_RANKS))]
+    ranks: Option<u32>,
     /// The program and its arguments
     #[arg(value_name = "PROGRAM", required = true, trailing_var_arg = true)]
     command: Vec<OsString>,
@@ -63,8 +72,14 @@ impl Run {
         let sdk = Sdk::locate()?;
         let mut job = Job::create()?;
         let (program, arguments) = self.command.split_first().context("no program was given")?;
-        let mut command = Command::new(program);
-        command.args(arguments).envs(sdk.variables(options.backend)?).envs(settings.variables()?).envs(job.variables());
+        let common = [sdk.variables(options.backend)?, settings.variables()?, job.variables()].concat();
+        let own = self.ranks.map_or(Ok(vec![Vec::new()]), |ranks| layout::variables(ranks, &settings, &mut job))?;
+        let command = |own: Variables| {
+            let mut command = Command::new(program);
+            command.args(arguments).envs(common.clone()).envs(own);
+            command
+        };
+        let mut commands: Vec<_> = own.into_iter().map(command).collect();
 
         faults::check(&settings.faults, options.backend, &sdk)?;
         options.trace.as_deref().map(|path| self.start_trace(path, options)).transpose()?;
@@ -73,8 +88,14 @@ impl Run {
         rpath::warn(program, &sdk);
 
         let supervisor = Supervisor::new()?;
-        let status = match supervisor.spawn(&mut command) {
-            Ok(child) => exit_status(supervisor.wait(child)?, program),
+        let started = match &mut commands[..] {
+            [only] => {
+                supervisor.spawn(only).map(|child| Ok(exit_status(supervisor.wait(child)?, &format!("{program:?}"))))
+            }
+            several => Ranks::start(&supervisor, several).map(|ranks| ranks.wait(&supervisor)),
+        };
+        let status = match started {
+            Ok(status) => status?,
             Err(error) => {
                 let hint =
                     if Path::new(program).is_file() && !is_path(program) { "; put ./ before its name" } else { "" };
@@ -132,12 +153,12 @@ fn is_path(program: &OsString) -> bool {
 }
 
 /// The status as a shell gives it. The shell no longer sees a crash, so it is announced here.
-fn exit_status(status: ExitStatus, program: &OsString) -> u8 {
+fn exit_status(status: ExitStatus, who: &str) -> u8 {
     let Some(number) = status.signal() else { return status.code().unwrap_or_default() as u8 };
     match Signal::try_from(number) {
         Ok(Signal::SIGINT | Signal::SIGPIPE) => {}
-        Ok(signal) => say(format_args!("{program:?} was ended by {signal}")),
-        Err(_) => say(format_args!("{program:?} was ended by signal {number}")),
+        Ok(signal) => say(format_args!("{who} was ended by {signal}")),
+        Err(_) => say(format_args!("{who} was ended by signal {number}")),
     }
     SIGNALLED + number as u8
 }

@@ -1,0 +1,58 @@
+//! Puts ranks on devices. More ranks than the machine has devices get more machines like it, as servers.
+
+use std::ffi::OsString;
+
+use anyhow::Result;
+use options::{Backend, var};
+use serde_json::{Value, json};
+
+use super::job::Job;
+use crate::sdk::Variables;
+use crate::settings::Settings;
+
+/// The variables of each rank.
+pub fn variables(size: u32, settings: &Settings, job: &mut Job) -> Result<Vec<Variables>> {
+    let simulated = settings.machine.ascend.as_ref().filter(|_| settings.options.backend == Backend::Sim);
+    let visible = simulated.map(|ascend| ascend.visible_devices()).filter(|visible| !visible.is_empty());
+    let devices = visible.unwrap_or_else(|| (0..size).collect());
+    let ranks: Vec<_> = (0..size).collect();
+    let servers: Vec<_> = ranks.chunks(devices.len()).collect();
+    let table = job.share("npushim-rank-table", &serde_json::to_vec_pretty(&rank_table(&servers, &devices))?)?;
+
+    let number = |number: usize| OsString::from(number.to_string());
+    let mut all = Vec::new();
+    for (server, ranks) in servers.iter().enumerate() {
+        let mut shared = vec![
+            ("WORLD_SIZE", number(size as usize)),
+            ("RANK_SIZE", number(size as usize)),
+            ("LOCAL_WORLD_SIZE", number(ranks.len())),
+            ("RANK_TABLE_FILE", table.clone()),
+        ];
+        if server > 0 {
+            shared.extend([(var::RUN_SERVER, number(server)), (var::RUN_LEDGER, job.share("npushim-ledger", &[])?)]);
+        }
+        for (local, &rank) in ranks.iter().enumerate() {
+            let own = [("RANK", rank as usize), ("RANK_ID", rank as usize), ("LOCAL_RANK", local)];
+            all.push(shared.iter().cloned().chain(own.map(|(name, value)| (name, number(value)))).collect());
+        }
+    }
+    Ok(all)
+}
+
+fn rank_table(servers: &[&[u32]], devices: &[u32]) -> Value {
+    let entry = |(rank, device): (&u32, &u32)| {
+        let mut entry = json!({"device_id": device.to_string(), "rank_id": rank.to_string()});
+        if servers.len() > 1 {
+            // The format wants an address, to which nothing is ever sent.
+            entry["device_ip"] = format!("10.0.{}.{}", rank / 128, rank % 128 + 1).into();
+        }
+        entry
+    };
+    let server = |(index, ranks): (usize, &&[u32])| json!({"server_id": format!("server-{index}"), "device": Value::from_iter(ranks.iter().zip(devices).map(entry))});
+    json!({
+        "status": "completed",
+        "version": "1.0",
+        "server_count": servers.len().to_string(),
+        "server_list": Value::from_iter(servers.iter().enumerate().map(server)),
+    })
+}
