@@ -62,9 +62,11 @@ static inline bench_result bench_compare(bench_work ours, bench_work peer, long 
     return result;
 }
 
+/* A target of 0 is none. */
 static inline void bench_print(const char *work, const char *peer, bench_result result, double target) {
-    printf("%-36s %11.0f ns   %-24s %11.0f ns   %6.3fx, at most %.2fx%s\n", work, result.ours_ns, peer, result.peer_ns,
-           result.ratio, target, result.ratio > target ? "  MISSED" : "");
+    printf("%-36s %11.0f ns   %-24s %11.0f ns   %6.3fx", work, result.ours_ns, peer, result.peer_ns, result.ratio);
+    if (target > 0) printf(", at most %.2fx%s", target, result.ratio > target ? "  MISSED" : "");
+    putchar('\n');
     fflush(stdout);
 }
 

@@ -1,7 +1,8 @@
-/* For the sources that tests/vendor generates: a call of every ACL function, and a stand-in that defines each.
+/* For the sources that tests/vendor generates: a call of every function of an API, and a stand-in that defines each.
  * Argument N is pattern N, and the stand-in's result is pattern 0. The test program defines all but the first here. */
 #include "acl/acl.h"
 #include "acl/acl_rt_memory_soma.h"
+#include "hccl/hccl.h"
 
 void call_every_function(void);
 void *pattern(int position);

@@ -34,3 +34,7 @@ target_link_libraries(acl_fixture PUBLIC test_main ascendcl)
 
 set(ASCEND_MACHINES atlas-a2 atlas-a3 atlas-350 ascend-310p ascend-310b ascend-910)
 set(SCHEDULES lazy eager random:7)
+
+# The fixtures of hccl_fixture.h.
+add_library(hccl_fixture STATIC EXCLUDE_FROM_ALL "${CMAKE_CURRENT_LIST_DIR}/hccl_fixture.c")
+target_link_libraries(hccl_fixture PUBLIC acl_fixture hccl)

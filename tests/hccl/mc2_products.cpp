@@ -1,0 +1,157 @@
+// What only some products do: windows, one-sided writes, and the CCU.
+#include "mc2_fixture.h"
+
+static Config on_ccu(const rank *self, HcclCMDType op, HcclDataType from, HcclDataType to) {
+    Config config = config_for(self, op);
+    EXPECT_OK(config.SetCommEngine(6));
+    EXPECT_OK(config.SetReduceType(HCCL_REDUCE_SUM, to, from));
+    return config;
+}
+
+static void barrier(const rank *self) {
+    EXPECT_OK(HcclBarrier(self->comm, self->stream));
+    synchronize(self);
+}
+
+TEST(the_allocator_checks_the_blobs) {
+    setenv("NPUSHIM_MACHINE", "atlas-a3", 1);
+    const rank self = lone_rank();
+    Tiling tiling{};
+    void *context = nullptr;
+    EXPECT_HCCL(HcclAllocComResourceByTiling(self.comm, self.stream, &tiling, &context), PARA);
+    EXPECT_HCCL(HcclAllocComResourceByTiling(self.comm, nullptr, &tiling, &context), PTR);
+    EXPECT_HCCL(allocate(&self, config_for(&self, HCCL_CMD_ALLREDUCE, "AllGather=level0:ring"), tiling, &context), PARA);
+    EXPECT_CONTAINS(aclGetRecentErrMsg(), "AllReduce=level0:doublering");
+
+    // A blob for another communicator is skipped, until a kernel uses it.
+    GM_ADDR buffer = device_filled(4, 0);
+    const auto body = [&](Kernel &kernel) { kernel.hccl.AllReduce<true>(buffer, buffer, 1, I32, SUM); };
+    EXPECT_ERROR(run_kernel(&self, Config("other", HCCL_CMD_ALLREDUCE, ""), body), RT_AICORE_EXCEPTION);
+    EXPECT_CONTAINS(aclGetRecentErrMsg(), "names the group \"other\"");
+}
+
+TEST(input_may_have_to_be_in_the_window) {
+    on_ranks(2, [](rank *self) {
+        int32_t *out = device_counting(1, 0);
+        Config config = config_for(self, HCCL_CMD_ALLREDUCE);
+        EXPECT_OK(config.SetSkipBufferWindowCopy(2));
+        const auto reduce_at = [&](int offset) {
+            return run_kernel(self, config, [&](Kernel &kernel) {
+                int32_t *in = offset < 0 ? out : reinterpret_cast<int32_t *>(kernel.hccl.GetWindowsInAddr(self->id)) + offset;
+                kernel.write(in, 21);
+                kernel.hccl.AllReduce<true>(gm(in), gm(out), 1, I32, SUM);
+            });
+        };
+        EXPECT_OK(reduce_at(16));
+        EXPECT_COUNTING(out, 1, 42, 0);
+        expect_no_error();
+        EXPECT_FINDING(reduce_at(self->id), ACL_ERROR_RT_AICORE_EXCEPTION, "collective-mismatch");
+        EXPECT_ERROR(reduce_at(-1), RT_AICORE_EXCEPTION);
+    });
+}
+
+TEST(an_a2_batch_write_goes_from_window_to_window) {
+    on_ranks(3, [](rank *self) {
+        struct Item {
+            GM_ADDR local;
+            GM_ADDR remote;
+            uint64_t count;
+            uint32_t type, rank;
+        };
+        const uint32_t next = (self->id + 1) % 3;
+        Item *item = to_device(std::vector<Item>(1));
+        int32_t *window = nullptr;
+        EXPECT_OK(run_kernel(self, config_for(self, HCCL_CMD_BATCH_WRITE), [&](Kernel &kernel) {
+            Client &hccl = kernel.hccl;
+            window = reinterpret_cast<int32_t *>(hccl.GetWindowsInAddr(self->id));
+            int32_t *out = reinterpret_cast<int32_t *>(hccl.GetWindowsOutAddr(self->id));
+            EXPECT_EQ(gm(out) - gm(window), 200 * MIB);
+            for (int32_t i = 0; i < 3; i++) kernel.write(out + i, int32_t(10 * self->id + i));
+            kernel.write(item, Item{gm(out), hccl.GetWindowsInAddr(next) + 8, 3, I32, next});
+            EXPECT_OK(hccl.Wait(hccl.BatchWrite(gm(item), 1)));
+        }));
+        barrier(self);
+        EXPECT_COUNTING(window + 2, 3, 10 * ((self->id + 2) % 3), 1);
+        expect_no_error();
+    });
+}
+
+TEST(an_a3_batch_write_copies_on_queues) {
+    on_machine("atlas-a3", 2, [](rank *self) {
+        struct Item {
+            uint32_t head[7], length;
+            GM_ADDR source;
+            GM_ADDR destination;
+            uint64_t reserved[2];
+        };
+        int32_t *source = device_counting(8, 100 * self->id), *window = nullptr;
+        Item *items = to_device(std::vector<Item>(2));
+        Config config = config_for(self, HCCL_CMD_BATCH_WRITE, "BatchWrite=level0:fullmesh");
+        EXPECT_OK(config.SetQueueNum(2));
+        EXPECT_OK(config.SetCommBlockNum(1));
+        EXPECT_OK(run_kernel(self, config, [&](Kernel &kernel) {
+            Client &hccl = kernel.hccl;
+            window = reinterpret_cast<int32_t *>(hccl.GetWindowsInAddr(self->id));
+            for (uint16_t queue = 0; queue < hccl.GetQueueNum(); queue++) {
+                kernel.write(items + queue, Item{{}, 16, gm(source + 4 * queue), hccl.GetWindowsInAddr(!self->id) + 16 * queue, {}});
+                EXPECT_OK(hccl.Wait(hccl.BatchWrite(gm(items + queue), 1, queue)));
+                hccl.QueueBarrier(queue);
+            }
+            EXPECT_EQ(hccl.BatchWrite(gm(items), 1, 2), -1);
+            EXPECT_EQ(hccl.BatchWrite(gm(items), 2048), -1);
+        }));
+        barrier(self);
+        EXPECT_COUNTING(window, 8, 100 * !self->id, 1);
+        expect_no_error();
+    });
+}
+
+TEST(all_to_all_v_write_puts_two_pieces_in_each_window) {
+    on_machine("atlas-350", 3, [](rank *self) {
+        // Rank j gets elements 10j and 10j + 1, and then 10j + 2 from the second piece.
+        uint64_t *sizes = to_device<uint64_t>({8, 8, 8, 4, 4, 4, 0, 40, 80, 8, 48, 88});
+        int32_t *in = device_counting(30, 1000 * self->id), *window = nullptr;
+        EXPECT_OK(run_kernel(self, on_ccu(self, HCCL_CMD_HALF_ALLTOALLV, INT32, INT32), [&](Kernel &kernel) {
+            window = reinterpret_cast<int32_t *>(kernel.hccl.GetWindowsInAddr(self->id));
+            EXPECT_OK(kernel.hccl.AlltoAllvWrite<true>(gm(in), gm(sizes + 6), gm(sizes), 32 * self->id, 20));
+        }));
+        for (uint32_t from = 0; from < 3; from++) {
+            const size_t count = from == self->id ? 5 : 3;
+            EXPECT_COUNTING(window + 8 * from, count, 1000 * from + 10 * self->id, 1);
+            EXPECT_COUNTING(window + 8 * from + count, 1, 0, 0);
+        }
+        expect_no_error();
+    });
+}
+
+TEST(reduce_scatter_widens_eight_bit_values) {
+    on_machine("atlas-350", 3, [](rank *self) {
+        // Each rank has one code, whose values add up to `sum`.
+        const struct {
+            HcclDataType type;
+            uint8_t codes[3];
+            float sum;
+        } inputs[] = {{HCCL_DATA_TYPE_INT8, {127, 127, 0xfe}, 252},
+                      {HCCL_DATA_TYPE_HIF8, {0x4f, 0x2f, 0x88}, 224 + 15 - 1},
+                      {HCCL_DATA_TYPE_FP8E4M3, {0x7e, 0x7e, 0xd8}, 448 + 448 - 16},
+                      {HCCL_DATA_TYPE_FP8E5M2, {0x3c, 0x38, 0x34}, 1 + 0.5f + 0.25f}};
+        constexpr size_t COUNT = 3001, STRIDE = COUNT + 2;
+        for (const auto &input : inputs) {
+            for (HcclDataType to : {HCCL_DATA_TYPE_FP16, HCCL_DATA_TYPE_BFP16, HCCL_DATA_TYPE_FP32}) {
+                GM_ADDR in = device_filled(3 * STRIDE, input.codes[self->id]);
+                GM_ADDR out = device_filled(4 * COUNT, 0);
+                // The blob's types and op beat these arguments.
+                EXPECT_OK(run_kernel(self, on_ccu(self, HCCL_CMD_REDUCE_SCATTER, input.type, to), [&](Kernel &kernel) {
+                    EXPECT_OK(kernel.hccl.ReduceScatter<true>(in, out, COUNT, I32, AscendC::HCCL_REDUCE_MIN, STRIDE));
+                }));
+                const size_t size = to == HCCL_DATA_TYPE_FP32 ? 4 : 2;
+                float last = 0;
+                aclFloat16 half;
+                download(reinterpret_cast<char *>(&last) + 4 - size, out + (COUNT - 1) * size, size);
+                download(&half, out + (COUNT - 1) * size, 2);
+                EXPECT((to == HCCL_DATA_TYPE_FP16 ? aclFloat16ToFloat(half) : last) == input.sum);
+            }
+        }
+        expect_no_error();
+    });
+}

@@ -1,0 +1,137 @@
+#define _GNU_SOURCE
+#include "hccl_fixture.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static struct {
+    pthread_barrier_t barrier;
+    HcclRootInfo root;
+} *shared;
+static uint32_t rank_count;
+static rank_body each_rank, with_communicator;
+
+bool ranks_are_threads(void) {
+    const char *kind = getenv("TEST_RANKS");
+    return kind && strcmp(kind, "threads") == 0;
+}
+
+const HcclRootInfo *shared_root(void) { return &shared->root; }
+void meet(void) { pthread_barrier_wait(&shared->barrier); }
+
+static void initialize_once(void) {
+    static bool done;
+    if (!done) EXPECT_OK(aclInit(NULL));
+    done = true;
+}
+
+static void *be_rank(void *id) {
+    rank self = {(uint32_t)(uintptr_t)id, rank_count, NULL, NULL};
+    require_devices(self.size);
+    EXPECT_OK(aclrtSetDevice((int32_t)self.id));
+    self.stream = new_stream();
+    if (self.id == 0) EXPECT_OK(HcclGetRootInfo(&shared->root));
+    meet();
+    each_rank(&self);
+    EXPECT_OK(HcclCommDestroy(self.comm));
+    EXPECT_OK(aclrtResetDevice((int32_t)self.id));
+    return NULL;
+}
+
+static void on_threads(void) {
+    pthread_t threads[MOST_RANKS];
+    initialize_once();
+    for (uintptr_t id = 0; id < rank_count; id++) EXPECT_OK(pthread_create(&threads[id], NULL, be_rank, (void *)id));
+    for (uint32_t id = 0; id < rank_count; id++) EXPECT_OK(pthread_join(threads[id], NULL));
+}
+
+static void on_processes(void) {
+    for (uintptr_t id = 0; id < rank_count; id++) {
+        const pid_t child = fork();
+        EXPECT(child >= 0);
+        if (child > 0) continue;
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        initialize_once();
+        be_rank((void *)id);
+        exit(0);
+    }
+    /* A test may kill a rank. Any other failure, or a skip, is the test's own. */
+    for (int status; wait(&status) > 0;) {
+        if (WIFSIGNALED(status)) EXPECT_EQ(WTERMSIG(status), SIGKILL);
+        else if (status != 0) _exit(WEXITSTATUS(status));
+    }
+}
+
+void on_devices(uint32_t size, rank_body body) {
+    pthread_barrierattr_t across_processes;
+    EXPECT(size <= MOST_RANKS);
+    shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    pthread_barrierattr_init(&across_processes);
+    pthread_barrierattr_setpshared(&across_processes, !ranks_are_threads());
+    EXPECT_OK(pthread_barrier_init(&shared->barrier, &across_processes, size));
+    rank_count = size;
+    each_rank = body;
+    if (ranks_are_threads()) on_threads();
+    else on_processes();
+}
+
+static void join_and_run(rank *self) {
+    EXPECT_OK(HcclCommInitRootInfo(self->size, shared_root(), self->id, &self->comm));
+    with_communicator(self);
+}
+
+void on_ranks(uint32_t size, rank_body body) {
+    with_communicator = body;
+    on_devices(size, join_and_run);
+}
+
+rank lone_rank(void) {
+    rank self = {0, 1, NULL, open_stream()};
+    HcclRootInfo root;
+    EXPECT_OK(HcclGetRootInfo(&root));
+    EXPECT_OK(HcclCommInitRootInfo(1, &root, 0, &self.comm));
+    return self;
+}
+
+void synchronize(const rank *self) { EXPECT_OK(aclrtSynchronizeStream(self->stream)); }
+
+int32_t *device_counting(size_t count, int32_t first) {
+    int32_t *host = malloc(count * sizeof *host), *device = (int32_t *)device_filled(count * sizeof *host, 0);
+    for (size_t i = 0; i < count; i++) host[i] = first + (int32_t)i;
+    upload(device, host, count * sizeof *host);
+    free(host);
+    return device;
+}
+
+void expect_counting(const char *file, int line, const int32_t *device, size_t count, int32_t first, int32_t step) {
+    int32_t *host = malloc(count * sizeof *host);
+    download(host, device, count * sizeof *host);
+    for (int32_t i = 0; (size_t)i < count; i++)
+        if (host[i] != first + i * step) test_fail(file, line, "element %d is %d, not %d", i, host[i], first + i * step);
+    free(host);
+}
+
+HcclResult queue_sum(const rank *self, int32_t *buffer, size_t count) {
+    return HcclAllReduce(buffer, buffer, count, INT32, HCCL_REDUCE_SUM, self->comm, self->stream);
+}
+
+void check_sum(const rank *self) {
+    const int32_t size = (int32_t)self->size;
+    int32_t *buffer = device_counting(5000, (int32_t)self->id);
+    EXPECT_OK(queue_sum(self, buffer, 5000));
+    synchronize(self);
+    EXPECT_COUNTING(buffer, 5000, size * (size - 1) / 2, size);
+    EXPECT_OK(aclrtFree(buffer));
+}
+
+HcclCommConfig named_config(const char *name) {
+    HcclCommConfig config;
+    HcclCommConfigInit(&config);
+    snprintf(config.hcclCommName, sizeof config.hcclCommName, "%s", name);
+    return config;
+}
