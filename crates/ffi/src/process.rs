@@ -34,6 +34,10 @@ pub fn settings() -> Result<&'static Settings, &'static Rejection> {
     SETTINGS.get_or_init(|| Box::new(Settings::read().map_err(setup_error))).as_ref()
 }
 
+pub(crate) fn has_settings() -> bool {
+    SETTINGS.get().is_some()
+}
+
 #[inline]
 pub fn options() -> Reply<&'static Options> {
     settings().map(|settings| &settings.options).map_err(Clone::clone)

@@ -13,6 +13,7 @@ use sim::host::fork;
 
 use crate::argument::{Argument, Read};
 use crate::dispatch::guarded;
+use crate::settings::Settings;
 use crate::{Code, Entry, Rejection, Reply, process};
 
 /// Starts out set, so that the first call reads the options.
@@ -58,6 +59,10 @@ pub(crate) fn begin(
 #[inline(never)]
 fn begin_with(entry: &Entry, site: usize, is_forwarded: bool, arguments: &[Argument]) -> Option<Box<Watched>> {
     let watch = || {
+        // An operator registers itself before `main`, which may still set the options.
+        if !process::has_settings() && !Settings::would_watch() {
+            return Ok(None);
+        }
         let settings = process::settings().map_err(Clone::clone)?;
         if !settings.needs_watching() {
             WATCHING.store(false, Ordering::SeqCst);
