@@ -11,6 +11,16 @@ test_program(kit_tests SOURCES values.cpp contexts.cpp platform.cpp cases.cpp LI
 add_dependencies(kit_tests kit_plugin)
 run_test(tiling_kit COMMAND kit_tests FINDINGS)
 
+set(example "${PROJECT_SOURCE_DIR}/../examples-c/all_gather_matmul")
+add_library(all_gather_matmul OBJECT "${example}/tiling.cpp")
+target_compile_options(all_gather_matmul PRIVATE ${as_operator})
+
+add_executable(all_gather_matmul_run "${example}/run.cpp")
+target_link_libraries(all_gather_matmul_run all_gather_matmul tiling_api ascendcl hccl npushim Threads::Threads)
+foreach(product atlas-a2 atlas-a3 atlas-350)
+  run_test(all_gather_matmul_run.${product} COMMAND all_gather_matmul_run MACHINE ${product} ENVIRONMENT NPUSHIM_CHECK=all)
+endforeach()
+
 # GoogleTest is the system's, or else Debian's package, unpacked in the build directory.
 set(unpacked "${PROJECT_BINARY_DIR}/googletest")
 list(APPEND CMAKE_PREFIX_PATH "${unpacked}/usr")
@@ -23,10 +33,8 @@ if(NOT GTest_FOUND)
 endif()
 
 if(GTest_FOUND)
-  set(example "${PROJECT_SOURCE_DIR}/../examples-c/all_gather_matmul")
-  add_executable(all_gather_matmul_test "${example}/tiling.cpp" "${example}/tiling_test.cpp")
-  set_source_files_properties("${example}/tiling.cpp" PROPERTIES COMPILE_OPTIONS "${as_operator}")
-  target_link_libraries(all_gather_matmul_test tiling_api GTest::gtest_main)
+  add_executable(all_gather_matmul_test "${example}/tiling_test.cpp")
+  target_link_libraries(all_gather_matmul_test all_gather_matmul tiling_api GTest::gtest_main)
   run_test(all_gather_matmul_tiling COMMAND all_gather_matmul_test)
 else()
   message(WARNING "The example operator's tests are skipped: install GoogleTest, or see ${unpacked}.log")
