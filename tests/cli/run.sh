@@ -118,6 +118,11 @@ test_the_variables_are_those_of_set_env() {
     is out "$(bash -c "source \"\$SDK/set_env.sh\"; $show")"
 }
 
+test_the_houmo_target_follows_the_machine() {
+    HOUMO_TARGET=xh2 exits 0 "$NPUSHIM" run --machine m30 printenv HOUMO_TARGET
+    is out xh1
+}
+
 test_the_vendor_backend_keeps_the_users_sdk() {
     ASCEND_HOME_PATH=/theirs LD_LIBRARY_PATH=/theirs/lib64 \
         exits 0 "$NPUSHIM" run --backend vendor printenv ASCEND_HOME_PATH LD_LIBRARY_PATH PATH

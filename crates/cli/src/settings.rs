@@ -108,7 +108,7 @@ impl Settings {
     pub fn variables(&self) -> Result<Variables> {
         let options = &self.options;
         let list = |paths: &[PathBuf]| env::join_paths(paths).with_context(|| format!("cannot pass on {paths:?}"));
-        Ok(vec![
+        let mut variables = vec![
             (var::MACHINE, options.machine.clone().unwrap_or_default()),
             (var::BACKEND, word(options.backend)),
             (var::VENDOR_PATH, list(&options.vendor_path)?),
@@ -121,7 +121,11 @@ impl Settings {
             (var::TRACE, options.trace.clone().unwrap_or_default().into()),
             (var::KERNELS, list(&options.kernels)?),
             (var::MODELS, list(&options.models)?),
-        ])
+        ];
+        // Houmo's clients read this themselves, and many exit without it.
+        let houmo = self.machine.houmo.as_ref().filter(|_| options.backend == Backend::Sim);
+        variables.extend(houmo.map(|houmo| ("HOUMO_TARGET", word(houmo.product.target))));
+        Ok(variables)
     }
 }
 

@@ -25,6 +25,7 @@ export ASCEND_OPP_PATH="$_npushim_root/opp"
 export TCIM_RUNTIME_PATH="$_npushim_root"
 export HOUMO_PATH="$_npushim_root"
 export HOUMO_SDK_PATH="$_npushim_root"
+export HOUMO_TARGET="${HOUMO_TARGET:-xh2}"
 
 _npushim_prepend PATH "$_npushim_root/bin"
 _npushim_prepend LD_LIBRARY_PATH "$_npushim_root/hal/lib"
