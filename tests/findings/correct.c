@@ -2,6 +2,7 @@
 #define _GNU_SOURCE
 #include <pthread.h>
 #include <semaphore.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "acl/acl_rt_memory_soma.h"
@@ -153,6 +154,16 @@ SCENE(completion_seen_in_pinned_memory, NULL) { reuse_after(poll_pinned_flag); }
 SCENE(completion_seen_in_device_memory, NULL) { reuse_after(poll_device_word); }
 SCENE(completion_seen_by_a_callback, NULL) { reuse_after(await_callback); }
 SCENE(completion_seen_by_destroying_the_stream, NULL) { reuse_after(destroy_stream); }
+
+SCENE(memory_is_freed_once_a_polled_download_has_arrived, NULL) {
+    const char *schedule = getenv("NPUSHIM_SCHEDULE");
+    if (schedule && *schedule && strcmp(schedule, "lazy") != 0) test_skip("only lazy leaves the copy to the background");
+    char *temporary = device_buffer(BYTES);
+    EXPECT_OK(fill(temporary, BYTES, one));
+    EXPECT_OK(copy(pinned, temporary, BYTES, one));
+    while (!*(volatile char *)(pinned + BYTES - 1)) usleep(100);
+    EXPECT_OK(aclrtFree(temporary));
+}
 
 static void refill(void *buffer) { memset(buffer, ((char *)buffer)[0] + 1, BYTES); }
 

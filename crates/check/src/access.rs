@@ -1,7 +1,7 @@
 //! Reports of memory that is used outside its bounds or its lifetime, or by the wrong side.
 
 use sim::Call;
-use sim::memory::{AccessError, Addr, Lifetime, Memory};
+use sim::memory::{AccessError, Addr, Block, Lifetime, Memory};
 use sim::observe::Label;
 
 use crate::advice::words;
@@ -52,15 +52,15 @@ pub(crate) fn failed(error: &AccessError, call: Call, stream: Option<Label>, mem
 }
 
 /// A task followed an address whose block was freed after it was queued, and is now another block's.
-pub(crate) fn reused(addr: Addr, lifetime: Lifetime, call: Call, stream: Option<Label>) -> Finding {
+pub(crate) fn reused(addr: Addr, lifetime: Option<Lifetime>, call: Call, stream: Option<Label>) -> Finding {
     let message = format!("{addr} is in memory that was freed after the task was queued, and then allocated again");
     let finding = Finding::error(Kind::UseAfterFree, call.name, message).with("used", call, stream);
-    finding.about(Some(lifetime)).fixed_by(format!("{} before the free", words(call.name).synchronize))
+    finding.about(lifetime).fixed_by(format!("{} before the free", words(call.name).synchronize))
 }
 
 /// A free of memory that a task of `call` uses, which the host has not seen complete.
-pub(crate) fn freed_while_pending(lifetime: &Lifetime, call: Call, stream: Label) -> Finding {
-    let (block, free) = (lifetime.block, Call::current().name);
+pub(crate) fn freed_while_pending(block: &Block, call: Call, stream: Label, memory: &Memory) -> Finding {
+    let free = Call::current().name;
     let message = format!(
         "{} bytes of {} at {} are freed while a task of {} on {stream} is pending",
         block.asked(),
@@ -70,7 +70,7 @@ pub(crate) fn freed_while_pending(lifetime: &Lifetime, call: Call, stream: Label
     );
     let finding = Finding::error(Kind::UseAfterFree, free, message).here("freed").with("used", call, Some(stream));
     let fix = format!("{} before the free, which does not wait for queued work", words(free).synchronize);
-    finding.about(Some(Lifetime { freed: None, ..*lifetime })).fixed_by(fix)
+    finding.about(memory.past_lifetime(block.into()).map(|past| Lifetime { freed: None, ..past })).fixed_by(fix)
 }
 
 /// Explains a fault at one of the simulator's addresses. `stack` starts at the instruction after the fault.

@@ -5,12 +5,12 @@ use std::collections::VecDeque;
 use options::{CheckLevel, Schedule};
 use parking_lot::Mutex;
 use sim::Call;
-use sim::memory::{AccessError, Lifetime, Memory};
-use sim::observe::{Event, Label, Observer};
-use sim::stream::Fault;
+use sim::memory::{AccessError, Block, Memory};
+use sim::observe::{Event, Label, Observer, Task, running};
+use sim::stream::{Fault, Op};
 
 use crate::deep::Deep;
-use crate::pending::Pending;
+use crate::pending::{Pending, may_be_polled};
 use crate::{Finding, access, deadlock};
 
 pub struct Checker {
@@ -45,35 +45,29 @@ impl Checker {
         deep.map(|deep| deep.leaks()).iter().flatten().for_each(&self.report);
     }
 
-    #[cold]
-    fn freed_while_pending(&self, lifetime: &Lifetime, call: Call, stream: Label) {
+    fn freed(&self, block: &Block, memory: &Memory) {
         const REMEMBERED: usize = 512;
+        let exact = || self.deep.as_ref()?.lock().unseen_user_of(block);
+        // The runtime frees from a task only what that task was the last to need.
+        let Some((call, stream)) = self.pending.take_user(block.id).or_else(exact).filter(|_| running().is_none())
+        else {
+            return;
+        };
         let mut blamed = self.blamed.lock();
         blamed.truncate(REMEMBERED - 1);
-        blamed.push_front(lifetime.block.id);
+        blamed.push_front(block.id);
         drop(blamed);
-        (self.report)(&access::freed_while_pending(lifetime, call, stream));
+        (self.report)(&access::freed_while_pending(block, call, stream, memory));
     }
 
     #[inline(never)]
-    fn look_deeper(&self, deep: &Mutex<Deep>, event: &Event, memory: &Memory) {
-        let findings = deep.lock().observe(event, memory);
-        findings.iter().for_each(&self.report);
-    }
-}
-
-impl Observer for Checker {
-    fn observe(&self, event: &Event, memory: &Memory) {
+    fn look_closely(&self, event: &Event, memory: &Memory) {
         match *event {
             Event::Queued(ref task) => self.pending.queued(task),
             Event::Seen(_) | Event::CellSeen(_) | Event::Dropped(_) => self.pending.excuse_all(),
+            Event::Unattended(task) if may_be_polled(task.op) => self.pending.excuse_all(),
             Event::Closed(_, stream) if stream.lane == 0 => self.pending.excuse_all(),
-            Event::Freed(lifetime, None) => {
-                let exact = || self.deep.as_ref()?.lock().unseen_user_of(&lifetime.block);
-                if let Some((call, stream)) = self.pending.take_user(lifetime.block.id).or_else(exact) {
-                    self.freed_while_pending(lifetime, call, stream);
-                }
-            }
+            Event::Freed(block) => self.freed(block, memory),
             Event::Disowned(block) => _ = self.pending.take_user(block.id),
             Event::Failed(failure, stream) => {
                 if let Fault::Memory(error) = &failure.fault {
@@ -84,7 +78,25 @@ impl Observer for Checker {
             _ => {}
         }
         if let Some(deep) = &self.deep {
-            self.look_deeper(deep, event, memory);
+            let findings = deep.lock().observe(event, memory);
+            findings.iter().for_each(&self.report);
         }
+    }
+}
+
+impl Observer for Checker {
+    /// The default level's common cases end here, in a few instructions.
+    fn observe(&self, event: &Event, memory: &Memory) {
+        match *event {
+            _ if self.deep.is_some() => self.look_closely(event, memory),
+            Event::Freed(block) if !self.pending.may_have_user(block.id) => {}
+            Event::Queued(Task { op: Op::Reach(_) | Op::After { .. }, .. }) => {}
+            Event::Seen(_) => self.pending.excuse_all(),
+            _ => self.look_closely(event, memory),
+        }
+    }
+
+    fn wants_details(&self) -> bool {
+        self.deep.is_some()
     }
 }

@@ -50,6 +50,14 @@ pub fn tells_the_host(op: &Op) -> bool {
     }
 }
 
+/// Whether a host that leaves `op` to the background may be polling its result. That excuses frees, though not
+/// races: the task is really over when the program's data is there.
+pub fn may_be_polled(op: &Op) -> bool {
+    let mut writes_host_memory = false;
+    op.for_each_access(|access| writes_host_memory |= access.writes() && !access.region().place().is_device());
+    writes_host_memory
+}
+
 impl Pending {
     #[inline]
     pub fn queued(&self, task: &Task) {
@@ -73,13 +81,14 @@ impl Pending {
         self.era.store(self.era.load(Relaxed) + 1, Relaxed);
     }
 
-    /// A task that names `block`, and is certainly pending.
     #[inline]
+    pub fn may_have_user(&self, block: u64) -> bool {
+        self.eras[block as usize % PLACES].load(Relaxed) == self.era.load(Relaxed)
+    }
+
+    /// A task that names `block`, and is certainly pending.
     pub fn take_user(&self, block: u64) -> Option<(Call, Label)> {
-        let place = block as usize % PLACES;
-        if self.eras[place].load(Relaxed) != self.era.load(Relaxed) {
-            return None;
-        }
-        self.uses.lock()[place].take_if(|last| last.block == block).map(|last| (last.call, last.stream))
+        let last = self.uses.lock()[block as usize % PLACES].take_if(|last| last.block == block)?;
+        self.may_have_user(block).then_some((last.call, last.stream))
     }
 }

@@ -110,10 +110,19 @@ fn expand(arguments: &Arguments, declaration: &Declaration) -> syn::Result<Token
             #[unsafe(naked)]
             #[unsafe(export_name = #symbol)]
             pub unsafe extern "C" fn export(#(#names: #raw_types),*) -> #returned {
-                ::ffi::jump_with_return_address!(serve)
+                ::ffi::jump_with_return_address!(route)
             }
 
-            unsafe extern "C" fn serve(#(#names: #raw_types,)* #(#padding,)* #site: f64) -> #returned {
+            // Kept apart from `serve`, so that it needs no frame and ends in a jump.
+            unsafe extern "C" fn route(#(#names: #raw_types,)* #(#padding,)* #site: f64) -> #returned {
+                match ENTRY.shortcut(::ffi::Service::#service) {
+                    Some(#address) => unsafe { ::std::mem::transmute::<*mut ::std::ffi::c_void, Pointer>(#address)(#(#names),*) },
+                    None => unsafe { serve(#(#names,)* #site) },
+                }
+            }
+
+            #[inline(never)]
+            unsafe extern "C" fn serve(#(#names: #raw_types,)* #site: f64) -> #returned {
                 use ::ffi::argument::{Fallback as _, Preferred as _};
                 ::ffi::dispatch::<crate::Api, #returned>(
                     &ENTRY,

@@ -12,7 +12,7 @@ use sim::host::sanitizer;
 
 use crate::argument::Argument;
 use crate::vendor::Sdk;
-use crate::watch::Watched;
+use crate::watch::{Shortcut, Watched};
 use crate::{Addr, Code, Rejection, Reply, process, watch};
 
 /// What differs between the vendors' APIs.
@@ -121,6 +121,13 @@ impl Entry {
         if known.is_null() { self.resolve(A::sdk()) } else { Ok(known) }
     }
 
+    /// The vendor's function, if a call may go straight there.
+    #[inline(always)]
+    pub fn shortcut(&self, service: Service) -> Option<*mut c_void> {
+        let is_open = service != Service::Local && Shortcut::ToVendor.is_open();
+        is_open.then(|| self.vendor.load(Ordering::Acquire)).filter(|address| !address.is_null())
+    }
+
     #[cold]
     fn resolve(&self, sdk: &Sdk) -> Reply<*mut c_void> {
         let address = guarded(|| sdk.symbol(self.name))?;
@@ -184,9 +191,13 @@ where
 #[inline(never)]
 fn serve<A: Api, R: Returned>(entry: &'static Entry, service: Service, site: usize, parts: &dyn Parts<R>) -> R {
     let body = || parts.body();
-    let is_forwarded = service != Service::Local && process::backend() == Some(Backend::Vendor);
-    let mut watched =
-        watch::is_on().then(|| watch::begin(entry, site, is_forwarded, |show| parts.show_arguments(show))).flatten();
+    let (mut is_forwarded, mut watched) = (false, None);
+    if !Shortcut::ToSimulator.is_open() {
+        is_forwarded = service != Service::Local && process::backend() == Some(Backend::Vendor);
+        if !Shortcut::ToVendor.is_open() {
+            watched = watch::begin(entry, site, is_forwarded, |show| parts.show_arguments(show));
+        }
+    }
     let (stack, injected) = watched.as_mut().map_or((0, None), |watched| (watched.stack, watched.injected.take()));
     let reply = match injected {
         Some(rejection) => Err(rejection),

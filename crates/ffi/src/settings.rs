@@ -8,7 +8,8 @@ use once_cell::sync::OnceCell;
 use options::{CheckLevel, Options};
 use trace::Tracer;
 
-use crate::{Entry, watch};
+use crate::Entry;
+use crate::watch::Shortcut;
 
 /// Threads may read the settings side by side, but only one may open the trace.
 static TRACER: OnceCell<Tracer> = OnceCell::new();
@@ -46,7 +47,7 @@ impl Settings {
         fault::check(&rules, &functions, self.options.backend)?;
         self.injector.arm(rules, from_options);
         self.has_faults.store(true, Ordering::SeqCst);
-        watch::turn_on();
+        Shortcut::None.open();
         Ok(())
     }
 

@@ -1,12 +1,12 @@
 //! What surrounds a call when stacks are kept, a trace is written or a fault is armed.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicU8, Ordering};
 
 use check::stack;
 use fault::Effect;
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
-use options::CheckLevel;
+use options::{Backend, CheckLevel};
 use serde_json::Map;
 use sim::Call;
 use sim::host::fork;
@@ -16,21 +16,30 @@ use crate::dispatch::guarded;
 use crate::settings::Settings;
 use crate::{Code, Entry, Rejection, Reply, process};
 
-/// Starts out set, so that the first call reads the options.
-static WATCHING: AtomicBool = AtomicBool::new(true);
+/// What a call may skip. It starts as nothing, so that the first call reads the options.
+static SHORTCUT: AtomicU8 = AtomicU8::new(Shortcut::None as u8);
+
+#[derive(Clone, Copy)]
+pub(crate) enum Shortcut {
+    None,
+    ToSimulator,
+    ToVendor,
+}
+
+impl Shortcut {
+    #[inline(always)]
+    pub(crate) fn is_open(self) -> bool {
+        SHORTCUT.load(Ordering::Relaxed) == self as u8
+    }
+
+    pub(crate) fn open(self) {
+        SHORTCUT.store(self as u8, Ordering::SeqCst);
+    }
+}
 
 thread_local! {
     /// The vendor's library calls our forwarders too, and those calls are not the program's.
     static IN_VENDOR: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
-}
-
-#[inline(always)]
-pub(crate) fn is_on() -> bool {
-    WATCHING.load(Ordering::Relaxed)
-}
-
-pub(crate) fn turn_on() {
-    WATCHING.store(true, Ordering::SeqCst);
 }
 
 /// A watched call in progress.
@@ -65,9 +74,11 @@ fn begin_with(entry: &Entry, site: usize, is_forwarded: bool, arguments: &[Argum
         }
         let settings = process::settings().map_err(Clone::clone)?;
         if !settings.needs_watching() {
-            WATCHING.store(false, Ordering::SeqCst);
+            if settings.options.backend == Backend::Sim { Shortcut::ToSimulator } else { Shortcut::ToVendor }.open();
             // Another thread may have armed a fault meanwhile.
-            WATCHING.fetch_or(settings.needs_watching(), Ordering::SeqCst);
+            if settings.needs_watching() {
+                Shortcut::None.open();
+            }
             return Ok(None);
         }
         if IN_VENDOR.get() {

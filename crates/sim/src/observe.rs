@@ -3,13 +3,18 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::memory::{Block, Lifetime, Memory, Region};
+use crate::memory::{Block, Memory, Region};
 use crate::stream::{Access, Cell, Failure, Op, Point, StreamId};
 use crate::{Call, DeviceId};
 
 pub trait Observer: Sync {
     /// May use `memory`, but not the scheduler, whose lock may be held.
     fn observe(&self, event: &Event, memory: &Memory);
+
+    /// Whether it needs the most frequent events too: `Started`, `Finished`, `Performing` and `Allocated`.
+    fn wants_details(&self) -> bool {
+        true
+    }
 }
 
 /// How a stream is shown to the user.
@@ -40,6 +45,8 @@ pub enum Event<'a> {
     Queued(Task<'a>),
     /// A wait starts when what it waits for has happened. It starts again if another process took its signal.
     Started(Task<'a>),
+    /// The background is about to start this task, since the host is not waiting for it.
+    Unattended(Task<'a>),
     /// Running work uses memory that it could not name beforehand.
     Touched(Point, Access),
     Failed(&'a Failure, Label),
@@ -53,11 +60,11 @@ pub enum Event<'a> {
     CellChanged(&'a Arc<Cell>),
     /// The host has seen a cell pass its test.
     CellSeen(&'a Arc<Cell>),
-    /// A synchronous call is about to do a copy, a fill or work. With the task that called, if it was not the host.
-    Performing(&'a Op, Call, Option<Point>),
+    /// A synchronous call is about to do a copy, a fill or work. It is the host's, unless a task is [`running`].
+    Performing(&'a Op, Call),
     Allocated(&'a Block),
-    /// With the task that freed it, if it was not the host.
-    Freed(&'a Lifetime, Option<Point>),
+    /// By the host, unless a task is [`running`].
+    Freed(&'a Block),
     /// The runtime keeps the block for itself, until it is allocated again.
     Disowned(&'a Block),
     /// Other processes may use this memory from now on.
@@ -89,6 +96,13 @@ impl Memory {
     pub(crate) fn emit<'a>(&self, event: impl FnOnce() -> Event<'a>) {
         if let Some(observer) = self.observer {
             observer.observe(&event(), self);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn emit_detail<'a>(&self, event: impl FnOnce() -> Event<'a>) {
+        if self.emits_details {
+            self.emit(event);
         }
     }
 

@@ -141,7 +141,7 @@ impl Observer for Tracer {
             }
             Event::Seen(point) => streams.seen(point, page),
             Event::Allocated(block) => streams.count(block, true, page),
-            Event::Freed(lifetime, _) => streams.count(&lifetime.block, false, page),
+            Event::Freed(block) => streams.count(block, false, page),
             _ => {}
         });
     }

@@ -18,13 +18,13 @@ use order::Order;
 use pinned::{Pinned, Watch};
 use shadow::{Shadow, Use};
 use sim::Call;
-use sim::memory::{Block, Lifetime, Memory, Origin, Region};
-use sim::observe::{Event, Label, Task};
+use sim::memory::{Block, Memory, Origin, Region};
+use sim::observe::{Event, Label, Task, running};
 use sim::stream::{Access, Nature, Op, Point, StreamId, Word};
 use unwritten::Unwritten;
 
 use crate::advice::words;
-use crate::pending::{is_flag, tells_the_host};
+use crate::pending::{is_flag, may_be_polled, tells_the_host};
 use crate::{Finding, Kind, access};
 
 /// How many of the host's latest frees a task's addresses are compared with.
@@ -76,8 +76,10 @@ pub struct Deep {
     exported: BTreeSet<u64>,
     leaks: Leaks,
     /// Newest first, with the host's time.
-    frees: VecDeque<(u64, Lifetime)>,
+    frees: VecDeque<(u64, Block)>,
     running: BTreeMap<StreamId, Running>,
+    /// The task about to start, if the host may be polling its result.
+    polled: Option<Point>,
     findings: Vec<Finding>,
 }
 
@@ -118,7 +120,7 @@ impl Deep {
     /// A task that has used `block`, and that the host has not seen complete.
     pub fn unseen_user_of(&self, block: &Block) -> Option<(Call, Label)> {
         let (id, range) = place_of(block);
-        let unseen = self.shadow.uses(id, range).find(|earlier| !self.order.host_knows(earlier.epoch))?;
+        let unseen = self.shadow.uses(id, range).find(|earlier| !self.order.host_may_know(earlier.epoch))?;
         Some((unseen.call, unseen.stream?))
     }
 
@@ -128,6 +130,7 @@ impl Deep {
                 self.order.queued(task);
                 self.pinned.queued(task, memory);
             }
+            Event::Unattended(ref task) => self.polled = may_be_polled(task.op).then_some(task.point),
             Event::Started(ref task) => self.started(task, memory),
             Event::Touched(point, access) => self.touched(point, access, memory),
             Event::Finished(point) => self.finished(point, memory),
@@ -143,8 +146,8 @@ impl Deep {
             Event::Seen(point) => self.order.seen(point),
             Event::CellChanged(cell) => self.order.cell_changed(cell, memory),
             Event::CellSeen(cell) => self.order.cell_seen(cell, memory),
-            Event::Performing(op, call, task) => {
-                let task = task.and_then(|point| self.running.get(&point.stream)?.actor.task);
+            Event::Performing(op, call) => {
+                let task = running().and_then(|point| self.running.get(&point.stream)?.actor.task);
                 let asked_at = self.order.tick().time;
                 self.perform(Actor { call, task, asked_at }, op, memory);
             }
@@ -152,12 +155,12 @@ impl Deep {
                 self.unwritten.allocated(block);
                 self.leaks.allocated(block);
             }
-            Event::Freed(lifetime, task) => {
-                if task.is_none() && lifetime.block.origin == Origin::Allocated {
+            Event::Freed(block) => {
+                if running().is_none() && block.origin == Origin::Allocated {
                     self.frees.truncate(FREES - 1);
-                    self.frees.push_front((self.order.tick().time, *lifetime));
+                    self.frees.push_front((self.order.tick().time, *block));
                 }
-                self.freed(&lifetime.block);
+                self.freed(block);
             }
             Event::Disowned(block) => self.freed(block),
             Event::Exported(region) => {
@@ -198,6 +201,7 @@ impl Deep {
             Op::Replaceable(current) => self.perform(actor, &current.lock().clone(), memory),
             op => self.perform(actor, op, memory),
         }
+        self.polled.take().inspect(|&point| self.order.perhaps_seen(point));
         if tells_the_host(task.op) {
             self.order.seen(task.point);
         }
@@ -211,8 +215,13 @@ impl Deep {
         let (Some(running), region) = (self.running.get(&point.stream), access.region()) else { return };
         let (actor, known) = (running.actor, self.order.access(point.stream).1.get(HOST));
         let later = self.frees.iter().take_while(|&&(time, _)| time > known);
-        match later.filter(|(_, past)| place_of(&past.block).1.contains(&region.addr().get())).last() {
-            Some(&(_, past)) => self.findings.push(access::reused(region.addr(), past, actor.call, actor.stream())),
+        match later.filter(|(_, past)| place_of(past).1.contains(&region.addr().get())).last() {
+            Some((_, past)) => self.findings.push(access::reused(
+                region.addr(),
+                memory.past_lifetime(past.into()),
+                actor.call,
+                actor.stream(),
+            )),
             None if region.size() > 0 => self.access(actor, access, false, memory),
             None => {}
         }

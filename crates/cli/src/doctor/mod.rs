@@ -101,8 +101,9 @@ impl Doctor {
         };
 
         let configure = |mut command: Command| {
-            // The doctor's own calls do not belong in the user's report.
-            command.envs(sdk.variables(options.backend)?).envs(settings.variables()?).env_remove(var::REPORT);
+            // The doctor's own calls do not belong in the user's report or trace, and must not fail on purpose.
+            command.envs(sdk.variables(options.backend)?).envs(settings.variables()?);
+            [var::REPORT, var::TRACE, var::FAULT].into_iter().for_each(|name| _ = command.env_remove(name));
             Ok(command)
         };
         if machine.ascend.is_some() {

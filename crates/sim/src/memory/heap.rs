@@ -7,7 +7,7 @@ use super::ledger::Charge;
 use super::mapping::{Mapping, host_memory};
 use super::slab::{Backing, Slab};
 use super::table::Area;
-use super::{AccessError, Addr, Block, Lifetime, Memory, MemoryError, Origin, Page, Place, State};
+use super::{AccessError, Addr, Block, Memory, MemoryError, Origin, Page, Place, State};
 use crate::DeviceId;
 use crate::observe::Event;
 use crate::sabotage::{Injected, Saboteur, saboteur};
@@ -48,7 +48,7 @@ impl Memory {
 
     #[inline]
     pub(super) fn announce_block(&self, block: &Block) -> Addr {
-        self.emit(|| Event::Allocated(block));
+        self.emit_detail(|| Event::Allocated(block));
         block.addr
     }
 
@@ -125,9 +125,8 @@ impl Memory {
     /// Frees the block that starts at `addr`, if `releasable` says that it is of the right kind.
     #[inline]
     pub fn free(&self, addr: Addr, releasable: impl FnOnce(&Block) -> bool) -> Result<Block, MemoryError> {
-        let lifetime = self.state.lock().free(addr, releasable)?;
-        self.announce_free(&lifetime);
-        Ok(lifetime.block)
+        let freed = self.state.lock().free(addr, releasable);
+        freed.inspect(|block| self.emit(|| Event::Freed(block)))
     }
 }
 
@@ -139,11 +138,7 @@ impl State {
     }
 
     #[inline]
-    pub(super) fn free(
-        &mut self,
-        addr: Addr,
-        releasable: impl FnOnce(&Block) -> bool,
-    ) -> Result<Lifetime, MemoryError> {
+    pub(super) fn free(&mut self, addr: Addr, releasable: impl FnOnce(&Block) -> bool) -> Result<Block, MemoryError> {
         let Some(slab) = self.table.slab(addr.0) else {
             let other = self.table.block(addr).ok().flatten();
             return Err(other.map_or(MemoryError::Unknown(addr), |&block| MemoryError::WrongKind(block)));
@@ -157,10 +152,10 @@ impl State {
         };
 
         let (start, size, was_full) = (slab.range().start(), slab.range().size(), slab.is_full());
-        let lifetime = self.graveyard.bury(block, Some(slab.release(addr.0)));
+        self.graveyard.bury(block, Some(slab.release(addr.0)));
         let Some(class) = slab.class.map(|index| &mut self.classes[index]) else {
             self.table.retire(start);
-            return Ok(lifetime);
+            return Ok(block);
         };
         if was_full {
             class.open.push(start);
@@ -170,6 +165,6 @@ impl State {
             class.bytes -= size;
             self.table.retire(start);
         }
-        Ok(lifetime)
+        Ok(block)
     }
 }

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering;
 use super::table::Area;
 use super::{Addr, Block, Memory, Region};
 use crate::Call;
-use crate::observe::{self, Event};
+use crate::observe::Event;
 
 /// How many freed blocks are remembered.
 const REMEMBERED: usize = 512;
@@ -32,6 +32,12 @@ impl From<Addr> for Stale {
     }
 }
 
+impl From<&Block> for Stale {
+    fn from(block: &Block) -> Self {
+        Self { addr: block.addr, block: block.id }
+    }
+}
+
 impl fmt::Display for Stale {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.addr.fmt(out)
@@ -53,14 +59,13 @@ impl Default for Graveyard {
 impl Graveyard {
     /// Notes that the current call frees `block`.
     #[inline]
-    pub fn bury(&mut self, block: Block, allocated: Option<Call>) -> Lifetime {
+    pub fn bury(&mut self, block: Block, allocated: Option<Call>) {
         let lifetime = Lifetime { block, allocated, freed: Some(Call::current()) };
         match self.blocks.get_mut(self.next) {
             Some(oldest) => *oldest = lifetime,
             None => self.blocks.push(lifetime),
         }
         self.next = (self.next + 1) % REMEMBERED;
-        lifetime
     }
 }
 
@@ -113,12 +118,7 @@ impl Memory {
 
     /// Notes the end of a block that had no slot.
     pub(super) fn bury(&self, block: Block) {
-        let lifetime = self.state.lock().graveyard.bury(block, None);
-        self.announce_free(&lifetime);
-    }
-
-    #[inline]
-    pub(super) fn announce_free(&self, lifetime: &Lifetime) {
-        self.emit(|| Event::Freed(lifetime, observe::running()));
+        self.state.lock().graveyard.bury(block, None);
+        self.emit(|| Event::Freed(&block));
     }
 }

@@ -38,6 +38,7 @@ pub struct Memory {
     arena: storage::Arena,
     state: Mutex<State>,
     pub(crate) observer: Option<&'static dyn Observer>,
+    pub(crate) emits_details: bool,
     /// Whether the program has given any allocation to other processes.
     exported: AtomicBool,
 }

@@ -9,6 +9,7 @@ use options::Schedule;
 use super::state::State;
 use super::{Locked, Point, Scheduler, StreamId};
 use crate::host::threads;
+use crate::observe::Event;
 
 /// Enough for one process to drive every device's stream through a collective.
 const MAX_WORKERS: u32 = 96;
@@ -149,6 +150,7 @@ impl Scheduler {
                 Some((owner, ready)) => {
                     last = Some(owner);
                     state.background.started += 1;
+                    state.next_task(ready).inspect(|&task| self.memory.emit(|| Event::Unattended(task)));
                     self.run_next(&mut state, ready);
                 }
                 None => {

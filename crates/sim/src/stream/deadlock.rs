@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use super::state::{Need, State};
-use super::{Op, Point, Scheduler, StreamId, Word};
+use super::{Op, Scheduler, StreamId, Word};
 use crate::host::sleepers::{self, Sleepers};
-use crate::observe::{Event, Task};
+use crate::observe::Event;
 
 /// How things stood at a look that found everything blocked: the activity, the unfinished tasks and the threads.
 #[derive(PartialEq)]
@@ -45,12 +45,7 @@ impl Scheduler {
 
     /// Reports the deadlock, and lets its waits for signals time out. Waits for positions form no cycle alone.
     fn break_deadlock(&self, state: &mut State) {
-        let first_task = |&id: &StreamId| {
-            let stream = &state.streams[id];
-            let point = Point { stream: id, task: stream.done + 1 };
-            stream.tasks.front().map(|task| Task { point, stream: stream.label, call: task.call, op: &task.op })
-        };
-        let stuck: Vec<_> = state.active.iter().filter_map(first_task).collect();
+        let stuck: Vec<_> = state.active.iter().filter_map(|&id| state.next_task(id)).collect();
         self.memory.emit(|| Event::Deadlock(&stuck));
         for &id in &state.active {
             if let Some(Op::Await { timeout, .. }) = state.streams[id].tasks.front_mut().map(|task| &mut task.op) {

@@ -46,6 +46,7 @@ impl Scheduler {
                     posted => posted.map(drop),
                 }
             }
+            op @ (Op::Copy { .. } | Op::Fill { .. }) => Locked::unlocked(state, || perform_guarded(&op, self.memory)),
             // Moved in, so that the work is dropped without the lock too.
             op => Locked::unlocked(state, || observe::run_as(point, move || perform_guarded(&op, self.memory))),
         };
@@ -60,7 +61,7 @@ impl Scheduler {
     #[inline]
     pub fn perform_now(&self, op: &Op, call: Call) -> Result<(), Failure> {
         let point = Point { stream: StreamId::default(), task: 0 };
-        self.memory.emit(|| Event::Performing(op, call, observe::running()));
+        self.memory.emit_detail(|| Event::Performing(op, call));
         sabotage::check_devices(op).and_then(|()| perform(op, self.memory)).map_err(|fault| Failure {
             fault,
             call,

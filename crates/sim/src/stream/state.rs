@@ -173,6 +173,13 @@ impl State {
         point
     }
 
+    /// The stream's first task that has not started, as observers see it.
+    pub fn next_task(&self, id: StreamId) -> Option<observe::Task<'_>> {
+        let stream = &self.streams[id];
+        let point = Point { stream: id, task: stream.done + 1 };
+        stream.tasks.front().map(|task| observe::Task { point, stream: stream.label, call: task.call, op: &task.op })
+    }
+
     /// Takes the stream's next task, which is then running.
     #[inline]
     pub fn start(&mut self, id: StreamId) -> Option<(Point, Task)> {
@@ -182,8 +189,9 @@ impl State {
         if let Some(key) = task.op.wakes() {
             self.wakers.remove(&(key, point));
         }
-        self.memory
-            .emit(|| Event::Started(observe::Task { point, stream: stream.label, call: task.call, op: &task.op }));
+        self.memory.emit_detail(|| {
+            Event::Started(observe::Task { point, stream: stream.label, call: task.call, op: &task.op })
+        });
         Some((point, task))
     }
 
@@ -197,7 +205,7 @@ impl State {
     #[inline]
     pub fn finish(&mut self, id: StreamId) {
         let Some(stream) = self.streams.get_mut(id) else { return };
-        self.memory.emit(|| Event::Finished(Point { stream: id, task: stream.done + 1 }));
+        self.memory.emit_detail(|| Event::Finished(Point { stream: id, task: stream.done + 1 }));
         stream.done += 1 + std::mem::take(&mut stream.dropped);
         (stream.running, stream.waiting_since) = (false, None);
         self.rest_if_done(id);
