@@ -1,6 +1,5 @@
 //! The simulator's access to the bytes of a region.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
@@ -54,30 +53,6 @@ impl Bytes {
         let mut copy = vec![0; self.len];
         self.read(0, &mut copy);
         copy
-    }
-
-    /// A number that almost certainly changes when the bytes do. It runs at the speed of the memory, which
-    /// general hash functions do not, and the copy of each chunk compiles to plain vector loads.
-    pub fn checksum(&self) -> u64 {
-        const LANES: usize = 8;
-        let (mut sums, mut weighted) = ([0u64; LANES], [0u64; LANES]);
-        let mut add = |chunk: [[u8; 8]; LANES]| {
-            for lane in 0..LANES {
-                sums[lane] = sums[lane].wrapping_add(u64::from_ne_bytes(chunk[lane]));
-                weighted[lane] = weighted[lane].wrapping_add(sums[lane] ^ sums[lane] >> 29);
-            }
-        };
-        let whole = self.len / (8 * LANES);
-        for index in 0..whole {
-            // SAFETY: the chunk lies inside the bytes, and needs no alignment.
-            add(unsafe { self.as_ptr().cast::<[[u8; 8]; LANES]>().add(index).read() });
-        }
-        let mut tail = [[0; 8]; LANES];
-        self.read(whole * 8 * LANES, &mut tail.as_flattened_mut()[..self.len % (8 * LANES)]);
-        add(tail);
-        let mut hasher = DefaultHasher::new();
-        (sums, weighted).hash(&mut hasher);
-        hasher.finish()
     }
 
     /// The ranges may overlap.

@@ -6,6 +6,7 @@
 
 mod address;
 mod bytes;
+mod checksum;
 mod error;
 mod foreign;
 mod heap;
@@ -57,6 +58,7 @@ impl Memory {
             arena: storage::Arena::default(),
             state: Mutex::default(),
             observer,
+            emits_details: observer.is_some_and(Observer::wants_details),
             exported: AtomicBool::new(false),
         }
     }
