@@ -1,5 +1,6 @@
 # Builds each example as a vendor's user would: with the SDK's include directory and the link flags
 # that the example names in its "Link with" line. One with a "Finds" line has a bug, which must be found.
+# A "Ranks" line says how many ranks to start.
 
 SDK ?= $(ASCEND_HOME_PATH)
 OUT ?= .
@@ -17,7 +18,7 @@ run: $(PROGRAMS)
 	    if grep -q 'Finds: ' $$(basename $$program).c*; then \
 	        "$(SDK)/bin/npushim" run --check all -- $$program; test $$? = 66 || exit; \
 	    else \
-	        "$(SDK)/bin/npushim" run -- $$program || exit; \
+	        "$(SDK)/bin/npushim" run $$(sed -n 's/^.*Ranks: /-n /p' $$(basename $$program).c*) -- $$program || exit; \
 	    fi; \
 	done
 

@@ -9,31 +9,29 @@ use ffi::{Rejection, current_call, process};
 use crate::abi::HcclResult;
 use crate::prelude::refuse;
 
-pub fn report(kind: Kind, severity: Severity, call: &'static str, message: String) {
-    process::report(&Finding::new(kind, severity, call, message));
+/// Reports a mistake in the call that this thread is in.
+pub fn report(kind: Kind, severity: Severity, message: String) {
+    process::report(&Finding::new(kind, severity, current_call().name, message));
 }
 
-fn report_error(error: &Error, call: &'static str) {
-    let kind = match error.cause {
-        Cause::Mismatch => Kind::CollectiveMismatch,
-        Cause::PeerLost => Kind::PeerLost,
-        Cause::Deadlock => Kind::Deadlock,
-        Cause::Closed | Cause::Timeout | Cause::PeerFailed | Cause::Aborted | Cause::Conflict | Cause::System => return,
-    };
-    report(kind, Severity::Error, call, error.message.clone());
+fn kind(cause: Cause) -> Option<Kind> {
+    match cause {
+        Cause::Mismatch => Some(Kind::CollectiveMismatch),
+        Cause::PeerLost => Some(Kind::PeerLost),
+        Cause::Deadlock => Some(Kind::Deadlock),
+        Cause::Closed | Cause::Timeout | Cause::PeerFailed | Cause::Aborted | Cause::Conflict | Cause::System => None,
+    }
 }
 
 fn explained(error: &Error) -> String {
-    match error.cause {
-        Cause::Closed => format!("its communicator was destroyed: {error}"),
-        _ => error.message.clone(),
-    }
+    let context = if error.cause == Cause::Closed { "its communicator was destroyed: " } else { "" };
+    format!("{context}{error}")
 }
 
 /// The answer to a call in which the host waited for peers. What would hang gets the code of hardware's timeout.
 #[cold]
 pub fn of_call(error: &Error) -> Rejection {
-    report_error(error, current_call().name);
+    let kind = kind(error.cause).inspect(|&kind| report(kind, Severity::Error, error.message.clone()));
     let code = match error.cause {
         Cause::Mismatch | Cause::Closed | Cause::Aborted => HcclResult::HCCL_E_INTERNAL,
         Cause::PeerLost | Cause::Deadlock | Cause::Timeout => HcclResult::HCCL_E_TIMEOUT,
@@ -42,23 +40,25 @@ pub fn of_call(error: &Error) -> Rejection {
         Cause::System => HcclResult::HCCL_E_SYSCALL,
     };
     let rejection = refuse(code, explained(error));
-    // Its finding has just said the same.
-    let is_finding = matches!(error.cause, Cause::Mismatch | Cause::PeerLost | Cause::Deadlock);
     let checks = process::options().is_ok_and(|options| options.check != options::CheckLevel::Off);
-    if is_finding && checks { rejection.quiet() } else { rejection }
+    // The finding has just said the same.
+    if kind.is_some() && checks { rejection.quiet() } else { rejection }
 }
 
 /// The failure of a task that `call` queued.
 #[cold]
-pub fn of_task(error: &Error, call: &'static str) -> TaskError {
-    report_error(error, call);
+pub fn of_task(error: &Error, call: sim::Call) -> TaskError {
+    let report = |kind, message: &str| {
+        process::report(&Finding::new(kind, Severity::Error, call.name, message.to_owned()).with("queued", call, None));
+    };
+    kind(error.cause).inspect(|&kind| report(kind, &error.message));
     let code = match error.cause {
         Cause::Mismatch | Cause::PeerLost | Cause::Deadlock | Cause::Timeout => ACL_ERROR_RT_TASK_TIMEOUT,
         Cause::PeerFailed => ACL_ERROR_RT_SUSPECT_REMOTE_ERROR,
         Cause::Aborted => ACL_ERROR_RT_STREAM_ABORT,
         Cause::Closed => {
             let message = "the communicator was destroyed before this task was done; synchronize its stream first";
-            report(Kind::UseAfterFree, Severity::Error, call, message.to_owned());
+            report(Kind::UseAfterFree, message);
             ACL_ERROR_RT_SYS_DMA
         }
         Cause::Conflict | Cause::System => ACL_ERROR_RT_INTERNAL_ERROR,

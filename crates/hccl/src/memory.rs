@@ -23,7 +23,7 @@ pub fn buffer(memory: &Memory, name: &str, addr: Addr, len: usize) -> Result<Reg
     })?;
     if matches!(region.place(), Place::Pinned | Place::Pageable) {
         let message = format!("{name} is {}, and lies in no allocation on a device", region.place());
-        failure::report(Kind::OutOfBounds, Severity::Error, current_call().name, message.clone());
+        failure::report(Kind::OutOfBounds, Severity::Error, message.clone());
         return Err(message);
     }
     Ok(region)

@@ -26,7 +26,7 @@ pub struct Request {
     pub operation: Operation,
     /// Why the device will fault on a buffer.
     pub fault: Option<String>,
-    pub call: &'static str,
+    pub call: sim::Call,
 }
 
 impl Target {
@@ -75,7 +75,7 @@ impl Target {
         let overflow = runtime.overflow(self.communicator.device);
         let collective =
             Collective { call, input, output, overflow, is_faulty: fault.is_some(), skips_own_block: false };
-        Ok(Request { target: self, operation: Operation::Collective(collective), fault, call: current_call().name })
+        Ok(Request { target: self, operation: Operation::Collective(collective), fault, call: current_call() })
     }
 
     pub fn transfers(self, items: impl IntoIterator<Item = Item>) -> Reply<Request> {
@@ -86,7 +86,7 @@ impl Target {
             Transfer { direction, peer, count, element, buffer }
         };
         let operation = Operation::Transfers(items.into_iter().map(transfer).collect());
-        Ok(Request { target: self, operation, fault, call: current_call().name })
+        Ok(Request { target: self, operation, fault, call: current_call() })
     }
 }
 
@@ -181,7 +181,7 @@ struct Task {
     turn: Turn,
     communicator: Arc<Communicator>,
     fault: Option<String>,
-    call: &'static str,
+    call: sim::Call,
 }
 
 impl Work for Task {

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use check::{Kind, Severity};
-use ffi::current_call;
 use mc2::{CcBlob, Tiling};
 
 use super::rounds::Plan;
@@ -199,7 +198,7 @@ impl Client {
                 "the kernel waits for task {index}, which cannot end while only {committed} of the {units} rounds of \
                  task {stuck} are committed; tasks run in the order in which they were prepared"
             );
-            failure::report(Kind::Deadlock, Severity::Error, current_call().name, message.clone());
+            failure::report(Kind::Deadlock, Severity::Error, message.clone());
             return Err(refuse(HcclResult::HCCL_E_TIMEOUT, message));
         }
         self.run_committed(index)?;

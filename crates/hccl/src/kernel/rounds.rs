@@ -4,7 +4,6 @@ use check::{Kind, Severity};
 use collective::{Call, Collective, Direction, Operation, Pattern, Span, Transfer};
 use dtype::DataType::{self, *};
 use dtype::{ReduceOp, Reduction};
-use ffi::current_call;
 use mc2::CcBlob;
 
 use super::writes::Write;
@@ -115,7 +114,7 @@ impl Even {
                 "the outputs of {repeat} rounds overlap, since each starts {count} elements of {input} after the last, \
                  and holds {count} of {output}; prepare a task for each round"
             );
-            failure::report(Kind::Tiling, Severity::Warning, current_call().name, message);
+            failure::report(Kind::Tiling, Severity::Warning, message);
         }
 
         let takes = |patterns: [Pattern; 2]| server.rules.kernels.has_skip_options && patterns.contains(&pattern);

@@ -3,7 +3,6 @@
 use check::{Kind, Severity};
 use collective::{Call, Collective, Operation, Pattern};
 use dtype::{DataType, Overflow};
-use ffi::current_call;
 use sim::memory::Region;
 
 use super::Server;
@@ -20,7 +19,7 @@ fn in_windows(server: &Server, rank: u32, name: &str, offset: usize, len: usize)
     windows.part(offset, len).map(Some).ok_or_else(|| {
         let message =
             format!("the {len} bytes of {name} are not within the {} of rank {rank}'s windows", windows.size());
-        failure::report(Kind::OutOfBounds, Severity::Error, current_call().name, message.clone());
+        failure::report(Kind::OutOfBounds, Severity::Error, message.clone());
         refuse(HcclResult::HCCL_E_MEMORY, message)
     })
 }
@@ -108,7 +107,7 @@ impl Write {
                 if len > 0 && group.place(rank).server == group.place(own).server {
                     let title = server.rules.product.title;
                     let message = format!("on {title} the manual allows a BatchWrite only to a rank on another server");
-                    failure::report(Kind::Tiling, Severity::Warning, current_call().name, message);
+                    failure::report(Kind::Tiling, Severity::Warning, message);
                 }
                 server.copy(to, from)
             }
