@@ -170,9 +170,10 @@ impl Meeting<'_> {
         drop(listener);
         let outcome = hellos.and_then(|hellos| Ok((self.welcome(hellos)?, SharedFile::create("npushim-group")?)));
         let answer = outcome.as_ref().map(|(welcome, _)| welcome);
-        for (guest, _) in guests {
+        // One that has not said its rank is one too many.
+        for (guest, _) in guests.iter().filter(|(_, rank)| rank.is_some() || answer.is_err()) {
             // A guest that has just died is found out in the first collective.
-            _ = wire::send(&guest, &answer, outcome.as_ref().ok().map(|(_, file)| file.descriptor()));
+            _ = wire::send(guest, &answer, outcome.as_ref().ok().map(|(_, file)| file.descriptor()));
         }
         outcome
     }

@@ -2,9 +2,9 @@
 
 use std::array;
 
-use half::slice::HalfFloatSliceExt;
 use half::{bf16, f16};
 
+use crate::cpu::Cpu;
 use crate::float8;
 
 /// Elements that a kernel keeps in registers at once.
@@ -22,12 +22,12 @@ pub trait Number: Copy {
 pub trait Load {
     type Number: Number;
     const SIZE: usize;
-    fn load(bytes: &[u8]) -> [Self::Number; LANES];
+    fn load<C: Cpu>(bytes: &[u8]) -> [Self::Number; LANES];
 }
 
 /// Writes [`LANES`] elements.
 pub trait Store: Load {
-    fn store(values: [Self::Number; LANES], bytes: &mut [u8]);
+    fn store<C: Cpu>(values: [Self::Number; LANES], bytes: &mut [u8]);
 
     /// The nearest finite value.
     #[inline(always)]
@@ -57,14 +57,14 @@ macro_rules! native {
             const SIZE: usize = size_of::<Self>();
 
             #[inline(always)]
-            fn load(bytes: &[u8]) -> [Self; LANES] {
+            fn load<C: Cpu>(bytes: &[u8]) -> [Self; LANES] {
                 decode(bytes, Self::from_ne_bytes)
             }
         }
 
         impl Store for $type {
             #[inline(always)]
-            fn store(values: [Self; LANES], bytes: &mut [u8]) {
+            fn store<C: Cpu>(values: [Self; LANES], bytes: &mut [u8]) {
                 encode(values, bytes, Self::to_ne_bytes);
             }
 
@@ -116,19 +116,15 @@ impl Load for f16 {
     const SIZE: usize = 2;
 
     #[inline(always)]
-    fn load(bytes: &[u8]) -> [f32; LANES] {
-        let mut values = [0.0; LANES];
-        decode(bytes, Self::from_ne_bytes).convert_to_f32_slice(&mut values);
-        values
+    fn load<C: Cpu>(bytes: &[u8]) -> [f32; LANES] {
+        C::widen(decode(bytes, Self::from_ne_bytes))
     }
 }
 
 impl Store for f16 {
     #[inline(always)]
-    fn store(values: [f32; LANES], bytes: &mut [u8]) {
-        let mut narrow = [Self::ZERO; LANES];
-        narrow.convert_from_f32_slice(&values);
-        encode(narrow, bytes, Self::to_ne_bytes);
+    fn store<C: Cpu>(values: [f32; LANES], bytes: &mut [u8]) {
+        encode(C::narrow(values), bytes, Self::to_ne_bytes);
     }
 
     #[inline(always)]
@@ -143,14 +139,14 @@ impl Load for bf16 {
     const SIZE: usize = 2;
 
     #[inline(always)]
-    fn load(bytes: &[u8]) -> [f32; LANES] {
+    fn load<C: Cpu>(bytes: &[u8]) -> [f32; LANES] {
         decode(bytes, |element| f32::from_bits(u32::from(u16::from_ne_bytes(element)) << 16))
     }
 }
 
 impl Store for bf16 {
     #[inline(always)]
-    fn store(values: [f32; LANES], bytes: &mut [u8]) {
+    fn store<C: Cpu>(values: [f32; LANES], bytes: &mut [u8]) {
         encode(values, bytes, |value| {
             let bits = value.to_bits();
             let nearest_even = bits.wrapping_add(0x7fff + (bits >> 16 & 1));
@@ -178,7 +174,7 @@ macro_rules! quantized {
             const SIZE: usize = 1;
 
             #[inline(always)]
-            fn load(bytes: &[u8]) -> [f32; LANES] {
+            fn load<C: Cpu>(bytes: &[u8]) -> [f32; LANES] {
                 static VALUES: [f32; 256] = {
                     let (mut values, mut code) = ([0.0; 256], 0);
                     while code < values.len() {

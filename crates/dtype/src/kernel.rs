@@ -2,6 +2,7 @@
 
 use std::marker::PhantomData;
 
+use crate::cpu::Cpu;
 use crate::element::{LANES, Load, Number, Store};
 use crate::{Overflow, ReduceOp};
 
@@ -17,7 +18,7 @@ pub struct Job<'a> {
 
 /// A loop that can be compiled once for each instruction set.
 pub trait Kernel {
-    fn run(job: Job);
+    fn run<C: Cpu>(job: Job);
 }
 
 /// Reduces elements of type `I` to elements of type `O`.
@@ -25,28 +26,28 @@ pub struct Fold<I, O>(PhantomData<(I, O)>);
 
 impl<I: Load, O: Store<Number = I::Number>> Kernel for Fold<I, O> {
     #[inline(always)]
-    fn run(job: Job) {
+    fn run<C: Cpu>(job: Job) {
         match job.op {
-            ReduceOp::Sum => Self::fold(job, Number::sum),
-            ReduceOp::Prod => Self::fold(job, Number::product),
-            ReduceOp::Max => Self::fold(job, Number::larger),
-            ReduceOp::Min => Self::fold(job, Number::smaller),
+            ReduceOp::Sum => Self::fold::<C>(job, Number::sum),
+            ReduceOp::Prod => Self::fold::<C>(job, Number::product),
+            ReduceOp::Max => Self::fold::<C>(job, Number::larger),
+            ReduceOp::Min => Self::fold::<C>(job, Number::smaller),
         }
     }
 }
 
 impl<I: Load, O: Store<Number = I::Number>> Fold<I, O> {
     #[inline(always)]
-    fn fold(job: Job, combine: impl Fn(I::Number, I::Number) -> I::Number + Copy) {
+    fn fold<C: Cpu>(job: Job, combine: impl Fn(I::Number, I::Number) -> I::Number + Copy) {
         let Job { overflow, inputs, output, .. } = job;
         let mut blocks = output.chunks_exact_mut(LANES * O::SIZE);
         let mut start = 0;
         for block in &mut blocks {
-            let mut values = I::load(&inputs[0][start..]);
+            let mut values = I::load::<C>(&inputs[0][start..]);
             for input in &inputs[1..] {
-                Self::merge(&mut values, &input[start..], combine);
+                Self::merge::<C>(&mut values, &input[start..], combine);
             }
-            Self::finish(values, overflow, block);
+            Self::finish::<C>(values, overflow, block);
             start += LANES * I::SIZE;
         }
 
@@ -57,30 +58,34 @@ impl<I: Load, O: Store<Number = I::Number>> Fold<I, O> {
         let mut padded = [0; LANES * WIDEST];
         let left = inputs[0].len() - start;
         padded[..left].copy_from_slice(&inputs[0][start..]);
-        let mut values = I::load(&padded);
+        let mut values = I::load::<C>(&padded);
         for input in &inputs[1..] {
             padded[..left].copy_from_slice(&input[start..]);
-            Self::merge(&mut values, &padded, combine);
+            Self::merge::<C>(&mut values, &padded, combine);
         }
-        Self::finish(values, overflow, &mut padded);
+        Self::finish::<C>(values, overflow, &mut padded);
         rest.copy_from_slice(&padded[..rest.len()]);
     }
 
     #[inline(always)]
-    fn merge(values: &mut [I::Number; LANES], bytes: &[u8], combine: impl Fn(I::Number, I::Number) -> I::Number) {
-        let next = I::load(bytes);
+    fn merge<C: Cpu>(
+        values: &mut [I::Number; LANES],
+        bytes: &[u8],
+        combine: impl Fn(I::Number, I::Number) -> I::Number,
+    ) {
+        let next = I::load::<C>(bytes);
         for lane in 0..LANES {
             values[lane] = combine(values[lane], next[lane]);
         }
     }
 
     #[inline(always)]
-    fn finish(mut values: [I::Number; LANES], overflow: Overflow, bytes: &mut [u8]) {
+    fn finish<C: Cpu>(mut values: [I::Number; LANES], overflow: Overflow, bytes: &mut [u8]) {
         if overflow == Overflow::Saturate {
             for value in &mut values {
                 *value = O::saturate(*value);
             }
         }
-        O::store(values, bytes);
+        O::store::<C>(values, bytes);
     }
 }
