@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use ffi::{Handle, Key, Rejection, Reply, process};
+use ffi::{Handle, Key, Rejection, Reply};
 use parking_lot::Mutex;
 use sim::stream::{Group, Mailbox};
 
@@ -139,7 +139,7 @@ impl Runtime {
             key,
             device,
             is_default,
-            group: process::stream_group(move |failure| failure::announce(self, device, failure)),
+            group: Group::new(move |failure| failure::announce(self, device, failure)),
             host_functions: self.sim.streams.open_served_mailbox(),
             options: Mutex::default(),
             aborted: AtomicBool::new(false),

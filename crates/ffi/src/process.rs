@@ -2,7 +2,6 @@
 
 use std::ffi::OsStr;
 use std::iter::repeat_n;
-use std::sync::Arc;
 
 use check::{Checker, Finding, Kind, Reporter, Severity};
 use machine::Machine;
@@ -12,7 +11,6 @@ use options::{Backend, CheckLevel, Options};
 use sim::host::{fork, sanitizer};
 use sim::memory::{AccessError, Memory};
 use sim::observe::{Event, Observer};
-use sim::stream::{Failure, Group};
 use sim::{Call, Config, DeviceId, Sim};
 
 pub use crate::settings::Settings;
@@ -151,11 +149,6 @@ pub fn report(finding: &Finding) {
     {
         tracer.inspect(|tracer| tracer.finding(finding));
     }
-}
-
-/// A group of streams whose failures go to `on_failure`. The checker hears of them by itself.
-pub fn stream_group(on_failure: impl Fn(&Failure) + Send + Sync + 'static) -> Arc<Group> {
-    Group::new(on_failure)
 }
 
 /// Reports the mistake behind a failed access, if hardware would not have named it.

@@ -7,7 +7,7 @@ use houmo::Device;
 use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
 use sim::sabotage::Injected;
-use sim::stream::{Fault, Op, Point, Scheduler, StreamId, WaitError};
+use sim::stream::{Fault, Group, Op, Point, Scheduler, StreamId, WaitError};
 
 use crate::api::tcim_status;
 use crate::log::{self, Level};
@@ -75,7 +75,7 @@ impl Stream {
         static CREATED: AtomicU32 = AtomicU32::new(0);
         let (scheduler, device) = (process::sim()?.streams, device.sim_id()?);
         let &(_, id) = self.real.get_or_init(|| {
-            let id = scheduler.create(process::stream_group(|_| {}));
+            let id = scheduler.create(Group::new(|_| {}));
             scheduler.label(id, device, CREATED.fetch_add(1, Ordering::Relaxed));
             (scheduler, id)
         });

@@ -5,9 +5,13 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use super::Bytes;
 
 const LANES: usize = 8;
-const CHUNK_BYTES: usize = 8 * LANES;
+/// Rows are added up before the costly step. Their number is odd, so that new signs do not cancel.
+const ROWS: usize = 3;
+const CHUNK_BYTES: usize = size_of::<Chunk>();
+/// The golden ratio, whose multiples spread evenly.
+const KEY_STEP: u64 = 0x9E37_79B9_7F4A_7C15;
 
-type Chunk = [[u8; 8]; LANES];
+type Chunk = [[[u8; 8]; LANES]; ROWS];
 
 impl Bytes {
     /// A number that almost certainly changes when the bytes do. AArch64 always has its vector unit, so it needs
@@ -30,19 +34,23 @@ impl Bytes {
 #[inline(always)]
 fn sum(bytes: &Bytes) -> u64 {
     let (whole, mut tail) = (bytes.size() / CHUNK_BYTES, Chunk::default());
-    bytes.read(whole * CHUNK_BYTES, &mut tail.as_flattened_mut()[..bytes.size() % CHUNK_BYTES]);
-    let (mut sums, mut weighted) = (tail.map(u64::from_ne_bytes), [0u64; LANES]);
+    bytes.read(whole * CHUNK_BYTES, &mut tail.as_flattened_mut().as_flattened_mut()[..bytes.size() % CHUNK_BYTES]);
+    let (mut sums, mut products, mut key) = ([0u64; LANES], [0u64; LANES], KEY_STEP);
     for index in 0..whole {
         // SAFETY: the chunk lies inside the bytes, and needs no alignment.
         let chunk = unsafe { bytes.as_ptr().cast::<Chunk>().add(index).read() };
         for lane in 0..LANES {
-            sums[lane] = sums[lane].wrapping_add(u64::from_ne_bytes(chunk[lane]));
-            // The shift keeps changes of the top bits, such as of signs, from cancelling.
-            weighted[lane] = weighted[lane].wrapping_add(sums[lane] ^ sums[lane] >> 29);
+            // The sum shows any one change. The keyed product shows a new order, and changes that cancel in the sum.
+            let word = (0..ROWS).fold(0u64, |sum, row| sum.wrapping_add(u64::from_ne_bytes(chunk[row][lane])));
+            let keyed = word.wrapping_add(key);
+            sums[lane] = sums[lane].wrapping_add(word);
+            products[lane] = products[lane].wrapping_add((keyed >> 32) * (keyed & 0xFFFF_FFFF));
         }
+        key = key.wrapping_add(KEY_STEP);
     }
     let mut hasher = DefaultHasher::new();
-    (sums, weighted).hash(&mut hasher);
+    (sums, products).hash(&mut hasher);
+    hasher.write(&tail.as_flattened().as_flattened()[..bytes.size() % CHUNK_BYTES]);
     hasher.finish()
 }
 
@@ -65,7 +73,7 @@ mod tests {
             assert_ne!(checksum(&changed), checksum(&data), "{index}");
         }
         let mut rotated = data.clone();
-        rotated[..2048].rotate_left(CHUNK_BYTES);
+        rotated[..2048].rotate_left(8 * LANES);
         assert_ne!(checksum(&rotated), checksum(&data));
         assert_ne!(checksum(&numbers(-1.0).chain([1, 2, 3]).collect::<Vec<_>>()), checksum(&data));
     }

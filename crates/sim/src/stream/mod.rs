@@ -118,7 +118,8 @@ impl Scheduler {
     fn make_room(&'static self, state: &mut Locked, id: StreamId) -> Result<(), WaitError> {
         let stream = state.streams.get(id).ok_or(WaitError::Aborted)?;
         if stream.tasks.len() >= stream.depth {
-            let next = Point { stream: id, task: stream.done + 1 };
+            // A graph adds many tasks at once, so one fewer may not be enough.
+            let next = Point { stream: id, task: stream.done + 1 + (stream.tasks.len() - stream.depth) as u64 };
             if (stream.is_held() || self.drive(state, wait::Goal::Reach(next), Some(PATIENCE)).is_err())
                 && let Some(stream) = state.streams.get_mut(id)
             {

@@ -178,13 +178,16 @@ pub enum Fault {
 pub struct Failure {
     pub fault: Fault,
     pub call: Call,
-    /// The task. In a graph, its stream is the one that the graph was launched on.
+    /// The task, or task 0 if it was none of a stream's. In a graph, its stream is the one that the graph was launched on.
     pub point: Point,
 }
 
 impl fmt::Display for Failure {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "the task that {} queued failed: {}", self.call.name, self.fault)
+        match self.point.task {
+            0 => self.fault.fmt(out),
+            _ => write!(out, "the task that {} queued failed: {}", self.call.name, self.fault),
+        }
     }
 }
 
