@@ -36,7 +36,8 @@ fn sum(bytes: &Bytes) -> u64 {
     let (whole, mut tail) = (bytes.size() / CHUNK_BYTES, Chunk::default());
     bytes.read(whole * CHUNK_BYTES, &mut tail.as_flattened_mut().as_flattened_mut()[..bytes.size() % CHUNK_BYTES]);
     let (mut sums, mut products, mut key) = ([0u64; LANES], [0u64; LANES], KEY_STEP);
-    for index in 0..whole {
+    // Hiding the index makes the compiler put lanes side by side, and not chunks, which is far slower.
+    for index in (0..whole).map(std::hint::black_box) {
         // SAFETY: the chunk lies inside the bytes, and needs no alignment.
         let chunk = unsafe { bytes.as_ptr().cast::<Chunk>().add(index).read() };
         for lane in 0..LANES {
