@@ -13,6 +13,7 @@ mod event;
 mod kernel;
 mod memory_kind;
 mod objects;
+mod op;
 mod pool;
 mod prelude;
 mod rt;

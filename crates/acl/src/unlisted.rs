@@ -46,3 +46,48 @@ pub fn aclrtSetDeviceWithoutTsdVXX(deviceId: i32) -> Reply {
 pub fn aclrtResetDeviceWithoutTsdVXX(deviceId: i32) -> Reply {
     require_910().and_then(|()| aclrtResetDevice(deviceId))
 }
+
+// torch_npu binds these as it loads. They belong to the profiler and to the layer below ACL.
+
+#[entry(ascendcl, unsupported)]
+pub fn MsprofGetHashId(hashInfo: *const c_char, length: usize) -> Reply<u64>;
+
+#[entry(ascendcl, unsupported)]
+pub fn MsprofRegisterCallback(moduleId: u32, handle: *mut c_void) -> Reply;
+
+#[entry(ascendcl, unsupported)]
+pub fn MsprofReportAdditionalInfo(nonPersistantFlag: u32, data: *mut c_void, length: u32) -> Reply;
+
+#[entry(ascendcl, unsupported)]
+pub fn MsprofReportApi(nonPersistantFlag: u32, api: *const c_void) -> Reply;
+
+#[entry(ascendcl, unsupported)]
+pub fn MsprofReportCompactInfo(nonPersistantFlag: u32, data: *mut c_void, length: u32) -> Reply;
+
+#[entry(ascendcl, unsupported)]
+pub fn MsprofSysCycleTime() -> Reply<u64>;
+
+#[entry(ascendcl, unsupported)]
+pub fn rtDevBinaryRegister(bin: *const c_void, hdl: *mut *mut c_void) -> Reply;
+
+#[entry(ascendcl, unsupported)]
+pub fn rtFunctionRegister(
+    binHandle: *mut c_void,
+    stubFunc: *const c_void,
+    stubName: *const c_char,
+    kernelInfoExt: *const c_void,
+    funcMode: u32,
+) -> Reply;
+
+#[entry(ascendcl, unsupported)]
+pub fn rtGetC2cCtrlAddr(addr: *mut u64, len: *mut u32) -> Reply;
+
+#[entry(ascendcl, unsupported)]
+pub fn rtKernelLaunch(
+    stubFunc: *const c_void,
+    numBlocks: u32,
+    args: *mut c_void,
+    argsSize: u32,
+    smDesc: *mut c_void,
+    stream: *mut c_void,
+) -> Reply;

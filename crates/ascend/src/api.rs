@@ -40,3 +40,15 @@ impl ffi::Api for Api {
         error_state::remember(call, number, rejection);
     }
 }
+
+impl ffi::Returned for aclDataType {
+    fn failure(_: i32) -> Self {
+        Self::ACL_DT_UNDEFINED
+    }
+}
+
+impl ffi::Returned for aclFormat {
+    fn failure(_: i32) -> Self {
+        Self::ACL_FORMAT_UNDEFINED
+    }
+}

@@ -16,6 +16,8 @@ use crate::{Code, Rejection, Reply, process};
 
 /// Every library of an npushim tree defines this.
 const MARKER: &str = "npushim_library_marker";
+/// Our tree has an empty library of each name, which the loader would give to the vendor's libraries that need theirs.
+const SHADOWED: [&str; 1] = ["libgraph.so"];
 /// How many of a vendor library's dependencies we look for when the system's loader finds none.
 const MAX_DEPENDENCIES: usize = 64;
 
@@ -89,6 +91,9 @@ impl Sdk {
         for directory in &directories {
             let paths = self.files.iter().map(|file| directory.join(file));
             let present: Vec<_> = paths.filter(|path| path.exists()).collect();
+            if !present.is_empty() {
+                SHADOWED.iter().for_each(|file| _ = load_file(directory.join(file), &directories));
+            }
             match present.into_iter().map(|path| load_file(path, &directories)).collect::<Result<Vec<_>, _>>() {
                 Ok(loaded) if loaded.is_empty() => _ = write!(tried, "\n  {}: not there", directory.display()),
                 Ok(loaded) => return Ok(loaded),

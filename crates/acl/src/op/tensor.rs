@@ -1,0 +1,93 @@
+//! Tensor descriptions.
+
+use std::ffi::c_int;
+
+use crate::prelude::*;
+
+/// Only what a getter can show: the storage's shape and format, the name and the placement are for the engine.
+#[derive(Clone)]
+struct Description {
+    data_type: aclDataType,
+    format: aclFormat,
+    dims: Vec<i64>,
+}
+
+static DESCRIPTIONS: Objects<Description> = Objects::new("desc");
+
+fn described(desc: *const aclTensorDesc) -> Reply<Description> {
+    DESCRIPTIONS.get(desc.cast_mut().cast())
+}
+
+fn shape(rank: c_int, dims: In<i64>) -> Reply<Vec<i64>> {
+    dims.to_vec(usize::try_from(rank).map_err(|_| invalid(format!("numDims is {rank}")))?)
+}
+
+/// Describes a tensor, or returns NULL.
+#[entry(ascendcl)]
+pub fn aclCreateTensorDesc(
+    dataType: aclDataType,
+    numDims: c_int,
+    dims: In<i64>,
+    format: aclFormat,
+) -> Reply<*mut aclTensorDesc> {
+    Ok(DESCRIPTIONS.insert(Description { data_type: dataType, format, dims: shape(numDims, dims)? }).cast())
+}
+
+/// Destroys the description, which may be NULL.
+#[entry(ascendcl)]
+pub fn aclDestroyTensorDesc(desc: *const aclTensorDesc) {
+    _ = DESCRIPTIONS.remove(desc.cast_mut().cast());
+}
+
+/// The element type, or `ACL_DT_UNDEFINED`.
+#[entry(ascendcl)]
+pub fn aclGetTensorDescType(desc: *const aclTensorDesc) -> Reply<aclDataType> {
+    described(desc).map(|description| description.data_type)
+}
+
+/// The format, or `ACL_FORMAT_UNDEFINED`.
+#[entry(ascendcl)]
+pub fn aclGetTensorDescFormat(desc: *const aclTensorDesc) -> Reply<aclFormat> {
+    described(desc).map(|description| description.format)
+}
+
+/// The rank, or 0.
+#[entry(ascendcl)]
+pub fn aclGetTensorDescNumDims(desc: *const aclTensorDesc) -> usize {
+    described(desc).map_or(0, |description| description.dims.len())
+}
+
+/// The size of dimension `index`.
+#[entry(ascendcl)]
+pub fn aclGetTensorDescDimV2(desc: *const aclTensorDesc, index: usize, dimSize: Out<i64>) -> Reply {
+    let dims = described(desc)?.dims;
+    let size = dims.get(index).ok_or_else(|| invalid(format!("index is {index}, and the rank is {}", dims.len())))?;
+    dimSize.required()?.set(*size);
+    Ok(())
+}
+
+/// Names the tensor for the graph engine.
+#[entry(ascendcl)]
+pub fn aclSetTensorDescName(desc: *mut aclTensorDesc, name: Text) {
+    _ = (desc, name);
+}
+
+/// Gives the graph engine the storage's format.
+#[entry(ascendcl)]
+pub fn aclSetTensorFormat(desc: *mut aclTensorDesc, format: aclFormat) -> Reply {
+    _ = format;
+    described(desc).map(drop)
+}
+
+/// Gives the graph engine the storage's shape.
+#[entry(ascendcl)]
+pub fn aclSetTensorShape(desc: *mut aclTensorDesc, numDims: c_int, dims: In<i64>) -> Reply {
+    described(desc).and_then(|_| shape(numDims, dims)).map(drop)
+}
+
+/// Tells the graph engine where the data lies.
+#[entry(ascendcl)]
+pub fn aclSetTensorPlaceMent(desc: *mut aclTensorDesc, memType: aclMemType) -> Reply {
+    _ = memType;
+    described(desc).map(drop)
+}
