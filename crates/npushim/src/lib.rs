@@ -4,6 +4,7 @@
 use acl as _;
 use aclop as _;
 use hccl_tiling as _;
+use hm_sys as _;
 use tcim as _;
 
 mod control;
