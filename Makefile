@@ -11,9 +11,15 @@ DIST_DIR ?= build
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 DIST := npushim-$(VERSION)-$(shell uname -m)-linux
 
+TORCH_ENV := $(CURDIR)/build/torch-env
+export TORCH_PYTHON ?= $(TORCH_ENV)/bin/python
+TEST_TORCH = PYTHONDONTWRITEBYTECODE=1 $(SDK)/bin/npushim run --check all --machine $(1) -- \
+    "$(TORCH_PYTHON)" -m pytest tests/torch -q $(2) $(PYTEST)
+LINTERS := build/linters/bin
+
 export PATH := $(CURDIR)/build/tools/bin:$(PATH)
 
-.PHONY: sdk install dist demo test test-rust test-c headers lint bench clean cmake
+.PHONY: sdk install dist demo test test-rust test-c test-torch torch-env headers lint bench clean cmake
 
 sdk:
 	$(CARGO) build --release --locked --workspace --exclude xtask
@@ -43,6 +49,14 @@ test-c: sdk cmake
 	cmake --build build/tests --parallel $(JOBS)
 	cd build/tests && ctest --output-on-failure --parallel $(JOBS) $(CTEST)
 
+# PYTEST takes pytest's options, as in `make test-torch PYTEST="-k softmax"`. Status 5 means that they chose no test.
+test-torch: sdk torch-env
+	$(call TEST_TORCH,atlas-a2)
+	$(call TEST_TORCH,atlas-350,-m varies) || [ $$? = 5 -a -n "$(if $(PYTEST),yes)" ]
+
+torch-env:
+	@[ "$(TORCH_PYTHON)" != "$(TORCH_ENV)/bin/python" ] || scripts/provide-torch.sh "$(TORCH_ENV)"
+
 cmake:
 	@ctest --version 2>/dev/null | grep -Eq 'version (3\.(1[6-9]|[2-9][0-9])|[4-9])' || scripts/provide-cmake.sh build/tools
 
@@ -52,11 +66,18 @@ bench: sdk
 headers:
 	$(XTASK) headers
 
-lint:
+$(LINTERS)/ruff:
+	python3 -m venv build/linters
+	$(LINTERS)/python -m pip install --quiet --no-input mypy==2.5.0 ruff==0.17.8
+
+lint: $(LINTERS)/ruff
 	$(CARGO) fmt --all --check
 	$(CARGO) clippy --locked --workspace --all-targets -- -D warnings
 	$(XTASK) headers --check
 	git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
+	$(LINTERS)/ruff format --check
+	$(LINTERS)/ruff check
+	git ls-files -z '*.py' ':!tests' | xargs -0 $(LINTERS)/mypy --strict --ignore-missing-imports --cache-dir build/mypy
 
 clean:
 	rm -rf build "$(TARGET)"

@@ -44,7 +44,9 @@ class Draw(random.Random):
             return torch.rand(shape, generator=self.generator) < 0.5
         if dtype.is_floating_point:
             return (low + (high - low) * torch.rand(shape, generator=self.generator, dtype=torch.float64)).to(dtype)
-        return torch.randint(max(int(low), torch.iinfo(dtype).min), int(high), shape, generator=self.generator).to(dtype)
+        return torch.randint(max(int(low), torch.iinfo(dtype).min), int(high), shape, generator=self.generator).to(
+            dtype
+        )
 
     def tensor(self, shape, dtype=torch.float32, low=-4, high=4):
         """Values in [low, high). Most tensors have permuted dimensions, gaps and an offset."""
@@ -52,7 +54,9 @@ class Draw(random.Random):
             return self.values(list(shape), dtype, low, high)
         order = self.sample(range(len(shape)), len(shape))
         cuts = [(self.randint(0, 1), self.choice([1, 1, 2])) for _ in order]
-        whole = self.values([start + shape[dim] * step for dim, (start, step) in zip(order, cuts)], dtype, low, high)
+        whole = self.values(
+            [start + shape[dim] * step for dim, (start, step) in zip(order, cuts, strict=True)], dtype, low, high
+        )
         view = whole[tuple(slice(start, None, step) for start, step in cuts)]
         return view.permute([order.index(dim) for dim in range(len(shape))])
 

@@ -107,6 +107,13 @@ impl Doctor {
         };
         if machine.ascend.is_some() {
             report.check("acl", probe("acl", configure), advice)?;
+            if let Some(python) = python() {
+                let mut command = configure(Command::new(python))?;
+                command.args(["-c", include_str!("pytorch.py")]);
+                // torch_npu's warnings come before the verdict.
+                let seen = output_of(command).map(|printed| printed.lines().last().unwrap_or_default().to_owned());
+                report.check("pytorch", seen, "docs/pytorch.md has the set-up.")?;
+            }
         }
         // A real host seldom has both vendors' cards, as the default machine does.
         if machine.houmo.is_some() && (options.backend == Backend::Sim || options.machine.is_some()) {
@@ -138,11 +145,23 @@ fn limits(machine: &Machine) -> Result<String> {
     Ok(format!("`ulimit -v` and `ulimit -f` allow a device's {}", Size(memory)))
 }
 
-/// Runs a [`Probe`] in a child process, and returns all that it printed.
+/// The Python that the user's shell would start, if it runs at all.
+fn python() -> Option<&'static str> {
+    let runs = |name: &&str| Command::new(name).arg("--version").output().is_ok_and(|output| output.status.success());
+    ["python3", "python"].into_iter().find(runs)
+}
+
+/// Runs a [`Probe`] in a child process.
 fn probe(name: &str, configure: impl Fn(Command) -> Result<Command>) -> Result<String> {
     let mut command = configure(Command::new(env::current_exe()?))?;
+    command.args(["probe", name]);
+    output_of(command)
+}
+
+/// All that `command` printed, which is the error if it failed.
+fn output_of(mut command: Command) -> Result<String> {
     let (mut reader, writer) = io::pipe()?;
-    command.args(["probe", name]).stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
+    command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
     let mut child = command.spawn().context("cannot start a child process")?;
     // The command holds the pipe's other end.
     drop(command);

@@ -1,0 +1,87 @@
+"""Fused attention, against its formula."""
+
+import pytest
+import torch
+import torch.nn.functional as F
+import torch_npu
+from compare import FLOATS, check, operators, types
+
+pytestmark = [
+    pytest.mark.varies,
+    operators("FlashAttentionScore", "FlashAttentionScoreGrad", "FlashAttentionScoreV4", "FlashAttentionScoreGradV4"),
+]
+
+# From batch, heads, sequence and head size.
+LAYOUTS = {
+    "BNSD": lambda x: x,
+    "BSND": lambda x: x.transpose(1, 2),
+    "BSH": lambda x: x.transpose(1, 2).flatten(2),
+    "SBH": lambda x: x.permute(2, 0, 1, 3).flatten(2),
+}
+
+
+def heads(draw, dtype, group=1):
+    batch, count, queries, size = draw.randint(1, 2), draw.randint(1, 3), draw.randint(2, 9), 8 * draw.randint(1, 2)
+    keys = queries + draw.randint(0, 4)
+    shapes = [[batch, count * group, queries, size], *[[batch, count, keys, size]] * 2]
+    return [draw.tensor(shape, dtype, -1, 1).requires_grad_() for shape in shapes]
+
+
+@pytest.mark.parametrize("masking", ["none", "causal", "mask"])
+@types(FLOATS)
+def test_scaled_dot_product_attention(draw, dtype, masking):
+    q, k, v = heads(draw, dtype)
+    mask = draw.tensor([len(q), 1, q.shape[2], k.shape[2]], torch.bool) if masking == "mask" else None
+    if mask is not None:
+        mask[..., 0] = True
+    check(F.scaled_dot_product_attention, q, k, v, mask, 0.0, masking == "causal", wide=True)
+
+
+@pytest.mark.parametrize("mode", [0, 2, 3, 4])
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_layouts_modes_shared_heads_and_bias(draw, layout, mode):
+    q, k, v = heads(draw, torch.float32, group=draw.randint(1, 2))
+    arrange, count, (queries, keys) = LAYOUTS[layout], q.shape[1], (q.shape[2], k.shape[2])
+    bias = draw.tensor([len(q), count, queries, keys])
+    ahead = torch.arange(keys) - torch.arange(queries)[:, None]
+    from_end = ahead - (keys - queries)
+    hidden = {0: ahead == 1, 2: ahead > 0, 3: from_end > 0, 4: (from_end > 1) | (from_end < -2)}[mode]
+
+    def fused(q, k, v, bias):
+        mask = torch.ones(2048, 2048, dtype=torch.bool).triu(1) if mode else hidden
+        options = {"pse": bias, "atten_mask": mask.npu(), "scale": 0.3, "sparse_mode": mode}
+        options |= {"pre_tockens": 2, "next_tockens": 1} if mode == 4 else {}
+        out, peak, total, *_ = torch_npu.npu_fusion_attention(*map(arrange, [q, k, v]), count, layout, **options)
+        return out, peak, total
+
+    def formula(q, k, v, bias):
+        k, v = (x.repeat_interleave(count // x.shape[1], 1) for x in [k, v])
+        scores = (0.3 * (q @ k.mT + bias)).masked_fill(hidden, -torch.inf)
+        peak = scores.amax(-1, keepdim=True)
+        total = (scores - peak).exp().sum(-1, keepdim=True)
+        return arrange(scores.softmax(-1) @ v), peak.repeat(1, 1, 1, 8), total.repeat(1, 1, 1, 8)
+
+    check(fused, q, k, v, bias, reference=formula, wide=True)
+
+
+def test_a_row_that_sees_nothing_stays_finite():
+    q = torch.ones(1, 1, 4, 8).npu().requires_grad_()
+    out = F.scaled_dot_product_attention(q, q, q, torch.ones(4, 4, dtype=torch.bool).tril(-1).npu())
+    out.sum().backward()
+    assert out.cpu().isfinite().all() and q.grad.cpu().isfinite().all()
+
+
+def test_dropout_uses_one_mask_in_both_directions(draw):
+    q, k = (draw.tensor([2, 3, 32, 32], low=-1, high=1).requires_grad_() for _ in range(2))
+    # With these values the output is the probabilities, and shows the mask.
+    v = torch.eye(32).repeat(2, 3, 1, 1).requires_grad_()
+    kept = []
+
+    def fused(q, k, v):
+        torch.manual_seed(1)
+        out = F.scaled_dot_product_attention(q, k, v, dropout_p=0.25, scale=0.5)
+        kept.append(out.cpu() != 0)
+        return out
+
+    check(fused, q, k, v, reference=lambda q, k, v: ((0.5 * q @ k.mT).softmax(-1) * kept[0] / 0.75) @ v, wide=True)
+    assert kept[0].float().mean().item() == pytest.approx(0.75, abs=0.03)

@@ -1,0 +1,71 @@
+"""The operators on lists of tensors, and the fused optimizer."""
+
+import pytest
+import torch
+from compare import FLOATS, check, operators, types
+
+# Each takes the name of a function of torch, and three lists.
+FORMS = {
+    "ForeachAddListV2": ("add", lambda f, a, b, c: f(a, b, alpha=-0.5)),
+    "ForeachAddScalarV2": ("add", lambda f, a, b, c: f(a, 1.5)),
+    "ForeachAddcmulScalarV2": ("addcmul", lambda f, a, b, c: f(a, b, c, 0.25)),
+    "ForeachDivScalarList": ("div", lambda f, a, b, c: f(a, [1.5 + index for index in range(len(a))])),
+    "ForeachLerpScalar": ("lerp", lambda f, a, b, c: f(a, b, 0.75)),
+    "ForeachMulList": ("mul", lambda f, a, b, c: f(a, b)),
+    "ForeachMulScalarV2": ("mul", lambda f, a, b, c: f(a, -1.5)),
+    "ForeachSqrt": ("sqrt", lambda f, a, b, c: f(a)),
+}
+
+
+def lists(draw, dtype, count, low=-4):
+    """Dense, or torch_npu would call an operator for each tensor."""
+    shapes = [draw.shape(1) for _ in range(draw.randint(1, 4))]
+    return [[draw.values(shape, dtype, low, 4) for shape in shapes] for _ in range(count)]
+
+
+@operators(*FORMS)
+@pytest.mark.parametrize("suffix", ["", "_"], ids=["new", "in-place"])
+@pytest.mark.parametrize("form", FORMS)
+@types(FLOATS)
+def test_foreach(draw, dtype, form, suffix):
+    name, call = FORMS[form]
+    check(call, getattr(torch, f"_foreach_{name}{suffix}"), *lists(draw, dtype, 3), wide=True)
+
+
+@operators("ForeachAddcdivScalarList")
+@types(FLOATS)
+def test_addcdiv(draw, dtype):
+    a, b, c = lists(draw, dtype, 3, low=1)
+    check(lambda *args: torch._foreach_addcdiv(*args, torch.arange(1.0, len(a) + 1).to(dtype)), a, b, c, wide=True)
+
+
+@operators("ForeachCopy", "ForeachZeroInplace")
+@types([*FLOATS, torch.int32])
+def test_copy_and_zero(draw, dtype):
+    a, b = lists(draw, dtype, 2)
+    check(torch._foreach_copy_, a, b)
+    check(torch._foreach_zero_, a)
+
+
+@operators("ForeachNorm")
+@pytest.mark.parametrize("order", [1, 2])
+@types(FLOATS)
+def test_norm(draw, dtype, order):
+    check(torch._foreach_norm, *lists(draw, dtype, 1), order, wide=True)
+
+
+@operators("ApplyAdamWV2")
+@pytest.mark.parametrize("maximize", [False, True])
+@pytest.mark.parametrize("amsgrad", [False, True])
+@types(FLOATS)
+def test_fused_adamw(draw, dtype, amsgrad, maximize):
+    def step(parameters, grads, means, squares, peaks, count):
+        steps = [torch.tensor(count).to(parameters[0].device) for _ in parameters]
+        options = {"lr": 0.125, "beta1": 0.75, "beta2": 0.875, "weight_decay": 0.25, "eps": 0.0625}
+        peaks = peaks if amsgrad else []
+        torch._fused_adamw_(
+            parameters, grads, means, squares, peaks, steps, amsgrad=amsgrad, maximize=maximize, **options
+        )
+
+    *signed, squares, peaks = lists(draw, dtype, 5)
+    check(step, *signed, [t.abs() for t in squares], [t.abs() for t in peaks], float(draw.randint(1, 9)), wide=True)
