@@ -14,6 +14,14 @@ pub fn entry(arguments: proc_macro::TokenStream, item: proc_macro::TokenStream) 
     expand(&arguments, &declaration).unwrap_or_else(Error::into_compile_error).into()
 }
 
+/// Declares both entry points of an aclnn operator. The argument names its header, and the `aclnn` crate has the rest.
+#[proc_macro_attribute]
+pub fn operator(header: proc_macro::TokenStream, item: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    parse_macro_input!(header as Ident);
+    let declaration = parse_macro_input!(item as Declaration);
+    entry_syntax::operator::entry_points(&declaration).unwrap_or_else(Error::into_compile_error).into()
+}
+
 /// The SDK builder and `npushim coverage` read the library and the status back from this name.
 fn symbol(arguments: &Arguments, name: &Ident) -> String {
     match (&arguments.library, arguments.service) {

@@ -2,6 +2,8 @@
 //! here, so an export and its prototype cannot disagree.
 #![forbid(unsafe_code)]
 
+pub mod operator;
+
 use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
 use syn::visit_mut::{self, VisitMut};

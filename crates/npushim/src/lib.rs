@@ -2,6 +2,7 @@
 
 // An API crate that is not named here loses its exports without a warning.
 use acl as _;
+use aclnn as _;
 use aclop as _;
 use hccl_tiling as _;
 use tcim as _;

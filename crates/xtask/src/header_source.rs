@@ -25,14 +25,15 @@ impl HeaderSource {
         let mut source = Self::default();
         for listed in &header.sources {
             for path in files::files_below(listed)? {
-                let file = syn::parse_file(&files::read_text(&path)?);
-                let added = file.map_err(Into::into).and_then(|file| {
-                    file.items.into_iter().try_for_each(|item| source.add(item, header.status.as_deref()))
-                });
-                added.with_context(|| format!("in {}", path.display()))?;
+                source.add_file(&files::read_text(&path)?, header).with_context(|| format!("in {}", path.display()))?;
             }
         }
+        source.add_file(&header.rust, header)?;
         Ok(source)
+    }
+
+    fn add_file(&mut self, text: &str, header: &Header) -> Result<()> {
+        syn::parse_file(text)?.items.into_iter().try_for_each(|item| self.add(item, header.status.as_deref()))
     }
 
     fn add(&mut self, item: Item, status: Option<&str>) -> Result<()> {

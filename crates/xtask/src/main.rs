@@ -7,6 +7,7 @@ mod header_source;
 mod headers;
 mod libraries;
 mod manifest;
+mod operator_headers;
 mod tree;
 
 use std::path::{Path, PathBuf};

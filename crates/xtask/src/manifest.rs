@@ -20,16 +20,19 @@ pub struct Manifest {
     pub links: BTreeMap<String, String>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Header {
-    /// Under `include/`.
+    /// Under `include/`. With a `*`, it stands for every header that an `#[operator]` in the sources names.
     pub path: String,
     pub about: String,
     /// With their quotes or angle brackets.
     pub includes: Vec<String>,
     /// Rust files or directories. The header gets their entry points and their `pub` types and constants.
     pub sources: Vec<PathBuf>,
+    /// More source text, from operators.
+    #[serde(skip)]
+    pub rust: String,
     /// The C type of a plain `Reply`.
     pub status: Option<String>,
     /// Constants are `static const` variables, not macros.

@@ -1,0 +1,87 @@
+//! An operator as work on a stream.
+
+use ascend::abi::ACL_ERROR_RT_VECTOR_CORE_EXCEPTION;
+use ascend::failure::{self, TaskError};
+use sim::memory::{Memory, Place, Region};
+use sim::stream::{Access, Fault, Work};
+
+use crate::arguments::{Operand, Role};
+use crate::descriptors::{TENSORS, row_major_strides};
+use crate::executor::Planner;
+use crate::prelude::*;
+
+pub struct Task {
+    /// With the memory from the lowest element to the highest, for those that the job touches.
+    operands: Vec<(Operand, Option<Region>)>,
+    planner: Planner,
+}
+
+fn region(memory: &Memory, operand: &Operand) -> Reply<Region> {
+    let tensor = &operand.placeholder;
+    let name = tensor.name();
+    if operand.data.is_null() {
+        return Err(Rejection::null(&format!("the data of {name}")));
+    }
+    // SAFETY: the address is refused below unless it is one of ours.
+    let lowest = unsafe { Addr::from_ptr(operand.data.as_ptr().wrapping_byte_offset(operand.displacement)) };
+    let region = memory.region(lowest, tensor.layout().span().len() * tensor.dtype().size());
+    let region = region.map_err(|error| invalid(failure::access(name, error).message()))?;
+    if region.place() == Place::Pageable {
+        return Err(invalid(format!("{name} is at {lowest}, in ordinary host memory; copy it to the device")));
+    }
+    Ok(region)
+}
+
+impl Task {
+    pub fn new(memory: &Memory, operands: Vec<Operand>, planner: Planner) -> Reply<Self> {
+        let located = operands.into_iter().map(|operand| {
+            let region = operand.is_used.then(|| region(memory, &operand)).transpose()?;
+            Ok((operand, region))
+        });
+        Ok(Self { operands: located.collect::<Reply<_>>()?, planner })
+    }
+}
+
+/// Tells the caller's descriptor, if that still exists, what shape a result turned out to have.
+fn reshape(descriptor: Key, shape: &[usize]) {
+    _ = TENSORS.with(descriptor.handle().cast(), "out", |descriptor| {
+        descriptor.shape = shape.iter().map(|&size| size as i64).collect();
+        descriptor.strides = row_major_strides(&descriptor.shape);
+    });
+}
+
+impl Work for Task {
+    fn run(&self, memory: &Memory) -> std::result::Result<(), Fault> {
+        ops::parallel::wrap_threads(|work| sim::host::sanitizer::hidden(work));
+        let mut tensors = Vec::with_capacity(self.operands.len());
+        for (Operand { placeholder, .. }, region) in &self.operands {
+            tensors.push(match region {
+                Some(region) => {
+                    let bytes = memory.bytes(region)?;
+                    // SAFETY: the range stays mapped while `bytes` lives.
+                    unsafe { placeholder.over(bytes.as_ptr(), bytes.size(), bytes) }
+                }
+                None => placeholder.clone(),
+            });
+        }
+        // What is left to go wrong is in the data, such as an index out of range, and a kernel traps on that.
+        let outcome = (self.planner)(&tensors).and_then(Job::run);
+        outcome.map_err(|error| TaskError::new(ACL_ERROR_RT_VECTOR_CORE_EXCEPTION, error.to_string()))?;
+        for ((operand, _), tensor) in self.operands.iter().zip(&tensors) {
+            tensor.final_shape().inspect(|shape| reshape(operand.descriptor, shape));
+        }
+        Ok(())
+    }
+
+    fn accesses(&self) -> Vec<Access> {
+        let parts_except = |role| {
+            let used = self.operands.iter().filter_map(|(operand, region)| Some((operand, (*region)?)));
+            used.filter(move |(operand, _)| operand.role != role).flat_map(|(operand, region)| {
+                let size = operand.placeholder.dtype().size();
+                let ranges = operand.placeholder.layout().footprint().into_iter();
+                ranges.filter_map(move |range| region.part(range.start * size, range.len() * size))
+            })
+        };
+        parts_except(Role::Write).map(Access::Read).chain(parts_except(Role::Read).map(Access::Write)).collect()
+    }
+}

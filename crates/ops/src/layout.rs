@@ -1,0 +1,146 @@
+//! Where a tensor's elements lie. Everything here counts elements, not bytes.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use crate::{Result, ensure};
+
+/// More than any memory holds, and small enough that sums and byte counts cannot overflow.
+const LIMIT: usize = 1 << 48;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Layout {
+    shape: Vec<usize>,
+    strides: Vec<isize>,
+    /// The position of the element whose indices are all 0.
+    offset: isize,
+    /// The same order of elements in as few sizes and strides as possible, innermost first. Never empty.
+    merged: Vec<(usize, isize)>,
+}
+
+impl Layout {
+    /// Null strides are row-major. The lowest element is at position 0.
+    pub fn new(shape: &[usize], strides: Option<&[isize]>) -> Result<Self> {
+        let count = shape.iter().fold(1usize, |count, &size| count.saturating_mul(size.max(1)));
+        ensure!(count < LIMIT, "shape {shape:?} has more elements than any memory holds");
+        let Some(strides) = strides else { return Ok(Self::contiguous(shape)) };
+        ensure!(strides.len() == shape.len(), "shape {shape:?} and strides {strides:?} differ in length");
+        let reaches = shape.iter().zip(strides).map(|(size, stride)| size.saturating_mul(stride.unsigned_abs()));
+        ensure!(reaches.fold(0, usize::saturating_add) < LIMIT, "strides {strides:?} reach beyond any memory");
+        let layout = Self::of(shape.iter().copied().zip(strides.iter().copied()), 0);
+        Ok(Self { offset: -layout.span().start, ..layout })
+    }
+
+    pub(crate) fn contiguous(shape: &[usize]) -> Self {
+        let stride = |dim: usize| shape[dim + 1..].iter().product::<usize>() as isize;
+        Self::of(shape.iter().enumerate().map(|(dim, &size)| (size, stride(dim))), 0)
+    }
+
+    /// From each dimension's size and stride.
+    pub(crate) fn of(dims: impl IntoIterator<Item = (usize, isize)>, offset: isize) -> Self {
+        let (shape, strides): (Vec<_>, Vec<_>) = dims.into_iter().unzip();
+        let mut merged: Vec<(usize, isize)> = Vec::new();
+        for (&size, &stride) in shape.iter().zip(&strides).rev().filter(|(size, _)| **size != 1) {
+            match merged.last_mut() {
+                Some((inner, step)) if *inner as isize * *step == stride => *inner *= size,
+                _ => merged.push((size, stride)),
+            }
+        }
+        if merged.is_empty() {
+            merged.push((1, 1));
+        }
+        Self { shape, strides, offset, merged }
+    }
+
+    pub fn shape(&self) -> &[usize] {
+        &self.shape
+    }
+
+    pub fn strides(&self) -> &[isize] {
+        &self.strides
+    }
+
+    pub fn offset(&self) -> isize {
+        self.offset
+    }
+
+    pub fn count(&self) -> usize {
+        self.shape.iter().product()
+    }
+
+    pub(crate) fn dims(&self) -> Vec<(usize, isize)> {
+        self.shape.iter().copied().zip(self.strides.iter().copied()).collect()
+    }
+
+    /// The one stride from each element to the next, if there is one.
+    pub(crate) fn flat_stride(&self) -> Option<isize> {
+        if let [(_, stride)] = self.merged[..] { Some(stride) } else { None }
+    }
+
+    pub(crate) fn steps_like(&self, other: &Self) -> bool {
+        self.merged == other.merged
+    }
+
+    /// From the lowest position to just past the highest.
+    pub fn span(&self) -> Range<isize> {
+        if self.count() == 0 {
+            return 0..0;
+        }
+        let reaches = self.merged.iter().map(|&(size, stride)| (size as isize - 1) * stride);
+        reaches.fold(self.offset..self.offset + 1, |span, reach| span.start + reach.min(0)..span.end + reach.max(0))
+    }
+
+    /// Visits `len` elements in row-major order from the `start`th. `visit` gets a run's first position, its stride,
+    /// and which of the `len` elements it holds.
+    #[inline]
+    pub(crate) fn for_runs(&self, start: usize, len: usize, mut visit: impl FnMut(isize, isize, Range<usize>)) {
+        assert!(start + len <= self.count(), "an access leaves its tensor");
+        let (inner, stride) = self.merged[0];
+        let mut done = 0;
+        while done < len {
+            let (mut outer, within) = ((start + done) / inner, (start + done) % inner);
+            let mut position = self.offset + within as isize * stride;
+            for &(size, stride) in &self.merged[1..] {
+                position += (outer % size) as isize * stride;
+                outer /= size;
+            }
+            let run = (inner - within).min(len - done);
+            visit(position, stride, done..done + run);
+            done += run;
+        }
+    }
+
+    /// The positions that hold elements, as ranges with no gaps in them.
+    pub fn footprint(&self) -> Vec<Range<usize>> {
+        if self.count() == 0 {
+            return Vec::new();
+        }
+        let mut dims: Vec<_> = self.merged.iter().map(|&(size, stride)| (size, stride.abs())).collect();
+        dims.sort_by_key(|&(_, stride)| Reverse(stride));
+        let mut width = 1;
+        while let Some((size, stride)) = dims.pop_if(|(_, stride)| *stride <= width) {
+            width += (size as isize - 1) * stride;
+        }
+        let starts = Self::of(dims, self.span().start);
+        let mut ranges = Vec::new();
+        starts.for_runs(0, starts.count(), |first, stride, run| {
+            let starts = (0..run.len() as isize).map(|step| first + step * stride);
+            ranges.extend(starts.map(|start| start as usize..(start + width) as usize));
+        });
+        ranges
+    }
+}
+
+/// The shape that all of `shapes` stretch to.
+pub fn broadcast_shapes(shapes: &[&[usize]]) -> Result<Vec<usize>> {
+    let mut common = vec![1; shapes.iter().map(|shape| shape.len()).max().unwrap_or(0)];
+    for shape in shapes {
+        for (common, &size) in common.iter_mut().rev().zip(shape.iter().rev()) {
+            ensure!(size == 1 || *common == 1 || size == *common, "shapes {shapes:?} do not broadcast");
+            if size != 1 {
+                *common = size;
+            }
+        }
+    }
+    Layout::new(&common, None).map(|_| common)
+}

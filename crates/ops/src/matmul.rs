@@ -1,0 +1,175 @@
+//! Matrix products. fp16 and bf16 are multiplied and summed as fp32, and rounded once.
+
+use gemm_common::Parallelism;
+
+use crate::copy::copy;
+use crate::elementwise::map_as;
+use crate::{DType, Error, Job, Number, Plan, Result, Scalar, Tensor, broadcast_shapes, ensure, formula, parallel};
+
+/// How many multiply-adds of a product take as long as one addition of an elementwise operator.
+const SPEEDUP: usize = 16;
+/// Pieces of a result start at multiples of this, which suits every kernel's tile.
+const TILE: usize = 64;
+
+/// `out = a @ b` as in NumPy: vectors are matrices of one row or column, and leading dimensions broadcast.
+pub fn matmul(a: &Tensor, b: &Tensor, out: &Tensor) -> Plan {
+    Product::new(a, b, out)?.job(None, 1.0)
+}
+
+/// `out = beta * addend + alpha * (a @ b)`. If `beta` is 0, `addend` is not read.
+pub fn add_matmul(addend: &Tensor, beta: f64, a: &Tensor, b: &Tensor, alpha: f64, out: &Tensor) -> Plan {
+    let addend = addend.broadcast_to(out.shape())?;
+    Product::new(a, b, out)?.job((beta != 0.0).then_some((addend, beta)), alpha)
+}
+
+/// Operands with the same leading dimensions, and a result with the same elements in the same order.
+struct Product {
+    a: Tensor,
+    b: Tensor,
+    out: Tensor,
+    /// Of the result, with the dimensions that vectors leave out.
+    shape: Vec<usize>,
+    /// Those dimensions.
+    dropped: Vec<usize>,
+}
+
+impl Product {
+    fn new(a: &Tensor, b: &Tensor, out: &Tensor) -> Result<Self> {
+        for tensor in [a, b, out] {
+            if !tensor.dtype().is_float() {
+                return Err(Error::Unsupported(format!("matrix products of {}", tensor.dtype())));
+            }
+        }
+        let mismatch = || format!("{} {:?} and {} {:?} cannot be multiplied", a.name(), a.shape(), b.name(), b.shape());
+        let left = if a.rank() == 1 { a.unsqueeze(0) } else { a.clone() };
+        let right = if b.rank() == 1 { b.unsqueeze(1) } else { b.clone() };
+        let (&[ref a_batch @ .., m, k], &[ref b_batch @ .., b_rows, n]) = (left.shape(), right.shape()) else {
+            return Err(Error::Invalid(mismatch()));
+        };
+        ensure!(k == b_rows, "{}", mismatch());
+        let batch = broadcast_shapes(&[a_batch, b_batch])?;
+        let batched = |matrix: [usize; 2]| [&batch[..], &matrix].concat();
+        let dropped: Vec<_> = (0..2).filter(|&side| [a, b][side].rank() == 1).map(|side| batch.len() + side).collect();
+        let shape = batched([m, n]);
+        let kept = (0..shape.len()).filter(|dim| !dropped.contains(dim));
+        out.expect_shape(&kept.map(|dim| shape[dim]).collect::<Vec<_>>())?;
+        let (a, b) = (left.broadcast_to(&batched([m, k]))?, right.broadcast_to(&batched([k, n]))?);
+        Ok(Self { a, b, out: out.clone(), shape, dropped })
+    }
+
+    fn job(self, addend: Option<(Tensor, f64)>, alpha: f64) -> Plan {
+        let Self { a, b, out, shape, dropped } = self;
+        let dtype = a.dtype().promote(b.dtype()).promote(DType::F32);
+        Ok(Job::new(move || {
+            if out.is_empty() {
+                return Ok(());
+            }
+            let in_place = suits_gemm(&out, dtype) && !out.overlaps(&a) && !out.overlaps(&b);
+            let sums = if in_place { out.clone() } else { Tensor::zeros(dtype, out.shape()) };
+            match &addend {
+                Some((addend, 1.0)) => copy(addend, &sums)?.run()?,
+                Some((addend, beta)) => {
+                    map_as(dtype, formula!(float | x, beta | x * beta), [addend, &Scalar::from(*beta)], &sums)?
+                        .run()?;
+                }
+                None if a.is_empty() => copy(&Scalar::from(0.0), &sums)?.run()?,
+                None => {}
+            }
+            if !a.is_empty() {
+                let matrices = dropped.iter().fold(sums.clone(), |sums, &dim| sums.unsqueeze(dim));
+                debug_assert_eq!(matrices.shape(), shape);
+                multiply(operand(&a, dtype)?, operand(&b, dtype)?, matrices, alpha, addend.is_some());
+            }
+            if in_place { Ok(()) } else { copy(&sums, &out)?.run() }
+        }))
+    }
+}
+
+fn suits_gemm(tensor: &Tensor, dtype: DType) -> bool {
+    let forward = tensor.layout.strides().iter().all(|&stride| stride >= 0);
+    tensor.dtype() == dtype && forward && tensor.storage.start().addr().is_multiple_of(dtype.size())
+}
+
+/// `tensor` as `dtype`. What is broadcast is converted only once, and a transposed matrix stays transposed.
+fn operand(tensor: &Tensor, dtype: DType) -> Result<Tensor> {
+    if suits_gemm(tensor, dtype) {
+        return Ok(tensor.clone());
+    }
+    let (strides, last) = (tensor.layout.strides(), tensor.rank() - 1);
+    let repeated = (0..tensor.rank()).filter(|&dim| strides[dim] == 0);
+    let distinct = repeated.fold(tensor.clone(), |tensor, dim| tensor.narrow(dim, 0, 1));
+    let inner = if strides[last - 1] == 1 { last - 1 } else { last };
+    distinct.transpose(inner, last).snapshot(dtype)?.transpose(inner, last).broadcast_to(tensor.shape())
+}
+
+fn multiply(mut a: Tensor, mut b: Tensor, mut out: Tensor, alpha: f64, accumulate: bool) {
+    // Many matrices times one is one taller product.
+    while let Some(dim) = out.rank().checked_sub(3).filter(|&dim| b.layout.strides()[dim] == 0 || b.shape()[dim] == 1) {
+        let (Some(taller), Some(result)) = (a.join(dim), out.join(dim)) else { break };
+        (a, b, out) = (taller, b.select(dim, 0), result);
+    }
+    let (rows, columns) = (out.rank() - 2, out.rank() - 1);
+    let (m, n, k) = (out.shape()[rows], out.shape()[columns], a.shape()[columns]);
+    let (batch, cost) = (out.count() / (m * n), (m * n).saturating_mul(k) / SPEEDUP);
+    let cuts = parallel::threads_for(batch.saturating_mul(cost)).div_ceil(batch);
+    let (cut, len) = if m > n { (rows, m) } else { (columns, n) };
+    let width = len.div_ceil(cuts).next_multiple_of(TILE);
+    let cuts = len.div_ceil(width);
+    parallel::for_ranges(batch * cuts, cost.div_ceil(cuts), &|pieces| {
+        for piece in pieces {
+            let start = piece % cuts * width;
+            let part = |tensor: &Tensor, is_cut: bool| {
+                let part = if is_cut { tensor.narrow(cut, start, width.min(len - start)) } else { tensor.clone() };
+                matrix(part, piece / cuts)
+            };
+            let matrices = [part(&a, cut == rows), part(&b, cut == columns), part(&out, true)];
+            match out.dtype() {
+                DType::F64 => gemm(gemm_f64::gemm::f64::get_gemm_fn(), matrices, alpha, accumulate),
+                _ => gemm(gemm_f32::gemm::f32::get_gemm_fn(), matrices, alpha as f32, accumulate),
+            }
+        }
+    });
+}
+
+/// The `index`th matrix of a batch.
+fn matrix(mut batch: Tensor, mut index: usize) -> Tensor {
+    while let Some(dim) = batch.rank().checked_sub(3) {
+        let size = batch.shape()[dim];
+        (batch, index) = (batch.select(dim, index % size), index / size);
+    }
+    batch
+}
+
+#[rustfmt::skip]
+type Gemm<T> = unsafe fn(
+    usize, usize, usize,
+    *mut T, isize, isize, bool,
+    *const T, isize, isize,
+    *const T, isize, isize,
+    T, T, bool, bool, bool, Parallelism,
+);
+
+/// The matrices are of `T`, not empty, and [suit](suits_gemm) the kernel.
+fn gemm<T: Number>(kernel: Gemm<T>, [mut a, mut b, mut out]: [Tensor; 3], alpha: T, accumulate: bool) {
+    // The kernels want the result's columns to be contiguous.
+    if out.shape()[1] > 1 && (out.shape()[0] == 1 || out.layout.strides()[1] < out.layout.strides()[0]) {
+        (a, b, out) = (b.transpose(0, 1), a.transpose(0, 1), out.transpose(0, 1));
+    }
+    let (m, n, k) = (out.shape()[0], out.shape()[1], a.shape()[1]);
+    let [(a, a_row, a_column), (b, b_row, b_column), (out, row, column)] = [&a, &b, &out].map(|matrix| {
+        let layout = &matrix.layout;
+        (matrix.storage.checked::<T>(layout.offset(), layout.span()), layout.strides()[0], layout.strides()[1])
+    });
+    #[allow(unsafe_code)]
+    #[rustfmt::skip]
+    // SAFETY: each matrix is aligned and lies inside its storage, and the result overlaps neither operand.
+    unsafe {
+        kernel(
+            m, n, k,
+            out, column, row, accumulate,
+            a, a_column, a_row,
+            b, b_column, b_row,
+            T::ONE, alpha, false, false, false, Parallelism::None,
+        );
+    };
+}

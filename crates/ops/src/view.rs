@@ -1,0 +1,117 @@
+//! Other views of a tensor's bytes. A `usize` dimension or range must be valid; an `i64` one is the caller's, and
+//! is checked.
+
+use crate::{Layout, Result, Tensor, ensure};
+
+impl Tensor {
+    /// Changes the sizes and strides, and moves the start by the number of elements that `change` returns.
+    fn changed(&self, change: impl FnOnce(&mut Vec<(usize, isize)>) -> isize) -> Self {
+        let mut dims = self.layout.dims();
+        let shift = change(&mut dims);
+        self.with_layout(Layout::of(dims, self.layout.offset() + shift))
+    }
+
+    fn rearranged(&self, change: impl FnOnce(&mut Vec<(usize, isize)>)) -> Self {
+        self.changed(|dims| {
+            change(dims);
+            0
+        })
+    }
+
+    /// Resolves a dimension that may count from the end. A tensor of no dimensions is taken to have one.
+    pub fn dim(&self, dim: i64) -> Result<usize> {
+        let rank = self.rank().max(1) as i64;
+        ensure!((-rank..rank).contains(&dim), "{} has shape {:?}, so no dimension {dim}", self.name(), self.shape());
+        Ok(dim.rem_euclid(rank) as usize)
+    }
+
+    /// Resolves dimensions that must all differ.
+    pub fn dims(&self, dims: &[i64]) -> Result<Vec<usize>> {
+        let resolved = dims.iter().map(|&dim| self.dim(dim)).collect::<Result<Vec<_>>>()?;
+        let distinct = resolved.iter().enumerate().all(|(index, dim)| !resolved[..index].contains(dim));
+        ensure!(distinct, "dimensions {dims:?} name one twice");
+        Ok(resolved)
+    }
+
+    /// With one dimension of size 1 if it has none, so that what [`dim`](Self::dim) returns exists.
+    pub fn at_least_1d(&self) -> Self {
+        if self.rank() == 0 { self.unsqueeze(0) } else { self.clone() }
+    }
+
+    pub fn broadcast_to(&self, shape: &[usize]) -> Result<Self> {
+        let mut own = self.layout.dims();
+        let mut fits = true;
+        let mut dims = Vec::new();
+        for &size in shape.iter().rev() {
+            let (own_size, stride) = own.pop().unwrap_or((1, 0));
+            fits &= own_size == size || own_size == 1;
+            dims.push((size, if own_size == size { stride } else { 0 }));
+        }
+        fits &= own.iter().all(|&(size, _)| size == 1);
+        ensure!(fits, "{} has shape {:?}, which does not broadcast to {shape:?}", self.name(), self.shape());
+        Ok(self.with_layout(Layout::of(dims.into_iter().rev(), self.layout.offset())))
+    }
+
+    /// Dimension `i` of the view is dimension `order[i]` of this.
+    pub fn permute(&self, order: &[usize]) -> Self {
+        self.rearranged(|dims| *dims = order.iter().map(|&dim| dims[dim]).collect())
+    }
+
+    pub fn transpose(&self, a: usize, b: usize) -> Self {
+        self.rearranged(|dims| dims.swap(a, b))
+    }
+
+    /// Moves `last` behind the other dimensions. A tensor of no dimensions is taken to have one.
+    pub fn move_last(&self, last: &[usize]) -> Self {
+        let others = (0..self.rank().max(1)).filter(|dim| !last.contains(dim));
+        self.at_least_1d().permute(&others.chain(last.iter().copied()).collect::<Vec<_>>())
+    }
+
+    pub fn unsqueeze(&self, dim: usize) -> Self {
+        self.repeat_along(dim, 1)
+    }
+
+    /// Inserts a dimension along which nothing changes.
+    pub fn repeat_along(&self, dim: usize, size: usize) -> Self {
+        self.rearranged(|dims| dims.insert(dim, (size, 0)))
+    }
+
+    pub fn narrow(&self, dim: usize, start: usize, len: usize) -> Self {
+        self.slice(dim, start, len, 1)
+    }
+
+    /// Takes `len` indices of `dim`: `start`, `start + step` and so on.
+    pub fn slice(&self, dim: usize, start: usize, len: usize, step: isize) -> Self {
+        self.changed(|dims| {
+            let stride = dims[dim].1;
+            dims[dim] = (len, if len > 1 { stride * step } else { stride });
+            start as isize * stride
+        })
+    }
+
+    pub fn flip(&self, dim: usize) -> Self {
+        let size = self.shape()[dim];
+        self.slice(dim, size.saturating_sub(1), size, -1)
+    }
+
+    /// Fixes one index, and drops its dimension.
+    pub fn select(&self, dim: usize, index: usize) -> Self {
+        self.changed(|dims| dims.remove(dim).1 * index as isize)
+    }
+
+    /// Splits `dim` in two, whose sizes multiply to its own.
+    pub fn split(&self, dim: usize, outer: usize, inner: usize) -> Self {
+        self.rearranged(|dims| {
+            let stride = dims[dim].1;
+            dims[dim] = (inner, stride);
+            dims.insert(dim, (outer, stride * inner as isize));
+        })
+    }
+
+    /// Joins `dim` and the next, if their strides allow it.
+    pub fn join(&self, dim: usize) -> Option<Self> {
+        let pair = Layout::of(self.layout.dims().drain(dim..dim + 2), 0);
+        let stride = pair.flat_stride()?;
+        Some(self.rearranged(|dims| _ = dims.splice(dim..dim + 2, [(pair.count(), stride)])))
+    }
+}
