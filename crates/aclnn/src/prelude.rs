@@ -59,6 +59,19 @@ pub fn present(tensor: Option<Tensor>) -> Option<Tensor> {
     tensor.filter(|tensor| tensor.shape() != [0])
 }
 
+/// The gradients that a backward operator's mask asks for. The others may be null.
+pub fn wanted(mask: &[bool], outs: [Option<Tensor>; 3]) -> Result<[Option<Tensor>; 3]> {
+    ensure!(mask.len() == outs.len(), "outputMask has {} entries, and must have {}", mask.len(), outs.len());
+    let missing = mask.iter().zip(&outs).position(|(&wants, out)| wants && out.is_none());
+    ensure!(missing.is_none(), "outputMask is {mask:?}, and a gradient that it asks for is null");
+    Ok(std::array::from_fn(|index| outs[index].clone().filter(|_| mask[index])))
+}
+
+pub fn sizes(shape: &[i64]) -> Result<Vec<usize>> {
+    ensure!(shape.iter().all(|&size| size >= 0), "shape {shape:?} has a negative size");
+    Ok(shape.iter().map(|&size| size as usize).collect())
+}
+
 pub fn element_type(dtype: aclDataType) -> Result<DType> {
     Ok(match dtype {
         aclDataType::ACL_BOOL => DType::Bool,

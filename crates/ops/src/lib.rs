@@ -14,6 +14,7 @@ pub mod elementwise;
 mod job;
 mod layout;
 pub mod matmul;
+pub mod nn;
 mod number;
 pub mod parallel;
 mod real;

@@ -1,7 +1,12 @@
 //! Fused attention.
 
+use ops::nn::random::Source;
+
+use super::attention_request::{Request, refuse_any};
 use crate::prelude::*;
 
+/// `dropout(softmax(mask(scaleValue * (query @ key^T + realShift)))) @ value`. In the mask, true hides.
+/// The layouts BNSD, BSND, BSH and SBH and the sparse modes 0 to 4 are simulated.
 #[operator(flash_attention_score)]
 fn aclnnFlashAttentionScore(
     query: Input,
@@ -22,10 +27,27 @@ fn aclnnFlashAttentionScore(
     sparseMode: i64,
     softmaxMaxOut: ConstOutput,
     softmaxSumOut: ConstOutput,
-    softmaxOutOut: ConstOutput,
+    softmaxOutOut: Option<ConstOutput>,
     attentionOutOut: ConstOutput,
-) -> Plan;
+) -> Plan {
+    _ = (innerPrecise, paddingMaskOptional, prefixOptional, softmaxOutOut);
+    let request = Request {
+        layout: inputLayout,
+        heads: headNum,
+        scale: scaleValue,
+        bias: realShiftOptional,
+        bias_type: 1,
+        mask: attenMaskOptional,
+        sparse_mode: sparseMode,
+        band: [preTokens, nextTokens],
+        keep: keepProb,
+        drop_mask: dropMaskOptional,
+        source: None,
+    };
+    request.forward([query, key, value], [attentionOutOut, softmaxMaxOut, softmaxSumOut])
+}
 
+/// The gradients of `aclnnFlashAttentionScore`.
 #[operator(flash_attention_score_grad)]
 fn aclnnFlashAttentionScoreGrad(
     query: Input,
@@ -52,9 +74,27 @@ fn aclnnFlashAttentionScoreGrad(
     dqOut: ConstOutput,
     dkOut: ConstOutput,
     dvOut: ConstOutput,
-    dpseOut: ConstOutput,
-) -> Plan;
+    dpseOut: Option<ConstOutput>,
+) -> Plan {
+    _ = (innerPrecise, paddingMaskOptional, prefixOptional, softmaxInOptional);
+    let request = Request {
+        layout: inputLayout,
+        heads: headNum,
+        scale: scaleValue,
+        bias: pseShiftOptional,
+        bias_type: 1,
+        mask: attenMaskOptional,
+        sparse_mode: sparseMode,
+        band: [preTokens, nextTokens],
+        keep: keepProb,
+        drop_mask: dropMaskOptional,
+        source: None,
+    };
+    let saved = [attentionInOptional, softmaxMaxOptional, softmaxSumOptional];
+    request.backward([query, keyIn, value], saved, dy, [dqOut, dkOut, dvOut], dpseOut)
+}
 
+/// The gradients of `aclnnFlashAttentionScoreV4`.
 #[operator(flash_attention_score_grad)]
 fn aclnnFlashAttentionScoreGradV4(
     query: Input,
@@ -88,7 +128,7 @@ fn aclnnFlashAttentionScoreGradV4(
     nextTokens: i64,
     headNum: i64,
     inputLayout: MutStr,
-    softmaxInLayout: MutStr,
+    softmaxInLayout: Option<MutStr>,
     innerPrecise: i64,
     sparseMode: i64,
     pseType: i64,
@@ -98,12 +138,35 @@ fn aclnnFlashAttentionScoreGradV4(
     dqOut: ConstOutput,
     dkOut: ConstOutput,
     dvOut: ConstOutput,
-    dqRopeOut: ConstOutput,
-    dkRopeOut: ConstOutput,
-    dpseOut: ConstOutput,
-    dsinkOut: ConstOutput,
-) -> Plan;
+    dqRopeOut: Option<ConstOutput>,
+    dkRopeOut: Option<ConstOutput>,
+    dpseOut: Option<ConstOutput>,
+    dsinkOut: Option<ConstOutput>,
+) -> Plan {
+    _ = (innerPrecise, paddingMaskOptional, prefixOptional, softmaxInOptional, softmaxInLayout, outDtype);
+    _ = (dqRopeOut, dkRopeOut, dsinkOut, dScaleDyOptional, dScaleOOptional);
+    refuse_any(
+        [sinkInOptional, queryRopeOptional, keyRopeOptional, dScaleQOptional, dScaleKOptional, dScaleVOptional],
+        [actualSeqQLenOptional, actualSeqKvLenOptional, qStartIdxOptional, kvStartIdxOptional],
+    )?;
+    let request = Request {
+        layout: inputLayout,
+        heads: headNum,
+        scale: scaleValue,
+        bias: pseShiftOptional,
+        bias_type: pseType,
+        mask: attenMaskOptional,
+        sparse_mode: sparseMode,
+        band: [preTokens, nextTokens],
+        keep: keepProb,
+        drop_mask: dropMaskOptional,
+        source: Some(Source::new(seed, offset)),
+    };
+    let saved = [attentionInOptional, softmaxMaxOptional, softmaxSumOptional];
+    request.backward([query, keyIn, value], saved, dy, [dqOut, dkOut, dvOut], dpseOut)
+}
 
+/// As `aclnnFlashAttentionScore`. Without a mask, dropout draws from `seed` and `offset`.
 #[operator(flash_attention_score)]
 fn aclnnFlashAttentionScoreV4(
     query: Input,
@@ -134,14 +197,34 @@ fn aclnnFlashAttentionScoreV4(
     sparseMode: i64,
     outDtype: i64,
     pseType: i64,
-    softmaxOutLayout: MutStr,
+    softmaxOutLayout: Option<MutStr>,
     seed: i64,
     offset: i64,
     softmaxMaxOut: ConstOutput,
     softmaxSumOut: ConstOutput,
-    softmaxOutOut: ConstOutput,
+    softmaxOutOut: Option<ConstOutput>,
     attentionOutOut: ConstOutput,
-) -> Plan;
+) -> Plan {
+    _ = (innerPrecise, paddingMaskOptional, prefixOptional, softmaxOutOut, softmaxOutLayout, outDtype);
+    refuse_any(
+        [sinkOptional, queryRopeOptional, keyRopeOptional, dScaleQOptional, dScaleKOptional, dScaleVOptional],
+        [actualSeqQLenOptional, actualSeqKvLenOptional, qStartIdxOptional, kvStartIdxOptional],
+    )?;
+    let request = Request {
+        layout: inputLayout,
+        heads: headNum,
+        scale: scaleValue,
+        bias: realShiftOptional,
+        bias_type: pseType,
+        mask: attenMaskOptional,
+        sparse_mode: sparseMode,
+        band: [preTokens, nextTokens],
+        keep: keepProb,
+        drop_mask: dropMaskOptional,
+        source: Some(Source::new(seed, offset)),
+    };
+    request.forward([query, key, value], [attentionOutOut, softmaxMaxOut, softmaxSumOut])
+}
 
 #[operator(fused_infer_attention_score_v2)]
 fn aclnnFusedInferAttentionScoreV2(

@@ -1,7 +1,11 @@
 //! Convolution, pooling and resampling.
 
+use ops::nn::convolution::{Convolution, Settings};
+use ops::nn::pooling::AveragePool;
+
 use crate::prelude::*;
 
+/// The mean of each window. A `divisorOverride` of 0 is none.
 #[operator(avgpool2d)]
 fn aclnnAvgPool2d(
     self_: Input,
@@ -13,8 +17,20 @@ fn aclnnAvgPool2d(
     divisorOverride: i64,
     cubeMathType: i8,
     out: Output,
-) -> Plan;
+) -> Plan {
+    check_cube_math(cubeMathType)?;
+    let pool = AveragePool {
+        kernel: &kernelSize,
+        stride: &strides,
+        padding: &paddings,
+        rounds_up: ceilMode,
+        counts_padding: countIncludePad,
+        divisor: (divisorOverride != 0).then_some(divisorOverride),
+    };
+    pool.plan(&self_, &out)
+}
 
+/// A convolution in one to three dimensions, with channels first.
 #[operator(convolution)]
 fn aclnnConvolution(
     input: Input,
@@ -28,14 +44,20 @@ fn aclnnConvolution(
     groups: i64,
     output: Output,
     cubeMathType: i8,
-) -> Plan;
+) -> Plan {
+    check_cube_math(cubeMathType)?;
+    let transposed = transposed.then_some(&outputPadding[..]);
+    let settings = Settings { stride: &stride, padding: &padding, dilation: &dilation, transposed, groups };
+    Convolution::new(&input, &weight, &output, &settings)?.forward(input, present(bias), output)
+}
 
+/// The gradients of `aclnnConvolution` that `outputMask` asks for.
 #[operator(convolution_backward)]
 fn aclnnConvolutionBackward(
     gradOutput: Input,
     input: Input,
     weight: Input,
-    biasSizes: Ints,
+    biasSizes: Option<Ints>,
     stride: Ints,
     padding: Ints,
     dilation: Ints,
@@ -44,10 +66,18 @@ fn aclnnConvolutionBackward(
     groups: c_int,
     outputMask: Bools,
     cubeMathType: i8,
-    gradInput: Output,
-    gradWeight: Output,
-    gradBias: Output,
-) -> Plan;
+    gradInput: Option<Output>,
+    gradWeight: Option<Output>,
+    gradBias: Option<Output>,
+) -> Plan {
+    _ = biasSizes;
+    check_cube_math(cubeMathType)?;
+    let transposed = transposed.then_some(&outputPadding[..]);
+    let settings =
+        Settings { stride: &stride, padding: &padding, dilation: &dilation, transposed, groups: groups.into() };
+    let outs = wanted(&outputMask, [gradInput, gradWeight, gradBias])?;
+    Convolution::new(&input, &weight, &gradOutput, &settings)?.backward(input, gradOutput, outs)
+}
 
 #[operator(im2col)]
 fn aclnnIm2col(self_: Input, kernelSize: Ints, dilation: Ints, padding: Ints, stride: Ints, out: ConstOutput) -> Plan;

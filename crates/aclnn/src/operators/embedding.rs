@@ -1,10 +1,16 @@
 //! Embeddings.
 
+use ops::nn::embedding::{backward, look_up};
+
 use crate::prelude::*;
 
+/// The rows of `weight` that `indices` names.
 #[operator(embedding)]
-fn aclnnEmbedding(weight: Input, indices: Input, out: ConstOutput) -> Plan;
+fn aclnnEmbedding(weight: Input, indices: Input, out: ConstOutput) -> Plan {
+    look_up(weight, indices, out)
+}
 
+/// The gradient of `aclnnEmbedding`'s weight. A `paddingIdx` of -1 is none.
 #[operator(embedding_dense_backward)]
 fn aclnnEmbeddingDenseBackward(
     grad: Input,
@@ -13,7 +19,10 @@ fn aclnnEmbeddingDenseBackward(
     paddingIdx: u64,
     scaleGradByFreq: bool,
     out: ConstOutput,
-) -> Plan;
+) -> Plan {
+    ensure!(out.shape().first() == Some(&(numWeights as usize)), "out must have numWeights = {numWeights} rows");
+    backward(grad, indices, paddingIdx as i64, scaleGradByFreq, out)
+}
 
 #[operator(rotary_position_embedding)]
 fn aclnnRotaryPositionEmbedding(x: Input, cos: Input, sin: Input, mode: i64, out: Output) -> Plan;

@@ -1,13 +1,24 @@
 //! Losses.
 
+use ops::nn::loss::{Likelihood, squared_error, squared_error_backward};
+
 use crate::prelude::*;
 
+/// The squared differences.
+/// `reduction` is 0 (none), 1 (mean) or 2 (sum).
 #[operator(mse_loss)]
-fn aclnnMseLoss(self_: Input, target: Input, reduction: i64, out: Output) -> Plan;
+fn aclnnMseLoss(self_: Input, target: Input, reduction: i64, out: Output) -> Plan {
+    squared_error(&self_, &target, reduction.try_into()?, &out)
+}
 
+/// The gradient of `aclnnMseLoss`.
 #[operator(mse_loss_backward)]
-fn aclnnMseLossBackward(gradOutput: Input, self_: Input, target: Input, reduction: i64, out: Output) -> Plan;
+fn aclnnMseLossBackward(gradOutput: Input, self_: Input, target: Input, reduction: i64, out: Output) -> Plan {
+    squared_error_backward(&gradOutput, &self_, &target, reduction.try_into()?, &out)
+}
 
+/// The weighted negative log likelihood of each target class, and the sum of the weights.
+/// `reduction` is 0 (none), 1 (mean) or 2 (sum).
 #[operator(nll_loss)]
 fn aclnnNLLLoss(
     self_: Input,
@@ -17,8 +28,11 @@ fn aclnnNLLLoss(
     ignoreIndex: i64,
     out: Output,
     totalWeightOut: Output,
-) -> Plan;
+) -> Plan {
+    Likelihood::new(&self_, &target, &weight, reduction.try_into()?, ignoreIndex)?.forward(self_, out, totalWeightOut)
+}
 
+/// The gradient of `aclnnNLLLoss`.
 #[operator(nll_loss_backward)]
 fn aclnnNLLLossBackward(
     gradOutput: Input,
@@ -29,7 +43,14 @@ fn aclnnNLLLossBackward(
     ignoreIndex: i64,
     totalWeight: Input,
     out: Output,
-) -> Plan;
+) -> Plan {
+    out.expect_shape(self_.shape())?;
+    Likelihood::new(&self_, &target, &weight, reduction.try_into()?, ignoreIndex)?.backward(
+        gradOutput,
+        totalWeight,
+        out,
+    )
+}
 
 #[operator(softmax_cross_entropy_with_logits)]
 fn aclnnSoftmaxCrossEntropyWithLogits(features: Input, labels: MutInput, loss: Output, backprop: Output) -> Plan;

@@ -4,6 +4,7 @@ mod activation;
 mod activation_backward;
 mod arithmetic;
 mod attention;
+mod attention_request;
 mod compare;
 mod convolution;
 mod embedding;

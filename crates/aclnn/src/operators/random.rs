@@ -1,10 +1,17 @@
 //! Random numbers and dropout.
 
+use ops::Layout;
+use ops::nn::random::{Source, apply_mask, dropout_scale};
+
 use crate::prelude::*;
 
+/// `self / (1 - prob)` where `mask` has a 1 bit, and 0 elsewhere. It is its own gradient.
 #[operator(dropout_do_mask)]
-fn aclnnDropoutDoMask(self_: Input, mask: Input, prob: f64, out: Output) -> Plan;
+fn aclnnDropoutDoMask(self_: Input, mask: Input, prob: f64, out: Output) -> Plan {
+    apply_mask(&self_, mask, dropout_scale(prob)?, &out)
+}
 
+/// A bit for each element of `shape`, lowest first, which is 0 with probability `prob`.
 #[operator(dropout_gen_mask)]
 fn aclnnDropoutGenMaskV2(
     shape: Ints,
@@ -13,8 +20,12 @@ fn aclnnDropoutGenMaskV2(
     offset: i64,
     probDataType: aclDataType,
     out: Output,
-) -> Plan;
+) -> Plan {
+    _ = probDataType;
+    Source::new(seed, offset).dropout_mask(Layout::new(&sizes(&shape)?, None)?.count(), prob, &out)
+}
 
+/// Drops each element with probability `p`, scales the rest, and writes the bit mask.
 #[operator(dropout_v3)]
 fn aclnnDropoutV3(
     input: Input,
@@ -24,28 +35,55 @@ fn aclnnDropoutV3(
     offset: i64,
     out: Output,
     maskOut: Output,
-) -> Plan;
+) -> Plan {
+    if present(optionalNoiseShape).is_some() {
+        return Err(Error::Unsupported("dropout with a noise shape".into()));
+    }
+    let draw = Source::new(seed, offset).dropout_mask(input.count(), p, &maskOut)?;
+    Ok(draw.then(apply_mask(&input, maskOut, dropout_scale(p)?, &out)?))
+}
 
+/// `gradY * scale` where `mask` has a 1 bit, and 0 elsewhere.
 #[operator(dropout_v3_grad)]
-fn aclnnDropoutV3Grad(gradY: Input, mask: Input, scale: f64, gradX: Output) -> Plan;
+fn aclnnDropoutV3Grad(gradY: Input, mask: Input, scale: f64, gradX: Output) -> Plan {
+    apply_mask(&gradY, mask, scale, &gradX)
+}
 
+/// Fills with 1 at probability `prob`, and otherwise 0.
 #[operator(bernoulli)]
-fn aclnnInplaceBernoulli(selfRef: ConstOutput, prob: Scalar, seed: i64, offset: i64) -> Plan;
+fn aclnnInplaceBernoulli(selfRef: ConstOutput, prob: Scalar, seed: i64, offset: i64) -> Plan {
+    Source::new(seed, offset).bernoulli(prob.get(), &selfRef)
+}
 
+/// Fills from a normal distribution.
 #[operator(normal)]
-fn aclnnInplaceNormal(selfRef: ConstOutput, mean: f32, std: f32, seed: i64, offset: i64) -> Plan;
+fn aclnnInplaceNormal(selfRef: ConstOutput, mean: f32, std: f32, seed: i64, offset: i64) -> Plan {
+    Source::new(seed, offset).normal(mean.into(), std.into(), &selfRef)
+}
 
+/// Fills with integers from `from` to `to - 1`.
 #[operator(random)]
-fn aclnnInplaceRandom(selfRef: ConstOutput, from: i64, to: i64, seed: i64, offset: i64) -> Plan;
+fn aclnnInplaceRandom(selfRef: ConstOutput, from: i64, to: i64, seed: i64, offset: i64) -> Plan {
+    Source::new(seed, offset).integers(from, to, &selfRef)
+}
 
 #[operator(random)]
 fn aclnnInplaceRandomWithoutFromTo(selfRef: ConstOutput, seed: i64, offset: i64) -> Plan;
 
+/// Fills with numbers from `from` to just below `to`.
 #[operator(uniform)]
-fn aclnnInplaceUniform(selfRef: ConstOutput, from: f64, to: f64, seed: u64, offset: u64) -> Plan;
+fn aclnnInplaceUniform(selfRef: ConstOutput, from: f64, to: f64, seed: u64, offset: u64) -> Plan {
+    Source::new(seed as i64, offset as i64).uniform(from, to, &selfRef)
+}
 
+/// Draws positions from each row of weights.
 #[operator(multinomial)]
-fn aclnnMultinomial(self_: Input, numsamples: i64, replacement: bool, seed: i64, offset: i64, out: Output) -> Plan;
+fn aclnnMultinomial(self_: Input, numsamples: i64, replacement: bool, seed: i64, offset: i64, out: Output) -> Plan {
+    Source::new(seed, offset).multinomial(self_, numsamples, replacement, out)
+}
 
+/// The numbers from 0 to `n - 1`, shuffled.
 #[operator(randperm)]
-fn aclnnRandperm(n: i64, seed: i64, offset: i64, out: Output) -> Plan;
+fn aclnnRandperm(n: i64, seed: i64, offset: i64, out: Output) -> Plan {
+    Source::new(seed, offset).permutation(n, out)
+}

@@ -1,0 +1,115 @@
+//! What the versions of fused attention have in common: the meaning of their layouts, modes and masks.
+
+use ops::nn::attention::{Attention, Hidden, Kept, Results};
+use ops::nn::random::Source;
+
+use crate::prelude::*;
+
+pub(super) struct Request {
+    pub layout: String,
+    pub heads: i64,
+    pub scale: f64,
+    pub bias: Option<Tensor>,
+    /// 0 adds the bias after scaling, and 1 before.
+    pub bias_type: i64,
+    pub mask: Option<Tensor>,
+    pub sparse_mode: i64,
+    pub band: [i64; 2],
+    pub keep: f64,
+    pub drop_mask: Option<Tensor>,
+    pub source: Option<Source>,
+}
+
+fn unsupported<T>(what: impl std::fmt::Display) -> Result<T> {
+    Err(Error::Unsupported(format!("attention with {what}")))
+}
+
+/// Refuses the extensions of the later versions.
+pub(super) fn refuse_any(tensors: [Option<Tensor>; 6], sequences: [Option<Ints>; 4]) -> Result {
+    if sequences.iter().flatten().flatten().any(|&position| position != 0) {
+        return unsupported("packed or split sequences");
+    }
+    tensors.into_iter().find_map(present).map_or(Ok(()), |tensor| unsupported(tensor.name()))
+}
+
+impl Request {
+    /// As `[batch, heads, sequence, size]`. Where heads and size are one dimension, `heads` says how to split it.
+    fn view(&self, tensor: &Tensor, heads: usize) -> Result<Tensor> {
+        let order = match &*self.layout {
+            "BNSD" => [0, 1, 2, 3],
+            "BSND" | "BSH" => [0, 2, 1, 3],
+            "SBH" => [1, 2, 0, 3],
+            other => return unsupported(format!("the layout {other:?}")),
+        };
+        tensor.expect_rank(self.layout.len())?;
+        let &[_, _, width] = tensor.shape() else { return Ok(tensor.permute(&order)) };
+        ensure!(
+            heads > 0 && width % heads == 0,
+            "{} has shape {:?}, so not {heads} heads",
+            tensor.name(),
+            tensor.shape()
+        );
+        Ok(tensor.split(2, heads, width / heads).permute(&order))
+    }
+
+    /// Views the query, key and value, or their gradients.
+    fn views(&self, [query, key, value]: &[Tensor; 3]) -> Result<[Tensor; 3]> {
+        let query = self.view(query, self.heads.max(0) as usize)?;
+        ensure!(
+            query.shape()[1] as i64 == self.heads,
+            "headNum is {}, and the query has {}",
+            self.heads,
+            query.shape()[1]
+        );
+        let shared = key.shape().last().and_then(|width| width.checked_div(query.shape()[3])).unwrap_or(0);
+        Ok([query, self.view(key, shared)?, self.view(value, shared)?])
+    }
+
+    fn hidden(&self) -> Result<Option<Hidden>> {
+        let Some(mask) = present(self.mask.clone()) else { return Ok(None) };
+        // From mode 2 on, the mask is a fixed triangle that only the device's kernel needs.
+        let [before, after] = if self.sparse_mode == 4 { self.band } else { [i64::MAX, 0] };
+        match self.sparse_mode {
+            0 | 1 => Ok(Some(Hidden::Mask(mask))),
+            2..=4 => Ok(Some(Hidden::Outside { before, after, aligns_ends: self.sparse_mode > 2 })),
+            other => unsupported(format!("sparseMode {other}")),
+        }
+    }
+
+    fn attention(self, inputs: &[Tensor; 3], [out, peaks, totals]: [Tensor; 3]) -> Result<(Attention, Results)> {
+        let [query, key, value] = self.views(inputs)?;
+        let (out, hidden) = (self.view(&out, query.shape()[1])?, self.hidden()?);
+        let bias = match (present(self.bias), self.bias_type) {
+            (bias, 0) => bias.map(|bias| (bias, 1.0)),
+            (bias, 1) => bias.map(|bias| (bias, self.scale)),
+            (_, other) => return unsupported(format!("pseType {other}")),
+        };
+        let kept = present(self.drop_mask).map(Kept::Mask).or(self.source.map(Kept::Drawn));
+        ensure!(self.keep == 1.0 || kept.is_some(), "keepProb is {}, and there is no dropout mask", self.keep);
+        let dropout = kept.filter(|_| self.keep != 1.0).map(|kept| (kept, 1.0 - self.keep));
+        Ok((Attention { query, key, value, scale: self.scale, bias, hidden, dropout }, Results { out, peaks, totals }))
+    }
+
+    /// `results` are the output, and the softmax's maxima and sums.
+    pub fn forward(self, inputs: [Tensor; 3], results: [Tensor; 3]) -> Plan {
+        let (attention, results) = self.attention(&inputs, results)?;
+        attention.forward(results)
+    }
+
+    pub fn backward(
+        self,
+        inputs: [Tensor; 3],
+        results: [Option<Tensor>; 3],
+        grad: Tensor,
+        outs: [Tensor; 3],
+        bias_out: Option<Tensor>,
+    ) -> Plan {
+        let [Some(out), Some(peaks), Some(totals)] = results.map(present) else {
+            return unsupported("a backward pass that lacks the forward pass's output, maxima or sums");
+        };
+        let outs = self.views(&outs)?;
+        let grad = self.view(&grad, outs[0].shape()[1])?;
+        let (attention, results) = self.attention(&inputs, [out, peaks, totals])?;
+        attention.backward(results, grad, outs, present(bias_out))
+    }
+}

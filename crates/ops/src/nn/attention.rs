@@ -1,0 +1,239 @@
+//! Scaled dot-product attention and its gradients, in fp32, one head at a time.
+
+use super::random::{Source, dropout_scale, expect_mask, mask_bits};
+use super::softmax::{exponentiate, peak};
+use crate::copy::copy;
+use crate::matmul::{add_matmul, matmul};
+use crate::rows::sum;
+use crate::{DType, Job, Layout, Number, Plan, Result, Tensor, ensure};
+
+/// How often each row's statistic is repeated.
+const REPEATS: usize = 8;
+
+/// Which keys a query does not see.
+pub enum Hidden {
+    /// True hides.
+    Mask(Tensor),
+    /// All but those from `before` the query's position to `after` it.
+    Outside { before: i64, after: i64, aligns_ends: bool },
+}
+
+/// Which probabilities dropout keeps.
+pub enum Kept {
+    Mask(Tensor),
+    Drawn(Source),
+}
+
+/// Tensors are `[batch, heads, sequence, size]`. `key` and `value` may have fewer heads, which the queries share.
+pub struct Attention {
+    pub query: Tensor,
+    pub key: Tensor,
+    pub value: Tensor,
+    pub scale: f64,
+    /// Added to the scaled scores, times the factor.
+    pub bias: Option<(Tensor, f64)>,
+    pub hidden: Option<Hidden>,
+    /// With the probability of a drop.
+    pub dropout: Option<(Kept, f64)>,
+}
+
+/// What the forward pass writes, and the backward pass reads.
+pub struct Results {
+    pub out: Tensor,
+    /// Each row's largest score.
+    pub peaks: Tensor,
+    /// Each row's sum of the exponentials of the scores' distances from the peak.
+    pub totals: Tensor,
+}
+
+#[derive(Clone, Copy)]
+struct Head {
+    batch: usize,
+    index: usize,
+}
+
+impl Head {
+    fn of(self, tensor: &Tensor) -> Tensor {
+        tensor.select(0, self.batch).select(0, self.index)
+    }
+}
+
+fn product(a: &Tensor, b: &Tensor) -> Result<Vec<f32>> {
+    let product = Tensor::zeros(DType::F32, &[a.shape()[0], b.shape()[1]]);
+    matmul(a, b, &product)?.run()?;
+    Ok(product.to_vec())
+}
+
+impl Attention {
+    /// The batch, heads, queries and keys.
+    fn sizes(&self) -> [usize; 4] {
+        let query = self.query.shape();
+        [query[0], query[1], query[2], self.key.shape()[2]]
+    }
+
+    fn check(&self, results: &Results) -> Result {
+        let Self { query, key, value, .. } = self;
+        query.expect_dtype(&[DType::F16, DType::Bf16, DType::F32])?;
+        [key, value, &results.out].iter().try_for_each(|tensor| tensor.expect_dtype(&[query.dtype()]))?;
+        let ([batch, heads, queries, keys], shared) = (self.sizes(), key.shape()[1]);
+        ensure!(shared > 0 && heads % shared == 0, "{heads} heads of queries cannot share {shared} of keys");
+        ensure!(keys > 0, "{} has no keys", key.name());
+        key.expect_shape(&[batch, shared, keys, query.shape()[3]])?;
+        value.expect_shape(&[batch, shared, keys, value.shape()[3]])?;
+        results.out.expect_shape(&[batch, heads, queries, value.shape()[3]])?;
+        for statistic in [&results.peaks, &results.totals] {
+            statistic.expect_dtype(&[DType::F32])?;
+            statistic.expect_shape(&[batch, heads, queries, REPEATS])?;
+        }
+        let count = Layout::new(&self.sizes(), None)?.count();
+        if let Some((bias, _)) = &self.bias {
+            bias.broadcast_to(&self.sizes())?.expect_float()?;
+        }
+        if let Some(Hidden::Mask(mask)) = &self.hidden {
+            mask.broadcast_to(&self.sizes())?.expect_dtype(&[DType::Bool, DType::U8])?;
+        }
+        match &self.dropout {
+            Some((Kept::Mask(mask), dropped)) => dropout_scale(*dropped).and(expect_mask(mask, count)),
+            Some((Kept::Drawn(_), dropped)) => dropout_scale(*dropped).map(drop),
+            None => Ok(()),
+        }
+    }
+
+    /// Each head of the queries, with the head of the keys and values that it uses.
+    fn heads(&self) -> impl Iterator<Item = (Head, Head)> + use<> {
+        let [batch, heads, ..] = self.sizes();
+        let group = heads / self.key.shape()[1];
+        let pair = move |batch, index| (Head { batch, index }, Head { batch, index: index / group });
+        (0..batch).flat_map(move |batch| (0..heads).map(move |index| pair(batch, index)))
+    }
+
+    /// Row-major, and minus infinity where hidden.
+    fn scores(&self, head: Head, shared: Head) -> Result<Vec<f32>> {
+        let [.., queries, keys] = self.sizes();
+        let of_head = |tensor: &Tensor| Ok(head.of(&tensor.broadcast_to(&self.sizes())?).to_vec::<f32>());
+        let mut scores = product(&head.of(&self.query), &shared.of(&self.key).transpose(0, 1))?;
+        scores.iter_mut().for_each(|score| *score *= self.scale as f32);
+        if let Some((bias, factor)) = &self.bias {
+            scores.iter_mut().zip(of_head(bias)?).for_each(|(score, bias)| *score += bias * *factor as f32);
+        }
+        match self.hidden {
+            Some(Hidden::Mask(ref mask)) => {
+                let hidden = scores.iter_mut().zip(of_head(mask)?).filter(|(_, hides)| hides.is_true());
+                hidden.for_each(|(score, _)| *score = f32::NEG_INFINITY);
+            }
+            Some(Hidden::Outside { before, after, aligns_ends }) => {
+                let first = if aligns_ends { keys as i64 - queries as i64 } else { 0 };
+                let column = |position: i64| position.clamp(0, keys as i64) as usize;
+                for (row, position) in scores.chunks_mut(keys).zip(first..) {
+                    row[..column(position.saturating_sub(before))].fill(f32::NEG_INFINITY);
+                    row[column(position.saturating_add(after).saturating_add(1))..].fill(f32::NEG_INFINITY);
+                }
+            }
+            None => {}
+        }
+        Ok(scores)
+    }
+
+    fn drop_out(&self, head: Head, values: &mut [f32]) -> Result {
+        let Some((kept, dropped)) = &self.dropout else { return Ok(()) };
+        let (start, len) = ((head.batch * self.sizes()[1] + head.index) * values.len(), values.len());
+        let scale = dropout_scale(*dropped)? as f32;
+        let apply = |(value, keeps): (&mut f32, bool)| *value *= f32::truth(keeps) * scale;
+        match kept {
+            Kept::Mask(mask) => values.iter_mut().zip(mask_bits(mask, start, len)).for_each(apply),
+            Kept::Drawn(source) => {
+                values.iter_mut().zip((start..).map(|at| source.keeps(at, *dropped))).for_each(apply)
+            }
+        }
+        Ok(())
+    }
+
+    fn matrix(&self, values: &[f32]) -> Tensor {
+        Tensor::of(DType::F32, &self.sizes()[2..], values)
+    }
+
+    /// A query that sees no key gets zeros.
+    pub fn forward(mut self, results: Results) -> Plan {
+        self.check(&results)?;
+        Ok(Job::new(move || {
+            for input in [&mut self.query, &mut self.key, &mut self.value] {
+                *input = input.apart_from(&results.out)?;
+            }
+            for (head, shared) in self.heads() {
+                let mut scores = self.scores(head, shared)?;
+                let (peaks, totals) = (head.of(&results.peaks), head.of(&results.totals));
+                for (query, row) in scores.chunks_mut(self.sizes()[3]).enumerate() {
+                    let peak = peak(row).max(f32::MIN);
+                    let total = exponentiate(row, peak);
+                    divide(row, total);
+                    peaks.write(query * REPEATS, &[peak; REPEATS]);
+                    totals.write(query * REPEATS, &[total; REPEATS]);
+                }
+                self.drop_out(head, &mut scores)?;
+                matmul(&self.matrix(&scores), &shared.of(&self.value), &head.of(&results.out))?.run()?;
+            }
+            Ok(())
+        }))
+    }
+
+    /// `outs` are the gradients of the query, key and value.
+    pub fn backward(self, results: Results, grad: Tensor, outs: [Tensor; 3], bias_out: Option<Tensor>) -> Plan {
+        self.check(&results)?;
+        grad.expect_float()?;
+        grad.expect_shape(results.out.shape())?;
+        let inputs = [&self.query, &self.key, &self.value].into_iter().chain(self.bias.iter().map(|(bias, _)| bias));
+        let (mut sums, mut store) = (Vec::new(), Job::default());
+        for (input, out) in inputs.zip(outs.iter().chain(&bias_out)) {
+            out.expect_float()?;
+            out.expect_shape(input.shape())?;
+            sums.push(Tensor::zeros(DType::F32, out.shape()));
+            store = store.then(copy(&sums[sums.len() - 1], out)?);
+        }
+        let add = move || self.heads().try_for_each(|heads| self.add_gradients(heads, &results, &grad, &sums));
+        Ok(Job::new(add).then(store))
+    }
+
+    fn add_gradients(&self, (head, shared): (Head, Head), results: &Results, grad: &Tensor, sums: &[Tensor]) -> Result {
+        let (keys, grad) = (self.sizes()[3], head.of(grad));
+        let [peaks, totals] = [&results.peaks, &results.totals].map(|all| head.of(all).select(1, 0).to_vec::<f32>());
+        let mut chances = self.scores(head, shared)?;
+        let mut slopes = product(&grad, &shared.of(&self.value).transpose(0, 1))?;
+        self.drop_out(head, &mut slopes)?;
+        for (query, (chances, slopes)) in chances.chunks_mut(keys).zip(slopes.chunks_mut(keys)).enumerate() {
+            exponentiate(chances, peaks[query]);
+            divide(chances, totals[query]);
+            // The two agree, but the output has been rounded. Ring attention needs it, having only some keys here.
+            let mean = if (sum(chances) - 1.0).abs() < 1e-5 {
+                dot(chances, slopes)
+            } else {
+                dot(&grad.select(0, query).to_vec(), &head.of(&results.out).select(0, query).to_vec())
+            };
+            slopes.iter_mut().zip(chances).for_each(|(slope, chance)| *slope = (*slope - mean) * *chance);
+        }
+        self.drop_out(head, &mut chances)?;
+        let (chances, slopes) = (self.matrix(&chances), self.matrix(&slopes));
+        let add = |sum: Tensor, a: &Tensor, b: &Tensor, factor| add_matmul(&sum, 1.0, a, b, factor, &sum)?.run();
+        add(head.of(&sums[0]), &slopes, &shared.of(&self.key), self.scale)?;
+        add(shared.of(&sums[1]), &slopes.transpose(0, 1), &head.of(&self.query), self.scale)?;
+        add(shared.of(&sums[2]), &chances.transpose(0, 1), &grad, 1.0)?;
+        if let (Some(sum), Some((_, factor))) = (sums.get(3), &self.bias) {
+            // One by one, since elements of a broadcast bias coincide.
+            let (sum, mut value) = (head.of(&sum.broadcast_to(&self.sizes())?), [0.0]);
+            for (at, slope) in slopes.to_vec::<f64>().into_iter().enumerate() {
+                sum.read(at, &mut value);
+                sum.write(at, &[value[0] + slope * factor]);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn divide(row: &mut [f32], total: f32) {
+    if total != 0.0 {
+        row.iter_mut().for_each(|value| *value /= total);
+    }
+}
+
+fn dot(a: &[f32], b: &[f32]) -> f32 {
+    a.iter().zip(b).map(|(&a, &b)| f64::from(a) * f64::from(b)).sum::<f64>() as f32
+}

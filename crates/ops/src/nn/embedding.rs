@@ -1,0 +1,57 @@
+//! Rows of a table, by number.
+
+use std::collections::BTreeMap;
+
+use super::{INDEX_TYPES, expect_floats, position};
+use crate::copy::copy;
+use crate::{Job, Number, Plan, Result, Scalar, Tensor, with_number};
+
+/// Checks that `rows` has a row of `table` for each index, and returns the table's sizes.
+fn sizes(table: &Tensor, indices: &Tensor, rows: &Tensor) -> Result<(usize, usize)> {
+    table.expect_rank(2)?;
+    indices.expect_dtype(&INDEX_TYPES)?;
+    rows.expect_sizes(&[indices.shape(), &table.shape()[1..]].concat())?;
+    Ok((table.shape()[0], table.shape()[1]))
+}
+
+pub fn look_up(table: Tensor, indices: Tensor, out: Tensor) -> Plan {
+    let (count, width) = sizes(&table, &indices, &out)?;
+    out.expect_dtype(&[table.dtype()])?;
+    Ok(Job::new(move || {
+        let table = table.apart_from(&out)?;
+        with_number!(table.dtype(), T => {
+            let mut values = vec![T::ZERO; width];
+            for (row, index) in indices.to_vec().into_iter().enumerate() {
+                table.read(position(&indices, index, count)? * width, &mut values);
+                out.write(row * width, &values);
+            }
+        });
+        Ok(())
+    }))
+}
+
+/// The table's gradient. Row `padding` gets none, and `averages` divides a row's by the number of its uses.
+pub fn backward(grad: Tensor, indices: Tensor, padding: i64, averages: bool, out: Tensor) -> Plan {
+    let (count, width) = sizes(&out, &indices, &grad)?;
+    expect_floats(&[&grad, &out])?;
+    let clear = copy(&Scalar::from(0.0), &out)?;
+    Ok(Job::new(move || {
+        let grad = grad.apart_from(&out)?;
+        let mut uses = BTreeMap::<usize, Vec<usize>>::new();
+        for (row, index) in indices.to_vec::<i64>().into_iter().enumerate().filter(|&(_, index)| index != padding) {
+            uses.entry(position(&indices, index, count)?).or_default().push(row);
+        }
+        clear.run()?;
+        let mut values = vec![0.0f64; width];
+        for (index, rows) in uses {
+            let divisor = if averages { rows.len() as f64 } else { 1.0 };
+            let mut sums = vec![0.0; width];
+            for row in rows {
+                grad.read(row * width, &mut values);
+                sums.iter_mut().zip(&values).for_each(|(sum, value)| *sum += value / divisor);
+            }
+            out.write(index * width, &sums);
+        }
+        Ok(())
+    }))
+}

@@ -1,0 +1,128 @@
+//! Losses and their gradients.
+
+use super::{INDEX_TYPES, expect_floats, position};
+use crate::copy::copy;
+use crate::elementwise::map;
+use crate::rows::sum;
+use crate::{Error, Job, Plan, Result, Scalar, Tensor, broadcast_shapes, ensure, formula};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reduction {
+    None,
+    Mean,
+    Sum,
+}
+
+impl TryFrom<i64> for Reduction {
+    type Error = Error;
+
+    /// PyTorch's numbers.
+    fn try_from(number: i64) -> Result<Self> {
+        let known = usize::try_from(number).ok().and_then(|at| [Self::None, Self::Mean, Self::Sum].get(at).copied());
+        known.ok_or_else(|| Error::Invalid(format!("reduction is {number}, and must be 0 (none), 1 (mean) or 2 (sum)")))
+    }
+}
+
+impl Reduction {
+    /// The shape of the loss of terms that have `shape`.
+    fn shape(self, shape: &[usize]) -> &[usize] {
+        if self == Self::None { shape } else { &[] }
+    }
+
+    fn divisor(self, total_weight: f64) -> f64 {
+        if self == Self::Mean { total_weight } else { 1.0 }
+    }
+
+    fn store(self, terms: &[f64], total_weight: f64, out: &Tensor) {
+        match self {
+            Self::None => out.write(0, terms),
+            _ => out.write(0, &[sum(terms) / self.divisor(total_weight)]),
+        }
+    }
+}
+
+pub fn squared_error(x: &Tensor, target: &Tensor, reduction: Reduction, out: &Tensor) -> Plan {
+    expect_floats(&[x, target, out])?;
+    let shape = broadcast_shapes(&[x.shape(), target.shape()])?;
+    out.expect_sizes(reduction.shape(&shape))?;
+    let (x, target, out) = (x.broadcast_to(&shape)?, target.broadcast_to(&shape)?, out.clone());
+    Ok(Job::new(move || {
+        let mut terms = x.to_vec::<f64>();
+        terms.iter_mut().zip(target.to_vec::<f64>()).for_each(|(term, target)| *term = (*term - target).powi(2));
+        reduction.store(&terms, terms.len() as f64, &out);
+        Ok(())
+    }))
+}
+
+pub fn squared_error_backward(grad: &Tensor, x: &Tensor, target: &Tensor, reduction: Reduction, out: &Tensor) -> Plan {
+    expect_floats(&[grad, x, target])?;
+    let factor = Scalar::from(2.0 / reduction.divisor(x.count() as f64));
+    map(formula!(float | grad, x, target, factor | (x - target) * factor * grad), [grad, x, target, &factor], out)
+}
+
+/// The negative log likelihood of each sample's target class.
+pub struct Likelihood {
+    target: Tensor,
+    weight: Tensor,
+    classes: usize,
+    reduction: Reduction,
+    ignored: i64,
+}
+
+impl Likelihood {
+    pub fn new(x: &Tensor, target: &Tensor, weight: &Tensor, reduction: Reduction, ignored: i64) -> Result<Self> {
+        expect_floats(&[x, weight])?;
+        target.expect_dtype(&INDEX_TYPES)?;
+        ensure!(matches!(x.rank(), 1 | 2), "{} has shape {:?}, and must have 1 or 2 dimensions", x.name(), x.shape());
+        let (samples, classes) = x.shape().split_at(x.rank() - 1);
+        target.expect_sizes(samples)?;
+        weight.expect_shape(classes)?;
+        Ok(Self { target: target.clone(), weight: weight.clone(), classes: classes[0], reduction, ignored })
+    }
+
+    /// For each sample that counts: its number, where its class lies in `x`, and its weight.
+    fn samples(&self) -> Result<Vec<(usize, usize, f64)>> {
+        let weights = self.weight.to_vec();
+        let counted = self.target.to_vec::<i64>().into_iter().enumerate().filter(|&(_, class)| class != self.ignored);
+        let located = counted.map(|(sample, class)| {
+            let class = position(&self.target, class, self.classes)?;
+            Ok((sample, sample * self.classes + class, weights[class]))
+        });
+        located.collect()
+    }
+
+    pub fn forward(self, x: Tensor, out: Tensor, total_out: Tensor) -> Plan {
+        expect_floats(&[&out, &total_out])?;
+        out.expect_sizes(self.reduction.shape(self.target.shape()))?;
+        total_out.expect_sizes(&[])?;
+        Ok(Job::new(move || {
+            let (mut terms, mut total) = (vec![0.0; self.target.count()], 0.0);
+            for (sample, at, weight) in self.samples()? {
+                x.read(at, &mut terms[sample..=sample]);
+                terms[sample] *= -weight;
+                total += weight;
+            }
+            self.reduction.store(&terms, total, &out);
+            total_out.write(0, &[total]);
+            Ok(())
+        }))
+    }
+
+    /// `out` has the shape of `x`.
+    pub fn backward(self, grad: Tensor, total: Tensor, out: Tensor) -> Plan {
+        expect_floats(&[&grad, &total, &out])?;
+        grad.expect_sizes(self.reduction.shape(self.target.shape()))?;
+        total.expect_sizes(&[])?;
+        let total = (self.reduction == Reduction::Mean).then_some(total);
+        let clear = copy(&Scalar::from(0.0), &out)?;
+        Ok(Job::new(move || {
+            let (samples, grads) = (self.samples()?, grad.to_vec::<f64>());
+            let divisor = total.map_or(1.0, |total| total.to_vec()[0]);
+            clear.run()?;
+            for (sample, at, weight) in samples {
+                out.write(at, &[-weight * grads[sample % grads.len()] / divisor]);
+            }
+            Ok(())
+        }))
+    }
+}

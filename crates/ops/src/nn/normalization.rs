@@ -1,0 +1,133 @@
+//! Layer, group and root-mean-square normalization.
+
+use super::expect_floats;
+use crate::rows::{map_rows, sum, sum_of};
+use crate::{DType, Job, Plan, Result, Scalar, Tensor, ensure, with_real};
+
+/// `x` cut into rows, each scaled to a mean square of 1 and then multiplied by `weight`.
+pub struct Normalization {
+    x: Tensor,
+    rows: usize,
+    /// The shape of a parameter, as it broadcasts to `x`.
+    parameter_shape: Vec<usize>,
+    /// Whether a row's mean is subtracted first.
+    is_centered: bool,
+}
+
+impl Normalization {
+    /// Over the last dimensions, which have `shape`.
+    pub fn layer(x: &Tensor, shape: &[usize]) -> Result<Self> {
+        x.expect_float()?;
+        ensure!(
+            !shape.is_empty() && x.shape().ends_with(shape),
+            "{} has shape {:?}, which does not end in the normalized shape {shape:?}",
+            x.name(),
+            x.shape()
+        );
+        let rows = x.shape()[..x.rank() - shape.len()].iter().product();
+        Ok(Self { x: x.clone(), rows, parameter_shape: shape.to_vec(), is_centered: true })
+    }
+
+    pub fn root_mean_square(x: &Tensor, shape: &[usize]) -> Result<Self> {
+        Ok(Self { is_centered: false, ..Self::layer(x, shape)? })
+    }
+
+    /// Over each group of channels of each sample, with a parameter for each channel.
+    pub fn group(x: &Tensor, groups: i64) -> Result<Self> {
+        x.expect_float()?;
+        ensure!(x.rank() >= 2, "{} has shape {:?}, and needs samples and channels", x.name(), x.shape());
+        let (samples, channels) = (x.shape()[0], x.shape()[1]);
+        let divides = (1..=channels as i64).contains(&groups) && channels as i64 % groups == 0;
+        ensure!(divides, "{channels} channels do not make {groups} groups");
+        let parameter_shape = [vec![channels], vec![1; x.rank() - 2]].concat();
+        Ok(Self { x: x.clone(), rows: samples * groups as usize, parameter_shape, is_centered: true })
+    }
+
+    /// A parameter, with an element for each of `x`'s.
+    fn spread(&self, parameter: Option<Tensor>, default: f64) -> Result<Tensor> {
+        let Some(parameter) = parameter else { return Scalar::from(default).broadcast_to(self.x.shape()) };
+        parameter.expect_float()?;
+        parameter.expect_sizes(&self.parameter_shape)?;
+        let padded = (parameter.rank()..self.parameter_shape.len()).fold(parameter, |view, dim| view.unsqueeze(dim));
+        padded.broadcast_to(self.x.shape())
+    }
+
+    /// A tensor with one value for each row.
+    fn statistic(&self, tensor: Option<Tensor>) -> Result<Tensor> {
+        let Some(tensor) = tensor else { return Ok(Tensor::zeros(DType::F32, &[self.rows])) };
+        tensor.expect_float()?;
+        let (name, rows) = (tensor.name(), self.rows);
+        ensure!(tensor.count() == rows, "{name} has shape {:?}, and must have {rows} elements", tensor.shape());
+        Ok(tensor)
+    }
+
+    /// Also writes each row's mean, and the factor that scaled it.
+    pub fn forward(
+        &self,
+        [weight, bias]: [Option<Tensor>; 2],
+        epsilon: f64,
+        out: &Tensor,
+        [mean, rstd]: [Option<Tensor>; 2],
+    ) -> Plan {
+        out.expect_float()?;
+        out.expect_shape(self.x.shape())?;
+        let inputs = [&self.x, &self.spread(weight, 1.0)?, &self.spread(bias, 0.0)?];
+        let outputs = [out, &self.statistic(mean)?, &self.statistic(rstd)?];
+        let is_centered = self.is_centered;
+        Ok(with_real!(self.x.dtype(), T => map_rows::<T>(self.rows, &inputs, &outputs, move |given, results| {
+            let (x, len) = (&given[0], given[0].len() as T);
+            let mean = if is_centered { sum(x) / len } else { 0.0 };
+            let rstd = 1.0 / (sum_of(x, |x| (x - mean) * (x - mean)) / len + epsilon as T).sqrt();
+            for (result, (x, (weight, bias))) in results[0].iter_mut().zip(x.iter().zip(given[1].iter().zip(&given[2]))) {
+                *result = (x - mean) * rstd * weight + bias;
+            }
+            (results[1][0], results[2][0]) = (mean, rstd);
+        })))
+    }
+
+    /// Writes those of the gradients of `x`, the weight and the bias that are given. Not for groups.
+    pub fn backward(
+        &self,
+        grad: &Tensor,
+        weight: Option<Tensor>,
+        [mean, rstd]: [Option<Tensor>; 2],
+        outs: [Option<Tensor>; 3],
+    ) -> Plan {
+        grad.expect_shape(self.x.shape())?;
+        for (out, shape) in outs.iter().zip([self.x.shape(), &self.parameter_shape, &self.parameter_shape]) {
+            out.iter().try_for_each(|out| expect_floats(&[grad, out]).and(out.expect_sizes(shape)))?;
+        }
+        let mut inputs =
+            [self.x.clone(), grad.clone(), self.spread(weight, 1.0)?, self.statistic(mean)?, self.statistic(rstd)?];
+        let (len, is_centered) = (self.parameter_shape.iter().product::<usize>(), self.is_centered);
+        let [x_grad, weight_grad, bias_grad] = outs;
+        Ok(Job::new(move || {
+            if let Some(out) = &x_grad {
+                inputs.iter_mut().try_for_each(|input| input.apart_from(out).map(|apart| *input = apart))?;
+            }
+            let [means, rstds] = [&inputs[3], &inputs[4]].map(Tensor::to_vec::<f64>);
+            let [mut x, mut grad, mut weight, mut weight_sums, mut bias_sums] = [(); 5].map(|()| vec![0.0; len]);
+            for (row, (mean, rstd)) in means.into_iter().zip(rstds).enumerate() {
+                inputs
+                    .iter()
+                    .zip([&mut x, &mut grad, &mut weight])
+                    .for_each(|(input, into)| input.read(row * len, into));
+                let (mut shift, mut slope) = (0.0, 0.0);
+                for i in 0..len {
+                    x[i] = (x[i] - mean) * rstd;
+                    weight_sums[i] += grad[i] * x[i];
+                    bias_sums[i] += grad[i];
+                    grad[i] *= weight[i];
+                    shift += grad[i];
+                    slope += grad[i] * x[i];
+                }
+                let shift = if is_centered { shift } else { 0.0 };
+                grad.iter_mut().zip(&x).for_each(|(grad, x)| *grad = rstd * (*grad - (shift + slope * x) / len as f64));
+                x_grad.iter().for_each(|out| out.write(row * len, &grad));
+            }
+            weight_grad.iter().for_each(|out| out.write(0, &weight_sums));
+            bias_grad.iter().for_each(|out| out.write(0, &bias_sums));
+            Ok(())
+        }))
+    }
+}
