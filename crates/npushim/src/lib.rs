@@ -4,6 +4,7 @@
 use acl as _;
 use aclnn as _;
 use aclop as _;
+use hccl as _;
 use hccl_tiling as _;
 use hm_sys as _;
 use tcim as _;

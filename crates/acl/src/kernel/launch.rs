@@ -65,11 +65,12 @@ impl Launch {
         }
     }
 
-    /// Runs the blocks until one fails, and gives its code and the reason.
+    /// Runs the blocks until the stream is aborted, or until one fails, and then gives its code and the reason.
     fn run_blocks(&self, arguments: &[u8], views: *mut c_void) -> Result<(), (i32, String)> {
         let (name, Shape { grid, threads }) = (CString::new(&*self.function.name).unwrap_or_default(), self.shape);
         let block_count = grid.iter().product();
-        for block_index in 0..block_count {
+        let is_wanted = |&index: &u32| index == 0 || self.runtime.sim.streams.own_task_was_aborted() == Some(false);
+        for block_index in (0..block_count).take_while(is_wanted) {
             let launch = npushim_launch {
                 name: name.as_ptr(),
                 args: arguments.as_ptr().cast(),
@@ -81,12 +82,16 @@ impl Launch {
                 device: self.device.user as i32,
                 views,
             };
+            failure::take_kernel_fault();
             // SAFETY: the program gave us this function for this pointer, and `launch` outlives the call.
             let code = self.stand_in.call(|function, user_data| unsafe { function(&launch, user_data) });
             let refused = RUNNING.with(views, |views| {
                 views.open.clear();
                 views.refused.take()
             });
+            if let Some(reason) = failure::take_kernel_fault() {
+                return Err((0, format!("block {block_index} failed: {reason}")));
+            }
             match refused.unwrap_or_default() {
                 Some(reason) => return Err((0, format!("block {block_index} was refused a view: {reason}"))),
                 None if code != 0 => {

@@ -1,10 +1,11 @@
 //! Which address belongs to what.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::ops::Range;
 
 use super::mapping::{Mapping, address_space_limit};
 use super::reservation::Reservation;
-use super::slab::Slab;
+use super::slab::{Backing, Slab};
 use super::{AccessError, Addr, Block, Bytes, MemoryError, Origin, Place, Region, Stale};
 use crate::host::under_valgrind;
 
@@ -88,9 +89,15 @@ impl Table {
         start
     }
 
-    pub fn remove(&mut self, start: usize) {
-        if let Some(position) = self.position(start) {
-            self.areas.remove(position);
+    fn remove(&mut self, start: usize) -> Option<Area> {
+        self.position(start).map(|position| *self.areas.remove(position).1)
+    }
+
+    /// Keeps only the addresses of a reservation with no mappings.
+    pub fn retire_reservation(&mut self, start: usize) {
+        if let Some(Area::Reservation(reservation)) = self.remove(start) {
+            self.insert(Area::Slab(Slab::single(reservation.into_range(), Backing::Retired)));
+            self.retire(start);
         }
     }
 
@@ -114,11 +121,19 @@ impl Table {
     /// Runs `map`, and once more after giving up the retired ranges if address space has run out.
     pub fn with_room<T>(&mut self, map: impl Fn() -> Result<T, MemoryError>) -> Result<T, MemoryError> {
         map().or_else(|_| {
-            while let Some((start, _)) = self.retired.pop_front() {
-                self.remove(start);
-            }
+            self.drop_retired(0..usize::MAX);
             map()
         })
+    }
+
+    pub fn drop_retired(&mut self, within: Range<usize>) {
+        for (start, size) in std::mem::take(&mut self.retired) {
+            if start < within.end && within.start < start + size {
+                self.remove(start);
+            } else {
+                self.retired.push_back((start, size));
+            }
+        }
     }
 
     pub fn registration(&self, addr: usize) -> Option<&Registration> {
