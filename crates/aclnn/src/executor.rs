@@ -6,17 +6,36 @@ use sim::stream::Op;
 
 use crate::arguments::{Arguments, Operand, Role};
 use crate::descriptors::EXECUTORS;
+use crate::fused::{self, Fused};
 use crate::prelude::*;
 use crate::task::Task;
 
 /// An operator's body, with all its arguments but the operands' tensors.
-pub type Planner = Arc<dyn Fn(&[Tensor]) -> Plan + Send + Sync>;
+pub type Planner<T = Job> = Arc<dyn Fn(&[Tensor]) -> Result<T> + Send + Sync>;
+
+#[derive(Clone)]
+pub enum Body {
+    Single(Planner),
+    Fused(Planner<Fused>),
+}
+
+impl From<Planner> for Body {
+    fn from(planner: Planner) -> Self {
+        Self::Single(planner)
+    }
+}
+
+impl From<Planner<Fused>> for Body {
+    fn from(planner: Planner<Fused>) -> Self {
+        Self::Fused(planner)
+    }
+}
 
 #[derive(Clone)]
 pub struct Executor {
     operator: &'static str,
     operands: Vec<Operand>,
-    planner: Planner,
+    body: Body,
     pub is_repeatable: bool,
 }
 
@@ -49,23 +68,39 @@ impl Executor {
     }
 }
 
-/// The first phase. Intermediate results live in host memory, so no operator asks for a workspace.
-pub fn plan(
+/// New ones, so that nothing but a job can share them.
+pub fn placeholders(operands: &[Operand]) -> Vec<Tensor> {
+    let tensors = operands.iter().map(|operand| &operand.placeholder);
+    tensors.map(|tensor| Tensor::placeholder(tensor.name(), tensor.dtype(), tensor.layout().clone())).collect()
+}
+
+/// Plans, which checks the arguments, and notes which operands the job holds.
+pub fn mark_used(operands: &mut [Operand], planner: &Planner) -> Reply {
+    let tensors = placeholders(operands);
+    let _job = planner(&tensors).map_err(refusal)?;
+    for (operand, tensor) in operands.iter_mut().zip(&tensors) {
+        operand.is_used = tensor.is_shared() && !tensor.is_empty();
+    }
+    Ok(())
+}
+
+/// The first phase. Intermediate results live in host memory, so only what goes to other ranks needs a workspace.
+pub fn plan<T>(
     operator: &'static str,
     Arguments(mut operands): Arguments,
-    planner: Planner,
+    planner: Planner<T>,
     workspace_size: Out<u64>,
     executor: Out<*mut aclOpExecutor>,
-) -> Reply {
-    let (workspace_size, executor) = (workspace_size.required()?, executor.required()?);
-    let job = planner(&operands.iter().map(|operand| operand.placeholder.clone()).collect::<Vec<_>>());
-    let job = job.map_err(refusal)?;
-    for operand in &mut operands {
-        operand.is_used = operand.placeholder.is_shared() && !operand.placeholder.is_empty();
-    }
-    drop(job);
-    workspace_size.set(0);
-    executor.set(EXECUTORS.insert(Executor { operator, operands, planner, is_repeatable: false }));
+) -> Reply
+where
+    Body: From<Planner<T>>,
+{
+    let (workspace_size, executor, body) = (workspace_size.required()?, executor.required()?, Body::from(planner));
+    workspace_size.set(match &body {
+        Body::Single(planner) => mark_used(&mut operands, planner).map(|()| 0)?,
+        Body::Fused(planner) => planner(&placeholders(&operands)).and_then(Fused::check).map_err(refusal)?,
+    });
+    executor.set(EXECUTORS.insert(Executor { operator, operands, body, is_repeatable: false }));
     Ok(())
 }
 
@@ -86,7 +121,11 @@ pub fn launch(
     }
     let runtime = ascend::runtime()?;
     let stream = runtime.stream(stream)?;
-    stream.submit(Op::Work(Arc::new(Task::new(runtime.sim.memory, executor.operands, executor.planner)?)))?;
+    let (operands, memory) = (executor.operands, runtime.sim.memory);
+    match executor.body {
+        Body::Single(planner) => stream.submit(Op::Work(Arc::new(Task::new(memory, operands, planner)?)))?,
+        Body::Fused(planner) => fused::launch(&planner, &operands, workspace, stream, memory)?,
+    }
     if !executor.is_repeatable {
         EXECUTORS.remove(handle, "executor")?;
     }

@@ -24,6 +24,7 @@ mod base;
 pub mod codes;
 mod descriptors;
 mod executor;
+mod fused;
 mod init;
 mod operators;
 pub mod prelude;

@@ -8,6 +8,7 @@ mod config;
 mod creation;
 mod data_api;
 mod failure;
+pub mod fused;
 mod grouping;
 mod kernel;
 mod kernel_api;

@@ -1,7 +1,47 @@
 //! Matrix products fused with collectives.
 
+use collective::Pattern;
+use ops::matmul::{add_matmul, matmul};
+
+use crate::fused::{Fused, Stage};
 use crate::prelude::*;
 
+/// Checks what the operators have in common, and returns the number of ranks.
+fn check(tensors: [&Tensor; 3], group: &str, turn: i64, stream_mode: i64) -> Result<usize> {
+    let [x1, x2, output] = tensors;
+    x1.expect_dtype(&[DType::F16, DType::Bf16])?;
+    [x2, output].iter().try_for_each(|tensor| tensor.expect_dtype(&[x1.dtype()]))?;
+    x2.expect_rank(2)?;
+    ensure!(turn == 0, "commTurn is {turn}, and must be 0");
+    ensure!(stream_mode == 1, "streamMode is {stream_mode}, and must be 1");
+    let ranks = ascend::groups::rank_count(group.as_bytes()).and_then(|ranks| usize::try_from(ranks).ok());
+    ranks.ok_or_else(|| Error::Invalid(format!("no communicator is named {group:?}; HcclGetCommName gives the name")))
+}
+
+fn check_sum(reduce_op: &str) -> Result {
+    ensure!(reduce_op == "sum", "reduceOp is {reduce_op:?}, and must be sum");
+    Ok(())
+}
+
+/// The further rules of the operators that gather or scatter rows. The job checks that the bias is zero.
+fn check_rows(x1: &Tensor, bias: Option<Tensor>, ranks: usize) -> Plan {
+    x1.expect_rank(2)?;
+    ensure!((256..65535).contains(&x1.shape()[1]), "x1 has {} columns, and must have 256 to 65534", x1.shape()[1]);
+    ensure!(ranks > 1 && ranks.is_power_of_two(), "the group has {ranks} ranks, and must have 2, 4, 8 and so on");
+    Ok(Job::new(move || {
+        let is_zero = |bias: &Tensor| bias.to_vec::<f32>().iter().all(|&value| value == 0.0);
+        ensure!(bias.iter().all(is_zero), "bias is not zero, and this operator takes no other");
+        Ok(())
+    }))
+}
+
+/// The stage that only copies what was received.
+fn deliver(output: Tensor) -> Stage {
+    let shape = output.shape().to_vec();
+    Stage::new(&shape, move |received| copy(received, &output))
+}
+
+/// `gatherOut @ x2`, where `gatherOut` is the rows of every rank's `x1`. It may be null or empty.
 #[operator(all_gather_matmul)]
 fn aclnnAllGatherMatmul(
     x1: Input,
@@ -12,9 +52,22 @@ fn aclnnAllGatherMatmul(
     commTurn: i64,
     streamMode: i64,
     output: ConstOutput,
-    gatherOut: ConstOutput,
-) -> Plan;
+    gatherOut: Option<ConstOutput>,
+) -> Result<Fused> {
+    let ranks = check([&x1, &x2, &output], &group, commTurn, streamMode)?;
+    ensure!(gatherIndex == 0, "gatherIndex is {gatherIndex}, and must be 0");
+    let bias_is_zero = check_rows(&x1, bias, ranks)?;
+    let (dtype, shape) = (x1.dtype(), x1.shape().to_vec());
+    let after = Stage::new(&[ranks * shape[0], shape[1]], move |rows| {
+        let kept =
+            gatherOut.filter(|out| !out.is_empty()).map(|out| out.expect_shape(rows.shape()).and(copy(rows, &out)));
+        [Ok(bias_is_zero), matmul(rows, &x2, &output)].into_iter().chain(kept).collect()
+    });
+    let before = Stage::new(&shape, move |sent| copy(&x1, sent));
+    Ok(Fused { group, pattern: Pattern::AllGather, dtype, before, after })
+}
 
+/// The sum of every rank's `x1 @ x2 + bias`.
 #[operator(matmul_all_reduce)]
 fn aclnnMatmulAllReduce(
     x1: Input,
@@ -25,7 +78,18 @@ fn aclnnMatmulAllReduce(
     commTurn: i64,
     streamMode: i64,
     output: ConstOutput,
-) -> Plan;
+) -> Result<Fused> {
+    check([&x1, &x2, &output], &group, commTurn, streamMode)?;
+    check_sum(&reduceOp)?;
+    ensure!(matches!(x1.rank(), 2 | 3), "x1 has shape {:?}, and must have 2 or 3 dimensions", x1.shape());
+    let (dtype, shape) = (x1.dtype(), [&x1.shape()[..x1.rank() - 1], &x2.shape()[1..]].concat());
+    output.expect_shape(&shape)?;
+    let before = Stage::new(&shape, move |sent| match present(bias) {
+        Some(bias) => bias.expect_shape(&x2.shape()[1..]).and(add_matmul(&bias, 1.0, &x1, &x2, 1.0, sent)),
+        None => matmul(&x1, &x2, sent),
+    });
+    Ok(Fused { group, pattern: Pattern::AllReduce, dtype, before, after: deliver(output) })
+}
 
 #[operator(matmul_all_reduce_v2)]
 fn aclnnMatmulAllReduceV2(
@@ -40,6 +104,7 @@ fn aclnnMatmulAllReduceV2(
     output: ConstOutput,
 ) -> Plan;
 
+/// Gives rank r the r-th block of rows of the sum of every rank's `x1 @ x2`.
 #[operator(matmul_reduce_scatter)]
 fn aclnnMatmulReduceScatter(
     x1: Input,
@@ -50,4 +115,13 @@ fn aclnnMatmulReduceScatter(
     commTurn: i64,
     streamMode: i64,
     output: ConstOutput,
-) -> Plan;
+) -> Result<Fused> {
+    let ranks = check([&x1, &x2, &output], &group, commTurn, streamMode)?;
+    check_sum(&reduceOp)?;
+    let bias_is_zero = check_rows(&x1, bias, ranks)?;
+    let (dtype, rows, columns) = (x1.dtype(), x1.shape()[0], x2.shape()[1]);
+    ensure!(rows % ranks == 0, "x1 has {rows} rows, which {ranks} ranks cannot share equally");
+    output.expect_shape(&[rows / ranks, columns])?;
+    let before = Stage::new(&[rows, columns], move |sent| Ok(bias_is_zero.then(matmul(&x1, &x2, sent)?)));
+    Ok(Fused { group, pattern: Pattern::ReduceScatter, dtype, before, after: deliver(output) })
+}
