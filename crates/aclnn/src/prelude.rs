@@ -7,6 +7,7 @@ pub use entry_macro::operator;
 pub use ffi::{Addr, In, Key, Out, Rejection, Reply, Text, entry};
 pub use ops::copy::copy;
 pub use ops::elementwise::{Formula, map, map_as};
+pub use ops::index::INDEX_TYPES;
 pub use ops::{DType, Error, Job, Number, Plan, Real, Result, Scalar, Tensor, ensure, formula, promote};
 pub use ops::{with_number, with_real};
 

@@ -11,6 +11,7 @@ pub mod copy;
 pub mod cpu;
 mod dtype;
 pub mod elementwise;
+pub mod index;
 mod job;
 mod layout;
 pub mod matmul;

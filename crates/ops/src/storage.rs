@@ -27,7 +27,7 @@ enum Bytes {
 }
 
 /// A type for which any bits are a value.
-pub(crate) trait Plain: Copy + Default {}
+pub(crate) trait Plain: Copy + Default + Sync {}
 
 macro_rules! plain {
     ($($type:ty),*) => {$(impl Plain for $type {})*};

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::storage::Storage;
+use crate::storage::{Plain, Storage};
 use crate::{DType, Layout, Number, Result, copy, ensure};
 
 /// A strided view of shared bytes. Clones and views of it are the same memory.
@@ -53,17 +53,6 @@ impl Tensor {
 
     pub(crate) fn with_layout(&self, layout: Layout) -> Self {
         Self { storage: self.storage.clone(), layout, ..*self }
-    }
-
-    /// The same bits as integers, which survive being read and written unchanged.
-    pub(crate) fn bits(&self) -> Self {
-        let dtype = match self.dtype {
-            DType::F16 | DType::Bf16 => DType::I16,
-            DType::F32 => DType::I32,
-            DType::F64 => DType::I64,
-            whole => whole,
-        };
-        Self { dtype, ..self.clone() }
     }
 
     pub fn name(&self) -> &'static str {
@@ -116,6 +105,19 @@ impl Tensor {
     /// The reverse of [`read`](Self::read).
     pub fn write<T: Number>(&self, start: usize, from: &[T]) {
         self.layout.for_runs(start, from.len(), |first, stride, run| T::store(self, first, stride, &from[run]));
+    }
+
+    /// As [`read`](Self::read), with no conversion. `E` has the size of an element.
+    pub(crate) fn read_bits<E: Plain>(&self, start: usize, into: &mut [E]) {
+        let same = |element: E| element;
+        self.layout
+            .for_runs(start, into.len(), |first, stride, run| self.storage.load(first, stride, &mut into[run], same));
+    }
+
+    pub(crate) fn write_bits<E: Plain>(&self, start: usize, from: &[E]) {
+        let same = |element: E| element;
+        self.layout
+            .for_runs(start, from.len(), |first, stride, run| self.storage.store(first, stride, &from[run], same));
     }
 
     pub fn to_vec<T: Number>(&self) -> Vec<T> {

@@ -108,6 +108,13 @@ impl Tensor {
         })
     }
 
+    /// The same elements in the same order, if one stride leads from each to the next.
+    pub fn reshape(&self, shape: &[usize]) -> Option<Self> {
+        let (step, dense) = (self.layout.flat_stride()?, Layout::contiguous(shape));
+        let dims = dense.dims().into_iter().map(|(size, stride)| (size, stride * step));
+        (dense.count() == self.count()).then(|| self.with_layout(Layout::of(dims, self.layout.offset())))
+    }
+
     /// Joins `dim` and the next, if their strides allow it.
     pub fn join(&self, dim: usize) -> Option<Self> {
         let pair = Layout::of(self.layout.dims().drain(dim..dim + 2), 0);

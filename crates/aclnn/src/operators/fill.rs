@@ -1,9 +1,8 @@
 //! Copies, conversions, fills and ranges.
 
-use crate::prelude::*;
+use ops::copy::generate;
 
-#[operator(arange)]
-fn aclnnArange(start: Scalar, end: Scalar, step: Scalar, out: Output) -> Plan;
+use crate::prelude::*;
 
 /// Converts `self` to `dtype`, which is the type of `out`.
 #[operator(cast)]
@@ -19,14 +18,44 @@ fn aclnnInplaceCopy(selfRef: Output, src: Input) -> Plan {
     copy(&src, &selfRef)
 }
 
+/// Sets every element to `value`.
 #[operator(fill_scalar)]
-fn aclnnInplaceFillScalar(selfRef: Output, value: Scalar) -> Plan;
+fn aclnnInplaceFillScalar(selfRef: Output, value: Scalar) -> Plan {
+    copy(&value, &selfRef)
+}
 
+/// Sets every element to the one element of `value`.
 #[operator(fill_tensor)]
-fn aclnnInplaceFillTensor(selfRef: Output, value: Input) -> Plan;
+fn aclnnInplaceFillTensor(selfRef: Output, value: Input) -> Plan {
+    value.expect_sizes(&[])?;
+    copy(&value, &selfRef)
+}
 
-#[operator(ones)]
-fn aclnnInplaceOne(selfRef: ConstOutput) -> Plan;
-
+/// Sets every element to 0.
 #[operator(zero)]
-fn aclnnInplaceZero(selfRef: Output) -> Plan;
+fn aclnnInplaceZero(selfRef: Output) -> Plan {
+    copy(&Scalar::from(0), &selfRef)
+}
+
+/// Sets every element to 1.
+#[operator(ones)]
+fn aclnnInplaceOne(selfRef: ConstOutput) -> Plan {
+    copy(&Scalar::from(1), &selfRef)
+}
+
+/// `start`, `start + step` and so on, up to but without `end`.
+#[operator(arange)]
+fn aclnnArange(start: Scalar, end: Scalar, step: Scalar, out: Output) -> Plan {
+    let [from, to, by] = [&start, &end, &step].map(Scalar::get::<f64>);
+    let is_whole = [&start, &end, &step].iter().all(|bound| !bound.dtype().is_float());
+    let length =
+        if is_whole { (i128::from(end.get::<i64>()) - i128::from(start.get::<i64>())) as f64 } else { to - from };
+    let count = (length / by).ceil();
+    ensure!(count.is_finite() && length / by >= 0.0, "steps of {by} do not lead from {from} to {to}");
+    out.expect_sizes(&[count as usize])?;
+    if is_whole {
+        let (start, step) = (start.get::<i64>(), step.get());
+        return Ok(generate(&out, move |index| start.plus((index as i64).times(step))));
+    }
+    Ok(generate(&out, move |index| from + index as f64 * by))
+}

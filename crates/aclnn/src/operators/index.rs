@@ -1,39 +1,190 @@
 //! Reading and writing by indices and masks.
 
+use ops::broadcast_shapes;
+use ops::index::{Combine, Picks, mask_indices, nonzero};
+
 use crate::prelude::*;
 
-#[operator(gather)]
-fn aclnnGather(self_: Input, dim: i64, index: Input, out: Output) -> Plan;
+fn is_mask(index: &Tensor) -> bool {
+    matches!(index.dtype(), DType::Bool | DType::U8)
+}
 
-#[operator(gather_v2)]
-fn aclnnGatherV2(self_: Input, dim: i64, index: Input, out: Output) -> Plan;
+/// Plans `apply` on `tensor[indices]`. What a mask picks is known only when the job runs, so then it is planned again.
+fn with_picks(tensor: Tensor, indices: Inputs, apply: impl FnOnce(Picks) -> Plan + 'static) -> Plan {
+    let picks = move |expand: fn(&Tensor) -> Vec<Option<Tensor>>| {
+        let mut expanded = Vec::new();
+        for index in indices.iter().cloned().map(|index| present(Some(index))) {
+            match index {
+                Some(mask) if is_mask(&mask) => {
+                    if mask.rank() == 0 {
+                        return Err(Error::Unsupported("masks of no dimensions among indices".to_owned()));
+                    }
+                    let covered = tensor.shape().iter().copied().skip(expanded.len()).take(mask.rank());
+                    mask.expect_shape(&covered.collect::<Vec<_>>())?;
+                    expanded.extend(expand(&mask));
+                }
+                index => expanded.push(index),
+            }
+        }
+        Ok((Picks::by(&tensor, &expanded)?, indices.iter().any(is_mask)))
+    };
+    let stand_ins = |mask: &Tensor| vec![Some(Tensor::zeros(DType::I64, &[mask.count().min(1)])); mask.rank()];
+    match picks(stand_ins)? {
+        (picks, false) => apply(picks),
+        (_, true) => Ok(Job::new(move || apply(picks(mask_indices)?.0)?.run())),
+    }
+}
 
+fn select(tensor: &Tensor, dim: i64, index: &Tensor) -> Result<Picks> {
+    Picks::select(tensor, tensor.dim(dim)?, index)
+}
+
+fn scatter(target: &Tensor, dim: i64, index: &Tensor, source: &Tensor, reduce: i64) -> Plan {
+    let combine = match reduce {
+        0 => Combine::Replace,
+        1 => Combine::Add,
+        2 => Combine::Multiply,
+        _ => return Err(Error::Invalid(format!("reduce is {reduce}, and must be 0, 1 or 2"))),
+    };
+    let dim = target.dim(dim)?;
+    if index.is_empty() {
+        return Ok(Job::default());
+    }
+    let (picks, mut source) = (Picks::along(target, dim, index)?, source.at_least_1d());
+    source.expect_rank(picks.shape().len())?;
+    for (dim, &size) in picks.shape().iter().enumerate() {
+        ensure!(size <= source.shape()[dim], "index {:?} is larger than src", index.shape());
+        source = source.narrow(dim, 0, size);
+    }
+    picks.update(&source, combine)
+}
+
+fn scatter_to(out: &Tensor, base: &Tensor, dim: i64, index: &Tensor, source: &Tensor, reduce: i64) -> Plan {
+    out.expect_shape(base.shape())?;
+    // The copy comes first, and must not change what the scatter reads.
+    scatter(out, dim, index, source, reduce).map(drop)?;
+    let (start, [out, index, source]) = (copy(base, out)?, [out, index, source].map(Tensor::clone));
+    Ok(Job::new(move || {
+        start.then(scatter(&out, dim, &index.apart_from(&out)?, &source.apart_from(&out)?, reduce)?).run()
+    }))
+}
+
+/// The start of `out`'s memory, for a result whose size depends on the data.
+fn start_of(out: &Tensor, shape: &[usize]) -> Result<Tensor> {
+    let count = shape.iter().product();
+    if count == 0 {
+        return Ok(Tensor::zeros(out.dtype(), shape));
+    }
+    let start = out.reshape(&[out.count()]).filter(|flat| count <= flat.count());
+    let shrunk = start.and_then(|flat| flat.narrow(0, 0, count).reshape(shape));
+    shrunk.ok_or_else(|| Error::Invalid(format!("out must be contiguous, with room for {count} elements")))
+}
+
+/// `out = self[indices]`, as in NumPy. An index of shape [0] takes a whole dimension.
 #[operator(index)]
-fn aclnnIndex(self_: Input, indices: Inputs, out: Output) -> Plan;
+fn aclnnIndex(self_: Input, indices: Inputs, out: Output) -> Plan {
+    if out.is_empty() {
+        return Ok(Job::default());
+    }
+    with_picks(self_, indices, move |picks| picks.read_into(&out))
+}
 
+/// `selfRef[indices] = values`, or `+=` if `accumulate`. An index of shape [0] takes a whole dimension.
 #[operator(index_put_impl)]
-fn aclnnIndexPutImpl(selfRef: InOut, indices: Inputs, values: Input, accumulate: bool, r#unsafe: bool) -> Plan;
+fn aclnnIndexPutImpl(selfRef: Output, indices: Inputs, values: Input, accumulate: bool, r#unsafe: bool) -> Plan {
+    _ = r#unsafe;
+    if indices.iter().all(|index| index.shape() == [0]) || values.is_empty() {
+        return Ok(Job::default());
+    }
+    with_picks(selfRef, indices, move |picks| {
+        picks.update(&values, if accumulate { Combine::Add } else { Combine::Replace })
+    })
+}
 
+/// The slices of `self` along `dim` that a vector of indices names.
 #[operator(index_select)]
-fn aclnnIndexSelect(self_: Input, dim: i64, index: Input, out: Output) -> Plan;
+fn aclnnIndexSelect(self_: Input, dim: i64, index: Input, out: Output) -> Plan {
+    index.at_least_1d().expect_rank(1)?;
+    select(&self_, dim, &index)?.read_into(&out)
+}
 
+/// As `aclnnIndexSelect`, where the dimensions of `index` take the place of `dim`.
+#[operator(gather_v2)]
+fn aclnnGatherV2(self_: Input, dim: i64, index: Input, out: Output) -> Plan {
+    select(&self_, dim, &index)?.read_into(&out)
+}
+
+/// Copies the slices of `source` along `dim` to the places that `index` names.
 #[operator(index_copy)]
-fn aclnnInplaceIndexCopy(selfRef: InOut, dim: i64, index: Input, source: Input) -> Plan;
+fn aclnnInplaceIndexCopy(selfRef: Output, dim: i64, index: Input, source: Input) -> Plan {
+    let index = index.at_least_1d();
+    index.expect_rank(1)?;
+    let picks = select(&selfRef, dim, &index)?;
+    source.expect_sizes(picks.shape())?;
+    picks.update(&source, Combine::Replace)
+}
 
+/// Sets the slices along `dim` that `index` names to `value`.
 #[operator(index_fill_tensor)]
-fn aclnnInplaceIndexFillTensor(selfRef: InOut, dim: i64, index: Ints, value: Scalar) -> Plan;
+fn aclnnInplaceIndexFillTensor(selfRef: Output, dim: i64, index: Ints, value: Scalar) -> Plan {
+    let size = selfRef.at_least_1d().shape()[selfRef.dim(dim)?] as i64;
+    ensure!(
+        index.iter().all(|index| (-size..size).contains(index)),
+        "index is {index:?}, for a dimension of size {size}"
+    );
+    select(&selfRef, dim, &Tensor::of(DType::I64, &[index.len()], &index))?.update(&value, Combine::Replace)
+}
 
+/// Each element of `out` is the one of `self` at the same place, but at `index` along `dim`.
+#[operator(gather)]
+fn aclnnGather(self_: Input, dim: i64, index: Input, out: Output) -> Plan {
+    Picks::along(&self_, self_.dim(dim)?, &index)?.read_into(&out)
+}
+
+/// A copy of `self` with `src` put at `index` along `dim`. `reduce` is 0 to replace, 1 to add and 2 to multiply.
 #[operator(scatter)]
-fn aclnnInplaceScatter(selfRef: InOut, dim: i64, index: Input, src: Input, reduce: i64) -> Plan;
+fn aclnnScatter(self_: Input, dim: i64, index: Input, src: Input, reduce: i64, out: Output) -> Plan {
+    scatter_to(&out, &self_, dim, &index, &src, reduce)
+}
 
-#[operator(masked_select)]
-fn aclnnMaskedSelect(self_: Input, mask: Input, out: Output) -> Plan;
-
-#[operator(nonzero)]
-fn aclnnNonzero(self_: Input, out: Output) -> Plan;
-
-#[operator(scatter)]
-fn aclnnScatter(self_: Input, dim: i64, index: Input, src: Input, reduce: i64, out: Output) -> Plan;
-
+/// `aclnnScatter` that adds.
 #[operator(scatter_add)]
-fn aclnnScatterAdd(self_: Input, dim: i64, index: Input, src: Input, out: Output) -> Plan;
+fn aclnnScatterAdd(self_: Input, dim: i64, index: Input, src: Input, out: Output) -> Plan {
+    scatter_to(&out, &self_, dim, &index, &src, 1)
+}
+
+/// `aclnnScatter` in place.
+#[operator(scatter)]
+fn aclnnInplaceScatter(selfRef: Output, dim: i64, index: Input, src: Input, reduce: i64) -> Plan {
+    scatter(&selfRef, dim, &index, &src, reduce)
+}
+
+/// The elements where `mask` is true. `out` needs room for all; once the stream is synchronized,
+/// `aclGetViewShape` gives its true shape.
+#[operator(masked_select)]
+fn aclnnMaskedSelect(self_: Input, mask: Input, out: Output) -> Plan {
+    mask.expect_dtype(&[DType::Bool, DType::U8])?;
+    out.expect_dtype(&[self_.dtype()])?;
+    let shape = broadcast_shapes(&[self_.at_least_1d().shape(), mask.shape()])?;
+    let (tensor, mask) = (self_.broadcast_to(&shape)?, mask.broadcast_to(&shape)?);
+    start_of(&out, &[mask.count()])?;
+    Ok(Job::new(move || {
+        let picks = Picks::by(&tensor, &mask_indices(&mask))?;
+        let result = start_of(&out, picks.shape())?;
+        out.set_final_shape(result.shape());
+        picks.read_into(&result)?.run()
+    }))
+}
+
+/// A row of indices for each element that is not 0. `out` needs room for all; once the stream is synchronized,
+/// `aclGetViewShape` gives its true shape.
+#[operator(nonzero)]
+fn aclnnNonzero(self_: Input, out: Output) -> Plan {
+    out.expect_dtype(&INDEX_TYPES)?;
+    start_of(&out, &[self_.count(), self_.rank()])?;
+    Ok(Job::new(move || {
+        let found = nonzero(&self_);
+        out.set_final_shape(found.shape());
+        copy(&found, &start_of(&out, found.shape())?)?.run()
+    }))
+}

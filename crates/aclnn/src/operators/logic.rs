@@ -1,33 +1,75 @@
 //! Logical and bitwise operators, and choices by a mask.
 
+use ops::elementwise::test;
+
 use crate::prelude::*;
 
-#[operator(bitwise_and_scalar)]
-fn aclnnBitwiseAndScalar(self_: Input, other: Scalar, out: Output) -> Plan;
+const AND: Formula<2> = formula!(integer | x, y | x & y);
 
+/// `out = condition ? x : y`, in `dtype`.
+fn choose(dtype: DType, [condition, x, y]: [&Tensor; 3], out: &Tensor) -> Plan {
+    condition.expect_dtype(&[DType::Bool, DType::U8])?;
+    map_as(dtype, formula!(|condition, x, y| if condition.is_true() { x } else { y }), [condition, x, y], out)
+}
+
+/// `out = self & other`.
 #[operator(bitwise_and_tensor)]
-fn aclnnBitwiseAndTensor(self_: Input, other: Input, out: Output) -> Plan;
+fn aclnnBitwiseAndTensor(self_: Input, other: Input, out: Output) -> Plan {
+    map(AND, [&self_, &other], &out)
+}
 
-#[operator(bitwise_not)]
-fn aclnnBitwiseNot(self_: Input, out: Output) -> Plan;
+/// `out = self & other`.
+#[operator(bitwise_and_scalar)]
+fn aclnnBitwiseAndScalar(self_: Input, other: Scalar, out: Output) -> Plan {
+    map(AND, [&self_, &other], &out)
+}
 
+/// `out = self | other`.
 #[operator(bitwise_or_tensor)]
-fn aclnnBitwiseOrTensor(self_: Input, other: Input, out: Output) -> Plan;
+fn aclnnBitwiseOrTensor(self_: Input, other: Input, out: Output) -> Plan {
+    map(formula!(integer | x, y | x | y), [&self_, &other], &out)
+}
 
-#[operator(masked_fill_scalar)]
-fn aclnnInplaceMaskedFillScalar(selfRef: InOut, mask: Input, value: Scalar) -> Plan;
+/// `out = ~self`, which for booleans is `!self`.
+#[operator(bitwise_not)]
+fn aclnnBitwiseNot(self_: Input, out: Output) -> Plan {
+    let all_bits = Scalar::from(if self_.dtype() == DType::Bool { 1 } else { -1 });
+    map_as(self_.dtype(), formula!(integer | x, y | x ^ y), [&self_, &all_bits], &out)
+}
 
-#[operator(masked_fill_tensor)]
-fn aclnnInplaceMaskedFillTensor(selfRef: InOut, mask: Input, value: Input) -> Plan;
-
+/// Whether neither element is 0.
 #[operator(logical_and)]
-fn aclnnLogicalAnd(self_: Input, other: Input, out: Output) -> Plan;
+fn aclnnLogicalAnd(self_: Input, other: Input, out: Output) -> Plan {
+    test(formula!(|x, y| T::truth(x.is_true() && y.is_true())), [&self_, &other], &out)
+}
 
-#[operator(logical_not)]
-fn aclnnLogicalNot(self_: Input, out: Output) -> Plan;
-
+/// Whether either element is not 0.
 #[operator(logical_or)]
-fn aclnnLogicalOr(self_: Input, other: Input, out: Output) -> Plan;
+fn aclnnLogicalOr(self_: Input, other: Input, out: Output) -> Plan {
+    test(formula!(|x, y| T::truth(x.is_true() || y.is_true())), [&self_, &other], &out)
+}
 
+/// Whether each element is 0.
+#[operator(logical_not)]
+fn aclnnLogicalNot(self_: Input, out: Output) -> Plan {
+    test(formula!(|x| T::truth(!x.is_true())), [&self_], &out)
+}
+
+/// `out = condition ? self : other`.
 #[operator(s_where)]
-fn aclnnSWhere(condition: Input, self_: Input, other: Input, out: Output) -> Plan;
+fn aclnnSWhere(condition: Input, self_: Input, other: Input, out: Output) -> Plan {
+    choose(promote(&[&self_, &other]), [&condition, &self_, &other], &out)
+}
+
+/// Sets the elements where `mask` is true to `value`.
+#[operator(masked_fill_scalar)]
+fn aclnnInplaceMaskedFillScalar(selfRef: InOut, mask: Input, value: Scalar) -> Plan {
+    choose(selfRef.dtype(), [&mask, &value, &selfRef], &selfRef)
+}
+
+/// Sets the elements where `mask` is true to the one element of `value`.
+#[operator(masked_fill_tensor)]
+fn aclnnInplaceMaskedFillTensor(selfRef: InOut, mask: Input, value: Input) -> Plan {
+    value.expect_sizes(&[])?;
+    choose(selfRef.dtype(), [&mask, &value, &selfRef], &selfRef)
+}

@@ -1,42 +1,191 @@
 //! Operators that only move elements.
 
+use ops::copy::copy_band;
+
 use crate::prelude::*;
 
+/// Copies a view of the input, whose shape `out` must have.
+fn copy_view(view: &Tensor, out: &Tensor) -> Plan {
+    out.expect_shape(view.shape())?;
+    copy(view, out)
+}
+
+fn concatenate(parts: &[Tensor], dim: usize, out: &Tensor) -> Plan {
+    let mut shape = out.shape().to_vec();
+    parts.iter().try_for_each(|part| part.expect_rank(shape.len()))?;
+    shape[dim] = parts.iter().map(|part| part.shape()[dim]).sum();
+    out.expect_shape(&shape)?;
+    let mut end = 0;
+    let copies = parts.iter().map(|part| {
+        shape[dim] = part.shape()[dim];
+        part.expect_shape(&shape)?;
+        end += shape[dim];
+        copy(part, &out.narrow(dim, end - shape[dim], shape[dim]))
+    });
+    copies.collect()
+}
+
+/// `size * times`, for a count that the caller gave.
+fn repeated(size: usize, times: i64) -> Result<usize> {
+    let product = usize::try_from(times).ok().and_then(|times| size.checked_mul(times));
+    product.ok_or_else(|| Error::Invalid(format!("a dimension of size {size} cannot be repeated {times} times")))
+}
+
+/// Keeps the upper or the lower triangle from `diagonal` on.
+fn triangle(tensor: &Tensor, diagonal: i64, is_upper: bool, out: &Tensor) -> Plan {
+    let columns = tensor.shape().last().copied().unwrap_or(0);
+    let edge = move |row: usize| diagonal.saturating_add(row as i64).clamp(0, columns as i64) as usize;
+    copy_band(tensor, out, move |row| if is_upper { edge(row)..columns } else { 0..edge(row + 1) })
+}
+
+/// A row-major copy of `tensor` in another shape of as many elements, and the job that makes it.
+fn reshaped(tensor: &Tensor, shape: &[usize]) -> Result<(Tensor, Job)> {
+    let result = Tensor::zeros(tensor.dtype(), shape);
+    let job = result.reshape(tensor.shape()).map(|view| copy(tensor, &view)).transpose()?;
+    Ok((result, job.unwrap_or_default()))
+}
+
+/// Joins the tensors along `dim`. Those of shape [0] are left out.
 #[operator(cat)]
-fn aclnnCat(tensors: Inputs, dim: i64, out: Output) -> Plan;
+fn aclnnCat(tensors: Inputs, dim: i64, out: Output) -> Plan {
+    ensure!(!tensors.is_empty() && out.rank() > 0, "there must be a tensor, and a dimension to join along");
+    let parts: Vec<_> = tensors.into_iter().filter_map(|tensor| present(Some(tensor))).collect();
+    if parts.is_empty() && out.is_empty() { Ok(Job::default()) } else { concatenate(&parts, out.dim(dim)?, &out) }
+}
 
-#[operator(constant_pad_nd)]
-fn aclnnConstantPadNd(self_: Input, pad: Ints, value: Scalar, out: Output) -> Plan;
-
-#[operator(flip)]
-fn aclnnFlip(self_: Input, dims: Ints, out: Output) -> Plan;
-
-#[operator(triu)]
-fn aclnnInplaceTriu(selfRef: InOut, diagonal: i64) -> Plan;
-
-#[operator(permute)]
-fn aclnnPermute(self_: Input, dims: Ints, out: Output) -> Plan;
-
-#[operator(reflection_pad1d)]
-fn aclnnReflectionPad1d(self_: Input, padding: Ints, out: Output) -> Plan;
-
-#[operator(repeat)]
-fn aclnnRepeat(self_: Input, repeats: Ints, out: Output) -> Plan;
-
-#[operator(repeat_interleave)]
-fn aclnnRepeatInterleaveIntWithDim(self_: Input, repeats: i64, dim: i64, outputSize: i64, out: Output) -> Plan;
-
-#[operator(roll)]
-fn aclnnRoll(x: Input, shifts: Ints, dims: Ints, out: Output) -> Plan;
-
-#[operator(slice)]
-fn aclnnSlice(self_: Input, dim: i64, start: i64, end: i64, step: i64, out: Output) -> Plan;
-
+/// Joins the tensors along a new dimension `dim`.
 #[operator(stack)]
-fn aclnnStack(tensors: Inputs, dim: i64, out: Output) -> Plan;
+fn aclnnStack(tensors: Inputs, dim: i64, out: Output) -> Plan {
+    ensure!(!tensors.is_empty() && out.rank() > 0, "there must be a tensor, and a dimension to join along");
+    let dim = out.dim(dim)?;
+    tensors.iter().try_for_each(|tensor| tensor.expect_rank(out.rank() - 1))?;
+    concatenate(&tensors.iter().map(|tensor| tensor.unsqueeze(dim)).collect::<Vec<_>>(), dim, &out)
+}
 
+/// Adds `value` before and after each dimension, from the last, as the pairs in `pad` say. A negative count cuts.
+#[operator(constant_pad_nd)]
+fn aclnnConstantPadNd(self_: Input, pad: Ints, value: Scalar, out: Output) -> Plan {
+    let (pairs, odd) = pad.as_chunks::<2>();
+    ensure!(odd.is_empty() && pairs.len() <= self_.rank(), "pad is {pad:?}, for a tensor of shape {:?}", self_.shape());
+    out.expect_rank(self_.rank())?;
+    let (mut kept, mut place, mut shape) = (self_.clone(), out.clone(), self_.shape().to_vec());
+    for (dim, &[before, after]) in (0..self_.rank()).rev().zip(pairs) {
+        let size = shape[dim] as i64;
+        let len = size.saturating_add(before.min(0)).saturating_add(after.min(0));
+        ensure!(len >= 0, "pad is {pad:?}, which cuts more than the {size} elements of dimension {dim}");
+        shape[dim] = size.saturating_add(before).saturating_add(after) as usize;
+        ensure!(out.shape()[dim] == shape[dim], "dimension {dim} of out must have size {}", shape[dim]);
+        kept = kept.narrow(dim, (-before).max(0) as usize, len as usize);
+        place = place.narrow(dim, before.max(0) as usize, len as usize);
+    }
+    out.expect_shape(&shape)?;
+    Ok(copy(&value, &out)?.then(copy(&kept, &place)?))
+}
+
+/// Extends the last dimension by its mirror images, as far to each side as `padding` says.
+#[operator(reflection_pad1d)]
+fn aclnnReflectionPad1d(self_: Input, padding: Ints, out: Output) -> Plan {
+    let (&[.., size], &[before, after]) = (self_.shape(), &padding[..]) else {
+        return Err(Error::Invalid(format!("padding is {padding:?}, for a tensor of shape {:?}", self_.shape())));
+    };
+    ensure!(padding.iter().all(|pad| (0..size as i64).contains(pad)), "padding is {padding:?}, for {size} elements");
+    let (last, before, after) = (self_.rank() - 1, before as usize, after as usize);
+    out.expect_rank(self_.rank())?;
+    concatenate(
+        &[self_.narrow(last, 1, before).flip(last), self_.clone(), self_.flip(last).narrow(last, 1, after)],
+        last,
+        &out,
+    )
+}
+
+/// Reverses the order along `dims`.
+#[operator(flip)]
+fn aclnnFlip(self_: Input, dims: Ints, out: Output) -> Plan {
+    let flipped = self_.dims(&dims)?.into_iter().fold(self_.at_least_1d(), |tensor, dim| tensor.flip(dim));
+    copy_view(&flipped, &out.at_least_1d())
+}
+
+/// Dimension `i` of `out` is dimension `dims[i]` of `self`.
+#[operator(permute)]
+fn aclnnPermute(self_: Input, dims: Ints, out: Output) -> Plan {
+    self_.expect_rank(dims.len())?;
+    copy_view(&self_.permute(&self_.dims(&dims)?), &out)
+}
+
+/// `self[start:end:step]` along `dim`, as in Python.
+#[operator(slice)]
+fn aclnnSlice(self_: Input, dim: i64, start: i64, end: i64, step: i64, out: Output) -> Plan {
+    ensure!(step > 0, "step is {step}, and must be positive");
+    let (dim, tensor) = (self_.dim(dim)?, self_.at_least_1d());
+    let size = tensor.shape()[dim] as i64;
+    let [start, end] = [start, end].map(|bound| (if bound < 0 { bound + size } else { bound }).clamp(0, size) as usize);
+    copy_view(&tensor.slice(dim, start, end.saturating_sub(start).div_ceil(step as usize), step as isize), &out)
+}
+
+/// Tiles `self` as often along each dimension as `repeats` says.
+#[operator(repeat)]
+fn aclnnRepeat(self_: Input, repeats: Ints, out: Output) -> Plan {
+    ensure!(repeats.len() >= self_.rank(), "repeats is {repeats:?}, for a tensor of shape {:?}", self_.shape());
+    out.expect_rank(repeats.len())?;
+    let tensor = (self_.rank()..repeats.len()).fold(self_, |tensor, _| tensor.unsqueeze(0));
+    let sizes = tensor.shape().iter().zip(&repeats).map(|(&size, &times)| repeated(size, times));
+    out.expect_shape(&sizes.collect::<Result<Vec<_>>>()?)?;
+    if out.is_empty() {
+        return Ok(Job::default());
+    }
+    let (mut source, mut tiles) = (tensor.clone(), out);
+    for (dim, &size) in tensor.shape().iter().enumerate().rev() {
+        (source, tiles) = (source.unsqueeze(dim), tiles.split(dim, repeats[dim] as usize, size));
+    }
+    copy(&source, &tiles)
+}
+
+/// Repeats each slice along `dim`, next to itself.
+#[operator(repeat_interleave)]
+fn aclnnRepeatInterleaveIntWithDim(self_: Input, repeats: i64, dim: i64, outputSize: i64, out: Output) -> Plan {
+    _ = outputSize;
+    let (dim, tensor) = (self_.dim(dim)?, self_.at_least_1d());
+    let mut shape = tensor.shape().to_vec();
+    shape[dim] = repeated(shape[dim], repeats)?;
+    out.expect_shape(&shape)?;
+    if out.is_empty() {
+        return Ok(Job::default());
+    }
+    copy(&tensor.unsqueeze(dim + 1), &out.split(dim, tensor.shape()[dim], repeats as usize))
+}
+
+/// Shifts along `dims`, and what leaves one end enters the other. With no dimensions, `x` is taken as flat.
+#[operator(roll)]
+fn aclnnRoll(x: Input, shifts: Ints, dims: Ints, out: Output) -> Plan {
+    out.expect_shape(x.shape())?;
+    ensure!(shifts.len() == dims.len().max(1), "shifts {shifts:?} and dims {dims:?} differ in length");
+    let flat = [x.count()];
+    let (mut current, mut job) = reshaped(&x, if dims.is_empty() || x.rank() == 0 { &flat } else { x.shape() })?;
+    for (index, shift) in shifts.into_iter().enumerate() {
+        let dim = current.dim(dims.get(index).copied().unwrap_or(0))?;
+        let size = current.shape()[dim];
+        let shift = shift.rem_euclid(size.max(1) as i64) as usize;
+        let parts = [current.narrow(dim, size - shift, shift), current.narrow(dim, 0, size - shift)];
+        current = Tensor::zeros(x.dtype(), current.shape());
+        job = job.then(concatenate(&parts, dim, &current)?);
+    }
+    current.reshape(x.shape()).map_or_else(|| Ok(Job::default()), |rolled| Ok(job.then(copy(&rolled, &out)?)))
+}
+
+/// Zeroes what is above `diagonal`.
 #[operator(tril)]
-fn aclnnTril(self_: Input, diagonal: i64, out: Output) -> Plan;
+fn aclnnTril(self_: Input, diagonal: i64, out: Output) -> Plan {
+    triangle(&self_, diagonal, false, &out)
+}
 
+/// Zeroes what is below `diagonal`.
 #[operator(triu)]
-fn aclnnTriu(self_: Input, diagonal: i64, out: Output) -> Plan;
+fn aclnnTriu(self_: Input, diagonal: i64, out: Output) -> Plan {
+    triangle(&self_, diagonal, true, &out)
+}
+
+/// Zeroes what is below `diagonal`, in place.
+#[operator(triu)]
+fn aclnnInplaceTriu(selfRef: InOut, diagonal: i64) -> Plan {
+    triangle(&selfRef, diagonal, true, &selfRef)
+}
