@@ -2449,7 +2449,7 @@ aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t timeout);
 aclError aclrtStreamQuery(aclrtStream stream, enum aclrtStreamStatus *status);
 
 /**
- * Drops the stream's pending tasks. A stand-in that is running goes on to its end.
+ * Drops the stream's pending tasks. A kernel that is running stops after its current block.
  */
 aclError aclrtStreamAbort(aclrtStream stream);
 

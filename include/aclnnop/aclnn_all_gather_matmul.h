@@ -10,7 +10,7 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * `gatherOut @ x2`, where `gatherOut` is the rows of every rank's `x1`. It may be null or empty.
  */
 aclnnStatus aclnnAllGatherMatmulGetWorkspaceSize(const aclTensor *x1,
                                                  const aclTensor *x2,
@@ -26,7 +26,6 @@ aclnnStatus aclnnAllGatherMatmulGetWorkspaceSize(const aclTensor *x1,
 
 /**
  * Queues what `aclnnAllGatherMatmulGetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnAllGatherMatmul(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 

@@ -10,7 +10,7 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * One step of AdamW. `step` holds the number of steps before this one.
  */
 aclnnStatus aclnnApplyAdamWV2GetWorkspaceSize(aclTensor *varRef,
                                               aclTensor *mRef,
@@ -30,7 +30,6 @@ aclnnStatus aclnnApplyAdamWV2GetWorkspaceSize(aclTensor *varRef,
 
 /**
  * Queues what `aclnnApplyAdamWV2GetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnApplyAdamWV2(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 

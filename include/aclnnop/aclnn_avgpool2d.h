@@ -10,7 +10,7 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * The mean of each window. A `divisorOverride` of 0 is none.
  */
 aclnnStatus aclnnAvgPool2dGetWorkspaceSize(const aclTensor *self,
                                            const aclIntArray *kernelSize,
@@ -26,7 +26,6 @@ aclnnStatus aclnnAvgPool2dGetWorkspaceSize(const aclTensor *self,
 
 /**
  * Queues what `aclnnAvgPool2dGetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnAvgPool2d(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 

@@ -10,7 +10,7 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * A convolution in one to three dimensions, with channels first.
  */
 aclnnStatus aclnnConvolutionGetWorkspaceSize(const aclTensor *input,
                                              const aclTensor *weight,
@@ -28,7 +28,6 @@ aclnnStatus aclnnConvolutionGetWorkspaceSize(const aclTensor *input,
 
 /**
  * Queues what `aclnnConvolutionGetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnConvolution(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 

@@ -10,7 +10,7 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * The gradients of `aclnnConvolution` that `outputMask` asks for.
  */
 aclnnStatus aclnnConvolutionBackwardGetWorkspaceSize(const aclTensor *gradOutput,
                                                      const aclTensor *input,
@@ -32,7 +32,6 @@ aclnnStatus aclnnConvolutionBackwardGetWorkspaceSize(const aclTensor *gradOutput
 
 /**
  * Queues what `aclnnConvolutionBackwardGetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnConvolutionBackward(void *workspace,
                                      uint64_t workspaceSize,

@@ -10,7 +10,7 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * `self / (1 - prob)` where `mask` has a 1 bit, and 0 elsewhere. It is its own gradient.
  */
 aclnnStatus aclnnDropoutDoMaskGetWorkspaceSize(const aclTensor *self,
                                                const aclTensor *mask,
@@ -21,7 +21,6 @@ aclnnStatus aclnnDropoutDoMaskGetWorkspaceSize(const aclTensor *self,
 
 /**
  * Queues what `aclnnDropoutDoMaskGetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnDropoutDoMask(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 

@@ -10,7 +10,7 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * Drops each element with probability `p`, scales the rest, and writes the bit mask.
  */
 aclnnStatus aclnnDropoutV3GetWorkspaceSize(const aclTensor *input,
                                            const aclTensor *optionalNoiseShape,
@@ -24,7 +24,6 @@ aclnnStatus aclnnDropoutV3GetWorkspaceSize(const aclTensor *input,
 
 /**
  * Queues what `aclnnDropoutV3GetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnDropoutV3(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 

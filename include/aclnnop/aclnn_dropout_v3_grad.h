@@ -10,7 +10,7 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * `gradY * scale` where `mask` has a 1 bit, and 0 elsewhere.
  */
 aclnnStatus aclnnDropoutV3GradGetWorkspaceSize(const aclTensor *gradY,
                                                const aclTensor *mask,
@@ -21,7 +21,6 @@ aclnnStatus aclnnDropoutV3GradGetWorkspaceSize(const aclTensor *gradY,
 
 /**
  * Queues what `aclnnDropoutV3GradGetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnDropoutV3Grad(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 

@@ -10,7 +10,7 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * The rows of `weight` that `indices` names.
  */
 aclnnStatus aclnnEmbeddingGetWorkspaceSize(const aclTensor *weight,
                                            const aclTensor *indices,
@@ -20,7 +20,6 @@ aclnnStatus aclnnEmbeddingGetWorkspaceSize(const aclTensor *weight,
 
 /**
  * Queues what `aclnnEmbeddingGetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnEmbedding(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 

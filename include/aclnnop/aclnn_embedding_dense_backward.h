@@ -10,7 +10,7 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * The gradient of `aclnnEmbedding`'s weight. A `paddingIdx` of -1 is none.
  */
 aclnnStatus aclnnEmbeddingDenseBackwardGetWorkspaceSize(const aclTensor *grad,
                                                         const aclTensor *indices,
@@ -23,7 +23,6 @@ aclnnStatus aclnnEmbeddingDenseBackwardGetWorkspaceSize(const aclTensor *grad,
 
 /**
  * Queues what `aclnnEmbeddingDenseBackwardGetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnEmbeddingDenseBackward(void *workspace,
                                         uint64_t workspaceSize,

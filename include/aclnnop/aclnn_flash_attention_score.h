@@ -10,7 +10,8 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * `dropout(softmax(mask(scaleValue * (query @ key^T + realShift)))) @ value`. In the mask, true hides.
+ * The layouts BNSD, BSND, BSH and SBH and the sparse modes 0 to 4 are simulated.
  */
 aclnnStatus aclnnFlashAttentionScoreGetWorkspaceSize(const aclTensor *query,
                                                      const aclTensor *key,
@@ -37,7 +38,6 @@ aclnnStatus aclnnFlashAttentionScoreGetWorkspaceSize(const aclTensor *query,
 
 /**
  * Queues what `aclnnFlashAttentionScoreGetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnFlashAttentionScore(void *workspace,
                                      uint64_t workspaceSize,
@@ -45,7 +45,7 @@ aclnnStatus aclnnFlashAttentionScore(void *workspace,
                                      aclrtStream stream);
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * As `aclnnFlashAttentionScore`. Without a mask, dropout draws from `seed` and `offset`.
  */
 aclnnStatus aclnnFlashAttentionScoreV4GetWorkspaceSize(const aclTensor *query,
                                                        const aclTensor *key,
@@ -87,7 +87,6 @@ aclnnStatus aclnnFlashAttentionScoreV4GetWorkspaceSize(const aclTensor *query,
 
 /**
  * Queues what `aclnnFlashAttentionScoreV4GetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnFlashAttentionScoreV4(void *workspace,
                                        uint64_t workspaceSize,

@@ -10,7 +10,7 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * The gradients of `aclnnFlashAttentionScore`.
  */
 aclnnStatus aclnnFlashAttentionScoreGradGetWorkspaceSize(const aclTensor *query,
                                                          const aclTensor *keyIn,
@@ -42,7 +42,6 @@ aclnnStatus aclnnFlashAttentionScoreGradGetWorkspaceSize(const aclTensor *query,
 
 /**
  * Queues what `aclnnFlashAttentionScoreGradGetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnFlashAttentionScoreGrad(void *workspace,
                                          uint64_t workspaceSize,
@@ -50,7 +49,7 @@ aclnnStatus aclnnFlashAttentionScoreGrad(void *workspace,
                                          aclrtStream stream);
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * The gradients of `aclnnFlashAttentionScoreV4`.
  */
 aclnnStatus aclnnFlashAttentionScoreGradV4GetWorkspaceSize(const aclTensor *query,
                                                            const aclTensor *keyIn,
@@ -102,7 +101,6 @@ aclnnStatus aclnnFlashAttentionScoreGradV4GetWorkspaceSize(const aclTensor *quer
 
 /**
  * Queues what `aclnnFlashAttentionScoreGradV4GetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnFlashAttentionScoreGradV4(void *workspace,
                                            uint64_t workspaceSize,

@@ -10,7 +10,7 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * `x1 + alpha * x2` for each tensor of the lists.
  */
 aclnnStatus aclnnForeachAddListV2GetWorkspaceSize(const aclTensorList *x1,
                                                   const aclTensorList *x2,
@@ -21,7 +21,6 @@ aclnnStatus aclnnForeachAddListV2GetWorkspaceSize(const aclTensorList *x1,
 
 /**
  * Queues what `aclnnForeachAddListV2GetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnForeachAddListV2(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 

@@ -10,7 +10,7 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * `x + scalar` for each tensor of the lists.
  */
 aclnnStatus aclnnForeachAddScalarV2GetWorkspaceSize(const aclTensorList *x,
                                                     const aclScalar *scalar,
@@ -20,7 +20,6 @@ aclnnStatus aclnnForeachAddScalarV2GetWorkspaceSize(const aclTensorList *x,
 
 /**
  * Queues what `aclnnForeachAddScalarV2GetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnForeachAddScalarV2(void *workspace,
                                     uint64_t workspaceSize,

@@ -10,7 +10,7 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * `x1 + scalar * x2 * x3` for each tensor of the lists.
  */
 aclnnStatus aclnnForeachAddcmulScalarV2GetWorkspaceSize(const aclTensorList *x1,
                                                         const aclTensorList *x2,
@@ -22,7 +22,6 @@ aclnnStatus aclnnForeachAddcmulScalarV2GetWorkspaceSize(const aclTensorList *x1,
 
 /**
  * Queues what `aclnnForeachAddcmulScalarV2GetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnForeachAddcmulScalarV2(void *workspace,
                                         uint64_t workspaceSize,

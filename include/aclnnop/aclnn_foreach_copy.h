@@ -10,7 +10,7 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * Copies each tensor of the list.
  */
 aclnnStatus aclnnForeachCopyGetWorkspaceSize(const aclTensorList *x,
                                              aclTensorList *out,
@@ -19,7 +19,6 @@ aclnnStatus aclnnForeachCopyGetWorkspaceSize(const aclTensorList *x,
 
 /**
  * Queues what `aclnnForeachCopyGetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnForeachCopy(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 

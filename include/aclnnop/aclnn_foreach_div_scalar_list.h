@@ -10,7 +10,7 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * `x / scalar` for each tensor of the lists.
  */
 aclnnStatus aclnnForeachDivScalarListGetWorkspaceSize(const aclTensorList *x,
                                                       const aclScalarList *scalars,
@@ -20,7 +20,6 @@ aclnnStatus aclnnForeachDivScalarListGetWorkspaceSize(const aclTensorList *x,
 
 /**
  * Queues what `aclnnForeachDivScalarListGetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnForeachDivScalarList(void *workspace,
                                       uint64_t workspaceSize,

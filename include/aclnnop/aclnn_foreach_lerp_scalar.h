@@ -10,7 +10,7 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * `x1 + weight * (x2 - x1)` for each tensor of the lists.
  */
 aclnnStatus aclnnForeachLerpScalarGetWorkspaceSize(const aclTensorList *x1,
                                                    const aclTensorList *x2,
@@ -21,7 +21,6 @@ aclnnStatus aclnnForeachLerpScalarGetWorkspaceSize(const aclTensorList *x1,
 
 /**
  * Queues what `aclnnForeachLerpScalarGetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnForeachLerpScalar(void *workspace,
                                    uint64_t workspaceSize,

@@ -10,7 +10,7 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * `x1 * x2` for each tensor of the lists.
  */
 aclnnStatus aclnnForeachMulListGetWorkspaceSize(const aclTensorList *x1,
                                                 const aclTensorList *x2,
@@ -20,7 +20,6 @@ aclnnStatus aclnnForeachMulListGetWorkspaceSize(const aclTensorList *x1,
 
 /**
  * Queues what `aclnnForeachMulListGetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnForeachMulList(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 

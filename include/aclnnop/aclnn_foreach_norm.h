@@ -10,7 +10,7 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * The norm of order `scalar` of each tensor of the list.
  */
 aclnnStatus aclnnForeachNormGetWorkspaceSize(const aclTensorList *x,
                                              const aclScalar *scalar,
@@ -20,7 +20,6 @@ aclnnStatus aclnnForeachNormGetWorkspaceSize(const aclTensorList *x,
 
 /**
  * Queues what `aclnnForeachNormGetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnForeachNorm(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 

@@ -10,7 +10,7 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * The square root for each tensor of the lists.
  */
 aclnnStatus aclnnForeachSqrtGetWorkspaceSize(const aclTensorList *x,
                                              aclTensorList *out,
@@ -19,7 +19,6 @@ aclnnStatus aclnnForeachSqrtGetWorkspaceSize(const aclTensorList *x,
 
 /**
  * Queues what `aclnnForeachSqrtGetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnForeachSqrt(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 

@@ -10,7 +10,7 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * Fills each tensor of the list with zeros.
  */
 aclnnStatus aclnnForeachZeroInplaceGetWorkspaceSize(const aclTensorList *x,
                                                     uint64_t *workspaceSize,
@@ -18,7 +18,6 @@ aclnnStatus aclnnForeachZeroInplaceGetWorkspaceSize(const aclTensorList *x,
 
 /**
  * Queues what `aclnnForeachZeroInplaceGetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnForeachZeroInplace(void *workspace,
                                     uint64_t workspaceSize,

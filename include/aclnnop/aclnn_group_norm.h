@@ -10,7 +10,7 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * Normalizes each group of channels of each sample.
  */
 aclnnStatus aclnnGroupNormGetWorkspaceSize(const aclTensor *self,
                                            const aclTensor *gamma,
@@ -28,7 +28,6 @@ aclnnStatus aclnnGroupNormGetWorkspaceSize(const aclTensor *self,
 
 /**
  * Queues what `aclnnGroupNormGetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnGroupNorm(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 

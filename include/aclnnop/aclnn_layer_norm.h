@@ -10,7 +10,7 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * Normalizes over the last dimensions. `rstdOutOptional` gets `1 / sqrt(variance + eps)`.
  */
 aclnnStatus aclnnLayerNormGetWorkspaceSize(const aclTensor *input,
                                            const aclIntArray *normalizedShape,
@@ -25,7 +25,6 @@ aclnnStatus aclnnLayerNormGetWorkspaceSize(const aclTensor *input,
 
 /**
  * Queues what `aclnnLayerNormGetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnLayerNorm(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 

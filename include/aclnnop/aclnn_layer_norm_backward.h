@@ -10,7 +10,7 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * The gradients of `aclnnLayerNorm` that `outputMask` asks for.
  */
 aclnnStatus aclnnLayerNormBackwardGetWorkspaceSize(const aclTensor *gradOut,
                                                    const aclTensor *input,
@@ -28,7 +28,6 @@ aclnnStatus aclnnLayerNormBackwardGetWorkspaceSize(const aclTensor *gradOut,
 
 /**
  * Queues what `aclnnLayerNormBackwardGetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnLayerNormBackward(void *workspace,
                                    uint64_t workspaceSize,

@@ -10,7 +10,7 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * The logarithm of the softmax along `dim`.
  */
 aclnnStatus aclnnLogSoftmaxGetWorkspaceSize(const aclTensor *self,
                                             int64_t dim,
@@ -20,7 +20,6 @@ aclnnStatus aclnnLogSoftmaxGetWorkspaceSize(const aclTensor *self,
 
 /**
  * Queues what `aclnnLogSoftmaxGetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnLogSoftmax(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 

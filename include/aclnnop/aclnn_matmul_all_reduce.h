@@ -10,7 +10,7 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * The sum of every rank's `x1 @ x2 + bias`.
  */
 aclnnStatus aclnnMatmulAllReduceGetWorkspaceSize(const aclTensor *x1,
                                                  const aclTensor *x2,
@@ -25,7 +25,6 @@ aclnnStatus aclnnMatmulAllReduceGetWorkspaceSize(const aclTensor *x1,
 
 /**
  * Queues what `aclnnMatmulAllReduceGetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnMatmulAllReduce(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 

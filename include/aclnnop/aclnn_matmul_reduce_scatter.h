@@ -10,7 +10,7 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * Gives rank r the r-th block of rows of the sum of every rank's `x1 @ x2`.
  */
 aclnnStatus aclnnMatmulReduceScatterGetWorkspaceSize(const aclTensor *x1,
                                                      const aclTensor *x2,
@@ -25,7 +25,6 @@ aclnnStatus aclnnMatmulReduceScatterGetWorkspaceSize(const aclTensor *x1,
 
 /**
  * Queues what `aclnnMatmulReduceScatterGetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnMatmulReduceScatter(void *workspace,
                                      uint64_t workspaceSize,

@@ -10,7 +10,8 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * The squared differences.
+ * `reduction` is 0 (none), 1 (mean) or 2 (sum).
  */
 aclnnStatus aclnnMseLossGetWorkspaceSize(const aclTensor *self,
                                          const aclTensor *target,
@@ -21,7 +22,6 @@ aclnnStatus aclnnMseLossGetWorkspaceSize(const aclTensor *self,
 
 /**
  * Queues what `aclnnMseLossGetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnMseLoss(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 

@@ -10,7 +10,7 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * Draws positions from each row of weights.
  */
 aclnnStatus aclnnMultinomialGetWorkspaceSize(const aclTensor *self,
                                              int64_t numsamples,
@@ -23,7 +23,6 @@ aclnnStatus aclnnMultinomialGetWorkspaceSize(const aclTensor *self,
 
 /**
  * Queues what `aclnnMultinomialGetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnMultinomial(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 

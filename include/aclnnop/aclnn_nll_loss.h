@@ -10,7 +10,8 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * The weighted negative log likelihood of each target class, and the sum of the weights.
+ * `reduction` is 0 (none), 1 (mean) or 2 (sum).
  */
 aclnnStatus aclnnNLLLossGetWorkspaceSize(const aclTensor *self,
                                          const aclTensor *target,
@@ -24,7 +25,6 @@ aclnnStatus aclnnNLLLossGetWorkspaceSize(const aclTensor *self,
 
 /**
  * Queues what `aclnnNLLLossGetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnNLLLoss(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 

@@ -10,7 +10,7 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * Fills from a normal distribution.
  */
 aclnnStatus aclnnInplaceNormalGetWorkspaceSize(const aclTensor *selfRef,
                                                float mean,
@@ -22,7 +22,6 @@ aclnnStatus aclnnInplaceNormalGetWorkspaceSize(const aclTensor *selfRef,
 
 /**
  * Queues what `aclnnInplaceNormalGetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnInplaceNormal(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 

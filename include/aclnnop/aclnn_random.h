@@ -10,7 +10,7 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * Fills with integers from `from` to `to - 1`.
  */
 aclnnStatus aclnnInplaceRandomGetWorkspaceSize(const aclTensor *selfRef,
                                                int64_t from,
@@ -22,7 +22,6 @@ aclnnStatus aclnnInplaceRandomGetWorkspaceSize(const aclTensor *selfRef,
 
 /**
  * Queues what `aclnnInplaceRandomGetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnInplaceRandom(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 

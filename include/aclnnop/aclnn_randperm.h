@@ -10,7 +10,7 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * The numbers from 0 to `n - 1`, shuffled.
  */
 aclnnStatus aclnnRandpermGetWorkspaceSize(int64_t n,
                                           int64_t seed,
@@ -21,7 +21,6 @@ aclnnStatus aclnnRandpermGetWorkspaceSize(int64_t n,
 
 /**
  * Queues what `aclnnRandpermGetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnRandperm(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 

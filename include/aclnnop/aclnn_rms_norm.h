@@ -10,7 +10,7 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * `x * rstd * gamma`, where `rstd` is `1 / sqrt(mean(x^2) + epsilon)` over `gamma`'s dimensions.
  */
 aclnnStatus aclnnRmsNormGetWorkspaceSize(const aclTensor *x,
                                          const aclTensor *gamma,
@@ -22,7 +22,6 @@ aclnnStatus aclnnRmsNormGetWorkspaceSize(const aclTensor *x,
 
 /**
  * Queues what `aclnnRmsNormGetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnRmsNorm(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 

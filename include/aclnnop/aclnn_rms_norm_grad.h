@@ -10,7 +10,7 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * The gradients of `aclnnRmsNorm`.
  */
 aclnnStatus aclnnRmsNormGradGetWorkspaceSize(const aclTensor *dy,
                                              const aclTensor *x,
@@ -23,7 +23,6 @@ aclnnStatus aclnnRmsNormGradGetWorkspaceSize(const aclTensor *dy,
 
 /**
  * Queues what `aclnnRmsNormGradGetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnRmsNormGrad(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 

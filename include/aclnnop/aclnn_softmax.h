@@ -10,7 +10,7 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * Exponentials that sum to 1 along `dim`.
  */
 aclnnStatus aclnnSoftmaxGetWorkspaceSize(const aclTensor *self,
                                          int64_t dim,
@@ -20,7 +20,6 @@ aclnnStatus aclnnSoftmaxGetWorkspaceSize(const aclTensor *self,
 
 /**
  * Queues what `aclnnSoftmaxGetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnSoftmax(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 

@@ -10,7 +10,7 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * `gradOutput`, with 0 where `self` is at most `threshold`.
  */
 aclnnStatus aclnnThresholdBackwardGetWorkspaceSize(const aclTensor *gradOutput,
                                                    const aclTensor *self,
@@ -21,7 +21,6 @@ aclnnStatus aclnnThresholdBackwardGetWorkspaceSize(const aclTensor *gradOutput,
 
 /**
  * Queues what `aclnnThresholdBackwardGetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnThresholdBackward(void *workspace,
                                    uint64_t workspaceSize,

@@ -10,7 +10,7 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * Fills with numbers from `from` to just below `to`.
  */
 aclnnStatus aclnnInplaceUniformGetWorkspaceSize(const aclTensor *selfRef,
                                                 double from,
@@ -22,7 +22,6 @@ aclnnStatus aclnnInplaceUniformGetWorkspaceSize(const aclTensor *selfRef,
 
 /**
  * Queues what `aclnnInplaceUniformGetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnInplaceUniform(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 

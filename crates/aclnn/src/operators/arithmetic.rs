@@ -2,10 +2,15 @@
 
 use crate::prelude::*;
 
-const ADD: Formula<3> = formula!(|x, y, alpha| x.plus(alpha.times(y)));
+pub(super) const ADD: Formula<3> = formula!(|x, y, alpha| x.plus(alpha.times(y)));
 const SUBTRACT: Formula<3> = formula!(|x, y, alpha| x.minus(alpha.times(y)));
-const MULTIPLY: Formula<2> = formula!(|x, y| x.times(y));
-const DIVIDE: Formula<2> = formula!(float | x, y | x / y);
+pub(super) const MULTIPLY: Formula<2> = formula!(|x, y| x.times(y));
+pub(super) const DIVIDE: Formula<2> = formula!(float | x, y | x / y);
+pub(super) const ADD_PRODUCT: Formula<4> = formula!(|x, a, b, value| x.plus(value.times(a).times(b)));
+pub(super) const ADD_QUOTIENT: Formula<4> = formula!(float | x, a, b, value | x + value * a / b);
+/// From the nearer end, so that a weight of 1 gives `end` exactly.
+pub(super) const LERP: Formula<3> =
+    formula!(float | x, end, w | if w.abs() < 0.5 { x + w * (end - x) } else { end - (end - x) * (1.0 - w) });
 const LARGER: Formula<2> = formula!(|x, y| x.larger(y));
 const SMALLER: Formula<2> = formula!(|x, y| x.smaller(y));
 const POWER: Formula<2> = formula!(float |x, y| x.powf(y), integer whole_power(x, y));
@@ -162,23 +167,19 @@ fn aclnnRemainderTensorScalar(self_: Input, other: Scalar, out: Output) -> Plan 
 /// `selfRef += value * tensor1 * tensor2`.
 #[operator(addcmul)]
 fn aclnnInplaceAddcmul(selfRef: ConstInOut, tensor1: Input, tensor2: Input, value: Scalar) -> Plan {
-    let formula = formula!(|x, a, b, value| x.plus(value.times(a).times(b)));
-    map_as(promote(&[&selfRef, &tensor1, &tensor2]), formula, [&selfRef, &tensor1, &tensor2, &value], &selfRef)
+    map_as(promote(&[&selfRef, &tensor1, &tensor2]), ADD_PRODUCT, [&selfRef, &tensor1, &tensor2, &value], &selfRef)
 }
 
 /// `selfRef += value * tensor1 / tensor2`.
 #[operator(addcdiv)]
 fn aclnnInplaceAddcdiv(selfRef: ConstInOut, tensor1: Input, tensor2: Input, value: Scalar) -> Plan {
-    map(formula!(float | x, a, b, value | x + value * a / b), [&selfRef, &tensor1, &tensor2, &value], &selfRef)
+    map(ADD_QUOTIENT, [&selfRef, &tensor1, &tensor2, &value], &selfRef)
 }
 
 /// `selfRef += weight * (end - selfRef)`.
 #[operator(lerp_scalar)]
 fn aclnnInplaceLerps(selfRef: InOut, end: Input, weight: Scalar) -> Plan {
-    // From the nearer end, so that a weight of 1 gives `end` exactly.
-    let formula =
-        formula!(float | x, end, w | if w.abs() < 0.5 { x + w * (end - x) } else { end - (end - x) * (1.0 - w) });
-    map(formula, [&selfRef, &end, &weight], &selfRef)
+    map(LERP, [&selfRef, &end, &weight], &selfRef)
 }
 
 /// `self` to the power of `exponent`.

@@ -2,6 +2,8 @@
 
 use ops::nn::optimizer::AdamW;
 
+use super::arithmetic::{ADD, ADD_PRODUCT, ADD_QUOTIENT, DIVIDE, LERP, MULTIPLY};
+use super::reduce::norm;
 use crate::prelude::*;
 
 /// Plans for the tensors at each position of the lists, which `plan` also gets.
@@ -43,7 +45,7 @@ fn aclnnApplyAdamWV2(
 /// `x1 + alpha * x2` for each tensor of the lists.
 #[operator(foreach_add_list_v2)]
 fn aclnnForeachAddListV2(x1: Inputs, x2: Inputs, alpha: Scalar, out: Outputs) -> Plan {
-    each([&x1, &x2], &out, |[x, y], out, _| map(formula!(|x, y, alpha| x.plus(y.times(alpha))), [x, y, &alpha], out))
+    each([&x1, &x2], &out, |[x, y], out, _| map(ADD, [x, y, &alpha], out))
 }
 
 /// `x + scalar` for each tensor of the lists.
@@ -58,20 +60,14 @@ fn aclnnForeachAddcdivScalarList(x1: Inputs, x2: Inputs, x3: Inputs, scalars: In
     scalars.expect_shape(&[out.len()])?;
     each([&x1, &x2, &x3], &out, |[x, y, z], out, index| {
         let scalar = scalars.select(0, index);
-        map_as(
-            x.dtype().promote(scalar.dtype()),
-            formula!(float | x, y, z, scalar | x + scalar * y / z),
-            [x, y, z, &scalar],
-            out,
-        )
+        map(ADD_QUOTIENT, [x, y, z, &scalar], out)
     })
 }
 
 /// `x1 + scalar * x2 * x3` for each tensor of the lists.
 #[operator(foreach_addcmul_scalar_v2)]
 fn aclnnForeachAddcmulScalarV2(x1: Inputs, x2: Inputs, x3: Inputs, scalar: Scalar, out: Outputs) -> Plan {
-    let sum = formula!(|x, y, z, scalar| x.plus(scalar.times(y).times(z)));
-    each([&x1, &x2, &x3], &out, |[x, y, z], out, _| map(sum, [x, y, z, &scalar], out))
+    each([&x1, &x2, &x3], &out, |[x, y, z], out, _| map(ADD_PRODUCT, [x, y, z, &scalar], out))
 }
 
 /// Copies each tensor of the list.
@@ -84,30 +80,32 @@ fn aclnnForeachCopy(x: Inputs, out: Outputs) -> Plan {
 #[operator(foreach_div_scalar_list)]
 fn aclnnForeachDivScalarList(x: Inputs, scalars: Scalars, out: ConstOutputs) -> Plan {
     ensure!(scalars.len() == x.len(), "there are {} scalars for {} tensors", scalars.len(), x.len());
-    each([&x], &out, |[x], out, index| map(formula!(float | x, y | x / y), [x, &scalars[index]], out))
+    each([&x], &out, |[x], out, index| map(DIVIDE, [x, &scalars[index]], out))
 }
 
 /// `x1 + weight * (x2 - x1)` for each tensor of the lists.
 #[operator(foreach_lerp_scalar)]
 fn aclnnForeachLerpScalar(x1: Inputs, x2: Inputs, weight: Scalar, out: Outputs) -> Plan {
-    let between = formula!(float | x, y, t | if t < 0.5 { x + t * (y - x) } else { y - (1.0 - t) * (y - x) });
-    each([&x1, &x2], &out, |[x, y], out, _| map(between, [x, y, &weight], out))
+    each([&x1, &x2], &out, |[x, y], out, _| map(LERP, [x, y, &weight], out))
 }
 
 /// `x1 * x2` for each tensor of the lists.
 #[operator(foreach_mul_list)]
 fn aclnnForeachMulList(x1: Inputs, x2: Inputs, out: Outputs) -> Plan {
-    each([&x1, &x2], &out, |[x, y], out, _| map(formula!(|x, y| x.times(y)), [x, y], out))
+    each([&x1, &x2], &out, |[x, y], out, _| map(MULTIPLY, [x, y], out))
 }
 
 /// `x * scalar` for each tensor of the lists.
 #[operator(foreach_mul_scalar_v2)]
 fn aclnnForeachMulScalarV2(x: Inputs, scalar: Scalar, out: Outputs) -> Plan {
-    each([&x], &out, |[x], out, _| map(formula!(|x, y| x.times(y)), [x, &scalar], out))
+    each([&x], &out, |[x], out, _| map(MULTIPLY, [x, &scalar], out))
 }
 
+/// The norm of order `scalar` of each tensor of the list.
 #[operator(foreach_norm)]
-fn aclnnForeachNorm(x: Inputs, scalar: Scalar, out: ConstOutputs) -> Plan;
+fn aclnnForeachNorm(x: Inputs, scalar: Scalar, out: ConstOutputs) -> Plan {
+    each([&x], &out, |[x], out, _| norm(x, scalar.get(), None, out))
+}
 
 /// The square root for each tensor of the lists.
 #[operator(foreach_sqrt)]

@@ -81,7 +81,7 @@ fn norm_of<T: Real>(row: &[T], order: f64) -> T {
     }
 }
 
-fn norm(tensor: &Tensor, order: f64, dims: Option<Ints>, out: &Tensor) -> Plan {
+pub(super) fn norm(tensor: &Tensor, order: f64, dims: Option<Ints>, out: &Tensor) -> Plan {
     tensor.expect_float()?;
     out.expect_float()?;
     let reduction = Reduction::new(tensor, &dims.unwrap_or_default())?;
