@@ -30,7 +30,7 @@ expect_all() {
 
 # Values, types, layouts and prototypes, each seen through its own header alone.
 check_declarations() {
-    with_tables declarations.awk
+    with_tables declarations.awk "$here/aclnn-functions.tsv"
     as_c -fsyntax-only ./*.c
     as_cxx -fsyntax-only ./*.c
 }

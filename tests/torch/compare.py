@@ -18,6 +18,11 @@ def operators(*names):
     return pytest.mark.operators(*names)
 
 
+def case(operator, function):
+    """A parameter that is a function, and reaches that operator."""
+    return pytest.param(function, marks=operators(operator), id=operator)
+
+
 def types(dtypes):
     return pytest.mark.parametrize("dtype", dtypes, ids=lambda dtype: str(dtype).removeprefix("torch."))
 

@@ -1,0 +1,17 @@
+# The aclnn API from C. tests/torch compares the operators with PyTorch.
+test_program(aclnn_simulated SOURCES descriptors.c protocol.c values.c LIBRARIES acl_fixture ascendcl nnopbase opapi)
+foreach(schedule lazy eager)
+  run_test(aclnn.${schedule} COMMAND aclnn_simulated SCHEDULE ${schedule})
+endforeach()
+
+test_program(aclnn_findings SOURCES findings.c LIBRARIES acl_fixture ascendcl opapi npushim)
+run_test(aclnn.findings FINDINGS COMMAND aclnn_findings ENVIRONMENT NPUSHIM_CHECK=all)
+
+foreach(library nnopbase opapi)
+  add_library(aclnn_stand_in_${library} SHARED stand_in_${library}.c)
+  set_target_properties(aclnn_stand_in_${library} PROPERTIES OUTPUT_NAME ${library} LIBRARY_OUTPUT_DIRECTORY vendor/lib64)
+endforeach()
+test_program(aclnn_vendor SOURCES vendor.c LIBRARIES nnopbase opapi)
+add_dependencies(aclnn_vendor aclnn_stand_in_nnopbase aclnn_stand_in_opapi)
+run_test(aclnn.vendor COMMAND aclnn_vendor
+         ENVIRONMENT NPUSHIM_BACKEND=vendor "NPUSHIM_VENDOR_PATH=${CMAKE_CURRENT_BINARY_DIR}/vendor")
