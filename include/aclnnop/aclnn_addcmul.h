@@ -24,6 +24,22 @@ aclnnStatus aclnnInplaceAddcmulGetWorkspaceSize(const aclTensor *selfRef,
  */
 aclnnStatus aclnnInplaceAddcmul(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * `out = self + value * tensor1 * tensor2`.
+ */
+aclnnStatus aclnnAddcmulGetWorkspaceSize(const aclTensor *self,
+                                         const aclTensor *tensor1,
+                                         const aclTensor *tensor2,
+                                         const aclScalar *value,
+                                         aclTensor *out,
+                                         uint64_t *workspaceSize,
+                                         aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnAddcmulGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnAddcmul(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

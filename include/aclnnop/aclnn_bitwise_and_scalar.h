@@ -23,6 +23,22 @@ aclnnStatus aclnnBitwiseAndScalarGetWorkspaceSize(const aclTensor *self,
  */
 aclnnStatus aclnnBitwiseAndScalar(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * `selfRef &= other`.
+ */
+aclnnStatus aclnnInplaceBitwiseAndScalarGetWorkspaceSize(const aclTensor *selfRef,
+                                                         const aclScalar *other,
+                                                         uint64_t *workspaceSize,
+                                                         aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnInplaceBitwiseAndScalarGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnInplaceBitwiseAndScalar(void *workspace,
+                                         uint64_t workspaceSize,
+                                         aclOpExecutor *executor,
+                                         aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

@@ -23,6 +23,22 @@ aclnnStatus aclnnBitwiseAndTensorGetWorkspaceSize(const aclTensor *self,
  */
 aclnnStatus aclnnBitwiseAndTensor(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * `selfRef &= other`.
+ */
+aclnnStatus aclnnInplaceBitwiseAndTensorGetWorkspaceSize(const aclTensor *selfRef,
+                                                         const aclTensor *other,
+                                                         uint64_t *workspaceSize,
+                                                         aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnInplaceBitwiseAndTensorGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnInplaceBitwiseAndTensor(void *workspace,
+                                         uint64_t workspaceSize,
+                                         aclOpExecutor *executor,
+                                         aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

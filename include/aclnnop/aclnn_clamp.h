@@ -41,6 +41,20 @@ aclnnStatus aclnnClampMin(void *workspace, uint64_t workspaceSize, aclOpExecutor
 /**
  * Lowers what is above `clipValueMax` to it.
  */
+aclnnStatus aclnnClampMaxGetWorkspaceSize(const aclTensor *self,
+                                          const aclScalar *clipValueMax,
+                                          aclTensor *out,
+                                          uint64_t *workspaceSize,
+                                          aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnClampMaxGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnClampMax(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
+/**
+ * Lowers what is above `clipValueMax` to it.
+ */
 aclnnStatus aclnnInplaceClampMaxGetWorkspaceSize(const aclTensor *selfRef,
                                                  const aclScalar *clipValueMax,
                                                  uint64_t *workspaceSize,

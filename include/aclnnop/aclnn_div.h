@@ -63,6 +63,36 @@ aclnnStatus aclnnInplaceDivsGetWorkspaceSize(aclTensor *selfRef,
  */
 aclnnStatus aclnnInplaceDivs(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * `self / other`: exact if `mode` is 0, rounded toward zero if 1, and down if 2.
+ */
+aclnnStatus aclnnDivModGetWorkspaceSize(const aclTensor *self,
+                                        const aclTensor *other,
+                                        int mode,
+                                        aclTensor *out,
+                                        uint64_t *workspaceSize,
+                                        aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnDivModGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnDivMod(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
+/**
+ * `self / other`: exact if `mode` is 0, rounded toward zero if 1, and down if 2.
+ */
+aclnnStatus aclnnDivModsGetWorkspaceSize(const aclTensor *self,
+                                         const aclScalar *other,
+                                         int mode,
+                                         aclTensor *out,
+                                         uint64_t *workspaceSize,
+                                         aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnDivModsGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnDivMods(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

@@ -23,6 +23,20 @@ aclnnStatus aclnnFloorDividesGetWorkspaceSize(const aclTensor *self,
  */
 aclnnStatus aclnnFloorDivides(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * `self / other`, rounded down.
+ */
+aclnnStatus aclnnFloorDivideGetWorkspaceSize(const aclTensor *self,
+                                             const aclTensor *other,
+                                             aclTensor *out,
+                                             uint64_t *workspaceSize,
+                                             aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnFloorDivideGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnFloorDivide(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

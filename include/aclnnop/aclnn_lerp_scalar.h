@@ -23,6 +23,21 @@ aclnnStatus aclnnInplaceLerpsGetWorkspaceSize(aclTensor *selfRef,
  */
 aclnnStatus aclnnInplaceLerps(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * `out = self + weight * (end - self)`.
+ */
+aclnnStatus aclnnLerpsGetWorkspaceSize(const aclTensor *self,
+                                       const aclTensor *end,
+                                       const aclScalar *weight,
+                                       aclTensor *out,
+                                       uint64_t *workspaceSize,
+                                       aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnLerpsGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnLerps(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

@@ -24,6 +24,22 @@ aclnnStatus aclnnPowTensorScalarGetWorkspaceSize(const aclTensor *self,
 aclnnStatus aclnnPowTensorScalar(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
 /**
+ * Raises `self` to the power of `exponent`.
+ */
+aclnnStatus aclnnInplacePowTensorScalarGetWorkspaceSize(const aclTensor *self,
+                                                        const aclScalar *exponent,
+                                                        uint64_t *workspaceSize,
+                                                        aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnInplacePowTensorScalarGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnInplacePowTensorScalar(void *workspace,
+                                        uint64_t workspaceSize,
+                                        aclOpExecutor *executor,
+                                        aclrtStream stream);
+
+/**
  * `self` to the power of `exponent`.
  */
 aclnnStatus aclnnPowScalarTensorGetWorkspaceSize(const aclScalar *self,

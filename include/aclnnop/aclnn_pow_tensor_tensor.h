@@ -10,6 +10,20 @@ extern "C" {
 #endif // __cplusplus
 
 /**
+ * `self` to the power of `exponent`.
+ */
+aclnnStatus aclnnPowTensorTensorGetWorkspaceSize(const aclTensor *self,
+                                                 const aclTensor *exponent,
+                                                 aclTensor *out,
+                                                 uint64_t *workspaceSize,
+                                                 aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnPowTensorTensorGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnPowTensorTensor(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
+/**
  * Raises `self` to the power of `exponent`.
  */
 aclnnStatus aclnnInplacePowTensorTensorGetWorkspaceSize(const aclTensor *self,

@@ -22,6 +22,21 @@ aclnnStatus aclnnReciprocalGetWorkspaceSize(const aclTensor *self,
  */
 aclnnStatus aclnnReciprocal(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * The reciprocal, in place.
+ */
+aclnnStatus aclnnInplaceReciprocalGetWorkspaceSize(aclTensor *selfRef,
+                                                   uint64_t *workspaceSize,
+                                                   aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnInplaceReciprocalGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnInplaceReciprocal(void *workspace,
+                                   uint64_t workspaceSize,
+                                   aclOpExecutor *executor,
+                                   aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

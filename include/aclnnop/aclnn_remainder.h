@@ -26,6 +26,23 @@ aclnnStatus aclnnRemainderTensorScalar(void *workspace,
                                        aclOpExecutor *executor,
                                        aclrtStream stream);
 
+/**
+ * The remainder of `self / other`, with the sign of `other`.
+ */
+aclnnStatus aclnnRemainderTensorTensorGetWorkspaceSize(const aclTensor *self,
+                                                       const aclTensor *other,
+                                                       aclTensor *out,
+                                                       uint64_t *workspaceSize,
+                                                       aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnRemainderTensorTensorGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnRemainderTensorTensor(void *workspace,
+                                       uint64_t workspaceSize,
+                                       aclOpExecutor *executor,
+                                       aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

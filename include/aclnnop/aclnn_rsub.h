@@ -24,6 +24,21 @@ aclnnStatus aclnnRsubsGetWorkspaceSize(const aclTensor *self,
  */
 aclnnStatus aclnnRsubs(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * `out = other - alpha * self`.
+ */
+aclnnStatus aclnnRsubGetWorkspaceSize(const aclTensor *self,
+                                      const aclTensor *other,
+                                      const aclScalar *alpha,
+                                      aclTensor *out,
+                                      uint64_t *workspaceSize,
+                                      aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnRsubGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnRsub(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

@@ -42,6 +42,42 @@ aclnnStatus aclnnInplaceScatterGetWorkspaceSize(aclTensor *selfRef,
  */
 aclnnStatus aclnnInplaceScatter(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * `aclnnScatter` of one value.
+ */
+aclnnStatus aclnnScatterValueGetWorkspaceSize(const aclTensor *self,
+                                              int64_t dim,
+                                              const aclTensor *index,
+                                              const aclScalar *value,
+                                              int64_t reduce,
+                                              aclTensor *out,
+                                              uint64_t *workspaceSize,
+                                              aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnScatterValueGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnScatterValue(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
+/**
+ * `aclnnScatterValue` in place.
+ */
+aclnnStatus aclnnInplaceScatterValueGetWorkspaceSize(aclTensor *selfRef,
+                                                     int64_t dim,
+                                                     const aclTensor *index,
+                                                     const aclScalar *value,
+                                                     int64_t reduce,
+                                                     uint64_t *workspaceSize,
+                                                     aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnInplaceScatterValueGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnInplaceScatterValue(void *workspace,
+                                     uint64_t workspaceSize,
+                                     aclOpExecutor *executor,
+                                     aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

@@ -23,6 +23,19 @@ aclnnStatus aclnnTrilGetWorkspaceSize(const aclTensor *self,
  */
 aclnnStatus aclnnTril(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * Zeroes what is above `diagonal`, in place.
+ */
+aclnnStatus aclnnInplaceTrilGetWorkspaceSize(const aclTensor *selfRef,
+                                             int64_t diagonal,
+                                             uint64_t *workspaceSize,
+                                             aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnInplaceTrilGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnInplaceTril(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

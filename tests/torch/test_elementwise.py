@@ -18,6 +18,10 @@ def pair(draw, first, second=None, low=-4):
     return draw.tensor(shape, first, low), draw.tensor(draw.broadcastable(shape) or [1], second or first, low)
 
 
+def without_zero(x):
+    return x.masked_fill(x.abs() < 0.1, 3)
+
+
 MIXED_TYPES = [
     case("Add", lambda x, y: x + y),
     case("Mul", lambda x, y: x * y),
@@ -53,6 +57,18 @@ ANY_NUMBER = [
     case("InplaceSub", lambda x, y: x.sub_(y, alpha=2)),
     case("InplaceMul", lambda x, y: x.mul_(y)),
     case("InplaceAddcmul", lambda x, y: x.addcmul_(y, y, value=2)),
+    case("Rsub", lambda x, y: torch.rsub(x, y, alpha=2)),
+    case("Addcmul", lambda x, y: x.addcmul(y, y, value=2)),
+    case("FloorDivide", lambda x, y: x // without_zero(y)),
+    case("RemainderTensorTensor", lambda x, y: x % without_zero(y)),
+    case("DivMod", lambda x, y: [x.div(without_zero(y), rounding_mode=mode) for mode in ["trunc", "floor"]]),
+    case("DivMods", lambda x, _: [x.div(2, rounding_mode=mode) for mode in ["trunc", "floor"]]),
+    case("PowTensorTensor", lambda x, y: x ** y.abs()),
+    case("InplacePowTensorScalar", lambda x, _: x.pow_(3)),
+    case("ClampMax", lambda x, _: x.clamp_max(1)),
+    case("Floor", lambda x, _: x.floor()),
+    case("Trunc", lambda x, _: x.trunc()),
+    case("Round", lambda x, _: x.round()),
     case("Adds", lambda x, _: x + 3),
     case("Subs", lambda x, _: x - 0.5),
     case("Rsubs", lambda x, _: torch.rsub(x, 3, alpha=2)),
@@ -83,7 +99,7 @@ ANY_NUMBER = [
     case("LogicalNot", lambda x, _: x.logical_not()),
     case("IsInTensorScalar", lambda x, _: (torch.isin(x, 1), torch.isin(x, 1, invert=True))),
     case("IsInScalarTensor", lambda x, _: (torch.isin(1, x), torch.isin(1, x, invert=True))),
-    case("Equal", lambda x, y: (x.equal(y), x.equal(x), x.equal(x.flip(0)))),
+    case("Equal", lambda x, y: torch.tensor([x.equal(y), x.equal(x), x.equal(x.flip(0))])),
     case("InplaceZero", lambda x, _: x.zero_()),
     case("InplaceOne", lambda x, _: torch.ones_like(x)),
     case("InplaceFillScalar", lambda x, _: x.fill_(2.5)),
@@ -109,6 +125,14 @@ FLOAT_ONLY = [
     case("InplacePowTensorTensor", lambda x, y: x.pow_(y)),
     case("PowTensorScalar", lambda x, _: (x**0.5, x**-0.5, x**-1, x**1.3)),
     case("PowScalarTensor", lambda x, _: 1.5**x),
+    case("Addcdiv", lambda x, y: x.addcdiv(x, y, value=0.3)),
+    case("Lerps", lambda x, y: x.lerp(y, 0.3)),
+    case("Exp", lambda x, _: x.exp()),
+    case("InplaceReciprocal", lambda x, _: x.reciprocal_()),
+    case("InplaceSqrt", lambda x, _: x.sqrt_()),
+    case("InplaceRsqrt", lambda x, _: x.rsqrt_()),
+    case("InplaceLog", lambda x, _: x.log_()),
+    case("InplaceTanh", lambda x, _: x.tanh_()),
     case("InplaceExp", lambda x, _: x.exp_()),
     case("InplaceSin", lambda x, _: x.sin_()),
     case("InplaceCos", lambda x, _: x.cos_()),
@@ -128,7 +152,11 @@ def test_floats(draw, function):
 
 
 FLOAT_RESULT = [
-    case("Exp", torch.exp),
+    case("Erf", torch.erf),
+    case("Expm1", torch.expm1),
+    case("Log1p", torch.log1p),
+    case("Log2", torch.log2),
+    case("Log10", torch.log10),
     case("Log", torch.log),
     case("Sin", torch.sin),
     case("Cos", torch.cos),
@@ -152,6 +180,11 @@ BITWISE = [
     case("BitwiseAndTensor", lambda x, y: x & y),
     case("BitwiseOrTensor", lambda x, y: x | y),
     case("BitwiseAndScalar", lambda x, _: x & (True if x.dtype == torch.bool else 6)),
+    case("BitwiseOrScalar", lambda x, _: x | True),
+    case("BitwiseXorTensor", lambda x, y: x ^ y),
+    case("BitwiseXorScalar", lambda x, _: x ^ True),
+    case("InplaceBitwiseAndTensor", torch.Tensor.bitwise_and_),
+    case("InplaceBitwiseAndScalar", lambda x, _: x.bitwise_and_(True)),
     case("BitwiseNot", lambda x, _: ~x),
 ]
 
@@ -208,6 +241,13 @@ def test_arange(draw, dtype):
     check(lambda x: torch.arange(start, end, step, dtype=dtype, device=x.device), torch.zeros(1))
 
 
+@operators("Eye", "Linspace")
+def test_eye_and_linspace(draw):
+    rows, columns, steps = draw.randint(0, 5), draw.randint(1, 5), draw.randint(0, 9)
+    check(lambda x: torch.eye(rows, columns, device=x.device), torch.zeros(1))
+    check(lambda x: torch.linspace(2, -1.5, steps, device=x.device), torch.zeros(1))
+
+
 def test_large_integers_stay_exact():
     x = torch.tensor([2**62 + 1, -(2**62) - 3, 2**63 - 1, -(2**63)])
     check(lambda x: (x + 1, x * 3, x // 7, x % 7, x == 2**62, x.abs(), x.clone()), x)
@@ -219,4 +259,4 @@ def test_a_scalar_is_compared_in_the_type_of_the_tensor():
 
 def test_tensors_that_are_split_between_threads(draw):
     x, y = draw.tensor([301, 1031]), draw.tensor([1031])
-    check(lambda x, y: (x * y + 1, x.half(), x.t().contiguous(), x.mul_(x), torch.full_like(x, 2)), x, y)
+    check(lambda x, y: (x * y + 1, x.half().float(), x.t().contiguous(), x.mul_(x), torch.full_like(x, 2)), x, y)

@@ -26,7 +26,7 @@ def numpy_indices(draw, shape):
     )
 
 
-@operators("Index")
+@operators("Index", "NonzeroV2")
 @types(EVERY)
 def test_index(draw, dtype):
     shape = draw.shape(1)
@@ -70,7 +70,7 @@ def test_gather(draw, dtype):
     check(torch.gather, draw.tensor(shape, dtype), dim, draw.tensor(index_shape, torch.int64, 0, shape[dim]))
 
 
-@operators("Scatter", "InplaceScatter", "ScatterAdd")
+@operators("Scatter", "InplaceScatter", "ScatterAdd", "ScatterValue", "InplaceScatterValue")
 @types(SOME)
 def test_scatter(draw, dtype):
     shape = draw.shape(1)
@@ -79,6 +79,8 @@ def test_scatter(draw, dtype):
     distinct = draw.tensor([draw.randint(1, size) for size in shape]).argsort(dim)
     check(torch.scatter, x, dim, distinct, source)
     check(torch.Tensor.scatter_, x, dim, distinct, source)
+    check(torch.scatter, x, dim, distinct, 7)
+    check(torch.Tensor.scatter_, x, dim, distinct, 7)
     check(torch.scatter_add, x, dim, draw.tensor(shape, torch.int64, 0, shape[dim]), source)
 
 
@@ -102,6 +104,7 @@ MOVES = [
     case("Roll", lambda x, dim: (x.roll(-7, dim), x.roll((1, 2), (0, 1)), x.roll(3))),
     case("Tril", lambda x, dim: (x.tril(dim), x.tril(99))),
     case("Triu", lambda x, dim: (x.triu(dim), x.triu(-99))),
+    case("InplaceTril", torch.Tensor.tril_),
     case("InplaceTriu", torch.Tensor.triu_),
 ]
 

@@ -16,6 +16,9 @@ def some_dims(draw, shape):
 OVER_DIMS = [
     case("Mean", lambda x, dims, keep: x.mean(dims, keep)),
     case("VarCorrection", lambda x, dims, keep: x.var(dims, correction=0, keepdim=keep)),
+    case("Std", lambda x, dims, keep: x.std(dims, keepdim=keep)),
+    case("Amax", torch.amax),
+    case("Amin", torch.amin),
     case("Norm", lambda x, dims, keep: torch.ops.aten.norm(x, 3, dims, keep)),
     *(
         case("LinalgVectorNorm", lambda x, dims, keep, order=order: torch.linalg.vector_norm(x, order, dims, keep))
@@ -55,6 +58,9 @@ ALONG_A_DIM = [
     case("MaxDim", lambda x, dim: tuple(x.max(dim))),
     case("MinDim", lambda x, dim: tuple(x.min(dim, keepdim=True))),
     case("ArgMax", lambda x, dim: (x.argmax(dim), x.argmax())),
+    case("ArgMin", torch.argmin),
+    case("Prod", lambda x, _: x.sign().prod()),
+    case("ProdDim", torch.prod),
     case("All", lambda x, dim: (x.bool().all(dim), x.bool().all())),
     case("Any", lambda x, dim: (x.bool().any(dim), x.bool().any())),
     case("Cumsum", torch.cumsum),

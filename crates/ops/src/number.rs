@@ -3,6 +3,7 @@
 use std::iter::Sum;
 use std::ops::{Add, AddAssign, Div, Mul, MulAssign, Neg, Sub, SubAssign};
 
+use half::slice::HalfFloatSliceExt;
 use half::{bf16, f16};
 
 use crate::{DType, Tensor, cpu};
@@ -135,6 +136,30 @@ fn widen_bf16(element: bf16) -> f32 {
     f32::from_bits(u32::from(element.to_bits()) << 16)
 }
 
+/// The CPU converts fp16 many at a time, which pays from this many on.
+const FEW_HALVES: usize = 16;
+const HALVES: usize = 256;
+
+fn load_f16<T>(tensor: &Tensor, first: isize, stride: isize, into: &mut [T], widen: impl Fn(f32) -> T) {
+    let (mut halves, mut singles) = ([f16::ZERO; HALVES], [0.0; HALVES]);
+    for (chunk, done) in into.chunks_mut(HALVES).zip((0..).step_by(HALVES)) {
+        let (halves, singles) = (&mut halves[..chunk.len()], &mut singles[..chunk.len()]);
+        tensor.storage.load(first + done * stride, stride, halves, |half| half);
+        halves.convert_to_f32_slice(singles);
+        chunk.iter_mut().zip(singles).for_each(|(slot, single)| *slot = widen(*single));
+    }
+}
+
+fn store_f16<T: Copy>(tensor: &Tensor, first: isize, stride: isize, from: &[T], narrow: impl Fn(T) -> f32) {
+    let (mut halves, mut singles) = ([f16::ZERO; HALVES], [0.0; HALVES]);
+    for (chunk, done) in from.chunks(HALVES).zip((0..).step_by(HALVES)) {
+        let (halves, singles) = (&mut halves[..chunk.len()], &mut singles[..chunk.len()]);
+        singles.iter_mut().zip(chunk).for_each(|(single, value)| *single = narrow(*value));
+        halves.convert_from_f32_slice(singles);
+        tensor.storage.store(first + done * stride, stride, halves, |half| half);
+    }
+}
+
 macro_rules! number {
     ($T:ty, $dtype:ident, $plus:path, $minus:path, $times:path, $run:path) => {
         impl Number for $T {
@@ -177,6 +202,9 @@ macro_rules! number {
             }
 
             fn load(tensor: &Tensor, first: isize, stride: isize, into: &mut [Self]) {
+                if tensor.dtype() == DType::F16 && into.len() >= FEW_HALVES {
+                    return load_f16(tensor, first, stride, into, |value| value as $T);
+                }
                 macro_rules! load {
                     ($E:ty, $widen:expr, $narrow:expr) => {
                         tensor.storage.load::<$E, $T>(first, stride, into, $widen)
@@ -189,6 +217,9 @@ macro_rules! number {
             }
 
             fn store(tensor: &Tensor, first: isize, stride: isize, from: &[Self]) {
+                if tensor.dtype() == DType::F16 && from.len() >= FEW_HALVES {
+                    return store_f16(tensor, first, stride, from, |value| value as f32);
+                }
                 macro_rules! store {
                     ($E:ty, $widen:expr, $narrow:expr) => {
                         tensor.storage.store::<$E, $T>(first, stride, from, $narrow)

@@ -63,7 +63,9 @@ fn an_operand_that_the_result_overlaps_is_read_as_it_was() {
 
 #[test]
 fn types_are_promoted_as_in_pytorch() {
-    for (a, b, common) in [(U8, I8, I16), (U8, I16, I16), (I64, F16, F16), (F16, Bf16, F32), (Bool, U8, U8), (U32, I8, I64)] {
+    for (a, b, common) in
+        [(U8, I8, I16), (U8, I16, I16), (I64, F16, F16), (F16, Bf16, F32), (Bool, U8, U8), (U32, I8, I64)]
+    {
         assert_eq!((a.promote(b), b.promote(a)), (common, common));
     }
     let (vector, point) = (|dtype| Tensor::zeros(dtype, &[2]), |dtype| Tensor::zeros(dtype, &[]));

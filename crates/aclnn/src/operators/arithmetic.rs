@@ -14,6 +14,11 @@ pub(super) const LERP: Formula<3> =
 const LARGER: Formula<2> = formula!(|x, y| x.larger(y));
 const SMALLER: Formula<2> = formula!(|x, y| x.smaller(y));
 const POWER: Formula<2> = formula!(float |x, y| x.powf(y), integer whole_power(x, y));
+const FLOOR_DIVIDE: Formula<2> = formula!(
+    float |x, y| if y == 0.0 { x / y } else { ((x - x % y) / y).round() - T::truth(has_other_sign(x % y, y)) },
+    integer whole_quotient(x, y) - T::truth(has_other_sign(whole_rest(x, y), y))
+);
+const REMAINDER: Formula<2> = formula!(float |x, y| floored(x % y, y), integer floored(whole_rest(x, y), y));
 
 /// `alpha` has no say in the type.
 fn scaled(formula: Formula<3>, x: &Tensor, y: &Tensor, alpha: &Scalar, out: &Tensor) -> Plan {
@@ -30,15 +35,32 @@ fn whole_power(base: i64, exponent: i64) -> i64 {
     bits.fold(1, |power, is_set| power.times(power).times(if is_set { base } else { 1 }))
 }
 
-/// What `%` left, with the sign of the divisor in place of the dividend's.
-fn floored<T: Number>(rest: T, divisor: T) -> T {
-    if rest.is_true() && (rest < T::ZERO) != (divisor < T::ZERO) { rest + divisor } else { rest }
+/// A kernel does not trap on a division by 0. What a device gives is not specified; this gives 0.
+fn whole_quotient(x: i64, y: i64) -> i64 {
+    if y == 0 { 0 } else { x.wrapping_div(y) }
 }
 
-fn divide_by_scalar(formula: Formula<2>, x: &Tensor, divisor: &Scalar, out: &Tensor) -> Plan {
-    let is_defined = promote(&[x, divisor]).is_float() || divisor.get::<i64>() != 0;
-    ensure!(is_defined, "other is 0, by which integers cannot be divided");
-    map(formula, [x, divisor], out)
+fn whole_rest(x: i64, y: i64) -> i64 {
+    x.checked_rem(y).unwrap_or(0)
+}
+
+fn has_other_sign<T: Number>(rest: T, divisor: T) -> bool {
+    rest.is_true() && (rest < T::ZERO) != (divisor < T::ZERO)
+}
+
+/// What `%` left, with the sign of the divisor in place of the dividend's.
+fn floored<T: Number>(rest: T, divisor: T) -> T {
+    if has_other_sign(rest, divisor) { rest + divisor } else { rest }
+}
+
+/// A division by mode: 0 is exact, 1 rounds toward zero and 2 rounds down.
+fn division(mode: c_int) -> Result<Formula<2>> {
+    match mode {
+        0 => Ok(DIVIDE),
+        1 => Ok(formula!(float |x, y| (x / y).trunc(), integer whole_quotient(x, y))),
+        2 => Ok(FLOOR_DIVIDE),
+        _ => Err(Error::Invalid(format!("mode is {mode}, and must be 0, 1 or 2"))),
+    }
 }
 
 /// `out = self + alpha * other`.
@@ -95,6 +117,12 @@ fn aclnnRsubs(self_: Input, other: Scalar, alpha: Scalar, out: Output) -> Plan {
     scaled(SUBTRACT, &other, &self_, &alpha, &out)
 }
 
+/// `out = other - alpha * self`.
+#[operator(rsub)]
+fn aclnnRsub(self_: Input, other: Input, alpha: Scalar, out: Output) -> Plan {
+    scaled(SUBTRACT, &other, &self_, &alpha, &out)
+}
+
 /// `out = self * other`.
 #[operator(mul)]
 fn aclnnMul(self_: Input, other: Input, out: Output) -> Plan {
@@ -143,25 +171,40 @@ fn aclnnInplaceDivs(selfRef: InOut, other: Scalar) -> Plan {
     map(DIVIDE, [&selfRef, &other], &selfRef)
 }
 
+/// `self / other`: exact if `mode` is 0, rounded toward zero if 1, and down if 2.
+#[operator(div)]
+fn aclnnDivMod(self_: Input, other: Input, mode: c_int, out: Output) -> Plan {
+    map(division(mode)?, [&self_, &other], &out)
+}
+
+/// `self / other`: exact if `mode` is 0, rounded toward zero if 1, and down if 2.
+#[operator(div)]
+fn aclnnDivMods(self_: Input, other: Scalar, mode: c_int, out: Output) -> Plan {
+    map(division(mode)?, [&self_, &other], &out)
+}
+
 /// `self / other`, rounded down.
 #[operator(floor_divide)]
 fn aclnnFloorDivides(self_: Input, other: Scalar, out: Output) -> Plan {
-    let formula = formula!(
-        float |x, y| if y == 0.0 { x / y } else { ((x - x % y) / y).round() - T::truth(floored(x % y, y) != x % y) },
-        integer x.wrapping_div(y) - T::truth(floored(x.wrapping_rem(y), y) != x.wrapping_rem(y))
-    );
-    divide_by_scalar(formula, &self_, &other, &out)
+    map(FLOOR_DIVIDE, [&self_, &other], &out)
+}
+
+/// `self / other`, rounded down.
+#[operator(floor_divide)]
+fn aclnnFloorDivide(self_: Input, other: Input, out: Output) -> Plan {
+    map(FLOOR_DIVIDE, [&self_, &other], &out)
 }
 
 /// The remainder of `self / other`, with the sign of `other`.
 #[operator(remainder)]
 fn aclnnRemainderTensorScalar(self_: Input, other: Scalar, out: Output) -> Plan {
-    divide_by_scalar(
-        formula!(float |x, y| floored(x % y, y), integer floored(x.wrapping_rem(y), y)),
-        &self_,
-        &other,
-        &out,
-    )
+    map(REMAINDER, [&self_, &other], &out)
+}
+
+/// The remainder of `self / other`, with the sign of `other`.
+#[operator(remainder)]
+fn aclnnRemainderTensorTensor(self_: Input, other: Input, out: Output) -> Plan {
+    map(REMAINDER, [&self_, &other], &out)
 }
 
 /// `selfRef += value * tensor1 * tensor2`.
@@ -170,16 +213,34 @@ fn aclnnInplaceAddcmul(selfRef: ConstInOut, tensor1: Input, tensor2: Input, valu
     map_as(promote(&[&selfRef, &tensor1, &tensor2]), ADD_PRODUCT, [&selfRef, &tensor1, &tensor2, &value], &selfRef)
 }
 
+/// `out = self + value * tensor1 * tensor2`.
+#[operator(addcmul)]
+fn aclnnAddcmul(self_: Input, tensor1: Input, tensor2: Input, value: Scalar, out: Output) -> Plan {
+    map_as(promote(&[&self_, &tensor1, &tensor2]), ADD_PRODUCT, [&self_, &tensor1, &tensor2, &value], &out)
+}
+
 /// `selfRef += value * tensor1 / tensor2`.
 #[operator(addcdiv)]
 fn aclnnInplaceAddcdiv(selfRef: ConstInOut, tensor1: Input, tensor2: Input, value: Scalar) -> Plan {
     map(ADD_QUOTIENT, [&selfRef, &tensor1, &tensor2, &value], &selfRef)
 }
 
+/// `out = self + value * tensor1 / tensor2`.
+#[operator(addcdiv)]
+fn aclnnAddcdiv(self_: Input, tensor1: Input, tensor2: Input, value: Scalar, out: Output) -> Plan {
+    map(ADD_QUOTIENT, [&self_, &tensor1, &tensor2, &value], &out)
+}
+
 /// `selfRef += weight * (end - selfRef)`.
 #[operator(lerp_scalar)]
 fn aclnnInplaceLerps(selfRef: InOut, end: Input, weight: Scalar) -> Plan {
     map(LERP, [&selfRef, &end, &weight], &selfRef)
+}
+
+/// `out = self + weight * (end - self)`.
+#[operator(lerp_scalar)]
+fn aclnnLerps(self_: Input, end: Input, weight: Scalar, out: Output) -> Plan {
+    map(LERP, [&self_, &end, &weight], &out)
 }
 
 /// `self` to the power of `exponent`.
@@ -195,9 +256,21 @@ fn aclnnPowTensorScalar(self_: Input, exponent: Scalar, out: ConstOutput) -> Pla
     map_as(promote(&[&self_, &exponent]), formula, [&self_], &out)
 }
 
+/// Raises `self` to the power of `exponent`.
+#[operator(pow)]
+fn aclnnInplacePowTensorScalar(self_: ConstInOut, exponent: Scalar) -> Plan {
+    map(POWER, [&self_, &exponent], &self_)
+}
+
 /// `self` to the power of `exponent`.
 #[operator(pow)]
 fn aclnnPowScalarTensor(self_: Scalar, exponent: Input, out: ConstOutput) -> Plan {
+    map(POWER, [&self_, &exponent], &out)
+}
+
+/// `self` to the power of `exponent`.
+#[operator(pow_tensor_tensor)]
+fn aclnnPowTensorTensor(self_: Input, exponent: Input, out: Output) -> Plan {
     map(POWER, [&self_, &exponent], &out)
 }
 
@@ -236,6 +309,12 @@ fn aclnnClamp(self_: Input, clipValueMin: Option<Scalar>, clipValueMax: Option<S
 #[operator(clamp)]
 fn aclnnClampMin(self_: Input, clipValueMin: Scalar, out: Output) -> Plan {
     map(LARGER, [&self_, &clipValueMin], &out)
+}
+
+/// Lowers what is above `clipValueMax` to it.
+#[operator(clamp)]
+fn aclnnClampMax(self_: Input, clipValueMax: Scalar, out: Output) -> Plan {
+    map(SMALLER, [&self_, &clipValueMax], &out)
 }
 
 /// Lowers what is above `clipValueMax` to it.

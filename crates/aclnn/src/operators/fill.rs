@@ -59,3 +59,21 @@ fn aclnnArange(start: Scalar, end: Scalar, step: Scalar, out: Output) -> Plan {
     }
     Ok(generate(&out, move |index| from + index as f64 * by))
 }
+
+/// `steps` evenly spaced values from `start` to `end`.
+#[operator(linspace)]
+fn aclnnLinspace(start: Scalar, end: Scalar, steps: i64, out: Output) -> Plan {
+    ensure!(steps >= 0, "steps is {steps}");
+    out.expect_shape(&[steps as usize])?;
+    let (from, to, last) = (start.get::<f64>(), end.get::<f64>(), (steps - 1).max(1) as f64);
+    Ok(generate(&out, move |index| if index as f64 == last { to } else { from + (to - from) * index as f64 / last }))
+}
+
+/// An `n` by `m` matrix with ones on its diagonal, and zeros elsewhere.
+#[operator(eye)]
+fn aclnnEye(n: i64, m: i64, out: Output) -> Plan {
+    ensure!(n >= 0 && m >= 0, "n is {n} and m is {m}, and neither may be negative");
+    let columns = m as usize;
+    out.expect_shape(&[n as usize, columns])?;
+    Ok(generate(&out, move |index| f32::truth(index / columns == index % columns)))
+}

@@ -80,6 +80,17 @@ fn start_of(out: &Tensor, shape: &[usize]) -> Result<Tensor> {
     shrunk.ok_or_else(|| Error::Invalid(format!("out must be contiguous, with room for {count} elements")))
 }
 
+/// Lists where `tensor` is not 0, with the indices of one element along dimension `dim` of the result.
+fn list_nonzero(tensor: Tensor, dim: usize, out: Tensor) -> Plan {
+    out.expect_dtype(&INDEX_TYPES)?;
+    start_of(&out, &[tensor.count(), tensor.rank()])?;
+    Ok(Job::new(move || {
+        let found = nonzero(&tensor).transpose(1, dim);
+        out.set_final_shape(found.shape());
+        copy(&found, &start_of(&out, found.shape())?)?.run()
+    }))
+}
+
 /// `out = self[indices]`, as in NumPy. An index of shape [0] takes a whole dimension.
 #[operator(index)]
 fn aclnnIndex(self_: Input, indices: Inputs, out: Output) -> Plan {
@@ -159,6 +170,18 @@ fn aclnnInplaceScatter(selfRef: Output, dim: i64, index: Input, src: Input, redu
     scatter(&selfRef, dim, &index, &src, reduce)
 }
 
+/// `aclnnScatter` of one value.
+#[operator(scatter)]
+fn aclnnScatterValue(self_: Input, dim: i64, index: Input, value: Scalar, reduce: i64, out: Output) -> Plan {
+    scatter_to(&out, &self_, dim, &index, &value.broadcast_to(index.shape())?, reduce)
+}
+
+/// `aclnnScatterValue` in place.
+#[operator(scatter)]
+fn aclnnInplaceScatterValue(selfRef: Output, dim: i64, index: Input, value: Scalar, reduce: i64) -> Plan {
+    scatter(&selfRef, dim, &index, &value.broadcast_to(index.shape())?, reduce)
+}
+
 /// The elements where `mask` is true. `out` needs room for all; once the stream is synchronized,
 /// `aclGetViewShape` gives its true shape.
 #[operator(masked_select)]
@@ -180,11 +203,11 @@ fn aclnnMaskedSelect(self_: Input, mask: Input, out: Output) -> Plan {
 /// `aclGetViewShape` gives its true shape.
 #[operator(nonzero)]
 fn aclnnNonzero(self_: Input, out: Output) -> Plan {
-    out.expect_dtype(&INDEX_TYPES)?;
-    start_of(&out, &[self_.count(), self_.rank()])?;
-    Ok(Job::new(move || {
-        let found = nonzero(&self_);
-        out.set_final_shape(found.shape());
-        copy(&found, &start_of(&out, found.shape())?)?.run()
-    }))
+    list_nonzero(self_, 1, out)
+}
+
+/// The transpose of what `aclnnNonzero` gives.
+#[operator(nonzero_v2)]
+fn aclnnNonzeroV2(self_: Input, out: Output) -> Plan {
+    list_nonzero(self_, 0, out)
 }

@@ -5,6 +5,8 @@ use ops::elementwise::test;
 use crate::prelude::*;
 
 const AND: Formula<2> = formula!(integer | x, y | x & y);
+const OR: Formula<2> = formula!(integer | x, y | x | y);
+const XOR: Formula<2> = formula!(integer | x, y | x ^ y);
 
 /// `out = condition ? x : y`, in `dtype`.
 fn choose(dtype: DType, [condition, x, y]: [&Tensor; 3], out: &Tensor) -> Plan {
@@ -24,17 +26,47 @@ fn aclnnBitwiseAndScalar(self_: Input, other: Scalar, out: Output) -> Plan {
     map(AND, [&self_, &other], &out)
 }
 
+/// `selfRef &= other`.
+#[operator(bitwise_and_tensor)]
+fn aclnnInplaceBitwiseAndTensor(selfRef: ConstInOut, other: Input) -> Plan {
+    map(AND, [&selfRef, &other], &selfRef)
+}
+
+/// `selfRef &= other`.
+#[operator(bitwise_and_scalar)]
+fn aclnnInplaceBitwiseAndScalar(selfRef: ConstInOut, other: Scalar) -> Plan {
+    map(AND, [&selfRef, &other], &selfRef)
+}
+
 /// `out = self | other`.
 #[operator(bitwise_or_tensor)]
 fn aclnnBitwiseOrTensor(self_: Input, other: Input, out: Output) -> Plan {
-    map(formula!(integer | x, y | x | y), [&self_, &other], &out)
+    map(OR, [&self_, &other], &out)
+}
+
+/// `out = self | other`.
+#[operator(bitwise_or_scalar)]
+fn aclnnBitwiseOrScalar(self_: Input, other: Scalar, out: Output) -> Plan {
+    map(OR, [&self_, &other], &out)
+}
+
+/// `out = self ^ other`.
+#[operator(bitwise_xor_tensor)]
+fn aclnnBitwiseXorTensor(self_: Input, other: Input, out: Output) -> Plan {
+    map(XOR, [&self_, &other], &out)
+}
+
+/// `out = self ^ other`.
+#[operator(bitwise_xor_scalar)]
+fn aclnnBitwiseXorScalar(self_: Input, other: Scalar, out: Output) -> Plan {
+    map(XOR, [&self_, &other], &out)
 }
 
 /// `out = ~self`, which for booleans is `!self`.
 #[operator(bitwise_not)]
 fn aclnnBitwiseNot(self_: Input, out: Output) -> Plan {
     let all_bits = Scalar::from(if self_.dtype() == DType::Bool { 1 } else { -1 });
-    map_as(self_.dtype(), formula!(integer | x, y | x ^ y), [&self_, &all_bits], &out)
+    map_as(self_.dtype(), XOR, [&self_, &all_bits], &out)
 }
 
 /// Whether neither element is 0.

@@ -52,6 +52,18 @@ fn mean<T: Real>(row: &[T]) -> T {
     sum(row) / T::of(row.len() as f64)
 }
 
+fn variance(row: &[f64], correction: i64) -> f64 {
+    let mean = mean(row);
+    sum_of(row, |x| (x - mean) * (x - mean)) / (row.len() as f64 - correction as f64).max(0.0)
+}
+
+fn product(tensor: &Tensor, dims: Option<Ints>, dtype: aclDataType, out: &Tensor) -> Plan {
+    let dtype = element_type(dtype)?;
+    let (reduction, conversion) = converted(tensor, dims, dtype)?;
+    Ok(conversion
+        .then(with_exact!(dtype, T => reduction.into::<T>(out, |row| row.iter().copied().fold(T::ONE, T::times)))?))
+}
+
 /// The largest or smallest value and its first index. NaN beats every number.
 fn extreme<T: Number>(row: &[T], wanted: Ordering) -> [T; 2] {
     let beats = |x: T, best: T| !best.is_unordered() && (x.is_unordered() || x.partial_cmp(&best) == Some(wanted));
@@ -59,8 +71,8 @@ fn extreme<T: Number>(row: &[T], wanted: Ordering) -> [T; 2] {
     [row[best], T::of(best as f64)]
 }
 
-fn extreme_of_all(tensor: &Tensor, wanted: Ordering, out: &Tensor) -> Plan {
-    let reduction = Reduction::of_something(tensor, &[])?;
+fn extreme_over(tensor: &Tensor, dims: &[i64], wanted: Ordering, out: &Tensor) -> Plan {
+    let reduction = Reduction::of_something(tensor, dims)?;
     with_number!(tensor.dtype(), T => reduction.into::<T>(out, move |row| extreme(row, wanted)[0]))
 }
 
@@ -103,6 +115,19 @@ fn aclnnReduceSum(self_: Input, dims: Option<Ints>, keepDims: bool, dtype: aclDa
     Ok(conversion.then(with_number!(dtype, T => reduction.into::<T>(&out, sum))?))
 }
 
+/// The product of all elements, as `dtype`.
+#[operator(prod)]
+fn aclnnProd(self_: Input, dtype: aclDataType, out: Output) -> Plan {
+    product(&self_, None, dtype, &out)
+}
+
+/// The product along `dim`, as `dtype`.
+#[operator(prod)]
+fn aclnnProdDim(self_: Input, dim: i64, keepDim: bool, dtype: aclDataType, out: Output) -> Plan {
+    _ = keepDim;
+    product(&self_, Some(vec![dim]), dtype, &out)
+}
+
 /// Averages over `dim` as `dtype`. No dimensions mean all, and no elements give NaN.
 #[operator(mean)]
 fn aclnnMean(self_: Input, dim: Option<Ints>, keepDim: bool, dtype: aclDataType, out: Output) -> Plan {
@@ -118,10 +143,15 @@ fn aclnnMean(self_: Input, dim: Option<Ints>, keepDim: bool, dtype: aclDataType,
 fn aclnnVarCorrection(self_: Input, dim: Option<Ints>, correction: i64, keepdim: bool, out: Output) -> Plan {
     _ = keepdim;
     self_.expect_float()?;
-    Reduction::new(&self_, &dim.unwrap_or_default())?.into::<f64>(&out, move |row| {
-        let mean = mean(row);
-        sum_of(row, |x| (x - mean) * (x - mean)) / (row.len() as f64 - correction as f64).max(0.0)
-    })
+    Reduction::new(&self_, &dim.unwrap_or_default())?.into(&out, move |row| variance(row, correction))
+}
+
+/// The square root of what `aclnnVarCorrection` gives.
+#[operator(std)]
+fn aclnnStd(self_: Input, dim: Option<Ints>, correction: i64, keepdim: bool, out: Output) -> Plan {
+    _ = keepdim;
+    self_.expect_float()?;
+    Reduction::new(&self_, &dim.unwrap_or_default())?.into(&out, move |row| variance(row, correction).sqrt())
 }
 
 /// The norm of order `ord` over `dims`. No dimensions mean all.
@@ -164,7 +194,14 @@ fn aclnnAny(self_: Input, dim: Option<Ints>, keepdim: bool, out: Output) -> Plan
 /// The largest element, or NaN if there is one.
 #[operator(max)]
 fn aclnnMax(self_: Input, out: Output) -> Plan {
-    extreme_of_all(&self_, Ordering::Greater, &out)
+    extreme_over(&self_, &[], Ordering::Greater, &out)
+}
+
+/// The largest element over `dim`. No dimensions mean all.
+#[operator(amax)]
+fn aclnnAmax(self_: Input, dim: Ints, keepDim: bool, out: Output) -> Plan {
+    _ = keepDim;
+    extreme_over(&self_, &dim, Ordering::Greater, &out)
 }
 
 /// The largest element along `dim`, and its first index.
@@ -177,7 +214,14 @@ fn aclnnMaxDim(self_: Input, dim: i64, keepdim: bool, out: Output, indices: Outp
 /// The smallest element, or NaN if there is one.
 #[operator(min)]
 fn aclnnMin(self_: Input, out: Output) -> Plan {
-    extreme_of_all(&self_, Ordering::Less, &out)
+    extreme_over(&self_, &[], Ordering::Less, &out)
+}
+
+/// The smallest element over `dim`. No dimensions mean all.
+#[operator(amin)]
+fn aclnnAmin(self_: Input, dim: Ints, keepDim: bool, out: Output) -> Plan {
+    _ = keepDim;
+    extreme_over(&self_, &dim, Ordering::Less, &out)
 }
 
 /// The smallest element along `dim`, and its first index.
@@ -192,4 +236,11 @@ fn aclnnMinDim(self_: Input, dim: i64, keepdim: bool, out: Output, indices: Outp
 fn aclnnArgMax(self_: Input, dim: i64, keepdim: bool, out: Output) -> Plan {
     _ = keepdim;
     extreme_along(&self_, dim, Ordering::Greater, [&Tensor::zeros(self_.dtype(), out.shape()), &out])
+}
+
+/// The first index of the smallest element along `dim`.
+#[operator(argmin)]
+fn aclnnArgMin(self_: Input, dim: i64, keepdim: bool, out: Output) -> Plan {
+    _ = keepdim;
+    extreme_along(&self_, dim, Ordering::Less, [&Tensor::zeros(self_.dtype(), out.shape()), &out])
 }

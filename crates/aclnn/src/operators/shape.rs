@@ -178,6 +178,12 @@ fn aclnnTril(self_: Input, diagonal: i64, out: Output) -> Plan {
     triangle(&self_, diagonal, false, &out)
 }
 
+/// Zeroes what is above `diagonal`, in place.
+#[operator(tril)]
+fn aclnnInplaceTril(selfRef: ConstInOut, diagonal: i64) -> Plan {
+    triangle(&selfRef, diagonal, false, &selfRef)
+}
+
 /// Zeroes what is below `diagonal`.
 #[operator(triu)]
 fn aclnnTriu(self_: Input, diagonal: i64, out: Output) -> Plan {

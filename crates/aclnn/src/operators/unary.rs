@@ -3,6 +3,11 @@
 use crate::prelude::*;
 
 const EXP: Formula<1> = formula!(float | x | x.exponential());
+const RECIPROCAL: Formula<1> = formula!(float | x | 1.0 / x);
+const SQRT: Formula<1> = formula!(float | x | x.sqrt());
+const RSQRT: Formula<1> = formula!(float | x | 1.0 / x.sqrt());
+const LOG: Formula<1> = formula!(float | x | x.ln());
+const TANH: Formula<1> = formula!(float | x | x.hyperbolic_tangent());
 const SIN: Formula<1> = formula!(float | x | x.sin());
 const COS: Formula<1> = formula!(float | x | x.cos());
 
@@ -24,34 +29,112 @@ fn aclnnCeil(self_: Input, out: Output) -> Plan {
     map(formula!(float |x| x.ceil(), integer x), [&self_], &out)
 }
 
+/// Rounds to the nearest whole number, ties to even.
+#[operator(round)]
+fn aclnnRound(self_: Input, out: Output) -> Plan {
+    map(formula!(float |x| x.round_ties_even(), integer x), [&self_], &out)
+}
+
+/// Rounds toward zero.
+#[operator(trunc)]
+fn aclnnTrunc(self_: Input, out: Output) -> Plan {
+    map(formula!(float |x| x.trunc(), integer x), [&self_], &out)
+}
+
+/// Rounds down to a whole number.
+#[operator(floor)]
+fn aclnnFloor(self_: Input, out: Output) -> Plan {
+    map(formula!(float |x| x.floor(), integer x), [&self_], &out)
+}
+
 /// `out = 1 / self`.
 #[operator(reciprocal)]
 fn aclnnReciprocal(self_: Input, out: Output) -> Plan {
-    map(formula!(float | x | 1.0 / x), [&self_], &out)
+    map(RECIPROCAL, [&self_], &out)
+}
+
+/// The reciprocal, in place.
+#[operator(reciprocal)]
+fn aclnnInplaceReciprocal(selfRef: InOut) -> Plan {
+    map(RECIPROCAL, [&selfRef], &selfRef)
 }
 
 /// The square root.
 #[operator(sqrt)]
 fn aclnnSqrt(self_: Input, out: Output) -> Plan {
-    map(formula!(float | x | x.sqrt()), [&self_], &out)
+    map(SQRT, [&self_], &out)
+}
+
+/// The square root, in place.
+#[operator(sqrt)]
+fn aclnnInplaceSqrt(selfRef: InOut) -> Plan {
+    map(SQRT, [&selfRef], &selfRef)
 }
 
 /// `out = 1 / sqrt(self)`.
 #[operator(rsqrt)]
 fn aclnnRsqrt(self_: Input, out: Output) -> Plan {
-    map(formula!(float | x | 1.0 / x.sqrt()), [&self_], &out)
+    map(RSQRT, [&self_], &out)
+}
+
+/// `1 / sqrt(selfRef)`, in place.
+#[operator(rsqrt)]
+fn aclnnInplaceRsqrt(selfRef: InOut) -> Plan {
+    map(RSQRT, [&selfRef], &selfRef)
 }
 
 /// The natural logarithm.
 #[operator(log)]
 fn aclnnLog(self_: Input, out: Output) -> Plan {
-    map(formula!(float | x | x.ln()), [&self_], &out)
+    map(LOG, [&self_], &out)
+}
+
+/// The natural logarithm, in place.
+#[operator(log)]
+fn aclnnInplaceLog(selfRef: InOut) -> Plan {
+    map(LOG, [&selfRef], &selfRef)
+}
+
+/// The logarithm to base 2.
+#[operator(log2)]
+fn aclnnLog2(self_: Input, out: Output) -> Plan {
+    map(formula!(float | x | x.log2()), [&self_], &out)
+}
+
+/// The logarithm to base 10.
+#[operator(log10)]
+fn aclnnLog10(self_: Input, out: Output) -> Plan {
+    map(formula!(float | x | x.log10()), [&self_], &out)
+}
+
+/// `log(1 + self)`.
+#[operator(log1p)]
+fn aclnnLog1p(self_: Input, out: Output) -> Plan {
+    map(formula!(float | x | x.ln_1p()), [&self_], &out)
+}
+
+/// `exp(self) - 1`.
+#[operator(expm1)]
+fn aclnnExpm1(self_: Input, out: Output) -> Plan {
+    map(formula!(float | x | x.exp_m1()), [&self_], &out)
+}
+
+/// The error function.
+#[operator(erf)]
+fn aclnnErf(self_: Input, out: Output) -> Plan {
+    map(formula!(float | x | x.error_function()), [&self_], &out)
 }
 
 /// The hyperbolic tangent.
 #[operator(tanh)]
 fn aclnnTanh(self_: Input, out: Output) -> Plan {
-    map(formula!(float | x | x.hyperbolic_tangent()), [&self_], &out)
+    map(TANH, [&self_], &out)
+}
+
+/// The hyperbolic tangent, in place.
+#[operator(tanh)]
+fn aclnnInplaceTanh(selfRef: InOut) -> Plan {
+    map(TANH, [&selfRef], &selfRef)
 }
 
 /// -1, 0 or 1. NaN gives 0.
