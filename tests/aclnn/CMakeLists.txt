@@ -9,7 +9,8 @@ run_test(aclnn.findings FINDINGS COMMAND aclnn_findings ENVIRONMENT NPUSHIM_CHEC
 
 foreach(library nnopbase opapi)
   add_library(aclnn_stand_in_${library} SHARED stand_in_${library}.c)
-  set_target_properties(aclnn_stand_in_${library} PROPERTIES OUTPUT_NAME ${library} LIBRARY_OUTPUT_DIRECTORY vendor/lib64)
+  set_target_properties(aclnn_stand_in_${library} PROPERTIES OUTPUT_NAME ${library}
+                        LIBRARY_OUTPUT_DIRECTORY vendor/lib64)
 endforeach()
 test_program(aclnn_vendor SOURCES vendor.c LIBRARIES nnopbase opapi)
 add_dependencies(aclnn_vendor aclnn_stand_in_nnopbase aclnn_stand_in_opapi)

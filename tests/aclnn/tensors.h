@@ -38,7 +38,8 @@
         type actual[sizeof expected / sizeof(type)]; \
         download(actual, device, sizeof actual); \
         for (size_t i = 0; i < sizeof expected / sizeof(type); i++) \
-            if (actual[i] != expected[i]) FAIL("element %zu is %g, not %g", i, (double)actual[i], (double)expected[i]); \
+            if (actual[i] != expected[i]) \
+                FAIL("element %zu is %g, not %g", i, (double)actual[i], (double)expected[i]); \
     } while (0)
 
 static uint64_t workspace_size __attribute__((unused));

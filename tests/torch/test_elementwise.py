@@ -98,7 +98,7 @@ ANY_NUMBER = [
     case("GeScalar", lambda x, _: x >= 1),
     case("LogicalNot", lambda x, _: x.logical_not()),
     case("IsInTensorScalar", lambda x, _: (torch.isin(x, 1), torch.isin(x, 1, invert=True))),
-    case("IsInScalarTensor", lambda x, _: (torch.isin(1, x), torch.isin(1, x, invert=True))),
+    case("IsInScalarTensor", lambda x, _: [torch.isin(1, x.contiguous(), invert=no) for no in (False, True)]),
     case("Equal", lambda x, y: torch.tensor([x.equal(y), x.equal(x), x.equal(x.flip(0))])),
     case("InplaceZero", lambda x, _: x.zero_()),
     case("InplaceOne", lambda x, _: torch.ones_like(x)),
@@ -127,6 +127,7 @@ FLOAT_ONLY = [
     case("PowScalarTensor", lambda x, _: 1.5**x),
     case("Addcdiv", lambda x, y: x.addcdiv(x, y, value=0.3)),
     case("Lerps", lambda x, y: x.lerp(y, 0.3)),
+    case("Erf", lambda x, _: x.erf()),
     case("Exp", lambda x, _: x.exp()),
     case("InplaceReciprocal", lambda x, _: x.reciprocal_()),
     case("InplaceSqrt", lambda x, _: x.sqrt_()),
@@ -152,7 +153,6 @@ def test_floats(draw, function):
 
 
 FLOAT_RESULT = [
-    case("Erf", torch.erf),
     case("Expm1", torch.expm1),
     case("Log1p", torch.log1p),
     case("Log2", torch.log2),

@@ -45,7 +45,11 @@ def test_sum(draw, dtype):
 
 
 def test_long_sums_keep_their_precision(draw):
-    check(lambda x: (x.sum(), x.mean(), x.var(), x.sum(0), x.cumsum(1)), draw.tensor([600, 700], low=9, high=10), wide=True)
+    check(
+        lambda x: (x.sum(), x.mean(), x.var(), x.sum(0), x.cumsum(1)),
+        draw.tensor([600, 700], low=9, high=10),
+        wide=True,
+    )
 
 
 def test_the_mean_of_nothing_is_nan():

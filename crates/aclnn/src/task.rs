@@ -3,7 +3,7 @@
 use ascend::abi::ACL_ERROR_RT_VECTOR_CORE_EXCEPTION;
 use ascend::failure::{self, TaskError};
 use sim::memory::{Memory, Place, Region};
-use sim::stream::{Access, Fault, Work};
+use sim::stream::{Access, Fault, Nature, Work};
 
 use crate::arguments::{Operand, Role};
 use crate::descriptors::{TENSORS, row_major_strides};
@@ -71,6 +71,11 @@ impl Work for Task {
             tensor.final_shape().inspect(|shape| reshape(operand.descriptor, shape));
         }
         Ok(())
+    }
+
+    fn nature(&self) -> Nature {
+        let tensors: Vec<_> = self.operands.iter().map(|(operand, _)| operand.placeholder.clone()).collect();
+        if (self.planner)(&tensors).is_ok_and(|job| job.needs_all()) { Nature::Reduces } else { Nature::Opaque }
     }
 
     fn accesses(&self) -> Vec<Access> {

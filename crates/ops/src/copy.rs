@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::elementwise::{BLOCK, align, blocks, readable_while_writing};
-use crate::storage::Plain;
+use crate::storage::{Plain, buffer};
 use crate::{DType, Error, Job, Number, Plan, Result, Tensor, parallel, with_number};
 
 /// Evaluates the expression with `$E` as an integer of the size of a `DType`. Moving those keeps every bit.
@@ -96,7 +96,7 @@ pub fn copy_band(source: &Tensor, out: &Tensor, kept: impl Fn(usize) -> Range<us
         let cost = columns * out.dtype().size() / 4;
         parallel::for_ranges(out.count() / columns.max(1), cost, &|range| {
             with_bits!(out.dtype(), E => {
-                let mut values: Vec<E> = vec![0; columns];
+                let mut values = buffer::<E>(columns);
                 for row in range {
                     let kept = kept(row % rows);
                     values.fill(0);

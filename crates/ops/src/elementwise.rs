@@ -26,21 +26,21 @@ pub struct Kernels {
 /// | Form | Integers and booleans |
 /// | --- | --- |
 /// | `formula!(\|x, y\| x.plus(y))` | use the same expression |
-/// | `formula!(float \|x\| x.sqrt())` | are computed as fp32 |
-/// | `formula!(float \|x\| x.ceil(), integer x)` | have their own expression |
-/// | `formula!(integer \|x, y\| x & y)` | are all that it takes |
+/// | `formula!(float: \|x\| x.sqrt())` | are computed as fp32 |
+/// | `formula!(float: \|x\| x.ceil(), integer: x)` | have their own expression |
+/// | `formula!(integer: \|x, y\| x & y)` | are all that it takes |
 #[macro_export]
 macro_rules! formula {
     (|$($x:ident),+| $body:expr) => {
-        $crate::formula!(float |$($x),+| $body, integer $body)
+        $crate::formula!(float: |$($x),+| $body, integer: $body)
     };
-    (float |$($x:ident),+| $float:expr) => {
+    (float: |$($x:ident),+| $float:expr) => {
         $crate::formula!(@new [$($x),+] Some($crate::formula!(@floats [$($x),+] $float)), None)
     };
-    (integer |$($x:ident),+| $integer:expr) => {
+    (integer: |$($x:ident),+| $integer:expr) => {
         $crate::formula!(@new [$($x),+] None, Some($crate::formula!(@kernel i64, portable, [$($x),+] $integer)))
     };
-    (float |$($x:ident),+| $float:expr, integer $integer:expr) => {
+    (float: |$($x:ident),+| $float:expr, integer: $integer:expr) => {
         $crate::formula!(@new [$($x),+]
             Some($crate::formula!(@floats [$($x),+] $float)),
             Some($crate::formula!(@kernel i64, portable, [$($x),+] $integer)))
@@ -115,7 +115,8 @@ fn job<T: Number>(types: Types, kernel: Kernel<T>, operands: &[&Tensor], out: &T
         let operands = operands.collect::<Result<Vec<_>>>()?;
         parallel::for_ranges(out.count(), operands.len(), &|range| compute(types, kernel, &operands, &out, range));
         Ok(())
-    }))
+    })
+    .needing_all(true))
 }
 
 /// Broadcasts the operands to `out`, and orders all dimensions as `out`'s lie in memory.

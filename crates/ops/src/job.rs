@@ -29,20 +29,33 @@ macro_rules! ensure {
 /// Steps that have been checked, and run in order. A job holds the tensors that it uses.
 #[derive(Default)]
 #[must_use]
-pub struct Job(Vec<Box<dyn FnOnce() -> Result>>);
+pub struct Job {
+    steps: Vec<Box<dyn FnOnce() -> Result>>,
+    may_ignore: bool,
+}
 
 impl Job {
     pub fn new(step: impl FnOnce() -> Result + 'static) -> Self {
-        Self(vec![Box::new(step)])
+        Self { steps: vec![Box::new(step)], may_ignore: true }
+    }
+
+    /// Says whether every element of the inputs goes into the result. A new job may ignore some, or only move them.
+    pub fn needing_all(self, needs_all: bool) -> Self {
+        Self { may_ignore: !needs_all, ..self }
+    }
+
+    pub fn needs_all(&self) -> bool {
+        !self.may_ignore
     }
 
     pub fn then(mut self, next: Self) -> Self {
-        self.0.extend(next.0);
+        self.steps.extend(next.steps);
+        self.may_ignore |= next.may_ignore;
         self
     }
 
     pub fn run(self) -> Result {
-        self.0.into_iter().try_for_each(|step| step())
+        self.steps.into_iter().try_for_each(|step| step())
     }
 }
 

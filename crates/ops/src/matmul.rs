@@ -69,8 +69,7 @@ impl Product {
             match &addend {
                 Some((addend, 1.0)) => copy(addend, &sums)?.run()?,
                 Some((addend, beta)) => {
-                    map_as(dtype, formula!(float | x, beta | x * beta), [addend, &Scalar::from(*beta)], &sums)?
-                        .run()?;
+                    map_as(dtype, formula!(float: |x, beta| x * beta), [addend, &Scalar::from(*beta)], &sums)?.run()?;
                 }
                 None if a.is_empty() => copy(&Scalar::from(0.0), &sums)?.run()?,
                 None => {}
@@ -81,7 +80,8 @@ impl Product {
                 multiply(operand(&a, dtype)?, operand(&b, dtype)?, matrices, alpha, addend.is_some());
             }
             if in_place { Ok(()) } else { copy(&sums, &out)?.run() }
-        }))
+        })
+        .needing_all(true))
     }
 }
 

@@ -23,7 +23,8 @@ pub trait Real: Number {
 
 macro_rules! real {
     ($T:ident, $exp:path, $tanh:path, $erf:path) => {
-        real!($T; exponential $exp, hyperbolic_tangent $tanh, error_function $erf, ln $T::ln, sqrt $T::sqrt, abs $T::abs);
+        real!($T; exponential $exp, hyperbolic_tangent $tanh, error_function $erf,
+            ln $T::ln, sqrt $T::sqrt, abs $T::abs);
     };
     ($T:ident; $($name:ident $function:path),*) => {
         impl Real for $T {

@@ -34,6 +34,14 @@ macro_rules! plain {
 }
 plain!(u8, i8, u16, i16, u32, i32, i64, half::f16, half::bf16, f32, f64);
 
+/// `len` zeros. A length that the program chose may be too much, which must fail the job, not abort the process.
+pub(crate) fn buffer<T: Clone + Default>(len: usize) -> Vec<T> {
+    let mut values = Vec::new();
+    assert!(values.try_reserve_exact(len).is_ok(), "the host has no memory for {len} intermediate values");
+    values.resize(len, T::default());
+    values
+}
+
 impl Storage {
     fn new(name: &'static str, len: usize, bytes: Bytes) -> Self {
         Self { name, len, bytes, final_shape: OnceLock::new() }

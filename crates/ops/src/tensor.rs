@@ -4,7 +4,7 @@ use std::any::Any;
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::storage::{Plain, Storage};
+use crate::storage::{Plain, Storage, buffer};
 use crate::{DType, Layout, Number, Result, copy, ensure};
 
 /// A strided view of shared bytes. Clones and views of it are the same memory.
@@ -121,9 +121,7 @@ impl Tensor {
     }
 
     pub fn to_vec<T: Number>(&self) -> Vec<T> {
-        let mut values = Vec::new();
-        values.try_reserve_exact(self.count()).expect("the host has no memory for a copy of a tensor");
-        values.resize(self.count(), T::ZERO);
+        let mut values = buffer(self.count());
         self.read(0, &mut values);
         values
     }

@@ -5,10 +5,10 @@ use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI};
 use crate::prelude::*;
 
 const RELU: Formula<1> = formula!(|x| x.larger(T::ZERO));
-const EXACT_GELU: Formula<1> = formula!(float | x | 0.5 * x * (1.0 + (x * T::of(FRAC_1_SQRT_2)).error_function()));
+const EXACT_GELU: Formula<1> = formula!(float: |x| 0.5 * x * (1.0 + (x * T::of(FRAC_1_SQRT_2)).error_function()));
 /// `(1 + tanh(u)) / 2` is `sigmoid(2u)`.
 const TANH_GELU: Formula<1> =
-    formula!(float | x | x * (T::of(2.0 * FRAC_2_SQRT_PI * FRAC_1_SQRT_2) * (x + 0.044715 * x * x * x)).sigmoid());
+    formula!(float: |x| x * (T::of(2.0 * FRAC_2_SQRT_PI * FRAC_1_SQRT_2) * (x + 0.044715 * x * x * x)).sigmoid());
 
 /// `max(self, 0)`.
 #[operator(relu)]
@@ -25,7 +25,7 @@ fn aclnnInplaceRelu(selfRef: InOut) -> Plan {
 /// Multiplies what is negative by `negativeSlope`.
 #[operator(leaky_relu)]
 fn aclnnLeakyRelu(self_: Input, negativeSlope: Scalar, out: Output) -> Plan {
-    map(formula!(float | x, slope | if x > 0.0 { x } else { x * slope }), [&self_, &negativeSlope], &out)
+    map(formula!(float: |x, slope| if x > 0.0 { x } else { x * slope }), [&self_, &negativeSlope], &out)
 }
 
 /// Replaces what is at most `threshold` by `value`.
@@ -39,7 +39,7 @@ fn aclnnInplaceThreshold(selfRef: InOut, threshold: Scalar, value: Scalar) -> Pl
 #[operator(elu)]
 fn aclnnElu(self_: Input, alpha: Scalar, scale: Scalar, inputScale: Scalar, out: Output) -> Plan {
     let formula =
-        formula!(float | x, alpha, outer, inner | outer * if x > 0.0 { x } else { alpha * (x * inner).exp_m1() });
+        formula!(float: |x, alpha, outer, inner| outer * if x > 0.0 { x } else { alpha * (x * inner).exp_m1() });
     map(formula, [&self_, &alpha, &scale, &inputScale], &out)
 }
 
@@ -59,31 +59,31 @@ fn aclnnGeluV2(x: Input, approximate: i64, y: Output) -> Plan {
 /// `1 / (1 + exp(-self))`.
 #[operator(sigmoid)]
 fn aclnnSigmoid(self_: Input, out: Output) -> Plan {
-    map(formula!(float | x | x.sigmoid()), [&self_], &out)
+    map(formula!(float: |x| x.sigmoid()), [&self_], &out)
 }
 
 /// `self * sigmoid(self)`.
 #[operator(silu)]
 fn aclnnSilu(self_: Input, out: Output) -> Plan {
-    map(formula!(float | x | x * x.sigmoid()), [&self_], &out)
+    map(formula!(float: |x| x * x.sigmoid()), [&self_], &out)
 }
 
 /// `clamp(self + 3, 0, 6) / 6`.
 #[operator(hardsigmoid)]
 fn aclnnHardsigmoid(self_: Input, out: Output) -> Plan {
-    map(formula!(float | x | (x + 3.0).clamp(0.0, 6.0) / 6.0), [&self_], &out)
+    map(formula!(float: |x| (x + 3.0).clamp(0.0, 6.0) / 6.0), [&self_], &out)
 }
 
 /// `self * hardsigmoid(self)`.
 #[operator(hardswish)]
 fn aclnnHardswish(self_: Input, out: ConstOutput) -> Plan {
-    map(formula!(float | x | x * (x + 3.0).clamp(0.0, 6.0) / 6.0), [&self_], &out)
+    map(formula!(float: |x| x * (x + 3.0).clamp(0.0, 6.0) / 6.0), [&self_], &out)
 }
 
 /// `log(1 + exp(beta * self)) / beta`, or `self` where `beta * self` is above `threshold`.
 #[operator(softplus)]
 fn aclnnSoftplus(self_: Input, beta: Scalar, threshold: Scalar, out: Output) -> Plan {
-    let formula = formula!(float | x, beta, limit | if x * beta > limit { x } else { (x * beta).exp().ln_1p() / beta });
+    let formula = formula!(float: |x, beta, limit| if x * beta > limit { x } else { (x * beta).exp().ln_1p() / beta });
     map(formula, [&self_, &beta, &threshold], &out)
 }
 
@@ -94,7 +94,7 @@ fn aclnnSwiGlu(x: Input, dim: i64, out: ConstOutput) -> Plan {
     let size = x.shape()[dim];
     ensure!(size % 2 == 0, "dimension {dim} of x has the odd size {size}");
     let [a, b] = [0, size / 2].map(|start| x.narrow(dim, start, size / 2));
-    map(formula!(float | a, b | a * a.sigmoid() * b), [&a, &b], &out)
+    map(formula!(float: |a, b| a * a.sigmoid() * b), [&a, &b], &out)
 }
 
 #[operator(geglu)]

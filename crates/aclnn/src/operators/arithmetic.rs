@@ -5,20 +5,20 @@ use crate::prelude::*;
 pub(super) const ADD: Formula<3> = formula!(|x, y, alpha| x.plus(alpha.times(y)));
 const SUBTRACT: Formula<3> = formula!(|x, y, alpha| x.minus(alpha.times(y)));
 pub(super) const MULTIPLY: Formula<2> = formula!(|x, y| x.times(y));
-pub(super) const DIVIDE: Formula<2> = formula!(float | x, y | x / y);
+pub(super) const DIVIDE: Formula<2> = formula!(float: |x, y| x / y);
 pub(super) const ADD_PRODUCT: Formula<4> = formula!(|x, a, b, value| x.plus(value.times(a).times(b)));
-pub(super) const ADD_QUOTIENT: Formula<4> = formula!(float | x, a, b, value | x + value * a / b);
+pub(super) const ADD_QUOTIENT: Formula<4> = formula!(float: |x, a, b, value| x + value * a / b);
 /// From the nearer end, so that a weight of 1 gives `end` exactly.
 pub(super) const LERP: Formula<3> =
-    formula!(float | x, end, w | if w.abs() < 0.5 { x + w * (end - x) } else { end - (end - x) * (1.0 - w) });
+    formula!(float: |x, end, w| if w.abs() < 0.5 { x + w * (end - x) } else { end - (end - x) * (1.0 - w) });
 const LARGER: Formula<2> = formula!(|x, y| x.larger(y));
 const SMALLER: Formula<2> = formula!(|x, y| x.smaller(y));
-const POWER: Formula<2> = formula!(float |x, y| x.powf(y), integer whole_power(x, y));
+const POWER: Formula<2> = formula!(float: |x, y| x.powf(y), integer: whole_power(x, y));
 const FLOOR_DIVIDE: Formula<2> = formula!(
-    float |x, y| if y == 0.0 { x / y } else { ((x - x % y) / y).round() - T::truth(has_other_sign(x % y, y)) },
-    integer whole_quotient(x, y) - T::truth(has_other_sign(whole_rest(x, y), y))
+    float: |x, y| if y == 0.0 { x / y } else { ((x - x % y) / y).round() - T::truth(has_other_sign(x % y, y)) },
+    integer: whole_quotient(x, y) - T::truth(has_other_sign(whole_rest(x, y), y))
 );
-const REMAINDER: Formula<2> = formula!(float |x, y| floored(x % y, y), integer floored(whole_rest(x, y), y));
+const REMAINDER: Formula<2> = formula!(float: |x, y| floored(x % y, y), integer: floored(whole_rest(x, y), y));
 
 /// `alpha` has no say in the type.
 fn scaled(formula: Formula<3>, x: &Tensor, y: &Tensor, alpha: &Scalar, out: &Tensor) -> Plan {
@@ -57,7 +57,7 @@ fn floored<T: Number>(rest: T, divisor: T) -> T {
 fn division(mode: c_int) -> Result<Formula<2>> {
     match mode {
         0 => Ok(DIVIDE),
-        1 => Ok(formula!(float |x, y| (x / y).trunc(), integer whole_quotient(x, y))),
+        1 => Ok(formula!(float: |x, y| (x / y).trunc(), integer: whole_quotient(x, y))),
         2 => Ok(FLOOR_DIVIDE),
         _ => Err(Error::Invalid(format!("mode is {mode}, and must be 0, 1 or 2"))),
     }
@@ -249,8 +249,8 @@ fn aclnnPowTensorScalar(self_: Input, exponent: Scalar, out: ConstOutput) -> Pla
     let formula = match exponent.get::<f64>() {
         2.0 => formula!(|x| x.times(x)),
         3.0 => formula!(|x| x.times(x).times(x)),
-        0.5 => formula!(float | x | x.sqrt()),
-        -0.5 => formula!(float | x | 1.0 / x.sqrt()),
+        0.5 => formula!(float: |x| x.sqrt()),
+        -0.5 => formula!(float: |x| 1.0 / x.sqrt()),
         _ => return map(POWER, [&self_, &exponent], &out),
     };
     map_as(promote(&[&self_, &exponent]), formula, [&self_], &out)

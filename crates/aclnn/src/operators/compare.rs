@@ -127,11 +127,7 @@ fn aclnnIsFinite(self_: Input, out: Output) -> Plan {
 fn aclnnIsClose(self_: Input, other: Input, rtol: f64, atol: f64, equalNan: bool, out: Output) -> Plan {
     ensure!(rtol >= 0.0 && atol >= 0.0, "rtol is {rtol} and atol {atol}, and neither may be negative");
     let formula = formula!(
-        float | x,
-        y,
-        rtol,
-        atol,
-        equal_nan | {
+        float: |x, y, rtol, atol, equal_nan| {
             let is_near = (x - y).is_finite() && (x - y).abs() <= atol + (rtol * y).abs();
             T::truth(x == y || is_near || equal_nan.is_true() && x.is_nan() && y.is_nan())
         }

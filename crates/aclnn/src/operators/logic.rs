@@ -4,14 +4,15 @@ use ops::elementwise::test;
 
 use crate::prelude::*;
 
-const AND: Formula<2> = formula!(integer | x, y | x & y);
-const OR: Formula<2> = formula!(integer | x, y | x | y);
-const XOR: Formula<2> = formula!(integer | x, y | x ^ y);
+const AND: Formula<2> = formula!(integer: |x, y| x & y);
+const OR: Formula<2> = formula!(integer: |x, y| x | y);
+const XOR: Formula<2> = formula!(integer: |x, y| x ^ y);
 
 /// `out = condition ? x : y`, in `dtype`.
 fn choose(dtype: DType, [condition, x, y]: [&Tensor; 3], out: &Tensor) -> Plan {
     condition.expect_dtype(&[DType::Bool, DType::U8])?;
-    map_as(dtype, formula!(|condition, x, y| if condition.is_true() { x } else { y }), [condition, x, y], out)
+    let formula = formula!(|condition, x, y| if condition.is_true() { x } else { y });
+    Ok(map_as(dtype, formula, [condition, x, y], out)?.needing_all(false))
 }
 
 /// `out = self & other`.

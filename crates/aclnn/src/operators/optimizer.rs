@@ -110,7 +110,7 @@ fn aclnnForeachNorm(x: Inputs, scalar: Scalar, out: ConstOutputs) -> Plan {
 /// The square root for each tensor of the lists.
 #[operator(foreach_sqrt)]
 fn aclnnForeachSqrt(x: Inputs, out: Outputs) -> Plan {
-    each([&x], &out, |[x], out, _| map(formula!(float | x | x.sqrt()), [x], out))
+    each([&x], &out, |[x], out, _| map(formula!(float: |x| x.sqrt()), [x], out))
 }
 
 /// Fills each tensor of the list with zeros.

@@ -55,7 +55,9 @@ fn sort(tensor: &Tensor, dim: i64, count: Option<i64>, descending: bool, outs: [
     let [rows, values, indices] = [tensor, outs[0], outs[1]].map(|tensor| tensor.move_last(&[dim]));
     let count = values.count() / shape[dim].max(1);
     Ok(with_exact!(tensor.dtype(), T => {
-        map_rows::<T>(count, &[&rows], &[&values, &indices], move |row, results| first_in_order(&row[0], descending, results))
+        map_rows::<T>(count, &[&rows], &[&values, &indices], move |row, results| {
+            first_in_order(&row[0], descending, results);
+        })
     }))
 }
 

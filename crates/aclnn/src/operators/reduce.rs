@@ -40,7 +40,8 @@ impl Reduction {
         outs.iter().try_for_each(|out| out.expect_sizes(&self.shape))?;
         Ok(map_rows(outs[0].count(), &[&self.rows], &outs, move |row, results| {
             results.iter_mut().zip(reduce(&row[0])).for_each(|(result, value)| result[0] = value);
-        }))
+        })
+        .needing_all(true))
     }
 
     fn into<T: Number>(self, out: &Tensor, reduce: impl Fn(&[T]) -> T + Sync + 'static) -> Plan {
@@ -180,15 +181,16 @@ fn aclnnNorm(self_: Input, pScalar: Scalar, dim: Option<Ints>, keepdim: bool, ou
 #[operator(all)]
 fn aclnnAll(self_: Input, dim: Option<Ints>, keepdim: bool, out: Output) -> Plan {
     _ = keepdim;
-    Reduction::new(&self_, &dim.unwrap_or_default())?.into::<f64>(&out, |row| f64::truth(!row.contains(&0.0)))
+    let reduction = Reduction::new(&self_, &dim.unwrap_or_default())?;
+    with_real!(self_.dtype(), T => reduction.into::<T>(&out, |row| T::truth(!row.contains(&0.0))))
 }
 
 /// Whether some element along `dim` is not 0. No dimensions mean all.
 #[operator(any)]
 fn aclnnAny(self_: Input, dim: Option<Ints>, keepdim: bool, out: Output) -> Plan {
     _ = keepdim;
-    Reduction::new(&self_, &dim.unwrap_or_default())?
-        .into::<f64>(&out, |row| f64::truth(row.iter().any(|x| x.is_true())))
+    let reduction = Reduction::new(&self_, &dim.unwrap_or_default())?;
+    with_real!(self_.dtype(), T => reduction.into::<T>(&out, |row| T::truth(row.iter().any(|x| x.is_true()))))
 }
 
 /// The largest element, or NaN if there is one.

@@ -41,7 +41,7 @@ fn reshaped(tensor: &Tensor, shape: &[usize]) -> Tensor {
 }
 
 fn add_to(sum: &Tensor, term: &Tensor) -> Result {
-    map(formula!(float | sum, term | sum + term), [sum, term], sum)?.run()
+    map(formula!(float: |sum, term| sum + term), [sum, term], sum)?.run()
 }
 
 impl Convolution {

@@ -57,7 +57,7 @@ pub fn squared_error(x: &Tensor, target: &Tensor, reduction: Reduction, out: &Te
 pub fn squared_error_backward(grad: &Tensor, x: &Tensor, target: &Tensor, reduction: Reduction, out: &Tensor) -> Plan {
     expect_floats(&[grad, x, target])?;
     let factor = Scalar::from(2.0 / reduction.divisor(x.count() as f64));
-    map(formula!(float | grad, x, target, factor | (x - target) * factor * grad), [grad, x, target, &factor], out)
+    map(formula!(float: |grad, x, target, factor| (x - target) * factor * grad), [grad, x, target, &factor], out)
 }
 
 /// The negative log likelihood of each sample's target class.

@@ -158,7 +158,7 @@ pub fn apply_mask(x: &Tensor, mask: Tensor, scale: f64, out: &Tensor) -> Plan {
     x.expect_float()?;
     expect_mask(&mask, x.count())?;
     let kept = Tensor::zeros(DType::Bool, x.shape());
-    let scaled = map(formula!(float | x, kept, scale | x * kept * scale), [x, &kept, &Scalar::from(scale)], out)?;
+    let scaled = map(formula!(float: |x, kept, scale| x * kept * scale), [x, &kept, &Scalar::from(scale)], out)?;
     let unpack = Job::new(move || {
         kept.write(0, &mask_bits(&mask, 0, kept.count()).map(f32::truth).collect::<Vec<_>>());
         Ok(())
