@@ -31,7 +31,7 @@ expect_all() {
 
 # Values, types, layouts and prototypes, each seen through its own header alone.
 check_declarations() {
-    with_tables acl declarations.awk
+    with_tables acl declarations.awk "$here/aclnn-functions.tsv"
     with_tables hccl declarations.awk
     as_c -fsyntax-only ./*.c
     as_cxx -fsyntax-only ./*.c

@@ -1,0 +1,270 @@
+//! Fused attention.
+
+use ops::nn::random::Source;
+
+use super::attention_request::{Request, refuse_any};
+use crate::prelude::*;
+
+/// `dropout(softmax(mask(scaleValue * (query @ key^T + realShift)))) @ value`. In the mask, true hides.
+/// The layouts BNSD, BSND, BSH and SBH and the sparse modes 0 to 4 are simulated.
+#[operator(flash_attention_score)]
+fn aclnnFlashAttentionScore(
+    query: Input,
+    key: Input,
+    value: Input,
+    realShiftOptional: Option<Input>,
+    dropMaskOptional: Option<Input>,
+    paddingMaskOptional: Option<Input>,
+    attenMaskOptional: Option<Input>,
+    prefixOptional: Option<Ints>,
+    scaleValue: f64,
+    keepProb: f64,
+    preTokens: i64,
+    nextTokens: i64,
+    headNum: i64,
+    inputLayout: MutStr,
+    innerPrecise: i64,
+    sparseMode: i64,
+    softmaxMaxOut: ConstOutput,
+    softmaxSumOut: ConstOutput,
+    softmaxOutOut: Option<ConstOutput>,
+    attentionOutOut: ConstOutput,
+) -> Plan {
+    _ = (innerPrecise, paddingMaskOptional, prefixOptional, softmaxOutOut);
+    let request = Request {
+        layout: inputLayout,
+        heads: headNum,
+        scale: scaleValue,
+        bias: realShiftOptional,
+        bias_type: 1,
+        mask: attenMaskOptional,
+        sparse_mode: sparseMode,
+        band: [preTokens, nextTokens],
+        keep: keepProb,
+        drop_mask: dropMaskOptional,
+        source: None,
+    };
+    request.forward([query, key, value], [attentionOutOut, softmaxMaxOut, softmaxSumOut])
+}
+
+/// The gradients of `aclnnFlashAttentionScore`.
+#[operator(flash_attention_score_grad)]
+fn aclnnFlashAttentionScoreGrad(
+    query: Input,
+    keyIn: Input,
+    value: Input,
+    dy: Input,
+    pseShiftOptional: Option<Input>,
+    dropMaskOptional: Option<Input>,
+    paddingMaskOptional: Option<Input>,
+    attenMaskOptional: Option<Input>,
+    softmaxMaxOptional: Option<Input>,
+    softmaxSumOptional: Option<Input>,
+    softmaxInOptional: Option<Input>,
+    attentionInOptional: Option<Input>,
+    prefixOptional: Option<Ints>,
+    scaleValue: f64,
+    keepProb: f64,
+    preTokens: i64,
+    nextTokens: i64,
+    headNum: i64,
+    inputLayout: MutStr,
+    innerPrecise: i64,
+    sparseMode: i64,
+    dqOut: ConstOutput,
+    dkOut: ConstOutput,
+    dvOut: ConstOutput,
+    dpseOut: Option<ConstOutput>,
+) -> Plan {
+    _ = (innerPrecise, paddingMaskOptional, prefixOptional, softmaxInOptional);
+    let request = Request {
+        layout: inputLayout,
+        heads: headNum,
+        scale: scaleValue,
+        bias: pseShiftOptional,
+        bias_type: 1,
+        mask: attenMaskOptional,
+        sparse_mode: sparseMode,
+        band: [preTokens, nextTokens],
+        keep: keepProb,
+        drop_mask: dropMaskOptional,
+        source: None,
+    };
+    let saved = [attentionInOptional, softmaxMaxOptional, softmaxSumOptional];
+    request.backward([query, keyIn, value], saved, dy, [dqOut, dkOut, dvOut], dpseOut)
+}
+
+/// The gradients of `aclnnFlashAttentionScoreV4`.
+#[operator(flash_attention_score_grad)]
+fn aclnnFlashAttentionScoreGradV4(
+    query: Input,
+    keyIn: Input,
+    value: Input,
+    dy: Input,
+    pseShiftOptional: Option<Input>,
+    dropMaskOptional: Option<Input>,
+    paddingMaskOptional: Option<Input>,
+    attenMaskOptional: Option<Input>,
+    softmaxMaxOptional: Option<Input>,
+    softmaxSumOptional: Option<Input>,
+    softmaxInOptional: Option<Input>,
+    attentionInOptional: Option<Input>,
+    sinkInOptional: Option<Input>,
+    queryRopeOptional: Option<Input>,
+    keyRopeOptional: Option<Input>,
+    dScaleQOptional: Option<Input>,
+    dScaleKOptional: Option<Input>,
+    dScaleVOptional: Option<Input>,
+    dScaleDyOptional: Option<Input>,
+    dScaleOOptional: Option<Input>,
+    prefixOptional: Option<Ints>,
+    actualSeqQLenOptional: Option<Ints>,
+    actualSeqKvLenOptional: Option<Ints>,
+    qStartIdxOptional: Option<Ints>,
+    kvStartIdxOptional: Option<Ints>,
+    scaleValue: f64,
+    keepProb: f64,
+    preTokens: i64,
+    nextTokens: i64,
+    headNum: i64,
+    inputLayout: MutStr,
+    softmaxInLayout: Option<MutStr>,
+    innerPrecise: i64,
+    sparseMode: i64,
+    pseType: i64,
+    seed: i64,
+    offset: i64,
+    outDtype: i64,
+    dqOut: ConstOutput,
+    dkOut: ConstOutput,
+    dvOut: ConstOutput,
+    dqRopeOut: Option<ConstOutput>,
+    dkRopeOut: Option<ConstOutput>,
+    dpseOut: Option<ConstOutput>,
+    dsinkOut: Option<ConstOutput>,
+) -> Plan {
+    _ = (innerPrecise, paddingMaskOptional, prefixOptional, softmaxInOptional, softmaxInLayout, outDtype);
+    _ = (dqRopeOut, dkRopeOut, dsinkOut, dScaleDyOptional, dScaleOOptional);
+    refuse_any(
+        [sinkInOptional, queryRopeOptional, keyRopeOptional, dScaleQOptional, dScaleKOptional, dScaleVOptional],
+        [actualSeqQLenOptional, actualSeqKvLenOptional, qStartIdxOptional, kvStartIdxOptional],
+    )?;
+    let request = Request {
+        layout: inputLayout,
+        heads: headNum,
+        scale: scaleValue,
+        bias: pseShiftOptional,
+        bias_type: pseType,
+        mask: attenMaskOptional,
+        sparse_mode: sparseMode,
+        band: [preTokens, nextTokens],
+        keep: keepProb,
+        drop_mask: dropMaskOptional,
+        source: Some(Source::new(seed, offset)),
+    };
+    let saved = [attentionInOptional, softmaxMaxOptional, softmaxSumOptional];
+    request.backward([query, keyIn, value], saved, dy, [dqOut, dkOut, dvOut], dpseOut)
+}
+
+/// As `aclnnFlashAttentionScore`. Without a mask, dropout draws from `seed` and `offset`.
+#[operator(flash_attention_score)]
+fn aclnnFlashAttentionScoreV4(
+    query: Input,
+    key: Input,
+    value: Input,
+    realShiftOptional: Option<Input>,
+    dropMaskOptional: Option<Input>,
+    paddingMaskOptional: Option<Input>,
+    attenMaskOptional: Option<Input>,
+    queryRopeOptional: Option<Input>,
+    keyRopeOptional: Option<Input>,
+    dScaleQOptional: Option<Input>,
+    dScaleKOptional: Option<Input>,
+    dScaleVOptional: Option<Input>,
+    sinkOptional: Option<Input>,
+    prefixOptional: Option<Ints>,
+    actualSeqQLenOptional: Option<Ints>,
+    actualSeqKvLenOptional: Option<Ints>,
+    qStartIdxOptional: Option<Ints>,
+    kvStartIdxOptional: Option<Ints>,
+    scaleValue: f64,
+    keepProb: f64,
+    preTokens: i64,
+    nextTokens: i64,
+    headNum: i64,
+    inputLayout: MutStr,
+    innerPrecise: i64,
+    sparseMode: i64,
+    outDtype: i64,
+    pseType: i64,
+    softmaxOutLayout: Option<MutStr>,
+    seed: i64,
+    offset: i64,
+    softmaxMaxOut: ConstOutput,
+    softmaxSumOut: ConstOutput,
+    softmaxOutOut: Option<ConstOutput>,
+    attentionOutOut: ConstOutput,
+) -> Plan {
+    _ = (innerPrecise, paddingMaskOptional, prefixOptional, softmaxOutOut, softmaxOutLayout, outDtype);
+    refuse_any(
+        [sinkOptional, queryRopeOptional, keyRopeOptional, dScaleQOptional, dScaleKOptional, dScaleVOptional],
+        [actualSeqQLenOptional, actualSeqKvLenOptional, qStartIdxOptional, kvStartIdxOptional],
+    )?;
+    let request = Request {
+        layout: inputLayout,
+        heads: headNum,
+        scale: scaleValue,
+        bias: realShiftOptional,
+        bias_type: pseType,
+        mask: attenMaskOptional,
+        sparse_mode: sparseMode,
+        band: [preTokens, nextTokens],
+        keep: keepProb,
+        drop_mask: dropMaskOptional,
+        source: Some(Source::new(seed, offset)),
+    };
+    request.forward([query, key, value], [attentionOutOut, softmaxMaxOut, softmaxSumOut])
+}
+
+#[operator(fused_infer_attention_score_v2)]
+fn aclnnFusedInferAttentionScoreV2(
+    query: Input,
+    key: Inputs,
+    value: Inputs,
+    pseShiftOptional: Option<Input>,
+    attenMaskOptional: Option<Input>,
+    actualSeqLengthsOptional: Option<Ints>,
+    actualSeqLengthsKvOptional: Option<Ints>,
+    deqScale1Optional: Option<Input>,
+    quantScale1Optional: Option<Input>,
+    deqScale2Optional: Option<Input>,
+    quantScale2Optional: Option<Input>,
+    quantOffset2Optional: Option<Input>,
+    antiquantScaleOptional: Option<Input>,
+    antiquantOffsetOptional: Option<Input>,
+    blockTableOptional: Option<Input>,
+    queryPaddingSizeOptional: Option<Input>,
+    kvPaddingSizeOptional: Option<Input>,
+    keyAntiquantScaleOptional: Option<Input>,
+    keyAntiquantOffsetOptional: Option<Input>,
+    valueAntiquantScaleOptional: Option<Input>,
+    valueAntiquantOffsetOptional: Option<Input>,
+    keySharedPrefixOptional: Option<Input>,
+    valueSharedPrefixOptional: Option<Input>,
+    actualSharedPrefixLenOptional: Option<Ints>,
+    numHeads: i64,
+    scaleValue: f64,
+    preTokens: i64,
+    nextTokens: i64,
+    inputLayout: MutStr,
+    numKeyValueHeads: i64,
+    sparseMode: i64,
+    innerPrecise: i64,
+    blockSize: i64,
+    antiquantMode: i64,
+    softmaxLseFlag: bool,
+    keyAntiquantMode: i64,
+    valueAntiquantMode: i64,
+    attentionOut: ConstOutput,
+    softmaxLse: ConstOutput,
+) -> Plan;

@@ -1,0 +1,98 @@
+//! Convolution, pooling and resampling.
+
+use ops::nn::convolution::{Convolution, Settings};
+use ops::nn::pooling::AveragePool;
+
+use crate::prelude::*;
+
+/// The mean of each window. A `divisorOverride` of 0 is none.
+#[operator(avgpool2d)]
+fn aclnnAvgPool2d(
+    self_: Input,
+    kernelSize: Ints,
+    strides: Ints,
+    paddings: Ints,
+    ceilMode: bool,
+    countIncludePad: bool,
+    divisorOverride: i64,
+    cubeMathType: i8,
+    out: Output,
+) -> Plan {
+    check_cube_math(cubeMathType)?;
+    let pool = AveragePool {
+        kernel: &kernelSize,
+        stride: &strides,
+        padding: &paddings,
+        rounds_up: ceilMode,
+        counts_padding: countIncludePad,
+        divisor: (divisorOverride != 0).then_some(divisorOverride),
+    };
+    pool.plan(&self_, &out)
+}
+
+/// A convolution in one to three dimensions, with channels first.
+#[operator(convolution)]
+fn aclnnConvolution(
+    input: Input,
+    weight: Input,
+    bias: Option<Input>,
+    stride: Ints,
+    padding: Ints,
+    dilation: Ints,
+    transposed: bool,
+    outputPadding: Ints,
+    groups: i64,
+    output: Output,
+    cubeMathType: i8,
+) -> Plan {
+    check_cube_math(cubeMathType)?;
+    let transposed = transposed.then_some(&outputPadding[..]);
+    let settings = Settings { stride: &stride, padding: &padding, dilation: &dilation, transposed, groups };
+    Convolution::new(&input, &weight, &output, &settings)?.forward(input, present(bias), output)
+}
+
+/// The gradients of `aclnnConvolution` that `outputMask` asks for.
+#[operator(convolution_backward)]
+fn aclnnConvolutionBackward(
+    gradOutput: Input,
+    input: Input,
+    weight: Input,
+    biasSizes: Option<Ints>,
+    stride: Ints,
+    padding: Ints,
+    dilation: Ints,
+    transposed: bool,
+    outputPadding: Ints,
+    groups: c_int,
+    outputMask: Bools,
+    cubeMathType: i8,
+    gradInput: Option<Output>,
+    gradWeight: Option<Output>,
+    gradBias: Option<Output>,
+) -> Plan {
+    _ = biasSizes;
+    check_cube_math(cubeMathType)?;
+    let transposed = transposed.then_some(&outputPadding[..]);
+    let settings =
+        Settings { stride: &stride, padding: &padding, dilation: &dilation, transposed, groups: groups.into() };
+    let outs = wanted(&outputMask, [gradInput, gradWeight, gradBias])?;
+    Convolution::new(&input, &weight, &gradOutput, &settings)?.backward(input, gradOutput, outs)
+}
+
+#[operator(im2col)]
+fn aclnnIm2col(self_: Input, kernelSize: Ints, dilation: Ints, padding: Ints, stride: Ints, out: ConstOutput) -> Plan;
+
+#[operator(max_pool)]
+fn aclnnMaxPool(
+    self_: Input,
+    kernelShape: Ints,
+    strides: Ints,
+    autoPad: i64,
+    pads: Ints,
+    dilations: Ints,
+    ceilMode: i64,
+    out: Output,
+) -> Plan;
+
+#[operator(upsample_nearest_2d)]
+fn aclnnUpsampleNearest2d(self_: Input, outputSize: Ints, out: Output) -> Plan;

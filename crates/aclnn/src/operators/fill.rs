@@ -1,0 +1,79 @@
+//! Copies, conversions, fills and ranges.
+
+use ops::copy::generate;
+
+use crate::prelude::*;
+
+/// Converts `self` to `dtype`, which is the type of `out`.
+#[operator(cast)]
+fn aclnnCast(self_: Input, dtype: aclDataType, out: Output) -> Plan {
+    out.expect_dtype(&[element_type(dtype)?])?;
+    out.expect_shape(self_.shape())?;
+    copy(&self_, &out)
+}
+
+/// Broadcasts `src` to `selfRef`, and converts it.
+#[operator(copy)]
+fn aclnnInplaceCopy(selfRef: Output, src: Input) -> Plan {
+    copy(&src, &selfRef)
+}
+
+/// Sets every element to `value`.
+#[operator(fill_scalar)]
+fn aclnnInplaceFillScalar(selfRef: Output, value: Scalar) -> Plan {
+    copy(&value, &selfRef)
+}
+
+/// Sets every element to the one element of `value`.
+#[operator(fill_tensor)]
+fn aclnnInplaceFillTensor(selfRef: Output, value: Input) -> Plan {
+    value.expect_sizes(&[])?;
+    copy(&value, &selfRef)
+}
+
+/// Sets every element to 0.
+#[operator(zero)]
+fn aclnnInplaceZero(selfRef: Output) -> Plan {
+    copy(&Scalar::from(0), &selfRef)
+}
+
+/// Sets every element to 1.
+#[operator(ones)]
+fn aclnnInplaceOne(selfRef: ConstOutput) -> Plan {
+    copy(&Scalar::from(1), &selfRef)
+}
+
+/// `start`, `start + step` and so on, up to but without `end`.
+#[operator(arange)]
+fn aclnnArange(start: Scalar, end: Scalar, step: Scalar, out: Output) -> Plan {
+    let [from, to, by] = [&start, &end, &step].map(Scalar::get::<f64>);
+    let is_whole = [&start, &end, &step].iter().all(|bound| !bound.dtype().is_float());
+    let length =
+        if is_whole { (i128::from(end.get::<i64>()) - i128::from(start.get::<i64>())) as f64 } else { to - from };
+    let count = (length / by).ceil();
+    ensure!(count.is_finite() && length / by >= 0.0, "steps of {by} do not lead from {from} to {to}");
+    out.expect_sizes(&[count as usize])?;
+    if is_whole {
+        let (start, step) = (start.get::<i64>(), step.get());
+        return Ok(generate(&out, move |index| start.plus((index as i64).times(step))));
+    }
+    Ok(generate(&out, move |index| from + index as f64 * by))
+}
+
+/// `steps` evenly spaced values from `start` to `end`.
+#[operator(linspace)]
+fn aclnnLinspace(start: Scalar, end: Scalar, steps: i64, out: Output) -> Plan {
+    ensure!(steps >= 0, "steps is {steps}");
+    out.expect_shape(&[steps as usize])?;
+    let (from, to, last) = (start.get::<f64>(), end.get::<f64>(), (steps - 1).max(1) as f64);
+    Ok(generate(&out, move |index| if index as f64 == last { to } else { from + (to - from) * index as f64 / last }))
+}
+
+/// An `n` by `m` matrix with ones on its diagonal, and zeros elsewhere.
+#[operator(eye)]
+fn aclnnEye(n: i64, m: i64, out: Output) -> Plan {
+    ensure!(n >= 0 && m >= 0, "n is {n} and m is {m}, and neither may be negative");
+    let columns = m as usize;
+    out.expect_shape(&[n as usize, columns])?;
+    Ok(generate(&out, move |index| f32::truth(index / columns == index % columns)))
+}
