@@ -6,6 +6,7 @@
 
 mod address;
 mod bytes;
+mod checksum;
 mod error;
 mod foreign;
 mod heap;
@@ -38,6 +39,7 @@ pub struct Memory {
     arena: storage::Arena,
     state: Mutex<State>,
     pub(crate) observer: Option<&'static dyn Observer>,
+    pub(crate) emits_details: bool,
     /// Whether the program has given any allocation to other processes.
     exported: AtomicBool,
 }
@@ -56,6 +58,7 @@ impl Memory {
             arena: storage::Arena::default(),
             state: Mutex::default(),
             observer,
+            emits_details: observer.is_some_and(Observer::wants_details),
             exported: AtomicBool::new(false),
         }
     }
