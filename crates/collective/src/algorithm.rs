@@ -76,8 +76,11 @@ fn reduce_slice_for_all(round: &Round, op: ReduceOp) -> Result<(), Error> {
     if slice.len > 0 {
         let receivers = call.root.map_or(0..ranks, |root| root..root + 1);
         let (inputs, outputs) = (inputs(round)?, receivers.map(|to| round.output(to)).collect::<Result<Vec<_>, _>>()?);
-        let [sources, targets] =
+        let [sources, mut targets] =
             [&inputs, &outputs].map(|buffers| buffers.iter().map(|buffer| block(buffer, slice)).collect::<Vec<_>>());
+        // Its own output comes first, since it is computed into and read back.
+        let own = rank as usize % targets.len();
+        targets.rotate_left(own);
         view::reduce(&reduction(round, op)?, &sources, &targets);
     }
     Ok(())

@@ -38,3 +38,11 @@ impl Bell {
         unsafe { libc::syscall(libc::SYS_futex, self.rings.as_ptr(), operation, value, timeout, 0usize, 0usize) };
     }
 }
+
+/// The monotonic clock in microseconds, which unlike an `Instant` can be compared between processes.
+pub fn now() -> u64 {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: `time` is writable.
+    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut time) };
+    time.tv_sec as u64 * 1_000_000 + time.tv_nsec as u64 / 1000
+}

@@ -30,7 +30,7 @@ macro_rules! shared {
         unsafe impl Shared for $type {}
     )*};
 }
-shared!(AtomicU8, AtomicU64, Head, Seat, Channel, Header);
+shared!(AtomicU8, AtomicU64, Head, Seat, Channel, Header, Outcome);
 
 #[inline]
 fn array<T: Shared>(bytes: &Bytes, offset: usize, count: usize) -> &[T] {
@@ -81,6 +81,8 @@ pub struct Head {
     pub fuse: Fuse,
     /// The complement of the first meeting that a rank gave up in, so that zero stands for none.
     pub spoilt_from: AtomicU64,
+    /// Waiters do not yield their core before this reading of the monotonic clock, in microseconds.
+    pub no_yields_until: AtomicU64,
     /// Ranks that have left.
     pub departures: AtomicU64,
     /// Ranks that will not touch the board again.
@@ -122,6 +124,13 @@ pub struct Header {
     pub flags: AtomicU64,
     pub input: Words<{ Location::WORDS }>,
     pub output: Words<{ Location::WORDS }>,
+}
+
+/// Heads the result of a small AllReduce, which the last rank to arrive leaves for those that sleep.
+#[repr(C, align(64))]
+pub struct Outcome {
+    /// The meeting that the result is of.
+    pub meeting: AtomicU64,
 }
 
 /// Where one rank puts one collective.
@@ -169,6 +178,7 @@ struct Layout {
     ranks: usize,
     slot_size: usize,
     slots: usize,
+    outcomes: usize,
     channels: usize,
     log: usize,
     size: usize,
@@ -178,9 +188,10 @@ impl Layout {
     fn of(ranks: usize) -> Self {
         let slot_size = (Self::payload(ranks) + PAYLOAD).next_multiple_of(CACHE_LINE);
         let slots = size_of::<Head>() + ranks * size_of::<Seat>();
-        let channels = slots + 3 * ranks * slot_size;
+        let outcomes = slots + 3 * ranks * slot_size;
+        let channels = outcomes + 2 * slot_size;
         let log = channels + ranks * ranks * size_of::<Channel>();
-        Self { ranks, slot_size, slots, channels, log, size: (log + LOG).next_multiple_of(PAGE) }
+        Self { ranks, slot_size, slots, outcomes, channels, log, size: (log + LOG).next_multiple_of(PAGE) }
     }
 
     fn payload(ranks: usize) -> usize {
@@ -215,6 +226,12 @@ impl Board {
             lists: array(&self.bytes, start + size_of::<Header>(), ranks * Call::WORDS_PER_RANK),
             payload: View::of(&self.bytes).part(start + Layout::payload(ranks), PAYLOAD),
         }
+    }
+
+    #[inline]
+    pub fn outcome(&self, shelf: Shelf) -> (&Outcome, View<'_>) {
+        let start = self.layout.outcomes + shelf as usize * self.layout.slot_size;
+        (&array(&self.bytes, start, 1)[0], View::of(&self.bytes).part(start + size_of::<Outcome>(), PAYLOAD))
     }
 
     #[inline]

@@ -49,8 +49,7 @@ pub struct Group {
     pub(crate) members: Vec<Member>,
     pub(crate) settings: Settings,
     pub(crate) board: Board,
-    /// Looks at the board before a waiter sleeps.
-    pub(crate) spins: u32,
+    pub(crate) has_cores_for_all: bool,
     pub(crate) turns: Mutex<Turns>,
     /// Collectives so far.
     pub(crate) rounds: AtomicU64,
@@ -70,7 +69,7 @@ impl Group {
         rank: u32,
         members: Vec<Member>,
         settings: Settings,
-        spins: u32,
+        has_cores_for_all: bool,
     ) -> Result<Arc<Self>, Error> {
         let group = Arc::new(Self {
             board: hall.board(id, members.len() as u32)?,
@@ -79,7 +78,7 @@ impl Group {
             rank,
             members,
             settings,
-            spins,
+            has_cores_for_all,
             turns: Mutex::default(),
             rounds: AtomicU64::new(0),
             claim: Mutex::new(None),
@@ -103,7 +102,15 @@ impl Group {
         let split = fingerprint((self.id, label, ranks));
         let repeat = *self.splits.lock().entry(split).and_modify(|count| *count += 1).or_default();
         let members = ranks.iter().map(|&rank| self.members[rank as usize].clone()).collect();
-        Self::open(self.process, &self.board.hall, fingerprint((split, repeat)), rank, members, settings, self.spins)
+        Self::open(
+            self.process,
+            &self.board.hall,
+            fingerprint((split, repeat)),
+            rank,
+            members,
+            settings,
+            self.has_cores_for_all,
+        )
     }
 
     #[inline]

@@ -16,6 +16,7 @@ mod deadlock;
 mod error;
 mod group;
 mod link;
+mod meeting;
 mod operation;
 mod process;
 mod rendezvous;

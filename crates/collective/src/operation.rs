@@ -93,6 +93,9 @@ impl Operation {
     pub(crate) fn accesses(&self, rank: u32, ranks: u32) -> Vec<Access> {
         match self {
             Self::Collective(Collective { call, input, output, skips_own_block, .. }) => {
+                if !call.pattern.is_listed() && call.stride == call.count && !skips_own_block {
+                    return input.map(Access::Read).into_iter().chain(output.map(Access::Write)).collect();
+                }
                 let peers = (0..ranks).filter(|&peer| peer != rank || !skips_own_block);
                 let reads = parts(input, peers.clone().map(|peer| call.sent(rank, peer))).map(Access::Read);
                 reads.chain(parts(output, peers.map(|peer| call.received(rank, peer))).map(Access::Write)).collect()

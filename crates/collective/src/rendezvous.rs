@@ -24,10 +24,6 @@ use crate::process::wire;
 use crate::wait::TICK;
 use crate::{Cause, Error, Group, Process, ProcessId, Settings};
 
-/// Spinning pays only while every rank has a core. Otherwise it keeps the awaited rank from running.
-const SPINS_WITH_OWN_CORE: u32 = 4000;
-const SPINS_WHEN_CROWDED: u32 = 20;
-
 /// Where a rank runs.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Place {
@@ -85,8 +81,8 @@ impl Group {
         let (welcome, file) = Meeting { process, invitation, settings: &settings, deadline }.attend()?;
 
         let members = welcome.members.into_iter().map(|(id, place)| Member { peer: process.peer(id), place }).collect();
-        let spins = if welcome.has_cores_for_all { SPINS_WITH_OWN_CORE } else { SPINS_WHEN_CROWDED };
-        let group = Self::open(process, &Hall::new(file, size)?, welcome.id, rank, members, settings, spins)?;
+        let hall = Hall::new(file, size)?;
+        let group = Self::open(process, &hall, welcome.id, rank, members, settings, welcome.has_cores_for_all)?;
         *group.claim.lock() = Some(claim);
         Ok(group)
     }

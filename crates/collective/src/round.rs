@@ -5,12 +5,12 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use dtype::Overflow;
 use sim::memory::{Bytes, Location, Region};
 
-use crate::board::{Fuse, PAYLOAD, Shelf, Slot};
+use crate::board::{PAYLOAD, Shelf, Slot};
 use crate::buffer::SharedBuffer;
 use crate::error::name_ranks;
-use crate::operation::Lane;
+use crate::meeting::Meeting;
 use crate::view::View;
-use crate::wait::{Condition, Waiter};
+use crate::wait::Waiter;
 use crate::{Call, Cause, Collective, Error, Group, Pattern, RunError, algorithm};
 
 /// The rank's input is in its slot.
@@ -41,7 +41,7 @@ pub struct Round<'a> {
     pub calls: Vec<Call>,
     waiter: &'a Waiter<'a>,
     shelf: Shelf,
-    buffers: Buffers,
+    buffers: &'a Buffers,
 }
 
 /// A rank's whole buffer.
@@ -69,10 +69,41 @@ pub fn run(waiter: &Waiter, collective: &Collective) -> Result<(), RunError> {
     let prepared = prepare(group, collective, &slot);
     let saturates = if collective.overflow == Overflow::Saturate { SATURATES } else { 0 };
     slot.header.flags.store(prepared.as_ref().map_or(FAILED, |(flags, _)| flags | saturates), Relaxed);
-    meet(waiter).map_err(|error| give_up(group, error))?;
+    let meeting = Meeting::arrive(group);
 
-    // Every rank comes to the same verdict here, so the group stays usable.
-    let (_, buffers) = prepared?;
+    let (flags, buffers) = match prepared {
+        Ok(prepared) => prepared,
+        Err(error) => return Err(meeting.attend(waiter).map_or_else(|error| give_up(group, error), |()| error)),
+    };
+    let finish = || complete(waiter, collective, shelf, &buffers);
+
+    // A small AllReduce gives every rank the same bytes. Where ranks share cores, only the last computes them.
+    let is_shared = flags == COPIED && collective.call.pattern == Pattern::AllReduce && !group.has_cores_for_all;
+    let Some(output) = buffers.output.as_ref().filter(|_| is_shared) else {
+        return meeting.attend(waiter).map_err(|error| give_up(group, error)).and_then(|()| finish());
+    };
+    let (outcome, result) = group.board.outcome(shelf);
+    let (output, result) = (View::of(output), result.part(0, output.size()));
+    if meeting.is_last {
+        let done = meeting.check().map_err(Into::into).and_then(|()| finish());
+        if done.is_ok() {
+            result.copy_from(output);
+            outcome.meeting.store(meeting.number, SeqCst);
+        }
+        group.board.head().barrier.bell.ring();
+        return done;
+    }
+    meeting.attend(waiter).map_err(|error| give_up(group, error))?;
+    if outcome.meeting.load(SeqCst) != meeting.number {
+        return finish();
+    }
+    output.copy_from(result);
+    Ok(())
+}
+
+/// Every rank comes to the same verdict on the posted calls, so the group stays usable after a bad one.
+fn complete(waiter: &Waiter, collective: &Collective, shelf: Shelf, buffers: &Buffers) -> Result<(), RunError> {
+    let group = waiter.group;
     let round = Round { group, collective, calls: read_calls(group, shelf)?, waiter, shelf, buffers };
     let flags = (0..group.size()).fold(0, |flags, rank| flags | round.flags(rank));
     if flags & FAILED != 0 {
@@ -80,9 +111,9 @@ pub fn run(waiter: &Waiter, collective: &Collective) -> Result<(), RunError> {
         return Err(Error::new(Cause::PeerFailed, format!("{failed} could not use a buffer of this call")).into());
     }
 
-    let moved = algorithm::move_data(&round).and_then(|()| if flags & LENT == 0 { Ok(()) } else { meet(waiter) });
-    moved.map_err(|error| give_up(group, error))?;
-    round.buffers.lent_output.inspect(SharedBuffer::write_back);
+    let meet_again = || if flags & LENT == 0 { Ok(()) } else { Meeting::arrive(group).attend(waiter) };
+    algorithm::move_data(&round).and_then(|()| meet_again()).map_err(|error| give_up(group, error))?;
+    buffers.lent_output.iter().for_each(SharedBuffer::write_back);
     Ok(())
 }
 
@@ -190,60 +221,12 @@ impl Round<'_> {
         if rank != self.group.rank {
             return self.map(rank, self.slot(rank).header.output.get());
         }
-        let Buffers { lent_output, output, .. } = &self.buffers;
+        let Buffers { lent_output, output, .. } = self.buffers;
         let own = lent_output.as_ref().map(SharedBuffer::view).or(output.as_ref().map(View::of));
         Ok(Reach::Near(own.unwrap_or(View::EMPTY)))
     }
 
     fn map(&self, rank: u32, location: [u64; Location::WORDS]) -> Result<Reach<'_>, Error> {
         Ok(Reach::Mapped(self.waiter.memory_of(rank)?.bytes(Location::from_words(location))?))
-    }
-}
-
-/// Waits until every rank has come as far.
-fn meet(waiter: &Waiter) -> Result<(), Error> {
-    let Group { board, rank, .. } = waiter.group;
-    let (head, seat) = (board.head(), board.seat(*rank));
-    let meeting = Meeting { group: waiter.group, number: seat.arrivals.load(Relaxed) + 1 };
-    // In this order, a rank that is killed between the two is still seen to be missing.
-    let arrivals = head.barrier.arrivals.fetch_add(1, SeqCst) + 1;
-    seat.arrivals.store(meeting.number, Relaxed);
-    if arrivals == meeting.arrivals() {
-        head.barrier.bell.ring();
-    } else {
-        waiter.wait(&head.barrier.bell, &meeting)?;
-    }
-    // A rank that gave up here is counted as present, but no longer lends its buffers.
-    if !head.spoilt_from.load(SeqCst) <= meeting.number { board.check(&head.fuse) } else { Ok(()) }
-}
-
-struct Meeting<'a> {
-    group: &'a Group,
-    number: u64,
-}
-
-impl Meeting<'_> {
-    #[inline]
-    fn arrivals(&self) -> u64 {
-        self.number * u64::from(self.group.size())
-    }
-}
-
-impl Condition for Meeting<'_> {
-    #[inline]
-    fn is_met(&self) -> bool {
-        self.group.board.head().barrier.arrivals.load(SeqCst) >= self.arrivals()
-    }
-
-    fn blown_fuse(&self) -> Option<&Fuse> {
-        Some(&self.group.board.head().fuse).filter(|fuse| fuse.is_blown())
-    }
-
-    fn needs(&self) -> Vec<(u32, Lane)> {
-        self.group.absent(|seat| seat.arrivals.load(Relaxed) >= self.number)
-    }
-
-    fn involves(&self) -> Vec<u32> {
-        (0..self.group.size()).collect()
     }
 }

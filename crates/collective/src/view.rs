@@ -41,28 +41,32 @@ impl<'a> View<'a> {
 }
 
 /// Stores the reduction of `sources` in each of `targets`. A target may be one of the sources.
-pub fn reduce(reduction: &Reduction, sources: &[View], targets: &[View]) {
+pub fn reduce<'a>(reduction: &Reduction, sources: &[View], targets: &[View<'a>]) {
     #[repr(align(64))]
     struct Aligned([u8; BLOCK]);
 
     let (from, to) = (reduction.input().size(), reduction.output().size());
     let (count, step) = (sources[0].len / from, BLOCK / to);
-    let (mut result, mut inputs) = (Aligned([0; BLOCK]), Vec::with_capacity(sources.len()));
+    let mut inputs = Vec::with_capacity(sources.len());
+    // The result goes straight into the first target, unless that holds input.
+    let is_apart = |source: &View| {
+        source.start.wrapping_add(source.len) <= targets[0].start
+            || targets[0].start.wrapping_add(targets[0].len) <= source.start
+    };
+    let mut scratch = if sources.iter().all(is_apart) { None } else { Some(Aligned([0; BLOCK])) };
+    let scratch = scratch.as_mut().map(|bytes| View { start: bytes.0.as_mut_ptr(), len: BLOCK, mapped: PhantomData });
     for first in (0..count).step_by(step) {
         let elements = step.min(count - first);
-        let result = &mut result.0[..elements * to];
+        let place = |target: &View<'a>| target.part(first * to, elements * to);
+        let result = scratch.map_or_else(|| place(&targets[0]), |scratch| scratch.part(0, elements * to));
         inputs.extend(sources.iter().map(|source| {
             let block = source.part(first * from, elements * from);
-            // SAFETY: the range is mapped, and the slice is gone before any target is written.
+            // SAFETY: the range is mapped, and the slice is gone before a target that may overlap it is written.
             unsafe { std::slice::from_raw_parts(block.start, block.len) }
         }));
-        reduction.reduce(result, &inputs);
+        // SAFETY: the range is mapped, and overlaps no input.
+        reduction.reduce(unsafe { std::slice::from_raw_parts_mut(result.start, result.len) }, &inputs);
         inputs.clear();
-        for target in targets {
-            // SAFETY: the range is mapped, and the result is on our stack.
-            unsafe {
-                target.part(first * to, result.len()).start.copy_from_nonoverlapping(result.as_ptr(), result.len())
-            }
-        }
+        targets.iter().for_each(|target| place(target).copy_from(result));
     }
 }

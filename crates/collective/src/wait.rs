@@ -1,12 +1,12 @@
-//! Waiting for peers: a short spin, then sleep, with regular looks at whether the wait can still end.
+//! Waiting for peers: a short spin or a few yields, then sleep, with regular looks at whether the wait can still end.
 
 use std::fmt::Display;
-use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::time::{Duration, Instant};
 
 use sim::memory::SharedFile;
 
-use crate::bell::Bell;
+use crate::bell::{Bell, now};
 use crate::board::Fuse;
 use crate::deadlock::{Need, Watch};
 use crate::error::name_ranks;
@@ -15,6 +15,14 @@ use crate::{Cause, Error, Group};
 
 /// How often a waiter looks for dead peers.
 pub const TICK: Duration = Duration::from_millis(100);
+
+/// Spinning pays only while every rank has a core. Otherwise it keeps the awaited rank from running.
+const SPINS: u32 = 4000;
+const YIELDS: u32 = 32;
+/// In microseconds. A yield that takes this long went to a thread that computes, and not to a rank that waits.
+const SLOW_YIELD: u64 = 700;
+/// Yields rest for this many times a slow one, which bounds the share of time that they can waste.
+const REST: u64 = 50;
 
 /// Where a wait takes place.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -53,13 +61,34 @@ impl Waiter<'_> {
     /// Whoever makes `condition` true rings `bell`.
     #[inline]
     pub fn wait(&self, bell: &Bell, condition: &impl Condition) -> Result<(), Error> {
-        for _ in 0..self.group.spins {
-            if condition.is_met() {
-                return Ok(());
-            }
+        let spin = |_| {
             std::hint::spin_loop();
+            condition.is_met()
+        };
+        let is_met = condition.is_met()
+            || if self.group.has_cores_for_all { (0..SPINS).any(spin) } else { self.yield_until(condition) };
+        if is_met { Ok(()) } else { self.sleep(bell, condition) }
+    }
+
+    /// Passing the core from rank to rank costs far less than sleeping and waking. But beside busy threads each
+    /// yield loses a whole time slice, so the group then stops yielding for a while.
+    fn yield_until(&self, condition: &dyn Condition) -> bool {
+        let (resting, mut before) = (&self.group.board.head().no_yields_until, now());
+        for _ in 0..YIELDS {
+            if before < resting.load(Relaxed) {
+                break;
+            }
+            std::thread::yield_now();
+            let after = now();
+            if after - before > SLOW_YIELD {
+                resting.store(after + ((after - before) * REST).min(1_000_000), Relaxed);
+            }
+            if condition.is_met() {
+                return true;
+            }
+            before = after;
         }
-        self.sleep(bell, condition)
+        false
     }
 
     fn sleep(&self, bell: &Bell, condition: &dyn Condition) -> Result<(), Error> {
