@@ -6,7 +6,7 @@ SDK ?= $(ASCEND_HOME_PATH)
 OUT ?= .
 WARNINGS := -Wall -Wextra -Werror
 PROGRAMS := $(addprefix $(OUT)/,$(sort $(basename $(wildcard *.c *.cpp))))
-LIBRARIES = -L"$(SDK)/lib64" -L"$(SDK)/hal/lib" $(shell sed -n 's/^.*Link with: //p' $<)
+LIBRARIES = -L"$(SDK)/lib64" -L"$(SDK)/hal/lib" $(shell sed -n -e 's, *\*/,,' -e 's/^.*Link with: //p' $<)
 
 .PHONY: all run $(PROGRAMS)
 

@@ -190,7 +190,6 @@ where
 
 #[inline(never)]
 fn serve<A: Api, R: Returned>(entry: &'static Entry, service: Service, site: usize, parts: &dyn Parts<R>) -> R {
-    let body = || parts.body();
     let (mut is_forwarded, mut watched) = (false, None);
     if !Shortcut::ToSimulator.is_open() {
         is_forwarded = service != Service::Local && process::backend() == Some(Backend::Vendor);
@@ -199,15 +198,23 @@ fn serve<A: Api, R: Returned>(entry: &'static Entry, service: Service, site: usi
         }
     }
     let (stack, injected) = watched.as_mut().map_or((0, None), |watched| (watched.stack, watched.injected.take()));
-    let reply = match injected {
+    // Apart from the outcome, which then passes through the guard in a register. Copying both stalls the CPU.
+    let mut result = R::failure(0);
+    let outcome = match injected {
         Some(rejection) => Err(rejection),
-        None if is_forwarded => parts.forward(),
+        None if is_forwarded => parts.forward().map(|value| result = value),
         None => Call::enter(entry.name, site, stack, || {
-            guarded(|| if service == Service::Simulated { process::ready().and_then(|()| body()) } else { body() })
+            guarded(|| {
+                if service == Service::Simulated {
+                    process::ready()?;
+                }
+                parts.body().map(|value| result = value)
+            })
         }),
     };
-    let result =
-        reply.unwrap_or_else(|rejection| R::failure(refuse::<A>(entry.name, rejection, watched.as_deref_mut())));
+    if let Err(rejection) = outcome {
+        result = R::failure(refuse::<A>(entry.name, rejection, watched.as_deref_mut()));
+    }
     match watched {
         Some(watched) => watched.end(entry, result, |result, show| parts.show_result(result, show)),
         None => result,

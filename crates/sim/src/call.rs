@@ -27,26 +27,34 @@ impl Call {
     }
 
     /// The call that this thread is in.
-    #[inline]
+    #[inline(always)]
     pub fn current() -> Self {
-        CURRENT.with(|current| {
-            if current.get().thread == 0 {
-                current.set(Self { thread: threads::current_id(), ..current.get() });
-            }
-            current.get()
-        })
+        let current = this_threads();
+        if current.get().thread == 0 {
+            note_thread(current);
+        }
+        current.get()
     }
 
     /// Runs `body` as the call `name`.
     #[inline(always)]
     pub fn enter<T>(name: &'static str, site: usize, stack: u32, body: impl FnOnce() -> T) -> T {
-        // A plain pointer spares the second look-up of the thread's storage, which is a call in a shared library.
-        let current = CURRENT.with(std::ptr::from_ref);
-        // SAFETY: the value has no destructor, so it lasts as long as this thread.
-        let current = unsafe { &*current };
+        let current = this_threads();
         let outer = current.replace(Self { name, site, stack, thread: current.get().thread });
         let result = body();
         current.set(Self { thread: current.get().thread, ..outer });
         result
     }
+}
+
+/// A plain reference spares further look-ups of the thread's storage, each of which is a call in a shared library.
+#[inline(always)]
+fn this_threads() -> &'static Cell<Call> {
+    // SAFETY: the value has no destructor, so it lasts as long as this thread, which a `Cell` cannot leave.
+    unsafe { &*CURRENT.with(std::ptr::from_ref) }
+}
+
+#[cold]
+fn note_thread(current: &Cell<Call>) {
+    current.set(Call { thread: threads::current_id(), ..current.get() });
 }
