@@ -1,12 +1,12 @@
 //! The JSON file that `aclInit` takes.
 
-use std::fs::File;
-use std::io::Read;
+use std::io::ErrorKind;
 use std::path::Path;
 
 use ascend::{Context, error_state};
 use check::stderr::say_once;
 use serde_json::Value;
+use user_text::{file, json, quote};
 
 use crate::prelude::*;
 
@@ -15,16 +15,11 @@ const MAX_DEPTH: usize = 10;
 
 /// Reads one of the small files that the vendor's runtime reads.
 pub fn read_file(path: &Path) -> Reply<Vec<u8>> {
-    let unreadable = |cause: String| Rejection::new(ACL_ERROR_INVALID_FILE, format!("cannot read {path:?}: {cause}"));
-    // Opening a FIFO would block.
-    if !path.metadata().map_err(|error| unreadable(error.to_string()))?.is_file() {
-        return Err(unreadable("it is not a regular file".to_owned()));
-    }
-    let mut text = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut text));
-    let size = read.map_err(|error| unreadable(error.to_string()))?;
-    ensure!(size as u64 <= MAX_BYTES, code ACL_ERROR_INVALID_FILE_SIZE, "{path:?} is larger than {MAX_BYTES} bytes");
-    Ok(text)
+    file::read_bytes(path, "a file for the runtime", MAX_BYTES).map_err(|error| {
+        let code =
+            if error.kind() == ErrorKind::FileTooLarge { ACL_ERROR_INVALID_FILE_SIZE } else { ACL_ERROR_INVALID_FILE };
+        Rejection::new(code, format!("cannot read {path:?}: {error}"))
+    })
 }
 
 #[derive(Default)]
@@ -40,26 +35,30 @@ impl Config {
         if text.trim_ascii().is_empty() {
             return Ok(Self::default());
         }
-        let json: Value = serde_json::from_slice(text)
-            .map_err(|error| Rejection::new(ACL_ERROR_PARSE_FILE, format!("the config file is not JSON: {error}")))?;
-        ensure!(depth(&json) <= MAX_DEPTH, code ACL_ERROR_PARSE_FILE, "the config file nests deeper than {MAX_DEPTH}");
+        let config = json::parse(text, MAX_DEPTH)
+            .map_err(|cause| Rejection::new(ACL_ERROR_PARSE_FILE, format!("cannot use the config file: {cause}")))?;
 
-        for section in ["dump", "profiler"].into_iter().filter(|&section| json.get(section).is_some()) {
+        for section in ["dump", "profiler"].into_iter().filter(|&section| config.get(section).is_some()) {
             say_once(
                 section,
                 &format!("aclInit: the config's \"{section}\" section is not simulated, and writes no files"),
             );
         }
-        let default_device = json.pointer("/defaultDevice/default_device").map(|id| {
+        let default_device = member(&config, "defaultDevice").and_then(|section| member(section, "default_device"));
+        let default_device = default_device.map(|id| {
             let device = id.as_str().and_then(|id| id.parse::<u32>().ok()).and_then(|id| Device::from_user(id).ok());
-            let message = || format!("default_device is {id}, not a visible device's id in quotes, such as \"0\"");
+            let message =
+                || format!("default_device is {}, not a visible device's id in quotes, such as \"0\"", json::brief(id));
             device.ok_or_else(|| Rejection::new(ACL_ERROR_FAILURE, message()))
         });
-        let shared_error_text = match json.get("err_msg_mode") {
+        let shared_error_text = match member(&config, "err_msg_mode") {
             None => false,
             Some(mode) if mode == "0" || mode == "1" => mode == "1",
             Some(mode) => {
-                return Err(invalid(format!("err_msg_mode is {mode}, not \"0\" (thread) or \"1\" (process)")));
+                return Err(invalid(format!(
+                    "err_msg_mode is {}, not \"0\" (thread) or \"1\" (process)",
+                    json::brief(mode)
+                )));
             }
         };
         Ok(Self { default_device: default_device.transpose()?, shared_error_text })
@@ -71,10 +70,46 @@ impl Config {
     }
 }
 
-fn depth(value: &Value) -> usize {
-    match value {
-        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
-        Value::Object(members) => 1 + members.values().map(depth).max().unwrap_or(0),
-        _ => 0,
+/// The vendor passes over a misspelt key in silence, which leaves its author guessing.
+fn member<'a>(object: &'a Value, key: &str) -> Option<&'a Value> {
+    if let Some(given) = json::misspelt(object, key) {
+        say_once(key, &format!("aclInit: the config's key {} is ignored; did you mean \"{key}\"?", quote(given)));
+    }
+    object.get(key)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SAMPLE: &str =
+        "{\n\"err_msg_mode\": \"1\",\n\"defaultDevice\": {\"default_device\": \"2\"},\n\"a\": [[0]]\n}\n";
+
+    fn open(path: &Path) -> Result<(Option<u32>, bool), String> {
+        let config = read_file(path).and_then(|text| Config::parse(&text)).map_err(|why| why.message().to_owned())?;
+        Ok((config.default_device.map(|device| device.id), config.shared_error_text))
+    }
+
+    #[test]
+    fn any_form_of_utf8_reads_the_same_and_utf16_is_named() {
+        for content in mangle::resaved(SAMPLE) {
+            assert_eq!(mangle::read(content, open), Ok((Some(2), true)));
+        }
+        for content in mangle::in_utf16(SAMPLE) {
+            assert!(mangle::read(content, open).unwrap_err().ends_with("save it as UTF-8"));
+        }
+    }
+
+    #[test]
+    fn a_config_is_bounded() {
+        mangle::assert_bounded(10 << 20, "10 MiB", open);
+        assert!(mangle::read("[".repeat(100_000), open).unwrap_err().ends_with("it nests deeper than 10"));
+    }
+
+    #[test]
+    fn a_damaged_config_is_refused_or_names_a_device_that_exists() {
+        mangle::fuzz(&[SAMPLE.as_bytes()], "null dump profiler ERR_MSG_MODE default_device", |path| {
+            open(path).map(|(device, _)| assert!(device.is_none_or(|id| id < 8)))
+        });
     }
 }

@@ -1,8 +1,11 @@
+//! One mistake, and the calls that had a part in it.
+
 use std::str::FromStr;
 
 use serde::{Serialize, Serializer};
 use sim::Call;
 use sim::observe::Label;
+use user_text::{name, quote};
 
 use crate::stack;
 use crate::stderr::{hash, without_numbers};
@@ -57,10 +60,9 @@ impl Kind {
 impl FromStr for Kind {
     type Err = String;
 
-    fn from_str(name: &str) -> Result<Self, String> {
-        let found = Self::ALL.into_iter().find(|kind| kind.name().eq_ignore_ascii_case(&name.replace('_', "-")));
-        found.ok_or_else(|| {
-            format!("{name:.80?} is not a kind of finding; the kinds are {}", Self::ALL.map(Self::name).join(", "))
+    fn from_str(text: &str) -> Result<Self, String> {
+        Self::ALL.into_iter().find(|kind| name::same(kind.name(), text)).ok_or_else(|| {
+            format!("{} is not a kind of finding; the kinds are {}", quote(text), name::list(Self::ALL.map(Self::name)))
         })
     }
 }

@@ -1,3 +1,5 @@
+//! Where findings go.
+
 use std::collections::BTreeMap;
 use std::fmt::Write as _;
 use std::fs::OpenOptions;
@@ -7,6 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use options::{CheckLevel, Options};
 use serde::Serialize;
+use user_text::{json, show};
 
 use crate::finding::Note;
 use crate::stack::{self, Frame};
@@ -93,7 +96,7 @@ impl Reporter {
     fn write(&self, line: &Line) {
         for path in &self.files {
             if let Err(error) = append_line(path, line) {
-                say_once(path, &format!("cannot add the finding to {}: {error}", path.display()));
+                say_once(path, &format!("cannot add the finding to {}: {error}", show::path(path)));
             }
         }
         say(&line.text());
@@ -141,7 +144,9 @@ impl Line<'_> {
         for Operation { what, call, thread, stream, stack } in &self.operations {
             let stream = stream.map(|number| format!(" on stream {number}")).unwrap_or_default();
             _ = write!(text, "\n  {what}{stream} by {call}, thread {thread}");
-            (0..).zip(stack).for_each(|(depth, frame)| _ = write!(text, "\n    #{depth} {frame}"));
+            (0..)
+                .zip(stack)
+                .for_each(|(depth, frame)| _ = write!(text, "\n    #{depth} {}", show::escape(&frame.to_string())));
         }
         fix.iter().for_each(|fix| _ = write!(text, "\n  fix: {fix}"));
         text
@@ -150,9 +155,8 @@ impl Line<'_> {
 
 /// One write to a file opened for appending, so that processes can share it and a crash loses nothing.
 pub fn append_line(path: &Path, line: &impl Serialize) -> std::io::Result<()> {
-    let mut text = serde_json::to_vec(line)?;
-    text.push(b'\n');
-    OpenOptions::new().append(true).create(true).open(path)?.write_all(&text)
+    let text = json::escape(serde_json::to_string(line)?) + "\n";
+    OpenOptions::new().append(true).create(true).open(path)?.write_all(text.as_bytes())
 }
 
 #[cfg(test)]
@@ -182,6 +186,15 @@ mod tests {
             json!({"kind": "out-of-bounds", "severity": "error", "message": message, "call": "copy", "pid": pid})
         );
         assert_eq!((reporter.count(Kind::OutOfBounds), reporter.count(Kind::Race)), (2, 0));
+    }
+
+    #[test]
+    fn any_text_stays_one_line_of_plain_json() {
+        let (file, text) = (tempfile::NamedTempFile::new().unwrap(), "\"}\n\x1b[2J\u{9b}1m\x7f\u{202e}模");
+        append_line(file.path(), &text).unwrap();
+        let line = std::fs::read_to_string(file.path()).unwrap();
+        mangle::assert_plain(line.strip_suffix('\n').unwrap());
+        assert_eq!(serde_json::from_str::<String>(&line).unwrap(), text);
     }
 
     #[test]

@@ -6,6 +6,8 @@ use std::io::Write;
 use std::sync::{Mutex, MutexGuard, TryLockError};
 use std::time::Duration;
 
+use user_text::show;
+
 /// Writes one message under our name.
 pub fn say(message: &str) {
     write_line("npushim: ", message);
@@ -13,17 +15,9 @@ pub fn say(message: &str) {
 
 /// Control characters in `message`, which can only be the user's text, are escaped.
 pub fn write_line(prefix: &str, message: &str) {
-    let mut line = String::from(prefix);
-    for character in message.chars() {
-        match character {
-            '\n' => line.push('\n'),
-            control if control.is_control() => line.extend(control.escape_default()),
-            plain => line.push(plain),
-        }
-    }
-    line.push('\n');
+    let lines: String = message.split('\n').map(|line| show::escape(line) + "\n").collect();
     // A closed stderr is no reason to fail the program's call.
-    _ = std::io::stderr().write_all(line.as_bytes());
+    _ = std::io::stderr().write_all([prefix, &lines].concat().as_bytes());
 }
 
 /// Writes `message` unless one that differs only in its numbers was written for `topic` before.

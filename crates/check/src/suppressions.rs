@@ -2,31 +2,32 @@
 
 use std::path::Path;
 
-use options::pattern;
+use user_text::{Mistake, file, pattern, quote, rules};
 
 use crate::Kind;
 
+const MAX_BYTES: u64 = 1 << 20;
+
 /// Lines of `KIND:PATTERN`.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, PartialEq)]
 pub struct Suppressions(Vec<(Option<Kind>, String)>);
 
 impl Suppressions {
     pub fn load(path: &Path) -> Result<Self, String> {
-        let text = pattern::read(path).map_err(|error| format!("cannot read the suppressions {path:?}: {error}"))?;
-        Self::parse(&text).map_err(|error| format!("{}:{error}", path.display()))
+        let text = file::read_text(path, "a file of suppressions", MAX_BYTES)
+            .map_err(|error| format!("cannot read the suppressions {path:?}: {error}"))?;
+        Self::parse(&text).map_err(|mistake| mistake.in_file(path))
     }
 
-    fn parse(text: &str) -> Result<Self, String> {
+    fn parse(text: &str) -> Result<Self, Mistake> {
         let rule = |line: &str| {
             let parts = line.split_once(':').map(|(kind, pattern)| (kind.trim(), pattern.trim()));
             let (kind, pattern) = parts
                 .filter(|(_, pattern)| !pattern.is_empty())
-                .ok_or_else(|| format!("{line:.80?} is not KIND:PATTERN, as in race:upload_weights"))?;
+                .ok_or_else(|| format!("{} is not KIND:PATTERN, as in race:upload_weights", quote(line)))?;
             Ok((if kind == "*" { None } else { Some(kind.parse()?) }, format!("*{pattern}*")))
         };
-        let rules =
-            pattern::lines(text).map(|(number, line)| rule(line).map_err(|error: String| format!("{number}: {error}")));
-        rules.collect::<Result<_, _>>().map(Self)
+        rules::parse(text, rule).map(Self)
     }
 
     /// Whether a rule for `kind` matches part of any of `names`.
@@ -48,9 +49,41 @@ mod tests {
         assert!(!rules.cover(Kind::Leak, &["upload_weights"]));
     }
 
+    const SAMPLE: &str = "# known\nuse-after-free:net::upload\nleak:cache* # ours\n*:libold.so\n";
+
+    #[test]
+    fn a_lambda_is_told_from_its_neighbour() {
+        let rules = Suppressions::parse("race:main::{lambda()#2} # the second").unwrap();
+        assert!(rules.cover(Kind::Race, &["main::{lambda()#2}::operator()"]));
+        assert!(!rules.cover(Kind::Race, &["main::{lambda()#1}::operator()"]));
+    }
+
+    #[test]
+    fn a_file_reads_the_same_however_it_was_saved() {
+        let kinds = ["USE_AFTER_FREE", "Use after free ", "UseAfterFree"];
+        mangle::assert_reads_alike(SAMPLE, &kinds.map(|it| SAMPLE.replace("use-after-free", it)), Suppressions::load);
+    }
+
     #[test]
     fn a_bad_line_is_named() {
-        assert!(Suppressions::parse("\nrace").unwrap_err().starts_with("2: \"race\" is not KIND:PATTERN"));
-        assert!(Suppressions::parse("rase:x").unwrap_err().starts_with("1: \"rase\" is not a kind of finding"));
+        let error = |text| mangle::read(text, Suppressions::load).unwrap_err();
+        assert!(error("\nrace").starts_with("FILE:2: \"race\" is not KIND:PATTERN"));
+        assert!(error("rase:x").starts_with("FILE:1: \"rase\" is not a kind of finding"));
+    }
+
+    #[test]
+    fn a_file_is_bounded() {
+        mangle::assert_bounded(1 << 20, "1 MiB", Suppressions::load);
+    }
+
+    #[test]
+    fn damaged_rules_are_refused_or_match_their_own_text() {
+        mangle::fuzz(&[SAMPLE.as_bytes()], "race: leak *: ** {lambda()#2}", |path| {
+            let rules = Suppressions::load(path)?;
+            for (kind, pattern) in &rules.0 {
+                assert!(rules.cover(kind.unwrap_or(Kind::Fork), &[&pattern.replace('*', "模")]));
+            }
+            Ok(())
+        });
     }
 }

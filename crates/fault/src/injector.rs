@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use check::stack;
 use check::stderr::say;
-use options::pattern;
 use parking_lot::Mutex;
 use sim::sabotage::{Injected, Sabotage, Saboteur};
 use sim::{Call, DeviceId};
+use user_text::pattern;
 
 use crate::journal::{self, Entry};
 use crate::{Action, Rule, When};

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 use std::time::Duration;
 
-use machine::Size;
+use user_text::{Size, quote};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Action {
@@ -42,7 +42,7 @@ pub struct Rule {
 }
 
 /// Each action, and the keys that it takes besides those that all take.
-pub(crate) const ACTIONS: [(&str, &[&str]); 7] = [
+const ACTIONS: [(&str, &[&str]); 7] = [
     ("fail", &["code"]),
     ("task", &["code", "device"]),
     ("stall", &["for", "device"]),
@@ -60,10 +60,10 @@ impl<'a> Keys<'a> {
     fn read(action: &str, own: &[&str], pairs: impl Iterator<Item = &'a str>) -> Result<Self, String> {
         let mut keys = Self(Vec::new());
         for pair in pairs {
-            let (key, value) = pair.split_once('=').ok_or_else(|| format!("{pair:.40?} is not KEY=VALUE"))?;
+            let (key, value) = pair.split_once('=').ok_or_else(|| format!("{} is not KEY=VALUE", quote(pair)))?;
             let (key, known) = (key.trim().to_ascii_lowercase(), [own, &COMMON_KEYS].concat());
             if !known.contains(&key.as_str()) {
-                return Err(format!("{action} takes no {key:.40?}; its keys are {}", known.join(", ")));
+                return Err(format!("{action} takes no {}; its keys are {}", quote(&key), known.join(", ")));
             }
             if keys.0.iter().any(|(earlier, _)| *earlier == key) {
                 return Err(format!("{key} is given twice"));
@@ -75,7 +75,7 @@ impl<'a> Keys<'a> {
 
     fn get<T>(&self, key: &str, wanted: &str, parse: impl Fn(&str) -> Option<T>) -> Result<Option<T>, String> {
         let value = self.0.iter().find(|(given, _)| given == key).map(|&(_, value)| value);
-        value.map(|value| parse(value).ok_or_else(|| format!("{key} is {value:.40?}, not {wanted}"))).transpose()
+        value.map(|value| parse(value).ok_or_else(|| format!("{key} is {}, not {wanted}", quote(value)))).transpose()
     }
 
     fn number<T: FromStr>(&self, key: &str) -> Result<Option<T>, String> {
@@ -121,7 +121,7 @@ impl FromStr for Rule {
         let known = ACTIONS.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(action.trim()));
         let names = || ACTIONS.map(|(name, _)| name).join(", ");
         let (name, own) =
-            known.ok_or_else(|| format!("{action:.40?} is not an action; the actions are {}", names()))?;
+            known.ok_or_else(|| format!("{} is not an action; the actions are {}", quote(action), names()))?;
         let mut parts = rest.split(',').map(str::trim);
         let target = parts.next().unwrap_or_default();
         let keys = Keys::read(name, own, parts.filter(|part| !part.is_empty()))?;
@@ -135,12 +135,12 @@ impl FromStr for Rule {
             "kill" => Action::Kill,
             "delay" => Action::Delay(time.ok_or("delay needs a time, as in for=2s")?),
             _ => Action::Oom(
-                Size::parse(target).ok_or_else(|| format!("{target:.40?} is not a size, such as 512MiB"))?.0,
+                Size::parse(target).ok_or_else(|| format!("{} is not a size, such as 512MiB", quote(target)))?.0,
             ),
         };
         let function = if matches!(action, Action::Oom(_)) { "*" } else { target };
         if function.is_empty() || !function.chars().all(|c| c.is_ascii_alphanumeric() || "_*".contains(c)) {
-            return Err(format!("{function:.40?} is not a function's name; a comma comes before each KEY=VALUE"));
+            return Err(format!("{} is not a function's name; a comma comes before each KEY=VALUE", quote(function)));
         }
         let (when, rank, device) = (keys.when()?, keys.number("rank")?, keys.number("device")?);
         Ok(Self { text: text.to_owned(), action, function: function.to_owned(), when, rank, device })
@@ -183,6 +183,7 @@ mod tests {
             ("delay:aclInit,for=5", "with a unit"),
             ("delay:aclInit,for=-1s", "with a unit"),
             ("oom:lots", "not a size"),
+            ("oom:1.5", "not a size"),
         ];
         for (text, part) in table {
             let error = text.parse::<Rule>().unwrap_err();

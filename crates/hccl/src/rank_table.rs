@@ -6,11 +6,13 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use collective::Place;
-use machine::document::{quote, read_text};
 use serde_json::Value;
+use user_text::{file, json, quote, show};
 
 use crate::prelude::*;
 
+const MAX_BYTES: u64 = 64 << 20;
+const MAX_DEPTH: usize = 64;
 const LONGEST_PATH: usize = 4095;
 const LONGEST_ID: usize = 64;
 const REREAD_EVERY: Duration = Duration::from_secs(1);
@@ -36,8 +38,7 @@ impl<'a> Field<'a> {
     }
 
     fn is_not(&self, allowed: impl AsRef<str>) -> String {
-        let shown = self.value.as_str().map_or_else(|| self.value.to_string().chars().take(40).collect(), quote);
-        self.fault(format!("is {shown}, which is not {}", allowed.as_ref()))
+        self.fault(format!("is {}, which is not {}", json::brief(self.value), allowed.as_ref()))
     }
 
     fn child(&self, key: &str) -> String {
@@ -50,7 +51,11 @@ impl<'a> Field<'a> {
     }
 
     fn required(&self, key: &str) -> Checked<Self> {
-        self.optional(key).ok_or_else(|| format!("{} is missing or empty", self.child(key)))
+        self.optional(key).ok_or_else(|| {
+            let hint =
+                json::misspelt(self.value, key).map(|given| format!(" (HCCL does not take {} for it)", quote(given)));
+            format!("{} is missing or empty{}", self.child(key), hint.unwrap_or_default())
+        })
     }
 
     fn items(&self) -> Checked<Vec<Self>> {
@@ -95,28 +100,33 @@ impl RankTable {
     /// Waits for the table's status to be "completed".
     pub fn read(path: &Path) -> Reply<Self> {
         ensure!(path.as_os_str().len() <= LONGEST_PATH, HCCL_E_PARA, "clusterInfo is longer than {LONGEST_PATH} bytes");
-        let failed = |code, cause: String| refuse(code, format!("the rank table {}: {cause}", path.display()));
-        let start = Instant::now();
+        let (start, shown) = (Instant::now(), show::path(path));
         loop {
-            let unreadable = |cause| failed(HcclResult::HCCL_E_INTERNAL, cause);
-            let text = read_text(path, "a rank table", 64 << 20).map_err(|error| unreadable(error.to_string()))?;
-            let value = serde_json::from_str(&text).map_err(|error| unreadable(format!("it is not JSON: {error}")))?;
-            let (top, bad_field) =
-                (Field { path: String::new(), value: &value }, |it| failed(HcclResult::HCCL_E_PARA, it));
-            if value["version"] == "2.0" {
-                let cause = "version is \"2.0\", which npushim does not read; use \"1.0\" or \"1.2\"";
-                return Err(failed(HcclResult::HCCL_E_NOT_SUPPORT, cause.to_owned()));
+            match Self::load(path) {
+                Err((HcclResult::HCCL_E_TIMEOUT, cause)) if start.elapsed() < REREAD_FOR => {
+                    check::stderr::say_once(path, &format!("waiting for the rank table {shown}: {cause}"));
+                    std::thread::sleep(REREAD_EVERY);
+                }
+                table => {
+                    return table.map_err(|(code, cause)| refuse(code, format!("the rank table {shown}: {cause}")));
+                }
             }
-            let status = top.required("status").and_then(|status| status.text()).map_err(bad_field)?;
-            if status == "completed" {
-                return Self::parse(&top).map_err(bad_field);
-            }
-            let waiting = format!("status is {}, not \"completed\"", quote(status));
-            if start.elapsed() >= REREAD_FOR {
-                return Err(failed(HcclResult::HCCL_E_TIMEOUT, waiting));
-            }
-            check::stderr::say_once(path, &format!("waiting for the rank table {}: {waiting}", path.display()));
-            std::thread::sleep(REREAD_EVERY);
+        }
+    }
+
+    /// A table that is not completed yet gives `HCCL_E_TIMEOUT`.
+    fn load(path: &Path) -> Result<Self, (HcclResult, String)> {
+        let bytes = file::read_bytes(path, "a rank table", MAX_BYTES).map_err(|error| error.to_string());
+        let value = bytes.and_then(|bytes| json::parse(&bytes, MAX_DEPTH));
+        let value = value.map_err(|cause| (HcclResult::HCCL_E_INTERNAL, cause))?;
+        if value["version"] == "2.0" {
+            let cause = "version is \"2.0\", which npushim does not read; use \"1.0\" or \"1.2\"";
+            return Err((HcclResult::HCCL_E_NOT_SUPPORT, cause.to_owned()));
+        }
+        let (top, bad_field) = (Field { path: String::new(), value: &value }, |it| (HcclResult::HCCL_E_PARA, it));
+        match top.required("status").and_then(|status| status.text()).map_err(bad_field)? {
+            "completed" => Self::parse(&top).map_err(bad_field),
+            status => Err((HcclResult::HCCL_E_TIMEOUT, format!("status is {}, not \"completed\"", quote(status)))),
         }
     }
 
@@ -208,5 +218,65 @@ impl<'a> Seen<'a> {
         }
         let unplaced = self.servers.iter().find(|(id, _)| !placed.contains_key(*id));
         unplaced.map_or(Ok(()), |(id, path)| Err(format!("{path} is {}, which no super_pod_list entry has", quote(id))))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SAMPLE: &str = r#"{"status": "completed", "version": "1.2", "server_count": "2", "server_list": [
+{"server_id": "a", "host_ip": "10.1.1.1", "device": [
+  {"device_id": "3", "rank_id": "1", "device_ip": "10.0.0.1"}, {"device_id": "1", "rank_id": "0", "device_ip": "::2"}]},
+{"server_id": "b", "device": [{"device_id": "5", "rank_id": "2", "device_ip": "10.0.0.3", "device_port": "16667"}]}],
+"super_pod_list": [{"super_pod_id": "p", "server_list": [{"server_id": "a"}]},
+  {"super_pod_id": "q", "server_list": [{"server_id": "b"}]}]}
+"#;
+
+    /// Each rank's server and device.
+    fn open(path: &Path) -> Result<Vec<(String, u32)>, String> {
+        let table = RankTable::load(path).map_err(|(_, cause)| cause)?;
+        Ok(table.places.into_iter().map(|place| (place.server, place.device)).collect())
+    }
+
+    #[test]
+    fn a_table_reads_the_same_in_any_form_of_utf8() {
+        let places = [("a", 1), ("a", 3), ("b", 5)].map(|(server, device)| (server.to_owned(), device));
+        for content in mangle::resaved(SAMPLE).into_iter().chain([SAMPLE.replace("\"5\"", "\" 5 \"").into()]) {
+            assert_eq!(mangle::read(content, open).unwrap(), places);
+        }
+    }
+
+    #[test]
+    fn what_hccl_refuses_is_refused_by_cause() {
+        for content in mangle::in_utf16(SAMPLE) {
+            assert!(mangle::read(content, open).unwrap_err().ends_with("save it as UTF-8"));
+        }
+        for (from, to, cause) in [
+            ("rank_id", "Rank_ID", "device[0].rank_id is missing or empty (HCCL does not take \"Rank_ID\" for it)"),
+            ("completed", "Completed", "status is \"Completed\", not \"completed\""),
+            ("\"5\"", "5", "device_id is 5, which is not a string; HCCL wants numbers in quotes too"),
+            (": ", ":\u{a0}", "at line 1 column 11, at \"\\u{a0}"),
+            ("[\n", &"[".repeat(100_000), "it nests deeper than 64"),
+        ] {
+            let message = mangle::read(SAMPLE.replace(from, to), open).unwrap_err();
+            assert!(message.contains(cause), "{message}");
+        }
+    }
+
+    #[test]
+    fn a_table_is_bounded() {
+        mangle::assert_bounded(64 << 20, "64 MiB", |path| {
+            RankTable::read(path).map(drop).map_err(|rejection| rejection.message().to_owned())
+        });
+    }
+
+    #[test]
+    fn a_damaged_table_is_refused_or_gives_each_rank_its_own_device() {
+        mangle::fuzz(&[SAMPLE.as_bytes()], "null a b p 1.0 2.0 device rank_id server_id super_device_id", |path| {
+            let places = open(path)?;
+            assert!(!places.is_empty() && places.iter().collect::<BTreeSet<_>>().len() == places.len());
+            Ok(())
+        });
     }
 }

@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use crate::{Product, Size, Soc, name};
+use user_text::{Size, name};
+
+use crate::{Product, Soc};
 
 /// Ascend devices, all alike.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,9 +1,10 @@
 //! Why a name or a file describes no machine.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+
+use user_text::{Mistake, quote, show};
 
 use crate::ascend::Preset;
-use crate::name::quote;
 use crate::{HoumoProduct, Soc};
 
 /// A name that is neither an Ascend SoC nor an Ascend product.
@@ -15,17 +16,13 @@ pub struct UnknownSoc(pub(crate) String);
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum MachineError {
     #[error(
-        "machine {} is not a file, a preset ({}, {}) or a SoC name (such as Ascend910B4)",
-        quote(&.0.to_string_lossy()), Preset::names(), HoumoProduct::names()
+        "machine {spec:?} is not a file, a preset ({}, {}) or a SoC name (such as Ascend910B4)",
+        Preset::names(),
+        HoumoProduct::names()
     )]
-    Unknown(PathBuf),
-    #[error("{}: {cause}", escaped(.path))]
+    Unknown { spec: PathBuf },
+    #[error("{}: {cause}", show::path(.path))]
     Unreadable { path: PathBuf, cause: String },
-    #[error("{}:{line}: {cause}", escaped(.path))]
-    Invalid { path: PathBuf, line: usize, cause: String },
-}
-
-/// Unquoted, so that editors and terminals recognize `file:line`.
-fn escaped(path: &Path) -> String {
-    crate::name::escape(&path.to_string_lossy())
+    #[error("{}", .mistake.in_file(.path))]
+    Invalid { path: PathBuf, mistake: Mistake },
 }

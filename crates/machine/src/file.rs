@@ -1,29 +1,30 @@
 //! The machine file.
 
 use std::io::ErrorKind;
+use std::ops::RangeInclusive;
 use std::path::Path;
 
+use user_text::document::{self, Fault, Field};
+use user_text::file;
+
 use crate::ascend::Preset;
-use crate::document::{self, Fault, Field, fields};
-use crate::{Ascend, Houmo, HoumoProduct, KIB, Machine, MachineError, Soc};
+use crate::{Ascend, GIB, Houmo, HoumoProduct, KIB, MIB, Machine, MachineError, Soc};
 
 const MAX_BYTES: u64 = 64 * KIB;
+const MEMORY: RangeInclusive<u64> = 2 * MIB..=1024 * GIB;
 
 pub fn load(path: &Path) -> Result<Machine, MachineError> {
-    let source = document::read_text(path, "a machine file", MAX_BYTES).map_err(|error| match error.kind() {
-        ErrorKind::NotFound => MachineError::Unknown(path.to_owned()),
+    let source = file::read_text(path, "a machine file", MAX_BYTES).map_err(|error| match error.kind() {
+        ErrorKind::NotFound => MachineError::Unknown { spec: path.to_owned() },
         _ => MachineError::Unreadable { path: path.to_owned(), cause: error.to_string() },
     })?;
-    let invalid =
-        |fault: Fault| MachineError::Invalid { path: path.to_owned(), line: fault.line(&source), cause: fault.cause };
-    parse(&source).map_err(invalid)
+    let invalid = |mistake| MachineError::Invalid { path: path.to_owned(), mistake };
+    document::read(&source, ["[ascend]", "[houmo]"], read_machine).map_err(invalid)
 }
 
-fn parse(source: &str) -> Result<Machine, Fault> {
-    let root = document::parse(source)?;
-    let [ascend, houmo] = fields(&root, "", ["[ascend]", "[houmo]"], source)?;
+fn read_machine([ascend, houmo]: [Option<Field>; 2]) -> Result<Machine, Fault> {
     if ascend.is_none() && houmo.is_none() {
-        return Err(Fault { offset: 0, cause: "the file has no devices; add an [ascend] or a [houmo] table".into() });
+        return Err(Fault::of_whole_file("the file has no devices; add an [ascend] or a [houmo] table"));
     }
     Ok(Machine { ascend: ascend.map(read_ascend).transpose()?, houmo: houmo.map(read_houmo).transpose()? })
 }
@@ -41,7 +42,7 @@ fn read_ascend(table: Field) -> Result<Ascend, Fault> {
     Ok(Ascend {
         soc,
         devices: devices.map_or(Ok(usual.devices), |field| field.number("a count", 1..=Ascend::MAX_DEVICES))?,
-        memory: memory.map_or(Ok(usual.memory), |field| field.memory())?,
+        memory: memory.map_or(Ok(usual.memory), |field| field.size(MEMORY))?,
     })
 }
 
@@ -62,7 +63,7 @@ fn read_houmo(table: Field) -> Result<Houmo, Fault> {
     let devices = devices.map_or(Ok(Houmo::USUAL_DEVICES), |field| field.number("a count", 1..=Houmo::MAX_DEVICES))?;
     let mut sets = Sets { product, devices, placed: Vec::new() };
     let (ctc_groups, cards) = (sets.read(ctc_groups, 2)?, sets.read(cards, 1)?);
-    let memory = memory.map_or(Ok(product.memory), |field| field.memory())?;
+    let memory = memory.map_or(Ok(product.memory), |field| field.size(MEMORY))?;
     Ok(Houmo { memory, ..Houmo::linked(product, devices, &ctc_groups, &cards) })
 }
 

@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use crate::{GIB, MIB, Size, name};
+use user_text::{Size, name};
+
+use crate::{GIB, MIB};
 
 /// A Houmo chip family.
 #[derive(Debug, PartialEq, Eq)]
@@ -62,7 +64,7 @@ impl HoumoProduct {
         self.backend == name || self.backend_aliases.contains(&name)
     }
 
-    pub(crate) fn names() -> String {
+    pub fn names() -> String {
         name::list(Self::ALL.map(|product| product.name))
     }
 }

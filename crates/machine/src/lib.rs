@@ -2,14 +2,11 @@
 #![forbid(unsafe_code)]
 
 mod ascend;
-pub mod document;
 mod error;
 mod file;
 mod houmo;
 mod machine;
-mod name;
 mod product;
-mod size;
 mod soc;
 
 pub use ascend::Ascend;
@@ -17,8 +14,8 @@ pub use error::{MachineError, UnknownSoc};
 pub use houmo::{Chip, Houmo, HoumoProduct};
 pub use machine::Machine;
 pub use product::{Driver, Feature, MemoryKind, Product, Simt};
-pub use size::Size;
 pub use soc::Soc;
+pub use user_text::Size;
 
 /// Bytes in a kibibyte.
 pub const KIB: u64 = 1 << 10;

@@ -1,7 +1,9 @@
 //! The Ascend SoCs.
 
+use user_text::name;
+
 use crate::ascend::Preset;
-use crate::{GIB, MIB, Product, UnknownSoc, name};
+use crate::{GIB, MIB, Product, UnknownSoc};
 
 /// One Ascend chip.
 #[derive(Debug, PartialEq, Eq)]

@@ -1,17 +1,17 @@
 //! Machine files.
 
-use std::process::Command;
+use std::path::Path;
 
 use machine::{GIB, MIB, Machine};
 
 const SAMPLE: &str = include_str!("sample.toml");
 
-/// The machine, or the error with the file's directory left out.
+fn open(path: &Path) -> Result<Machine, String> {
+    Machine::load(path.as_ref()).map_err(|error| error.to_string())
+}
+
 fn load(content: impl AsRef<[u8]>) -> Result<Machine, String> {
-    let directory = tempfile::tempdir().unwrap();
-    let path = directory.path().join("m.toml");
-    std::fs::write(&path, content).unwrap();
-    Machine::load(path.as_ref()).map_err(|error| error.to_string().replace(path.to_str().unwrap(), "m.toml"))
+    mangle::read(content, open)
 }
 
 /// Each device's group id and chip id.
@@ -44,12 +44,7 @@ fn unlinked_chips_stand_alone() {
 
 #[test]
 fn files_read_the_same_however_they_were_saved() {
-    let with_bom = format!("\u{feff}{SAMPLE}");
-    let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect::<Vec<_>>();
-    let texts = [
-        with_bom.clone(),
-        SAMPLE.replace('\n', "\r\n"),
-        SAMPLE.replace('\n', "\r"),
+    let retyped = [
         SAMPLE.to_uppercase(),
         SAMPLE.replace(' ', "\u{a0}"),
         SAMPLE.replace("= \"", "=\t\" ").replace("\"\n", " \" \n"),
@@ -57,16 +52,7 @@ fn files_read_the_same_however_they_were_saved() {
         SAMPLE.replace("12", "12.0").replace("= 8", "= 0x8"),
         SAMPLE.replace("ctc_groups", "ctc-groups"),
     ];
-    let encoded = [
-        utf16(&with_bom, u16::to_le_bytes),
-        utf16(&with_bom, u16::to_be_bytes),
-        utf16(SAMPLE, u16::to_le_bytes),
-        [b"# GBK: \xbb\xfa\xc6\xf7\n", SAMPLE.as_bytes()].concat(),
-    ];
-    let clean = load(SAMPLE).unwrap();
-    for content in texts.map(String::into_bytes).iter().chain(&encoded) {
-        assert_eq!(load(content).as_ref(), Ok(&clean), "{}", content.escape_ascii());
-    }
+    mangle::assert_reads_alike(SAMPLE, &retyped, open);
 }
 
 #[test]
@@ -82,7 +68,7 @@ fn every_unit_is_binary() {
     for value in
         ["64", "'1,5 GB'", "'1.2.3G'", "'-1G'", "'G'", "''", "'2TiB'", "'99999999999999999999T'", "true", "nan"]
     {
-        assert!(memory(value).unwrap_err().starts_with("m.toml:3: ascend.memory: "), "{value}");
+        assert!(memory(value).unwrap_err().starts_with("FILE:3: ascend.memory: "), "{value}");
     }
 }
 
@@ -93,6 +79,7 @@ fn a_mistake_is_reported_with_its_line_key_and_choices() {
         ("[ascend]", "[[ascend]]", "2: ascend: must be one table, headed [ascend]"),
         ("[ascend]", "", r#"3: unknown key "product"; the file takes the tables"#),
         ("\"atlas-a3\"", "atlas-a3", r#"3: "product = atlas-a3" is not valid TOML: string values must be quoted"#),
+        ("\"m50\"", "“m50”", "9: \"product = “m50”\" is not valid TOML: string values must be quoted"),
         ("atlas-a3", "a4\\u001b", r#"3: ascend.product: "a4\u{1b}" is not one of: atlas-a2, atlas-a3, atlas-350, "#),
         ("_9372", "B3", r#"4: ascend.soc: "Ascend910B3" is not one of the SoCs of atlas-a3: Ascend910_9362, "#),
         ("= 12", "= 0", r#"5: ascend.devices: "0" is not a count from 1 to 64"#),
@@ -114,7 +101,7 @@ fn a_mistake_is_reported_with_its_line_key_and_choices() {
         (SAMPLE, "[ascend]", "1: ascend: give a soc, or a product: atlas-a2, "),
     ] {
         let message = load(SAMPLE.replace(from, to)).unwrap_err();
-        assert!(message.starts_with(&format!("m.toml:{expected}")), "{message}");
+        assert!(message.starts_with(&format!("FILE:{expected}")), "{message}");
     }
 }
 
@@ -122,22 +109,10 @@ fn a_mistake_is_reported_with_its_line_key_and_choices() {
 fn size_and_nesting_are_limited() {
     let padded = |length: usize| SAMPLE.to_owned() + &"#".repeat(length - SAMPLE.len());
     assert_eq!(load(padded(65536)), load(SAMPLE));
-    assert_eq!(load(padded(65537)).unwrap_err(), "m.toml: a machine file holds at most 64 KiB");
-    for deep in
-        [format!("a = {}", "[".repeat(60_000)), format!("a = {}", "{a=".repeat(20_000)), "a.".repeat(30_000) + "a = 1"]
-    {
-        let message = load(deep).unwrap_err();
-        assert!(message.contains("recurs") && message.len() < 400, "{message}");
-    }
-}
-
-#[test]
-fn only_regular_files_are_opened() {
-    let directory = tempfile::tempdir().unwrap();
-    let fifo = directory.path().join("fifo");
-    assert!(Command::new("mkfifo").arg(&fifo).status().unwrap().success());
-    for path in [&fifo, directory.path(), "/dev/zero".as_ref()] {
-        assert!(Machine::load(path.as_ref()).unwrap_err().to_string().contains("must be a regular file"));
+    mangle::assert_bounded(65536, "64 KiB", open);
+    let both = format!("{{{}a=", "a.".repeat(70)).repeat(70);
+    for deep in ["[".repeat(60_000), "{a=".repeat(20_000), "1\n".to_owned() + &"a.".repeat(30_000), both] {
+        assert!(load(format!("a = {deep}")).unwrap_err().ends_with("nest deeper than 16"));
     }
 }
 
@@ -165,20 +140,17 @@ fn any_topology_keeps_the_runtimes_rules() {
 
 #[test]
 fn a_damaged_file_gives_a_valid_machine_or_one_clean_line() {
-    let mut random = fastrand::Rng::with_seed(2);
-    for _ in 0..2000 {
-        let mut bytes = SAMPLE.as_bytes().to_vec();
-        for _ in 0..random.usize(1..4) {
-            let at = random.usize(..bytes.len());
-            match random.u8(..3) {
-                0 => _ = bytes.remove(at),
-                1 => bytes[at] = random.u8(..),
-                _ => bytes.insert(at, bytes[random.usize(..bytes.len())]),
+    let words = "[ascend] [houmo] [[houmo]] product soc devices memory ctc_groups cards m30 350 Ascend910B GB T 0x8";
+    mangle::fuzz(
+        &[SAMPLE.as_bytes(), b"houmo = {product = 'xh1', memory = '1.5 G'}\nascend.product = 910"],
+        words,
+        |path| {
+            let Machine { ascend, houmo } = open(path)?;
+            let ascend = ascend.map(|ascend| (ascend.devices as usize, 64, ascend.memory));
+            for (devices, most, memory) in ascend.into_iter().chain(houmo.map(|it| (it.chips.len(), 32, it.memory))) {
+                assert!((1..=most).contains(&devices) && (2 * MIB..=1024 * GIB).contains(&memory));
             }
-        }
-        match load(&bytes) {
-            Ok(machine) => assert!(machine.ascend.is_none_or(|ascend| (1..=64).contains(&ascend.devices))),
-            Err(message) => assert!(message.starts_with("m.toml:") && !message.contains(char::is_control), "{message}"),
-        }
-    }
+            Ok(())
+        },
+    );
 }

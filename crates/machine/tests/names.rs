@@ -1,6 +1,6 @@
 //! Presets and SoC names.
 
-use machine::{GIB, HoumoProduct, MIB, Machine, Product, Size, Soc};
+use machine::{GIB, HoumoProduct, MIB, Machine, Product, Soc};
 
 fn describe(name: &str) -> String {
     Machine::load(name.as_ref()).unwrap().to_string()
@@ -71,10 +71,4 @@ fn an_unknown_name_is_escaped_and_lists_the_choices() {
 fn backends_answer_to_their_aliases_only() {
     assert!(["Xh2HalBackend", "xh2", "Xh2aHalBackend"].iter().all(|name| HoumoProduct::M50.has_backend(name)));
     assert!(HoumoProduct::M30.has_backend("Xh1HdiBackend") && !HoumoProduct::M50.has_backend("Xh1HdiBackend"));
-}
-
-#[test]
-fn sizes_print_in_binary_units() {
-    let printed = [0, 1023, 1536, 2 * MIB, 1 << 40].map(|bytes| Size(bytes).to_string());
-    assert_eq!(printed, ["0 B", "1023 B", "1.50 KiB", "2 MiB", "1 TiB"]);
 }

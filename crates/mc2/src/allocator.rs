@@ -2,10 +2,11 @@
 
 use ascend::abi::hccl::HcclResult;
 use machine::Product;
+use user_text::name::list;
 
 use crate::CcBlob;
 use crate::products::{ALGORITHMS, ALL_REDUCE, Algorithms, Allocator, REDUCE_SCATTER, Rules, TypePairs};
-use crate::words::{data_type, list, op, quoted};
+use crate::words::{data_type, op, quoted};
 
 #[derive(Debug, thiserror::Error)]
 #[error("{message}")]

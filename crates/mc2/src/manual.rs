@@ -2,9 +2,10 @@
 
 use ascend::abi::hccl::HcclCMDType;
 use machine::{Product, Soc};
+use user_text::name::list;
 
 use crate::products::{ALL_REDUCE, BATCH_WRITE, OpRule, REDUCE_SCATTER, Rules, StepSize, TypePairs};
-use crate::words::{list, op, quoted};
+use crate::words::{op, quoted};
 use crate::{CcBlob, InitBlob};
 
 /// The highest `reduceType`: MIN.

@@ -2,6 +2,9 @@
 
 use ascend::abi::hccl::{HcclCMDType as Op, HcclDataType as Type};
 use machine::Product;
+use user_text::name::list;
+
+use crate::words::data_type;
 
 pub struct Rules {
     pub product: &'static Product,
@@ -212,15 +215,13 @@ impl Rules {
 
     /// The products that have MC2.
     pub fn titles() -> String {
-        crate::words::list(RULES.iter().map(|rules| rules.product.title))
+        list(RULES.iter().map(|rules| rules.product.title))
     }
 }
 
 impl TypePairs {
     /// Says what `allowed` holds, unless it is empty or holds this pair.
     pub fn refuse(allowed: &[Self], src: Type, dst: Type) -> Option<String> {
-        use crate::words::{data_type, list};
-
         let holds = |pairs: &Self| pairs.sources.contains(&src) && pairs.destinations.unwrap_or(&[src]).contains(&dst);
         if allowed.is_empty() || allowed.iter().any(holds) {
             return None;

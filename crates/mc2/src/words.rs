@@ -16,10 +16,6 @@ pub fn data_type(data_type: HcclDataType) -> String {
     named(data_type, "HCCL_DATA_TYPE_", data_type.0 as u32)
 }
 
-pub fn list(items: impl IntoIterator<Item = impl ToString>) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
-}
-
 /// A caller's string, which has no particular encoding.
 pub fn quoted(text: impl AsRef<[u8]>) -> String {
     format!("\"{}\"", text.as_ref().escape_ascii())

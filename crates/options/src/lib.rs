@@ -1,8 +1,6 @@
 //! The options of a run. `npushim run` writes them to the environment, and the library reads them there.
 #![forbid(unsafe_code)]
 
-pub mod pattern;
-
 use std::ffi::OsString;
 use std::fmt;
 use std::path::PathBuf;
@@ -42,7 +40,7 @@ pub fn rank() -> Option<u32> {
 
 /// A value that its option does not take.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{value:?} is not one of: {allowed}")]
+#[error("{} is not one of: {allowed}", user_text::quote(.value))]
 pub struct BadValue {
     value: String,
     allowed: &'static str,
@@ -242,6 +240,18 @@ mod tests {
     fn case_and_spaces_do_not_matter() {
         let options = read(&[(var::BACKEND, " Vendor"), (var::SCHEDULE, "RANDOM: 7 "), (var::STRICT, "On")]).unwrap();
         assert_eq!((options.backend, options.schedule, options.strict), (Backend::Vendor, Schedule::Random(7), true));
+    }
+
+    #[test]
+    fn a_line_end_from_a_file_of_variables_does_not_matter() {
+        let options = read(&[(var::CHECK, "all\r"), (var::SCHEDULE, "random:7\r"), (var::STRICT, "1\r")]).unwrap();
+        assert_eq!((options.check, options.schedule, options.strict), (CheckLevel::All, Schedule::Random(7), true));
+    }
+
+    #[test]
+    fn a_bad_value_is_escaped_and_cut() {
+        let message = read(&[(var::CHECK, &"\x1b[2J".repeat(10_000))]).unwrap_err().to_string();
+        assert!(message.starts_with(r#"NPUSHIM_CHECK: "\u{1b}[2J"#) && message.len() < 400, "{message}");
     }
 
     #[test]

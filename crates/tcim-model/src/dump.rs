@@ -5,8 +5,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use machine::{MIB, document};
+use machine::MIB;
 use serde_json::{Value, json};
+use user_text::file;
 
 use crate::error::require;
 use crate::npy::{self, Array};
@@ -14,6 +15,7 @@ use crate::{Direction, Error, Format, Info, Manifest, Port};
 
 const INDEX: &str = "model.json";
 const MAX_INDEX_BYTES: u64 = 16 * MIB;
+const MAX_INDEX_DEPTH: usize = 64;
 
 /// A tensor as a manifest declares it: keys and values, in order.
 type Description = Vec<(&'static str, Value)>;
@@ -110,8 +112,8 @@ fn read_index(directory: &Path) -> Result<Value, Error> {
         return Ok(Value::Null);
     }
     let text =
-        document::read_text(&path, "a dump's index", MAX_INDEX_BYTES).map_err(|cause| Error::in_file(&path, cause))?;
-    serde_json::from_str(&text).map_err(|cause| Error::in_file(&path, cause))
+        file::read_text(&path, "a dump's index", MAX_INDEX_BYTES).map_err(|cause| Error::in_file(&path, cause))?;
+    user_text::json::parse(text.as_bytes(), MAX_INDEX_DEPTH).map_err(|cause| Error::in_file(&path, cause))
 }
 
 /// The tensors in a dump: as its index lists them, or else as its files do.
@@ -119,6 +121,10 @@ pub fn names(directory: &Path, direction: Direction) -> Result<Vec<String>, Erro
     let index = read_index(directory)?;
     let name = |entry: &Value| entry.as_str().or(entry["name"].as_str()).map(str::to_owned);
     let listed = index["Golden"][format!("{direction}s")].as_array();
+    if listed.is_some_and(|entries| entries.len() > Manifest::MAX_PORTS) {
+        let cause = format!("it lists more than {} {direction}s", Manifest::MAX_PORTS);
+        return Err(Error::in_file(&directory.join(INDEX), cause));
+    }
     if let Some(names) = listed.and_then(|entries| entries.iter().map(name).collect()) {
         return Ok(names);
     }

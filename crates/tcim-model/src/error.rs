@@ -1,6 +1,8 @@
 use std::fmt::Display;
 use std::path::Path;
 
+use user_text::show;
+
 /// Why a description or a file cannot be used.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
@@ -14,7 +16,7 @@ pub enum Error {
 
 impl Error {
     pub(crate) fn in_file(path: &Path, cause: impl Display) -> Self {
-        Self::Invalid(format!("{}: {cause}", path.display()))
+        Self::Invalid(show::escape(&format!("{}: {cause}", path.display())))
     }
 }
 

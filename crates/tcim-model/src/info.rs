@@ -49,7 +49,8 @@ impl Info {
         let count = if format == Format::Nd { shape.len() } else { IMAGE_STRIDES };
         require!(
             strides.is_empty() || strides.len() == count,
-            "{format} {shape:?} needs {count} strides, not {strides:?}"
+            "{format} {shape:?} needs {count} strides, not {}",
+            strides.len()
         );
 
         let info =

@@ -5,6 +5,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
+use user_text::{file, show};
 
 use crate::error::require;
 use crate::{Error, Manifest};
@@ -19,16 +20,6 @@ pub struct Model<'a> {
 enum Origin<'a> {
     File { path: &'a Path, file: File, is_whole: bool },
     Memory(&'a [u8]),
-}
-
-/// Checks before it opens, since opening a FIFO waits for a writer.
-pub(crate) fn open_regular(path: &Path) -> io::Result<(File, u64)> {
-    let metadata = fs::metadata(path)?;
-    if metadata.is_file() {
-        Ok((File::open(path)?, metadata.len()))
-    } else {
-        Err(io::Error::other("not a regular file"))
-    }
 }
 
 /// The size of the range. A `size` of 0 reaches to the end.
@@ -50,8 +41,8 @@ pub fn beside(path: &Path) -> PathBuf {
 
 impl<'a> Model<'a> {
     pub fn in_file(path: &'a Path, offset: u64, size: u64) -> Result<Self, Error> {
-        let (file, length) =
-            open_regular(path).map_err(|cause| Error::Invalid(format!("cannot open model {path:?}: {cause}")))?;
+        let (file, length) = file::open(path, "a model")
+            .map_err(|cause| Error::Invalid(format!("cannot open model {path:?}: {cause}")))?;
         let size = range_size(offset, size, length)?;
         Ok(Self { origin: Origin::File { path, file, is_whole: size == length }, offset, size })
     }
@@ -101,7 +92,7 @@ impl<'a> Model<'a> {
                 }
             }
         }
-        let own = own.map_or(String::new(), |path| format!("{}, or ", path.display()));
+        let own = own.map_or(String::new(), |path| format!("{}, or ", show::path(&path)));
         Err(Error::Unsupported(format!(
             "npushim cannot execute a compiled model, and this one has no manifest. Create {own}a .toml file with \
              sha256 = \"{hash}\" in one of {places:?}; NPUSHIM_MODELS adds directories. \

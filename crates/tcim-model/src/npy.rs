@@ -5,6 +5,7 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 
 use npyz::{DType, Endianness, NpyHeader, Order, WriteOptions, WriterBuilder};
+use user_text::{file, quote};
 
 use crate::{Element, Error, Format, Info, Plane};
 
@@ -26,10 +27,10 @@ impl<'a> Array<'a> {
     }
 
     fn read_header(path: &'a Path) -> io::Result<Self> {
-        let (mut file, length) = crate::locate::open_regular(path)?;
+        let (mut file, length) = file::open(path, "an array")?;
         let head = header_bytes(&mut file)?;
-        let header =
-            NpyHeader::from_reader(&head[..]).map_err(|cause| io::Error::other(format!("bad header: {cause}")))?;
+        let header = NpyHeader::from_reader(&head[..])
+            .map_err(|cause| io::Error::other(format!("bad header: {}", quote(&cause.to_string()))))?;
         let descr = header.dtype().descr();
         let is_named = |element: &Element| descr.get(2..) == Some(&format!("{}{}'", element.kind(), element.size()));
         let element = Element::ALL.into_iter().find(is_named).ok_or_else(|| {
@@ -93,10 +94,13 @@ fn header_bytes(file: &mut File) -> io::Result<Vec<u8>> {
         return Err(io::Error::other(format!("a header holds at most {MAX_HEADER} bytes, not {length}")));
     }
     let text = String::from_utf8_lossy(&read(length)?).into_owned();
-    if text.matches(['(', '[', '{']).count() > 2 {
+    // Python's literals have sums, other bases and separators too. NumPy writes none of them.
+    let is_in_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    let mut numbers = text.split(|c| !is_in_word(c)).filter(|word| word.starts_with(|c: char| c.is_ascii_digit()));
+    let is_decimal = numbers.clone().all(|number| number.bytes().all(|digit| digit.is_ascii_digit()));
+    if !is_decimal || text.contains(['+', '-']) || text.matches(['(', '[', '{']).count() > 2 {
         return Err(io::Error::other("the header does not describe a plain array"));
     }
-    let mut numbers = text.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty());
     match numbers.try_fold(1u64, |product, digits| product.checked_mul(digits.parse::<u64>().ok()?.max(1))) {
         Some(_) => Ok(head),
         None => Err(io::Error::other("the size of its shape overflows")),

@@ -36,11 +36,56 @@ fn every_key_is_read() {
     assert_eq!(scores.info.quant().map(|quant| (quant.scales[0], quant.zero_points[0])), Some((0.1, -3.0)));
 }
 
+/// As if it were always at one path.
+fn open(path: &Path) -> Result<Manifest, String> {
+    let manifest = Manifest::load(path).map_err(|error| error.to_string())?;
+    Ok(Manifest { path: "m.toml".into(), ..manifest })
+}
+
 #[test]
-fn other_spellings_read_the_same() {
+fn a_manifest_reads_the_same_however_it_was_saved() {
     let typed = SAMPLE.replace("int8", " INT8").replace("devices = 2", "Devices = \"2\"").replace("25MiB", "25 mb");
     let typed = typed.replace("[\"dumps/cat\"]", r"'dumps\cat'").replace("0.1", "\"1e-1\"").replace("true", "\"True\"");
-    assert_eq!(parse(&typed), parse(SAMPLE));
+    mangle::assert_reads_alike(SAMPLE, &[typed, SAMPLE.replace(' ', "\u{3000}")], open);
+}
+
+#[test]
+fn a_string_keeps_its_characters_or_is_refused() {
+    let with =
+        |message: &[u8]| mangle::read([b"custom_message = '", message, b"'\n", SAMPLE.as_bytes()].concat(), open);
+    assert_eq!(with("模\u{3000}型".as_bytes()).unwrap().custom_message, "模\u{3000}型");
+    assert!(with(b"\xc4\xa3\xd0\xcd").unwrap_err().ends_with("save the file as UTF-8"));
+}
+
+#[test]
+fn a_manifest_is_bounded() {
+    mangle::assert_bounded(4 << 20, "4 MiB", open);
+    assert!(parse(&format!("output = {}", "[".repeat(100_000))).unwrap_err().ends_with("nest deeper than 16"));
+    let outputs =
+        |count| (0..count).map(|n| format!("[[output]]\nname={n}\ntype='int8'\nshape=[]\n")).collect::<String>();
+    assert_eq!(parse(&outputs(4096)).unwrap().ports.len(), 4096);
+    assert!(parse(&outputs(4097)).unwrap_err().ends_with("at most 4096 inputs and outputs"));
+}
+
+#[test]
+fn a_damaged_manifest_is_refused_or_has_sound_layouts() {
+    let blocks = b"[output]\nname='y'\ntype='int16'\nshape=[4,2]\nblock_shape=[2,2]\nscale=[1,2]\nspan=3\n";
+    let image = b"[output]\nname='y'\ntype='uint8'\nformat='yuv422sp'\nshape=[1,3,2,2]\nstride=[8,4,1,8,4,2,1,8]\n";
+    let words = "[[input]] [[output]] split=0 span=1 stride=[] scale=2 zero_point=[1,2] block_shape=[1,1] devices=2 \
+                 library='a' state=true float32 yuv444sp nd ,0 ,1";
+    mangle::fuzz(&[SAMPLE.as_bytes(), blocks, image], words, |path| {
+        let manifest = open(path)?;
+        assert!(dump::model_json(&manifest)["outputs"][0]["shape"].is_array());
+        for info in manifest.ports.iter().map(|port| &port.info) {
+            assert!(info.dense_size() <= info.mem_size() && info.contiguous().is_contiguous(), "{info}");
+            assert!(info.explicit().planes().iter().all(|plane| plane.end().unwrap() <= info.mem_size()), "{info}");
+            let half: Vec<_> = info.shape().iter().map(|extent| extent / 2).collect();
+            for (part, offset) in info.part(&half, &half).into_iter().chain(info.split_image().into_iter().flatten()) {
+                assert!(offset + part.mem_size() <= info.mem_size(), "{info}");
+            }
+        }
+        Ok(())
+    });
 }
 
 #[test]
@@ -51,6 +96,8 @@ fn a_mistake_is_named_with_its_line() {
         ("[2, 10]", "[2, -10]", "m.toml:27: output.shape: \"-10\" is not a whole number"),
         ("[2, 10]", "[4294967296, 4294967296]", "overflows"),
         ("[64, 1]", "[64]", "needs 2 strides"),
+        ("\"25MiB\"", "25.5", "m.toml:4: weights: \"25.5\" is not a size"),
+        ("\"classify\"", "[1]", "m.toml:8: function: \"[1]\" is not a string"),
         ("0.1", "0", "a scale must be a finite number other than 0"),
         ("0.1", "[0.1, 0.2]", "there are 2 scales"),
         ("split = 1", "split = 0", "not an axis of [1, 8] that 2 devices can divide evenly"),
@@ -84,6 +131,9 @@ fn a_bad_array_is_refused_by_cause() {
         (npy("<i2", "False", "(2, 3)", &[0; 13]), "too long"),
         (npy("<i2", "False", "(4294967296, 4294967296)", &[]), "overflows"),
         (npy("<i2", "False", &"(".repeat(5000), &[]), "not describe a plain array"),
+        (npy("<i2", "True", "(2147483648, 0xffffffffffffffff)", &[]), "not describe a plain array"),
+        (npy("<i2", "True", "(4294967295+1, 4294967295+1)", &[]), "not describe a plain array"),
+        (npy("<i2", "True", "(4_294_967_296, 4_294_967_296)", &[]), "not describe a plain array"),
         (npy("<i2", "Maybe", "(2, 3)", &[0; 12]), "bad header"),
         (b"\x93NUMPY\x02\x00\xff\xff\xff\xff".to_vec(), "at most 10000 bytes"),
         (b"PK\x03\x04 an archive".to_vec(), "not a .npy file"),
@@ -94,26 +144,70 @@ fn a_bad_array_is_refused_by_cause() {
 }
 
 #[test]
-fn no_damage_to_an_array_panics() {
-    let (mut random, good) = (fastrand::Rng::with_seed(4), npy("<i2", "False", "(2, 3)", &[7; 12]));
-    for _ in 0..500 {
-        let mut bytes = good.clone();
-        bytes[random.usize(..good.len() - 12)] = *random.choice(b"09-(',: eTuf>\0\xff").unwrap();
-        assert!(read_array(&bytes).ok().is_none_or(|data| data == [7; 12]));
+fn a_damaged_array_is_refused_or_has_the_tensors_size() {
+    let (directory, model) =
+        (tempfile::tempdir().unwrap(), parse("[output]\nname='y'\ntype='int16'\nshape=[2,3]").unwrap());
+    let (samples, words) =
+        ([("<i2", "False"), (">i2", "True")], "True None b' 0o7 0b1 1_0 +1 -1 1j L |u1 <U9 <M8[s] |V0");
+    let [rows, columns] = samples.map(|(descr, fortran)| npy(descr, fortran, "(2, 3)", &[]));
+    // Only the header is damaged, and its length is put right, so that the damage reaches the parser.
+    mangle::fuzz(&[&rows[10..], &columns[10..]], words, |path| {
+        let header = fs::read(path).unwrap();
+        let bytes = [&rows[..8], &(header.len() as u16).to_le_bytes(), &header, &[7; 12]].concat();
+        fs::write(directory.path().join("output_y.npy"), bytes).unwrap();
+        assert_eq!(dump::read(directory.path(), &model.ports[0]).map_err(|error| error.to_string())?, [7; 12]);
+        Ok(())
+    });
+}
+
+/// The manifest of a dump of the sample, with the file at `index` for its model.json.
+fn with_index(dump: &Path, index: &Path) -> Result<String, String> {
+    let link = dump.join("model.json");
+    fs::remove_file(&link).and_then(|()| std::os::unix::fs::symlink(index, &link)).unwrap();
+    manifest::from_dumps(&dump.join("m.toml"), SHA256_OF_ABC, 1, &[dump.into()]).map_err(|error| error.to_string())
+}
+
+fn dump_sample(directory: &Path) {
+    let model = parse(SAMPLE).unwrap();
+    let tensors: Vec<_> = model.ports.iter().map(|port| (port, vec![1; port.info.dense_size()])).collect();
+    dump::write(directory, &model, &tensors).unwrap();
+}
+
+#[test]
+fn a_dumps_index_may_be_resaved_or_damaged() {
+    let home = tempfile::tempdir().unwrap();
+    dump_sample(home.path());
+    let (index, reader) =
+        (fs::read_to_string(home.path().join("model.json")).unwrap(), |path: &Path| with_index(home.path(), path));
+    let clean = mangle::read(&index, reader).unwrap();
+    for content in [mangle::resaved(&index), mangle::in_utf16(&index)].concat() {
+        assert_eq!(mangle::read(content, reader).as_ref(), Ok(&clean));
+    }
+    mangle::assert_bounded(16 << 20, "16 MiB", reader);
+    assert!(mangle::read("[".repeat(100_000), reader).unwrap_err().ends_with("it nests deeper than 64"));
+    mangle::fuzz(&[index.as_bytes()], "null true name inputs outputs ../ float32", |path| reader(path).map(drop));
+}
+
+#[test]
+fn a_directory_that_a_manifest_cannot_name_is_refused() {
+    let home = tempfile::tempdir().unwrap();
+    for directory in ["a\\b", "a "].map(|name| home.path().join(name)) {
+        dump_sample(&directory);
+        let error = manifest::from_dumps(&home.path().join("m.toml"), SHA256_OF_ABC, 1, &[directory]).unwrap_err();
+        assert!(error.to_string().ends_with("rename the directory"));
     }
 }
 
 #[test]
 fn our_own_dump_gives_back_the_layouts_and_scales() {
     let (home, model) = (tempfile::tempdir().unwrap(), parse(SAMPLE).unwrap());
-    let (directory, path) = (home.path().join("dumps/a \"b\""), home.path().join("m.toml"));
-    let tensors: Vec<_> = model.ports.iter().map(|port| (port, vec![1; port.info.dense_size()])).collect();
-    dump::write(&directory, &model, &tensors).unwrap();
+    let (directory, path) = (home.path().join("dumps/a \"b\"\x7f\u{3000}c"), home.path().join("m.toml"));
+    dump_sample(&directory);
     let text = manifest::from_dumps(&path, SHA256_OF_ABC, 1, &[directory]).unwrap();
     let tensors =
         |model: &Manifest| model.ports.iter().map(|port| (port.name.clone(), port.info.clone())).collect::<Vec<_>>();
     assert_eq!(tensors(&parse(&text).unwrap()), tensors(&model));
-    assert_eq!(parse(&text).unwrap().recordings, [Path::new("/models/dumps/a \"b\"")]);
+    assert_eq!(parse(&text).unwrap().recordings, [Path::new("/models/dumps/a \"b\"\x7f\u{3000}c")]);
 }
 
 #[test]

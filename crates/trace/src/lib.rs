@@ -50,8 +50,9 @@ struct Page {
     arrows: u64,
 }
 
+/// The kernel keeps 15 bytes of a name, which may end inside a character.
 fn read_name(path: &str) -> String {
-    std::fs::read_to_string(path).unwrap_or_default().trim_end().to_owned()
+    String::from_utf8_lossy(std::fs::read(path).unwrap_or_default().trim_ascii_end()).into_owned()
 }
 
 impl Page {
@@ -69,7 +70,7 @@ impl Page {
             [("ph", json!(phase)), ("name", json!(name)), ("pid", json!(self.process)), ("tid", json!(spot.track))];
         common.into_iter().for_each(|(key, value)| fields[key] = value);
         fields["ts"] = json!(spot.micros);
-        self.events.push(fields.to_string());
+        self.events.push(user_text::json::escape(fields.to_string()));
     }
 
     fn name_track(&mut self, track: u32, name: impl FnOnce() -> String) {

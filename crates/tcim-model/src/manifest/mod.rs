@@ -50,7 +50,7 @@ impl Port {
 
 impl fmt::Display for Port {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{} {:?}", self.direction, self.name)
+        write!(out, "{} {}", self.direction, user_text::quote(&self.name))
     }
 }
 

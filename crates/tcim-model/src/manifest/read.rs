@@ -1,7 +1,11 @@
+//! Reads a manifest's TOML.
+
+use std::collections::HashMap;
 use std::path::{self, Path, PathBuf};
 
-use machine::document::{self, Fault, Field, same_name};
 use machine::{GIB, Houmo, HoumoProduct, MIB};
+use user_text::document::{self, Fault, Field};
+use user_text::{file, name, quote};
 
 use super::{Direction, Manifest, Port};
 use crate::{Element, Error, Format, Info, Quant, dump};
@@ -30,24 +34,26 @@ const PORT_KEYS: [&str; 11] =
     ["name", "type", "shape", "format", "stride", "span", "scale", "zero_point", "block_shape", "split", "state"];
 
 impl Manifest {
+    /// Inputs and outputs together.
+    pub(crate) const MAX_PORTS: usize = 4096;
+
     pub fn load(path: &Path) -> Result<Self, Error> {
         Self::parse(&Self::source(path)?, path)
     }
 
     pub(crate) fn source(path: &Path) -> Result<String, Error> {
-        document::read_text(path, "a manifest", MAX_BYTES).map_err(|cause| Error::in_file(path, cause))
+        file::read_text(path, "a manifest", MAX_BYTES).map_err(|cause| Error::in_file(path, cause))
     }
 
     /// `path` is where the text is from.
     pub fn parse(source: &str, path: &Path) -> Result<Self, Error> {
         let absolute = path::absolute(path).map_err(|cause| Error::in_file(path, cause))?;
-        let locate = |fault: Fault| format!("{}:{}: {}", path.display(), fault.line(source), fault.cause);
-        read(source, absolute).map_err(|fault| Error::Invalid(locate(fault)))
+        let manifest = document::read(source, KEYS, |fields| read(fields, absolute));
+        manifest.map_err(|mistake| Error::Invalid(mistake.in_file(path)))
     }
 }
 
-fn read(source: &str, path: PathBuf) -> Result<Manifest, Fault> {
-    let root = document::parse(source)?;
+fn read(fields: [Option<Field>; KEYS.len()], path: PathBuf) -> Result<Manifest, Fault> {
     let [
         sha256,
         product,
@@ -63,45 +69,58 @@ fn read(source: &str, path: PathBuf) -> Result<Manifest, Fault> {
         recordings,
         inputs,
         outputs,
-    ] = document::fields(&root, "", KEYS, source)?;
-    let word = |field: Field| field.text().trim().to_owned();
+    ] = fields;
     // A manifest that was written on Windows has the other slash.
-    let beside = |field: Field| path.with_file_name(word(field).replace('\\', "/"));
+    let beside = |field: Field| Ok(path.with_file_name(word(field)?.replace('\\', "/")));
 
     let devices = devices.map_or(Ok(1), |field| field.number("a count", 1..=Houmo::MAX_DEVICES))? as usize;
-    let mut ports = Vec::new();
-    for (direction, tables) in [(Direction::Input, inputs), (Direction::Output, outputs)] {
-        for table in one_or_more(tables) {
-            let port = read_port(&table, direction, devices)?;
-            if let Some(twin) = ports.iter().find(|&other| dump::file_name(other) == dump::file_name(&port)) {
-                return Err(table.fault(format!("{port} cannot be told from the earlier {twin}")));
-            }
-            ports.push(port);
-        }
-    }
-    if !ports.iter().any(|port| port.direction == Direction::Output) {
-        return Err(Fault { offset: 0, cause: "a model needs an [[output]] table, with name, type and shape".into() });
-    }
+    let ports = read_ports(inputs, outputs, devices)?;
     if let (Some(library), None) = (&library, &function) {
         return Err(library.fault("name the `function` to take from it"));
     }
-    let read_product = |field: Field| HoumoProduct::find(field.text()).ok_or_else(|| field.is_not("one of: m50, m30"));
+    let read_product = |field: Field| {
+        HoumoProduct::find(field.text()).ok_or_else(|| field.is_not(format!("one of: {}", HoumoProduct::names())))
+    };
     Ok(Manifest {
         sha256: sha256.map(read_hash).transpose()?,
         product: product.map(read_product).transpose()?,
         devices,
         cores: cores.map_or(Ok(1), |field| field.number("a count", 1..=MAX_CORES))?,
         weights: weights.map(|field| field.size(0..=MAX_MEMORY)).transpose()?,
-        weights_id: weights_id.map(word),
+        weights_id: weights_id.map(word).transpose()?,
         workspace: workspace.map_or(Ok(0), |field| field.size(0..=MAX_MEMORY))?,
-        version: version.map(word).unwrap_or_default(),
-        custom_message: custom_message.map(|field| field.text().to_owned()).unwrap_or_default(),
-        function: function.map(word),
-        library: library.map(beside),
-        recordings: one_or_more(recordings).into_iter().map(beside).collect(),
+        version: version.map(word).transpose()?.unwrap_or_default(),
+        custom_message: custom_message.map_or(Ok(""), |field| field.string())?.to_owned(),
+        function: function.map(word).transpose()?,
+        library: library.map(beside).transpose()?,
+        recordings: one_or_more(recordings).into_iter().map(beside).collect::<Result<_, _>>()?,
         ports,
         path,
     })
+}
+
+fn read_ports(inputs: Option<Field>, outputs: Option<Field>, devices: usize) -> Result<Vec<Port>, Fault> {
+    let (mut ports, mut by_file) = (Vec::new(), HashMap::new());
+    for (direction, tables) in [(Direction::Input, inputs), (Direction::Output, outputs)] {
+        for table in one_or_more(tables) {
+            if ports.len() == Manifest::MAX_PORTS {
+                return Err(table.fault(format!("a model has at most {} inputs and outputs", Manifest::MAX_PORTS)));
+            }
+            let port = read_port(&table, direction, devices)?;
+            if let Some(twin) = by_file.insert(dump::file_name(&port), ports.len()) {
+                return Err(table.fault(format!("{port} cannot be told from the earlier {}", ports[twin])));
+            }
+            ports.push(port);
+        }
+    }
+    if ports.iter().all(|port| port.direction == Direction::Input) {
+        return Err(Fault::of_whole_file("a model needs an [[output]] table, with name, type and shape"));
+    }
+    Ok(ports)
+}
+
+fn word(field: Field) -> Result<String, Fault> {
+    Ok(field.string()?.trim().to_owned())
 }
 
 /// A list's items, or the one value that stands in its place.
@@ -119,7 +138,7 @@ fn read_port(table: &Field, direction: Direction, devices: usize) -> Result<Port
     let [name, element, shape, format, stride, span, scale, zero_point, block_shape, split, state] =
         table.table(PORT_KEYS)?;
     let missing = |key: &str| table.fault(format!("give a `{key}`"));
-    let name = name.map(|name| name.text().trim().to_owned()).filter(|name| !name.is_empty() && !name.contains('\0'));
+    let name = name.map(word).transpose()?.filter(|name| !name.is_empty() && !name.contains('\0'));
     let name = name.ok_or_else(|| missing("name"))?;
     let element = choose(&element.ok_or_else(|| missing("type"))?, Element::ALL)?;
     let format = format.map_or(Ok(Format::Nd), |field| choose(&field, Format::ALL))?;
@@ -127,7 +146,7 @@ fn read_port(table: &Field, direction: Direction, devices: usize) -> Result<Port
     let strides = whole_numbers(stride)?;
     let span = span.map(|field| whole_number(&field)).transpose()?;
 
-    let invalid = |error: Error| table.fault(format!("{name:?}: {error}"));
+    let invalid = |error: Error| table.fault(format!("{}: {error}", quote(&name)));
     let bare = Info::new(format, element, &shape, &strides, 0).map_err(invalid)?;
     // A device pads the last row like the others.
     let padded =
@@ -166,8 +185,8 @@ fn read_split(field: &Field, info: &Info, devices: usize) -> Result<usize, Fault
 
 fn choose<T: ToString + Copy, const N: usize>(field: &Field, choices: [T; N]) -> Result<T, Fault> {
     let names = choices.map(|choice| choice.to_string().to_lowercase());
-    let index = names.iter().position(|name| same_name(name, field.text()));
-    index.map(|index| choices[index]).ok_or_else(|| field.is_not(format!("one of: {}", names.join(", "))))
+    let index = names.iter().position(|known| name::same(known, field.text()));
+    index.map(|index| choices[index]).ok_or_else(|| field.is_not(format!("one of: {}", name::list(&names))))
 }
 
 fn whole_number(field: &Field) -> Result<usize, Fault> {

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::path::{Component, Path, PathBuf};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Direction, Manifest};
 use crate::Error;
@@ -17,20 +17,30 @@ pub fn from_dumps(path: &Path, sha256: &str, devices: u32, dumps: &[PathBuf]) ->
     let home = real(path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new(".")))?;
     let recordings = dumps.iter().map(|dump| Ok(relative(&real(dump)?, &home))).collect::<Result<Vec<_>, Error>>()?;
 
-    // JSON's strings, numbers and arrays are TOML's too.
-    let recordings: Vec<_> = recordings.iter().map(|path| path.to_string_lossy()).collect();
-    let mut text = format!("sha256 = \"{sha256}\"\ndevices = {devices}\nrecordings = {}\n", json!(recordings));
+    let recordings = recordings.iter().map(|way| readable(way)).collect::<Result<Vec<_>, _>>()?;
+    let mut text = format!("sha256 = \"{sha256}\"\ndevices = {devices}\nrecordings = {}\n", toml(json!(recordings)));
     for direction in Direction::BOTH {
         for tensor in dump::describe(&dumps[0], direction)? {
             _ = writeln!(text, "\n[[{direction}]]");
             for (key, value) in tensor {
-                _ = writeln!(text, "{key} = {value}");
+                _ = writeln!(text, "{key} = {}", toml(value));
             }
         }
     }
     let manifest = Manifest::parse(&text, path)?;
     dumps.iter().try_for_each(|dump| Recording::load(dump, &manifest.ports).map(drop))?;
     Ok(text)
+}
+
+/// JSON's strings, numbers and arrays are TOML's too.
+fn toml(value: Value) -> String {
+    user_text::json::escape(value.to_string())
+}
+
+/// Refuses a path that would be read back as another.
+fn readable(path: &Path) -> Result<&str, Error> {
+    let cause = "a manifest's paths are UTF-8, with no backslash and no space at either end; rename the directory";
+    path.to_str().filter(|text| !text.contains('\\') && text.trim() == *text).ok_or_else(|| Error::in_file(path, cause))
 }
 
 /// The way from `home` to `target`, so that a fixture can be moved whole. Neither has links or dots.

@@ -10,6 +10,7 @@ use houmo::Device;
 use parking_lot::Mutex;
 use tcim_model::locate::Model;
 use tcim_model::{Direction, Info, Manifest, Port};
+use user_text::show;
 
 use super::run::Program;
 use super::{Binding, Module, State, Texts};
@@ -119,7 +120,7 @@ impl Module {
         };
         log::routine(Level::Info, || {
             let [inputs, outputs] = Direction::BOTH.map(|direction| module.indices(direction).count());
-            let (path, ids) = (manifest.path.display(), &placement.device_ids);
+            let (path, ids) = (show::path(&manifest.path), &placement.device_ids);
             format!("loaded the model that {path} describes on devices {ids:?}; inputs: {inputs}, outputs: {outputs}")
         });
         Ok(module)
@@ -139,7 +140,7 @@ fn check_devices(manifest: &Manifest, devices: &[Device]) -> Reply {
         }
         _ => return Ok(()),
     };
-    Err(invalid(format!("the model that {} describes {flaw}", manifest.path.display())))
+    Err(invalid(format!("the model that {} describes {flaw}", show::path(&manifest.path))))
 }
 
 /// The start and layout of the part of a port that is on the model's device at `position`.

@@ -16,6 +16,7 @@ use parking_lot::Mutex;
 use run::{Program, Run};
 use sim::stream::Op;
 use tcim_model::{Direction, Manifest, Port, dump};
+use user_text::show;
 
 use crate::buffer::Buffer;
 use crate::log::{self, Level};
@@ -228,7 +229,7 @@ impl Module {
         if names.is_empty() {
             return Err(invalid(format!(
                 "{} has no inputs; give a directory that DumpInOut wrote",
-                directory.display()
+                show::path(directory)
             )));
         }
         let mut inputs = Vec::new();

@@ -11,6 +11,7 @@ use sim::memory::Memory;
 use sim::stream::{Access, Blocking, Fault, Work};
 use tcim_model::dump::Recording;
 use tcim_model::{Direction, Manifest, Port};
+use user_text::show;
 
 use super::stand_in::StandIn;
 use crate::api::tcim_status;
@@ -56,7 +57,7 @@ impl Run {
     pub fn new(program: &Arc<Program>, tensors: &[Tensor], devices: &[Device], rounds: i64) -> Reply<Self> {
         let stand_in = StandIn::find(&program.manifest)?;
         if stand_in.is_none() && program.recordings.is_empty() {
-            let path = program.manifest.path.display();
+            let path = show::path(&program.manifest.path);
             let advice = "add `recordings`, the directories of DumpInOut, or a `function` that stands in for it";
             return Err(unsupported(format!("npushim cannot execute a compiled model; in {path}, {advice}")));
         }
@@ -107,7 +108,7 @@ impl Run {
                 pairs.enumerate().filter(|(_, (ours, theirs))| ours != theirs).map(move |(element, _)| (port, element))
             });
             let (port, element) = differences.next()?;
-            let (count, directory) = (1 + differences.count(), recording.directory.display());
+            let (count, directory) = (1 + differences.count(), show::path(&recording.directory));
             Some((
                 count,
                 format!("the nearest, {directory}, differs first at element {element} of {port} ({count} in all)"),
@@ -116,7 +117,7 @@ impl Run {
         let (_, nearest) = recordings.iter().filter_map(compare).min().unwrap_or_default();
         let advice =
             "Record these inputs with DumpInOut on a card and add the directory to `recordings`, or name a `function`";
-        let reason = format!("no recording in {} has these inputs; {nearest}. {advice}", manifest.path.display());
+        let reason = format!("no recording in {} has these inputs; {nearest}. {advice}", show::path(&manifest.path));
         RunError { status: tcim_status::TCIM_UNSUPPORTED, reason }
     }
 }

@@ -13,6 +13,7 @@ use sim::host::sanitizer;
 use sim::memory::{AccessError, Bytes, Memory};
 use sim::stream::Fault;
 use tcim_model::{Direction, Manifest, Port};
+use user_text::show;
 
 use crate::api::{npushim_model_run, npushim_model_tensor, tcim_status};
 use crate::status::{invalid, unsupported};
@@ -56,7 +57,7 @@ impl StandIn {
             unsupported(format!(
                 "{} names the function {name:?}. Register it with npushim_register_model, or export {symbol} from the \
                  manifest's `library` or from one in NPUSHIM_KERNELS; searched {libraries:?}",
-                manifest.path.display()
+                show::path(&manifest.path)
             ))
         })
     }

@@ -22,6 +22,10 @@ impl Size {
             _ => return None,
         };
         let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
+        // Whoever writes 1.5 has left out a unit.
+        if shift == 0 && fraction.bytes().any(|digit| digit != b'0') {
+            return None;
+        }
         let digits: u128 = [whole, fraction].concat().parse().ok()?;
         let scale = 10u128.checked_pow(fraction.len().try_into().ok()?)?;
         (digits.checked_mul(1 << shift)? / scale).try_into().ok().map(Self)
@@ -33,5 +37,22 @@ impl fmt::Display for Size {
         let (unit, shift) = UNITS.into_iter().find(|&(_, shift)| self.0 >> shift > 0).unwrap_or(("B", 0));
         let decimals = if self.0.trailing_zeros() >= shift { 0 } else { 2 };
         write!(out, "{:.decimals$} {unit}", self.0 as f64 / (1u64 << shift) as f64)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Size;
+
+    #[test]
+    fn a_fraction_needs_a_unit() {
+        let sizes = ["1.5 k", "1536.0", "1.5", "1.5 B"].map(Size::parse);
+        assert_eq!(sizes, [Some(Size(1536)), Some(Size(1536)), None, None]);
+    }
+
+    #[test]
+    fn sizes_print_in_binary_units() {
+        let printed = [0, 1023, 1536, 2 << 20, 1 << 40].map(|bytes| Size(bytes).to_string());
+        assert_eq!(printed, ["0 B", "1023 B", "1.50 KiB", "2 MiB", "1 TiB"]);
     }
 }

@@ -5,15 +5,18 @@ use std::ops::RangeInclusive;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use crate::name::{self, quote};
-use crate::{GIB, MIB, Size};
-
-const MEMORY: RangeInclusive<u64> = 2 * MIB..=1024 * GIB;
+use crate::{Size, name, quote};
 
 /// What is wrong, and at which byte of the text.
 pub struct Fault {
-    pub offset: usize,
-    pub cause: String,
+    pub(super) offset: usize,
+    pub(super) cause: String,
+}
+
+impl Fault {
+    pub fn of_whole_file(cause: &str) -> Self {
+        Self { offset: 0, cause: cause.to_owned() }
+    }
 }
 
 /// One value of a file.
@@ -25,8 +28,7 @@ pub struct Field<'a> {
 }
 
 /// The values of `keys` in `table`, which may hold no other key. `prefix` goes before each key in messages.
-/// A top-level key that heads a table is given as it is typed, in brackets.
-pub fn fields<'a, const N: usize>(
+pub(super) fn fields<'a, const N: usize>(
     table: &'a DeTable<'a>,
     prefix: &str,
     keys: [&str; N],
@@ -72,6 +74,15 @@ impl<'a> Field<'a> {
         self.value.get_ref().as_str().or_else(|| self.source.get(self.value.span())).unwrap_or_default()
     }
 
+    /// As [`Self::text`], for a value that is kept and not looked up, so that nothing else would refuse it.
+    pub fn string(&self) -> Result<&'a str, Fault> {
+        match self.value.get_ref() {
+            DeValue::Array(_) | DeValue::Table(_) => Err(self.is_not("a string")),
+            _ if self.text().contains(char::REPLACEMENT_CHARACTER) => Err(self.is_not("UTF-8; save the file as UTF-8")),
+            _ => Ok(self.text()),
+        }
+    }
+
     pub fn table<const N: usize>(&self, keys: [&str; N]) -> Result<[Option<Self>; N], Fault> {
         let not_a_table = || self.fault(format!("must be one table, headed [{}]", self.key));
         let table = self.value.get_ref().as_table().ok_or_else(not_a_table)?;
@@ -99,10 +110,6 @@ impl<'a> Field<'a> {
     pub fn number(&self, noun: &str, range: RangeInclusive<u32>) -> Result<u32, Fault> {
         let number = self.integer().and_then(|number| number.try_into().ok()).filter(|number| range.contains(number));
         number.ok_or_else(|| self.is_not(format!("{noun} from {} to {}", range.start(), range.end())))
-    }
-
-    pub fn memory(&self) -> Result<u64, Fault> {
-        self.size(MEMORY)
     }
 
     /// A number of bytes within `range`.

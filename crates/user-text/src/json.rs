@@ -1,0 +1,91 @@
+//! JSON, read as strictly as the vendors read it: a file that they refuse must not pass here.
+
+use serde_json::Value;
+
+use crate::mistake::line_at;
+use crate::{file, name, quote, show};
+
+/// Takes UTF-8, with a byte order mark or without. `max_depth` is below serde_json's own limit of 128.
+pub fn parse(bytes: &[u8], max_depth: usize) -> Result<Value, String> {
+    if file::utf16_order(bytes).is_some() {
+        return Err("it is UTF-16 or UTF-32; save it as UTF-8".to_owned());
+    }
+    let text = str::from_utf8(bytes)
+        .map_err(|error| format!("line {} is not UTF-8; save it as UTF-8", line_at(bytes, error.valid_up_to())))?;
+    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    match serde_json::from_str(text) {
+        Ok(value) if depth(&value) <= max_depth => Ok(value),
+        Err(error) if !error.to_string().starts_with("recursion limit") => Err(explain(&error, text)),
+        _ => Err(format!("it nests deeper than {max_depth}")),
+    }
+}
+
+fn explain(error: &serde_json::Error, text: &str) -> String {
+    let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
+    let rest = line.get(error.column().saturating_sub(1)..).filter(|rest| !rest.is_empty() && !error.is_eof());
+    let place = rest.map(|rest| format!(", at {}{}", quote(rest), show::lookalike(show::cut(rest, 1).0)));
+    format!("it is not JSON: {error}{}", place.unwrap_or_default())
+}
+
+fn depth(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
+        Value::Object(members) => 1 + members.values().map(depth).max().unwrap_or(0),
+        _ => 0,
+    }
+}
+
+/// The key of `object` that was meant to be `key`, and differs in letter case, spaces or separators.
+pub fn misspelt<'a>(object: &'a Value, key: &str) -> Option<&'a str> {
+    object.as_object()?.keys().map(String::as_str).find(|&given| given != key && name::same(given, key))
+}
+
+/// A value inside a message.
+pub fn brief(value: &Value) -> String {
+    match value {
+        Value::String(text) => quote(text),
+        Value::Array(items) => if items.is_empty() { "an empty list" } else { "a list" }.to_owned(),
+        Value::Object(_) => "an object".to_owned(),
+        plain => plain.to_string(),
+    }
+}
+
+/// The same one line of JSON, with escapes for the control characters that JSON lets stand. TOML takes its strings.
+pub fn escape(json: String) -> String {
+    if !json.contains(show::is_active) {
+        return json;
+    }
+    json.chars().map(|c| if show::is_active(c) { format!("\\u{:04x}", c as u32) } else { c.into() }).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_refusal_names_its_cause() {
+        for (bytes, cause) in [
+            (&b"\xff\xfe{\0}\0"[..], "it is UTF-16 or UTF-32; save it as UTF-8"),
+            (b"[\n\"\xbb\xfa\"]", "line 2 is not UTF-8; save it as UTF-8"),
+            (b"{\n // mine\n}", "at line 2 column 2, at \"// mine\""),
+            ("{“a”: 1}".as_bytes(), "“ is U+201C, not the ASCII character that it resembles"),
+            ("[\u{a0}1]".as_bytes(), r#"at "\u{a0}1]""#),
+            (b"[[[1]]]", "it nests deeper than 2"),
+            (&[b'['; 100_000], "it nests deeper than 2"),
+        ] {
+            let message = parse(bytes, 2).unwrap_err();
+            assert!(message.ends_with(cause), "{message}");
+        }
+        assert_eq!(parse("\u{feff}[[1]]\r\n".as_bytes(), 2), Ok(json!([[1]])));
+    }
+
+    #[test]
+    fn escaping_keeps_the_value() {
+        let value = json!({"a\u{9b}": "\x1b\x7f\u{202e}模\\"});
+        let text = escape(value.to_string());
+        assert_eq!(text, r#"{"a\u009b":"\u001b\u007f\u202e模\\"}"#);
+        assert_eq!(parse(text.as_bytes(), 1), Ok(value));
+    }
+}
