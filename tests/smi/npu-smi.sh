@@ -39,3 +39,11 @@ refused '-i takes an id from 0 to 7, not "8"' npu-smi info -t board -i 8
 refused '-c takes an id from 0 to 1' npu-smi info -t board -i 0 -c 2
 refused 'no Ascend device' env NPUSHIM_MACHINE=m50 npu-smi info
 refused "run the vendor's tool" env NPUSHIM_BACKEND=vendor npu-smi info
+
+# A run's faults and trace are the program's.
+same "$(npushim run --fault fail:aclrtMalloc -- npu-smi info -l | field 'Total Count')" "$(npu-smi info -l | field 'Total Count')"
+trace=$(mktemp)
+trap 'rm -f "$trace"' EXIT
+echo kept >"$trace"
+NPUSHIM_TRACE=$trace npu-smi info >/dev/null
+same "$(cat "$trace")" kept

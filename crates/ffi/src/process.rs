@@ -1,7 +1,6 @@
 //! What one process has one of: its options, its machine, its simulator and its findings. Each is made at first use.
 
 use std::ffi::OsStr;
-use std::iter::repeat_n;
 
 use check::{Checker, Finding, Kind, Reporter, Severity};
 use machine::Machine;
@@ -11,7 +10,7 @@ use options::{Backend, CheckLevel, Options};
 use sim::host::{fork, sanitizer};
 use sim::memory::{AccessError, Memory};
 use sim::observe::{Event, Observer};
-use sim::{Call, Config, DeviceId, Sim};
+use sim::{Call, Config, Sim};
 
 pub use crate::settings::Settings;
 use crate::{Code, Rejection, Reply, current_call, host_access};
@@ -101,12 +100,9 @@ fn start_sim() -> Reply<Sim> {
         return Err(Rejection::because(Code::Unsupported, "this needs the simulator, and the backend is the vendor's"));
     }
     fork::watch();
-    let ascend = machine.ascend.iter().flat_map(|ascend| repeat_n(ascend.memory, ascend.devices as usize));
-    let houmo = machine.houmo.iter().flat_map(|houmo| repeat_n(houmo.memory, houmo.chips.len()));
-    let capacities = ascend.chain(houmo).collect();
     let (observer, breaks_deadlocks) = (settings().ok().and_then(observer), options.check != CheckLevel::Off);
     let config = Config {
-        capacities,
+        capacities: machine.capacities(),
         ledger: options.run_ledger.clone(),
         schedule: options.schedule,
         observer,
@@ -117,11 +113,6 @@ fn start_sim() -> Reply<Sim> {
         host_access::install();
     }
     Ok(sim)
-}
-
-/// The simulator's number for the first Houmo chip. Ascend devices come first, from 0.
-pub fn first_houmo_device(machine: &Machine) -> DeviceId {
-    machine.ascend.as_ref().map_or(0, |ascend| ascend.devices)
 }
 
 /// Checks that the simulator can serve a call.

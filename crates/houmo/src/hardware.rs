@@ -3,6 +3,7 @@
 use ffi::{Reply, process};
 use machine::{Chip, Houmo, MIB};
 use sim::DeviceId;
+use sim::memory::Usage;
 
 /// The simulated devices, if the machine has any.
 pub fn hardware() -> Reply<Option<&'static Houmo>> {
@@ -42,22 +43,27 @@ impl Device {
 
     /// The simulator's number for it.
     pub fn sim_id(self) -> Reply<DeviceId> {
-        Ok(process::first_houmo_device(process::machine()?) + self.id)
+        Ok(process::machine()?.first_houmo_device() + self.id)
     }
 
-    /// Counts every process of the run. A MiB that is partly in use is in use.
+    /// Counts every process of the run.
     pub fn memory(self) -> Reply<Megabytes> {
-        let usage = process::sim()?.memory.ledger.usage(self.sim_id()?);
-        let total = (usage.total / MIB) as u32;
-        let used = total.min((usage.total - usage.free()).div_ceil(MIB) as u32);
-        Ok(Megabytes { total, used, free: total - used })
+        Ok(process::sim()?.memory.ledger.usage(self.sim_id()?).into())
     }
 }
 
-/// A device's memory, in MiB.
+/// A device's memory, in MiB. One that is partly in use is in use.
 #[derive(Clone, Copy, Debug)]
 pub struct Megabytes {
     pub total: u32,
     pub used: u32,
     pub free: u32,
+}
+
+impl From<Usage> for Megabytes {
+    fn from(usage: Usage) -> Self {
+        let total = (usage.total / MIB) as u32;
+        let used = total.min((usage.total - usage.free()).div_ceil(MIB) as u32);
+        Self { total, used, free: total - used }
+    }
 }

@@ -2,6 +2,7 @@
 
 use std::ffi::OsStr;
 use std::fmt;
+use std::iter::repeat_n;
 use std::path::Path;
 
 use crate::{Ascend, Houmo, HoumoProduct, MachineError, Soc, file};
@@ -26,6 +27,17 @@ impl Machine {
             Ok(soc) => Some(Self { ascend: Some(Ascend::of(soc)), houmo: None }),
             Err(_) => Some(Self { ascend: None, houmo: Some(Houmo::of(HoumoProduct::find(name)?)) }),
         }
+    }
+
+    /// The bytes of each device, by its position in the machine: Ascend devices from 0, and then the Houmo chips.
+    pub fn capacities(&self) -> Vec<u64> {
+        let ascend = self.ascend.iter().flat_map(|ascend| repeat_n(ascend.memory, ascend.devices as usize));
+        ascend.chain(self.houmo.iter().flat_map(|houmo| repeat_n(houmo.memory, houmo.chips.len()))).collect()
+    }
+
+    /// The position of the first Houmo chip.
+    pub fn first_houmo_device(&self) -> u32 {
+        self.ascend.as_ref().map_or(0, |ascend| ascend.devices)
     }
 }
 

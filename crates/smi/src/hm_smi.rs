@@ -4,8 +4,8 @@
 use std::process::ExitCode;
 use std::time::SystemTime;
 
-use houmo::{Absent, Board, Device, version};
-use smi::Refusal;
+use houmo::{Absent, Board, Device, Megabytes, version};
+use smi::{Host, Refusal};
 
 const USAGE: &str = "\
 Usage: hm_smi [-a] [-d DEVICE]
@@ -30,7 +30,8 @@ fn report(arguments: &[&str]) -> Result<String, Refusal> {
             other => return Err(smi::not_simulated(other, USAGE)),
         }
     }
-    let hardware = smi::machine()?.houmo.as_ref().ok_or_else(|| Refusal(Absent::All.to_string()))?;
+    let host = Host::open()?;
+    let hardware = host.machine.houmo.as_ref().ok_or(Absent::All)?;
     let other_product = || Refusal(format!("only the M50's layout is simulated, and the machine has {hardware}"));
     let board = Board::of(hardware.product).ok_or_else(other_product)?;
     let count = hardware.chips.len() as u32;
@@ -43,7 +44,8 @@ fn report(arguments: &[&str]) -> Result<String, Refusal> {
         format!("  {}\n", houmo::clock::local(SystemTime::now(), c"%a %b %e %T %Z %Y")),
     ];
     for id in ids {
-        blocks.extend([format!("  device{id} detail infos\n"), details(Device { hardware, id }, board)?]);
+        let memory = host.memory(host.machine.first_houmo_device() + id);
+        blocks.extend([format!("  device{id} detail infos\n"), details(Device { hardware, id }, board, memory)]);
     }
     let rule = format!("{}\n", "-".repeat(80));
     Ok(format!("{rule}{}{rule}", blocks.join(&rule)))
@@ -58,13 +60,13 @@ fn field(indent: usize, names: usize, name: &str, value: &str) -> String {
     format!("{}\n", line.trim_end())
 }
 
-fn details(device: Device, board: &Board) -> Result<String, Refusal> {
+fn details(device: Device, board: &Board, memory: Megabytes) -> String {
     let top = |name: &str, value: &str| field(2, DEVICE_NAMES, name, value);
     let nested = |name: &str, value: &str| field(4, DEVICE_NAMES, name, value);
     let clock = |megahertz| format!("{megahertz}.0 Mhz");
-    let (memory, chip, cores) = (device.memory()?, device.chip(), device.hardware.product.cores);
+    let (chip, cores) = (device.chip(), device.hardware.product.cores);
     let (idle, warm) = ("0.0 %", &format!("{:.1} C", board.celsius));
-    Ok([
+    [
         top("Driver_Version", &release()),
         top("Vendor", "Houmo"),
         top("BDF", &device.pci_address()),
@@ -96,5 +98,5 @@ fn details(device: Device, board: &Board) -> Result<String, Refusal> {
         (0..cores).map(|core| nested(&format!("Core{core}"), warm)).collect(),
         top("Board_Power", &format!("{:.2} W", board.watts)),
     ]
-    .concat())
+    .concat()
 }

@@ -8,7 +8,7 @@ mod table;
 use std::process::ExitCode;
 
 use server::Server;
-use smi::Refusal;
+use smi::{Host, Refusal};
 
 const USAGE: &str = "\
 Usage: npu-smi info                           memory and processes
@@ -39,9 +39,10 @@ fn report(arguments: &[&str]) -> Result<String, Refusal> {
         }
     }
     let no_devices = "the machine has no Ascend device; choose a preset such as atlas-a2, or add an [ascend] table";
-    let server = Server::new(smi::machine()?.ascend.as_ref().ok_or_else(|| Refusal(no_devices.into()))?);
+    let host = Host::open()?;
+    let server = Server::new(host.machine.ascend.as_ref().ok_or_else(|| Refusal(no_devices.into()))?);
     match (list, kind, card, chip) {
-        (None, None, None, None) => table::info(&server),
+        (None, None, None, None) => Ok(table::info(&server, &host)),
         (Some("-l"), None, None, None) => Ok(lists::cards(&server)),
         (Some(_), None, None, None) => Ok(lists::chips(&server)),
         (None, Some("board"), card, chip) => {

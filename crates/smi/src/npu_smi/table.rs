@@ -3,9 +3,8 @@
 use std::fs;
 use std::iter::zip;
 
-use ffi::process;
 use machine::{MIB, MemoryKind};
-use smi::Refusal;
+use smi::Host;
 
 use crate::server::{Chip, DRIVER_VERSION, Server};
 
@@ -54,21 +53,21 @@ impl Table {
     }
 }
 
-pub fn info(server: &Server) -> Result<String, Refusal> {
+pub fn info(server: &Server, host: &Host) -> String {
     let mut table = Table { widths: server.style.widths.into(), text: String::new() };
     table.rule("-", &[table.inner_width()]);
     table.banner(format!("npu-smi {DRIVER_VERSION:25}Version: {DRIVER_VERSION}"));
-    devices(server, &mut table)?;
-    processes(server, &mut table)?;
-    Ok(table.text)
+    devices(server, host, &mut table);
+    processes(server, host, &mut table);
+    table.text
 }
 
-fn devices(server: &Server, table: &mut Table) -> Result<(), Refusal> {
-    let (style, ledger) = (server.style, process::sim()?.memory.ledger);
+fn devices(server: &Server, host: &Host, table: &mut Table) {
+    let style = server.style;
     let has_hbm = server.hardware.soc.product.memory_kind == MemoryKind::Hbm;
     let numbered = |text: String| if style.numbers_chips() { text } else { String::new() };
     let usage =
-        |used: u64, total: u64| format!("{used:<width$}/ {total}", width = if style.numbers_chips() { 5 } else { 6 });
+        |used: u32, total: u32| format!("{used:<width$}/ {total}", width = if style.numbers_chips() { 5 } else { 6 });
     let (indent, first) = if has_hbm { (6, 12) } else { (8, 13) };
     let readings = |[a, b, c]: [&str; 3]| format!("{a:first$}{b:18}{c}");
 
@@ -92,20 +91,18 @@ fn devices(server: &Server, table: &mut Table) -> Result<(), Refusal> {
             };
             table.row([&card.to_string(), server.names().0], indent, "OK", readings([power, "40", &usage(0, 0)]));
 
-            let memory = ledger.usage(chip.device);
-            let total = memory.total / MIB;
-            let (used, none) = (usage(total.min((memory.total - memory.free()).div_ceil(MIB)), total), usage(0, 0));
+            let memory = host.memory(chip.device);
+            let (used, none) = (usage(memory.used, memory.total), usage(0, 0));
             let last = readings(if has_hbm { ["0", &none, &used] } else { ["0", &used, ""] });
             let device = style.device_heading.map(|_| chip.device.to_string()).unwrap_or_default();
             table.row([&numbered(chip.index.to_string()), &device], indent, &chip.bus(), last);
         }
         table.thick_rule();
     }
-    Ok(())
 }
 
-fn processes(server: &Server, table: &mut Table) -> Result<(), Refusal> {
-    let (numbers_chips, ledger) = (server.style.numbers_chips(), process::sim()?.memory.ledger);
+fn processes(server: &Server, host: &Host, table: &mut Table) {
+    let numbers_chips = server.style.numbers_chips();
     if !numbers_chips {
         let merged = table.widths.remove(0) + 1;
         table.widths[0] += merged;
@@ -116,7 +113,7 @@ fn processes(server: &Server, table: &mut Table) -> Result<(), Refusal> {
     table.row(headings, 8, "Process id", last("Process name", "Process memory(MB)"));
     table.thick_rule();
     for card in 0..server.cards() {
-        let users_of = |chip: Chip| ledger.users(chip.device).into_iter().map(move |user| (chip.index, user));
+        let users_of = |chip: Chip| host.ledger.users(chip.device).into_iter().map(move |user| (chip.index, user));
         let users: Vec<_> = server.chips(card).flat_map(users_of).collect();
         for &(chip, (pid, bytes)) in &users {
             let chip = if numbers_chips { chip.to_string() } else { String::new() };
@@ -128,7 +125,6 @@ fn processes(server: &Server, table: &mut Table) -> Result<(), Refusal> {
         }
         table.thick_rule();
     }
-    Ok(())
 }
 
 /// The kernel keeps 15 bytes of it. Nothing in it may break the table.
