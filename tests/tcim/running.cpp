@@ -28,6 +28,16 @@ TEST(a_model_runs_with_inputs_that_were_never_set) {
     EXPECT(values(module.GetOutput("y")) == Values(4, 0) && here.runs == 6);
 }
 
+TEST(a_tensor_starts_as_zeros_whatever_was_freed_before) {
+    setenv("NPUSHIM_CHECK", "api", 1);  // `all` reports the read
+    Workspace here;
+    for (const size_t count : {1 << 17, 1 << 18, 1 << 19, 1 << 22}) {
+        EXPECT_OK(Buffer::CreateDeviceBuffer(3 * count).MemSet(7));
+        Module module = here.load("[[output]]\nname = 'y'\ntype = 'int32'\nshape = [" + std::to_string(count) + "]\n");
+        EXPECT(values(module.GetDevOutput("y")) == Values(count, 0));
+    }
+}
+
 TEST(each_queued_run_keeps_the_input_that_it_was_given) {
     Workspace here;
     Module module = here.load();

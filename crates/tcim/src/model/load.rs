@@ -22,8 +22,8 @@ use crate::status::{invalid, refusal};
 use crate::tensor::{Part, Storage, Tensor};
 use crate::{ctc, text};
 
-/// The simulator hands out larger blocks zeroed.
-const REUSED_BELOW: usize = 1 << 20;
+/// The simulator hands out larger blocks zeroed. One of just this size may follow a smaller one, whose bytes stay.
+const LARGEST_REUSED: usize = 1 << 20;
 
 /// Where and how to load.
 pub struct Placement<'a> {
@@ -158,7 +158,7 @@ pub fn allocate(port: &Port, devices: &[Device]) -> Reply<Tensor> {
     for (position, &device) in devices.iter().enumerate() {
         let (start, info) = share(port, position, devices.len())?;
         let buffer = Buffer::allocate(Some(device), info.mem_size())?;
-        if buffer.size() < REUSED_BELOW {
+        if buffer.size() <= LARGEST_REUSED {
             buffer.scrub()?;
         }
         parts.push(Part { start, info, buffer });
