@@ -19,6 +19,9 @@ test_bad_rules_are_refused() {
     has err "did you mean aclrtMalloc?"
     exits 2 "$NPUSHIM" run --fault absent -- true
     has err "no file of rules"
+    touch empty
+    exits 0 "$NPUSHIM" run --fault empty -- true
+    has err "has no rules"
 }
 
 test_a_fault_that_never_fired_is_reported() {

@@ -3,6 +3,7 @@
 use std::ffi::OsStr;
 use std::path::Path;
 
+use check::stderr::say_once;
 use options::Backend;
 use user_text::{Mistake, file, pattern, quote, rules};
 
@@ -23,7 +24,11 @@ pub fn load(spec: &OsStr) -> Result<Vec<Rule>, String> {
     let unreadable =
         |error| format!("the fault {spec:?} is no rule such as fail:aclrtMalloc,nth=2, and no file of rules: {error}");
     let text = file::read_text(spec.as_ref(), "a fault file", MAX_BYTES).map_err(unreadable)?;
-    read(&text).map_err(|mistake| mistake.in_file(spec.as_ref()))
+    let rules = read(&text).map_err(|mistake| mistake.in_file(spec.as_ref()))?;
+    if rules.is_empty() {
+        say_once(spec, &format!("the fault file {spec:?} has no rules, so nothing is injected"));
+    }
+    Ok(rules)
 }
 
 /// Reads rules that are separated by semicolons or line ends.
