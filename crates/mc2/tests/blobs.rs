@@ -106,3 +106,23 @@ fn each_product_has_its_own_allocator() {
         assert_eq!(result.as_ref().map_or_else(|refusal| refusal.code, |()| ok), code, "{tasks:?}: {result:?}");
     }
 }
+
+#[test]
+fn a_damaged_struct_is_refused_or_can_be_judged() {
+    let mut random = fastrand::Rng::with_seed(3);
+    let samples = [(); 4].map(|()| random_struct(&mut random).1);
+    mangle::fuzz(
+        &samples.each_ref().map(Vec::as_slice),
+        "\x01 \x02 \x06 \x07 \x08 \x12 AllGather=level0:ring",
+        |path| {
+            let data = std::fs::read(path).unwrap();
+            assert!(Tiling::locate(&data).is_none_or(|offset| offset + InitBlob::WRITTEN <= data.len()));
+            let Tiling { init, tasks } = Tiling::decode(&data).map_err(|error| error.to_string())?;
+            assert_eq!(init.offsets.len(), tasks.len());
+            for product in Product::ALL {
+                _ = check(product, &tasks, Communicator::default()).inspect_err(|it| mangle::assert_plain(&it.message));
+            }
+            Ok(())
+        },
+    );
+}
