@@ -18,6 +18,24 @@ std::string Format(const char *format, va_list arguments)
     return text.substr(0, text.find_last_not_of('\n') + 1);
 }
 
+// The text holds the user's names, and must not steer a terminal. C1 controls are 0xC2 and one more byte in UTF-8.
+std::string Escaped(const std::string &text)
+{
+    std::string escaped;
+    for (size_t i = 0; i < text.size(); i++) {
+        const bool isC1 = text[i] == '\xC2' && (text[i + 1] & 0xE0) == 0x80;
+        const unsigned char byte = text[i += isC1];
+        if (isC1 || byte == 0x7F || (byte < ' ' && byte != '\n' && byte != '\t')) {
+            char spelled[8];
+            std::snprintf(spelled, sizeof spelled, "\\u{%x}", byte);
+            escaped += spelled;
+        } else {
+            escaped += text[i];
+        }
+    }
+    return escaped;
+}
+
 }  // namespace
 
 int32_t AlogCheckDebugLevel(uint32_t, int32_t level)
@@ -33,7 +51,7 @@ int32_t AlogRecord(uint32_t module, uint32_t, int32_t level, const char *format,
     if (AlogCheckDebugLevel(module, level) == 0) return 0;
     va_list arguments;
     va_start(arguments, format);
-    std::fprintf(stderr, "[%s] %s\n", kLevels[level], Format(format, arguments).c_str());
+    std::fprintf(stderr, "[%s] %s\n", kLevels[level], Escaped(Format(format, arguments)).c_str());
     va_end(arguments);
     return 0;
 }
