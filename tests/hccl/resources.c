@@ -82,6 +82,12 @@ static void reduce_registered_host_memory(rank *self) {
     EXPECT_OK(queue_sum(self, device, 5000));
     synchronize(self);
     for (int32_t i = 0; i < 5000; i++) EXPECT_EQ(host[i], 2 * i);
+
+    /* A message that is no whole number of pages. */
+    if (self->id == 0) EXPECT_OK(HcclSend((int32_t *)device + 10, 3, INT32, 1, self->comm, self->stream));
+    else EXPECT_OK(HcclRecv(device, 3, INT32, 0, self->comm, self->stream));
+    synchronize(self);
+    for (int32_t i = 0; self->id == 1 && i < 4; i++) EXPECT_EQ(host[i], i < 3 ? 20 + 2 * i : 6);
 }
 
 TEST(memory_that_peers_cannot_map_works_too) { on_ranks(2, reduce_registered_host_memory); }

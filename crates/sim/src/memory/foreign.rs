@@ -66,7 +66,7 @@ impl Memory {
 
     /// A few zeroed bytes that other processes can map, and that belong to no device.
     pub fn shareable(&self, len: usize) -> Result<Extent, MemoryError> {
-        self.arena.take(len).map(Extent::whole)
+        self.arena.take(len).map(|storage| Extent { len, ..Extent::whole(storage) })
     }
 }
 
