@@ -155,3 +155,19 @@ TEST(reduce_scatter_widens_eight_bit_values) {
         expect_no_error();
     });
 }
+
+TEST(a_long_all_reduce_widens_too) {
+    on_machine("atlas-350", 2, [](rank *self) {
+        constexpr size_t COUNT = 100000;
+        GM_ADDR in = device_filled(COUNT, 100 + self->id);
+        GM_ADDR out = device_filled(4 * COUNT, 0);
+        const Config config = on_ccu(self, HCCL_CMD_ALLREDUCE, HCCL_DATA_TYPE_INT8, HCCL_DATA_TYPE_FP32);
+        EXPECT_OK(run_kernel(self, config, [&](Kernel &kernel) {
+            EXPECT_OK(kernel.hccl.AllReduce<true>(in, out, COUNT, I32, SUM));
+        }));
+        std::vector<float> sums(COUNT);
+        download(sums.data(), out, 4 * COUNT);
+        EXPECT(sums == std::vector<float>(COUNT, 201));
+        expect_no_error();
+    });
+}

@@ -11,11 +11,11 @@ const SLICE_ALIGNMENT: usize = 256;
 
 pub fn move_data(round: &Round) -> Result<(), Error> {
     let call = &round.collective.call;
+    // A slice is the same bytes of every input and output, which a conversion would not fill.
+    let can_slice = matches!(call.pattern, Pattern::AllReduce | Pattern::Reduce) && call.input == call.output;
     match call.op {
         None => gather(round),
-        Some(op) if round.input_is_lent() && matches!(call.pattern, Pattern::AllReduce | Pattern::Reduce) => {
-            reduce_slice_for_all(round, op)
-        }
+        Some(op) if can_slice && round.input_is_lent() => reduce_slice_for_all(round, op),
         Some(op) => reduce_own_block(round, op),
     }
 }
