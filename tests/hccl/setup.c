@@ -98,3 +98,20 @@ static void destroy_before_synchronizing(rank *self) {
 }
 
 TEST(destroy_lets_queued_work_finish) { on_ranks(2, destroy_before_synchronizing); }
+
+static HcclComm left_for_exit;
+
+static void destroy_in_a_group(void) {
+    uint32_t size;
+    EXPECT_OK(HcclGroupStart());
+    EXPECT_OK(HcclCommDestroy(left_for_exit));
+    EXPECT_OK(HcclGroupEnd());
+    EXPECT_HCCL(HcclGetRankSize(left_for_exit, &size), PARA);
+}
+
+TEST(an_exit_handler_may_make_a_group) {
+    left_for_exit = lone_rank().comm;
+    EXPECT_OK(HcclGroupStart());
+    EXPECT_OK(HcclGroupEnd());
+    EXPECT_OK(atexit(destroy_in_a_group));
+}

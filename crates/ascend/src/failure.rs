@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::cell::Cell;
+use std::mem::ManuallyDrop;
 use std::sync::{Arc, OnceLock};
 
 use ffi::{Rejection, current_call, process};
@@ -93,17 +94,18 @@ pub fn access(name: &str, error: AccessError) -> Rejection {
 }
 
 thread_local! {
-    static KERNEL_FAULT: Cell<Option<String>> = const { Cell::new(None) };
+    /// It has no destructor, since an exit handler may still run kernels.
+    static KERNEL_FAULT: ManuallyDrop<Cell<Option<String>>> = const { ManuallyDrop::new(Cell::new(None)) };
 }
 
 /// Fails the launch whose stand-in this thread is running. The first reason stays.
 pub fn fail_kernel(reason: &str) {
-    KERNEL_FAULT.set(KERNEL_FAULT.take().or_else(|| Some(reason.to_owned())));
+    KERNEL_FAULT.with(|fault| fault.set(fault.take().or_else(|| Some(reason.to_owned()))));
 }
 
 /// What [`fail_kernel`] was told on this thread since the last look.
 pub fn take_kernel_fault() -> Option<String> {
-    KERNEL_FAULT.try_with(Cell::take).ok().flatten()
+    KERNEL_FAULT.with(|fault| fault.take())
 }
 
 /// A failed task, as the exception callbacks see it.

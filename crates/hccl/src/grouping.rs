@@ -1,6 +1,7 @@
 //! The calls that a thread makes between `HcclGroupStart` and `HcclGroupEnd`.
 
 use std::cell::{Cell, RefCell};
+use std::mem::ManuallyDrop;
 
 use collective::Operation;
 use ffi::{Api as _, Key, Slot, current_call};
@@ -19,7 +20,8 @@ struct Recorded {
 
 thread_local! {
     static DEPTH: Cell<u32> = const { Cell::new(0) };
-    static RECORDED: RefCell<Recorded> = RefCell::default();
+    /// It has no destructor, so that exit handlers can still make groups. Between groups it holds no memory.
+    static RECORDED: RefCell<ManuallyDrop<Recorded>> = RefCell::default();
 }
 
 #[inline]
@@ -47,7 +49,8 @@ pub fn record(request: Reply<Request>) -> Reply {
     let rules = request.target.communicator.rules;
     let is_allowed = rules.groups_collectives || matches!(request.operation, Operation::Transfers(_));
     ensure!(is_allowed, HCCL_E_NOT_SUPPORT, "on {} a group cannot hold collectives", rules.product.title);
-    RECORDED.with_borrow_mut(|Recorded { requests, .. }| {
+    RECORDED.with_borrow_mut(|recorded| {
+        let requests = &mut recorded.requests;
         // The transfers of one communicator become one batch, on the stream of the first.
         let same = |other: &&mut Request| Arc::ptr_eq(&other.target.communicator, &request.target.communicator);
         let batch = requests.iter_mut().filter(same).find_map(|Request { operation, fault, .. }| match operation {
@@ -90,7 +93,7 @@ pub fn end() -> Reply {
     if is_open() {
         return Ok(());
     }
-    let Recorded { creations, requests, destructions } = RECORDED.take();
+    let Recorded { creations, requests, destructions } = ManuallyDrop::into_inner(RECORDED.take());
     let outcome = create_all(creations).and(issue_all(requests));
     destructions.into_iter().for_each(|key| _ = unless_refused(Communicator::destroy(key.handle())));
     outcome
