@@ -74,11 +74,13 @@ pub enum Write {
 impl Write {
     pub(super) fn batch(server: &Server, items: Addr, count: u32) -> Reply<Vec<Self>> {
         const MOST_COPIES: u32 = 2047;
+        /// The vendor states no limit. Without one, a wrong count could ask for more memory than the host has.
+        const MOST_WRITES: u32 = 1 << 20;
         let rules = server.rules;
         let no_such_task =
             || refuse(HcclResult::HCCL_E_NOT_SUPPORT, format!("{} has no BatchWrite", rules.product.title));
         let kind = rules.kernels.batch_items.ok_or_else(no_such_task)?;
-        let (words, most) = if kind == BatchItems::Copies { (8, MOST_COPIES) } else { (4, u32::MAX) };
+        let (words, most) = if kind == BatchItems::Copies { (8, MOST_COPIES) } else { (4, MOST_WRITES) };
         ensure!((1..=most).contains(&count), HCCL_E_PARA, "itemNum is {count}; give 1 to {most}");
         // SAFETY: the kernel vouches for the addresses in its items as for its arguments.
         let addr = |word: usize| unsafe { Addr::from_ptr(std::ptr::with_exposed_provenance(word)) };
