@@ -92,6 +92,9 @@ SCENE(a_lost_device_fails_until_it_is_reset, NULL) {
     EXPECT_EQ(fill(left, BYTES, two), ACL_ERROR_RT_LOST_HEARTBEAT);
     EXPECT_EQ(copy_now(pinned, left, BYTES), ACL_ERROR_RT_LOST_HEARTBEAT);
     EXPECT(aclrtMalloc(&more, BYTES, ACL_MEM_MALLOC_HUGE_FIRST) != 0);
+    aclrtDeviceStatus lost, other;
+    EXPECT_OK(aclrtQueryDeviceStatus(0, &lost) | aclrtQueryDeviceStatus(1, &other));
+    EXPECT(lost == ACL_RT_DEVICE_STATUS_ABNORMAL && other == ACL_RT_DEVICE_STATUS_NORMAL);
     EXPECT_OK(aclrtSetDevice(1));
     EXPECT_OK(aclrtSynchronizeStream(NULL));
     EXPECT_OK(npushim_fault_clear());

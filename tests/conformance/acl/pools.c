@@ -70,3 +70,16 @@ TEST(a_pool_counts_what_it_uses_and_keeps) {
     EXPECT_OK(aclrtMemPoolTrimTo(pool, 0));
     EXPECT_EQ(attribute(pool, ACL_RT_MEM_POOL_ATTR_RESERVED_MEM_CURRENT), 0);
 }
+
+TEST(a_refused_free_leaves_the_block_in_use) {
+    require_product(A2);
+    aclrtStream stream = open_stream();
+    aclrtMemPool pool;
+    void *memory;
+    EXPECT_OK(aclrtMemPoolCreate(&pool, &good));
+    EXPECT_OK(aclrtMemPoolMallocAsync(&memory, 4 * MIB, pool, stream));
+    EXPECT_OK(aclrtSynchronizeStream(stream));
+    EXPECT_OK(aclrtDeviceTaskAbort(0, 0));
+    EXPECT(aclrtMemPoolFreeAsync(memory, stream) != ACL_SUCCESS);
+    EXPECT_EQ(attribute(pool, ACL_RT_MEM_POOL_ATTR_USED_MEM_CURRENT), 4 * MIB);
+}

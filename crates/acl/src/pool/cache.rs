@@ -111,6 +111,15 @@ impl Release {
         pool.cached.insert(key, addr);
         Some(Self { pool: shared.clone(), key })
     }
+
+    /// The stream refused the task, so the block is still the program's.
+    pub fn cancel(&self) {
+        let (pool, (len, ..)) = (&mut *self.pool.lock(), self.key);
+        if let Some(addr) = pool.cached.remove(&self.key) {
+            pool.in_use.insert(addr, len);
+            pool.used.add(len);
+        }
+    }
 }
 
 impl Work for Release {

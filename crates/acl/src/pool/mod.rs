@@ -81,9 +81,8 @@ pub fn aclrtMemPoolFreeAsync(ptr: Addr, stream: aclrtStream) -> Reply {
     non_null(ptr.is_null(), "ptr")?;
     let stream = queueing_stream(stream)?;
     let release = pools().iter().find_map(|pool| Release::new(pool, ptr, stream.id));
-    stream.submit(Op::Work(Arc::new(
-        release.ok_or_else(|| bad_value(format!("{ptr} is no block in use of a live pool")))?,
-    )))
+    let release = Arc::new(release.ok_or_else(|| bad_value(format!("{ptr} is no block in use of a live pool")))?);
+    stream.submit(Op::Work(release.clone())).inspect_err(|_| release.cancel())
 }
 
 /// Gives idle blocks back to the device, until no more than `minBytesToKeep` is reserved.

@@ -1,7 +1,9 @@
 //! Facts about a device.
 
 use ascend::hardware;
+use ffi::process;
 use machine::{MemoryKind, Simt, Soc};
+use sim::sabotage::Saboteur;
 
 use crate::prelude::*;
 
@@ -81,9 +83,11 @@ pub fn aclrtGetDeviceUtilizationRate(deviceId: i32, utilizationInfo: Out<aclrtUt
 /// Whether the device works.
 #[entry(ascendcl)]
 pub fn aclrtQueryDeviceStatus(deviceId: i32, deviceStatus: Out<aclrtDeviceStatus>) -> Reply {
-    let status = deviceStatus.required()?;
-    Device::from_user(deviceId)?;
-    status.set(aclrtDeviceStatus::ACL_RT_DEVICE_STATUS_NORMAL);
+    let (status, device) = (deviceStatus.required()?, Device::from_user(deviceId)?);
+    status.set(match process::settings().is_ok_and(|settings| settings.injector.is_lost(device.id)) {
+        true => aclrtDeviceStatus::ACL_RT_DEVICE_STATUS_ABNORMAL,
+        false => aclrtDeviceStatus::ACL_RT_DEVICE_STATUS_NORMAL,
+    });
     Ok(())
 }
 
