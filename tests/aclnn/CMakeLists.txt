@@ -1,5 +1,5 @@
 # The aclnn API from C. tests/torch compares the operators with PyTorch.
-test_program(aclnn_simulated SOURCES descriptors.c protocol.c values.c LIBRARIES acl_fixture ascendcl nnopbase opapi)
+test_program(aclnn_simulated SOURCES descriptors.c protocol.c sizes.c values.c LIBRARIES acl_fixture ascendcl nnopbase opapi)
 foreach(schedule lazy eager)
   run_test(aclnn.${schedule} COMMAND aclnn_simulated SCHEDULE ${schedule})
 endforeach()

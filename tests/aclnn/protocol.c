@@ -74,9 +74,9 @@ TEST(the_first_phase_names_what_is_wrong) {
     EXPECT_REFUSAL(PLAN(aclnnMul, x, x, floats(NULL, DIMS(3, 2))), PARAM_INVALID, "out has shape [3, 2]");
     EXPECT_REFUSAL(PLAN(aclnnMul, x, x, dense(NULL, ACL_INT32, DIMS(2, 3))), PARAM_INVALID, "out is int32");
     EXPECT_REFUSAL(PLAN(aclnnMatmul, x, x, x, 0), PARAM_INVALID, "cannot be multiplied");
-    EXPECT_REFUSAL(PLAN(aclnnMul, floats(NULL, DIMS(-2)), x, x), PARAM_INVALID, "self: its shape is [-2]");
+    EXPECT_REFUSAL(PLAN(aclnnMul, floats(NULL, DIMS(-2)), x, x), PARAM_INVALID, "self: shape [-2] has a negative size");
     EXPECT_REFUSAL(PLAN(aclnnMul, floats(NULL, DIMS(1, 1, 1, 1, 1, 1, 1, 1, 1)), x, x), PARAM_INVALID, "9 dimensions");
-    EXPECT_REFUSAL(PLAN(aclnnMul, floats(NULL, DIMS(INT64_MAX, 4)), x, x), PARAM_INVALID, "more elements");
+    EXPECT_REFUSAL(PLAN(aclnnMul, floats(NULL, DIMS(INT64_MAX, 4)), x, x), PARAM_INVALID, "larger than a device");
     aclTensor *far = view(NULL, ACL_FLOAT, 0, (int64_t[]){INT64_MIN, 1}, DIMS(2, 3));
     EXPECT_REFUSAL(PLAN(aclnnMul, far, x, x), PARAM_INVALID, "reach beyond");
 }

@@ -1,8 +1,11 @@
 /* Operators, types and layouts that PyTorch never asks for. */
 #include "aclnnop/aclnn_add.h"
 #include "aclnnop/aclnn_argsort.h"
+#include "aclnnop/aclnn_cat.h"
+#include "aclnnop/aclnn_constant_pad_nd.h"
 #include "aclnnop/aclnn_copy.h"
 #include "aclnnop/aclnn_gather_v2.h"
+#include "aclnnop/aclnn_layer_norm.h"
 #include "aclnnop/aclnn_matmul.h"
 #include "aclnnop/aclnn_permute.h"
 #include "aclnnop/aclnn_reduce_sum.h"
@@ -43,6 +46,20 @@ TEST(an_output_may_overlap_its_inputs) {
     EXPECT_VALUES(x, float, 7, 10, 15, 22);
     RUN(aclnnInplaceCopy, floats(x, DIMS(4)), view(x, ACL_FLOAT, 3, (int64_t[]){-1}, DIMS(4)));
     EXPECT_VALUES(x, float, 22, 15, 10, 7);
+    const aclTensor *halves[] = {floats(x + 2, DIMS(2)), floats(x, DIMS(2))};
+    RUN(aclnnCat, aclCreateTensorList(halves, 2), 0, floats(x, DIMS(4)));
+    EXPECT_VALUES(x, float, 10, 7, 22, 15);
+    RUN(aclnnConstantPadNd, floats(x, DIMS(2)), aclCreateIntArray(DIMS(1, 1)), number(9), floats(x, DIMS(4)));
+    EXPECT_VALUES(x, float, 9, 10, 7, 9);
+}
+
+TEST(a_weight_with_extra_dimensions_of_size_1_still_scales_its_columns) {
+    open_device();
+    float *out = ON_DEVICE(float, 0, 0, 0, 0);
+    aclTensor *x = floats(ON_DEVICE(float, 0, 2, 5, 3), DIMS(2, 2));
+    aclTensor *weight = floats(ON_DEVICE(float, 10, 100), DIMS(2, 1));
+    RUN(aclnnLayerNorm, x, aclCreateIntArray(DIMS(2)), weight, NULL, 0, floats(out, DIMS(2, 2)), NULL, NULL);
+    EXPECT_VALUES(out, float, -10, 100, 10, -100);
 }
 
 TEST(elements_need_no_alignment) {

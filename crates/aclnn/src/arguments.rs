@@ -47,21 +47,25 @@ pub struct Arguments(pub Vec<Operand>);
 /// Which of the operands a parameter is.
 pub struct Position(usize);
 
-fn layout(descriptor: &TensorDescriptor) -> Result<Layout> {
+/// `most` is how many of its elements a device holds.
+fn layout(descriptor: &TensorDescriptor, most: usize) -> Result<Layout> {
     let TensorDescriptor { shape, strides, format, .. } = descriptor;
     if !PLAIN_FORMATS.contains(format) {
         return Err(Error::Unsupported(format!("tensors in {format:?}")));
     }
     ensure!(shape.len() <= MAX_RANK, "it has {} dimensions, and may have {MAX_RANK}", shape.len());
-    ensure!(shape.iter().all(|&size| size >= 0), "its shape is {shape:?}");
-    let shape: Vec<_> = shape.iter().map(|&size| size as usize).collect();
+    let shape = sizes(shape)?;
+    // Strides of 0 let a few bytes stand for any number of elements, which could take for ever.
+    ensure!(Layout::bulk(&shape) <= most, "a dense tensor of its shape, {shape:?}, is larger than a device's memory");
     Layout::new(&shape, Some(&strides.iter().map(|&stride| stride as isize).collect::<Vec<_>>()))
 }
 
 impl Arguments {
     pub fn tensor(&mut self, role: Role, handle: *const aclTensor, name: &'static str) -> Reply<Position> {
+        let device_bytes = ascend::hardware()?.memory as usize;
         let operand = TENSORS.with(handle, name, |descriptor| {
-            let (dtype, layout) = (element_type(descriptor.dtype)?, layout(descriptor)?);
+            let dtype = element_type(descriptor.dtype)?;
+            let layout = layout(descriptor, device_bytes / dtype.size())?;
             let lowest = (descriptor.offset as isize).saturating_sub(layout.offset());
             let displacement = lowest.saturating_mul(dtype.size() as isize);
             let placeholder = Tensor::placeholder(name, dtype, layout);

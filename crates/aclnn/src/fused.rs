@@ -40,17 +40,15 @@ pub struct Fused {
 }
 
 impl Fused {
-    fn counts(&self) -> [usize; 2] {
-        [&self.before, &self.after].map(|stage| stage.shape.iter().product())
-    }
-
     /// Checks both stages, and returns the size of the workspace.
     pub fn check(self) -> Result<u64> {
-        let [sent, received] = self.counts();
+        let mut elements = 0;
         for Stage { shape, plan } in [self.before, self.after] {
-            drop(plan(&buffer(self.dtype, &shape)?)?);
+            let buffer = buffer(self.dtype, &shape)?;
+            drop(plan(&buffer)?);
+            elements += buffer.count();
         }
-        Ok(((sent + received) * self.dtype.size()) as u64)
+        Ok((elements * self.dtype.size()) as u64)
     }
 }
 
@@ -66,7 +64,8 @@ pub fn launch(
     memory: &Memory,
 ) -> Reply {
     let fused = planner(&placeholders(operands)).map_err(refusal)?;
-    let [sent, received] = fused.counts();
+    let count = |stage: &Stage| buffer(fused.dtype, &stage.shape).map(|buffer| buffer.count()).map_err(refusal);
+    let (sent, received) = (count(&fused.before)?, count(&fused.after)?);
     // SAFETY: `Task::new` refuses the address unless it is one of ours.
     let second = unsafe { Addr::from_ptr(workspace.as_ptr().wrapping_byte_add(sent * fused.dtype.size())) };
     let task = |role, data, stage: &Stage, pick: fn(Fused) -> Stage| {

@@ -11,7 +11,7 @@
 //! ```
 //!
 //! That yields `aclnnMulGetWorkspaceSize`, `aclnnMul` and their prototypes. Without a body, both are unsupported.
-//! The parameters' types, which are in `prelude`, say what C passes and what the operator reads and writes.
+//! The parameters' types, which are in `parameters`, say what C passes and what the operator reads and writes.
 //!
 //! The body is called in the first phase, on tensors without bytes, and its job is dropped. It is called again each
 //! time the work runs, and then its job is run. So it checks everything outside the job, and touches elements only
@@ -27,6 +27,7 @@ mod executor;
 mod fused;
 mod init;
 mod operators;
+mod parameters;
 pub mod prelude;
 mod task;
 mod weight_size;

@@ -1,6 +1,6 @@
 //! An operator as work on a stream.
 
-use ascend::abi::ACL_ERROR_RT_VECTOR_CORE_EXCEPTION;
+use ascend::abi::{ACL_ERROR_RT_MEMORY_ALLOCATION, ACL_ERROR_RT_VECTOR_CORE_EXCEPTION};
 use ascend::failure::{self, TaskError};
 use sim::memory::{Memory, Place, Region};
 use sim::stream::{Access, Fault, Nature, Work};
@@ -50,6 +50,15 @@ fn reshape(descriptor: Key, shape: &[usize]) {
     });
 }
 
+fn task_error(error: Error) -> TaskError {
+    let code = match error {
+        Error::NoMemory(_) => ACL_ERROR_RT_MEMORY_ALLOCATION,
+        // The arguments were checked, so this is in the data, such as an index out of range. A kernel traps on that.
+        Error::Invalid(_) | Error::Unsupported(_) => ACL_ERROR_RT_VECTOR_CORE_EXCEPTION,
+    };
+    TaskError::new(code, error.to_string())
+}
+
 impl Work for Task {
     fn run(&self, memory: &Memory) -> std::result::Result<(), Fault> {
         ops::parallel::wrap_threads(|work| sim::host::sanitizer::hidden(work));
@@ -64,9 +73,7 @@ impl Work for Task {
                 None => placeholder.clone(),
             });
         }
-        // What is left to go wrong is in the data, such as an index out of range, and a kernel traps on that.
-        let outcome = (self.planner)(&tensors).and_then(Job::run);
-        outcome.map_err(|error| TaskError::new(ACL_ERROR_RT_VECTOR_CORE_EXCEPTION, error.to_string()))?;
+        (self.planner)(&tensors).and_then(Job::run).map_err(task_error)?;
         for ((operand, _), tensor) in self.operands.iter().zip(&tensors) {
             tensor.final_shape().inspect(|shape| reshape(operand.descriptor, shape));
         }

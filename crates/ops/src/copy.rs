@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use crate::elementwise::{BLOCK, align, blocks, readable_while_writing};
-use crate::storage::{Plain, buffer};
-use crate::{DType, Error, Job, Number, Plan, Result, Tensor, parallel, with_number};
+use crate::storage::Plain;
+use crate::{DType, Error, Job, Number, Plan, Result, Tensor, parallel, scratch, with_number};
 
 /// Evaluates the expression with `$E` as an integer of the size of a `DType`. Moving those keeps every bit.
 macro_rules! with_bits {
@@ -79,6 +79,17 @@ pub fn narrowed(source: &Tensor, dtype: DType) -> Result<(Tensor, Job)> {
     Ok((converted.clone(), copy(source, &converted)?))
 }
 
+/// For a job that writes `out` before it has read all of `inputs`. `plan` gets copies of those that `out` overlaps.
+pub fn reading_first(inputs: Vec<Tensor>, out: Tensor, plan: impl Fn(&[Tensor], &Tensor) -> Plan + 'static) -> Plan {
+    let job = plan(&inputs, &out)?;
+    Ok(Job::new(move || {
+        if !inputs.iter().any(|input| input.overlaps(&out)) {
+            return job.run();
+        }
+        plan(&inputs.iter().map(|input| input.apart_from(&out)).collect::<Result<Vec<_>>>()?, &out)?.run()
+    }))
+}
+
 /// Copies the columns that `kept` gives for each row of a batch of matrices, and zeroes the others.
 pub fn copy_band(source: &Tensor, out: &Tensor, kept: impl Fn(usize) -> Range<usize> + Sync + 'static) -> Plan {
     let &[.., rows, columns] = source.shape() else {
@@ -96,7 +107,7 @@ pub fn copy_band(source: &Tensor, out: &Tensor, kept: impl Fn(usize) -> Range<us
         let cost = columns * out.dtype().size() / 4;
         parallel::for_ranges(out.count() / columns.max(1), cost, &|range| {
             with_bits!(out.dtype(), E => {
-                let mut values = buffer::<E>(columns);
+                let mut values = scratch::zeros::<E>(columns);
                 for row in range {
                     let kept = kept(row % rows);
                     values.fill(0);

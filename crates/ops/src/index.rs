@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::copy::with_bits;
 use crate::elementwise::{BLOCK, blocks};
 use crate::storage::Plain;
-use crate::{DType, Job, Layout, Number, Plan, Result, Tensor, broadcast_shapes, ensure, with_number};
+use crate::{DType, Job, Layout, Number, Plan, Result, Tensor, broadcast_shapes, ensure, scratch, with_number};
 
 pub const INDEX_TYPES: [DType; 2] = [DType::I64, DType::I32];
 
@@ -78,7 +78,7 @@ impl Picks {
         let behind = dims.len() - place;
         dims.splice(place..place, common.iter().map(|&size| (size, 0)));
         let shape: Vec<_> = dims.iter().map(|&(size, _)| size).collect();
-        Layout::new(&shape, None)?;
+        Layout::check_shape(&shape)?;
         let steps = given.iter().map(|&(dim, index)| {
             let index = (0..behind).fold(index.clone(), |index, _| index.unsqueeze(index.rank()));
             Step::new(index.broadcast_to(&shape)?, all[dim])
@@ -185,6 +185,7 @@ pub fn nonzero(tensor: &Tensor) -> Tensor {
         tensor.read(start, &mut values[..len]);
         for mut flat in (start..start + len).filter(|flat| values[flat - start].is_true()) {
             found += 1;
+            scratch::reserve(&mut indices, tensor.rank());
             indices.resize(found * tensor.rank(), 0);
             for (index, size) in indices.iter_mut().rev().zip(tensor.shape().iter().rev()) {
                 (*index, flat) = ((flat % size) as i64, flat / size);

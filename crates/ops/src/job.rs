@@ -1,5 +1,7 @@
 //! Planned work, and why there may be none.
 
+use crate::scratch::catch_exhaustion;
+
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// The arguments, or the indices in them, make no sense for the operator.
@@ -8,6 +10,8 @@ pub enum Error {
     /// They may make sense, but this is not implemented.
     #[error("npushim does not simulate {0}")]
     Unsupported(String),
+    #[error("the host has no memory for {0} bytes of the operator's intermediate values")]
+    NoMemory(usize),
 }
 
 pub type Result<T = ()> = std::result::Result<T, Error>;
@@ -55,7 +59,7 @@ impl Job {
     }
 
     pub fn run(self) -> Result {
-        self.steps.into_iter().try_for_each(|step| step())
+        catch_exhaustion(|| self.steps.into_iter().try_for_each(|step| step()))
     }
 }
 

@@ -21,14 +21,24 @@ pub struct Layout {
 impl Layout {
     /// Null strides are row-major. The lowest element is at position 0.
     pub fn new(shape: &[usize], strides: Option<&[isize]>) -> Result<Self> {
-        let count = shape.iter().fold(1usize, |count, &size| count.saturating_mul(size.max(1)));
-        ensure!(count < LIMIT, "shape {shape:?} has more elements than any memory holds");
+        Self::check_shape(shape)?;
         let Some(strides) = strides else { return Ok(Self::contiguous(shape)) };
         ensure!(strides.len() == shape.len(), "shape {shape:?} and strides {strides:?} differ in length");
-        let reaches = shape.iter().zip(strides).map(|(size, stride)| size.saturating_mul(stride.unsigned_abs()));
+        let reaches =
+            shape.iter().zip(strides).map(|(&size, stride)| size.max(1).saturating_mul(stride.unsigned_abs()));
         ensure!(reaches.fold(0, usize::saturating_add) < LIMIT, "strides {strides:?} reach beyond any memory");
         let layout = Self::of(shape.iter().copied().zip(strides.iter().copied()), 0);
         Ok(Self { offset: -layout.span().start, ..layout })
+    }
+
+    /// The number of elements, with each size of 0 taken for 1. It bounds the loops and buffers of an empty tensor too.
+    pub fn bulk(shape: &[usize]) -> usize {
+        shape.iter().fold(1, |count, &size| count.saturating_mul(size.max(1)))
+    }
+
+    pub(crate) fn check_shape(shape: &[usize]) -> Result {
+        ensure!(Self::bulk(shape) < LIMIT, "shape {shape:?} has more elements than any memory holds");
+        Ok(())
     }
 
     pub(crate) fn contiguous(shape: &[usize]) -> Self {
@@ -110,8 +120,9 @@ impl Layout {
         }
     }
 
-    /// The positions that hold elements, as ranges with no gaps in them.
+    /// The positions that hold elements, as ranges with no gaps in them. In place of millions, it is the whole span.
     pub fn footprint(&self) -> Vec<Range<usize>> {
+        const MOST_RANGES: usize = 1 << 22;
         if self.count() == 0 {
             return Vec::new();
         }
@@ -120,6 +131,9 @@ impl Layout {
         let mut width = 1;
         while let Some((size, stride)) = dims.pop_if(|(_, stride)| *stride <= width) {
             width += (size as isize - 1) * stride;
+        }
+        if dims.iter().map(|&(size, _)| size).product::<usize>() > MOST_RANGES {
+            (dims, width) = (Vec::new(), self.span().len() as isize);
         }
         let starts = Self::of(dims, self.span().start);
         let mut ranges = Vec::new();
@@ -142,5 +156,5 @@ pub fn broadcast_shapes(shapes: &[&[usize]]) -> Result<Vec<usize>> {
             }
         }
     }
-    Layout::new(&common, None).map(|_| common)
+    Layout::check_shape(&common).map(|()| common)
 }

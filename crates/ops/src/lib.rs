@@ -21,6 +21,7 @@ pub mod parallel;
 mod real;
 pub mod rows;
 mod scalar;
+pub mod scratch;
 mod storage;
 mod tensor;
 mod view;

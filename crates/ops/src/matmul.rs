@@ -27,9 +27,7 @@ struct Product {
     a: Tensor,
     b: Tensor,
     out: Tensor,
-    /// Of the result, with the dimensions that vectors leave out.
-    shape: Vec<usize>,
-    /// Those dimensions.
+    /// The dimensions that vectors leave out of the result.
     dropped: Vec<usize>,
 }
 
@@ -54,11 +52,11 @@ impl Product {
         let kept = (0..shape.len()).filter(|dim| !dropped.contains(dim));
         out.expect_shape(&kept.map(|dim| shape[dim]).collect::<Vec<_>>())?;
         let (a, b) = (left.broadcast_to(&batched([m, k]))?, right.broadcast_to(&batched([k, n]))?);
-        Ok(Self { a, b, out: out.clone(), shape, dropped })
+        Ok(Self { a, b, out: out.clone(), dropped })
     }
 
     fn job(self, addend: Option<(Tensor, f64)>, alpha: f64) -> Plan {
-        let Self { a, b, out, shape, dropped } = self;
+        let Self { a, b, out, dropped } = self;
         let dtype = a.dtype().promote(b.dtype()).promote(DType::F32);
         Ok(Job::new(move || {
             if out.is_empty() {
@@ -76,7 +74,6 @@ impl Product {
             }
             if !a.is_empty() {
                 let matrices = dropped.iter().fold(sums.clone(), |sums, &dim| sums.unsqueeze(dim));
-                debug_assert_eq!(matrices.shape(), shape);
                 multiply(operand(&a, dtype)?, operand(&b, dtype)?, matrices, alpha, addend.is_some());
             }
             if in_place { Ok(()) } else { copy(&sums, &out)?.run() }

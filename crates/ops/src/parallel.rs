@@ -3,6 +3,7 @@
 
 use std::cell::Cell;
 use std::ops::Range;
+use std::panic::resume_unwind;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
@@ -40,7 +41,7 @@ pub(crate) fn threads_for(work: usize) -> usize {
 }
 
 /// Calls `body` with ranges that together are `0..count`. An item takes about as long as `cost` additions.
-pub fn for_ranges(count: usize, cost: usize, body: &(dyn Fn(Range<usize>) + Sync)) {
+pub(crate) fn for_ranges(count: usize, cost: usize, body: &(dyn Fn(Range<usize>) + Sync)) {
     let threads = threads_for(count.saturating_mul(cost).min(usize::MAX / 2)).min(count);
     if threads <= 1 {
         return if count > 0 {
@@ -56,11 +57,15 @@ pub fn for_ranges(count: usize, cost: usize, body: &(dyn Fn(Range<usize>) + Sync
     };
     let wrapper = WRAPPER.get().copied().unwrap_or(|work| work());
     thread::scope(|scope| {
-        for _ in 1..threads {
-            // If the system has no thread to give, the others do its share.
-            _ = thread::Builder::new().name("npushim-ops".to_owned()).spawn_scoped(scope, || wrapper(&work));
-        }
+        let spawn = |_| thread::Builder::new().name("npushim-ops".to_owned()).spawn_scoped(scope, || wrapper(&work));
+        // If the system has no thread to give, the others do its share.
+        let helpers: Vec<_> = (1..threads).flat_map(spawn).collect();
         work();
+        // Left to the scope, a helper's lack of memory would become a panic.
+        let outcomes: Vec<_> = helpers.into_iter().map(|helper| helper.join()).collect();
+        if let Some(cause) = outcomes.into_iter().find_map(Result::err) {
+            resume_unwind(cause);
+        }
     });
 }
 

@@ -3,8 +3,7 @@
 //! [`Tensor::move_last`] makes rows of any dimensions.
 
 use crate::elementwise::readable_while_writing;
-use crate::storage::buffer;
-use crate::{Job, Number, Result, Tensor, cpu, parallel};
+use crate::{Job, Number, Result, Tensor, cpu, parallel, scratch};
 
 /// Cuts every tensor, in row-major order, into `rows` rows of equal length, and has `body` fill each row of the
 /// outputs from the same row of the inputs. Lengths may differ between tensors, and outputs may alias inputs.
@@ -30,7 +29,8 @@ fn run<T: Number>(rows: usize, mut inputs: Vec<Tensor>, outputs: &[Tensor], body
             *input = readable_while_writing(input, output)?;
         }
     }
-    let buffers = |tensors: &[Tensor]| -> Vec<_> { tensors.iter().map(|t| buffer::<T>(t.count() / rows)).collect() };
+    let buffers =
+        |tensors: &[Tensor]| -> Vec<_> { tensors.iter().map(|t| scratch::zeros::<T>(t.count() / rows)).collect() };
     let cost = inputs.iter().chain(outputs).map(|tensor| 2 * tensor.count() / rows).sum();
     parallel::for_ranges(rows, cost, &|range| {
         let (mut given, mut results) = (buffers(&inputs), buffers(outputs));

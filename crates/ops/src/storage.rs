@@ -7,6 +7,8 @@ use std::any::Any;
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use crate::scratch::exhausted;
+
 pub(crate) struct Storage {
     /// What error messages call it.
     pub name: &'static str,
@@ -34,14 +36,6 @@ macro_rules! plain {
 }
 plain!(u8, i8, u16, i16, u32, i32, i64, half::f16, half::bf16, f32, f64);
 
-/// `len` zeros. A length that the program chose may be too much, which must fail the job, not abort the process.
-pub(crate) fn buffer<T: Clone + Default>(len: usize) -> Vec<T> {
-    let mut values = Vec::new();
-    assert!(values.try_reserve_exact(len).is_ok(), "the host has no memory for {len} intermediate values");
-    values.resize(len, T::default());
-    values
-}
-
 impl Storage {
     fn new(name: &'static str, len: usize, bytes: Bytes) -> Self {
         Self { name, len, bytes, final_shape: OnceLock::new() }
@@ -62,7 +56,7 @@ impl Storage {
     }
 
     fn allocation(&self) -> Layout {
-        Layout::from_size_align(self.len.max(1), align_of::<f64>()).expect("a temporary tensor is too large")
+        Layout::from_size_align(self.len.max(1), align_of::<f64>()).unwrap_or_else(|_| exhausted(self.len))
     }
 
     #[inline]
@@ -73,8 +67,7 @@ impl Storage {
             Bytes::Own(start) => *start.get_or_init(|| {
                 // SAFETY: the size is not 0.
                 let start = unsafe { alloc_zeroed(self.allocation()) };
-                assert!(!start.is_null(), "the host has no memory for a temporary tensor of {} bytes", self.len);
-                start.expose_provenance()
+                if start.is_null() { exhausted(self.len) } else { start.expose_provenance() }
             }),
         })
     }

@@ -4,8 +4,8 @@ use std::any::Any;
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::storage::{Plain, Storage, buffer};
-use crate::{DType, Layout, Number, Result, copy, ensure};
+use crate::storage::{Plain, Storage};
+use crate::{DType, Layout, Number, Result, copy, ensure, scratch};
 
 /// A strided view of shared bytes. Clones and views of it are the same memory.
 #[derive(Clone)]
@@ -121,7 +121,7 @@ impl Tensor {
     }
 
     pub fn to_vec<T: Number>(&self) -> Vec<T> {
-        let mut values = buffer(self.count());
+        let mut values = scratch::zeros(self.count());
         self.read(0, &mut values);
         values
     }

@@ -39,6 +39,7 @@ impl Tensor {
     }
 
     pub fn broadcast_to(&self, shape: &[usize]) -> Result<Self> {
+        Layout::check_shape(shape)?;
         let mut own = self.layout.dims();
         let mut fits = true;
         let mut dims = Vec::new();
@@ -50,6 +51,15 @@ impl Tensor {
         fits &= own.iter().all(|&(size, _)| size == 1);
         ensure!(fits, "{} has shape {:?}, which does not broadcast to {shape:?}", self.name(), self.shape());
         Ok(self.with_layout(Layout::of(dims.into_iter().rev(), self.layout.offset())))
+    }
+
+    /// This tensor with dimensions of size 1 added or left out, so that it has `shape`.
+    pub(crate) fn with_sizes(&self, shape: &[usize]) -> Result<Self> {
+        self.expect_sizes(shape)?;
+        Ok(self.rearranged(|dims| {
+            let mut own = std::mem::take(dims).into_iter().filter(|&(size, _)| size != 1);
+            dims.extend(shape.iter().filter_map(|&size| if size == 1 { Some((1, 0)) } else { own.next() }));
+        }))
     }
 
     /// Dimension `i` of the view is dimension `order[i]` of this.

@@ -5,6 +5,20 @@ use libloading::os::unix::Library;
 use crate::descriptors::{TENSORS, TensorDescriptor, row_major_strides};
 use crate::prelude::*;
 
+fn describe(
+    view: (In<i64>, u64),
+    dtype: aclDataType,
+    strides: In<i64>,
+    offset: i64,
+    format: aclFormat,
+    storage: (In<i64>, u64),
+    data: Addr,
+) -> Reply<TensorDescriptor> {
+    let (shape, storage_shape) = (view.0.to_vec(view.1 as usize)?, storage.0.to_vec(storage.1 as usize)?);
+    let strides = if strides.is_null() { row_major_strides(&shape) } else { strides.to_vec(shape.len())? };
+    Ok(TensorDescriptor { shape, strides, offset, dtype, format, storage_shape, data })
+}
+
 /// Describes a tensor whose element `i` is `offset + sum(i[k] * stride[k])` elements past `tensorData`.
 /// A null `stride` is row-major. The arrays are copied. Returns null on failure.
 #[entry(nnopbase)]
@@ -19,11 +33,8 @@ pub fn aclCreateTensor(
     storageDimsNum: u64,
     tensorData: Addr,
 ) -> Reply<*mut aclTensor> {
-    let shape = viewDims.to_vec(viewDimsNum as usize)?;
-    let strides = if stride.is_null() { row_major_strides(&shape) } else { stride.to_vec(shape.len())? };
-    let storage_shape = storageDims.to_vec(storageDimsNum as usize)?;
-    let (dtype, data) = (dataType, tensorData);
-    Ok(TENSORS.insert(TensorDescriptor { shape, strides, offset, dtype, format, storage_shape, data }))
+    let (view, storage) = ((viewDims, viewDimsNum), (storageDims, storageDimsNum));
+    Ok(TENSORS.insert(describe(view, dataType, stride, offset, format, storage, tensorData)?))
 }
 
 /// Makes `tensor` describe something else. The arguments are those of `aclCreateTensor`.
@@ -40,18 +51,8 @@ pub fn aclInitTensor(
     storageDimsNum: u64,
     tensorDataAddr: Addr,
 ) -> Reply {
-    let new = aclCreateTensor(
-        viewDims,
-        viewDimsNum,
-        dataType,
-        stride,
-        offset,
-        format,
-        storageDims,
-        storageDimsNum,
-        tensorDataAddr,
-    )?;
-    let new = TENSORS.remove(new, "tensor")?;
+    let (view, storage) = ((viewDims, viewDimsNum), (storageDims, storageDimsNum));
+    let new = describe(view, dataType, stride, offset, format, storage, tensorDataAddr)?;
     TENSORS.with(tensor, "tensor", |tensor| *tensor = new)
 }
 

@@ -6,9 +6,12 @@ use crate::prelude::*;
 
 const RELU: Formula<1> = formula!(|x| x.larger(T::ZERO));
 const EXACT_GELU: Formula<1> = formula!(float: |x| 0.5 * x * (1.0 + (x * T::of(FRAC_1_SQRT_2)).error_function()));
+/// The square root of 2 / pi.
+pub(super) const GELU_SCALE: f64 = FRAC_2_SQRT_PI * FRAC_1_SQRT_2;
+pub(super) const GELU_CUBIC: f64 = 0.044715;
 /// `(1 + tanh(u)) / 2` is `sigmoid(2u)`.
 const TANH_GELU: Formula<1> =
-    formula!(float: |x| x * (T::of(2.0 * FRAC_2_SQRT_PI * FRAC_1_SQRT_2) * (x + 0.044715 * x * x * x)).sigmoid());
+    formula!(float: |x| x * (T::of(2.0 * GELU_SCALE) * (x + T::of(GELU_CUBIC) * x * x * x)).sigmoid());
 
 /// `max(self, 0)`.
 #[operator(relu)]

@@ -1,12 +1,9 @@
 //! Gradients of activation functions.
 
-use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI};
+use std::f64::consts::FRAC_1_SQRT_2;
 
+use super::activation::{GELU_CUBIC, GELU_SCALE};
 use crate::prelude::*;
-
-/// The square root of 2 / pi.
-const GELU_SCALE: f64 = FRAC_2_SQRT_PI * FRAC_1_SQRT_2;
-const GELU_CUBIC: f64 = 0.044715;
 
 const GELU_EXACT: Formula<2> = formula!(
     float: |grad, x| {

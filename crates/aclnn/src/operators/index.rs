@@ -1,6 +1,7 @@
 //! Reading and writing by indices and masks.
 
 use ops::broadcast_shapes;
+use ops::copy::reading_first;
 use ops::index::{Combine, Picks, mask_indices, nonzero};
 
 use crate::prelude::*;
@@ -61,12 +62,10 @@ fn scatter(target: &Tensor, dim: i64, index: &Tensor, source: &Tensor, reduce: i
 
 fn scatter_to(out: &Tensor, base: &Tensor, dim: i64, index: &Tensor, source: &Tensor, reduce: i64) -> Plan {
     out.expect_shape(base.shape())?;
-    // The copy comes first, and must not change what the scatter reads.
-    scatter(out, dim, index, source, reduce).map(drop)?;
-    let (start, [out, index, source]) = (copy(base, out)?, [out, index, source].map(Tensor::clone));
-    Ok(Job::new(move || {
-        start.then(scatter(&out, dim, &index.apart_from(&out)?, &source.apart_from(&out)?, reduce)?).run()
-    }))
+    let base = base.clone();
+    reading_first(vec![index.clone(), source.clone()], out.clone(), move |inputs, out| {
+        Ok(copy(&base, out)?.then(scatter(out, dim, &inputs[0], &inputs[1], reduce)?))
+    })
 }
 
 /// The start of `out`'s memory, for a result whose size depends on the data.

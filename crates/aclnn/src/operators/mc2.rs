@@ -58,7 +58,7 @@ fn aclnnAllGatherMatmul(
     ensure!(gatherIndex == 0, "gatherIndex is {gatherIndex}, and must be 0");
     let bias_is_zero = check_rows(&x1, bias, ranks)?;
     let (dtype, shape) = (x1.dtype(), x1.shape().to_vec());
-    let after = Stage::new(&[ranks * shape[0], shape[1]], move |rows| {
+    let after = Stage::new(&[ranks.saturating_mul(shape[0]), shape[1]], move |rows| {
         let kept =
             gatherOut.filter(|out| !out.is_empty()).map(|out| out.expect_shape(rows.shape()).and(copy(rows, &out)));
         [Ok(bias_is_zero), matmul(rows, &x2, &output)].into_iter().chain(kept).collect()

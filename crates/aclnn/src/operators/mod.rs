@@ -9,6 +9,7 @@ mod compare;
 mod convolution;
 mod embedding;
 mod fill;
+mod foreach;
 mod index;
 mod logic;
 mod loss;

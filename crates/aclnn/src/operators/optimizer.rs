@@ -1,22 +1,8 @@
-//! Optimizer steps, and operators on lists of tensors.
+//! Optimizers' steps.
 
 use ops::nn::optimizer::AdamW;
 
-use super::arithmetic::{ADD, ADD_PRODUCT, ADD_QUOTIENT, DIVIDE, LERP, MULTIPLY};
-use super::reduce::norm;
 use crate::prelude::*;
-
-/// Plans for the tensors at each position of the lists, which `plan` also gets.
-fn each<const N: usize>(
-    lists: [&[Tensor]; N],
-    outs: &[Tensor],
-    plan: impl Fn([&Tensor; N], &Tensor, usize) -> Plan,
-) -> Plan {
-    for list in lists {
-        ensure!(list.len() == outs.len(), "one list has {} tensors, and out has {}", list.len(), outs.len());
-    }
-    outs.iter().enumerate().map(|(index, out)| plan(lists.map(|list| &list[index]), out, index)).collect()
-}
 
 /// One step of AdamW. `step` holds the number of steps before this one.
 #[operator(apply_adam_w_v2)]
@@ -40,81 +26,4 @@ fn aclnnApplyAdamWV2(
     let state: Vec<_> = [&varRef, &mRef, &vRef].into_iter().chain(&peak).collect();
     let [rate, beta1, beta2, weight_decay, epsilon] = [lr, beta1, beta2, weightDecay, eps].map(f64::from);
     AdamW { rate, betas: [beta1, beta2], weight_decay, epsilon, maximizes: maximize }.step(&state, &grad, &step)
-}
-
-/// `x1 + alpha * x2` for each tensor of the lists.
-#[operator(foreach_add_list_v2)]
-fn aclnnForeachAddListV2(x1: Inputs, x2: Inputs, alpha: Scalar, out: Outputs) -> Plan {
-    each([&x1, &x2], &out, |[x, y], out, _| map(ADD, [x, y, &alpha], out))
-}
-
-/// `x + scalar` for each tensor of the lists.
-#[operator(foreach_add_scalar_v2)]
-fn aclnnForeachAddScalarV2(x: Inputs, scalar: Scalar, out: Outputs) -> Plan {
-    each([&x], &out, |[x], out, _| map(formula!(|x, y| x.plus(y)), [x, &scalar], out))
-}
-
-/// `x1 + scalar * x2 / x3` for each tensor of the lists.
-#[operator(foreach_addcdiv_scalar_list)]
-fn aclnnForeachAddcdivScalarList(x1: Inputs, x2: Inputs, x3: Inputs, scalars: Input, out: Outputs) -> Plan {
-    scalars.expect_shape(&[out.len()])?;
-    each([&x1, &x2, &x3], &out, |[x, y, z], out, index| {
-        let scalar = scalars.select(0, index);
-        map(ADD_QUOTIENT, [x, y, z, &scalar], out)
-    })
-}
-
-/// `x1 + scalar * x2 * x3` for each tensor of the lists.
-#[operator(foreach_addcmul_scalar_v2)]
-fn aclnnForeachAddcmulScalarV2(x1: Inputs, x2: Inputs, x3: Inputs, scalar: Scalar, out: Outputs) -> Plan {
-    each([&x1, &x2, &x3], &out, |[x, y, z], out, _| map(ADD_PRODUCT, [x, y, z, &scalar], out))
-}
-
-/// Copies each tensor of the list.
-#[operator(foreach_copy)]
-fn aclnnForeachCopy(x: Inputs, out: Outputs) -> Plan {
-    each([&x], &out, |[x], out, _| copy(x, out))
-}
-
-/// `x / scalar` for each tensor of the lists.
-#[operator(foreach_div_scalar_list)]
-fn aclnnForeachDivScalarList(x: Inputs, scalars: Scalars, out: ConstOutputs) -> Plan {
-    ensure!(scalars.len() == x.len(), "there are {} scalars for {} tensors", scalars.len(), x.len());
-    each([&x], &out, |[x], out, index| map(DIVIDE, [x, &scalars[index]], out))
-}
-
-/// `x1 + weight * (x2 - x1)` for each tensor of the lists.
-#[operator(foreach_lerp_scalar)]
-fn aclnnForeachLerpScalar(x1: Inputs, x2: Inputs, weight: Scalar, out: Outputs) -> Plan {
-    each([&x1, &x2], &out, |[x, y], out, _| map(LERP, [x, y, &weight], out))
-}
-
-/// `x1 * x2` for each tensor of the lists.
-#[operator(foreach_mul_list)]
-fn aclnnForeachMulList(x1: Inputs, x2: Inputs, out: Outputs) -> Plan {
-    each([&x1, &x2], &out, |[x, y], out, _| map(MULTIPLY, [x, y], out))
-}
-
-/// `x * scalar` for each tensor of the lists.
-#[operator(foreach_mul_scalar_v2)]
-fn aclnnForeachMulScalarV2(x: Inputs, scalar: Scalar, out: Outputs) -> Plan {
-    each([&x], &out, |[x], out, _| map(MULTIPLY, [x, &scalar], out))
-}
-
-/// The norm of order `scalar` of each tensor of the list.
-#[operator(foreach_norm)]
-fn aclnnForeachNorm(x: Inputs, scalar: Scalar, out: ConstOutputs) -> Plan {
-    each([&x], &out, |[x], out, _| norm(x, scalar.get(), None, out))
-}
-
-/// The square root for each tensor of the lists.
-#[operator(foreach_sqrt)]
-fn aclnnForeachSqrt(x: Inputs, out: Outputs) -> Plan {
-    each([&x], &out, |[x], out, _| map(formula!(float: |x| x.sqrt()), [x], out))
-}
-
-/// Fills each tensor of the list with zeros.
-#[operator(foreach_zero_inplace)]
-fn aclnnForeachZeroInplace(x: ConstOutputs) -> Plan {
-    x.iter().map(|out| copy(&Scalar::from(0), out)).collect()
 }

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use ops::copy::narrowed;
 use ops::rows::map_rows;
+use ops::scratch;
 
 use crate::prelude::*;
 
@@ -32,7 +33,7 @@ fn first_in_order<T: Number>(row: &[T], descending: bool, results: &mut [Vec<T>]
     let order = |a: &(T, usize), b: &(T, usize)| {
         (if descending { ascending(b.0, a.0) } else { ascending(a.0, b.0) }).then(a.1.cmp(&b.1))
     };
-    let mut entries: Vec<_> = row.iter().copied().zip(0..).collect();
+    let mut entries = scratch::collect(row.len(), row.iter().copied().zip(0..));
     if count < entries.len() {
         entries.select_nth_unstable_by(count, order);
         entries.truncate(count);

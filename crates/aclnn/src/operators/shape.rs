@@ -1,6 +1,6 @@
 //! Operators that only move elements.
 
-use ops::copy::copy_band;
+use ops::copy::{copy_band, reading_first};
 
 use crate::prelude::*;
 
@@ -10,7 +10,11 @@ fn copy_view(view: &Tensor, out: &Tensor) -> Plan {
     copy(view, out)
 }
 
-fn concatenate(parts: &[Tensor], dim: usize, out: &Tensor) -> Plan {
+fn concatenate(parts: Vec<Tensor>, dim: usize, out: Tensor) -> Plan {
+    reading_first(parts, out, move |parts, out| copy_side_by_side(parts, dim, out))
+}
+
+fn copy_side_by_side(parts: &[Tensor], dim: usize, out: &Tensor) -> Plan {
     let mut shape = out.shape().to_vec();
     parts.iter().try_for_each(|part| part.expect_rank(shape.len()))?;
     shape[dim] = parts.iter().map(|part| part.shape()[dim]).sum();
@@ -50,7 +54,7 @@ fn reshaped(tensor: &Tensor, shape: &[usize]) -> Result<(Tensor, Job)> {
 fn aclnnCat(tensors: Inputs, dim: i64, out: Output) -> Plan {
     ensure!(!tensors.is_empty() && out.rank() > 0, "there must be a tensor, and a dimension to join along");
     let parts: Vec<_> = tensors.into_iter().filter_map(|tensor| present(Some(tensor))).collect();
-    if parts.is_empty() && out.is_empty() { Ok(Job::default()) } else { concatenate(&parts, out.dim(dim)?, &out) }
+    if parts.is_empty() && out.is_empty() { Ok(Job::default()) } else { concatenate(parts, out.dim(dim)?, out) }
 }
 
 /// Joins the tensors along a new dimension `dim`.
@@ -59,7 +63,7 @@ fn aclnnStack(tensors: Inputs, dim: i64, out: Output) -> Plan {
     ensure!(!tensors.is_empty() && out.rank() > 0, "there must be a tensor, and a dimension to join along");
     let dim = out.dim(dim)?;
     tensors.iter().try_for_each(|tensor| tensor.expect_rank(out.rank() - 1))?;
-    concatenate(&tensors.iter().map(|tensor| tensor.unsqueeze(dim)).collect::<Vec<_>>(), dim, &out)
+    concatenate(tensors.iter().map(|tensor| tensor.unsqueeze(dim)).collect(), dim, out)
 }
 
 /// Adds `value` before and after each dimension, from the last, as the pairs in `pad` say. A negative count cuts.
@@ -79,7 +83,7 @@ fn aclnnConstantPadNd(self_: Input, pad: Ints, value: Scalar, out: Output) -> Pl
         place = place.narrow(dim, before.max(0) as usize, len as usize);
     }
     out.expect_shape(&shape)?;
-    Ok(copy(&value, &out)?.then(copy(&kept, &place)?))
+    reading_first(vec![kept], out, move |kept, out| Ok(copy(&value, out)?.then(copy(&kept[0], &place)?)))
 }
 
 /// Extends the last dimension by its mirror images, as far to each side as `padding` says.
@@ -91,11 +95,8 @@ fn aclnnReflectionPad1d(self_: Input, padding: Ints, out: Output) -> Plan {
     ensure!(padding.iter().all(|pad| (0..size as i64).contains(pad)), "padding is {padding:?}, for {size} elements");
     let (last, before, after) = (self_.rank() - 1, before as usize, after as usize);
     out.expect_rank(self_.rank())?;
-    concatenate(
-        &[self_.narrow(last, 1, before).flip(last), self_.clone(), self_.flip(last).narrow(last, 1, after)],
-        last,
-        &out,
-    )
+    let (left, right) = (self_.narrow(last, 1, before).flip(last), self_.flip(last).narrow(last, 1, after));
+    concatenate(vec![left, self_, right], last, out)
 }
 
 /// Reverses the order along `dims`.
@@ -167,7 +168,7 @@ fn aclnnRoll(x: Input, shifts: Ints, dims: Ints, out: Output) -> Plan {
         let shift = shift.rem_euclid(size.max(1) as i64) as usize;
         let parts = [current.narrow(dim, size - shift, shift), current.narrow(dim, 0, size - shift)];
         current = Tensor::zeros(x.dtype(), current.shape());
-        job = job.then(concatenate(&parts, dim, &current)?);
+        job = job.then(copy_side_by_side(&parts, dim, &current)?);
     }
     current.reshape(x.shape()).map_or_else(|| Ok(Job::default()), |rolled| Ok(job.then(copy(&rolled, &out)?)))
 }

@@ -71,6 +71,13 @@ impl Attention {
         [query[0], query[1], query[2], self.key.shape()[2]]
     }
 
+    fn inputs(&mut self) -> impl Iterator<Item = &mut Tensor> {
+        let bias = self.bias.as_mut().map(|(bias, _)| bias);
+        let hidden = if let Some(Hidden::Mask(mask)) = &mut self.hidden { Some(mask) } else { None };
+        let kept = if let Some((Kept::Mask(mask), _)) = &mut self.dropout { Some(mask) } else { None };
+        [&mut self.query, &mut self.key, &mut self.value].into_iter().chain(bias).chain(hidden).chain(kept)
+    }
+
     fn check(&self, results: &Results) -> Result {
         let Self { query, key, value, .. } = self;
         query.expect_dtype(&[DType::F16, DType::Bf16, DType::F32])?;
@@ -156,8 +163,10 @@ impl Attention {
     pub fn forward(mut self, results: Results) -> Plan {
         self.check(&results)?;
         Ok(Job::new(move || {
-            for input in [&mut self.query, &mut self.key, &mut self.value] {
-                *input = input.apart_from(&results.out)?;
+            for input in self.inputs() {
+                for output in [&results.out, &results.peaks, &results.totals] {
+                    *input = input.apart_from(output)?;
+                }
             }
             for (head, shared) in self.heads() {
                 let mut scores = self.scores(head, shared)?;

@@ -87,8 +87,8 @@ impl Convolution {
         let dtype = input.dtype().promote(DType::F32);
         let convolution =
             Self { weight: weight.clone(), stride, padding, dilation, groups, is_transposed, wide, narrow, dtype };
-        Layout::new(&convolution.padded_shape(), None)?;
-        Layout::new(&convolution.columns_shape(), None)?;
+        Layout::check_shape(&convolution.padded_shape())?;
+        Layout::check_shape(&convolution.columns_shape())?;
         Ok(convolution)
     }
 
@@ -158,6 +158,7 @@ impl Convolution {
     fn carry(self, widens: bool, from: Tensor, bias: Option<Tensor>, to: Tensor) -> Job {
         Job::new(move || {
             let (from, filters) = (from.apart_from(&to)?, self.by_filter(&self.weight.snapshot(self.dtype)?));
+            let bias = bias.map(|bias| bias.apart_from(&to)).transpose()?;
             let direction = if widens { Self::widened } else { Self::narrowed };
             (0..to.shape()[0]).try_for_each(|sample| {
                 let result = direction(&self, &filters, &from.select(0, sample))?;

@@ -1,10 +1,9 @@
 //! Rows of a table, by number.
 
-use std::collections::BTreeMap;
-
-use super::{INDEX_TYPES, expect_floats, position};
+use super::{expect_floats, position};
 use crate::copy::copy;
-use crate::{Job, Number, Plan, Result, Scalar, Tensor, with_number};
+use crate::index::INDEX_TYPES;
+use crate::{Job, Plan, Result, Scalar, Tensor, scratch, with_number};
 
 /// Checks that `rows` has a row of `table` for each index, and returns the table's sizes.
 fn sizes(table: &Tensor, indices: &Tensor, rows: &Tensor) -> Result<(usize, usize)> {
@@ -20,7 +19,7 @@ pub fn look_up(table: Tensor, indices: Tensor, out: Tensor) -> Plan {
     Ok(Job::new(move || {
         let table = table.apart_from(&out)?;
         with_number!(table.dtype(), T => {
-            let mut values = vec![T::ZERO; width];
+            let mut values = scratch::zeros::<T>(width);
             for (row, index) in indices.to_vec().into_iter().enumerate() {
                 table.read(position(&indices, index, count)? * width, &mut values);
                 out.write(row * width, &values);
@@ -37,16 +36,16 @@ pub fn backward(grad: Tensor, indices: Tensor, padding: i64, averages: bool, out
     let clear = copy(&Scalar::from(0.0), &out)?;
     Ok(Job::new(move || {
         let grad = grad.apart_from(&out)?;
-        let mut uses = BTreeMap::<usize, Vec<usize>>::new();
-        for (row, index) in indices.to_vec::<i64>().into_iter().enumerate().filter(|&(_, index)| index != padding) {
-            uses.entry(position(&indices, index, count)?).or_default().push(row);
-        }
+        let uses = indices.to_vec::<i64>().into_iter().zip(0..).filter(|&(index, _)| index != padding);
+        let mut uses: Vec<(i64, usize)> = scratch::collect(indices.count(), uses);
+        uses.iter().try_for_each(|&(index, _)| position(&indices, index, count).map(drop))?;
+        uses.sort_unstable();
         clear.run()?;
-        let mut values = vec![0.0f64; width];
-        for (index, rows) in uses {
-            let divisor = if averages { rows.len() as f64 } else { 1.0 };
-            let mut sums = vec![0.0; width];
-            for row in rows {
+        let [mut values, mut sums] = [width; 2].map(scratch::zeros::<f64>);
+        for uses in uses.chunk_by(|a, b| a.0 == b.0) {
+            let (index, divisor) = (uses[0].0 as usize, if averages { uses.len() as f64 } else { 1.0 });
+            sums.fill(0.0);
+            for (_, row) in uses {
                 grad.read(row * width, &mut values);
                 sums.iter_mut().zip(&values).for_each(|(sum, value)| *sum += value / divisor);
             }

@@ -1,10 +1,11 @@
 //! Losses and their gradients.
 
-use super::{INDEX_TYPES, expect_floats, position};
+use super::{expect_floats, position};
 use crate::copy::copy;
 use crate::elementwise::map;
+use crate::index::INDEX_TYPES;
 use crate::rows::sum;
-use crate::{Error, Job, Plan, Result, Scalar, Tensor, broadcast_shapes, ensure, formula};
+use crate::{Error, Job, Plan, Result, Scalar, Tensor, broadcast_shapes, ensure, formula, scratch};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reduction {
@@ -84,11 +85,13 @@ impl Likelihood {
     fn samples(&self) -> Result<Vec<(usize, usize, f64)>> {
         let weights = self.weight.to_vec();
         let counted = self.target.to_vec::<i64>().into_iter().enumerate().filter(|&(_, class)| class != self.ignored);
-        let located = counted.map(|(sample, class)| {
+        let mut samples = Vec::new();
+        scratch::reserve(&mut samples, self.target.count());
+        for (sample, class) in counted {
             let class = position(&self.target, class, self.classes)?;
-            Ok((sample, sample * self.classes + class, weights[class]))
-        });
-        located.collect()
+            samples.push((sample, sample * self.classes + class, weights[class]));
+        }
+        Ok(samples)
     }
 
     pub fn forward(self, x: Tensor, out: Tensor, total_out: Tensor) -> Plan {
@@ -96,7 +99,7 @@ impl Likelihood {
         out.expect_sizes(self.reduction.shape(self.target.shape()))?;
         total_out.expect_sizes(&[])?;
         Ok(Job::new(move || {
-            let (mut terms, mut total) = (vec![0.0; self.target.count()], 0.0);
+            let (mut terms, mut total) = (scratch::zeros::<f64>(self.target.count()), 0.0);
             for (sample, at, weight) in self.samples()? {
                 x.read(at, &mut terms[sample..=sample]);
                 terms[sample] *= -weight;

@@ -10,9 +10,7 @@ pub mod pooling;
 pub mod random;
 pub mod softmax;
 
-use crate::{DType, Error, Result, Tensor};
-
-const INDEX_TYPES: [DType; 2] = [DType::I64, DType::I32];
+use crate::{Error, Result, Tensor};
 
 fn expect_floats(tensors: &[&Tensor]) -> Result {
     tensors.iter().try_for_each(|tensor| tensor.expect_float())

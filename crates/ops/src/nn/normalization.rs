@@ -2,7 +2,7 @@
 
 use super::expect_floats;
 use crate::rows::{map_rows, sum, sum_of};
-use crate::{DType, Job, Plan, Result, Scalar, Tensor, ensure, with_real};
+use crate::{DType, Job, Plan, Result, Scalar, Tensor, ensure, scratch, with_real};
 
 /// `x` cut into rows, each scaled to a mean square of 1 and then multiplied by `weight`.
 pub struct Normalization {
@@ -47,9 +47,7 @@ impl Normalization {
     fn spread(&self, parameter: Option<Tensor>, default: f64) -> Result<Tensor> {
         let Some(parameter) = parameter else { return Scalar::from(default).broadcast_to(self.x.shape()) };
         parameter.expect_float()?;
-        parameter.expect_sizes(&self.parameter_shape)?;
-        let padded = (parameter.rank()..self.parameter_shape.len()).fold(parameter, |view, dim| view.unsqueeze(dim));
-        padded.broadcast_to(self.x.shape())
+        parameter.with_sizes(&self.parameter_shape)?.broadcast_to(self.x.shape())
     }
 
     /// A tensor with one value for each row.
@@ -106,7 +104,7 @@ impl Normalization {
                 inputs.iter_mut().try_for_each(|input| input.apart_from(out).map(|apart| *input = apart))?;
             }
             let [means, rstds] = [&inputs[3], &inputs[4]].map(Tensor::to_vec::<f64>);
-            let [mut x, mut grad, mut weight, mut weight_sums, mut bias_sums] = [(); 5].map(|()| vec![0.0; len]);
+            let [mut x, mut grad, mut weight, mut weight_sums, mut bias_sums] = [len; 5].map(scratch::zeros::<f64>);
             for (row, (mean, rstd)) in means.into_iter().zip(rstds).enumerate() {
                 inputs
                     .iter()

@@ -2,10 +2,10 @@
 
 use std::f64::consts::TAU;
 
-use super::INDEX_TYPES;
 use crate::copy::generate;
 use crate::elementwise::map;
-use crate::{DType, Job, Number, Plan, Result, Scalar, Tensor, ensure, formula};
+use crate::index::INDEX_TYPES;
+use crate::{DType, Job, Number, Plan, Result, Scalar, Tensor, ensure, formula, scratch};
 
 /// A sequence of numbers, unrelated to that of any other seed or offset.
 #[derive(Clone, Copy)]
@@ -68,7 +68,7 @@ impl Source {
         ensure!(len >= 0, "n is {len}, and must not be negative");
         out.expect_shape(&[len as usize])?;
         Ok(Job::new(move || {
-            let mut values: Vec<i64> = (0..len).collect();
+            let mut values = scratch::collect(out.count(), 0..len);
             (1..values.len()).for_each(|last| values.swap(last, self.below(last, last as u64 + 1) as usize));
             out.write(0, &values);
             Ok(())
@@ -104,14 +104,14 @@ impl Source {
     fn choices(self, weights: &mut [f64], samples: usize) -> Vec<i64> {
         (1..weights.len()).for_each(|class| weights[class] += weights[class - 1]);
         let points = (0..samples).map(|sample| self.unit(sample) * weights[weights.len() - 1]);
-        points.map(|point| weights.partition_point(|&end| end <= point) as i64).collect()
+        scratch::collect(samples, points.map(|point| weights.partition_point(|&end| end <= point) as i64))
     }
 
     /// Every class, in the order in which waits at their rates end. That is drawing without replacement.
     fn ranking(self, weights: &mut [f64]) -> Vec<i64> {
         weights.iter_mut().enumerate().for_each(|(class, weight)| *weight = self.exponential(class) / weight.abs());
-        let mut classes: Vec<i64> = (0..weights.len() as i64).collect();
-        classes.sort_by(|&a, &b| weights[a as usize].total_cmp(&weights[b as usize]));
+        let mut classes = scratch::collect(weights.len(), 0..weights.len() as i64);
+        classes.sort_unstable_by(|&a, &b| weights[a as usize].total_cmp(&weights[b as usize]).then(a.cmp(&b)));
         classes
     }
 
@@ -142,7 +142,7 @@ pub(super) fn expect_mask(mask: &Tensor, count: usize) -> Result {
 
 /// `count` bits of `mask` from the `start`th, lowest first.
 pub(super) fn mask_bits(mask: &Tensor, start: usize, count: usize) -> impl Iterator<Item = bool> + use<> {
-    let mut bytes = vec![0i64; (start % 8 + count).div_ceil(8)];
+    let mut bytes = scratch::zeros::<i64>((start % 8 + count).div_ceil(8));
     mask.read(start / 8, &mut bytes);
     (start % 8..).take(count).map(move |bit| bytes[bit / 8] >> (bit % 8) & 1 == 1)
 }
@@ -160,7 +160,7 @@ pub fn apply_mask(x: &Tensor, mask: Tensor, scale: f64, out: &Tensor) -> Plan {
     let kept = Tensor::zeros(DType::Bool, x.shape());
     let scaled = map(formula!(float: |x, kept, scale| x * kept * scale), [x, &kept, &Scalar::from(scale)], out)?;
     let unpack = Job::new(move || {
-        kept.write(0, &mask_bits(&mask, 0, kept.count()).map(f32::truth).collect::<Vec<_>>());
+        kept.write(0, &scratch::collect(kept.count(), mask_bits(&mask, 0, kept.count()).map(f32::truth)));
         Ok(())
     });
     Ok(unpack.then(scaled))
