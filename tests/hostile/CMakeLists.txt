@@ -1,19 +1,41 @@
-# Calls every function of ACL and of npushim.h in random order, with hostile arguments, from several threads.
-set(headers acl/acl_base_rt.h acl/acl_rt.h acl/acl_rt_allocator.h acl/acl_rt_memory_soma.h npushim.h)
+# Calls every C function in random order, with hostile arguments, from several threads. hostile.c says how.
+file(GLOB operators CONFIGURE_DEPENDS "${SDK}/include/aclnnop/*.h")
+set(headers
+    acl/acl_base_rt.h acl/acl_base_mdl.h acl/acl_rt_allocator.h acl/acl_rt.h acl/acl_rt_memory_soma.h acl/acl_op.h
+    acl/acl_op_compiler.h aclnn/acl_meta.h aclnn/aclnn_base.h hccl/hccl_types.h hccl/hccl_comm.h hccl/hccl.h
+    hccl/hccl_mc2.h hm_sys.h npushim/hccl_tiling.h npushim/kit/core_abi.h npushim/mc2.h npushim/tcim.h npushim.h)
 list(TRANSFORM headers PREPEND "${SDK}/include/")
-add_custom_command(OUTPUT calls.h DEPENDS calls.awk ${headers}
-                   COMMAND awk -f "${CMAKE_CURRENT_SOURCE_DIR}/calls.awk" ${headers} > calls.h)
-add_executable(hostile hostile.c calls.h)
-target_include_directories(hostile PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
-target_compile_options(hostile PRIVATE -Wno-deprecated-declarations)
-target_link_libraries(hostile ascendcl npushim Threads::Threads)
+set(inputs "${CMAKE_CURRENT_SOURCE_DIR}/arguments.rules" ${headers} ${operators}
+    "${CMAKE_CURRENT_SOURCE_DIR}/undeclared.h")
+add_custom_command(OUTPUT calls.c DEPENDS calls.awk ${inputs} VERBATIM
+                   COMMAND awk -f "${CMAKE_CURRENT_SOURCE_DIR}/calls.awk" ${inputs} > calls.c)
 
-function(hostile_test seed machine schedule check)
-  run_test(hostile.${machine}.${schedule} COMMAND hostile ${seed} 20000 MACHINE ${machine} SCHEDULE ${schedule}
+link_directories("${SDK}/hal/lib")
+add_executable(hostile calls.c hostile.c values.c handles.c acl.c operators.c hccl.c mc2.c houmo.c)
+target_include_directories(hostile PRIVATE .)
+target_compile_definitions(hostile PRIVATE _GNU_SOURCE)
+set_source_files_properties(calls.c PROPERTIES COMPILE_OPTIONS "-Wno-deprecated-declarations;-Wno-format-security")
+target_link_libraries(hostile ascendcl acl_op_compiler opapi hccl hal_xh2a npushim Threads::Threads)
+
+run_test(hostile.exports COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/exports.sh" "${SDK}" $<TARGET_FILE:hostile>)
+
+# Each machine has Houmo chips too.
+function(hostile_test scenario seed rounds product schedule check)
+  set(name hostile.${scenario}.${product}.${schedule})
+  set(machine "${CMAKE_CURRENT_BINARY_DIR}/${product}.toml")
+  file(WRITE "${machine}" "[ascend]\nproduct = '${product}'\n[houmo]\nproduct = 'm50'\n")
+  run_test(${name} COMMAND hostile ${scenario} ${seed} ${rounds} MACHINE "${machine}" SCHEDULE ${schedule}
            ENVIRONMENT NPUSHIM_CHECK=${check} FINDINGS)
-  set_tests_properties(hostile.${machine}.${schedule} PROPERTIES FAIL_REGULAR_EXPRESSION "panicked|bug in npushim")
+  set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "panicked|bug in npushim")
 endfunction()
-hostile_test(1 atlas-a2 lazy api)
-hostile_test(2 atlas-350 eager all)
-hostile_test(3 atlas-a3 random:3 all)
-hostile_test(4 atlas-a3 lazy off)
+hostile_test(everything 1 5 atlas-a2 lazy api)
+hostile_test(everything 2 5 atlas-350 random:2 all)
+hostile_test(runtime 3 20 atlas-a3 lazy off)
+hostile_test(runtime 4 20 atlas-350 eager all)
+hostile_test(operators 5 6 atlas-a2 eager api)
+hostile_test(operators 6 4 atlas-a3 lazy all)
+hostile_test(communicators 7 100 atlas-a3 random:7 api)
+hostile_test(houmo 8 100 atlas-a2 lazy all)
+hostile_test(ranks 9 40 atlas-a2 lazy api)
+hostile_test(ranks 10 40 atlas-a3 eager all)
+hostile_test(ranks 11 40 atlas-350 lazy api)
