@@ -16,7 +16,7 @@ pub enum Error {
 
 impl Error {
     pub(crate) fn in_file(path: &Path, cause: impl Display) -> Self {
-        Self::Invalid(show::escape(&format!("{}: {cause}", path.display())))
+        Self::Invalid(format!("{}: {}", show::path(path), show::escape(&cause.to_string())))
     }
 }
 

@@ -14,8 +14,12 @@ pub fn escape(text: &str) -> String {
     escaped
 }
 
+/// Without quotes. A very long one loses its start, since its end names the file.
 pub fn path(path: &Path) -> String {
-    escape(&path.to_string_lossy())
+    const MAX_CHARS: usize = 400;
+    let text = escape(&path.to_string_lossy());
+    let last_dropped = text.char_indices().nth_back(MAX_CHARS);
+    last_dropped.map_or_else(|| text.clone(), |(at, c)| format!("...{}", &text[at + c.len_utf8()..]))
 }
 
 /// In quotes, cut short, and with whatever cannot be seen spelled out.
@@ -44,6 +48,13 @@ mod tests {
     fn only_what_a_terminal_acts_on_is_spelled_out() {
         assert_eq!(escape("\x1b[2J\u{9b}1m\r\n\x7f\u{202e}"), r"\u{1b}[2J\u{9b}1m\r\n\u{7f}\u{202e}");
         assert_eq!(escape("模型 \"e\u{301}\" a\\b"), "模型 \"e\u{301}\" a\\b");
+    }
+
+    #[test]
+    fn a_long_path_keeps_its_end() {
+        let end = "模".repeat(398) + "/a";
+        assert_eq!(path(end.as_ref()), end);
+        assert_eq!(path(("../".repeat(3000) + &end).as_ref()), format!("...{end}"));
     }
 
     #[test]
