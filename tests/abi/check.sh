@@ -73,7 +73,9 @@ check_exports() {
         [ -z "$(comm -12 unexported exported)" ] || fail "$library exports what programs probe for the absence of"
     done
     # This also shows that functions.awk finds what there is.
-    awk '$1 ~ /^acl\// { print $2 }' declared | sort -u >acl
+    # The table leaves out the headers of legacy operators.
+    legacy='^acl/acl_(base_mdl|op|op_compiler)[.]h'
+    awk -v legacy="$legacy" '$1 ~ /^acl\// && $1 !~ legacy { print $2 }' declared | sort -u >acl
     sort runtime unexported | diff - acl || fail "the ACL headers differ from the table"
 
     tabled_in libhcomm.so >communicators
@@ -86,7 +88,7 @@ check_exports() {
     exported_by lib64/libnpushim.so >exported
     expect_all own exported "libnpushim.so lacks:"
 
-    awk '$1 !~ /^(acl\/|npushim)/ { print $2 }' declared | sort -u >others
+    awk -v legacy="$legacy" '$1 !~ /^(acl\/|npushim)/ || $1 ~ legacy { print $2 }' declared | sort -u >others
     find "$SDK" -name '*.so' ! -name 'libnpushim*' |
         while read -r library; do exported_by "$library"; done | sort -u >exported
     expect_all others exported "no library of a vendor's name has:"

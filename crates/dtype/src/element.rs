@@ -2,13 +2,10 @@
 
 use std::array;
 
+use cpu::{Cpu, LANES};
 use half::{bf16, f16};
 
-use crate::cpu::Cpu;
 use crate::float8;
-
-/// Elements that a kernel keeps in registers at once.
-pub const LANES: usize = 64;
 
 /// What a reduction accumulates in.
 pub trait Number: Copy {

@@ -2,8 +2,9 @@
 
 use std::marker::PhantomData;
 
-use crate::cpu::Cpu;
-use crate::element::{LANES, Load, Number, Store};
+use cpu::{Cpu, Kernel, LANES};
+
+use crate::element::{Load, Number, Store};
 use crate::{Overflow, ReduceOp};
 
 const WIDEST: usize = size_of::<i128>();
@@ -16,17 +17,19 @@ pub struct Job<'a> {
     pub output: &'a mut [u8],
 }
 
-/// A loop that can be compiled once for each instruction set.
-pub trait Kernel {
-    fn run<C: Cpu>(job: Job);
+/// Reduces elements of type `I` to elements of type `O`.
+pub fn fold<I: Load, O: Store<Number = I::Number>>(job: Job) {
+    cpu::run(Fold::<I, O>(job, PhantomData));
 }
 
-/// Reduces elements of type `I` to elements of type `O`.
-pub struct Fold<I, O>(PhantomData<(I, O)>);
+struct Fold<'a, I, O>(Job<'a>, PhantomData<(I, O)>);
 
-impl<I: Load, O: Store<Number = I::Number>> Kernel for Fold<I, O> {
+impl<I: Load, O: Store<Number = I::Number>> Kernel for Fold<'_, I, O> {
+    type Output = ();
+
     #[inline(always)]
-    fn run<C: Cpu>(job: Job) {
+    fn run<C: Cpu>(self) {
+        let job = self.0;
         match job.op {
             ReduceOp::Sum => Self::fold::<C>(job, Number::sum),
             ReduceOp::Prod => Self::fold::<C>(job, Number::product),
@@ -36,7 +39,7 @@ impl<I: Load, O: Store<Number = I::Number>> Kernel for Fold<I, O> {
     }
 }
 
-impl<I: Load, O: Store<Number = I::Number>> Fold<I, O> {
+impl<I: Load, O: Store<Number = I::Number>> Fold<'_, I, O> {
     #[inline(always)]
     fn fold<C: Cpu>(job: Job, combine: impl Fn(I::Number, I::Number) -> I::Number + Copy) {
         let Job { overflow, inputs, output, .. } = job;

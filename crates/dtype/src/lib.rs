@@ -1,7 +1,6 @@
 //! Element types, and reductions over bytes of any alignment.
-#![deny(unsafe_code)]
+#![forbid(unsafe_code)]
 
-mod cpu;
 mod element;
 pub mod float8;
 mod kernel;

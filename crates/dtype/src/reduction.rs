@@ -5,9 +5,8 @@ use std::fmt;
 use half::{bf16, f16};
 
 use crate::DataType::{self, *};
-use crate::cpu;
 use crate::element::{self, Load};
-use crate::kernel::{Fold, Job};
+use crate::kernel::{Job, fold};
 
 /// How elements are combined. NaN wins a maximum or a minimum.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -121,7 +120,7 @@ impl Reduction {
 
 fn plain(element: DataType) -> Option<fn(Job)> {
     fn of<T: element::Store>() -> Option<fn(Job)> {
-        Some(cpu::run::<Fold<T, T>>)
+        Some(fold::<T, T>)
     }
     match element {
         I8 => of::<i8>(),
@@ -144,9 +143,9 @@ fn plain(element: DataType) -> Option<fn(Job)> {
 fn widening(input: DataType, output: DataType) -> Option<fn(Job)> {
     fn from<I: Load<Number = f32>>(output: DataType) -> Option<fn(Job)> {
         match output {
-            F16 => Some(cpu::run::<Fold<I, f16>>),
-            Bf16 => Some(cpu::run::<Fold<I, bf16>>),
-            F32 => Some(cpu::run::<Fold<I, f32>>),
+            F16 => Some(fold::<I, f16>),
+            Bf16 => Some(fold::<I, bf16>),
+            F32 => Some(fold::<I, f32>),
             _ => None,
         }
     }

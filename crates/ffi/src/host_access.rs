@@ -6,8 +6,8 @@ use std::sync::OnceLock;
 use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, sigaction};
 use sim::host::{fork, sanitizer, threads};
 
-use crate::cpu::faulting_instruction;
 use crate::{Addr, process};
+use cpu::faulting_instruction;
 
 static PREVIOUS: OnceLock<SigAction> = OnceLock::new();
 

@@ -15,7 +15,7 @@
 //! | --- | --- | --- |
 //! | `#[entry(LIBRARY)]` | the body | forwarded |
 //! | `#[entry(LIBRARY, pure)]` | the body, which needs no machine and works after `fork` | forwarded |
-//! | `#[entry(LIBRARY, unsupported)]`, no body | "not supported" | forwarded |
+//! | `#[entry(LIBRARY, unsupported)]` | "not supported", or a body that words the refusal | forwarded |
 //! | `#[entry(LIBRARY, local)]` | the body | the body, which may call `NAME::vendor()` |
 //! | `#[entry]`, for our own C ABI | the body | the body |
 //!
@@ -24,7 +24,6 @@
 //! which implements [`Api`].
 
 pub mod argument;
-mod cpu;
 mod dispatch;
 mod handles;
 mod host_access;
@@ -35,6 +34,7 @@ mod settings;
 pub mod vendor;
 mod watch;
 
+pub use cpu::jump_with_return_address;
 pub use dispatch::{Api, Entry, Returned, Service, Status, current_call, dispatch};
 pub use entry_macro::entry;
 pub use handles::{Handle, Handles, Key};

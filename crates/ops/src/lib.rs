@@ -8,7 +8,6 @@
 #![deny(unsafe_code)]
 
 pub mod copy;
-pub mod cpu;
 mod dtype;
 pub mod elementwise;
 pub mod index;
@@ -26,6 +25,7 @@ mod storage;
 mod tensor;
 mod view;
 
+pub use cpu;
 pub use dtype::DType;
 pub use job::{Error, Job, Plan, Result};
 pub use layout::{Layout, broadcast_shapes};

@@ -23,7 +23,7 @@ pub fn read(core: &Path) -> Result<Vec<Export>> {
     Ok(exports)
 }
 
-fn split(symbol: &str) -> Option<Export> {
+pub fn split(symbol: &str) -> Option<Export> {
     let rest = symbol.strip_prefix("npushim__").or_else(|| symbol.strip_prefix("npushim_unsupported__"))?;
     let (library, function) = rest.split_once("__")?;
     Some(Export { library: library.to_owned(), function: function.to_owned(), symbol: symbol.to_owned() })

@@ -6,21 +6,16 @@ use std::fmt::Write;
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
 use crate::exports::Export;
 use crate::files;
 use crate::manifest::Library;
-
-#[cfg(target_arch = "x86_64")]
-const JUMP: (&str, &str) = ("jmp *", "@GOTPCREL(%rip)");
-#[cfg(target_arch = "aarch64")]
-const JUMP: (&str, &str) = ("b ", "");
+use crate::tools::{compiler, run, tool};
 
 /// The vendor loader refuses libraries that define this.
-const MARKER: &str = "npushim_library_marker";
+pub const MARKER: &str = "npushim_library_marker";
 
 pub struct Builder<'a> {
     pub tree: &'a Path,
@@ -78,7 +73,6 @@ impl Builder<'_> {
         let mut text = format!(
             ".section .rodata\n.globl {MARKER}\n.type {MARKER},%object\n{MARKER}: .byte 1\n.size {MARKER},1\n.text\n"
         );
-        let (jump, suffix) = JUMP;
         for wanted in &library.forwards {
             let exports: Vec<_> = self.exports.iter().filter(|export| export.library == *wanted).collect();
             ensure!(
@@ -87,7 +81,7 @@ impl Builder<'_> {
             );
             for Export { function, symbol, .. } in exports {
                 writeln!(text, ".globl {function}\n.type {function},%function\n.p2align 3")?;
-                writeln!(text, "{function}: {jump}{symbol}{suffix}\n.size {function},.-{function}")?;
+                writeln!(text, "{function}: {}\n.size {function},.-{function}", cpu::jump_to(symbol))?;
             }
         }
         Ok(text)
@@ -130,23 +124,4 @@ fn hash(value: impl Hash) -> u64 {
 
 fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|found| found == extension)
-}
-
-fn compiler(cxx: bool) -> Command {
-    if cxx { tool("CXX", "c++") } else { tool("CC", "cc") }
-}
-
-/// The variable may hold several words, as in `CC="ccache gcc"`.
-fn tool(variable: &str, default: &str) -> Command {
-    let chosen = std::env::var(variable).unwrap_or_default();
-    let mut words = chosen.split_whitespace();
-    let mut command = Command::new(words.next().unwrap_or(default));
-    command.args(words);
-    command
-}
-
-fn run(command: &mut Command) -> Result<()> {
-    let status = command.status().with_context(|| format!("cannot run {}", command.get_program().display()))?;
-    ensure!(status.success(), "failed: {command:?}");
-    Ok(())
 }

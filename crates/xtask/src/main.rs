@@ -1,6 +1,7 @@
 //! Build steps that Cargo has no place for. The Makefile runs them.
 #![forbid(unsafe_code)]
 
+mod baseline;
 mod exports;
 mod files;
 mod header_source;
@@ -9,6 +10,7 @@ mod libraries;
 mod manifest;
 mod operator_headers;
 mod packages;
+mod tools;
 mod tree;
 
 use std::path::{Path, PathBuf};
@@ -35,6 +37,14 @@ enum Task {
         #[arg(long)]
         out: PathBuf,
     },
+    /// Compares an SDK tree's symbols and types with the committed baseline.
+    Baseline {
+        #[arg(long)]
+        sdk: PathBuf,
+        /// Adds what is new to the baseline. Nothing is ever taken out of it.
+        #[arg(long)]
+        extend: bool,
+    },
 }
 
 fn main() -> Result<()> {
@@ -43,5 +53,6 @@ fn main() -> Result<()> {
     match Task::parse() {
         Task::Headers { check } => headers::generate(&root, &manifest, check),
         Task::Sdk { artifacts, cache, out } => tree::assemble(&root, &manifest, &artifacts, &cache, &out),
+        Task::Baseline { sdk, extend } => baseline::check(&sdk, &root.join("tests/abi/baseline.txt"), extend),
     }
 }

@@ -14,20 +14,12 @@ const KEY_STEP: u64 = 0x9E37_79B9_7F4A_7C15;
 type Chunk = [[[u8; 8]; LANES]; ROWS];
 
 impl Bytes {
-    /// A number that almost certainly changes when the bytes do. AArch64 always has its vector unit, so it needs
-    /// no choice of instructions.
+    /// A number that almost certainly changes when the bytes do.
     pub fn checksum(&self) -> u64 {
-        #[cfg(target_arch = "x86_64")]
-        if is_x86_feature_detected!("avx2") {
-            #[target_feature(enable = "avx2")]
-            fn with_avx2(bytes: &Bytes) -> u64 {
-                sum(bytes)
-            }
-
-            // SAFETY: the CPU has the feature.
-            return unsafe { with_avx2(self) };
-        }
-        sum(self)
+        cpu::vectorized(
+            #[inline(always)]
+            || sum(self),
+        )
     }
 }
 
