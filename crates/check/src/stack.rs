@@ -12,6 +12,8 @@ use sim::host::{fork, module};
 /// Unwinding takes microseconds, so later calls from one site keep only that site.
 const UNWINDS_PER_SITE: u32 = 500;
 const DEEPEST: usize = 32;
+/// What reading debug information may take. With less, frames show only their module.
+const FOR_SYMBOLS: usize = 128 << 20;
 
 struct Stacks {
     unwinds: BTreeMap<usize, u32>,
@@ -98,11 +100,14 @@ pub fn resolve(stack: &[usize]) -> Vec<Frame> {
             break;
         }
         let (bare, before) = (Frame { module, offset, ..Frame::default() }, frames.len());
-        backtrace::resolve(std::ptr::without_provenance_mut(address), |symbol| {
+        let add = |symbol: &backtrace::Symbol| {
             let function = symbol.name().map(|name| name.to_string());
             let file = symbol.filename().map(|path| path.display().to_string());
             frames.push(Frame { function, file, line: symbol.lineno(), ..bare.clone() });
-        });
+        };
+        if sim::memory::has_room_for(FOR_SYMBOLS) {
+            backtrace::resolve(std::ptr::without_provenance_mut(address), add);
+        }
         if frames.len() == before {
             frames.push(bare);
         }

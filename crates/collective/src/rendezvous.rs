@@ -24,6 +24,8 @@ use crate::process::wire;
 use crate::wait::TICK;
 use crate::{Cause, Error, Group, Process, ProcessId, Settings};
 
+const BOARD_FILE: &str = "npushim-group";
+
 /// Where a rank runs.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Place {
@@ -85,6 +87,17 @@ impl Group {
         let group = Self::open(process, &hall, welcome.id, rank, members, settings, welcome.has_cores_for_all)?;
         *group.claim.lock() = Some(claim);
         Ok(group)
+    }
+
+    /// Every rank of a group that lies wholly in this process, in order. They need no meeting.
+    pub fn whole(process: &'static Process, ranks: Vec<(Place, Settings)>) -> Result<Vec<Arc<Self>>, Error> {
+        let member = |(place, _): &(Place, _)| Member { peer: process.peer(process.id), place: place.clone() };
+        let members: Vec<_> = ranks.iter().map(member).collect();
+        let hall = Hall::new(SharedFile::create(BOARD_FILE)?, ranks.len() as u32)?;
+        let (id, has_cores_for_all) = (u64::from_ne_bytes(socket::random()?), own_cores().len() >= ranks.len());
+        let open =
+            |(rank, (_, settings))| Self::open(process, &hall, id, rank, members.clone(), settings, has_cores_for_all);
+        (0..).zip(ranks).map(open).collect()
     }
 }
 
@@ -164,7 +177,7 @@ impl Meeting<'_> {
         let hellos = self.gather(&listener, hello, &mut guests);
         // Before anyone is let go, so that a second meeting under this key cannot reach us.
         drop(listener);
-        let outcome = hellos.and_then(|hellos| Ok((self.welcome(hellos)?, SharedFile::create("npushim-group")?)));
+        let outcome = hellos.and_then(|hellos| Ok((self.welcome(hellos)?, SharedFile::create(BOARD_FILE)?)));
         let answer = outcome.as_ref().map(|(welcome, _)| welcome);
         // One that has not said its rank is one too many.
         for (guest, _) in guests.iter().filter(|(_, rank)| rank.is_some() || answer.is_err()) {

@@ -142,6 +142,13 @@ impl Creation {
         self.draft.finish(group)
     }
 
+    /// Completes every rank of one communicator, in order.
+    pub fn complete_whole(creations: Vec<Self>) -> Reply<Vec<Reply<Key>>> {
+        let ranks = creations.iter().map(|it| (it.invitation.place.clone(), it.draft.settings())).collect();
+        let groups = Group::whole(process()?, ranks).map_err(|error| failure::of_call(&error))?;
+        Ok(creations.into_iter().zip(groups).map(|(it, group)| it.draft.finish(Ok(group))).collect())
+    }
+
     /// Completes all at once, so that they may be ranks of one communicator.
     pub fn complete_all(creations: Vec<Self>) -> Reply<Vec<Reply<Key>>> {
         let process = process()?;

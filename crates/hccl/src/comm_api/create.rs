@@ -90,7 +90,7 @@ pub fn HcclCommInitAll(ndev: u32, devices: Out<i32>, comms: Out<HcclComm>) -> Re
     let root = Root::new()?;
     let creation =
         |(rank, id)| Creation::from_root(from_runtime(Device::from_user(id))?, root, ndev, rank, Config::read(None)?);
-    let keys = Creation::complete_all((0..).zip(ids).map(creation).collect::<Reply<_>>()?)?;
+    let keys = Creation::complete_whole((0..).zip(ids).map(creation).collect::<Reply<_>>()?)?;
     let handles: Vec<_> = keys.iter().flatten().map(|key| key.handle()).collect();
     if let Some(rejection) = keys.into_iter().find_map(Result::err) {
         handles.into_iter().for_each(|handle| _ = Communicator::destroy(handle));

@@ -11,9 +11,12 @@ use nix::sys::signal::{SigSet, SigmaskHow, Signal};
 use parking_lot::Mutex;
 
 use super::{fork, sanitizer};
+use crate::memory::has_room_for;
 
 /// How long exit waits for a thread that is inside the program's code.
 const PATIENCE: Duration = Duration::from_millis(100);
+/// As large as a C thread's, since the program's callbacks run here.
+const STACK: usize = 8 << 20;
 
 struct Running {
     thread: JoinHandle<()>,
@@ -51,14 +54,16 @@ pub fn spawn(
     wake: impl Fn() + Send + 'static,
     body: impl FnOnce() + Send + 'static,
 ) -> std::io::Result<()> {
+    if !has_room_for(STACK) {
+        return Err(std::io::Error::other("`ulimit -v` leaves no room for another thread"));
+    }
     // A fault in a stand-in must still reach the program's handler.
     let mut blocked = SigSet::all();
     for synchronous in [Signal::SIGSEGV, Signal::SIGBUS, Signal::SIGFPE, Signal::SIGILL, Signal::SIGTRAP] {
         blocked.remove(synchronous);
     }
     let before = blocked.thread_swap_mask(SigmaskHow::SIG_BLOCK)?;
-    // As large as a C thread's, since the program's callbacks run here.
-    let builder = Builder::new().name(name.to_owned()).stack_size(8 << 20);
+    let builder = Builder::new().name(name.to_owned()).stack_size(STACK);
     let spawned = builder.spawn(|| sanitizer::hidden(|| _ = catch_unwind(AssertUnwindSafe(body))));
     before.thread_set_mask()?;
 

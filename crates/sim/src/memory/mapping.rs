@@ -5,6 +5,7 @@ use std::io;
 use std::os::fd::{AsRawFd, BorrowedFd};
 
 use libc::{MAP_ANONYMOUS, MAP_FIXED, MAP_NORESERVE, MAP_PRIVATE, MAP_SHARED, PROT_NONE, PROT_READ, PROT_WRITE};
+use nix::errno::Errno;
 use nix::sys::resource::{RLIM_INFINITY, Resource, getrlimit};
 
 use super::MemoryError;
@@ -24,6 +25,15 @@ pub fn host_memory() -> usize {
 
 pub fn address_space_limit() -> Option<u64> {
     getrlimit(Resource::RLIMIT_AS).ok().map(|(soft, _)| soft).filter(|&soft| soft != RLIM_INFINITY)
+}
+
+/// Whether `ulimit -v` allows `len` more bytes, and still leaves the heap some room. Rust aborts when it has none.
+pub fn has_room_for(len: usize) -> bool {
+    const FOR_THE_HEAP: usize = 16 << 20;
+    let len = len.saturating_add(FOR_THE_HEAP);
+    // SAFETY: not fixed.
+    let probe = || unsafe { mmap(0, len, PROT_NONE, PRIVATE, -1, 0) }.map(|start| Mapping { start, len });
+    address_space_limit().is_none() || probe().is_ok()
 }
 
 /// Whether anything is mapped at every page of the range.
@@ -69,6 +79,9 @@ impl Mapping {
     /// Address space that faults when touched, at `wanted` if that is not 0 and is free.
     pub fn reserve(len: usize, alignment: usize, wanted: usize) -> Result<Self, MemoryError> {
         let (len, alignment) = (len.next_multiple_of(host_page()), alignment.max(host_page()));
+        if !has_room_for(len) {
+            return Err(MemoryError::system(format!("map {len} bytes of address space"), Errno::ENOMEM));
+        }
         if wanted != 0 {
             // SAFETY: not fixed.
             let hinted = Self { start: unsafe { mmap(wanted, len, PROT_NONE, PRIVATE, -1, 0) }?, len };

@@ -27,6 +27,7 @@ pub use bytes::Bytes;
 pub use error::{AccessError, MemoryError};
 pub use history::{Lifetime, Stale};
 pub use ledger::{Ledger, Usage};
+pub use mapping::has_room_for;
 use parking_lot::Mutex;
 pub use peer::{Exposed, Location, SharedFile};
 pub use reservation::{Mapped, Physical};
