@@ -1,32 +1,30 @@
-# Builds each example as a vendor's user would: with the SDK's include directory and the link flags
-# that the example names in its "Link with" line. One with a "Finds" line has a bug, which must be found.
-# A "Ranks" line says how many ranks to start.
+# Builds each example as a vendor's user would: with the SDK's include directory, and the link flags that the example
+# names in its "Link with" line. `npushim demo` runs them: a "Ranks" line says how many ranks it starts, and a "Finds"
+# line marks a bug that it must find.
 
 SDK ?= $(ASCEND_HOME_PATH)
 OUT ?= .
-WARNINGS := -Wall -Wextra -Werror
-PROGRAMS := $(addprefix $(OUT)/,$(sort $(basename $(wildcard *.c *.cpp))))
-LIBRARIES = -L"$(SDK)/lib64" -L"$(SDK)/hal/lib" $(shell sed -n -e 's, *\*/,,' -e 's/^.*Link with: //p' $<)
+SOURCES := $(sort $(wildcard *.c *.cpp))
+PROGRAMS := $(addprefix $(OUT)/,$(basename $(SOURCES)))
+FLAGS := -g -fdebug-prefix-map="$(CURDIR)"=examples-c -Wall -Wextra -Werror -I"$(SDK)/include"
+LIBRARIES = -L"$(SDK)/lib64" $(shell sed -n -e 's, *\*/,,' -e 's/^.*Link with: //p' $<)
 
-.PHONY: all run $(PROGRAMS)
+.PHONY: all install
 
 all: $(PROGRAMS)
 
-run: $(PROGRAMS)
-	@for program in $(PROGRAMS); do \
-	    printf '\n== %s\n' "$$(basename $$program)"; \
-	    if grep -q 'Finds: ' $$(basename $$program).c*; then \
-	        "$(SDK)/bin/npushim" run --check all -- $$program; test $$? = 66 || exit; \
-	    else \
-	        "$(SDK)/bin/npushim" run $$(sed -n 's/^.*Ranks: /-n /p' $$(basename $$program).c*) -- $$program || exit; \
-	    fi; \
-	done
+install: all
+	@mkdir -p "$(SDK)/share/npushim/demo"
+	@cp $(SOURCES) $(PROGRAMS) "$(SDK)/share/npushim/demo"
 
-$(filter $(addprefix $(OUT)/,$(basename $(wildcard *.c))),$(PROGRAMS)): $(OUT)/%: %.c | $(OUT)
-	$(CC) -std=c11 -g $(WARNINGS) -I"$(SDK)/include" $< -o $@ $(LIBRARIES)
+$(OUT)/%: %.c | $(OUT)
+	$(CC) -std=c11 $(FLAGS) $< -o $@ $(LIBRARIES)
 
-$(filter $(addprefix $(OUT)/,$(basename $(wildcard *.cpp))),$(PROGRAMS)): $(OUT)/%: %.cpp | $(OUT)
-	$(CXX) -std=c++17 -g $(WARNINGS) -I"$(SDK)/include" $< -o $@ $(LIBRARIES)
+$(OUT)/%: %.cpp | $(OUT)
+	$(CXX) -std=c++17 $(FLAGS) $< -o $@ $(LIBRARIES)
+
+# They are built again when a header or an archive has changed.
+$(PROGRAMS): $(shell find "$(SDK)/include/" "$(SDK)/lib64/" -type f \( -name '*.h' -o -name '*.a' \) | sed 's/ /\\ /g')
 
 $(OUT):
-	mkdir -p $@
+	@mkdir -p $@

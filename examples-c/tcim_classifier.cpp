@@ -89,7 +89,8 @@ tcim_status strongest_channel(const npushim_model_run* run) {
 
 int main() {
     std::string directory = std::filesystem::temp_directory_path() / "classifier-XXXXXX";
-    if (!mkdtemp(directory.data()) || npushim_register_model("strongest_channel", strongest_channel, nullptr)) return 1;
+    if (!mkdtemp(directory.data())) return std::perror(directory.c_str()), 1;
+    if (npushim_register_model("strongest_channel", strongest_channel, nullptr)) return 1;
     const std::string single = directory + "/classifier.hmm", pair = directory + "/classifier.hmms";
     for (const std::string& model : {single, pair}) std::ofstream(model) << "a placeholder";
     std::ofstream(single + ".toml") << MANIFEST;

@@ -16,13 +16,4 @@ test_an_unknown_code_fails() {
     has err '"-7" is not the number or the name'
 }
 
-test_help_names_every_command() {
-    exits 0 "$NPUSHIM" --help
-    for command in run doctor coverage explain; do
-        has out "  npushim $command"
-    done
-    exits 0 "$NPUSHIM" --version
-    has out "npushim "
-}
-
 run_tests

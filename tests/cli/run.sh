@@ -107,8 +107,12 @@ test_each_run_is_a_job_of_its_own() {
     exits 0 "$NPUSHIM" run sh -c 'test -w "$NPUSHIM_RUN_LEDGER" && test ! -s "$NPUSHIM_RUN_LEDGER" && printenv NPUSHIM_JOB'
     local first
     first=$(cat out)
-    NPUSHIM_JOB=$first exits 0 "$NPUSHIM" run printenv NPUSHIM_JOB
+    exits 0 "$NPUSHIM" run printenv NPUSHIM_JOB
     lacks out "$first"
+    NPUSHIM_JOB=mine exits 0 "$NPUSHIM" run printenv NPUSHIM_JOB
+    is out mine
+    NPUSHIM_JOB=mine exits 0 "$NPUSHIM" run "$NPUSHIM" run printenv NPUSHIM_JOB
+    lacks out mine
 }
 
 test_the_variables_are_those_of_set_env() {

@@ -58,7 +58,7 @@ fn refuse(operator: Text) -> Reply {
 }
 
 /// Always fails on the simulator, and names the operator.
-#[entry(acl_op_compiler)]
+#[entry(acl_op_compiler, unsupported)]
 pub fn aclopCompileAndExecute(
     opType: Text,
     numInputs: c_int,
@@ -78,7 +78,7 @@ pub fn aclopCompileAndExecute(
 }
 
 /// Always fails on the simulator, and names the operator.
-#[entry(acl_op_compiler)]
+#[entry(acl_op_compiler, unsupported)]
 pub fn aclopCompileAndExecuteV2(
     opType: Text,
     numInputs: c_int,

@@ -14,6 +14,9 @@ use crate::{counted, elf, verdict};
 const ENTRY_PREFIXES: [(&str, Status); 2] =
     [("npushim__", Status::Simulated), ("npushim_unsupported__", Status::NotSimulated)];
 
+/// The library of entry points that only our own facades call.
+const OURS: &str = "internal";
+
 /// How the vendors' names begin, C++ ones after demangling. A capital letter must follow those of the second list.
 const API_PREFIXES: &[&str] = &[
     "acl",
@@ -55,7 +58,11 @@ const AFTER_HELP: &str = "\
 \"not simulated\" functions return the vendor's \"not supported\" code on the simulator, and are forwarded on the
 vendor backend. \"missing\" functions and libraries are not in the SDK tree at all.
 
-With BINARY, the exit status is 1 if it needs either kind.";
+With BINARY, the exit status is 1 if it needs either kind.
+
+Examples:
+  npushim coverage | grep Hccl
+  npushim coverage ./my_test";
 
 /// List which of the vendors' functions are simulated
 #[derive(clap::Args)]
@@ -63,6 +70,9 @@ With BINARY, the exit status is 1 if it needs either kind.";
 pub struct Coverage {
     /// List only what this program, shared library or object file imports and the simulator lacks
     binary: Option<PathBuf>,
+    /// Print tables in Markdown
+    #[arg(long, conflicts_with = "binary")]
+    markdown: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -93,6 +103,7 @@ impl Coverage {
         let functions = functions(&sdk)?;
         match &self.binary {
             Some(binary) => list_gaps(binary, &sdk, &functions, out).map(verdict),
+            None if self.markdown => tabulate(&functions, out).map(|()| ExitCode::SUCCESS),
             None => list_all(&functions, out).map(|()| ExitCode::SUCCESS),
         }
     }
@@ -102,8 +113,10 @@ impl Coverage {
 fn functions(sdk: &Sdk) -> Result<BTreeMap<String, Function>> {
     let core = elf::read(&sdk.core(), |elf| elf.exports())?;
     let mut functions: BTreeMap<_, _> = core.iter().filter_map(|symbol| entry_point(symbol)).collect();
+    functions.retain(|_, function| function.library != OURS);
     // The vendor-named libraries add facades of their own over the core: C++ classes and variadic functions.
-    for path in sdk.libraries().iter().filter(|path| **path != sdk.core()) {
+    // Of two that have one, the later name is the better known.
+    for path in sdk.libraries().iter().rev().filter(|path| **path != sdk.core()) {
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         let library = stem.trim_start_matches("lib");
         for symbol in elf::read(path, |elf| elf.exports())?.into_iter().filter(|symbol| is_vendors(symbol)) {
@@ -129,6 +142,28 @@ fn list_all(functions: &BTreeMap<String, Function>, out: &mut impl Write) -> Res
     }
     let simulated = rows.iter().filter(|(.., status)| *status == Status::Simulated).count();
     Ok(writeln!(out, "{simulated} of {} are simulated.", counted(rows.len(), "function"))?)
+}
+
+fn tabulate(functions: &BTreeMap<String, Function>, out: &mut impl Write) -> Result<()> {
+    let mut libraries = BTreeMap::<_, [BTreeSet<_>; 2]>::new();
+    for (symbol, Function { library, status }) in functions {
+        // Overloads count once.
+        let name = readable(symbol).split('(').next().unwrap_or_default().to_owned();
+        libraries.entry(library).or_default()[usize::from(*status != Status::Simulated)].insert(name);
+    }
+    writeln!(out, "\n| Library | Simulated | Not simulated |\n| --- | ---: | ---: |")?;
+    for (library, [simulated, others]) in &libraries {
+        writeln!(out, "| [lib{library}](#lib{library}) | {} | {} |", simulated.len(), others.len())?;
+    }
+    for (library, lists) in libraries {
+        writeln!(out, "\n## lib{library}")?;
+        for (title, names) in
+            ["Simulated", "Not simulated"].into_iter().zip(lists).filter(|(_, names)| !names.is_empty())
+        {
+            writeln!(out, "\n**{title}:**\n`{}`", Vec::from_iter(names).join("`,\n`"))?;
+        }
+    }
+    Ok(())
 }
 
 /// Whether the simulator has all that `binary` requires.
@@ -169,7 +204,7 @@ fn readable(symbol: &str) -> String {
     const NEW_STRING: &str = "std::__cxx11::basic_string<char, std::char_traits<char>, std::allocator<char> >";
     let mangled = symbol.starts_with("_Z").then(|| cpp_demangle::Symbol::new(symbol).ok()).flatten();
     match mangled.and_then(|symbol| symbol.demangle().ok()) {
-        Some(name) => name.replace(NEW_STRING, "std::string").replace("[abi:cxx11]", ""),
+        Some(name) => name.replace(NEW_STRING, "std::string").replace("[abi:cxx11]", "").replace("[abi:npushim]", ""),
         None => symbol.to_owned(),
     }
 }

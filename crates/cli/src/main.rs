@@ -1,6 +1,8 @@
 //! The `npushim` command.
 
+mod completions;
 mod coverage;
+mod demo;
 mod doctor;
 mod elf;
 mod explain;
@@ -20,6 +22,7 @@ const TROUBLE: u8 = 2;
 
 const EXAMPLES: &str = "\
 Examples:
+  npushim demo                                  Run the example programs
   npushim run --machine atlas-a3 -- ./my_test   Run on 16 simulated Atlas A3 devices
   npushim sweep -- ./my_test                    Fail each of its calls in turn
   npushim doctor                                Check the installation
@@ -32,23 +35,28 @@ Examples:
 enum Command {
     Run(run::Run),
     Sweep(run::Sweep),
+    Demo(demo::Demo),
     Doctor(doctor::Doctor),
     Coverage(coverage::Coverage),
     Explain(explain::Explain),
     Manifest(manifest::Manifest),
+    Completions(completions::Completions),
     #[command(hide = true, subcommand)]
     Probe(doctor::Probe),
 }
 
 fn main() -> ExitCode {
-    let out = &mut io::stdout();
+    // It takes colours out unless it is a terminal that wants them.
+    let out = &mut anstream::stdout();
     let outcome = match Command::parse() {
         Command::Run(command) => command.execute(),
         Command::Sweep(command) => command.execute(out),
+        Command::Demo(command) => command.execute(out),
         Command::Doctor(command) => command.execute(out),
         Command::Coverage(command) => command.execute(out),
         Command::Explain(command) => command.execute(out),
         Command::Manifest(command) => command.execute(out),
+        Command::Completions(command) => command.execute(out),
         Command::Probe(command) => command.execute(out),
     };
     outcome.unwrap_or_else(|error| {

@@ -42,7 +42,7 @@ fn last_name(ty: &Type) -> String {
 fn expand(arguments: &Arguments, declaration: &Declaration) -> syn::Result<TokenStream> {
     let Declaration { attributes, visibility, signature, body } = declaration;
     let name = &signature.ident;
-    if body.is_none() != (arguments.service == Service::Unsupported) {
+    if body.is_none() && arguments.service != Service::Unsupported {
         return Err(Error::new(name.span(), "an entry point has a body unless it is `unsupported`"));
     }
 

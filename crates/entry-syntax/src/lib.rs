@@ -49,7 +49,7 @@ impl Parse for Arguments {
     }
 }
 
-/// A function under `#[entry]`. An unsupported one has no body.
+/// A function under `#[entry]`. An unsupported one needs no body.
 pub struct Declaration {
     pub attributes: Vec<Attribute>,
     pub visibility: Visibility,

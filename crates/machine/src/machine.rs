@@ -20,6 +20,11 @@ impl Machine {
         Self::named(spec).map_or_else(|| file::load(Path::new(spec)), Ok)
     }
 
+    pub fn preset_names() -> impl Iterator<Item = &'static str> {
+        let ascend = crate::ascend::Preset::ALL.iter().map(|preset| preset.product.name);
+        ascend.chain(HoumoProduct::ALL.map(|product| product.name))
+    }
+
     /// The machine that a preset's or a SoC's name stands for.
     pub fn named(name: &OsStr) -> Option<Self> {
         let name = name.to_str()?;

@@ -8,6 +8,7 @@ use std::sync::mpsc;
 use std::time::Duration;
 use std::{env, thread};
 
+use anstyle::AnsiColor;
 use anyhow::{Context, Result, bail, ensure};
 use machine::{Machine, Size};
 use nix::sys::resource::{RLIM_INFINITY, Resource, getrlimit};
@@ -34,11 +35,16 @@ const REQUIRED: &[&str] = &[
     "lib64/libtiling_api.a",
 ];
 
+const AFTER_HELP: &str = "\
+It reads the same environment variables as `npushim run`. The exit status is 1 if a check fails.
+
+Examples:
+  npushim doctor --machine machine.toml
+  npushim doctor --backend vendor";
+
 /// Check the installation and the options, and copy data to a device and back
 #[derive(clap::Args)]
-#[command(
-    after_help = "It reads the same environment variables as `npushim run`. The exit status is 1 if a check fails."
-)]
+#[command(after_help = AFTER_HELP)]
 pub struct Doctor {
     #[command(flatten)]
     target: Target,
@@ -52,14 +58,15 @@ struct Report<'a, W> {
 impl<W: Write> Report<'_, W> {
     /// Prints a check's outcome, with `advice` if it failed.
     fn check(&mut self, topic: &str, outcome: Result<String>, advice: &str) -> Result<()> {
-        let (mark, text) = match outcome {
-            Ok(seen) => ("ok", seen),
+        let (mark, colour, text) = match outcome {
+            Ok(seen) => ("ok", AnsiColor::Green, seen),
             Err(error) => {
                 self.failures += 1;
-                ("FAIL", format!("{error:#}\n{advice}"))
+                ("FAIL", AnsiColor::Red, format!("{error:#}\n{advice}"))
             }
         };
-        Ok(writeln!(self.out, "{mark:4}  {topic:9}  {}", text.trim().replace('\n', &format!("\n{:17}", "")))?)
+        let (style, text) = (colour.on_default(), text.trim().replace('\n', &format!("\n{:17}", "")));
+        Ok(writeln!(self.out, "{style}{mark:4}{style:#}  {topic:9}  {text}")?)
     }
 }
 

@@ -30,7 +30,7 @@ use job::Job;
 use ranks::Ranks;
 pub use sweep::Sweep;
 
-const FINDINGS: u8 = 66;
+pub const FINDINGS: u8 = 66;
 const NOT_EXECUTABLE: u8 = 126;
 const NOT_FOUND: u8 = 127;
 const SIGNALLED: u8 = 128;
