@@ -1,6 +1,5 @@
 /* What the runtime costs its host: threads, wake-ups, memory, descriptors and mappings. */
 #define _GNU_SOURCE
-#include <dirent.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,35 +7,9 @@
 #include <unistd.h>
 
 #include "acl/acl.h"
-#include "test.h"
+#include "footprint.h"
 
 enum { MIB = 1 << 20 };
-
-static long entries(const char *path) {
-    long count = -2;
-    DIR *directory = opendir(path);
-    EXPECT(directory);
-    while (readdir(directory)) count++;
-    closedir(directory);
-    return count;
-}
-
-static long mappings(void) {
-    long count = 0;
-    FILE *file = fopen("/proc/self/maps", "r");
-    EXPECT(file);
-    for (int c; (c = fgetc(file)) != EOF;) count += c == '\n';
-    fclose(file);
-    return count;
-}
-
-static long resident_bytes(void) {
-    long size, resident;
-    FILE *file = fopen("/proc/self/statm", "r");
-    EXPECT(file && fscanf(file, "%ld %ld", &size, &resident) == 2);
-    fclose(file);
-    return resident * sysconf(_SC_PAGESIZE);
-}
 
 static long sleeps(void) {
     struct rusage usage;
