@@ -3,27 +3,32 @@
 CARGO ?= cargo
 JOBS ?= $(shell nproc)
 TARGET := $(or $(CARGO_TARGET_DIR),target)
-SDK := build/sdk
+BUILD := build
+SDK := $(BUILD)/sdk
 XTASK := $(CARGO) run --quiet --locked --package xtask --
 
 PREFIX ?= /opt/npushim
 DIST_DIR ?= build
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 DIST := npushim-$(VERSION)-$(shell uname -m)-linux
+RELEASE := build/release
 
 TORCH_ENV := $(CURDIR)/build/torch-env
 export TORCH_PYTHON ?= $(TORCH_ENV)/bin/python
 TEST_TORCH = PYTHONDONTWRITEBYTECODE=1 $(SDK)/bin/npushim run --check all --machine $(1) -- \
     "$(TORCH_PYTHON)" -m pytest tests/torch -q $(2) $(PYTEST)
 LINTERS := build/linters/bin
+COVERAGE = { sed '/^<!-- make coverage/q' docs/coverage.md; $(SDK)/bin/npushim coverage --markdown; } >$(BUILD)/coverage.md
 
 export PATH := $(CURDIR)/build/tools/bin:$(PATH)
 
-.PHONY: sdk install dist demo test test-rust test-c test-torch torch-env headers lint bench clean cmake
+.PHONY: sdk install dist pack demo test test-rust test-c test-torch test-dist soak torch-env cmake
+.PHONY: bench headers baseline coverage lint lint-sdk clean
 
 sdk:
 	$(CARGO) build --release --locked --workspace --exclude xtask
-	$(XTASK) sdk --artifacts "$(TARGET)/release" --cache build/objects --out $(SDK)
+	$(XTASK) sdk --artifacts "$(TARGET)/release" --cache $(BUILD)/objects --out $(SDK)
+	@$(MAKE) --no-print-directory -C examples-c SDK=../$(SDK) OUT=../$(BUILD)/examples install
 
 # The tree has the vendors' shape, with lib as a link, so it needs a directory of its own.
 install: sdk
@@ -32,11 +37,15 @@ install: sdk
 	mkdir -p "$(DESTDIR)$(PREFIX)"
 	cp -RP --remove-destination --preserve=mode "$(SDK)"/* "$(DESTDIR)$(PREFIX)"
 
-dist: sdk
+dist:
+	scripts/with-old-toolchain.sh $(RELEASE)/toolchain $(MAKE) pack BUILD=$(RELEASE) CARGO_TARGET_DIR=$(RELEASE)/target
+
+pack: sdk
 	tar -czf "$(DIST_DIR)/$(DIST).tar.gz" --sort=name --owner=0 --group=0 --numeric-owner -C "$(SDK)" --transform 's,^\.,$(DIST),S' .
+	@echo "$(DIST_DIR)/$(DIST).tar.gz needs $$(scripts/system-needs.sh "$(SDK)")"
 
 demo: sdk
-	@$(MAKE) --no-print-directory -C examples-c SDK=../$(SDK) OUT=../build/examples run
+	@$(SDK)/bin/npushim demo
 
 test: test-rust test-c
 
@@ -54,6 +63,15 @@ test-torch: sdk torch-env
 	$(call TEST_TORCH,atlas-a2)
 	$(call TEST_TORCH,atlas-350,-m varies) || [ $$? = 5 -a -n "$(if $(PYTEST),yes)" ]
 
+test-dist: dist
+	SDK=$(RELEASE)/sdk bash tests/install/release.sh "$(DIST_DIR)/$(DIST).tar.gz" $(RELEASE)/toolchain
+
+SOAK_SECONDS ?= 600
+soak: sdk
+	$(CC) -std=c11 -O2 -g -Wall -Wextra -Werror -I$(SDK)/include -Itests/support tests/soak/soak.c \
+	    tests/support/test_main.c -o $(BUILD)/soak -L$(SDK)/lib64 -lascendcl -lhccl -pthread
+	SDK=$(SDK) bash tests/soak/soak.sh $(BUILD)/soak $(SOAK_SECONDS)
+
 torch-env:
 	@[ "$(TORCH_PYTHON)" != "$(TORCH_ENV)/bin/python" ] || scripts/provide-torch.sh "$(TORCH_ENV)"
 
@@ -65,6 +83,13 @@ bench: sdk
 
 headers:
 	$(XTASK) headers
+
+baseline: sdk
+	$(XTASK) baseline --sdk $(SDK) --extend
+
+coverage: sdk
+	$(COVERAGE)
+	cp $(BUILD)/coverage.md docs
 
 $(LINTERS)/ruff:
 	python3 -m venv build/linters
@@ -78,6 +103,12 @@ lint: $(LINTERS)/ruff
 	$(LINTERS)/ruff format --check
 	$(LINTERS)/ruff check
 	git ls-files -z '*.py' ':!tests' | xargs -0 $(LINTERS)/mypy --strict --ignore-missing-imports --cache-dir build/mypy
+
+# What is derived from the built tree is up to date, and no promise to programs is broken.
+lint-sdk: sdk
+	$(XTASK) baseline --sdk $(SDK)
+	$(COVERAGE)
+	diff docs/coverage.md $(BUILD)/coverage.md || { echo "run make coverage" >&2; exit 1; }
 
 clean:
 	rm -rf build "$(TARGET)"

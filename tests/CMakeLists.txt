@@ -17,6 +17,7 @@ include(support/suite.cmake)
 
 if(EXISTS "${SDK}/lib64/libnpushim.so")
   set(SIMULATED ON)
+  include(support/googletest.cmake)
   file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
   list(TRANSFORM suites REPLACE "/CMakeLists.txt$" "")
 else()

@@ -22,6 +22,32 @@ test_find_package_gives_targets_and_tests() {
     has out "out-of-bounds"
 }
 
+test_googletest_cases_run_under_the_launcher() {
+    [[ -n $GTEST_DIR ]] || return 0
+    install_and_move
+    exits 0 cmake -S "$HERE/googletest" -B build -DCMAKE_PREFIX_PATH="$tree" -DGTest_DIR="$GTEST_DIR"
+    exits 0 cmake --build build
+    exits 0 env -C build ctest
+    has out "Memory.KeepsWhatWasCopied"
+    has out "0 tests failed out of 2"
+}
+
+test_the_demo_needs_no_compiler_and_ignores_the_users_settings() {
+    install_and_move
+    exits 0 env PATH=/nowhere NPUSHIM_MACHINE=m30 ASCEND_RT_VISIBLE_DEVICES=9 "$tree/bin/npushim" demo
+    has out "$(find "$HERE/../../examples-c" -maxdepth 1 -name '*.c*' | wc -l) examples ran as expected."
+    has err "missing_wait.c:"
+    lacks out $'\e'
+    exits 0 "$tree/bin/npushim" doctor
+
+    cp /bin/true "$tree/share/npushim/demo/missing_wait"
+    cp /bin/false "$tree/share/npushim/demo/mc2_tiling"
+    exits 1 "$tree/bin/npushim" demo missing_wait mc2_tiling tiling_rules
+    has out "2 examples went wrong: mc2_tiling, missing_wait"
+    exits 2 "$tree/bin/npushim" demo nonesuch
+    has err "there are acl_pipeline,"
+}
+
 test_a_project_that_reads_the_vendors_variable_builds_unedited() {
     install_and_move
     # shellcheck source=/dev/null
@@ -51,7 +77,7 @@ test_set_env_is_safe_to_source_twice_in_a_strict_shell() {
 }
 
 test_the_tarball_has_one_folder_that_works_anywhere() {
-    package dist DIST_DIR="$PWD"
+    package pack DIST_DIR="$PWD"
     mkdir "un packed"
     tar -xzf npushim-*.tar.gz -C "un packed"
     exits 0 ls -A "un packed"

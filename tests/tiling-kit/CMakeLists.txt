@@ -21,17 +21,6 @@ foreach(product atlas-a2 atlas-a3 atlas-350)
   run_test(all_gather_matmul_run.${product} COMMAND all_gather_matmul_run MACHINE ${product} ENVIRONMENT NPUSHIM_CHECK=all)
 endforeach()
 
-# GoogleTest is the system's, or else Debian's package, unpacked in the build directory.
-set(unpacked "${PROJECT_BINARY_DIR}/googletest")
-list(APPEND CMAKE_PREFIX_PATH "${unpacked}/usr")
-find_package(GTest CONFIG QUIET)
-if(NOT GTest_FOUND)
-  message(STATUS "Fetching GoogleTest into ${unpacked}")
-  execute_process(COMMAND "${PROJECT_SOURCE_DIR}/../scripts/unpack-debs.sh" "${unpacked}" libgtest-dev
-                  OUTPUT_FILE "${unpacked}.log" ERROR_FILE "${unpacked}.log")
-  find_package(GTest CONFIG QUIET)
-endif()
-
 if(GTest_FOUND)
   add_executable(all_gather_matmul_test "${example}/tiling_test.cpp")
   target_link_libraries(all_gather_matmul_test all_gather_matmul tiling_api GTest::gtest_main)
