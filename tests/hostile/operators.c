@@ -32,7 +32,7 @@ static _Thread_local struct {
     bool has_options, is_broadcast;
     amendment amendments[MOST_AMENDMENTS];
     unsigned amendment_count;
-} theme;
+} theme = {.uniformity = 1};
 
 static _Thread_local struct {
     void *handle;
