@@ -65,6 +65,24 @@ test_ranks_that_are_started_by_hand_meet() {
     is first "sum 3"
 }
 
+test_two_mpi_jobs_that_read_one_table_never_meet() {
+    if [[ $(mpirun --version 2>&1) != *"Open MPI"* ]]; then
+        echo "skipped: there is no Open MPI"
+        return
+    fi
+    exits 0 "$NPUSHIM" run -n 2 -- sh -c 'cp "$RANK_TABLE_FILE" table$RANK'
+    for job in 10 20; do
+        # Two launchers that start at once race to make one directory.
+        mkdir "$scratch/$job"
+        TMPDIR=$scratch/$job RANK_TABLE_FILE=table0 mpirun --allow-run-as-root --oversubscribe -n 2 sh -c \
+            'RANK=$OMPI_COMM_WORLD_RANK LOCAL_RANK=$OMPI_COMM_WORLD_RANK LD_LIBRARY_PATH=$SDK/lib64 "$@"' \
+            rank "$RANK_PROGRAM" "$job" >"job$job" 2>&1 &
+    done
+    wait
+    has_lines job10 'sum 21$' 2
+    has_lines job20 'sum 41$' 2
+}
+
 test_the_first_failure_stops_the_others() {
     exits 7 "$NPUSHIM" run -n 3 -- sh -c 'test $RANK = 1 && exit 7; sleep 100 & echo pid $!; wait'
     has err "rank 1 exited with status 7"
