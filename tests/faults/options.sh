@@ -61,4 +61,11 @@ test_a_sweep_lists_the_runs_that_went_wrong() {
     exits 2 "$NPUSHIM" sweep -- true
 }
 
+test_a_device_that_the_machine_lacks_is_named() {
+    exits 2 "$NPUSHIM" run --machine m50 --fault lose:aclrtMalloc,device=4 true
+    has err "the machine has only 4 devices"
+    exits 0 env LD_LIBRARY_PATH="$SDK/lib64" NPUSHIM_FAULT=lose:aclrtMalloc,device=12 "$SDK/share/npushim/demo/acl_pipeline"
+    has err "device 12, which the machine does not have"
+}
+
 run_tests

@@ -12,7 +12,7 @@ mod sdk;
 mod settings;
 
 use std::fmt::Display;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind};
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -68,9 +68,8 @@ fn main() -> ExitCode {
     })
 }
 
-/// Writes one message to stderr, which may be closed.
 fn say(message: impl Display) {
-    _ = io::stderr().write_all(format!("npushim: {message}\n").as_bytes());
+    check::stderr::say(&message.to_string());
 }
 
 /// The status of a command whose answer is yes or no.

@@ -8,6 +8,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use tcim_model::locate::{self, Model};
 use tcim_model::manifest;
+use user_text::show;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -48,10 +49,10 @@ impl Manifest {
         let hash = Model::in_file(&self.model, self.offset, self.size.unwrap_or(0))?.sha256()?;
         let text = manifest::from_dumps(&path, &hash, devices, &self.dumps)?;
 
-        anyhow::ensure!(self.force || !path.exists(), "{} exists; --force replaces it", path.display());
+        anyhow::ensure!(self.force || !path.exists(), "{} exists; --force replaces it", show::path(&path));
         let written = File::create(&path).and_then(|mut file| file.write_all(text.as_bytes()));
-        written.with_context(|| format!("cannot write {}", path.display()))?;
-        writeln!(out, "Wrote {}, with {}.", path.display(), crate::counted(self.dumps.len(), "recording"))?;
+        written.with_context(|| format!("cannot write {}", show::path(&path)))?;
+        writeln!(out, "Wrote {}, with {}.", show::path(&path), crate::counted(self.dumps.len(), "recording"))?;
         writeln!(
             out,
             "An array has no scale, stride or image format: add those that it lacks and your program relies on."

@@ -4,7 +4,7 @@ use std::env;
 use std::ffi::OsString;
 use std::path::{self, PathBuf};
 
-use anyhow::{Context, Error, Result};
+use anyhow::{Context, Error, Result, ensure};
 use check::Suppressions;
 use fault::Rule;
 use machine::Machine;
@@ -93,6 +93,14 @@ impl Settings {
         let specs = if behaviour.fault.is_empty() { options.fault.as_slice() } else { &behaviour.fault };
         let faults =
             specs.iter().map(|spec| fault::load(spec)).collect::<Result<Vec<_>, _>>().map_err(Error::msg)?.concat();
+        for rule in &faults {
+            let count = machine.device_count();
+            ensure!(
+                rule.device.unwrap_or(0) < count,
+                "the fault {:?}: the machine has only {count} devices",
+                rule.text
+            );
+        }
         let rules: Vec<_> = faults.iter().map(|rule| rule.text.as_str()).collect();
         options.fault = (!rules.is_empty()).then(|| rules.join(";").into());
 

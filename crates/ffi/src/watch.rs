@@ -112,6 +112,9 @@ fn suffer(effect: Effect) -> Reply {
             let message = format!("the fault {rule:?} was injected");
             return Err(Rejection::because(code.map_or(Code::Internal, Code::Vendor), message).quiet());
         }
+        Effect::Lose(device) if process::machine().is_ok_and(|machine| device >= machine.device_count()) => {
+            check::stderr::say(&format!("a fault was to lose device {device}, which the machine does not have"));
+        }
         Effect::Lose(device) => _ = process::started_sim().inspect(|sim| sim.streams.lose(device)),
         Effect::Kill => _ = kill(Pid::this(), Signal::SIGKILL),
         Effect::Delay(time) => std::thread::sleep(time),

@@ -20,6 +20,12 @@ impl Machine {
         Self::named(spec).map_or_else(|| file::load(Path::new(spec)), Ok)
     }
 
+    /// Ascend devices and Houmo chips together.
+    pub fn device_count(&self) -> u32 {
+        self.ascend.as_ref().map_or(0, |ascend| ascend.devices)
+            + self.houmo.as_ref().map_or(0, |houmo| houmo.chips.len() as u32)
+    }
+
     pub fn preset_names() -> impl Iterator<Item = &'static str> {
         let ascend = crate::ascend::Preset::ALL.iter().map(|preset| preset.product.name);
         ascend.chain(HoumoProduct::ALL.map(|product| product.name))

@@ -134,7 +134,7 @@ impl Doctor {
 fn tree(sdk: &Sdk) -> Result<String> {
     let missing: Vec<_> = REQUIRED.iter().copied().filter(|file| !sdk.path(file).exists()).collect();
     ensure!(missing.is_empty(), "{:?} lacks {}", sdk.path(""), missing.join(", "));
-    Ok(sdk.path("").display().to_string())
+    Ok(user_text::show::path(&sdk.path("")))
 }
 
 /// Simulated device memory is address space backed by a file in memory, so both limits count it.
