@@ -15,8 +15,10 @@ fn hand_out(lines: impl IntoIterator<Item = impl AsRef<str>>, out: Out<*const c_
     thread_local!(static TEXT: RefCell<CString> = RefCell::default());
     let out = out.required()?;
     let text: String = lines.into_iter().map(|line| format!("{}\n", line.as_ref())).collect();
-    TEXT.set(CString::new(text).map_err(|error| failure(error.to_string()))?);
-    out.set(TEXT.with_borrow(|text| text.as_ptr()));
+    let text = CString::new(text).map_err(|error| failure(error.to_string()))?;
+    let start = text.as_ptr();
+    TEXT.try_with(|kept| kept.replace(text)).map_err(|_| failure("this thread is exiting"))?;
+    out.set(start);
     Ok(())
 }
 
