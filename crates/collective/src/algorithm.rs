@@ -4,7 +4,7 @@ use dtype::{ReduceOp, Reduction};
 
 use crate::round::{Reach, Round};
 use crate::view::{self, View};
-use crate::{Call, Cause, Error, Pattern, Span};
+use crate::{Call, Cause, Error, Pattern, PerRank, Span};
 
 /// Keeps two ranks from writing to one cache line.
 const SLICE_ALIGNMENT: usize = 256;
@@ -31,8 +31,9 @@ fn reduction(round: &Round, op: ReduceOp) -> Result<Reduction, Error> {
     Ok(reduction.map_err(|error| Error::new(Cause::System, error.to_string()))?.with_overflow(round.overflow()))
 }
 
-fn inputs<'a>(round: &'a Round) -> Result<Vec<Reach<'a>>, Error> {
-    let mut inputs = Vec::with_capacity(round.calls.len());
+#[inline]
+fn inputs<'a>(round: &'a Round) -> Result<PerRank<Reach<'a>>, Error> {
+    let mut inputs = PerRank::with_capacity(round.group.size() as usize);
     for rank in 0..round.group.size() {
         inputs.push(round.input(rank)?);
     }
@@ -46,7 +47,7 @@ fn gather(round: &Round) -> Result<(), Error> {
     for from in (0..ranks).filter(|&from| from != rank || !round.collective.skips_own_block) {
         let place = round.collective.call.received(rank, from);
         if place.len > 0 {
-            let sent = round.calls[from as usize].sent(from, rank);
+            let sent = round.call(from).sent(from, rank);
             block(&output, place).copy_from(block(&round.input(from)?, sent));
         }
     }
@@ -58,10 +59,14 @@ fn reduce_own_block(round: &Round, op: ReduceOp) -> Result<(), Error> {
     let rank = round.group.rank;
     let place = round.collective.call.received(rank, rank);
     if place.len > 0 {
-        let inputs = inputs(round)?;
-        let blocks =
-            (0..).zip(&inputs).zip(&round.calls).map(|((from, input), call)| block(input, call.sent(from, rank)));
-        view::reduce(&reduction(round, op)?, &blocks.collect::<Vec<_>>(), &[block(&round.output(rank)?, place)]);
+        let lent = if round.lends_nothing { PerRank::new() } else { inputs(round)? };
+        let mut blocks = PerRank::new();
+        for from in 0..round.group.size() {
+            let input = lent.get(from as usize).map_or_else(|| round.payload(from), Reach::view);
+            let Span { offset, len } = round.call(from).sent(from, rank);
+            blocks.push(input.part(offset, len));
+        }
+        view::reduce(&reduction(round, op)?, &blocks, &[block(&round.output(rank)?, place)]);
     }
     Ok(())
 }
@@ -75,9 +80,10 @@ fn reduce_slice_for_all(round: &Round, op: ReduceOp) -> Result<(), Error> {
     let slice = Span { offset, len: share.min(total - offset) };
     if slice.len > 0 {
         let receivers = call.root.map_or(0..ranks, |root| root..root + 1);
-        let (inputs, outputs) = (inputs(round)?, receivers.map(|to| round.output(to)).collect::<Result<Vec<_>, _>>()?);
-        let [sources, mut targets] =
-            [&inputs, &outputs].map(|buffers| buffers.iter().map(|buffer| block(buffer, slice)).collect::<Vec<_>>());
+        let (inputs, outputs) =
+            (inputs(round)?, receivers.map(|to| round.output(to)).collect::<Result<PerRank<_>, _>>()?);
+        let [sources, mut targets] = [&inputs, &outputs]
+            .map(|buffers| buffers.iter().map(|buffer| block(buffer, slice)).collect::<PerRank<_>>());
         // Its own output comes first, since it is computed into and read back.
         let own = rank as usize % targets.len();
         targets.rotate_left(own);

@@ -228,6 +228,16 @@ impl Board {
         }
     }
 
+    /// Starts to fetch a slot's header and the first `len` bytes of its payload.
+    #[inline]
+    pub fn prefetch(&self, rank: u32, shelf: Shelf, len: usize, intent: cpu::Intent) {
+        let Layout { ranks, slots, slot_size, .. } = self.layout;
+        let start = self.bytes.as_ptr().addr() + slots + (shelf as usize * ranks + rank as usize) * slot_size;
+        let payload = start + Layout::payload(ranks);
+        cpu::prefetch(start, intent);
+        (payload..payload + len).step_by(64).for_each(|line| cpu::prefetch(line, intent));
+    }
+
     #[inline]
     pub fn outcome(&self, shelf: Shelf) -> (&Outcome, View<'_>) {
         let start = self.layout.outcomes + shelf as usize * self.layout.slot_size;

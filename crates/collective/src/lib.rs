@@ -38,6 +38,9 @@ pub use rendezvous::{Invitation, Place};
 pub use turn::Turn;
 pub use wait::Caller;
 
+/// One item for each rank. A small group's need no allocation.
+type PerRank<T> = smallvec::SmallVec<[T; 4]>;
+
 /// The same in every process that runs this version.
 pub fn fingerprint(value: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();

@@ -90,22 +90,24 @@ impl Operation {
     }
 
     /// The bytes of this rank that are read and written, whichever rank's thread does it.
-    pub(crate) fn accesses(&self, rank: u32, ranks: u32) -> Vec<Access> {
+    pub(crate) fn for_each_access(&self, rank: u32, ranks: u32, visit: &mut dyn FnMut(Access)) {
         match self {
             Self::Collective(Collective { call, input, output, skips_own_block, .. }) => {
                 if !call.pattern.is_listed() && call.stride == call.count && !skips_own_block {
-                    return input.map(Access::Read).into_iter().chain(output.map(Access::Write)).collect();
+                    return input.map(Access::Read).into_iter().chain(output.map(Access::Write)).for_each(visit);
                 }
                 let peers = (0..ranks).filter(|&peer| peer != rank || !skips_own_block);
                 let reads = parts(input, peers.clone().map(|peer| call.sent(rank, peer))).map(Access::Read);
-                reads.chain(parts(output, peers.map(|peer| call.received(rank, peer))).map(Access::Write)).collect()
+                reads
+                    .chain(parts(output, peers.map(|peer| call.received(rank, peer))).map(Access::Write))
+                    .for_each(visit);
             }
             Self::Transfers(transfers) => {
                 let access = |transfer: &Transfer| match transfer.direction {
                     Direction::Send => transfer.buffer.map(Access::Read),
                     Direction::Receive => transfer.buffer.map(Access::Write),
                 };
-                transfers.iter().filter_map(access).collect()
+                transfers.iter().filter_map(access).for_each(visit);
             }
         }
     }

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
+use cpu::Intent;
 use dtype::Overflow;
 use sim::memory::{Bytes, Location, Region};
 
@@ -37,8 +38,10 @@ struct Buffers {
 pub struct Round<'a> {
     pub group: &'a Group,
     pub collective: &'a Collective,
-    /// In the order of the ranks.
-    pub calls: Vec<Call>,
+    /// In the order of the ranks. `None` if all are this rank's.
+    calls: Option<Vec<Call>>,
+    /// Every input is in its rank's slot.
+    pub lends_nothing: bool,
     waiter: &'a Waiter<'a>,
     shelf: Shelf,
     buffers: &'a Buffers,
@@ -80,7 +83,11 @@ pub fn run(waiter: &Waiter, collective: &Collective) -> Result<(), RunError> {
     // A small AllReduce gives every rank the same bytes. Where ranks share cores, only the last computes them.
     let is_shared = flags == COPIED && collective.call.pattern == Pattern::AllReduce && !group.has_cores_for_all;
     let Some(output) = buffers.output.as_ref().filter(|_| is_shared) else {
-        return meeting.attend(waiter).map_err(|error| give_up(group, error)).and_then(|()| finish());
+        meeting.attend(waiter).map_err(|error| give_up(group, error))?;
+        if flags == COPIED && group.has_cores_for_all {
+            warm_slots(group, shelf, collective.input.map_or(0, |input| input.size()));
+        }
+        return finish();
     };
     let (outcome, result) = group.board.outcome(shelf);
     let (output, result) = (View::of(output), result.part(0, output.size()));
@@ -101,17 +108,34 @@ pub fn run(waiter: &Waiter, collective: &Collective) -> Result<(), RunError> {
     Ok(())
 }
 
+/// Moving cache lines between cores takes most of a small collective's time, so it overlaps the bookkeeping. Nobody
+/// reads this rank's other slot any more, and its next call is likely to be like this one.
+#[inline]
+fn warm_slots(group: &Group, shelf: Shelf, len: usize) {
+    let len = len.min(2048);
+    for peer in (0..group.size()).filter(|&peer| peer != group.rank) {
+        group.board.prefetch(peer, shelf, len, Intent::Read);
+    }
+    let next = if matches!(shelf, Shelf::Even) { Shelf::Odd } else { Shelf::Even };
+    group.board.prefetch(group.rank, next, len, Intent::Write);
+}
+
 /// Every rank comes to the same verdict on the posted calls, so the group stays usable after a bad one.
 fn complete(waiter: &Waiter, collective: &Collective, shelf: Shelf, buffers: &Buffers) -> Result<(), RunError> {
     let group = waiter.group;
-    let round = Round { group, collective, calls: read_calls(group, shelf)?, waiter, shelf, buffers };
-    let flags = (0..group.size()).fold(0, |flags, rank| flags | round.flags(rank));
+    let (own, mut are_alike, mut flags) = (collective.call.to_words(), !collective.call.pattern.is_listed(), 0);
+    for header in (0..group.size()).map(|rank| group.board.slot(rank, shelf).header) {
+        are_alike &= header.call.get() == own;
+        flags |= header.flags.load(Relaxed);
+    }
+    let calls = if are_alike { None } else { Some(read_calls(group, shelf)?) };
+    let round = Round { group, collective, calls, lends_nothing: flags & LENT == 0, waiter, shelf, buffers };
     if flags & FAILED != 0 {
         let failed = name_ranks((0..group.size()).filter(|&rank| round.flags(rank) & FAILED != 0));
         return Err(Error::new(Cause::PeerFailed, format!("{failed} could not use a buffer of this call")).into());
     }
 
-    let meet_again = || if flags & LENT == 0 { Ok(()) } else { Meeting::arrive(group).attend(waiter) };
+    let meet_again = || if round.lends_nothing { Ok(()) } else { Meeting::arrive(group).attend(waiter) };
     algorithm::move_data(&round).and_then(|()| meet_again()).map_err(|error| give_up(group, error))?;
     buffers.lent_output.iter().for_each(SharedBuffer::write_back);
     Ok(())
@@ -126,7 +150,9 @@ fn give_up(group: &Group, error: Error) -> RunError {
 
 pub fn post(slot: &Slot, call: &Call) {
     slot.header.call.set(call.to_words());
-    call.write_lists(slot.lists);
+    if call.pattern.is_listed() {
+        call.write_lists(slot.lists);
+    }
 }
 
 fn prepare(group: &Group, collective: &Collective, slot: &Slot) -> Result<(u64, Buffers), RunError> {
@@ -198,6 +224,11 @@ impl Round<'_> {
         self.slot(rank).header.flags.load(Relaxed)
     }
 
+    #[inline]
+    pub fn call(&self, rank: u32) -> &Call {
+        self.calls.as_ref().map_or(&self.collective.call, |calls| &calls[rank as usize])
+    }
+
     pub fn overflow(&self) -> Overflow {
         if self.flags(0) & SATURATES == 0 { Overflow::InfNan } else { Overflow::Saturate }
     }
@@ -207,9 +238,14 @@ impl Round<'_> {
     }
 
     #[inline]
+    pub fn payload(&self, rank: u32) -> View<'_> {
+        self.slot(rank).payload
+    }
+
+    #[inline]
     pub fn input(&self, rank: u32) -> Result<Reach<'_>, Error> {
         match &self.buffers.lent_input {
-            _ if self.flags(rank) & COPIED != 0 => Ok(Reach::Near(self.slot(rank).payload)),
+            _ if self.flags(rank) & COPIED != 0 => Ok(Reach::Near(self.payload(rank))),
             Some(own) if rank == self.group.rank => Ok(Reach::Near(own.view())),
             _ => self.map(rank, self.slot(rank).header.input.get()),
         }

@@ -2,7 +2,8 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 use sim::stream::Access;
 
@@ -32,6 +33,9 @@ pub struct Turn {
     group: Arc<Group>,
     operation: Arc<Operation>,
     number: u64,
+    /// Nothing was pending when it was taken.
+    is_first: bool,
+    is_finished: AtomicBool,
 }
 
 impl Group {
@@ -39,15 +43,22 @@ impl Group {
     pub fn take_turn(self: &Arc<Self>, operation: Arc<Operation>) -> Turn {
         let mut turns = self.turns.lock();
         turns.issued += 1;
-        let number = turns.issued;
+        let (number, is_first) = (turns.issued, turns.is_empty());
         turns.pending.push_back((number, operation.clone()));
-        Turn { group: self.clone(), operation, number }
+        Turn { group: self.clone(), operation, number, is_first, is_finished: AtomicBool::new(false) }
     }
 }
 
 impl Turn {
     pub fn accesses(&self) -> Vec<Access> {
-        self.operation.accesses(self.group.rank, self.group.size())
+        let mut accesses = Vec::new();
+        self.for_each_access(&mut |access| accesses.push(access));
+        accesses
+    }
+
+    #[inline]
+    pub fn for_each_access(&self, visit: &mut dyn FnMut(Access)) {
+        self.operation.for_each_access(self.group.rank, self.group.size(), visit);
     }
 
     pub fn reduces(&self) -> bool {
@@ -64,7 +75,7 @@ impl Turn {
     fn perform(&self, waiter: &Waiter) -> Result<(), RunError> {
         let group = waiter.group;
         group.check_open()?;
-        if !self.is_met() {
+        if !self.is_first && !self.is_met() {
             group.process.hurry(group.device());
             waiter.wait(&group.board.seat(group.rank).bell, self)?;
         }
@@ -82,6 +93,7 @@ impl Turn {
     }
 
     fn finish(&self) {
+        self.is_finished.store(true, Relaxed);
         let mut turns = self.group.turns.lock();
         let Ok(position) = turns.pending.binary_search_by_key(&self.number, |(number, _)| *number) else { return };
         turns.pending.remove(position);
@@ -95,7 +107,9 @@ impl Turn {
 
 impl Drop for Turn {
     fn drop(&mut self) {
-        self.finish();
+        if !*self.is_finished.get_mut() {
+            self.finish();
+        }
     }
 }
 

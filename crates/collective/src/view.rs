@@ -6,6 +6,8 @@ use std::marker::PhantomData;
 use dtype::Reduction;
 use sim::memory::Bytes;
 
+use crate::PerRank;
+
 /// Small enough to stay in the first-level cache between being computed and being copied.
 const BLOCK: usize = 4096;
 
@@ -46,8 +48,9 @@ pub fn reduce<'a>(reduction: &Reduction, sources: &[View], targets: &[View<'a>])
     struct Aligned([u8; BLOCK]);
 
     let (from, to) = (reduction.input().size(), reduction.output().size());
-    let (count, step) = (sources[0].len / from, BLOCK / to);
-    let mut inputs = Vec::with_capacity(sources.len());
+    // Sizes are powers of two, and a division would show in a small collective's time.
+    let (count, step) = (sources[0].len >> from.ilog2(), BLOCK >> to.ilog2());
+    let mut inputs = PerRank::new();
     // The result goes straight into the first target, unless that holds input.
     let is_apart = |source: &View| {
         source.start.wrapping_add(source.len) <= targets[0].start
@@ -55,15 +58,15 @@ pub fn reduce<'a>(reduction: &Reduction, sources: &[View], targets: &[View<'a>])
     };
     let mut scratch = if sources.iter().all(is_apart) { None } else { Some(Aligned([0; BLOCK])) };
     let scratch = scratch.as_mut().map(|bytes| View { start: bytes.0.as_mut_ptr(), len: BLOCK, mapped: PhantomData });
-    for first in (0..count).step_by(step) {
+    for first in (0..).map(|block| block * step).take_while(|&first| first < count) {
         let elements = step.min(count - first);
         let place = |target: &View<'a>| target.part(first * to, elements * to);
         let result = scratch.map_or_else(|| place(&targets[0]), |scratch| scratch.part(0, elements * to));
-        inputs.extend(sources.iter().map(|source| {
+        for source in sources {
             let block = source.part(first * from, elements * from);
             // SAFETY: the range is mapped, and the slice is gone before a target that may overlap it is written.
-            unsafe { std::slice::from_raw_parts(block.start, block.len) }
-        }));
+            inputs.push(unsafe { std::slice::from_raw_parts(block.start, block.len) });
+        }
         // SAFETY: the range is mapped, and overlaps no input.
         reduction.reduce(unsafe { std::slice::from_raw_parts_mut(result.start, result.len) }, &inputs);
         inputs.clear();

@@ -1,4 +1,6 @@
-use crate::{Baseline, Kernel};
+use std::arch::asm;
+
+use crate::{Baseline, Intent, Kernel};
 
 /// The body of an export.
 #[macro_export]
@@ -11,6 +13,18 @@ macro_rules! jump_with_return_address {
 /// The instruction, for the assembler, that continues at another library's `symbol`.
 pub fn jump_to(symbol: &str) -> String {
     format!("b {symbol}")
+}
+
+/// Starts to bring the cache line at `address` to this core.
+#[inline(always)]
+pub fn prefetch(address: usize, intent: Intent) {
+    // SAFETY: a prefetch never faults, and changes nothing that a program can see.
+    unsafe {
+        match intent {
+            Intent::Read => asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags)),
+            Intent::Write => asm!("prfm pstl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags)),
+        }
+    }
 }
 
 pub fn faulting_instruction(context: &libc::ucontext_t) -> usize {

@@ -8,12 +8,19 @@
 #[cfg_attr(target_arch = "aarch64", path = "aarch64.rs")]
 mod arch;
 
-pub use arch::{faulting_instruction, jump_to, run};
+pub use arch::{faulting_instruction, jump_to, prefetch, run};
 use half::f16;
 use half::slice::HalfFloatSliceExt;
 
 /// How many elements a loop takes at once: several vectors of any width.
 pub const LANES: usize = 64;
+
+/// What memory is fetched for.
+#[derive(Clone, Copy)]
+pub enum Intent {
+    Read,
+    Write,
+}
 
 /// The conversions that a compiler does not vectorize by itself.
 pub trait Cpu {

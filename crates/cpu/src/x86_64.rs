@@ -1,9 +1,10 @@
+use std::arch::asm;
 use std::arch::x86_64::{__m128i, __m256, _MM_FROUND_TO_NEAREST_INT, _mm256_cvtph_ps, _mm256_cvtps_ph};
 use std::mem::transmute;
 
 use half::f16;
 
-use crate::{Baseline, Cpu, Kernel, LANES};
+use crate::{Baseline, Cpu, Intent, Kernel, LANES};
 
 const VECTORS: usize = LANES / 8;
 
@@ -18,6 +19,18 @@ macro_rules! jump_with_return_address {
 /// The instruction, for the assembler, that continues at another library's `symbol`.
 pub fn jump_to(symbol: &str) -> String {
     format!("jmp *{symbol}@GOTPCREL(%rip)")
+}
+
+/// Starts to bring the cache line at `address` to this core.
+#[inline(always)]
+pub fn prefetch(address: usize, intent: Intent) {
+    // SAFETY: a prefetch never faults, and changes nothing that a program can see.
+    unsafe {
+        match intent {
+            Intent::Read => asm!("prefetcht0 [{}]", in(reg) address, options(nostack, readonly, preserves_flags)),
+            Intent::Write => asm!("prefetchw [{}]", in(reg) address, options(nostack, readonly, preserves_flags)),
+        }
+    }
 }
 
 pub fn faulting_instruction(context: &libc::ucontext_t) -> usize {

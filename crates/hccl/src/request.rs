@@ -155,16 +155,17 @@ impl Request {
     pub fn queue(self) -> Reply {
         let Self { target: Target { communicator, stream }, operation, fault, call } = self;
         let (owner, operation) = (communicator.clone(), Arc::new(operation));
-        // A graph takes a new turn at each launch.
-        let task = move || {
-            owner.group.note_caller();
-            let turn = owner.group.take_turn(operation.clone());
-            Op::Work(Arc::new(Task { turn, communicator: owner.clone(), fault: fault.clone(), call }))
+        let task = move |communicator: Arc<Communicator>, operation, fault| {
+            communicator.group.note_caller();
+            Op::Work(Arc::new(Task { turn: communicator.group.take_turn(operation), communicator, fault, call }))
         };
         communicator.state.callers.fetch_add(1, Relaxed);
         let queued = match stream.lane() {
-            Some(lane) => lane.record(Step::PerLaunch(Box::new(task))),
-            None => stream.submit(task()),
+            // A graph takes a new turn at each launch.
+            Some(lane) => {
+                lane.record(Step::PerLaunch(Box::new(move || task(owner.clone(), operation.clone(), fault.clone()))))
+            }
+            None => stream.submit(task(owner, operation, fault)),
         };
         communicator.state.callers.fetch_sub(1, Relaxed);
         from_runtime(queued)
@@ -198,6 +199,10 @@ impl Work for Task {
 
     fn accesses(&self) -> Vec<Access> {
         self.turn.accesses()
+    }
+
+    fn for_each_access(&self, visit: &mut dyn FnMut(Access)) {
+        self.turn.for_each_access(visit);
     }
 
     fn blocking(&self) -> Blocking {

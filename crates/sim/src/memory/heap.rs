@@ -41,9 +41,14 @@ impl Memory {
     }
 
     /// As [`Self::allocate`], where the program `asked` for at most a page less.
-    #[inline]
+    #[inline(always)]
     pub fn allocate_padded(&self, place: Place, asked: usize, len: usize, page: Page) -> Result<Addr, MemoryError> {
-        self.place_block(place, len, (len - asked) as u32, page).map(|block| self.announce_block(&block))
+        let addr = self.place_block(place, len, (len - asked) as u32, page)?;
+        // Looked up again, since carrying the block out would cost every other caller a copy.
+        if self.emits_details {
+            self.reissue(addr);
+        }
+        Ok(addr)
     }
 
     #[inline]
@@ -52,15 +57,15 @@ impl Memory {
         block.addr
     }
 
-    #[inline]
-    fn place_block(&self, place: Place, len: usize, padding: u32, page: Page) -> Result<Block, MemoryError> {
+    #[inline(always)]
+    fn place_block(&self, place: Place, len: usize, padding: u32, page: Page) -> Result<Addr, MemoryError> {
         let charge = self.charge(place, len, page)?;
         let state = &mut *self.state.lock();
-        let block =
-            Block { id: state.table.next_id(), addr: Addr::NULL, len, padding, place, page, origin: Origin::Allocated };
+        let id = state.table.next_id();
+        let block = || Block { id, addr: Addr::NULL, len, padding, place, page, origin: Origin::Allocated };
         if len > LARGEST_SLOT {
             let (range, backing) = state.table.with_room(|| self.space(place, len, page.bytes().max(SMALLEST_SLAB)))?;
-            return Ok(Block { addr: state.add_single(Slab::single(range, backing), block, charge), ..block });
+            return Ok(state.add_single(Slab::single(range, backing), block(), charge));
         }
 
         let slot_size = len.next_power_of_two().max(SMALLEST_SLOT);
@@ -70,12 +75,12 @@ impl Memory {
             None => self.add_slab(state, place, slot_size, index)?,
         };
         let (class, slab) = (&mut state.classes[index], state.table.slab(start).expect("an open slab exists"));
-        let addr = slab.take(block, charge);
+        let addr = slab.take(block(), charge);
         if slab.is_full() {
             class.open.pop();
         }
         class.spare.take_if(|spare| *spare == start);
-        Ok(Block { addr, ..block })
+        Ok(addr)
     }
 
     #[inline]

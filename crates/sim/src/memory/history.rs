@@ -60,10 +60,10 @@ impl Graveyard {
     /// Notes that the current call frees `block`.
     #[inline]
     pub fn bury(&mut self, block: Block, allocated: Option<Call>) {
-        let lifetime = Lifetime { block, allocated, freed: Some(Call::current()) };
+        let freed = Some(Call::current());
         match self.blocks.get_mut(self.next) {
-            Some(oldest) => *oldest = lifetime,
-            None => self.blocks.push(lifetime),
+            Some(oldest) => (oldest.block, oldest.allocated, oldest.freed) = (block, allocated, freed),
+            None => self.blocks.push(Lifetime { block, allocated, freed }),
         }
         self.next = (self.next + 1) % REMEMBERED;
     }
@@ -111,7 +111,7 @@ impl Memory {
         self.observer.and_then(|_| self.lifetime(addr)).inspect(|live| self.emit(|| Event::Disowned(&live.block)));
     }
 
-    /// Notes that the program gets an idle block of a pool.
+    /// Notes that the program gets the live block at `addr`: a new one, or an idle one of a pool.
     pub fn reissue(&self, addr: Addr) {
         self.observer.and_then(|_| self.lifetime(addr)).inspect(|live| _ = self.announce_block(&live.block));
     }

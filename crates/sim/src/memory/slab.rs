@@ -63,20 +63,18 @@ impl Slab {
     }
 
     /// Puts `block` in a slot. Its address comes in as an offset into that slot.
-    #[inline]
+    #[inline(always)]
     pub fn take(&mut self, mut block: Block, charge: Option<Charge>) -> Addr {
         let index = self.vacant.pop().map_or(self.slots.len(), |index| index as usize);
         block.addr.0 += self.range.start() + (index << self.shift);
-        let slot = Slot {
-            block,
-            allocated: Call::current(),
-            live: true,
-            touched: matches!(self.backing, Backing::Visible),
-            _charge: charge,
-        };
+        let (allocated, touched) = (Call::current(), matches!(self.backing, Backing::Visible));
         match self.slots.get_mut(index) {
-            Some(old) => *old = slot,
-            None => self.slots.push(slot),
+            // Field by field: building a slot and copying it stalls the CPU.
+            Some(old) => {
+                (old.block, old.allocated, old.live, old.touched) = (block, allocated, true, touched);
+                old._charge = charge;
+            }
+            None => self.slots.push(Slot { block, allocated, live: true, touched, _charge: charge }),
         }
         block.addr
     }

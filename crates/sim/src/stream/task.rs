@@ -59,6 +59,11 @@ pub trait Work: Send + Sync {
     /// The memory that `run` is known to use.
     fn accesses(&self) -> Vec<Access>;
 
+    /// The same with no allocation, where that matters.
+    fn for_each_access(&self, visit: &mut dyn FnMut(Access)) {
+        self.accesses().into_iter().for_each(visit);
+    }
+
     fn blocking(&self) -> Blocking {
         Blocking::Never
     }
@@ -114,7 +119,7 @@ impl Op {
         match self {
             Self::Copy { to, from } => [Access::Read(*from), Access::Write(*to)].into_iter().for_each(visit),
             Self::Fill { to, .. } => visit(Access::Write(*to)),
-            Self::Work(work) => work.accesses().into_iter().for_each(visit),
+            Self::Work(work) => work.for_each_access(&mut visit),
             _ => {}
         }
     }
