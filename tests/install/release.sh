@@ -14,7 +14,8 @@ unpack() {
 }
 
 # The loader and the C library of that system start the program.
-on_old_glibc() { "$sysroot"/lib64/ld-linux-*.so.? --library-path "$tree/lib64:$sysroot/lib64:$toolchain/lib" "$@"; }
+loader=$(echo "$sysroot"/lib64/ld-linux-*.so.?)
+on_old_glibc() { "$loader" --library-path "$tree/lib64:$sysroot/lib64:$toolchain/lib" "$@"; }
 
 at_most() { [[ $(printf '%s\n' "$1" "$2" | sort -V | tail -1) == "$2" ]] || fail "$1 is newer than $2"; }
 
