@@ -10,6 +10,8 @@ use crate::{DType, Error, Job, Number, Plan, Result, Scalar, Tensor, broadcast_s
 const SPEEDUP: usize = 16;
 /// Pieces of a result start at multiples of this, which suits every kernel's tile.
 const TILE: usize = 64;
+/// Threads share the program's cores and so finish unevenly, unless pieces are small. Each packs an operand again.
+const BALANCED_WIDTH: usize = 3 * TILE;
 
 /// `out = a @ b` as in NumPy: vectors are matrices of one row or column, and leading dimensions broadcast.
 pub fn matmul(a: &Tensor, b: &Tensor, out: &Tensor) -> Plan {
@@ -108,9 +110,10 @@ fn multiply(mut a: Tensor, mut b: Tensor, mut out: Tensor, alpha: f64, accumulat
     let (rows, columns) = (out.rank() - 2, out.rank() - 1);
     let (m, n, k) = (out.shape()[rows], out.shape()[columns], a.shape()[columns]);
     let (batch, cost) = (out.count() / (m * n), (m * n).saturating_mul(k) / SPEEDUP);
-    let cuts = parallel::threads_for(batch.saturating_mul(cost)).div_ceil(batch);
+    let threads = parallel::threads_for(batch.saturating_mul(cost));
     let (cut, len) = if m > n { (rows, m) } else { (columns, n) };
-    let width = len.div_ceil(cuts).next_multiple_of(TILE);
+    let for_each_thread = len.div_ceil(threads.div_ceil(batch));
+    let width = if threads > 1 { for_each_thread.min(BALANCED_WIDTH) } else { len }.next_multiple_of(TILE);
     let cuts = len.div_ceil(width);
     parallel::for_ranges(batch * cuts, cost.div_ceil(cuts), &|pieces| {
         for piece in pieces {

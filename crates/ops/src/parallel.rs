@@ -11,7 +11,7 @@ use std::thread;
 /// The least work that pays for starting a thread, in units of about one element's addition.
 const WORK_PER_THREAD: usize = 1 << 17;
 /// More pieces than threads, so that a thread that starts late or is descheduled holds nobody up.
-const PIECES_PER_THREAD: usize = 4;
+const PIECES_PER_THREAD: usize = 16;
 
 /// Runs its argument, which is all that a helping thread does.
 pub type Wrapper = fn(&dyn Fn());
