@@ -51,7 +51,8 @@ size_t aclGetCompileoptSize(enum aclCompileOpt opt);
 aclError aclGetCompileopt(enum aclCompileOpt opt, char *value, size_t length);
 
 /**
- * Always fails on the simulator, and names the operator.
+ * Its refusal names the operator.
+ * Not simulated; forwarded on the vendor backend.
  */
 aclError aclopCompileAndExecute(const char *opType,
                                 int numInputs,
@@ -67,7 +68,8 @@ aclError aclopCompileAndExecute(const char *opType,
                                 aclrtStream stream);
 
 /**
- * Always fails on the simulator, and names the operator.
+ * Its refusal names the operator.
+ * Not simulated; forwarded on the vendor backend.
  */
 aclError aclopCompileAndExecuteV2(const char *opType,
                                   int numInputs,

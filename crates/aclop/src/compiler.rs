@@ -57,7 +57,7 @@ fn refuse(operator: Text) -> Reply {
     Err(Rejection::because(Code::Unsupported, message))
 }
 
-/// Always fails on the simulator, and names the operator.
+/// Its refusal names the operator.
 #[entry(acl_op_compiler, unsupported)]
 pub fn aclopCompileAndExecute(
     opType: Text,
@@ -77,7 +77,7 @@ pub fn aclopCompileAndExecute(
     refuse(opType)
 }
 
-/// Always fails on the simulator, and names the operator.
+/// Its refusal names the operator.
 #[entry(acl_op_compiler, unsupported)]
 pub fn aclopCompileAndExecuteV2(
     opType: Text,
