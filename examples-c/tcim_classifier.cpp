@@ -4,7 +4,6 @@
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
-#include <filesystem>
 #include <fstream>
 #include <numeric>
 
@@ -88,7 +87,8 @@ tcim_status strongest_channel(const npushim_model_run* run) {
 }
 
 int main() {
-    std::string directory = std::filesystem::temp_directory_path() / "classifier-XXXXXX";
+    const char* temporary = std::getenv("TMPDIR");
+    std::string directory = std::string(temporary ? temporary : "/tmp") + "/classifier-XXXXXX";
     if (!mkdtemp(directory.data())) return std::perror(directory.c_str()), 1;
     if (npushim_register_model("strongest_channel", strongest_channel, nullptr)) return 1;
     const std::string single = directory + "/classifier.hmm", pair = directory + "/classifier.hmms";
@@ -104,6 +104,6 @@ int main() {
     std::fflush(stdout);
     good = !classify(pair, {1, 2}) && good;
 
-    std::filesystem::remove_all(directory);
+    for (const std::string& path : {single, pair, single + ".toml", pair + ".toml", directory}) std::remove(path.c_str());
     return good ? 0 : 1;
 }

@@ -11,9 +11,9 @@ using shim::handle;
 
 namespace {
 
-template <size_t N>
-std::ostream& print(std::ostream& os, int value, const char* const (&names)[N]) {
-    return static_cast<size_t>(value) < N && names[value] ? os << names[value] : os << value;
+std::ostream& print(std::ostream& os, int value, std::initializer_list<const char*> names) {
+    const char* name = static_cast<size_t>(value) < names.size() ? names.begin()[value] : nullptr;
+    return name ? os << name : os << value;
 }
 
 tcim_status adopt(tcim_object made, tcim_object* handle) { return *handle = made, TCIM_OK; }
