@@ -63,7 +63,7 @@ test-torch: sdk torch-env
 	$(call TEST_TORCH,atlas-a2)
 	$(call TEST_TORCH,atlas-350,-m varies) || [ $$? = 5 -a -n "$(if $(PYTEST),yes)" ]
 
-test-dist: dist
+test-dist: dist cmake
 	SDK=$(RELEASE)/sdk bash tests/install/release.sh "$(DIST_DIR)/$(DIST).tar.gz" $(RELEASE)/toolchain
 
 SOAK_SECONDS ?= 600

@@ -42,6 +42,13 @@ test_programs_run_on_the_old_glibc() {
     done
 }
 
+test_cmake_projects_build_with_the_old_compilers() {
+    unpack
+    exits 0 env CC="$compilers-gcc" CXX="$compilers-g++" cmake -S "$HERE/project" -B build -DCMAKE_PREFIX_PATH="$tree"
+    exits 0 cmake --build build
+    exits 0 env -C build ctest -E finding
+}
+
 test_a_newer_compiler_links_the_facades() {
     unpack
     exits 0 make -C "$HERE/../../examples-c" SDK="$tree" OUT="$PWD" "$PWD/mc2_tiling" "$PWD/tcim_topology"

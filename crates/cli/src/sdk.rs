@@ -2,7 +2,8 @@
 
 use std::env;
 use std::ffi::OsString;
-use std::fs;
+use std::fs::{self, File};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -33,6 +34,11 @@ pub struct Sdk {
     root: PathBuf,
 }
 
+fn is_linker_script(path: &Path) -> bool {
+    let mut start = [0; 2];
+    File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == *b"/*"
+}
+
 impl Sdk {
     /// The tree whose `bin` holds this program, links resolved.
     pub fn locate() -> Result<Self> {
@@ -58,7 +64,7 @@ impl Sdk {
     pub fn libraries(&self) -> Vec<PathBuf> {
         let entries = LIBRARY_DIRECTORIES.iter().flat_map(|directory| fs::read_dir(self.path(directory))).flatten();
         let mut paths: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
-        paths.retain(|path| path.extension().is_some_and(|extension| extension == "so"));
+        paths.retain(|path| path.extension().is_some_and(|extension| extension == "so") && !is_linker_script(path));
         paths.sort();
         paths
     }

@@ -45,6 +45,20 @@ impl Builder<'_> {
         files::copy(&built, &self.tree.join(&library.path))
     }
 
+    /// An archive cannot ask for libdl, which is apart from an old glibc. `-lNAME` takes this script in its place.
+    pub fn link_script(&self, library: &Library) -> Result<Option<(PathBuf, String)>> {
+        if !has_extension(&library.path, "a") || library.link_flags.is_empty() {
+            return Ok(None);
+        }
+        let probe = self.cache.join("probe.c");
+        files::write(&probe, b"#include <dlfcn.h>\nint main(void) { return !dlopen(0, RTLD_NOW); }\n")?;
+        let needs_nothing =
+            compiler(false).arg(&probe).arg("-o").arg(probe.with_extension("")).output()?.status.success();
+        let (name, flags) = (library.path.file_name().unwrap_or_default().display(), library.link_flags.join(" "));
+        let script = format!("/* A linker script. The library is static. */\nINPUT({name} {flags})\n");
+        Ok((!needs_nothing).then(|| (library.path.with_extension("so"), script)))
+    }
+
     fn link(&self, library: &Library, name: &OsStr, objects: &[PathBuf], built: &Path) -> Result<()> {
         let jumps = self.cache.join(name).with_extension("s");
         files::write(&jumps, self.jumps(library)?.as_bytes())?;

@@ -55,7 +55,7 @@ pub struct Library {
     pub sources: Vec<PathBuf>,
     /// C++ files, compiled once for each of libstdc++'s string ABIs.
     pub dual_abi_sources: Vec<PathBuf>,
-    /// More flags for the compiler, and for the linker.
+    /// More flags for the compiler, and for the linker. An archive's are what it needs before glibc 2.34.
     pub compile_flags: Vec<String>,
     pub link_flags: Vec<String>,
 }

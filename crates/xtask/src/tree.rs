@@ -35,13 +35,16 @@ pub fn assemble(root: &Path, manifest: &Manifest, artifacts: &Path, cache: &Path
         wanted.insert(path);
     }
     let builder = Builder { tree, cache, exports: &exports::read(&artifacts.join(CORE))? };
+    let mut scripts = Vec::new();
     for library in &manifest.libraries {
         builder.build(library)?;
+        scripts.extend(builder.link_script(library)?);
         wanted.insert(tree.join(&library.path));
     }
 
     let core = Path::new("lib64").join(CORE);
-    for (path, text) in packages::files(manifest.libraries.iter().map(|library| &*library.path).chain([&*core])) {
+    let packages = packages::files(manifest.libraries.iter().map(|library| &*library.path).chain([&*core]));
+    for (path, text) in packages.into_iter().chain(scripts) {
         files::write(&tree.join(&path), text.as_bytes())?;
         wanted.insert(tree.join(path));
     }

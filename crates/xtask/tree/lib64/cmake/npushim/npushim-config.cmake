@@ -8,6 +8,8 @@ if(NOT TARGET npushim::cli)
   set_target_properties(npushim::cli PROPERTIES IMPORTED_LOCATION "${npushim_ROOT_DIR}/bin/npushim")
 
   file(GLOB _npushim_libraries "${npushim_ROOT_DIR}/lib64/lib*.so" "${npushim_ROOT_DIR}/hal/lib/lib*.so")
+  # A linker script, in trees for an old glibc.
+  list(FILTER _npushim_libraries EXCLUDE REGEX "/libtiling_api.so$")
   foreach(_npushim_library IN LISTS _npushim_libraries)
     get_filename_component(_npushim_file "${_npushim_library}" NAME)
     string(REGEX REPLACE "^lib(.*)\\.so$" "npushim::\\1" _npushim_target "${_npushim_file}")
