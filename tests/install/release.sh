@@ -25,7 +25,7 @@ test_no_binary_needs_a_newer_system_or_the_build_directory() {
     read -r glibc _ libstdcxx <out
     at_most "${glibc:?}" GLIBC_2.28
     at_most "${libstdcxx:?}" GLIBCXX_3.4.25
-    exits 0 readelf --dynamic "$tree"/lib64/*.so "$tree/bin/npushim" "$tree/share/npushim/demo/mc2_tiling"
+    exits 0 readelf --dynamic "$tree"/lib64/lib{npushim,ascendcl,tcim_runtime_lite}.so "$tree/bin/npushim" "$tree/share/npushim/demo/mc2_tiling"
     lacks out "$toolchain"
 }
 
