@@ -103,6 +103,9 @@ pub struct Seat {
     pub buffer_megabytes: AtomicU32,
     pub has_window: AtomicBool,
     pub window: Words<{ Location::WORDS }>,
+    /// The first deadlock that ended a wait of this rank, and the monotonic clock at the last one.
+    pub deadlock: Fuse,
+    pub deadlocked_at: AtomicU64,
 }
 
 /// From one rank to another, one message at a time.

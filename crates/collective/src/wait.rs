@@ -95,7 +95,7 @@ impl Waiter<'_> {
         if self.caller != Caller::Host {
             self.group.process.hurry_other_devices(self.group.device());
         }
-        let start = Instant::now();
+        let (start, began) = (Instant::now(), now());
         let (mut next_tick, mut watch) = (start + TICK, None);
         let outcome = loop {
             let news = bell.sleep_unless(|| self.news(condition), TICK);
@@ -111,7 +111,27 @@ impl Waiter<'_> {
             }
         };
         // The other ranks of a deadlock fail too, and what they do next must not hide the cause.
-        watch.and_then(|watch| watch.verdict()).map_or(outcome, Err)
+        watch.and_then(|watch| watch.verdict()).map_or(outcome, Err).map_err(|error| self.root_cause(error, began))
+    }
+
+    /// A peer that a deadlock has failed is likely to leave. Those who were waiting behind it get the deadlock.
+    #[cold]
+    fn root_cause(&self, error: Error, began: u64) -> Error {
+        let board = &self.group.board;
+        match error.cause {
+            Cause::Deadlock => {
+                let seat = board.seat(self.group.rank);
+                board.blow(&seat.deadlock, &error);
+                seat.deadlocked_at.store(now(), SeqCst);
+                error
+            }
+            Cause::PeerLost => {
+                let seats = (0..self.group.size()).map(|rank| board.seat(rank));
+                let mut failed_since = seats.filter(|seat| seat.deadlocked_at.load(SeqCst) >= began);
+                failed_since.find_map(|seat| board.check(&seat.deadlock).err()).unwrap_or(error)
+            }
+            _ => error,
+        }
     }
 
     fn news(&self, condition: &dyn Condition) -> Option<Result<(), Error>> {
