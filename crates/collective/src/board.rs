@@ -197,6 +197,11 @@ impl Layout {
         Self { ranks, slot_size, slots, outcomes, channels, log, size: (log + LOG).next_multiple_of(PAGE) }
     }
 
+    #[inline]
+    fn slot(&self, rank: u32, shelf: Shelf) -> usize {
+        self.slots + (shelf as usize * self.ranks + rank as usize) * self.slot_size
+    }
+
     fn payload(ranks: usize) -> usize {
         size_of::<Header>() + (ranks * Call::WORDS_PER_RANK * size_of::<u64>()).next_multiple_of(64)
     }
@@ -222,8 +227,7 @@ impl Board {
 
     #[inline]
     pub fn slot(&self, rank: u32, shelf: Shelf) -> Slot<'_> {
-        let Layout { ranks, slots, slot_size, .. } = self.layout;
-        let start = slots + (shelf as usize * ranks + rank as usize) * slot_size;
+        let (ranks, start) = (self.layout.ranks, self.layout.slot(rank, shelf));
         Slot {
             header: &array(&self.bytes, start, 1)[0],
             lists: array(&self.bytes, start + size_of::<Header>(), ranks * Call::WORDS_PER_RANK),
@@ -234,9 +238,8 @@ impl Board {
     /// Starts to fetch a slot's header and the first `len` bytes of its payload.
     #[inline]
     pub fn prefetch(&self, rank: u32, shelf: Shelf, len: usize, intent: cpu::Intent) {
-        let Layout { ranks, slots, slot_size, .. } = self.layout;
-        let start = self.bytes.as_ptr().addr() + slots + (shelf as usize * ranks + rank as usize) * slot_size;
-        let payload = start + Layout::payload(ranks);
+        let start = self.bytes.as_ptr().addr() + self.layout.slot(rank, shelf);
+        let payload = start + Layout::payload(self.layout.ranks);
         cpu::prefetch(start, intent);
         (payload..payload + len).step_by(64).for_each(|line| cpu::prefetch(line, intent));
     }
