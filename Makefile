@@ -1,6 +1,7 @@
 # The README describes these targets.
 
 CARGO ?= cargo
+PROFILE ?= release
 JOBS ?= $(shell nproc)
 TARGET := $(or $(CARGO_TARGET_DIR),target)
 BUILD := build
@@ -26,8 +27,8 @@ export PATH := $(CURDIR)/build/tools/bin:$(PATH)
 .PHONY: bench headers baseline coverage lint lint-sdk clean
 
 sdk:
-	$(CARGO) build --release --locked --workspace --exclude xtask
-	$(XTASK) sdk --artifacts "$(TARGET)/release" --cache $(BUILD)/objects --out $(SDK)
+	$(CARGO) build --profile $(PROFILE) --locked --workspace --exclude xtask
+	$(XTASK) sdk --artifacts "$(TARGET)/$(PROFILE:dev=debug)" --cache $(BUILD)/objects --out $(SDK)
 	@$(MAKE) --no-print-directory -C examples-c SDK=../$(SDK) OUT=../$(BUILD)/examples install
 
 # The tree has the vendors' shape, with lib as a link, so it needs a directory of its own.

@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use tcim_model::locate::{self, Model};
-use tcim_model::manifest;
-use user_text::show;
+use houmo::model::locate::{self, Model};
+use houmo::model::manifest;
+use input::show;
 
 const EXAMPLES: &str = "\
 Examples:

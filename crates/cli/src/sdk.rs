@@ -7,7 +7,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use options::Backend;
+use input::options::Backend;
 
 const CORE: &str = "lib64/libnpushim.so";
 const LIBRARY_DIRECTORIES: [&str; 2] = ["lib64", "hal/lib"];

@@ -6,9 +6,9 @@ use std::path::{self, PathBuf};
 
 use anyhow::{Context, Error, Result, ensure};
 use check::Suppressions;
-use fault::Rule;
+use check::fault::Rule;
+use input::options::{Backend, CheckLevel, Options, Schedule, var};
 use machine::Machine;
-use options::{Backend, CheckLevel, Options, Schedule, var};
 
 use crate::sdk::Variables;
 
@@ -91,8 +91,12 @@ impl Settings {
         }
         options.suppressions.as_deref().map(Suppressions::load).transpose().map_err(Error::msg)?;
         let specs = if behaviour.fault.is_empty() { options.fault.as_slice() } else { &behaviour.fault };
-        let faults =
-            specs.iter().map(|spec| fault::load(spec)).collect::<Result<Vec<_>, _>>().map_err(Error::msg)?.concat();
+        let faults = specs
+            .iter()
+            .map(|spec| check::fault::load(spec))
+            .collect::<Result<Vec<_>, _>>()
+            .map_err(Error::msg)?
+            .concat();
         for rule in &faults {
             let count = machine.device_count();
             ensure!(

@@ -3,10 +3,8 @@
 // An API crate that is not named here loses its exports without a warning.
 use acl as _;
 use aclnn as _;
-use aclop as _;
 use hccl as _;
 use hccl_tiling as _;
-use hm_sys as _;
 use tcim as _;
 
 mod control;

@@ -95,7 +95,7 @@ impl Builder<'_> {
             );
             for Export { function, symbol, .. } in exports {
                 writeln!(text, ".globl {function}\n.type {function},%function\n.p2align 3")?;
-                writeln!(text, "{function}: {}\n.size {function},.-{function}", cpu::jump_to(symbol))?;
+                writeln!(text, "{function}: {}\n.size {function},.-{function}", jump_to(symbol))?;
             }
         }
         Ok(text)
@@ -120,6 +120,11 @@ impl Builder<'_> {
         fs::write(stamp, fingerprint(&dependencies)?)?;
         Ok(object)
     }
+}
+
+/// The instruction, for the assembler, that continues at another library's `symbol`.
+fn jump_to(symbol: &str) -> String {
+    if cfg!(target_arch = "aarch64") { format!("b {symbol}") } else { format!("jmp *{symbol}@GOTPCREL(%rip)") }
 }
 
 /// A hash of the files that a compiler's dependency rule lists.

@@ -63,11 +63,11 @@ pub struct Library {
 impl Manifest {
     pub fn load(root: &Path) -> Result<Self> {
         let mut all = Self::default();
-        for directory in crate::files::sorted_entries(&root.join("crates"))? {
-            let path = directory.join("sdk.toml");
-            if !path.exists() {
+        for path in crate::files::files_below(&root.join("crates"))? {
+            if !path.ends_with("sdk.toml") {
                 continue;
             }
+            let directory = path.parent().context("a file has a directory")?;
             let mut one: Self =
                 toml::from_str(&fs::read_to_string(&path)?).with_context(|| format!("in {}", path.display()))?;
             let of_headers = one.headers.iter_mut().flat_map(|h| [&mut h.sources, &mut h.before, &mut h.after]);

@@ -17,8 +17,7 @@ pub fn assemble(root: &Path, manifest: &Manifest, artifacts: &Path, cache: &Path
     let mut copies = vec![(artifacts.join(CORE), tree.join("lib64").join(CORE))];
     copies.push((root.join("LICENSE"), tree.join("share/doc/npushim/LICENSE")));
     copies.extend(manifest.programs.iter().map(|name| (artifacts.join(name), tree.join("bin").join(name))));
-    for (from, to) in [(root.join("include"), tree.join("include")), (root.join("crates/xtask/tree"), tree.to_owned())]
-    {
+    for (from, to) in [(root.join("include"), tree.join("include")), (root.join("sdk"), tree.to_owned())] {
         for path in files::files_below(&from)? {
             copies.push((path.clone(), to.join(path.strip_prefix(&from)?)));
         }

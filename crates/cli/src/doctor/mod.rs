@@ -10,9 +10,9 @@ use std::{env, thread};
 
 use anstyle::AnsiColor;
 use anyhow::{Context, Result, bail, ensure};
+use input::options::{Backend, var};
 use machine::{Machine, Size};
 use nix::sys::resource::{RLIM_INFINITY, Resource, getrlimit};
-use options::{Backend, var};
 
 use crate::sdk::Sdk;
 use crate::settings::{Behaviour, Settings, Target};
@@ -134,7 +134,7 @@ impl Doctor {
 fn tree(sdk: &Sdk) -> Result<String> {
     let missing: Vec<_> = REQUIRED.iter().copied().filter(|file| !sdk.path(file).exists()).collect();
     ensure!(missing.is_empty(), "{:?} lacks {}", sdk.path(""), missing.join(", "));
-    Ok(user_text::show::path(&sdk.path("")))
+    Ok(input::show::path(&sdk.path("")))
 }
 
 /// Simulated device memory is address space backed by a file in memory, so both limits count it.

@@ -1,9 +1,9 @@
 //! The faults of a run: checked before it starts, and accounted for afterwards.
 
 use anyhow::{Error, Result};
-use fault::Rule;
-use fault::journal::{Entry, never_fired};
-use options::Backend;
+use check::fault::Rule;
+use check::fault::journal::{Entry, never_fired};
+use input::options::Backend;
 
 use crate::elf;
 use crate::sdk::Sdk;
@@ -15,8 +15,8 @@ pub fn check(rules: &[Rule], backend: Backend, sdk: &Sdk) -> Result<()> {
     }
     let symbols = elf::read(&sdk.core(), |elf| elf.exports())?;
     let functions = symbols.iter().filter_map(|symbol| symbol.rsplit("__").next());
-    let functions: Vec<_> = functions.filter(|function| fault::can_target(function)).collect();
-    fault::check(rules, &functions, backend).map_err(Error::msg)
+    let functions: Vec<_> = functions.filter(|function| check::fault::can_target(function)).collect();
+    check::fault::check(rules, &functions, backend).map_err(Error::msg)
 }
 
 /// The most calls that matched `wanted` in any one process, or `None` if it fired.

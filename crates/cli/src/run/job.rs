@@ -8,9 +8,9 @@ use std::os::fd::AsRawFd;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use fault::journal;
+use check::fault::journal;
+use input::options::var;
 use nix::sys::memfd::{MFdFlags, memfd_create};
-use options::var;
 
 use super::findings::Findings;
 use crate::sdk::Variables;

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 
 use anyhow::Result;
-use options::{Backend, var};
+use input::options::{Backend, var};
 use serde_json::{Value, json};
 
 use super::job::Job;

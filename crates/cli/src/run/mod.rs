@@ -18,9 +18,9 @@ use std::path::Path;
 use std::process::{Command, ExitCode, ExitStatus};
 
 use anyhow::{Context, Result, ensure};
+use check::trace::TraceFile;
+use input::options::Options;
 use nix::sys::signal::Signal;
-use options::Options;
-use trace::TraceFile;
 
 use crate::say;
 use crate::sdk::{Sdk, Variables};

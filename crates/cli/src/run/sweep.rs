@@ -8,12 +8,12 @@ use std::process::{Command, ExitCode, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Error, Result, bail};
-use fault::Rule;
-use fault::journal::Entry;
+use check::fault::Rule;
+use check::fault::journal::Entry;
+use input::options::{CheckLevel, var};
 use nix::sys::prctl::set_pdeathsig;
 use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
-use options::{CheckLevel, var};
 
 use super::faults;
 use super::job::Job;

@@ -2,6 +2,8 @@ use ascend::abi::ACL_ERROR_INVALID_PARAM;
 use ffi::process::{self, Settings};
 use ffi::{Out, Rejection, Reply, Text, entry};
 
+use crate::Api;
+
 fn settings() -> Reply<&'static Settings> {
     process::settings().map_err(Clone::clone)
 }
@@ -10,7 +12,7 @@ fn settings() -> Reply<&'static Settings> {
 #[entry]
 pub fn npushim_fault_arm(rules: Text) -> Reply {
     let (rules, settings) = (rules.lossy()?, settings()?);
-    let armed = fault::parse(&rules).and_then(|rules| settings.arm(rules, false));
+    let armed = check::fault::parse(&rules).and_then(|rules| settings.arm(rules, false));
     armed.map_err(|error| Rejection::new(ACL_ERROR_INVALID_PARAM, error))
 }
 

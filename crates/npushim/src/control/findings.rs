@@ -2,6 +2,8 @@ use ascend::abi::ACL_ERROR_INVALID_PARAM;
 use check::Kind;
 use ffi::{Out, Rejection, Reply, Text, entry, process};
 
+use crate::Api;
+
 /// Counts this process's findings so far, repeats included. `kind` is a name such as "tiling", or NULL for all.
 #[entry]
 pub fn npushim_finding_count(kind: Text, count: Out<u64>) -> Reply {

@@ -1,5 +1,7 @@
 use ffi::{Reply, Text, entry, process};
 
+use crate::Api;
+
 /// Chooses the simulated machine by preset name or file path, in place of `NPUSHIM_MACHINE`.
 /// Fails once any call has used the machine.
 #[entry]

@@ -1,0 +1,99 @@
+//! The functions of `acl_op_compiler.h`.
+
+use std::collections::BTreeMap;
+use std::ffi::{c_char, c_int};
+
+use crate::abi::*;
+use crate::op_compiler::Api;
+use ffi::{Code, Out, Rejection, Reply, Text, entry};
+use parking_lot::Mutex;
+
+use crate::op_compiler::abi::*;
+
+static OPTIONS: Mutex<BTreeMap<i64, Vec<u8>>> = Mutex::new(BTreeMap::new());
+
+fn option(opt: aclCompileOpt) -> Option<Vec<u8>> {
+    // With no compiler, this default sends PyTorch to the aclnn operators.
+    let default = || (opt == aclCompileOpt::ACL_OP_JIT_COMPILE).then(|| b"disable".to_vec());
+    OPTIONS.lock().get(&opt.0.into()).cloned().or_else(default)
+}
+
+/// Keeps an option, which has no effect on the simulator.
+#[entry(acl_op_compiler)]
+pub fn aclSetCompileopt(opt: aclCompileOpt, value: Text) -> Reply {
+    let key = opt.0.into();
+    if !(0..=i64::from(aclCompileOpt::ACL_OP_DEBUG_OPTION.0)).contains(&key) {
+        return Err(Rejection::new(ACL_ERROR_INVALID_PARAM, format!("{key} is not an aclCompileOpt")));
+    }
+    OPTIONS.lock().insert(key, value.bytes()?.to_vec());
+    Ok(())
+}
+
+/// The size of an option's value with its terminator, or 0 if it has none.
+#[entry(acl_op_compiler)]
+pub fn aclGetCompileoptSize(opt: aclCompileOpt) -> usize {
+    option(opt).map_or(0, |value| value.len() + 1)
+}
+
+/// Stores an option's value. `ACL_OP_JIT_COMPILE` is "disable" until it is set.
+#[entry(acl_op_compiler)]
+pub fn aclGetCompileopt(opt: aclCompileOpt, value: Out<c_char>, length: usize) -> Reply {
+    let value = value.required()?;
+    let text =
+        option(opt).ok_or_else(|| Rejection::new(ACL_ERROR_API_NOT_SUPPORT, format!("{opt:?} was never set")))?;
+    if text.len() >= length {
+        let message = format!("length is {length}, and the value needs {} bytes", text.len() + 1);
+        return Err(Rejection::new(ACL_ERROR_INVALID_PARAM, message));
+    }
+    value.set_text(length, &text);
+    Ok(())
+}
+
+fn refuse(operator: Text) -> Reply {
+    let message = format!(
+        "{} is an operator of the graph engine, which npushim does not simulate. PyTorch comes here when the aclnn \
+         operator is missing, or with jit_compile on; `npushim coverage` lists the aclnn operators",
+        operator.lossy()?
+    );
+    Err(Rejection::because(Code::Unsupported, message))
+}
+
+/// Its refusal names the operator.
+#[entry(acl_op_compiler, unsupported)]
+pub fn aclopCompileAndExecute(
+    opType: Text,
+    numInputs: c_int,
+    inputDesc: *const *const aclTensorDesc,
+    inputs: *const *const aclDataBuffer,
+    numOutputs: c_int,
+    outputDesc: *const *const aclTensorDesc,
+    outputs: *const *mut aclDataBuffer,
+    attr: *const aclopAttr,
+    engineType: aclopEngineType,
+    compileFlag: aclopCompileType,
+    opPath: *const c_char,
+    stream: aclrtStream,
+) -> Reply {
+    _ = (numInputs, inputDesc, inputs, numOutputs, outputDesc, outputs, attr, engineType, compileFlag, opPath, stream);
+    refuse(opType)
+}
+
+/// Its refusal names the operator.
+#[entry(acl_op_compiler, unsupported)]
+pub fn aclopCompileAndExecuteV2(
+    opType: Text,
+    numInputs: c_int,
+    inputDesc: *mut *mut aclTensorDesc,
+    inputs: *mut *mut aclDataBuffer,
+    numOutputs: c_int,
+    outputDesc: *mut *mut aclTensorDesc,
+    outputs: *mut *mut aclDataBuffer,
+    attr: *mut aclopAttr,
+    engineType: aclopEngineType,
+    compileFlag: aclopCompileType,
+    opPath: *const c_char,
+    stream: aclrtStream,
+) -> Reply {
+    _ = (numInputs, inputDesc, inputs, numOutputs, outputDesc, outputs, attr, engineType, compileFlag, opPath, stream);
+    refuse(opType)
+}

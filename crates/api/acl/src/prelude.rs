@@ -1,0 +1,77 @@
+//! What nearly every entry point uses.
+
+pub use std::ffi::{c_char, c_void};
+pub use std::sync::Arc;
+use std::time::Duration;
+
+pub use ascend::{Device, Runtime, Stream, failure, require, runtime};
+pub use ffi::{Addr, ConstAddr, In, Key, Out, Rejection, Reply, Text, entry};
+pub use machine::Feature;
+pub use parking_lot::Mutex;
+
+pub(crate) use crate::Api;
+pub use crate::abi::*;
+pub use crate::objects::Objects;
+
+/// A refusal by the vendor's front layer, which checks arguments first.
+pub fn invalid(message: impl Into<String>) -> Rejection {
+    Rejection::new(ACL_ERROR_INVALID_PARAM, message)
+}
+
+/// A refusal by the runtime proper, or its driver.
+pub fn bad_value(message: impl Into<String>) -> Rejection {
+    Rejection::new(ACL_ERROR_RT_PARAM_INVALID, message)
+}
+
+/// The product or the object cannot do it.
+pub fn not_supported(message: impl Into<String>) -> Rejection {
+    Rejection::new(ACL_ERROR_RT_FEATURE_NOT_SUPPORT, message)
+}
+
+/// Returns a rejection unless the condition holds: `ensure!(size > 0, invalid, "size is 0")`.
+/// The second argument is one of the functions above, or a code.
+macro_rules! ensure {
+    ($condition:expr, code $code:expr, $($message:tt)+) => {
+        if !$condition {
+            return Err(Rejection::new($code, format!($($message)+)));
+        }
+    };
+    ($condition:expr, $refusal:ident, $($message:tt)+) => {
+        if !$condition {
+            return Err($refusal(format!($($message)+)));
+        }
+    };
+}
+pub(crate) use ensure;
+
+#[inline]
+pub fn non_null(is_null: bool, name: &str) -> Reply {
+    if is_null { Err(Rejection::null(name)) } else { Ok(()) }
+}
+
+/// A host wait's timeout in milliseconds, where -1 is for ever.
+pub fn milliseconds(timeout: i32, refusal: fn(String) -> Rejection) -> Reply<Option<Duration>> {
+    match timeout {
+        -1 => Ok(None),
+        1.. => Ok(Some(Duration::from_millis(timeout as u64))),
+        _ => Err(refusal(format!("timeout is {timeout}; give milliseconds above 0, or -1 to wait for ever"))),
+    }
+}
+
+/// A task's timeout in seconds, where 0 and the largest value are for ever.
+pub fn seconds(timeout: u32) -> Option<Duration> {
+    (timeout != 0 && timeout != u32::MAX).then(|| Duration::from_secs(timeout.into()))
+}
+
+/// Stores a name whole, or refuses a buffer that is too short.
+pub fn store_name(buffer: Out<c_char>, capacity: u32, name: &[u8]) -> Reply {
+    let buffer = buffer.required()?;
+    ensure!(
+        name.len() < capacity as usize,
+        bad_value,
+        "maxLen is {capacity}, and the name needs {} bytes",
+        name.len() + 1
+    );
+    buffer.set_text(capacity as usize, name);
+    Ok(())
+}

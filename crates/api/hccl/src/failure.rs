@@ -1,0 +1,67 @@
+//! The findings and the vendor's codes for what goes wrong between ranks.
+
+use ascend::abi::*;
+use ascend::failure::TaskError;
+use check::{Finding, Kind, Severity};
+use collective::{Cause, Error};
+use ffi::{Rejection, current_call, process};
+
+use crate::abi::HcclResult;
+use crate::prelude::refuse;
+
+/// Reports a mistake in the call that this thread is in.
+pub fn report(kind: Kind, severity: Severity, message: String) {
+    process::report(&Finding::new(kind, severity, current_call().name, message));
+}
+
+fn kind(cause: Cause) -> Option<Kind> {
+    match cause {
+        Cause::Mismatch => Some(Kind::CollectiveMismatch),
+        Cause::PeerLost => Some(Kind::PeerLost),
+        Cause::Deadlock => Some(Kind::Deadlock),
+        Cause::Closed | Cause::Timeout | Cause::PeerFailed | Cause::Aborted | Cause::Conflict | Cause::System => None,
+    }
+}
+
+fn explained(error: &Error) -> String {
+    let context = if error.cause == Cause::Closed { "its communicator was destroyed: " } else { "" };
+    format!("{context}{error}")
+}
+
+/// The answer to a call in which the host waited for peers. What would hang gets the code of hardware's timeout.
+#[cold]
+pub fn of_call(error: &Error) -> Rejection {
+    let kind = kind(error.cause).inspect(|&kind| report(kind, Severity::Error, error.message.clone()));
+    let code = match error.cause {
+        Cause::Mismatch | Cause::Closed | Cause::Aborted => HcclResult::HCCL_E_INTERNAL,
+        Cause::PeerLost | Cause::Deadlock | Cause::Timeout => HcclResult::HCCL_E_TIMEOUT,
+        Cause::PeerFailed => HcclResult::HCCL_E_REMOTE,
+        Cause::Conflict => HcclResult::HCCL_E_PARA,
+        Cause::System => HcclResult::HCCL_E_SYSCALL,
+    };
+    let rejection = refuse(code, explained(error));
+    let checks = process::options().is_ok_and(|options| options.check != input::options::CheckLevel::Off);
+    // The finding has just said the same.
+    if kind.is_some() && checks { rejection.quiet() } else { rejection }
+}
+
+/// The failure of a task that `call` queued.
+#[cold]
+pub fn of_task(error: &Error, call: sim::Call) -> TaskError {
+    let report = |kind, message: &str| {
+        process::report(&Finding::new(kind, Severity::Error, call.name, message.to_owned()).with("queued", call, None));
+    };
+    kind(error.cause).inspect(|&kind| report(kind, &error.message));
+    let code = match error.cause {
+        Cause::Mismatch | Cause::PeerLost | Cause::Deadlock | Cause::Timeout => ACL_ERROR_RT_TASK_TIMEOUT,
+        Cause::PeerFailed => ACL_ERROR_RT_SUSPECT_REMOTE_ERROR,
+        Cause::Aborted => ACL_ERROR_RT_STREAM_ABORT,
+        Cause::Closed => {
+            let message = "the communicator was destroyed before this task was done; synchronize its stream first";
+            report(Kind::UseAfterFree, message);
+            ACL_ERROR_RT_SYS_DMA
+        }
+        Cause::Conflict | Cause::System => ACL_ERROR_RT_INTERNAL_ERROR,
+    };
+    TaskError::new(code, explained(error))
+}

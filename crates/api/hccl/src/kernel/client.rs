@@ -1,0 +1,233 @@
+//! The state behind one `AscendC::Hccl` object.
+
+use std::collections::BTreeMap;
+
+use ascend::mc2::{CcBlob, Tiling};
+use check::{Kind, Severity};
+
+use super::rounds::Plan;
+use super::writes::Write;
+use super::{Even, Server, Uneven, WindowWrite, fatal, read_tiling};
+use crate::failure;
+use crate::prelude::*;
+
+const MAX_HANDLES: usize = 63;
+const NO_COMMUNICATION: u8 = 1;
+
+/// One prepared task. It is committed, run and waited for in units: a round, or some steps of one.
+struct Task {
+    plan: Plan,
+    units: u32,
+    committed: u32,
+    done: u32,
+    waited: u32,
+    /// Steps that `Iterate` has listed.
+    listed: u32,
+}
+
+pub struct Client {
+    pub server: Arc<Server>,
+    tiling: Tiling,
+    /// The index of the blob in force for each op.
+    bound: BTreeMap<u32, usize>,
+    tasks: Vec<Task>,
+    is_finalized: bool,
+}
+
+impl Client {
+    pub fn open(context: Addr, tiling: Addr) -> Reply<Self> {
+        let (server, tiling) = (Server::at(context)?, read_tiling("tiling", tiling)?);
+        Ok(Self { server, tiling, bound: BTreeMap::new(), tasks: Vec::new(), is_finalized: false })
+    }
+
+    pub fn queues(&self) -> u16 {
+        if self.server.rules.kernels.has_steps { self.tiling.init.queue_num } else { 0 }
+    }
+
+    fn is_silent(&self) -> bool {
+        self.tiling.init.debug_mode == NO_COMMUNICATION && !self.server.rules.kernels.has_ccu
+    }
+
+    pub fn bind(&mut self, offset: u64) -> Reply {
+        let offsets = &self.tiling.init.offsets;
+        let index = offsets.iter().position(|&known| u64::from(known) == offset);
+        let index = index
+            .ok_or_else(|| invalid(format!("offset is {offset}, and the init blob has cc blobs at {offsets:?}")))?;
+        self.bound.insert(self.tiling.tasks[index].op.0 as u32, index);
+        Ok(())
+    }
+
+    fn blob(&self, op: HcclCMDType) -> Reply<&CcBlob> {
+        ensure!(!self.is_finalized, HCCL_E_PARA, "the object was finalized");
+        ensure!(self.tasks.len() < MAX_HANDLES, HCCL_E_PARA, "an object takes at most {MAX_HANDLES} tasks");
+        let unbound =
+            || invalid(format!("no cc blob with the opType {op:?} is bound; call SetCcTilingV2 with one first"));
+        let blob = &self.tiling.tasks[*self.bound.get(&(op.0 as u32)).ok_or_else(unbound)?];
+        if self.server.rules.kernels.checks_group_name && blob.group != self.server.name {
+            let (named, own) = (ascend::mc2::quoted(&blob.group), ascend::mc2::quoted(&self.server.name));
+            return fatal(Err(invalid(format!(
+                "the cc blob names the group {named}, and the context is that of {own}"
+            ))));
+        }
+        Ok(blob)
+    }
+
+    fn add(&mut self, plan: Plan, repeat: u8, commits: bool) -> Reply<i8> {
+        ensure!(repeat > 0, HCCL_E_PARA, "repeat is 0");
+        let units = u32::from(repeat) * plan.units_per_round();
+        self.tasks.push(Task {
+            plan,
+            units,
+            committed: if commits { units } else { 0 },
+            done: 0,
+            waited: 0,
+            listed: 0,
+        });
+        Ok(self.tasks.len() as i8 - 1)
+    }
+
+    pub fn prepare_even(&mut self, task: &Even, repeat: u8, commits: bool) -> Reply<i8> {
+        self.add(task.plan(&self.server, self.blob(task.op)?, repeat)?, repeat, commits)
+    }
+
+    pub fn prepare_uneven(&mut self, task: &Uneven, repeat: u8, commits: bool) -> Reply<i8> {
+        self.add(task.plan(&self.server, self.blob(HcclCMDType::HCCL_CMD_ALLTOALLV)?)?, repeat, commits)
+    }
+
+    pub fn prepare_window_write(&mut self, task: WindowWrite, commits: bool) -> Reply<i8> {
+        self.blob(HcclCMDType::HCCL_CMD_HALF_ALLTOALLV)?;
+        let rules = self.server.rules;
+        ensure!(rules.kernels.has_ccu, HCCL_E_NOT_SUPPORT, "{} has no AlltoAllvWrite", rules.product.title);
+        self.add(Plan::WindowWrite(task), 1, commits)
+    }
+
+    /// Runs at once: the kernel may next poll its own window for a peer's answer, and never wait.
+    pub fn batch_write(&mut self, items: Addr, count: u32, queue: u16) -> Reply<i8> {
+        self.blob(HcclCMDType::HCCL_CMD_BATCH_WRITE)?;
+        self.check_queue(queue)?;
+        let plan = Plan::BatchWrite(Write::batch(&self.server, items, count)?);
+        if self.queues() > 0 {
+            return self.run_unit(&plan, 0).map(|()| 0);
+        }
+        let handle = self.add(plan, 1, true)?;
+        self.run_committed(self.tasks.len()).map(|()| handle)
+    }
+
+    pub fn check_queue(&self, queue: u16) -> Reply {
+        let last = self.queues().max(1) - 1;
+        ensure!(queue <= last, HCCL_E_PARA, "queueID is {queue}, and may be at most {last}");
+        Ok(())
+    }
+
+    fn index(&self, handle: i8) -> Reply<usize> {
+        ensure!(!self.is_finalized, HCCL_E_PARA, "the object was finalized");
+        let index = usize::try_from(handle).ok().filter(|&index| index < self.tasks.len());
+        index.ok_or_else(|| invalid(format!("the handle is {handle}, which this object did not give")))
+    }
+
+    pub fn commit(&mut self, handle: i8) -> Reply {
+        if self.queues() > 0 {
+            return Ok(());
+        }
+        let index = self.index(handle)?;
+        let (task, rules) = (&mut self.tasks[index], self.server.rules);
+        let is_harmless = task.committed < task.units || !rules.kernels.has_ccu;
+        ensure!(is_harmless, HCCL_E_PARA, "all {} rounds of task {handle} are committed already", task.units);
+        task.committed = task.units.min(task.committed + 1);
+        Ok(())
+    }
+
+    pub fn wait(&mut self, handle: i8) -> Reply {
+        if self.queues() > 0 {
+            return Ok(());
+        }
+        let index = self.index(handle)?;
+        let Task { waited, committed, .. } = self.tasks[index];
+        ensure!(
+            waited < committed,
+            HCCL_E_PARA,
+            "this is wait {} for task {handle}, after {committed} commits",
+            waited + 1
+        );
+        self.finish(index, waited + 1)
+    }
+
+    /// The units that are done. Those that are committed run now, so that polling ends.
+    pub fn query(&mut self, handle: i8) -> Reply<u32> {
+        if self.queues() > 0 {
+            return Ok(0);
+        }
+        let index = self.index(handle)?;
+        self.run_committed(index + 1).map(|()| self.tasks[index].done)
+    }
+
+    /// The peers of a stepped task's next steps: the sources, once their data is here, or the destinations.
+    pub fn iterate(&mut self, handle: i8, count: u16, waits: bool) -> Reply<Vec<u16>> {
+        let index = self.index(handle)?;
+        let (rank, size, task) = (self.server.group.rank(), self.server.group.size(), &mut self.tasks[index]);
+        let step_size = task.plan.step_size().ok_or_else(|| invalid(format!("task {handle} has no stepSize")))?;
+        let steps = task.listed..task.listed + u32::from(count);
+        if steps.end > task.units * step_size {
+            return Ok(Vec::new());
+        }
+        task.listed = steps.end;
+        if waits {
+            self.finish(index, steps.end.div_ceil(step_size))?;
+        }
+        Ok(steps.map(|step| (if waits { rank + size - step % size } else { rank + step } % size) as u16).collect())
+    }
+
+    /// Without `waits`, rounds that were never committed are left alone.
+    pub fn finalize(&mut self, waits: bool) -> Reply {
+        if std::mem::replace(&mut self.is_finalized, true) {
+            return Ok(());
+        }
+        match self.tasks.last() {
+            Some(last) if waits => self.finish(self.tasks.len() - 1, last.units),
+            _ => self.run_committed(self.tasks.len()),
+        }
+    }
+
+    /// Runs a task up to `units`. The server takes tasks in order, so all before it must end first.
+    fn finish(&mut self, index: usize, units: u32) -> Reply {
+        let needed = |other: usize| if other == index { units } else { self.tasks[other].units };
+        if let Some(stuck) = (0..=index).find(|&other| self.tasks[other].committed < needed(other) && !self.is_silent())
+        {
+            let Task { committed, units, .. } = self.tasks[stuck];
+            let message = format!(
+                "the kernel waits for task {index}, which cannot end while only {committed} of the {units} rounds of \
+                 task {stuck} are committed; tasks run in the order in which they were prepared"
+            );
+            failure::report(Kind::Deadlock, Severity::Error, message.clone());
+            return Err(refuse(HcclResult::HCCL_E_TIMEOUT, message));
+        }
+        self.run_committed(index)?;
+        self.tasks[index].waited = self.tasks[index].waited.max(units);
+        self.run_up_to(index, units)
+    }
+
+    /// Runs the first `count` tasks as far as the server could.
+    fn run_committed(&mut self, count: usize) -> Reply {
+        for index in 0..count {
+            let Task { committed, units, .. } = self.tasks[index];
+            self.run_up_to(index, committed)?;
+            if committed < units {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn run_up_to(&mut self, index: usize, units: u32) -> Reply {
+        while self.tasks[index].done < units {
+            self.tasks[index].done += 1;
+            let task = &self.tasks[index];
+            self.run_unit(&task.plan, task.done - 1)?;
+        }
+        Ok(())
+    }
+
+    fn run_unit(&self, plan: &Plan, unit: u32) -> Reply {
+        if self.is_silent() { Ok(()) } else { plan.run(&self.server, unit) }
+    }
+}

@@ -1,0 +1,226 @@
+//! The tasks in which all ranks take part: their checks, and what each round does.
+
+use ascend::mc2::CcBlob;
+use check::{Kind, Severity};
+use collective::{Call, Collective, Direction, Operation, Pattern, Span, Transfer};
+use dtype::DataType::{self, *};
+use dtype::{ReduceOp, Reduction};
+
+use super::writes::Write;
+use super::{Server, WindowWrite, fatal};
+use crate::failure;
+use crate::prelude::*;
+use crate::products::{Reducible, data_type};
+
+const REDUCED: Reducible = Reducible { types: &[I8, I16, I32, F16, Bf16, F32], ops: &ReduceOp::ALL };
+const CCU_ENGINES: [u8; 2] = [5, 6];
+const CCU_TRANSFER: usize = 256 << 20;
+const INPUT_IS_IN_WINDOW: u8 = 2;
+
+/// An AllReduce, AllGather, ReduceScatter or AlltoAll.
+pub struct Even {
+    pub op: HcclCMDType,
+    pub send: Addr,
+    pub receive: Addr,
+    pub count: u64,
+    pub stride: u64,
+    pub element: HcclDataType,
+    pub reduce_op: HcclReduceOp,
+}
+
+/// An AlltoAllV.
+pub struct Uneven {
+    pub send: Addr,
+    pub receive: Addr,
+    /// The send counts and displacements, and those for receiving.
+    pub arrays: [Addr; 4],
+    pub elements: [HcclDataType; 2],
+}
+
+pub enum Plan {
+    Rounds {
+        call: Call,
+        send: Addr,
+        receive: Addr,
+        skips_own_block: bool,
+    },
+    /// In step t a rank sends to the one t above it, and receives from the one t below.
+    Steps {
+        call: Call,
+        send: Addr,
+        receive: Addr,
+        step_size: u32,
+    },
+    WindowWrite(WindowWrite),
+    BatchWrite(Vec<Write>),
+}
+
+/// On the CCU the blob's types and op beat the arguments. Only a blob can ask for a conversion.
+fn is_for_ccu(server: &Server, blob: &CcBlob) -> bool {
+    server.rules.kernels.has_ccu && (CCU_ENGINES.contains(&blob.comm_engine) || blob.src_type != blob.dst_type)
+}
+
+/// The step size that the server accepts from `blob`, or 0.
+fn step_size(server: &Server, blob: &CcBlob) -> Reply<u32> {
+    let (steps, size) = (if server.rules.kernels.has_steps { blob.step_size.into() } else { 0 }, server.group.size());
+    if steps > 0 {
+        ensure!(
+            blob.alg_config.ends_with(b":pairwise"),
+            HCCL_E_PARA,
+            "a stepSize needs the pairwise AlltoAll algorithm"
+        );
+        ensure!(
+            size.next_multiple_of(steps) == size,
+            HCCL_E_PARA,
+            "stepSize is {steps}, which does not divide {size} ranks"
+        );
+    }
+    Ok(steps)
+}
+
+fn check_ranks(server: &Server) -> Reply {
+    let (most, title) = (server.rules.kernels.max_all_to_all_ranks, server.rules.product.title);
+    ensure!(server.group.size() <= most, HCCL_E_PARA, "on {title} a kernel's AlltoAll takes at most {most} ranks");
+    Ok(())
+}
+
+impl Even {
+    pub(super) fn plan(&self, server: &Server, blob: &CcBlob, repeat: u8) -> Reply<Plan> {
+        let pattern = match self.op {
+            HcclCMDType::HCCL_CMD_ALLREDUCE => Pattern::AllReduce,
+            HcclCMDType::HCCL_CMD_ALLGATHER => Pattern::AllGather,
+            HcclCMDType::HCCL_CMD_REDUCE_SCATTER => Pattern::ReduceScatter,
+            HcclCMDType::HCCL_CMD_ALLTOALL => check_ranks(server).map(|()| Pattern::AlltoAll)?,
+            other => return Err(invalid(format!("op is {other:?}, which has a function of its own"))),
+        };
+        non_null([("sendBuf", self.send.is_null()), ("recvBuf", self.receive.is_null())])?;
+        let (count, stride) = (self.count as usize, if self.stride == 0 { self.count } else { self.stride } as usize);
+        ensure!(count > 0, HCCL_E_PARA, "the count is 0");
+        fatal(step_size(server, blob))?;
+
+        let on_ccu = is_for_ccu(server, blob);
+        let (input, output, op) = match on_ccu {
+            true => (blob.src_type, blob.dst_type, HcclReduceOp(blob.reduce_type as _)),
+            false => (self.element, self.element, self.reduce_op),
+        };
+        let (input, output) = (server.rules.element(input)?, data_type(output)?);
+        let fits = !on_ccu || count.saturating_mul(input.size()) <= CCU_TRANSFER;
+        ensure!(fits, HCCL_E_PARA, "{count} elements of {input} are more than the 256 MiB of one transfer on the CCU");
+        let reduces = matches!(pattern, Pattern::AllReduce | Pattern::ReduceScatter);
+        ensure!(reduces || input == output, HCCL_E_PARA, "only a reduction converts {input} into {output}");
+        let op = reduces.then(|| fatal(reduce_op(server, input, output, op, on_ccu))).transpose()?;
+        if repeat > 1 && input.size() < output.size() {
+            let message = format!(
+                "the outputs of {repeat} rounds overlap, since each starts {count} elements of {input} after the last, \
+                 and holds {count} of {output}; prepare a task for each round"
+            );
+            failure::report(Kind::Tiling, Severity::Warning, message);
+        }
+
+        let takes = |patterns: [Pattern; 2]| server.rules.kernels.has_skip_options && patterns.contains(&pattern);
+        let in_window =
+            takes([Pattern::AllReduce, Pattern::AlltoAll]) && blob.skip_buffer_window_copy == INPUT_IS_IN_WINDOW;
+        let window_offset = in_window.then(|| fatal(self.window_offset(server))).transpose()?;
+        Ok(Plan::Rounds {
+            call: Call { stride, output, op, window_offset, ..Call::new(pattern, count, input) },
+            send: self.send,
+            receive: self.receive,
+            skips_own_block: takes([Pattern::AllGather, Pattern::AlltoAll]) && blob.skip_local_rank_copy == 1,
+        })
+    }
+
+    fn window_offset(&self, server: &Server) -> Reply<u64> {
+        let windows = server.windows(server.group.rank())?;
+        let offset = self.send.get().checked_sub(windows.addr().get()).filter(|&offset| offset < windows.size() / 2);
+        let outside = || invalid("skipBufferWindowCopy is 2, and sendBuf is not in this rank's input window");
+        offset.map(|offset| offset as u64).ok_or_else(outside)
+    }
+}
+
+fn reduce_op(server: &Server, input: DataType, output: DataType, op: HcclReduceOp, on_ccu: bool) -> Reply<ReduceOp> {
+    let op = server.rules.reduce_op(&REDUCED, output, op)?;
+    Reduction::converting(input, output, op)
+        .map_err(|error| refuse(HcclResult::HCCL_E_NOT_SUPPORT, error.to_string()))?;
+    let is_refused = op == ReduceOp::Prod || (op != ReduceOp::Sum && matches!(input, HiF8 | F8E4M3 | F8E5M2));
+    ensure!(!(on_ccu && is_refused), HCCL_E_NOT_SUPPORT, "the CCU has no {op} of {input}");
+    Ok(op)
+}
+
+impl Uneven {
+    pub(super) fn plan(&self, server: &Server, blob: &CcBlob) -> Reply<Plan> {
+        let Self { send, receive, arrays, elements: [sent, received] } = *self;
+        check_ranks(server)?;
+        non_null([("sendBuf", send.is_null()), ("recvBuf", receive.is_null())])?;
+        ensure!(sent == received, HCCL_E_PARA, "sendType is {sent:?} and recvType {received:?}; they must be equal");
+        let element = server.rules.element(if is_for_ccu(server, blob) { blob.src_type } else { sent })?;
+
+        let read = |index: usize| {
+            let name = ["sendCounts", "sdispls", "recvCounts", "rdispls"][index];
+            let words = server.read_words(name, arrays[index], server.group.size() as usize)?;
+            Reply::Ok(words.into_iter().map(|elements| elements.saturating_mul(element.size())))
+        };
+        let spans = |counts| {
+            Reply::Ok(read(counts)?.zip(read(counts + 1)?).map(|(len, offset)| Span { offset, len }).collect())
+        };
+        let call = Call { sends: spans(0)?, receives: spans(2)?, ..Call::new(Pattern::AlltoAllV, 0, element) };
+        Ok(match fatal(step_size(server, blob))? {
+            0 => Plan::Rounds { call, send, receive, skips_own_block: false },
+            step_size => Plan::Steps { call, send, receive, step_size },
+        })
+    }
+}
+
+/// A listed block's place in round `round`.
+fn advanced(span: Span, round: usize) -> Span {
+    Span { offset: span.offset.saturating_add(span.len.saturating_mul(round)), ..span }
+}
+
+impl Plan {
+    pub fn step_size(&self) -> Option<u32> {
+        if let Self::Steps { step_size, .. } = self { Some(*step_size) } else { None }
+    }
+
+    pub fn units_per_round(&self) -> u32 {
+        if let Self::Steps { call, step_size, .. } = self { call.sends.len() as u32 / step_size } else { 1 }
+    }
+
+    pub fn run(&self, server: &Server, unit: u32) -> Reply {
+        let (rank, size) = (server.group.rank(), server.group.size());
+        match *self {
+            Self::Rounds { ref call, send, receive, skips_own_block } => {
+                let mut call = call.clone();
+                call.sends.iter_mut().chain(&mut call.receives).for_each(|span| *span = advanced(*span, unit as usize));
+                // The vendor steps through both buffers by the input's type, even when the output's is wider.
+                let offset = (unit as usize).saturating_mul(call.count).saturating_mul(call.input.size());
+                let [input, output] = call.sizes(rank, size);
+                let buffers =
+                    [server.buffer("sendBuf", send, offset, input), server.buffer("recvBuf", receive, offset, output)];
+                // A rank with a bad buffer still takes part, so that the others hear of it.
+                let fault = buffers.iter().find_map(|buffer| buffer.clone().err());
+                let [input, output] = buffers.map(Result::unwrap_or_default);
+                let (overflow, is_faulty) = (runtime()?.overflow(server.device), fault.is_some());
+                let collective = Collective { call, input, output, overflow, is_faulty, skips_own_block };
+                server.run(Operation::Collective(collective)).map_err(|error| fault.unwrap_or(error))
+            }
+            Self::Steps { ref call, send, receive, step_size } => {
+                let mut transfers = Vec::new();
+                for step in unit * step_size..(unit + 1) * step_size {
+                    let (round, to, from) =
+                        ((step / size) as usize, (rank + step) % size, (rank + size - step % size) % size);
+                    let ends = [
+                        (Direction::Send, to, "sendBuf", send, call.sends[to as usize]),
+                        (Direction::Receive, from, "recvBuf", receive, call.receives[from as usize]),
+                    ];
+                    for (direction, peer, name, base, span) in ends.into_iter().filter(|end| end.4.len > 0) {
+                        let buffer = server.buffer(name, base, advanced(span, round).offset, span.len)?;
+                        let (count, element) = (span.len / call.input.size(), call.input);
+                        transfers.push(Transfer { direction, peer, count, element, buffer });
+                    }
+                }
+                server.run(Operation::Transfers(transfers))
+            }
+            Self::WindowWrite(ref write) => write.run(server),
+            Self::BatchWrite(ref writes) => writes.iter().try_for_each(|write| write.run(server)),
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! What nearly every entry point uses.
+
+pub use std::ffi::{c_char, c_void};
+pub use std::sync::Arc;
+
+pub use ascend::abi::aclrtStream;
+pub use ffi::{Addr, ConstAddr, In, Out, Rejection, Reply, Text, entry};
+pub use parking_lot::Mutex;
+
+pub(crate) use crate::Api;
+pub use crate::abi::*;
+pub use crate::communicator::Communicator;
+
+pub fn refuse(code: HcclResult, message: impl Into<String>) -> Rejection {
+    Rejection::new(code.0, message)
+}
+
+/// Returns a rejection unless the condition holds: `ensure!(size > 0, HCCL_E_PARA, "size is 0")`.
+macro_rules! ensure {
+    ($condition:expr, $code:ident, $($message:tt)+) => {
+        if !$condition {
+            return Err(refuse(HcclResult::$code, format!($($message)+)));
+        }
+    };
+}
+pub(crate) use ensure;
+
+pub fn invalid(message: impl Into<String>) -> Rejection {
+    refuse(HcclResult::HCCL_E_PARA, message)
+}
+
+/// Refuses the first of the named pointers that is null.
+#[inline]
+pub fn non_null<const N: usize>(pointers: [(&str, bool); N]) -> Reply {
+    pointers.iter().find(|(_, is_null)| *is_null).map_or(Ok(()), |(name, _)| Err(Rejection::null(name)))
+}
+
+/// HCCL has one code for whatever the runtime below it refuses.
+#[inline]
+pub fn from_runtime<T>(reply: Reply<T>) -> Reply<T> {
+    reply.map_err(|rejection| match rejection.code() {
+        ffi::Code::Vendor(code) => {
+            refuse(HcclResult::HCCL_E_RUNTIME, format!("the runtime returned {code}: {}", rejection.message()))
+        }
+        _ => rejection,
+    })
+}
+
+#[inline]
+pub fn runtime() -> Reply<&'static ascend::Runtime> {
+    from_runtime(ascend::runtime())
+}
+
+/// This thread's device.
+pub fn current_device() -> Reply<ascend::Device> {
+    from_runtime(runtime()?.device())
+}

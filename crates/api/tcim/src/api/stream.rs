@@ -1,0 +1,20 @@
+use ffi::{Out, Reply, entry};
+
+use super::tcim_object;
+use crate::Api;
+use crate::objects;
+use crate::stream::Stream;
+
+/// A queue of runs, which modules can share. When its last user goes, it waits for them.
+pub type tcim_stream = tcim_object;
+
+#[entry]
+pub fn tcim_stream_create(stream: Out<tcim_stream>) -> Reply {
+    objects::create(stream, || Ok(Stream::default()))
+}
+
+/// Waits for the queued runs, and reports the first that failed.
+#[entry]
+pub fn tcim_stream_sync(stream: tcim_stream) -> Reply {
+    objects::get::<Stream>(stream)?.synchronize()
+}

@@ -1,0 +1,20 @@
+//! Houmo's TCIM runtime. `api` is the C ABI, `npushim/tcim.h`; the C++ in `native/` only translates to it.
+
+mod api;
+mod backend;
+mod buffer;
+mod ctc;
+pub mod hm_sys;
+mod log;
+mod model;
+mod objects;
+mod reset;
+mod status;
+mod stream;
+mod tensor;
+mod text;
+mod transfer;
+mod vendor;
+mod view;
+
+pub use status::Api;

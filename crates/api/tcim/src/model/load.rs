@@ -1,0 +1,168 @@
+//! Gives a model its devices and its memory.
+
+use std::collections::HashMap;
+use std::ffi::c_int;
+use std::path::PathBuf;
+use std::sync::{Arc, Weak};
+
+use ffi::{Reply, process};
+use houmo::Device;
+use houmo::model::locate::Model;
+use houmo::model::{Direction, Info, Manifest, Port};
+use input::show;
+use parking_lot::Mutex;
+
+use super::run::Program;
+use super::{Binding, Module, State, Texts};
+use crate::backend::Name;
+use crate::buffer::Buffer;
+use crate::log::{self, Level};
+use crate::objects::Object;
+use crate::status::{invalid, refusal};
+use crate::tensor::{Part, Storage, Tensor};
+use crate::{ctc, text};
+
+/// The simulator hands out larger blocks zeroed. One of just this size may follow a smaller one, whose bytes stay.
+const LARGEST_REUSED: usize = 1 << 20;
+
+/// Where and how to load.
+pub struct Placement<'a> {
+    pub backend: Name<'a>,
+    pub device_ids: Vec<c_int>,
+    pub weights: Option<Arc<Weights>>,
+    pub dummies: Vec<Vec<u8>>,
+    pub lazy: bool,
+}
+
+/// The weights of the modules that were loaded through one manager, while any of them lives.
+#[derive(Default)]
+pub struct Weights(Mutex<HashMap<WeightsKey, Weak<Vec<Buffer>>>>);
+
+#[derive(PartialEq, Eq, Hash)]
+struct WeightsKey {
+    /// The manifest's id for them, or else the manifest itself.
+    identity: Result<String, PathBuf>,
+    bytes: u64,
+    device_ids: Vec<u32>,
+}
+
+impl Object for Weights {
+    const KIND: &str = "weight manager";
+}
+
+impl Weights {
+    fn load(&self, manifest: &Manifest, bytes: u64, devices: &[Device]) -> Reply<Arc<Vec<Buffer>>> {
+        let file = || manifest.path.canonicalize().unwrap_or_else(|_| manifest.path.clone());
+        let device_ids = devices.iter().map(|device| device.id).collect();
+        let mut loaded = self.0.lock();
+        let slot = loaded
+            .entry(WeightsKey { identity: manifest.weights_id.clone().ok_or_else(file), bytes, device_ids })
+            .or_default();
+        let weights =
+            slot.upgrade().map_or_else(|| on_each(devices, bytes.div_ceil(devices.len() as u64)).map(Arc::new), Ok)?;
+        *slot = Arc::downgrade(&weights);
+        Ok(weights)
+    }
+}
+
+fn on_each(devices: &[Device], bytes: u64) -> Reply<Vec<Buffer>> {
+    devices.iter().map(|&device| Buffer::allocate(Some(device), bytes as usize)).collect()
+}
+
+impl Module {
+    pub fn manifest_of(model: &Model) -> Reply<Manifest> {
+        model.manifest(&process::options()?.models).map_err(refusal)
+    }
+
+    pub fn load(model: &Model, placement: Placement) -> Reply<Self> {
+        let devices = placement.backend.devices(&placement.device_ids)?;
+        let manifest = Self::manifest_of(model)?;
+        check_devices(&manifest, &devices)?;
+        if devices.len() > 1 {
+            ctc::check(placement.backend, &placement.device_ids)?;
+        }
+        let is_dummy = |port: &Port| placement.dummies.iter().any(|name| name == port.name.as_bytes());
+        for name in
+            placement.dummies.iter().filter(|&name| manifest.ports.iter().all(|port| name != port.name.as_bytes()))
+        {
+            log::write(
+                Level::Warning,
+                &format!("the model has no tensor {:?} to make a dummy", String::from_utf8_lossy(name)),
+            );
+        }
+
+        let program = Arc::new(Program::load(manifest)?);
+        let manifest = &program.manifest;
+        let weights = placement.weights.clone().unwrap_or_default().load(
+            manifest,
+            manifest.weights.unwrap_or(model.size()),
+            &devices,
+        )?;
+        let bind = |port| match (is_dummy(port), placement.lazy) {
+            (true, _) => Ok(Binding::Dummy),
+            (false, true) => Ok(Binding::Lazy),
+            (false, false) => allocate(port, &devices).map(Binding::Bound),
+        };
+        let module = Self {
+            texts: Texts {
+                version: text::terminated(&manifest.version),
+                backend: text::terminated(devices[0].hardware.product.backend),
+                custom_message: text::terminated(&manifest.custom_message),
+            },
+            state: Mutex::new(State {
+                bindings: manifest.ports.iter().map(bind).collect::<Reply<_>>()?,
+                stream: Arc::default(),
+            }),
+            _weights: weights,
+            _workspace: on_each(&devices, manifest.workspace)?,
+            program: program.clone(),
+            devices,
+        };
+        log::routine(Level::Info, || {
+            let [inputs, outputs] = Direction::BOTH.map(|direction| module.indices(direction).count());
+            let (path, ids) = (show::path(&manifest.path), &placement.device_ids);
+            format!("loaded the model that {path} describes on devices {ids:?}; inputs: {inputs}, outputs: {outputs}")
+        });
+        Ok(module)
+    }
+}
+
+fn check_devices(manifest: &Manifest, devices: &[Device]) -> Reply {
+    let product = devices[0].hardware.product;
+    let flaw = match manifest.product {
+        Some(wanted) if wanted != product => format!("is for {}, and the device is an {}", wanted.title, product.title),
+        _ if manifest.cores > product.cores => {
+            format!("needs {} cores, and {} has {}", manifest.cores, product.title, product.cores)
+        }
+        _ if manifest.devices != devices.len() => {
+            let (needed, given) = (manifest.devices, devices.len());
+            format!("has devices = {needed}, and the load has {given}; list them in a DevManager")
+        }
+        _ => return Ok(()),
+    };
+    Err(invalid(format!("the model that {} describes {flaw}", show::path(&manifest.path))))
+}
+
+/// The start and layout of the part of a port that is on the model's device at `position`.
+pub fn share(port: &Port, position: usize, devices: usize) -> Reply<(Vec<usize>, Info)> {
+    let (mut start, mut shape) = (vec![0; port.info.shape().len()], port.info.shape().to_vec());
+    let Some(axis) = port.split else { return Ok((start, port.info.clone())) };
+    shape[axis] /= devices;
+    start[axis] = position * shape[axis];
+    Ok((start, port.info.resized(&shape).map_err(refusal)?))
+}
+
+/// Zeroed, since programs run with inputs that they never set.
+pub fn allocate(port: &Port, devices: &[Device]) -> Reply<Tensor> {
+    let mut parts = Vec::new();
+    for (position, &device) in devices.iter().enumerate() {
+        let (start, info) = share(port, position, devices.len())?;
+        let buffer = Buffer::allocate(Some(device), info.mem_size())?;
+        if buffer.size() <= LARGEST_REUSED {
+            buffer.scrub()?;
+        }
+        parts.push(Part { start, info, buffer });
+    }
+    let storage = if parts.len() == 1 { Storage::Whole(parts.remove(0).buffer) } else { Storage::Spread(parts) };
+    Ok(Tensor { info: port.info.clone(), storage })
+}

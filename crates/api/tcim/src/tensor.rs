@@ -1,0 +1,260 @@
+//! Tensors: a description over one buffer, or over several parts.
+
+use std::iter::zip;
+
+use ffi::Reply;
+use houmo::Device;
+use houmo::model::{Element, Format, Info, cast};
+use sim::memory::Region;
+
+use crate::buffer::{Buffer, memory};
+use crate::objects::Object;
+use crate::status::{bad_access, invalid, refusal, unsupported};
+use crate::stream::perform;
+use crate::transfer;
+use crate::view::{self, View, overlap, relative};
+
+#[derive(Clone)]
+pub struct Tensor {
+    pub info: Info,
+    pub storage: Storage,
+}
+
+#[derive(Clone)]
+pub enum Storage {
+    Whole(Buffer),
+    /// Spread over devices. Parts that overlap are copies of each other.
+    Spread(Vec<Part>),
+    /// Batch items that no stride connects.
+    Picked(Vec<Part>),
+}
+
+/// A box of a tensor, in a buffer of its own.
+#[derive(Clone)]
+pub struct Part {
+    pub start: Vec<usize>,
+    pub info: Info,
+    pub buffer: Buffer,
+}
+
+impl Object for Tensor {
+    const KIND: &str = "tensor";
+}
+
+impl Object for Info {
+    const KIND: &str = "tensor info";
+}
+
+impl Part {
+    pub fn tensor(&self) -> Tensor {
+        Tensor { info: self.info.clone(), storage: Storage::Whole(self.buffer.clone()) }
+    }
+}
+
+impl Tensor {
+    pub fn new(info: Info, buffer: Buffer) -> Reply<Self> {
+        if buffer.size() < info.mem_size() {
+            return Err(invalid(format!(
+                "{} needs {} bytes, and has {}",
+                info.brief(),
+                info.mem_size(),
+                buffer.size()
+            )));
+        }
+        Ok(Self { info, storage: Storage::Whole(buffer) })
+    }
+
+    pub fn allocate(info: Info, device: Option<Device>) -> Reply<Self> {
+        let buffer = Buffer::allocate(device, info.mem_size())?;
+        if device.is_none() && info.mem_size() > info.dense_size() {
+            // No copy ever writes the padding, and programs save whole buffers.
+            buffer.scrub()?;
+        }
+        Self::new(info, buffer)
+    }
+
+    /// One tensor over the storage of `parts`, each at its offset.
+    pub fn merge(parts: &[(Self, Vec<usize>)]) -> Reply<Self> {
+        let (first, _) = parts.first().ok_or_else(|| invalid("there are no parts to merge"))?;
+        let mut shape = vec![0; first.info.shape().len()];
+        for (index, (Self { info, .. }, offset)) in parts.iter().enumerate() {
+            let alike = info.format() == Format::Nd && info.element() == first.info.element();
+            if !alike || info.shape().len() != shape.len() || offset.len() != shape.len() {
+                let needed = format!("ND {} with {} dimensions and offsets", first.info.element(), shape.len());
+                return Err(invalid(format!("part {index} is {} at {offset:?}; all must be {needed}", info.brief())));
+            }
+            for (end, (at, &extent)) in zip(&mut shape, zip(offset, info.shape())) {
+                *end = at.saturating_add(extent).max(*end);
+            }
+        }
+        let info = first.info.resized(&shape).map_err(refusal)?;
+        let parts = parts.iter().flat_map(|(tensor, offset)| tensor.parts_at(offset)).collect();
+        Ok(Self { info, storage: Storage::Spread(parts) })
+    }
+
+    /// A tensor over one buffer is its own only part.
+    pub fn parts(&self) -> Vec<Part> {
+        match &self.storage {
+            Storage::Whole(buffer) => {
+                vec![Part { start: vec![0; self.info.shape().len()], info: self.info.clone(), buffer: buffer.clone() }]
+            }
+            Storage::Spread(parts) | Storage::Picked(parts) => parts.clone(),
+        }
+    }
+
+    fn parts_at(&self, offset: &[usize]) -> impl Iterator<Item = Part> {
+        let moved =
+            move |part: Part| Part { start: zip(&part.start, offset).map(|(at, by)| at + by).collect(), ..part };
+        self.parts().into_iter().map(moved)
+    }
+
+    /// The same kind of storage, with other parts.
+    fn with_parts(&self, parts: Vec<Part>) -> Storage {
+        if matches!(self.storage, Storage::Spread(_)) { Storage::Spread(parts) } else { Storage::Picked(parts) }
+    }
+
+    pub fn buffer(&self) -> Option<&Buffer> {
+        if let Storage::Whole(buffer) = &self.storage { Some(buffer) } else { None }
+    }
+
+    fn host_buffer(&self) -> Option<&Buffer> {
+        self.buffer().filter(|buffer| buffer.device.is_none())
+    }
+
+    pub fn is_on_host(&self) -> bool {
+        self.parts().iter().all(|part| part.buffer.device.is_none())
+    }
+
+    /// The elements' bytes, if nothing lies between them.
+    pub fn dense_region(&self) -> Option<Region> {
+        self.buffer().filter(|_| self.info.is_contiguous())?.region?.part(0, self.info.dense_size())
+    }
+
+    pub fn view(&self) -> View {
+        let mut view = View::default();
+        for Part { start, info, buffer } in self.parts() {
+            if let Some(region) = buffer.region.and_then(|region| region.part(0, info.mem_size())) {
+                view.add(region, &info, &start);
+            }
+        }
+        view
+    }
+
+    pub fn copy_to(&self, target: &Self) -> Reply {
+        if !self.info.matches(&target.info) {
+            let (from, to) = (self.info.brief(), target.info.brief());
+            return Err(invalid(format!("cannot copy {from} to {to}: format, type and shape must be the same")));
+        }
+        perform(&transfer::copy(target, self))
+    }
+
+    pub fn dense_data(&self) -> Reply<Vec<u8>> {
+        let mut data = view::scratch(&self.info).map_err(bad_access)?;
+        self.to_host(false)?.view().read_dense(&self.info, &mut data, memory()?).map_err(bad_access)?;
+        Ok(data)
+    }
+
+    pub fn zero(&self) -> Reply {
+        perform(&transfer::zero(self))
+    }
+
+    pub fn to_host(&self, contiguous: bool) -> Reply<Self> {
+        if self.host_buffer().is_some() && (!contiguous || self.info.is_contiguous()) {
+            return Ok(self.clone());
+        }
+        let copy = Self::allocate(if contiguous { self.info.contiguous() } else { self.info.clone() }, None)?;
+        self.copy_to(&copy).map(|()| copy)
+    }
+
+    pub fn cast_to(&self, target: &Self) -> Reply {
+        let Some((from, to)) = self.host_buffer().zip(target.host_buffer()) else {
+            return Err(invalid("a cast needs host tensors; use ToHost(true)"));
+        };
+        cast::check(&self.info, &target.info).map_err(refusal)?;
+        let (from, to) = (from.part(0, self.info.dense_size())?, to.part(0, target.info.dense_size())?);
+        let is_aligned = |buffer: &Buffer, info: &Info| buffer.addr().get().is_multiple_of(info.element().size());
+        if is_aligned(&from, &self.info) && is_aligned(&to, &target.info) && !from.overlaps(&to) {
+            return to.compute_from(&from, |source, result| cast::convert(&self.info, &target.info, source, result));
+        }
+        let result = target.duplicate(false)?;
+        self.duplicate(true)?.cast_to(&result)?;
+        result.copy_to(target)
+    }
+
+    pub fn as_type(&self, element: Element, with_data: bool) -> Reply<Self> {
+        if self.info.format() != Format::Nd {
+            return Err(unsupported(format!("only an ND tensor changes its type, and this is {}", self.info.brief())));
+        }
+        let copy = Self::allocate(Info::new(Format::Nd, element, self.info.shape(), &[], 0).map_err(refusal)?, None)?;
+        if with_data {
+            self.cast_to(&copy)?;
+        }
+        Ok(copy)
+    }
+
+    pub fn duplicate(&self, with_data: bool) -> Reply<Self> {
+        let duplicate = |part: Part| {
+            let buffer = part.buffer.part(0, part.info.mem_size())?.duplicate(with_data)?;
+            Ok(Part { buffer, ..part })
+        };
+        let mut parts = self.parts().into_iter().map(duplicate).collect::<Reply<Vec<_>>>()?;
+        let storage =
+            if self.buffer().is_some() { Storage::Whole(parts.remove(0).buffer) } else { self.with_parts(parts) };
+        Ok(Self { info: self.info.clone(), storage })
+    }
+
+    /// With strides filled in, and rank 0 made `[1]`.
+    pub fn explicit(&self) -> Self {
+        let explicit = |Part { mut start, info, buffer }: Part| {
+            start.resize(start.len().max(1), 0);
+            Part { start, info: info.explicit(), buffer }
+        };
+        let spread = || self.with_parts(self.parts().into_iter().map(explicit).collect());
+        Self { info: self.info.explicit(), storage: self.buffer().cloned().map_or_else(spread, Storage::Whole) }
+    }
+
+    pub fn split_image(&self) -> Reply<[Self; 2]> {
+        let [y, uv] = self.info.split_image().map_err(refusal)?;
+        let buffer =
+            self.buffer().ok_or_else(|| unsupported("only an image in one buffer can be split into planes"))?;
+        Ok([Self::within(buffer, y)?, Self::within(buffer, uv)?])
+    }
+
+    fn within(buffer: &Buffer, (info, offset): (Info, usize)) -> Reply<Self> {
+        let buffer = buffer.part(offset, info.mem_size())?;
+        Self::new(info, buffer)
+    }
+
+    /// A view of the box of `shape` at `start`.
+    pub fn select(&self, start: &[usize], shape: &[usize]) -> Reply<Self> {
+        let (info, offset) = self.info.part(start, shape).map_err(refusal)?;
+        if let Some(buffer) = self.buffer() {
+            return Self::within(buffer, (info, offset));
+        }
+        let mut parts = Vec::new();
+        for part in self.parts() {
+            if let Some((at, extents)) = overlap((start, shape), (&part.start, part.info.shape())) {
+                let inside = part.tensor().select(&relative(&at, &part.start), &extents)?;
+                parts.extend(inside.parts_at(&relative(&at, start)));
+            }
+        }
+        Ok(Self { info: info.contiguous(), storage: self.with_parts(parts) })
+    }
+
+    /// A view of some of the items along the first axis.
+    pub fn select_batch(&self, items: &[usize]) -> Reply<Self> {
+        let Some((&first, others)) = items.first().zip(self.info.shape().get(1..)) else {
+            return Err(invalid(format!("cannot select items {items:?} of {}", self.info.brief())));
+        };
+        let at = |item: usize| [vec![item], vec![0; others.len()]].concat();
+        let shape = |count: usize| [&[count], others].concat();
+        if items.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1])) {
+            return self.select(&at(first), &shape(items.len()));
+        }
+        let mut parts = Vec::new();
+        for (place, &item) in items.iter().enumerate() {
+            parts.extend(self.select(&at(item), &shape(1))?.parts_at(&at(place)));
+        }
+        Ok(Self { info: self.info.resized(&shape(items.len())).map_err(refusal)?, storage: self.with_parts(parts) })
+    }
+}

@@ -1,0 +1,21 @@
+use std::arch::asm;
+
+use crate::cpu::{Baseline, Intent, Kernel};
+
+/// Starts to bring the cache line at `address` to this core.
+#[inline(always)]
+pub fn prefetch(address: usize, intent: Intent) {
+    // SAFETY: a prefetch never faults, and changes nothing that a program can see.
+    unsafe {
+        match intent {
+            Intent::Read => asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags)),
+            Intent::Write => asm!("prfm pstl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags)),
+        }
+    }
+}
+
+/// The vector unit is always there, so there is nothing to choose.
+#[inline(always)]
+pub fn run<K: Kernel>(kernel: K) -> K::Output {
+    kernel.run::<Baseline>()
+}

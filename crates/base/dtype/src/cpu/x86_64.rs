@@ -1,0 +1,65 @@
+use std::arch::asm;
+use std::arch::x86_64::{__m128i, __m256, _MM_FROUND_TO_NEAREST_INT, _mm256_cvtph_ps, _mm256_cvtps_ph};
+use std::mem::transmute;
+
+use half::f16;
+
+use crate::cpu::{Baseline, Cpu, Intent, Kernel, LANES};
+
+const VECTORS: usize = LANES / 8;
+
+/// Starts to bring the cache line at `address` to this core.
+#[inline(always)]
+pub fn prefetch(address: usize, intent: Intent) {
+    // SAFETY: a prefetch never faults, and changes nothing that a program can see.
+    unsafe {
+        match intent {
+            Intent::Read => asm!("prefetcht0 [{}]", in(reg) address, options(nostack, readonly, preserves_flags)),
+            Intent::Write => asm!("prefetchw [{}]", in(reg) address, options(nostack, readonly, preserves_flags)),
+        }
+    }
+}
+
+/// Runs `kernel` with the widest instructions that pay.
+#[inline(always)]
+pub fn run<K: Kernel>(kernel: K) -> K::Output {
+    #[target_feature(enable = "avx2,f16c")]
+    fn with_avx2<K: Kernel>(kernel: K) -> K::Output {
+        kernel.run::<Avx2>()
+    }
+
+    if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("f16c") {
+        // SAFETY: the CPU has both features.
+        return unsafe { with_avx2(kernel) };
+    }
+    kernel.run::<Baseline>()
+}
+
+/// Only [`run`] names this. `half` looks for F16C at each call, which makes it ten times slower.
+struct Avx2;
+
+impl Cpu for Avx2 {
+    #[inline(always)]
+    fn widen(halves: [f16; LANES]) -> [f32; LANES] {
+        // SAFETY: the CPU has F16C, and any bits are a value of each of these types.
+        unsafe {
+            let mut singles = transmute::<[f32; LANES], [__m256; VECTORS]>([0.0; LANES]);
+            for (single, half) in singles.iter_mut().zip(transmute::<[f16; LANES], [__m128i; VECTORS]>(halves)) {
+                *single = _mm256_cvtph_ps(half);
+            }
+            transmute(singles)
+        }
+    }
+
+    #[inline(always)]
+    fn narrow(singles: [f32; LANES]) -> [f16; LANES] {
+        // SAFETY: as above.
+        unsafe {
+            let mut halves = transmute::<[f16; LANES], [__m128i; VECTORS]>([f16::ZERO; LANES]);
+            for (half, single) in halves.iter_mut().zip(transmute::<[f32; LANES], [__m256; VECTORS]>(singles)) {
+                *half = _mm256_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(single);
+            }
+            transmute(halves)
+        }
+    }
+}

@@ -1,0 +1,269 @@
+//! The options of a run. `npushim run` writes them to the environment, and the library reads them there.
+
+use std::ffi::OsString;
+use std::fmt;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+/// Names of the environment variables.
+pub mod var {
+    pub const MACHINE: &str = "NPUSHIM_MACHINE";
+    pub const BACKEND: &str = "NPUSHIM_BACKEND";
+    pub const VENDOR_PATH: &str = "NPUSHIM_VENDOR_PATH";
+    pub const CHECK: &str = "NPUSHIM_CHECK";
+    pub const STRICT: &str = "NPUSHIM_STRICT";
+    pub const REPORT: &str = "NPUSHIM_REPORT";
+    pub const SCHEDULE: &str = "NPUSHIM_SCHEDULE";
+    pub const SUPPRESSIONS: &str = "NPUSHIM_SUPPRESSIONS";
+    pub const FAULT: &str = "NPUSHIM_FAULT";
+    pub const TRACE: &str = "NPUSHIM_TRACE";
+    pub const KERNELS: &str = "NPUSHIM_KERNELS";
+    /// Set by `npushim run`: tells the processes of one run from all others.
+    pub const JOB: &str = "NPUSHIM_JOB";
+    pub const MODELS: &str = "NPUSHIM_MODELS";
+    /// Internal: the file from which `npushim run` counts findings, in the format of a report.
+    pub const RUN_FINDINGS: &str = "NPUSHIM_RUN_FINDINGS";
+    /// Internal: the file in which processes note the faults that fired.
+    pub const RUN_FAULTS: &str = "NPUSHIM_RUN_FAULTS";
+    /// Internal: the file, empty at first, in which the processes of one run count their device memory.
+    pub const RUN_LEDGER: &str = "NPUSHIM_RUN_LEDGER";
+    /// Internal: which simulated server a rank is on, when `npushim run -n` needs more than one.
+    pub const RUN_SERVER: &str = "NPUSHIM_RUN_SERVER";
+}
+
+/// This process's rank, as `npushim run -n`, torchrun, MPI launchers or Slurm give it.
+pub fn rank() -> Option<u32> {
+    let variables = ["RANK", "RANK_ID", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID"];
+    variables.into_iter().find_map(|name| std::env::var(name).ok()?.trim().parse().ok())
+}
+
+/// A value that its option does not take.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{} is not one of: {allowed}", crate::quote(.value))]
+pub struct BadValue {
+    value: String,
+    allowed: &'static str,
+}
+
+/// An environment variable with a value that its option does not take.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{variable}: {cause}")]
+pub struct BadVariable {
+    variable: &'static str,
+    cause: BadValue,
+}
+
+/// Matches `text` against `words`, whatever its letter case and surrounding spaces.
+fn choose<T: Copy>(text: &str, words: &[(&str, T)], allowed: &'static str) -> Result<T, BadValue> {
+    let found = words.iter().find(|(word, _)| word.eq_ignore_ascii_case(text.trim()));
+    found.map(|&(_, value)| value).ok_or_else(|| BadValue { value: text.to_owned(), allowed })
+}
+
+/// What serves the program's calls.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Backend {
+    #[default]
+    Sim,
+    Vendor,
+}
+
+impl FromStr for Backend {
+    type Err = BadValue;
+
+    fn from_str(text: &str) -> Result<Self, BadValue> {
+        choose(text, &[("sim", Self::Sim), ("vendor", Self::Vendor)], "sim, vendor")
+    }
+}
+
+impl fmt::Display for Backend {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::Sim => "sim",
+            Self::Vendor => "vendor",
+        })
+    }
+}
+
+/// How much is checked.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum CheckLevel {
+    Off,
+    #[default]
+    Api,
+    All,
+}
+
+impl FromStr for CheckLevel {
+    type Err = BadValue;
+
+    fn from_str(text: &str) -> Result<Self, BadValue> {
+        choose(text, &[("off", Self::Off), ("api", Self::Api), ("all", Self::All)], "off, api, all")
+    }
+}
+
+impl fmt::Display for CheckLevel {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::Off => "off",
+            Self::Api => "api",
+            Self::All => "all",
+        })
+    }
+}
+
+/// When queued work runs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Schedule {
+    /// As late as is legal.
+    #[default]
+    Lazy,
+    /// As soon as it is queued.
+    Eager,
+    /// In a legal order that the seed picks.
+    Random(u64),
+}
+
+impl FromStr for Schedule {
+    type Err = BadValue;
+
+    fn from_str(text: &str) -> Result<Self, BadValue> {
+        let seed = text.split_once(':').filter(|(word, _)| word.trim().eq_ignore_ascii_case("random"));
+        match seed.and_then(|(_, seed)| seed.trim().parse().ok()) {
+            Some(seed) => Ok(Self::Random(seed)),
+            None => choose(
+                text,
+                &[("lazy", Self::Lazy), ("eager", Self::Eager)],
+                "lazy, eager, random:SEED (SEED is a whole number)",
+            ),
+        }
+    }
+}
+
+impl fmt::Display for Schedule {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Lazy => out.write_str("lazy"),
+            Self::Eager => out.write_str("eager"),
+            Self::Random(seed) => write!(out, "random:{seed}"),
+        }
+    }
+}
+
+fn switch(text: &str) -> Result<bool, BadValue> {
+    let on = ["1", "true", "yes", "on"].map(|word| (word, true));
+    let off = ["0", "false", "no", "off"].map(|word| (word, false));
+    choose(text, &[on, off].concat(), "1, true, yes, on, 0, false, no, off")
+}
+
+/// Every option, with its default where the environment is silent.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Options {
+    /// A preset's name or a machine file's path.
+    pub machine: Option<OsString>,
+    pub backend: Backend,
+    pub vendor_path: Vec<PathBuf>,
+    pub check: CheckLevel,
+    pub strict: bool,
+    pub report: Option<PathBuf>,
+    pub schedule: Schedule,
+    pub suppressions: Option<PathBuf>,
+    /// Rules, or the path of a file with rules.
+    pub fault: Option<OsString>,
+    pub trace: Option<PathBuf>,
+    /// Shared libraries with kernel stand-ins.
+    pub kernels: Vec<PathBuf>,
+    /// Directories with the manifests of Houmo models.
+    pub models: Vec<PathBuf>,
+    pub run_findings: Option<PathBuf>,
+    pub run_faults: Option<PathBuf>,
+    pub run_ledger: Option<PathBuf>,
+}
+
+impl Options {
+    pub fn from_env() -> Result<Self, BadVariable> {
+        Self::read(|name| std::env::var_os(name))
+    }
+
+    /// Reads the options through `lookup`. An empty variable counts as unset.
+    pub fn read(lookup: impl Fn(&str) -> Option<OsString>) -> Result<Self, BadVariable> {
+        let get = |name: &str| lookup(name).filter(|value| !value.is_empty());
+        let paths = |name| {
+            let list = get(name).unwrap_or_default();
+            std::env::split_paths(&list).filter(|path| !path.as_os_str().is_empty()).collect()
+        };
+        Ok(Self {
+            machine: get(var::MACHINE),
+            backend: parse(var::BACKEND, get, str::parse)?,
+            vendor_path: paths(var::VENDOR_PATH),
+            check: parse(var::CHECK, get, str::parse)?,
+            strict: parse(var::STRICT, get, switch)?,
+            report: get(var::REPORT).map(PathBuf::from),
+            schedule: parse(var::SCHEDULE, get, str::parse)?,
+            suppressions: get(var::SUPPRESSIONS).map(PathBuf::from),
+            fault: get(var::FAULT),
+            trace: get(var::TRACE).map(PathBuf::from),
+            kernels: paths(var::KERNELS),
+            models: paths(var::MODELS),
+            run_findings: get(var::RUN_FINDINGS).map(PathBuf::from),
+            run_faults: get(var::RUN_FAULTS).map(PathBuf::from),
+            run_ledger: get(var::RUN_LEDGER).map(PathBuf::from),
+        })
+    }
+}
+
+fn parse<T: Default>(
+    variable: &'static str,
+    get: impl Fn(&str) -> Option<OsString>,
+    read: impl Fn(&str) -> Result<T, BadValue>,
+) -> Result<T, BadVariable> {
+    let Some(value) = get(variable) else { return Ok(T::default()) };
+    read(&value.to_string_lossy()).map_err(|cause| BadVariable { variable, cause })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(pairs: &[(&str, &str)]) -> Result<Options, BadVariable> {
+        Options::read(|name| pairs.iter().find(|(key, _)| *key == name).map(|(_, value)| value.into()))
+    }
+
+    #[test]
+    fn empty_variables_give_the_defaults() {
+        let options = read(&[(var::BACKEND, ""), (var::MACHINE, "")]).unwrap();
+        assert_eq!((options.backend, options.check, options.schedule), (Backend::Sim, CheckLevel::Api, Schedule::Lazy));
+        assert_eq!((options.machine, options.strict), (None, false));
+    }
+
+    #[test]
+    fn case_and_spaces_do_not_matter() {
+        let options = read(&[(var::BACKEND, " Vendor"), (var::SCHEDULE, "RANDOM: 7 "), (var::STRICT, "On")]).unwrap();
+        assert_eq!((options.backend, options.schedule, options.strict), (Backend::Vendor, Schedule::Random(7), true));
+    }
+
+    #[test]
+    fn a_line_end_from_a_file_of_variables_does_not_matter() {
+        let options = read(&[(var::CHECK, "all\r"), (var::SCHEDULE, "random:7\r"), (var::STRICT, "1\r")]).unwrap();
+        assert_eq!((options.check, options.schedule, options.strict), (CheckLevel::All, Schedule::Random(7), true));
+    }
+
+    #[test]
+    fn a_bad_value_is_escaped_and_cut() {
+        let message = read(&[(var::CHECK, &"\x1b[2J".repeat(10_000))]).unwrap_err().to_string();
+        assert!(message.starts_with(r#"NPUSHIM_CHECK: "\u{1b}[2J"#) && message.len() < 400, "{message}");
+    }
+
+    #[test]
+    fn path_lists_skip_empty_entries() {
+        assert_eq!(read(&[(var::VENDOR_PATH, "/a::/b c:")]).unwrap().vendor_path, ["/a", "/b c"].map(PathBuf::from));
+    }
+
+    #[test]
+    fn a_bad_value_names_its_variable_and_the_choices() {
+        let error = read(&[(var::BACKEND, "real")]).unwrap_err();
+        assert_eq!(error.to_string(), "NPUSHIM_BACKEND: \"real\" is not one of: sim, vendor");
+        for schedule in ["random", "random:", "random:-1", "lazy:3"] {
+            assert!(read(&[(var::SCHEDULE, schedule)]).is_err(), "{schedule}");
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! The Ascend half of a machine.
+
+use std::fmt;
+
+use input::{Size, name};
+
+use crate::{Product, Soc};
+
+/// Ascend devices, all alike.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Ascend {
+    pub soc: &'static Soc,
+    /// From 1 to [`Self::MAX_DEVICES`].
+    pub devices: u32,
+    /// Bytes per device.
+    pub memory: u64,
+}
+
+impl Ascend {
+    pub const MAX_DEVICES: u32 = 64;
+    /// The variable that hides devices from a program.
+    pub const VISIBLE_DEVICES: &str = "ASCEND_RT_VISIBLE_DEVICES";
+
+    /// The usual server with that SoC.
+    pub fn of(soc: &'static Soc) -> Self {
+        let preset = Preset::ALL.iter().find(|preset| preset.product.name == soc.product.name);
+        Self { soc, devices: preset.expect("every product has a preset").devices, memory: soc.memory }
+    }
+
+    /// The devices that this process's environment leaves visible, in the order of their user ids.
+    pub fn visible_devices(&self) -> Vec<u32> {
+        let list = std::env::var_os(Self::VISIBLE_DEVICES);
+        list.map_or_else(|| (0..self.devices).collect(), |list| parse(list.as_encoded_bytes(), self.devices))
+    }
+}
+
+impl fmt::Display for Ascend {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{} x {} ({}, {})", self.devices, self.soc.product.title, self.soc.name, Size(self.memory))
+    }
+}
+
+/// What a product's name stands for.
+pub(crate) struct Preset {
+    pub product: &'static Product,
+    aliases: &'static [&'static str],
+    soc: &'static str,
+    devices: u32,
+}
+
+impl Preset {
+    pub const ALL: &'static [Self] = &[
+        Self { product: &Product::ATLAS_A2, aliases: &["a2", "ascend-a2"], soc: "Ascend910B3", devices: 8 },
+        Self { product: &Product::ATLAS_A3, aliases: &["a3", "ascend-a3"], soc: "Ascend910_9391", devices: 16 },
+        Self {
+            product: &Product::ATLAS_350,
+            aliases: &["350", "ascend-350", "950", "ascend-950", "950pr", "ascend-950pr"],
+            soc: "Ascend950PR_957b",
+            devices: 8,
+        },
+        Self { product: &Product::ASCEND_310P, aliases: &["310p", "atlas-310p"], soc: "Ascend310P3", devices: 8 },
+        Self { product: &Product::ASCEND_310B, aliases: &["310b", "atlas-310b"], soc: "Ascend310B1", devices: 1 },
+        Self { product: &Product::ASCEND_910, aliases: &["910", "atlas-910"], soc: "Ascend910A", devices: 8 },
+    ];
+
+    pub fn find(text: &str) -> Option<&'static Self> {
+        let named = |name: &&str| name::same(name, text);
+        Self::ALL.iter().find(|preset| named(&preset.product.name) || preset.aliases.iter().any(named))
+    }
+
+    pub fn soc(&self) -> &'static Soc {
+        Soc::find(self.soc).expect("every preset names a known SoC")
+    }
+
+    pub fn names() -> String {
+        name::list(Self::ALL.iter().map(|preset| preset.product.name))
+    }
+}
+
+/// Keeps the ids before the first flaw. Ids that do not rise hide every device.
+fn parse(list: &[u8], count: u32) -> Vec<u32> {
+    const LONGEST: usize = 128;
+    let clean = list.iter().take(LONGEST).take_while(|&&byte| byte.is_ascii_digit() || byte == b',');
+    let clean: String = clean.copied().map(char::from).collect();
+    let ids: Vec<_> = clean.split(',').map_while(|id| id.parse().ok().filter(|&id| id < count)).collect();
+    if ids.is_sorted_by(|a, b| a < b) { ids } else { Vec::new() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::parse;
+
+    #[test]
+    fn the_list_is_read_as_the_vendor_reads_it() {
+        let table: [(&[&str], &[u32]); 4] = [
+            (&["1,2,3"], &[1, 2, 3]),
+            (&["1, 2", "1,,2", "1,", "1x", "1,99999999999"], &[1]),
+            (&["1,3,8,4"], &[1, 3]),
+            (&["3,1", "1,1", "", "-1", " 1", "8", ",1"], &[]),
+        ];
+        for (lists, visible) in table {
+            for list in lists {
+                assert_eq!(parse(list.as_bytes(), 8), visible, "{list:?}");
+            }
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! What one process has one of: its options, its machine, its simulator and its findings. Each is made at first use.
+
+use std::ffi::OsStr;
+
+use check::{Checker, Finding, Kind, Reporter, Severity};
+use input::options::{Backend, CheckLevel, Options};
+use machine::Machine;
+use once_cell::race::OnceBox;
+use once_cell::sync::OnceCell;
+use sim::host::{fork, sanitizer};
+use sim::memory::{AccessError, Memory};
+use sim::observe::{Event, Observer};
+use sim::{Call, Config, Sim};
+
+pub use crate::settings::Settings;
+use crate::{Code, Rejection, Reply, current_call, host_access};
+
+// Racing cells take no lock, so a fork can never leave one held.
+static SETTINGS: OnceBox<Reply<Settings>> = OnceBox::new();
+static MACHINE: OnceBox<Reply<Machine>> = OnceBox::new();
+static SIM: OnceCell<Sim> = OnceCell::new();
+/// Made with the simulator, unless checks are off.
+static CHECKER: OnceCell<Checker> = OnceCell::new();
+
+fn setup_error(error: impl ToString) -> Rejection {
+    Rejection::because(Code::Setup, error.to_string())
+}
+
+#[inline]
+pub fn settings() -> Result<&'static Settings, &'static Rejection> {
+    SETTINGS.get_or_init(|| Box::new(Settings::read().map_err(setup_error))).as_ref()
+}
+
+pub(crate) fn has_settings() -> bool {
+    SETTINGS.get().is_some()
+}
+
+#[inline]
+pub fn options() -> Reply<&'static Options> {
+    settings().map(|settings| &settings.options).map_err(Clone::clone)
+}
+
+/// `None` if the options are wrong.
+#[inline]
+pub fn backend() -> Option<Backend> {
+    settings().ok().map(|settings| settings.options.backend)
+}
+
+/// The simulated machine.
+#[inline]
+pub fn machine() -> Reply<&'static Machine> {
+    let load = || options()?.machine.as_deref().map_or_else(|| Ok(Machine::default()), load_machine);
+    MACHINE.get_or_init(|| Box::new(load())).as_ref().map_err(Clone::clone)
+}
+
+fn load_machine(spec: &OsStr) -> Reply<Machine> {
+    Machine::load(spec).map_err(setup_error)
+}
+
+/// Chooses the machine in place of the environment's, if nothing has used one yet.
+pub fn choose_machine(spec: &OsStr) -> Reply {
+    options()?;
+    let chosen = Box::new(Ok(load_machine(spec)?));
+    MACHINE.set(chosen).map_err(|_| setup_error("the machine is already in use; choose it before any other call"))
+}
+
+/// The simulator, which starts here. A child that is forked afterwards cannot use it.
+#[inline]
+pub fn sim() -> Reply<&'static Sim> {
+    if fork::in_child() { Err(forked()) } else { SIM.get_or_try_init(start_sim) }
+}
+
+pub(crate) fn started_sim() -> Option<&'static Sim> {
+    SIM.get().filter(|_| !fork::in_child())
+}
+
+struct Both(&'static dyn Observer, &'static dyn Observer);
+
+impl Observer for Both {
+    fn observe(&self, event: &Event, memory: &Memory) {
+        self.0.observe(event, memory);
+        self.1.observe(event, memory);
+    }
+}
+
+fn observer(Settings { options, tracer, .. }: &'static Settings) -> Option<&'static dyn Observer> {
+    let checker = (options.check != CheckLevel::Off)
+        .then(|| CHECKER.get_or_init(|| Checker::new(options.check, options.schedule, report)));
+    match (*tracer, checker) {
+        (Some(tracer), Some(checker)) => Some(Box::leak(Box::new(Both(tracer, checker)))),
+        (Some(tracer), None) => Some(tracer),
+        (None, checker) => checker.map(|checker| checker as _),
+    }
+}
+
+#[cold]
+fn start_sim() -> Reply<Sim> {
+    let (options, machine) = (options()?, machine()?);
+    if options.backend == Backend::Vendor {
+        return Err(Rejection::because(Code::Unsupported, "this needs the simulator, and the backend is the vendor's"));
+    }
+    fork::watch();
+    let (observer, breaks_deadlocks) = (settings().ok().and_then(observer), options.check != CheckLevel::Off);
+    let config = Config {
+        capacities: machine.capacities(),
+        ledger: options.run_ledger.clone(),
+        schedule: options.schedule,
+        observer,
+        breaks_deadlocks,
+    };
+    let sim = Sim::start(config).map_err(setup_error)?;
+    if options.check == CheckLevel::All {
+        host_access::install();
+    }
+    Ok(sim)
+}
+
+/// Checks that the simulator can serve a call.
+#[inline]
+pub fn ready() -> Reply {
+    if fork::in_child() { Err(forked()) } else { machine().map(drop) }
+}
+
+#[cold]
+fn forked() -> Rejection {
+    let message = "this process was forked after its parent had opened a device, so it has the runtime's state \
+                   but none of its threads; fork before the first device call, or exec a new program";
+    report(&Finding::new(Kind::Fork, Severity::Error, current_call().name, message.to_owned()));
+    Rejection::because(Code::Forked, "the runtime does not work in a forked child")
+}
+
+pub fn reporter() -> Reply<&'static Reporter> {
+    settings().map(|settings| &settings.reporter).map_err(Clone::clone)
+}
+
+/// Reports a finding, unless checks are off.
+pub fn report(finding: &Finding) {
+    if let Ok(Settings { reporter, tracer, .. }) = settings()
+        && reporter.report(&finding.clone().located())
+    {
+        tracer.inspect(|tracer| tracer.finding(finding));
+    }
+}
+
+/// Reports the mistake behind a failed access, if hardware would not have named it.
+#[cold]
+pub fn report_access(error: &AccessError, call: Call) {
+    if let (Some(checker), Some(sim)) = (CHECKER.get(), started_sim()) {
+        checker.access_failed(error, call, None, sim.memory);
+    }
+}
+
+/// Runs after the exit handlers and destructors of everything that links to us.
+#[used]
+#[unsafe(link_section = ".fini_array")]
+static SUM_UP_AT_EXIT: extern "C" fn() = sum_up;
+
+extern "C" fn sum_up() {
+    let Some(Ok(settings)) = SETTINGS.get().filter(|_| !fork::in_child()) else { return };
+    let sum_up = || {
+        CHECKER.get().inspect(|checker| checker.finish());
+        settings.reporter.sum_up();
+        settings.injector.disarm();
+    };
+    sanitizer::hidden(|| _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(sum_up)));
+}

@@ -1,0 +1,14 @@
+//! What the Houmo APIs and tools share.
+
+pub mod clock;
+mod hardware;
+pub mod model;
+mod telemetry;
+pub mod version;
+
+use ffi::vendor::Sdk;
+pub use hardware::{Absent, Device, Megabytes, hardware};
+pub use telemetry::{Board, Busy, Dvfs};
+
+/// The vendor's driver library.
+pub static DRIVER: Sdk = Sdk::new(&["libhal_xh2a.so"], &["HOUMO_SDK_PATH"], &["/usr/local/houmo-sdk"]);

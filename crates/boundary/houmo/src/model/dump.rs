@@ -1,0 +1,154 @@
+//! Dump directories: `input_NAME.npy`, `output_NAME.npy` and `model.json`.
+//!
+//! Of the vendor's `model.json` only the names of its sections are known, so little is asked of it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use input::file;
+use machine::MIB;
+use serde_json::{Value, json};
+
+use crate::model::error::require;
+use crate::model::npy::{self, Array};
+use crate::model::{Direction, Error, Format, Info, Manifest, Port};
+
+const INDEX: &str = "model.json";
+const MAX_INDEX_BYTES: u64 = 16 * MIB;
+const MAX_INDEX_DEPTH: usize = 64;
+
+/// A tensor as a manifest declares it: keys and values, in order.
+type Description = Vec<(&'static str, Value)>;
+
+pub fn file_name(port: &Port) -> String {
+    file_name_of(port.direction, &port.name)
+}
+
+pub fn file_name_of(direction: Direction, name: &str) -> String {
+    format!("{direction}_{}.npy", name.replace('/', "_"))
+}
+
+/// The dense data of `port` in a dump.
+pub fn read(directory: &Path, port: &Port) -> Result<Vec<u8>, Error> {
+    let path = directory.join(file_name(port));
+    let array = Array::open(&path)?;
+    if !array.fits(&port.info) {
+        return Err(Error::in_file(
+            &path,
+            format!("it holds {}, and {port} is {}", array.info.brief(), port.info.brief()),
+        ));
+    }
+    array.into_data()
+}
+
+/// What a model gave for one set of inputs.
+pub struct Recording {
+    pub directory: PathBuf,
+    /// By port. State is not recorded.
+    pub data: Vec<Option<Vec<u8>>>,
+}
+
+impl Recording {
+    pub fn load(directory: &Path, ports: &[Port]) -> Result<Self, Error> {
+        let data = ports.iter().map(|port| (!port.state).then(|| read(directory, port)).transpose());
+        Ok(Self { directory: directory.to_owned(), data: data.collect::<Result<_, _>>()? })
+    }
+}
+
+/// Writes the dense data of some of a model's ports, and the index.
+pub fn write(directory: &Path, manifest: &Manifest, tensors: &[(&Port, Vec<u8>)]) -> Result<(), Error> {
+    require!(directory != Path::new(""), "the name of the directory is empty");
+    fs::create_dir_all(directory).map_err(|cause| Error::in_file(directory, cause))?;
+    for (port, data) in tensors {
+        let path = directory.join(file_name(port));
+        npy::write(&path, &port.info, data).map_err(|cause| Error::in_file(&path, cause))?;
+    }
+    let files = |direction| {
+        let ports = tensors.iter().map(|(port, _)| port).filter(|port| port.direction == direction);
+        ports.map(|port| json!({"name": port.name, "data_file": file_name(port)})).collect::<Value>()
+    };
+    let golden = json!({"inputs": files(Direction::Input), "outputs": files(Direction::Output)});
+    let (path, index) = (directory.join(INDEX), json!({"Golden": golden, "Model": model_json(manifest)}));
+    fs::write(&path, format!("{index:#}\n")).map_err(|cause| Error::in_file(&path, cause))
+}
+
+/// The `Model` section, which is also the model's metadata.
+pub fn model_json(manifest: &Manifest) -> Value {
+    let tensors = |direction| {
+        let ports = manifest.ports.iter().filter(|port| port.direction == direction);
+        ports.map(|port| description(&port.name, &port.info).into_iter().collect::<Value>()).collect::<Value>()
+    };
+    json!({
+        "generator": "npushim",
+        "version": manifest.version,
+        "devices": manifest.devices,
+        "cores": manifest.cores,
+        "inputs": tensors(Direction::Input),
+        "outputs": tensors(Direction::Output),
+    })
+}
+
+fn description(name: &str, info: &Info) -> Description {
+    let small = |value: &dyn ToString| json!(value.to_string().to_lowercase());
+    // By way of text, so that 0.1 does not become 0.10000000149.
+    let reals = |values: &[f32]| values.iter().map(|value| value.to_string().parse::<f64>().ok()).collect::<Value>();
+    let mut keys = vec![("name", json!(name)), ("type", small(&info.element())), ("shape", json!(info.shape()))];
+    if info.format() != Format::Nd {
+        keys.push(("format", small(&info.format())));
+    }
+    if !info.strides().is_empty() || info.span() > 0 {
+        keys.extend([("stride", json!(info.strides())), ("span", json!(info.span()))]);
+    }
+    if let Some(quant) = info.quant() {
+        keys.extend([("scale", reals(&quant.scales)), ("zero_point", reals(&quant.zero_points))]);
+        keys.extend((!quant.block_shape.is_empty()).then(|| ("block_shape", json!(quant.block_shape))));
+    }
+    keys
+}
+
+fn read_index(directory: &Path) -> Result<Value, Error> {
+    let path = directory.join(INDEX);
+    if !path.exists() {
+        return Ok(Value::Null);
+    }
+    let text =
+        file::read_text(&path, "a dump's index", MAX_INDEX_BYTES).map_err(|cause| Error::in_file(&path, cause))?;
+    input::json::parse(text.as_bytes(), MAX_INDEX_DEPTH).map_err(|cause| Error::in_file(&path, cause))
+}
+
+/// The tensors in a dump: as its index lists them, or else as its files do.
+pub fn names(directory: &Path, direction: Direction) -> Result<Vec<String>, Error> {
+    let index = read_index(directory)?;
+    let name = |entry: &Value| entry.as_str().or(entry["name"].as_str()).map(str::to_owned);
+    let listed = index["Golden"][format!("{direction}s")].as_array();
+    if listed.is_some_and(|entries| entries.len() > Manifest::MAX_PORTS) {
+        let cause = format!("it lists more than {} {direction}s", Manifest::MAX_PORTS);
+        return Err(Error::in_file(&directory.join(INDEX), cause));
+    }
+    if let Some(names) = listed.and_then(|entries| entries.iter().map(name).collect()) {
+        return Ok(names);
+    }
+    let files = fs::read_dir(directory).map_err(|cause| Error::in_file(directory, cause))?;
+    let prefix = format!("{direction}_");
+    let name =
+        |file: fs::DirEntry| Some(file.file_name().to_str()?.strip_prefix(&prefix)?.strip_suffix(".npy")?.to_owned());
+    let mut names: Vec<_> = files.flatten().filter_map(name).collect();
+    names.sort();
+    Ok(names)
+}
+
+/// An array has only a type and a shape. The layout and the scales are known if we wrote the index.
+pub(crate) fn describe(directory: &Path, direction: Direction) -> Result<Vec<Description>, Error> {
+    const KEYS: [&str; 9] = ["name", "type", "shape", "format", "stride", "span", "scale", "zero_point", "block_shape"];
+    let (index, names) = (read_index(directory)?, names(directory, direction)?);
+    if direction == Direction::Output && names.is_empty() {
+        return Err(Error::in_file(directory, "there is no output_NAME.npy; give the directory that DumpInOut wrote"));
+    }
+    let model = &index["Model"];
+    let known = model[format!("{direction}s")].as_array().filter(|_| model["generator"] == "npushim");
+    let describe = |name: &String| match known.into_iter().flatten().find(|tensor| tensor["name"] == **name) {
+        Some(tensor) => Ok(KEYS.into_iter().filter_map(|key| Some((key, tensor.get(key)?.clone()))).collect()),
+        None => Ok(description(name, &Array::open(&directory.join(file_name_of(direction, name)))?.info)),
+    };
+    names.iter().map(describe).collect()
+}

@@ -1,0 +1,136 @@
+//! Finds a model's manifest: beside its file, or by the hash of its bytes.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+
+use input::{file, show};
+use sha2::{Digest, Sha256};
+
+use crate::model::error::require;
+use crate::model::{Error, Manifest};
+
+/// A compiled model, of which only the bytes' count and hash mean anything to us.
+pub struct Model<'a> {
+    origin: Origin<'a>,
+    offset: u64,
+    size: u64,
+}
+
+enum Origin<'a> {
+    File { path: &'a Path, file: File, is_whole: bool },
+    Memory(&'a [u8]),
+}
+
+/// The size of the range. A `size` of 0 reaches to the end.
+fn range_size(offset: u64, size: u64, length: u64) -> Result<u64, Error> {
+    match length.checked_sub(offset) {
+        Some(rest) if size <= rest => Ok(if size == 0 { rest } else { size }),
+        _ => {
+            Err(Error::OutOfRange(format!("a model of {size} bytes at offset {offset} does not fit in {length} bytes")))
+        }
+    }
+}
+
+/// Where the manifest of the model file at `path` belongs.
+pub fn beside(path: &Path) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(".toml");
+    name.into()
+}
+
+impl<'a> Model<'a> {
+    pub fn in_file(path: &'a Path, offset: u64, size: u64) -> Result<Self, Error> {
+        let (file, length) = file::open(path, "a model")
+            .map_err(|cause| Error::Invalid(format!("cannot open model {path:?}: {cause}")))?;
+        let size = range_size(offset, size, length)?;
+        Ok(Self { origin: Origin::File { path, file, is_whole: size == length }, offset, size })
+    }
+
+    pub fn in_memory(bytes: &'a [u8], offset: u64, size: u64) -> Result<Self, Error> {
+        let size = range_size(offset, size, bytes.len() as u64)?;
+        require!(size > 0, "the model in memory is empty");
+        Ok(Self { origin: Origin::Memory(bytes), offset, size })
+    }
+
+    pub fn size(&self) -> u64 {
+        self.size
+    }
+
+    pub fn sha256(&self) -> Result<String, Error> {
+        let mut hasher = Sha256::new();
+        match &self.origin {
+            Origin::Memory(bytes) => hasher.update(&bytes[self.offset as usize..][..self.size as usize]),
+            Origin::File { path, file, .. } => {
+                hash_range(&mut hasher, file, self.offset, self.size).map_err(|cause| Error::in_file(path, cause))?;
+            }
+        }
+        Ok(hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect())
+    }
+
+    /// `directories` are searched by hash, before the model's own directory or the current one.
+    pub fn manifest(&self, directories: &[PathBuf]) -> Result<Manifest, Error> {
+        let (own, home) = match self.origin {
+            Origin::File { path, is_whole, .. } => (is_whole.then(|| beside(path)), path.parent()),
+            Origin::Memory(_) => (None, None),
+        };
+        if let Some(path) = own.as_deref().filter(|path| path.exists()) {
+            return self.check_hash(Manifest::load(path)?);
+        }
+        let home = home.filter(|home| *home != Path::new("")).unwrap_or(Path::new("."));
+        let places: Vec<_> = directories.iter().map(PathBuf::as_path).chain([home]).collect();
+        let hash = self.sha256()?;
+        for path in places.iter().flat_map(|place| toml_files(place)) {
+            // Other programs' files may lie here too, so only one that mentions the hash must be a manifest.
+            let source = Manifest::source(&path).unwrap_or_default();
+            let mentions =
+                |line: &str| !line.trim_start().starts_with('#') && line.to_ascii_lowercase().contains(&hash);
+            if source.lines().any(mentions) {
+                let manifest = Manifest::parse(&source, &path)?;
+                if manifest.sha256.as_ref() == Some(&hash) {
+                    return Ok(manifest);
+                }
+            }
+        }
+        let own = own.map_or(String::new(), |path| format!("{}, or ", show::path(&path)));
+        Err(Error::Unsupported(format!(
+            "npushim cannot execute a compiled model, and this one has no manifest. Create {own}a .toml file with \
+             sha256 = \"{hash}\" in one of {places:?}; NPUSHIM_MODELS adds directories. \
+             `npushim manifest` writes one from the directory of a DumpInOut"
+        )))
+    }
+
+    fn check_hash(&self, manifest: Manifest) -> Result<Manifest, Error> {
+        let Some(expected) = &manifest.sha256 else { return Ok(manifest) };
+        match self.sha256()? {
+            hash if hash == *expected => Ok(manifest),
+            hash => {
+                let advice = "write the manifest again, or remove its sha256 if the file is a placeholder";
+                Err(Error::in_file(
+                    &manifest.path,
+                    format!("it is for another model: this one's sha256 is {hash}; {advice}"),
+                ))
+            }
+        }
+    }
+}
+
+fn hash_range(hasher: &mut Sha256, mut file: &File, offset: u64, mut size: u64) -> io::Result<()> {
+    file.seek(SeekFrom::Start(offset))?;
+    let mut buffer = vec![0; 256 << 10];
+    while size > 0 {
+        let count = buffer.len().min(size as usize);
+        file.read_exact(&mut buffer[..count])?;
+        hasher.update(&buffer[..count]);
+        size -= count as u64;
+    }
+    Ok(())
+}
+
+fn toml_files(directory: &Path) -> Vec<PathBuf> {
+    let paths = fs::read_dir(directory).into_iter().flatten().flatten().map(|entry| entry.path());
+    let mut files: Vec<_> =
+        paths.filter(|path| path.extension().is_some_and(|end| end.eq_ignore_ascii_case("toml"))).collect();
+    files.sort();
+    files
+}

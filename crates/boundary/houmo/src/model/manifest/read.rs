@@ -1,0 +1,204 @@
+//! Reads a manifest's TOML.
+
+use std::collections::HashMap;
+use std::path::{self, Path, PathBuf};
+
+use input::document::{self, Fault, Field};
+use input::{file, name, quote};
+use machine::{GIB, Houmo, HoumoProduct, MIB};
+
+use super::{Direction, Manifest, Port};
+use crate::model::{Element, Error, Format, Info, Quant, dump};
+
+const MAX_BYTES: u64 = 4 * MIB;
+const MAX_MEMORY: u64 = 1024 * GIB;
+const MAX_CORES: u32 = 64;
+
+const KEYS: [&str; 14] = [
+    "sha256",
+    "product",
+    "devices",
+    "cores",
+    "weights",
+    "weights_id",
+    "workspace",
+    "version",
+    "custom_message",
+    "function",
+    "library",
+    "recordings",
+    "[[input]]",
+    "[[output]]",
+];
+const PORT_KEYS: [&str; 11] =
+    ["name", "type", "shape", "format", "stride", "span", "scale", "zero_point", "block_shape", "split", "state"];
+
+impl Manifest {
+    /// Inputs and outputs together.
+    pub(crate) const MAX_PORTS: usize = 4096;
+
+    pub fn load(path: &Path) -> Result<Self, Error> {
+        Self::parse(&Self::source(path)?, path)
+    }
+
+    pub(crate) fn source(path: &Path) -> Result<String, Error> {
+        file::read_text(path, "a manifest", MAX_BYTES).map_err(|cause| Error::in_file(path, cause))
+    }
+
+    /// `path` is where the text is from.
+    pub fn parse(source: &str, path: &Path) -> Result<Self, Error> {
+        let absolute = path::absolute(path).map_err(|cause| Error::in_file(path, cause))?;
+        let manifest = document::read(source, KEYS, |fields| read(fields, absolute));
+        manifest.map_err(|mistake| Error::Invalid(mistake.in_file(path)))
+    }
+}
+
+fn read(fields: [Option<Field>; KEYS.len()], path: PathBuf) -> Result<Manifest, Fault> {
+    let [
+        sha256,
+        product,
+        devices,
+        cores,
+        weights,
+        weights_id,
+        workspace,
+        version,
+        custom_message,
+        function,
+        library,
+        recordings,
+        inputs,
+        outputs,
+    ] = fields;
+    // A manifest that was written on Windows has the other slash.
+    let beside = |field: Field| Ok(path.with_file_name(word(field)?.replace('\\', "/")));
+
+    let devices = devices.map_or(Ok(1), |field| field.number("a count", 1..=Houmo::MAX_DEVICES))? as usize;
+    let ports = read_ports(inputs, outputs, devices)?;
+    if let (Some(library), None) = (&library, &function) {
+        return Err(library.fault("name the `function` to take from it"));
+    }
+    let read_product = |field: Field| {
+        HoumoProduct::find(field.text()).ok_or_else(|| field.is_not(format!("one of: {}", HoumoProduct::names())))
+    };
+    Ok(Manifest {
+        sha256: sha256.map(read_hash).transpose()?,
+        product: product.map(read_product).transpose()?,
+        devices,
+        cores: cores.map_or(Ok(1), |field| field.number("a count", 1..=MAX_CORES))?,
+        weights: weights.map(|field| field.size(0..=MAX_MEMORY)).transpose()?,
+        weights_id: weights_id.map(word).transpose()?,
+        workspace: workspace.map_or(Ok(0), |field| field.size(0..=MAX_MEMORY))?,
+        version: version.map(word).transpose()?.unwrap_or_default(),
+        custom_message: custom_message.map_or(Ok(""), |field| field.string())?.to_owned(),
+        function: function.map(word).transpose()?,
+        library: library.map(beside).transpose()?,
+        recordings: one_or_more(recordings).into_iter().map(beside).collect::<Result<_, _>>()?,
+        ports,
+        path,
+    })
+}
+
+fn read_ports(inputs: Option<Field>, outputs: Option<Field>, devices: usize) -> Result<Vec<Port>, Fault> {
+    let (mut ports, mut by_file) = (Vec::new(), HashMap::new());
+    for (direction, tables) in [(Direction::Input, inputs), (Direction::Output, outputs)] {
+        for table in one_or_more(tables) {
+            if ports.len() == Manifest::MAX_PORTS {
+                return Err(table.fault(format!("a model has at most {} inputs and outputs", Manifest::MAX_PORTS)));
+            }
+            let port = read_port(&table, direction, devices)?;
+            if let Some(twin) = by_file.insert(dump::file_name(&port), ports.len()) {
+                return Err(table.fault(format!("{port} cannot be told from the earlier {}", ports[twin])));
+            }
+            ports.push(port);
+        }
+    }
+    if ports.iter().all(|port| port.direction == Direction::Input) {
+        return Err(Fault::of_whole_file("a model needs an [[output]] table, with name, type and shape"));
+    }
+    Ok(ports)
+}
+
+fn word(field: Field) -> Result<String, Fault> {
+    Ok(field.string()?.trim().to_owned())
+}
+
+/// A list's items, or the one value that stands in its place.
+fn one_or_more(field: Option<Field>) -> Vec<Field> {
+    field.map(|field| field.items("").unwrap_or_else(|_| vec![field])).unwrap_or_default()
+}
+
+fn read_hash(field: Field) -> Result<String, Fault> {
+    let hash = field.text().trim().to_ascii_lowercase();
+    let valid = hash.len() == 64 && hash.bytes().all(|digit| digit.is_ascii_hexdigit());
+    if valid { Ok(hash) } else { Err(field.is_not("64 hexadecimal digits, as sha256sum prints them")) }
+}
+
+fn read_port(table: &Field, direction: Direction, devices: usize) -> Result<Port, Fault> {
+    let [name, element, shape, format, stride, span, scale, zero_point, block_shape, split, state] =
+        table.table(PORT_KEYS)?;
+    let missing = |key: &str| table.fault(format!("give a `{key}`"));
+    let name = name.map(word).transpose()?.filter(|name| !name.is_empty() && !name.contains('\0'));
+    let name = name.ok_or_else(|| missing("name"))?;
+    let element = choose(&element.ok_or_else(|| missing("type"))?, Element::ALL)?;
+    let format = format.map_or(Ok(Format::Nd), |field| choose(&field, Format::ALL))?;
+    let shape = whole_numbers(Some(shape.ok_or_else(|| missing("shape"))?))?;
+    let strides = whole_numbers(stride)?;
+    let span = span.map(|field| whole_number(&field)).transpose()?;
+
+    let invalid = |error: Error| table.fault(format!("{}: {error}", quote(&name)));
+    let bare = Info::new(format, element, &shape, &strides, 0).map_err(invalid)?;
+    // A device pads the last row like the others.
+    let padded =
+        std::iter::zip(&shape, &strides).filter(|_| format == Format::Nd).map(|(n, stride)| n.saturating_mul(*stride));
+    let span = span.unwrap_or_else(|| padded.max().unwrap_or(0).saturating_sub(bare.mem_size()));
+    let mut info = Info::new(format, element, &shape, &strides, span).map_err(invalid)?;
+    if scale.is_some() || zero_point.is_some() || block_shape.is_some() {
+        let (scales, mut zero_points) = (reals(scale)?, reals(zero_point)?);
+        if zero_points.len() <= 1 {
+            zero_points = vec![zero_points.first().copied().unwrap_or(0.0); scales.len()];
+        }
+        info = info
+            .with_quant(Quant { zero_points, scales, block_shape: whole_numbers(block_shape)? })
+            .map_err(invalid)?;
+    }
+
+    let read_state = |field: Field| match direction {
+        Direction::Input => choose(&field, [false, true]),
+        Direction::Output => Err(field.fault("only an input can hold state")),
+    };
+    let split = split.map(|field| read_split(&field, &info, devices)).transpose()?;
+    Ok(Port { direction, name, info, split, state: state.map_or(Ok(false), read_state)? })
+}
+
+fn read_split(field: &Field, info: &Info, devices: usize) -> Result<usize, Fault> {
+    if devices == 1 || info.format() != Format::Nd || !info.is_contiguous() {
+        return Err(field.fault("only a dense ND tensor of a model with several `devices` can be split"));
+    }
+    let (axis, mut shape) = (whole_number(field)?, info.shape().to_vec());
+    match shape.get_mut(axis) {
+        Some(extent) if *extent % devices == 0 => *extent /= devices,
+        _ => return Err(field.is_not(format!("an axis of {shape:?} that {devices} devices can divide evenly"))),
+    }
+    info.resized(&shape).map(|_| axis).map_err(|error| field.fault(error.to_string()))
+}
+
+fn choose<T: ToString + Copy, const N: usize>(field: &Field, choices: [T; N]) -> Result<T, Fault> {
+    let names = choices.map(|choice| choice.to_string().to_lowercase());
+    let index = names.iter().position(|known| name::same(known, field.text()));
+    index.map(|index| choices[index]).ok_or_else(|| field.is_not(format!("one of: {}", name::list(&names))))
+}
+
+fn whole_number(field: &Field) -> Result<usize, Fault> {
+    field.integer().map(|number| number as usize).ok_or_else(|| field.is_not("a whole number, 0 or more"))
+}
+
+fn whole_numbers(field: Option<Field>) -> Result<Vec<usize>, Fault> {
+    let items = field.map(|field| field.items("a list of whole numbers, such as [1, 3, 224, 224]")).transpose()?;
+    items.iter().flatten().map(whole_number).collect()
+}
+
+fn reals(field: Option<Field>) -> Result<Vec<f32>, Fault> {
+    let real = |field: &Field| field.text().trim().replace('_', "").parse().map_err(|_| field.is_not("a number"));
+    one_or_more(field).iter().map(real).collect()
+}

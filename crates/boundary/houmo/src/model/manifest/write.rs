@@ -1,0 +1,52 @@
+//! Writes a manifest from what `DumpInOut` left.
+
+use std::fmt::Write;
+use std::path::{Component, Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::{Direction, Manifest};
+use crate::model::Error;
+use crate::model::dump::{self, Recording};
+use crate::model::error::require;
+
+/// The text of the manifest to save at `path`, for a model whose recordings are in `dumps`.
+pub fn from_dumps(path: &Path, sha256: &str, devices: u32, dumps: &[PathBuf]) -> Result<String, Error> {
+    require!(!dumps.is_empty(), "a manifest is written from at least one dump directory");
+    let real = |path: &Path| path.canonicalize().map_err(|cause| Error::in_file(path, cause));
+    let home = real(path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new(".")))?;
+    let recordings = dumps.iter().map(|dump| Ok(relative(&real(dump)?, &home))).collect::<Result<Vec<_>, Error>>()?;
+
+    let recordings = recordings.iter().map(|way| readable(way)).collect::<Result<Vec<_>, _>>()?;
+    let mut text = format!("sha256 = \"{sha256}\"\ndevices = {devices}\nrecordings = {}\n", toml(json!(recordings)));
+    for direction in Direction::BOTH {
+        for tensor in dump::describe(&dumps[0], direction)? {
+            _ = writeln!(text, "\n[[{direction}]]");
+            for (key, value) in tensor {
+                _ = writeln!(text, "{key} = {}", toml(value));
+            }
+        }
+    }
+    let manifest = Manifest::parse(&text, path)?;
+    dumps.iter().try_for_each(|dump| Recording::load(dump, &manifest.ports).map(drop))?;
+    Ok(text)
+}
+
+/// JSON's strings, numbers and arrays are TOML's too.
+fn toml(value: Value) -> String {
+    input::json::escape(value.to_string())
+}
+
+/// Refuses a path that would be read back as another.
+fn readable(path: &Path) -> Result<&str, Error> {
+    let cause = "a manifest's paths are UTF-8, with no backslash and no space at either end; rename the directory";
+    path.to_str().filter(|text| !text.contains('\\') && text.trim() == *text).ok_or_else(|| Error::in_file(path, cause))
+}
+
+/// The way from `home` to `target`, so that a fixture can be moved whole. Neither has links or dots.
+fn relative(target: &Path, home: &Path) -> PathBuf {
+    let shared = std::iter::zip(target, home).take_while(|(a, b)| a == b).count();
+    let way: PathBuf =
+        home.components().skip(shared).map(|_| Component::ParentDir).chain(target.components().skip(shared)).collect();
+    if way == Path::new("") { ".".into() } else { way }
+}

@@ -1,0 +1,121 @@
+//! NumPy's array files.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use input::{file, quote};
+use npyz::{DType, Endianness, NpyHeader, Order, WriteOptions, WriterBuilder};
+
+use crate::model::{Element, Error, Format, Info, Plane};
+
+/// NumPy itself reads no longer header by default.
+const MAX_HEADER: u64 = 10_000;
+
+/// An array file whose length agrees with its header.
+pub struct Array<'a> {
+    pub info: Info,
+    path: &'a Path,
+    header: NpyHeader,
+    /// At the first element.
+    file: File,
+}
+
+impl<'a> Array<'a> {
+    pub fn open(path: &'a Path) -> Result<Self, Error> {
+        Self::read_header(path).map_err(|cause| Error::in_file(path, cause))
+    }
+
+    fn read_header(path: &'a Path) -> io::Result<Self> {
+        let (mut file, length) = file::open(path, "an array")?;
+        let head = header_bytes(&mut file)?;
+        let header = NpyHeader::from_reader(&head[..])
+            .map_err(|cause| io::Error::other(format!("bad header: {}", quote(&cause.to_string()))))?;
+        let descr = header.dtype().descr();
+        let is_named = |element: &Element| descr.get(2..) == Some(&format!("{}{}'", element.kind(), element.size()));
+        let element = Element::ALL.into_iter().find(is_named).ok_or_else(|| {
+            io::Error::other(format!("TCIM has no type {descr}; it has float16, float32 and integers of up to 32 bits"))
+        })?;
+        let shape: Vec<_> = header.shape().iter().map(|&extent| extent as usize).collect();
+        let info = Info::new(Format::Nd, element, &shape, &[], 0).map_err(io::Error::other)?;
+        let (found, needed) = (length.saturating_sub(head.len() as u64), info.mem_size() as u64);
+        if found != needed {
+            let flaw = if found < needed { "truncated" } else { "too long" };
+            return Err(io::Error::other(format!(
+                "{flaw}: {} needs {needed} bytes of data, not {found}",
+                info.brief()
+            )));
+        }
+        Ok(Self { info, path, header, file })
+    }
+
+    /// Whether it can be the data of a tensor. An image's bytes may come in any shape.
+    pub fn fits(&self, tensor: &Info) -> bool {
+        match tensor.format() {
+            Format::Nd => self.info.matches(tensor),
+            _ => self.info.element() == tensor.element() && self.info.mem_size() == tensor.dense_size(),
+        }
+    }
+
+    /// The elements, row-major and little-endian.
+    pub fn into_data(mut self) -> Result<Vec<u8>, Error> {
+        let (size, element_size) = (self.info.mem_size(), self.info.element().size());
+        let mut data = Vec::new();
+        data.try_reserve_exact(size).map_err(|cause| Error::in_file(self.path, cause))?;
+        data.resize(size, 0);
+        self.file.read_exact(&mut data).map_err(|cause| Error::in_file(self.path, cause))?;
+        if matches!(self.header.dtype(), DType::Plain(plain) if plain.endianness() == Endianness::Big) {
+            data.chunks_exact_mut(element_size).for_each(<[u8]>::reverse);
+        }
+        if self.header.order() == Order::Fortran {
+            let (rows, stored) = (self.info.planes().remove(0), data.clone());
+            let strides = self.header.strides().iter().map(|&stride| stride as usize * element_size).collect();
+            let columns = Plane { strides, ..rows.clone() };
+            rows.for_each_run(&columns, |to, from, len| data[to..][..len].copy_from_slice(&stored[from..][..len]));
+        }
+        Ok(data)
+    }
+}
+
+/// All before the data. The parser trusts lengths, nesting and products, so they are bounded here.
+fn header_bytes(file: &mut File) -> io::Result<Vec<u8>> {
+    let mut head = Vec::new();
+    let mut read = |count: u64| match Read::by_ref(file).take(count).read_to_end(&mut head)? {
+        got if got as u64 == count => Ok(head[head.len() - got..].to_vec()),
+        _ => Err(io::Error::other("truncated: the file ends inside its header")),
+    };
+    let length_bytes = match read(8)?.strip_prefix(b"\x93NUMPY") {
+        Some([1, _]) => 2,
+        Some(_) => 4,
+        None => return Err(io::Error::other("this is not a .npy file")),
+    };
+    let length = read(length_bytes)?.iter().rev().fold(0, |length, &byte| length << 8 | u64::from(byte));
+    if length > MAX_HEADER {
+        return Err(io::Error::other(format!("a header holds at most {MAX_HEADER} bytes, not {length}")));
+    }
+    let text = String::from_utf8_lossy(&read(length)?).into_owned();
+    // Python's literals have sums, other bases and separators too. NumPy writes none of them.
+    let is_in_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    let mut numbers = text.split(|c| !is_in_word(c)).filter(|word| word.starts_with(|c: char| c.is_ascii_digit()));
+    let is_decimal = numbers.clone().all(|number| number.bytes().all(|digit| digit.is_ascii_digit()));
+    if !is_decimal || text.contains(['+', '-']) || text.matches(['(', '[', '{']).count() > 2 {
+        return Err(io::Error::other("the header does not describe a plain array"));
+    }
+    match numbers.try_fold(1u64, |product, digits| product.checked_mul(digits.parse::<u64>().ok()?.max(1))) {
+        Some(_) => Ok(head),
+        None => Err(io::Error::other("the size of its shape overflows")),
+    }
+}
+
+/// Writes a tensor's dense `data`. An image is written as `[n, rows, width]`, its UV rows after its Y rows.
+pub fn write(path: &Path, info: &Info, data: &[u8]) -> io::Result<()> {
+    let mut shape: Vec<_> = info.shape().iter().map(|&extent| extent as u64).collect();
+    if let (Some([rows, columns]), &[images, _, height, width]) = (info.format().subsampling(), &shape[..]) {
+        shape = vec![images, height + 2 * height / (rows * columns) as u64, width];
+    }
+    let (kind, size) = (info.element().kind(), info.element().size());
+    let descr = format!("{}{kind}{size}", if size == 1 { '|' } else { '<' });
+    let dtype = DType::Plain(descr.parse().map_err(io::Error::other)?);
+    let options = WriteOptions::new_header_only().dtype(dtype).shape(&shape);
+    options.writer(fs::File::create(path)?).write_header_only()?.write_all(data)
+}

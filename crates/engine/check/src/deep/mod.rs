@@ -1,0 +1,338 @@
+//! What `--check all` adds: races, reads of bytes that were never written, and leaks.
+
+mod clock;
+mod leaks;
+mod order;
+mod pinned;
+mod race;
+mod shadow;
+mod unwritten;
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::ops::Range;
+
+use clock::{Epoch, HOST};
+use input::options::Schedule;
+use leaks::Leaks;
+use order::Order;
+use pinned::{Pinned, Watch};
+use shadow::{Shadow, Use};
+use sim::Call;
+use sim::memory::{Block, Memory, Origin, Region};
+use sim::observe::{Event, Label, Task, running};
+use sim::stream::{Access, Nature, Op, Point, StreamId, Word};
+use unwritten::Unwritten;
+
+use crate::advice::words;
+use crate::pending::{is_flag, may_be_polled, tells_the_host};
+use crate::{Finding, Kind, access};
+
+/// How many of the host's latest frees a task's addresses are compared with.
+const FREES: usize = 256;
+
+/// Who makes an access: a task, or with no `task` the host.
+#[derive(Clone, Copy)]
+struct Actor {
+    call: Call,
+    task: Option<(Point, Label)>,
+    /// The host's time at the call.
+    asked_at: u64,
+}
+
+impl Actor {
+    fn stream(&self) -> Option<Label> {
+        self.task.map(|(_, stream)| stream)
+    }
+}
+
+struct Running {
+    actor: Actor,
+    watches: Vec<Watch>,
+}
+
+/// Says when a table has doubled, so that sweeping it costs a constant for each entry.
+#[derive(Default)]
+struct Sweeper(usize);
+
+impl Sweeper {
+    fn is_due(&self, len: usize) -> bool {
+        len > 2 * self.0 + 128
+    }
+
+    fn swept(&mut self, len: usize) {
+        self.0 = len;
+    }
+}
+
+#[derive(Default)]
+pub struct Deep {
+    schedule: Schedule,
+    order: Order,
+    shadow: Shadow,
+    sweeper: Sweeper,
+    pinned: Pinned,
+    unwritten: Unwritten,
+    /// Blocks that other processes may write.
+    exported: BTreeSet<u64>,
+    leaks: Leaks,
+    /// Newest first, with the host's time.
+    frees: VecDeque<(u64, Block)>,
+    running: BTreeMap<StreamId, Running>,
+    /// The task about to start, if the host may be polling its result.
+    polled: Option<Point>,
+    findings: Vec<Finding>,
+}
+
+fn span(region: &Region) -> Range<usize> {
+    region.addr().get()..region.addr().get() + region.size()
+}
+
+/// Where the shadow keeps a block. Regions of mapped memory name no block.
+fn place_of(block: &Block) -> (u64, Range<usize>) {
+    (if block.origin == Origin::Mapped { 0 } else { block.id }, block.addr.get()..block.addr.get() + block.len)
+}
+
+fn nature(op: &Op) -> Nature {
+    match op {
+        Op::Copy { .. } => Nature::Copies,
+        Op::Work(work) => work.nature(),
+        _ => Nature::Opaque,
+    }
+}
+
+fn verb(access: Access) -> &'static str {
+    if access.writes() { "write" } else { "read" }
+}
+
+fn describe(access: Access) -> String {
+    format!("{} of {} bytes at {}", verb(access), access.region().size(), access.region().addr())
+}
+
+impl Deep {
+    pub fn new(schedule: Schedule) -> Self {
+        Self { schedule, ..Self::default() }
+    }
+
+    pub fn leaks(&self) -> Vec<Finding> {
+        self.leaks.findings()
+    }
+
+    /// A task that has used `block`, and that the host has not seen complete.
+    pub fn unseen_user_of(&self, block: &Block) -> Option<(Call, Label)> {
+        let (id, range) = place_of(block);
+        let unseen = self.shadow.uses(id, range).find(|earlier| !self.order.host_may_know(earlier.epoch))?;
+        Some((unseen.call, unseen.stream?))
+    }
+
+    pub fn observe(&mut self, event: &Event, memory: &Memory) -> Vec<Finding> {
+        match *event {
+            Event::Queued(ref task) => {
+                self.order.queued(task);
+                self.pinned.queued(task, memory);
+            }
+            Event::Unattended(ref task) => self.polled = may_be_polled(task.op).then_some(task.point),
+            Event::Started(ref task) => self.started(task, memory),
+            Event::Touched(point, access) => self.touched(point, access, memory),
+            Event::Finished(point) => self.finished(point, memory),
+            Event::Dropped(stream) => {
+                self.order.dropped(stream);
+                self.pinned.forget_stream(stream);
+            }
+            Event::Closed(stream, _) => {
+                self.order.closed(stream);
+                self.pinned.forget_stream(stream);
+                self.running.remove(&stream);
+            }
+            Event::Seen(point) => self.order.seen(point),
+            Event::CellChanged(cell) => self.order.cell_changed(cell, memory),
+            Event::CellSeen(cell) => self.order.cell_seen(cell, memory),
+            Event::Performing(op, call) => {
+                let task = running().and_then(|point| self.running.get(&point.stream)?.actor.task);
+                let asked_at = self.order.tick().time;
+                self.perform(Actor { call, task, asked_at }, op, memory);
+            }
+            Event::Allocated(block) => {
+                self.unwritten.allocated(block);
+                self.leaks.allocated(block);
+            }
+            Event::Freed(block) => {
+                if running().is_none() && block.origin == Origin::Allocated {
+                    self.frees.truncate(FREES - 1);
+                    self.frees.push_front((self.order.tick().time, *block));
+                }
+                self.freed(block);
+            }
+            Event::Disowned(block) => self.freed(block),
+            Event::Exported(region) => {
+                self.unwritten.forget(region.block());
+                self.exported.insert(region.block());
+            }
+            Event::Failed(..) | Event::Deadlock(_) => {}
+        }
+        if std::mem::take(&mut self.order.host_advanced) {
+            self.pinned.settle(|epoch| self.order.host_knows(epoch), memory, &mut self.findings);
+        }
+        std::mem::take(&mut self.findings)
+    }
+
+    fn started(&mut self, task: &Task, memory: &Memory) {
+        let (stream, ticket) = (task.point.stream, self.order.started(task, memory));
+        let asked_at = ticket.as_ref().map_or(0, |ticket| ticket.time);
+        let actor = Actor { call: task.call, task: Some((task.point, task.stream)), asked_at };
+        let watches = self.pinned.take(task.point);
+        // The host may write a pending copy's buffer if the stream waits for the host after that.
+        if let Some(ticket) =
+            ticket.filter(|ticket| !watches.is_empty() && self.order.access(stream).1.get(HOST) == ticket.time)
+        {
+            let only_host_wrote =
+                |watch: &&Watch| self.shadow.writes(&watch.access.region()).all(|write| ticket.knows(write.epoch));
+            self.findings.extend(watches.iter().filter(only_host_wrote).filter_map(|watch| watch.check(memory)));
+        }
+        match task.op {
+            Op::Signal { word: Word::Memory(region), .. } => {
+                self.unwritten.write(region);
+                self.pinned.before_write(region, memory, &mut self.findings);
+                self.pinned.forget_overlapping(region);
+            }
+            Op::Await { word: Word::Memory(region), .. } => {
+                let writes: Vec<_> = self.shadow.writes(region).map(|write| write.epoch).collect();
+                writes.into_iter().for_each(|epoch| self.order.follows_write(stream, epoch));
+            }
+            Op::Replaceable(current) => self.perform(actor, &current.lock().clone(), memory),
+            op => self.perform(actor, op, memory),
+        }
+        self.polled.take().inspect(|&point| self.order.perhaps_seen(point));
+        if tells_the_host(task.op) {
+            self.order.seen(task.point);
+        }
+        if !watches.is_empty() || matches!(task.op, Op::Work(_) | Op::Replaceable(_)) {
+            self.running.insert(stream, Running { actor, watches });
+        }
+    }
+
+    /// Such an access has only an address, which may have gone to another block since the task was queued.
+    fn touched(&mut self, point: Point, access: Access, memory: &Memory) {
+        let (Some(running), region) = (self.running.get(&point.stream), access.region()) else { return };
+        let (actor, known) = (running.actor, self.order.access(point.stream).1.get(HOST));
+        let later = self.frees.iter().take_while(|&&(time, _)| time > known);
+        match later.filter(|(_, past)| place_of(past).1.contains(&region.addr().get())).last() {
+            Some((_, past)) => self.findings.push(access::reused(
+                region.addr(),
+                memory.past_lifetime(past.into()),
+                actor.call,
+                actor.stream(),
+            )),
+            None if region.size() > 0 => self.access(actor, access, false, memory),
+            None => {}
+        }
+    }
+
+    fn finished(&mut self, point: Point, memory: &Memory) {
+        let watches = self.running.remove(&point.stream).map(|running| running.watches).unwrap_or_default();
+        // When lazy, a thread of the program runs a task only to see it complete.
+        if !watches.is_empty() && (self.schedule != Schedule::Lazy || Call::current().site == 0) {
+            let epoch = self.order.access(point.stream).0;
+            for watch in watches.into_iter().filter(|_| !self.order.host_knows(epoch)) {
+                // A write that started while the copy ran is a race of its own.
+                if self.shadow.writes(&watch.access.region()).all(|write| self.order.knows(point.stream, write.epoch)) {
+                    self.pinned.linger(watch, epoch, memory);
+                }
+            }
+        }
+        self.order.finished(point.stream);
+    }
+
+    fn freed(&mut self, block: &Block) {
+        let (id, range) = place_of(block);
+        self.shadow.clear(id, range.clone());
+        self.order.forget_words(range);
+        self.unwritten.forget(block.id);
+        self.exported.remove(&block.id);
+        self.leaks.freed(block);
+    }
+
+    fn perform(&mut self, actor: Actor, op: &Op, memory: &Memory) {
+        let (nature, mut carried) = (nature(op), None);
+        op.for_each_access(|access| {
+            let region = access.region();
+            // An access to freed memory fails, and is reported then.
+            if region.size() == 0 || !memory.is_live(&region) {
+                carried = None;
+                return;
+            }
+            self.access(actor, access, nature == Nature::Accumulates, memory);
+            match (access, nature) {
+                (_, Nature::Opaque) | (Access::Write(_), Nature::Reduces | Nature::Accumulates) => {}
+                (Access::Read(_), Nature::Reduces | Nature::Accumulates) => {
+                    self.reads_unwritten(actor, region, &self.unwritten.within(&region), "a reduction", memory);
+                }
+                (Access::Read(_), Nature::Copies) => carried = Some((region, self.unwritten.within(&region))),
+                (Access::Write(_), Nature::Copies) => match carried.take().filter(|(_, parts)| !parts.is_empty()) {
+                    Some((source, parts)) if !region.place().is_device() => {
+                        self.reads_unwritten(actor, source, &parts, "the host", memory);
+                    }
+                    Some((_, parts)) if self.is_ours_alone(&region, memory) => self.unwritten.inherit(&region, &parts),
+                    _ => {}
+                },
+            }
+        });
+    }
+
+    /// Whether we see every write to `region`.
+    fn is_ours_alone(&self, region: &Region, memory: &Memory) -> bool {
+        let block = memory.block(region.addr()).ok().flatten();
+        block.is_some_and(|block| block.origin == Origin::Allocated && !self.exported.contains(&block.id))
+    }
+
+    fn access(&mut self, actor: Actor, access: Access, is_atomic: bool, memory: &Memory) {
+        let region = access.region();
+        if access.writes() {
+            self.unwritten.write(&region);
+            self.pinned.before_write(&region, memory, &mut self.findings);
+        }
+        let at = |epoch: Epoch| Use {
+            access,
+            epoch,
+            call: actor.call,
+            stream: actor.stream(),
+            asked_at: actor.asked_at,
+            is_atomic,
+        };
+        let (new, conflict) = match actor.task {
+            Some((point, _)) => {
+                let (epoch, clock) = self.order.access(point.stream);
+                let conflict = self.shadow.record(at(epoch), |earlier| clock.knows(earlier));
+                if access.writes() && is_flag(&region) {
+                    self.order.seen(point);
+                }
+                (at(epoch), conflict)
+            }
+            None => {
+                if !access.writes() && region.place().is_device() {
+                    self.order.host_reads(&region);
+                }
+                let new = at(self.order.tick());
+                (new, self.shadow.record(new, |earlier| self.order.host_knows(earlier)))
+            }
+        };
+        self.findings.extend(conflict.map(|earlier| race::report(new, earlier, memory)));
+        if self.sweeper.is_due(self.shadow.len()) {
+            self.shadow.prune(&self.order.horizon());
+            self.sweeper.swept(self.shadow.len());
+        }
+    }
+
+    fn reads_unwritten(&mut self, actor: Actor, region: Region, parts: &[Range<usize>], reader: &str, memory: &Memory) {
+        let (Some(first), call) = (parts.first(), actor.call) else { return };
+        let (count, size, addr) = (parts.iter().map(Range::len).sum::<usize>(), region.size(), region.addr());
+        let message = format!(
+            "{count} of the {size} bytes at {addr} were never written, from offset {} on, and reach {reader}",
+            first.start
+        );
+        let finding = Finding::error(Kind::UninitializedRead, call.name, message);
+        let finding = finding.with(describe(Access::Read(region)), call, actor.stream()).about(memory.lifetime(addr));
+        let fix =
+            format!("write them first, with {}; new device memory is not cleared on a card", words(call.name).write);
+        self.findings.push(finding.fixed_by(fix));
+    }
+}

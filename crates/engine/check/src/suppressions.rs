@@ -1,0 +1,93 @@
+//! Findings that the user knows of, and wants no report for.
+
+use std::path::Path;
+
+use input::{Mistake, file, pattern, quote, rules};
+
+use crate::Kind;
+
+const MAX_BYTES: u64 = 1 << 20;
+
+/// Lines of `KIND:PATTERN`.
+#[derive(Debug, Default, PartialEq)]
+pub struct Suppressions(Vec<(Option<Kind>, String)>);
+
+impl Suppressions {
+    pub fn load(path: &Path) -> Result<Self, String> {
+        let text = file::read_text(path, "a file of suppressions", MAX_BYTES)
+            .map_err(|error| format!("cannot read the suppressions {path:?}: {error}"))?;
+        Self::parse(&text).map_err(|mistake| mistake.in_file(path))
+    }
+
+    fn parse(text: &str) -> Result<Self, Mistake> {
+        let rule = |line: &str| {
+            let parts = line.split_once(':').map(|(kind, pattern)| (kind.trim(), pattern.trim()));
+            let (kind, pattern) = parts
+                .filter(|(_, pattern)| !pattern.is_empty())
+                .ok_or_else(|| format!("{} is not KIND:PATTERN, as in race:upload_weights", quote(line)))?;
+            Ok((if kind == "*" { None } else { Some(kind.parse()?) }, format!("*{pattern}*")))
+        };
+        rules::parse(text, rule).map(Self)
+    }
+
+    /// Whether a rule for `kind` matches part of any of `names`.
+    pub(crate) fn cover(&self, kind: Kind, names: &[&str]) -> bool {
+        let mut rules = self.0.iter().filter(|(wanted, _)| wanted.is_none_or(|wanted| wanted == kind));
+        rules.any(|(_, pattern)| names.iter().any(|name| pattern::matches(pattern, name)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rule_needs_its_kind_and_part_of_a_name() {
+        let rules = Suppressions::parse("# known\nRace : up*weights\n*:libold.so\n").unwrap();
+        assert!(rules.cover(Kind::Race, &["main", "net::upload_weights(int)"]));
+        assert!(rules.cover(Kind::Leak, &["/opt/libold.so.1"]));
+        assert!(!rules.cover(Kind::Leak, &["upload_weights"]));
+    }
+
+    const SAMPLE: &str = "# known\nuse-after-free:net::upload\nleak:cache* # ours\n*:libold.so\n";
+
+    #[test]
+    fn a_lambda_is_told_from_its_neighbour() {
+        let rules = Suppressions::parse("race:main::{lambda()#2} # the second").unwrap();
+        assert!(rules.cover(Kind::Race, &["main::{lambda()#2}::operator()"]));
+        assert!(!rules.cover(Kind::Race, &["main::{lambda()#1}::operator()"]));
+    }
+
+    #[test]
+    fn a_file_reads_the_same_however_it_was_saved() {
+        let kinds = ["USE_AFTER_FREE", "Use after free ", "UseAfterFree"];
+        input::mangle::assert_reads_alike(
+            SAMPLE,
+            &kinds.map(|it| SAMPLE.replace("use-after-free", it)),
+            Suppressions::load,
+        );
+    }
+
+    #[test]
+    fn a_bad_line_is_named() {
+        let error = |text| input::mangle::read(text, Suppressions::load).unwrap_err();
+        assert!(error("\nrace").starts_with("FILE:2: \"race\" is not KIND:PATTERN"));
+        assert!(error("rase:x").starts_with("FILE:1: \"rase\" is not a kind of finding"));
+    }
+
+    #[test]
+    fn a_file_is_bounded() {
+        input::mangle::assert_bounded(1 << 20, "1 MiB", Suppressions::load);
+    }
+
+    #[test]
+    fn damaged_rules_are_refused_or_match_their_own_text() {
+        input::mangle::fuzz(&[SAMPLE.as_bytes()], "race: leak *: ** {lambda()#2}", |path| {
+            let rules = Suppressions::load(path)?;
+            for (kind, pattern) in &rules.0 {
+                assert!(rules.cover(kind.unwrap_or(Kind::Fork), &[&pattern.replace('*', "模")]));
+            }
+            Ok(())
+        });
+    }
+}

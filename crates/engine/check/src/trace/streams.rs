@@ -1,0 +1,148 @@
+//! The simulator's part of the timeline.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use serde_json::{Value, json};
+use sim::DeviceId;
+use sim::memory::{Block, Memory, Origin, Place};
+use sim::observe::{Event, Label, Observer, Task};
+use sim::stream::{Blocking, Op, Point, StreamId};
+
+use crate::trace::{Page, Spot, State, Tracer};
+
+/// No thread has an id this high.
+const FIRST_STREAM_TRACK: u32 = 1 << 22;
+/// An arrow is drawn from one of this many latest records and signals.
+const SOURCES: usize = 4096;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Source {
+    Position(Point),
+    Word(usize),
+}
+
+/// A task that has started.
+struct Slice {
+    name: &'static str,
+    start: Spot,
+    arguments: Value,
+    /// Its beginning is written already, since it may never end.
+    is_open: bool,
+    waited_for: Option<Spot>,
+}
+
+#[derive(Default)]
+pub(crate) struct Streams {
+    tracks: BTreeMap<(Option<DeviceId>, u32, u32), u32>,
+    running: BTreeMap<StreamId, Slice>,
+    /// Each stream's last task that no arrow leads to the host from yet.
+    unseen: BTreeMap<StreamId, (u64, Spot)>,
+    sources: VecDeque<(Source, Spot)>,
+    /// The counted blocks by id, and their bytes on each device.
+    blocks: BTreeMap<u64, usize>,
+    in_use: BTreeMap<DeviceId, usize>,
+}
+
+fn arguments(task: &Task) -> Value {
+    let mut arguments = json!({"task": task.point.task, "thread": task.call.thread});
+    let (mut read, mut written) = (0, 0);
+    task.op
+        .for_each_access(|access| *(if access.writes() { &mut written } else { &mut read }) += access.region().size());
+    for (key, bytes) in [("bytes read", read), ("bytes written", written)].into_iter().filter(|&(_, bytes)| bytes > 0) {
+        arguments[key] = json!(bytes);
+    }
+    arguments
+}
+
+impl Streams {
+    fn track(&mut self, label: Label, page: &mut Page) -> u32 {
+        let next = FIRST_STREAM_TRACK + self.tracks.len() as u32;
+        let track = *self.tracks.entry((label.device, label.number, label.lane)).or_insert(next);
+        page.name_track(track, || label.device.map_or(label.to_string(), |device| format!("device {device} {label}")));
+        track
+    }
+
+    fn source(&self, wanted: Source) -> Option<Spot> {
+        self.sources.iter().find(|&&(source, _)| source == wanted).map(|&(_, spot)| spot)
+    }
+
+    fn started(&mut self, task: &Task, page: &mut Page) {
+        let start = Spot::now(self.track(task.stream, page));
+        let (source, waited_for) = match task.op {
+            Op::Reach(_) => (Some(Source::Position(task.point)), None),
+            Op::Signal { word, .. } => (Some(Source::Word(word.key())), None),
+            Op::After { milestone, .. } => {
+                (None, milestone.point().and_then(|point| self.source(Source::Position(point))))
+            }
+            Op::Await { word, .. } => (None, self.source(Source::Word(word.key()))),
+            _ => (None, None),
+        };
+        if let Some(source) = source {
+            self.sources.truncate(SOURCES - 1);
+            self.sources.push_front((source, start));
+        }
+        let is_open = task.op.blocking() != Blocking::Never || matches!(task.op, Op::Post { .. });
+        let slice = Slice { name: task.call.name, start, arguments: arguments(task), is_open, waited_for };
+        if is_open {
+            page.add("B", slice.name, start, json!({"cat": "task", "args": slice.arguments}));
+        }
+        self.running.insert(task.point.stream, slice);
+    }
+
+    fn finished(&mut self, point: Point, page: &mut Page) {
+        let Some(Slice { name, start, arguments, is_open, waited_for }) = self.running.remove(&point.stream) else {
+            return;
+        };
+        let end = Spot::now(start.track);
+        if is_open {
+            page.add("E", name, end, json!({"cat": "task", "args": arguments}));
+        } else {
+            let duration = ((end.micros - start.micros) * 1000.0).floor() / 1000.0;
+            page.add("X", name, start, json!({"cat": "task", "dur": duration, "args": arguments}));
+        }
+        waited_for.inspect(|&source| page.arrow(source, start));
+        self.unseen.insert(point.stream, (point.task, start));
+    }
+
+    fn seen(&mut self, point: Point, page: &mut Page) {
+        let source = match self.unseen.get(&point.stream) {
+            Some(&(task, _)) if task <= point.task => self.unseen.remove(&point.stream).map(|(_, spot)| spot),
+            Some(_) => self.source(Source::Position(point)),
+            None => None,
+        };
+        if let Some(source) = source {
+            let here = page.here();
+            page.arrow(source, here);
+        }
+    }
+
+    fn count(&mut self, block: &Block, is_live: bool, page: &mut Page) {
+        let (Place::Device(device), Origin::Allocated | Origin::Mapped) = (block.place, block.origin) else { return };
+        let before = if is_live { self.blocks.insert(block.id, block.len) } else { self.blocks.remove(&block.id) };
+        let bytes = self.in_use.entry(device).or_default();
+        *bytes = *bytes - before.unwrap_or(0) + if is_live { block.len } else { 0 };
+        page.add("C", &format!("device {device} memory"), Spot::now(page.process), json!({"args": {"bytes": bytes}}));
+    }
+}
+
+impl Observer for Tracer {
+    fn observe(&self, event: &Event, _: &Memory) {
+        self.write(|State { page, streams, .. }| match *event {
+            Event::Started(ref task) => streams.started(task, page),
+            Event::Failed(failure, _) => {
+                if let Some(slice) = streams.running.get_mut(&failure.point.stream) {
+                    slice.arguments["error"] = json!(failure.fault.to_string());
+                }
+            }
+            Event::Finished(point) => streams.finished(point, page),
+            Event::Closed(stream, _) => {
+                streams.finished(Point { stream, task: 0 }, page);
+                streams.unseen.remove(&stream);
+            }
+            Event::Seen(point) => streams.seen(point, page),
+            Event::Allocated(block) => streams.count(block, true, page),
+            Event::Freed(block) => streams.count(block, false, page),
+            _ => {}
+        });
+    }
+}

@@ -1,0 +1,234 @@
+//! The host's waits and queries, which run the work that they need, in the order that the schedule picks.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use input::options::Schedule;
+
+use super::stall::Sleeper;
+use super::state::State;
+use super::{Blocking, Cell, Failure, Locked, Mailbox, PATIENCE, Point, Scheduler, StreamId, Test, Word};
+use crate::host::threads;
+use crate::observe::Event;
+
+/// Other processes and plain stores change words without telling us, so a blocked waiter looks again
+/// after a pause that grows between these bounds.
+const SHORTEST_PAUSE: Duration = Duration::from_micros(50);
+const LONGEST_PAUSE: Duration = Duration::from_millis(20);
+const IDLE_PAUSE: Duration = Duration::from_secs(3600);
+
+#[derive(Debug, thiserror::Error)]
+pub enum WaitError {
+    #[error("the work did not finish in time, and goes on")]
+    TimedOut,
+    #[error("the stream was aborted or destroyed meanwhile")]
+    Aborted,
+    #[error("{0}")]
+    Failed(Arc<Failure>),
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Goal<'a> {
+    Reach(Point),
+    /// As `Reach`, unless the stream's count of aborts changes.
+    Drain(Point, u64),
+    Cell(&'a Arc<Cell>, Test),
+    Letter(Mailbox),
+}
+
+impl Goal<'_> {
+    #[inline]
+    fn is_met(self, state: &State) -> bool {
+        match self {
+            Self::Reach(point) => state.reached(point),
+            Self::Drain(point, aborts) => state.reached(point) || state.streams[point.stream].aborts != aborts,
+            Self::Cell(cell, test) => test.passes(cell.get()),
+            Self::Letter(mailbox) => state.mailboxes.get(&mailbox).is_none_or(|letters| !letters.is_empty()),
+        }
+    }
+
+    #[inline]
+    fn point(self, state: &State) -> Option<Point> {
+        match self {
+            Self::Reach(point) | Self::Drain(point, _) => Some(point),
+            Self::Cell(cell, _) => state.waker(Word::Cell(cell.clone()).key(), None),
+            Self::Letter(mailbox) => state.waker(mailbox.key(), None),
+        }
+    }
+}
+
+impl Scheduler {
+    /// Waits for all that the stream holds now, and reports its first failure since the last such call.
+    #[inline]
+    pub fn synchronize(&'static self, id: StreamId, timeout: Option<Duration>) -> Result<(), WaitError> {
+        let mut state = self.state.lock();
+        let stream = state.streams.get(id).ok_or(WaitError::Aborted)?;
+        let (end, aborts) = (Point { stream: id, task: stream.queued }, stream.aborts);
+        state.background.host_waits();
+        self.drive(&mut state, Goal::Drain(end, aborts), timeout)?;
+        self.memory.emit(|| Event::Seen(end));
+        state.streams.get(id).filter(|stream| stream.aborts == aborts).ok_or(WaitError::Aborted)?;
+        take_failure(&mut state, end)
+    }
+
+    /// Waits for a point, and reports a failure before it as [`Self::synchronize`] would.
+    pub fn wait(&'static self, point: Point, timeout: Option<Duration>) -> Result<(), WaitError> {
+        let mut state = self.state.lock();
+        state.background.host_waits();
+        self.drive(&mut state, Goal::Reach(point), timeout)?;
+        self.memory.emit(|| Event::Seen(point));
+        take_failure(&mut state, point)
+    }
+
+    /// Waits for a point, and leaves any failure for whoever synchronizes.
+    pub fn reach(&'static self, point: Point, timeout: Option<Duration>) -> Result<(), WaitError> {
+        let mut state = self.state.lock();
+        self.drive(&mut state, Goal::Reach(point), timeout).inspect(|()| self.memory.emit(|| Event::Seen(point)))
+    }
+
+    pub fn wait_for_cell(
+        &'static self,
+        cell: &Arc<Cell>,
+        until: Test,
+        timeout: Option<Duration>,
+    ) -> Result<(), WaitError> {
+        let mut state = self.state.lock();
+        self.drive(&mut state, Goal::Cell(cell, until), timeout)
+            .inspect(|()| self.memory.emit(|| Event::CellSeen(cell)))
+    }
+
+    /// The end of all that the stream holds now.
+    pub fn end(&self, stream: StreamId) -> Point {
+        Point { stream, task: self.state.lock().streams.get(stream).map_or(0, |stream| stream.queued) }
+    }
+
+    /// Whether `point` was reached. The first query finds the work undone. A later one does what it can
+    /// without blocking, so polling ends.
+    pub fn poll(&'static self, point: Point) -> bool {
+        let mut state = self.state.lock();
+        if !state.reached(point) {
+            let stream = &mut state.streams[point.stream];
+            let asked_before = Point { task: stream.polled.min(point.task), ..point };
+            stream.polled = stream.polled.max(point.task);
+            _ = self.drive(&mut state, Goal::Reach(asked_before), Some(Duration::ZERO));
+        }
+        state.reached(point).then(|| self.memory.emit(|| Event::Seen(point))).is_some()
+    }
+
+    /// Runs tasks until `goal` is met. A zero timeout runs all that is ready, and never sleeps.
+    #[inline]
+    pub(super) fn drive(
+        &'static self,
+        state: &mut Locked,
+        goal: Goal,
+        timeout: Option<Duration>,
+    ) -> Result<(), WaitError> {
+        let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+        let expired = || deadline.is_some_and(|deadline| Instant::now() >= deadline);
+        let (mut trail, mut pause) = (Vec::new(), SHORTEST_PAUSE);
+        while !goal.is_met(state) {
+            let ready = match self.schedule {
+                Schedule::Lazy => goal.point(state).and_then(|point| state.next_for(point, &mut trail, self.memory)),
+                _ if self.settle(state, deadline.filter(|_| timeout != Some(Duration::ZERO))) => continue,
+                _ => self.pick(state),
+            };
+            // Only a caller that may wait for ever can afford to be stuck inside a task.
+            let may_block = deadline.is_none() && self.schedule == Schedule::Lazy;
+            if ready.is_some_and(|id| self.advance(state, id, may_block)) {
+                pause = SHORTEST_PAUSE;
+                if timeout != Some(Duration::ZERO) && expired() && !goal.is_met(state) {
+                    return Err(WaitError::TimedOut);
+                }
+            } else if expired() {
+                return Err(WaitError::TimedOut);
+            } else if matches!(goal, Goal::Letter(_)) && state.active.is_empty() {
+                // An idle callback thread. Whatever is queued next wakes it.
+                self.changed.wait_until(state, deadline.unwrap_or_else(|| Instant::now() + IDLE_PAUSE));
+            } else {
+                let next_look = Instant::now() + pause;
+                let thread = threads::current_id();
+                if let Goal::Reach(point) | Goal::Drain(point, _) = goal {
+                    state.sleepers.push(Sleeper { thread, point, timed: deadline.is_some() });
+                }
+                if self.breaks_deadlocks && deadline.is_none() && pause == LONGEST_PAUSE {
+                    self.look_for_deadlock(state);
+                }
+                self.changed.wait_until(state, deadline.map_or(next_look, |deadline| deadline.min(next_look)));
+                state.sleepers.retain(|sleeper| sleeper.thread != thread);
+                pause = LONGEST_PAUSE.min(pause * 2);
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs work that nobody waits for yet: all of it when eager, a random amount when random.
+    pub(super) fn run_ahead(&'static self, state: &mut Locked) {
+        while self.schedule == Schedule::Eager || state.random.u8(..5) < 2 {
+            if !self.pick(state).is_some_and(|id| self.advance(state, id, false)) {
+                return;
+            }
+            self.settle(state, None);
+        }
+    }
+
+    fn pick(&self, state: &mut State) -> Option<StreamId> {
+        let ready = state.any_ready(0, self.memory)?;
+        if self.schedule == Schedule::Eager {
+            return Some(ready);
+        }
+        // Drawn only when something is ready, so that time spent blocked does not change the order.
+        let from = state.random.usize(..state.active.len());
+        state.any_ready(from, self.memory)
+    }
+
+    /// Starts a ready stream's next task, here or in the background, and says whether anything changed.
+    #[inline]
+    fn advance(&'static self, state: &mut Locked, id: StreamId, may_block: bool) -> bool {
+        let stream = &state.streams[id];
+        let blocking = stream.tasks.front().map_or(Blocking::Never, |task| task.op.blocking());
+        let point = Point { stream: id, task: stream.done + 1 };
+        if blocking == Blocking::Never || may_block {
+            let busy = u32::from(blocking == Blocking::Never);
+            state.activity += 1;
+            state.background.busy_hosts += busy;
+            self.run_next(state, id);
+            state.background.busy_hosts -= busy;
+            return true;
+        }
+        if stream.due >= point.task {
+            return false;
+        }
+        self.hand_off(state, point);
+        if blocking == Blocking::Program {
+            self.expect_soon(state, point);
+        }
+        true
+    }
+
+    /// Has the schedule wait a little for a task on another thread before it picks the next one.
+    pub(super) fn expect_soon(&self, state: &mut State, point: Point) {
+        if self.schedule != Schedule::Lazy {
+            state.in_flight.push((point, Instant::now() + PATIENCE));
+        }
+    }
+
+    /// Waits for the tasks that are expected soon, and says whether there were any.
+    fn settle(&self, state: &mut Locked, deadline: Option<Instant>) -> bool {
+        let any = !state.in_flight.is_empty();
+        while let Some((point, until)) = state.in_flight.pop() {
+            let until = deadline.map_or(until, |deadline| deadline.min(until));
+            while !state.reached(point) && !self.changed.wait_until(state, until).timed_out() {}
+        }
+        any
+    }
+}
+
+#[inline]
+fn take_failure(state: &mut State, until: Point) -> Result<(), WaitError> {
+    let Some(stream) = state.streams.get_mut(until.stream) else { return Ok(()) };
+    stream.group.check()?;
+    stream
+        .failure
+        .take_if(|failure| failure.point.task <= until.task)
+        .map_or(Ok(()), |failure| Err(WaitError::Failed(failure)))
+}
