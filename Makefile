@@ -19,7 +19,7 @@ export TORCH_PYTHON ?= $(TORCH_ENV)/bin/python
 TEST_TORCH = PYTHONDONTWRITEBYTECODE=1 $(SDK)/bin/npushim run --check all --machine $(1) -- \
     "$(TORCH_PYTHON)" -m pytest tests/torch -q $(2) $(PYTEST)
 LINTERS := build/linters/bin
-COVERAGE = { sed '/^<!-- make coverage/q' docs/coverage.md; $(SDK)/bin/npushim coverage --markdown; } >$(BUILD)/coverage.md
+COVERAGE = { sed '/^<!-- make coverage/q' docs/reference/coverage.md; $(SDK)/bin/npushim coverage --markdown; } >$(BUILD)/coverage.md
 
 export PATH := $(CURDIR)/build/tools/bin:$(PATH)
 
@@ -65,13 +65,13 @@ test-torch: sdk torch-env
 	$(call TEST_TORCH,atlas-350,-m varies) || [ $$? = 5 -a -n "$(if $(PYTEST),yes)" ]
 
 test-dist: dist cmake
-	SDK=$(RELEASE)/sdk bash tests/install/release.sh "$(DIST_DIR)/$(DIST).tar.gz" $(RELEASE)/toolchain
+	SDK=$(RELEASE)/sdk bash tests/package/install/release.sh "$(DIST_DIR)/$(DIST).tar.gz" $(RELEASE)/toolchain
 
 SOAK_SECONDS ?= 600
 soak: sdk
-	$(CC) -std=c11 -O2 -g -Wall -Wextra -Werror -I$(SDK)/include -Itests/support tests/soak/soak.c \
+	$(CC) -std=c11 -O2 -g -Wall -Wextra -Werror -I$(SDK)/include -Itests/support tests/robustness/soak/soak.c \
 	    tests/support/test_main.c -o $(BUILD)/soak -L$(SDK)/lib64 -lascendcl -lhccl -pthread
-	SDK=$(SDK) bash tests/soak/soak.sh $(BUILD)/soak $(SOAK_SECONDS)
+	SDK=$(SDK) bash tests/robustness/soak/soak.sh $(BUILD)/soak $(SOAK_SECONDS)
 
 torch-env:
 	@[ "$(TORCH_PYTHON)" != "$(TORCH_ENV)/bin/python" ] || scripts/provide-torch.sh "$(TORCH_ENV)"
@@ -90,7 +90,7 @@ baseline: sdk
 
 coverage: sdk
 	$(COVERAGE)
-	cp $(BUILD)/coverage.md docs
+	cp $(BUILD)/coverage.md docs/reference
 
 $(LINTERS)/ruff:
 	python3 -m venv build/linters
@@ -109,7 +109,7 @@ lint: $(LINTERS)/ruff
 lint-sdk: sdk
 	$(XTASK) baseline --sdk $(SDK)
 	$(COVERAGE)
-	diff docs/coverage.md $(BUILD)/coverage.md || { echo "run make coverage" >&2; exit 1; }
+	diff docs/reference/coverage.md $(BUILD)/coverage.md || { echo "run make coverage" >&2; exit 1; }
 
 clean:
 	rm -rf build "$(TARGET)"

@@ -1,4 +1,5 @@
-# The ctest suites. SDK is an npushim tree, or a vendor's SDK: there only the conformance suite is built.
+# The ctest suites. SDK is an npushim tree, or a vendor's SDK: there only conformance/ is built, which uses
+# nothing but the vendors' API.
 cmake_minimum_required(VERSION 3.16)
 project(npushim_tests C CXX)
 enable_testing()
@@ -18,11 +19,11 @@ include(support/suite.cmake)
 if(EXISTS "${SDK}/lib64/libnpushim.so")
   set(SIMULATED ON)
   include(support/googletest.cmake)
-  file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
-  list(TRANSFORM suites REPLACE "/CMakeLists.txt$" "")
+  file(GLOB suites CONFIGURE_DEPENDS */*/CMakeLists.txt)
 else()
-  set(suites conformance)
+  file(GLOB suites CONFIGURE_DEPENDS conformance/*/CMakeLists.txt)
 endif()
+list(TRANSFORM suites REPLACE "/CMakeLists.txt$" "")
 foreach(suite IN LISTS suites)
   add_subdirectory("${suite}")
 endforeach()

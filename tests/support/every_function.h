@@ -1,4 +1,4 @@
-/* For the sources that tests/vendor generates: a call of every function of an API, and a stand-in that defines each.
+/* For the sources that tests/vendor/ascend generates: a call of every function of an API, and a stand-in that defines each.
  * Argument N is pattern N, and the stand-in's result is pattern 0. The test program defines all but the first here. */
 #include "acl/acl.h"
 #include "acl/acl_rt_memory_soma.h"

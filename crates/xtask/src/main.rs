@@ -53,6 +53,6 @@ fn main() -> Result<()> {
     match Task::parse() {
         Task::Headers { check } => headers::generate(&root, &manifest, check),
         Task::Sdk { artifacts, cache, out } => tree::assemble(&root, &manifest, &artifacts, &cache, &out),
-        Task::Baseline { sdk, extend } => baseline::check(&sdk, &root.join("tests/abi/baseline.txt"), extend),
+        Task::Baseline { sdk, extend } => baseline::check(&sdk, &root.join("tests/package/abi/baseline.txt"), extend),
     }
 }

@@ -120,7 +120,7 @@ impl Doctor {
                 command.args(["-c", include_str!("pytorch.py")]);
                 // torch_npu's warnings come before the verdict.
                 let seen = output_of(command).map(|printed| printed.lines().last().unwrap_or_default().to_owned());
-                report.check("pytorch", seen, "docs/pytorch.md has the set-up.")?;
+                report.check("pytorch", seen, "docs/guide/pytorch.md has the set-up.")?;
             }
         }
         // A real host seldom has both vendors' cards, as the default machine does.

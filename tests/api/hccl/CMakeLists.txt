@@ -1,0 +1,19 @@
+# What the simulator promises of HCCL beyond the vendor's API.
+add_compile_definitions(_GNU_SOURCE)
+set(libraries hccl_fixture npushim)
+
+test_program(hccl_failures SOURCES findings.c mismatches.c lost_peers.c deadlocks.c LIBRARIES ${libraries})
+test_program(hccl_mc2 SOURCES findings.c mc2_rounds.cpp mc2_products.cpp ../acl/kernel_fixture.c
+             LIBRARIES ${libraries} tiling_api)
+foreach(ranks processes threads)
+  run_test(hccl.failures.${ranks} COMMAND hccl_failures FINDINGS ENVIRONMENT TEST_RANKS=${ranks})
+  run_test(hccl.mc2.${ranks} COMMAND hccl_mc2 FINDINGS ENVIRONMENT TEST_RANKS=${ranks} NPUSHIM_CHECK=all)
+endforeach()
+
+test_program(hccl_setup SOURCES setup.c bad_tables.c resources.c LIBRARIES ${libraries})
+run_test(hccl.setup COMMAND hccl_setup)
+
+add_executable(hccl_rank rank.c)
+target_link_libraries(hccl_rank PRIVATE ascendcl hccl)
+run_test(hccl.launcher FINDINGS COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/launcher.sh"
+         ENVIRONMENT "SDK=${SDK}" "RANK_PROGRAM=$<TARGET_FILE:hccl_rank>")

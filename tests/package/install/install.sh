@@ -1,0 +1,96 @@
+#!/usr/bin/env bash
+# shellcheck source=tests/support/harness.sh
+source "$(dirname "$0")/../../support/harness.sh"
+unset MAKEFLAGS MAKELEVEL
+
+# Runs a target of the project's Makefile on the tree under test, without rebuilding that.
+package() { make -s -C "$HERE/../../.." -o sdk SDK="$SDK" "$@"; }
+
+# Leaves an installed tree, moved, in $tree.
+install_and_move() {
+    package install DESTDIR="$PWD/stage" PREFIX=/opt/npushim
+    tree="$PWD/with space"
+    mv stage/opt/npushim "$tree"
+}
+
+test_find_package_gives_targets_and_tests() {
+    install_and_move
+    exits 0 cmake -S "$HERE/project" -B build -DCMAKE_PREFIX_PATH="$tree"
+    exits 0 cmake --build build
+    exits 0 env -C build ctest -E finding
+    exits 8 env -C build ctest -R finding --output-on-failure
+    has out "out-of-bounds"
+}
+
+test_googletest_cases_run_under_the_launcher() {
+    [[ -n $GTEST_DIR ]] || return 0
+    install_and_move
+    exits 0 cmake -S "$HERE/googletest" -B build -DCMAKE_PREFIX_PATH="$tree" -DGTest_DIR="$GTEST_DIR"
+    exits 0 cmake --build build
+    exits 0 env -C build ctest
+    has out "Memory.KeepsWhatWasCopied"
+    has out "0 tests failed out of 2"
+}
+
+test_the_demo_needs_no_compiler_and_ignores_the_users_settings() {
+    install_and_move
+    exits 0 env PATH=/nowhere NPUSHIM_MACHINE=m30 ASCEND_RT_VISIBLE_DEVICES=9 "$tree/bin/npushim" demo
+    has out "$(find "$HERE/../../../examples-c" -maxdepth 1 -name '*.c*' | wc -l) examples ran as expected."
+    has err "missing_wait.c:"
+    lacks out $'\e'
+    exits 0 "$tree/bin/npushim" doctor
+
+    cp /bin/true "$tree/share/npushim/demo/missing_wait"
+    cp /bin/false "$tree/share/npushim/demo/mc2_tiling"
+    exits 1 "$tree/bin/npushim" demo missing_wait mc2_tiling tiling_rules
+    has out "2 examples went wrong: mc2_tiling, missing_wait"
+    exits 2 "$tree/bin/npushim" demo nonesuch
+    has err "there are acl_pipeline,"
+}
+
+test_a_project_that_reads_the_vendors_variable_builds_unedited() {
+    install_and_move
+    # shellcheck source=/dev/null
+    source "$tree/bin/setenv.bash"
+    exits 0 cmake -S "$HERE/project" -B build -DBY_VARIABLE=ON
+    exits 0 cmake --build build
+    exits 0 env -C build ctest
+}
+
+test_pkg_config_gives_flags_that_link() {
+    command -v pkg-config >/dev/null || return 0
+    install_and_move
+    eval "flags=($(PKG_CONFIG_PATH="$tree/lib64/pkgconfig" pkg-config --cflags --libs ascendcl))"
+    # shellcheck disable=SC2154
+    exits 0 "$CC" "$HERE/project/probe.c" "${flags[@]}" -o probe
+    exits 0 "$tree/bin/npushim" run ./probe Ascend910B3
+}
+
+test_set_env_is_safe_to_source_twice_in_a_strict_shell() {
+    install_and_move
+    for shell in bash zsh; do
+        command -v "$shell" >/dev/null || continue
+        # shellcheck disable=SC2016
+        exits 0 "$shell" -euc 'source "$1"; source "$1"; printenv ASCEND_HOME_PATH LD_LIBRARY_PATH' - "$tree/set_env.sh"
+        is out "$tree"$'\n'"$tree/lib64:$tree/hal/lib"
+    done
+}
+
+test_the_tarball_has_one_folder_that_works_anywhere() {
+    package pack DIST_DIR="$PWD"
+    mkdir "un packed"
+    tar -xzf npushim-*.tar.gz -C "un packed"
+    exits 0 ls -A "un packed"
+    is out "$(basename npushim-*.tar.gz .tar.gz)"
+    exits 0 "un packed"/*/bin/npushim doctor
+}
+
+test_a_shared_prefix_is_refused_untouched() {
+    mkdir -p usr/lib
+    exits 2 package install PREFIX="$PWD/usr"
+    has err "choose a PREFIX"
+    exits 0 ls usr
+    is out lib
+}
+
+run_tests

@@ -1,0 +1,80 @@
+#!/usr/bin/env bash
+# shellcheck source=tests/support/harness.sh
+source "$(dirname "$0")/../../support/harness.sh"
+ulimit -c 0
+DEMO=$SDK/share/npushim/demo
+# Between them they use streams, operators, ranks, models and findings.
+RUNS=(acl_pipeline aclnn_matmul tcim_classifier missing_wait "hccl_all_reduce -n 4")
+
+# under FLAG CAUSE RUN LIMIT...: at each limit, the run works or names CAUSE. It works at the last.
+under() {
+    local program options limit status
+    read -r program options <<<"$3"
+    for limit in "${@:4}"; do
+        status=0
+        # shellcheck disable=SC2086
+        (ulimit "$1" "$limit" && exec "$NPUSHIM" run --check all $options "$DEMO/$program") >out 2>err || status=$?
+        ((status == 0 || status == 66)) && continue
+        ((status < 128 && limit != ${*: -1})) || fail "$program under ulimit $1 $limit has status $status"
+        grep -qE -- "$2" err || fail "$program under ulimit $1 $limit does not say why it failed"
+    done
+}
+
+test_little_address_space() {
+    for run in "${RUNS[@]}"; do
+        # shellcheck disable=SC2046
+        under -v 'ulimit -v|failed to map segment' "$run" $(seq 24000 3100 80000) 150000 440000 450000 460000 4000000
+    done
+}
+
+test_few_descriptors() {
+    for run in "${RUNS[@]}" mc2_matmul_all_reduce; do
+        under -n 'Too many open files' "$run" {8..24} 64
+    done
+}
+
+test_small_files() {
+    for run in "${RUNS[@]}"; do
+        under -f 'ulimit -f' "$run" 4 100 3000 100000 4000000
+    done
+}
+
+test_shared_memory_that_is_full_or_missing_and_a_read_only_home() {
+    unshare -rm true || return 0
+    mkdir home
+    # shellcheck disable=SC2016
+    local rest='mount -t tmpfs -o ro none "$HOME" && cd && exec "$NPUSHIM" demo'
+    exits 0 env HOME="$PWD/home" unshare -rm sh -c "mount -t tmpfs -o size=4k none /dev/shm &&
+        head -c 4096 /dev/zero >/dev/shm/full && $rest"
+    exits 0 env HOME="$PWD/home" unshare -rm sh -c "mkdir dev && mount --rbind /dev dev && mount -t tmpfs none /dev &&
+        ln -s \$PWD/dev/null \$PWD/dev/urandom /dev && $rest"
+}
+
+test_a_user_who_owns_nothing() {
+    local as=()
+    ((EUID != 0)) || as=(setpriv --reuid 65534 --regid 65534 --clear-groups)
+    chmod a+rx .. .
+    cp -RP "$SDK" tree
+    chmod -R a+rX tree
+    mkdir -m 555 home
+    export HOME=$PWD/home
+    exits 0 "${as[@]}" tree/bin/npushim demo
+
+    for option in report trace; do
+        exits 2 "${as[@]}" tree/bin/npushim run "--$option" home/file tree/share/npushim/demo/missing_wait
+        has err "home/file\": Permission denied"
+        # With no launcher, the library says so.
+        "${as[@]}" env LD_LIBRARY_PATH=tree/lib64 NPUSHIM_CHECK=all "NPUSHIM_${option^^}=home/file" \
+            tree/share/npushim/demo/missing_wait >out 2>err || (($? == 1))
+        has err "home/file"
+        has err "Permission denied"
+    done
+}
+
+test_a_report_on_a_full_disk_still_fails_the_run() {
+    exits 66 "$NPUSHIM" run --check all --report /dev/full "$DEMO/missing_wait"
+    has err "error: race"
+    has err "No space left on device"
+}
+
+run_tests
