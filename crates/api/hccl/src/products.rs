@@ -1,6 +1,6 @@
 //! What HCCL does differently on each product.
 
-use dtype::DataType::{self, *};
+use dtype::DType::{self, *};
 use dtype::ReduceOp::{self, *};
 use machine::Product;
 
@@ -9,7 +9,7 @@ use crate::prelude::*;
 pub struct Rules {
     pub product: &'static Product,
     /// Types that no call takes, not even one that only moves data.
-    pub unmoved: &'static [DataType],
+    pub unmoved: &'static [DType],
     pub reduced: Reducible,
     /// For `HcclReduceScatterV`.
     pub reduced_unevenly: Reducible,
@@ -29,7 +29,7 @@ pub struct Rules {
 }
 
 pub struct Reducible {
-    pub types: &'static [DataType],
+    pub types: &'static [DType],
     pub ops: &'static [ReduceOp],
 }
 
@@ -125,9 +125,9 @@ fn list(items: &[impl ToString]) -> String {
 
 /// Any of HCCL's types, whatever the product.
 #[inline]
-pub fn data_type(number: HcclDataType) -> Reply<DataType> {
-    const FROM_0: [DataType; 13] = [I8, I16, I32, F16, F32, I64, U64, U8, U16, U32, F64, Bf16, I128];
-    const FROM_14: [DataType; 4] = [HiF8, F8E4M3, F8E5M2, F8E8M0];
+pub fn data_type(number: HcclDataType) -> Reply<DType> {
+    const FROM_0: [DType; 13] = [I8, I16, I32, F16, F32, I64, U64, U8, U16, U32, F64, Bf16, I128];
+    const FROM_14: [DType; 4] = [HiF8, F8E4M3, F8E5M2, F8E8M0];
     let index = number.0 as usize;
     let known = FROM_0.get(index).or_else(|| FROM_14.get(index.checked_sub(14)?)).copied();
     known.ok_or_else(|| refuse(HcclResult::HCCL_E_NOT_SUPPORT, format!("{} is not a data type", number.0)))
@@ -136,7 +136,7 @@ pub fn data_type(number: HcclDataType) -> Reply<DataType> {
 impl Rules {
     /// A type whose elements the product can move.
     #[inline]
-    pub fn element(&self, number: HcclDataType) -> Reply<DataType> {
+    pub fn element(&self, number: HcclDataType) -> Reply<DType> {
         let element = data_type(number)?;
         ensure!(
             !self.unmoved.contains(&element),
@@ -148,7 +148,7 @@ impl Rules {
     }
 
     #[inline]
-    pub fn reduce_op(&self, allowed: &Reducible, element: DataType, number: HcclReduceOp) -> Reply<ReduceOp> {
+    pub fn reduce_op(&self, allowed: &Reducible, element: DType, number: HcclReduceOp) -> Reply<ReduceOp> {
         let (Reducible { types, ops }, title) = (allowed, self.product.title);
         ensure!(
             types.contains(&element),

@@ -6,7 +6,7 @@ use ascend::Stream;
 use ascend::abi::ACL_ERROR_RT_SYS_DMA;
 use ascend::failure::TaskError;
 use collective::{Call, Caller, Cause, Collective, Direction, Error, Operation, RunError, Transfer, Turn};
-use dtype::DataType;
+use dtype::DType;
 use ffi::current_call;
 use sim::memory::Memory;
 use sim::stream::{Access, Blocking, Fault, Nature, Op, Step, Work};
@@ -95,7 +95,7 @@ pub struct Item {
     pub direction: Direction,
     pub peer: u32,
     pub count: usize,
-    pub element: DataType,
+    pub element: DType,
     pub buffer: (&'static str, Addr),
 }
 

@@ -14,7 +14,7 @@ pub use reduction::{NotReducible, Overflow, ReduceOp, Reduction};
 
 /// The type of an element.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum DataType {
+pub enum DType {
     I8,
     I16,
     I32,
@@ -34,9 +34,9 @@ pub enum DataType {
     F8E8M0,
 }
 
-use DataType::*;
+use DType::*;
 
-impl DataType {
+impl DType {
     /// In the order of their discriminants.
     pub const ALL: [Self; 17] =
         [I8, I16, I32, I64, I128, U8, U16, U32, U64, F16, Bf16, F32, F64, HiF8, F8E4M3, F8E5M2, F8E8M0];
@@ -53,7 +53,7 @@ impl DataType {
     }
 }
 
-impl fmt::Display for DataType {
+impl fmt::Display for DType {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(match self {
             I8 => "int8",

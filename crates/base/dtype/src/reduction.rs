@@ -4,7 +4,7 @@ use std::fmt;
 
 use half::{bf16, f16};
 
-use crate::DataType::{self, *};
+use crate::DType::{self, *};
 use crate::element::{self, Load};
 use crate::kernel::{Job, fold};
 
@@ -41,8 +41,8 @@ pub enum Overflow {
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{input} cannot be reduced into {output}")]
 pub struct NotReducible {
-    pub input: DataType,
-    pub output: DataType,
+    pub input: DType,
+    pub output: DType,
 }
 
 /// A reduction whose result is the same on every CPU and in every run.
@@ -51,8 +51,8 @@ pub struct NotReducible {
 /// narrower than `f32` are accumulated in `f32`, and rounded once, to nearest even.
 #[derive(Clone, Copy, Debug)]
 pub struct Reduction {
-    input: DataType,
-    output: DataType,
+    input: DType,
+    output: DType,
     op: ReduceOp,
     overflow: Overflow,
     kernel: fn(Job),
@@ -60,12 +60,12 @@ pub struct Reduction {
 
 impl Reduction {
     /// For every type but the 8-bit floats.
-    pub fn new(element: DataType, op: ReduceOp) -> Result<Self, NotReducible> {
+    pub fn new(element: DType, op: ReduceOp) -> Result<Self, NotReducible> {
         Self::converting(element, element, op)
     }
 
     /// Like [`Self::new`], and also from `I8`, `HiF8`, `F8E4M3` or `F8E5M2` into `F16`, `Bf16` or `F32`.
-    pub fn converting(input: DataType, output: DataType, op: ReduceOp) -> Result<Self, NotReducible> {
+    pub fn converting(input: DType, output: DType, op: ReduceOp) -> Result<Self, NotReducible> {
         let kernel = if input == output { plain(input) } else { widening(input, output) };
         let kernel = kernel.ok_or(NotReducible { input, output })?;
         Ok(Self { input, output, op, overflow: Overflow::default(), kernel })
@@ -75,11 +75,11 @@ impl Reduction {
         Self { overflow, ..self }
     }
 
-    pub fn input(&self) -> DataType {
+    pub fn input(&self) -> DType {
         self.input
     }
 
-    pub fn output(&self) -> DataType {
+    pub fn output(&self) -> DType {
         self.output
     }
 
@@ -118,7 +118,7 @@ impl Reduction {
     }
 }
 
-fn plain(element: DataType) -> Option<fn(Job)> {
+fn plain(element: DType) -> Option<fn(Job)> {
     fn of<T: element::Store>() -> Option<fn(Job)> {
         Some(fold::<T, T>)
     }
@@ -140,8 +140,8 @@ fn plain(element: DataType) -> Option<fn(Job)> {
     }
 }
 
-fn widening(input: DataType, output: DataType) -> Option<fn(Job)> {
-    fn from<I: Load<Number = f32>>(output: DataType) -> Option<fn(Job)> {
+fn widening(input: DType, output: DType) -> Option<fn(Job)> {
+    fn from<I: Load<Number = f32>>(output: DType) -> Option<fn(Job)> {
         match output {
             F16 => Some(fold::<I, f16>),
             Bf16 => Some(fold::<I, bf16>),

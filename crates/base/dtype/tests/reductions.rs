@@ -1,6 +1,6 @@
 //! Reductions against arithmetic done one element at a time.
 
-use dtype::DataType::{self, *};
+use dtype::DType::{self, *};
 use dtype::ReduceOp::{self, *};
 use dtype::{NotReducible, Overflow, Reduction};
 use half::{bf16, f16};
@@ -12,7 +12,7 @@ fn reduce(reduction: Reduction, inputs: &[Vec<u8>]) -> Vec<u8> {
 }
 
 /// Compares random reductions of random bits with `expected`, which gets one element of each input.
-fn check(element: DataType, expected: impl Fn(ReduceOp, &[&[u8]], &[u8]) -> bool) {
+fn check(element: DType, expected: impl Fn(ReduceOp, &[&[u8]], &[u8]) -> bool) {
     let mut random = fastrand::Rng::with_seed(element as u64);
     for count in [0, 1, 63, 64, 65, 200] {
         for op in ReduceOp::ALL {

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use dtype::{DataType, ReduceOp};
+use dtype::{DType, ReduceOp};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pattern {
@@ -65,8 +65,8 @@ pub struct Call {
     pub count: usize,
     /// Elements from one rank's block to the next. It is the one number on which ranks need not agree.
     pub stride: usize,
-    pub input: DataType,
-    pub output: DataType,
+    pub input: DType,
+    pub output: DType,
     pub op: Option<ReduceOp>,
     pub root: Option<u32>,
     /// Where the input lies in the rank's window, for hardware that needs it at one place in all.
@@ -81,13 +81,13 @@ impl Call {
     pub(crate) const WORDS: usize = 4;
     pub(crate) const WORDS_PER_RANK: usize = 4;
 
-    pub fn new(pattern: Pattern, count: usize, element: DataType) -> Self {
+    pub fn new(pattern: Pattern, count: usize, element: DType) -> Self {
         let (stride, input, output, sends, receives) = (count, element, element, Vec::new(), Vec::new());
         Self { pattern, count, stride, input, output, op: None, root: None, window_offset: None, sends, receives }
     }
 
     #[inline]
-    fn block(&self, index: u32, element: DataType) -> Span {
+    fn block(&self, index: u32, element: DType) -> Span {
         let bytes = |elements: usize| elements.saturating_mul(element.size());
         Span { offset: bytes(self.stride).saturating_mul(index as usize), len: bytes(self.count) }
     }
@@ -147,11 +147,11 @@ impl Call {
         let [pattern, input, output, op] = ((head >> 32) as u32).to_le_bytes().map(usize::from);
         let mut call = Self {
             stride: stride as usize,
-            output: DataType::ALL[output],
+            output: DType::ALL[output],
             op: ReduceOp::ALL.get(op).copied(),
             root: Some(head as u32).filter(|&root| root != u32::MAX),
             window_offset: Some(window_offset).filter(|&offset| offset != u64::MAX),
-            ..Self::new(Pattern::ALL[pattern], count as usize, DataType::ALL[input])
+            ..Self::new(Pattern::ALL[pattern], count as usize, DType::ALL[input])
         };
         if call.pattern.is_listed() {
             let span = |[offset, len]: &[AtomicU64; 2]| Span {
@@ -187,7 +187,7 @@ impl Call {
 impl fmt::Display for Call {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { pattern, count, input, output, sends, receives, .. } = self;
-        let list = |spans: &[Span], element: &DataType, field: fn(&Span) -> usize| {
+        let list = |spans: &[Span], element: &DType, field: fn(&Span) -> usize| {
             spans.iter().map(|span| field(span) / element.size()).collect::<Vec<_>>()
         };
         let (sent, received) = (list(sends, input, |span| span.len), list(receives, output, |span| span.len));

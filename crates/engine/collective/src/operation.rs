@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use dtype::{DataType, Overflow};
+use dtype::{DType, Overflow};
 use serde::{Deserialize, Serialize};
 use sim::memory::Region;
 use sim::stream::Access;
@@ -33,7 +33,7 @@ pub struct Transfer {
     pub direction: Direction,
     pub peer: u32,
     pub count: usize,
-    pub element: DataType,
+    pub element: DType,
     /// `None` fails the transfer at both ends.
     pub buffer: Option<Region>,
 }
@@ -69,7 +69,7 @@ impl Transfer {
 
     pub(crate) fn describe(direction: Direction, peer: u32, [count, element]: [u64; 2]) -> String {
         let (name, towards) = if direction == Direction::Send { ("Send", "to") } else { ("Recv", "from") };
-        format!("{name}(count {count}, {}, {towards} rank {peer})", DataType::ALL[element as usize])
+        format!("{name}(count {count}, {}, {towards} rank {peer})", DType::ALL[element as usize])
     }
 }
 

@@ -39,7 +39,7 @@ fn every_rank_that_came_hears_who_did_not() {
 #[test]
 fn a_first_call_that_nobody_answers_times_out() {
     let groups = join(2, 2, Duration::from_secs(1));
-    let send = Transfer { direction: Direction::Send, peer: 1, count: 3, element: dtype::DataType::F32, buffer: None };
+    let send = Transfer { direction: Direction::Send, peer: 1, count: 3, element: dtype::DType::F32, buffer: None };
     let (group, operation) = (groups[0].as_ref().unwrap(), Operation::Transfers(vec![send]));
     group.offer_links(&operation);
     let error = group.await_links(&operation).unwrap_err();

@@ -1,7 +1,7 @@
 //! What a stream does without a kernel: value writes and waits, reductions, and cache operations.
 
 use aclrtReduceKind as Kind;
-use dtype::{DataType, ReduceOp, Reduction};
+use dtype::{DType, ReduceOp, Reduction};
 use sim::memory::{Memory, Region};
 use sim::stream::{Access, Fault, Nature, Op, Test, Update, Word, Work};
 
@@ -89,12 +89,12 @@ pub fn aclrtReduceAsync(
     non_null(dst.is_null(), "dst").and(non_null(src.is_null(), "src"))?;
     ensure!(reserve.is_null(), invalid, "reserve must be null");
     let element = match r#type {
-        aclDataType::ACL_INT8 => DataType::I8,
-        aclDataType::ACL_INT16 => DataType::I16,
-        aclDataType::ACL_INT32 => DataType::I32,
-        aclDataType::ACL_FLOAT16 => DataType::F16,
-        aclDataType::ACL_BF16 => DataType::Bf16,
-        aclDataType::ACL_FLOAT => DataType::F32,
+        aclDataType::ACL_INT8 => DType::I8,
+        aclDataType::ACL_INT16 => DType::I16,
+        aclDataType::ACL_INT32 => DType::I32,
+        aclDataType::ACL_FLOAT16 => DType::F16,
+        aclDataType::ACL_BF16 => DType::Bf16,
+        aclDataType::ACL_FLOAT => DType::F32,
         other => return Err(invalid(format!("type is {other:?}, not int8, int16, int32, fp16, bf16 or fp32"))),
     };
     let op = match kind {

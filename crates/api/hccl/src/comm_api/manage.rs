@@ -4,7 +4,7 @@ use std::ffi::CStr;
 use std::sync::atomic::Ordering::Relaxed;
 
 use collective::{Call, Pattern};
-use dtype::DataType;
+use dtype::DType;
 
 use crate::grouping;
 use crate::prelude::*;
@@ -41,7 +41,7 @@ pub fn HcclCommGetHandleWithName(commName: Text, comm: Out<HcclComm>) -> Reply {
 /// Holds the stream until every rank's stream has come to its barrier. It does not block the host.
 #[entry(hcomm)]
 pub fn HcclBarrier(comm: HcclComm, stream: aclrtStream) -> Reply {
-    let call = Call::new(Pattern::Barrier, 0, DataType::F32);
+    let call = Call::new(Pattern::Barrier, 0, DType::F32);
     Request::issue(|| Target::new(comm, stream)?.collective(call, [("", Addr::NULL); 2]))
 }
 

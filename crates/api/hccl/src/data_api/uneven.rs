@@ -1,24 +1,24 @@
 //! Collectives whose blocks are listed one by one.
 
 use collective::{Call, Pattern, Span};
-use dtype::DataType;
+use dtype::DType;
 
 use super::{check_distinct, checked_count};
 use crate::prelude::*;
 use crate::request::{Request, Target};
 
-fn span(displacement: u64, count: u64, element: DataType) -> Reply<Span> {
+fn span(displacement: u64, count: u64, element: DType) -> Reply<Span> {
     let len = checked_count("a count", count)? * element.size();
     // The place of an empty block means nothing, and ranks need not agree on it.
     Ok(Span { offset: if len == 0 { 0 } else { (displacement as usize).saturating_mul(element.size()) }, len })
 }
 
-fn spans(counts: &[u64], displacements: &[u64], element: DataType) -> Reply<Vec<Span>> {
+fn spans(counts: &[u64], displacements: &[u64], element: DType) -> Reply<Vec<Span>> {
     displacements.iter().zip(counts).map(|(&displacement, &count)| span(displacement, count, element)).collect()
 }
 
 /// Blocks that follow each other with no gap.
-fn packed(counts: impl Iterator<Item = u64>, element: DataType) -> Reply<Vec<Span>> {
+fn packed(counts: impl Iterator<Item = u64>, element: DType) -> Reply<Vec<Span>> {
     let mut next = 0u64;
     counts.map(|count| span(next, count, element).inspect(|_| next += count)).collect()
 }

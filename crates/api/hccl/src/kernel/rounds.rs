@@ -3,7 +3,7 @@
 use ascend::mc2::CcBlob;
 use check::{Kind, Severity};
 use collective::{Call, Collective, Direction, Operation, Pattern, Span, Transfer};
-use dtype::DataType::{self, *};
+use dtype::DType::{self, *};
 use dtype::{ReduceOp, Reduction};
 
 use super::writes::Write;
@@ -137,7 +137,7 @@ impl Even {
     }
 }
 
-fn reduce_op(server: &Server, input: DataType, output: DataType, op: HcclReduceOp, on_ccu: bool) -> Reply<ReduceOp> {
+fn reduce_op(server: &Server, input: DType, output: DType, op: HcclReduceOp, on_ccu: bool) -> Reply<ReduceOp> {
     let op = server.rules.reduce_op(&REDUCED, output, op)?;
     Reduction::converting(input, output, op)
         .map_err(|error| refuse(HcclResult::HCCL_E_NOT_SUPPORT, error.to_string()))?;

@@ -2,7 +2,7 @@
 
 use check::{Kind, Severity};
 use collective::{Call, Collective, Operation, Pattern};
-use dtype::{DataType, Overflow};
+use dtype::{DType, Overflow};
 use sim::memory::Region;
 
 use super::Server;
@@ -37,7 +37,7 @@ pub struct WindowWrite {
 impl WindowWrite {
     pub(super) fn run(&self, server: &Server) -> Reply {
         let barrier = |is_faulty| {
-            let (call, overflow) = (Call::new(Pattern::Barrier, 0, DataType::U8), Overflow::default());
+            let (call, overflow) = (Call::new(Pattern::Barrier, 0, DType::U8), Overflow::default());
             let barrier = Collective { call, input: None, output: None, overflow, is_faulty, skips_own_block: false };
             server.run(Operation::Collective(barrier))
         };
