@@ -1,42 +1,11 @@
 //! Combining equally long arrays, element by element.
 
-use std::fmt;
-
 use half::{bf16, f16};
 
-use crate::DType::{self, *};
-use crate::element::{self, Load};
-use crate::kernel::{Job, fold};
-
-/// How elements are combined. NaN wins a maximum or a minimum.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum ReduceOp {
-    Sum,
-    Prod,
-    Max,
-    Min,
-}
-
-impl ReduceOp {
-    /// In the order of their discriminants.
-    pub const ALL: [Self; 4] = [Self::Sum, Self::Prod, Self::Max, Self::Min];
-}
-
-impl fmt::Display for ReduceOp {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(["sum", "prod", "max", "min"][*self as usize])
-    }
-}
-
-/// What becomes of a floating-point result that is not finite.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Overflow {
-    /// It stays, as in IEEE 754.
-    #[default]
-    InfNan,
-    /// Infinity becomes the largest finite value of its sign, and NaN becomes 0.
-    Saturate,
-}
+use crate::fold::{Arrays, fold};
+use crate::lanes::{self, Load};
+use crate::reduce_op::{Overflow, ReduceOp};
+use crate::types::DType::{self, *};
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{input} cannot be reduced into {output}")]
@@ -55,11 +24,11 @@ pub struct Reduction {
     output: DType,
     op: ReduceOp,
     overflow: Overflow,
-    kernel: fn(Job),
+    kernel: fn(Arrays),
 }
 
 impl Reduction {
-    /// For every type but the 8-bit floats.
+    /// For integers of 8 bits or more, and floats of 16 or more.
     pub fn new(element: DType, op: ReduceOp) -> Result<Self, NotReducible> {
         Self::converting(element, element, op)
     }
@@ -96,10 +65,11 @@ impl Reduction {
     /// # Panics
     /// If there is no input, or the slices do not hold the same whole number of elements.
     pub fn reduce(&self, output: &mut [u8], inputs: &[&[u8]]) {
-        let (from, to) = (self.input.size(), self.output.size());
+        let from = self.input.size();
+        let to = self.output.size();
         let alike = |input: &&[u8]| input.len() * to == output.len() * from;
         assert!(!inputs.is_empty() && output.len() & (to - 1) == 0 && inputs.iter().all(alike), "unequal lengths");
-        (self.kernel)(Job { op: self.op, overflow: self.overflow, inputs, output });
+        (self.kernel)(Arrays { op: self.op, overflow: self.overflow, inputs, output });
     }
 
     /// Sets `total[i]` to the reduction of itself and `input[i]`.
@@ -118,8 +88,8 @@ impl Reduction {
     }
 }
 
-fn plain(element: DType) -> Option<fn(Job)> {
-    fn of<T: element::Store>() -> Option<fn(Job)> {
+fn plain(element: DType) -> Option<fn(Arrays)> {
+    fn of<T: lanes::Store>() -> Option<fn(Arrays)> {
         Some(fold::<T, T>)
     }
     match element {
@@ -136,12 +106,12 @@ fn plain(element: DType) -> Option<fn(Job)> {
         Bf16 => of::<bf16>(),
         F32 => of::<f32>(),
         F64 => of::<f64>(),
-        HiF8 | F8E4M3 | F8E5M2 | F8E8M0 => None,
+        _ => None,
     }
 }
 
-fn widening(input: DType, output: DType) -> Option<fn(Job)> {
-    fn from<I: Load<Number = f32>>(output: DType) -> Option<fn(Job)> {
+fn widening(input: DType, output: DType) -> Option<fn(Arrays)> {
+    fn from<I: Load<Number = f32>>(output: DType) -> Option<fn(Arrays)> {
         match output {
             F16 => Some(fold::<I, f16>),
             Bf16 => Some(fold::<I, bf16>),
@@ -150,10 +120,10 @@ fn widening(input: DType, output: DType) -> Option<fn(Job)> {
         }
     }
     match input {
-        I8 => from::<element::QuantizedI8>(output),
-        HiF8 => from::<element::HiF8>(output),
-        F8E4M3 => from::<element::F8E4M3>(output),
-        F8E5M2 => from::<element::F8E5M2>(output),
+        I8 => from::<lanes::QuantizedI8>(output),
+        HiF8 => from::<lanes::HiF8>(output),
+        F8E4M3 => from::<lanes::F8E4M3>(output),
+        F8E5M2 => from::<lanes::F8E5M2>(output),
         _ => None,
     }
 }

@@ -17,7 +17,8 @@ fn e5m2_is_the_high_byte_of_a_half() {
 
 #[test]
 fn e4m3fn_steps_up_to_448() {
-    let (mut value, mut step) = (0.0, 1.0 / 512.0);
+    let mut value = 0.0;
+    let mut step = 1.0 / 512.0;
     for code in 0..0x7f {
         assert_same(code, e4m3fn(code), value);
         assert_same(code | 0x80, e4m3fn(code | 0x80), -value);

@@ -102,7 +102,7 @@ fn quantized_inputs_are_widened_first() {
 
 #[test]
 fn other_pairs_are_refused() {
-    for (input, output) in [(HiF8, HiF8), (F8E8M0, F32), (F16, F32), (I8, I32)] {
+    for (input, output) in [(HiF8, HiF8), (F8E8M0, F32), (F16, F32), (I8, I32), (Bool, Bool), (I4, I4)] {
         assert_eq!(Reduction::converting(input, output, Max).err(), Some(NotReducible { input, output }));
     }
 }

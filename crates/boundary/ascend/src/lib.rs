@@ -6,6 +6,7 @@ mod api;
 pub mod capture;
 mod context;
 mod device;
+pub mod elements;
 pub mod error_state;
 pub mod failure;
 pub mod groups;

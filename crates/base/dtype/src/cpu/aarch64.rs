@@ -1,3 +1,5 @@
+//! What AArch64 offers: prefetches, and a vector unit that is always there.
+
 use std::arch::asm;
 
 use crate::cpu::{Baseline, Intent, Kernel};

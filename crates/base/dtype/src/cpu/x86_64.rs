@@ -1,3 +1,5 @@
+//! What x86-64 offers: AVX2 and F16C where the CPU has them, and prefetches.
+
 use std::arch::asm;
 use std::arch::x86_64::{__m128i, __m256, _MM_FROUND_TO_NEAREST_INT, _mm256_cvtph_ps, _mm256_cvtps_ph};
 use std::mem::transmute;

@@ -2,9 +2,9 @@
 
 use std::array;
 
-use crate::cpu::{Cpu, LANES};
 use half::{bf16, f16};
 
+use crate::cpu::{Cpu, LANES};
 use crate::float8;
 
 /// What a reduction accumulates in.
@@ -173,7 +173,8 @@ macro_rules! quantized {
             #[inline(always)]
             fn load<C: Cpu>(bytes: &[u8]) -> [f32; LANES] {
                 static VALUES: [f32; 256] = {
-                    let (mut values, mut code) = ([0.0; 256], 0);
+                    let mut values = [0.0; 256];
+                    let mut code = 0;
                     while code < values.len() {
                         values[code] = $decode(code as u8);
                         code += 1;

@@ -3,14 +3,13 @@
 use std::marker::PhantomData;
 
 use crate::cpu::{Cpu, Kernel, LANES};
-
-use crate::element::{Load, Number, Store};
-use crate::{Overflow, ReduceOp};
+use crate::lanes::{Load, Number, Store};
+use crate::reduce_op::{Overflow, ReduceOp};
 
 const WIDEST: usize = size_of::<i128>();
 
 /// Slices that hold the same number of elements. There is at least one input.
-pub struct Job<'a> {
+pub struct Arrays<'a> {
     pub op: ReduceOp,
     pub overflow: Overflow,
     pub inputs: &'a [&'a [u8]],
@@ -18,31 +17,31 @@ pub struct Job<'a> {
 }
 
 /// Reduces elements of type `I` to elements of type `O`.
-pub fn fold<I: Load, O: Store<Number = I::Number>>(job: Job) {
-    crate::cpu::run(Fold::<I, O>(job, PhantomData));
+pub fn fold<I: Load, O: Store<Number = I::Number>>(arrays: Arrays) {
+    crate::cpu::run(Fold::<I, O>(arrays, PhantomData));
 }
 
-struct Fold<'a, I, O>(Job<'a>, PhantomData<(I, O)>);
+struct Fold<'a, I, O>(Arrays<'a>, PhantomData<(I, O)>);
 
 impl<I: Load, O: Store<Number = I::Number>> Kernel for Fold<'_, I, O> {
     type Output = ();
 
     #[inline(always)]
     fn run<C: Cpu>(self) {
-        let job = self.0;
-        match job.op {
-            ReduceOp::Sum => Self::fold::<C>(job, Number::sum),
-            ReduceOp::Prod => Self::fold::<C>(job, Number::product),
-            ReduceOp::Max => Self::fold::<C>(job, Number::larger),
-            ReduceOp::Min => Self::fold::<C>(job, Number::smaller),
+        let arrays = self.0;
+        match arrays.op {
+            ReduceOp::Sum => Self::fold::<C>(arrays, Number::sum),
+            ReduceOp::Prod => Self::fold::<C>(arrays, Number::product),
+            ReduceOp::Max => Self::fold::<C>(arrays, Number::larger),
+            ReduceOp::Min => Self::fold::<C>(arrays, Number::smaller),
         }
     }
 }
 
 impl<I: Load, O: Store<Number = I::Number>> Fold<'_, I, O> {
     #[inline(always)]
-    fn fold<C: Cpu>(job: Job, combine: impl Fn(I::Number, I::Number) -> I::Number + Copy) {
-        let Job { overflow, inputs, output, .. } = job;
+    fn fold<C: Cpu>(arrays: Arrays, combine: impl Fn(I::Number, I::Number) -> I::Number + Copy) {
+        let Arrays { overflow, inputs, output, .. } = arrays;
         let mut blocks = output.chunks_exact_mut(LANES * O::SIZE);
         let mut start = 0;
         for block in &mut blocks {
