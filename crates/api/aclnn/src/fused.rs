@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ascend::Stream;
 use collective::{Call, Pattern};
-use dtype::{DataType, ReduceOp};
+use dtype::ReduceOp;
 use ops::Layout;
 use sim::memory::Memory;
 use sim::stream::Op;
@@ -81,7 +81,7 @@ pub fn launch(
 
     stream.submit(before)?;
     if sent > 0 {
-        let element = if fused.dtype == DType::F16 { DataType::F16 } else { DataType::Bf16 };
+        let element = if fused.dtype == DType::F16 { dtype::DType::F16 } else { dtype::DType::Bf16 };
         let op = (fused.pattern != Pattern::AllGather).then_some(ReduceOp::Sum);
         let call = Call { op, ..Call::new(fused.pattern, sent.min(received), element) };
         let queued = hccl::fused::queue(&fused.group, stream.clone(), call, [workspace, second]);
