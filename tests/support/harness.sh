@@ -20,8 +20,14 @@ exits() {
 }
 
 has() { grep -qF -- "$2" "$1" || fail "$1 lacks: $2"; }
-lacks() { ! grep -qF -- "$2" "$1" || fail "$1 has: $2"; }
-is() { [[ $(cat "$1") == "$2" ]] || fail "$1 is not: $2"; }
+is() { [[ -r $1 && $(cat "$1") == "$2" ]] || fail "$1 is not: $2"; }
+
+lacks() {
+    local status=0
+    grep -qF -- "$2" "$1" || status=$?
+    ((status != 0)) || fail "$1 has: $2"
+    ((status == 1)) || fail "$1 cannot be read"
+}
 
 eventually() {
     for _ in {1..600}; do
@@ -32,10 +38,14 @@ eventually() {
 }
 
 run_tests() {
-    local name
+    local name names
+    if ! names=$(compgen -A function test_); then
+        echo "$0 has no function named test_*" >&2
+        exit 1
+    fi
     scratch=$(realpath "$(mktemp -d)")
     trap 'rm -rf "$scratch"' EXIT
-    for name in $(compgen -A function test_); do
+    for name in $names; do
         echo "$name"
         mkdir "$scratch/$name"
         (cd "$scratch/$name"; "$name")

@@ -15,6 +15,9 @@ static struct {
 } *shared;
 static uint32_t rank_count;
 static rank_body each_rank, with_communicator;
+static uint32_t killed_rank = MOST_RANKS; /* none */
+
+void expect_rank_to_be_killed(uint32_t id) { killed_rank = id; }
 
 bool ranks_are_threads(void) {
     const char *kind = getenv("TEST_RANKS");
@@ -50,21 +53,28 @@ static void on_threads(void) {
     for (uint32_t id = 0; id < rank_count; id++) EXPECT_OK(pthread_join(threads[id], NULL));
 }
 
+/* A rank's failure, or its skip, becomes the test's. */
+static void check_ending(int status, bool should_be_killed) {
+    if (WIFEXITED(status) && status != 0) _exit(WEXITSTATUS(status));
+    const int ended_by_signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    EXPECT_EQ(ended_by_signal, should_be_killed ? SIGKILL : 0);
+}
+
 static void on_processes(void) {
+    pid_t killed_process = 0;
     for (uintptr_t id = 0; id < rank_count; id++) {
         const pid_t child = fork();
         EXPECT(child >= 0);
+        if (id == killed_rank) killed_process = child;
         if (child > 0) continue;
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         initialize_once();
         be_rank((void *)id);
         exit(0);
     }
-    /* A test may kill a rank. Any other failure, or a skip, is the test's own. */
-    for (int status; wait(&status) > 0;) {
-        if (WIFSIGNALED(status)) EXPECT_EQ(WTERMSIG(status), SIGKILL);
-        else if (status != 0) _exit(WEXITSTATUS(status));
-    }
+    int status;
+    pid_t ended;
+    while ((ended = wait(&status)) > 0) check_ending(status, ended == killed_process);
 }
 
 void on_devices(uint32_t size, rank_body body) {

@@ -28,6 +28,8 @@ bool ranks_are_threads(void);
 /* The same with no communicator. Each rank gets `shared_root`. */
 void on_devices(uint32_t size, rank_body body);
 const HcclRootInfo *shared_root(void);
+/* Call this first in a test that kills a rank. That rank must then end by SIGKILL; any other that does fails the test. */
+void expect_rank_to_be_killed(uint32_t id);
 /* Waits for the other ranks' hosts. */
 void meet(void);
 /* Opens device 0, with a communicator of one rank. */

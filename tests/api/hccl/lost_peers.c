@@ -36,6 +36,7 @@ static void lose_a_busy_rank(rank *self) {
 
 TEST(a_rank_is_killed_inside_a_collective) {
     require_processes();
+    expect_rank_to_be_killed(2);
     on_ranks(4, lose_a_busy_rank);
 }
 
@@ -64,6 +65,7 @@ static void lose_a_rank_while_joining(rank *self) {
 
 TEST(a_rank_is_killed_before_all_have_joined) {
     require_processes();
+    expect_rank_to_be_killed(1);
     on_devices(3, lose_a_rank_while_joining);
 }
 

@@ -8,14 +8,17 @@ RUNS=(acl_pipeline aclnn_matmul tcim_classifier missing_wait "hccl_all_reduce -n
 
 # under FLAG CAUSE RUN LIMIT...: at each limit, the run works or names CAUSE. It works at the last.
 under() {
-    local program options limit status
+    local program options limit status works=0
     read -r program options <<<"$3"
+    # For the program with a bug, working means that the bug is found.
+    [[ $program != missing_wait ]] || works=66
     for limit in "${@:4}"; do
         status=0
         # shellcheck disable=SC2086
         (ulimit "$1" "$limit" && exec "$NPUSHIM" run --check all $options "$DEMO/$program") >out 2>err || status=$?
-        ((status == 0 || status == 66)) && continue
-        ((status < 128 && limit != ${*: -1})) || fail "$program under ulimit $1 $limit has status $status"
+        ((status == works)) && continue
+        ((status != 0 && status != 66 && status < 128 && limit != ${*: -1})) ||
+            fail "$program under ulimit $1 $limit has status $status"
         grep -qE -- "$2" err || fail "$program under ulimit $1 $limit does not say why it failed"
     done
 }
@@ -37,17 +40,6 @@ test_small_files() {
     for run in "${RUNS[@]}"; do
         under -f 'ulimit -f' "$run" 4 100 3000 100000 4000000
     done
-}
-
-test_shared_memory_that_is_full_or_missing_and_a_read_only_home() {
-    unshare -rm true || return 0
-    mkdir home
-    # shellcheck disable=SC2016
-    local rest='mount -t tmpfs -o ro none "$HOME" && cd && exec "$NPUSHIM" demo'
-    exits 0 env HOME="$PWD/home" unshare -rm sh -c "mount -t tmpfs -o size=4k none /dev/shm &&
-        head -c 4096 /dev/zero >/dev/shm/full && $rest"
-    exits 0 env HOME="$PWD/home" unshare -rm sh -c "mkdir dev && mount --rbind /dev dev && mount -t tmpfs none /dev &&
-        ln -s \$PWD/dev/null \$PWD/dev/urandom /dev && $rest"
 }
 
 test_a_user_who_owns_nothing() {

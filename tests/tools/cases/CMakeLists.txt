@@ -1,6 +1,18 @@
 # Programs that make mistakes seen in public bug reports. Each is the corrected program with the argument `fixed`,
 # and its `expect:` line gives the vendor's return code, or the finding that is due under `--check all`.
 
+# A program exits with 1 for wrong data or the code that it expects, and with 2 for any other failed call. One that
+# notices nothing exits with 0, which `npushim run` turns into 66.
+set(status_of_fork_after_device_query 1)
+set(status_of_tiling_init_not_first 1)
+set(status_of_allgather_uneven_counts 2)
+set(status_of_both_ranks_send_first 2)
+set(status_of_rank_exits_mid_job 2)
+# If these two are paused, their work runs in the background in time, and they notice nothing.
+set(status_of_staging_buffer_overwritten 1,66)
+set(status_of_workspace_freed_while_queued 2,66)
+
+set(expect bash "${PROJECT_SOURCE_DIR}/support/expect.sh")
 set(checked "${SDK}/bin/npushim" run --check all --strict --)
 file(GLOB cases CONFIGURE_DEPENDS *.c *.cpp)
 foreach(source IN LISTS cases)
@@ -26,15 +38,17 @@ foreach(source IN LISTS cases)
     run_test(cases.${name}.fixed.${schedule} COMMAND ${checked} ${program} fixed SCHEDULE ${schedule})
   endforeach()
   if(outcome STREQUAL "returns")
-    run_test(cases.${name} COMMAND ${program})
-    set_tests_properties(cases.${name} PROPERTIES PASS_REGULAR_EXPRESSION "rc=${expected}\n")
+    run_test(cases.${name} COMMAND ${expect} 1 "^rc=${expected}$" ${program})
   else()
-    run_test(cases.${name} COMMAND ${checked} ${program} FINDINGS)
-    set_tests_properties(cases.${name} PROPERTIES PASS_REGULAR_EXPRESSION "npushim: (error|warning): ${expected} in ")
+    set(status 66)
+    if(DEFINED status_of_${name})
+      set(status ${status_of_${name}})
+    endif()
+    run_test(cases.${name} FINDINGS
+             COMMAND ${expect} ${status} "npushim: (error|warning): ${expected} in " ${checked} ${program})
   endif()
 endforeach()
 
-# Status 1 is wrong data, and 2 a failed call.
 run_test(cases.staging_buffer_overwritten.wrong_every_time SCHEDULE lazy FINDINGS
          COMMAND sh -c [[seq 20 | xargs -I run sh -c '"$0" && exit 1 || test $? = 1' "$0"]]
                  $<TARGET_FILE:case_staging_buffer_overwritten>)
