@@ -1,3 +1,4 @@
+// The state of a Mc2CcTilingConfig is the C ABI's own struct.
 #ifndef NPUSHIM_CXX_CONFIG_STATE_H
 #define NPUSHIM_CXX_CONFIG_STATE_H
 

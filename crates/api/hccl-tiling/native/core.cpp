@@ -1,3 +1,4 @@
+// Finds libnpushim.so, and its functions, at run time.
 #include "core.h"
 
 #include <dlfcn.h>

@@ -59,8 +59,8 @@ public:
 
 private:
     static void call(void* user, int device_id) {
-        const auto completed = [&] { return (*static_cast<ResetCallback*>(user))(device_id), true; };
-        if (!guarded(completed)) tcim_log(ERROR_LEVEL, "a reset callback threw an exception");
+        ResetCallback& callback = *static_cast<ResetCallback*>(user);
+        if (!completes([&] { callback(device_id); })) tcim_log(ERROR_LEVEL, "a reset callback threw an exception");
     }
 
     static void destroy(void* user) { delete static_cast<ResetCallback*>(user); }

@@ -8,7 +8,7 @@ namespace {
 // An exception from the program's handler has nowhere to go: its caller is not C++.
 template <class Call>
 void call_handler(void* handler, Call call) noexcept {
-    guarded([&] { return call(static_cast<LogHandler*>(handler)), true; });
+    completes([&] { call(static_cast<LogHandler*>(handler)); });
 }
 
 void on_log(void* user, const char* line, size_t length, int level) {

@@ -56,7 +56,8 @@ Module::WeightManager Module::WeightManager::CreateWeightManager(const DevManage
     WeightManager weights;
     return Facade::edit(weights, [&](shim::WeightsState& state) {
         state.devices = devices;
-        state.status = devices.Verify() != OK ? devices.Verify() : to_status(tcim_weight_manager_create(&state.handle));
+        state.status = devices.Verify();
+        if (state.status == OK) state.status = to_status(tcim_weight_manager_create(&state.handle));
     });
 }
 Status Module::WeightManager::GetInitStatus() const { return Facade::state(*this).status; }
@@ -73,7 +74,10 @@ Module::Option::Option(WeightManager& weights) : Option(Facade::state(weights).d
     Facade::edit(*this, [&](shim::OptionState& state) { state.weights = weights; });
 }
 Module::Option& Module::Option::SetModelOffset(size_t offset, size_t size) {
-    return Facade::edit(*this, [&](shim::OptionState& state) { state.offset = offset, state.size = size; });
+    return Facade::edit(*this, [&](shim::OptionState& state) {
+        state.offset = offset;
+        state.size = size;
+    });
 }
 Module::Option& Module::Option::EnableIOLazyMode(bool lazy) {
     return Facade::edit(*this, [&](shim::OptionState& state) { state.lazy = lazy; });
@@ -119,6 +123,7 @@ Status shim::load(Module& module, tcim_model_source source, const Module::Option
         options.dummy_count = dummies.size();
         return Facade::make<Module>(tcim_module_load, &source, &options);
     });
+    // A failed load leaves a working module as it was.
     if (loaded || !module) module = loaded;
     return loaded.GetInitStatus();
 }

@@ -11,7 +11,7 @@
 
 namespace tcim::shim {
 
-// Terminated.
+// A string with its terminating NUL.
 using Name = std::vector<char>;
 inline Name keep(const char* text) { return {text, text + std::strlen(text) + 1}; }
 
@@ -41,7 +41,8 @@ struct BufferState : Object {
 
 struct InfoState : Object {
     tcim_info_description description = {};
-    std::vector<int64_t> shape, strides;
+    std::vector<int64_t> shape;
+    std::vector<int64_t> strides;
     std::shared_ptr<QuantInfo> quant;
 };
 
@@ -49,7 +50,8 @@ struct TensorState : Object {
     tcim_tensor_description description = {};
     TensorInfo info;
     // The program may assign to `buffer`. The handle is over `buffer_in_use`.
-    Buffer buffer, buffer_in_use;
+    Buffer buffer;
+    Buffer buffer_in_use;
     std::vector<Tensor> parts;
     std::vector<std::vector<int64_t>> offsets;
 };
@@ -65,16 +67,18 @@ struct WeightsState : Object {
 };
 
 struct OptionState {
-    // Without these, the public device id counts.
+    // When this is empty, the option's public `device_id` names the device.
     std::optional<DevManager> devices;
     Module::WeightManager weights;
     std::vector<Name> dummies;
-    size_t offset = 0, size = 0;
+    size_t offset = 0;
+    size_t size = 0;
     bool lazy = false;
 };
 
 struct RunState {
-    int64_t rounds = 1, core_mask = 0;
+    int64_t rounds = 1;
+    int64_t core_mask = 0;
 };
 
 struct ModuleState : Object {
@@ -89,6 +93,7 @@ tcim_status describe(InfoState& state);
 tcim_status describe(TensorState& state);
 tcim_status describe(ModuleState& state);
 
+// The classes' friend, through which the facade's files reach an object's state.
 struct Facade {
     template <class T>
     using State = typename decltype(T::state_)::element_type;
@@ -110,9 +115,9 @@ struct Facade {
     // Gives the object a state unless it has one, and lets `change` alter it.
     template <class T, class Change>
     static T& edit(T& object, Change change) noexcept {
-        guarded([&] {
+        completes([&] {
             if (!object.state_) object.state_ = std::make_shared<State<T>>();
-            return change(*object.state_), true;
+            change(*object.state_);
         });
         return object;
     }

@@ -16,7 +16,8 @@
 
 namespace {
 
-constexpr int WARNING_LEVEL = 3, ERROR_LEVEL = 4;
+constexpr int WARNING_LEVEL = 3;
+constexpr int ERROR_LEVEL = 4;
 
 // Runs `body`. Only running out of host memory can make it throw, and then the result is an empty value.
 template <class Body, class Result = std::invoke_result_t<Body>>
@@ -25,6 +26,17 @@ Result guarded(Body body, Result failure = Result()) noexcept {
         return body();
     } catch (...) {
         return failure;
+    }
+}
+
+// Runs `body`, which returns nothing, and says whether it ended without an exception.
+template <class Body>
+bool completes(Body body) noexcept {
+    try {
+        body();
+        return true;
+    } catch (...) {
+        return false;
     }
 }
 
@@ -63,7 +75,10 @@ public:
     explicit Terminated(const std::string& text) noexcept : text_(text.c_str()) {
         if (text.find('\0') == std::string::npos) return;
         const auto spell = [&] {
-            for (const char c : text) c ? spelled_ += c : spelled_ += "\\0";
+            for (const char c : text) {
+                if (c == '\0') spelled_ += "\\0";
+                else spelled_ += c;
+            }
             return spelled_.c_str();
         };
         text_ = guarded(spell, "\\0");

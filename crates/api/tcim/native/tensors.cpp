@@ -16,7 +16,11 @@ std::ostream& print(std::ostream& os, int value, std::initializer_list<const cha
     return name ? os << name : os << value;
 }
 
-tcim_status adopt(tcim_object made, tcim_object* handle) { return *handle = made, TCIM_OK; }
+// For Facade::make, when the handle exists already.
+tcim_status adopt(tcim_object made, tcim_object* handle) {
+    *handle = made;
+    return TCIM_OK;
+}
 
 }  // namespace
 
@@ -136,17 +140,19 @@ tcim_status shim::describe(TensorState& state) {
     state.info = Facade::make<TensorInfo>(tcim_tensor_get_info, state.handle);
     Status status = state.info.GetInitStatus();
     if (status == OK && state.description.device <= TCIM_HDPL) {
-        state.buffer = state.buffer_in_use = Facade::make<Buffer>(tcim_tensor_get_buffer, state.handle);
+        state.buffer = Facade::make<Buffer>(tcim_tensor_get_buffer, state.handle);
+        state.buffer_in_use = state.buffer;
         status = state.buffer.GetInitStatus();
     }
     for (size_t i = 0; status == OK && i < state.description.part_count; i++) {
         int64_t* offset = state.offsets.emplace_back(state.info.Shape().size()).data();
-        status = state.parts.emplace_back(Facade::make<Tensor>(tcim_tensor_get_part, state.handle, i, offset))
-                     .GetInitStatus();
+        state.parts.push_back(Facade::make<Tensor>(tcim_tensor_get_part, state.handle, i, offset));
+        status = state.parts.back().GetInitStatus();
     }
     return static_cast<tcim_status>(status);
 }
 
+// Makes the handle anew if the program has assigned to the tensor's buffer.
 tcim_object shim::handle(const Tensor& tensor) noexcept {
     TensorState& state = Facade::state(tensor);
     if (handle(state.info) && state.parts.empty() && !Facade::same(state.buffer, state.buffer_in_use)) {
@@ -167,7 +173,8 @@ const TensorInfo& Tensor::Info() const { return Facade::state(*this).info; }
 Buffer& Tensor::Buffer() const {
     shim::TensorState& state = Facade::state(*this);
     // What was assigned to one empty tensor's buffer must not show in another's.
-    return state_ ? state.buffer : state.buffer = {};
+    if (!state_) state.buffer = {};
+    return state.buffer;
 }
 void* Tensor::Data() const { return Buffer().Data(); }
 size_t Tensor::MemSize() const { return Info().MemSize(); }
@@ -177,10 +184,14 @@ Device Tensor::Device() const {
 int Tensor::DeviceId() const {
     return handle(Buffer()) ? Buffer().DeviceId() : Facade::state(*this).description.device_id;
 }
-Status Tensor::GetInitStatus() const { return handle(*this), Facade::state(*this).status; }
+Status Tensor::GetInitStatus() const {
+    handle(*this);  // brings the status up to date
+    return Facade::state(*this).status;
+}
 
 bool Tensor::operator==(const Tensor& other) const noexcept {
-    const shim::TensorState &ours = Facade::state(*this), &theirs = Facade::state(other);
+    const shim::TensorState& ours = Facade::state(*this);
+    const shim::TensorState& theirs = Facade::state(other);
     return Data() == other.Data() && Info() == other.Info() && ours.parts == theirs.parts &&
            ours.offsets == theirs.offsets;
 }
@@ -199,7 +210,8 @@ Status Tensor::SetZero() { return to_status(tcim_tensor_set_zero(handle(*this)))
 Tensor Tensor::AsFormular() const { return Facade::make<Tensor>(tcim_tensor_as_formular, handle(*this)); }
 
 Status Tensor::SplitYUV(Tensor& y, Tensor& uv) const {
-    tcim_tensor luma, chroma;
+    tcim_tensor luma;
+    tcim_tensor chroma;
     if (const tcim_status status = tcim_tensor_split_yuv(handle(*this), &luma, &chroma)) return to_status(status);
     y = Facade::make<Tensor>(adopt, luma);
     uv = Facade::make<Tensor>(adopt, chroma);
@@ -228,7 +240,10 @@ Tensor CompTensor::MergeCompNd(const std::vector<Tensor>& parts, const std::vect
         for (size_t i = 0; i < std::max(parts.size(), offsets.size()); i++) {
             tcim_tensor_part& part = placed.emplace_back();
             if (i < parts.size()) part.tensor = handle(parts[i]);
-            if (i < offsets.size()) part.offset = offsets[i].data(), part.rank = offsets[i].size();
+            if (i < offsets.size()) {
+                part.offset = offsets[i].data();
+                part.rank = offsets[i].size();
+            }
         }
         return Facade::make<Tensor>(tcim_tensor_merge, placed.data(), placed.size());
     });

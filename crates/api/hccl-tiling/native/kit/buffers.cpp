@@ -1,3 +1,4 @@
+// ContinuousVector and TilingData: headers that are followed by their bytes.
 #include "npushim/kit/buffers.h"
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// OpTilingContextBuilder, which makes the context of one call of a tiling function.
 #include "base/context_builder/op_tiling_context_builder.h"
 
 #include <optional>
@@ -32,7 +33,7 @@ template <class T> std::unique_ptr<uint8_t[]> List(const std::vector<T> &values)
     return buffer;
 }
 
-std::string FaultOf(const Node::Tensors &tensors, const std::string &side)
+std::string ProblemWith(const Node::Tensors &tensors, const std::string &side)
 {
     if (tensors.instances.empty()) return "IONum or IOInstanceNum declares no " + side;
     const size_t declared = tensors.InstancesBefore(tensors.instances.size());
@@ -63,26 +64,60 @@ struct Built {
 
 struct Builder::Plan : Node {
     std::optional<size_t> capacity;
-    std::vector<std::string> faults;
+    std::vector<std::string> problems;
 };
 
 Builder::OpTilingContextBuilder() : plan_(std::make_unique<Plan>()) {}
 Builder::~OpTilingContextBuilder() = default;
 
-Builder &Builder::OpType(const ge::AscendString &type) { return plan_->type = type, *this; }
-Builder &Builder::OpName(const ge::AscendString &name) { return plan_->name = name, *this; }
-Builder &Builder::InputTensors(const std::vector<Tensor *> &tensors) { return plan_->inputs.flat = tensors, *this; }
-Builder &Builder::OutputTensors(const std::vector<Tensor *> &tensors) { return plan_->outputs.flat = tensors, *this; }
-Builder &Builder::CompileInfo(const void *info) { return plan_->compileInfo = info, *this; }
-Builder &Builder::Deterministic(int32_t deterministic) { return plan_->deterministic = deterministic, *this; }
-Builder &Builder::TilingDataSize(size_t capacity) { return plan_->capacity = capacity, *this; }
+Builder &Builder::OpType(const ge::AscendString &type)
+{
+    plan_->type = type;
+    return *this;
+}
+
+Builder &Builder::OpName(const ge::AscendString &name)
+{
+    plan_->name = name;
+    return *this;
+}
+
+Builder &Builder::InputTensors(const std::vector<Tensor *> &tensors)
+{
+    plan_->inputs.flat = tensors;
+    return *this;
+}
+
+Builder &Builder::OutputTensors(const std::vector<Tensor *> &tensors)
+{
+    plan_->outputs.flat = tensors;
+    return *this;
+}
+
+Builder &Builder::CompileInfo(const void *info)
+{
+    plan_->compileInfo = info;
+    return *this;
+}
+
+Builder &Builder::Deterministic(int32_t deterministic)
+{
+    plan_->deterministic = deterministic;
+    return *this;
+}
+
+Builder &Builder::TilingDataSize(size_t capacity)
+{
+    plan_->capacity = capacity;
+    return *this;
+}
 
 Builder &Builder::IONum(size_t inputs, size_t outputs)
 {
     if (std::max(inputs, outputs) <= kMaxDeclared) {
         return IOInstanceNum(std::vector<uint32_t>(inputs, 1), std::vector<uint32_t>(outputs, 1));
     }
-    plan_->faults.push_back("IONum is above " + std::to_string(kMaxDeclared));
+    plan_->problems.push_back("IONum is above " + std::to_string(kMaxDeclared));
     return *this;
 }
 
@@ -115,7 +150,7 @@ Builder &Builder::Workspace(const ContinuousVector *sizes)
 Builder &Builder::Append(std::unique_ptr<uint8_t[]> attribute)
 {
     auto &values = plan_->attrs.values_;
-    if (attribute == nullptr) plan_->faults.push_back("attribute " + std::to_string(values.size()) + " is null");
+    if (attribute == nullptr) plan_->problems.push_back("attribute " + std::to_string(values.size()) + " is null");
     values.push_back(std::shared_ptr<uint8_t[]>(std::move(attribute)));
     return *this;
 }
@@ -138,22 +173,24 @@ ContextHolder<TilingContext> Builder::Build()
         node.tilingData = reinterpret_cast<gert::TilingData *>(built->ownData.get());
     }
 
-    std::string faults;
-    const auto add = [&](const std::string &fault) {
-        if (!fault.empty()) faults += (faults.empty() ? "" : "; ") + fault;
+    std::string problems;
+    const auto add = [&](const std::string &problem) {
+        if (problem.empty()) return;
+        if (!problems.empty()) problems += "; ";
+        problems += problem;
     };
-    for (const std::string &fault : plan_->faults) add(fault);
+    for (const std::string &problem : plan_->problems) add(problem);
     if (node.type.GetLength() == 0) add("OpType is missing");
     if (node.name.GetLength() == 0) add("OpName is missing");
-    add(FaultOf(node.inputs, "Input"));
-    add(FaultOf(node.outputs, "Output"));
+    add(ProblemWith(node.inputs, "Input"));
+    add(ProblemWith(node.outputs, "Output"));
     if (node.compileInfo == nullptr) add("CompileInfo is null or missing");
     if (node.platform == nullptr) add("PlatformInfo is null or missing");
     if (plan_->capacity && built->ownData == nullptr) add("there is no memory for TilingDataSize");
 
     ContextHolder<TilingContext> holder;
-    if (!faults.empty()) {
-        npushim::kit::Complain("OpTilingContextBuilder::Build", faults);
+    if (!problems.empty()) {
+        npushim::kit::Complain("OpTilingContextBuilder::Build", problems);
         return holder;
     }
     for (Node::Tensors *tensors : {&node.inputs, &node.outputs}) {

@@ -1,3 +1,4 @@
+// The contexts that an operator's tiling and parse functions are given.
 #include "node.h"
 #include "support.h"
 

@@ -1,3 +1,4 @@
+// HcomTopoInfo: the rank count of each communication group.
 #include "hcom/hcom_topo_info.h"
 #include "support.h"
 

@@ -1,3 +1,4 @@
+// The log and the error messages that tiling functions write.
 #include <cstdarg>
 #include <cstdio>
 
@@ -24,7 +25,8 @@ std::string Escaped(const std::string &text)
     std::string escaped;
     for (size_t i = 0; i < text.size(); i++) {
         const bool isC1 = text[i] == '\xC2' && (text[i + 1] & 0xE0) == 0x80;
-        const unsigned char byte = text[i += isC1];
+        if (isC1) i++;
+        const unsigned char byte = text[i];
         if (isC1 || byte == 0x7F || (byte < ' ' && byte != '\n' && byte != '\t')) {
             char spelled[8];
             std::snprintf(spelled, sizeof spelled, "\\u{%x}", byte);

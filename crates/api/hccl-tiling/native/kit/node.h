@@ -8,7 +8,7 @@
 // One call of an operator: what the builder was given, and what the tiling function has set.
 struct gert::ExtendedKernelContext::Node {
     struct Tensors {
-        // By IR index.
+        // How many tensors each declared input or output has. `ir` is an index into this, and `flat` has them all.
         std::vector<uint32_t> instances;
         std::vector<Tensor *> flat;
         std::vector<CompileTimeTensorDesc> descs;
@@ -27,8 +27,10 @@ struct gert::ExtendedKernelContext::Node {
         const CompileTimeTensorDesc *DescAt(size_t index) const { return TensorAt(index) ? &descs[index] : nullptr; }
     };
 
-    ge::AscendString type, name;
-    Tensors inputs, outputs;
+    ge::AscendString type;
+    ge::AscendString name;
+    Tensors inputs;
+    Tensors outputs;
     RuntimeAttrs attrs;
     const void *compileInfo = nullptr;
     fe::PlatFormInfos *platform = nullptr;
@@ -37,7 +39,9 @@ struct gert::ExtendedKernelContext::Node {
     ContinuousVector *workspaces = nullptr;
 
     uint64_t tilingKey = 0;
-    uint32_t blockDim = 0, aicpuBlockDim = 0, scheduleMode = 0;
+    uint32_t blockDim = 0;
+    uint32_t aicpuBlockDim = 0;
+    uint32_t scheduleMode = 0;
 };
 
 #endif

@@ -1,3 +1,4 @@
+// PlatformAscendC: core counts and memory sizes, read from a platform table.
 #include "support.h"
 #include "tiling/platform/platform_ascendc.h"
 
@@ -6,7 +7,8 @@ using namespace npushim::kit;
 bool fe::PlatFormInfos::Init()
 {
     sections_.clear();
-    return ready_ = true;
+    ready_ = true;
+    return true;
 }
 
 namespace platform_ascendc {
@@ -14,7 +16,8 @@ namespace {
 
 // In the order of CoreMemType.
 constexpr struct {
-    const char *section, *key;
+    const char *section;
+    const char *key;
     // What Atlas A2 and A3 keep for themselves.
     uint64_t reserved = 0;
 } kMemories[] = {

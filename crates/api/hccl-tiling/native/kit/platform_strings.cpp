@@ -15,7 +15,10 @@ bool PlatFormInfos::GetPlatformRes(const std::string &section, const std::string
 
 void PlatFormInfos::SetPlatformRes(const std::string &section, const std::map<std::string, std::string> &values)
 {
-    if (!ready_) return npushim::kit::Complain("PlatFormInfos::SetPlatformRes", "it does nothing until Init is called");
+    if (!ready_) {
+        npushim::kit::Complain("PlatFormInfos::SetPlatformRes", "it does nothing until Init is called");
+        return;
+    }
     auto &keys = sections_[{section.data(), section.size()}];
     keys.clear();
     for (const auto &[key, value] : values) keys[{key.data(), key.size()}] = {value.data(), value.size()};

@@ -1,3 +1,4 @@
+// The registry of operators' tiling functions.
 #include "npushim/kit/registry.h"
 
 #include <dlfcn.h>

@@ -1,3 +1,4 @@
+// What the kit's files share.
 #ifndef NPUSHIM_CXX_KIT_SUPPORT_H
 #define NPUSHIM_CXX_KIT_SUPPORT_H
 

@@ -1,4 +1,4 @@
-// Compiled once for each string ABI.
+// TilingCase and ProductScope, for unit tests of a tiling function. Compiled once for each string ABI.
 #include "npushim/tiling_case.h"
 
 #include <deque>
@@ -40,7 +40,8 @@ struct Tensors {
     {
         tooManyDims |= spec.dims.size() > gert::Shape::kMaxDimNum;
         gert::StorageShape shape;
-        for (int64_t dim : spec.dims) shape.MutableStorageShape() = shape.MutableOriginShape().AppendDim(dim);
+        for (int64_t dim : spec.dims) shape.MutableOriginShape().AppendDim(dim);
+        shape.MutableStorageShape() = shape.MutableOriginShape();
         flat.push_back(&owned.emplace_back(shape, gert::StorageFormat(spec.format, spec.format, {}),
                                            spec.data == nullptr ? gert::kOnDeviceHbm : gert::kOnHost, spec.type,
                                            const_cast<void *>(spec.data)));
@@ -58,7 +59,8 @@ void Collect(gert::TilingContext &context, TilingResult &result)
     result.blockDim = context.GetBlockDim();
     result.aicpuBlockDim = context.GetAicpuBlockDim();
     result.scheduleMode = context.GetScheduleMode();
-    const size_t count = context.GetWorkspaceNum(), *sizes = context.GetWorkspaceSizes(count);
+    const size_t count = context.GetWorkspaceNum();
+    const size_t *sizes = context.GetWorkspaceSizes(count);
     result.workspaces.assign(sizes, sizes + count);
 
     const gert::TilingData &data = *context.GetRawTilingData();
@@ -102,11 +104,35 @@ std::vector<std::string> ProductScope::Findings() const
     return Split(lines);
 }
 
-TilingCase &TilingCase::Inputs(std::vector<TensorSpec> instances) { return inputs_.push_back(instances), *this; }
-TilingCase &TilingCase::Outputs(std::vector<TensorSpec> instances) { return outputs_.push_back(instances), *this; }
-TilingCase &TilingCase::Group(std::string name, int64_t ranks) { return groups_.emplace_back(name, ranks), *this; }
-TilingCase &TilingCase::CompileInfo(const void *info) { return compileInfo_ = info, *this; }
-TilingCase &TilingCase::Deterministic(int32_t deterministic) { return deterministic_ = deterministic, *this; }
+TilingCase &TilingCase::Inputs(std::vector<TensorSpec> instances)
+{
+    inputs_.push_back(instances);
+    return *this;
+}
+
+TilingCase &TilingCase::Outputs(std::vector<TensorSpec> instances)
+{
+    outputs_.push_back(instances);
+    return *this;
+}
+
+TilingCase &TilingCase::Group(std::string name, int64_t ranks)
+{
+    groups_.emplace_back(name, ranks);
+    return *this;
+}
+
+TilingCase &TilingCase::CompileInfo(const void *info)
+{
+    compileInfo_ = info;
+    return *this;
+}
+
+TilingCase &TilingCase::Deterministic(int32_t deterministic)
+{
+    deterministic_ = deterministic;
+    return *this;
+}
 
 TilingCase &TilingCase::Append(std::optional<std::string> text)
 {
@@ -134,7 +160,8 @@ std::string TilingCase::Execute(ProductScope &scope, TilingResult &result) const
     for (const auto &[name, ranks] : groups_) scope.Group(name, ranks);
     const auto *functions = gert::OpImplSpaceRegistryV2().GetOpImpl(opType_.c_str());
     if (functions == nullptr || functions->tiling == nullptr) return opType_ + " has no tiling function";
-    const Tensors inputs(inputs_), outputs(outputs_);
+    const Tensors inputs(inputs_);
+    const Tensors outputs(outputs_);
     if (inputs_.empty() || outputs_.empty()) return "an operator needs an Input and an Output";
     if (inputs.tooManyDims || outputs.tooManyDims) return "a shape has more than 25 dimensions";
 
