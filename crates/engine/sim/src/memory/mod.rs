@@ -82,6 +82,15 @@ impl Memory {
         self.state.lock().table.region(addr, len)
     }
 
+    /// As [`Self::region`], for an address that may be in the program's own memory.
+    ///
+    /// # Safety
+    /// If the range is outside the simulator's memory, it stays valid for as long as the region is used.
+    #[inline]
+    pub unsafe fn program_region(&self, addr: Addr, len: usize) -> Result<Region, AccessError> {
+        self.state.lock().table.region(addr, len)
+    }
+
     /// The bytes of a region, unless it was freed since it was checked.
     #[inline]
     pub fn bytes(&self, region: &Region) -> Result<Bytes, AccessError> {
