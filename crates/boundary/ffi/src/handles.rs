@@ -3,7 +3,9 @@
 use std::ffi::c_void;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-/// What C holds: a table's number, a generation and a slot, dressed as a pointer.
+use sim::Call;
+
+/// What C holds: a table's number, a generation and a row, dressed as a pointer.
 pub type Handle = *mut c_void;
 
 /// A handle that can be stored and sent between threads.
@@ -28,33 +30,34 @@ const GENERATIONS: usize = 1 << GENERATION_BITS;
 /// Clients may keep flags in a pointer's low bits.
 const ALIGNMENT_BITS: u32 = 4;
 
-struct Slot<T> {
+struct Row<T> {
     generation: usize,
     value: Option<T>,
+    made_by: Call,
 }
 
-/// The objects of one kind. The owner provides the lock.
+/// The objects of one kind. The owner provides the lock, and is usually an [`Objects`](crate::Objects).
 pub struct Handles<T> {
     /// Differs between tables. It fills the top byte, so no user-space pointer is a handle.
     table: usize,
-    slots: Vec<Slot<T>>,
+    rows: Vec<Row<T>>,
     vacant: Vec<usize>,
 }
 
 impl<T> Handles<T> {
     pub const fn new() -> Self {
-        Self { table: 0, slots: Vec::new(), vacant: Vec::new() }
+        Self { table: 0, rows: Vec::new(), vacant: Vec::new() }
     }
 
     fn handle(&self, index: usize) -> Handle {
-        let bits = (self.table << GENERATION_BITS | self.slots[index].generation) << INDEX_BITS | index;
+        let bits = (self.table << GENERATION_BITS | self.rows[index].generation) << INDEX_BITS | index;
         std::ptr::without_provenance_mut(bits << ALIGNMENT_BITS)
     }
 
     #[inline]
     fn index(&self, handle: Handle) -> Option<usize> {
         let index = handle.addr() >> ALIGNMENT_BITS & ((1 << INDEX_BITS) - 1);
-        (index < self.slots.len() && self.handle(index) == handle).then_some(index)
+        (index < self.rows.len() && self.handle(index) == handle).then_some(index)
     }
 
     pub fn insert(&mut self, value: T) -> Handle {
@@ -67,43 +70,51 @@ impl<T> Handles<T> {
         if self.table == 0 {
             self.table = 1 + TABLES.fetch_add(1, Ordering::Relaxed) % 127;
         }
+        let made_by = Call::current();
         let index = self.vacant.pop().unwrap_or_else(|| {
-            assert!(self.slots.len() < 1 << INDEX_BITS, "more than 16 million live objects of one kind");
-            self.slots.push(Slot { generation: 0, value: None });
-            self.slots.len() - 1
+            assert!(self.rows.len() < 1 << INDEX_BITS, "more than 16 million live objects of one kind");
+            self.rows.push(Row { generation: 0, value: None, made_by });
+            self.rows.len() - 1
         });
         let handle = self.handle(index);
-        self.slots[index].value = Some(make(handle));
+        self.rows[index].value = Some(make(handle));
+        self.rows[index].made_by = made_by;
         handle
     }
 
     #[inline]
     pub fn get(&self, handle: Handle) -> Option<&T> {
-        self.slots[self.index(handle)?].value.as_ref()
+        self.rows[self.index(handle)?].value.as_ref()
     }
 
     pub fn get_mut(&mut self, handle: Handle) -> Option<&mut T> {
         let index = self.index(handle)?;
-        self.slots[index].value.as_mut()
+        self.rows[index].value.as_mut()
     }
 
     pub fn remove(&mut self, handle: Handle) -> Option<T> {
         let index = self.index(handle)?;
-        let slot = &mut self.slots[index];
-        let value = slot.value.take()?;
-        slot.generation = (slot.generation + 1) % GENERATIONS;
+        let row = &mut self.rows[index];
+        let value = row.value.take()?;
+        row.generation = (row.generation + 1) % GENERATIONS;
         self.vacant.push(index);
         Some(value)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Handle, &T)> {
-        let live = self.slots.iter().enumerate();
-        live.filter_map(|(index, slot)| Some((self.handle(index), slot.value.as_ref()?)))
+        let live = self.rows.iter().enumerate();
+        live.filter_map(|(index, row)| Some((self.handle(index), row.value.as_ref()?)))
     }
 
-    /// Removes and returns the values that `doomed` picks.
-    pub fn remove_all(&mut self, doomed: impl Fn(&T) -> bool) -> Vec<T> {
-        let handles: Vec<_> = self.iter().filter(|(_, value)| doomed(value)).map(|(handle, _)| handle).collect();
+    /// The handles that are alive, each with the call that made it.
+    pub fn origins(&self) -> impl Iterator<Item = (Key, Call)> {
+        let live = self.rows.iter().enumerate().filter(|(_, row)| row.value.is_some());
+        live.map(|(index, row)| (Key::of(self.handle(index)), row.made_by))
+    }
+
+    /// Removes and returns the values that `picks` is true of.
+    pub fn remove_all(&mut self, picks: impl Fn(&T) -> bool) -> Vec<T> {
+        let handles: Vec<_> = self.iter().filter(|(_, value)| picks(value)).map(|(handle, _)| handle).collect();
         handles.into_iter().filter_map(|handle| self.remove(handle)).collect()
     }
 }
@@ -119,7 +130,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_reused_slot_does_not_revive_its_old_handle() {
+    fn a_reused_row_does_not_revive_its_old_handle() {
         let mut table = Handles::new();
         let old = table.insert('a');
         assert_eq!(table.remove(old), Some('a'));
@@ -130,8 +141,10 @@ mod tests {
 
     #[test]
     fn foreign_and_wild_handles_find_nothing() {
-        let (mut streams, mut events) = (Handles::new(), Handles::new());
-        let (stream, event) = (streams.insert(1), events.insert(2));
+        let mut streams = Handles::new();
+        let mut events = Handles::new();
+        let stream = streams.insert(1);
+        let event = events.insert(2);
         let mut local = 0u8;
         for wrong in [event, std::ptr::null_mut(), (&raw mut local).cast(), stream.wrapping_byte_add(1)] {
             assert_eq!(streams.get(wrong), None);

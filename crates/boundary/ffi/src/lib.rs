@@ -19,28 +19,45 @@
 //! | `#[entry(LIBRARY, local)]` | the body | the body, which may call `NAME::vendor()` |
 //! | `#[entry]`, for our own C ABI | the body | the body |
 //!
-//! Pointer parameters are [`Out`], [`In`] and [`Text`]; [`Addr`] is a `void *` that may be device memory. The function returns `Reply` (the API's status
-//! code), `Reply<T>` (a [`Returned`] value), a plain value, or nothing. A type named `Api`,
-//! which implements [`Api`], must be in scope.
+//! Pointer parameters are the types of [`pointer`]; [`Addr`] is a `void *` that may be device memory. The function
+//! returns `Reply` (the API's status code), `Reply<T>` (a [`Returned`] value), a plain value, or nothing. A type named
+//! `Api`, which implements [`Api`], must be in scope.
+//!
+//! | Modules | May touch |
+//! | --- | --- |
+//! | `pointer`, `handles`, `objects`, `rejection` | only what they are given |
+//! | `process` | the process's one set of options, its simulator and its findings |
+//! | `vendor`, `stand_in` | other libraries, which they load |
+//! | `call`, `entries`, `guard`, `api`, `arch` | the way from an export to a body |
 
+mod api;
 mod arch;
-pub mod argument;
-mod dispatch;
+#[doc(hidden)]
+pub mod call;
+mod entries;
+mod guard;
 mod handles;
-mod host_access;
-mod pointer;
+pub mod objects;
+mod old_pointer;
+pub mod pointer;
 pub mod process;
 mod rejection;
-mod settings;
+pub mod stand_in;
 pub mod vendor;
-mod watch;
 
-pub use dispatch::{Api, Entry, Returned, Service, Status, current_call, dispatch};
+pub use api::{Api, Returned, Status};
 pub use entry_macro::entry;
 pub use handles::{Handle, Handles, Key};
-pub use pointer::{In, Out, Slot, Text};
+pub use objects::Objects;
+pub use old_pointer::{In, Out, Slot, Text};
 pub use rejection::{Code, Rejection, Reply};
 pub use sim::memory::Addr;
 
 /// An [`Addr`] that C declares as `const void *`.
 pub type ConstAddr = Addr;
+
+/// The entry point that this thread is in.
+#[inline]
+pub fn current_call() -> sim::Call {
+    sim::Call::current()
+}

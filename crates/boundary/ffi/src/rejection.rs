@@ -1,3 +1,5 @@
+//! How a call is refused: a cause that becomes the API's code, and a reason for the user.
+
 /// The outcome of a call.
 pub type Reply<T = ()> = Result<T, Rejection>;
 

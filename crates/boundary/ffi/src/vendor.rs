@@ -12,7 +12,8 @@ use std::path::{Path, PathBuf};
 use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_LAZY, RTLD_LOCAL};
 use once_cell::race::OnceBox;
 
-use crate::{Code, Rejection, Reply, process};
+use crate::process;
+use crate::rejection::{Code, Rejection, Reply};
 
 /// Every library of an npushim tree defines this.
 const MARKER: &str = "npushim_library_marker";
@@ -92,7 +93,9 @@ impl Sdk {
             let paths = self.files.iter().map(|file| directory.join(file));
             let present: Vec<_> = paths.filter(|path| path.exists()).collect();
             if !present.is_empty() {
-                SHADOWED.iter().for_each(|file| _ = load_file(directory.join(file), &directories));
+                for file in SHADOWED {
+                    _ = load_file(directory.join(file), &directories);
+                }
             }
             match present.into_iter().map(|path| load_file(path, &directories)).collect::<Result<Vec<_>, _>>() {
                 Ok(loaded) if loaded.is_empty() => _ = write!(tried, "\n  {}: not there", directory.display()),

@@ -8,8 +8,7 @@ use check::trace::Tracer;
 use input::options::{CheckLevel, Options};
 use once_cell::sync::OnceCell;
 
-use crate::Entry;
-use crate::watch::Shortcut;
+use crate::entries::{ENTRIES, Shortcut};
 
 /// Threads may read the settings side by side, but only one may open the trace.
 static TRACER: OnceCell<Tracer> = OnceCell::new();
@@ -31,7 +30,11 @@ impl Settings {
         // `npushim run` has emptied the file for all its processes.
         let open = |path| Tracer::open(path, options.run_findings.is_some(), input::options::rank());
         let tracer = options.trace.as_deref().map(|path| TRACER.get_or_try_init(|| open(path))).transpose()?;
-        let mark = move |rule: &str| _ = tracer.inspect(|tracer| tracer.fault(rule));
+        let mark = move |rule: &str| {
+            if let Some(tracer) = tracer {
+                tracer.fault(rule);
+            }
+        };
         let injector = Injector::new(input::options::rank().unwrap_or(0), options.run_faults.clone(), mark);
         let settings = Self { options, reporter, tracer, injector, has_faults: AtomicBool::new(false) };
         settings.arm(rules, true).map(|()| settings)
@@ -43,7 +46,7 @@ impl Settings {
             return Ok(());
         }
         let functions: Vec<_> =
-            Entry::all().iter().map(|entry| entry.name).filter(|name| check::fault::can_target(name)).collect();
+            ENTRIES.iter().map(|entry| entry.name).filter(|name| check::fault::can_target(name)).collect();
         check::fault::check(&rules, &functions, self.options.backend)?;
         self.injector.arm(rules, from_options);
         self.has_faults.store(true, Ordering::SeqCst);

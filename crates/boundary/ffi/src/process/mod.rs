@@ -1,5 +1,8 @@
 //! What one process has one of: its options, its machine, its simulator and its findings. Each is made at first use.
 
+mod host_access;
+mod settings;
+
 use std::ffi::OsStr;
 
 use check::{Checker, Finding, Kind, Reporter, Severity};
@@ -7,13 +10,13 @@ use input::options::{Backend, CheckLevel, Options};
 use machine::Machine;
 use once_cell::race::OnceBox;
 use once_cell::sync::OnceCell;
-use sim::host::{fork, sanitizer};
-use sim::memory::{AccessError, Memory};
+use sim::host::{fork, sanitizer, threads};
+use sim::memory::{AccessError, Addr, Memory};
 use sim::observe::{Event, Observer};
 use sim::{Call, Config, Sim};
 
-pub use crate::settings::Settings;
-use crate::{Code, Rejection, Reply, current_call, host_access};
+pub use self::settings::Settings;
+use crate::rejection::{Code, Rejection, Reply};
 
 // Racing cells take no lock, so a fork can never leave one held.
 static SETTINGS: OnceBox<Reply<Settings>> = OnceBox::new();
@@ -74,9 +77,9 @@ pub(crate) fn started_sim() -> Option<&'static Sim> {
     SIM.get().filter(|_| !fork::in_child())
 }
 
-struct Both(&'static dyn Observer, &'static dyn Observer);
+struct ObserverPair(&'static dyn Observer, &'static dyn Observer);
 
-impl Observer for Both {
+impl Observer for ObserverPair {
     fn observe(&self, event: &Event, memory: &Memory) {
         self.0.observe(event, memory);
         self.1.observe(event, memory);
@@ -87,7 +90,7 @@ fn observer(Settings { options, tracer, .. }: &'static Settings) -> Option<&'sta
     let checker = (options.check != CheckLevel::Off)
         .then(|| CHECKER.get_or_init(|| Checker::new(options.check, options.schedule, report)));
     match (*tracer, checker) {
-        (Some(tracer), Some(checker)) => Some(Box::leak(Box::new(Both(tracer, checker)))),
+        (Some(tracer), Some(checker)) => Some(Box::leak(Box::new(ObserverPair(tracer, checker)))),
         (Some(tracer), None) => Some(tracer),
         (None, checker) => checker.map(|checker| checker as _),
     }
@@ -95,22 +98,22 @@ fn observer(Settings { options, tracer, .. }: &'static Settings) -> Option<&'sta
 
 #[cold]
 fn start_sim() -> Reply<Sim> {
-    let (options, machine) = (options()?, machine()?);
+    let options = options()?;
+    let machine = machine()?;
     if options.backend == Backend::Vendor {
         return Err(Rejection::because(Code::Unsupported, "this needs the simulator, and the backend is the vendor's"));
     }
     fork::watch();
-    let (observer, breaks_deadlocks) = (settings().ok().and_then(observer), options.check != CheckLevel::Off);
     let config = Config {
         capacities: machine.capacities(),
         ledger: options.run_ledger.clone(),
         schedule: options.schedule,
-        observer,
-        breaks_deadlocks,
+        observer: settings().ok().and_then(observer),
+        breaks_deadlocks: options.check != CheckLevel::Off,
     };
     let sim = Sim::start(config).map_err(setup_error)?;
     if options.check == CheckLevel::All {
-        host_access::install();
+        host_access::install(explain_host_access);
     }
     Ok(sim)
 }
@@ -125,7 +128,7 @@ pub fn ready() -> Reply {
 fn forked() -> Rejection {
     let message = "this process was forked after its parent had opened a device, so it has the runtime's state \
                    but none of its threads; fork before the first device call, or exec a new program";
-    report(&Finding::new(Kind::Fork, Severity::Error, current_call().name, message.to_owned()));
+    report(&Finding::new(Kind::Fork, Severity::Error, Call::current().name, message.to_owned()));
     Rejection::because(Code::Forked, "the runtime does not work in a forked child")
 }
 
@@ -137,8 +140,9 @@ pub fn reporter() -> Reply<&'static Reporter> {
 pub fn report(finding: &Finding) {
     if let Ok(Settings { reporter, tracer, .. }) = settings()
         && reporter.report(&finding.clone().located())
+        && let Some(tracer) = tracer
     {
-        tracer.inspect(|tracer| tracer.finding(finding));
+        tracer.finding(finding);
     }
 }
 
@@ -150,6 +154,18 @@ pub fn report_access(error: &AccessError, call: Call) {
     }
 }
 
+/// It allocates, which is sound here: no allocator faults on a device address.
+fn explain_host_access(addr: Addr, instruction: usize) {
+    let Some(sim) = started_sim().filter(|sim| sim.memory.owns(addr)) else { return };
+    let thread = threads::current_id();
+    let mut stack = check::stack::unwind(instruction);
+    // The other entries are return addresses, which are looked up one byte earlier.
+    stack[0] += 1;
+    // Reading debug information needs more room than a signal's stack may have.
+    let report = move || sanitizer::hidden(|| report(&check::access::by_host(addr, thread, stack, sim.memory)));
+    _ = std::thread::Builder::new().spawn(report).map(|reporter| reporter.join());
+}
+
 /// Runs after the exit handlers and destructors of everything that links to us.
 #[used]
 #[unsafe(link_section = ".fini_array")]
@@ -158,7 +174,9 @@ static SUM_UP_AT_EXIT: extern "C" fn() = sum_up;
 extern "C" fn sum_up() {
     let Some(Ok(settings)) = SETTINGS.get().filter(|_| !fork::in_child()) else { return };
     let sum_up = || {
-        CHECKER.get().inspect(|checker| checker.finish());
+        if let Some(checker) = CHECKER.get() {
+            checker.finish();
+        }
         settings.reporter.sum_up();
         settings.injector.disarm();
     };

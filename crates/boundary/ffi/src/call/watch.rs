@@ -1,7 +1,5 @@
 //! What surrounds a call when stacks are kept, a trace is written or a fault is armed.
 
-use std::sync::atomic::{AtomicU8, Ordering};
-
 use check::fault::Effect;
 use check::stack;
 use input::options::{Backend, CheckLevel};
@@ -11,31 +9,11 @@ use serde_json::Map;
 use sim::Call;
 use sim::host::fork;
 
-use crate::argument::{Argument, Read};
-use crate::dispatch::guarded;
-use crate::settings::Settings;
-use crate::{Code, Entry, Rejection, Reply, process};
-
-/// What a call may skip. It starts as nothing, so that the first call reads the options.
-static SHORTCUT: AtomicU8 = AtomicU8::new(Shortcut::None as u8);
-
-#[derive(Clone, Copy)]
-pub(crate) enum Shortcut {
-    None,
-    ToSimulator,
-    ToVendor,
-}
-
-impl Shortcut {
-    #[inline(always)]
-    pub(crate) fn is_open(self) -> bool {
-        SHORTCUT.load(Ordering::Relaxed) == self as u8
-    }
-
-    pub(crate) fn open(self) {
-        SHORTCUT.store(self as u8, Ordering::SeqCst);
-    }
-}
+use super::argument::{Argument, Read};
+use crate::entries::{Entry, Shortcut};
+use crate::guard::guarded;
+use crate::process::{self, Settings};
+use crate::rejection::{Code, Rejection, Reply};
 
 thread_local! {
     /// The vendor's library calls our forwarders too, and those calls are not the program's.
@@ -54,19 +32,7 @@ pub(crate) struct Watched {
 
 #[cold]
 #[inline(never)]
-pub(crate) fn begin(
-    entry: &Entry,
-    site: usize,
-    is_forwarded: bool,
-    show: impl FnOnce(&mut dyn FnMut(&[Argument])),
-) -> Option<Box<Watched>> {
-    let mut watched = None;
-    show(&mut |arguments| watched = begin_with(entry, site, is_forwarded, arguments));
-    watched
-}
-
-#[inline(never)]
-fn begin_with(entry: &Entry, site: usize, is_forwarded: bool, arguments: &[Argument]) -> Option<Box<Watched>> {
+pub(crate) fn begin(entry: &Entry, site: usize, is_forwarded: bool, arguments: &[Argument]) -> Option<Box<Watched>> {
     let watch = || {
         // An operator registers itself before `main`, which may still set the options.
         if !process::has_settings() && !Settings::would_watch() {
@@ -74,7 +40,10 @@ fn begin_with(entry: &Entry, site: usize, is_forwarded: bool, arguments: &[Argum
         }
         let settings = process::settings().map_err(Clone::clone)?;
         if !settings.needs_watching() {
-            if settings.options.backend == Backend::Sim { Shortcut::ToSimulator } else { Shortcut::ToVendor }.open();
+            match settings.options.backend {
+                Backend::Sim => Shortcut::ToSimulator.open(),
+                Backend::Vendor => Shortcut::ToVendor.open(),
+            }
             // Another thread may have armed a fault meanwhile.
             if settings.needs_watching() {
                 Shortcut::None.open();
@@ -98,7 +67,7 @@ fn begin_with(entry: &Entry, site: usize, is_forwarded: bool, arguments: &[Argum
         if settings.has_faults() && check::fault::can_target(entry.name) && !fork::in_child() {
             sim::sabotage::install(&settings.injector);
             let effects = settings.injector.call(&Call { site, ..Call::named(entry.name) }, entry.can_fail);
-            watched.injected = effects.into_iter().map(suffer).fold(Ok(()), Reply::and).err();
+            watched.injected = effects.into_iter().map(apply).fold(Ok(()), Reply::and).err();
         }
         IN_VENDOR.set(is_forwarded);
         Ok(Some(watched))
@@ -106,7 +75,7 @@ fn begin_with(entry: &Entry, site: usize, is_forwarded: bool, arguments: &[Argum
     guarded(watch).ok().flatten()
 }
 
-fn suffer(effect: Effect) -> Reply {
+fn apply(effect: Effect) -> Reply {
     match effect {
         Effect::Fail(code, rule) => {
             let message = format!("the fault {rule:?} was injected");
@@ -115,7 +84,11 @@ fn suffer(effect: Effect) -> Reply {
         Effect::Lose(device) if process::machine().is_ok_and(|machine| device >= machine.device_count()) => {
             check::stderr::say(&format!("a fault was to lose device {device}, which the machine does not have"));
         }
-        Effect::Lose(device) => _ = process::started_sim().inspect(|sim| sim.streams.lose(device)),
+        Effect::Lose(device) => {
+            if let Some(sim) = process::started_sim() {
+                sim.streams.lose(device);
+            }
+        }
         Effect::Kill => _ = kill(Pid::this(), Signal::SIGKILL),
         Effect::Delay(time) => std::thread::sleep(time),
     }
@@ -123,21 +96,7 @@ fn suffer(effect: Effect) -> Reply {
 }
 
 impl Watched {
-    #[cold]
-    #[inline(never)]
-    pub(crate) fn end<R>(
-        self: Box<Self>,
-        entry: &Entry,
-        result: R,
-        show: impl FnOnce(&R, &mut dyn FnMut(Argument)),
-    ) -> R {
-        let mut watched = Some(self);
-        show(&result, &mut |shown| watched.take().into_iter().for_each(|watched| watched.end_with(entry, shown)));
-        result
-    }
-
-    #[inline(never)]
-    fn end_with(self: Box<Self>, entry: &Entry, result: Argument) {
+    pub(crate) fn end(self: Box<Self>, entry: &Entry, result: Argument) {
         _ = guarded(move || {
             if self.is_forwarded {
                 IN_VENDOR.set(false);

@@ -6,6 +6,7 @@ use std::io::IoSliceMut;
 use nix::sys::uio::{RemoteIoVec, process_vm_readv};
 use nix::unistd::Pid;
 use serde_json::Value;
+use sim::memory::Addr;
 
 const LONGEST_TEXT: usize = 256;
 
@@ -47,7 +48,7 @@ impl<'a, T> Fallback<'a> for &Given<'a, T> {
     }
 }
 
-impl<'a, T: Plain> Preferred<'a> for Target<'a, T> {
+impl<'a, T: Traced> Preferred<'a> for Target<'a, T> {
     fn argument(&self) -> Argument<'a> {
         Argument::Output(self.0.addr(), T::read)
     }
@@ -60,13 +61,13 @@ impl<'a, T> Fallback<'a> for &Target<'a, T> {
 }
 
 /// A number or an address, which any bytes are a value of.
-pub trait Plain {
+pub trait Traced {
     fn read(address: usize) -> Option<Value>;
 }
 
 macro_rules! plain_numbers {
     ($($type:ty),*) => {$(
-        impl Plain for $type {
+        impl Traced for $type {
             fn read(address: usize) -> Option<Value> {
                 Some(Self::from_ne_bytes(peek(address, size_of::<Self>()).try_into().ok()?).into())
             }
@@ -75,15 +76,15 @@ macro_rules! plain_numbers {
 }
 plain_numbers!(i32, u32, i64, u64, usize, f32);
 
-impl Plain for crate::Addr {
+impl Traced for Addr {
     fn read(address: usize) -> Option<Value> {
         Some(format!("{:#x}", usize::read(address)?.as_u64()?).into())
     }
 }
 
-impl<T> Plain for *mut T {
+impl<T> Traced for *mut T {
     fn read(address: usize) -> Option<Value> {
-        crate::Addr::read(address)
+        Addr::read(address)
     }
 }
 

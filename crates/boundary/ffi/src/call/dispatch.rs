@@ -1,0 +1,166 @@
+//! What happens around every entry point: the choice of backend, the panic guard, and the answer to a rejection.
+
+use std::ffi::c_void;
+use std::sync::atomic::Ordering;
+
+use input::options::Backend;
+use sim::Call;
+
+use super::argument::Argument;
+use super::watch::{self, Watched};
+use crate::api::{Api, Returned};
+use crate::entries::{Entry, Shortcut};
+use crate::guard::guarded;
+use crate::process;
+use crate::rejection::{Rejection, Reply};
+use crate::vendor::Sdk;
+
+/// How an entry point is served. The crate's documentation has the table.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Service {
+    Simulated,
+    Pure,
+    Local,
+    Unsupported,
+}
+
+/// The vendor's function behind `entry`.
+#[inline]
+pub fn vendor_address<A: Api>(entry: &Entry) -> Reply<*mut c_void> {
+    let known = entry.vendor.load(Ordering::Acquire);
+    if known.is_null() { resolve(entry, A::sdk()) } else { Ok(known) }
+}
+
+#[cold]
+fn resolve(entry: &Entry, sdk: &Sdk) -> Reply<*mut c_void> {
+    let address = guarded(|| sdk.symbol(entry.name))?;
+    entry.vendor.store(address, Ordering::Release);
+    Ok(address)
+}
+
+/// The vendor's function if a call may go straight there, or else null.
+#[inline]
+pub fn direct_address(entry: &Entry) -> *mut c_void {
+    if Shortcut::ToVendor.is_open() { entry.vendor.load(Ordering::Acquire) } else { std::ptr::null_mut() }
+}
+
+/// What differs between entry points. Behind it they share one copy of [`serve`], which keeps builds quick.
+pub trait Parts<R> {
+    fn show_arguments(&self, show: &mut dyn FnMut(&[Argument]));
+    fn show_result<'a>(&self, result: &'a R) -> Argument<'a>;
+    fn forward(&self) -> Reply<R>;
+    fn body(&self) -> Reply<R>;
+}
+
+/// Serves one call, which will return to `site`.
+#[inline(never)]
+pub fn serve<A: Api, R: Returned>(entry: &'static Entry, service: Service, site: usize, parts: &dyn Parts<R>) -> R {
+    let mut is_forwarded = false;
+    let mut watched = None;
+    if !Shortcut::ToSimulator.is_open() {
+        is_forwarded = service != Service::Local && process::backend() == Some(Backend::Vendor);
+        if !Shortcut::ToVendor.is_open() {
+            parts.show_arguments(&mut |arguments| watched = watch::begin(entry, site, is_forwarded, arguments));
+        }
+    }
+    let stack = watched.as_ref().map_or(0, |watched| watched.stack);
+    // Apart from the outcome, which then passes through the guard in a register. Copying both stalls the CPU.
+    let mut result = R::failure(0);
+    let outcome = match watched.as_mut().and_then(|watched| watched.injected.take()) {
+        Some(rejection) => Err(rejection),
+        None if is_forwarded => parts.forward().map(|value| result = value),
+        None => Call::enter(entry.name, site, stack, || {
+            guarded(|| {
+                if service == Service::Simulated {
+                    process::ready()?;
+                }
+                parts.body().map(|value| result = value)
+            })
+        }),
+    };
+    if let Err(rejection) = outcome {
+        result = R::failure(refuse::<A>(entry.name, rejection, watched.as_deref_mut()));
+    }
+    match watched {
+        Some(watched) => end(watched, entry, result, parts),
+        None => result,
+    }
+}
+
+/// Takes the result by value, so that an unwatched call keeps it in a register.
+#[cold]
+#[inline(never)]
+fn end<R>(watched: Box<Watched>, entry: &Entry, result: R, parts: &dyn Parts<R>) -> R {
+    watched.end(entry, parts.show_result(&result));
+    result
+}
+
+#[cold]
+#[inline(never)]
+fn refuse<A: Api>(call: &'static str, rejection: Rejection, watched: Option<&mut Watched>) -> i32 {
+    let number = A::number(rejection.code());
+    _ = guarded(move || {
+        if let Some(watched) = watched {
+            watched.error = Some(rejection.message().to_owned());
+        }
+        A::remember(call, number, &rejection);
+        if !rejection.is_quiet() {
+            A::announce(call, number, &rejection);
+        }
+        Ok(())
+    });
+    number
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+
+    use super::*;
+    use crate::rejection::Code;
+
+    struct Toy;
+
+    thread_local!(static REMEMBERED: Cell<String> = Cell::default());
+
+    impl Api for Toy {
+        type Status = i32;
+
+        fn sdk() -> &'static Sdk {
+            unreachable!("a local entry point is never forwarded")
+        }
+
+        fn number(code: Code) -> i32 {
+            if code == Code::Internal { 500 } else { 1 }
+        }
+
+        fn remember(call: &'static str, _: i32, rejection: &Rejection) {
+            REMEMBERED.set(format!("{call}: {}", rejection.message()));
+        }
+    }
+
+    impl Parts<i32> for Toy {
+        fn show_arguments(&self, show: &mut dyn FnMut(&[Argument])) {
+            show(&[]);
+        }
+
+        fn show_result<'a>(&self, result: &'a i32) -> Argument<'a> {
+            Argument::Shown(result)
+        }
+
+        fn forward(&self) -> Reply<i32> {
+            Ok(-1)
+        }
+
+        fn body(&self) -> Reply<i32> {
+            panic!("in {}", Call::current().name)
+        }
+    }
+
+    #[test]
+    fn a_panic_becomes_a_code_and_a_message() {
+        static ENTRY: Entry = Entry::new("toyCall", "", true);
+        assert_eq!(serve::<Toy, i32>(&ENTRY, Service::Local, 0, &Toy), 500);
+        assert_eq!(REMEMBERED.take(), "toyCall: this is a bug in npushim: in toyCall");
+    }
+}

@@ -1,0 +1,46 @@
+//! The list of all entry points, which the linker gathers, and what their calls may skip.
+
+use std::ffi::c_void;
+use std::sync::atomic::{AtomicPtr, AtomicU8, Ordering};
+
+#[linkme::distributed_slice]
+pub static ENTRIES: [Entry];
+
+/// The static side of an entry point.
+pub struct Entry {
+    pub(crate) name: &'static str,
+    /// Their names, separated by spaces.
+    pub(crate) parameters: &'static str,
+    /// Whether its result can say that it failed.
+    pub(crate) can_fail: bool,
+    /// Filled by whoever gets there. A lock would deadlock when a vendor's constructor calls the API.
+    pub(crate) vendor: AtomicPtr<c_void>,
+}
+
+impl Entry {
+    pub const fn new(name: &'static str, parameters: &'static str, can_fail: bool) -> Self {
+        Self { name, parameters, can_fail, vendor: AtomicPtr::new(std::ptr::null_mut()) }
+    }
+}
+
+/// It starts as `None`, so that the first call reads the options.
+static SHORTCUT: AtomicU8 = AtomicU8::new(Shortcut::None as u8);
+
+/// Where calls go straight to, when nothing watches them.
+#[derive(Clone, Copy)]
+pub(crate) enum Shortcut {
+    None,
+    ToSimulator,
+    ToVendor,
+}
+
+impl Shortcut {
+    #[inline(always)]
+    pub(crate) fn is_open(self) -> bool {
+        SHORTCUT.load(Ordering::Relaxed) == self as u8
+    }
+
+    pub(crate) fn open(self) {
+        SHORTCUT.store(self as u8, Ordering::SeqCst);
+    }
+}
