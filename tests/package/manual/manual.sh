@@ -33,10 +33,39 @@ test_the_readmes_other_commands_work() {
 }
 
 test_the_readme_shows_what_the_demo_prints() {
-    "$NPUSHIM" demo 2>&1 | sed 's/[0-9a-fx]*[0-9][0-9a-f]*/N/g' >out
-    blocks README.md text | grep -v '^ *\.\.\.$' | sed 's/[0-9a-fx]*[0-9][0-9a-f]*/N/g' >shown
+    local what_varies='s/0x[0-9a-f]*/ADDRESS/g; s/thread [0-9]*/THREAD/' line number
+    touch err
+    "$NPUSHIM" demo 2>&1 | sed "$what_varies" >out
+    blocks README.md text | grep -vxF ... | sed "$what_varies" >shown
     has shown "examples ran as expected"
-    while IFS= read -r line; do has out "$line"; done <shown
+    cp out rest
+    while IFS= read -r line; do
+        number=$(grep -nxF -m 1 -- "$line" rest | cut -d : -f 1) || fail "the demo does not go on to print: $line"
+        sed -i "1,${number}d" rest
+    done <shown
+}
+
+test_the_demo_opens_with_the_examples_of_the_readmes_table() {
+    exits 0 "$NPUSHIM" demo
+    sed -n 's/^== //p' out | sed -n 1,3p >first
+    is first "$(sed -n 's,^|.*(examples-c/\([a-z0-9_]*\)\.c.*,\1,p' "$ROOT/README.md")"
+}
+
+test_the_paths_that_the_manual_names_exist() {
+    touch out err
+    # shellcheck disable=SC2016  # the backquotes are Markdown's
+    grep -ohE '`(crates|tests|examples-c|scripts|sdk|docs)/[A-Za-z0-9_./-]*`' "$ROOT/README.md" "$ROOT"/docs/*/*.md |
+        tr -d '`' >paths
+    while read -r path; do
+        [[ -e $ROOT/$path ]] || fail "there is no $path"
+    done <paths
+}
+
+test_the_readme_lists_every_page() {
+    touch out err
+    for page in "$ROOT"/docs/*/*.md; do
+        has "$ROOT/README.md" "(${page#"$ROOT"/})"
+    done
 }
 
 test_getting_started_works() {
