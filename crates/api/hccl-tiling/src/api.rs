@@ -1,3 +1,5 @@
+//! How the tiling API answers a refused call.
+
 use check::stderr::say_once;
 use ffi::vendor::Sdk;
 use ffi::{Code, Rejection};

@@ -5,7 +5,8 @@ use std::ffi::c_char;
 use ascend::abi::hccl::{HcclCMDType, HcclDataType};
 use ascend::mc2::manual::{Configuration, MAX_REDUCE_TYPE};
 use ascend::mc2::{CcBlob, InitBlob};
-use ffi::{In, Out, Reply};
+use ffi::Reply;
+use ffi::pointer::{AnyBits, In, InArray, Out};
 
 use crate::abi::hccl_tiling_config;
 use crate::api::failure;
@@ -13,40 +14,40 @@ use crate::api::failure;
 const MAGIC: u64 = u64::from_le_bytes(*b"MC2 conf");
 
 /// A string of any length. One that does not fit can never reach a blob, so its start is enough.
-#[derive(Clone, Copy)]
+#[derive(AnyBits, Clone, Copy)]
 #[repr(C)]
-pub struct Name {
+pub struct BlobText {
     length: usize,
     start: [u8; CcBlob::TEXT_SIZE],
 }
 
-/// What is inside a [`hccl_tiling_config`]. Every bit pattern is a value.
-#[derive(Clone, Copy)]
+/// What is inside a [`hccl_tiling_config`].
+#[derive(AnyBits, Clone, Copy)]
 #[repr(C)]
-pub struct Config {
+pub struct TilingConfig {
     magic: u64,
     /// Null until the first init blob is written.
     pub init_blob: *mut u8,
-    pub group: Name,
-    pub alg_config: Name,
+    pub group: BlobText,
+    pub alg_config: BlobText,
     pub op_type: u32,
-    pub reduction: Reduction,
+    pub reduction: ReduceSettings,
     pub comm_engine: u8,
-    pub options: Options,
+    pub options: OptionalSettings,
 }
 
-#[derive(Clone, Copy)]
+#[derive(AnyBits, Clone, Copy)]
 #[repr(C)]
-pub struct Reduction {
+pub struct ReduceSettings {
     pub reduce_type: u32,
     pub dst_type: u8,
     pub src_type: u8,
 }
 
 /// The settings that the constructor does not take.
-#[derive(Clone, Copy, Default)]
+#[derive(AnyBits, Clone, Copy, Default)]
 #[repr(C)]
-pub struct Options {
+pub struct OptionalSettings {
     pub queue_num: u16,
     pub comm_block_num: u16,
     pub step_size: u8,
@@ -55,13 +56,15 @@ pub struct Options {
     pub debug_mode: u8,
 }
 
-const _: () = assert!(size_of::<Config>() <= size_of::<hccl_tiling_config>());
+const _: () = assert!(size_of::<TilingConfig>() <= size_of::<hccl_tiling_config>());
 
-impl Name {
-    pub fn read(text: In<c_char>, length: usize) -> Reply<Self> {
+impl BlobText {
+    pub fn read(text: InArray<c_char>, length: usize) -> Reply<Self> {
         let mut start = [0; CcBlob::TEXT_SIZE];
-        let kept = text.cast::<u8>().to_vec(length.min(start.len()))?;
-        start[..kept.len()].copy_from_slice(&kept);
+        let kept = text.take(start.len()).to_vec()?;
+        for (byte, unit) in start.iter_mut().zip(kept) {
+            *byte = unit as u8;
+        }
         Ok(Self { length, start })
     }
 
@@ -87,7 +90,7 @@ pub fn checked_op_type(op_type: u32) -> Reply<u32> {
     Ok(op_type)
 }
 
-impl Reduction {
+impl ReduceSettings {
     fn check_reduce_type(self) -> Reply {
         require(self.reduce_type <= MAX_REDUCE_TYPE, || {
             format!("reduceType is {}, not 0 (SUM), 1 (PROD), 2 (MAX) or 3 (MIN)", self.reduce_type)
@@ -105,19 +108,29 @@ impl Reduction {
     }
 }
 
-impl Config {
-    pub fn new(group: Name, op_type: u32, alg_config: Name, reduction: Reduction, comm_engine: u8) -> Self {
-        let (init_blob, options) = (std::ptr::null_mut(), Options::default());
+impl TilingConfig {
+    pub fn new(
+        group: BlobText,
+        op_type: u32,
+        alg_config: BlobText,
+        reduction: ReduceSettings,
+        comm_engine: u8,
+    ) -> Self {
+        let init_blob = std::ptr::null_mut();
+        let options = OptionalSettings::default();
         Self { magic: MAGIC, init_blob, group, alg_config, op_type, reduction, comm_engine, options }
     }
 
     pub fn load(config: In<hccl_tiling_config>) -> Reply<Self> {
-        let config = config.cast::<Self>().read()?;
+        // SAFETY: a `TilingConfig` is no larger, as asserted above.
+        let config = unsafe { config.cast::<Self>() }.read()?;
         require(config.magic == MAGIC, || "config was not set up by hccl_tiling_init".to_owned()).map(|()| config)
     }
 
     pub fn store(self, config: Out<hccl_tiling_config>) -> Reply {
-        config.cast().required().map(|slot| slot.set(self))
+        // SAFETY: as in `load`.
+        unsafe { config.cast::<Self>() }.required()?.set(self);
+        Ok(())
     }
 
     pub fn update(config: Out<hccl_tiling_config>, change: impl FnOnce(&mut Self)) -> Reply {
@@ -146,8 +159,14 @@ impl Config {
 
     /// The blobs that these settings make on the SoC of that name.
     pub fn blobs(&self, soc_name: &str) -> Configuration {
-        let Options { queue_num, comm_block_num, step_size, skip_local_rank_copy, skip_buffer_window_copy, debug_mode } =
-            self.options;
+        let OptionalSettings {
+            queue_num,
+            comm_block_num,
+            step_size,
+            skip_local_rank_copy,
+            skip_buffer_window_copy,
+            debug_mode,
+        } = self.options;
         // The vendor looks at the name alone, so the first-generation Ascend910B passes for an A2.
         let dev_type = if soc_name.contains("Ascend910B") { InitBlob::DEV_TYPE_A2 } else { InitBlob::DEV_TYPE_OTHER };
         Configuration {

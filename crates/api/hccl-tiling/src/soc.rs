@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::cell::Cell;
 
-use ffi::{Reply, Text};
+use ffi::Reply;
+use ffi::pointer::Text;
 use machine::Soc;
 
 use crate::api::failure;

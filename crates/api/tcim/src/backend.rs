@@ -4,7 +4,8 @@ use std::collections::HashSet;
 use std::ffi::{CStr, c_int};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use ffi::{Reply, Text, process};
+use ffi::pointer::Text;
+use ffi::{Reply, process};
 use houmo::{Absent, Device};
 use input::options::Backend;
 use machine::{Houmo, HoumoProduct};
@@ -34,10 +35,10 @@ pub fn require_simulator() -> Reply {
 
 /// A backend's name as the caller gave it.
 #[derive(Clone, Copy, Default)]
-pub struct Name<'a>(&'a CStr);
+pub struct BackendName<'a>(&'a CStr);
 
-impl<'a> Name<'a> {
-    pub fn new(text: &'a Text) -> Reply<Self> {
+impl<'a> BackendName<'a> {
+    pub fn new(text: Text<'a>) -> Reply<Self> {
         if text.is_null() { Ok(Self::default()) } else { text.c_str().map(Self) }
     }
 

@@ -10,9 +10,8 @@ use houmo::Device;
 use sim::memory::{Bytes, Memory, MemoryError, Page, Place, Region};
 use sim::stream::Op;
 
-use crate::objects::Object;
 use crate::status::{bad_access, invalid, no_memory, out_of_range};
-use crate::stream::perform;
+use crate::transfer::perform;
 
 const HOST_ALIGNMENT: usize = 64;
 
@@ -40,10 +39,6 @@ pub struct Buffer {
     pub region: Option<Region>,
     /// `None` if the program owns the memory.
     _owner: Option<Arc<Allocation>>,
-}
-
-impl Object for Buffer {
-    const KIND: &str = "buffer";
 }
 
 pub fn memory() -> Reply<&'static Memory> {
@@ -164,7 +159,9 @@ impl Buffer {
 
     /// Zeroes new memory so that results repeat. It still counts as never written.
     pub fn scrub(&self) -> Reply {
-        self.bytes()?.inspect(|bytes| bytes.fill([0; 4]));
+        if let Some(bytes) = self.bytes()? {
+            bytes.fill([0; 4]);
+        }
         Ok(())
     }
 

@@ -4,7 +4,7 @@ use std::ffi::c_int;
 
 use ffi::Reply;
 
-use crate::backend::{self, Name};
+use crate::backend::{self, BackendName};
 use crate::status::invalid;
 
 #[derive(Clone, Copy)]
@@ -15,11 +15,12 @@ struct Member {
 }
 
 /// Refuses devices that are not in one group with consecutive chip ids. Their order does not matter.
-pub fn check(backend: Name, devices: &[c_int]) -> Reply {
+pub fn check(backend: BackendName, devices: &[c_int]) -> Reply {
     backend::check_list(devices)?;
     let mut members = Vec::new();
     for &device in devices {
-        let (group, chip) = (backend.group_id(device)?, backend.chip_id(device)?);
+        let group = backend.group_id(device)?;
+        let chip = backend.chip_id(device)?;
         if group < 0 || chip < 0 {
             return Err(invalid(format!("the vendor's runtime has no group or chip id for device {device}")));
         }

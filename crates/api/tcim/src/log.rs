@@ -9,7 +9,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use check::stderr;
 use sim::host::{fork, sanitizer};
 
-use crate::api::tcim_log_handler;
+use crate::abi::tcim_log_handler;
 use crate::text;
 
 const THRESHOLD_VARIABLE: &str = "TCIM_LOG_LEVEL";

@@ -1,23 +1,45 @@
-//! The objects that C holds handles to.
+//! The objects that C holds handles to, in a table for each kind.
 
-use std::any::Any;
 use std::sync::Arc;
 
-use ffi::{Handle, Handles, Out, Reply};
-use parking_lot::RwLock;
+use ffi::pointer::Out;
+use ffi::{Handle, Objects, Reply};
+use houmo::model::Info;
 use sim::host::fork;
 
-use crate::api::tcim_status;
+use crate::abi::tcim_status;
 use crate::backend::require_simulator;
+use crate::buffer::Buffer;
 use crate::log::{self, Level};
-use crate::status::invalid;
+use crate::model::{Module, Weights};
+use crate::stream::Stream;
+use crate::tensor::Tensor;
 
-pub trait Object: Any + Send + Sync {
+pub trait Object: Sized + Send + Sync + 'static {
     /// For messages.
     const KIND: &str;
+
+    fn table() -> &'static Objects<Arc<Self>>;
 }
 
-static OBJECTS: RwLock<Handles<Arc<dyn Any + Send + Sync>>> = RwLock::new(Handles::new());
+macro_rules! kinds {
+    ($($type:ty: $kind:literal),*) => {
+        $(impl Object for $type {
+            const KIND: &str = $kind;
+
+            fn table() -> &'static Objects<Arc<Self>> {
+                static TABLE: Objects<Arc<$type>> = Objects::new($kind, tcim_status::TCIM_INVALID_ARGUMENT.number());
+                &TABLE
+            }
+        })*
+
+        /// Says whether any table had the handle.
+        fn remove_from_any(handle: Handle) -> bool {
+            $(remove::<$type>(handle))||*
+        }
+    };
+}
+kinds!(Info: "tensor info", Tensor: "tensor", Buffer: "buffer", Stream: "stream", Module: "module", Weights: "weight manager");
 
 /// Makes an object, and stores a handle to it.
 pub fn create<T: Object>(handle: Out<Handle>, make: impl FnOnce() -> Reply<T>) -> Reply {
@@ -27,7 +49,7 @@ pub fn create<T: Object>(handle: Out<Handle>, make: impl FnOnce() -> Reply<T>) -
 }
 
 pub fn insert<T: Object>(object: T) -> Handle {
-    OBJECTS.write().insert(Arc::new(object))
+    T::table().insert(Arc::new(object))
 }
 
 pub fn get<T: Object>(handle: Handle) -> Reply<Arc<T>> {
@@ -36,18 +58,23 @@ pub fn get<T: Object>(handle: Handle) -> Reply<Arc<T>> {
         let reason = format!("the {} is not initialised: it is empty, or creating it failed", T::KIND);
         return Err(tcim_status::TCIM_UNINITIALIZED.because(reason));
     }
-    let object = OBJECTS.read().get(handle).cloned();
-    let object = object.and_then(|object| object.downcast().ok());
-    object.ok_or_else(|| invalid(format!("{handle:?} is not the handle of a live {}", T::KIND)))
+    T::table().get(handle)
+}
+
+/// As [`get`], but a bad handle is no mistake.
+pub fn peek<T: Object>(handle: Handle) -> Option<Arc<T>> {
+    if fork::in_child() { None } else { T::table().lock().get(handle).cloned() }
+}
+
+/// The object goes once the table is unlocked, since it may wait for its runs.
+fn remove<T: Object>(handle: Handle) -> bool {
+    let removed = T::table().lock().remove(handle);
+    removed.is_some()
 }
 
 pub fn release(handle: Handle) {
     // A forked child runs its copies of the parent's destructors, and must free nothing.
-    if handle.is_null() || fork::in_child() {
-        return;
-    }
-    let object = OBJECTS.write().remove(handle);
-    if object.is_none() {
+    if !handle.is_null() && !fork::in_child() && !remove_from_any(handle) {
         log::write(Level::Error, &format!("cannot release {handle:?}, which is not a live handle"));
     }
 }

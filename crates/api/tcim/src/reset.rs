@@ -13,7 +13,7 @@ use sim::host::sanitizer;
 use crate::buffer::memory;
 use crate::status::invalid;
 
-pub struct Callback {
+pub struct ResetCallback {
     pub device: Device,
     pub after: bool,
     pub call: unsafe extern "C" fn(user: *mut c_void, device_id: c_int),
@@ -21,17 +21,19 @@ pub struct Callback {
     pub user: Key,
 }
 
-impl Drop for Callback {
+impl Drop for ResetCallback {
     fn drop(&mut self) {
-        // SAFETY: the program's own callback, with its own data, which nothing uses afterwards.
-        self.destroy.inspect(|destroy| sanitizer::visible(|| unsafe { destroy(self.user.handle()) }));
+        if let Some(destroy) = self.destroy {
+            // SAFETY: the program's own callback, with its own data, which nothing uses afterwards.
+            sanitizer::visible(|| unsafe { destroy(self.user.handle()) });
+        }
     }
 }
 
-static CALLBACKS: Mutex<BTreeMap<u64, Arc<Callback>>> = Mutex::new(BTreeMap::new());
+static CALLBACKS: Mutex<BTreeMap<u64, Arc<ResetCallback>>> = Mutex::new(BTreeMap::new());
 
 /// Returns its id, which is never 0 and never reused.
-pub fn register(callback: Callback) -> u64 {
+pub fn register(callback: ResetCallback) -> u64 {
     static NEXT: AtomicU64 = AtomicU64::new(1);
     let id = NEXT.fetch_add(1, Ordering::Relaxed);
     CALLBACKS.lock().insert(id, Arc::new(callback));
@@ -54,7 +56,7 @@ pub fn reset(device: Device) -> Reply {
 }
 
 fn notify(device: Device, after: bool) {
-    let is_due = |callback: &&Arc<Callback>| callback.device == device && callback.after == after;
+    let is_due = |callback: &&Arc<ResetCallback>| callback.device == device && callback.after == after;
     let due: Vec<_> = CALLBACKS.lock().values().filter(is_due).cloned().collect();
     for callback in due {
         // SAFETY: the program's own callback, with its own data.

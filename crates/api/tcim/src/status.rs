@@ -8,7 +8,7 @@ use ffi::{Code, Rejection, current_call, process};
 use houmo::Absent;
 use sim::memory::{AccessError, MemoryError};
 
-use crate::api::tcim_status;
+use crate::abi::tcim_status;
 use crate::log::{self, Level};
 use crate::{text, vendor};
 
@@ -52,7 +52,7 @@ pub fn last_error() -> *const c_char {
 }
 
 impl tcim_status {
-    pub(crate) fn number(self) -> i32 {
+    pub(crate) const fn number(self) -> i32 {
         self.0
     }
 

@@ -6,49 +6,12 @@ use ffi::{Rejection, Reply, current_call, process};
 use houmo::Device;
 use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
-use sim::sabotage::Injected;
-use sim::stream::{Fault, Group, Op, Point, Scheduler, StreamId, WaitError};
+use sim::stream::{Group, Op, Point, Scheduler, StreamId, WaitError};
 
-use crate::api::tcim_status;
+use crate::abi::tcim_status;
 use crate::log::{self, Level};
-use crate::objects::Object;
-use crate::status::bad_access;
+use crate::run_error::RunError;
 use crate::tensor::Tensor;
-
-/// Why a run failed, and the status that reports it.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("{reason}")]
-pub struct RunError {
-    pub status: tcim_status,
-    pub reason: String,
-}
-
-impl RunError {
-    pub fn of(fault: &Fault) -> Self {
-        let status = match fault {
-            Fault::Work(cause) => match (cause.downcast_ref::<Self>(), cause.downcast_ref()) {
-                (Some(ours), _) => ours.status,
-                (_, Some(Injected::Task(code))) => code.map_or(tcim_status::TCIM_ERR_KERNEL, tcim_status),
-                // A lost device, or a bug of ours. Clients do not retry this status.
-                _ => tcim_status::TCIM_ERR_FATAL,
-            },
-            _ => tcim_status::TCIM_INVALID_ARGUMENT,
-        };
-        Self { status, reason: fault.to_string() }
-    }
-}
-
-impl From<RunError> for Rejection {
-    fn from(error: RunError) -> Self {
-        error.status.because(error.reason)
-    }
-}
-
-impl From<RunError> for Fault {
-    fn from(error: RunError) -> Self {
-        Self::Work(Box::new(error))
-    }
-}
 
 #[derive(Default)]
 pub struct Stream {
@@ -65,15 +28,12 @@ struct Pending {
     retired: Vec<(u64, Tensor)>,
 }
 
-impl Object for Stream {
-    const KIND: &str = "stream";
-}
-
 impl Stream {
     /// The stream belongs to the `device` of its first work.
     pub fn submit(&self, op: Op, device: Device) -> Reply {
         static CREATED: AtomicU32 = AtomicU32::new(0);
-        let (scheduler, device) = (process::sim()?.streams, device.sim_id()?);
+        let scheduler = process::sim()?.streams;
+        let device = device.sim_id()?;
         let &(_, id) = self.real.get_or_init(|| {
             let id = scheduler.create(Group::new(|_| {}));
             scheduler.label(id, device, CREATED.fetch_add(1, Ordering::Relaxed));
@@ -112,16 +72,10 @@ impl Drop for Stream {
         if let Err(rejection) = self.synchronize() {
             log::write(Level::Error, &format!("nothing waited for a run that failed: {}", rejection.message()));
         }
-        self.real.get().inspect(|(scheduler, id)| scheduler.destroy(*id));
+        if let Some((scheduler, id)) = self.real.get() {
+            scheduler.destroy(*id);
+        }
     }
-}
-
-/// Does what a synchronous call asks, beside all streams.
-pub fn perform(op: &Op) -> Reply {
-    process::sim()?.streams.perform_now(op, current_call()).map_err(|failure| match failure.fault {
-        Fault::Memory(error) => bad_access(error),
-        fault => RunError::of(&fault).into(),
-    })
 }
 
 fn failure(error: WaitError) -> Rejection {

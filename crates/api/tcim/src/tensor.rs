@@ -6,12 +6,11 @@ use ffi::Reply;
 use houmo::Device;
 use houmo::model::{Element, Format, Info, cast};
 use sim::memory::Region;
+use sim::stream::Op;
 
 use crate::buffer::{Buffer, memory};
-use crate::objects::Object;
 use crate::status::{bad_access, invalid, refusal, unsupported};
-use crate::stream::perform;
-use crate::transfer;
+use crate::transfer::{Source, perform, transfer};
 use crate::view::{self, View, overlap, relative};
 
 #[derive(Clone)]
@@ -35,14 +34,6 @@ pub struct Part {
     pub start: Vec<usize>,
     pub info: Info,
     pub buffer: Buffer,
-}
-
-impl Object for Tensor {
-    const KIND: &str = "tensor";
-}
-
-impl Object for Info {
-    const KIND: &str = "tensor info";
 }
 
 impl Part {
@@ -142,10 +133,14 @@ impl Tensor {
 
     pub fn copy_to(&self, target: &Self) -> Reply {
         if !self.info.matches(&target.info) {
-            let (from, to) = (self.info.brief(), target.info.brief());
+            let from = self.info.brief();
+            let to = target.info.brief();
             return Err(invalid(format!("cannot copy {from} to {to}: format, type and shape must be the same")));
         }
-        perform(&transfer::copy(target, self))
+        perform(&match (target.dense_region(), self.dense_region()) {
+            (Some(to), Some(from)) => Op::Copy { to, from },
+            _ => transfer(target.view(), Source::Tensor(self.view())),
+        })
     }
 
     pub fn dense_data(&self) -> Reply<Vec<u8>> {
@@ -155,7 +150,10 @@ impl Tensor {
     }
 
     pub fn zero(&self) -> Reply {
-        perform(&transfer::zero(self))
+        perform(&match self.dense_region() {
+            Some(to) => Op::Fill { to, pattern: [0; 4] },
+            None => transfer(self.view(), Source::Zeros),
+        })
     }
 
     pub fn to_host(&self, contiguous: bool) -> Reply<Self> {
@@ -171,7 +169,8 @@ impl Tensor {
             return Err(invalid("a cast needs host tensors; use ToHost(true)"));
         };
         cast::check(&self.info, &target.info).map_err(refusal)?;
-        let (from, to) = (from.part(0, self.info.dense_size())?, to.part(0, target.info.dense_size())?);
+        let from = from.part(0, self.info.dense_size())?;
+        let to = to.part(0, target.info.dense_size())?;
         let is_aligned = |buffer: &Buffer, info: &Info| buffer.addr().get().is_multiple_of(info.element().size());
         if is_aligned(&from, &self.info) && is_aligned(&to, &target.info) && !from.overlaps(&to) {
             return to.compute_from(&from, |source, result| cast::convert(&self.info, &target.info, source, result));

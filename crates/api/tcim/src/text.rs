@@ -1,9 +1,10 @@
 //! Text on its way to C.
 
-use std::ffi::CString;
+use std::ffi::{CString, c_char};
 use std::fmt::Debug;
 
-use ffi::{Out, Reply};
+use ffi::Reply;
+use ffi::pointer::{Out, OutArray};
 
 pub fn terminated(text: &str) -> CString {
     CString::new(text.replace('\0', "\\0")).unwrap_or_default()
@@ -17,10 +18,10 @@ pub fn enumerator(value: impl Debug, prefix: &str) -> String {
 }
 
 /// Hands out `text` as `snprintf` would: what fits, terminated, and the whole length.
-pub fn deliver(text: impl AsRef<[u8]>, buffer: Out<std::ffi::c_char>, capacity: usize, length: Out<usize>) -> Reply {
+pub fn deliver(text: impl AsRef<[u8]>, buffer: OutArray<c_char>, length: Out<usize>) -> Reply {
     let text = text.as_ref();
-    if capacity > 0 {
-        buffer.required()?.set_text(capacity, text);
+    if !buffer.is_empty() {
+        buffer.required()?.set_text(text);
     }
     length.set_optional(text.len());
     Ok(())

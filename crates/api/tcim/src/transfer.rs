@@ -2,14 +2,16 @@
 
 use std::sync::Arc;
 
+use ffi::{Reply, current_call, process};
 use houmo::model::Info;
 use sim::memory::Memory;
 use sim::stream::{Access, Fault, Op, Work};
 
-use crate::tensor::Tensor;
+use crate::run_error::RunError;
+use crate::status::bad_access;
 use crate::view::View;
 
-enum Source {
+pub enum Source {
     Tensor(View),
     /// The elements of a tensor of that kind, with no padding.
     Dense(Info, Vec<u8>),
@@ -21,24 +23,17 @@ struct Transfer {
     source: Source,
 }
 
-/// Between tensors that match.
-pub fn copy(target: &Tensor, source: &Tensor) -> Op {
-    match (target.dense_region(), source.dense_region()) {
-        (Some(to), Some(from)) => Op::Copy { to, from },
-        _ => transfer(target, Source::Tensor(source.view())),
-    }
+/// Does what a synchronous call asks, beside all streams.
+pub fn perform(op: &Op) -> Reply {
+    process::sim()?.streams.perform_now(op, current_call()).map_err(|failure| match failure.fault {
+        Fault::Memory(error) => bad_access(error),
+        fault => RunError::of(&fault).into(),
+    })
 }
 
-pub fn upload(target: &Tensor, dense: Vec<u8>) -> Op {
-    transfer(target, Source::Dense(target.info.clone(), dense))
-}
-
-pub fn zero(target: &Tensor) -> Op {
-    target.dense_region().map_or_else(|| transfer(target, Source::Zeros), |to| Op::Fill { to, pattern: [0; 4] })
-}
-
-fn transfer(target: &Tensor, source: Source) -> Op {
-    Op::Work(Arc::new(Transfer { target: target.view(), source }))
+/// The operation that fills `target`.
+pub fn transfer(target: View, source: Source) -> Op {
+    Op::Work(Arc::new(Transfer { target, source }))
 }
 
 impl Work for Transfer {

@@ -1,6 +1,6 @@
 //! Calls the free functions of the vendor's library by their C++ symbols.
 //!
-//! `facade/vendor_bridge.cpp` makes each call, in the string ABI that the symbol has.
+//! `native/vendor_bridge.cpp` makes each call, in the string ABI that the symbol has.
 
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::sync::Arc;
@@ -10,7 +10,7 @@ use ffi::{Code, Rejection, Reply};
 use once_cell::race::OnceBox;
 use sim::host::sanitizer;
 
-use crate::api::{tcim_log_handler, tcim_status};
+use crate::abi::{tcim_log_handler, tcim_status};
 use crate::log::Handler;
 
 pub static SDK: Sdk = Sdk::new(
@@ -37,7 +37,7 @@ enum Signature {
 
 /// Arguments and results. The bridge has the same struct.
 #[repr(C)]
-struct Call {
+struct BridgeCall {
     number: i64,
     backend: *const c_char,
     handler: *const tcim_log_handler,
@@ -48,7 +48,7 @@ struct Call {
 }
 
 /// Returns false if the function threw, with the exception's text added last.
-type Bridge = unsafe extern "C" fn(function: *mut c_void, signature: Signature, call: *mut Call) -> bool;
+type Bridge = unsafe extern "C" fn(function: *mut c_void, signature: Signature, call: *mut BridgeCall) -> bool;
 
 struct Function {
     signature: Signature,
@@ -100,8 +100,9 @@ impl Function {
             sanitizer::hidden(|| unsafe { Arc::decrement_strong_count(owner) });
         }
         let &(address, bridge) = self.found.get_or_try_init(|| self.find().map(Box::new))?;
-        let (mut texts, callbacks) = (Vec::new(), handler.map(|handler| handler.callbacks()));
-        let mut call = Call {
+        let mut texts = Vec::new();
+        let callbacks = handler.map(|handler| handler.callbacks());
+        let mut call = BridgeCall {
             number: number.into(),
             backend: backend.as_ptr(),
             handler: callbacks.as_ref().map_or(std::ptr::null(), std::ptr::from_ref),

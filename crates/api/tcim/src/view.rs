@@ -36,7 +36,8 @@ impl Piece {
 /// The start and shape of what two boxes have in common.
 pub fn overlap(a: (&[usize], &[usize]), b: (&[usize], &[usize])) -> Option<(Vec<usize>, Vec<usize>)> {
     let along = |axis: usize| {
-        let (start, end) = (a.0[axis].max(b.0[axis]), (a.0[axis] + a.1[axis]).min(b.0[axis] + b.1[axis]));
+        let start = a.0[axis].max(b.0[axis]);
+        let end = (a.0[axis] + a.1[axis]).min(b.0[axis] + b.1[axis]);
         (start < end).then(|| (start, end - start))
     };
     (0..a.0.len()).map(along).collect()
@@ -120,7 +121,8 @@ impl View {
 
 /// Zeroed host memory for a tensor's dense form.
 pub fn scratch(info: &Info) -> Result<Vec<u8>, AccessError> {
-    let (mut data, wanted) = (Vec::new(), info.dense_size());
+    let mut data = Vec::new();
+    let wanted = info.dense_size();
     data.try_reserve_exact(wanted).map_err(|_| MemoryError::HostFull { wanted })?;
     data.resize(wanted, 0);
     Ok(data)

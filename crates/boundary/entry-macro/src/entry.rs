@@ -1,7 +1,7 @@
 //! What `#[entry]` expands to: the body as a plain function, and a module of the same name that holds its export.
 
 use entry_syntax::{Arguments, Declaration, Direction, Output, Parameter, Service, Shape};
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::Error;
 use syn::ext::IdentExt;
@@ -137,6 +137,17 @@ fn raw_type(parameter: &Parameter) -> TokenStream {
     }
 }
 
+fn is_in_a_count(name: &Ident, parameters: &[Parameter]) -> bool {
+    fn mentions(tokens: TokenStream, name: &Ident) -> bool {
+        tokens.into_iter().any(|token| match token {
+            TokenTree::Ident(word) => word == *name,
+            TokenTree::Group(group) => mentions(group.stream(), name),
+            _ => false,
+        })
+    }
+    parameters.iter().any(|parameter| mentions(parameter.count.to_token_stream(), name))
+}
+
 /// The declaration as plain Rust. One without a body still has its types checked.
 fn function(declaration: &Declaration, parameters: &[Parameter]) -> TokenStream {
     let Declaration { attributes, visibility, body, .. } = declaration;
@@ -148,10 +159,16 @@ fn function(declaration: &Declaration, parameters: &[Parameter]) -> TokenStream 
     };
     // `deprecated` is meant for the header.
     let attributes = attributes.iter().filter(|attribute| !attribute.path().is_ident("deprecated"));
+    // The export reads the counts, so a body may have no use for them.
+    let counted = parameters.iter().filter(|parameter| is_in_a_count(parameter.name, parameters)).map(|it| it.name);
+    let statements = &body.stmts;
     quote! {
         #(#attributes)*
         #[allow(non_snake_case, clippy::too_many_arguments)]
-        #visibility #signature #body
+        #visibility #signature {
+            #(_ = &#counted;)*
+            #(#statements)*
+        }
     }
 }
 

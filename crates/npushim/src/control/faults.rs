@@ -1,6 +1,9 @@
+//! Arms and counts injected faults.
+
 use ascend::abi::ACL_ERROR_INVALID_PARAM;
+use ffi::pointer::{Out, Text};
 use ffi::process::{self, Settings};
-use ffi::{Out, Rejection, Reply, Text, entry};
+use ffi::{Rejection, Reply, entry};
 
 use crate::Api;
 
@@ -11,7 +14,8 @@ fn settings() -> Reply<&'static Settings> {
 /// Arms faults, written as for `--fault`: "fail:aclrtMalloc,nth=2,code=207001". Calls are counted from now on.
 #[entry]
 pub fn npushim_fault_arm(rules: Text) -> Reply {
-    let (rules, settings) = (rules.lossy()?, settings()?);
+    let rules = rules.lossy()?;
+    let settings = settings()?;
     let armed = check::fault::parse(&rules).and_then(|rules| settings.arm(rules, false));
     armed.map_err(|error| Rejection::new(ACL_ERROR_INVALID_PARAM, error))
 }

@@ -1,6 +1,9 @@
+//! Counts findings.
+
 use ascend::abi::ACL_ERROR_INVALID_PARAM;
 use check::Kind;
-use ffi::{Out, Rejection, Reply, Text, entry, process};
+use ffi::pointer::{Out, Text};
+use ffi::{Rejection, Reply, entry, process};
 
 use crate::Api;
 

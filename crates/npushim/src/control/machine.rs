@@ -1,4 +1,7 @@
-use ffi::{Reply, Text, entry, process};
+//! Chooses the machine.
+
+use ffi::pointer::Text;
+use ffi::{Reply, entry, process};
 
 use crate::Api;
 

@@ -1,13 +1,16 @@
-use std::ffi::{c_char, c_void};
+//! Checks a configuration, and decodes blobs, for tests.
+
+use std::ffi::c_char;
 
 use ascend::mc2::manual::{self, Rule};
 use ascend::mc2::{CcBlob, Tiling};
-use ffi::{In, Out, Reply, Text, entry};
+use ffi::pointer::{In, InArray, Out, OutArray, Text, Void};
+use ffi::{Reply, entry};
 
 use super::hccl_tiling_config;
 use crate::Api;
 use crate::api::failure;
-use crate::config::Config;
+use crate::config::TilingConfig;
 use crate::soc;
 
 /// The product has no MC2.
@@ -51,16 +54,16 @@ pub fn hccl_tiling_validate(
     config: In<hccl_tiling_config>,
     product: Text,
     breaches: Out<u32>,
-    reasons: Out<c_char>,
+    #[count(capacity)] reasons: OutArray<c_char>,
     capacity: usize,
 ) -> Reply {
     let bits = breaches.required()?;
     let soc_name = soc::named_or_current(product)?;
-    let found = manual::breaches(&soc_name, &Config::load(config)?.blobs(&soc_name));
+    let found = manual::breaches(&soc_name, &TilingConfig::load(config)?.blobs(&soc_name));
     bits.set(found.iter().fold(0, |bits, breach| bits | bit(breach.rule)));
     if let Ok(reasons) = reasons.required() {
         let lines: String = found.into_iter().map(|breach| breach.message + "\n").collect();
-        reasons.set_text(capacity, lines.as_bytes());
+        reasons.set_text(lines.as_bytes());
     }
     Ok(())
 }
@@ -131,9 +134,13 @@ impl hccl_tiling_task {
 /// Decodes the blobs in the `size` bytes of a tiling struct, as the launch would read them.
 /// Fails if the init blob is not first, or if an offset leads out of the struct or to something else.
 #[entry]
-pub fn hccl_tiling_decode(tiling_data: In<c_void>, size: usize, blobs: Out<hccl_tiling_blobs>) -> Reply {
+pub fn hccl_tiling_decode(
+    #[count(size)] tiling_data: InArray<Void<u8>>,
+    size: usize,
+    blobs: Out<hccl_tiling_blobs>,
+) -> Reply {
     let blobs = blobs.required()?;
-    let data = tiling_data.cast::<u8>().to_vec(size)?;
+    let data = tiling_data.to_vec()?;
     let Tiling { init, tasks } = Tiling::decode(&data).map_err(|error| failure(error.to_string()))?;
     let task = |index: usize| tasks.get(index).map(|task| hccl_tiling_task::new(init.offsets[index], task));
     blobs.set(hccl_tiling_blobs {

@@ -1,8 +1,9 @@
 //! `npushim/hccl_tiling.h`.
 #![allow(non_camel_case_types)]
 
+mod config;
 mod configure;
 mod fill;
 mod inspect;
 
-pub use configure::hccl_tiling_config;
+pub use config::hccl_tiling_config;

@@ -1,33 +1,13 @@
+//! Handles, statuses and the version.
+
 use std::ffi::{c_char, c_void};
 
-use ffi::{Out, Reply, entry};
-use open_enum::open_enum;
+use ffi::pointer::{Out, OutArray};
+use ffi::{Reply, entry};
 
 use crate::Api;
+use crate::abi::tcim_status;
 use crate::{backend, objects, status, text, vendor};
-
-/// The values of `crate::Status`.
-#[open_enum]
-#[repr(C)]
-#[derive(Clone, Copy, Debug)]
-pub enum tcim_status {
-    TCIM_ERR_UNDEFINED = -1,
-    TCIM_OK = 0,
-    TCIM_UNINITIALIZED = 1,
-    TCIM_OUT_OF_RANGE = 2,
-    TCIM_UNSUPPORTED = 3,
-    TCIM_INVALID_ARGUMENT = 4,
-    TCIM_ALREADY_EXISTS = 5,
-    TCIM_PERMISSION_DENIED = 6,
-    TCIM_UNAVAILABLE = 7,
-    TCIM_UNAUTHENTICATED = 8,
-    TCIM_RESOURCE_EXHAUSTED = 9,
-    TCIM_TIMEOUT = 10,
-    TCIM_ERR_KERNEL = 11,
-    TCIM_ERR_FATAL = 12,
-    TCIM_SESSION_EXPIRED = 13,
-    TCIM_RECOVERING = 14,
-}
 
 /// A handle. Each one that a function hands out is given back with `tcim_release`.
 pub type tcim_object = *mut c_void;
@@ -50,14 +30,19 @@ pub fn tcim_last_error() -> *const c_char {
 /// Every function that gives text does it like this one. It writes as much as fits in `capacity` bytes, with a
 /// terminator, and stores the whole text's length unless `length` is NULL. `text` may be NULL if `capacity` is 0.
 #[entry]
-pub fn tcim_status_name(status: tcim_status, text: Out<c_char>, capacity: usize, length: Out<usize>) -> Reply {
+pub fn tcim_status_name(
+    status: tcim_status,
+    #[count(capacity)] text: OutArray<c_char>,
+    capacity: usize,
+    length: Out<usize>,
+) -> Reply {
     // The status to print may well be the one that says that the vendor's library is missing.
     let theirs = backend::is_vendor().unwrap_or(false).then(|| vendor::status_name(status).ok()).flatten();
-    text::deliver(theirs.unwrap_or_else(|| status.name().into()), text, capacity, length)
+    text::deliver(theirs.unwrap_or_else(|| status.name().into()), text, length)
 }
 
 /// The runtime's version: one line on M30, three on M50.
 #[entry]
-pub fn tcim_get_version(text: Out<c_char>, capacity: usize, length: Out<usize>) -> Reply {
-    text::deliver(backend::version()?, text, capacity, length)
+pub fn tcim_get_version(#[count(capacity)] text: OutArray<c_char>, capacity: usize, length: Out<usize>) -> Reply {
+    text::deliver(backend::version()?, text, length)
 }

@@ -1,21 +1,24 @@
+//! Buffers: ranges of host or device memory.
+
 use std::ffi::{c_int, c_void};
 
-use ffi::{Addr, ConstAddr, Out, Reply, Text, entry};
+use ffi::pointer::{AnyBits, Out, Text};
+use ffi::{Addr, ConstAddr, Reply, entry};
 use open_enum::open_enum;
 
-use super::tcim_object;
+use super::base::tcim_object;
 use crate::Api;
-use crate::backend::Name;
+use crate::backend::BackendName;
 use crate::buffer::Buffer;
 use crate::objects;
 
 /// A range of host or device memory. Sizes and offsets count bytes.
 pub type tcim_buffer = tcim_object;
 
-/// The values of `crate::Device`.
+/// The values of `tcim::Device`.
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(AnyBits, Clone, Copy, Debug)]
 pub enum tcim_device {
     TCIM_CPU = 0,
     TCIM_HDPL = 1,
@@ -46,7 +49,7 @@ pub fn tcim_buffer_create_host(size: usize, data: Addr, buffer: Out<tcim_buffer>
 /// Allocates device memory.
 #[entry]
 pub fn tcim_buffer_create_device(size: usize, device_id: c_int, backend: Text, buffer: Out<tcim_buffer>) -> Reply {
-    objects::create(buffer, || Buffer::allocate(Some(Name::new(&backend)?.device(device_id)?), size))
+    objects::create(buffer, || Buffer::allocate(Some(BackendName::new(backend)?.device(device_id)?), size))
 }
 
 /// Uses device memory that the caller keeps alive.
@@ -58,7 +61,7 @@ pub fn tcim_buffer_wrap_device(
     backend: Text,
     buffer: Out<tcim_buffer>,
 ) -> Reply {
-    objects::create(buffer, || Buffer::wrap(Some(Name::new(&backend)?.device(device_id)?), data, size))
+    objects::create(buffer, || Buffer::wrap(Some(BackendName::new(backend)?.device(device_id)?), data, size))
 }
 
 /// A view of `size` bytes at `offset`.
@@ -77,7 +80,8 @@ pub fn tcim_buffer_clone(buffer: tcim_buffer, with_data: bool, clone: Out<tcim_b
 pub fn tcim_buffer_describe(buffer: tcim_buffer, description: Out<tcim_buffer_description>) -> Reply {
     let buffer = objects::get::<Buffer>(buffer)?;
     let (device, device_id) = place(&buffer);
-    let (data, size) = (buffer.addr().as_ptr(), buffer.size());
+    let data = buffer.addr().as_ptr();
+    let size = buffer.size();
     description.required()?.set(tcim_buffer_description { data, size, device, device_id });
     Ok(())
 }
@@ -106,7 +110,8 @@ pub fn tcim_buffer_copy_to(
     source_offset: usize,
     target_offset: usize,
 ) -> Reply {
-    let (source, target) = (objects::get::<Buffer>(source)?, objects::get::<Buffer>(target)?);
+    let source = objects::get::<Buffer>(source)?;
+    let target = objects::get::<Buffer>(target)?;
     let size = or_rest(size, &source, source_offset).min(or_rest(size, &target, target_offset));
     target.accessed(target_offset, size)?.copy_from(&source.accessed(source_offset, size)?)
 }

@@ -1,12 +1,15 @@
+//! A device's clock, load and reset.
+
 use std::ffi::{c_char, c_int, c_void};
 
-use ffi::{In, Key, Out, Rejection, Reply, Text, entry};
+use ffi::pointer::{AnyBits, In, Out, OutArray, Text};
+use ffi::{Key, Rejection, Reply, entry};
 use houmo::{Board, Device, Dvfs, Megabytes};
 use sim::host::fork;
 
 use crate::Api;
-use crate::backend::Name;
-use crate::reset::{self, Callback};
+use crate::backend::BackendName;
+use crate::reset::{self, ResetCallback};
 use crate::status::{invalid, unsupported};
 use crate::text;
 
@@ -19,7 +22,7 @@ pub struct tcim_mem_info {
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(AnyBits, Clone, Copy)]
 pub struct tcim_reset_callback {
     pub user: *mut c_void,
     pub call: Option<unsafe extern "C" fn(user: *mut c_void, device_id: c_int)>,
@@ -28,7 +31,7 @@ pub struct tcim_reset_callback {
 }
 
 fn managed(device_id: c_int, backend: Text) -> Reply<(Device, &'static Board)> {
-    let device = Name::new(&backend)?.device(device_id)?;
+    let device = BackendName::new(backend)?.device(device_id)?;
     let product = device.hardware.product;
     let board =
         Board::of(product).ok_or_else(|| unsupported(format!("{} has no control of its clock", product.backend)));
@@ -37,13 +40,18 @@ fn managed(device_id: c_int, backend: Text) -> Reply<(Device, &'static Board)> {
 
 /// The usual name of a backend that the simulated machine has.
 #[entry]
-pub fn tcim_dev_get_backend_name(backend: Text, text: Out<c_char>, capacity: usize, length: Out<usize>) -> Reply {
-    text::deliver(Name::new(&backend)?.hardware()?.product.backend, text, capacity, length)
+pub fn tcim_dev_get_backend_name(
+    backend: Text,
+    #[count(capacity)] text: OutArray<c_char>,
+    capacity: usize,
+    length: Out<usize>,
+) -> Reply {
+    text::deliver(BackendName::new(backend)?.hardware()?.product.backend, text, length)
 }
 
 #[entry]
 pub fn tcim_dev_get_mem_info(device_id: c_int, backend: Text, info: Out<tcim_mem_info>) -> Reply {
-    let Megabytes { total, used, free } = Name::new(&backend)?.device(device_id)?.memory()?;
+    let Megabytes { total, used, free } = BackendName::new(backend)?.device(device_id)?.memory()?;
     info.required()?.set(tcim_mem_info { total, used, available: free });
     Ok(())
 }
@@ -51,7 +59,7 @@ pub fn tcim_dev_get_mem_info(device_id: c_int, backend: Text, info: Out<tcim_mem
 /// 100 while this process has an unfinished run on the device, and otherwise 0.
 #[entry]
 pub fn tcim_dev_get_ipu_util_rate(device_id: c_int, backend: Text, percent: Out<f32>) -> Reply {
-    percent.required()?.set(if Name::new(&backend)?.device(device_id)?.is_busy() { 100.0 } else { 0.0 });
+    percent.required()?.set(if BackendName::new(backend)?.device(device_id)?.is_busy() { 100.0 } else { 0.0 });
     Ok(())
 }
 
@@ -78,7 +86,7 @@ pub fn tcim_dev_set_dvfs_mode(device_id: c_int, backend: Text, mode: c_int) -> R
 /// Calls the device's callbacks for before a reset, then, if none of its memory is in use, those for after.
 #[entry]
 pub fn tcim_dev_ipu_reset(device_id: c_int, backend: Text) -> Reply {
-    reset::reset(Name::new(&backend)?.device(device_id)?)
+    reset::reset(BackendName::new(backend)?.device(device_id)?)
 }
 
 /// `id` is never 0. On failure, none of the callback's functions is called.
@@ -90,10 +98,11 @@ pub fn tcim_dev_register_reset_callback(
     callback: In<tcim_reset_callback>,
     id: Out<u64>,
 ) -> Reply {
-    let (device, id) = (Name::new(&backend)?.device(device_id)?, id.required()?);
+    let device = BackendName::new(backend)?.device(device_id)?;
+    let id = id.required()?;
     let tcim_reset_callback { user, call, destroy } = callback.read()?;
     let call = call.ok_or_else(|| Rejection::null("the callback"))?;
-    id.set(reset::register(Callback { device, after: after_reset, call, destroy, user: Key::of(user) }));
+    id.set(reset::register(ResetCallback { device, after: after_reset, call, destroy, user: Key::of(user) }));
     Ok(())
 }
 

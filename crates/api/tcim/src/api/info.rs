@@ -1,42 +1,19 @@
+//! Tensor infos: a tensor's type, shape and layout.
+
 use std::ffi::c_char;
 
-use ffi::{In, Out, Reply, entry};
+use ffi::pointer::{InArray, Out, OutArray};
+use ffi::{Reply, entry};
 use houmo::model::{Element, Format, Info};
-use open_enum::open_enum;
 
-use super::tcim_object;
+use super::base::tcim_object;
 use crate::Api;
+use crate::abi::{tcim_data_type, tcim_format};
 use crate::status::{invalid, refusal};
 use crate::{objects, text};
 
 /// A tensor's type, shape and layout. It never changes.
 pub type tcim_info = tcim_object;
-
-/// The values of `crate::DataType`.
-#[open_enum]
-#[repr(C)]
-#[derive(Clone, Copy, Debug)]
-pub enum tcim_data_type {
-    TCIM_INT8 = 0,
-    TCIM_UINT8 = 1,
-    TCIM_INT16 = 2,
-    TCIM_UINT16 = 3,
-    TCIM_INT32 = 4,
-    TCIM_UINT32 = 5,
-    TCIM_FLOAT16 = 6,
-    TCIM_FLOAT32 = 7,
-}
-
-/// The values of `crate::DataFmt`.
-#[open_enum]
-#[repr(C)]
-#[derive(Clone, Copy, Debug)]
-pub enum tcim_format {
-    TCIM_YUV420SP = 0,
-    TCIM_YUV422SP = 1,
-    TCIM_YUV444SP = 2,
-    TCIM_ND = 5,
-}
 
 /// Its pointers are valid while the handle is. Sizes and strides count bytes.
 #[repr(C)]
@@ -63,18 +40,6 @@ pub struct tcim_info_description {
     pub block_shape: *const i64,
 }
 
-impl From<Element> for tcim_data_type {
-    fn from(element: Element) -> Self {
-        Self(element as _)
-    }
-}
-
-impl From<Format> for tcim_format {
-    fn from(format: Format) -> Self {
-        Self(format as _)
-    }
-}
-
 impl tcim_data_type {
     pub(super) fn known(self) -> Reply<Element> {
         let found = Element::ALL.into_iter().find(|&element| self == element.into());
@@ -83,8 +48,8 @@ impl tcim_data_type {
 }
 
 /// Extents, strides or indices, none of which may be negative.
-pub(super) fn naturals(list: In<i64>, count: usize, what: &str) -> Reply<Vec<usize>> {
-    checked_naturals(&list.to_vec(count)?, what)
+pub(super) fn naturals(list: InArray<i64>, what: &str) -> Reply<Vec<usize>> {
+    checked_naturals(&list.to_vec()?, what)
 }
 
 fn checked_naturals(numbers: &[i64], what: &str) -> Reply<Vec<usize>> {
@@ -95,16 +60,17 @@ fn checked_naturals(numbers: &[i64], what: &str) -> Reply<Vec<usize>> {
 /// With a `stride_count` of 0 the tensor is dense. `span_size` is padding after the last element.
 #[entry]
 pub fn tcim_info_create_nd(
-    shape: In<i64>,
+    #[count(rank)] shape: InArray<i64>,
     rank: usize,
     data_type: tcim_data_type,
-    strides: In<i64>,
+    #[count(stride_count)] strides: InArray<i64>,
     stride_count: usize,
     span_size: usize,
     info: Out<tcim_info>,
 ) -> Reply {
     objects::create(info, || {
-        let (shape, strides) = (naturals(shape, rank, "shape")?, naturals(strides, stride_count, "stride")?);
+        let shape = naturals(shape, "shape")?;
+        let strides = naturals(strides, "stride")?;
         Info::new(Format::Nd, data_type.known()?, &shape, &strides, span_size).map_err(refusal)
     })
 }
@@ -173,7 +139,8 @@ pub fn tcim_info_describe(info: tcim_info, description: Out<tcim_info_descriptio
 /// Either may be NULL.
 #[entry]
 pub fn tcim_info_compare(left: tcim_info, right: tcim_info, matching: Out<bool>, equal: Out<bool>) -> Reply {
-    let (left, right) = (objects::get::<Info>(left)?, objects::get::<Info>(right)?);
+    let left = objects::get::<Info>(left)?;
+    let right = objects::get::<Info>(right)?;
     matching.set_optional(left.matches(&right));
     equal.set_optional(left.lies_like(&right) && left.mem_size() == right.mem_size() && left.quant() == right.quant());
     Ok(())
@@ -181,6 +148,11 @@ pub fn tcim_info_compare(left: tcim_info, right: tcim_info, matching: Out<bool>,
 
 /// As the vendor prints it.
 #[entry]
-pub fn tcim_info_text(info: tcim_info, text: Out<c_char>, capacity: usize, length: Out<usize>) -> Reply {
-    text::deliver(objects::get::<Info>(info)?.to_string(), text, capacity, length)
+pub fn tcim_info_text(
+    info: tcim_info,
+    #[count(capacity)] text: OutArray<c_char>,
+    capacity: usize,
+    length: Out<usize>,
+) -> Reply {
+    text::deliver(objects::get::<Info>(info)?.to_string(), text, length)
 }

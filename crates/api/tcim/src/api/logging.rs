@@ -1,24 +1,15 @@
-use std::ffi::{c_char, c_int, c_void};
+//! The runtime's log.
 
-use ffi::{In, Rejection, Reply, Text, entry};
+use std::ffi::c_int;
+
+use ffi::pointer::{In, Text};
+use ffi::{Rejection, Reply, entry};
 
 use crate::Api;
+use crate::abi::tcim_log_handler;
 use crate::log::{self, Handler, Level};
 use crate::status::invalid;
 use crate::{backend, vendor};
-
-/// Receives the runtime's log. Several threads may call it at once.
-#[repr(C)]
-#[derive(Clone, Copy)]
-pub struct tcim_log_handler {
-    pub user: *mut c_void,
-    /// Takes `length` bytes of one formatted line. Levels go from 0 (trace) to 5 (critical).
-    pub on_log: Option<unsafe extern "C" fn(user: *mut c_void, line: *const c_char, length: usize, level: c_int)>,
-    /// May be NULL.
-    pub flush: Option<unsafe extern "C" fn(user: *mut c_void)>,
-    /// The last call: when another handler takes over, or at exit. May be NULL.
-    pub destroy: Option<unsafe extern "C" fn(user: *mut c_void)>,
-}
 
 /// Sends the log to a copy of `handler` from now on. On failure, none of its functions is called.
 #[entry]

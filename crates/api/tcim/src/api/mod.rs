@@ -1,4 +1,4 @@
-//! The C ABI, `npushim/tcim.h`. The header follows the order of the file names.
+//! The C ABI, `npushim/tcim.h`. After the types in `abi`, the header follows the order of the file names.
 #![allow(non_camel_case_types)]
 
 mod base;
@@ -11,7 +11,3 @@ mod module;
 mod stand_in;
 mod stream;
 mod tensor;
-
-pub use base::*;
-pub use logging::tcim_log_handler;
-pub use stand_in::{npushim_model_run, npushim_model_tensor};

@@ -1,17 +1,21 @@
+//! Modules: loading a model, binding its tensors and running it.
+
 use std::ffi::{c_char, c_int, c_void};
 use std::sync::Arc;
 
-use ffi::{ConstAddr, In, Out, Rejection, Reply, Text, entry};
+use ffi::pointer::{AnyBits, CBool, In, InArray, Out, OutArray, Text};
+use ffi::{ConstAddr, Rejection, Reply, entry};
 use houmo::model::locate::Model;
 use houmo::model::{Direction, dump};
 use open_enum::open_enum;
 
+use super::base::tcim_object;
 use super::info::tcim_info;
 use super::stream::tcim_stream;
 use super::tensor::tcim_tensor;
-use super::{tcim_object, tcim_status};
 use crate::Api;
-use crate::backend::{Name, require_simulator};
+use crate::abi::tcim_status;
+use crate::backend::{BackendName, require_simulator};
 use crate::buffer::Buffer;
 use crate::model::{Module, Placement, Weights};
 use crate::status::{invalid, refusal};
@@ -25,7 +29,7 @@ pub type tcim_weight_manager = tcim_object;
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(AnyBits, Clone, Copy, Debug)]
 pub enum tcim_direction {
     TCIM_INPUT = 0,
     TCIM_OUTPUT = 1,
@@ -33,7 +37,7 @@ pub enum tcim_direction {
 
 /// A compiled model: a range of the file at `path`, or if that is NULL, of `data_size` bytes at `data`.
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(AnyBits, Clone, Copy)]
 pub struct tcim_model_source {
     pub path: *const c_char,
     pub data: *const c_void,
@@ -44,7 +48,7 @@ pub struct tcim_model_source {
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(AnyBits, Clone, Copy)]
 pub struct tcim_load_options {
     pub device_ids: *const c_int,
     pub device_count: usize,
@@ -55,7 +59,7 @@ pub struct tcim_load_options {
     pub dummy_names: *const *const c_char,
     pub dummy_count: usize,
     /// The others get theirs at first use.
-    pub lazy_io: bool,
+    pub lazy_io: CBool,
 }
 
 /// Its pointers are valid while the handle is.
@@ -83,7 +87,9 @@ fn with_model<T>(source: In<tcim_model_source>, use_it: impl FnOnce(&Model) -> R
     require_simulator()?;
     let tcim_model_source { path, data, data_size, offset, size } = source.read()?;
     // SAFETY: the caller vouches for the pointers in its struct.
-    let (path, data) = unsafe { (Text::new(path, "path"), ConstAddr::from_ptr(data)) };
+    let path = unsafe { Text::new(path, "path") };
+    // SAFETY: as above.
+    let data = unsafe { ConstAddr::from_ptr(data) };
     if !path.is_null() {
         return use_it(&Model::in_file(path.path()?, offset, size).map_err(refusal)?);
     }
@@ -106,11 +112,11 @@ fn port(module: tcim_module, direction: tcim_direction, name: Text) -> Reply<(Ar
 #[entry]
 pub fn tcim_load_model_info(
     source: In<tcim_model_source>,
-    text: Out<c_char>,
+    #[count(capacity)] text: OutArray<c_char>,
     capacity: usize,
     length: Out<usize>,
 ) -> Reply {
-    text::deliver(dump::model_json(&with_model(source, Module::manifest_of)?).to_string(), text, capacity, length)
+    text::deliver(dump::model_json(&with_model(source, Module::manifest_of)?).to_string(), text, length)
 }
 
 #[entry]
@@ -128,21 +134,19 @@ pub fn tcim_module_load(
     objects::create(module, || {
         let options = options.read()?;
         // SAFETY: the caller vouches for the pointers in its struct.
-        let (backend, device_ids, names) = unsafe {
-            (
-                Text::new(options.backend, "backend"),
-                In::new(options.device_ids, "device_ids"),
-                In::new(options.dummy_names, "dummy_names"),
-            )
-        };
+        let backend = unsafe { Text::new(options.backend, "backend") };
+        // SAFETY: as above.
+        let device_ids = unsafe { InArray::new(options.device_ids, options.device_count as i128, "device_ids") };
+        // SAFETY: as above.
+        let names = unsafe { InArray::new(options.dummy_names, options.dummy_count as i128, "dummy_names") };
         // SAFETY: and for those in its list.
         let name = |name| unsafe { Text::new(name, "a dummy's name") }.bytes().map(<[u8]>::to_vec);
         let placement = Placement {
-            backend: Name::new(&backend)?,
-            device_ids: device_ids.to_vec(options.device_count)?,
+            backend: BackendName::new(backend)?,
+            device_ids: device_ids.to_vec()?,
             weights: (!options.weights.is_null()).then(|| objects::get(options.weights)).transpose()?,
-            dummies: names.to_vec(options.dummy_count)?.into_iter().map(name).collect::<Reply<_>>()?,
-            lazy: options.lazy_io,
+            dummies: names.to_vec()?.into_iter().map(name).collect::<Reply<_>>()?,
+            lazy: options.lazy_io.into(),
         };
         with_model(source, |model| Module::load(model, placement))
     })

@@ -1,36 +1,15 @@
-use std::ffi::{c_char, c_void};
+//! Registers the host functions that stand in for models.
 
-use ffi::{Key, Reply, Text, entry};
+use std::ffi::c_void;
 
-use super::info::{tcim_data_type, tcim_format};
-use super::tcim_status;
+use ffi::pointer::Text;
+use ffi::stand_in::StandIn;
+use ffi::{Key, Reply, entry};
+
 use crate::Api;
+use crate::abi::{npushim_model_run, tcim_status};
 use crate::backend::require_simulator;
-use crate::model::stand_in::{self, StandIn};
-
-/// One of a model's tensors, whole and with no padding, in memory that the host can use during the call.
-#[repr(C)]
-pub struct npushim_model_tensor {
-    pub name: *const c_char,
-    pub data_type: tcim_data_type,
-    pub format: tcim_format,
-    pub rank: usize,
-    pub shape: *const i64,
-    /// Only outputs and inputs that hold state may be written.
-    pub data: *mut c_void,
-    pub size: usize,
-}
-
-/// The tensors of one run, in the manifest's order.
-#[repr(C)]
-pub struct npushim_model_run {
-    pub inputs: *const npushim_model_tensor,
-    pub input_count: usize,
-    pub outputs: *const npushim_model_tensor,
-    pub output_count: usize,
-    /// As registered; NULL for a function from a library.
-    pub user: *mut c_void,
-}
+use crate::model::stand_in::STAND_INS;
 
 /// Computes a model's outputs. It runs on any thread, and must neither throw nor wait for a stream.
 /// A status other than TCIM_OK is returned by the next sync.
@@ -40,6 +19,6 @@ pub type npushim_model_function = Option<unsafe extern "C" fn(run: *const npushi
 #[entry]
 pub fn npushim_register_model(name: Text, function: npushim_model_function, user: *mut c_void) -> Reply {
     require_simulator()?;
-    stand_in::register(name.lossy()?, function.map(|function| StandIn { function, user: Key::of(user) }));
+    STAND_INS.register(name.lossy()?, function.map(|function| StandIn { function, user: Key::of(user) }));
     Ok(())
 }

@@ -1,6 +1,9 @@
-use ffi::{Out, Reply, entry};
+//! Streams.
 
-use super::tcim_object;
+use ffi::pointer::Out;
+use ffi::{Reply, entry};
+
+use super::base::tcim_object;
 use crate::Api;
 use crate::objects;
 use crate::stream::Stream;

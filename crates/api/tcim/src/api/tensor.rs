@@ -1,16 +1,20 @@
+//! Tensors, and views of them.
+
 use std::ffi::c_int;
 use std::iter::zip;
 use std::sync::Arc;
 
-use ffi::{Addr, In, Out, Reply, Text, entry};
+use ffi::pointer::{AnyBits, InArray, Out, OutArray, Text};
+use ffi::{Addr, Reply, entry};
 use houmo::Device;
 use houmo::model::Info;
 
+use super::base::tcim_object;
 use super::buffer::{place, tcim_buffer, tcim_device};
-use super::info::{naturals, tcim_data_type, tcim_info};
-use super::tcim_object;
+use super::info::{naturals, tcim_info};
 use crate::Api;
-use crate::backend::Name;
+use crate::abi::tcim_data_type;
+use crate::backend::BackendName;
 use crate::buffer::Buffer;
 use crate::objects;
 use crate::status::{invalid, out_of_range};
@@ -29,7 +33,7 @@ pub struct tcim_tensor_description {
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(AnyBits, Clone, Copy)]
 pub struct tcim_tensor_part {
     pub tensor: tcim_tensor,
     /// Its position in the whole: `rank` numbers.
@@ -39,6 +43,11 @@ pub struct tcim_tensor_part {
 
 fn get(tensor: tcim_tensor) -> Reply<Arc<Tensor>> {
     objects::get(tensor)
+}
+
+/// 0 for a bad handle, which the body refuses.
+fn rank_of(tensor: tcim_tensor) -> usize {
+    objects::peek::<Tensor>(tensor).map_or(0, |tensor| tensor.info.shape().len())
 }
 
 fn build(info: tcim_info, mem_size: usize, device: Option<Device>, data: Addr) -> Reply<Tensor> {
@@ -71,18 +80,22 @@ pub fn tcim_tensor_create_device(
     backend: Text,
     tensor: Out<tcim_tensor>,
 ) -> Reply {
-    objects::create(tensor, || build(info, mem_size, Some(Name::new(&backend)?.device(device_id)?), Addr::NULL))
+    objects::create(tensor, || build(info, mem_size, Some(BackendName::new(backend)?.device(device_id)?), Addr::NULL))
 }
 
 /// One COMPND tensor over the storage of `parts`.
 #[entry]
-pub fn tcim_tensor_merge(parts: In<tcim_tensor_part>, count: usize, tensor: Out<tcim_tensor>) -> Reply {
+pub fn tcim_tensor_merge(
+    #[count(count)] parts: InArray<tcim_tensor_part>,
+    count: usize,
+    tensor: Out<tcim_tensor>,
+) -> Reply {
     let placed = |part: tcim_tensor_part| {
         // SAFETY: the caller vouches for the pointers in its structs.
-        let offset = unsafe { In::new(part.offset, "offset") };
-        Ok((Tensor::clone(&*get(part.tensor)?), naturals(offset, part.rank, "offset")?))
+        let offset = unsafe { InArray::new(part.offset, part.rank as i128, "offset") };
+        Ok((Tensor::clone(&*get(part.tensor)?), naturals(offset, "offset")?))
     };
-    objects::create(tensor, || Tensor::merge(&parts.to_vec(count)?.into_iter().map(placed).collect::<Reply<Vec<_>>>()?))
+    objects::create(tensor, || Tensor::merge(&parts.to_vec()?.into_iter().map(placed).collect::<Reply<Vec<_>>>()?))
 }
 
 #[entry]
@@ -113,7 +126,12 @@ pub fn tcim_tensor_get_buffer(tensor: tcim_tensor, buffer: Out<tcim_buffer>) -> 
 
 /// One part, and its position in the whole: a number for each dimension, unless `offset` is NULL.
 #[entry]
-pub fn tcim_tensor_get_part(tensor: tcim_tensor, index: usize, offset: Out<i64>, part: Out<tcim_tensor>) -> Reply {
+pub fn tcim_tensor_get_part(
+    tensor: tcim_tensor,
+    index: usize,
+    #[count(rank_of(tensor))] offset: OutArray<i64>,
+    part: Out<tcim_tensor>,
+) -> Reply {
     objects::create(part, || {
         let tensor = get(tensor)?;
         let parts =
@@ -122,7 +140,8 @@ pub fn tcim_tensor_get_part(tensor: tcim_tensor, index: usize, offset: Out<i64>,
             .get(index)
             .ok_or_else(|| out_of_range(format!("index is {index}, and the count is {}", parts.len())))?;
         if !offset.is_null() {
-            offset.cast::<usize>().required()?.set_slice(0, &part.start);
+            let start: Vec<_> = part.start.iter().map(|&at| at as i64).collect();
+            offset.required()?.set(&start);
         }
         Ok(part.tensor())
     })
@@ -186,21 +205,24 @@ pub fn tcim_tensor_split_yuv(image: tcim_tensor, y: Out<tcim_tensor>, uv: Out<tc
 
 /// A view of the listed items of the first dimension. It has parts unless they are consecutive.
 #[entry]
-pub fn tcim_tensor_select_batch(tensor: tcim_tensor, indices: In<i64>, count: usize, view: Out<tcim_tensor>) -> Reply {
-    objects::create(view, || get(tensor)?.select_batch(&naturals(indices, count, "the list of items")?))
+pub fn tcim_tensor_select_batch(
+    tensor: tcim_tensor,
+    #[count(count)] indices: InArray<i64>,
+    count: usize,
+    view: Out<tcim_tensor>,
+) -> Reply {
+    objects::create(view, || get(tensor)?.select_batch(&naturals(indices, "the list of items")?))
 }
 
 /// A view of a box, given by a start and an extent for each dimension.
 #[entry]
 pub fn tcim_tensor_select_roi(
     tensor: tcim_tensor,
-    start: In<i64>,
+    #[count(start_count)] start: InArray<i64>,
     start_count: usize,
-    shape: In<i64>,
+    #[count(shape_count)] shape: InArray<i64>,
     shape_count: usize,
     view: Out<tcim_tensor>,
 ) -> Reply {
-    objects::create(view, || {
-        get(tensor)?.select(&naturals(start, start_count, "start")?, &naturals(shape, shape_count, "shape")?)
-    })
+    objects::create(view, || get(tensor)?.select(&naturals(start, "start")?, &naturals(shape, "shape")?))
 }

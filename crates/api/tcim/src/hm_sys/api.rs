@@ -1,12 +1,14 @@
+//! The functions and types of `hm_sys.h`.
+
 use std::ffi::{c_char, c_int};
 
-use ffi::{Out, Reply, entry};
+use ffi::pointer::{AnyBits, Out, OutArray};
+use ffi::{Reply, entry};
 use houmo::{Absent, Board, Device, Dvfs, Megabytes, version};
 use machine::Houmo;
 use open_enum::open_enum;
 
-use crate::hm_sys::Api;
-use crate::hm_sys::{c_float, failure, uint32_t};
+use super::conventions::{Api, c_float, failure, uint32_t};
 
 pub const HM_MAX_DEVICES: i32 = 32;
 pub const HM_SYS_DEVICE_NAME_LEN: i32 = 16;
@@ -31,7 +33,7 @@ pub struct hm_mem_info {
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(AnyBits, Clone, Copy, Debug)]
 pub enum hm_dvfs_mode {
     HM_DVFS_PERFORMANCE = 0,
     HM_DVFS_ONDEMAND = 1,
@@ -59,12 +61,12 @@ fn board(id: c_int) -> Reply<&'static Board> {
 }
 
 /// Writes all of `text`, or nothing.
-fn store(text: &str, buffer: Out<c_char>, length: impl TryInto<usize>) -> Reply {
-    let (buffer, length) = (buffer.required()?, length.try_into().unwrap_or(0));
-    if length <= text.len() {
+fn store(text: &str, buffer: OutArray<c_char>) -> Reply {
+    let buffer = buffer.required()?;
+    if buffer.capacity() <= text.len() {
         return Err(failure(format!("len is too small: the text needs {} bytes", text.len() + 1)));
     }
-    buffer.set_text(length, text.as_bytes());
+    buffer.set_text(text.as_bytes());
     Ok(())
 }
 
@@ -110,15 +112,15 @@ pub fn hm_sys_get_core_count(dev_index: c_int) -> Reply<c_int> {
 
 /// The serial number. HM_SYS_DEVICE_SN_LEN bytes are enough.
 #[entry(hal_xh2a)]
-pub fn hm_sys_get_device_sn(dev_index: c_int, sn: Out<c_char>, len: c_int) -> Reply {
-    store(&device(dev_index)?.serial_number(), sn, len)
+pub fn hm_sys_get_device_sn(dev_index: c_int, #[count(len)] sn: OutArray<c_char>, len: c_int) -> Reply {
+    store(&device(dev_index)?.serial_number(), sn)
 }
 
 /// The model's name. HM_SYS_DEVICE_NAME_LEN bytes are enough.
 #[entry(hal_xh2a)]
-pub fn hm_sys_get_device_name(dev_index: c_int, name: Out<c_char>, len: c_int) -> Reply {
+pub fn hm_sys_get_device_name(dev_index: c_int, #[count(len)] name: OutArray<c_char>, len: c_int) -> Reply {
     let (device, board) = managed(dev_index)?;
-    store(&board.model_name(device), name, len)
+    store(&board.model_name(device), name)
 }
 
 /// Returns the cores' mean load from 0 to 1, or a negative number.
@@ -158,28 +160,28 @@ pub fn hm_sys_get_temperature(dev_index: c_int, celsius: Out<f32>) -> Reply {
 
 /// When the SDK was built, as YYYY-MM-DD HH:MM:SS. `len` is at least 32.
 #[entry(hal_xh2a, pure)]
-pub fn hm_sys_get_buildtime(time: Out<c_char>, len: usize) -> Reply {
+pub fn hm_sys_get_buildtime(#[count(len)] time: OutArray<c_char>, len: usize) -> Reply {
     if len < BUILD_TIME_ROOM {
         return Err(failure(format!("len is {len}, and must be at least {BUILD_TIME_ROOM}")));
     }
-    store(version::BUILD_TIME, time, len)
+    store(version::BUILD_TIME, time)
 }
 
 /// The SDK's version.
 #[entry(hal_xh2a, pure)]
-pub fn hm_sys_get_version(version: Out<c_char>, len: usize) -> Reply {
-    store(version::RELEASE, version, len)
+pub fn hm_sys_get_version(#[count(len)] version: OutArray<c_char>, len: usize) -> Reply {
+    store(version::RELEASE, version)
 }
 
 #[entry(hal_xh2a)]
-pub fn hm_sys_get_driver_version(version: Out<c_char>, len: usize) -> Reply {
-    hardware().and_then(|_| store(version::RELEASE, version, len))
+pub fn hm_sys_get_driver_version(#[count(len)] version: OutArray<c_char>, len: usize) -> Reply {
+    hardware().and_then(|_| store(version::RELEASE, version))
 }
 
 /// The firmware's version.
 #[entry(hal_xh2a)]
-pub fn hm_sys_get_device_version(dev_index: c_int, version: Out<c_char>, len: usize) -> Reply {
-    device(dev_index).and_then(|_| store(version::RELEASE, version, len))
+pub fn hm_sys_get_device_version(dev_index: c_int, #[count(len)] version: OutArray<c_char>, len: usize) -> Reply {
+    device(dev_index).and_then(|_| store(version::RELEASE, version))
 }
 
 #[entry(hal_xh2a)]
@@ -196,15 +198,15 @@ pub fn hm_sys_get_board_power(dev_index: c_int, watts: Out<f32>) -> Reply {
 
 /// The PCIe address, such as 0000:01:00.0.
 #[entry(hal_xh2a)]
-pub fn hm_sys_get_bdf(dev_index: c_int, bdf: Out<c_char>, len: usize) -> Reply {
-    store(&device(dev_index)?.pci_address(), bdf, len)
+pub fn hm_sys_get_bdf(dev_index: c_int, #[count(len)] bdf: OutArray<c_char>, len: usize) -> Reply {
+    store(&device(dev_index)?.pci_address(), bdf)
 }
 
 /// The PCIe link, such as 5.0 GT/s-4lane.
 #[entry(hal_xh2a)]
-pub fn hm_sys_get_bandwidth(dev_index: c_int, bandwidth: Out<c_char>, len: usize) -> Reply {
+pub fn hm_sys_get_bandwidth(dev_index: c_int, #[count(len)] bandwidth: OutArray<c_char>, len: usize) -> Reply {
     let Board { link_speed, lanes, .. } = board(dev_index)?;
-    store(&format!("{link_speed}-{lanes}lane"), bandwidth, len)
+    store(&format!("{link_speed}-{lanes}lane"), bandwidth)
 }
 
 #[entry(hal_xh2a)]
@@ -219,10 +221,12 @@ pub fn hm_sys_set_dvfs_mode(dev_index: c_int, mode: hm_dvfs_mode) -> Reply {
     Ok(())
 }
 
-/// The group and chip ids that hm_smi shows. The group is not the one of crate::GetDeviceGroupId.
+/// The group and chip ids that hm_smi shows. The group is not the one of tcim::GetDeviceGroupId.
 #[entry(hal_xh2a)]
 pub fn hm_sys_get_ctc_phy_id(dev_index: c_int, group_id: Out<c_int>, chip_id: Out<c_int>) -> Reply {
-    let (chip, group_id, chip_id) = (device(dev_index)?.chip(), group_id.required()?, chip_id.required()?);
+    let chip = device(dev_index)?.chip();
+    let group_id = group_id.required()?;
+    let chip_id = chip_id.required()?;
     group_id.set(chip.smi_group_id as c_int);
     chip_id.set(chip.chip_id as c_int);
     Ok(())

@@ -8,26 +8,22 @@ use std::sync::{Arc, Weak};
 use ffi::{Reply, process};
 use houmo::Device;
 use houmo::model::locate::Model;
-use houmo::model::{Direction, Info, Manifest, Port};
+use houmo::model::{Direction, Manifest, Port};
 use input::show;
 use parking_lot::Mutex;
 
+use super::module::{Binding, Bindings, Module, Texts};
+use super::ports::allocate;
 use super::run::Program;
-use super::{Binding, Module, State, Texts};
-use crate::backend::Name;
+use crate::backend::BackendName;
 use crate::buffer::Buffer;
 use crate::log::{self, Level};
-use crate::objects::Object;
 use crate::status::{invalid, refusal};
-use crate::tensor::{Part, Storage, Tensor};
 use crate::{ctc, text};
-
-/// The simulator hands out larger blocks zeroed. One of just this size may follow a smaller one, whose bytes stay.
-const LARGEST_REUSED: usize = 1 << 20;
 
 /// Where and how to load.
 pub struct Placement<'a> {
-    pub backend: Name<'a>,
+    pub backend: BackendName<'a>,
     pub device_ids: Vec<c_int>,
     pub weights: Option<Arc<Weights>>,
     pub dummies: Vec<Vec<u8>>,
@@ -44,10 +40,6 @@ struct WeightsKey {
     identity: Result<String, PathBuf>,
     bytes: u64,
     device_ids: Vec<u32>,
-}
-
-impl Object for Weights {
-    const KIND: &str = "weight manager";
 }
 
 impl Weights {
@@ -109,8 +101,8 @@ impl Module {
                 backend: text::terminated(devices[0].hardware.product.backend),
                 custom_message: text::terminated(&manifest.custom_message),
             },
-            state: Mutex::new(State {
-                bindings: manifest.ports.iter().map(bind).collect::<Reply<_>>()?,
+            bindings: Mutex::new(Bindings {
+                ports: manifest.ports.iter().map(bind).collect::<Reply<_>>()?,
                 stream: Arc::default(),
             }),
             _weights: weights,
@@ -120,7 +112,8 @@ impl Module {
         };
         log::routine(Level::Info, || {
             let [inputs, outputs] = Direction::BOTH.map(|direction| module.indices(direction).count());
-            let (path, ids) = (show::path(&manifest.path), &placement.device_ids);
+            let path = show::path(&manifest.path);
+            let ids = &placement.device_ids;
             format!("loaded the model that {path} describes on devices {ids:?}; inputs: {inputs}, outputs: {outputs}")
         });
         Ok(module)
@@ -135,34 +128,11 @@ fn check_devices(manifest: &Manifest, devices: &[Device]) -> Reply {
             format!("needs {} cores, and {} has {}", manifest.cores, product.title, product.cores)
         }
         _ if manifest.devices != devices.len() => {
-            let (needed, given) = (manifest.devices, devices.len());
+            let needed = manifest.devices;
+            let given = devices.len();
             format!("has devices = {needed}, and the load has {given}; list them in a DevManager")
         }
         _ => return Ok(()),
     };
     Err(invalid(format!("the model that {} describes {flaw}", show::path(&manifest.path))))
-}
-
-/// The start and layout of the part of a port that is on the model's device at `position`.
-pub fn share(port: &Port, position: usize, devices: usize) -> Reply<(Vec<usize>, Info)> {
-    let (mut start, mut shape) = (vec![0; port.info.shape().len()], port.info.shape().to_vec());
-    let Some(axis) = port.split else { return Ok((start, port.info.clone())) };
-    shape[axis] /= devices;
-    start[axis] = position * shape[axis];
-    Ok((start, port.info.resized(&shape).map_err(refusal)?))
-}
-
-/// Zeroed, since programs run with inputs that they never set.
-pub fn allocate(port: &Port, devices: &[Device]) -> Reply<Tensor> {
-    let mut parts = Vec::new();
-    for (position, &device) in devices.iter().enumerate() {
-        let (start, info) = share(port, position, devices.len())?;
-        let buffer = Buffer::allocate(Some(device), info.mem_size())?;
-        if buffer.size() <= LARGEST_REUSED {
-            buffer.scrub()?;
-        }
-        parts.push(Part { start, info, buffer });
-    }
-    let storage = if parts.len() == 1 { Storage::Whole(parts.remove(0).buffer) } else { Storage::Spread(parts) };
-    Ok(Tensor { info: port.info.clone(), storage })
 }

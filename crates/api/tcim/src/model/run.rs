@@ -5,6 +5,7 @@ use std::iter::zip;
 use std::sync::Arc;
 
 use ffi::Reply;
+use ffi::stand_in::StandIn;
 use houmo::model::dump::Recording;
 use houmo::model::{Direction, Manifest, Port};
 use houmo::{Busy, Device};
@@ -13,10 +14,10 @@ use parking_lot::Mutex;
 use sim::memory::Memory;
 use sim::stream::{Access, Blocking, Fault, Work};
 
-use super::stand_in::StandIn;
-use crate::api::tcim_status;
+use super::stand_in::{self, Function};
+use crate::abi::tcim_status;
+use crate::run_error::RunError;
 use crate::status::{refusal, unsupported};
-use crate::stream::RunError;
 use crate::tensor::Tensor;
 use crate::text;
 use crate::view::{self, View};
@@ -46,7 +47,7 @@ impl Program {
 
 pub struct Run {
     program: Arc<Program>,
-    stand_in: Option<StandIn>,
+    stand_in: Option<StandIn<Function>>,
     /// By port.
     views: Vec<View>,
     rounds: i64,
@@ -55,7 +56,7 @@ pub struct Run {
 
 impl Run {
     pub fn new(program: &Arc<Program>, tensors: &[Tensor], devices: &[Device], rounds: i64) -> Reply<Self> {
-        let stand_in = StandIn::find(&program.manifest)?;
+        let stand_in = stand_in::find(&program.manifest)?;
         if stand_in.is_none() && program.recordings.is_empty() {
             let path = show::path(&program.manifest.path);
             let advice = "add `recordings`, the directories of DumpInOut, or a `function` that stands in for it";
@@ -83,7 +84,7 @@ impl Run {
             |recording: &&Recording| inputs.iter().all(|(index, data)| recording.data[*index].as_ref() == Some(data));
         match (recordings.iter().find(matches), self.stand_in) {
             (Some(recording), _) => self.replay(recording, memory),
-            (None, Some(stand_in)) => stand_in.call(&manifest.ports, names, &self.views, memory),
+            (None, Some(stand_in)) => stand_in::call(stand_in, &manifest.ports, names, &self.views, memory),
             (None, None) => Err(self.no_recording(&inputs).into()),
         }
     }
@@ -108,7 +109,8 @@ impl Run {
                 pairs.enumerate().filter(|(_, (ours, theirs))| ours != theirs).map(move |(element, _)| (port, element))
             });
             let (port, element) = differences.next()?;
-            let (count, directory) = (1 + differences.count(), show::path(&recording.directory));
+            let count = 1 + differences.count();
+            let directory = show::path(&recording.directory);
             Some((
                 count,
                 format!("the nearest, {directory}, differs first at element {element} of {port} ({count} in all)"),

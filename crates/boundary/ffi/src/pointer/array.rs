@@ -105,6 +105,10 @@ impl<'call, T> OutArray<'call, T> {
         self.0.is_null()
     }
 
+    pub fn is_empty(self) -> bool {
+        self.0.count == 0
+    }
+
     /// For a parameter that is read before it is written.
     pub fn input(self) -> InArray<'call, T> {
         self.0

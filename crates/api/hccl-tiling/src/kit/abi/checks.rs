@@ -1,9 +1,10 @@
-use std::ffi::c_void;
+//! The findings that the kit makes about finished tiling data.
 
 use ascend::mc2::Tiling;
 use ascend::mc2::allocator::{self, Communicator};
 use check::Severity;
-use ffi::{In, Out, Reply, entry};
+use ffi::pointer::{InArray, Out, Void};
+use ffi::{Reply, entry};
 use machine::Soc;
 
 use crate::Api;
@@ -35,9 +36,13 @@ pub fn npushim_kit_report_overrun(size: usize, capacity: usize) -> Reply {
 
 /// Reports what the launch would refuse in finished tiling data, and says whether the data has blobs to decode.
 #[entry]
-pub fn npushim_kit_check_blobs(tiling_data: In<c_void>, size: usize, decodable: Out<bool>) -> Reply {
+pub fn npushim_kit_check_blobs(
+    #[count(size)] tiling_data: InArray<Void<u8>>,
+    size: usize,
+    decodable: Out<bool>,
+) -> Reply {
     let decodable = decodable.required()?;
-    let data = tiling_data.cast::<u8>().to_vec(size)?;
+    let data = tiling_data.to_vec()?;
     let tiling = Tiling::locate(&data).map(|offset| match offset {
         0 => Tiling::decode(&data).map_err(|error| error.to_string()),
         _ => Err(format!("the Mc2InitTiling is at offset {offset}; make it the tiling struct's first member")),

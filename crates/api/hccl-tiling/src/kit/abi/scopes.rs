@@ -1,8 +1,11 @@
+//! The functions behind `npushim::ProductScope`.
+
 use std::cell::RefCell;
 use std::ffi::{CString, c_char};
 
 use ascend::mc2::manual;
-use ffi::{Out, Reply, Text, entry, process};
+use ffi::pointer::{Out, Text};
+use ffi::{Reply, entry, process};
 use input::options::Backend;
 use machine::{Product, Soc};
 

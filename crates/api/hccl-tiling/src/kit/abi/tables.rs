@@ -1,10 +1,13 @@
+//! The process's operators and groups, and its error text.
+
 use std::ffi::c_void;
 
 use ascend::mc2::quoted;
 use ascend::{error_state, groups};
 use check::Severity;
 use check::stderr::say_once;
-use ffi::{Out, Reply, Text, entry};
+use ffi::pointer::{Out, Text};
+use ffi::{Reply, entry};
 
 use crate::Api;
 use crate::api::failure;
@@ -25,7 +28,8 @@ pub fn npushim_kit_add_operator(op_type: Text, functions: Out<*mut c_void>) -> R
 
 #[entry]
 pub fn npushim_kit_find_operator(op_type: Text, functions: Out<*mut c_void>) -> Reply {
-    let (name, functions) = (op_type.bytes()?, functions.required()?);
+    let name = op_type.bytes()?;
+    let functions = functions.required()?;
     let operator = registry::all().find(|operator| operator.name == name).ok_or_else(|| {
         failure(format!(
             "no operator {} is registered (registered: {}); link its tiling file itself, \
@@ -47,7 +51,8 @@ pub fn npushim_kit_set_group(group: Text, ranks: i64) -> Reply {
 /// An unknown group is a finding too, since callers ignore the failure.
 #[entry]
 pub fn npushim_kit_group_ranks(group: Text, ranks: Out<i64>) -> Reply {
-    let (name, ranks) = (group.bytes()?, ranks.required()?);
+    let name = group.bytes()?;
+    let ranks = ranks.required()?;
     let count = scope::rank_count(name).or_else(|| groups::rank_count(name)).ok_or_else(|| {
         let message = format!(
             "the rank count of group {} is unknown, so the caller's variable stays as it was (known groups: {}); \

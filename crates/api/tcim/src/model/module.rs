@@ -1,0 +1,251 @@
+//! A loaded model, with the tensors that are bound to it.
+
+use std::ffi::CString;
+use std::mem;
+use std::path::Path;
+use std::sync::Arc;
+
+use ffi::Reply;
+use houmo::Device;
+use houmo::model::{Direction, Manifest, Port, dump};
+use input::show;
+use parking_lot::Mutex;
+use sim::stream::Op;
+
+use super::ports;
+use super::run::{Program, Run};
+use crate::buffer::Buffer;
+use crate::log::{self, Level};
+use crate::status::{invalid, out_of_range, refusal, unsupported};
+use crate::stream::Stream;
+use crate::tensor::{Storage, Tensor};
+use crate::transfer::{Source, perform, transfer};
+
+const MAX_ROUNDS: i64 = 32767;
+
+pub struct Module {
+    pub(super) program: Arc<Program>,
+    pub(super) devices: Vec<Device>,
+    pub texts: Texts,
+    pub(super) bindings: Mutex<Bindings>,
+    /// Only counted, never touched.
+    pub(super) _weights: Arc<Vec<Buffer>>,
+    pub(super) _workspace: Vec<Buffer>,
+}
+
+/// What C reads through pointers.
+pub struct Texts {
+    pub version: CString,
+    pub backend: CString,
+    pub custom_message: CString,
+}
+
+pub(super) struct Bindings {
+    pub(super) ports: Vec<Binding>,
+    pub(super) stream: Arc<Stream>,
+}
+
+pub(super) enum Binding {
+    /// The program must bind memory.
+    Dummy,
+    /// Memory comes at first use.
+    Lazy,
+    Bound(Tensor),
+}
+
+impl Module {
+    pub fn manifest(&self) -> &Manifest {
+        &self.program.manifest
+    }
+
+    pub fn port(&self, index: usize) -> &Port {
+        &self.manifest().ports[index]
+    }
+
+    pub fn indices(&self, direction: Direction) -> impl Iterator<Item = usize> {
+        (0..self.manifest().ports.len()).filter(move |&index| self.port(index).direction == direction)
+    }
+
+    pub fn name(&self, direction: Direction, position: i32) -> Reply<&CString> {
+        let index = usize::try_from(position).ok().and_then(|position| self.indices(direction).nth(position));
+        let beyond = || {
+            out_of_range(format!(
+                "there is no {direction} {position}; the count is {}",
+                self.indices(direction).count()
+            ))
+        };
+        index.map(|index| &self.program.names[index]).ok_or_else(beyond)
+    }
+
+    pub fn find(&self, direction: Direction, name: &[u8]) -> Reply<usize> {
+        self.indices(direction).find(|&index| self.port(index).name.as_bytes() == name).ok_or_else(|| {
+            let names: Vec<_> = self.indices(direction).map(|index| &self.port(index).name).collect();
+            invalid(format!("there is no {direction} {:?}; the model has {names:?}", String::from_utf8_lossy(name)))
+        })
+    }
+
+    /// The port's device tensor, or `None` for a dummy.
+    pub fn tensor(&self, index: usize) -> Reply<Option<Tensor>> {
+        let binding = &mut self.bindings.lock().ports[index];
+        if matches!(binding, Binding::Lazy) {
+            *binding = Binding::Bound(ports::allocate(self.port(index), &self.devices)?);
+        }
+        Ok(if let Binding::Bound(tensor) = binding { Some(tensor.clone()) } else { None })
+    }
+
+    fn bound(&self, index: usize) -> Reply<Tensor> {
+        let dummy =
+            || invalid(format!("{} is a dummy with no memory; bind a device tensor to it first", self.port(index)));
+        self.tensor(index)?.ok_or_else(dummy)
+    }
+
+    /// The port's device tensor, for copying out. A failed run leaves no output worth having.
+    pub fn result(&self, index: usize) -> Reply<Tensor> {
+        match self.program.last_error().filter(|_| self.port(index).direction == Direction::Output) {
+            Some(error) => Err(error.status.because(format!("the latest run failed: {error}"))),
+            None => self.bound(index),
+        }
+    }
+
+    fn stream(&self) -> Arc<Stream> {
+        self.bindings.lock().stream.clone()
+    }
+
+    fn check_kind(&self, index: usize, tensor: &Tensor) -> Reply {
+        let port = self.port(index);
+        if tensor.info.matches(&port.info) {
+            return Ok(());
+        }
+        Err(invalid(format!("{port} is {}, and the tensor is {}", port.info.brief(), tensor.info.brief())))
+    }
+
+    /// Makes the port use the tensor's own memory.
+    pub fn bind(&self, index: usize, tensor: &Tensor) -> Reply {
+        self.check_kind(index, tensor)?;
+        let port = self.port(index);
+        let parts = tensor.parts();
+        let places: Vec<_> = parts.iter().map(|part| part.buffer.device).collect();
+        let is_spread = matches!(tensor.storage, Storage::Spread(_));
+        if !places.iter().copied().eq(self.devices.iter().copied().map(Some)) || is_spread != (self.devices.len() > 1) {
+            let name =
+                |place: &Option<Device>| place.map_or("the host".into(), |device| format!("device {}", device.id));
+            let list = |places: &[Option<Device>]| places.iter().map(name).collect::<Vec<_>>().join(" and ");
+            let needed = list(&self.devices.iter().copied().map(Some).collect::<Vec<_>>());
+            let kind = if self.devices.len() > 1 { "a COMPND" } else { "an HDPL" };
+            return Err(invalid(format!(
+                "{port} needs {kind} tensor on {needed}, and this one is on {}",
+                list(&places)
+            )));
+        }
+        for (position, part) in parts.iter().enumerate() {
+            let (start, info) = ports::share(port, position, self.devices.len())?;
+            if part.start != start || !part.info.lies_like(&info) || part.buffer.size() < info.mem_size() {
+                let [needed, given] = [&info, &part.info].map(|info| info.explicit());
+                return Err(invalid(format!(
+                    "{port} needs the model's layout, {needed} at {start:?}, not {given} at {:?}",
+                    part.start
+                )));
+            }
+        }
+        // With the model's scales, which describe what it writes.
+        let tensor = Tensor { info: port.info.clone(), storage: tensor.storage.clone() };
+        let bindings = &mut *self.bindings.lock();
+        if let Binding::Bound(old) = mem::replace(&mut bindings.ports[index], Binding::Bound(tensor)) {
+            bindings.stream.retire(old);
+        }
+        Ok(())
+    }
+
+    /// Copies a host tensor, or binds a device tensor.
+    pub fn set_input(&self, index: usize, tensor: &Tensor) -> Reply {
+        if !tensor.is_on_host() {
+            return self.bind(index, tensor);
+        }
+        self.check_kind(index, tensor)?;
+        if self.stream().has_pending_work() {
+            self.upload(index, tensor.dense_data()?)
+        } else {
+            tensor.copy_to(&self.bound(index)?)
+        }
+    }
+
+    /// Runs that are already queued keep the input that they were given.
+    fn upload(&self, index: usize, data: Vec<u8>) -> Reply {
+        let stream = self.stream();
+        let target = self.bound(index)?;
+        let upload = transfer(target.view(), Source::Dense(target.info.clone(), data));
+        if stream.has_pending_work() { stream.submit(upload, self.devices[0]) } else { perform(&upload) }
+    }
+
+    pub fn run(&self, rounds: i64, core_mask: i64) -> Reply {
+        if !(1..=MAX_ROUNDS).contains(&rounds) {
+            return Err(invalid(format!("rounds is {rounds}, not 1 to {MAX_ROUNDS}")));
+        }
+        let product = self.devices[0].hardware.product;
+        if core_mask != 0 && houmo::Board::of(product).is_none() {
+            return Err(unsupported(format!("{} takes no core mask", product.title)));
+        }
+        if core_mask >> product.cores != 0 {
+            return Err(invalid(format!(
+                "core mask {core_mask:#x} names a core beyond the {} of {}",
+                product.cores, product.title
+            )));
+        }
+        let tensors = (0..self.manifest().ports.len()).map(|index| self.bound(index)).collect::<Reply<Vec<_>>>()?;
+        let run = Run::new(&self.program, &tensors, &self.devices, rounds)?;
+        self.stream().submit(Op::Work(Arc::new(run)), self.devices[0])
+    }
+
+    pub fn synchronize(&self) -> Reply {
+        self.stream().synchronize()
+    }
+
+    /// Waits for the runs on the stream before, so that the module's runs stay in order.
+    pub fn set_stream(&self, stream: Arc<Stream>) -> Reply {
+        let before = mem::replace(&mut self.bindings.lock().stream, stream.clone());
+        if Arc::ptr_eq(&before, &stream) { Ok(()) } else { before.synchronize() }
+    }
+
+    pub fn dump(&self, directory: &Path) -> Reply {
+        let mut tensors = Vec::new();
+        for (index, port) in self.manifest().ports.iter().enumerate() {
+            if self.tensor(index)?.is_some() {
+                tensors.push((port, self.result(index)?.dense_data()?));
+            }
+        }
+        dump::write(directory, self.manifest(), &tensors).map_err(refusal)
+    }
+
+    /// Sets every input that a dump has, or none.
+    pub fn load_dump(&self, directory: &Path) -> Reply {
+        let names = dump::names(directory, Direction::Input).map_err(refusal)?;
+        if names.is_empty() {
+            return Err(invalid(format!(
+                "{} has no inputs; give a directory that DumpInOut wrote",
+                show::path(directory)
+            )));
+        }
+        let mut inputs = Vec::new();
+        for name in names {
+            let file = dump::file_name_of(Direction::Input, &name);
+            match self.indices(Direction::Input).find(|&index| dump::file_name(self.port(index)) == file) {
+                Some(index) => inputs
+                    .push((index, self.bound(index).and(dump::read(directory, self.port(index)).map_err(refusal))?)),
+                None => log::write(Level::Warning, &format!("the model has no input {name:?}, which the dump has")),
+            }
+        }
+        inputs.into_iter().try_for_each(|(index, data)| self.upload(index, data))
+    }
+}
+
+impl Drop for Module {
+    /// Queued runs still use its tensors. A stream that no one else has waits for them as it goes.
+    fn drop(&mut self) {
+        let Bindings { ports, stream } = self.bindings.get_mut();
+        for binding in ports.drain(..) {
+            if let Binding::Bound(tensor) = binding {
+                stream.retire(tensor);
+            }
+        }
+    }
+}

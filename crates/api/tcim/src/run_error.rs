@@ -1,0 +1,42 @@
+//! The status that a failed run gets.
+
+use ffi::Rejection;
+use sim::sabotage::Injected;
+use sim::stream::Fault;
+
+use crate::abi::tcim_status;
+
+/// Why a run failed, and the status that reports it.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{reason}")]
+pub struct RunError {
+    pub status: tcim_status,
+    pub reason: String,
+}
+
+impl RunError {
+    pub fn of(fault: &Fault) -> Self {
+        let status = match fault {
+            Fault::Work(cause) => match (cause.downcast_ref::<Self>(), cause.downcast_ref()) {
+                (Some(ours), _) => ours.status,
+                (_, Some(Injected::Task(code))) => code.map_or(tcim_status::TCIM_ERR_KERNEL, tcim_status),
+                // A lost device, or a bug of ours. Clients do not retry this status.
+                _ => tcim_status::TCIM_ERR_FATAL,
+            },
+            _ => tcim_status::TCIM_INVALID_ARGUMENT,
+        };
+        Self { status, reason: fault.to_string() }
+    }
+}
+
+impl From<RunError> for Rejection {
+    fn from(error: RunError) -> Self {
+        error.status.because(error.reason)
+    }
+}
+
+impl From<RunError> for Fault {
+    fn from(error: RunError) -> Self {
+        Self::Work(Box::new(error))
+    }
+}
