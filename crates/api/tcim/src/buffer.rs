@@ -81,7 +81,8 @@ impl Buffer {
         if addr.is_null() {
             return Err(invalid("the pointer to the memory is null"));
         }
-        let region = memory()?.region(addr, size).map_err(bad_access)?;
+        // SAFETY: the range is our own allocation, or one that the program passed and keeps while the buffer lives.
+        let region = unsafe { memory()?.program_region(addr, size) }.map_err(bad_access)?;
         match (device, region.place()) {
             (None, Place::Device(_)) => Err(invalid(format!("{addr} is device memory, and host memory is needed"))),
             (Some(device), place) if place != Place::Device(device.sim_id()?) => {
