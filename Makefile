@@ -100,6 +100,7 @@ lint: $(LINTERS)/ruff
 	$(CARGO) fmt --all --check
 	$(CARGO) clippy --locked --workspace --all-targets -- -D warnings
 	$(XTASK) headers --check
+	$(XTASK) structure
 	git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
 	$(LINTERS)/ruff format --check
 	$(LINTERS)/ruff check

@@ -29,13 +29,18 @@ pub fn read_text(path: &Path) -> Result<String> {
     Ok(String::from_utf8(read(path)?)?)
 }
 
+pub fn read_rust(path: &Path) -> Result<Vec<syn::Item>> {
+    Ok(syn::parse_file(&read_text(path)?).with_context(|| format!("cannot parse {}", path.display()))?.items)
+}
+
 /// Removes the old file rather than overwriting it, since a running program may have it mapped.
 fn make_room(path: &Path) -> Result<()> {
     _ = fs::remove_file(path);
     Ok(fs::create_dir_all(path.parent().context("a file has a directory")?)?)
 }
 
-pub fn write(path: &Path, contents: &[u8]) -> Result<()> {
+pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+    let contents = contents.as_ref();
     if fs::read(path).is_ok_and(|old| old == contents) {
         return Ok(());
     }

@@ -10,6 +10,7 @@ mod libraries;
 mod manifest;
 mod operator_headers;
 mod packages;
+mod structure;
 mod tools;
 mod tree;
 
@@ -45,6 +46,11 @@ enum Task {
         #[arg(long)]
         extend: bool,
     },
+    /// Checks the direction of dependencies between crates, and that no files of a crate import each other.
+    Structure {
+        /// Looks for circles in these crates only.
+        crates: Vec<String>,
+    },
 }
 
 fn main() -> Result<()> {
@@ -54,5 +60,6 @@ fn main() -> Result<()> {
         Task::Headers { check } => headers::generate(&root, &manifest, check),
         Task::Sdk { artifacts, cache, out } => tree::assemble(&root, &manifest, &artifacts, &cache, &out),
         Task::Baseline { sdk, extend } => baseline::check(&sdk, &root.join("tests/package/abi/baseline.txt"), extend),
+        Task::Structure { crates } => structure::check(&root, &crates),
     }
 }

@@ -1,6 +1,6 @@
 //! The C toolchain, as the usual variables choose it.
 
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
@@ -21,4 +21,12 @@ pub fn run(command: &mut Command) -> Result<()> {
     let status = command.status().with_context(|| format!("cannot run {}", command.get_program().display()))?;
     ensure!(status.success(), "failed: {command:?}");
     Ok(())
+}
+
+/// What the command prints.
+pub fn output(command: &mut Command) -> Result<Vec<u8>> {
+    let output = command.stderr(Stdio::inherit()).output();
+    let output = output.with_context(|| format!("cannot run {}", command.get_program().display()))?;
+    ensure!(output.status.success(), "failed: {command:?}");
+    Ok(output.stdout)
 }
