@@ -3,36 +3,39 @@
 use serde_json::Value;
 
 use crate::mistake::line_at;
-use crate::{file, name, quote, show};
+use crate::{name, quote, show};
 
 /// Takes UTF-8, with a byte order mark or without. `max_depth` is below serde_json's own limit of 128.
 pub fn parse(bytes: &[u8], max_depth: usize) -> Result<Value, String> {
-    if file::utf16_order(bytes).is_some() {
-        return Err("it is UTF-16 or UTF-32; save it as UTF-8".to_owned());
+    if bytes.contains(&0) {
+        return Err("it has NUL bytes, so it is binary, UTF-16 or UTF-32; save it as UTF-8".to_owned());
     }
     let text = str::from_utf8(bytes)
         .map_err(|error| format!("line {} is not UTF-8; save it as UTF-8", line_at(bytes, error.valid_up_to())))?;
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-    match serde_json::from_str(text) {
-        Ok(value) if depth(&value) <= max_depth => Ok(value),
-        Err(error) if !error.to_string().starts_with("recursion limit") => Err(explain(&error, text)),
-        _ => Err(format!("it nests deeper than {max_depth}")),
+    if depth(text) > max_depth {
+        return Err(format!("it nests deeper than {max_depth}"));
     }
+    serde_json::from_str(text).map_err(|error| format!("it is not JSON: {error}"))
 }
 
-fn explain(error: &serde_json::Error, text: &str) -> String {
-    let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
-    let rest = line.get(error.column().saturating_sub(1)..).filter(|rest| !rest.is_empty() && !error.is_eof());
-    let place = rest.map(|rest| format!(", at {}{}", quote(rest), show::lookalike(show::cut(rest, 1).0)));
-    format!("it is not JSON: {error}{}", place.unwrap_or_default())
-}
-
-fn depth(value: &Value) -> usize {
-    match value {
-        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
-        Value::Object(members) => 1 + members.values().map(depth).max().unwrap_or(0),
-        _ => 0,
+/// How deep brackets nest outside of strings.
+fn depth(text: &str) -> usize {
+    let mut deepest = 0;
+    let mut open = 0usize;
+    let mut in_string = false;
+    let mut bytes = text.bytes();
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'"' => in_string = !in_string,
+            b'\\' if in_string => _ = bytes.next(),
+            b'[' | b'{' if !in_string => open += 1,
+            b']' | b'}' if !in_string => open = open.saturating_sub(1),
+            _ => {}
+        }
+        deepest = deepest.max(open);
     }
+    deepest
 }
 
 /// The key of `object` that was meant to be `key`, and differs in letter case, spaces or separators.
@@ -67,11 +70,11 @@ mod tests {
     #[test]
     fn a_refusal_names_its_cause() {
         for (bytes, cause) in [
-            (&b"\xff\xfe{\0}\0"[..], "it is UTF-16 or UTF-32; save it as UTF-8"),
+            (&b"\xff\xfe{\0}\0"[..], "UTF-16 or UTF-32; save it as UTF-8"),
+            (b"{\0}\0", "UTF-16 or UTF-32; save it as UTF-8"),
             (b"[\n\"\xbb\xfa\"]", "line 2 is not UTF-8; save it as UTF-8"),
-            (b"{\n // mine\n}", "at line 2 column 2, at \"// mine\""),
-            ("{“a”: 1}".as_bytes(), "“ is U+201C, not the ASCII character that it resembles"),
-            ("[\u{a0}1]".as_bytes(), r#"at "\u{a0}1]""#),
+            (b"{\n // mine\n}", "it is not JSON: key must be a string at line 2 column 2"),
+            ("{“a”: 1}".as_bytes(), "it is not JSON: key must be a string at line 1 column 2"),
             (b"[[[1]]]", "it nests deeper than 2"),
             (&[b'['; 100_000], "it nests deeper than 2"),
         ] {
@@ -79,6 +82,12 @@ mod tests {
             assert!(message.ends_with(cause), "{message}");
         }
         assert_eq!(parse("\u{feff}[[1]]\r\n".as_bytes(), 2), Ok(json!([[1]])));
+    }
+
+    #[test]
+    fn brackets_in_strings_do_not_nest() {
+        assert_eq!(parse(br#"[["[{\"[[", "\\"], ["]]"]]"#, 2), Ok(json!([["[{\"[[", "\\"], ["]]"]])));
+        assert!(parse(br#"["]]\\", [[1]]]"#, 2).unwrap_err().ends_with("deeper than 2"));
     }
 
     #[test]

@@ -1,7 +1,15 @@
-//! Reads what users write, however it was saved and within limits, and shows it without harm to a terminal.
+//! What users give npushim, read within limits and shown without harm to a terminal. It knows no device or vendor.
+//!
+//! - [`options`]: the options of a run, as environment variables.
+//! - [`mod@file`]: from a path to bytes or text.
+//! - [`document`], [`rules`] and [`json`]: the formats. They are TOML, one rule a line, and the vendors' JSON.
+//! - [`Size`], [`duration`], [`Pattern`] and [`name`]: the values in them.
+//! - [`show`] and [`Mistake`]: a user's text inside our messages.
+//! - `mangle`, behind the feature of that name: resaved and damaged files, for the tests of readers.
 #![forbid(unsafe_code)]
 
 pub mod document;
+pub mod duration;
 pub mod file;
 pub mod json;
 #[cfg(feature = "mangle")]
@@ -9,11 +17,12 @@ pub mod mangle;
 mod mistake;
 pub mod name;
 pub mod options;
-pub mod pattern;
+mod pattern;
 pub mod rules;
 pub mod show;
 mod size;
 
 pub use mistake::Mistake;
+pub use pattern::Pattern;
 pub use show::quote;
 pub use size::Size;

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use crate::show;
 
+/// What is wrong in a file, without the file's name.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Mistake {
     /// Counted from 1.
@@ -12,6 +13,16 @@ pub struct Mistake {
 }
 
 impl Mistake {
+    /// One that no single line is to blame for.
+    pub fn of_whole_file(cause: &str) -> Self {
+        Self { line: 1, cause: cause.to_owned() }
+    }
+
+    /// One at the byte `offset` of `text`.
+    pub(crate) fn at(text: &str, offset: usize, cause: String) -> Self {
+        Self { line: line_at(text.as_bytes(), offset), cause }
+    }
+
     /// One line, in the form that editors and terminals recognize.
     pub fn in_file(&self, path: &Path) -> String {
         const MAX_CHARS: usize = 1000;

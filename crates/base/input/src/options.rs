@@ -5,6 +5,10 @@ use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
 
+use strum::{Display, VariantArray};
+
+use crate::{name, quote};
+
 /// Names of the environment variables.
 pub mod var {
     pub const MACHINE: &str = "NPUSHIM_MACHINE";
@@ -39,10 +43,10 @@ pub fn rank() -> Option<u32> {
 
 /// A value that its option does not take.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{} is not one of: {allowed}", crate::quote(.value))]
+#[error("{} is not one of: {allowed}", quote(.value))]
 pub struct BadValue {
     value: String,
-    allowed: &'static str,
+    allowed: String,
 }
 
 /// An environment variable with a value that its option does not take.
@@ -53,14 +57,21 @@ pub struct BadVariable {
     cause: BadValue,
 }
 
-/// Matches `text` against `words`, whatever its letter case and surrounding spaces.
-fn choose<T: Copy>(text: &str, words: &[(&str, T)], allowed: &'static str) -> Result<T, BadValue> {
-    let found = words.iter().find(|(word, _)| word.eq_ignore_ascii_case(text.trim()));
-    found.map(|&(_, value)| value).ok_or_else(|| BadValue { value: text.to_owned(), allowed })
+impl BadValue {
+    fn new(value: &str, allowed: impl Into<String>) -> Self {
+        Self { value: value.to_owned(), allowed: allowed.into() }
+    }
+}
+
+/// The variant that `text` names, whatever its letter case and surrounding spaces.
+fn choose<T: VariantArray + fmt::Display + Copy>(text: &str) -> Result<T, BadValue> {
+    let found = T::VARIANTS.iter().find(|variant| variant.to_string().eq_ignore_ascii_case(text.trim()));
+    found.copied().ok_or_else(|| BadValue::new(text, name::list(T::VARIANTS)))
 }
 
 /// What serves the program's calls.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum Backend {
     #[default]
     Sim,
@@ -71,21 +82,13 @@ impl FromStr for Backend {
     type Err = BadValue;
 
     fn from_str(text: &str) -> Result<Self, BadValue> {
-        choose(text, &[("sim", Self::Sim), ("vendor", Self::Vendor)], "sim, vendor")
-    }
-}
-
-impl fmt::Display for Backend {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(match self {
-            Self::Sim => "sim",
-            Self::Vendor => "vendor",
-        })
+        choose(text)
     }
 }
 
 /// How much is checked.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Display, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum CheckLevel {
     Off,
     #[default]
@@ -97,22 +100,13 @@ impl FromStr for CheckLevel {
     type Err = BadValue;
 
     fn from_str(text: &str) -> Result<Self, BadValue> {
-        choose(text, &[("off", Self::Off), ("api", Self::Api), ("all", Self::All)], "off, api, all")
-    }
-}
-
-impl fmt::Display for CheckLevel {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(match self {
-            Self::Off => "off",
-            Self::Api => "api",
-            Self::All => "all",
-        })
+        choose(text)
     }
 }
 
 /// When queued work runs.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum Schedule {
     /// As late as is legal.
     #[default]
@@ -120,6 +114,7 @@ pub enum Schedule {
     /// As soon as it is queued.
     Eager,
     /// In a legal order that the seed picks.
+    #[strum(to_string = "random:{0}")]
     Random(u64),
 }
 
@@ -127,32 +122,23 @@ impl FromStr for Schedule {
     type Err = BadValue;
 
     fn from_str(text: &str) -> Result<Self, BadValue> {
-        let seed = text.split_once(':').filter(|(word, _)| word.trim().eq_ignore_ascii_case("random"));
-        match seed.and_then(|(_, seed)| seed.trim().parse().ok()) {
-            Some(seed) => Ok(Self::Random(seed)),
-            None => choose(
-                text,
-                &[("lazy", Self::Lazy), ("eager", Self::Eager)],
-                "lazy, eager, random:SEED (SEED is a whole number)",
-            ),
-        }
-    }
-}
-
-impl fmt::Display for Schedule {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Lazy => out.write_str("lazy"),
-            Self::Eager => out.write_str("eager"),
-            Self::Random(seed) => write!(out, "random:{seed}"),
+        let bad = || BadValue::new(text, "lazy, eager, random:SEED (SEED is a whole number)");
+        let lower = text.to_ascii_lowercase();
+        match lower.split(':').map(str::trim).collect::<Vec<_>>()[..] {
+            ["lazy"] => Ok(Self::Lazy),
+            ["eager"] => Ok(Self::Eager),
+            ["random", seed] => seed.parse().map(Self::Random).map_err(|_| bad()),
+            _ => Err(bad()),
         }
     }
 }
 
 fn switch(text: &str) -> Result<bool, BadValue> {
-    let on = ["1", "true", "yes", "on"].map(|word| (word, true));
-    let off = ["0", "false", "no", "off"].map(|word| (word, false));
-    choose(text, &[on, off].concat(), "1, true, yes, on, 0, false, no, off")
+    match text.trim().to_ascii_lowercase().as_str() {
+        "1" | "true" | "yes" | "on" => Ok(true),
+        "0" | "false" | "no" | "off" => Ok(false),
+        _ => Err(BadValue::new(text, "1, true, yes, on, 0, false, no, off")),
+    }
 }
 
 /// Every option, with its default where the environment is silent.
@@ -251,6 +237,13 @@ mod tests {
     fn a_bad_value_is_escaped_and_cut() {
         let message = read(&[(var::CHECK, &"\x1b[2J".repeat(10_000))]).unwrap_err().to_string();
         assert!(message.starts_with(r#"NPUSHIM_CHECK: "\u{1b}[2J"#) && message.len() < 400, "{message}");
+    }
+
+    #[test]
+    fn values_print_as_they_are_typed() {
+        let printed = [Schedule::Lazy, Schedule::Eager, Schedule::Random(7)].map(|schedule| schedule.to_string());
+        assert_eq!(printed, ["lazy", "eager", "random:7"]);
+        assert_eq!(name::list(CheckLevel::VARIANTS), "off, api, all");
     }
 
     #[test]

@@ -1,11 +1,33 @@
 //! Names with wildcards.
 
-/// Whether all of `text` matches `pattern`, in which `*` stands for any characters.
-pub fn matches(pattern: &str, text: &str) -> bool {
-    let Some((first, rest)) = pattern.split_once('*') else { return pattern == text };
-    let (middle, last) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let between = text.strip_prefix(first).and_then(|text| text.strip_suffix(last));
-    between.is_some_and(|text| middle.split('*').try_fold(text, |text, part| Some(text.split_once(part)?.1)).is_some())
+use std::fmt;
+
+use wildmatch::WildMatchPattern;
+
+/// A name in which `*` stands for any characters, and every other character for itself.
+// The library also wants a wildcard for one character. It gets NUL, which no file or argument of ours can hold.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pattern(WildMatchPattern<'*', '\0'>);
+
+impl Pattern {
+    pub fn new(text: &str) -> Self {
+        Self(WildMatchPattern::new(text))
+    }
+
+    /// Whether all of `text` matches.
+    pub fn matches(&self, text: &str) -> bool {
+        self.0.matches(text)
+    }
+
+    pub fn has_wildcard(&self) -> bool {
+        self.0.pattern_chars().contains(&'*')
+    }
+}
+
+impl fmt::Display for Pattern {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(out)
+    }
 }
 
 #[cfg(test)]
@@ -14,11 +36,19 @@ mod tests {
 
     #[test]
     fn a_star_stands_for_any_characters() {
-        for pattern in ["*", "aclrtMalloc", "acl*", "*Malloc", "a*rt*M*c", "aclrtMalloc*"] {
-            assert!(matches(pattern, "aclrtMalloc"), "{pattern}");
+        for pattern in ["*", "aclrtMalloc", "acl*", "*Malloc", "a*rt*M*c", "aclrtMalloc*", "acl**c"] {
+            assert!(Pattern::new(pattern).matches("aclrtMalloc"), "{pattern}");
         }
-        for pattern in ["", "aclrt", "*Host", "aclrtM*Malloc", "*M*rt*"] {
-            assert!(!matches(pattern, "aclrtMalloc"), "{pattern}");
+        for pattern in ["", "aclrt", "*Host", "aclrtM*Malloc", "*M*rt*", "ACL*"] {
+            assert!(!Pattern::new(pattern).matches("aclrtMalloc"), "{pattern}");
+        }
+    }
+
+    #[test]
+    fn no_other_character_is_special() {
+        for text in ["a?c", "a.c", "a[b]c", "a{b,x}c", r"a\bc", "ab+c", "^abc$", "a%c", "a_c"] {
+            let pattern = Pattern::new(text);
+            assert!(pattern.matches(text) && !pattern.matches("abc") && !pattern.has_wildcard(), "{text}");
         }
     }
 }

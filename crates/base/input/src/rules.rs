@@ -2,17 +2,22 @@
 
 use crate::{Mistake, show};
 
-/// Gives `read` each line that says something.
+/// Gives `read` each line that is neither blank nor a comment.
 pub fn parse<T>(text: &str, read: impl Fn(&str) -> Result<T, String>) -> Result<Vec<T>, Mistake> {
-    let lines = (1..).zip(text.lines().map(without_comment)).filter(|(_, rule)| !rule.is_empty());
-    let read = |(line, rule)| read(rule).map_err(|cause| Mistake { line, cause: cause + &show::lookalike(rule) });
-    lines.map(read).collect()
+    let mut rules = Vec::new();
+    for (line, rule) in (1..).zip(text.lines().map(without_comment)) {
+        if !rule.is_empty() {
+            rules.push(read(rule).map_err(|cause| Mistake { line, cause: cause + &show::lookalike(rule) })?);
+        }
+    }
+    Ok(rules)
 }
 
 /// A `#` inside a word starts no comment, since C++ names such as `{lambda()#2}` have one.
 fn without_comment(line: &str) -> &str {
     let starts_word = |&at: &usize| line[..at].chars().next_back().is_none_or(char::is_whitespace);
-    line[..line.match_indices('#').map(|(at, _)| at).find(starts_word).unwrap_or(line.len())].trim()
+    let comment = line.match_indices('#').map(|(at, _)| at).find(starts_word);
+    line[..comment.unwrap_or(line.len())].trim()
 }
 
 #[cfg(test)]

@@ -10,7 +10,13 @@ pub(crate) fn is_active(c: char) -> bool {
 /// `text` as one line, with its control characters spelled out.
 pub fn escape(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
-    text.chars().for_each(|c| if is_active(c) { escaped.extend(c.escape_default()) } else { escaped.push(c) });
+    for c in text.chars() {
+        if is_active(c) {
+            escaped.extend(c.escape_default());
+        } else {
+            escaped.push(c);
+        }
+    }
     escaped
 }
 
@@ -18,8 +24,10 @@ pub fn escape(text: &str) -> String {
 pub fn path(path: &Path) -> String {
     const MAX_CHARS: usize = 400;
     let text = escape(&path.to_string_lossy());
-    let last_dropped = text.char_indices().nth_back(MAX_CHARS);
-    last_dropped.map_or_else(|| text.clone(), |(at, c)| format!("...{}", &text[at + c.len_utf8()..]))
+    match text.char_indices().nth_back(MAX_CHARS) {
+        Some((at, last_dropped)) => format!("...{}", &text[at + last_dropped.len_utf8()..]),
+        None => text,
+    }
 }
 
 /// In quotes, cut short, and with whatever cannot be seen spelled out.

@@ -11,24 +11,19 @@ pub struct Size(pub u64);
 impl Size {
     /// Reads `64GiB`, `64 GB`, `64g`, `1.5 GiB` or a plain number of bytes. Every unit is binary.
     pub fn parse(text: &str) -> Option<Self> {
-        let text = text.trim();
-        let (number, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
-        let shift = match unit.trim().to_ascii_lowercase().as_str() {
-            "" | "b" | "bytes" => 0,
-            "k" | "kb" | "ki" | "kib" => 10,
-            "m" | "mb" | "mi" | "mib" => 20,
-            "g" | "gb" | "gi" | "gib" => 30,
-            "t" | "tb" | "ti" | "tib" => 40,
-            _ => return None,
-        };
-        let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
-        // Whoever writes 1.5 has left out a unit.
-        if shift == 0 && fraction.bytes().any(|digit| digit != b'0') {
+        /// The digits of the largest size. One more can overflow inside the library.
+        const MAX_DIGITS: usize = 20;
+        let text = text.to_ascii_lowercase().replace("bytes", "b");
+        let number = text.trim().trim_end_matches(char::is_alphabetic);
+        let unit = &text.trim()[number.len()..];
+        let digits = number.bytes().filter(u8::is_ascii_digit).count();
+        // The library would take `1 5G` for `15G`, and round `1.5`, whose writer has left out a unit.
+        let value: f64 = number.trim().parse().ok()?;
+        if digits > MAX_DIGITS || (value.fract() != 0.0 && !unit.starts_with(['k', 'm', 'g', 't'])) {
             return None;
         }
-        let digits: u128 = [whole, fraction].concat().parse().ok()?;
-        let scale = 10u128.checked_pow(fraction.len().try_into().ok()?)?;
-        (digits.checked_mul(1 << shift)? / scale).try_into().ok().map(Self)
+        // The 0 lets it read `.5G`.
+        parse_size::Config::new().with_binary().parse_size(format!("0{}{unit}", number.trim())).ok().map(Self)
     }
 }
 
@@ -43,6 +38,28 @@ impl fmt::Display for Size {
 #[cfg(test)]
 mod tests {
     use super::Size;
+
+    #[test]
+    fn every_unit_of_the_manual_is_binary() {
+        for (letter, bytes) in [("K", 1u64 << 10), ("M", 1 << 20), ("G", 1 << 30), ("T", 1 << 40)] {
+            for unit in ["", "B", "i", "iB"].map(|end| format!("{letter}{end}")) {
+                for text in [format!("3{unit}"), format!(" 3\u{a0}{} ", unit.to_lowercase()), format!("3.0 {unit}")] {
+                    assert_eq!(Size::parse(&text), Some(Size(3 * bytes)), "{text}");
+                }
+                assert_eq!(Size::parse(&format!(".5{unit}")), Some(Size(bytes / 2)), "{unit}");
+            }
+        }
+        for text in ["4096", "4096B", "4096 Bytes"] {
+            assert_eq!(Size::parse(text), Some(Size(4096)), "{text}");
+        }
+    }
+
+    #[test]
+    fn what_is_no_size_is_refused() {
+        for text in ["", "G", ".G", "-1G", "1 5G", "1,5G", "1.2.3G", "1GG", "1.5i", "1 lot", "184467440737095516155"] {
+            assert_eq!(Size::parse(text), None, "{text}");
+        }
+    }
 
     #[test]
     fn a_fraction_needs_a_unit() {

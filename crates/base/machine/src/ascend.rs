@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use input::{Size, name};
+use input::Size;
 
-use crate::{Product, Soc};
+use crate::Soc;
+use crate::preset::Preset;
 
 /// Ascend devices, all alike.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,51 +30,16 @@ impl Ascend {
 
     /// The devices that this process's environment leaves visible, in the order of their user ids.
     pub fn visible_devices(&self) -> Vec<u32> {
-        let list = std::env::var_os(Self::VISIBLE_DEVICES);
-        list.map_or_else(|| (0..self.devices).collect(), |list| parse(list.as_encoded_bytes(), self.devices))
+        match std::env::var_os(Self::VISIBLE_DEVICES) {
+            Some(list) => parse(list.as_encoded_bytes(), self.devices),
+            None => (0..self.devices).collect(),
+        }
     }
 }
 
 impl fmt::Display for Ascend {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{} x {} ({}, {})", self.devices, self.soc.product.title, self.soc.name, Size(self.memory))
-    }
-}
-
-/// What a product's name stands for.
-pub(crate) struct Preset {
-    pub product: &'static Product,
-    aliases: &'static [&'static str],
-    soc: &'static str,
-    devices: u32,
-}
-
-impl Preset {
-    pub const ALL: &'static [Self] = &[
-        Self { product: &Product::ATLAS_A2, aliases: &["a2", "ascend-a2"], soc: "Ascend910B3", devices: 8 },
-        Self { product: &Product::ATLAS_A3, aliases: &["a3", "ascend-a3"], soc: "Ascend910_9391", devices: 16 },
-        Self {
-            product: &Product::ATLAS_350,
-            aliases: &["350", "ascend-350", "950", "ascend-950", "950pr", "ascend-950pr"],
-            soc: "Ascend950PR_957b",
-            devices: 8,
-        },
-        Self { product: &Product::ASCEND_310P, aliases: &["310p", "atlas-310p"], soc: "Ascend310P3", devices: 8 },
-        Self { product: &Product::ASCEND_310B, aliases: &["310b", "atlas-310b"], soc: "Ascend310B1", devices: 1 },
-        Self { product: &Product::ASCEND_910, aliases: &["910", "atlas-910"], soc: "Ascend910A", devices: 8 },
-    ];
-
-    pub fn find(text: &str) -> Option<&'static Self> {
-        let named = |name: &&str| name::same(name, text);
-        Self::ALL.iter().find(|preset| named(&preset.product.name) || preset.aliases.iter().any(named))
-    }
-
-    pub fn soc(&self) -> &'static Soc {
-        Soc::find(self.soc).expect("every preset names a known SoC")
-    }
-
-    pub fn names() -> String {
-        name::list(Self::ALL.iter().map(|preset| preset.product.name))
     }
 }
 

@@ -3,9 +3,9 @@
 use std::ffi::OsStr;
 use std::fmt;
 use std::iter::repeat_n;
-use std::path::Path;
 
-use crate::{Ascend, Houmo, HoumoProduct, MachineError, Soc, file};
+use crate::preset::Preset;
+use crate::{Ascend, Houmo, HoumoProduct, Soc};
 
 /// The devices that a program finds.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,11 +15,6 @@ pub struct Machine {
 }
 
 impl Machine {
-    /// The machine that a preset's name, a SoC's name or a file's path stands for. A name wins over a file.
-    pub fn load(spec: &OsStr) -> Result<Self, MachineError> {
-        Self::named(spec).map_or_else(|| file::load(Path::new(spec)), Ok)
-    }
-
     /// Ascend devices and Houmo chips together.
     pub fn device_count(&self) -> u32 {
         self.ascend.as_ref().map_or(0, |ascend| ascend.devices)
@@ -27,7 +22,7 @@ impl Machine {
     }
 
     pub fn preset_names() -> impl Iterator<Item = &'static str> {
-        let ascend = crate::ascend::Preset::ALL.iter().map(|preset| preset.product.name);
+        let ascend = Preset::ALL.iter().map(|preset| preset.product.name);
         ascend.chain(HoumoProduct::ALL.map(|product| product.name))
     }
 

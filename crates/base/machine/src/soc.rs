@@ -2,8 +2,7 @@
 
 use input::name;
 
-use crate::ascend::Preset;
-use crate::{GIB, MIB, Product, UnknownSoc};
+use crate::{GIB, MIB, Product};
 
 /// One Ascend chip.
 #[derive(Debug, PartialEq, Eq)]
@@ -82,11 +81,6 @@ impl Soc {
     /// The SoC of that name, in any letter case and with or without its separators.
     pub fn find(name: &str) -> Option<&'static Self> {
         Self::ALL.iter().find(|soc| name::same(soc.name, name))
-    }
-
-    /// The SoC of that name, or the usual SoC of the product of that name.
-    pub fn resolve(name: &str) -> Result<&'static Self, UnknownSoc> {
-        Preset::find(name).map(Preset::soc).or_else(|| Self::find(name)).ok_or_else(|| UnknownSoc(name.to_owned()))
     }
 
     pub(crate) fn names(wanted: impl Fn(&Self) -> bool) -> String {

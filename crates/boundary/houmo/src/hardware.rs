@@ -52,7 +52,7 @@ impl Device {
     }
 }
 
-/// A device's memory, in MiB. One that is partly in use is in use.
+/// A device's memory, in MiB. `used` is rounded up.
 #[derive(Clone, Copy, Debug)]
 pub struct Megabytes {
     pub total: u32,

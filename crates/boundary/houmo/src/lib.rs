@@ -1,4 +1,7 @@
-//! What the Houmo APIs and tools share.
+//! What the Houmo APIs and `hm_smi` share.
+//!
+//! The top level has the simulated devices, their sensors and the versions that they report. [`model`] describes
+//! compiled models: tensor layouts, manifests and recordings.
 
 pub mod clock;
 mod hardware;

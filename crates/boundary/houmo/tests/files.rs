@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use houmo::model::locate::Model;
-use houmo::model::{Error, Manifest, dump, manifest};
+use houmo::model::{Error, Manifest, dump, dump_manifest};
 
 const SAMPLE: &str = include_str!("sample.toml");
 const SHA256_OF_ABC: &str = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad";
@@ -20,7 +20,8 @@ fn npy(descr: &str, fortran: &str, shape: &str, data: &[u8]) -> Vec<u8> {
 
 /// Reads `bytes` as the data of an INT16 [2, 3] output.
 fn read_array(bytes: &[u8]) -> Result<Vec<u8>, String> {
-    let (directory, model) = (tempfile::tempdir().unwrap(), parse("[output]\nname='y'\ntype='int16'\nshape=[2,3]")?);
+    let directory = tempfile::tempdir().unwrap();
+    let model = parse("[output]\nname='y'\ntype='int16'\nshape=[2,3]")?;
     fs::write(directory.path().join("output_y.npy"), bytes).unwrap();
     dump::read(directory.path(), &model.ports[0]).map_err(|error| error.to_string())
 }
@@ -146,10 +147,10 @@ fn a_bad_array_is_refused_by_cause() {
 
 #[test]
 fn a_damaged_array_is_refused_or_has_the_tensors_size() {
-    let (directory, model) =
-        (tempfile::tempdir().unwrap(), parse("[output]\nname='y'\ntype='int16'\nshape=[2,3]").unwrap());
-    let (samples, words) =
-        ([("<i2", "False"), (">i2", "True")], "True None b' 0o7 0b1 1_0 +1 -1 1j L |u1 <U9 <M8[s] |V0");
+    let directory = tempfile::tempdir().unwrap();
+    let model = parse("[output]\nname='y'\ntype='int16'\nshape=[2,3]").unwrap();
+    let samples = [("<i2", "False"), (">i2", "True")];
+    let words = "True None b' 0o7 0b1 1_0 +1 -1 1j L |u1 <U9 <M8[s] |V0";
     let [rows, columns] = samples.map(|(descr, fortran)| npy(descr, fortran, "(2, 3)", &[]));
     // Only the header is damaged, and its length is put right, so that the damage reaches the parser.
     input::mangle::fuzz(&[&rows[10..], &columns[10..]], words, |path| {
@@ -165,7 +166,7 @@ fn a_damaged_array_is_refused_or_has_the_tensors_size() {
 fn with_index(dump: &Path, index: &Path) -> Result<String, String> {
     let link = dump.join("model.json");
     fs::remove_file(&link).and_then(|()| std::os::unix::fs::symlink(index, &link)).unwrap();
-    manifest::from_dumps(&dump.join("m.toml"), SHA256_OF_ABC, 1, &[dump.into()]).map_err(|error| error.to_string())
+    dump_manifest::from_dumps(&dump.join("m.toml"), SHA256_OF_ABC, 1, &[dump.into()]).map_err(|error| error.to_string())
 }
 
 fn dump_sample(directory: &Path) {
@@ -178,8 +179,8 @@ fn dump_sample(directory: &Path) {
 fn a_dumps_index_may_be_resaved_or_damaged() {
     let home = tempfile::tempdir().unwrap();
     dump_sample(home.path());
-    let (index, reader) =
-        (fs::read_to_string(home.path().join("model.json")).unwrap(), |path: &Path| with_index(home.path(), path));
+    let index = fs::read_to_string(home.path().join("model.json")).unwrap();
+    let reader = |path: &Path| with_index(home.path(), path);
     let clean = input::mangle::read(&index, reader).unwrap();
     for content in [input::mangle::resaved(&index), input::mangle::in_utf16(&index)].concat() {
         assert_eq!(input::mangle::read(content, reader).as_ref(), Ok(&clean));
@@ -196,17 +197,19 @@ fn a_directory_that_a_manifest_cannot_name_is_refused() {
     let home = tempfile::tempdir().unwrap();
     for directory in ["a\\b", "a "].map(|name| home.path().join(name)) {
         dump_sample(&directory);
-        let error = manifest::from_dumps(&home.path().join("m.toml"), SHA256_OF_ABC, 1, &[directory]).unwrap_err();
+        let error = dump_manifest::from_dumps(&home.path().join("m.toml"), SHA256_OF_ABC, 1, &[directory]).unwrap_err();
         assert!(error.to_string().ends_with("rename the directory"));
     }
 }
 
 #[test]
 fn our_own_dump_gives_back_the_layouts_and_scales() {
-    let (home, model) = (tempfile::tempdir().unwrap(), parse(SAMPLE).unwrap());
-    let (directory, path) = (home.path().join("dumps/a \"b\"\x7f\u{3000}c"), home.path().join("m.toml"));
+    let home = tempfile::tempdir().unwrap();
+    let model = parse(SAMPLE).unwrap();
+    let directory = home.path().join("dumps/a \"b\"\x7f\u{3000}c");
+    let path = home.path().join("m.toml");
     dump_sample(&directory);
-    let text = manifest::from_dumps(&path, SHA256_OF_ABC, 1, &[directory]).unwrap();
+    let text = dump_manifest::from_dumps(&path, SHA256_OF_ABC, 1, &[directory]).unwrap();
     let tensors =
         |model: &Manifest| model.ports.iter().map(|port| (port.name.clone(), port.info.clone())).collect::<Vec<_>>();
     assert_eq!(tensors(&parse(&text).unwrap()), tensors(&model));
@@ -216,7 +219,7 @@ fn our_own_dump_gives_back_the_layouts_and_scales() {
 #[test]
 fn arrays_alone_are_enough_for_a_manifest() {
     let home = tempfile::tempdir().unwrap();
-    let write = || manifest::from_dumps(&home.path().join("m.toml"), SHA256_OF_ABC, 1, &[home.path().into()]);
+    let write = || dump_manifest::from_dumps(&home.path().join("m.toml"), SHA256_OF_ABC, 1, &[home.path().into()]);
     assert!(write().unwrap_err().to_string().contains("there is no output_NAME.npy"));
     fs::write(home.path().join("model.json"), r#"{"Golden": {"outputs": 5}, "Model": []}"#).unwrap();
     fs::write(home.path().join("output_y.1.npy"), npy("<f2", "False", "(2,)", &[0; 4])).unwrap();
@@ -226,7 +229,8 @@ fn arrays_alone_are_enough_for_a_manifest() {
 #[test]
 fn a_manifest_is_found_by_the_hash_of_the_range() {
     let home = tempfile::tempdir().unwrap();
-    let (bundle, places) = (home.path().join("bundle.gguf"), [home.path().to_owned()]);
+    let bundle = home.path().join("bundle.gguf");
+    let places = [home.path().to_owned()];
     fs::write(&bundle, "--abc-").unwrap();
     fs::write(home.path().join("Cargo.toml"), "[package]").unwrap();
     let missing = Model::in_file(&bundle, 2, 3).unwrap().manifest(&[]);
@@ -239,4 +243,13 @@ fn a_manifest_is_found_by_the_hash_of_the_range() {
     let stale = Model::in_file(&bundle, 0, 0).unwrap().manifest(&[]).unwrap_err();
     assert!(stale.to_string().contains("it is for another model"));
     assert!(matches!(Model::in_file(&bundle, 2, u64::MAX), Err(Error::OutOfRange(_))));
+}
+
+#[test]
+fn a_file_that_the_search_cannot_read_is_named() {
+    let home = tempfile::tempdir().unwrap();
+    let text = format!("sha256 = '{SHA256_OF_ABC}'\n{SAMPLE}");
+    fs::write(home.path().join("m.toml"), text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()).unwrap();
+    let message = Model::in_memory(b"abc", 0, 0).unwrap().manifest(&[home.path().into()]).unwrap_err().to_string();
+    assert!(message.contains("m.toml: a manifest must be text") && message.contains("no byte order mark"), "{message}");
 }

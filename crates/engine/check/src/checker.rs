@@ -19,22 +19,22 @@ pub struct Checker {
     /// Under `--check all`.
     deep: Option<Mutex<Deep>>,
     /// The latest blocks whose free was reported, so that their tasks fail without a second report.
-    blamed: Mutex<VecDeque<u64>>,
+    reported_frees: Mutex<VecDeque<u64>>,
 }
 
 impl Checker {
     pub fn new(level: CheckLevel, schedule: Schedule, report: impl Fn(&Finding) + Send + Sync + 'static) -> Self {
         let deep = (level == CheckLevel::All).then(|| Mutex::new(Deep::new(schedule)));
-        Self { report: Box::new(report), pending: Pending::default(), deep, blamed: Mutex::default() }
+        Self { report: Box::new(report), pending: Pending::default(), deep, reported_frees: Mutex::default() }
     }
 
     /// Reports the mistake behind a failed access by `call`, or by its task on `stream`.
     #[cold]
     pub fn access_failed(&self, error: &AccessError, call: Call, stream: Option<Label>, memory: &Memory) {
         let is_known = matches!(error, AccessError::Freed(stale) if stream.is_some()
-            && memory.past_lifetime(*stale).is_some_and(|past| self.blamed.lock().contains(&past.block.id)));
-        if !is_known {
-            access::failed(error, call, stream, memory).inspect(|finding| (self.report)(finding));
+            && memory.past_lifetime(*stale).is_some_and(|past| self.reported_frees.lock().contains(&past.block.id)));
+        if !is_known && let Some(finding) = access::failed(error, call, stream, memory) {
+            (self.report)(&finding);
         }
     }
 
@@ -48,25 +48,25 @@ impl Checker {
     fn freed(&self, block: &Block, memory: &Memory) {
         const REMEMBERED: usize = 512;
         let exact = || self.deep.as_ref()?.lock().unseen_user_of(block);
-        // The runtime frees from a task only what that task was the last to need.
-        let Some((call, stream)) = self.pending.take_user(block.id).or_else(exact).filter(|_| running().is_none())
-        else {
+        let Some((call, stream)) = self.pending.take_user(block.id).or_else(exact) else { return };
+        // A free from inside a task is the runtime's own, of memory that no later task needs.
+        if running().is_some() {
             return;
-        };
-        let mut blamed = self.blamed.lock();
-        blamed.truncate(REMEMBERED - 1);
-        blamed.push_front(block.id);
-        drop(blamed);
+        }
+        let mut reported_frees = self.reported_frees.lock();
+        reported_frees.truncate(REMEMBERED - 1);
+        reported_frees.push_front(block.id);
+        drop(reported_frees);
         (self.report)(&access::freed_while_pending(block, call, stream, memory));
     }
 
     #[inline(never)]
-    fn look_closely(&self, event: &Event, memory: &Memory) {
+    fn observe_in_full(&self, event: &Event, memory: &Memory) {
         match *event {
             Event::Queued(ref task) => self.pending.queued(task),
-            Event::Seen(_) | Event::CellSeen(_) | Event::Dropped(_) => self.pending.excuse_all(),
-            Event::Unattended(task) if may_be_polled(task.op) => self.pending.excuse_all(),
-            Event::Closed(_, stream) if stream.lane == 0 => self.pending.excuse_all(),
+            Event::Seen(_) | Event::CellSeen(_) | Event::Dropped(_) => self.pending.assume_all_complete(),
+            Event::Unattended(task) if may_be_polled(task.op) => self.pending.assume_all_complete(),
+            Event::Closed(_, stream) if stream.lane == 0 => self.pending.assume_all_complete(),
             Event::Freed(block) => self.freed(block, memory),
             Event::Disowned(block) => _ = self.pending.take_user(block.id),
             Event::Failed(failure, stream) => {
@@ -88,11 +88,11 @@ impl Observer for Checker {
     /// The default level's common cases end here, in a few instructions.
     fn observe(&self, event: &Event, memory: &Memory) {
         match *event {
-            _ if self.deep.is_some() => self.look_closely(event, memory),
+            _ if self.deep.is_some() => self.observe_in_full(event, memory),
             Event::Freed(block) if !self.pending.may_have_user(block.id) => {}
             Event::Queued(Task { op: Op::Reach(_) | Op::After { .. }, .. }) => {}
-            Event::Seen(_) => self.pending.excuse_all(),
-            _ => self.look_closely(event, memory),
+            Event::Seen(_) => self.pending.assume_all_complete(),
+            _ => self.observe_in_full(event, memory),
         }
     }
 

@@ -16,7 +16,9 @@ pub fn report(stuck: &[Task]) -> Finding {
     stuck.truncate(SHOWN);
     let streams: Vec<_> = stuck.iter().map(|task| task.stream.to_string()).collect();
     let message = format!("nothing can release {}, and no thread is left to queue a signal", streams.join(" and "));
-    let finding = Finding::error(Kind::Deadlock, Call::current().name, message).here("the host is blocked");
-    let finding = stuck.iter().fold(finding, |finding, task| finding.with("blocked", task.call, Some(task.stream)));
+    let mut finding = Finding::error(Kind::Deadlock, Call::current().name, message).here("the host is blocked");
+    for task in &stuck {
+        finding = finding.with("blocked", task.call, Some(task.stream));
+    }
     finding.fixed_by("queue the record or the write that each wait needs, where no such wait holds it back".to_owned())
 }

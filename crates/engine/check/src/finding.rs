@@ -3,14 +3,17 @@
 use std::str::FromStr;
 
 use input::{name, quote};
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 use sim::Call;
 use sim::observe::Label;
+use strum::{IntoStaticStr, VariantArray};
 
 use crate::stack;
 use crate::stderr::{hash, without_numbers};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, IntoStaticStr, Serialize, VariantArray)]
+#[serde(into = "&str")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Kind {
     Race,
     UseAfterFree,
@@ -26,34 +29,10 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub const ALL: [Self; 11] = [
-        Self::Race,
-        Self::UseAfterFree,
-        Self::OutOfBounds,
-        Self::UninitializedRead,
-        Self::HostAccess,
-        Self::Leak,
-        Self::Deadlock,
-        Self::CollectiveMismatch,
-        Self::PeerLost,
-        Self::Fork,
-        Self::Tiling,
-    ];
+    pub const ALL: &'static [Self] = Self::VARIANTS;
 
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Race => "race",
-            Self::UseAfterFree => "use-after-free",
-            Self::OutOfBounds => "out-of-bounds",
-            Self::UninitializedRead => "uninitialized-read",
-            Self::HostAccess => "host-access",
-            Self::Leak => "leak",
-            Self::Deadlock => "deadlock",
-            Self::CollectiveMismatch => "collective-mismatch",
-            Self::PeerLost => "peer-lost",
-            Self::Fork => "fork",
-            Self::Tiling => "tiling",
-        }
+        self.into()
     }
 }
 
@@ -61,13 +40,16 @@ impl FromStr for Kind {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        Self::ALL.into_iter().find(|kind| name::same(kind.name(), text)).ok_or_else(|| {
-            format!("{} is not a kind of finding; the kinds are {}", quote(text), name::list(Self::ALL.map(Self::name)))
+        Self::ALL.iter().copied().find(|kind| name::same(kind.name(), text)).ok_or_else(|| {
+            let kinds = name::list(Self::ALL.iter().map(|kind| kind.name()));
+            format!("{} is not a kind of finding; the kinds are {kinds}", quote(text))
         })
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, IntoStaticStr, Serialize)]
+#[serde(into = "&str")]
+#[strum(serialize_all = "lowercase")]
 pub enum Severity {
     Error,
     /// Working production code does this too.
@@ -76,51 +58,37 @@ pub enum Severity {
 
 impl Severity {
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Error => "error",
-            Self::Warning => "warning",
-        }
-    }
-}
-
-impl Serialize for Kind {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.name())
-    }
-}
-
-impl Serialize for Severity {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.name())
+        self.into()
     }
 }
 
 /// A call that has a part in a finding.
 #[derive(Clone, Debug)]
-pub(crate) struct Note {
+pub(crate) struct InvolvedCall {
     pub what: String,
     pub call: Call,
     pub stream: Option<Label>,
-    trail: Trail,
-    /// Whether another site here makes another finding.
+    stack: StackSource,
+    /// Whether findings that differ in this call's site are different findings, and not repeats.
     identifies: bool,
 }
 
-/// Where a note's stack comes from.
+/// Where a call's stack comes from.
 #[derive(Clone, Debug)]
-enum Trail {
+enum StackSource {
+    /// What [`stack::keep`] saved when the call was made.
     Kept,
     /// The call is still in progress on the thread that reports.
     Here,
     Given(Vec<usize>),
 }
 
-impl Note {
+impl InvolvedCall {
     pub fn addresses(&self) -> Vec<usize> {
-        match &self.trail {
-            Trail::Kept => stack::of(&self.call),
-            Trail::Here => stack::unwind(self.call.site),
-            Trail::Given(stack) => stack.clone(),
+        match &self.stack {
+            StackSource::Kept => stack::of(&self.call),
+            StackSource::Here => stack::unwind(self.call.site),
+            StackSource::Given(stack) => stack.clone(),
         }
     }
 }
@@ -135,14 +103,14 @@ pub struct Finding {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fix: Option<String>,
     #[serde(skip)]
-    pub(crate) notes: Vec<Note>,
+    pub(crate) involved: Vec<InvolvedCall>,
     #[serde(skip)]
     numbers_matter: bool,
 }
 
 impl Finding {
     pub fn new(kind: Kind, severity: Severity, call: &'static str, message: String) -> Self {
-        Self { kind, severity, call, message, fix: None, notes: Vec::new(), numbers_matter: true }
+        Self { kind, severity, call, message, fix: None, involved: Vec::new(), numbers_matter: true }
     }
 
     pub(crate) fn error(kind: Kind, call: &'static str, message: String) -> Self {
@@ -155,44 +123,45 @@ impl Finding {
         Self { numbers_matter: false, ..self }
     }
 
-    fn note(
+    fn involving(
         mut self,
         what: impl Into<String>,
         call: Call,
         stream: Option<Label>,
-        trail: Trail,
+        stack: StackSource,
         identifies: bool,
     ) -> Self {
-        self.notes.push(Note { what: what.into(), call, stream, trail, identifies });
+        self.involved.push(InvolvedCall { what: what.into(), call, stream, stack, identifies });
         self
     }
 
     /// Shows a call that has a part in this. `what` reads on with "on stream 1 by aclrtFree".
     #[must_use]
     pub fn with(self, what: impl Into<String>, call: Call, stream: Option<Label>) -> Self {
-        self.note(what, call, stream, Trail::Kept, true)
+        self.involving(what, call, stream, StackSource::Kept, true)
     }
 
     /// As [`Self::with`], for the call that this thread is in when it reports.
     #[must_use]
     pub fn here(self, what: &str) -> Self {
-        self.note(what, Call::current(), None, Trail::Here, true)
+        self.involving(what, Call::current(), None, StackSource::Here, true)
     }
 
     pub(crate) fn with_stack(self, what: &str, call: Call, stack: Vec<usize>) -> Self {
-        self.note(what, call, None, Trail::Given(stack), true)
+        self.involving(what, call, None, StackSource::Given(stack), true)
     }
 
+    /// Shows a call that explains the finding, and does not tell it from its repeats.
     pub(crate) fn with_background(self, what: String, call: Call) -> Self {
-        self.note(what, call, None, Trail::Kept, false)
+        self.involving(what, call, None, StackSource::Kept, false)
     }
 
     /// Shows the current call if the finding is about it, and shows no call yet.
     #[must_use]
     pub fn located(self) -> Self {
         let call = Call::current();
-        if self.notes.is_empty() && call.name == self.call {
-            self.note("made", call, None, Trail::Here, false)
+        if self.involved.is_empty() && call.name == self.call {
+            self.involving("made", call, None, StackSource::Here, false)
         } else {
             self
         }
@@ -206,7 +175,8 @@ impl Finding {
     /// Equal for a finding and its repeats.
     pub(crate) fn identity(&self) -> u64 {
         let message = if self.numbers_matter { self.message.clone() } else { without_numbers(&self.message) };
-        let sites: Vec<_> = self.notes.iter().filter(|note| note.identifies).map(|note| note.call.site).collect();
+        let sites: Vec<_> =
+            self.involved.iter().filter(|involved| involved.identifies).map(|involved| involved.call.site).collect();
         hash((self.kind, self.call, message, sites))
     }
 }

@@ -1,4 +1,10 @@
-//! Findings: mistakes that hardware lets through, or answers with a hang or much later.
+//! The tools that watch a program run on the simulator, or disturb it.
+//!
+//! - Findings are mistakes that hardware lets through, or answers with a hang or much later. The [`Checker`] makes
+//!   them from the simulator's events, and the [`Reporter`] writes them, less the [`Suppressions`].
+//! - [`fault`] injects failures by the user's rules.
+//! - [`trace`] writes the timeline.
+//! - [`stderr`] and [`stack`] serve all three, with messages and call stacks.
 #![forbid(unsafe_code)]
 
 pub mod access;
@@ -8,14 +14,16 @@ mod deadlock;
 mod deep;
 pub mod fault;
 mod finding;
+mod json_lines;
 mod pending;
 mod reporter;
 pub mod stack;
 pub mod stderr;
 mod suppressions;
+mod timed_mutex;
 pub mod trace;
 
 pub use checker::Checker;
 pub use finding::{Finding, Kind, Severity};
-pub use reporter::{Reporter, append_line};
+pub use reporter::Reporter;
 pub use suppressions::Suppressions;

@@ -2,18 +2,18 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Write as _;
-use std::fs::OpenOptions;
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use input::options::{CheckLevel, Options};
-use input::{json, show};
+use input::show;
 use serde::Serialize;
 
-use crate::finding::Note;
+use crate::finding::InvolvedCall;
+use crate::json_lines::append_line;
 use crate::stack::{self, Frame};
-use crate::stderr::{Patient, say, say_once};
+use crate::stderr::{say, say_once};
+use crate::timed_mutex::TimedMutex;
 use crate::{Finding, Kind, Suppressions};
 
 /// Beyond this many different findings, new ones are reported but not remembered.
@@ -25,7 +25,7 @@ pub struct Reporter {
     files: Vec<PathBuf>,
     suppressions: Suppressions,
     /// By identity.
-    known: Patient<BTreeMap<u64, Known>>,
+    known: TimedMutex<BTreeMap<u64, Known>>,
     counts: [AtomicU64; Kind::ALL.len()],
 }
 
@@ -62,7 +62,7 @@ impl Reporter {
         let absolute = |path: &PathBuf| std::path::absolute(path).unwrap_or_else(|_| path.clone());
         let files = options.report.iter().chain(&options.run_findings).map(absolute).collect();
         let suppressions = options.suppressions.as_deref().map(Suppressions::load).transpose()?.unwrap_or_default();
-        Ok(Self { level: options.check, files, suppressions, known: Patient::default(), counts: Default::default() })
+        Ok(Self { level: options.check, files, suppressions, known: TimedMutex::default(), counts: Default::default() })
     }
 
     /// Says whether the finding was written, which repeats and suppressed ones are not.
@@ -70,18 +70,26 @@ impl Reporter {
         if self.level == CheckLevel::Off {
             return false;
         }
-        let (kind, call, identity) = (finding.kind, finding.call, finding.identity());
+        // Locked throughout, so that reports do not mingle.
+        self.known.with(|known| self.report_unless_known(finding, known))
+    }
+
+    /// Without `known`, every finding counts as new: a repeat costs less than a lost finding.
+    fn report_unless_known(&self, finding: &Finding, mut known: Option<&mut BTreeMap<u64, Known>>) -> bool {
+        let Finding { kind, call, .. } = *finding;
+        let identity = finding.identity();
         let count = |is_suppressed: bool| {
-            _ = self.counts[kind as usize].fetch_add(u64::from(!is_suppressed), Ordering::Relaxed)
+            if !is_suppressed {
+                self.counts[kind as usize].fetch_add(1, Ordering::Relaxed);
+            }
         };
-        // Held throughout, so that reports do not mingle. Without it, a repeat costs less than a lost finding.
-        let mut known = self.known.lock();
         if let Some(known) = known.as_mut().and_then(|known| known.get_mut(&identity)) {
             known.repeats += 1;
             count(known.is_suppressed);
             return false;
         }
-        let line = Line { finding, pid: std::process::id(), operations: finding.notes.iter().map(resolve).collect() };
+        let line =
+            Line { finding, pid: std::process::id(), operations: finding.involved.iter().map(resolve).collect() };
         let is_suppressed = self.suppressions.cover(kind, &line.names());
         if let Some(known) = known.as_mut().filter(|known| known.len() < REMEMBERED) {
             known.insert(identity, Known { kind, call, is_suppressed, repeats: 0 });
@@ -110,11 +118,13 @@ impl Reporter {
     /// Says how often findings came again.
     pub fn sum_up(&self) {
         let mut repeats = BTreeMap::<_, u64>::new();
-        for known in self.known.lock().iter().flat_map(|known| known.values()) {
-            if known.repeats > 0 && !known.is_suppressed {
-                *repeats.entry((known.kind.name(), known.call)).or_default() += known.repeats;
+        self.known.with(|known| {
+            for known in known.iter().flat_map(|known| known.values()) {
+                if known.repeats > 0 && !known.is_suppressed {
+                    *repeats.entry((known.kind.name(), known.call)).or_default() += known.repeats;
+                }
             }
-        }
+        });
         let counts: Vec<_> =
             repeats.iter().map(|((kind, call), count)| format!("{count} of {kind} in {call}")).collect();
         if !counts.is_empty() {
@@ -123,9 +133,10 @@ impl Reporter {
     }
 }
 
-fn resolve(note: &Note) -> Operation<'_> {
-    let Note { what, call, stream, .. } = note;
-    let (stream, stack) = (stream.map(|stream| stream.number), stack::resolve(&note.addresses()));
+fn resolve(involved: &InvolvedCall) -> Operation<'_> {
+    let InvolvedCall { what, call, stream, .. } = involved;
+    let stream = stream.map(|stream| stream.number);
+    let stack = stack::resolve(&involved.addresses());
     Operation { what, call: call.name, thread: call.thread, stream, stack }
 }
 
@@ -144,19 +155,15 @@ impl Line<'_> {
         for Operation { what, call, thread, stream, stack } in &self.operations {
             let stream = stream.map(|number| format!(" on stream {number}")).unwrap_or_default();
             _ = write!(text, "\n  {what}{stream} by {call}, thread {thread}");
-            (0..)
-                .zip(stack)
-                .for_each(|(depth, frame)| _ = write!(text, "\n    #{depth} {}", show::escape(&frame.to_string())));
+            for (depth, frame) in stack.iter().enumerate() {
+                _ = write!(text, "\n    #{depth} {}", show::escape(&frame.to_string()));
+            }
         }
-        fix.iter().for_each(|fix| _ = write!(text, "\n  fix: {fix}"));
+        if let Some(fix) = fix {
+            _ = write!(text, "\n  fix: {fix}");
+        }
         text
     }
-}
-
-/// One write to a file opened for appending, so that processes can share it and a crash loses nothing.
-pub fn append_line(path: &Path, line: &impl Serialize) -> std::io::Result<()> {
-    let text = json::escape(serde_json::to_string(line)?) + "\n";
-    OpenOptions::new().append(true).create(true).open(path)?.write_all(text.as_bytes())
 }
 
 #[cfg(test)]
@@ -186,15 +193,6 @@ mod tests {
             json!({"kind": "out-of-bounds", "severity": "error", "message": message, "call": "copy", "pid": pid})
         );
         assert_eq!((reporter.count(Kind::OutOfBounds), reporter.count(Kind::Race)), (2, 0));
-    }
-
-    #[test]
-    fn any_text_stays_one_line_of_plain_json() {
-        let (file, text) = (tempfile::NamedTempFile::new().unwrap(), "\"}\n\x1b[2J\u{9b}1m\x7f\u{202e}模");
-        append_line(file.path(), &text).unwrap();
-        let line = std::fs::read_to_string(file.path()).unwrap();
-        input::mangle::assert_plain(line.strip_suffix('\n').unwrap());
-        assert_eq!(serde_json::from_str::<String>(&line).unwrap(), text);
     }
 
     #[test]

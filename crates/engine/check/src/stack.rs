@@ -46,7 +46,8 @@ pub fn keep(site: usize) -> u32 {
 
 /// This thread's return addresses, from `site` outwards.
 pub fn unwind(site: usize) -> Vec<usize> {
-    let (mut stack, mut outside) = (vec![site], false);
+    let mut stack = vec![site];
+    let mut outside = false;
     backtrace::trace(|frame| {
         let address = frame.ip().addr();
         if outside && address != 0 {
@@ -99,7 +100,8 @@ pub fn resolve(stack: &[usize]) -> Vec<Frame> {
         if !frames.is_empty() && Some(&module) == ours.as_ref() {
             break;
         }
-        let (bare, before) = (Frame { module, offset, ..Frame::default() }, frames.len());
+        let bare = Frame { module, offset, ..Frame::default() };
+        let before = frames.len();
         let add = |symbol: &backtrace::Symbol| {
             let function = symbol.name().map(|name| name.to_string());
             let file = symbol.filename().map(|path| path.display().to_string());

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Write;
-use std::sync::{Mutex, MutexGuard, TryLockError};
-use std::time::Duration;
 
 use input::show;
+
+use crate::timed_mutex::TimedMutex;
 
 /// Writes one message under our name.
 pub fn say(message: &str) {
@@ -30,10 +30,14 @@ pub fn say_once(topic: impl Hash, message: &str) {
 /// Whether [`say_once`] would write `message`, which now counts as written.
 pub fn is_news(topic: impl Hash, message: &str) -> bool {
     const REMEMBERED: usize = 100_000;
-    static SAID: Patient<BTreeSet<u64>> = Patient(Mutex::new(BTreeSet::new()));
+    static SAID: TimedMutex<BTreeSet<u64>> = TimedMutex::new(BTreeSet::new());
     let key = hash((topic, without_numbers(message)));
-    // A repeat costs less than a lost message.
-    SAID.lock().is_none_or(|mut said| if said.len() < REMEMBERED { said.insert(key) } else { !said.contains(&key) })
+    SAID.with(|said| match said {
+        Some(said) if said.len() < REMEMBERED => said.insert(key),
+        Some(said) => !said.contains(&key),
+        // A repeat costs less than a lost message.
+        None => true,
+    })
 }
 
 pub(crate) fn without_numbers(message: &str) -> String {
@@ -44,22 +48,4 @@ pub(crate) fn hash(key: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
     key.hash(&mut hasher);
     hasher.finish()
-}
-
-/// A mutex that a forked child gives up on, since there its holder may no longer exist.
-#[derive(Default)]
-pub(crate) struct Patient<T>(Mutex<T>);
-
-impl<T> Patient<T> {
-    pub(crate) fn lock(&self) -> Option<MutexGuard<'_, T>> {
-        let tries = if sim::host::fork::in_child() { 10 } else { 2000 };
-        for _ in 0..tries {
-            match self.0.try_lock() {
-                Ok(guard) => return Some(guard),
-                Err(TryLockError::Poisoned(_)) => break,
-                Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(1)),
-            }
-        }
-        None
-    }
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use input::{Mistake, file, pattern, quote, rules};
+use input::{Mistake, Pattern, file, quote, rules};
 
 use crate::Kind;
 
@@ -10,7 +10,7 @@ const MAX_BYTES: u64 = 1 << 20;
 
 /// Lines of `KIND:PATTERN`.
 #[derive(Debug, Default, PartialEq)]
-pub struct Suppressions(Vec<(Option<Kind>, String)>);
+pub struct Suppressions(Vec<(Option<Kind>, Pattern)>);
 
 impl Suppressions {
     pub fn load(path: &Path) -> Result<Self, String> {
@@ -25,7 +25,7 @@ impl Suppressions {
             let (kind, pattern) = parts
                 .filter(|(_, pattern)| !pattern.is_empty())
                 .ok_or_else(|| format!("{} is not KIND:PATTERN, as in race:upload_weights", quote(line)))?;
-            Ok((if kind == "*" { None } else { Some(kind.parse()?) }, format!("*{pattern}*")))
+            Ok((if kind == "*" { None } else { Some(kind.parse()?) }, Pattern::new(&format!("*{pattern}*"))))
         };
         rules::parse(text, rule).map(Self)
     }
@@ -33,7 +33,7 @@ impl Suppressions {
     /// Whether a rule for `kind` matches part of any of `names`.
     pub(crate) fn cover(&self, kind: Kind, names: &[&str]) -> bool {
         let mut rules = self.0.iter().filter(|(wanted, _)| wanted.is_none_or(|wanted| wanted == kind));
-        rules.any(|(_, pattern)| names.iter().any(|name| pattern::matches(pattern, name)))
+        rules.any(|(_, pattern)| names.iter().any(|name| pattern.matches(name)))
     }
 }
 
@@ -56,6 +56,13 @@ mod tests {
         let rules = Suppressions::parse("race:main::{lambda()#2} # the second").unwrap();
         assert!(rules.cover(Kind::Race, &["main::{lambda()#2}::operator()"]));
         assert!(!rules.cover(Kind::Race, &["main::{lambda()#1}::operator()"]));
+    }
+
+    #[test]
+    fn only_the_star_is_a_wildcard() {
+        let rules = Suppressions::parse("race:what?.c\nleak:operator[]").unwrap();
+        assert!(rules.cover(Kind::Race, &["/src/what?.c"]) && !rules.cover(Kind::Race, &["/src/whats.c"]));
+        assert!(rules.cover(Kind::Leak, &["Pool::operator[](int)"]) && !rules.cover(Kind::Leak, &["operator()"]));
     }
 
     #[test]
@@ -85,7 +92,7 @@ mod tests {
         input::mangle::fuzz(&[SAMPLE.as_bytes()], "race: leak *: ** {lambda()#2}", |path| {
             let rules = Suppressions::load(path)?;
             for (kind, pattern) in &rules.0 {
-                assert!(rules.cover(kind.unwrap_or(Kind::Fork), &[&pattern.replace('*', "模")]));
+                assert!(rules.cover(kind.unwrap_or(Kind::Fork), &[&pattern.to_string().replace('*', "模")]));
             }
             Ok(())
         });

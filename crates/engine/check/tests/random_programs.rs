@@ -34,10 +34,8 @@ enum Step {
 }
 
 fn conflict(one: &Step, other: &Step) -> bool {
-    let (Step::Access { read, write, .. }, Step::Access { read: other_read, write: other_write, .. }) = (one, other)
-    else {
-        return false;
-    };
+    let Step::Access { read, write, .. } = one else { return false };
+    let Step::Access { read: other_read, write: other_write, .. } = other else { return false };
     let overlap = |a: &Range<usize>, b: &Range<usize>| a.start < b.end && b.start < a.end;
     overlap(write, other_write)
         || read.iter().any(|read| overlap(read, other_write))
@@ -46,7 +44,8 @@ fn conflict(one: &Step, other: &Step) -> bool {
 
 /// The first pair of steps that conflict, and of which neither leads to the other.
 fn first_race(program: &[Step]) -> Option<(usize, usize)> {
-    let (mut ancestors, mut latest) = (vec![0u128; program.len()], [0u128; STREAMS + 1]);
+    let mut ancestors = vec![0u128; program.len()];
+    let mut latest = [0u128; STREAMS + 1];
     for (index, step) in program.iter().enumerate() {
         let (actor, awaited) = match *step {
             Step::Access { actor, .. } => (actor, 0),
@@ -65,9 +64,11 @@ fn first_race(program: &[Step]) -> Option<(usize, usize)> {
 }
 
 fn correct_program(seed: u64) -> Vec<Step> {
-    let (mut random, mut program) = (fastrand::Rng::with_seed(seed), Vec::new());
+    let mut random = fastrand::Rng::with_seed(seed);
+    let mut program = Vec::new();
     for _ in 0..ACCESSES {
-        let (actor, len) = (random.usize(..=HOST), random.usize(1..BYTES / 4));
+        let actor = random.usize(..=HOST);
+        let len = random.usize(1..BYTES / 4);
         let [read, write] = [(); 2].map(|()| random.usize(..BYTES - len)).map(|start| start..start + len);
         program.push(Step::Access { actor, read: random.bool().then_some(read), write });
         while let Some((source, last)) = first_race(&program) {
@@ -105,7 +106,8 @@ impl Bench {
     }
 
     fn findings_of(&self, program: &[Step]) -> Vec<Kind> {
-        let (scheduler, call) = (self.sim.streams, Call::named("step"));
+        let scheduler = self.sim.streams;
+        let call = Call::named("step");
         let buffer = self.sim.memory.allocate(Place::Device(0), BYTES, Page::Normal).unwrap();
         let streams = [(); STREAMS].map(|()| scheduler.create(Group::new(|_| {})));
         let submit = |actor: usize, op| _ = scheduler.submit(streams[actor], op, call).unwrap();
@@ -121,7 +123,8 @@ impl Bench {
                     submit(actor, Op::Signal { word: Word::Cell(cell.clone()), update: Update::set(1) });
                 }
                 Step::Wait { actor, source, by_signal } => {
-                    let ((milestone, cell), until) = (marks[source].clone(), Test::equals(1));
+                    let (milestone, cell) = marks[source].clone();
+                    let until = Test::equals(1);
                     match (actor, by_signal) {
                         (HOST, true) => scheduler.wait_for_cell(&cell, until, None).unwrap(),
                         (HOST, false) => while !scheduler.poll(milestone.point().unwrap()) {},
@@ -152,7 +155,9 @@ fn a_race_is_found_exactly_when_a_needed_wait_is_dropped() {
         let waits = (0..correct.len()).filter(|&index| matches!(correct[index], Step::Wait { .. }));
         for dropped in waits.map(Some).chain([None]) {
             let mut program = correct.clone();
-            dropped.inspect(|&index| program[index] = Step::Skipped);
+            if let Some(index) = dropped {
+                program[index] = Step::Skipped;
+            }
             let is_racy = first_race(&program).is_some();
             outcomes[usize::from(is_racy)] += 1;
             for bench in &benches {

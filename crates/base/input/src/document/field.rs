@@ -5,19 +5,7 @@ use std::ops::RangeInclusive;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use crate::{Size, name, quote};
-
-/// What is wrong, and at which byte of the text.
-pub struct Fault {
-    pub(super) offset: usize,
-    pub(super) cause: String,
-}
-
-impl Fault {
-    pub fn of_whole_file(cause: &str) -> Self {
-        Self { offset: 0, cause: cause.to_owned() }
-    }
-}
+use crate::{Mistake, Size, name, quote};
 
 /// One value of a file.
 pub struct Field<'a> {
@@ -33,13 +21,13 @@ pub(super) fn fields<'a, const N: usize>(
     prefix: &str,
     keys: [&str; N],
     source: &'a str,
-) -> Result<[Option<Field<'a>>; N], Fault> {
+) -> Result<[Option<Field<'a>>; N], Mistake> {
     let mut found = [const { None }; N];
     let bare = keys.map(|key| key.trim_matches(['[', ']']));
     let mut entries: Vec<_> = table.iter().collect();
     entries.sort_by_key(|(key, _)| key.span().start);
     for (typed, value) in entries {
-        let fault = |cause| Fault { offset: typed.span().start, cause };
+        let mistake = |cause| Mistake::at(source, typed.span().start, cause);
         let Some(index) = bare.iter().position(|key| name::same(key, typed.get_ref())) else {
             let place = match prefix.strip_suffix('.') {
                 Some(table) => format!("[{table}] takes {}", name::list(keys)),
@@ -48,11 +36,11 @@ pub(super) fn fields<'a, const N: usize>(
                 }
                 None => format!("the file takes {}", name::list(keys)),
             };
-            return Err(fault(format!("unknown key {}; {place}", quote(typed.get_ref()))));
+            return Err(mistake(format!("unknown key {}; {place}", quote(typed.get_ref()))));
         };
         let key = format!("{prefix}{}", bare[index]);
         if found[index].is_some() {
-            return Err(fault(format!("{key} is given twice")));
+            return Err(mistake(format!("{key} is given twice")));
         }
         found[index] = Some(Field { key, value, source });
     }
@@ -60,13 +48,13 @@ pub(super) fn fields<'a, const N: usize>(
 }
 
 impl<'a> Field<'a> {
-    pub fn fault(&self, cause: impl AsRef<str>) -> Fault {
-        Fault { offset: self.value.span().start, cause: format!("{}: {}", self.key, cause.as_ref()) }
+    pub fn mistake(&self, cause: impl AsRef<str>) -> Mistake {
+        Mistake::at(self.source, self.value.span().start, format!("{}: {}", self.key, cause.as_ref()))
     }
 
-    /// A fault that shows the value and says what it should have been.
-    pub fn is_not(&self, allowed: impl AsRef<str>) -> Fault {
-        self.fault(format!("{} is not {}", quote(self.text()), allowed.as_ref()))
+    /// A mistake that shows the value and says what it should have been.
+    pub fn is_not(&self, allowed: impl AsRef<str>) -> Mistake {
+        self.mistake(format!("{} is not {}", quote(self.text()), allowed.as_ref()))
     }
 
     /// A string's content, or any other value as it was typed.
@@ -74,8 +62,8 @@ impl<'a> Field<'a> {
         self.value.get_ref().as_str().or_else(|| self.source.get(self.value.span())).unwrap_or_default()
     }
 
-    /// As [`Self::text`], for a value that is kept and not looked up, so that nothing else would refuse it.
-    pub fn string(&self) -> Result<&'a str, Fault> {
+    /// As [`Self::text`], for free text such as a path. It refuses a list, a table and bytes that were not UTF-8.
+    pub fn string(&self) -> Result<&'a str, Mistake> {
         match self.value.get_ref() {
             DeValue::Array(_) | DeValue::Table(_) => Err(self.is_not("a string")),
             _ if self.text().contains(char::REPLACEMENT_CHARACTER) => Err(self.is_not("UTF-8; save the file as UTF-8")),
@@ -83,16 +71,21 @@ impl<'a> Field<'a> {
         }
     }
 
-    pub fn table<const N: usize>(&self, keys: [&str; N]) -> Result<[Option<Self>; N], Fault> {
-        let not_a_table = || self.fault(format!("must be one table, headed [{}]", self.key));
+    pub fn table<const N: usize>(&self, keys: [&str; N]) -> Result<[Option<Self>; N], Mistake> {
+        let not_a_table = || self.mistake(format!("must be one table, headed [{}]", self.key));
         let table = self.value.get_ref().as_table().ok_or_else(not_a_table)?;
         fields(table, &format!("{}.", self.key), keys, self.source)
     }
 
     /// The items of an array; `shape` says what was expected of anything else.
-    pub fn items(&self, shape: &str) -> Result<Vec<Self>, Fault> {
-        let items = self.value.get_ref().as_array().ok_or_else(|| self.is_not(shape))?;
-        Ok(items.iter().map(|value| Self { key: self.key.clone(), value, source: self.source }).collect())
+    pub fn items(&self, shape: &str) -> Result<Vec<Self>, Mistake> {
+        self.as_array().ok_or_else(|| self.is_not(shape))
+    }
+
+    /// The items, if this is an array.
+    pub fn as_array(&self) -> Option<Vec<Self>> {
+        let items = self.value.get_ref().as_array()?;
+        Some(items.iter().map(|value| Self { key: self.key.clone(), value, source: self.source }).collect())
     }
 
     pub fn integer(&self) -> Option<u64> {
@@ -107,16 +100,17 @@ impl<'a> Field<'a> {
     }
 
     /// A whole number within `range`; `noun` says what it counts.
-    pub fn number(&self, noun: &str, range: RangeInclusive<u32>) -> Result<u32, Fault> {
+    pub fn number(&self, noun: &str, range: RangeInclusive<u32>) -> Result<u32, Mistake> {
         let number = self.integer().and_then(|number| number.try_into().ok()).filter(|number| range.contains(number));
         number.ok_or_else(|| self.is_not(format!("{noun} from {} to {}", range.start(), range.end())))
     }
 
     /// A number of bytes within `range`.
-    pub fn size(&self, range: RangeInclusive<u64>) -> Result<u64, Fault> {
+    pub fn size(&self, range: RangeInclusive<u64>) -> Result<u64, Mistake> {
         let bytes = self.integer().or_else(|| Size::parse(self.text()).map(|size| size.0));
         bytes.filter(|bytes| range.contains(bytes)).ok_or_else(|| {
-            let (least, most) = (Size(*range.start()), Size(*range.end()));
+            let least = Size(*range.start());
+            let most = Size(*range.end());
             self.is_not(format!("a size from {least} to {most}; write a number and a unit, such as \"64GiB\""))
         })
     }

@@ -2,7 +2,7 @@
 
 mod field;
 
-pub use field::{Fault, Field};
+pub use field::Field;
 use toml::de::DeTable;
 use toml_parser::lexer::TokenKind;
 
@@ -21,25 +21,26 @@ const WIDE_SPACES: [char; 3] = ['\u{a0}', '\u{202f}', '\u{3000}'];
 pub fn read<T, const N: usize>(
     source: &str,
     keys: [&str; N],
-    build: impl FnOnce([Option<Field>; N]) -> Result<T, Fault>,
+    build: impl FnOnce([Option<Field>; N]) -> Result<T, Mistake>,
 ) -> Result<T, Mistake> {
     let source = tidy(source)?;
-    let line = |offset| line_at(source.as_bytes(), offset);
     let root = DeTable::parse(&source).map_err(|error| {
-        let line = line(error.span().map_or(0, |span| span.start));
+        let line = line_at(source.as_bytes(), error.span().map_or(0, |span| span.start));
         let text = source.lines().nth(line - 1).unwrap_or_default().trim();
         let cause = format!("{} is not valid TOML: {}{}", quote(text), error.message(), show::lookalike(text));
         Mistake { line, cause }
     })?;
-    let built = field::fields(root.get_ref(), "", keys, &source).and_then(build);
-    built.map_err(|Fault { offset, cause }| Mistake { line: line(offset), cause })
+    build(field::fields(root.get_ref(), "", keys, &source)?)
 }
 
 /// Bounds the nesting, and makes wide spaces plain outside of strings.
 fn tidy(source: &str) -> Result<String, Mistake> {
-    let (mut tidied, mut brackets, mut dots) = (String::with_capacity(source.len()), 0usize, 0);
+    let mut tidied = String::with_capacity(source.len());
+    let mut brackets = 0usize;
+    let mut dots = 0;
     for token in toml_parser::Source::new(source).lex() {
-        let (start, text) = (token.span().start(), &source[token.span().start()..token.span().end()]);
+        let start = token.span().start();
+        let text = &source[start..token.span().end()];
         match token.kind() {
             TokenKind::LeftSquareBracket | TokenKind::LeftCurlyBracket => brackets += 1,
             TokenKind::RightSquareBracket | TokenKind::RightCurlyBracket => brackets = brackets.saturating_sub(1),
@@ -49,7 +50,7 @@ fn tidy(source: &str) -> Result<String, Mistake> {
         }
         if brackets + dots > MAX_DEPTH {
             let cause = format!("brackets and dotted keys nest deeper than {MAX_DEPTH}");
-            return Err(Mistake { line: line_at(source.as_bytes(), start), cause });
+            return Err(Mistake::at(source, start, cause));
         }
         match token.kind() {
             TokenKind::Atom => tidied += &text.replace(WIDE_SPACES, " "),

@@ -7,6 +7,8 @@ use std::path::Path;
 
 use fastrand::Rng;
 
+use super::plain::assert_plain;
+
 const ROUNDS: u64 = 2000;
 const MAX_POOL: usize = 1000;
 const MAX_BYTES: usize = 16 << 10;
@@ -26,13 +28,14 @@ pub fn fuzz(samples: &[&[u8]], words: &str, reader: impl Fn(&Path) -> Result<(),
     let file = tempfile::NamedTempFile::new().unwrap();
     let attempt = |bytes: &[u8]| {
         file.as_file().write_all_at(bytes, 0).and_then(|()| file.as_file().set_len(bytes.len() as u64)).unwrap();
-        let checked = || reader(file.path()).inspect_err(|message| crate::mangle::assert_plain(message));
+        let checked = || reader(file.path()).inspect_err(|message| assert_plain(message));
         catch_unwind(AssertUnwindSafe(checked)).unwrap_or_else(|_| panic!("on b\"{}\"", bytes.escape_ascii()))
     };
     samples.iter().for_each(|sample| attempt(sample).unwrap());
 
     // An input that is accepted, or is refused in a new way, is damaged further.
-    let (mut pool, mut endings): (Vec<_>, _) = (samples.iter().map(|sample| sample.to_vec()).collect(), HashSet::new());
+    let mut pool: Vec<_> = samples.iter().map(|sample| sample.to_vec()).collect();
+    let mut endings = HashSet::new();
     for _ in 0..setting("FUZZ_ROUNDS", ROUNDS) {
         let choices = if random.bool() { samples.len() } else { pool.len() };
         let mut bytes = pool[random.usize(..choices)].clone();

@@ -1,6 +1,7 @@
 //! For the tests of whatever reads a user's file. A reader takes a path, and gives what it read or its message.
 
 mod fuzz;
+mod plain;
 
 use std::fmt::Debug;
 use std::fs::{self, File};
@@ -8,6 +9,7 @@ use std::path::Path;
 use std::process::Command;
 
 pub use fuzz::fuzz;
+pub use plain::assert_plain;
 
 /// What `reader` makes of a file with that content. A message calls the file `FILE`.
 pub fn read<T>(content: impl AsRef<[u8]>, reader: impl FnOnce(&Path) -> Result<T, String>) -> Result<T, String> {
@@ -23,12 +25,14 @@ pub fn resaved(text: &str) -> Vec<Vec<u8>> {
     line_ends.into_iter().chain(others).map(String::into_bytes).collect()
 }
 
-/// `text` in UTF-16 of both orders, with a byte order mark and without.
+/// `text` as editors save it in UTF-16: in both byte orders, with a byte order mark.
 pub fn in_utf16(text: &str) -> Vec<Vec<u8>> {
-    let texts = [format!("\u{feff}{}", text.replace('\n', "\r\n")), text.to_owned()];
-    let encode =
-        |order: fn(u16) -> [u8; 2]| texts.iter().map(move |text| text.encode_utf16().flat_map(order).collect());
-    encode(u16::to_le_bytes).chain(encode(u16::to_be_bytes)).collect()
+    in_unmarked_utf16(&format!("\u{feff}{}", text.replace('\n', "\r\n")))
+}
+
+fn in_unmarked_utf16(text: &str) -> Vec<Vec<u8>> {
+    let encode = |order: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(order).collect();
+    vec![encode(u16::to_le_bytes), encode(u16::to_be_bytes)]
 }
 
 /// For one of our own formats, in which `#` starts a comment: `clean` reads the same however it is saved, and so does
@@ -47,14 +51,18 @@ pub fn assert_reads_alike<T: PartialEq + Debug>(
         assert_eq!(read(&content, &reader), expected, "{}", content.escape_ascii());
     }
     let utf32: Vec<_> = clean.chars().flat_map(|c| u32::from(c).to_le_bytes()).collect();
-    assert!(read(utf32, &reader).unwrap_err().contains("save it as UTF-8"));
+    for content in in_unmarked_utf16(clean).into_iter().chain([utf32]) {
+        let message = read(content, &reader).unwrap_err();
+        assert!(message.ends_with("UTF-32, or UTF-16 with no byte order mark; save it as UTF-8"), "{message}");
+    }
 }
 
 /// Only a regular file is read, and one beyond `max_bytes` is refused with `limit` in the message.
 #[track_caller]
 pub fn assert_bounded<T: Debug>(max_bytes: u64, limit: &str, reader: impl Fn(&Path) -> Result<T, String>) {
     let directory = tempfile::Builder::new().prefix("\x1b[2J\n").tempdir().unwrap();
-    let (fifo, large) = (directory.path().join("fifo"), directory.path().join("large"));
+    let fifo = directory.path().join("fifo");
+    let large = directory.path().join("large");
     let refusal = |path: &Path, cause: &str| {
         let message = reader(path).unwrap_err();
         assert_plain(&message);
@@ -68,11 +76,4 @@ pub fn assert_bounded<T: Debug>(max_bytes: u64, limit: &str, reader: impl Fn(&Pa
         File::create(&large).unwrap().set_len(length).unwrap();
         refusal(&large, &format!("holds at most {limit}"));
     }
-}
-
-/// A message is one line of modest length, with nothing that a terminal would act on.
-#[track_caller]
-pub fn assert_plain(message: &str) {
-    let is_plain = !message.contains(|c: char| c.is_control() || c == '\u{202e}');
-    assert!(is_plain && (1..3000).contains(&message.chars().count()), "{message:?}");
 }

@@ -2,12 +2,13 @@
 
 use std::iter::zip;
 
+use dtype::{Category, DType};
 use half::f16;
 use half::slice::HalfFloatSliceExt;
 use zerocopy::{FromBytes, Immutable, IntoBytes};
 
 use crate::model::error::require;
-use crate::model::{Element, Error, Format, Info};
+use crate::model::{Error, Format, Info};
 
 /// Elements converted at a time: few enough to stay in the first-level cache.
 const CHUNK: usize = 1024;
@@ -16,8 +17,9 @@ const CHUNK: usize = 1024;
 pub fn check(from: &Info, to: &Info) -> Result<(), Error> {
     require!(from.shape() == to.shape(), "cannot cast {} to {}: the shapes differ", from.brief(), to.brief());
     require!(from.is_contiguous() && to.is_contiguous(), "a cast needs contiguous tensors; use ToHost(true)");
-    let kinds = [from, to].map(|info| info.element().kind());
-    if [from, to].iter().any(|info| info.format() != Format::Nd) || kinds.contains(&'u') || !kinds.contains(&'f') {
+    let categories = [from, to].map(|info| info.element().category());
+    let has_image = from.format() != Format::Nd || to.format() != Format::Nd;
+    if has_image || categories.contains(&Category::Unsigned) || !categories.contains(&Category::Float) {
         let allowed = "a cast goes between FLOAT16, FLOAT32 and at most one signed integer type";
         return Err(Error::Unsupported(format!("cannot cast {} to {}: {allowed}", from.brief(), to.brief())));
     }
@@ -27,9 +29,11 @@ pub fn check(from: &Info, to: &Info) -> Result<(), Error> {
 /// Converts the data of tensors that [`check`] accepts. Each side must be aligned for its elements.
 pub fn convert(from: &Info, to: &Info, source: &[u8], target: &mut [u8]) {
     let count = from.shape().iter().product();
-    let quant = [from, to].into_iter().find(|info| info.element().kind() == 'i').and_then(Info::quant);
-    let (from_size, to_size) = (from.element().size(), to.element().size());
-    let (mut between, mut done) = ([0f32; CHUNK], 0);
+    let quant = [from, to].into_iter().find(|info| !info.element().is_float()).and_then(Info::quant);
+    let from_size = from.element().size();
+    let to_size = to.element().size();
+    let mut between = [0f32; CHUNK];
+    let mut done = 0;
     while done < count {
         let (block, run) = quant.map_or((0, CHUNK), |quant| quant.block_at(from.shape(), done));
         let scaling = quant.map_or((0.0, 1.0), |quant| (quant.zero_points[block], quant.scales[block]));
@@ -38,8 +42,8 @@ pub fn convert(from: &Info, to: &Info, source: &[u8], target: &mut [u8]) {
         let target = &mut target[done * to_size..][..len * to_size];
         match (from.element(), to.element()) {
             (from, to) if from == to => target.copy_from_slice(source),
-            (from, Element::Float32) => widen(from, source, elements_mut(target), scaling),
-            (Element::Float32, to) => narrow(elements(source), to, target, scaling),
+            (from, DType::F32) => widen(from, source, elements_mut(target), scaling),
+            (DType::F32, to) => narrow(elements(source), to, target, scaling),
             (from, to) => {
                 widen(from, source, &mut between[..len], scaling);
                 narrow(&between[..len], to, target, scaling);
@@ -57,23 +61,23 @@ fn elements_mut<T: FromBytes + IntoBytes>(bytes: &mut [u8]) -> &mut [T] {
     <[T]>::mut_from_bytes(bytes).expect("aligned by the caller")
 }
 
-fn widen(element: Element, source: &[u8], reals: &mut [f32], (zero_point, scale): (f32, f32)) {
+fn widen(element: DType, source: &[u8], reals: &mut [f32], (zero_point, scale): (f32, f32)) {
     let real = |stored: i32| (stored as f32 - zero_point) * scale;
     match element {
-        Element::Int8 => map(elements::<i8>(source), reals, |stored| real(stored.into())),
-        Element::Int16 => map(elements::<i16>(source), reals, |stored| real(stored.into())),
-        Element::Int32 => map(elements(source), reals, real),
+        DType::I8 => map(elements::<i8>(source), reals, |stored| real(stored.into())),
+        DType::I16 => map(elements::<i16>(source), reals, |stored| real(stored.into())),
+        DType::I32 => map(elements(source), reals, real),
         _ => elements::<f16>(source).convert_to_f32_slice(reals),
     }
 }
 
 /// Rounds ties to even. `as` saturates, and makes NaN 0.
-fn narrow(reals: &[f32], element: Element, target: &mut [u8], (zero_point, scale): (f32, f32)) {
+fn narrow(reals: &[f32], element: DType, target: &mut [u8], (zero_point, scale): (f32, f32)) {
     let stored = |real: f32| (real / scale).round_ties_even() + zero_point;
     match element {
-        Element::Int8 => map(reals, elements_mut(target), |real| stored(real) as i8),
-        Element::Int16 => map(reals, elements_mut(target), |real| stored(real) as i16),
-        Element::Int32 => map(reals, elements_mut(target), |real| stored(real) as i32),
+        DType::I8 => map(reals, elements_mut(target), |real| stored(real) as i8),
+        DType::I16 => map(reals, elements_mut(target), |real| stored(real) as i16),
+        DType::I32 => map(reals, elements_mut(target), |real| stored(real) as i32),
         _ => elements_mut::<f16>(target).convert_from_f32_slice(reals),
     }
 }

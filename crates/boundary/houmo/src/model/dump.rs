@@ -11,7 +11,8 @@ use serde_json::{Value, json};
 
 use crate::model::error::require;
 use crate::model::npy::{self, Array};
-use crate::model::{Direction, Error, Format, Info, Manifest, Port};
+pub use crate::model::port::{file_name, file_name_of};
+use crate::model::{Direction, Error, Format, Info, Manifest, Port, element};
 
 const INDEX: &str = "model.json";
 const MAX_INDEX_BYTES: u64 = 16 * MIB;
@@ -19,14 +20,6 @@ const MAX_INDEX_DEPTH: usize = 64;
 
 /// A tensor as a manifest declares it: keys and values, in order.
 type Description = Vec<(&'static str, Value)>;
-
-pub fn file_name(port: &Port) -> String {
-    file_name_of(port.direction, &port.name)
-}
-
-pub fn file_name_of(direction: Direction, name: &str) -> String {
-    format!("{direction}_{}.npy", name.replace('/', "_"))
-}
 
 /// The dense data of `port` in a dump.
 pub fn read(directory: &Path, port: &Port) -> Result<Vec<u8>, Error> {
@@ -68,7 +61,8 @@ pub fn write(directory: &Path, manifest: &Manifest, tensors: &[(&Port, Vec<u8>)]
         ports.map(|port| json!({"name": port.name, "data_file": file_name(port)})).collect::<Value>()
     };
     let golden = json!({"inputs": files(Direction::Input), "outputs": files(Direction::Output)});
-    let (path, index) = (directory.join(INDEX), json!({"Golden": golden, "Model": model_json(manifest)}));
+    let path = directory.join(INDEX);
+    let index = json!({"Golden": golden, "Model": model_json(manifest)});
     fs::write(&path, format!("{index:#}\n")).map_err(|cause| Error::in_file(&path, cause))
 }
 
@@ -89,19 +83,25 @@ pub fn model_json(manifest: &Manifest) -> Value {
 }
 
 fn description(name: &str, info: &Info) -> Description {
-    let small = |value: &dyn ToString| json!(value.to_string().to_lowercase());
+    let lowercase = |value: &dyn ToString| json!(value.to_string().to_lowercase());
     // By way of text, so that 0.1 does not become 0.10000000149.
     let reals = |values: &[f32]| values.iter().map(|value| value.to_string().parse::<f64>().ok()).collect::<Value>();
-    let mut keys = vec![("name", json!(name)), ("type", small(&info.element())), ("shape", json!(info.shape()))];
+    let mut keys = vec![
+        ("name", json!(name)),
+        ("type", lowercase(&element::name(info.element()))),
+        ("shape", json!(info.shape())),
+    ];
     if info.format() != Format::Nd {
-        keys.push(("format", small(&info.format())));
+        keys.push(("format", lowercase(&info.format())));
     }
     if !info.strides().is_empty() || info.span() > 0 {
         keys.extend([("stride", json!(info.strides())), ("span", json!(info.span()))]);
     }
     if let Some(quant) = info.quant() {
         keys.extend([("scale", reals(&quant.scales)), ("zero_point", reals(&quant.zero_points))]);
-        keys.extend((!quant.block_shape.is_empty()).then(|| ("block_shape", json!(quant.block_shape))));
+        if !quant.block_shape.is_empty() {
+            keys.push(("block_shape", json!(quant.block_shape)));
+        }
     }
     keys
 }
@@ -140,7 +140,8 @@ pub fn names(directory: &Path, direction: Direction) -> Result<Vec<String>, Erro
 /// An array has only a type and a shape. The layout and the scales are known if we wrote the index.
 pub(crate) fn describe(directory: &Path, direction: Direction) -> Result<Vec<Description>, Error> {
     const KEYS: [&str; 9] = ["name", "type", "shape", "format", "stride", "span", "scale", "zero_point", "block_shape"];
-    let (index, names) = (read_index(directory)?, names(directory, direction)?);
+    let index = read_index(directory)?;
+    let names = names(directory, direction)?;
     if direction == Direction::Output && names.is_empty() {
         return Err(Error::in_file(directory, "there is no output_NAME.npy; give the directory that DumpInOut wrote"));
     }

@@ -1,70 +1,22 @@
-//! Element types and image formats, under the vendor's names and numbers.
+//! The element types that TCIM has, and what it and NumPy call them.
 
-use std::fmt;
+use dtype::{Category, DType};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Element {
-    Int8,
-    Uint8,
-    Int16,
-    Uint16,
-    Int32,
-    Uint32,
-    Float16,
-    Float32,
+/// In the order of the vendor's numbers, from 0.
+pub const ALL: [DType; 8] =
+    [DType::I8, DType::U8, DType::I16, DType::U16, DType::I32, DType::U32, DType::F16, DType::F32];
+
+/// The vendor's name, such as `FLOAT16`.
+pub fn name(element: DType) -> String {
+    if element.is_float() { format!("FLOAT{}", element.bits()) } else { element.name().to_uppercase() }
 }
 
-impl Element {
-    pub const ALL: [Self; 8] =
-        [Self::Int8, Self::Uint8, Self::Int16, Self::Uint16, Self::Int32, Self::Uint32, Self::Float16, Self::Float32];
-
-    pub fn size(self) -> usize {
-        match self {
-            Self::Int8 | Self::Uint8 => 1,
-            Self::Int16 | Self::Uint16 | Self::Float16 => 2,
-            Self::Int32 | Self::Uint32 | Self::Float32 => 4,
-        }
-    }
-
-    /// NumPy's letter: `i`, `u` or `f`.
-    pub fn kind(self) -> char {
-        match self {
-            Self::Int8 | Self::Int16 | Self::Int32 => 'i',
-            Self::Uint8 | Self::Uint16 | Self::Uint32 => 'u',
-            Self::Float16 | Self::Float32 => 'f',
-        }
-    }
+/// NumPy's code without the byte order, such as `f2`. `element` is one of [`ALL`].
+pub(crate) fn numpy_code(element: DType) -> String {
+    let letter = match element.category() {
+        Category::Unsigned => 'u',
+        Category::Signed => 'i',
+        _ => 'f',
+    };
+    format!("{letter}{}", element.size())
 }
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
-    Yuv420sp = 0,
-    Yuv422sp = 1,
-    Yuv444sp = 2,
-    Nd = 5,
-}
-
-impl Format {
-    pub const ALL: [Self; 4] = [Self::Yuv420sp, Self::Yuv422sp, Self::Yuv444sp, Self::Nd];
-
-    /// How many rows and columns of an image share one UV pair.
-    pub fn subsampling(self) -> Option<[usize; 2]> {
-        match self {
-            Self::Yuv420sp => Some([2, 2]),
-            Self::Yuv422sp => Some([1, 2]),
-            Self::Yuv444sp => Some([1, 1]),
-            Self::Nd => None,
-        }
-    }
-}
-
-macro_rules! display_in_capitals {
-    ($($type:ty),*) => {$(
-        impl fmt::Display for $type {
-            fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-                out.write_str(&format!("{self:?}").to_uppercase())
-            }
-        }
-    )*};
-}
-display_in_capitals!(Element, Format);

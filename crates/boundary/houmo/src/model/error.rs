@@ -1,3 +1,5 @@
+//! Why a tensor's description, a manifest or a recording is refused.
+
 use std::fmt::Display;
 use std::path::Path;
 

@@ -4,8 +4,10 @@ use std::fmt;
 use std::iter::zip;
 use std::sync::Arc;
 
+use dtype::DType;
+
 use crate::model::error::require;
-use crate::model::{Element, Error, Format, Plane, Quant};
+use crate::model::{Error, Format, Plane, Quant, element};
 
 const MAX_RANK: usize = 32;
 /// More than any address space holds.
@@ -17,7 +19,7 @@ const IMAGE_STRIDES: usize = 8;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Info {
     format: Format,
-    element: Element,
+    element: DType,
     shape: Vec<usize>,
     /// In bytes. Empty means dense.
     strides: Vec<usize>,
@@ -29,20 +31,20 @@ pub struct Info {
 
 impl Info {
     /// An image's shape is `[n, 3, height, width]`.
-    pub fn new(
-        format: Format,
-        element: Element,
-        shape: &[usize],
-        strides: &[usize],
-        span: usize,
-    ) -> Result<Self, Error> {
+    pub fn new(format: Format, element: DType, shape: &[usize], strides: &[usize], span: usize) -> Result<Self, Error> {
+        require!(element::ALL.contains(&element), "TCIM has no type {element}");
         require!(shape.len() <= MAX_RANK, "a shape has at most {MAX_RANK} dimensions, not {}", shape.len());
         let bytes = shape.iter().try_fold(element.size(), |bytes, &extent| bytes.checked_mul(extent.max(1)));
         require!(bytes.is_some_and(|bytes| bytes <= MAX_BYTES), "the size of shape {shape:?} overflows");
         if let Some([rows, columns]) = format.subsampling() {
-            let is_image = element == Element::Uint8 && matches!(shape, [_, 3, _, _]);
-            require!(is_image, "a {format} image is UINT8 with shape [n, 3, height, width], not {element} {shape:?}");
-            let (height, width) = (shape[2], shape[3]);
+            let is_image = element == DType::U8 && matches!(shape, [_, 3, _, _]);
+            require!(
+                is_image,
+                "a {format} image is UINT8 with shape [n, 3, height, width], not {} {shape:?}",
+                element::name(element)
+            );
+            let height = shape[2];
+            let width = shape[3];
             require!(height % rows == 0, "a {format} image needs an even height, not {height}");
             require!(width % columns == 0, "a {format} image needs an even width, not {width}");
         }
@@ -62,7 +64,11 @@ impl Info {
             Error::Invalid(format!("the size of shape {shape:?} with strides {strides:?} and span {span} overflows"))
         };
         let size = size.ok_or_else(overflow)?;
-        require!(size >= info.dense_size(), "strides {strides:?} make {element} elements overlap; strides count bytes");
+        require!(
+            size >= info.dense_size(),
+            "strides {strides:?} make {} elements overlap; strides count bytes",
+            element::name(element)
+        );
         Ok(Self { size, ..info })
     }
 
@@ -73,16 +79,18 @@ impl Info {
 
     /// The image whose buffer holds all of `y`, then all of `uv`.
     pub fn merge_image(y: &Self, uv: &Self) -> Result<Self, Error> {
-        let (luma, chroma) = (y.planes().remove(0), uv.planes().remove(0));
+        let luma = y.planes().remove(0);
+        let chroma = uv.planes().remove(0);
         let strides = [&luma.strides[..], &chroma.strides, &[y.mem_size()]].concat();
-        let plain = [y, uv].iter().all(|plane| plane.format == Format::Nd && plane.element == Element::Uint8);
+        let plain = [y, uv].iter().all(|plane| plane.format == Format::Nd && plane.element == DType::U8);
         let merge = |format| {
             let &[images, height, width] = &y.shape[..] else { return None };
-            let image = Self::new(format, Element::Uint8, &[images, 3, height, width], &strides, uv.span).ok()?;
+            let image = Self::new(format, DType::U8, &[images, 3, height, width], &strides, uv.span).ok()?;
             (plain && image.planes().get(1)?.shape == uv.shape).then_some(image)
         };
         Format::ALL.into_iter().find_map(merge).ok_or_else(|| {
-            let (y, uv) = (y.brief(), uv.brief());
+            let y = y.brief();
+            let uv = uv.brief();
             Error::Invalid(format!("{y} and {uv} are not an image's UINT8 planes, [n, h, w] and [n, rows, pairs, 2]"))
         })
     }
@@ -91,7 +99,7 @@ impl Info {
         self.format
     }
 
-    pub fn element(&self) -> Element {
+    pub fn element(&self) -> DType {
         self.element
     }
 
@@ -187,7 +195,7 @@ impl Info {
     }
 
     /// Dense if the size of an element changes.
-    pub fn as_type(&self, element: Element) -> Result<Self, Error> {
+    pub fn as_type(&self, element: DType) -> Result<Self, Error> {
         let (strides, span) =
             if element.size() == self.element.size() { (self.strides(), self.span) } else { (&[][..], 0) };
         Ok(Self { quant: self.quant.clone(), ..Self::new(self.format, element, &self.shape, strides, span)? })
@@ -238,7 +246,7 @@ impl Info {
     /// For messages.
     pub fn brief(&self) -> String {
         let image = if self.format == Format::Nd { String::new() } else { format!("{} ", self.format) };
-        format!("{image}{} {:?}", self.element, self.shape)
+        format!("{image}{} {:?}", element::name(self.element), self.shape)
     }
 }
 
@@ -246,7 +254,8 @@ impl Info {
 impl fmt::Display for Info {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let [shape, strides] = [&self.shape, &self.strides].map(|list| format!("{list:?}").replace(' ', ""));
-        let Self { element, format, size, .. } = self;
+        let Self { format, size, .. } = self;
+        let element = element::name(self.element);
         write!(out, "TensorInfo: shape: {shape}, stride: {strides}, dtype: {element}, format: {format}, ")?;
         write!(out, "size: {size}, memsize: {}", self.mem_size())?;
         let Some(quant) = self.quant() else { return Ok(()) };

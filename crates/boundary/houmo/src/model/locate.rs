@@ -80,9 +80,16 @@ impl<'a> Model<'a> {
         let home = home.filter(|home| *home != Path::new("")).unwrap_or(Path::new("."));
         let places: Vec<_> = directories.iter().map(PathBuf::as_path).chain([home]).collect();
         let hash = self.sha256()?;
+        let mut skipped = None;
         for path in places.iter().flat_map(|place| toml_files(place)) {
             // Other programs' files may lie here too, so only one that mentions the hash must be a manifest.
-            let source = Manifest::source(&path).unwrap_or_default();
+            let source = match Manifest::source(&path) {
+                Ok(source) => source,
+                Err(error) => {
+                    skipped.get_or_insert(error);
+                    continue;
+                }
+            };
             let mentions =
                 |line: &str| !line.trim_start().starts_with('#') && line.to_ascii_lowercase().contains(&hash);
             if source.lines().any(mentions) {
@@ -93,10 +100,11 @@ impl<'a> Model<'a> {
             }
         }
         let own = own.map_or(String::new(), |path| format!("{}, or ", show::path(&path)));
+        let skipped = skipped.map_or(String::new(), |error| format!(". The search could not read {error}"));
         Err(Error::Unsupported(format!(
             "npushim cannot execute a compiled model, and this one has no manifest. Create {own}a .toml file with \
              sha256 = \"{hash}\" in one of {places:?}; NPUSHIM_MODELS adds directories. \
-             `npushim manifest` writes one from the directory of a DumpInOut"
+             `npushim manifest` writes one from the directory of a DumpInOut{skipped}"
         )))
     }
 

@@ -3,18 +3,22 @@
 
 pub mod cast;
 pub mod dump;
-mod element;
+pub mod dump_manifest;
+pub mod element;
 mod error;
+mod format;
 mod info;
 pub mod locate;
 pub mod manifest;
 mod npy;
 mod plane;
+mod port;
 mod quant;
 
-pub use element::{Element, Format};
 pub use error::Error;
+pub use format::Format;
 pub use info::Info;
-pub use manifest::{Direction, Manifest, Port};
+pub use manifest::Manifest;
 pub use plane::Plane;
+pub use port::{Direction, Port};
 pub use quant::Quant;

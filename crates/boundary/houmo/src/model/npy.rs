@@ -5,9 +5,9 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 
 use input::{file, quote};
-use npyz::{DType, Endianness, NpyHeader, Order, WriteOptions, WriterBuilder};
+use npyz::{Endianness, NpyHeader, Order, WriteOptions, WriterBuilder};
 
-use crate::model::{Element, Error, Format, Info, Plane};
+use crate::model::{Error, Format, Info, Plane, element};
 
 /// NumPy itself reads no longer header by default.
 const MAX_HEADER: u64 = 10_000;
@@ -32,13 +32,18 @@ impl<'a> Array<'a> {
         let header = NpyHeader::from_reader(&head[..])
             .map_err(|cause| io::Error::other(format!("bad header: {}", quote(&cause.to_string()))))?;
         let descr = header.dtype().descr();
-        let is_named = |element: &Element| descr.get(2..) == Some(&format!("{}{}'", element.kind(), element.size()));
-        let element = Element::ALL.into_iter().find(is_named).ok_or_else(|| {
-            io::Error::other(format!("TCIM has no type {descr}; it has float16, float32 and integers of up to 32 bits"))
-        })?;
+        // It is quoted, and starts with the byte order: '<f2'.
+        let code = descr.trim_matches('\'').get(1..).unwrap_or_default();
+        let element =
+            element::ALL.into_iter().find(|&element| element::numpy_code(element) == code).ok_or_else(|| {
+                io::Error::other(format!(
+                    "TCIM has no type {descr}; it has float16, float32 and integers of up to 32 bits"
+                ))
+            })?;
         let shape: Vec<_> = header.shape().iter().map(|&extent| extent as usize).collect();
         let info = Info::new(Format::Nd, element, &shape, &[], 0).map_err(io::Error::other)?;
-        let (found, needed) = (length.saturating_sub(head.len() as u64), info.mem_size() as u64);
+        let found = length.saturating_sub(head.len() as u64);
+        let needed = info.mem_size() as u64;
         if found != needed {
             let flaw = if found < needed { "truncated" } else { "too long" };
             return Err(io::Error::other(format!(
@@ -59,16 +64,18 @@ impl<'a> Array<'a> {
 
     /// The elements, row-major and little-endian.
     pub fn into_data(mut self) -> Result<Vec<u8>, Error> {
-        let (size, element_size) = (self.info.mem_size(), self.info.element().size());
+        let size = self.info.mem_size();
+        let element_size = self.info.element().size();
         let mut data = Vec::new();
         data.try_reserve_exact(size).map_err(|cause| Error::in_file(self.path, cause))?;
         data.resize(size, 0);
         self.file.read_exact(&mut data).map_err(|cause| Error::in_file(self.path, cause))?;
-        if matches!(self.header.dtype(), DType::Plain(plain) if plain.endianness() == Endianness::Big) {
+        if matches!(self.header.dtype(), npyz::DType::Plain(plain) if plain.endianness() == Endianness::Big) {
             data.chunks_exact_mut(element_size).for_each(<[u8]>::reverse);
         }
         if self.header.order() == Order::Fortran {
-            let (rows, stored) = (self.info.planes().remove(0), data.clone());
+            let rows = self.info.planes().remove(0);
+            let stored = data.clone();
             let strides = self.header.strides().iter().map(|&stride| stride as usize * element_size).collect();
             let columns = Plane { strides, ..rows.clone() };
             rows.for_each_run(&columns, |to, from, len| data[to..][..len].copy_from_slice(&stored[from..][..len]));
@@ -77,7 +84,7 @@ impl<'a> Array<'a> {
     }
 }
 
-/// All before the data. The parser trusts lengths, nesting and products, so they are bounded here.
+/// The bytes before the data. The parser trusts lengths, nesting and products, so they are bounded here.
 fn header_bytes(file: &mut File) -> io::Result<Vec<u8>> {
     let mut head = Vec::new();
     let mut read = |count: u64| match Read::by_ref(file).take(count).read_to_end(&mut head)? {
@@ -113,9 +120,9 @@ pub fn write(path: &Path, info: &Info, data: &[u8]) -> io::Result<()> {
     if let (Some([rows, columns]), &[images, _, height, width]) = (info.format().subsampling(), &shape[..]) {
         shape = vec![images, height + 2 * height / (rows * columns) as u64, width];
     }
-    let (kind, size) = (info.element().kind(), info.element().size());
-    let descr = format!("{}{kind}{size}", if size == 1 { '|' } else { '<' });
-    let dtype = DType::Plain(descr.parse().map_err(io::Error::other)?);
+    let byte_order = if info.element().size() == 1 { '|' } else { '<' };
+    let descr = format!("{byte_order}{}", element::numpy_code(info.element()));
+    let dtype = npyz::DType::Plain(descr.parse().map_err(io::Error::other)?);
     let options = WriteOptions::new_header_only().dtype(dtype).shape(&shape);
     options.writer(fs::File::create(path)?).write_header_only()?.write_all(data)
 }

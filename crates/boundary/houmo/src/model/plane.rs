@@ -54,7 +54,8 @@ impl Plane {
         let mut run = self.element_size;
         let mut axes: Vec<(usize, [usize; 2])> = Vec::new();
         for axis in (0..self.shape.len()).rev().filter(|&axis| self.shape[axis] > 1) {
-            let (extent, strides) = (self.shape[axis], [self.strides[axis], other.strides[axis]]);
+            let extent = self.shape[axis];
+            let strides = [self.strides[axis], other.strides[axis]];
             match axes.last_mut() {
                 None if strides == [run; 2] => run *= extent,
                 Some((count, steps)) if steps.map(|step| step.saturating_mul(*count)) == strides => *count *= extent,
@@ -63,7 +64,8 @@ impl Plane {
         }
         let (&(rows, steps), outer) = axes.split_first().unwrap_or((&(1, [0, 0]), &[]));
         for mut index in 0..outer.iter().map(|(extent, _)| extent).product() {
-            let (mut here, mut there) = (self.offset, other.offset);
+            let mut here = self.offset;
+            let mut there = other.offset;
             for (extent, strides) in outer {
                 here += index % extent * strides[0];
                 there += index % extent * strides[1];

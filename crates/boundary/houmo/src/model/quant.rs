@@ -1,3 +1,5 @@
+//! The scales and zero points of a quantised tensor.
+
 use std::iter::zip;
 
 use crate::model::Error;
@@ -21,7 +23,8 @@ impl Quant {
             "block_shape {block:?} needs a positive extent for each dimension of {shape:?}"
         );
         let blocks: usize = zip(shape, block).map(|(extent, &block)| extent.div_ceil(block)).product();
-        let (scales, zero_points) = (self.scales.len(), self.zero_points.len());
+        let scales = self.scales.len();
+        let zero_points = self.zero_points.len();
         require!(
             scales == blocks && zero_points == blocks,
             "there are {scales} scales and {zero_points} zero points, and block_shape {block:?} needs {blocks} of each"
@@ -33,7 +36,11 @@ impl Quant {
 
     /// The block of the element at row-major `index`, and how many elements in a row from there are sure to be in it.
     pub(crate) fn block_at(&self, shape: &[usize], mut index: usize) -> (usize, usize) {
-        let (mut block, mut blocks, mut inner, mut run) = (0, 1, 1, None);
+        let mut block = 0;
+        // The blocks and the elements of the axes so far, from the innermost.
+        let mut blocks = 1;
+        let mut inner = 1;
+        let mut run = None;
         let start = index;
         for (&extent, &size) in zip(shape, &self.block_shape).rev() {
             let at = index % extent;

@@ -28,7 +28,8 @@ impl Leaks {
         let mut sites = BTreeMap::<_, (&Block, Call, usize, usize)>::new();
         for (block, call) in self.0.values() {
             let (_, _, blocks, bytes) = sites.entry((call.site, call.name)).or_insert((block, *call, 0, 0));
-            (*blocks, *bytes) = (*blocks + 1, *bytes + block.asked());
+            *blocks += 1;
+            *bytes += block.asked();
         }
         let mut sites: Vec<_> = sites.into_values().collect();
         sites.sort_by_key(|&(first, _, _, bytes)| (std::cmp::Reverse(bytes), first.id));

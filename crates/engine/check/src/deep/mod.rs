@@ -1,26 +1,30 @@
 //! What `--check all` adds: races, reads of bytes that were never written, and leaks.
 
+mod accesses;
 mod clock;
 mod leaks;
 mod order;
 mod pinned;
 mod race;
 mod shadow;
+mod sweeper;
 mod unwritten;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::ops::Range;
 
+use accesses::{describe, nature, place_of};
 use clock::{Epoch, HOST};
 use input::options::Schedule;
 use leaks::Leaks;
 use order::Order;
-use pinned::{Pinned, Watch};
+use pinned::{Pinned, WatchedBuffer};
 use shadow::{Shadow, Use};
 use sim::Call;
 use sim::memory::{Block, Memory, Origin, Region};
 use sim::observe::{Event, Label, Task, running};
 use sim::stream::{Access, Nature, Op, Point, StreamId, Word};
+use sweeper::Sweeper;
 use unwritten::Unwritten;
 
 use crate::advice::words;
@@ -47,21 +51,7 @@ impl Actor {
 
 struct Running {
     actor: Actor,
-    watches: Vec<Watch>,
-}
-
-/// Says when a table has doubled, so that sweeping it costs a constant for each entry.
-#[derive(Default)]
-struct Sweeper(usize);
-
-impl Sweeper {
-    fn is_due(&self, len: usize) -> bool {
-        len > 2 * self.0 + 128
-    }
-
-    fn swept(&mut self, len: usize) {
-        self.0 = len;
-    }
+    watches: Vec<WatchedBuffer>,
 }
 
 #[derive(Default)]
@@ -81,31 +71,6 @@ pub struct Deep {
     /// The task about to start, if the host may be polling its result.
     polled: Option<Point>,
     findings: Vec<Finding>,
-}
-
-fn span(region: &Region) -> Range<usize> {
-    region.addr().get()..region.addr().get() + region.size()
-}
-
-/// Where the shadow keeps a block. Regions of mapped memory name no block.
-fn place_of(block: &Block) -> (u64, Range<usize>) {
-    (if block.origin == Origin::Mapped { 0 } else { block.id }, block.addr.get()..block.addr.get() + block.len)
-}
-
-fn nature(op: &Op) -> Nature {
-    match op {
-        Op::Copy { .. } => Nature::Copies,
-        Op::Work(work) => work.nature(),
-        _ => Nature::Opaque,
-    }
-}
-
-fn verb(access: Access) -> &'static str {
-    if access.writes() { "write" } else { "read" }
-}
-
-fn describe(access: Access) -> String {
-    format!("{} of {} bytes at {}", verb(access), access.region().size(), access.region().addr())
 }
 
 impl Deep {
@@ -176,16 +141,18 @@ impl Deep {
     }
 
     fn started(&mut self, task: &Task, memory: &Memory) {
-        let (stream, ticket) = (task.point.stream, self.order.started(task, memory));
-        let asked_at = ticket.as_ref().map_or(0, |ticket| ticket.time);
+        let stream = task.point.stream;
+        let snapshot = self.order.started(task, memory);
+        let asked_at = snapshot.as_ref().map_or(0, |snapshot| snapshot.time);
         let actor = Actor { call: task.call, task: Some((task.point, task.stream)), asked_at };
         let watches = self.pinned.take(task.point);
         // The host may write a pending copy's buffer if the stream waits for the host after that.
-        if let Some(ticket) =
-            ticket.filter(|ticket| !watches.is_empty() && self.order.access(stream).1.get(HOST) == ticket.time)
+        if let Some(snapshot) =
+            snapshot.filter(|snapshot| !watches.is_empty() && self.order.access(stream).1.get(HOST) == snapshot.time)
         {
-            let only_host_wrote =
-                |watch: &&Watch| self.shadow.writes(&watch.access.region()).all(|write| ticket.knows(write.epoch));
+            let only_host_wrote = |watch: &&WatchedBuffer| {
+                self.shadow.writes(&watch.access.region()).all(|write| snapshot.knows(write.epoch))
+            };
             self.findings.extend(watches.iter().filter(only_host_wrote).filter_map(|watch| watch.check(memory)));
         }
         match task.op {
@@ -201,7 +168,9 @@ impl Deep {
             Op::Replaceable(current) => self.perform(actor, &current.lock().clone(), memory),
             op => self.perform(actor, op, memory),
         }
-        self.polled.take().inspect(|&point| self.order.perhaps_seen(point));
+        if let Some(point) = self.polled.take() {
+            self.order.perhaps_seen(point);
+        }
         if tells_the_host(task.op) {
             self.order.seen(task.point);
         }
@@ -210,10 +179,11 @@ impl Deep {
         }
     }
 
-    /// Such an access has only an address, which may have gone to another block since the task was queued.
+    /// A running task follows a bare address, which may have gone to another block since the task was queued.
     fn touched(&mut self, point: Point, access: Access, memory: &Memory) {
-        let (Some(running), region) = (self.running.get(&point.stream), access.region()) else { return };
-        let (actor, known) = (running.actor, self.order.access(point.stream).1.get(HOST));
+        let Some(&Running { actor, .. }) = self.running.get(&point.stream) else { return };
+        let region = access.region();
+        let known = self.order.access(point.stream).1.get(HOST);
         let later = self.frees.iter().take_while(|&&(time, _)| time > known);
         match later.filter(|(_, past)| place_of(past).1.contains(&region.addr().get())).last() {
             Some((_, past)) => self.findings.push(access::reused(
@@ -235,7 +205,7 @@ impl Deep {
             for watch in watches.into_iter().filter(|_| !self.order.host_knows(epoch)) {
                 // A write that started while the copy ran is a race of its own.
                 if self.shadow.writes(&watch.access.region()).all(|write| self.order.knows(point.stream, write.epoch)) {
-                    self.pinned.linger(watch, epoch, memory);
+                    self.pinned.keep_watching(watch, epoch, memory);
                 }
             }
         }
@@ -252,7 +222,9 @@ impl Deep {
     }
 
     fn perform(&mut self, actor: Actor, op: &Op, memory: &Memory) {
-        let (nature, mut carried) = (nature(op), None);
+        let nature = nature(op);
+        // The source of a copy and its unwritten parts, until the copy's write comes.
+        let mut carried = None;
         op.for_each_access(|access| {
             let region = access.region();
             // An access to freed memory fails, and is reported then.
@@ -323,8 +295,11 @@ impl Deep {
     }
 
     fn reads_unwritten(&mut self, actor: Actor, region: Region, parts: &[Range<usize>], reader: &str, memory: &Memory) {
-        let (Some(first), call) = (parts.first(), actor.call) else { return };
-        let (count, size, addr) = (parts.iter().map(Range::len).sum::<usize>(), region.size(), region.addr());
+        let Some(first) = parts.first() else { return };
+        let call = actor.call;
+        let count: usize = parts.iter().map(Range::len).sum();
+        let size = region.size();
+        let addr = region.addr();
         let message = format!(
             "{count} of the {size} bytes at {addr} were never written, from offset {} on, and reach {reader}",
             first.start

@@ -10,22 +10,22 @@ use sim::memory::{Memory, Region};
 use sim::observe::{Label, Task};
 use sim::stream::{Blocking, Cell, Milestone, Op, Point, StreamId, Word};
 
-use super::Sweeper;
 use super::clock::{Clock, Epoch, HOST};
+use super::sweeper::Sweeper;
 
 /// What the host knew when it queued a task.
-pub struct Ticket {
+pub struct HostSnapshot {
     task: u64,
     known: Arc<Clock>,
     pub time: u64,
 }
 
-impl Ticket {
+impl HostSnapshot {
     pub fn knows(&self, epoch: Epoch) -> bool {
         if epoch.slot == HOST { epoch.time <= self.time } else { self.known.knows(epoch) }
     }
 
-    fn teach(&self, clock: &mut Clock) {
+    fn add_to(&self, clock: &mut Clock) {
         clock.join(&self.known);
         clock.set(HOST, clock.get(HOST).max(self.time));
     }
@@ -33,32 +33,33 @@ impl Ticket {
 
 /// A stream's place in the clocks, which it takes at its first access.
 #[derive(Clone, Copy)]
-struct Seat {
+struct ClockSlot {
     first: Epoch,
     first_task: u64,
     last_access: u64,
 }
 
+/// What is known about one stream.
 #[derive(Default)]
-struct Lane {
+struct Timeline {
     label: Label,
     clock: Clock,
-    seat: Option<Seat>,
-    tickets: VecDeque<Ticket>,
+    slot: Option<ClockSlot>,
+    snapshots: VecDeque<HostSnapshot>,
     /// The task that started last.
     task: u64,
     running: bool,
     /// Its running task waits for the program's callback.
     calls_back: bool,
-    /// While it runs a task that meets others: what came before those.
+    /// While it runs a collective: what came before the other ranks' parts of it.
     met: Option<Clock>,
 }
 
-impl Lane {
+impl Timeline {
     /// What is known once the stream's first `task` tasks are done.
     fn clock_at(&self, task: u64) -> Clock {
         let mut clock = self.clock.clone();
-        if let Some(Seat { first, first_task, .. }) = self.seat.filter(|_| task < self.task) {
+        if let Some(ClockSlot { first, first_task, .. }) = self.slot.filter(|_| task < self.task) {
             clock.set(first.slot, first.time - 1 + (task + 1).saturating_sub(first_task));
         }
         clock
@@ -74,7 +75,7 @@ pub struct Order {
     polled: Clock,
     /// The host has learnt something since this was last cleared.
     pub host_advanced: bool,
-    lanes: BTreeMap<StreamId, Lane>,
+    timelines: BTreeMap<StreamId, Timeline>,
     slots: usize,
     /// The slots of streams that are gone: their last access, and their last time.
     vacant: Vec<(Epoch, u64)>,
@@ -115,51 +116,57 @@ impl Order {
     }
 
     pub fn perhaps_seen(&mut self, point: Point) {
-        self.clock_at(point).inspect(|clock| self.polled.join(clock));
+        if let Some(clock) = self.clock_at(point) {
+            self.polled.join(&clock);
+        }
     }
 
-    fn teach_host(&mut self, clock: &Clock) {
+    fn join_host(&mut self, clock: &Clock) {
         Arc::make_mut(&mut self.host).join(clock);
         self.host_advanced = true;
     }
 
     pub fn queued(&mut self, task: &Task) {
-        let ticket = Ticket { task: task.point.task, time: self.tick().time, known: self.host.clone() };
-        let lane = self.lanes.entry(task.point.stream).or_default();
-        lane.label = task.stream;
-        lane.tickets.push_back(ticket);
+        let snapshot = HostSnapshot { task: task.point.task, time: self.tick().time, known: self.host.clone() };
+        let timeline = self.timelines.entry(task.point.stream).or_default();
+        timeline.label = task.stream;
+        timeline.snapshots.push_back(snapshot);
     }
 
-    /// Takes in what the task waited for, and passes on what it signals. A wait that starts again has no ticket.
-    pub fn started(&mut self, task: &Task, memory: &Memory) -> Option<Ticket> {
+    /// Takes in what the task waited for, and passes on what it signals. A wait that starts again has no snapshot.
+    pub fn started(&mut self, task: &Task, memory: &Memory) -> Option<HostSnapshot> {
         let Point { stream, task: number } = task.point;
-        let lane = self.lanes.get_mut(&stream)?;
-        let ticket = lane.tickets.front().is_some_and(|ticket| ticket.task == number).then(|| lane.tickets.pop_front());
-        let ticket = ticket.flatten().inspect(|ticket| ticket.teach(&mut lane.clock));
-        (lane.task, lane.running) = (number, true);
-        lane.calls_back = matches!(task.op, Op::Post { blocks: true, .. });
-        if let Some(Seat { first, first_task, .. }) = lane.seat {
-            lane.clock.set(first.slot, first.time + (number - first_task));
+        let timeline = self.timelines.get_mut(&stream)?;
+        let is_next = timeline.snapshots.front().is_some_and(|snapshot| snapshot.task == number);
+        let snapshot = if is_next { timeline.snapshots.pop_front() } else { None };
+        if let Some(snapshot) = &snapshot {
+            snapshot.add_to(&mut timeline.clock);
+        }
+        timeline.task = number;
+        timeline.running = true;
+        timeline.calls_back = matches!(task.op, Op::Post { blocks: true, .. });
+        if let Some(ClockSlot { first, first_task, .. }) = timeline.slot {
+            timeline.clock.set(first.slot, first.time + (number - first_task));
         }
         match task.op {
             Op::Reach(milestone) => {
-                self.milestones.insert(task.point, (Arc::downgrade(milestone), lane.clock.clone()));
+                self.milestones.insert(task.point, (Arc::downgrade(milestone), timeline.clock.clone()));
                 self.sweep();
             }
             Op::After { milestone, .. } => {
                 if let Some(point) = milestone.point() {
                     let clock = self.clock_at(point).unwrap_or_else(|| Clock::clone(&self.host));
-                    self.teach(stream, &clock);
+                    self.join_stream(stream, &clock);
                 }
             }
             Op::Signal { word, .. } => {
-                let clock = lane.clock.clone();
+                let clock = timeline.clock.clone();
                 self.release(word, &clock, memory);
             }
             Op::Await { word, then, .. } => {
-                let mut clock = lane.clock.clone();
+                let mut clock = timeline.clock.clone();
                 let signalled = self.acquire(word, memory);
-                self.teach(stream, &signalled);
+                self.join_stream(stream, &signalled);
                 if then.is_some() && is_shared(word, memory) {
                     clock.join(&signalled);
                     self.outside.join(&clock);
@@ -168,29 +175,32 @@ impl Order {
             op if op.blocking() == Blocking::Peers => self.meet_peers(stream),
             _ => {}
         }
-        ticket
+        snapshot
     }
 
     /// Tasks that meet run at the same time, and neither ends before the other has started.
     fn meet_peers(&mut self, stream: StreamId) {
-        let before = |lane: &Lane| lane.clock_at(lane.task - 1);
-        let (own, device) = (before(&self.lanes[&stream]), self.lanes[&stream].label.device);
+        let before = |timeline: &Timeline| timeline.clock_at(timeline.task - 1);
+        let own = before(&self.timelines[&stream]);
+        let device = self.timelines[&stream].label.device;
         let mut met = Clock::default();
-        for lane in self.lanes.values_mut().filter(|lane| lane.met.is_some() && lane.label.device != device) {
-            met.join(&before(lane));
-            lane.met.get_or_insert_default().join(&own);
+        for timeline in
+            self.timelines.values_mut().filter(|timeline| timeline.met.is_some() && timeline.label.device != device)
+        {
+            met.join(&before(timeline));
+            timeline.met.get_or_insert_default().join(&own);
         }
         self.outside.join(&own);
-        self.lanes.entry(stream).or_default().met = Some(met);
+        self.timelines.entry(stream).or_default().met = Some(met);
     }
 
-    fn teach(&mut self, stream: StreamId, clock: &Clock) {
-        self.lanes.entry(stream).or_default().clock.join(clock);
+    fn join_stream(&mut self, stream: StreamId, clock: &Clock) {
+        self.timelines.entry(stream).or_default().clock.join(clock);
     }
 
     fn clock_at(&self, point: Point) -> Option<Clock> {
         let marked = self.milestones.get(&point).map(|(_, clock)| clock.clone());
-        marked.or_else(|| Some(self.lanes.get(&point.stream)?.clock_at(point.task)))
+        marked.or_else(|| Some(self.timelines.get(&point.stream)?.clock_at(point.task)))
     }
 
     fn release(&mut self, word: &Word, clock: &Clock, memory: &Memory) {
@@ -217,28 +227,31 @@ impl Order {
 
     /// The stream's wait was ended by a plain write, made at `epoch`.
     pub fn follows_write(&mut self, stream: StreamId, epoch: Epoch) {
-        let writer = self.lanes.values().find(|lane| lane.seat.is_some_and(|seat| seat.first.slot == epoch.slot));
-        let mut clock = writer.map(|lane| lane.clock.clone()).unwrap_or_else(|| self.host_clock());
+        let writer =
+            self.timelines.values().find(|timeline| timeline.slot.is_some_and(|slot| slot.first.slot == epoch.slot));
+        let mut clock = writer.map(|timeline| timeline.clock.clone()).unwrap_or_else(|| self.host_clock());
         clock.set(epoch.slot, clock.get(epoch.slot).max(epoch.time));
-        self.teach(stream, &clock);
+        self.join_stream(stream, &clock);
     }
 
     pub fn finished(&mut self, stream: StreamId) {
-        let Some(lane) = self.lanes.get_mut(&stream) else { return };
-        lane.running = false;
-        lane.met.take().inspect(|met| lane.clock.join(met));
-        if lane.calls_back {
+        let Some(timeline) = self.timelines.get_mut(&stream) else { return };
+        timeline.running = false;
+        if let Some(met) = timeline.met.take() {
+            timeline.clock.join(&met);
+        }
+        if timeline.calls_back {
             let host = self.host_clock();
-            self.teach(stream, &host);
+            self.join_stream(stream, &host);
         }
     }
 
     /// The moment of an access by the stream's running task, and what that task knows.
     pub fn access(&mut self, stream: StreamId) -> (Epoch, &Clock) {
-        let lane = self.lanes.entry(stream).or_default();
-        let seat = lane.seat.get_or_insert_with(|| {
+        let timeline = self.timelines.entry(stream).or_default();
+        let slot = timeline.slot.get_or_insert_with(|| {
             // Going on with the slot of a stream whose accesses all came before keeps the clocks short.
-            let reusable = self.vacant.iter().position(|&(last_access, _)| lane.clock.knows(last_access));
+            let reusable = self.vacant.iter().position(|&(last_access, _)| timeline.clock.knows(last_access));
             let (slot, end) = match reusable.map(|position| self.vacant.swap_remove(position)) {
                 Some((last_access, end)) => (last_access.slot, end),
                 None => {
@@ -246,20 +259,20 @@ impl Order {
                     (self.slots, 0)
                 }
             };
-            lane.clock.set(slot, end + 1);
-            Seat { first: Epoch { slot, time: end + 1 }, first_task: lane.task, last_access: 0 }
+            timeline.clock.set(slot, end + 1);
+            ClockSlot { first: Epoch { slot, time: end + 1 }, first_task: timeline.task, last_access: 0 }
         });
-        seat.last_access = lane.clock.get(seat.first.slot);
-        (Epoch { slot: seat.first.slot, time: seat.last_access }, &lane.clock)
+        slot.last_access = timeline.clock.get(slot.first.slot);
+        (Epoch { slot: slot.first.slot, time: slot.last_access }, &timeline.clock)
     }
 
     pub fn knows(&self, stream: StreamId, epoch: Epoch) -> bool {
-        self.lanes.get(&stream).is_some_and(|lane| lane.clock.knows(epoch))
+        self.timelines.get(&stream).is_some_and(|timeline| timeline.clock.knows(epoch))
     }
 
     pub fn seen(&mut self, point: Point) {
         if let Some(clock) = self.clock_at(point) {
-            self.teach_host(&clock);
+            self.join_host(&clock);
         }
     }
 
@@ -270,7 +283,7 @@ impl Order {
 
     pub fn cell_seen(&mut self, cell: &Arc<Cell>, memory: &Memory) {
         let clock = self.acquire(&Word::Cell(cell.clone()), memory);
-        self.teach_host(&clock);
+        self.join_host(&clock);
     }
 
     /// The host copies `region`, perhaps to poll a word that a stream signals.
@@ -278,7 +291,7 @@ impl Order {
         let start = region.addr().get();
         let signalled: Vec<_> =
             self.words.range(start..start + region.size()).map(|(_, (_, clock))| clock.clone()).collect();
-        signalled.iter().for_each(|clock| self.teach_host(clock));
+        signalled.iter().for_each(|clock| self.join_host(clock));
     }
 
     pub fn forget_words(&mut self, range: std::ops::Range<usize>) {
@@ -289,30 +302,30 @@ impl Order {
 
     /// The stream's pending work is gone, which the host finds out from an error or caused itself.
     pub fn dropped(&mut self, stream: StreamId) {
-        self.lanes.entry(stream).or_default().tickets.clear();
+        self.timelines.entry(stream).or_default().snapshots.clear();
         self.seen(Point { stream, task: u64::MAX });
     }
 
     pub fn closed(&mut self, stream: StreamId) {
-        let Some(lane) = self.lanes.remove(&stream) else { return };
-        if lane.label.lane == 0 {
-            self.teach_host(&lane.clock);
+        let Some(timeline) = self.timelines.remove(&stream) else { return };
+        if timeline.label.lane == 0 {
+            self.join_host(&timeline.clock);
         }
-        if let Some(Seat { first: Epoch { slot, .. }, last_access, .. }) = lane.seat {
-            self.vacant.push((Epoch { slot, time: last_access }, lane.clock.get(slot)));
+        if let Some(ClockSlot { first: Epoch { slot, .. }, last_access, .. }) = timeline.slot {
+            self.vacant.push((Epoch { slot, time: last_access }, timeline.clock.get(slot)));
         }
     }
 
     /// What every access still to come will know.
     pub fn horizon(&mut self) -> Clock {
         let mut horizon = self.host_clock();
-        for lane in self.lanes.values() {
-            if lane.running {
-                horizon.meet(&lane.clock);
+        for timeline in self.timelines.values() {
+            if timeline.running {
+                horizon.meet(&timeline.clock);
             }
-            if let Some(ticket) = lane.tickets.front() {
+            if let Some(snapshot) = timeline.snapshots.front() {
                 let mut known = Clock::default();
-                ticket.teach(&mut known);
+                snapshot.add_to(&mut known);
                 horizon.meet(&known);
             }
         }

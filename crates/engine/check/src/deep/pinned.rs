@@ -7,17 +7,18 @@ use sim::memory::{Memory, Place, Region};
 use sim::observe::{Label, Task};
 use sim::stream::{Access, Nature, Point, StreamId};
 
+use super::accesses::{describe, nature, span};
 use super::clock::Epoch;
-use super::{nature, span};
 use crate::advice::words;
 use crate::pending::is_flag;
 use crate::{Finding, Kind};
 
 /// How many copies that have run, but that the host has not seen complete, stay watched.
-const LINGERING: usize = 64;
+const UNCONFIRMED: usize = 64;
 
+/// The pinned side of a copy, and its checksum when the host last had the right to write it.
 #[derive(Clone, Copy)]
-pub struct Watch {
+pub struct WatchedBuffer {
     pub access: Access,
     checksum: u64,
     call: Call,
@@ -28,9 +29,10 @@ fn checksum(access: Access, memory: &Memory) -> Option<u64> {
     memory.bytes(&access.region()).ok().map(|bytes| bytes.checksum())
 }
 
-impl Watch {
+impl WatchedBuffer {
     fn overlaps(&self, region: &Region) -> bool {
-        let (own, other) = (span(&self.access.region()), span(region));
+        let own = span(&self.access.region());
+        let other = span(region);
         own.start < other.end && other.start < own.end
     }
 
@@ -38,15 +40,15 @@ impl Watch {
     pub fn check(&self, memory: &Memory) -> Option<Finding> {
         checksum(self.access, memory).filter(|&now| now != self.checksum)?;
         let Self { call, stream, .. } = *self;
-        let (region, role) = (self.access.region(), if self.access.writes() { "destination" } else { "source" });
+        let region = self.access.region();
+        let role = if self.access.writes() { "destination" } else { "source" };
         let message = format!(
             "the host wrote to the {} bytes of {} at {} while they were the {role} of a pending copy on {stream}",
             region.size(),
             region.place(),
             region.addr()
         );
-        let finding =
-            Finding::error(Kind::Race, call.name, message).with(super::describe(self.access), call, Some(stream));
+        let finding = Finding::error(Kind::Race, call.name, message).with(describe(self.access), call, Some(stream));
         let fix = format!(
             "{} before the host writes there, or give each copy a buffer of its own",
             words(call.name).synchronize
@@ -58,8 +60,8 @@ impl Watch {
 #[derive(Default)]
 pub struct Pinned {
     /// The watches of unfinished tasks, in each stream's order.
-    queued: BTreeMap<StreamId, VecDeque<(u64, Watch)>>,
-    lingering: VecDeque<(Epoch, Watch)>,
+    queued: BTreeMap<StreamId, VecDeque<(u64, WatchedBuffer)>>,
+    unconfirmed: VecDeque<(Epoch, WatchedBuffer)>,
 }
 
 impl Pinned {
@@ -74,15 +76,15 @@ impl Pinned {
                 && region.block() != 0
                 && !(access.writes() && is_flag(&region))
                 && memory.device_alias(region.addr()).is_none();
-            if let Some(checksum) = is_watched.then(|| checksum(access, memory)).flatten() {
-                let watch = Watch { access, checksum, call: task.call, stream: task.stream };
+            if is_watched && let Some(checksum) = checksum(access, memory) {
+                let watch = WatchedBuffer { access, checksum, call: task.call, stream: task.stream };
                 self.queued.entry(task.point.stream).or_default().push_back((task.point.task, watch));
             }
         });
     }
 
     /// Takes the watches of a task that starts.
-    pub fn take(&mut self, point: Point) -> Vec<Watch> {
+    pub fn take(&mut self, point: Point) -> Vec<WatchedBuffer> {
         let Some(watches) = self.queued.get_mut(&point.stream) else { return Vec::new() };
         let count = watches.iter().take_while(|&&(task, _)| task <= point.task).count();
         watches.drain(..count).map(|(_, watch)| watch).collect()
@@ -100,27 +102,29 @@ impl Pinned {
     }
 
     /// Goes on watching a copy that has run at `epoch`: on a card it might not have yet.
-    pub fn linger(&mut self, watch: Watch, epoch: Epoch, memory: &Memory) {
+    pub fn keep_watching(&mut self, watch: WatchedBuffer, epoch: Epoch, memory: &Memory) {
         if let Some(checksum) = checksum(watch.access, memory) {
-            self.lingering.truncate(LINGERING - 1);
-            self.lingering.push_front((epoch, Watch { checksum, ..watch }));
+            self.unconfirmed.truncate(UNCONFIRMED - 1);
+            self.unconfirmed.push_front((epoch, WatchedBuffer { checksum, ..watch }));
         }
     }
 
-    /// Checks and ends the lingering watches of copies that the host has now `seen` complete.
+    /// Checks and ends the unconfirmed watches of copies that the host has now `seen` complete.
     pub fn settle(&mut self, seen: impl Fn(Epoch) -> bool, memory: &Memory, findings: &mut Vec<Finding>) {
         self.end(|epoch, _| seen(epoch), memory, findings);
     }
 
-    /// Checks and ends the lingering watches of bytes that the simulator is about to write.
+    /// Checks and ends the unconfirmed watches of bytes that the simulator is about to write.
     pub fn before_write(&mut self, region: &Region, memory: &Memory, findings: &mut Vec<Finding>) {
         self.end(|_, watch| watch.overlaps(region), memory, findings);
     }
 
-    fn end(&mut self, ends: impl Fn(Epoch, &Watch) -> bool, memory: &Memory, findings: &mut Vec<Finding>) {
-        self.lingering.retain(|(epoch, watch)| {
+    fn end(&mut self, ends: impl Fn(Epoch, &WatchedBuffer) -> bool, memory: &Memory, findings: &mut Vec<Finding>) {
+        self.unconfirmed.retain(|(epoch, watch)| {
             let ends = ends(*epoch, watch);
-            findings.extend(ends.then(|| watch.check(memory)).flatten());
+            if ends {
+                findings.extend(watch.check(memory));
+            }
             !ends
         });
     }

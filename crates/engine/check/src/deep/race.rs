@@ -2,8 +2,8 @@
 
 use sim::memory::Memory;
 
+use super::accesses::{describe, span, verb};
 use super::shadow::Use;
-use super::{describe, span, verb};
 use crate::advice::words;
 use crate::{Finding, Kind};
 
@@ -17,15 +17,15 @@ pub fn report(one: Use, other: Use, memory: &Memory) -> Finding {
     let shared = span(&first).end.min(span(&second).end) - addr.get();
     let [one, other] = [earlier, later].map(|side| format!("a {} by {}", verb(side.access), name(side)));
     let message = format!("nothing orders {one} and {other}, which share {shared} bytes at {addr}");
-    let (call, words) = (later.call.name, words(later.call.name));
+    let call = later.call.name;
+    let words = words(call);
     let fix = match later.stream {
         None => format!("{} before {call}, which does not wait for queued work", words.synchronize),
         Some(_) => words.order.replace("EARLIER", &name(earlier)).replace("LATER", &name(later)),
     };
-    let add = |finding: Finding, side: Use| finding.with(describe(side.access), side.call, side.stream);
-    [earlier, later]
-        .into_iter()
-        .fold(Finding::error(Kind::Race, call, message), add)
-        .about(memory.lifetime(addr))
-        .fixed_by(fix)
+    let mut finding = Finding::error(Kind::Race, call, message);
+    for side in [earlier, later] {
+        finding = finding.with(describe(side.access), side.call, side.stream);
+    }
+    finding.about(memory.lifetime(addr)).fixed_by(fix)
 }

@@ -8,8 +8,8 @@ use sim::memory::Region;
 use sim::observe::Label;
 use sim::stream::Access;
 
+use super::accesses::span;
 use super::clock::{Clock, Epoch};
-use super::span;
 
 #[derive(Clone, Copy)]
 pub struct Use {
@@ -66,7 +66,8 @@ impl Shadow {
 
     /// Notes `new`, and returns a use that conflicts with it and that is not `known` to come first.
     pub fn record(&mut self, new: Use, known: impl Fn(Epoch) -> bool) -> Option<Use> {
-        let (block, range) = (new.access.region().block(), span(&new.access.region()));
+        let block = new.access.region().block();
+        let range = span(&new.access.region());
         let conflicts = |earlier: &&Use| new.conflicts_with(earlier) && !known(earlier.epoch);
         let add = |run: &mut Run| {
             run.uses.retain(|earlier| !(new.overwrites() || new.is_like(earlier) && known(earlier.epoch)));

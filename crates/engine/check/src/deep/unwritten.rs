@@ -6,7 +6,7 @@ use std::ops::Range;
 use rangemap::RangeSet;
 use sim::memory::{Block, Origin, Region};
 
-use super::span;
+use super::accesses::span;
 
 /// By block. One that is fully written has no entry.
 #[derive(Default)]
@@ -35,7 +35,8 @@ impl Unwritten {
 
     /// The parts of `region` that were never written, as offsets into it.
     pub fn within(&self, region: &Region) -> Vec<Range<usize>> {
-        let (whole, Some(ranges)) = (span(region), self.0.get(&region.block())) else { return Vec::new() };
+        let Some(ranges) = self.0.get(&region.block()) else { return Vec::new() };
+        let whole = span(region);
         let offsets =
             |part: &Range<usize>| part.start.max(whole.start) - whole.start..part.end.min(whole.end) - whole.start;
         ranges.overlapping(&whole).map(offsets).filter(|part| !part.is_empty()).collect()

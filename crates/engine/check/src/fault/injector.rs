@@ -4,15 +4,14 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::stack;
-use crate::stderr::say;
-use input::pattern;
 use parking_lot::Mutex;
 use sim::sabotage::{Injected, Sabotage, Saboteur};
 use sim::{Call, DeviceId};
 
-use crate::fault::journal::{self, Entry};
+use crate::fault::journal::{self, JournalEntry};
 use crate::fault::{Action, Rule, When};
+use crate::stack;
+use crate::stderr::say;
 
 /// What the boundary does about a call.
 pub enum Effect {
@@ -76,7 +75,7 @@ impl Injector {
         let armed = std::mem::take(&mut *self.armed.lock());
         for Armed { rule, is_shared, matched, .. } in armed.into_iter().filter(|armed| armed.fired == 0) {
             match self.journal.as_ref().filter(|_| is_shared) {
-                Some(journal) => Entry::Unfired { rule: rule.text, matched }.append_to(journal),
+                Some(journal) => JournalEntry::Unfired { rule: rule.text, matched }.append_to(journal),
                 None => say(&journal::never_fired(&rule.text, matched)),
             }
         }
@@ -90,8 +89,10 @@ impl Injector {
     /// Counts an occasion for each rule that `effect` takes, and gives the effects of those that fire.
     fn occasion<T>(&self, call: &Call, effect: impl Fn(&Rule) -> Option<T>) -> Vec<T> {
         let mut effects = Vec::new();
-        for armed in self.armed.lock().iter_mut().filter(|armed| pattern::matches(&armed.rule.function, call.name)) {
-            if let Some(effect) = effect(&armed.rule).filter(|_| armed.fires()) {
+        for armed in self.armed.lock().iter_mut().filter(|armed| armed.rule.function.matches(call.name)) {
+            if let Some(effect) = effect(&armed.rule)
+                && armed.fires()
+            {
                 effects.push(effect);
                 (self.on_fire)(&armed.rule.text);
                 if armed.fired == 1 {
@@ -106,14 +107,16 @@ impl Injector {
         let place = stack::resolve(&[call.site]).first().map(ToString::to_string).unwrap_or_default();
         say(&format!("the fault {:?} fires at {}, called from {place}", rule.text, call.name));
         if let Some(journal) = &self.journal {
-            Entry::Fired { rule: rule.text.clone(), call: call.name.to_owned(), place }.append_to(journal);
+            JournalEntry::Fired { rule: rule.text.clone(), call: call.name.to_owned(), place }.append_to(journal);
         }
     }
 
     /// What happens at the start of `call`. A wildcard fails only functions that can say so.
     pub fn call(&self, call: &Call, can_fail: bool) -> Vec<Effect> {
         let effects = self.occasion(call, |rule| match rule.action {
-            Action::Fail(code) if can_fail || rule.function == call.name => Some(Effect::Fail(code, rule.text.clone())),
+            Action::Fail(code) if can_fail || !rule.function.has_wildcard() => {
+                Some(Effect::Fail(code, rule.text.clone()))
+            }
             Action::Lose => Some(rule.device.unwrap_or(0)).filter(|&device| !self.is_lost(device)).map(Effect::Lose),
             Action::Kill => Some(Effect::Kill),
             Action::Delay(time) => Some(Effect::Delay(time)),

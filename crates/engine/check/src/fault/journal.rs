@@ -5,22 +5,24 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use crate::json_lines::append_line;
+
 #[derive(Debug, Serialize, Deserialize)]
-pub enum Entry {
+pub enum JournalEntry {
     /// A rule fired for the first time in some process.
     Fired { rule: String, call: String, place: String },
     /// At a process's exit: how many calls matched a rule that it never fired.
     Unfired { rule: String, matched: u64 },
 }
 
-impl Entry {
+impl JournalEntry {
     pub(crate) fn append_to(&self, path: &Path) {
         // The run is over if its file is gone.
-        _ = crate::append_line(path, self);
+        _ = append_line(path, self);
     }
 }
 
-pub fn read(lines: impl BufRead) -> io::Result<Vec<Entry>> {
+pub fn read(lines: impl BufRead) -> io::Result<Vec<JournalEntry>> {
     lines.lines().map(|line| Ok(serde_json::from_str(&line?)?)).collect()
 }
 

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 use std::time::Duration;
 
-use input::{Size, quote};
+use input::{Pattern, Size, duration, quote};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Action {
@@ -34,8 +34,7 @@ pub struct Rule {
     /// As the user wrote it.
     pub text: String,
     pub action: Action,
-    /// A name, in which `*` stands for any characters.
-    pub function: String,
+    pub function: Pattern,
     pub when: When,
     pub rank: Option<u32>,
     pub device: Option<u32>,
@@ -61,7 +60,8 @@ impl<'a> Keys<'a> {
         let mut keys = Self(Vec::new());
         for pair in pairs {
             let (key, value) = pair.split_once('=').ok_or_else(|| format!("{} is not KEY=VALUE", quote(pair)))?;
-            let (key, known) = (key.trim().to_ascii_lowercase(), [own, &COMMON_KEYS].concat());
+            let key = key.trim().to_ascii_lowercase();
+            let known = [own, &COMMON_KEYS].concat();
             if !known.contains(&key.as_str()) {
                 return Err(format!("{action} takes no {}; its keys are {}", quote(&key), known.join(", ")));
             }
@@ -106,13 +106,6 @@ fn status(text: &str) -> Option<i32> {
     i32::try_from(number).ok().or(u32::try_from(number).ok().map(|number| number as i32)).filter(|&number| number != 0)
 }
 
-fn duration(text: &str) -> Option<Duration> {
-    let (number, unit) = text.split_at(text.find(char::is_alphabetic)?);
-    let units = [("us", 1e-6), ("ms", 1e-3), ("s", 1.0), ("min", 60.0)];
-    let (_, seconds) = units.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(unit))?;
-    Duration::try_from_secs_f64(number.trim().parse::<f64>().ok()? * seconds).ok()
-}
-
 impl FromStr for Rule {
     type Err = String;
 
@@ -126,7 +119,7 @@ impl FromStr for Rule {
         let target = parts.next().unwrap_or_default();
         let keys = Keys::read(name, own, parts.filter(|part| !part.is_empty()))?;
         let code = keys.get("code", "a status other than 0", status)?;
-        let time = keys.get("for", "a time with a unit, as in 500ms or 2s", duration)?;
+        let time = keys.get("for", "a time with a unit, as in 500ms or 2s", duration::parse)?;
         let action = match name {
             "fail" => Action::Fail(code),
             "task" => Action::Task(code),
@@ -142,8 +135,14 @@ impl FromStr for Rule {
         if function.is_empty() || !function.chars().all(|c| c.is_ascii_alphanumeric() || "_*".contains(c)) {
             return Err(format!("{} is not a function's name; a comma comes before each KEY=VALUE", quote(function)));
         }
-        let (when, rank, device) = (keys.when()?, keys.number("rank")?, keys.number("device")?);
-        Ok(Self { text: text.to_owned(), action, function: function.to_owned(), when, rank, device })
+        Ok(Self {
+            text: text.to_owned(),
+            action,
+            function: Pattern::new(function),
+            when: keys.when()?,
+            rank: keys.number("rank")?,
+            device: keys.number("device")?,
+        })
     }
 }
 
@@ -182,6 +181,7 @@ mod tests {
             ("delay:aclInit", "needs a time"),
             ("delay:aclInit,for=5", "with a unit"),
             ("delay:aclInit,for=-1s", "with a unit"),
+            ("fail:acl?nit", "not a function's name"),
             ("oom:lots", "not a size"),
             ("oom:1.5", "not a size"),
         ];

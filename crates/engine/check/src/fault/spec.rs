@@ -3,11 +3,11 @@
 use std::ffi::OsStr;
 use std::path::Path;
 
-use crate::stderr::say_once;
 use input::options::Backend;
-use input::{Mistake, file, pattern, quote, rules};
+use input::{Mistake, file, quote, rules};
 
 use crate::fault::{Action, Rule};
+use crate::stderr::say_once;
 
 /// `npushim run` hands the rules on in a variable, and Linux allows one 128 KiB.
 const MAX_BYTES: u64 = 64 << 10;
@@ -42,7 +42,7 @@ fn read(text: &str) -> Result<Vec<Rule>, Mistake> {
     rules::parse::<Vec<_>>(text, parse_line).map(|lines| lines.concat())
 }
 
-/// The control API is the test's, not the program's.
+/// npushim's own functions never fail on purpose, since a test uses them to set its faults up.
 pub fn can_target(function: &str) -> bool {
     !function.starts_with("npushim_")
 }
@@ -57,9 +57,9 @@ pub fn check(rules: &[Rule], functions: &[&str], backend: Backend) -> Result<(),
             quote(&rule.text)
         ));
     }
-    let is_known = |rule: &&Rule| functions.iter().any(|function| pattern::matches(&rule.function, function));
+    let is_known = |rule: &&Rule| functions.iter().any(|function| rule.function.matches(function));
     let Some(rule) = rules.iter().find(|rule| !is_known(rule)) else { return Ok(()) };
-    let given: String = rule.function.chars().take(LONGEST_NAME).collect();
+    let given: String = rule.function.to_string().chars().take(LONGEST_NAME).collect();
     let distance = |function: &&&str| strsim::osa_distance(&function.to_lowercase(), &given.to_lowercase());
     let hint = functions.iter().min_by_key(distance).map(|nearest| format!("; did you mean {nearest}?"));
     Err(format!("the fault {}: no function is named {given}{}", quote(&rule.text), hint.unwrap_or_default()))

@@ -1,18 +1,21 @@
 //! A timeline in Chrome's trace format: calls on each thread, tasks on each stream, waits, memory and findings.
 
+mod events;
 mod file;
 mod streams;
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use crate::Finding;
-use crate::stderr::say_once;
+use events::EventBatch;
 pub use file::TraceFile;
-use nix::time::{ClockId, clock_gettime};
 use parking_lot::Mutex;
 use serde_json::{Map, Value, json};
 use sim::host::fork;
+use sim::memory::Memory;
+use sim::observe::{Event, Observer};
+
+use crate::Finding;
+use crate::stderr::say_once;
 
 pub struct Tracer {
     path: PathBuf,
@@ -22,76 +25,8 @@ pub struct Tracer {
 
 struct State {
     file: TraceFile,
-    page: Page,
+    batch: EventBatch,
     streams: streams::Streams,
-}
-
-/// A moment on one track. Every process of the machine has the same clock.
-#[derive(Clone, Copy)]
-struct Spot {
-    track: u32,
-    micros: f64,
-}
-
-impl Spot {
-    fn now(track: u32) -> Self {
-        let time = clock_gettime(ClockId::CLOCK_MONOTONIC).map(std::time::Duration::from).unwrap_or_default();
-        Self { track, micros: time.as_nanos() as f64 / 1000.0 }
-    }
-}
-
-/// Events that are about to be written.
-#[derive(Default)]
-struct Page {
-    process: u32,
-    events: Vec<String>,
-    named: BTreeSet<u32>,
-    arrows: u64,
-}
-
-/// The kernel keeps 15 bytes of a name, which may end inside a character.
-fn read_name(path: &str) -> String {
-    String::from_utf8_lossy(std::fs::read(path).unwrap_or_default().trim_ascii_end()).into_owned()
-}
-
-impl Page {
-    fn of_this_process(rank: Option<u32>) -> Self {
-        let (mut page, program) =
-            (Self { process: std::process::id(), ..Self::default() }, read_name("/proc/self/comm"));
-        let name = rank.map(|rank| format!("rank {rank} ({program})")).unwrap_or(program);
-        page.add("M", "process_name", Spot { track: page.process, micros: 0.0 }, json!({"args": {"name": name}}));
-        page
-    }
-
-    /// Adds an event of the format's type `phase`, with more `fields`.
-    fn add(&mut self, phase: &str, name: &str, spot: Spot, mut fields: Value) {
-        let common =
-            [("ph", json!(phase)), ("name", json!(name)), ("pid", json!(self.process)), ("tid", json!(spot.track))];
-        common.into_iter().for_each(|(key, value)| fields[key] = value);
-        fields["ts"] = json!(spot.micros);
-        self.events.push(input::json::escape(fields.to_string()));
-    }
-
-    fn name_track(&mut self, track: u32, name: impl FnOnce() -> String) {
-        if self.named.insert(track) {
-            self.add("M", "thread_name", Spot { track, micros: 0.0 }, json!({"args": {"name": name()}}));
-        }
-    }
-
-    /// Now, on this thread's track.
-    fn here(&mut self) -> Spot {
-        // Asked anew, since a forked child inherits what its parent's thread remembered.
-        let thread = nix::unistd::gettid().as_raw() as u32;
-        self.name_track(thread, || read_name("/proc/thread-self/comm"));
-        Spot::now(thread)
-    }
-
-    fn arrow(&mut self, from: Spot, to: Spot) {
-        self.arrows += 1;
-        let id = format!("{:#x}", u64::from(self.process) << 40 | self.arrows);
-        self.add("s", "wait", from, json!({"cat": "wait", "id": id}));
-        self.add("f", "wait", to, json!({"cat": "wait", "id": id, "bp": "e"}));
-    }
 }
 
 impl Tracer {
@@ -99,22 +34,22 @@ impl Tracer {
     pub fn open(path: &Path, continued: bool, rank: Option<u32>) -> Result<Self, String> {
         let file =
             TraceFile::open(path, continued).map_err(|error| format!("cannot write the trace {path:?}: {error}"))?;
-        let state = Mutex::new(State { file, page: Page::default(), streams: streams::Streams::default() });
+        let state = Mutex::new(State { file, batch: EventBatch::default(), streams: streams::Streams::default() });
         Ok(Self { path: path.to_owned(), rank, state })
     }
 
     /// Nothing is buffered, so a crash loses nothing.
     fn write(&self, compose: impl FnOnce(&mut State)) {
-        // Its simulator is of no use to such a child, and the lock's holder may no longer exist.
+        // A forked child cannot use the simulator, and the lock's holder may no longer exist.
         if fork::in_child() {
             return;
         }
         let state = &mut *self.state.lock();
-        if state.page.process != std::process::id() {
-            state.page = Page::of_this_process(self.rank);
+        if state.batch.process != std::process::id() {
+            state.batch = EventBatch::of_this_process(self.rank);
         }
         compose(state);
-        let events = std::mem::take(&mut state.page.events);
+        let events = std::mem::take(&mut state.batch.events);
         if !events.is_empty()
             && let Err(error) = state.file.append(&events)
         {
@@ -142,9 +77,15 @@ impl Tracer {
     }
 
     fn on_thread(&self, phase: &str, name: &str, fields: Value) {
-        self.write(|State { page, .. }| {
-            let spot = page.here();
-            page.add(phase, name, spot, fields);
+        self.write(|State { batch, .. }| {
+            let moment = batch.here();
+            batch.add(phase, name, moment, fields);
         });
+    }
+}
+
+impl Observer for Tracer {
+    fn observe(&self, event: &Event, _: &Memory) {
+        self.write(|State { batch, streams, .. }| streams.observe(event, batch));
     }
 }

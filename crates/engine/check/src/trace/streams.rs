@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, VecDeque};
 
 use serde_json::{Value, json};
 use sim::DeviceId;
-use sim::memory::{Block, Memory, Origin, Place};
-use sim::observe::{Event, Label, Observer, Task};
+use sim::memory::{Block, Origin, Place};
+use sim::observe::{Event, Label, Task};
 use sim::stream::{Blocking, Op, Point, StreamId};
 
-use crate::trace::{Page, Spot, State, Tracer};
+use super::events::{EventBatch, Moment};
 
 /// No thread has an id this high.
 const FIRST_STREAM_TRACK: u32 = 1 << 22;
@@ -24,11 +24,11 @@ enum Source {
 /// A task that has started.
 struct Slice {
     name: &'static str,
-    start: Spot,
+    start: Moment,
     arguments: Value,
     /// Its beginning is written already, since it may never end.
     is_open: bool,
-    waited_for: Option<Spot>,
+    waited_for: Option<Moment>,
 }
 
 #[derive(Default)]
@@ -36,8 +36,8 @@ pub(crate) struct Streams {
     tracks: BTreeMap<(Option<DeviceId>, u32, u32), u32>,
     running: BTreeMap<StreamId, Slice>,
     /// Each stream's last task that no arrow leads to the host from yet.
-    unseen: BTreeMap<StreamId, (u64, Spot)>,
-    sources: VecDeque<(Source, Spot)>,
+    unseen: BTreeMap<StreamId, (u64, Moment)>,
+    sources: VecDeque<(Source, Moment)>,
     /// The counted blocks by id, and their bytes on each device.
     blocks: BTreeMap<u64, usize>,
     in_use: BTreeMap<DeviceId, usize>,
@@ -45,9 +45,15 @@ pub(crate) struct Streams {
 
 fn arguments(task: &Task) -> Value {
     let mut arguments = json!({"task": task.point.task, "thread": task.call.thread});
-    let (mut read, mut written) = (0, 0);
-    task.op
-        .for_each_access(|access| *(if access.writes() { &mut written } else { &mut read }) += access.region().size());
+    let mut read = 0;
+    let mut written = 0;
+    task.op.for_each_access(|access| {
+        if access.writes() {
+            written += access.region().size();
+        } else {
+            read += access.region().size();
+        }
+    });
     for (key, bytes) in [("bytes read", read), ("bytes written", written)].into_iter().filter(|&(_, bytes)| bytes > 0) {
         arguments[key] = json!(bytes);
     }
@@ -55,19 +61,19 @@ fn arguments(task: &Task) -> Value {
 }
 
 impl Streams {
-    fn track(&mut self, label: Label, page: &mut Page) -> u32 {
+    fn track(&mut self, label: Label, batch: &mut EventBatch) -> u32 {
         let next = FIRST_STREAM_TRACK + self.tracks.len() as u32;
         let track = *self.tracks.entry((label.device, label.number, label.lane)).or_insert(next);
-        page.name_track(track, || label.device.map_or(label.to_string(), |device| format!("device {device} {label}")));
+        batch.name_track(track, || label.device.map_or(label.to_string(), |device| format!("device {device} {label}")));
         track
     }
 
-    fn source(&self, wanted: Source) -> Option<Spot> {
-        self.sources.iter().find(|&&(source, _)| source == wanted).map(|&(_, spot)| spot)
+    fn source(&self, wanted: Source) -> Option<Moment> {
+        self.sources.iter().find(|&&(source, _)| source == wanted).map(|&(_, moment)| moment)
     }
 
-    fn started(&mut self, task: &Task, page: &mut Page) {
-        let start = Spot::now(self.track(task.stream, page));
+    fn started(&mut self, task: &Task, batch: &mut EventBatch) {
+        let start = Moment::now(self.track(task.stream, batch));
         let (source, waited_for) = match task.op {
             Op::Reach(_) => (Some(Source::Position(task.point)), None),
             Op::Signal { word, .. } => (Some(Source::Word(word.key())), None),
@@ -84,65 +90,73 @@ impl Streams {
         let is_open = task.op.blocking() != Blocking::Never || matches!(task.op, Op::Post { .. });
         let slice = Slice { name: task.call.name, start, arguments: arguments(task), is_open, waited_for };
         if is_open {
-            page.add("B", slice.name, start, json!({"cat": "task", "args": slice.arguments}));
+            batch.add("B", slice.name, start, json!({"cat": "task", "args": slice.arguments}));
         }
         self.running.insert(task.point.stream, slice);
     }
 
-    fn finished(&mut self, point: Point, page: &mut Page) {
+    fn finished(&mut self, point: Point, batch: &mut EventBatch) {
         let Some(Slice { name, start, arguments, is_open, waited_for }) = self.running.remove(&point.stream) else {
             return;
         };
-        let end = Spot::now(start.track);
+        let end = Moment::now(start.track);
         if is_open {
-            page.add("E", name, end, json!({"cat": "task", "args": arguments}));
+            batch.add("E", name, end, json!({"cat": "task", "args": arguments}));
         } else {
             let duration = ((end.micros - start.micros) * 1000.0).floor() / 1000.0;
-            page.add("X", name, start, json!({"cat": "task", "dur": duration, "args": arguments}));
+            batch.add("X", name, start, json!({"cat": "task", "dur": duration, "args": arguments}));
         }
-        waited_for.inspect(|&source| page.arrow(source, start));
+        if let Some(source) = waited_for {
+            batch.arrow(source, start);
+        }
         self.unseen.insert(point.stream, (point.task, start));
     }
 
-    fn seen(&mut self, point: Point, page: &mut Page) {
+    fn seen(&mut self, point: Point, batch: &mut EventBatch) {
         let source = match self.unseen.get(&point.stream) {
-            Some(&(task, _)) if task <= point.task => self.unseen.remove(&point.stream).map(|(_, spot)| spot),
+            Some(&(task, _)) if task <= point.task => self.unseen.remove(&point.stream).map(|(_, moment)| moment),
             Some(_) => self.source(Source::Position(point)),
             None => None,
         };
         if let Some(source) = source {
-            let here = page.here();
-            page.arrow(source, here);
+            let here = batch.here();
+            batch.arrow(source, here);
         }
     }
 
-    fn count(&mut self, block: &Block, is_live: bool, page: &mut Page) {
-        let (Place::Device(device), Origin::Allocated | Origin::Mapped) = (block.place, block.origin) else { return };
+    fn count(&mut self, block: &Block, is_live: bool, batch: &mut EventBatch) {
+        let Place::Device(device) = block.place else { return };
+        if !matches!(block.origin, Origin::Allocated | Origin::Mapped) {
+            return;
+        }
         let before = if is_live { self.blocks.insert(block.id, block.len) } else { self.blocks.remove(&block.id) };
         let bytes = self.in_use.entry(device).or_default();
         *bytes = *bytes - before.unwrap_or(0) + if is_live { block.len } else { 0 };
-        page.add("C", &format!("device {device} memory"), Spot::now(page.process), json!({"args": {"bytes": bytes}}));
+        batch.add(
+            "C",
+            &format!("device {device} memory"),
+            Moment::now(batch.process),
+            json!({"args": {"bytes": bytes}}),
+        );
     }
-}
 
-impl Observer for Tracer {
-    fn observe(&self, event: &Event, _: &Memory) {
-        self.write(|State { page, streams, .. }| match *event {
-            Event::Started(ref task) => streams.started(task, page),
+    pub fn observe(&mut self, event: &Event, batch: &mut EventBatch) {
+        match *event {
+            Event::Started(ref task) => self.started(task, batch),
             Event::Failed(failure, _) => {
-                if let Some(slice) = streams.running.get_mut(&failure.point.stream) {
+                if let Some(slice) = self.running.get_mut(&failure.point.stream) {
                     slice.arguments["error"] = json!(failure.fault.to_string());
                 }
             }
-            Event::Finished(point) => streams.finished(point, page),
+            Event::Finished(point) => self.finished(point, batch),
             Event::Closed(stream, _) => {
-                streams.finished(Point { stream, task: 0 }, page);
-                streams.unseen.remove(&stream);
+                self.finished(Point { stream, task: 0 }, batch);
+                self.unseen.remove(&stream);
             }
-            Event::Seen(point) => streams.seen(point, page),
-            Event::Allocated(block) => streams.count(block, true, page),
-            Event::Freed(block) => streams.count(block, false, page),
+            Event::Seen(point) => self.seen(point, batch),
+            Event::Allocated(block) => self.count(block, true, batch),
+            Event::Freed(block) => self.count(block, false, batch),
             _ => {}
-        });
+        }
     }
 }

@@ -41,6 +41,19 @@ test_a_bad_file_is_shown_as_text() {
     plain err
 }
 
+test_utf16_needs_its_byte_order_mark() {
+    printf '[ascend]\nsoc = "Ascend910B4"\n' >machine
+    echo 'race:mine' >suppressions
+    echo 'delay:aclInit,for=1ms' >fault
+    for option in machine suppressions fault; do
+        iconv -f UTF-8 -t UTF-16 "$option" >marked
+        exits 0 "$NPUSHIM" run "--$option" marked -- true
+        iconv -f UTF-8 -t UTF-16LE "$option" >unmarked
+        exits 2 "$NPUSHIM" run "--$option" unmarked -- true
+        has err 'UTF-16 with no byte order mark; save it as UTF-8'
+    done
+}
+
 test_a_bad_value_is_shown_as_text() {
     for option in machine suppressions fault report trace; do
         exits 2 "$NPUSHIM" run "--$option" "absent/$NAME" -- true

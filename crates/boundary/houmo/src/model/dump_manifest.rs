@@ -5,10 +5,9 @@ use std::path::{Component, Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::{Direction, Manifest};
-use crate::model::Error;
 use crate::model::dump::{self, Recording};
 use crate::model::error::require;
+use crate::model::{Direction, Error, Manifest};
 
 /// The text of the manifest to save at `path`, for a model whose recordings are in `dumps`.
 pub fn from_dumps(path: &Path, sha256: &str, devices: u32, dumps: &[PathBuf]) -> Result<String, Error> {
@@ -17,7 +16,7 @@ pub fn from_dumps(path: &Path, sha256: &str, devices: u32, dumps: &[PathBuf]) ->
     let home = real(path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new(".")))?;
     let recordings = dumps.iter().map(|dump| Ok(relative(&real(dump)?, &home))).collect::<Result<Vec<_>, Error>>()?;
 
-    let recordings = recordings.iter().map(|way| readable(way)).collect::<Result<Vec<_>, _>>()?;
+    let recordings = recordings.iter().map(|path| readable(path)).collect::<Result<Vec<_>, _>>()?;
     let mut text = format!("sha256 = \"{sha256}\"\ndevices = {devices}\nrecordings = {}\n", toml(json!(recordings)));
     for direction in Direction::BOTH {
         for tensor in dump::describe(&dumps[0], direction)? {
@@ -43,10 +42,10 @@ fn readable(path: &Path) -> Result<&str, Error> {
     path.to_str().filter(|text| !text.contains('\\') && text.trim() == *text).ok_or_else(|| Error::in_file(path, cause))
 }
 
-/// The way from `home` to `target`, so that a fixture can be moved whole. Neither has links or dots.
+/// The path of `target` relative to `home`, so that a fixture can be moved whole. Both must be canonical.
 fn relative(target: &Path, home: &Path) -> PathBuf {
     let shared = std::iter::zip(target, home).take_while(|(a, b)| a == b).count();
-    let way: PathBuf =
+    let path: PathBuf =
         home.components().skip(shared).map(|_| Component::ParentDir).chain(target.components().skip(shared)).collect();
-    if way == Path::new("") { ".".into() } else { way }
+    if path == Path::new("") { ".".into() } else { path }
 }

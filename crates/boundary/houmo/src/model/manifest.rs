@@ -1,14 +1,14 @@
-//! Reads a manifest's TOML.
+//! The manifest: a TOML file that declares what a compiled model takes, gives and needs.
 
 use std::collections::HashMap;
 use std::path::{self, Path, PathBuf};
 
-use input::document::{self, Fault, Field};
-use input::{file, name, quote};
+use input::document::{self, Field};
+use input::{Mistake, file, name, quote};
 use machine::{GIB, Houmo, HoumoProduct, MIB};
 
-use super::{Direction, Manifest, Port};
-use crate::model::{Element, Error, Format, Info, Quant, dump};
+use crate::model::port::file_name;
+use crate::model::{Direction, Error, Format, Info, Port, Quant, element};
 
 const MAX_BYTES: u64 = 4 * MIB;
 const MAX_MEMORY: u64 = 1024 * GIB;
@@ -33,6 +33,30 @@ const KEYS: [&str; 14] = [
 const PORT_KEYS: [&str; 11] =
     ["name", "type", "shape", "format", "stride", "span", "scale", "zero_point", "block_shape", "split", "state"];
 
+/// Its paths are absolute.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Manifest {
+    pub path: PathBuf,
+    /// Of the model's bytes, in small letters.
+    pub sha256: Option<String>,
+    pub product: Option<&'static HoumoProduct>,
+    pub devices: usize,
+    pub cores: u32,
+    /// Bytes over all devices. The default is the model's own size.
+    pub weights: Option<u64>,
+    /// Models with the same id and size of weights have equal weights.
+    pub weights_id: Option<String>,
+    /// Bytes on each device.
+    pub workspace: u64,
+    pub version: String,
+    pub custom_message: String,
+    pub function: Option<String>,
+    pub library: Option<PathBuf>,
+    pub recordings: Vec<PathBuf>,
+    /// The inputs, then the outputs.
+    pub ports: Vec<Port>,
+}
+
 impl Manifest {
     /// Inputs and outputs together.
     pub(crate) const MAX_PORTS: usize = 4096;
@@ -53,7 +77,7 @@ impl Manifest {
     }
 }
 
-fn read(fields: [Option<Field>; KEYS.len()], path: PathBuf) -> Result<Manifest, Fault> {
+fn read(fields: [Option<Field>; KEYS.len()], path: PathBuf) -> Result<Manifest, Mistake> {
     let [
         sha256,
         product,
@@ -76,7 +100,7 @@ fn read(fields: [Option<Field>; KEYS.len()], path: PathBuf) -> Result<Manifest, 
     let devices = devices.map_or(Ok(1), |field| field.number("a count", 1..=Houmo::MAX_DEVICES))? as usize;
     let ports = read_ports(inputs, outputs, devices)?;
     if let (Some(library), None) = (&library, &function) {
-        return Err(library.fault("name the `function` to take from it"));
+        return Err(library.mistake("name the `function` to take from it"));
     }
     let read_product = |field: Field| {
         HoumoProduct::find(field.text()).ok_or_else(|| field.is_not(format!("one of: {}", HoumoProduct::names())))
@@ -99,54 +123,55 @@ fn read(fields: [Option<Field>; KEYS.len()], path: PathBuf) -> Result<Manifest, 
     })
 }
 
-fn read_ports(inputs: Option<Field>, outputs: Option<Field>, devices: usize) -> Result<Vec<Port>, Fault> {
-    let (mut ports, mut by_file) = (Vec::new(), HashMap::new());
+fn read_ports(inputs: Option<Field>, outputs: Option<Field>, devices: usize) -> Result<Vec<Port>, Mistake> {
+    let mut ports = Vec::new();
+    let mut by_file = HashMap::new();
     for (direction, tables) in [(Direction::Input, inputs), (Direction::Output, outputs)] {
         for table in one_or_more(tables) {
             if ports.len() == Manifest::MAX_PORTS {
-                return Err(table.fault(format!("a model has at most {} inputs and outputs", Manifest::MAX_PORTS)));
+                return Err(table.mistake(format!("a model has at most {} inputs and outputs", Manifest::MAX_PORTS)));
             }
             let port = read_port(&table, direction, devices)?;
-            if let Some(twin) = by_file.insert(dump::file_name(&port), ports.len()) {
-                return Err(table.fault(format!("{port} cannot be told from the earlier {}", ports[twin])));
+            if let Some(twin) = by_file.insert(file_name(&port), ports.len()) {
+                return Err(table.mistake(format!("{port} cannot be told from the earlier {}", ports[twin])));
             }
             ports.push(port);
         }
     }
     if ports.iter().all(|port| port.direction == Direction::Input) {
-        return Err(Fault::of_whole_file("a model needs an [[output]] table, with name, type and shape"));
+        return Err(Mistake::of_whole_file("a model needs an [[output]] table, with name, type and shape"));
     }
     Ok(ports)
 }
 
-fn word(field: Field) -> Result<String, Fault> {
+fn word(field: Field) -> Result<String, Mistake> {
     Ok(field.string()?.trim().to_owned())
 }
 
 /// A list's items, or the one value that stands in its place.
 fn one_or_more(field: Option<Field>) -> Vec<Field> {
-    field.map(|field| field.items("").unwrap_or_else(|_| vec![field])).unwrap_or_default()
+    field.map(|field| field.as_array().unwrap_or_else(|| vec![field])).unwrap_or_default()
 }
 
-fn read_hash(field: Field) -> Result<String, Fault> {
+fn read_hash(field: Field) -> Result<String, Mistake> {
     let hash = field.text().trim().to_ascii_lowercase();
     let valid = hash.len() == 64 && hash.bytes().all(|digit| digit.is_ascii_hexdigit());
     if valid { Ok(hash) } else { Err(field.is_not("64 hexadecimal digits, as sha256sum prints them")) }
 }
 
-fn read_port(table: &Field, direction: Direction, devices: usize) -> Result<Port, Fault> {
-    let [name, element, shape, format, stride, span, scale, zero_point, block_shape, split, state] =
+fn read_port(table: &Field, direction: Direction, devices: usize) -> Result<Port, Mistake> {
+    let [name, dtype, shape, format, stride, span, scale, zero_point, block_shape, split, state] =
         table.table(PORT_KEYS)?;
-    let missing = |key: &str| table.fault(format!("give a `{key}`"));
+    let missing = |key: &str| table.mistake(format!("give a `{key}`"));
     let name = name.map(word).transpose()?.filter(|name| !name.is_empty() && !name.contains('\0'));
     let name = name.ok_or_else(|| missing("name"))?;
-    let element = choose(&element.ok_or_else(|| missing("type"))?, Element::ALL)?;
-    let format = format.map_or(Ok(Format::Nd), |field| choose(&field, Format::ALL))?;
+    let element = choose(&dtype.ok_or_else(|| missing("type"))?, &element::ALL, element::name)?;
+    let format = format.map_or(Ok(Format::Nd), |field| choose(&field, &Format::ALL, |format| format.to_string()))?;
     let shape = whole_numbers(Some(shape.ok_or_else(|| missing("shape"))?))?;
     let strides = whole_numbers(stride)?;
     let span = span.map(|field| whole_number(&field)).transpose()?;
 
-    let invalid = |error: Error| table.fault(format!("{}: {error}", quote(&name)));
+    let invalid = |error: Error| table.mistake(format!("{}: {error}", quote(&name)));
     let bare = Info::new(format, element, &shape, &strides, 0).map_err(invalid)?;
     // A device pads the last row like the others.
     let padded =
@@ -154,7 +179,8 @@ fn read_port(table: &Field, direction: Direction, devices: usize) -> Result<Port
     let span = span.unwrap_or_else(|| padded.max().unwrap_or(0).saturating_sub(bare.mem_size()));
     let mut info = Info::new(format, element, &shape, &strides, span).map_err(invalid)?;
     if scale.is_some() || zero_point.is_some() || block_shape.is_some() {
-        let (scales, mut zero_points) = (reals(scale)?, reals(zero_point)?);
+        let scales = reals(scale)?;
+        let mut zero_points = reals(zero_point)?;
         if zero_points.len() <= 1 {
             zero_points = vec![zero_points.first().copied().unwrap_or(0.0); scales.len()];
         }
@@ -164,41 +190,42 @@ fn read_port(table: &Field, direction: Direction, devices: usize) -> Result<Port
     }
 
     let read_state = |field: Field| match direction {
-        Direction::Input => choose(&field, [false, true]),
-        Direction::Output => Err(field.fault("only an input can hold state")),
+        Direction::Input => choose(&field, &[false, true], |state| state.to_string()),
+        Direction::Output => Err(field.mistake("only an input can hold state")),
     };
     let split = split.map(|field| read_split(&field, &info, devices)).transpose()?;
     Ok(Port { direction, name, info, split, state: state.map_or(Ok(false), read_state)? })
 }
 
-fn read_split(field: &Field, info: &Info, devices: usize) -> Result<usize, Fault> {
+fn read_split(field: &Field, info: &Info, devices: usize) -> Result<usize, Mistake> {
     if devices == 1 || info.format() != Format::Nd || !info.is_contiguous() {
-        return Err(field.fault("only a dense ND tensor of a model with several `devices` can be split"));
+        return Err(field.mistake("only a dense ND tensor of a model with several `devices` can be split"));
     }
-    let (axis, mut shape) = (whole_number(field)?, info.shape().to_vec());
+    let axis = whole_number(field)?;
+    let mut shape = info.shape().to_vec();
     match shape.get_mut(axis) {
         Some(extent) if *extent % devices == 0 => *extent /= devices,
         _ => return Err(field.is_not(format!("an axis of {shape:?} that {devices} devices can divide evenly"))),
     }
-    info.resized(&shape).map(|_| axis).map_err(|error| field.fault(error.to_string()))
+    info.resized(&shape).map(|_| axis).map_err(|error| field.mistake(error.to_string()))
 }
 
-fn choose<T: ToString + Copy, const N: usize>(field: &Field, choices: [T; N]) -> Result<T, Fault> {
-    let names = choices.map(|choice| choice.to_string().to_lowercase());
+fn choose<T: Copy>(field: &Field, choices: &[T], name_of: impl Fn(T) -> String) -> Result<T, Mistake> {
+    let names: Vec<_> = choices.iter().map(|&choice| name_of(choice).to_lowercase()).collect();
     let index = names.iter().position(|known| name::same(known, field.text()));
     index.map(|index| choices[index]).ok_or_else(|| field.is_not(format!("one of: {}", name::list(&names))))
 }
 
-fn whole_number(field: &Field) -> Result<usize, Fault> {
+fn whole_number(field: &Field) -> Result<usize, Mistake> {
     field.integer().map(|number| number as usize).ok_or_else(|| field.is_not("a whole number, 0 or more"))
 }
 
-fn whole_numbers(field: Option<Field>) -> Result<Vec<usize>, Fault> {
+fn whole_numbers(field: Option<Field>) -> Result<Vec<usize>, Mistake> {
     let items = field.map(|field| field.items("a list of whole numbers, such as [1, 3, 224, 224]")).transpose()?;
     items.iter().flatten().map(whole_number).collect()
 }
 
-fn reals(field: Option<Field>) -> Result<Vec<f32>, Fault> {
+fn reals(field: Option<Field>) -> Result<Vec<f32>, Mistake> {
     let real = |field: &Field| field.text().trim().replace('_', "").parse().map_err(|_| field.is_not("a number"));
     one_or_more(field).iter().map(real).collect()
 }
