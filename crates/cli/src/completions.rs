@@ -4,8 +4,8 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use clap::Arg;
 use clap::builder::PossibleValuesParser;
-use clap::{Arg, CommandFactory};
 use clap_complete::Shell;
 use machine::Machine;
 
@@ -23,8 +23,8 @@ pub struct Completions {
 }
 
 impl Completions {
-    pub fn execute(self, out: &mut impl Write) -> Result<ExitCode> {
-        let all = crate::Command::command();
+    /// `all` describes the whole command line.
+    pub fn execute(self, all: &clap::Command, out: &mut impl Write) -> Result<ExitCode> {
         let shown = all.get_subcommands().filter(|command| !command.is_hide_set());
         let shown = shown.map(|command| command.clone().mut_args(with_choices));
         let mut command = clap::Command::new("npushim").version(env!("CARGO_PKG_VERSION")).subcommands(shown);

@@ -1,4 +1,4 @@
-//! The `npushim` command.
+//! The `npushim` command, with a module for each subcommand. The `smi` folder has this crate's other two programs.
 
 mod completions;
 mod coverage;
@@ -6,16 +6,19 @@ mod demo;
 mod doctor;
 mod elf;
 mod explain;
+mod files;
 mod manifest;
+mod output;
 mod run;
 mod sdk;
 mod settings;
+mod wait;
 
-use std::fmt::Display;
 use std::io::{self, ErrorKind};
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
+use output::{counted, say, verdict};
 
 /// The status when npushim could not do what was asked. clap uses the same for a bad command line.
 const TROUBLE: u8 = 2;
@@ -33,13 +36,13 @@ Examples:
 #[derive(Parser)]
 #[command(name = "npushim", version, after_help = EXAMPLES)]
 enum Command {
-    Run(run::Run),
+    Run(run::RunCommand),
     Sweep(run::Sweep),
     Demo(demo::Demo),
     Doctor(doctor::Doctor),
     Coverage(coverage::Coverage),
     Explain(explain::Explain),
-    Manifest(manifest::Manifest),
+    Manifest(manifest::ManifestCommand),
     Completions(completions::Completions),
     #[command(hide = true, subcommand)]
     Probe(doctor::Probe),
@@ -56,7 +59,7 @@ fn main() -> ExitCode {
         Command::Coverage(command) => command.execute(out),
         Command::Explain(command) => command.execute(out),
         Command::Manifest(command) => command.execute(out),
-        Command::Completions(command) => command.execute(out),
+        Command::Completions(command) => command.execute(&Command::command(), out),
         Command::Probe(command) => command.execute(out),
     };
     outcome.unwrap_or_else(|error| {
@@ -66,18 +69,4 @@ fn main() -> ExitCode {
         }
         ExitCode::from(TROUBLE)
     })
-}
-
-fn say(message: impl Display) {
-    check::stderr::say(&message.to_string());
-}
-
-/// The status of a command whose answer is yes or no.
-fn verdict(good: bool) -> ExitCode {
-    if good { ExitCode::SUCCESS } else { ExitCode::FAILURE }
-}
-
-/// `1 error`, `2 errors`.
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -6,9 +6,11 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
+use houmo::model::dump_manifest;
 use houmo::model::locate::{self, Model};
-use houmo::model::manifest;
 use input::show;
+
+use crate::output::counted;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -18,7 +20,7 @@ Examples:
 /// Write a Houmo model's manifest from the directories that DumpInOut wrote
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Manifest {
+pub struct ManifestCommand {
     /// The compiled model, or a file that contains it
     model: PathBuf,
     /// One directory for each recorded run
@@ -41,18 +43,18 @@ pub struct Manifest {
     force: bool,
 }
 
-impl Manifest {
+impl ManifestCommand {
     pub fn execute(self, out: &mut impl Write) -> Result<ExitCode> {
         let path = self.output.unwrap_or_else(|| locate::beside(&self.model));
         let is_for_several = self.model.extension().is_some_and(|extension| extension == "hmms");
         let devices = self.devices.unwrap_or(if is_for_several { 2 } else { 1 });
         let hash = Model::in_file(&self.model, self.offset, self.size.unwrap_or(0))?.sha256()?;
-        let text = manifest::from_dumps(&path, &hash, devices, &self.dumps)?;
+        let text = dump_manifest::from_dumps(&path, &hash, devices, &self.dumps)?;
 
         anyhow::ensure!(self.force || !path.exists(), "{} exists; --force replaces it", show::path(&path));
         let written = File::create(&path).and_then(|mut file| file.write_all(text.as_bytes()));
         written.with_context(|| format!("cannot write {}", show::path(&path)))?;
-        writeln!(out, "Wrote {}, with {}.", show::path(&path), crate::counted(self.dumps.len(), "recording"))?;
+        writeln!(out, "Wrote {}, with {}.", show::path(&path), counted(self.dumps.len(), "recording"))?;
         writeln!(
             out,
             "An array has no scale, stride or image format: add those that it lacks and your program relies on."

@@ -1,4 +1,4 @@
-//! The options that `run` and `doctor` share: flags first, then the environment.
+//! The options that `run`, `sweep` and `doctor` share: flags first, then the environment.
 
 use std::env;
 use std::ffi::OsString;
@@ -14,7 +14,7 @@ use crate::sdk::Variables;
 
 /// Flags that choose what the program's calls reach.
 #[derive(clap::Args)]
-pub struct Target {
+pub struct TargetFlags {
     /// A preset (atlas-a2, atlas-a3, atlas-350, ascend-310p, ascend-310b, ascend-910, m50, m30), a SoC name or a
     /// machine file [default: 8 Atlas A2 and 4 M50]
     #[arg(long, value_name = "NAME|FILE")]
@@ -29,7 +29,7 @@ pub struct Target {
 
 /// Flags that choose how the program is run and checked.
 #[derive(clap::Args, Default)]
-pub struct Behaviour {
+pub struct BehaviourFlags {
     /// How much to check [default: api]
     #[arg(long, value_name = "off|api|all")]
     check: Option<CheckLevel>,
@@ -59,15 +59,17 @@ pub struct Behaviour {
     models: Vec<OsString>,
 }
 
-pub struct Settings {
+pub struct RunSettings {
     pub options: Options,
     pub machine: Machine,
     pub faults: Vec<Rule>,
+    /// The files that these were read from, which no output may replace.
+    pub sources: Vec<PathBuf>,
 }
 
-impl Settings {
+impl RunSettings {
     /// Every path comes out absolute, since the program may change its directory before it reads them.
-    pub fn read(target: &Target, behaviour: &Behaviour) -> Result<Self> {
+    pub fn read(target: &TargetFlags, behaviour: &BehaviourFlags) -> Result<Self> {
         let list = |values: &[OsString]| (!values.is_empty()).then(|| values.join(":".as_ref()));
         let flags = [
             (var::MACHINE, target.machine.clone().map(Into::into)),
@@ -86,17 +88,18 @@ impl Settings {
         let mut options = Options::read(|name| flag(name).or_else(|| env::var_os(name)))?;
         let machine = options.machine.as_deref().map(Machine::load).transpose()?.unwrap_or_default();
 
+        let mut sources = Vec::from_iter(options.suppressions.clone());
         if let Some(file) = options.machine.as_mut().filter(|spec| Machine::named(spec).is_none()) {
             *file = path::absolute(&file)?.into();
+            sources.push(file.clone().into());
         }
         options.suppressions.as_deref().map(Suppressions::load).transpose().map_err(Error::msg)?;
         let specs = if behaviour.fault.is_empty() { options.fault.as_slice() } else { &behaviour.fault };
-        let faults = specs
-            .iter()
-            .map(|spec| check::fault::load(spec))
-            .collect::<Result<Vec<_>, _>>()
-            .map_err(Error::msg)?
-            .concat();
+        let mut faults = Vec::new();
+        for spec in specs {
+            faults.extend(check::fault::load(spec).map_err(Error::msg)?);
+            sources.push(spec.into());
+        }
         for rule in &faults {
             let count = machine.device_count();
             ensure!(
@@ -113,7 +116,7 @@ impl Settings {
         for path in lists.into_iter().flatten().chain(files.into_iter().flatten()) {
             *path = path::absolute(&path).with_context(|| format!("cannot make {path:?} absolute"))?;
         }
-        Ok(Self { options, machine, faults })
+        Ok(Self { options, machine, faults, sources })
     }
 
     /// The variables from which the library reads these options. An empty one counts as unset.

@@ -58,6 +58,24 @@ test_the_report_never_replaces_an_input() {
     exits 0 cmp client "$CLIENT"
     exits 2 "$NPUSHIM" run --machine machine.toml --report ./machine.toml true
     has machine.toml a2
+    ln machine.toml hard_link
+    exits 2 "$NPUSHIM" run --machine machine.toml --trace hard_link true
+    has machine.toml a2
+    echo 'race:mine' >suppressions
+    echo 'fail:aclInit' >faults
+    exits 2 "$NPUSHIM" run --suppressions suppressions --report suppressions true
+    exits 2 "$NPUSHIM" run --fault faults --trace faults true
+    is suppressions race:mine
+    is faults fail:aclInit
+}
+
+test_the_report_may_be_a_pipe() {
+    printf '[ascend]\nproduct = "a2"\n' >machine.toml
+    mkfifo pipe
+    cat pipe >report &
+    exits 66 timeout 60 "$NPUSHIM" run --machine machine.toml --report pipe "$CLIENT" overrun
+    wait $!
+    has report out-of-bounds
 }
 
 test_the_status_is_the_programs() {
@@ -171,6 +189,8 @@ test_an_rpath_to_another_sdk_is_pointed_out() {
     link_client ours -Wl,--disable-new-dtags,-rpath,"$SDK/lib:$PWD/other"
     exits 0 "$NPUSHIM" run ./bypasses
     has err "DT_RPATH of \"./bypasses\" leads to \"$PWD/other/libascendcl.so\""
+    PATH=$PWD:$PATH exits 0 "$NPUSHIM" run bypasses
+    has err "DT_RPATH of \"bypasses\""
     for program in ./runpath ./ours; do
         exits 0 "$NPUSHIM" run $program
         is err ""

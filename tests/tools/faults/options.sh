@@ -61,6 +61,21 @@ test_a_sweep_lists_the_runs_that_went_wrong() {
     exits 2 "$NPUSHIM" sweep -- true
 }
 
+test_a_sweep_works_whatever_its_parent_did_to_sigchld() {
+    for setting in --ignore-signal=CHLD --block-signal=CHLD; do
+        exits 0 env "$setting" "$NPUSHIM" sweep --function aclrtMalloc -- "$CLIENT"
+        is out "1 call failed in turn: 0 runs went wrong"
+    done
+}
+
+test_a_sweep_shows_progress_only_on_a_terminal() {
+    exits 0 "$NPUSHIM" sweep --function aclrtMalloc -- "$CLIENT"
+    is err ""
+    command -v script >/dev/null || return 0
+    TERM=xterm SHELL=/bin/sh exits 0 env -u NO_COLOR script -qec "'$NPUSHIM' sweep --function aclrtMalloc -- '$CLIENT'" /dev/null </dev/null
+    has out "] 0/1"
+}
+
 test_a_device_that_the_machine_lacks_is_named() {
     exits 2 "$NPUSHIM" run --machine m50 --fault lose:aclrtMalloc,device=4 true
     has err "the machine has only 4 devices"

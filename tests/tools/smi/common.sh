@@ -12,10 +12,11 @@ same() {
 
 # refused REASON COMMAND...
 refused() {
-    local reason=$1 said
+    local reason=$1 said status=0
     shift
-    if said=$("$@" 2>&1) || [[ $said != *"$reason"* ]]; then
-        echo "$* should fail with '$reason', and said: $said"
+    said=$("$@" 2>&1) || status=$?
+    if [[ $status != 1 || $said != *"$reason"* ]]; then
+        echo "$* should exit with 1 and '$reason', and exited with $status and said: $said"
         exit 1
     fi
 }

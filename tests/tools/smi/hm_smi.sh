@@ -20,7 +20,9 @@ same "$(sed -n '4,6p;12,46p' <<<"$one" | awk '{ print (/^    / ? "." : "") $1 }'
     DDR_Memory_Infos .DDR_Memory_Free .DDR_Memory_Total Temperature .DDR0 .DDR2 .DDR4 .DDR5 .Core0 .Core1 Board_Power')"
 same "$(field Dev <<<"$one") $(field Model <<<"$one")" '5 LQ50-24GB'
 
-refused '"-rd" is not simulated' hm_smi -d 0 -rd
+refused 'is not simulated' hm_smi -d 0 -rd
+refused "'x'" hm_smi -d x
+same "$(hm_smi -h | grep -c '^Usage: hm_smi')" 1
 refused '-d takes an id from 0 to 6' hm_smi -d 7
 refused 'no Houmo device' env NPUSHIM_MACHINE=atlas-a2 hm_smi -a
 refused "only the M50's layout" env NPUSHIM_MACHINE=m30 hm_smi -a

@@ -34,8 +34,12 @@ same "$(npu-smi info -m | sed -n '1p;5,7p' | sed -E 's/ {2,}/,/g')" \
 same "$(npu-smi info -t board -i 7 | grep 'PCI Device')" $'\tPCI Device ID                  : 0xD803'
 
 refused 'Error parameter of -t' npu-smi info -t topo
-refused '"set" is not simulated' npu-smi set -t reset
-refused '-i takes an id from 0 to 7, not "8"' npu-smi info -t board -i 8
+refused 'is not simulated' npu-smi set -t reset
+refused 'Usage: npu-smi' npu-smi
+refused "'-m'" npu-smi info -l -m
+refused '-t <board>' npu-smi info -i 0
+refused 'needs a card' npu-smi info -t board
+refused '-i takes an id from 0 to 7, not 8' npu-smi info -t board -i 8
 refused '-c takes an id from 0 to 1' npu-smi info -t board -i 0 -c 2
 refused 'no Ascend device' env NPUSHIM_MACHINE=m50 npu-smi info
 refused "run the vendor's tool" env NPUSHIM_BACKEND=vendor npu-smi info

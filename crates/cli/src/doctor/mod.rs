@@ -2,21 +2,23 @@
 
 mod probe;
 
-use std::io::{self, Read, Write};
+use std::env;
+use std::io::{Read, Seek, Write};
 use std::process::{Command, ExitCode, Stdio};
-use std::sync::mpsc;
 use std::time::Duration;
-use std::{env, thread};
 
 use anstyle::AnsiColor;
 use anyhow::{Context, Result, bail, ensure};
 use input::options::{Backend, var};
 use machine::{Machine, Size};
 use nix::sys::resource::{RLIM_INFINITY, Resource, getrlimit};
+use wait_timeout::ChildExt;
 
+use crate::files;
+use crate::output::{counted, verdict};
 use crate::sdk::Sdk;
-use crate::settings::{Behaviour, Settings, Target};
-use crate::{counted, verdict};
+use crate::settings::{BehaviourFlags, RunSettings, TargetFlags};
+use crate::wait::restore_sigchld;
 pub use probe::Probe;
 
 /// Real drivers can take many seconds to start a device.
@@ -47,7 +49,7 @@ Examples:
 #[command(after_help = AFTER_HELP)]
 pub struct Doctor {
     #[command(flatten)]
-    target: Target,
+    target: TargetFlags,
 }
 
 struct Report<'a, W> {
@@ -65,13 +67,15 @@ impl<W: Write> Report<'_, W> {
                 ("FAIL", AnsiColor::Red, format!("{error:#}\n{advice}"))
             }
         };
-        let (style, text) = (colour.on_default(), text.trim().replace('\n', &format!("\n{:17}", "")));
+        let style = colour.on_default();
+        let text = text.trim().replace('\n', &format!("\n{:17}", ""));
         Ok(writeln!(self.out, "{style}{mark:4}{style:#}  {topic:9}  {text}")?)
     }
 }
 
 impl Doctor {
     pub fn execute(self, out: &mut impl Write) -> Result<ExitCode> {
+        restore_sigchld()?;
         let mut report = Report { out, failures: 0 };
         self.examine(&mut report)?;
         match report.failures {
@@ -89,11 +93,11 @@ impl Doctor {
         report.check("tree", tree(&sdk), REINSTALL)?;
         report.check("libraries", probe("libraries", Ok), REINSTALL)?;
 
-        let settings = match Settings::read(&self.target, &Behaviour::default()) {
+        let settings = match RunSettings::read(&self.target, &BehaviourFlags::default()) {
             Ok(settings) => settings,
             Err(error) => return report.check("options", Err(error), "Correct that, and run the doctor again."),
         };
-        let (options, machine) = (&settings.options, &settings.machine);
+        let RunSettings { options, machine, .. } = &settings;
         let chosen = format!("backend {}, check {}, schedule {}", options.backend, options.check, options.schedule);
         report.check("options", Ok(chosen), "")?;
         let advice = match options.backend {
@@ -110,7 +114,7 @@ impl Doctor {
         let configure = |mut command: Command| {
             // The doctor's own calls do not belong in the user's report or trace, and must not fail on purpose.
             command.envs(sdk.variables(options.backend)?).envs(settings.variables()?);
-            [var::REPORT, var::TRACE, var::FAULT].into_iter().for_each(|name| _ = command.env_remove(name));
+            command.env_remove(var::REPORT).env_remove(var::TRACE).env_remove(var::FAULT);
             Ok(command)
         };
         if machine.ascend.is_some() {
@@ -168,23 +172,18 @@ fn probe(name: &str, configure: impl Fn(Command) -> Result<Command>) -> Result<S
 
 /// All that `command` printed, which is the error if it failed.
 fn output_of(mut command: Command) -> Result<String> {
-    let (mut reader, writer) = io::pipe()?;
-    command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
+    // Unlike a pipe, it never fills up while we wait.
+    let mut output = files::in_memory("npushim-doctor")?;
+    command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output.try_clone()?);
     let mut child = command.spawn().context("cannot start a child process")?;
-    // The command holds the pipe's other end.
-    drop(command);
-
-    let (sender, receiver) = mpsc::channel();
-    thread::Builder::new().spawn(move || {
-        let mut printed = Vec::new();
-        _ = reader.read_to_end(&mut printed);
-        sender.send(String::from_utf8_lossy(&printed).trim().to_owned())
-    })?;
-    let Ok(printed) = receiver.recv_timeout(PROBE_TIMEOUT) else {
+    let Some(status) = child.wait_timeout(PROBE_TIMEOUT)? else {
         child.kill()?;
         bail!("there was no answer within {} seconds", PROBE_TIMEOUT.as_secs());
     };
-    let status = child.wait()?;
+    let mut printed = Vec::new();
+    output.rewind()?;
+    output.read_to_end(&mut printed)?;
+    let printed = String::from_utf8_lossy(&printed).trim().to_owned();
     ensure!(status.code().is_some(), "{printed}\nthe check crashed: {status}");
     ensure!(status.success(), printed);
     Ok(printed)

@@ -11,8 +11,8 @@ use anyhow::{Result, anyhow, ensure};
 use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 use machine::{MIB, Size};
 
+use crate::output::{counted, verdict};
 use crate::sdk::Sdk;
-use crate::{counted, verdict};
 
 const ROUND_TRIP_BYTES: usize = MIB as usize;
 const ACL_MEM_MALLOC_HUGE_FIRST: c_int = 0;
@@ -35,7 +35,10 @@ impl Probe {
             Self::Acl => acl_round_trip(&open(&sdk.path("lib64/libascendcl.so"))?),
             Self::Tcim => count_houmo_devices(&open(&sdk.core())?),
         };
-        writeln!(out, "{}", outcome.as_ref().map_or_else(ToString::to_string, Clone::clone))?;
+        match &outcome {
+            Ok(seen) => writeln!(out, "{seen}")?,
+            Err(error) => writeln!(out, "{error}")?,
+        }
         Ok(verdict(outcome.is_ok()))
     }
 }
@@ -67,7 +70,9 @@ macro_rules! call {
 fn acl_round_trip(acl: &Library) -> Result<String> {
     let sent: Vec<u8> = (0..ROUND_TRIP_BYTES).map(|index| (index % 251) as u8).collect();
     let mut received = vec![0u8; sent.len()];
-    let (size, mut devices, mut block) = (sent.len(), 0, ptr::null_mut());
+    let size = sent.len();
+    let mut devices = 0;
+    let mut block = ptr::null_mut();
     // SAFETY: the types are those of acl_rt.h, each buffer holds `size` bytes, and the SoC's name is null or a string.
     let soc = unsafe {
         call!(acl, aclInit(ptr::null() => *const c_char));

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use crate::{say, verdict};
+use crate::output::{say, verdict};
 
 const TABLE: &str = include_str!("codes.tsv");
 

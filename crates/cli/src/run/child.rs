@@ -1,7 +1,7 @@
 //! Starts the program, and stands in for it towards whoever sends signals.
 
 use std::io;
-use std::os::unix::process::CommandExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, ExitStatus};
 
 use anyhow::{Context, Result};
@@ -9,9 +9,14 @@ use nix::errno::Errno;
 use nix::libc::SI_KERNEL;
 use nix::sys::prctl::set_pdeathsig;
 use nix::sys::signal::Signal::{SIGALRM, SIGCHLD, SIGHUP, SIGINT, SIGKILL, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
-use nix::sys::signal::{SigHandler, SigSet, SigmaskHow, Signal, kill, signal};
+use nix::sys::signal::{SigSet, Signal, kill};
 use nix::sys::signalfd::{SfdFlags, SignalFd, siginfo};
 use nix::unistd::{Pid, getpid, getppid};
+
+use crate::output::say;
+use crate::wait::restore_sigchld;
+
+const SIGNALLED: u8 = 128;
 
 const FORWARDED: [Signal; 7] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM];
 
@@ -23,16 +28,17 @@ pub struct Supervisor {
 impl Supervisor {
     /// From here on signals queue up, so none is lost before the program has started.
     pub fn new() -> Result<Self> {
-        // SAFETY: no handler is installed. If SIGCHLD stayed ignored, the kernel would discard the program's status.
-        unsafe { signal(SIGCHLD, SigHandler::SigDfl) }?;
+        let inherited_mask = SigSet::thread_get_mask()?;
+        restore_sigchld()?;
         let watched: SigSet = FORWARDED.into_iter().chain([SIGCHLD]).collect();
-        let inherited_mask = watched.thread_swap_mask(SigmaskHow::SIG_BLOCK)?;
+        watched.thread_block()?;
         let signals = SignalFd::with_flags(&watched, SfdFlags::SFD_CLOEXEC).context("cannot watch for signals")?;
         Ok(Self { signals, inherited_mask })
     }
 
     pub fn spawn(&self, command: &mut Command) -> io::Result<Child> {
-        let (mask, parent) = (self.inherited_mask, getpid());
+        let mask = self.inherited_mask;
+        let parent = getpid();
         let prepare = move || {
             // SIGKILL cannot be forwarded, yet a test runner that kills us means the program too.
             set_pdeathsig(SIGKILL)?;
@@ -71,4 +77,15 @@ fn forward(info: &siginfo, child: &Child) {
     if !from_keyboard && info.ssi_pid != child.id() {
         _ = kill(Pid::from_raw(child.id() as i32), signal);
     }
+}
+
+/// The status as a shell gives it. The shell no longer sees a crash, so it is announced here.
+pub fn exit_status(status: ExitStatus, who: &str) -> u8 {
+    let Some(number) = status.signal() else { return status.code().unwrap_or_default() as u8 };
+    match Signal::try_from(number) {
+        Ok(Signal::SIGINT | Signal::SIGPIPE) => {}
+        Ok(signal) => say(format_args!("{who} was ended by {signal}")),
+        Err(_) => say(format_args!("{who} was ended by signal {number}")),
+    }
+    SIGNALLED + number as u8
 }

@@ -2,7 +2,7 @@
 
 use anyhow::{Error, Result};
 use check::fault::Rule;
-use check::fault::journal::{Entry, never_fired};
+use check::fault::journal::{JournalEntry, never_fired};
 use input::options::Backend;
 
 use crate::elf;
@@ -20,15 +20,15 @@ pub fn check(rules: &[Rule], backend: Backend, sdk: &Sdk) -> Result<()> {
 }
 
 /// The most calls that matched `wanted` in any one process, or `None` if it fired.
-pub fn occasions(wanted: &Rule, journal: &[Entry]) -> Option<u64> {
+pub fn occasions(wanted: &Rule, journal: &[JournalEntry]) -> Option<u64> {
     journal.iter().try_fold(0, |most, entry| match entry {
-        Entry::Fired { rule, .. } if *rule == wanted.text => None,
-        Entry::Unfired { rule, matched } if *rule == wanted.text => Some(most.max(*matched)),
+        JournalEntry::Fired { rule, .. } if *rule == wanted.text => None,
+        JournalEntry::Unfired { rule, matched } if *rule == wanted.text => Some(most.max(*matched)),
         _ => Some(most),
     })
 }
 
 /// A message for each rule that fired in no process.
-pub fn unfired(rules: &[Rule], journal: &[Entry]) -> Vec<String> {
+pub fn unfired(rules: &[Rule], journal: &[JournalEntry]) -> Vec<String> {
     rules.iter().filter_map(|rule| Some(never_fired(&rule.text, occasions(rule, journal)?))).collect()
 }

@@ -6,7 +6,7 @@ use std::io::{self, BufRead};
 
 use serde::Deserialize;
 
-use crate::counted;
+use crate::output::counted;
 
 #[derive(Deserialize)]
 struct Line {

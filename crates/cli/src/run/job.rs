@@ -3,16 +3,16 @@
 use std::env;
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::{BufReader, Read, Write};
+use std::io::{BufReader, Write};
 use std::os::fd::AsRawFd;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use check::fault::journal;
 use input::options::var;
-use nix::sys::memfd::{MFdFlags, memfd_create};
 
 use super::findings::Findings;
+use crate::files;
 use crate::sdk::Variables;
 
 pub struct Job {
@@ -25,16 +25,10 @@ pub struct Job {
     shared: Vec<File>,
 }
 
-fn memory_file(name: &str) -> Result<File> {
-    memfd_create(name, MFdFlags::MFD_CLOEXEC).map(File::from).context("cannot create a file in memory")
-}
-
 impl Job {
     pub fn create() -> Result<Self> {
         let mut id = [0; 16];
-        File::open("/dev/urandom")
-            .and_then(|mut random| random.read_exact(&mut id))
-            .context("cannot read /dev/urandom")?;
+        getrandom::fill(&mut id).context("cannot get random bytes for the job's id")?;
         // In a PID namespace, /proc may know us by another number than getpid does.
         let pid = fs::read_link("/proc/self").context("cannot read /proc/self")?;
         // The user's own id joins runs that were started one by one. That of an enclosing run must not.
@@ -42,9 +36,9 @@ impl Job {
         Ok(Self {
             id: chosen.unwrap_or_else(|| format!("{:032x}", u128::from_ne_bytes(id)).into()),
             descriptors: Path::new("/proc").join(pid).join("fd"),
-            findings: memory_file("npushim-findings")?,
-            faults: memory_file("npushim-faults")?,
-            ledger: memory_file("npushim-ledger")?,
+            findings: files::in_memory("npushim-findings")?,
+            faults: files::in_memory("npushim-faults")?,
+            ledger: files::in_memory("npushim-ledger")?,
             shared: Vec::new(),
         })
     }
@@ -65,14 +59,14 @@ impl Job {
 
     /// The path of one more file, which lasts as long as the job.
     pub fn share(&mut self, name: &str, content: &[u8]) -> Result<OsString> {
-        let mut file = memory_file(name)?;
+        let mut file = files::in_memory(name)?;
         file.write_all(content).context("cannot write a file in memory")?;
         let path = self.path(&file);
         self.shared.push(file);
         Ok(path)
     }
 
-    pub fn faults(&mut self) -> Result<Vec<journal::Entry>> {
+    pub fn faults(&mut self) -> Result<Vec<journal::JournalEntry>> {
         journal::read(BufReader::new(&mut self.faults)).context("cannot read which faults fired")
     }
 

@@ -8,10 +8,10 @@ use serde_json::{Value, json};
 
 use super::job::Job;
 use crate::sdk::Variables;
-use crate::settings::Settings;
+use crate::settings::RunSettings;
 
 /// The variables of each rank.
-pub fn variables(size: u32, settings: &Settings, job: &mut Job) -> Result<Vec<Variables>> {
+pub fn variables(size: u32, settings: &RunSettings, job: &mut Job) -> Result<Vec<Variables>> {
     let simulated = settings.machine.ascend.as_ref().filter(|_| settings.options.backend == Backend::Sim);
     let visible = simulated.map(|ascend| ascend.visible_devices()).filter(|visible| !visible.is_empty());
     let devices = visible.unwrap_or_else(|| (0..size).collect());
@@ -48,7 +48,10 @@ fn rank_table(servers: &[&[u32]], devices: &[u32]) -> Value {
         }
         entry
     };
-    let server = |(index, ranks): (usize, &&[u32])| json!({"server_id": format!("server-{index}"), "device": Value::from_iter(ranks.iter().zip(devices).map(entry))});
+    let server = |(index, ranks): (usize, &&[u32])| {
+        let entries = Value::from_iter(ranks.iter().zip(devices).map(entry));
+        json!({"server_id": format!("server-{index}"), "device": entries})
+    };
     json!({
         "status": "completed",
         "version": "1.0",

@@ -10,22 +10,22 @@ mod relay;
 mod rpath;
 mod sweep;
 
-use std::ffi::OsString;
-use std::fs::{self, File};
-use std::io::{ErrorKind, Read};
-use std::os::unix::process::ExitStatusExt;
+use std::ffi::{OsStr, OsString};
+use std::fs::File;
+use std::io::{self, ErrorKind};
 use std::path::Path;
-use std::process::{Command, ExitCode, ExitStatus};
+use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result, ensure};
 use check::trace::TraceFile;
+use input::file;
 use input::options::Options;
-use nix::sys::signal::Signal;
 
-use crate::say;
+use crate::files;
+use crate::output::say;
 use crate::sdk::{Sdk, Variables};
-use crate::settings::{Behaviour, Settings, Target};
-use child::Supervisor;
+use crate::settings::{BehaviourFlags, RunSettings, TargetFlags};
+use child::{Supervisor, exit_status};
 use job::Job;
 use ranks::Ranks;
 pub use sweep::Sweep;
@@ -33,7 +33,6 @@ pub use sweep::Sweep;
 pub const FINDINGS: u8 = 66;
 const NOT_EXECUTABLE: u8 = 126;
 const NOT_FOUND: u8 = 127;
-const SIGNALLED: u8 = 128;
 const MAX_RANKS: i64 = 1024;
 
 const AFTER_HELP: &str = "\
@@ -52,11 +51,11 @@ Examples:
 /// Run a program and its children on one machine, and sum up their findings
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP, args_override_self = true)]
-pub struct Run {
+pub struct RunCommand {
     #[command(flatten)]
-    target: Target,
+    target: TargetFlags,
     #[command(flatten)]
-    behaviour: Behaviour,
+    behaviour: BehaviourFlags,
     /// Start N ranks, each with RANK, LOCAL_RANK, WORLD_SIZE and RANK_TABLE_FILE
     #[arg(short = 'n', value_name = "N", value_parser = clap::value_parser!(u32).range(1..=MAX_RANKS))]
     ranks: Option<u32>,
@@ -65,9 +64,9 @@ pub struct Run {
     command: Vec<OsString>,
 }
 
-impl Run {
+impl RunCommand {
     pub fn execute(self) -> Result<ExitCode> {
-        let settings = Settings::read(&self.target, &self.behaviour)?;
+        let settings = RunSettings::read(&self.target, &self.behaviour)?;
         let options = &settings.options;
         let sdk = Sdk::locate()?;
         let mut job = Job::create()?;
@@ -82,7 +81,14 @@ impl Run {
         let mut commands: Vec<_> = own.into_iter().map(command).collect();
 
         faults::check(&settings.faults, options.backend, &sdk)?;
-        options.trace.as_deref().map(|path| self.start_trace(path, options)).transpose()?;
+        for (flag, path) in [("--trace", &options.trace), ("--report", &options.report)] {
+            if let Some(path) = path {
+                refuse_to_overwrite(flag, path, &settings)?;
+            }
+        }
+        if let Some(path) = &options.trace {
+            self.start_trace(path, options)?;
+        }
         // Held open, so that a reader at the end of a pipe waits for the whole run.
         let _report = options.report.as_deref().map(|path| self.start_report(path, options)).transpose()?;
         rpath::warn(program, &sdk);
@@ -96,19 +102,11 @@ impl Run {
         };
         let status = match started {
             Ok(status) => status?,
-            Err(error) => {
-                let hint =
-                    if Path::new(program).is_file() && !is_path(program) { "; put ./ before its name" } else { "" };
-                say(format_args!("cannot run {program:?}: {error}{hint}"));
-                return Ok(ExitCode::from(if error.kind() == ErrorKind::NotFound {
-                    NOT_FOUND
-                } else {
-                    NOT_EXECUTABLE
-                }));
-            }
+            Err(error) => return Ok(ExitCode::from(explain_failed_start(program, &error))),
         };
 
-        let (findings, unfired) = (job.findings()?, faults::unfired(&settings.faults, &job.faults()?));
+        let findings = job.findings()?;
+        let unfired = faults::unfired(&settings.faults, &job.faults()?);
         unfired.iter().for_each(say);
         if findings.any() {
             say(&findings);
@@ -120,45 +118,32 @@ impl Run {
     /// Empties the trace, unless it was inherited from an enclosing run.
     fn start_trace(&self, path: &Path, options: &Options) -> Result<()> {
         let inherited = self.behaviour.trace.is_none() && options.run_findings.is_some();
-        ensure!(!is_input(path, options), "--trace would overwrite {path:?}, which is a program or the machine file");
-        ensure!(options.report.as_deref() != Some(path), "--trace and --report name the same file");
+        let is_report = options.report.as_deref().is_some_and(|report| report == path || files::is_same(report, path));
+        ensure!(!is_report, "--trace and --report name the same file");
         TraceFile::open(path, inherited).map(drop).with_context(|| format!("cannot write the trace {path:?}"))
     }
 
     /// Empties the report, unless it was inherited from an enclosing run.
     fn start_report(&self, path: &Path, options: &Options) -> Result<File> {
         let inherited = self.behaviour.report.is_none() && options.run_findings.is_some();
-        ensure!(!is_input(path, options), "--report would overwrite {path:?}, which is a program or the machine file");
         let file = File::options().write(true).create(true).truncate(!inherited).open(path);
         file.with_context(|| format!("cannot write the report {path:?}"))
     }
 }
 
 /// Catches `npushim run --report ./program argument`, where the report's name was forgotten.
-fn is_input(path: &Path, options: &Options) -> bool {
-    let mut start = [0; 4];
-    let is_program = path.is_file()
-        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-        && (start == object::elf::ELFMAG || start.starts_with(b"#!"));
-    is_program || options.machine.as_ref().is_some_and(|machine| same_file(path, machine.as_ref()))
+fn refuse_to_overwrite(flag: &str, path: &Path, settings: &RunSettings) -> Result<()> {
+    let is_program = file::starts_with(path, &object::elf::ELFMAG) || file::starts_with(path, b"#!");
+    ensure!(!is_program, "{flag} would overwrite {path:?}, which is a program");
+    let is_source = settings.sources.iter().any(|source| files::is_same(path, source));
+    ensure!(!is_source, "{flag} would overwrite {path:?}, which this run reads");
+    Ok(())
 }
 
-fn same_file(left: &Path, right: &Path) -> bool {
-    fs::canonicalize(left).is_ok_and(|left| fs::canonicalize(right).is_ok_and(|right| left == right))
-}
-
-/// Whether a program's name is used as it is, and not looked up on `PATH`.
-fn is_path(program: &OsString) -> bool {
-    program.as_encoded_bytes().contains(&b'/')
-}
-
-/// The status as a shell gives it. The shell no longer sees a crash, so it is announced here.
-fn exit_status(status: ExitStatus, who: &str) -> u8 {
-    let Some(number) = status.signal() else { return status.code().unwrap_or_default() as u8 };
-    match Signal::try_from(number) {
-        Ok(Signal::SIGINT | Signal::SIGPIPE) => {}
-        Ok(signal) => say(format_args!("{who} was ended by {signal}")),
-        Err(_) => say(format_args!("{who} was ended by signal {number}")),
-    }
-    SIGNALLED + number as u8
+/// Says why `program` did not start, and gives the status that a shell would.
+fn explain_failed_start(program: &OsStr, error: &io::Error) -> u8 {
+    let is_only_here = Path::new(program).is_file() && !program.as_encoded_bytes().contains(&b'/');
+    let hint = if is_only_here { "; put ./ before its name" } else { "" };
+    say(format_args!("cannot run {program:?}: {error}{hint}"));
+    if error.kind() == ErrorKind::NotFound { NOT_FOUND } else { NOT_EXECUTABLE }
 }

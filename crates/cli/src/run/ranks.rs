@@ -12,10 +12,9 @@ use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
 
-use super::child::{Supervisor, forwarded};
-use super::exit_status;
+use super::child::{Supervisor, exit_status, forwarded};
 use super::relay::Relay;
-use crate::say;
+use crate::output::{counted, say};
 
 /// What the other ranks get after one has failed, and when. The first pause lets them report what they were doing.
 const STOPPING: [(Duration, Signal); 2] =
@@ -43,7 +42,8 @@ impl Ranks {
                 command.stdin(Stdio::null());
             }
             let mut child = supervisor.spawn(command.process_group(0).stdout(Stdio::piped()).stderr(Stdio::piped()))?;
-            let (out, err) = (child.stdout.take(), child.stderr.take());
+            let out = child.stdout.take();
+            let err = child.stderr.take();
             ranks.running.push((rank, child));
             ranks.relays.extend(out.map(|pipe| Relay::new(pipe, rank, false)).transpose()?);
             ranks.relays.extend(err.map(|pipe| Relay::new(pipe, rank, true)).transpose()?);
@@ -73,7 +73,9 @@ impl Ranks {
                 }
             }
         }
-        self.relays.iter_mut().for_each(|relay| _ = relay.pump());
+        for relay in &mut self.relays {
+            relay.pump();
+        }
         Ok(self.failure.map_or(0, |(status, _)| status))
     }
 
@@ -83,13 +85,12 @@ impl Ranks {
 
     /// Gives the time until the next step of stopping.
     fn stop_when_due(&mut self) -> PollTimeout {
-        let (Some((_, since)), Some(&(delay, signal))) = (self.failure, STOPPING.get(self.stops_sent)) else {
-            return PollTimeout::NONE;
-        };
+        let Some((_, since)) = self.failure else { return PollTimeout::NONE };
+        let Some(&(delay, signal)) = STOPPING.get(self.stops_sent) else { return PollTimeout::NONE };
         if let Some(left) = delay.checked_sub(since.elapsed()) {
             return PollTimeout::try_from(left + Duration::from_millis(1)).unwrap_or(PollTimeout::MAX);
         }
-        say(format_args!("sending {signal} to the remaining {}", crate::counted(self.running.len(), "rank")));
+        say(format_args!("sending {signal} to the remaining {}", counted(self.running.len(), "rank")));
         self.signal_all(signal);
         self.stops_sent += 1;
         PollTimeout::ZERO
@@ -104,9 +105,11 @@ impl Ranks {
                 continue;
             };
             if self.failure.is_none() && !status.success() {
-                // Its last words come before ours.
+                // What the rank printed comes before our message.
                 self.relays.retain_mut(Relay::pump);
-                status.code().inspect(|code| say(format_args!("rank {rank} exited with status {code}")));
+                if let Some(code) = status.code() {
+                    say(format_args!("rank {rank} exited with status {code}"));
+                }
                 self.failure = Some((exit_status(status, &format!("rank {rank}")), Instant::now()));
             }
             if self.failure.is_some() {

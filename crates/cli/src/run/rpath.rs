@@ -1,28 +1,21 @@
 //! A program whose `DT_RPATH` names another SDK ignores `LD_LIBRARY_PATH`, and would silently run on that SDK.
 
 use std::env;
-use std::ffi::OsString;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use super::{is_path, same_file};
+use crate::output::say;
 use crate::sdk::Sdk;
-use crate::{elf, say};
+use crate::{elf, files};
 
-pub fn warn(program: &OsString, sdk: &Sdk) {
-    let Some((theirs, ours)) = find(program).and_then(|path| bypass(&path, sdk)) else { return };
+pub fn warn(program: &OsStr, sdk: &Sdk) {
+    // `$ORIGIN` is the directory of the real file, not of a link to it.
+    let Some(path) = which::which(program).ok().and_then(|path| path.canonicalize().ok()) else { return };
+    let Some((theirs, ours)) = bypass(&path, sdk) else { return };
     say(format_args!(
         "warning: the DT_RPATH of {program:?} leads to {theirs:?}, which the loader takes in place of npushim's; \
          relink with -Wl,--enable-new-dtags, or set LD_PRELOAD={ours:?}"
     ));
-}
-
-fn find(program: &OsString) -> Option<PathBuf> {
-    let path = if is_path(program) {
-        PathBuf::from(program)
-    } else {
-        env::split_paths(&env::var_os("PATH")?).map(|directory| directory.join(program)).find(|path| path.is_file())?
-    };
-    path.canonicalize().ok()
 }
 
 /// The first library that the loader would take from elsewhere, and ours of that name.
@@ -40,7 +33,8 @@ fn bypass(program: &Path, sdk: &Sdk) -> Option<(PathBuf, PathBuf)> {
     candidates.into_iter().find_map(|ours| {
         let name = ours.file_name()?;
         let theirs = rpath.iter().map(|entry| expand(entry).join(name)).find(|path| path.exists())?;
-        let is_preloaded = preloaded.split([':', ' ']).any(|entry| name == entry || same_file(entry.as_ref(), &ours));
-        (!is_preloaded && !same_file(&theirs, &ours)).then_some((theirs, ours))
+        let is_preloaded =
+            preloaded.split([':', ' ']).any(|entry| name == entry || files::is_same(entry.as_ref(), &ours));
+        (!is_preloaded && !files::is_same(&theirs, &ours)).then_some((theirs, ours))
     })
 }

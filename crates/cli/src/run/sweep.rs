@@ -2,24 +2,27 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
-use std::io::{self, IsTerminal, Write};
+use std::io::Write;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Command, ExitCode, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Error, Result, bail};
 use check::fault::Rule;
-use check::fault::journal::Entry;
+use check::fault::journal::JournalEntry;
+use indicatif::{ProgressBar, ProgressStyle};
 use input::options::{CheckLevel, var};
 use nix::sys::prctl::set_pdeathsig;
 use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
+use wait_timeout::ChildExt;
 
 use super::faults;
 use super::job::Job;
+use crate::output::{counted, verdict};
 use crate::sdk::Sdk;
-use crate::settings::{Behaviour, Settings, Target};
-use crate::{counted, verdict};
+use crate::settings::{BehaviourFlags, RunSettings, TargetFlags};
+use crate::wait::restore_sigchld;
 
 /// Failing one of these leaks by itself, whatever the program does.
 const RELEASING: [&str; 4] = ["free", "destroy", "release", "unregister"];
@@ -49,9 +52,9 @@ pub struct Sweep {
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     timeout: Option<Duration>,
     #[command(flatten)]
-    target: Target,
+    target: TargetFlags,
     #[command(flatten)]
-    behaviour: Behaviour,
+    behaviour: BehaviourFlags,
     /// The program and its arguments
     #[arg(value_name = "PROGRAM", required = true, trailing_var_arg = true)]
     command: Vec<OsString>,
@@ -64,7 +67,7 @@ fn seconds(text: &str) -> Result<Duration> {
 struct Outcome {
     /// `None` if it hung.
     status: Option<ExitStatus>,
-    journal: Vec<Entry>,
+    journal: Vec<JournalEntry>,
     /// Each finding's kind and call.
     findings: BTreeSet<(String, String)>,
 }
@@ -94,7 +97,8 @@ impl Outcome {
 
 impl Sweep {
     pub fn execute(self, out: &mut impl Write) -> Result<ExitCode> {
-        let (mut settings, sdk) = (Settings::read(&self.target, &self.behaviour)?, Sdk::locate()?);
+        let mut settings = RunSettings::read(&self.target, &self.behaviour)?;
+        let sdk = Sdk::locate()?;
         let options = &mut settings.options;
         if options.fault.is_some() || options.trace.is_some() || options.report.is_some() {
             bail!("a sweep takes no fault, trace or report; repeat one of its runs with `npushim run --fault`");
@@ -103,34 +107,38 @@ impl Sweep {
         let never = self.rule(u64::MAX)?;
         faults::check(std::slice::from_ref(&never), options.backend, &sdk)?;
 
+        restore_sigchld()?;
         let started = Instant::now();
         let first = self.run(&never, &settings, &sdk, self.timeout)?;
         if let Some(end) = first.abnormal_end() {
             bail!("{:?} {end} without any fault", self.command[0]);
         }
         let timeout = self.timeout.unwrap_or(Duration::from_secs(5) + 5 * started.elapsed());
-        let (expected, mut runs, mut listed) = (faults::occasions(&never, &first.journal).unwrap_or(0), 0, 0);
+        let expected = faults::occasions(&never, &first.journal).unwrap_or(0);
+        // It is drawn only on a terminal, and wiped when it is dropped.
+        let style = ProgressStyle::with_template("[{bar:40}] {pos}/{len}")?.progress_chars("# ");
+        let progress = ProgressBar::new(expected).with_style(style);
+        let mut runs = 0;
+        let mut listed = 0;
         // The count may differ from run to run, so the sweep ends when the fault no longer fires.
         loop {
-            show_progress(Some((runs, expected.max(runs + 1))));
+            progress.set_length(expected.max(runs + 1));
+            progress.set_position(runs);
             let rule = self.rule(runs + 1)?;
             let outcome = self.run(&rule, &settings, &sdk, Some(timeout))?;
-            show_progress(None);
-            let Some(Entry::Fired { call, place, .. }) =
-                outcome.journal.iter().find(|entry| matches!(entry, Entry::Fired { .. }))
+            let Some(JournalEntry::Fired { call, place, .. }) =
+                outcome.journal.iter().find(|entry| matches!(entry, JournalEntry::Fired { .. }))
             else {
                 break;
             };
             runs += 1;
             if let Some(trouble) = outcome.trouble(call, &first) {
                 listed += 1;
-                writeln!(
-                    out,
-                    "{trouble}, after {call} failed in {place}\n    to repeat: --check all --fault '{}'",
-                    rule.text
-                )?;
+                let repeat = format!("to repeat: --check all --fault '{}'", rule.text);
+                progress.suspend(|| writeln!(out, "{trouble}, after {call} failed in {place}\n    {repeat}"))?;
             }
         }
+        drop(progress);
         if runs == 0 {
             bail!("{:?} made no call that matches {:?} and can fail", self.command[0], self.function);
         }
@@ -143,37 +151,23 @@ impl Sweep {
         format!("fail:{},nth={nth}{code}", self.function).parse().map_err(Error::msg)
     }
 
-    fn run(&self, rule: &Rule, settings: &Settings, sdk: &Sdk, timeout: Option<Duration>) -> Result<Outcome> {
-        let (mut job, mut command) = (Job::create()?, Command::new(&self.command[0]));
+    fn run(&self, rule: &Rule, settings: &RunSettings, sdk: &Sdk, timeout: Option<Duration>) -> Result<Outcome> {
+        let mut job = Job::create()?;
+        let mut command = Command::new(&self.command[0]);
         command.args(&self.command[1..]).envs(sdk.variables(settings.options.backend)?).envs(settings.variables()?);
         command.envs(job.variables()).env(var::FAULT, &rule.text);
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0);
         // SAFETY: one system call, which is allowed between fork and exec.
         unsafe { command.pre_exec(|| Ok(set_pdeathsig(Signal::SIGKILL)?)) };
         let mut child = command.spawn().with_context(|| format!("cannot run {:?}", self.command[0]))?;
-        let started = Instant::now();
-        let status = loop {
-            match child.try_wait()? {
-                None if timeout.is_some_and(|timeout| started.elapsed() > timeout) => {
-                    killpg(Pid::from_raw(child.id() as i32), Signal::SIGKILL)?;
-                    child.wait()?;
-                    break None;
-                }
-                None => std::thread::sleep(
-                    (started.elapsed() / 16).clamp(Duration::from_micros(500), Duration::from_millis(50)),
-                ),
-                status => break status,
-            }
+        let status = match timeout {
+            Some(timeout) => child.wait_timeout(timeout)?,
+            None => Some(child.wait()?),
         };
+        if status.is_none() {
+            killpg(Pid::from_raw(child.id() as i32), Signal::SIGKILL)?;
+            child.wait()?;
+        }
         Ok(Outcome { status, journal: job.faults()?, findings: job.findings()?.sources })
-    }
-}
-
-/// Draws the bar for so many of so many runs, or wipes it.
-fn show_progress(progress: Option<(u64, u64)>) {
-    const WIDTH: usize = 40;
-    let bar = |(done, total)| format!("[{:WIDTH$}] {done}/{total}", "#".repeat((WIDTH as u64 * done / total) as usize));
-    if io::stderr().is_terminal() {
-        _ = write!(io::stderr(), "\r\x1b[K{}", progress.map(bar).unwrap_or_default());
     }
 }

@@ -4,12 +4,21 @@
 use std::process::ExitCode;
 use std::time::SystemTime;
 
+use anyhow::{Context, Result};
 use houmo::{Absent, Board, Device, Megabytes, version};
-use smi::{Host, Refusal};
+use smi::Host;
 
-const USAGE: &str = "\
-Usage: hm_smi [-a] [-d DEVICE]
-Shows the details of npushim's simulated M50 devices, or of one of them.";
+/// Shows the details of npushim's simulated M50 devices
+#[derive(clap::Parser)]
+#[command(name = "hm_smi", args_override_self = true)]
+struct Arguments {
+    /// Show every detail, as is done without this flag too
+    #[arg(short = 'a')]
+    _all: bool,
+    /// Show only this device
+    #[arg(short)]
+    device: Option<u32>,
+}
 
 /// The width of a name with its indent, and so the colon's column counted from 0.
 const BUILD_NAMES: usize = 17;
@@ -17,25 +26,19 @@ const DEVICE_NAMES: usize = 25;
 const DDR_SENSORS: [u32; 4] = [0, 2, 4, 5];
 
 fn main() -> ExitCode {
-    smi::run("hm_smi", report)
+    smi::run(report)
 }
 
-fn report(arguments: &[&str]) -> Result<String, Refusal> {
-    let (mut words, mut chosen) = (arguments.iter().copied(), None);
-    while let Some(word) = words.next() {
-        match word {
-            "-a" => {}
-            "-d" => chosen = Some(words.next()),
-            "-h" | "--help" => return Ok(format!("{USAGE}\n")),
-            other => return Err(smi::not_simulated(other, USAGE)),
-        }
-    }
+fn report(arguments: Arguments) -> Result<String> {
     let host = Host::open()?;
     let hardware = host.machine.houmo.as_ref().ok_or(Absent::All)?;
-    let other_product = || Refusal(format!("only the M50's layout is simulated, and the machine has {hardware}"));
-    let board = Board::of(hardware.product).ok_or_else(other_product)?;
+    let other_product = || format!("only the M50's layout is simulated, and the machine has {hardware}");
+    let board = Board::of(hardware.product).with_context(other_product)?;
     let count = hardware.chips.len() as u32;
-    let ids = chosen.map_or(Ok(0..count), |value| smi::id("-d", value, count).map(|id| id..id + 1))?;
+    let ids = match arguments.device {
+        Some(id) => smi::id("-d", id, count)?..id + 1,
+        None => 0..count,
+    };
 
     let build = [("Build_Time", version::BUILD_TIME), ("HMSW_Version", &release()), ("HM_SMI_Version", "V1.0.0")];
     let mut blocks = vec![
@@ -64,8 +67,10 @@ fn details(device: Device, board: &Board, memory: Megabytes) -> String {
     let top = |name: &str, value: &str| field(2, DEVICE_NAMES, name, value);
     let nested = |name: &str, value: &str| field(4, DEVICE_NAMES, name, value);
     let clock = |megahertz| format!("{megahertz}.0 Mhz");
-    let (chip, cores) = (device.chip(), device.hardware.product.cores);
-    let (idle, warm) = ("0.0 %", &format!("{:.1} C", board.celsius));
+    let chip = device.chip();
+    let cores = device.hardware.product.cores;
+    let idle = "0.0 %";
+    let warm = &format!("{:.1} C", board.celsius);
     [
         top("Driver_Version", &release()),
         top("Vendor", "Houmo"),

@@ -1,6 +1,6 @@
 //! The forms of `npu-smi info` whose lines start with a tab.
 
-use crate::server::{Chip, DRIVER_VERSION, FIRMWARE_VERSION, Server};
+use crate::server::{AscendChip, AscendServer, DRIVER_VERSION, FIRMWARE_VERSION};
 
 /// Leaves out the names that have no value on this product.
 fn pairs(pairs: &[(&str, Option<String>)]) -> String {
@@ -15,7 +15,7 @@ fn serial_number(card: u32) -> String {
     format!("NPUSHIM{card:05}")
 }
 
-pub fn cards(server: &Server) -> String {
+pub fn cards(server: &AscendServer) -> String {
     let has_chips = server.style.numbers_chips();
     let block = |card| {
         pairs(&[
@@ -29,7 +29,7 @@ pub fn cards(server: &Server) -> String {
     format!("{}\n{}", pairs(&[("Total Count", is(server.cards()))]), blocks.join("\n"))
 }
 
-pub fn chips(server: &Server) -> String {
+pub fn chips(server: &AscendServer) -> String {
     let has_physical_id = server.style.chips_per_card > 1;
     let row = |card: &str, chip: &str, logical: &str, physical: &str, name: &str| {
         let physical = if has_physical_id { format!("{physical:31}") } else { String::new() };
@@ -41,7 +41,7 @@ pub fn chips(server: &Server) -> String {
     };
     let mut text = row("NPU ID", "Chip ID", "Chip Logic ID", "Chip Phy-ID", "Chip Name");
     for card in 0..server.cards() {
-        for Chip { index, device, .. } in server.chips(card) {
+        for AscendChip { index, device, .. } in server.chips(card) {
             text += &row(&card.to_string(), &index.to_string(), &device.to_string(), &device.to_string(), &name);
         }
         text += &row(&card.to_string(), &server.chips(card).count().to_string(), "-", "-", "Mcu");
@@ -49,7 +49,7 @@ pub fn chips(server: &Server) -> String {
     text
 }
 
-pub fn board(server: &Server, card: u32) -> String {
+pub fn board(server: &AscendServer, card: u32) -> String {
     let (name, model) = server.names();
     let is_one_chip = |_: &String| !server.style.numbers_chips();
     pairs(&[
@@ -68,7 +68,7 @@ pub fn board(server: &Server, card: u32) -> String {
         ("Main Board ID", model.and(is("0x0"))),
         ("PCB ID", is("A")),
         ("BOM ID", is(1)),
-        ("PCIe Bus Info", server.chips(card).next().map(Chip::bus)),
+        ("PCIe Bus Info", server.chips(card).next().map(AscendChip::bus)),
         ("Slot ID", is(card)),
         ("Class ID", is("NA")),
         ("PCI Vendor ID", is("0x19E5")),
@@ -79,7 +79,7 @@ pub fn board(server: &Server, card: u32) -> String {
     ])
 }
 
-pub fn chip(server: &Server, chip: Chip) -> String {
+pub fn chip(server: &AscendServer, chip: AscendChip) -> String {
     let (name, model) = server.names();
     pairs(&[
         ("NPU ID", is(chip.card)),

@@ -7,51 +7,58 @@ mod table;
 
 use std::process::ExitCode;
 
-use server::Server;
-use smi::{Host, Refusal};
+use anyhow::{Context, Result, ensure};
+use server::AscendServer;
+use smi::Host;
 
-const USAGE: &str = "\
-Usage: npu-smi info                           memory and processes
-       npu-smi info -l                        the cards
-       npu-smi info -m                        the chips
-       npu-smi info -t board -i NPU [-c CHIP] one card, or one of its chips
-Shows npushim's simulated Ascend devices.";
-
-fn main() -> ExitCode {
-    smi::run("npu-smi", report)
+/// Shows npushim's simulated Ascend devices
+#[derive(clap::Parser)]
+#[command(name = "npu-smi", disable_help_subcommand = true)]
+enum Command {
+    /// Show each chip's memory and processes, or what an option selects
+    Info(Query),
 }
 
-fn report(arguments: &[&str]) -> Result<String, Refusal> {
-    let mut words = match arguments {
-        ["-h" | "--help"] | ["info", "-h" | "--help"] => return Ok(format!("{USAGE}\n")),
-        ["info", options @ ..] => options.iter().copied(),
-        [other, ..] => return Err(smi::not_simulated(other, USAGE)),
-        [] => return Err(Refusal(format!("give a command\n{USAGE}"))),
-    };
-    let (mut list, mut kind, mut card, mut chip) = (None, None, None, None);
-    while let Some(word) = words.next() {
-        match word {
-            "-l" | "-m" if list.is_none() => list = Some(word),
-            "-t" => kind = Some(words.next().unwrap_or_default()),
-            "-i" => card = Some(words.next()),
-            "-c" => chip = Some(words.next()),
-            other => return Err(smi::not_simulated(other, USAGE)),
-        }
-    }
+#[derive(clap::Args)]
+#[command(args_override_self = true)]
+struct Query {
+    /// List the cards
+    #[arg(short = 'l', conflicts_with_all = ["chips", "topic", "card", "chip"])]
+    cards: bool,
+    /// List the chips
+    #[arg(short = 'm', conflicts_with_all = ["topic", "card", "chip"])]
+    chips: bool,
+    /// Show the details of one card, or of one of its chips
+    #[arg(short = 't', value_name = "board")]
+    topic: Option<String>,
+    /// The card
+    #[arg(short = 'i', value_name = "NPU", requires = "topic")]
+    card: Option<u32>,
+    /// The chip on that card
+    #[arg(short = 'c', value_name = "CHIP", requires = "topic")]
+    chip: Option<u32>,
+}
+
+fn main() -> ExitCode {
+    smi::run(|Command::Info(query)| report(query))
+}
+
+fn report(query: Query) -> Result<String> {
     let no_devices = "the machine has no Ascend device; choose a preset such as atlas-a2, or add an [ascend] table";
     let host = Host::open()?;
-    let server = Server::new(host.machine.ascend.as_ref().ok_or_else(|| Refusal(no_devices.into()))?);
-    match (list, kind, card, chip) {
-        (None, None, None, None) => Ok(table::info(&server, &host)),
-        (Some("-l"), None, None, None) => Ok(lists::cards(&server)),
-        (Some(_), None, None, None) => Ok(lists::chips(&server)),
-        (None, Some("board"), card, chip) => {
-            let card = smi::id("-i", card.flatten(), server.cards())?;
-            let chips: Vec<_> = server.chips(card).collect();
-            let chip = chip.map(|chip| smi::id("-c", chip, chips.len() as u32)).transpose()?;
-            Ok(chip.map_or_else(|| lists::board(&server, card), |chip| lists::chip(&server, chips[chip as usize])))
-        }
-        (None, Some(other), ..) => Err(Refusal(format!("Error parameter of -t: {other:?} is not simulated\n{USAGE}"))),
-        _ => Err(smi::not_simulated(&arguments.join(" "), USAGE)),
+    let server = AscendServer::new(host.machine.ascend.as_ref().context(no_devices)?);
+    if query.cards {
+        return Ok(lists::cards(&server));
     }
+    if query.chips {
+        return Ok(lists::chips(&server));
+    }
+    let Some(topic) = query.topic else { return Ok(table::info(&server, &host)) };
+    // The message starts as the vendor's does.
+    ensure!(topic == "board", "Error parameter of -t: {topic:?} is not simulated; only board is");
+    let card = smi::id("-i", query.card.context("-t board needs a card, as in -i 0")?, server.cards())?;
+    let Some(chip) = query.chip else { return Ok(lists::board(&server, card)) };
+    let chips: Vec<_> = server.chips(card).collect();
+    let chip = smi::id("-c", chip, chips.len() as u32)?;
+    Ok(lists::chip(&server, chips[chip as usize]))
 }

@@ -52,26 +52,26 @@ impl Style {
     }
 }
 
-pub struct Server {
+pub struct AscendServer {
     pub hardware: &'static Ascend,
     pub style: &'static Style,
 }
 
 #[derive(Clone, Copy)]
-pub struct Chip {
+pub struct AscendChip {
     pub card: u32,
     /// On its card.
     pub index: u32,
     pub device: u32,
 }
 
-impl Chip {
+impl AscendChip {
     pub fn bus(self) -> String {
         format!("0000:{:02X}:00.0", 0x10 + self.device)
     }
 }
 
-impl Server {
+impl AscendServer {
     pub fn new(hardware: &'static Ascend) -> Self {
         let style = STYLES.iter().find(|(product, _)| *product == hardware.soc.product);
         Self { hardware, style: style.map_or(&A2, |(_, style)| style) }
@@ -81,10 +81,10 @@ impl Server {
         self.hardware.devices.div_ceil(self.style.chips_per_card)
     }
 
-    pub fn chips(&self, card: u32) -> impl Iterator<Item = Chip> {
+    pub fn chips(&self, card: u32) -> impl Iterator<Item = AscendChip> {
         let first = card * self.style.chips_per_card;
         let devices = first..self.hardware.devices.min(first + self.style.chips_per_card);
-        devices.map(move |device| Chip { card, index: device - first, device })
+        devices.map(move |device| AscendChip { card, index: device - first, device })
     }
 
     /// `910B3`, or `Ascend910` with its model `9391`.

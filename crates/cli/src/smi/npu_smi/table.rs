@@ -6,7 +6,7 @@ use std::iter::zip;
 use machine::{MIB, MemoryKind};
 use smi::Host;
 
-use crate::server::{Chip, DRIVER_VERSION, Server};
+use crate::server::{AscendChip, AscendServer, DRIVER_VERSION};
 
 struct Table {
     widths: Vec<usize>,
@@ -53,7 +53,7 @@ impl Table {
     }
 }
 
-pub fn info(server: &Server, host: &Host) -> String {
+pub fn info(server: &AscendServer, host: &Host) -> String {
     let mut table = Table { widths: server.style.widths.into(), text: String::new() };
     table.rule("-", &[table.inner_width()]);
     table.banner(format!("npu-smi {DRIVER_VERSION:25}Version: {DRIVER_VERSION}"));
@@ -62,7 +62,7 @@ pub fn info(server: &Server, host: &Host) -> String {
     table.text
 }
 
-fn devices(server: &Server, host: &Host, table: &mut Table) {
+fn devices(server: &AscendServer, host: &Host, table: &mut Table) {
     let style = server.style;
     let has_hbm = server.hardware.soc.product.memory_kind == MemoryKind::Hbm;
     let numbered = |text: String| if style.numbers_chips() { text } else { String::new() };
@@ -92,7 +92,8 @@ fn devices(server: &Server, host: &Host, table: &mut Table) {
             table.row([&card.to_string(), server.names().0], indent, "OK", readings([power, "40", &usage(0, 0)]));
 
             let memory = host.memory(chip.device);
-            let (used, none) = (usage(memory.used, memory.total), usage(0, 0));
+            let used = usage(memory.used, memory.total);
+            let none = usage(0, 0);
             let last = readings(if has_hbm { ["0", &none, &used] } else { ["0", &used, ""] });
             let device = style.device_heading.map(|_| chip.device.to_string()).unwrap_or_default();
             table.row([&numbered(chip.index.to_string()), &device], indent, &chip.bus(), last);
@@ -101,7 +102,7 @@ fn devices(server: &Server, host: &Host, table: &mut Table) {
     }
 }
 
-fn processes(server: &Server, host: &Host, table: &mut Table) {
+fn processes(server: &AscendServer, host: &Host, table: &mut Table) {
     let numbers_chips = server.style.numbers_chips();
     if !numbers_chips {
         let merged = table.widths.remove(0) + 1;
@@ -113,7 +114,8 @@ fn processes(server: &Server, host: &Host, table: &mut Table) {
     table.row(headings, 8, "Process id", last("Process name", "Process memory(MB)"));
     table.thick_rule();
     for card in 0..server.cards() {
-        let users_of = |chip: Chip| host.ledger.users(chip.device).into_iter().map(move |user| (chip.index, user));
+        let users_of =
+            |chip: AscendChip| host.ledger.users(chip.device).into_iter().map(move |user| (chip.index, user));
         let users: Vec<_> = server.chips(card).flat_map(users_of).collect();
         for &(chip, (pid, bytes)) in &users {
             let chip = if numbers_chips { chip.to_string() } else { String::new() };
