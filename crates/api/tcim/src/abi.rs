@@ -3,8 +3,9 @@
 
 use std::ffi::{c_char, c_int, c_void};
 
+use dtype::DType;
 use ffi::pointer::AnyBits;
-use houmo::model::{Element, Format};
+use houmo::model::{Format, element};
 use open_enum::open_enum;
 
 /// The values of `tcim::Status`.
@@ -56,9 +57,10 @@ pub enum tcim_format {
     TCIM_ND = 5,
 }
 
-impl From<Element> for tcim_data_type {
-    fn from(element: Element) -> Self {
-        Self(element as _)
+impl From<DType> for tcim_data_type {
+    fn from(element: DType) -> Self {
+        let number = element::ALL.iter().position(|&known| known == element);
+        Self(number.expect("a tensor's description has one of TCIM's types") as _)
     }
 }
 

@@ -2,9 +2,10 @@
 
 use std::iter::zip;
 
+use dtype::DType;
 use ffi::Reply;
 use houmo::Device;
-use houmo::model::{Element, Format, Info, cast};
+use houmo::model::{Format, Info, cast, element};
 use sim::memory::Region;
 use sim::stream::Op;
 
@@ -71,7 +72,8 @@ impl Tensor {
         for (index, (Self { info, .. }, offset)) in parts.iter().enumerate() {
             let alike = info.format() == Format::Nd && info.element() == first.info.element();
             if !alike || info.shape().len() != shape.len() || offset.len() != shape.len() {
-                let needed = format!("ND {} with {} dimensions and offsets", first.info.element(), shape.len());
+                let needed =
+                    format!("ND {} with {} dimensions and offsets", element::name(first.info.element()), shape.len());
                 return Err(invalid(format!("part {index} is {} at {offset:?}; all must be {needed}", info.brief())));
             }
             for (end, (at, &extent)) in zip(&mut shape, zip(offset, info.shape())) {
@@ -180,7 +182,7 @@ impl Tensor {
         result.copy_to(target)
     }
 
-    pub fn as_type(&self, element: Element, with_data: bool) -> Reply<Self> {
+    pub fn as_type(&self, element: DType, with_data: bool) -> Reply<Self> {
         if self.info.format() != Format::Nd {
             return Err(unsupported(format!("only an ND tensor changes its type, and this is {}", self.info.brief())));
         }

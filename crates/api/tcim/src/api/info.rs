@@ -2,9 +2,10 @@
 
 use std::ffi::c_char;
 
+use dtype::DType;
 use ffi::pointer::{InArray, Out, OutArray};
 use ffi::{Reply, entry};
-use houmo::model::{Element, Format, Info};
+use houmo::model::{Format, Info, element};
 
 use super::base::tcim_object;
 use crate::Api;
@@ -41,8 +42,8 @@ pub struct tcim_info_description {
 }
 
 impl tcim_data_type {
-    pub(super) fn known(self) -> Reply<Element> {
-        let found = Element::ALL.into_iter().find(|&element| self == element.into());
+    pub(super) fn known(self) -> Reply<DType> {
+        let found = element::ALL.into_iter().find(|&element| self == element.into());
         found.ok_or_else(|| invalid(format!("{} is not a data type; they go from 0 to 7", self.0)))
     }
 }
@@ -82,7 +83,7 @@ pub fn tcim_info_create_yuv(count: i64, width: i64, height: i64, format: tcim_fo
         let known = Format::ALL.into_iter().find(|&known| known != Format::Nd && format == known.into());
         let format = known.ok_or_else(|| invalid(format!("{} is not a YUV format; they go from 0 to 2", format.0)))?;
         let shape = checked_naturals(&[count, 3, height, width], "shape")?;
-        Ok(Info::new(format, Element::Uint8, &shape, &[], 0).map_err(refusal)?.explicit())
+        Ok(Info::new(format, DType::U8, &shape, &[], 0).map_err(refusal)?.explicit())
     })
 }
 
