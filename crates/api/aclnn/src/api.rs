@@ -14,6 +14,8 @@ static OPERATORS: Sdk =
 impl ffi::Api for Api {
     type Status = aclnnStatus;
 
+    const ADVICE: &'static ffi::Advice = &ascend::ADVICE;
+
     fn sdk() -> &'static Sdk {
         &OPERATORS
     }

@@ -40,6 +40,8 @@ pub fn method(call: &'static str) -> &'static str {
 impl ffi::Api for Api {
     type Status = u32;
 
+    const ADVICE: &'static ffi::Advice = &ascend::ADVICE;
+
     fn sdk() -> &'static Sdk {
         ascend::Api::sdk()
     }

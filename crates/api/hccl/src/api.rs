@@ -11,6 +11,8 @@ static HCCL: Sdk = Sdk::new(&["libhcomm.so", "libhccl.so"], ascend::Api::SDK_VAR
 impl ffi::Api for Api {
     type Status = HcclResult;
 
+    const ADVICE: &'static ffi::Advice = &ascend::ADVICE;
+
     fn sdk() -> &'static Sdk {
         &HCCL
     }

@@ -20,6 +20,8 @@ thread_local!(static LAST_ERROR: RefCell<CString> = RefCell::default());
 impl ffi::Api for Api {
     type Status = tcim_status;
 
+    const ADVICE: &'static ffi::Advice = &houmo::ADVICE;
+
     fn sdk() -> &'static Sdk {
         &vendor::SDK
     }

@@ -32,6 +32,8 @@ impl ffi::Status for hccl::HcclResult {
 impl ffi::Api for Api {
     type Status = aclError;
 
+    const ADVICE: &'static ffi::Advice = &crate::ADVICE;
+
     fn sdk() -> &'static Sdk {
         &RUNTIME
     }

@@ -2,6 +2,7 @@
 #![deny(unsafe_code)]
 
 pub mod abi;
+mod advice;
 mod api;
 pub mod capture;
 mod context;
@@ -15,6 +16,7 @@ pub mod mc2;
 mod runtime;
 mod stream;
 
+pub use advice::ADVICE;
 pub use api::Api;
 pub use context::Context;
 pub use device::{Device, visible_devices};

@@ -63,7 +63,8 @@ pub fn expand(arguments: &Arguments, declaration: &Declaration) -> syn::Result<T
 
             #[::ffi::call::linkme::distributed_slice(::ffi::call::ENTRIES)]
             #[linkme(crate = ::ffi::call::linkme)]
-            static ENTRY: ::ffi::call::Entry = ::ffi::call::Entry::new(#text, #labels, #can_fail);
+            static ENTRY: ::ffi::call::Entry =
+                ::ffi::call::Entry::new(#text, #labels, #can_fail, <Api as ::ffi::Api>::ADVICE);
 
             /// The vendor's function of this name, which has the signature declared here.
             #[inline]

@@ -1,5 +1,6 @@
 //! What a vendor's API tells the boundary: its status codes, its libraries, and where it keeps error text.
 
+use check::Advice;
 use check::stderr::say_once;
 use sim::memory::Addr;
 
@@ -9,6 +10,9 @@ use crate::vendor::Sdk;
 /// What differs between the vendors' APIs.
 pub trait Api {
     type Status: Status;
+
+    /// The calls that a finding suggests as its fix.
+    const ADVICE: &'static Advice;
 
     /// The libraries that calls are forwarded to.
     fn sdk() -> &'static Sdk;

@@ -3,8 +3,13 @@
 use std::ffi::c_void;
 use std::sync::atomic::{AtomicPtr, AtomicU8, Ordering};
 
+use check::{Advice, Advisor};
+
 #[linkme::distributed_slice]
 pub static ENTRIES: [Entry];
+
+/// It searches the list, which is done only for a finding.
+pub(crate) const ADVISOR: Advisor = Advisor(|name| Some(ENTRIES.iter().find(|entry| entry.name == name)?.advice));
 
 /// The static side of an entry point.
 pub struct Entry {
@@ -13,13 +18,14 @@ pub struct Entry {
     pub(crate) parameters: &'static str,
     /// Whether its result can say that it failed.
     pub(crate) can_fail: bool,
+    advice: &'static Advice,
     /// Filled by whoever gets there. A lock would deadlock when a vendor's constructor calls the API.
     pub(crate) vendor: AtomicPtr<c_void>,
 }
 
 impl Entry {
-    pub const fn new(name: &'static str, parameters: &'static str, can_fail: bool) -> Self {
-        Self { name, parameters, can_fail, vendor: AtomicPtr::new(std::ptr::null_mut()) }
+    pub const fn new(name: &'static str, parameters: &'static str, can_fail: bool, advice: &'static Advice) -> Self {
+        Self { name, parameters, can_fail, advice, vendor: AtomicPtr::new(std::ptr::null_mut()) }
     }
 }
 

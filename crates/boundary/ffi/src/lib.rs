@@ -46,6 +46,7 @@ pub mod stand_in;
 pub mod vendor;
 
 pub use api::{Api, Returned, Status};
+pub use check::Advice;
 pub use entry_macro::entry;
 pub use handles::{Handle, Handles, Key};
 pub use objects::Objects;

@@ -3,12 +3,14 @@
 //! The top level has the simulated devices, their sensors and the versions that they report. [`model`] describes
 //! compiled models: tensor layouts, manifests and recordings.
 
+mod advice;
 pub mod clock;
 mod hardware;
 pub mod model;
 mod telemetry;
 pub mod version;
 
+pub use advice::ADVICE;
 use ffi::vendor::Sdk;
 pub use hardware::{Absent, Device, Megabytes, hardware};
 pub use telemetry::{Board, Busy, Dvfs};

@@ -4,7 +4,7 @@ use sim::Call;
 use sim::memory::{AccessError, Addr, Block, Lifetime, Memory};
 use sim::observe::Label;
 
-use crate::advice::words;
+use crate::advice::Advisor;
 use crate::{Finding, Kind};
 
 impl Finding {
@@ -23,7 +23,13 @@ impl Finding {
 }
 
 /// The mistake behind a failed access by `call`, or by its task on `stream`, if hardware would not have named it.
-pub(crate) fn failed(error: &AccessError, call: Call, stream: Option<Label>, memory: &Memory) -> Option<Finding> {
+pub(crate) fn failed(
+    error: &AccessError,
+    call: Call,
+    stream: Option<Label>,
+    memory: &Memory,
+    advisor: Advisor,
+) -> Option<Finding> {
     let within = || "pass a size and an offset that stay inside the allocation, or allocate more".to_owned();
     let (kind, lifetime, fix) = match *error {
         AccessError::Overrun { block, .. } => (Kind::OutOfBounds, memory.lifetime(block.addr), within()),
@@ -32,7 +38,7 @@ pub(crate) fn failed(error: &AccessError, call: Call, stream: Option<Label>, mem
             let fix = match stream {
                 Some(_) => format!(
                     "{} before the free, and keep a graph's memory while it is replayed",
-                    words(call.name).synchronize
+                    advisor.about(call.name).synchronize
                 ),
                 None => "free the memory after its last use".to_owned(),
             };
@@ -52,14 +58,26 @@ pub(crate) fn failed(error: &AccessError, call: Call, stream: Option<Label>, mem
 }
 
 /// A task followed an address whose block was freed after it was queued, and is now another block's.
-pub(crate) fn reused(addr: Addr, lifetime: Option<Lifetime>, call: Call, stream: Option<Label>) -> Finding {
+pub(crate) fn reused(
+    addr: Addr,
+    lifetime: Option<Lifetime>,
+    call: Call,
+    stream: Option<Label>,
+    advisor: Advisor,
+) -> Finding {
     let message = format!("{addr} is in memory that was freed after the task was queued, and then allocated again");
     let finding = Finding::error(Kind::UseAfterFree, call.name, message).with("used", call, stream);
-    finding.about(lifetime).fixed_by(format!("{} before the free", words(call.name).synchronize))
+    finding.about(lifetime).fixed_by(format!("{} before the free", advisor.about(call.name).synchronize))
 }
 
 /// A free of memory that a task of `call` uses, which the host has not seen complete.
-pub(crate) fn freed_while_pending(block: &Block, call: Call, stream: Label, memory: &Memory) -> Finding {
+pub(crate) fn freed_while_pending(
+    block: &Block,
+    call: Call,
+    stream: Label,
+    memory: &Memory,
+    advisor: Advisor,
+) -> Finding {
     let free = Call::current().name;
     let message = format!(
         "{} bytes of {} at {} are freed while a task of {} on {stream} is pending",
@@ -69,14 +87,14 @@ pub(crate) fn freed_while_pending(block: &Block, call: Call, stream: Label, memo
         call.name
     );
     let finding = Finding::error(Kind::UseAfterFree, free, message).here("freed").with("used", call, Some(stream));
-    let fix = format!("{} before the free, which does not wait for queued work", words(free).synchronize);
+    let fix = format!("{} before the free, which does not wait for queued work", advisor.about(free).synchronize);
     finding.about(memory.past_lifetime(block.into()).map(|past| Lifetime { freed: None, ..past })).fixed_by(fix)
 }
 
 /// Explains a fault at one of the simulator's addresses. `stack` starts at the instruction after the fault.
-pub fn by_host(addr: Addr, thread: u32, stack: Vec<usize>, memory: &Memory) -> Finding {
+pub fn by_host(addr: Addr, thread: u32, stack: Vec<usize>, memory: &Memory, advisor: Advisor) -> Finding {
     let lifetime = memory.lifetime(addr).or_else(|| memory.past_lifetime(addr.into()));
-    let fix = words(lifetime.and_then(|lifetime| lifetime.allocated).map_or("", |call| call.name)).copy;
+    let fix = advisor.about(lifetime.and_then(|lifetime| lifetime.allocated).map_or("", |call| call.name)).copy;
     let message = format!("the host dereferenced {addr}, which is a device address");
     let call = Call { thread, site: stack.first().copied().unwrap_or(0), ..Call::named("host code") };
     let finding = Finding::error(Kind::HostAccess, call.name, message).with_stack("dereferenced", call, stack);

@@ -1,6 +1,7 @@
 //! The calls that would mend a finding, in the words of the API that the program uses.
 
-pub struct Words {
+/// Phrases that go into a finding's fix. Each vendor's API supplies its own.
+pub struct Advice {
     /// Makes the host wait for a stream.
     pub synchronize: &'static str,
     /// Makes the stream LATER wait for the stream EARLIER.
@@ -10,22 +11,27 @@ pub struct Words {
     pub free: &'static str,
 }
 
-const ASCEND: Words = Words {
-    synchronize: "call aclrtSynchronizeStream or aclrtSynchronizeEvent",
-    order: "between the two, call aclrtRecordEvent on EARLIER and aclrtStreamWaitEvent on LATER",
-    write: "aclrtMemset or aclrtMemcpy",
-    copy: "aclrtMemcpy",
-    free: "aclrtFree or aclrtFreeHost",
+/// For a call that belongs to no API, such as the simulator's own.
+const GENERAL: Advice = Advice {
+    synchronize: "synchronize the stream",
+    order: "between the two, make LATER wait for EARLIER",
+    write: "a fill or a copy",
+    copy: "a copy call",
+    free: "the API's free call",
 };
 
-const HOUMO: Words = Words {
-    synchronize: "call Module::Sync or Stream::Sync",
-    order: "between the two, call Stream::Sync on EARLIER, or do the work of LATER there too",
-    write: "Buffer::CopyFromHost",
-    copy: "Buffer::CopyToHost",
-    free: "the destructor of its owner",
-};
+/// Finds the advice of the API that declares a function, given the function's name.
+#[derive(Clone, Copy)]
+pub struct Advisor(pub fn(&str) -> Option<&'static Advice>);
 
-pub fn words(call: &str) -> &'static Words {
-    if call.starts_with("tcim") { &HOUMO } else { &ASCEND }
+impl Advisor {
+    pub(crate) fn about(self, function: &str) -> &'static Advice {
+        self.0(function).unwrap_or(&GENERAL)
+    }
+}
+
+impl Default for Advisor {
+    fn default() -> Self {
+        Self(|_| None)
+    }
 }

@@ -11,10 +11,11 @@ use sim::stream::{Fault, Op};
 
 use crate::deep::Deep;
 use crate::pending::{Pending, may_be_polled};
-use crate::{Finding, access, deadlock};
+use crate::{Advisor, Finding, access, deadlock};
 
 pub struct Checker {
     report: Box<dyn Fn(&Finding) + Send + Sync>,
+    advisor: Advisor,
     pending: Pending,
     /// Under `--check all`.
     deep: Option<Mutex<Deep>>,
@@ -23,9 +24,14 @@ pub struct Checker {
 }
 
 impl Checker {
-    pub fn new(level: CheckLevel, schedule: Schedule, report: impl Fn(&Finding) + Send + Sync + 'static) -> Self {
-        let deep = (level == CheckLevel::All).then(|| Mutex::new(Deep::new(schedule)));
-        Self { report: Box::new(report), pending: Pending::default(), deep, reported_frees: Mutex::default() }
+    pub fn new(
+        level: CheckLevel,
+        schedule: Schedule,
+        advisor: Advisor,
+        report: impl Fn(&Finding) + Send + Sync + 'static,
+    ) -> Self {
+        let deep = (level == CheckLevel::All).then(|| Mutex::new(Deep::new(schedule, advisor)));
+        Self { report: Box::new(report), advisor, pending: Pending::default(), deep, reported_frees: Mutex::default() }
     }
 
     /// Reports the mistake behind a failed access by `call`, or by its task on `stream`.
@@ -33,7 +39,7 @@ impl Checker {
     pub fn access_failed(&self, error: &AccessError, call: Call, stream: Option<Label>, memory: &Memory) {
         let is_known = matches!(error, AccessError::Freed(stale) if stream.is_some()
             && memory.past_lifetime(*stale).is_some_and(|past| self.reported_frees.lock().contains(&past.block.id)));
-        if !is_known && let Some(finding) = access::failed(error, call, stream, memory) {
+        if !is_known && let Some(finding) = access::failed(error, call, stream, memory, self.advisor) {
             (self.report)(&finding);
         }
     }
@@ -57,7 +63,7 @@ impl Checker {
         reported_frees.truncate(REMEMBERED - 1);
         reported_frees.push_front(block.id);
         drop(reported_frees);
-        (self.report)(&access::freed_while_pending(block, call, stream, memory));
+        (self.report)(&access::freed_while_pending(block, call, stream, memory, self.advisor));
     }
 
     #[inline(never)]

@@ -23,6 +23,7 @@ mod suppressions;
 mod timed_mutex;
 pub mod trace;
 
+pub use advice::{Advice, Advisor};
 pub use checker::Checker;
 pub use finding::{Finding, Kind, Severity};
 pub use reporter::Reporter;

@@ -4,7 +4,7 @@
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
-use check::{Checker, Kind};
+use check::{Advisor, Checker, Kind};
 use input::options::{CheckLevel, Schedule};
 use sim::memory::{Addr, Page, Place};
 use sim::stream::{Cell, Group, Milestone, Op, Test, Update, Word};
@@ -87,7 +87,9 @@ impl Bench {
     fn new(schedule: Schedule) -> Self {
         let found = Arc::<Mutex<Vec<Kind>>>::default();
         let sink = found.clone();
-        let checker = Checker::new(CheckLevel::All, schedule, move |finding| sink.lock().unwrap().push(finding.kind));
+        let checker = Checker::new(CheckLevel::All, schedule, Advisor::default(), move |finding| {
+            sink.lock().unwrap().push(finding.kind)
+        });
         let config = Config {
             capacities: vec![1 << 20],
             schedule,

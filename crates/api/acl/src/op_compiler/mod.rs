@@ -18,6 +18,8 @@ static COMPILER: Sdk = Sdk::new(
 impl ffi::Api for Api {
     type Status = <ascend::Api as ffi::Api>::Status;
 
+    const ADVICE: &'static ffi::Advice = &ascend::ADVICE;
+
     fn sdk() -> &'static Sdk {
         &COMPILER
     }

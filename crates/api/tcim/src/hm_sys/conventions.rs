@@ -11,6 +11,8 @@ pub struct Api;
 impl ffi::Api for Api {
     type Status = i32;
 
+    const ADVICE: &'static ffi::Advice = &houmo::ADVICE;
+
     fn sdk() -> &'static Sdk {
         &houmo::DRIVER
     }

@@ -126,6 +126,9 @@ mod tests {
     impl Api for Toy {
         type Status = i32;
 
+        const ADVICE: &'static check::Advice =
+            &check::Advice { synchronize: "", order: "", write: "", copy: "", free: "" };
+
         fn sdk() -> &'static Sdk {
             unreachable!("a local entry point is never forwarded")
         }
@@ -159,7 +162,7 @@ mod tests {
 
     #[test]
     fn a_panic_becomes_a_code_and_a_message() {
-        static ENTRY: Entry = Entry::new("toyCall", "", true);
+        static ENTRY: Entry = Entry::new("toyCall", "", true, Toy::ADVICE);
         assert_eq!(serve::<Toy, i32>(&ENTRY, Service::Local, 0, &Toy), 500);
         assert_eq!(REMEMBERED.take(), "toyCall: this is a bug in npushim: in toyCall");
     }

@@ -16,6 +16,7 @@ use sim::observe::{Event, Observer};
 use sim::{Call, Config, Sim};
 
 pub use self::settings::Settings;
+use crate::entries::ADVISOR;
 use crate::rejection::{Code, Rejection, Reply};
 
 // Racing cells take no lock, so a fork can never leave one held.
@@ -88,7 +89,7 @@ impl Observer for ObserverPair {
 
 fn observer(Settings { options, tracer, .. }: &'static Settings) -> Option<&'static dyn Observer> {
     let checker = (options.check != CheckLevel::Off)
-        .then(|| CHECKER.get_or_init(|| Checker::new(options.check, options.schedule, report)));
+        .then(|| CHECKER.get_or_init(|| Checker::new(options.check, options.schedule, ADVISOR, report)));
     match (*tracer, checker) {
         (Some(tracer), Some(checker)) => Some(Box::leak(Box::new(ObserverPair(tracer, checker)))),
         (Some(tracer), None) => Some(tracer),
@@ -162,7 +163,8 @@ fn explain_host_access(addr: Addr, instruction: usize) {
     // The other entries are return addresses, which are looked up one byte earlier.
     stack[0] += 1;
     // Reading debug information needs more room than a signal's stack may have.
-    let report = move || sanitizer::hidden(|| report(&check::access::by_host(addr, thread, stack, sim.memory)));
+    let report =
+        move || sanitizer::hidden(|| report(&check::access::by_host(addr, thread, stack, sim.memory, ADVISOR)));
     _ = std::thread::Builder::new().spawn(report).map(|reporter| reporter.join());
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use sim::Call;
 use sim::memory::{Block, Origin};
 
-use crate::advice::words;
+use crate::advice::Advisor;
 use crate::{Finding, Kind, Severity};
 
 /// By id, so that reports are repeatable.
@@ -24,7 +24,7 @@ impl Leaks {
     }
 
     /// One finding for each call site, which shows the stack of its first block.
-    pub fn findings(&self) -> Vec<Finding> {
+    pub fn findings(&self, advisor: Advisor) -> Vec<Finding> {
         let mut sites = BTreeMap::<_, (&Block, Call, usize, usize)>::new();
         for (block, call) in self.0.values() {
             let (_, _, blocks, bytes) = sites.entry((call.site, call.name)).or_insert((block, *call, 0, 0));
@@ -37,7 +37,7 @@ impl Leaks {
             let plural = if blocks == 1 { "" } else { "s" };
             let message = format!("{bytes} bytes of {} in {blocks} block{plural} were never freed", first.place);
             let finding = Finding::new(Kind::Leak, Severity::Warning, call.name, message).with("allocated", call, None);
-            finding.fixed_by(format!("release each block with {}", words(call.name).free))
+            finding.fixed_by(format!("release each block with {}", advisor.about(call.name).free))
         };
         sites.into_iter().map(report).collect()
     }

@@ -27,7 +27,7 @@ use sim::stream::{Access, Nature, Op, Point, StreamId, Word};
 use sweeper::Sweeper;
 use unwritten::Unwritten;
 
-use crate::advice::words;
+use crate::advice::Advisor;
 use crate::pending::{is_flag, may_be_polled, tells_the_host};
 use crate::{Finding, Kind, access};
 
@@ -57,6 +57,7 @@ struct Running {
 #[derive(Default)]
 pub struct Deep {
     schedule: Schedule,
+    advisor: Advisor,
     order: Order,
     shadow: Shadow,
     sweeper: Sweeper,
@@ -74,12 +75,12 @@ pub struct Deep {
 }
 
 impl Deep {
-    pub fn new(schedule: Schedule) -> Self {
-        Self { schedule, ..Self::default() }
+    pub fn new(schedule: Schedule, advisor: Advisor) -> Self {
+        Self { schedule, advisor, pinned: Pinned::new(advisor), ..Self::default() }
     }
 
     pub fn leaks(&self) -> Vec<Finding> {
-        self.leaks.findings()
+        self.leaks.findings(self.advisor)
     }
 
     /// A task that has used `block`, and that the host has not seen complete.
@@ -153,7 +154,8 @@ impl Deep {
             let only_host_wrote = |watch: &&WatchedBuffer| {
                 self.shadow.writes(&watch.access.region()).all(|write| snapshot.knows(write.epoch))
             };
-            self.findings.extend(watches.iter().filter(only_host_wrote).filter_map(|watch| watch.check(memory)));
+            self.findings
+                .extend(watches.iter().filter(only_host_wrote).filter_map(|watch| watch.check(memory, self.advisor)));
         }
         match task.op {
             Op::Signal { word: Word::Memory(region), .. } => {
@@ -191,6 +193,7 @@ impl Deep {
                 memory.past_lifetime(past.into()),
                 actor.call,
                 actor.stream(),
+                self.advisor,
             )),
             None if region.size() > 0 => self.access(actor, access, false, memory),
             None => {}
@@ -287,7 +290,7 @@ impl Deep {
                 (new, self.shadow.record(new, |earlier| self.order.host_knows(earlier)))
             }
         };
-        self.findings.extend(conflict.map(|earlier| race::report(new, earlier, memory)));
+        self.findings.extend(conflict.map(|earlier| race::report(new, earlier, memory, self.advisor)));
         if self.sweeper.is_due(self.shadow.len()) {
             self.shadow.prune(&self.order.horizon());
             self.sweeper.swept(self.shadow.len());
@@ -306,8 +309,8 @@ impl Deep {
         );
         let finding = Finding::error(Kind::UninitializedRead, call.name, message);
         let finding = finding.with(describe(Access::Read(region)), call, actor.stream()).about(memory.lifetime(addr));
-        let fix =
-            format!("write them first, with {}; new device memory is not cleared on a card", words(call.name).write);
+        let write = self.advisor.about(call.name).write;
+        let fix = format!("write them first, with {write}; new device memory is not cleared on a card");
         self.findings.push(finding.fixed_by(fix));
     }
 }

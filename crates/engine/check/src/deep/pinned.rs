@@ -9,7 +9,7 @@ use sim::stream::{Access, Nature, Point, StreamId};
 
 use super::accesses::{describe, nature, span};
 use super::clock::Epoch;
-use crate::advice::words;
+use crate::advice::Advisor;
 use crate::pending::is_flag;
 use crate::{Finding, Kind};
 
@@ -37,7 +37,7 @@ impl WatchedBuffer {
     }
 
     /// The finding, if the bytes have changed.
-    pub fn check(&self, memory: &Memory) -> Option<Finding> {
+    pub fn check(&self, memory: &Memory, advisor: Advisor) -> Option<Finding> {
         checksum(self.access, memory).filter(|&now| now != self.checksum)?;
         let Self { call, stream, .. } = *self;
         let region = self.access.region();
@@ -51,7 +51,7 @@ impl WatchedBuffer {
         let finding = Finding::error(Kind::Race, call.name, message).with(describe(self.access), call, Some(stream));
         let fix = format!(
             "{} before the host writes there, or give each copy a buffer of its own",
-            words(call.name).synchronize
+            advisor.about(call.name).synchronize
         );
         Some(finding.about(memory.lifetime(region.addr())).fixed_by(fix))
     }
@@ -59,12 +59,17 @@ impl WatchedBuffer {
 
 #[derive(Default)]
 pub struct Pinned {
+    advisor: Advisor,
     /// The watches of unfinished tasks, in each stream's order.
     queued: BTreeMap<StreamId, VecDeque<(u64, WatchedBuffer)>>,
     unconfirmed: VecDeque<(Epoch, WatchedBuffer)>,
 }
 
 impl Pinned {
+    pub fn new(advisor: Advisor) -> Self {
+        Self { advisor, ..Self::default() }
+    }
+
     pub fn queued(&mut self, task: &Task, memory: &Memory) {
         if nature(task.op) != Nature::Copies {
             return;
@@ -123,7 +128,7 @@ impl Pinned {
         self.unconfirmed.retain(|(epoch, watch)| {
             let ends = ends(*epoch, watch);
             if ends {
-                findings.extend(watch.check(memory));
+                findings.extend(watch.check(memory, self.advisor));
             }
             !ends
         });

@@ -4,11 +4,11 @@ use sim::memory::Memory;
 
 use super::accesses::{describe, span, verb};
 use super::shadow::Use;
-use crate::advice::words;
+use crate::advice::Advisor;
 use crate::{Finding, Kind};
 
 #[cold]
-pub fn report(one: Use, other: Use, memory: &Memory) -> Finding {
+pub fn report(one: Use, other: Use, memory: &Memory, advisor: Advisor) -> Finding {
     // In the program's order, whichever ran first.
     let [earlier, later] = if one.asked_at <= other.asked_at { [one, other] } else { [other, one] };
     let name = |side: Use| side.stream.map_or("the host".to_owned(), |stream| stream.to_string());
@@ -18,10 +18,10 @@ pub fn report(one: Use, other: Use, memory: &Memory) -> Finding {
     let [one, other] = [earlier, later].map(|side| format!("a {} by {}", verb(side.access), name(side)));
     let message = format!("nothing orders {one} and {other}, which share {shared} bytes at {addr}");
     let call = later.call.name;
-    let words = words(call);
+    let advice = advisor.about(call);
     let fix = match later.stream {
-        None => format!("{} before {call}, which does not wait for queued work", words.synchronize),
-        Some(_) => words.order.replace("EARLIER", &name(earlier)).replace("LATER", &name(later)),
+        None => format!("{} before {call}, which does not wait for queued work", advice.synchronize),
+        Some(_) => advice.order.replace("EARLIER", &name(earlier)).replace("LATER", &name(later)),
     };
     let mut finding = Finding::error(Kind::Race, call, message);
     for side in [earlier, later] {
