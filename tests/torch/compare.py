@@ -14,7 +14,7 @@ ON_350 = torch.npu.get_device_name().startswith("Ascend950")
 
 
 def operators(*names):
-    """Names the aclnn operators that a test reaches. test_coverage.py wants every simulated one named."""
+    """Names the aclnn operators that a test runs. test_coverage.py wants each simulated one named, and seen to run."""
     return pytest.mark.operators(*names)
 
 

@@ -101,7 +101,7 @@ ANY_NUMBER = [
     case("IsInScalarTensor", lambda x, _: [torch.isin(1, x.contiguous(), invert=no) for no in (False, True)]),
     case("Equal", lambda x, y: torch.tensor([x.equal(y), x.equal(x), x.equal(x.flip(0))])),
     case("InplaceZero", lambda x, _: x.zero_()),
-    case("InplaceOne", lambda x, _: torch.ones_like(x)),
+    case("InplaceOne", lambda x, _: torch.ones(x.shape, dtype=x.dtype, device=x.device)),
     case("InplaceFillScalar", lambda x, _: x.fill_(2.5)),
     case("InplaceFillTensor", lambda x, y: x.fill_(y.new_full([], 3))),
     case("SWhere", lambda x, y: torch.where(y > 0, x, y)),
