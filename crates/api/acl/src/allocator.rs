@@ -96,7 +96,8 @@ pub fn aclrtAllocatorGetByStream(
     allocAdviseFunc: Out<aclrtAllocatorAllocAdviseFunc>,
     getAddrFromBlockFunc: Out<aclrtAllocatorGetAddrFromBlockFunc>,
 ) -> Reply {
-    let (out, registered) = (allocatorDesc.required()?, REGISTERED.lock().get(&Key::of(stream)).copied());
+    let out = allocatorDesc.required()?;
+    let registered = REGISTERED.lock().get(&Key::of(stream)).copied();
     let (key, description) = registered.ok_or_else(|| invalid("no allocator is registered for the stream").quiet())?;
     out.set(key.handle());
     allocator.set_optional(description.object.handle());
@@ -110,5 +111,7 @@ pub fn aclrtAllocatorGetByStream(
 /// Removes the stream's allocator, if it has one.
 #[entry(ascendcl)]
 pub fn aclrtAllocatorUnregister(stream: aclrtStream) -> Reply {
-    non_null(stream.is_null(), "stream").map(|()| forget(Key::of(stream)))
+    non_null(stream.is_null(), "stream")?;
+    forget(Key::of(stream));
+    Ok(())
 }

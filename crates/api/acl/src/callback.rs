@@ -6,14 +6,21 @@ use sim::host::sanitizer;
 
 /// A function of the program, and the pointer that it wants back.
 #[derive(Clone, Copy)]
-pub struct Callback<F> {
+pub struct UserCallback<F> {
     function: F,
     user_data: usize,
 }
 
-impl<F: Copy> Callback<F> {
-    pub fn new(function: F, user_data: *mut c_void) -> Self {
-        Self { function, user_data: user_data.expose_provenance() }
+/// A callback whose only argument is its pointer.
+pub type SimpleCallback = UserCallback<unsafe extern "C" fn(*mut c_void)>;
+
+impl<F: Copy> UserCallback<F> {
+    /// `None` for a null function.
+    ///
+    /// # Safety
+    /// Any thread may call `function` with `user_data`, for as long as this value or a copy of it is in use.
+    pub unsafe fn new(function: Option<F>, user_data: *mut c_void) -> Option<Self> {
+        Some(Self { function: function?, user_data: user_data.expose_provenance() })
     }
 
     pub fn function(&self) -> F {
@@ -26,9 +33,9 @@ impl<F: Copy> Callback<F> {
     }
 }
 
-impl Callback<unsafe extern "C" fn(*mut c_void)> {
+impl SimpleCallback {
     pub fn run(&self) {
-        // SAFETY: the program gave us this function for this pointer.
+        // SAFETY: `new`'s caller vouched for this call.
         self.call(|function, user_data| unsafe { function(user_data) });
     }
 }

@@ -3,7 +3,7 @@
 use std::io::ErrorKind;
 use std::path::Path;
 
-use ascend::{Context, error_state};
+use ascend::{error_state, runtime_settings};
 use check::stderr::say_once;
 use input::{file, json, quote};
 use serde_json::Value;
@@ -23,12 +23,12 @@ pub fn read_file(path: &Path) -> Reply<Vec<u8>> {
 }
 
 #[derive(Default)]
-pub struct Config {
+pub struct InitConfig {
     default_device: Option<Device>,
     shared_error_text: bool,
 }
 
-impl Config {
+impl InitConfig {
     /// Unknown keys are ignored, as are those that only tune device code.
     pub fn parse(text: &[u8]) -> Reply<Self> {
         let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
@@ -65,7 +65,7 @@ impl Config {
     }
 
     pub fn apply(&self) {
-        Context::set_implicit_device(self.default_device);
+        *runtime_settings().implicit_device.lock() = self.default_device;
         error_state::share_text(self.shared_error_text);
     }
 }
@@ -86,7 +86,8 @@ mod tests {
         "{\n\"err_msg_mode\": \"1\",\n\"defaultDevice\": {\"default_device\": \"2\"},\n\"a\": [[0]]\n}\n";
 
     fn open(path: &Path) -> Result<(Option<u32>, bool), String> {
-        let config = read_file(path).and_then(|text| Config::parse(&text)).map_err(|why| why.message().to_owned())?;
+        let config =
+            read_file(path).and_then(|text| InitConfig::parse(&text)).map_err(|why| why.message().to_owned())?;
         Ok((config.default_device.map(|device| device.id), config.shared_error_text))
     }
 

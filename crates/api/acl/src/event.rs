@@ -1,20 +1,20 @@
 //! Events. The three calls that make them give three behaviours.
 
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU32, Ordering};
+
 use std::time::{Duration, Instant};
 
-use ascend::Permit;
-use ascend::capture::Recorded;
+use ascend::capture::CapturedEvent;
+use ascend::{Numbering, Permit};
 use sim::stream::{Cell, Milestone, Op, Point, Step, Test, Update, Word};
 
 use crate::prelude::*;
-use crate::sharing::Export;
+use crate::sharing::IpcExport;
 
-pub static EVENTS: Objects<Arc<Event>> = Objects::new("event");
+pub static EVENTS: Objects<Arc<AclEvent>> = Objects::new("event");
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Flavor {
+pub enum EventKind {
     /// From `aclrtCreateEvent`: it can be timed, and waited for once recorded.
     Plain,
     /// From `aclrtCreateEventWithFlag`: a latch, for which a wait may come first.
@@ -30,7 +30,13 @@ enum Record {
     #[default]
     None,
     Queued(Arc<Milestone>),
-    Captured(Recorded),
+    Captured(CapturedEvent),
+}
+
+#[derive(Clone, Copy)]
+enum Use {
+    Record,
+    Wait,
 }
 
 #[derive(Default)]
@@ -38,21 +44,22 @@ struct State {
     record: Record,
     was_reset: bool,
     last_wait: Option<Point>,
-    /// Whether its records, and its waits, cross the edge of a graph. The first of each decides.
+    /// By [`Use`]: whether it is external, which is to say between a graph and what is outside. The first use decides.
     external: [Option<bool>; 2],
 }
 
-pub struct Event {
-    pub flavor: Flavor,
+pub struct AclEvent {
+    pub kind: EventKind,
     pub flags: u32,
     pub number: u32,
     /// A latch, or for an IPC event the records queued (high half) and done (low half).
     pub cell: Arc<Cell>,
-    pub export: Mutex<Option<Export>>,
+    pub export: Mutex<Option<IpcExport>>,
     state: Mutex<State>,
     _permit: Option<Permit>,
 }
 
+/// Passes once `count` records of an IPC event have run.
 fn done_up_to(count: u64) -> Test {
     Test(|word, count| word & 0xFFFF_FFFF >= count, count)
 }
@@ -61,16 +68,15 @@ fn wrong_event(message: &str) -> Rejection {
     not_supported(format!("{message}; see the flags and the call that made this event"))
 }
 
-impl Event {
-    pub fn new(flavor: Flavor, flags: u32, cell: Cell, permit: Option<Permit>) -> Arc<Self> {
-        static CREATED: AtomicU32 = AtomicU32::new(0);
+impl AclEvent {
+    pub fn new(runtime: &Runtime, kind: EventKind, flags: u32, cell: Cell, permit: Option<Permit>) -> Arc<Self> {
+        // Starts the clock, if this is the first event.
         origin();
-        let (number, cell) = (CREATED.fetch_add(1, Ordering::Relaxed), Arc::new(cell));
         Arc::new(Self {
-            flavor,
+            kind,
             flags,
-            number,
-            cell,
+            number: runtime.next_number(Numbering::Events),
+            cell: Arc::new(cell),
             export: Mutex::default(),
             state: Mutex::default(),
             _permit: permit,
@@ -89,41 +95,42 @@ impl Event {
         self.state.lock().record.clone()
     }
 
-    fn remember(&self, record: Record) {
+    fn set_latest(&self, record: Record) {
         let mut state = self.state.lock();
-        (state.record, state.was_reset) = (record, false);
+        state.record = record;
+        state.was_reset = false;
     }
 
-    /// Checks a record (0) or a wait (1). Only a use that passes settles whether the event is external.
-    fn check_use(&self, kind: usize, stream: &Stream, external: bool) -> Reply {
+    /// Checks a record or a wait. Only a use that passes settles whether the event is external.
+    fn check_use(&self, usage: Use, stream: &Stream, external: bool) -> Reply {
         ensure!(
             !self.has(ACL_EVENT_DEVICE_USE_ONLY),
             bad_value,
             "only device code may use an ACL_EVENT_DEVICE_USE_ONLY event"
         );
-        if external && (self.flavor, self.flags) != (Flavor::Ex, ACL_EVENT_SYNC) {
+        if external && (self.kind, self.flags) != (EventKind::Ex, ACL_EVENT_SYNC) {
             return Err(wrong_event("external use needs an Ex event whose flag is exactly ACL_EVENT_SYNC"));
         }
         if external {
             stream.capturing_lane()?;
         }
-        let first = *self.state.lock().external[kind].get_or_insert(external);
+        let first = *self.state.lock().external[usage as usize].get_or_insert(external);
         ensure!(
             first == external,
             bad_value,
             "one event cannot mix default and external {}",
-            ["records", "waits"][kind]
+            ["records", "waits"][usage as usize]
         );
         Ok(())
     }
 
     pub fn record(self: &Arc<Self>, stream: &Stream, external: bool) -> Reply {
-        self.check_use(0, stream, external)?;
+        self.check_use(Use::Record, stream, external)?;
         if external {
             let event = self.clone();
             return stream.capturing_lane()?.record(Step::PerLaunch(Box::new(move || {
                 let milestone = Arc::<Milestone>::default();
-                event.remember(Record::Queued(milestone.clone()));
+                event.set_latest(Record::Queued(milestone.clone()));
                 Op::Reach(milestone)
             })));
         }
@@ -131,35 +138,35 @@ impl Event {
             return stream.submit(Op::Signal { word: self.word(), update: Update::set(1) });
         }
         if let Some(lane) = stream.lane() {
-            if self.flavor != Flavor::Ex {
+            if self.kind != EventKind::Ex {
                 return Err(wrong_event(
                     "a capturing stream records only events from aclrtCreateEventExWithFlag, and not IPC ones",
                 ));
             }
-            self.remember(Record::Captured(lane.record_event()?));
+            self.set_latest(Record::Captured(lane.record_event()?));
             return Ok(());
         }
-        match self.flavor {
-            Flavor::Ipc => {
+        match self.kind {
+            EventKind::Ipc => {
                 let count =
                     runtime()?.sim.streams.update(&self.cell, Update(|word, step| word.wrapping_add(step), 1 << 32))
                         >> 32;
                 let finish = Update(|word, count| word & !0xFFFF_FFFF | count.max(word & 0xFFFF_FFFF), count);
                 return stream.submit(Op::Signal { word: self.word(), update: finish });
             }
-            Flavor::Latch if self.has(ACL_EVENT_SYNC) => {
+            EventKind::Latch if self.has(ACL_EVENT_SYNC) => {
                 stream.submit(Op::Signal { word: self.word(), update: Update::set(1) })?
             }
             _ => {}
         }
         let milestone = Arc::<Milestone>::default();
         stream.submit(Op::Reach(milestone.clone()))?;
-        self.remember(Record::Queued(milestone));
+        self.set_latest(Record::Queued(milestone));
         Ok(())
     }
 
     pub fn wait(self: &Arc<Self>, stream: &Arc<Stream>, timeout: Option<Duration>, external: bool) -> Reply {
-        self.check_use(1, stream, external)?;
+        self.check_use(Use::Wait, stream, external)?;
         if external {
             let event = self.clone();
             return stream.capturing_lane()?.record(Step::PerLaunch(Box::new(move || {
@@ -167,42 +174,43 @@ impl Event {
                 Op::After { milestone, timeout: None }
             })));
         }
-        if self.flavor != Flavor::Plain && self.flags & !(ACL_EVENT_TIME_LINE | ACL_EVENT_CAPTURE_STREAM_PROGRESS) == 0
+        if self.kind != EventKind::Plain && self.flags & !(ACL_EVENT_TIME_LINE | ACL_EVENT_CAPTURE_STREAM_PROGRESS) == 0
         {
             return Err(wrong_event("a stream can wait only for an event with ACL_EVENT_SYNC"));
         }
-        let (record, was_reset) = (self.latest(), self.state.lock().was_reset);
+        let record = self.latest();
+        let was_reset = self.state.lock().was_reset;
         if let Record::Captured(recorded) = &record
             && let Some(model) = recorded.open_model()
         {
             return recorded.join(&model, stream);
         }
         let capturing = stream.lane().is_some();
-        if capturing && self.flavor != Flavor::Ex && !self.has(ACL_EVENT_EXTERNAL) {
+        if capturing && self.kind != EventKind::Ex && !self.has(ACL_EVENT_EXTERNAL) {
             return Err(wrong_event("a capturing stream waits only for Ex events and external ones"));
         }
         let awaiting = |until| Op::Await { word: self.word(), until, then: None, timeout };
-        stream.submit(match (self.flavor, record) {
-            (Flavor::Ipc, _) => awaiting(done_up_to(self.cell.get() >> 32)),
+        stream.submit(match (self.kind, record) {
+            (EventKind::Ipc, _) => awaiting(done_up_to(self.cell.get() >> 32)),
             (_, Record::Queued(_)) if capturing => {
                 let message = "the event was recorded outside the capture, so a replay could not wait for it";
                 return Err(Rejection::new(ACL_ERROR_RT_CAPTURE_DEPENDENCY, message));
             }
             (_, Record::Queued(milestone)) if !was_reset => Op::After { milestone, timeout },
-            (Flavor::Latch, _) => awaiting(Test::equals(1)),
-            (Flavor::Plain, _) => return Err(bad_value("the event was never recorded; record it first")),
-            (Flavor::Ex, _) => return Ok(()),
+            (EventKind::Latch, _) => awaiting(Test::equals(1)),
+            (EventKind::Plain, _) => return Err(bad_value("the event was never recorded; record it first")),
+            (EventKind::Ex, _) => return Ok(()),
         })?;
-        if matches!(self.flavor, Flavor::Plain | Flavor::Latch) {
+        if matches!(self.kind, EventKind::Plain | EventKind::Latch) {
             self.state.lock().last_wait = Some(runtime()?.sim.streams.end(stream.id));
         }
         Ok(())
     }
 
     pub fn reset(&self, stream: &Stream) -> Reply {
-        self.check_use(0, stream, false)?;
-        let is_latch = self.flavor == Flavor::Latch && self.has(ACL_EVENT_SYNC | ACL_EVENT_EXTERNAL);
-        if !is_latch && self.flavor != Flavor::Plain {
+        self.check_use(Use::Record, stream, false)?;
+        let is_latch = self.kind == EventKind::Latch && self.has(ACL_EVENT_SYNC | ACL_EVENT_EXTERNAL);
+        if !is_latch && self.kind != EventKind::Plain {
             return Err(wrong_event(
                 "only a plain event, or one made by aclrtCreateEventWithFlag with ACL_EVENT_SYNC, is reset",
             ));
@@ -233,7 +241,7 @@ impl Event {
     pub fn synchronize(&self, timeout: Option<Duration>) -> Reply {
         let streams = runtime()?.sim.streams;
         let outcome = match self.milestone()?.and_then(|milestone| milestone.point()) {
-            _ if self.flavor == Flavor::Ipc => {
+            _ if self.kind == EventKind::Ipc => {
                 streams.wait_for_cell(&self.cell, done_up_to(self.cell.get() >> 32), timeout)
             }
             Some(point) => streams.wait(point, timeout),
@@ -245,7 +253,7 @@ impl Event {
     /// Whether the latest record has run, or `None` if there is none.
     pub fn query(&self) -> Reply<Option<bool>> {
         let streams = runtime()?.sim.streams;
-        if self.flavor == Flavor::Ipc {
+        if self.kind == EventKind::Ipc {
             let queued = done_up_to(self.cell.get() >> 32);
             return Ok(Some(streams.wait_for_cell(&self.cell, queued, Some(Duration::ZERO)).is_ok()));
         }
@@ -255,13 +263,14 @@ impl Event {
     /// Whether the latest wait for the event has run.
     pub fn waits_are_done(&self) -> Reply<bool> {
         self.milestone()?;
-        let (last_wait, streams) = (self.state.lock().last_wait, runtime()?.sim.streams);
+        let last_wait = self.state.lock().last_wait;
+        let streams = runtime()?.sim.streams;
         Ok(last_wait.is_none_or(|point| streams.poll(point)))
     }
 
     /// The latest record, for timing.
     pub fn timed_record(&self) -> Reply<Arc<Milestone>> {
-        if self.flavor == Flavor::Ipc {
+        if self.kind == EventKind::Ipc {
             return Err(wrong_event("an IPC event has no time"));
         }
         self.milestone()?.ok_or_else(|| Rejection::new(ACL_ERROR_RT_INTERNAL_ERROR, "the event was never recorded"))
@@ -273,14 +282,16 @@ impl Event {
         ensure!(self.has(ACL_EVENT_TIME_LINE), code code, "the event was made without ACL_EVENT_TIME_LINE");
         let time =
             record.time().ok_or_else(|| Rejection::new(code, "the event's record has not run; synchronize first"))?;
-        // A time tells the host that the record has run.
+        // A program that has the time knows that the record has run. Polling tells the checks so.
         let streams = runtime()?.sim.streams;
-        record.point().inspect(|&point| _ = streams.poll(point));
+        if let Some(point) = record.point() {
+            streams.poll(point);
+        }
         Ok(time - origin())
     }
 }
 
-/// Stands for the device's boot.
+/// The zero of timestamps, which on a card is its boot.
 fn origin() -> Instant {
     static ORIGIN: OnceLock<Instant> = OnceLock::new();
     *ORIGIN.get_or_init(Instant::now)

@@ -1,9 +1,9 @@
-//! What each `aclrtMemAttr` and each allocation policy asks for.
+//! What each `aclrtMemAttr` and each allocation policy asks for, and allocating it.
 
 use aclrtMemAttr as Attr;
 use aclrtMemMallocPolicy as Policy;
 use machine::{MemoryKind, Product};
-use sim::memory::{MemoryError, Page};
+use sim::memory::{MemoryError, Page, Place};
 
 use crate::prelude::*;
 
@@ -11,7 +11,7 @@ use crate::prelude::*;
 const SMALL: usize = 1 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Kind {
+pub struct AllocationKind {
     /// `None` lets the product choose.
     pub memory: Option<MemoryKind>,
     /// `None` is any size.
@@ -19,8 +19,8 @@ pub struct Kind {
     pub peer_visible: bool,
 }
 
-const fn kind(memory: Option<MemoryKind>, page: Option<Page>, peer_visible: bool) -> Kind {
-    Kind { memory, page, peer_visible }
+const fn kind(memory: Option<MemoryKind>, page: Option<Page>, peer_visible: bool) -> AllocationKind {
+    AllocationKind { memory, page, peer_visible }
 }
 
 const DDR: Option<MemoryKind> = Some(MemoryKind::Ddr);
@@ -29,7 +29,7 @@ const NORMAL: Option<Page> = Some(Page::Normal);
 const HUGE: Option<Page> = Some(Page::Huge);
 const GIGANTIC: Option<Page> = Some(Page::Gigantic);
 
-const ATTRIBUTES: [(Attr, Kind); 18] = [
+const ATTRIBUTES: [(Attr, AllocationKind); 18] = [
     (Attr::ACL_DDR_MEM, kind(DDR, None, false)),
     (Attr::ACL_HBM_MEM, kind(HBM, None, false)),
     (Attr::ACL_DDR_MEM_HUGE, kind(DDR, HUGE, false)),
@@ -50,7 +50,7 @@ const ATTRIBUTES: [(Attr, Kind); 18] = [
     (Attr::ACL_MEM_P2P_HUGE1G, kind(None, GIGANTIC, true)),
 ];
 
-const POLICIES: [(Policy, Kind); 8] = [
+const POLICIES: [(Policy, AllocationKind); 8] = [
     (Policy::ACL_MEM_MALLOC_HUGE_FIRST, kind(None, None, false)),
     (Policy::ACL_MEM_MALLOC_HUGE_ONLY, kind(None, HUGE, false)),
     (Policy::ACL_MEM_MALLOC_NORMAL_ONLY, kind(None, NORMAL, false)),
@@ -61,7 +61,7 @@ const POLICIES: [(Policy, Kind); 8] = [
     (Policy::ACL_MEM_MALLOC_HUGE1G_ONLY_P2P, kind(None, GIGANTIC, true)),
 ];
 
-impl Kind {
+impl AllocationKind {
     pub fn of_attribute(attribute: Attr) -> Reply<Self> {
         let unknown = || {
             Rejection::new(
@@ -100,7 +100,8 @@ impl Kind {
         let len = |page| {
             len(runtime.product(), page).ok_or_else(|| invalid(format!("size {wanted} overflows when rounded up")))
         };
-        let (first_len, place) = (len(page)?, runtime.device()?.place());
+        let first_len = len(page)?;
+        let place = runtime.device()?.place();
         if page == Page::Gigantic {
             require(Feature::GiganticPages)?;
         }
@@ -112,4 +113,13 @@ impl Kind {
         }
         .map_err(failure::memory)
     }
+}
+
+/// Allocates pinned or managed memory, which has no kinds.
+pub fn allocate_host_visible(place: Place, size: usize) -> Reply<Addr> {
+    let len = size.checked_next_multiple_of(32).filter(|&len| len > 0);
+    let len = len.ok_or_else(|| invalid(format!("size is {size}, which cannot be allocated")))?;
+    let runtime = runtime()?;
+    runtime.device()?;
+    runtime.sim.memory.allocate(place, len, Page::Normal).map_err(failure::memory)
 }

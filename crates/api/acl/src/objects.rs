@@ -1,3 +1,5 @@
+//! A locked table of handles, with the vendor's answers to a bad one.
+
 use ffi::{Handle, Handles, Rejection, Reply};
 use parking_lot::Mutex;
 

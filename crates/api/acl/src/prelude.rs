@@ -4,12 +4,11 @@ pub use std::ffi::{c_char, c_void};
 pub use std::sync::Arc;
 use std::time::Duration;
 
-pub use ascend::{Device, Runtime, Stream, failure, require, runtime};
+pub use ascend::{Api, Device, Runtime, Stream, failure, require, runtime};
 pub use ffi::{Addr, ConstAddr, In, Key, Out, Rejection, Reply, Text, entry};
 pub use machine::Feature;
 pub use parking_lot::Mutex;
 
-pub(crate) use crate::Api;
 pub use crate::abi::*;
 pub use crate::objects::Objects;
 

@@ -9,7 +9,7 @@ const KEY_PREFIX: &str = "npushim-";
 
 /// What is exported. It goes in the note, so that a key for one kind does not open as another.
 #[derive(Clone, Copy, Debug)]
-pub enum Shared {
+pub enum ExportKind {
     Memory = 1,
     Physical,
     Event,
@@ -26,36 +26,37 @@ fn refusal(error: ShareError) -> Rejection {
 }
 
 /// An offer to other processes, which ends when this is dropped.
-pub struct Export {
+pub struct IpcExport {
     runtime: &'static Runtime,
     pub token: Token,
 }
 
-impl Export {
-    pub fn new(kind: Shared, extent: sim::memory::Extent, details: [u32; 3], listed_only: bool) -> Reply<Self> {
-        let (runtime, [first, second, third]) = (runtime()?, details);
+impl IpcExport {
+    pub fn new(kind: ExportKind, extent: sim::memory::Extent, details: [u32; 3], listed_only: bool) -> Reply<Self> {
+        let runtime = runtime()?;
+        let [first, second, third] = details;
         let loan = Loan { extent, note: [kind as u32, first, second, third] };
         Ok(Self { runtime, token: runtime.sim.shares.offer(loan, listed_only).map_err(refusal)? })
     }
 
-    pub fn of_cell(kind: Shared, cell: &Cell, listed_only: bool) -> Reply<Self> {
+    pub fn of_cell(kind: ExportKind, cell: &Cell, listed_only: bool) -> Reply<Self> {
         Self::new(kind, runtime()?.sim.streams.share(cell).map_err(failure::memory)?, [0; 3], listed_only)
     }
 }
 
-impl Drop for Export {
+impl Drop for IpcExport {
     fn drop(&mut self) {
         self.runtime.sim.shares.withdraw(self.token);
     }
 }
 
-pub fn import(kind: Shared, token: Token) -> Reply<Loan> {
+pub fn import(kind: ExportKind, token: Token) -> Reply<Loan> {
     let loan = runtime()?.sim.shares.borrow(token).map_err(refusal)?;
     ensure!(loan.note[0] == kind as u32, bad_value, "the key or handle is for another kind of object than {kind:?}");
     Ok(loan)
 }
 
-pub fn import_cell(kind: Shared, token: Token) -> Reply<Cell> {
+pub fn import_cell(kind: ExportKind, token: Token) -> Reply<Cell> {
     Cell::attach(import(kind, token)?.extent).map_err(failure::memory)
 }
 

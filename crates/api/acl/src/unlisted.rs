@@ -1,6 +1,5 @@
 //! Exports that no generated header declares.
 
-use ascend::Api;
 use check::stderr::say;
 use ffi::{Api as _, process};
 use input::options::Backend;
@@ -25,13 +24,15 @@ pub fn app_log(level: aclLogLevel, function: Text, file: Text, line: u32, text: 
     let lowest = std::env::var("ASCEND_GLOBAL_LOG_LEVEL").ok().and_then(|level| level.trim().parse().ok());
     let name = ["debug", "info", "warning", "error"].get(level.0 as usize);
     if let Some(name) = name.filter(|_| level.0 >= lowest.unwrap_or(aclLogLevel::ACL_ERROR.0)) {
-        let [function, file, text] = [function, file, text].map(|text| text.lossy().unwrap_or_default());
+        let function = function.lossy().unwrap_or_default();
+        let file = file.lossy().unwrap_or_default();
+        let text = text.lossy().unwrap_or_default();
         say(&format!("application log ({name}) {file}:{line} {function}: {text}"));
     }
     Ok(())
 }
 
-fn require_910() -> Reply {
+fn require_open_without_tsd() -> Reply {
     let name = ascend::hardware()?.soc.name;
     ensure!(name.starts_with("Ascend910"), code ACL_ERROR_API_NOT_SUPPORT, "only Ascend910 SoCs have this call, not {name}");
     Ok(())
@@ -39,12 +40,14 @@ fn require_910() -> Reply {
 
 #[entry(ascendcl)]
 pub fn aclrtSetDeviceWithoutTsdVXX(deviceId: i32) -> Reply {
-    require_910().and_then(|()| aclrtSetDevice(deviceId))
+    require_open_without_tsd()?;
+    aclrtSetDevice(deviceId)
 }
 
 #[entry(ascendcl)]
 pub fn aclrtResetDeviceWithoutTsdVXX(deviceId: i32) -> Reply {
-    require_910().and_then(|()| aclrtResetDevice(deviceId))
+    require_open_without_tsd()?;
+    aclrtResetDevice(deviceId)
 }
 
 // torch_npu binds these as it loads. They belong to the profiler and to the layer below ACL.

@@ -1,3 +1,5 @@
+//! What the dispatcher must know of the ACL runtime: its libraries, its codes, and what a failed call returns.
+
 use ffi::vendor::Sdk;
 use ffi::{Code, Rejection};
 

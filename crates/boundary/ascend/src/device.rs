@@ -6,7 +6,7 @@ use sim::DeviceId;
 use sim::memory::Place;
 
 use crate::abi::*;
-use crate::hardware;
+use crate::hardware::hardware;
 
 const VARIABLE: &str = machine::Ascend::VISIBLE_DEVICES;
 
@@ -20,13 +20,15 @@ pub struct Device {
 
 impl Device {
     pub fn from_user(user: impl Into<i64>) -> Reply<Self> {
-        let (user, visible) = (user.into(), visible_devices()?);
+        let user = user.into();
+        let visible = visible_devices()?;
         let found = usize::try_from(user).ok().and_then(|position| visible.get(position));
         found.map(|&id| Self { user: user as u32, id }).ok_or_else(|| no_such_device(user, visible))
     }
 
     pub fn from_id(id: impl Into<i64>) -> Reply<Self> {
-        let (id, visible) = (id.into(), visible_devices()?);
+        let id = id.into();
+        let visible = visible_devices()?;
         let position = visible.iter().position(|&other| i64::from(other) == id);
         position.map(|user| Self { user: user as u32, id: id as DeviceId }).ok_or_else(|| {
             Rejection::new(

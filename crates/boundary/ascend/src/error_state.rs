@@ -27,7 +27,7 @@ pub fn share_text(per_process: bool) {
     PER_PROCESS.store(per_process, Ordering::Relaxed);
 }
 
-/// Exit handlers run after the main thread's own text is gone, and get the process's.
+/// Exit handlers run after the main thread's own text is gone, so they use the process's text.
 fn with_text<T>(access: impl Fn(&mut String) -> T) -> Option<T> {
     let shared = PER_PROCESS.load(Ordering::Relaxed) && !fork::in_child();
     let own = if shared { None } else { THREAD_TEXT.try_with(|text| access(&mut text.borrow_mut())).ok() };

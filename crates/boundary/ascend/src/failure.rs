@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::cell::Cell;
 use std::mem::ManuallyDrop;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use ffi::{Rejection, current_call, process};
 use sim::memory::{AccessError, MemoryError};
@@ -11,7 +11,6 @@ use sim::sabotage::Injected;
 use sim::stream::{Failure, Fault, WaitError};
 
 use crate::abi::*;
-use crate::{Device, Runtime};
 
 /// A failure of queued work, with the code that the next synchronize returns.
 #[derive(Debug, thiserror::Error)]
@@ -35,11 +34,11 @@ impl From<TaskError> for Fault {
     }
 }
 
-fn task_error(fault: &Fault) -> Option<&TaskError> {
+pub(crate) fn task_error(fault: &Fault) -> Option<&TaskError> {
     if let Fault::Work(error) = fault { error.downcast_ref() } else { None }
 }
 
-fn code(fault: &Fault) -> aclError {
+pub(crate) fn code(fault: &Fault) -> aclError {
     match fault {
         Fault::Memory(_) => ACL_ERROR_RT_SYS_DMA,
         Fault::Timeout(_) => ACL_ERROR_RT_TASK_TIMEOUT,
@@ -103,37 +102,7 @@ pub fn fail_kernel(reason: &str) {
     KERNEL_FAULT.with(|fault| fault.set(fault.take().or_else(|| Some(reason.to_owned()))));
 }
 
-/// What [`fail_kernel`] was told on this thread since the last look.
+/// What [`fail_kernel`] was told on this thread since this was last called.
 pub fn take_kernel_fault() -> Option<String> {
     KERNEL_FAULT.with(|fault| fault.take())
-}
-
-/// A failed task, as the exception callbacks see it.
-pub struct Exception {
-    pub device: u32,
-    pub stream: u32,
-    pub task: u32,
-    pub thread: u32,
-    pub code: aclError,
-    pub details: Option<Arc<dyn Any + Send + Sync>>,
-}
-
-static LISTENER: OnceLock<fn(Exception)> = OnceLock::new();
-
-/// Sets the one function that hears of every failed task.
-pub fn listen(listener: fn(Exception)) {
-    _ = LISTENER.set(listener);
-}
-
-pub(crate) fn announce(runtime: &Runtime, device: Device, failure: &Failure) {
-    let Some(listener) = LISTENER.get() else { return };
-    let streams = runtime.streams(|stream| stream.id == failure.point.stream);
-    listener(Exception {
-        device: device.user,
-        stream: streams.first().map_or(u32::MAX, |stream| stream.number),
-        task: failure.point.task as u32,
-        thread: failure.call.thread,
-        code: code(&failure.fault),
-        details: task_error(&failure.fault).and_then(|error| error.details.clone()),
-    });
 }

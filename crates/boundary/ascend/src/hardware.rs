@@ -7,8 +7,8 @@ use input::options::Backend;
 use machine::{Ascend, Feature, Product};
 use once_cell::race::OnceBox;
 
-use crate::Api;
 use crate::abi::*;
+use crate::api::Api;
 
 /// The simulated devices.
 #[inline]

@@ -1,4 +1,8 @@
-//! What the Ascend APIs share: base types, error text, and the thread's context with its streams.
+//! What the Ascend APIs share.
+//!
+//! From the bottom up: the vendor's types (`abi`) and error text; the machine's devices, and what the program has set
+//! on them (`settings`); contexts and streams; the `runtime` that owns those; and graph `capture`. `mc2` stands apart,
+//! with the tiling blobs of fused operators.
 #![deny(unsafe_code)]
 
 pub mod abi;
@@ -9,11 +13,14 @@ mod context;
 mod device;
 pub mod elements;
 pub mod error_state;
+pub mod exception;
 pub mod failure;
 pub mod groups;
 mod hardware;
 pub mod mc2;
+mod resource;
 mod runtime;
+mod settings;
 mod stream;
 
 pub use advice::ADVICE;
@@ -21,5 +28,7 @@ pub use api::Api;
 pub use context::Context;
 pub use device::{Device, visible_devices};
 pub use hardware::{hardware, require, soc_name};
-pub use runtime::{Permit, Resource, Runtime, runtime, started_runtime};
-pub use stream::{Callbacks, Stream, StreamSettings, last_task_id};
+pub use resource::{Permit, Resource, Resources};
+pub use runtime::{Numbering, Runtime, runtime, started_runtime};
+pub use settings::{CoreLimits, DeviceSettings, RuntimeSettings, runtime_settings};
+pub use stream::{CallbackMode, Stream, StreamSettings, last_task_id};

@@ -1,3 +1,5 @@
+//! Encoding, decoding and judging MC2 blobs, whole and damaged.
+
 use ascend::abi::hccl::{HcclCMDType, HcclDataType, HcclResult};
 use ascend::mc2::allocator::{Communicator, check};
 use ascend::mc2::{CcBlob, DecodeError, InitBlob, Tiling};
@@ -34,7 +36,9 @@ fn random_struct(random: &mut fastrand::Rng) -> (Tiling, Vec<u8>) {
         task.encode(|at, bytes| data[offset as usize + at..][..bytes.len()].copy_from_slice(bytes)).unwrap();
         tasks.push(task);
     }
-    let (debug_mode, queue_num, comm_block_num) = (random.u8(..), random.u16(..), random.u16(..));
+    let debug_mode = random.u8(..);
+    let queue_num = random.u16(..);
+    let comm_block_num = random.u16(..);
     let init = InitBlob { offsets, debug_mode, queue_num, comm_block_num, dev_type: 255 };
     data[..InitBlob::WRITTEN].copy_from_slice(&init.encode());
     (Tiling { init, tasks }, data)
@@ -74,8 +78,12 @@ fn damage_is_named() {
 
 #[test]
 fn each_product_has_its_own_allocator() {
-    let (a2, a3, a350) = (&Product::ATLAS_A2, &Product::ATLAS_A3, &Product::ATLAS_350);
-    let (ok, para, unsupported) = (HcclResult::HCCL_SUCCESS, HcclResult::HCCL_E_PARA, HcclResult::HCCL_E_NOT_SUPPORT);
+    let a2 = &Product::ATLAS_A2;
+    let a3 = &Product::ATLAS_A3;
+    let a350 = &Product::ATLAS_350;
+    let ok = HcclResult::HCCL_SUCCESS;
+    let para = HcclResult::HCCL_E_PARA;
+    let unsupported = HcclResult::HCCL_E_NOT_SUPPORT;
     let local = Communicator::default();
     let spanning = Communicator { spans_servers: true, ..local };
     let other = Communicator { name: Some(b"ep"), ..local };

@@ -2,7 +2,7 @@
 
 use std::ffi::c_void;
 
-use crate::abi::*;
+use ascend::abi::*;
 
 pub type aclrtAllocatorAllocFunc = Option<unsafe extern "C" fn(allocator: aclrtAllocator, size: usize) -> *mut c_void>;
 

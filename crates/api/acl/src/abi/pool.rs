@@ -4,7 +4,7 @@ use std::ffi::c_void;
 
 use open_enum::open_enum;
 
-use crate::abi::*;
+use super::rt::{aclrtMemAllocationType, aclrtMemHandleType, aclrtMemLocation};
 
 pub type aclrtMemPool = *mut c_void;
 

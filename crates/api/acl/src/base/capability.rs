@@ -15,7 +15,8 @@ pub fn aclrtGetSocName() -> Reply<*const c_char> {
 pub fn aclGetCannAttributeList(cannAttrList: Out<*const aclCannAttr>, num: Out<usize>) -> Reply {
     static ALL: [aclCannAttr; 3] =
         [aclCannAttr::ACL_CANN_ATTR_INF_NAN, aclCannAttr::ACL_CANN_ATTR_BF16, aclCannAttr::ACL_CANN_ATTR_JIT_COMPILE];
-    let (list, num) = (cannAttrList.required()?, num.required()?);
+    let list = cannAttrList.required()?;
+    let num = num.required()?;
     list.set(ALL.as_ptr());
     num.set(ALL.len());
     Ok(())
@@ -24,7 +25,8 @@ pub fn aclGetCannAttributeList(cannAttrList: Out<*const aclCannAttr>, num: Out<u
 /// Gives 1 if the product has the attribute, else 0.
 #[entry(ascendcl)]
 pub fn aclGetCannAttribute(cannAttr: aclCannAttr, value: Out<i32>) -> Reply {
-    let (value, product) = (value.required()?, hardware()?.soc.product);
+    let value = value.required()?;
+    let product = hardware()?.soc.product;
     value.set(i32::from(match cannAttr {
         aclCannAttr::ACL_CANN_ATTR_INF_NAN => product.has(Feature::InfNanOverflow),
         aclCannAttr::ACL_CANN_ATTR_BF16 => product.has(Feature::SecondGeneration),
@@ -37,7 +39,8 @@ pub fn aclGetCannAttribute(cannAttr: aclCannAttr, value: Out<i32>) -> Reply {
 /// A device's AI cores, vector cores or bytes of L2 cache.
 #[entry(ascendcl)]
 pub fn aclGetDeviceCapability(deviceId: u32, deviceInfo: aclDeviceInfo, value: Out<i64>) -> Reply {
-    let (value, soc) = (value.required()?, hardware()?.soc);
+    let value = value.required()?;
+    let soc = hardware()?.soc;
     Device::from_user(deviceId).map_err(|rejection| invalid(rejection.message()))?;
     value.set(match deviceInfo {
         aclDeviceInfo::ACL_DEVICE_INFO_AI_CORE_NUM => soc.cube_cores.into(),

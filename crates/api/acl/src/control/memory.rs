@@ -1,8 +1,10 @@
+//! Allocation by `aclrtMemAttr`.
+
 use ffi::process;
 use input::options::Backend;
 use sim::memory::Page;
 
-use crate::memory_kind::Kind;
+use crate::memory_kind::AllocationKind;
 use crate::prelude::*;
 use crate::rt::allocate::aclrtMalloc;
 
@@ -11,7 +13,8 @@ use crate::rt::allocate::aclrtMalloc;
 /// On the vendor backend this calls `aclrtMalloc` with the matching policy.
 #[entry]
 pub fn npushim_malloc_attr(ptr: Out<Addr>, size: usize, attr: aclrtMemAttr) -> Reply {
-    let (out, kind) = (ptr.required()?, Kind::of_attribute(attr)?);
+    let out = ptr.required()?;
+    let kind = AllocationKind::of_attribute(attr)?;
     if process::options()?.backend == Backend::Vendor {
         let vendor = aclrtMalloc::vendor()?;
         // SAFETY: our caller vouches for `ptr`.

@@ -1,3 +1,5 @@
+//! Holding a stream back, so that a test can see work that is still pending.
+
 use crate::prelude::*;
 
 fn hold(stream: aclrtStream, held: bool) -> Reply {

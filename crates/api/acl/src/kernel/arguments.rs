@@ -9,7 +9,7 @@ const MAX_PARAMETERS: usize = 128;
 const MAX_BYTES: usize = 64 << 10;
 const POINTER: usize = size_of::<u64>();
 
-pub enum Arguments {
+pub enum KernelArguments {
     /// Copied at the launch.
     Host(Vec<u8>),
     /// In the program's device memory, and read when the kernel runs.
@@ -18,16 +18,18 @@ pub enum Arguments {
     Uploaded(Scratch),
 }
 
-impl Arguments {
+impl KernelArguments {
     /// Copies a host block. Each placeholder's pointer is rewritten to the device's copy of its data.
     pub fn from_host(mut bytes: Vec<u8>, placeholders: &[aclrtPlaceHolderInfo]) -> Reply<Self> {
         if placeholders.is_empty() {
             return Ok(Self::Host(bytes));
         }
-        let (runtime, size) = (runtime()?, bytes.len());
+        let runtime = runtime()?;
+        let size = bytes.len();
         let scratch = Scratch::new(runtime, runtime.device()?.place(), size)?;
         for placeholder in placeholders {
-            let (pointer, data) = (placeholder.addrOffset as usize, placeholder.dataOffset as usize);
+            let pointer = placeholder.addrOffset as usize;
+            let data = placeholder.dataOffset as usize;
             let is_inside = pointer + POINTER <= size && data <= size;
             ensure!(
                 is_inside,
@@ -49,7 +51,7 @@ struct Parameter {
 }
 
 /// Lays arguments out one at a time.
-pub struct Builder {
+pub struct ArgumentsBuilder {
     alignment: usize,
     bytes: Vec<u8>,
     parameters: Vec<Parameter>,
@@ -57,7 +59,7 @@ pub struct Builder {
     is_final: bool,
 }
 
-impl Builder {
+impl ArgumentsBuilder {
     pub fn alignment(is_for_ai_cpu: bool) -> usize {
         if is_for_ai_cpu { 1 } else { 8 }
     }
@@ -131,12 +133,14 @@ impl Builder {
     }
 
     pub fn finalize(&mut self) {
-        (self.accepts_more, self.is_final) = (false, true);
+        self.accepts_more = false;
+        self.is_final = true;
     }
 
-    pub fn build(&self) -> Reply<Arguments> {
+    pub fn build(&self) -> Reply<KernelArguments> {
         ensure!(self.is_final, bad_value, "call aclrtKernelArgsFinalize after the last change of the arguments");
-        let (mut bytes, mut placeholders) = (self.bytes.clone(), Vec::new());
+        let mut bytes = self.bytes.clone();
+        let mut placeholders = Vec::new();
         for parameter in &self.parameters {
             if let Some(data) = &parameter.data {
                 bytes.resize(bytes.len().next_multiple_of(POINTER), 0);
@@ -145,6 +149,6 @@ impl Builder {
                 bytes.extend_from_slice(data);
             }
         }
-        Arguments::from_host(bytes, &placeholders)
+        KernelArguments::from_host(bytes, &placeholders)
     }
 }

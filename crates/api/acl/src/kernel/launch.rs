@@ -9,46 +9,47 @@ use sim::Call;
 use sim::memory::{Memory, Region};
 use sim::stream::{Access, Blocking, Fault, Op, Work};
 
-use super::stand_in::{self, RUNNING, StandIn, Views};
-use super::{Arguments, Function};
-use crate::control::npushim_launch;
+use super::arguments::KernelArguments;
+use super::binary::KernelFunction;
+use super::stand_in::{self, KernelStandIn, KernelViews, RUNNING};
 use crate::prelude::*;
 use crate::transfer::Scratch;
 
 /// Blocks in the grid, and threads in a block, along each axis.
 #[derive(Clone, Copy)]
-pub struct Shape {
+pub struct LaunchShape {
     pub grid: [u32; 3],
     pub threads: [u32; 3],
 }
 
-impl Shape {
-    pub fn line(blocks: u32) -> Self {
+impl LaunchShape {
+    pub fn linear(blocks: u32) -> Self {
         Self { grid: [blocks, 1, 1], threads: [1; 3] }
     }
 }
 
-pub struct Launch {
+pub struct KernelLaunch {
     runtime: &'static Runtime,
-    function: Arc<Function>,
-    stand_in: StandIn,
-    shape: Shape,
-    arguments: Arguments,
+    function: Arc<KernelFunction>,
+    stand_in: KernelStandIn,
+    shape: LaunchShape,
+    arguments: KernelArguments,
     device: Device,
     call: Call,
 }
 
-impl Launch {
+impl KernelLaunch {
     /// `arguments` is called once the rest is known to be valid.
     pub fn submit(
-        function: Arc<Function>,
-        shape: Shape,
+        function: Arc<KernelFunction>,
+        shape: LaunchShape,
         stream: aclrtStream,
-        arguments: impl FnOnce() -> Reply<Arguments>,
+        arguments: impl FnOnce() -> Reply<KernelArguments>,
     ) -> Reply {
         let runtime = runtime()?;
         let stream = runtime.stream(stream)?;
-        let (device, name) = (stream.context.device, &function.name);
+        let device = stream.context.device;
+        let name = &function.name;
         let is_loaded = function.devices.load(Ordering::Relaxed) >> device.id & 1 == 1;
         ensure!(is_loaded, code ACL_ERROR_RT_INVALID_HANDLE, "kernel {name:?} is not on device {}; get its function there first", device.user);
         let missing =
@@ -60,14 +61,15 @@ impl Launch {
 
     fn argument_region(&self) -> Option<Region> {
         match &self.arguments {
-            Arguments::Host(_) => None,
-            Arguments::Device(region) | Arguments::Uploaded(Scratch { region, .. }) => Some(*region),
+            KernelArguments::Host(_) => None,
+            KernelArguments::Device(region) | KernelArguments::Uploaded(Scratch { region, .. }) => Some(*region),
         }
     }
 
     /// Runs the blocks until the stream is aborted, or until one fails, and then gives its code and the reason.
     fn run_blocks(&self, arguments: &[u8], views: *mut c_void) -> Result<(), (i32, String)> {
-        let (name, Shape { grid, threads }) = (CString::new(&*self.function.name).unwrap_or_default(), self.shape);
+        let name = CString::new(&*self.function.name).unwrap_or_default();
+        let LaunchShape { grid, threads } = self.shape;
         let block_count = grid.iter().product();
         let is_wanted = |&index: &u32| index == 0 || self.runtime.sim.streams.own_task_was_aborted() == Some(false);
         for block_index in (0..block_count).take_while(is_wanted) {
@@ -82,6 +84,7 @@ impl Launch {
                 device: self.device.user as i32,
                 views,
             };
+            // A reason left over from before this block is not its own.
             failure::take_kernel_fault();
             // SAFETY: the program gave us this function for this pointer, and `launch` outlives the call.
             let code = self.stand_in.call(|function, user_data| unsafe { function(&launch, user_data) });
@@ -104,13 +107,15 @@ impl Launch {
     }
 }
 
-impl Work for Launch {
+impl Work for KernelLaunch {
     fn run(&self, memory: &Memory) -> Result<(), Fault> {
         let arguments = match &self.arguments {
-            Arguments::Host(bytes) => bytes,
-            Arguments::Device(region) | Arguments::Uploaded(Scratch { region, .. }) => &memory.bytes(region)?.to_vec(),
+            KernelArguments::Host(bytes) => bytes,
+            KernelArguments::Device(region) | KernelArguments::Uploaded(Scratch { region, .. }) => {
+                &memory.bytes(region)?.to_vec()
+            }
         };
-        let views = RUNNING.insert(Views::new(self.runtime.sim.memory, self.call));
+        let views = RUNNING.insert(KernelViews::new(self.runtime.sim.memory, self.call));
         let outcome = self.run_blocks(arguments, views);
         _ = RUNNING.remove(views);
         let Err((returned, reason)) = outcome else { return Ok(()) };
@@ -118,7 +123,8 @@ impl Work for Launch {
         let usual =
             if self.function.is_for_ai_cpu { ACL_ERROR_RT_AICPU_EXCEPTION } else { ACL_ERROR_RT_AICORE_EXCEPTION };
         let code = if (ACL_ERROR_RT_INTERNAL_ERROR..508_000).contains(&returned) { returned } else { usual };
-        let (function, device) = (self.function.clone(), self.device);
+        let function = self.function.clone();
+        let device = self.device;
         let failed = FailedLaunch {
             function,
             device,
@@ -135,7 +141,7 @@ impl Work for Launch {
     }
 
     fn accesses(&self) -> Vec<Access> {
-        if let Arguments::Device(region) = self.arguments { vec![Access::Read(region)] } else { Vec::new() }
+        if let KernelArguments::Device(region) = self.arguments { vec![Access::Read(region)] } else { Vec::new() }
     }
 
     fn blocking(&self) -> Blocking {
@@ -145,7 +151,7 @@ impl Work for Launch {
 
 /// What exception callbacks may ask about a kernel.
 pub struct FailedLaunch {
-    pub function: Arc<Function>,
+    pub function: Arc<KernelFunction>,
     device: Device,
     arguments: Vec<u8>,
     region: Option<Region>,
@@ -154,12 +160,14 @@ pub struct FailedLaunch {
 
 impl FailedLaunch {
     pub fn arguments_on_device(&self) -> Reply<Region> {
-        let (runtime, mut uploaded) = (runtime()?, self.uploaded.lock());
+        let runtime = runtime()?;
+        let mut uploaded = self.uploaded.lock();
         let live = self.region.filter(|region| runtime.sim.memory.bytes(region).is_ok());
         if let Some(region) = live.or(uploaded.as_ref().map(|scratch| scratch.region)) {
             return Ok(region);
         }
         let scratch = uploaded.insert(Scratch::new(runtime, self.device.place(), self.arguments.len())?);
-        scratch.write(&self.arguments).map(|()| scratch.region)
+        scratch.write(&self.arguments)?;
+        Ok(scratch.region)
     }
 }

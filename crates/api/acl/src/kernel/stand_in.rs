@@ -11,18 +11,18 @@ use sim::host::sanitizer;
 use sim::memory::{Bytes, Memory, Place};
 use sim::stream::{Access, Point};
 
-use crate::callback::Callback;
-use crate::control::npushim_launch;
+use crate::callback::UserCallback;
+
 use crate::prelude::*;
 
-pub type StandIn = Callback<unsafe extern "C" fn(*const npushim_launch, *mut c_void) -> i32>;
+pub type KernelStandIn = UserCallback<unsafe extern "C" fn(*const npushim_launch, *mut c_void) -> i32>;
 
 const SYMBOL_PREFIX: &str = "npushim_kernel_";
 
-pub static REGISTERED: Mutex<BTreeMap<String, StandIn>> = Mutex::new(BTreeMap::new());
+pub static REGISTERED: Mutex<BTreeMap<String, KernelStandIn>> = Mutex::new(BTreeMap::new());
 /// The size of each parameter. On a card the binary says this.
 pub static PARAMETERS: Mutex<BTreeMap<String, Vec<usize>>> = Mutex::new(BTreeMap::new());
-pub static RUNNING: Objects<Views> = Objects::new("launch");
+pub static RUNNING: Objects<KernelViews> = Objects::new("launch");
 
 fn libraries() -> Reply<&'static [Library]> {
     static LOADED: OnceLock<Reply<Vec<Library>>> = OnceLock::new();
@@ -37,12 +37,13 @@ fn libraries() -> Reply<&'static [Library]> {
 }
 
 /// The stand-in that was registered for `name`, or else the one that a `NPUSHIM_KERNELS` library exports.
-pub fn find(name: &str) -> Reply<Option<StandIn>> {
+pub fn find(name: &str) -> Reply<Option<KernelStandIn>> {
     let libraries = libraries()?;
     let mut exported = libraries.iter().filter_map(|library| {
         // SAFETY: a symbol of this name is an `npushim_kernel`, and the library is never closed.
-        let function = unsafe { library.get(format!("{SYMBOL_PREFIX}{name}").as_str()) }.ok()?;
-        Some(StandIn::new(*function, std::ptr::null_mut()))
+        unsafe {
+            KernelStandIn::new(*library.get(format!("{SYMBOL_PREFIX}{name}").as_str()).ok()?, std::ptr::null_mut())
+        }
     });
     let registered = REGISTERED.lock().get(name).copied();
     Ok(registered.or_else(|| exported.next()))
@@ -56,7 +57,7 @@ pub fn how_to_register(name: &str) -> String {
 }
 
 /// What a running stand-in has asked to see.
-pub struct Views {
+pub struct KernelViews {
     memory: &'static Memory,
     call: Call,
     /// Kept, since the stand-in may ask from threads of its own.
@@ -67,14 +68,16 @@ pub struct Views {
     pub refused: Option<String>,
 }
 
-impl Views {
+impl KernelViews {
     pub fn new(memory: &'static Memory, call: Call) -> Self {
         Self { memory, call, task: sim::observe::running(), open: Vec::new(), refused: None }
     }
 
     pub fn open(&mut self, addr: Addr, len: usize, access: fn(sim::memory::Region) -> Access) -> Reply<*mut c_void> {
         let bytes = self.memory.region(addr, len).and_then(|region| {
-            self.task.inspect(|&task| self.memory.touch(task, access(region)));
+            if let Some(task) = self.task {
+                self.memory.touch(task, access(region));
+            }
             Ok((region.place() != Place::Pageable).then_some(self.memory.bytes(&region)?))
         });
         let reason = match bytes {

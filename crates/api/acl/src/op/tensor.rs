@@ -82,7 +82,8 @@ pub fn aclSetTensorFormat(desc: *mut aclTensorDesc, format: aclFormat) -> Reply 
 /// Gives the graph engine the storage's shape.
 #[entry(ascendcl)]
 pub fn aclSetTensorShape(desc: *mut aclTensorDesc, numDims: c_int, dims: In<i64>) -> Reply {
-    described(desc).and_then(|_| shape(numDims, dims)).map(drop)
+    described(desc)?;
+    shape(numDims, dims).map(drop)
 }
 
 /// Tells the graph engine where the data lies.

@@ -1,4 +1,4 @@
-//! The vendor's types.
+//! The types of `acl_op_compiler.h`.
 #![allow(non_camel_case_types)]
 
 use open_enum::open_enum;

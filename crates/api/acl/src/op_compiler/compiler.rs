@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::ffi::{c_char, c_int};
 
-use crate::abi::*;
-use crate::op_compiler::Api;
 use ffi::{Code, Out, Rejection, Reply, Text, entry};
 use parking_lot::Mutex;
 
-use crate::op_compiler::abi::*;
+use super::Api;
+use super::abi::*;
+use crate::abi::*;
 
 static OPTIONS: Mutex<BTreeMap<i64, Vec<u8>>> = Mutex::new(BTreeMap::new());
 

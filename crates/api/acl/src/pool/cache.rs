@@ -7,13 +7,14 @@ use sim::stream::{Access, Fault, StreamId, Work};
 
 use crate::prelude::*;
 
+/// A number of bytes, and its high mark.
 #[derive(Default)]
-pub(super) struct Gauge {
+pub(super) struct ByteCount {
     pub now: usize,
     pub highest: usize,
 }
 
-impl Gauge {
+impl ByteCount {
     fn add(&mut self, bytes: usize) {
         self.now += bytes;
         self.highest = self.highest.max(self.now);
@@ -26,10 +27,10 @@ pub(super) struct Pool {
     pub max_size: usize,
     /// Idle blocks go back to the device while more than this is reserved.
     pub release_threshold: usize,
-    /// The three reuse switches, which are only kept.
+    /// The three reuse switches, which are read back and have no effect.
     pub reuse: [u32; 3],
-    pub used: Gauge,
-    pub reserved: Gauge,
+    pub used: ByteCount,
+    pub reserved: ByteCount,
     memory: &'static Memory,
     in_use: BTreeMap<Addr, usize>,
     /// By size, the stream that may reuse it (`None` for all), and the number of its free.
@@ -39,8 +40,18 @@ pub(super) struct Pool {
 
 impl Pool {
     pub fn new(memory: &'static Memory, device: Device, max_size: usize) -> Self {
-        let (used, reserved, in_use, cached) = Default::default();
-        Self { device, max_size, release_threshold: 0, reuse: [1; 3], used, reserved, memory, in_use, cached, frees: 0 }
+        Self {
+            device,
+            max_size,
+            release_threshold: 0,
+            reuse: [1; 3],
+            used: ByteCount::default(),
+            reserved: ByteCount::default(),
+            memory,
+            in_use: BTreeMap::new(),
+            cached: BTreeMap::new(),
+            frees: 0,
+        }
     }
 
     pub fn take(&mut self, len: usize, stream: StreamId) -> Reply<Addr> {
@@ -82,7 +93,9 @@ impl Pool {
         while self.reserved.now > keep
             && let Some(&key @ (len, ..)) = self.cached.keys().rev().find(|(_, owner, _)| owner.is_none())
         {
-            self.cached.remove(&key).inspect(|&addr| _ = self.memory.free(addr, |_| true));
+            if let Some(addr) = self.cached.remove(&key) {
+                _ = self.memory.free(addr, |_| true);
+            }
             self.reserved.now -= len;
         }
     }
@@ -90,7 +103,9 @@ impl Pool {
 
 impl Drop for Pool {
     fn drop(&mut self) {
-        self.cached.values().for_each(|&addr| _ = self.memory.free(addr, |_| true));
+        for &addr in self.cached.values() {
+            _ = self.memory.free(addr, |_| true);
+        }
     }
 }
 
@@ -114,7 +129,8 @@ impl Release {
 
     /// The stream refused the task, so the block is still the program's.
     pub fn cancel(&self) {
-        let (pool, (len, ..)) = (&mut *self.pool.lock(), self.key);
+        let pool = &mut *self.pool.lock();
+        let (len, ..) = self.key;
         if let Some(addr) = pool.cached.remove(&self.key) {
             pool.in_use.insert(addr, len);
             pool.used.add(len);
@@ -124,7 +140,8 @@ impl Release {
 
 impl Work for Release {
     fn run(&self, _: &Memory) -> Result<(), Fault> {
-        let (pool, (len, _, number)) = (&mut *self.pool.lock(), self.key);
+        let pool = &mut *self.pool.lock();
+        let (len, _, number) = self.key;
         if let Some(addr) = pool.cached.remove(&self.key) {
             pool.memory.disown(addr);
             pool.cached.insert((len, None, number), addr);

@@ -23,7 +23,9 @@ fn pools() -> Vec<Arc<Mutex<Pool>>> {
 #[inline]
 pub(crate) fn forget(block: &Block) {
     if ANY_POOL.load(Ordering::Relaxed) {
-        pools().iter().for_each(|pool| pool.lock().forget(block.addr));
+        for pool in pools() {
+            pool.lock().forget(block.addr);
+        }
     }
 }
 
@@ -38,7 +40,8 @@ fn queueing_stream(handle: aclrtStream) -> Reply<Arc<Stream>> {
 /// Makes a pool of pinned memory on a device. A `maxSize` of 0 is no limit.
 #[entry(ascendcl)]
 pub fn aclrtMemPoolCreate(memPool: Out<aclrtMemPool>, poolProps: In<aclrtMemPoolProps>) -> Reply {
-    let (out, props) = (memPool.required()?, poolProps.read()?);
+    let out = memPool.required()?;
+    let props = poolProps.read()?;
     ensure!(
         props.allocType == aclrtMemAllocationType::ACL_MEM_ALLOCATION_TYPE_PINNED,
         invalid,
@@ -66,7 +69,9 @@ pub fn aclrtMemPoolDestroy(memPool: aclrtMemPool) -> Reply {
 /// Allocates memory that the stream's later tasks may use.
 #[entry(ascendcl)]
 pub fn aclrtMemPoolMallocAsync(ptr: Out<Addr>, size: usize, memPool: aclrtMemPool, stream: aclrtStream) -> Reply {
-    let (out, pool, stream) = (ptr.required()?, POOLS.get(memPool)?, queueing_stream(stream)?);
+    let out = ptr.required()?;
+    let pool = POOLS.get(memPool)?;
+    let stream = queueing_stream(stream)?;
     let len =
         size.checked_next_multiple_of(32).ok_or_else(|| invalid(format!("size {size} overflows when rounded up")))?;
     if len > 0 {
@@ -99,9 +104,10 @@ fn unknown(attr: Attr) -> Rejection {
 /// Sets a reuse switch (32 bits) or the release threshold (64 bits), or resets a high mark with 0.
 #[entry(ascendcl)]
 pub fn aclrtMemPoolSetAttr(memPool: aclrtMemPool, attr: aclrtMemPoolAttr, value: Out<c_void>) -> Reply {
-    let (shared, value) = (POOLS.get(memPool)?, value.input());
+    let shared = POOLS.get(memPool)?;
+    let value = value.input();
     let pool = &mut *shared.lock();
-    let gauge = match attr {
+    let count = match attr {
         aclrtMemPoolAttr(switch @ 1..=3) => return value.cast().read().map(|on| pool.reuse[switch as usize - 1] = on),
         Attr::ACL_RT_MEM_POOL_ATTR_RELEASE_THRESHOLD => {
             return value.cast().read().map(|bytes| pool.release_threshold = bytes);
@@ -114,7 +120,7 @@ pub fn aclrtMemPoolSetAttr(memPool: aclrtMemPool, attr: aclrtMemPoolAttr, value:
         _ => return Err(unknown(attr)),
     };
     ensure!(value.cast::<u64>().read()? == 0, bad_value, "a high mark can only be reset, with 0");
-    gauge.highest = gauge.now;
+    count.highest = count.now;
     Ok(())
 }
 

@@ -6,13 +6,13 @@ use aclrtMemMallocPolicy as Policy;
 use machine::MemoryKind;
 use sim::memory::{Block, Origin, Page, Place, Usage};
 
-use crate::memory_kind::Kind;
+use crate::memory_kind::AllocationKind;
 use crate::prelude::*;
 
 #[inline]
 fn allocate(out: Out<Addr>, size: usize, policy: Policy, padded: bool) -> Reply {
     let out = out.required()?;
-    out.set(Kind::of_policy(policy).allocate(size, |product, page| match page {
+    out.set(AllocationKind::of_policy(policy).allocate(size, |product, page| match page {
         Page::Gigantic => size.checked_next_multiple_of(page.bytes()),
         _ => size.checked_next_multiple_of(32)?.checked_add(if padded { product.malloc_padding } else { 0 }),
     })?);
@@ -37,7 +37,7 @@ pub fn aclrtMallocAlign32(devPtr: Out<Addr>, size: usize, policy: aclrtMemMalloc
     allocate(devPtr, size, policy, false)
 }
 
-/// Checks an allocation's settings, none of which changes simulated memory. `last` is the last that it takes.
+/// Checks an allocation's settings, none of which changes simulated memory. The call takes attributes 0 to `last`.
 pub(super) fn check_config(config: Out<aclrtMallocConfig>, last: Setting) -> Reply {
     let Some(aclrtMallocConfig { attrs, numAttrs }) = config.input().optional() else { return Ok(()) };
     ensure!(!attrs.is_null() || numAttrs == 0, invalid, "cfg has {numAttrs} attributes, and attrs is null");
@@ -53,7 +53,8 @@ pub(super) fn check_config(config: Out<aclrtMallocConfig>, last: Setting) -> Rep
         );
         if attr == Setting::ACL_RT_MEM_ATTR_DEVICE_ID {
             // SAFETY: the attribute says which member is set.
-            let (named, current) = (unsafe { value.deviceId }, runtime()?.device()?.user);
+            let named = unsafe { value.deviceId };
+            let current = runtime()?.device()?.user;
             ensure!(named == current, bad_value, "cfg names device {named}, and this thread's is {current}");
         }
     }
@@ -103,14 +104,15 @@ pub fn aclrtFree(devPtr: Addr) -> Reply {
 #[entry(ascendcl)]
 pub fn aclrtFreeWithDevSync(devPtr: Addr) -> Reply {
     non_null(devPtr.is_null(), "devPtr")?;
-    super::device::aclrtSynchronizeDevice().and_then(|()| aclrtFree(devPtr))
+    super::device::aclrtSynchronizeDevice()?;
+    aclrtFree(devPtr)
 }
 
 /// Free and total bytes among pages of one size.
 ///
 /// The driver counts normal and huge pages apart, and turns one into the other on demand. Here each
 /// starts with half, and takes from the other when it runs out.
-fn share(usage: Usage, page: Option<Page>) -> (u64, u64) {
+fn free_and_total(usage: Usage, page: Option<Page>) -> (u64, u64) {
     let whole = |bytes: u64, page: Page| bytes - bytes % page.bytes() as u64;
     let room = usage.total.saturating_sub(usage.in_normal_pages);
     let huge = whole(room.min(usage.total / 2), Page::Huge).max(usage.in_large_pages).min(usage.total);
@@ -125,8 +127,11 @@ fn share(usage: Usage, page: Option<Page>) -> (u64, u64) {
 /// Free and total bytes of one kind on this thread's device. A kind that it lacks gives 0 and 0.
 #[entry(ascendcl)]
 pub fn aclrtGetMemInfo(attr: aclrtMemAttr, free: Out<usize>, total: Out<usize>) -> Reply {
-    let (free, total, runtime) = (free.required()?, total.required()?, runtime()?);
-    let (device, mut kind) = (runtime.device()?, Kind::of_attribute(attr)?);
+    let free = free.required()?;
+    let total = total.required()?;
+    let runtime = runtime()?;
+    let device = runtime.device()?;
+    let mut kind = AllocationKind::of_attribute(attr)?;
     // On DDR products the vendor's table ends here, and later values fall to its first entry.
     if runtime.product().memory_kind == MemoryKind::Ddr && attr.0 > aclrtMemAttr::ACL_HBM_MEM_P2P_NORMAL.0 {
         kind.page = None;
@@ -137,7 +142,7 @@ pub fn aclrtGetMemInfo(attr: aclrtMemAttr, free: Out<usize>, total: Out<usize>) 
     let bytes = if kind.is_missing_on(runtime.product()) {
         (0, 0)
     } else {
-        share(runtime.sim.memory.ledger.usage(device.id), kind.page)
+        free_and_total(runtime.sim.memory.ledger.usage(device.id), kind.page)
     };
     free.set(bytes.0 as usize);
     total.set(bytes.1 as usize);
@@ -162,7 +167,8 @@ pub(super) fn location(place: Place) -> Reply<aclrtMemLocation> {
 #[entry(ascendcl)]
 pub fn aclrtPointerGetAttributes(ptr: ConstAddr, attributes: Out<aclrtPtrAttributes>) -> Reply {
     non_null(ptr.is_null(), "ptr")?;
-    let (out, block) = (attributes.required()?, runtime()?.sim.memory.block(ptr).unwrap_or(None));
+    let out = attributes.required()?;
+    let block = runtime()?.sim.memory.block(ptr).unwrap_or(None);
     let (place, page) = block.map_or((Place::Pageable, Page::Normal), |block| (block.place, block.page));
     out.set(aclrtPtrAttributes { location: location(place)?, pageSize: page.bytes() as u32, rsv: [0; 4] });
     Ok(())
@@ -184,7 +190,8 @@ pub fn aclrtMemGetAddressRange(ptr: Addr, pbase: Out<Addr>, psize: Out<usize>) -
 pub fn aclrtCheckMemType(addrList: Out<Addr>, size: u32, memType: u32, checkResult: Out<u32>, reserve: u32) -> Reply {
     non_null(addrList.is_null(), "addrList")?;
     ensure!(reserve == 0 && size > 0, invalid, "reserve is {reserve} and size is {size}; give 0, and at least 1");
-    let (out, memory) = (checkResult.required()?, runtime()?.sim.memory);
+    let out = checkResult.required()?;
+    let memory = runtime()?.sim.memory;
     let kind = |addr| match memory.block(addr) {
         Ok(Some(block)) if block.origin == Origin::Mapped => ACL_RT_MEM_TYPE_RSVD,
         Ok(Some(block)) if block.place.is_device() => ACL_RT_MEM_TYPE_DEV,

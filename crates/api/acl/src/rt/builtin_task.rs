@@ -1,6 +1,6 @@
 //! What a stream does without a kernel: value writes and waits, reductions, and cache operations.
 
-use aclrtReduceKind as Kind;
+use aclrtReduceKind as ReduceKind;
 use dtype::{DType, ReduceOp, Reduction};
 use sim::memory::{Memory, Region};
 use sim::stream::{Access, Fault, Nature, Op, Test, Update, Word, Work};
@@ -8,7 +8,7 @@ use sim::stream::{Access, Fault, Nature, Op, Test, Update, Word, Work};
 use crate::prelude::*;
 use crate::transfer::device_region;
 
-fn aligned(name: &str, addr: Addr, alignment: usize) -> Reply {
+fn check_aligned(name: &str, addr: Addr, alignment: usize) -> Reply {
     let is_aligned = addr.get().is_multiple_of(alignment);
     ensure!(is_aligned, code ACL_ERROR_RT_ADDR_UNALIGNED, "{name} is {addr}, which is not aligned to {alignment} bytes");
     Ok(())
@@ -18,8 +18,9 @@ fn queue_on_word(addr: Addr, stream: aclrtStream, op: impl FnOnce(Word) -> Op) -
     non_null(addr.is_null(), "devAddr")?;
     require(Feature::SecondGeneration)?;
     let runtime = runtime()?;
-    let (stream, region) = (runtime.stream(stream)?, device_region(runtime, "devAddr", addr, size_of::<u64>())?);
-    aligned("devAddr", addr, size_of::<u64>())?;
+    let stream = runtime.stream(stream)?;
+    let region = device_region(runtime, "devAddr", addr, size_of::<u64>())?;
+    check_aligned("devAddr", addr, size_of::<u64>())?;
     stream.submit(op(Word::Memory(region)))
 }
 
@@ -54,8 +55,11 @@ impl Work for Reduce {
         const CHUNK: usize = 4096;
         // Streams may reduce into one buffer at the same time.
         static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
-        let (to, from, _turn) = (memory.bytes(&self.to)?, memory.bytes(&self.from)?, ONE_AT_A_TIME.lock());
-        let (mut total, mut input) = ([0; CHUNK], [0; CHUNK]);
+        let to = memory.bytes(&self.to)?;
+        let from = memory.bytes(&self.from)?;
+        let _guard = ONE_AT_A_TIME.lock();
+        let mut total = [0; CHUNK];
+        let mut input = [0; CHUNK];
         for offset in (0..to.size()).step_by(CHUNK) {
             let len = CHUNK.min(to.size() - offset);
             to.read(offset, &mut total[..len]);
@@ -86,7 +90,8 @@ pub fn aclrtReduceAsync(
     stream: aclrtStream,
     reserve: *mut c_void,
 ) -> Reply {
-    non_null(dst.is_null(), "dst").and(non_null(src.is_null(), "src"))?;
+    non_null(dst.is_null(), "dst")?;
+    non_null(src.is_null(), "src")?;
     ensure!(reserve.is_null(), invalid, "reserve must be null");
     let element = match r#type {
         aclDataType::ACL_INT8 => DType::I8,
@@ -98,23 +103,26 @@ pub fn aclrtReduceAsync(
         other => return Err(invalid(format!("type is {other:?}, not int8, int16, int32, fp16, bf16 or fp32"))),
     };
     let op = match kind {
-        Kind::ACL_RT_MEMCPY_SDMA_AUTOMATIC_SUM => Some(ReduceOp::Sum),
-        Kind::ACL_RT_MEMCPY_SDMA_AUTOMATIC_MAX => Some(ReduceOp::Max),
-        Kind::ACL_RT_MEMCPY_SDMA_AUTOMATIC_MIN => Some(ReduceOp::Min),
-        Kind::ACL_RT_MEMCPY_SDMA_AUTOMATIC_EQUAL => None,
+        ReduceKind::ACL_RT_MEMCPY_SDMA_AUTOMATIC_SUM => Some(ReduceOp::Sum),
+        ReduceKind::ACL_RT_MEMCPY_SDMA_AUTOMATIC_MAX => Some(ReduceOp::Max),
+        ReduceKind::ACL_RT_MEMCPY_SDMA_AUTOMATIC_MIN => Some(ReduceOp::Min),
+        ReduceKind::ACL_RT_MEMCPY_SDMA_AUTOMATIC_EQUAL => None,
         _ => return Err(bad_value(format!("kind is {}, not 10 to 13", kind.0))),
     };
-    let (count, size) = (count as usize, element.size());
+    let count = count as usize;
+    let size = element.size();
     ensure!(
         count > 0 && count.is_multiple_of(size),
         bad_value,
         "count is {count}, not the bytes of one or more {element} elements"
     );
-    aligned("dst", dst, size).and(aligned("src", src, size))?;
+    check_aligned("dst", dst, size)?;
+    check_aligned("src", src, size)?;
 
     let runtime = runtime()?;
     let stream = runtime.stream(stream)?;
-    let (to, from) = (device_region(runtime, "dst", dst, count)?, device_region(runtime, "src", src, count)?);
+    let to = device_region(runtime, "dst", dst, count)?;
+    let from = device_region(runtime, "src", src, count)?;
     let Some(op) = op else { return stream.submit(Op::Copy { to, from }) };
     let reduction = Reduction::new(element, op).map_err(|error| invalid(error.to_string()))?;
     stream.submit(Op::Work(Arc::new(Reduce {

@@ -1,15 +1,11 @@
 //! Contexts, and the options of a context or the process.
 
-use std::collections::BTreeMap;
-
-use ascend::Context;
+use ascend::{Context, runtime_settings};
 
 use crate::prelude::*;
 
-static PROCESS_OPTIONS: Mutex<BTreeMap<i32, i64>> = Mutex::new(BTreeMap::new());
-
-/// This thread's context, for getters: programs ask them whether there is one.
-pub(super) fn probe() -> Reply<Arc<Context>> {
+/// This thread's context. Programs call getters to learn whether there is one, so the refusal is quiet.
+pub(super) fn context_if_any() -> Reply<Arc<Context>> {
     let Some(runtime) = ascend::started_runtime()? else {
         return Err(Rejection::new(ACL_ERROR_RT_CONTEXT_NULL, "no device was set yet").quiet());
     };
@@ -19,7 +15,8 @@ pub(super) fn probe() -> Reply<Arc<Context>> {
 /// Makes a context with a default stream of its own, and makes it this thread's.
 #[entry(ascendcl)]
 pub fn aclrtCreateContext(context: Out<aclrtContext>, deviceId: i32) -> Reply {
-    let (out, device) = (context.required()?, Device::from_user(deviceId)?);
+    let out = context.required()?;
+    let device = Device::from_user(deviceId)?;
     out.set(runtime()?.create_context(device)?.key.handle());
     Ok(())
 }
@@ -41,7 +38,7 @@ pub fn aclrtSetCurrentContext(context: aclrtContext) -> Reply {
 /// This thread's context.
 #[entry(ascendcl)]
 pub fn aclrtGetCurrentContext(context: Out<aclrtContext>) -> Reply {
-    context.required()?.set(probe()?.key.handle());
+    context.required()?.set(context_if_any()?.key.handle());
     Ok(())
 }
 
@@ -56,7 +53,8 @@ pub fn aclrtCtxGetCurrentDefaultStream(stream: Out<aclrtStream>) -> Reply {
 #[entry(ascendcl)]
 pub fn aclrtGetPrimaryCtxState(deviceId: i32, flags: Out<u32>, active: Out<i32>) -> Reply {
     ensure!(flags.is_null(), invalid, "flags is reserved, and must be null");
-    let (active, device) = (active.required()?, Device::from_user(deviceId)?);
+    let active = active.required()?;
+    let device = Device::from_user(deviceId)?;
     active.set(ascend::started_runtime()?.is_some_and(|runtime| runtime.references(device) > 0).into());
     Ok(())
 }
@@ -88,7 +86,8 @@ pub fn aclrtCtxSetSysParamOpt(opt: aclSysParamOpt, value: i64) -> Reply {
 /// An option of this thread's context. It fails if none was set.
 #[entry(ascendcl)]
 pub fn aclrtCtxGetSysParamOpt(opt: aclSysParamOpt, value: Out<i64>) -> Reply {
-    let (value, _) = (value.required()?, largest(opt, true)?);
+    let value = value.required()?;
+    largest(opt, true)?;
     let unset =
         || Rejection::new(ACL_ERROR_RT_SYSPARAMOPT_NOT_SET, format!("{opt:?} was not set on this context")).quiet();
     value.set(runtime()?.context()?.options.lock().get(&opt.0).copied().ok_or_else(unset)?);
@@ -99,14 +98,15 @@ pub fn aclrtCtxGetSysParamOpt(opt: aclSysParamOpt, value: Out<i64>) -> Reply {
 #[entry(ascendcl)]
 pub fn aclrtSetSysParamOpt(opt: aclSysParamOpt, value: i64) -> Reply {
     check_option(opt, value, false)?;
-    PROCESS_OPTIONS.lock().insert(opt.0, value);
+    runtime_settings().options.lock().insert(opt.0, value);
     Ok(())
 }
 
 /// An option of the process. The default is 0.
 #[entry(ascendcl)]
 pub fn aclrtGetSysParamOpt(opt: aclSysParamOpt, value: Out<i64>) -> Reply {
-    let (value, _) = (value.required()?, largest(opt, false)?);
-    value.set(PROCESS_OPTIONS.lock().get(&opt.0).copied().unwrap_or(0));
+    let value = value.required()?;
+    largest(opt, false)?;
+    value.set(runtime_settings().options.lock().get(&opt.0).copied().unwrap_or(0));
     Ok(())
 }

@@ -1,20 +1,20 @@
 //! Copies of one range, and of rows.
 
-use aclrtMemcpyKind as Kind;
+use aclrtMemcpyKind as CopyKind;
 use sim::stream::Op;
 
 use crate::prelude::*;
-use crate::transfer::{self, Ends, Rows, Staged};
+use crate::transfer::{self, CopyRanges, RowCopy, StagedUpload};
 
 const MAX_WIDTH: usize = 5_000_000;
 const MAX_HEIGHT: usize = 5 << 20;
 
 #[inline]
-fn check(dst: Addr, dest_max: usize, src: Addr, count: usize, kind: Kind) -> Reply {
+fn check(dst: Addr, dest_max: usize, src: Addr, count: usize, kind: CopyKind) -> Reply {
     non_null(dst.is_null(), "dst")?;
     non_null(src.is_null(), "src")?;
     ensure!(
-        (0..=Kind::ACL_MEMCPY_HOST_TO_BUF_TO_DEVICE.0).contains(&kind.0),
+        (0..=CopyKind::ACL_MEMCPY_HOST_TO_BUF_TO_DEVICE.0).contains(&kind.0),
         invalid,
         "kind is {}, not 0 to 5",
         kind.0
@@ -35,7 +35,7 @@ pub fn aclrtMemcpy(dst: Addr, destMax: usize, src: ConstAddr, count: usize, kind
     if dst == src {
         Ok(())
     } else {
-        transfer::perform(runtime, &Ends::new(runtime, (dst, count), (src, count), kind)?.copy())
+        transfer::perform(runtime, &CopyRanges::new(runtime, (dst, count), (src, count), kind)?.copy())
     }
 }
 
@@ -58,12 +58,15 @@ pub fn aclrtMemcpyAsync(
     if dst == src {
         return Ok(());
     }
-    let ends = Ends::new(runtime, (dst, count), (src, count), kind)?;
-    if kind == Kind::ACL_MEMCPY_HOST_TO_BUF_TO_DEVICE && ends.crosses_the_bus() && ends.to.place().is_device() {
-        return stream.submit(Op::Work(Arc::new(Staged::new(runtime, ends)?)));
+    let ranges = CopyRanges::new(runtime, (dst, count), (src, count), kind)?;
+    if kind == CopyKind::ACL_MEMCPY_HOST_TO_BUF_TO_DEVICE
+        && ranges.is_between_host_and_device()
+        && ranges.to.place().is_device()
+    {
+        return stream.submit(Op::Work(Arc::new(StagedUpload::new(runtime, ranges)?)));
     }
-    ends.check_queueable(kind)?;
-    transfer::queue(runtime, &stream, ends.copy(), ends.is_pageable())
+    ranges.check_queueable(kind)?;
+    transfer::queue(runtime, &stream, ranges.copy(), ranges.is_pageable())
 }
 
 /// The same as `aclrtMemcpyAsync`.
@@ -80,12 +83,13 @@ pub fn aclrtMemcpyAsyncWithCondition(
     aclrtMemcpyAsync(dst, destMax, src, count, kind, stream)
 }
 
-/// `None` if there is nothing to copy.
-fn rows(dst: (Addr, usize), src: (Addr, usize), width: usize, height: usize, kind: Kind) -> Reply<Option<Rows>> {
+/// Each side is an address and its pitch. `None` if there is nothing to copy.
+fn rows(dst: (Addr, usize), src: (Addr, usize), width: usize, height: usize, kind: CopyKind) -> Reply<Option<RowCopy>> {
     if width == 0 || height == 0 {
         return Ok(None);
     }
-    let ((dst, to_pitch), (src, from_pitch)) = (dst, src);
+    let (dst, to_pitch) = dst;
+    let (src, from_pitch) = src;
     non_null(dst.is_null(), "dst")?;
     non_null(src.is_null(), "src")?;
     ensure!(
@@ -94,7 +98,7 @@ fn rows(dst: (Addr, usize), src: (Addr, usize), width: usize, height: usize, kin
         "width is {width}, more than dpitch ({to_pitch}) or spitch ({from_pitch})"
     );
     ensure!(
-        (Kind::ACL_MEMCPY_HOST_TO_DEVICE.0..=Kind::ACL_MEMCPY_DEFAULT.0).contains(&kind.0),
+        (CopyKind::ACL_MEMCPY_HOST_TO_DEVICE.0..=CopyKind::ACL_MEMCPY_DEFAULT.0).contains(&kind.0),
         invalid,
         "kind is {}, not 1 to 4",
         kind.0
@@ -108,8 +112,8 @@ fn rows(dst: (Addr, usize), src: (Addr, usize), width: usize, height: usize, kin
     let runtime = runtime()?;
     runtime.device()?;
     let span = |pitch: usize| pitch.saturating_mul(height - 1).saturating_add(width);
-    let ends = Ends::new(runtime, (dst, span(to_pitch)), (src, span(from_pitch)), kind)?;
-    Ok(Some(Rows { ends, to_pitch, from_pitch, width, height }))
+    let ranges = CopyRanges::new(runtime, (dst, span(to_pitch)), (src, span(from_pitch)), kind)?;
+    Ok(Some(RowCopy { ranges, to_pitch, from_pitch, width, height }))
 }
 
 /// Copies `height` rows of `width` bytes between the host and a device, now.
@@ -125,11 +129,15 @@ pub fn aclrtMemcpy2d(
 ) -> Reply {
     let Some(rows) = rows((dst, dpitch), (src, spitch), width, height, kind)? else { return Ok(()) };
     ensure!(
-        kind != Kind::ACL_MEMCPY_DEVICE_TO_DEVICE,
+        kind != CopyKind::ACL_MEMCPY_DEVICE_TO_DEVICE,
         not_supported,
         "use aclrtMemcpy2dAsync to copy rows within device memory"
     );
-    ensure!(rows.ends.crosses_the_bus(), bad_value, "one side must be host memory, and the other device memory");
+    ensure!(
+        rows.ranges.is_between_host_and_device(),
+        bad_value,
+        "one side must be host memory, and the other device memory"
+    );
     transfer::perform(runtime()?, &Op::Work(Arc::new(rows)))
 }
 
@@ -146,11 +154,12 @@ pub fn aclrtMemcpy2dAsync(
     stream: aclrtStream,
 ) -> Reply {
     let Some(rows) = rows((dst, dpitch), (src, spitch), width, height, kind)? else { return Ok(()) };
-    let (runtime, ends) = (runtime()?, rows.ends);
+    let runtime = runtime()?;
+    let ranges = rows.ranges;
     let stream = runtime.stream(stream)?;
-    ends.check_queueable(kind)?;
-    if !ends.crosses_the_bus() {
+    ranges.check_queueable(kind)?;
+    if !ranges.is_between_host_and_device() {
         require(Feature::SecondGeneration)?;
     }
-    transfer::queue(runtime, &stream, Op::Work(Arc::new(rows)), ends.is_pageable())
+    transfer::queue(runtime, &stream, Op::Work(Arc::new(rows)), ranges.is_pageable())
 }

@@ -4,7 +4,7 @@ use aclrtMemLocationType as Location;
 use sim::memory::Region;
 
 use crate::prelude::*;
-use crate::transfer::{self, Ends};
+use crate::transfer::{self, CopyRanges};
 
 const MAX_SYNCHRONOUS: usize = 4096;
 
@@ -20,7 +20,7 @@ struct Batch {
     numAttrs: usize,
 }
 
-fn agrees(location: aclrtMemLocation, region: &Region) -> bool {
+fn location_matches(location: aclrtMemLocation, region: &Region) -> bool {
     match location.r#type {
         Location::ACL_MEM_LOCATION_TYPE_DEVICE => {
             Device::from_user(location.id).is_ok_and(|device| device.place() == region.place())
@@ -32,33 +32,37 @@ fn agrees(location: aclrtMemLocation, region: &Region) -> bool {
     }
 }
 
-fn entry_ends(runtime: &Runtime, dst: Addr, src: Addr, size: usize, attr: aclrtMemcpyBatchAttr) -> Reply<Ends> {
+fn entry_ranges(runtime: &Runtime, dst: Addr, src: Addr, size: usize, attr: aclrtMemcpyBatchAttr) -> Reply<CopyRanges> {
     ensure!(!dst.is_null() && !src.is_null(), bad_value, "an entry's address is null");
     let kind = match attr.dstLoc.r#type {
         Location::ACL_MEM_LOCATION_TYPE_DEVICE => aclrtMemcpyKind::ACL_MEMCPY_HOST_TO_DEVICE,
         _ => aclrtMemcpyKind::ACL_MEMCPY_DEVICE_TO_HOST,
     };
-    let ends = Ends::new(runtime, (dst, size), (src, size), kind)?;
-    ensure!(ends.crosses_the_bus(), bad_value, "an entry is not between the host and a device");
-    let (to, from) = (ends.to.place(), ends.from.place());
+    let ranges = CopyRanges::new(runtime, (dst, size), (src, size), kind)?;
+    ensure!(ranges.is_between_host_and_device(), bad_value, "an entry is not between the host and a device");
+    let to = ranges.to.place();
+    let from = ranges.from.place();
     ensure!(
-        agrees(attr.dstLoc, &ends.to) && agrees(attr.srcLoc, &ends.from),
+        location_matches(attr.dstLoc, &ranges.to) && location_matches(attr.srcLoc, &ranges.from),
         bad_value,
         "an entry is from {from} to {to}, and its attribute says otherwise"
     );
-    Ok(ends)
+    Ok(ranges)
 }
 
 impl Batch {
-    /// Checks every entry before any is copied. `blame` hears which one is wrong.
-    fn check(&self, max_entries: usize, blame: &impl Fn(usize)) -> Reply<Vec<Ends>> {
+    /// Checks every entry before any is copied. `set_fail_index` gets the index of a wrong one.
+    fn check(&self, max_entries: usize, set_fail_index: &impl Fn(usize)) -> Reply<Vec<CopyRanges>> {
         let count = self.numBatches;
         ensure!(count > 0, invalid, "numBatches is 0");
-        let (dsts, srcs) = (self.dsts.input().to_vec(count)?, self.srcs.input().to_vec(count)?);
-        let (dest_maxs, sizes) = (self.destMaxs.input().to_vec(count)?, self.sizes.input().to_vec(count)?);
-        self.attrs.required().and(self.attrsIndexes.required())?;
+        let dsts = self.dsts.input().to_vec(count)?;
+        let srcs = self.srcs.input().to_vec(count)?;
+        let dest_maxs = self.destMaxs.input().to_vec(count)?;
+        let sizes = self.sizes.input().to_vec(count)?;
+        self.attrs.required()?;
+        self.attrsIndexes.required()?;
         if let Some(entry) = (0..count).find(|&entry| sizes[entry] > dest_maxs[entry]) {
-            blame(entry);
+            set_fail_index(entry);
             return Err(invalid(format!(
                 "entry {entry} has size {}, and destMax only {}",
                 sizes[entry], dest_maxs[entry]
@@ -75,9 +79,10 @@ impl Batch {
         let runtime = runtime()?;
         runtime.device()?;
         ensure!(count <= max_entries, bad_value, "numBatches is {count}, and the limit {max_entries}");
-        let attrs = transfer::spread(self.attrs.input(), self.attrsIndexes.input(), self.numAttrs, count)?;
+        let attrs = transfer::expand_runs(self.attrs.input(), self.attrsIndexes.input(), self.numAttrs, count)?;
         let check = |entry: usize| {
-            entry_ends(runtime, dsts[entry], srcs[entry], sizes[entry], attrs[entry]).inspect_err(|_| blame(entry))
+            entry_ranges(runtime, dsts[entry], srcs[entry], sizes[entry], attrs[entry])
+                .inspect_err(|_| set_fail_index(entry))
         };
         (0..count).filter(|&entry| sizes[entry] > 0).map(check).collect()
     }
@@ -85,15 +90,19 @@ impl Batch {
     /// Copies now, or on `stream`.
     fn run(&self, stream: Option<aclrtStream>, fail_index: Option<Out<usize>>) -> Reply {
         let fail_index = fail_index.map(Out::required).transpose()?;
-        let blame = |entry| _ = fail_index.inspect(|slot| slot.set(entry));
-        blame(usize::MAX);
-        let entries = self.check(if stream.is_some() { usize::MAX } else { MAX_SYNCHRONOUS }, &blame)?;
+        let set_fail_index = |entry| {
+            if let Some(slot) = fail_index {
+                slot.set(entry);
+            }
+        };
+        set_fail_index(usize::MAX);
+        let entries = self.check(if stream.is_some() { usize::MAX } else { MAX_SYNCHRONOUS }, &set_fail_index)?;
         let runtime = runtime()?;
         match stream.filter(|_| !entries.is_empty()).map(|handle| runtime.stream(handle)).transpose()? {
-            Some(stream) => {
-                entries.iter().try_for_each(|ends| transfer::queue(runtime, &stream, ends.copy(), ends.is_pageable()))
-            }
-            None => entries.iter().try_for_each(|ends| transfer::perform(runtime, &ends.copy())),
+            Some(stream) => entries
+                .iter()
+                .try_for_each(|ranges| transfer::queue(runtime, &stream, ranges.copy(), ranges.is_pageable())),
+            None => entries.iter().try_for_each(|ranges| transfer::perform(runtime, &ranges.copy())),
         }
     }
 }

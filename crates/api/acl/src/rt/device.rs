@@ -5,13 +5,14 @@ use std::time::Instant;
 
 use aclrtDeviceState as State;
 
-use super::state_callbacks::{tell_of_abort, tell_of_device};
+use super::state_callbacks::{run_abort_callbacks, run_device_callbacks};
 use crate::prelude::*;
 
 /// Counts the visible devices. With none it fails.
 #[entry(ascendcl)]
 pub fn aclrtGetDeviceCount(count: Out<u32>) -> Reply {
-    let (count, visible) = (count.required()?, ascend::visible_devices()?.len());
+    let count = count.required()?;
+    let visible = ascend::visible_devices()?.len();
     ensure!(visible > 0, code ACL_ERROR_RT_NO_DEVICE, "ASCEND_RT_VISIBLE_DEVICES leaves no device visible; list valid ids in rising order");
     count.set(visible as u32);
     Ok(())
@@ -20,25 +21,27 @@ pub fn aclrtGetDeviceCount(count: Out<u32>) -> Reply {
 /// Takes a reference to the device's default context, and makes it this thread's.
 #[entry(ascendcl)]
 pub fn aclrtSetDevice(deviceId: i32) -> Reply {
-    let (device, runtime) = (Device::from_user(deviceId)?, runtime()?);
+    let device = Device::from_user(deviceId)?;
+    let runtime = runtime()?;
     if runtime.references(device) > 0 {
         return runtime.set_device(device);
     }
-    tell_of_device(device, State::ACL_RT_DEVICE_STATE_SET_PRE);
+    run_device_callbacks(device, State::ACL_RT_DEVICE_STATE_SET_PRE);
     runtime.set_device(device)?;
-    tell_of_device(device, State::ACL_RT_DEVICE_STATE_SET_POST);
+    run_device_callbacks(device, State::ACL_RT_DEVICE_STATE_SET_POST);
     Ok(())
 }
 
 fn reset(id: i32, all: bool) -> Reply {
-    let (device, runtime) = (Device::from_user(id)?, runtime()?);
+    let device = Device::from_user(id)?;
+    let runtime = runtime()?;
     let references = runtime.references(device);
     if references == 0 || (references > 1 && !all) {
         return runtime.reset_device(device, all);
     }
-    tell_of_device(device, State::ACL_RT_DEVICE_STATE_RESET_PRE);
+    run_device_callbacks(device, State::ACL_RT_DEVICE_STATE_RESET_PRE);
     runtime.reset_device(device, all)?;
-    tell_of_device(device, State::ACL_RT_DEVICE_STATE_RESET_POST);
+    run_device_callbacks(device, State::ACL_RT_DEVICE_STATE_RESET_POST);
     Ok(())
 }
 
@@ -58,7 +61,7 @@ pub fn aclrtResetDeviceForce(deviceId: i32) -> Reply {
 #[entry(ascendcl)]
 pub fn aclrtGetDevice(deviceId: Out<i32>) -> Reply {
     let out = deviceId.required()?;
-    out.set(super::context::probe()?.device.user as i32);
+    out.set(super::context::context_if_any()?.device.user as i32);
     Ok(())
 }
 
@@ -78,8 +81,10 @@ pub fn aclrtSynchronizeDevice() -> Reply {
 /// As `aclrtSynchronizeDevice`, for at most `timeout` milliseconds. -1 is for ever.
 #[entry(ascendcl)]
 pub fn aclrtSynchronizeDeviceWithTimeout(timeout: i32) -> Reply {
-    let (timeout, runtime) = (milliseconds(timeout, bad_value)?, runtime()?);
-    let (streams, start) = (runtime.streams_of(&*runtime.context()?), Instant::now());
+    let timeout = milliseconds(timeout, bad_value)?;
+    let runtime = runtime()?;
+    let streams = runtime.streams_of(&*runtime.context()?);
+    let start = Instant::now();
     streams.iter().try_for_each(|stream| stream.check_not_capturing())?;
     // One stream's failure does not end the wait for the others.
     let mut outcome = Ok(());
@@ -97,13 +102,16 @@ pub fn aclrtSynchronizeDeviceWithTimeout(timeout: i32) -> Reply {
 #[entry(ascendcl)]
 pub fn aclrtDeviceTaskAbort(deviceId: i32, timeout: u32) -> Reply {
     require(Feature::SecondGeneration)?;
-    let (device, runtime) = (Device::from_user(deviceId)?, runtime()?);
-    tell_of_abort(device, aclrtDeviceTaskAbortStage::ACL_RT_DEVICE_TASK_ABORT_PRE, timeout)?;
+    let device = Device::from_user(deviceId)?;
+    let runtime = runtime()?;
+    run_abort_callbacks(device, aclrtDeviceTaskAbortStage::ACL_RT_DEVICE_TASK_ABORT_PRE, timeout)?;
     for context in runtime.contexts(device) {
         context.aborted.store(true, Ordering::Relaxed);
-        runtime.streams_of(&context).iter().for_each(|stream| runtime.sim.streams.abort(stream.id));
+        for stream in runtime.streams_of(&context) {
+            runtime.sim.streams.abort(stream.id);
+        }
     }
-    tell_of_abort(device, aclrtDeviceTaskAbortStage::ACL_RT_DEVICE_TASK_ABORT_POST, timeout)
+    run_abort_callbacks(device, aclrtDeviceTaskAbortStage::ACL_RT_DEVICE_TASK_ABORT_POST, timeout)
 }
 
 /// The id that a position in `ASCEND_RT_VISIBLE_DEVICES` stands for.

@@ -11,7 +11,8 @@ use crate::prelude::*;
 #[entry(ascendcl)]
 pub fn aclrtGetDeviceInfo(deviceId: u32, attr: aclrtDevAttr, value: Out<i64>) -> Reply {
     use aclrtDevAttr as A;
-    let (value, hardware) = (value.required()?, hardware()?);
+    let value = value.required()?;
+    let hardware = hardware()?;
     let device = Device::from_user(deviceId).map_err(|rejection| bad_value(rejection.message()))?;
     let soc = hardware.soc;
     let simt = |read: fn(&Simt) -> i64| soc.product.simt.as_ref().map_or(0, read);
@@ -69,12 +70,12 @@ pub fn aclrtGetDeviceUtilizationRate(deviceId: i32, utilizationInfo: Out<aclrtUt
     let utilizationExtend = utilizationInfo.input().read()?.utilizationExtend;
     ensure!(utilizationExtend.is_null(), invalid, "utilizationExtend is reserved, and must be null");
     Device::from_user(deviceId)?;
-    let [cubeUtilization, vectorUtilization, aicpuUtilization, memoryUtilization] = [-1; 4];
+
     utilizationInfo.set_optional(aclrtUtilizationInfo {
-        cubeUtilization,
-        vectorUtilization,
-        aicpuUtilization,
-        memoryUtilization,
+        cubeUtilization: -1,
+        vectorUtilization: -1,
+        aicpuUtilization: -1,
+        memoryUtilization: -1,
         utilizationExtend,
     });
     Ok(())
@@ -83,10 +84,13 @@ pub fn aclrtGetDeviceUtilizationRate(deviceId: i32, utilizationInfo: Out<aclrtUt
 /// Whether the device works.
 #[entry(ascendcl)]
 pub fn aclrtQueryDeviceStatus(deviceId: i32, deviceStatus: Out<aclrtDeviceStatus>) -> Reply {
-    let (status, device) = (deviceStatus.required()?, Device::from_user(deviceId)?);
-    status.set(match process::settings().is_ok_and(|settings| settings.injector.is_lost(device.id)) {
-        true => aclrtDeviceStatus::ACL_RT_DEVICE_STATUS_ABNORMAL,
-        false => aclrtDeviceStatus::ACL_RT_DEVICE_STATUS_NORMAL,
+    let status = deviceStatus.required()?;
+    let device = Device::from_user(deviceId)?;
+    let is_lost = process::settings().is_ok_and(|settings| settings.injector.is_lost(device.id));
+    status.set(if is_lost {
+        aclrtDeviceStatus::ACL_RT_DEVICE_STATUS_ABNORMAL
+    } else {
+        aclrtDeviceStatus::ACL_RT_DEVICE_STATUS_NORMAL
     });
     Ok(())
 }
@@ -119,7 +123,8 @@ pub fn aclrtDeviceGetPCIBusId(deviceId: i32, pciBusId: Out<c_char>, len: i32) ->
 /// The device at a PCI address.
 #[entry(ascendcl)]
 pub fn aclrtDeviceGetByPCIBusId(pciBusId: Text, deviceId: Out<i32>) -> Reply {
-    let (wanted, out) = (pciBusId.lossy()?, deviceId.required()?);
+    let wanted = pciBusId.lossy()?;
+    let out = deviceId.required()?;
     require(Feature::SecondGeneration)?;
     let mut devices = (0u32..).map_while(|user| Device::from_user(user).ok());
     let device = devices.find(|&device| bus_id(device).eq_ignore_ascii_case(&wanted));
@@ -142,7 +147,8 @@ pub fn aclrtGetDevicesTopo(deviceId: u32, otherDeviceId: u32, value: Out<u64>) -
 /// Gives 1 if code built for `socVersion` has this machine's architecture, else 0.
 #[entry(ascendcl)]
 pub fn aclrtCheckArchCompatibility(socVersion: Text, canCompatible: Out<i32>) -> Reply {
-    let (name, out) = (socVersion.lossy()?, canCompatible.required()?);
+    let name = socVersion.lossy()?;
+    let out = canCompatible.required()?;
     let other = Soc::find(&name).ok_or_else(|| bad_value(format!("{name:?} is not a SoC's name")))?;
     out.set((other.product.npu_arch == hardware()?.soc.product.npu_arch).into());
     Ok(())

@@ -28,11 +28,13 @@ fn check_level(level: aclrtLastErrLevel) -> Reply {
 /// The last code that the runtime proper gave this thread. Codes such as 100000 do not count.
 #[entry(ascendcl, pure)]
 pub fn aclrtPeekAtLastError(level: aclrtLastErrLevel) -> Reply<aclError> {
-    check_level(level).map(|()| error_state::last_code())
+    check_level(level)?;
+    Ok(error_state::last_code())
 }
 
 /// As `aclrtPeekAtLastError`, and clears the code.
 #[entry(ascendcl, pure)]
 pub fn aclrtGetLastError(level: aclrtLastErrLevel) -> Reply<aclError> {
-    check_level(level).map(|()| error_state::take_last_code())
+    check_level(level)?;
+    Ok(error_state::take_last_code())
 }

@@ -1,27 +1,30 @@
 //! The event calls.
 
-use ascend::Resource;
+use std::sync::atomic::Ordering;
+
+use ascend::{Resource, runtime_settings};
 use sim::share::Token;
 use sim::stream::Cell;
 
-use super::limits::wait_timeout;
-use crate::event::{EVENTS, Event, Flavor};
+use crate::event::{AclEvent, EVENTS, EventKind};
 use crate::prelude::*;
-use crate::sharing::{self, Export, Shared};
+use crate::sharing::{self, ExportKind, IpcExport};
 
-fn create(out: Out<aclrtEvent>, flavor: Flavor, flags: u32) -> Reply {
-    let (out, runtime) = (out.required()?, runtime()?);
+fn create(out: Out<aclrtEvent>, kind: EventKind, flags: u32) -> Reply {
+    let out = out.required()?;
+    let runtime = runtime()?;
     let device = runtime.device()?;
     // Ex events take none of the hardware's.
-    let permit = matches!(flavor, Flavor::Plain | Flavor::Latch).then(|| runtime.take(device, Resource::Event));
-    out.set(EVENTS.insert(Event::new(flavor, flags, Cell::default(), permit.transpose()?)));
+    let permit =
+        matches!(kind, EventKind::Plain | EventKind::Latch).then(|| runtime.resources.take(device, Resource::Event));
+    out.set(EVENTS.insert(AclEvent::new(runtime, kind, flags, Cell::default(), permit.transpose()?)));
     Ok(())
 }
 
 /// Makes an event that can be timed, and waited for once it is recorded.
 #[entry(ascendcl)]
 pub fn aclrtCreateEvent(event: Out<aclrtEvent>) -> Reply {
-    create(event, Flavor::Plain, ACL_EVENT_TIME_LINE)
+    create(event, EventKind::Plain, ACL_EVENT_TIME_LINE)
 }
 
 /// Makes an event with `ACL_EVENT_*` flags. A wait that comes before its record blocks until there is one.
@@ -30,7 +33,7 @@ pub fn aclrtCreateEventWithFlag(event: Out<aclrtEvent>, flag: u32) -> Reply {
     non_null(event.is_null(), "event")?;
     let is_valid = matches!(flag, 0x1..=0xF | ACL_EVENT_DEVICE_USE_ONLY | ACL_EVENT_EXTERNAL);
     ensure!(is_valid, bad_value, "flag is {flag:#x}; give a mix of 0x1, 0x2, 0x4 and 0x8, or 0x10 or 0x20 alone");
-    create(event, Flavor::Latch, flag)
+    create(event, EventKind::Latch, flag)
 }
 
 /// Makes an event with `ACL_EVENT_*` flags. A wait is for its latest record, if there is one.
@@ -38,8 +41,8 @@ pub fn aclrtCreateEventWithFlag(event: Out<aclrtEvent>, flag: u32) -> Reply {
 pub fn aclrtCreateEventExWithFlag(event: Out<aclrtEvent>, flag: u32) -> Reply {
     non_null(event.is_null(), "event")?;
     match flag {
-        0x1..=0xF => create(event, Flavor::Ex, flag),
-        ACL_EVENT_IPC => require(Feature::SecondGeneration).and_then(|()| create(event, Flavor::Ipc, flag)),
+        0x1..=0xF => create(event, EventKind::Ex, flag),
+        ACL_EVENT_IPC => require(Feature::SecondGeneration).and_then(|()| create(event, EventKind::Ipc, flag)),
         _ => Err(bad_value(format!("flag is {flag:#x}; give a mix of 0x1, 0x2, 0x4 and 0x8, or 0x40 alone"))),
     }
 }
@@ -51,9 +54,16 @@ pub fn aclrtDestroyEvent(event: aclrtEvent) -> Reply {
 }
 
 /// Queues an event's task. One that fails inside a capture invalidates the capture.
-fn queue(event: aclrtEvent, stream: aclrtStream, task: impl FnOnce(&Arc<Event>, &Arc<Stream>) -> Reply) -> Reply {
-    let (event, stream) = (EVENTS.get(event)?, runtime()?.stream(stream)?);
-    task(&event, &stream).inspect_err(|_| _ = stream.lane().inspect(|lane| lane.model.invalidate()))
+fn queue(event: aclrtEvent, stream: aclrtStream, task: impl FnOnce(&Arc<AclEvent>, &Arc<Stream>) -> Reply) -> Reply {
+    let event = EVENTS.get(event)?;
+    let stream = runtime()?.stream(stream)?;
+    let queued = task(&event, &stream);
+    if queued.is_err()
+        && let Some(lane) = stream.lane()
+    {
+        lane.model.invalidate();
+    }
+    queued
 }
 
 /// Marks the stream's present end.
@@ -79,7 +89,8 @@ pub fn aclrtResetEvent(event: aclrtEvent, stream: aclrtStream) -> Reply {
 /// Makes the stream's later tasks wait for the event.
 #[entry(ascendcl)]
 pub fn aclrtStreamWaitEvent(stream: aclrtStream, event: aclrtEvent) -> Reply {
-    queue(event, stream, |event, stream| event.wait(stream, seconds(wait_timeout()), false))
+    let timeout = seconds(runtime_settings().event_timeout_seconds.load(Ordering::Relaxed));
+    queue(event, stream, |event, stream| event.wait(stream, timeout, false))
 }
 
 /// As `aclrtStreamWaitEvent`, for at most `timeout` seconds. 0 is for ever.
@@ -116,15 +127,16 @@ pub fn aclrtSynchronizeEventWithTimeout(event: aclrtEvent, timeout: i32) -> Repl
 /// Whether the event's latest record has run. Note that "complete" is 1 here, and 0 in the other queries.
 #[entry(ascendcl)]
 pub fn aclrtQueryEventStatus(event: aclrtEvent, status: Out<aclrtEventRecordedStatus>) -> Reply {
-    let (status, event) = (status.required()?, EVENTS.get(event)?);
-    status.set(aclrtEventRecordedStatus(event.query()?.unwrap_or(event.flavor == Flavor::Ex).into()));
+    let status = status.required()?;
+    let event = EVENTS.get(event)?;
+    status.set(aclrtEventRecordedStatus(event.query()?.unwrap_or(event.kind == EventKind::Ex).into()));
     Ok(())
 }
 
-fn older_event(handle: aclrtEvent) -> Reply<Arc<Event>> {
+fn plain_or_latch_event(handle: aclrtEvent) -> Reply<Arc<AclEvent>> {
     let event = EVENTS.get(handle)?;
     ensure!(
-        matches!(event.flavor, Flavor::Plain | Flavor::Latch),
+        matches!(event.kind, EventKind::Plain | EventKind::Latch),
         not_supported,
         "use aclrtQueryEventStatus for an Ex event"
     );
@@ -135,22 +147,25 @@ fn older_event(handle: aclrtEvent) -> Reply<Arc<Event>> {
 #[deprecated = "use aclrtQueryEventStatus"]
 #[entry(ascendcl)]
 pub fn aclrtQueryEvent(event: aclrtEvent, status: Out<aclrtEventStatus>) -> Reply {
-    status.required()?.set(aclrtEventStatus((older_event(event)?.query()? == Some(false)).into()));
+    status.required()?.set(aclrtEventStatus((plain_or_latch_event(event)?.query()? == Some(false)).into()));
     Ok(())
 }
 
 /// Whether the latest wait for the event has run.
 #[entry(ascendcl)]
 pub fn aclrtQueryEventWaitStatus(event: aclrtEvent, status: Out<aclrtEventWaitStatus>) -> Reply {
-    status.required()?.set(aclrtEventWaitStatus((!older_event(event)?.waits_are_done()?).into()));
+    status.required()?.set(aclrtEventWaitStatus((!plain_or_latch_event(event)?.waits_are_done()?).into()));
     Ok(())
 }
 
 /// The milliseconds from one record to another. They are the simulator's, and say nothing of a card's.
 #[entry(ascendcl)]
 pub fn aclrtEventElapsedTime(ms: Out<f32>, startEvent: aclrtEvent, endEvent: aclrtEvent) -> Reply {
-    let (out, start, end) = (ms.required()?, EVENTS.get(startEvent)?, EVENTS.get(endEvent)?);
-    let (first, last) = (start.timed_record()?, end.timed_record()?);
+    let out = ms.required()?;
+    let start = EVENTS.get(startEvent)?;
+    let end = EVENTS.get(endEvent)?;
+    let first = start.timed_record()?;
+    let last = end.timed_record()?;
     out.set(((end.time(&last)?.as_secs_f64() - start.time(&first)?.as_secs_f64()) * 1000.0) as f32);
     Ok(())
 }
@@ -158,7 +173,8 @@ pub fn aclrtEventElapsedTime(ms: Out<f32>, startEvent: aclrtEvent, endEvent: acl
 /// When the event's latest record ran, in microseconds.
 #[entry(ascendcl)]
 pub fn aclrtEventGetTimestamp(event: aclrtEvent, timestamp: Out<u64>) -> Reply {
-    let (out, event) = (timestamp.required()?, EVENTS.get(event)?);
+    let out = timestamp.required()?;
+    let event = EVENTS.get(event)?;
     out.set(event.time(&*event.timed_record()?)?.as_micros() as u64);
     Ok(())
 }
@@ -166,8 +182,9 @@ pub fn aclrtEventGetTimestamp(event: aclrtEvent, timestamp: Out<u64>) -> Reply {
 /// A number that differs between events.
 #[entry(ascendcl)]
 pub fn aclrtGetEventId(event: aclrtEvent, eventId: Out<u32>) -> Reply {
-    let (out, event) = (eventId.required()?, EVENTS.get(event)?);
-    ensure!(event.flavor != Flavor::Ipc, not_supported, "an IPC event has no id");
+    let out = eventId.required()?;
+    let event = EVENTS.get(event)?;
+    ensure!(event.kind != EventKind::Ipc, not_supported, "an IPC event has no id");
     out.set(event.number);
     Ok(())
 }
@@ -175,19 +192,21 @@ pub fn aclrtGetEventId(event: aclrtEvent, eventId: Out<u32>) -> Reply {
 /// How many more events this thread's device can have. Ex events do not count.
 #[entry(ascendcl)]
 pub fn aclrtGetEventAvailNum(eventCount: Out<u32>) -> Reply {
-    let (count, runtime) = (eventCount.required()?, runtime()?);
-    count.set(runtime.available(runtime.device()?, Resource::Event));
+    let count = eventCount.required()?;
+    let runtime = runtime()?;
+    count.set(runtime.resources.available(runtime.device()?, Resource::Event));
     Ok(())
 }
 
 /// Gives the bytes with which another process opens an `ACL_EVENT_IPC` event.
 #[entry(ascendcl)]
 pub fn aclrtIpcGetEventHandle(event: aclrtEvent, handle: Out<aclrtIpcEventHandle>) -> Reply {
-    let (out, event) = (handle.required()?, EVENTS.get(event)?);
-    ensure!(event.flavor == Flavor::Ipc, bad_value, "the event was not made with ACL_EVENT_IPC");
+    let out = handle.required()?;
+    let event = EVENTS.get(event)?;
+    ensure!(event.kind == EventKind::Ipc, bad_value, "the event was not made with ACL_EVENT_IPC");
     let token = match &mut *event.export.lock() {
         Some(export) => export.token,
-        none => none.insert(Export::of_cell(Shared::Event, &event.cell, false)?).token,
+        none => none.insert(IpcExport::of_cell(ExportKind::Event, &event.cell, false)?).token,
     };
     let bytes = token.0.to_le_bytes();
     out.set(aclrtIpcEventHandle {
@@ -201,8 +220,15 @@ pub fn aclrtIpcGetEventHandle(event: aclrtEvent, handle: Out<aclrtIpcEventHandle
 pub fn aclrtIpcOpenEventHandle(handle: aclrtIpcEventHandle, event: Out<aclrtEvent>) -> Reply {
     let out = event.required()?;
     require(Feature::SecondGeneration)?;
-    runtime()?.device()?;
+    let runtime = runtime()?;
+    runtime.device()?;
     let token = Token(u64::from_le_bytes(std::array::from_fn(|index| handle.reserved[index] as u8)));
-    out.set(EVENTS.insert(Event::new(Flavor::Ipc, ACL_EVENT_IPC, sharing::import_cell(Shared::Event, token)?, None)));
+    out.set(EVENTS.insert(AclEvent::new(
+        runtime,
+        EventKind::Ipc,
+        ACL_EVENT_IPC,
+        sharing::import_cell(ExportKind::Event, token)?,
+        None,
+    )));
     Ok(())
 }

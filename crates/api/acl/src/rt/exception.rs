@@ -1,37 +1,48 @@
-//! Callbacks that hear of failed tasks.
+//! The callbacks for failed tasks, and what they may ask about one.
 
-use std::ptr::{fn_addr_eq, null_mut};
+use std::ptr::fn_addr_eq;
 
-use ascend::failure::Exception;
+use ascend::exception::{Exception, set_listener};
+use sim::host::sanitizer;
 
-use crate::callback::Callback;
+use crate::callback::UserCallback;
 use crate::kernel::{BINARIES, FailedLaunch};
 use crate::prelude::*;
 
 type OnException = unsafe extern "C" fn(*mut aclrtExceptionInfo);
 
-static SINGLE: Mutex<Option<OnException>> = Mutex::new(None);
-static REGISTERED: Mutex<Vec<OnException>> = Mutex::new(Vec::new());
-/// Those that callbacks are looking at now.
+struct ExceptionCallbacks {
+    /// From `aclrtExceptionInfoCallbackRegister`.
+    registered: Vec<OnException>,
+    /// From `aclrtSetExceptionInfoCallback`.
+    single: Option<OnException>,
+}
+
+static CALLBACKS: Mutex<ExceptionCallbacks> = Mutex::new(ExceptionCallbacks { registered: Vec::new(), single: None });
+/// The exceptions that callbacks are looking at now.
 static EXCEPTIONS: Objects<Exception> = Objects::new("info");
 
 fn failed_launch(exception: &Exception) -> Option<Arc<FailedLaunch>> {
     exception.details.clone()?.downcast().ok()
 }
 
-fn tell_callbacks(exception: Exception) {
+fn run_callbacks(exception: Exception) {
     let binary = failed_launch(&exception).and_then(|launch| BINARIES.get(launch.function.binary.handle()).ok());
     let of_binary = binary.and_then(|binary| *binary.on_exception.lock());
-    let mut general = REGISTERED.lock().clone();
-    general.extend(*SINGLE.lock());
+    let general: Vec<_> = {
+        let callbacks = CALLBACKS.lock();
+        callbacks.registered.iter().copied().chain(callbacks.single).collect()
+    };
 
     let info = EXCEPTIONS.insert(exception);
     for function in general {
         // SAFETY: the program gave us this function, and `info` is live.
-        Callback::new(function, null_mut()).call(|function, _| unsafe { function(info.cast()) });
+        sanitizer::visible(|| unsafe { function(info.cast()) });
     }
-    // SAFETY: as above.
-    of_binary.inspect(|callback| callback.call(|function, user_data| unsafe { function(info.cast(), user_data) }));
+    if let Some(callback) = of_binary {
+        // SAFETY: as above.
+        callback.call(|function, user_data| unsafe { function(info.cast(), user_data) });
+    }
     _ = EXCEPTIONS.remove(info);
 }
 
@@ -39,8 +50,8 @@ fn tell_callbacks(exception: Exception) {
 #[deprecated = "use aclrtExceptionInfoCallbackRegister"]
 #[entry(ascendcl)]
 pub fn aclrtSetExceptionInfoCallback(callback: aclrtExceptionInfoCallback) -> Reply {
-    failure::listen(tell_callbacks);
-    *SINGLE.lock() = callback;
+    set_listener(run_callbacks);
+    CALLBACKS.lock().single = callback;
     Ok(())
 }
 
@@ -48,8 +59,8 @@ pub fn aclrtSetExceptionInfoCallback(callback: aclrtExceptionInfoCallback) -> Re
 #[entry(ascendcl)]
 pub fn aclrtExceptionInfoCallbackRegister(callback: aclrtExceptionInfoCallback) -> Reply {
     let callback = callback.ok_or_else(|| bad_value("callback is null"))?;
-    failure::listen(tell_callbacks);
-    let mut registered = REGISTERED.lock();
+    set_listener(run_callbacks);
+    let registered = &mut CALLBACKS.lock().registered;
     if !registered.iter().any(|&other| fn_addr_eq(other, callback)) {
         registered.push(callback);
     }
@@ -60,7 +71,7 @@ pub fn aclrtExceptionInfoCallbackRegister(callback: aclrtExceptionInfoCallback) 
 #[entry(ascendcl)]
 pub fn aclrtExceptionInfoCallbackUnregister(callback: aclrtExceptionInfoCallback) -> Reply {
     let callback = callback.ok_or_else(|| bad_value("callback is null"))?;
-    REGISTERED.lock().retain(|&other| !fn_addr_eq(other, callback));
+    CALLBACKS.lock().registered.retain(|&other| !fn_addr_eq(other, callback));
     Ok(())
 }
 
@@ -71,9 +82,11 @@ pub fn aclrtBinarySetExceptionCallback(
     callback: aclrtOpExceptionCallback,
     userData: *mut c_void,
 ) -> Reply {
-    let (binary, callback) = (BINARIES.get(binHandle)?, callback.ok_or_else(|| Rejection::null("callback"))?);
-    failure::listen(tell_callbacks);
-    *binary.on_exception.lock() = Some(Callback::new(callback, userData));
+    let binary = BINARIES.get(binHandle)?;
+    // SAFETY: the program gives us this function for this pointer.
+    let callback = unsafe { UserCallback::new(callback, userData) }.ok_or_else(|| Rejection::null("callback"))?;
+    set_listener(run_callbacks);
+    *binary.on_exception.lock() = Some(callback);
     Ok(())
 }
 
@@ -123,7 +136,8 @@ pub fn aclrtGetArgsFromExceptionInfo(
     devArgsPtr: Out<Addr>,
     devArgsLen: Out<u32>,
 ) -> Reply {
-    let (pointer, len) = (devArgsPtr.required()?, devArgsLen.required()?);
+    let pointer = devArgsPtr.required()?;
+    let len = devArgsLen.required()?;
     let arguments = launch_of(info)?.arguments_on_device()?;
     pointer.set(arguments.addr());
     len.set(arguments.size() as u32);

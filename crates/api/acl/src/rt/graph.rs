@@ -1,42 +1,42 @@
 //! Capturing streams into graphs, and replaying and updating those.
 
 use std::ptr::{fn_addr_eq, null_mut};
-use std::sync::atomic::{AtomicU32, Ordering};
+
 use std::time::Duration;
 
-use aclmdlRICaptureMode as CaptureMode;
 use aclmdlRICaptureStatus as Status;
-use ascend::capture::{self, Mode, Model, TaskGroup};
+use ascend::Numbering;
+use ascend::capture::{self, CaptureMode, CapturedModel, TaskGroup};
 use sim::stream::WaitError;
 
-use crate::callback::Callback;
+use crate::callback::SimpleCallback;
 use crate::prelude::*;
 
 /// How long destroying a model waits for its replays.
 const DESTROY_WAIT: Duration = Duration::from_secs(10);
 
-const MODES: [(CaptureMode, Mode); 3] = [
-    (CaptureMode::ACL_MODEL_RI_CAPTURE_MODE_GLOBAL, Mode::Global),
-    (CaptureMode::ACL_MODEL_RI_CAPTURE_MODE_THREAD_LOCAL, Mode::ThreadLocal),
-    (CaptureMode::ACL_MODEL_RI_CAPTURE_MODE_RELAXED, Mode::Relaxed),
+const MODES: [(aclmdlRICaptureMode, CaptureMode); 3] = [
+    (aclmdlRICaptureMode::ACL_MODEL_RI_CAPTURE_MODE_GLOBAL, CaptureMode::Global),
+    (aclmdlRICaptureMode::ACL_MODEL_RI_CAPTURE_MODE_THREAD_LOCAL, CaptureMode::ThreadLocal),
+    (aclmdlRICaptureMode::ACL_MODEL_RI_CAPTURE_MODE_RELAXED, CaptureMode::Relaxed),
 ];
 
-struct Entry {
-    model: Arc<Model>,
+struct ModelEntry {
+    model: Arc<CapturedModel>,
     number: u32,
     name: Vec<u8>,
-    on_destroy: Vec<Callback<unsafe extern "C" fn(*mut c_void)>>,
+    on_destroy: Vec<SimpleCallback>,
 }
 
-static MODELS: Objects<Entry> = Objects::new("modelRI");
+static MODELS: Objects<ModelEntry> = Objects::new("modelRI");
 static GROUPS: Objects<Arc<TaskGroup>> = Objects::new("handle");
 
-fn mode_of(mode: CaptureMode) -> Reply<Mode> {
+fn mode_of(mode: aclmdlRICaptureMode) -> Reply<CaptureMode> {
     let known = MODES.iter().find(|(known, _)| *known == mode);
     known.map(|&(_, mode)| mode).ok_or_else(|| bad_value(format!("mode is {}, not 0, 1 or 2", mode.0)))
 }
 
-/// Capture calls take no null for the default stream.
+/// In capture calls, null does not stand for the default stream.
 fn named_stream(handle: aclrtStream) -> Reply<Arc<Stream>> {
     non_null(handle.is_null(), "stream")?;
     require(Feature::GraphCapture)?;
@@ -49,12 +49,12 @@ fn capturable_stream(handle: aclrtStream) -> Reply<Arc<Stream>> {
     Ok(stream)
 }
 
-fn model_of(handle: aclmdlRI) -> Reply<Arc<Model>> {
+fn model_of(handle: aclmdlRI) -> Reply<Arc<CapturedModel>> {
     MODELS.with(handle, |entry| entry.model.clone())
 }
 
 /// A model of this thread's context.
-fn own_model(handle: aclmdlRI) -> Reply<Arc<Model>> {
+fn own_model(handle: aclmdlRI) -> Reply<Arc<CapturedModel>> {
     let model = model_of(handle)?;
     let is_own = model.context.key == runtime()?.context()?.key;
     ensure!(is_own, code ACL_ERROR_RT_MODEL_CONTEXT, "the model belongs to another context than this thread's");
@@ -64,22 +64,25 @@ fn own_model(handle: aclmdlRI) -> Reply<Arc<Model>> {
 fn discard(key: Key) -> Reply {
     let entry = MODELS.remove(key.handle())?;
     let _groups = GROUPS.table.lock().remove_all(|group| group.model == key);
-    entry.on_destroy.iter().for_each(Callback::run);
+    for callback in &entry.on_destroy {
+        callback.run();
+    }
     Ok(())
 }
 
 /// From now on the stream's tasks are recorded, not run. `mode` says who may make synchronous copies meanwhile.
 #[entry(ascendcl)]
 pub fn aclmdlRICaptureBegin(stream: aclrtStream, mode: aclmdlRICaptureMode) -> Reply {
-    static BEGUN: AtomicU32 = AtomicU32::new(0);
-    let (stream, mode) = (capturable_stream(stream)?, mode_of(mode)?);
-    let is_the_hosts = stream.flags & (ACL_STREAM_CPU_SCHEDULE | ACL_STREAM_DEVICE_USE_ONLY) == 0;
-    ensure!(is_the_hosts, code ACL_ERROR_RT_INTERNAL_ERROR, "a stream that the device schedules cannot capture");
+    let stream = capturable_stream(stream)?;
+    let mode = mode_of(mode)?;
+    let is_host_scheduled = stream.flags & (ACL_STREAM_CPU_SCHEDULE | ACL_STREAM_DEVICE_USE_ONLY) == 0;
+    ensure!(is_host_scheduled, code ACL_ERROR_RT_INTERNAL_ERROR, "a stream that the device schedules cannot capture");
+    let runtime = runtime()?;
     let mut models = MODELS.table.lock();
     stream.check_not_capturing()?;
-    models.insert_with(|handle| Entry {
-        model: Model::begin(Key::of(handle), &stream, mode),
-        number: BEGUN.fetch_add(1, Ordering::Relaxed),
+    models.insert_with(|handle| ModelEntry {
+        model: CapturedModel::begin(Key::of(handle), &stream, mode),
+        number: runtime.next_number(Numbering::Models),
         name: Vec::new(),
         on_destroy: Vec::new(),
     });
@@ -94,7 +97,7 @@ pub fn aclmdlRICaptureGetInfo(
     modelRI: Out<aclmdlRI>,
 ) -> Reply {
     ensure!(!status.is_null() || !modelRI.is_null(), invalid, "status and modelRI are both null");
-    let model = named_stream(stream)?.lane().map(|lane| lane.model);
+    let model = named_stream(stream)?.lane().map(|lane| lane.model.clone());
     status.set_optional(match &model {
         None => Status::ACL_MODEL_RI_CAPTURE_STATUS_NONE,
         Some(model) if model.is_invalid() => Status::ACL_MODEL_RI_CAPTURE_STATUS_INVALIDATED,
@@ -111,9 +114,13 @@ pub fn aclmdlRICaptureEnd(stream: aclrtStream, modelRI: Out<aclmdlRI>) -> Reply 
     let out = modelRI.required().map_err(|rejection| bad_value(rejection.message()))?;
     let lane = stream.capturing_lane()?;
     lane.check_can_end()?;
-    let ended = lane.end().inspect_err(|_| _ = discard(lane.model.key));
-    out.set(if ended.is_ok() { lane.model.key.handle() } else { null_mut() });
-    ended
+    if let Err(rejection) = lane.end() {
+        _ = discard(lane.model.key);
+        out.set(null_mut());
+        return Err(rejection);
+    }
+    out.set(lane.model.key.handle());
+    Ok(())
 }
 
 /// Swaps this thread's own capture mode, which can only lift limits.
@@ -134,15 +141,18 @@ pub fn aclmdlRIExecuteAsync(modelRI: aclmdlRI, stream: aclrtStream) -> Reply {
 /// Replays on the default stream, and waits at most `timeout` milliseconds. -1 is for ever.
 #[entry(ascendcl)]
 pub fn aclmdlRIExecute(modelRI: aclmdlRI, timeout: i32) -> Reply {
-    let (model, timeout) = (own_model(modelRI)?, milliseconds(timeout, bad_value)?);
+    let model = own_model(modelRI)?;
+    let timeout = milliseconds(timeout, bad_value)?;
     let stream = runtime()?.stream(null_mut())?;
-    model.replay(&stream).and_then(|()| stream.synchronize(timeout))
+    model.replay(&stream)?;
+    stream.synchronize(timeout)
 }
 
 /// Waits for the model's replays, and destroys it.
 #[entry(ascendcl)]
 pub fn aclmdlRIDestroy(modelRI: aclmdlRI) -> Reply {
-    let (model, streams) = (model_of(modelRI)?, runtime()?.sim.streams);
+    let model = model_of(modelRI)?;
+    let streams = runtime()?.sim.streams;
     for end in model.replays()? {
         let is_running = matches!(streams.reach(end, Some(DESTROY_WAIT)), Err(WaitError::TimedOut));
         ensure!(!is_running, code ACL_ERROR_RT_MODEL_RUNNING, "a replay is still running after {DESTROY_WAIT:?}");
@@ -198,7 +208,8 @@ pub fn aclmdlRIGetId(modelRI: aclmdlRI, modelRIId: Out<u32>) -> Reply {
 /// Has `func` called when the model is destroyed.
 #[entry(ascendcl)]
 pub fn aclmdlRIDestroyRegisterCallback(modelRI: aclmdlRI, func: aclrtCallback, userData: *mut c_void) -> Reply {
-    let callback = Callback::new(func.ok_or_else(|| Rejection::null("func"))?, userData);
+    // SAFETY: the program gives us this function for this pointer.
+    let callback = unsafe { SimpleCallback::new(func, userData) }.ok_or_else(|| Rejection::null("func"))?;
     MODELS.with(modelRI, |entry| entry.on_destroy.push(callback))
 }
 

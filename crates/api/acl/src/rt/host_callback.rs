@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use ascend::Callbacks;
+use ascend::CallbackMode;
 use sim::host::threads;
 use sim::stream::{Mailbox, Op, WaitError};
 
-use crate::callback::Callback;
+use crate::callback::SimpleCallback;
 use crate::prelude::*;
 
 const MAX_SUBSCRIBERS: usize = 1024;
@@ -31,12 +31,7 @@ fn prune(subscribers: &mut BTreeMap<u64, Subscriber>, runtime: &Runtime) {
     });
 }
 
-fn post(
-    stream: &Stream,
-    mailbox: Mailbox,
-    callback: Callback<unsafe extern "C" fn(*mut c_void)>,
-    blocks: bool,
-) -> Reply {
+fn post(stream: &Stream, mailbox: Mailbox, callback: SimpleCallback, blocks: bool) -> Reply {
     stream.submit(Op::Post { mailbox, callback: Arc::new(move || callback.run()), blocks })
 }
 
@@ -48,12 +43,14 @@ fn mixed_use() -> Rejection {
 /// Queues a call of `fn` on a thread of the runtime. The stream waits for it to return.
 #[entry(ascendcl)]
 pub fn aclrtLaunchHostFunc(stream: aclrtStream, r#fn: aclrtHostFunc, args: *mut c_void) -> Reply {
-    let (function, stream) = (r#fn.ok_or_else(|| bad_value("fn is null"))?, runtime()?.stream(stream)?);
+    // SAFETY: the program gives us this function for this pointer.
+    let callback = unsafe { SimpleCallback::new(r#fn, args) }.ok_or_else(|| bad_value("fn is null"))?;
+    let stream = runtime()?.stream(stream)?;
     match &mut stream.settings.lock().callbacks {
-        Callbacks::Subscribed { .. } => return Err(mixed_use()),
-        callbacks => *callbacks = Callbacks::HostFunctions,
+        CallbackMode::Subscribed { .. } => return Err(mixed_use()),
+        callbacks => *callbacks = CallbackMode::HostFunctions,
     }
-    post(&stream, stream.context.host_functions, Callback::new(function, args), true)
+    post(&stream, stream.context.host_functions, callback, true)
 }
 
 /// Names the thread, by its `pthread_self()`, that calls the stream's callbacks in `aclrtProcessReport`.
@@ -61,8 +58,9 @@ pub fn aclrtLaunchHostFunc(stream: aclrtStream, r#fn: aclrtHostFunc, args: *mut 
 pub fn aclrtSubscribeReport(threadId: u64, stream: aclrtStream) -> Reply {
     let runtime = runtime()?;
     let stream = runtime.stream(stream)?;
-    let (mut subscribers, mut settings) = (SUBSCRIBERS.lock(), stream.settings.lock());
-    if settings.callbacks != Callbacks::Undecided {
+    let mut subscribers = SUBSCRIBERS.lock();
+    let mut settings = stream.settings.lock();
+    if settings.callbacks != CallbackMode::Undecided {
         return Err(mixed_use());
     }
     prune(&mut subscribers, runtime);
@@ -74,7 +72,7 @@ pub fn aclrtSubscribeReport(threadId: u64, stream: aclrtStream) -> Reply {
     let served = subscriber.device.user;
     ensure!(subscriber.device == device, code ACL_ERROR_RT_THREAD_SUBSCRIBE, "the thread serves device {served}, and cannot serve another");
     subscriber.streams.push(stream.key);
-    settings.callbacks = Callbacks::Subscribed { thread: threadId, mailbox: subscriber.mailbox };
+    settings.callbacks = CallbackMode::Subscribed { thread: threadId, mailbox: subscriber.mailbox };
     Ok(())
 }
 
@@ -83,13 +81,16 @@ pub fn aclrtSubscribeReport(threadId: u64, stream: aclrtStream) -> Reply {
 pub fn aclrtUnSubscribeReport(threadId: u64, stream: aclrtStream) -> Reply {
     let runtime = runtime()?;
     let stream = runtime.stream(stream)?;
-    let (mut subscribers, mut settings) = (SUBSCRIBERS.lock(), stream.settings.lock());
-    let Callbacks::Subscribed { thread, .. } = settings.callbacks else {
+    let mut subscribers = SUBSCRIBERS.lock();
+    let mut settings = stream.settings.lock();
+    let CallbackMode::Subscribed { thread, .. } = settings.callbacks else {
         return Err(Rejection::new(ACL_ERROR_RT_STREAM_SUBSCRIBE, "the stream is not subscribed"));
     };
     ensure!(thread == threadId, code ACL_ERROR_RT_THREAD_SUBSCRIBE, "another thread is subscribed to the stream");
-    settings.callbacks = Callbacks::Undecided;
-    subscribers.entry(thread).and_modify(|subscriber| subscriber.streams.retain(|&key| key != stream.key));
+    settings.callbacks = CallbackMode::Undecided;
+    if let Some(subscriber) = subscribers.get_mut(&thread) {
+        subscriber.streams.retain(|&key| key != stream.key);
+    }
     prune(&mut subscribers, runtime);
     Ok(())
 }
@@ -103,17 +104,16 @@ pub fn aclrtLaunchCallback(
     stream: aclrtStream,
 ) -> Reply {
     ensure!(matches!(blockType.0, 0 | 1), invalid, "blockType is {}, not 0 or 1", blockType.0);
-    let (function, stream) = (r#fn.ok_or_else(|| bad_value("fn is null"))?, runtime()?.stream(stream)?);
+    // SAFETY: the program gives us this function for this pointer.
+    let callback = unsafe { SimpleCallback::new(r#fn, userData) }.ok_or_else(|| bad_value("fn is null"))?;
+    let stream = runtime()?.stream(stream)?;
     let callbacks = stream.settings.lock().callbacks;
     match callbacks {
-        Callbacks::Subscribed { mailbox, .. } => post(
-            &stream,
-            mailbox,
-            Callback::new(function, userData),
-            blockType == aclrtCallbackBlockType::ACL_CALLBACK_BLOCK,
-        ),
-        Callbacks::HostFunctions => Err(mixed_use()),
-        Callbacks::Undecided => Err(Rejection::new(
+        CallbackMode::Subscribed { mailbox, .. } => {
+            post(&stream, mailbox, callback, blockType == aclrtCallbackBlockType::ACL_CALLBACK_BLOCK)
+        }
+        CallbackMode::HostFunctions => Err(mixed_use()),
+        CallbackMode::Undecided => Err(Rejection::new(
             ACL_ERROR_RT_STREAM_NO_CB_REG,
             "no thread serves the stream; call aclrtSubscribeReport first",
         )),
@@ -124,7 +124,7 @@ pub fn aclrtLaunchCallback(
 #[entry(ascendcl)]
 pub fn aclrtProcessReport(timeout: i32) -> Reply {
     let timeout = milliseconds(timeout, invalid)?;
-    // Programs start this loop before they subscribe, so neither refusal is news.
+    // Programs start this loop before they subscribe, so both refusals are quiet.
     let unsubscribed = || Rejection::new(ACL_ERROR_RT_THREAD_SUBSCRIBE, "this thread serves no stream").quiet();
     let thread = threads::current_pthread();
     let mailbox = SUBSCRIBERS.lock().get(&thread).map(|subscriber| subscriber.mailbox).ok_or_else(unsubscribed)?;

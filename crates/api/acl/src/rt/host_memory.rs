@@ -2,21 +2,14 @@
 
 use sim::memory::{MemoryError, Origin, Page, Place};
 
+use crate::memory_kind::allocate_host_visible;
 use crate::prelude::*;
 
 /// Allocates pinned memory, which copies can use asynchronously.
 #[entry(ascendcl)]
 pub fn aclrtMallocHost(hostPtr: Out<Addr>, size: usize) -> Reply {
-    hostPtr.required()?.set(allocate(Place::Pinned, size)?);
+    hostPtr.required()?.set(allocate_host_visible(Place::Pinned, size)?);
     Ok(())
-}
-
-pub(super) fn allocate(place: Place, size: usize) -> Reply<Addr> {
-    let len = size.checked_next_multiple_of(32).filter(|&len| len > 0);
-    let (len, runtime) =
-        (len.ok_or_else(|| invalid(format!("size is {size}, which cannot be allocated")))?, runtime()?);
-    runtime.device()?;
-    runtime.sim.memory.allocate(place, len, Page::Normal).map_err(failure::memory)
 }
 
 /// As `aclrtMallocHost`. `cfg` may be NULL.
@@ -44,7 +37,8 @@ pub fn aclrtFreeHost(hostPtr: Addr) -> Reply {
 #[entry(ascendcl)]
 pub fn aclrtFreeHostWithDevSync(hostPtr: Addr) -> Reply {
     non_null(hostPtr.is_null(), "hostPtr")?;
-    super::device::aclrtSynchronizeDevice().and_then(|()| aclrtFreeHost(hostPtr))
+    super::device::aclrtSynchronizeDevice()?;
+    aclrtFreeHost(hostPtr)
 }
 
 fn register(addr: Addr, size: u64, mapped: bool) -> Reply<Option<Addr>> {

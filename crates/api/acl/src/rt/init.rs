@@ -4,8 +4,8 @@ use std::ptr::fn_addr_eq;
 
 use parking_lot::ReentrantMutex;
 
-use crate::callback::Callback;
-use crate::config::{self, Config};
+use crate::callback::UserCallback;
+use crate::config::{self, InitConfig};
 use crate::prelude::*;
 
 type OnInit = unsafe extern "C" fn(*const c_char, usize, *mut c_void) -> aclError;
@@ -20,15 +20,15 @@ struct State {
 
 static STATE: Mutex<State> = Mutex::new(State { references: 0, finalized: false, config: None });
 /// Held across a whole call, callbacks included, which may call back in.
-static TURN: ReentrantMutex<()> = ReentrantMutex::new(());
-static ON_INIT: Callbacks<OnInit> = Callbacks(Mutex::new(Vec::new()));
-static ON_FINALIZE: Callbacks<OnFinalize> = Callbacks(Mutex::new(Vec::new()));
+static INIT_LOCK: ReentrantMutex<()> = ReentrantMutex::new(());
+static ON_INIT: CallbackList<OnInit> = CallbackList(Mutex::new(Vec::new()));
+static ON_FINALIZE: CallbackList<OnFinalize> = CallbackList(Mutex::new(Vec::new()));
 
-struct Callbacks<F>(Mutex<Vec<(aclRegisterCallbackType, Callback<F>)>>);
+struct CallbackList<F>(Mutex<Vec<(aclRegisterCallbackType, UserCallback<F>)>>);
 
-impl<F: Copy> Callbacks<F> {
-    fn add(&self, kind: aclRegisterCallbackType, function: Option<F>, user_data: *mut c_void) -> Reply<Callback<F>> {
-        let callback = Callback::new(function.ok_or_else(|| Rejection::null("cbFunc"))?, user_data);
+impl<F: Copy> CallbackList<F> {
+    fn add(&self, kind: aclRegisterCallbackType, callback: Option<UserCallback<F>>) -> Reply<UserCallback<F>> {
+        let callback = callback.ok_or_else(|| Rejection::null("cbFunc"))?;
         let mut all = self.0.lock();
         let is_free =
             kind == aclRegisterCallbackType::ACL_REG_TYPE_OTHER || all.iter().all(|(other, _)| *other != kind);
@@ -37,30 +37,30 @@ impl<F: Copy> Callbacks<F> {
         Ok(callback)
     }
 
-    fn remove(&self, kind: aclRegisterCallbackType, is_it: impl Fn(F) -> bool) -> Reply {
+    fn remove(&self, kind: aclRegisterCallbackType, is_wanted: impl Fn(F) -> bool) -> Reply {
         let mut all = self.0.lock();
-        let position = all.iter().position(|(other, callback)| *other == kind && is_it(callback.function()));
+        let position = all.iter().position(|(other, callback)| *other == kind && is_wanted(callback.function()));
         let unknown =
             || Rejection::new(ACL_ERROR_INTERNAL_ERROR, format!("that function is not registered for {kind:?}"));
         all.remove(position.ok_or_else(unknown)?);
         Ok(())
     }
 
-    fn run(&self, call: impl Fn(&Callback<F>) -> Reply) -> Reply {
+    fn run(&self, call: impl Fn(&UserCallback<F>) -> Reply) -> Reply {
         let all = self.0.lock().clone();
         all.iter().try_for_each(|(_, callback)| call(callback))
     }
 }
 
-fn passed(code: aclError) -> Reply {
+fn check_callback_code(code: aclError) -> Reply {
     ensure!(code == ACL_SUCCESS, code code, "a registered callback returned this code");
     Ok(())
 }
 
-fn call_on_init(callback: &Callback<OnInit>, config: &[u8]) -> Reply {
+fn call_on_init(callback: &UserCallback<OnInit>, config: &[u8]) -> Reply {
     let terminated = [config, b"\0"].concat();
     // SAFETY: the program gave us this function for this pointer, and the text outlives the call.
-    passed(
+    check_callback_code(
         callback.call(|function, user_data| unsafe { function(terminated.as_ptr().cast(), config.len(), user_data) }),
     )
 }
@@ -68,7 +68,7 @@ fn call_on_init(callback: &Callback<OnInit>, config: &[u8]) -> Reply {
 /// Initializes the runtime. `configPath` is a JSON file, or NULL or "" for none.
 #[entry(ascendcl)]
 pub fn aclInit(configPath: Text) -> Reply {
-    let _turn = TURN.lock();
+    let _guard = INIT_LOCK.lock();
     if let references @ 1.. = &mut STATE.lock().references {
         *references += 1;
         let message = "ACL is already initialized, and stays usable; a library should accept this code";
@@ -81,7 +81,7 @@ pub fn aclInit(configPath: Text) -> Reply {
     let is_same = STATE.lock().config.as_ref().is_none_or(|first| *first == text);
     ensure!(is_same, invalid, "the config differs from that of this process's first aclInit");
     ascend::hardware().map_err(|rejection| Rejection::new(ACL_ERROR_INTERNAL_ERROR, rejection.message()))?;
-    let config = Config::parse(&text)?;
+    let config = InitConfig::parse(&text)?;
     ON_INIT.run(|callback| call_on_init(callback, &text))?;
     config.apply();
     *STATE.lock() = State { references: 1, finalized: false, config: Some(text) };
@@ -91,20 +91,22 @@ pub fn aclInit(configPath: Text) -> Reply {
 /// Finalizes the runtime, however often it was initialized. It resets no device.
 #[entry(ascendcl)]
 pub fn aclFinalize() -> Reply {
-    let _turn = TURN.lock();
+    let _guard = INIT_LOCK.lock();
     ensure!(!STATE.lock().finalized, code ACL_ERROR_REPEAT_FINALIZE, "ACL was already finalized");
     // SAFETY: the program gave us this function for this pointer.
-    ON_FINALIZE.run(|callback| passed(callback.call(|function, user_data| unsafe { function(user_data) })))?;
-    ascend::Context::set_implicit_device(None);
+    ON_FINALIZE
+        .run(|callback| check_callback_code(callback.call(|function, user_data| unsafe { function(user_data) })))?;
+    *ascend::runtime_settings().implicit_device.lock() = None;
     let mut state = STATE.lock();
-    (state.references, state.finalized) = (0, true);
+    state.references = 0;
+    state.finalized = true;
     Ok(())
 }
 
 /// Undoes one `aclInit`, and finalizes after the last. `refCount`, unless NULL, gets the number left.
 #[entry(ascendcl)]
 pub fn aclFinalizeReference(refCount: Out<u64>) -> Reply {
-    let _turn = TURN.lock();
+    let _guard = INIT_LOCK.lock();
     let references = STATE.lock().references;
     match references {
         0 => return Err(Rejection::new(ACL_ERROR_REPEAT_FINALIZE, "ACL is not initialized")),
@@ -122,10 +124,14 @@ pub fn aclInitCallbackRegister(
     cbFunc: aclInitCallbackFunc,
     userData: *mut c_void,
 ) -> Reply {
-    let _turn = TURN.lock();
-    let callback = ON_INIT.add(r#type, cbFunc, userData)?;
-    let config = Some(STATE.lock()).filter(|state| state.references > 0).and_then(|state| state.config.clone());
-    config.map_or(Ok(()), |config| call_on_init(&callback, &config))
+    let _guard = INIT_LOCK.lock();
+    // SAFETY: the program gives us this function for this pointer.
+    let callback = ON_INIT.add(r#type, unsafe { UserCallback::new(cbFunc, userData) })?;
+    let config = match &*STATE.lock() {
+        State { references: 1.., config: Some(config), .. } => config.clone(),
+        _ => return Ok(()),
+    };
+    call_on_init(&callback, &config)
 }
 
 /// Undoes `aclInitCallbackRegister`.
@@ -142,7 +148,8 @@ pub fn aclFinalizeCallbackRegister(
     cbFunc: aclFinalizeCallbackFunc,
     userData: *mut c_void,
 ) -> Reply {
-    ON_FINALIZE.add(r#type, cbFunc, userData).map(drop)
+    // SAFETY: the program gives us this function for this pointer.
+    ON_FINALIZE.add(r#type, unsafe { UserCallback::new(cbFunc, userData) }).map(drop)
 }
 
 /// Undoes `aclFinalizeCallbackRegister`.

@@ -6,23 +6,24 @@ use sim::memory::Origin;
 use sim::share::Token;
 
 use crate::prelude::*;
-use crate::sharing::{self, Export, Shared};
+use crate::sharing::{self, ExportKind, IpcExport};
 use crate::transfer::device_region;
 
-/// What this process has to close for one key. Imports go first.
+/// What this process has to close for one key. Its imports are closed before its export.
 #[derive(Default)]
-struct Open {
+struct OpenKey {
     imports: Vec<Addr>,
-    export: Option<Export>,
+    export: Option<IpcExport>,
 }
 
-static OPEN: Mutex<BTreeMap<Token, Open>> = Mutex::new(BTreeMap::new());
+static OPEN_KEYS: Mutex<BTreeMap<Token, OpenKey>> = Mutex::new(BTreeMap::new());
 
 /// Writes the key with which another process opens part of an allocation. `flags` is 0, or 1 to need no allow-list.
 #[entry(ascendcl)]
 pub fn aclrtIpcMemGetExportKey(devPtr: Addr, size: usize, key: Out<c_char>, len: usize, flags: u64) -> Reply {
     non_null(devPtr.is_null(), "devPtr")?;
-    let (key, runtime) = (key.required()?, runtime()?);
+    let key = key.required()?;
+    let runtime = runtime()?;
     ensure!(size > 0, bad_value, "size is 0");
     sharing::check_key_room(len)?;
     ensure!(flags <= ACL_RT_IPC_MEM_EXPORT_FLAG_DISABLE_PID_VALIDATION, bad_value, "flags is {flags}, not 0 or 1");
@@ -31,26 +32,28 @@ pub fn aclrtIpcMemGetExportKey(devPtr: Addr, size: usize, key: Out<c_char>, len:
     let extent = runtime.sim.memory.extent(&region).map_err(|_| {
         bad_value("only memory from aclrtMalloc is shared by key; export physical memory as a shareable handle")
     })?;
-    let export = Export::new(Shared::Memory, extent, [0; 3], flags == 0)?;
+    let export = IpcExport::new(ExportKind::Memory, extent, [0; 3], flags == 0)?;
     runtime.sim.memory.note_export(region);
     key.set_text(len, sharing::key_text(export.token).as_bytes());
-    OPEN.lock().insert(export.token, Open { imports: Vec::new(), export: Some(export) });
+    OPEN_KEYS.lock().insert(export.token, OpenKey { imports: Vec::new(), export: Some(export) });
     Ok(())
 }
 
 /// Gives exported memory an address on this thread's device. `flags` is 0 or 1.
 #[entry(ascendcl)]
 pub fn aclrtIpcMemImportByKey(devPtr: Out<Addr>, key: Text, flags: u64) -> Reply {
-    let (out, token, runtime) = (devPtr.required()?, sharing::parse_key(key)?, runtime()?);
+    let out = devPtr.required()?;
+    let token = sharing::parse_key(key)?;
+    let runtime = runtime()?;
     ensure!(flags <= ACL_RT_IPC_MEM_IMPORT_FLAG_ENABLE_PEER_ACCESS, bad_value, "flags is {flags}, not 0 or 1");
     require(Feature::PeerAccess)?;
     let device = runtime.device()?;
     let addr = runtime
         .sim
         .memory
-        .import(sharing::import(Shared::Memory, token)?.extent, device.id)
+        .import(sharing::import(ExportKind::Memory, token)?.extent, device.id)
         .map_err(failure::memory)?;
-    OPEN.lock().entry(token).or_default().imports.push(addr);
+    OPEN_KEYS.lock().entry(token).or_default().imports.push(addr);
     out.set(addr);
     Ok(())
 }
@@ -58,8 +61,9 @@ pub fn aclrtIpcMemImportByKey(devPtr: Out<Addr>, key: Text, flags: u64) -> Reply
 /// Undoes an import or an export. Importers close first, then the owner, who then frees the memory.
 #[entry(ascendcl)]
 pub fn aclrtIpcMemClose(key: Text) -> Reply {
-    let (token, memory) = (sharing::parse_key(key)?, runtime()?.sim.memory);
-    let mut all = OPEN.lock();
+    let token = sharing::parse_key(key)?;
+    let memory = runtime()?.sim.memory;
+    let mut all = OPEN_KEYS.lock();
     let open = all.get_mut(&token).ok_or_else(|| bad_value("this process has not opened the key, or has closed it"))?;
     let import = open.imports.pop();
     if open.imports.is_empty() && (import.is_none() || open.export.is_none()) {

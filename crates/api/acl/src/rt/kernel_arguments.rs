@@ -4,25 +4,26 @@ use std::collections::BTreeMap;
 
 use sim::host::threads;
 
-use crate::kernel::{Arguments, Builder, FUNCTIONS};
+use crate::kernel::{ArgumentsBuilder, FUNCTIONS, KernelArguments};
 use crate::prelude::*;
 
-/// Top bytes that no pointer and no other handle has.
-const OF_A_THREAD: usize = 0xFE << 56;
-const PARAMETER: usize = 0xFD << 56;
+/// The top byte of the handle of a thread's own argument list. No pointer and no other handle has it.
+const THREAD_TAG: usize = 0xFE << 56;
+/// Likewise for a parameter's handle, whose other bytes are its index.
+const PARAMETER_TAG: usize = 0xFD << 56;
 /// What `aclrtKernelArgsInitByUserMem` asks for. Only its address is used.
 const HANDLE_BYTES: usize = 64;
 
 /// By handle: a thread's own, or an address in the program's memory.
-static BUILDERS: Mutex<BTreeMap<Key, Builder>> = Mutex::new(BTreeMap::new());
+static BUILDERS: Mutex<BTreeMap<Key, ArgumentsBuilder>> = Mutex::new(BTreeMap::new());
 
 fn start(function: aclrtFuncHandle, key: Key) -> Reply {
-    let builder = Builder::new(FUNCTIONS.get(function)?.is_for_ai_cpu);
+    let builder = ArgumentsBuilder::new(FUNCTIONS.get(function)?.is_for_ai_cpu);
     BUILDERS.lock().insert(key, builder);
     Ok(())
 }
 
-fn with<T>(handle: aclrtArgsHandle, access: impl FnOnce(&mut Builder) -> Reply<T>) -> Reply<T> {
+fn with_builder<T>(handle: aclrtArgsHandle, access: impl FnOnce(&mut ArgumentsBuilder) -> Reply<T>) -> Reply<T> {
     non_null(handle.is_null(), "argsHandle")?;
     let unknown = || {
         Rejection::new(ACL_ERROR_RT_INVALID_HANDLE, format!("argsHandle {handle:p} is not from aclrtKernelArgsInit"))
@@ -30,13 +31,13 @@ fn with<T>(handle: aclrtArgsHandle, access: impl FnOnce(&mut Builder) -> Reply<T
     access(BUILDERS.lock().get_mut(&Key::of(handle)).ok_or_else(unknown)?)
 }
 
-pub(super) fn build(handle: aclrtArgsHandle) -> Reply<Arguments> {
-    with(handle, |builder| builder.build())
+pub(super) fn build(handle: aclrtArgsHandle) -> Reply<KernelArguments> {
+    with_builder(handle, |builder| builder.build())
 }
 
-fn index_of(builder: &Builder, handle: aclrtParamHandle) -> Reply<usize> {
+fn index_of(builder: &ArgumentsBuilder, handle: aclrtParamHandle) -> Reply<usize> {
     non_null(handle.is_null(), "paramHandle")?;
-    let index = Key::of(handle).0 ^ PARAMETER;
+    let index = Key::of(handle).0 ^ PARAMETER_TAG;
     ensure!(builder.has(index), code ACL_ERROR_RT_INVALID_HANDLE, "paramHandle {handle:p} is not one of these arguments");
     Ok(index)
 }
@@ -44,15 +45,20 @@ fn index_of(builder: &Builder, handle: aclrtParamHandle) -> Reply<usize> {
 /// Gives this thread's one argument list, emptied. It is never destroyed.
 #[entry(ascendcl)]
 pub fn aclrtKernelArgsInit(funcHandle: aclrtFuncHandle, argsHandle: Out<aclrtArgsHandle>) -> Reply {
-    let (out, key) = (argsHandle.required()?, Key(OF_A_THREAD | threads::current_id() as usize));
-    start(funcHandle, key).map(|()| out.set(key.handle()))
+    let out = argsHandle.required()?;
+    let key = Key(THREAD_TAG | threads::current_id() as usize);
+    start(funcHandle, key)?;
+    out.set(key.handle());
+    Ok(())
 }
 
 /// The bytes that an argument list in the program's memory needs.
 #[entry(ascendcl)]
 pub fn aclrtKernelArgsGetHandleMemSize(funcHandle: aclrtFuncHandle, memSize: Out<usize>) -> Reply {
     let out = memSize.required()?;
-    FUNCTIONS.get(funcHandle).map(|_| out.set(HANDLE_BYTES))
+    FUNCTIONS.get(funcHandle)?;
+    out.set(HANDLE_BYTES);
+    Ok(())
 }
 
 /// The bytes that `userArgsSize` bytes of arguments need.
@@ -63,7 +69,7 @@ pub fn aclrtKernelArgsGetMemSize(
     actualArgsSize: Out<usize>,
 ) -> Reply {
     let out = actualArgsSize.required()?;
-    Builder::new(FUNCTIONS.get(funcHandle)?.is_for_ai_cpu).check_room(userArgsSize)?;
+    ArgumentsBuilder::new(FUNCTIONS.get(funcHandle)?.is_for_ai_cpu).check_room(userArgsSize)?;
     out.set(userArgsSize.max(1).next_multiple_of(8));
     Ok(())
 }
@@ -76,7 +82,8 @@ pub fn aclrtKernelArgsInitByUserMem(
     userHostMem: *mut c_void,
     actualArgsSize: usize,
 ) -> Reply {
-    non_null(argsHandle.is_null(), "argsHandle").and(non_null(userHostMem.is_null(), "userHostMem"))?;
+    non_null(argsHandle.is_null(), "argsHandle")?;
+    non_null(userHostMem.is_null(), "userHostMem")?;
     ensure!(actualArgsSize > 0, invalid, "actualArgsSize is 0");
     start(funcHandle, Key::of(argsHandle))
 }
@@ -89,20 +96,23 @@ pub fn aclrtKernelArgsAppend(
     paramSize: usize,
     paramHandle: Out<aclrtParamHandle>,
 ) -> Reply {
-    let (out, _) = (paramHandle.required()?, param.required()?);
+    let out = paramHandle.required()?;
+    param.required()?;
     ensure!(paramSize > 0, invalid, "paramSize is 0");
-    let index = with(argsHandle, |builder| {
+    let index = with_builder(argsHandle, |builder| {
         builder.check_room(paramSize)?;
         builder.append(Some(&param.input().cast().to_vec(paramSize)?))
     })?;
-    out.set(Key(PARAMETER | index).handle());
+    out.set(Key(PARAMETER_TAG | index).handle());
     Ok(())
 }
 
 /// Adds a pointer to data that travels with the arguments. The launch points it at the device's copy.
 #[entry(ascendcl)]
 pub fn aclrtKernelArgsAppendPlaceHolder(argsHandle: aclrtArgsHandle, paramHandle: Out<aclrtParamHandle>) -> Reply {
-    paramHandle.required()?.set(Key(PARAMETER | with(argsHandle, |builder| builder.append(None))?).handle());
+    paramHandle
+        .required()?
+        .set(Key(PARAMETER_TAG | with_builder(argsHandle, |builder| builder.append(None))?).handle());
     Ok(())
 }
 
@@ -116,7 +126,10 @@ pub fn aclrtKernelArgsGetPlaceHolderBuffer(
 ) -> Reply {
     let out = bufferAddr.required()?;
     ensure!(dataSize > 0, invalid, "dataSize is 0");
-    out.set(with(argsHandle, |builder| builder.placeholder_buffer(index_of(builder, paramHandle)?, dataSize))?.cast());
+    out.set(
+        with_builder(argsHandle, |builder| builder.placeholder_buffer(index_of(builder, paramHandle)?, dataSize))?
+            .cast(),
+    );
     Ok(())
 }
 
@@ -130,7 +143,7 @@ pub fn aclrtKernelArgsParaUpdate(
 ) -> Reply {
     param.required()?;
     ensure!(paramSize > 0, invalid, "paramSize is 0");
-    with(argsHandle, |builder| {
+    with_builder(argsHandle, |builder| {
         builder.update(index_of(builder, paramHandle)?, paramSize, || param.input().cast().to_vec(paramSize))
     })
 }
@@ -138,7 +151,7 @@ pub fn aclrtKernelArgsParaUpdate(
 /// Ends the list, so that it can be launched.
 #[entry(ascendcl)]
 pub fn aclrtKernelArgsFinalize(argsHandle: aclrtArgsHandle) -> Reply {
-    with(argsHandle, |builder| {
+    with_builder(argsHandle, |builder| {
         builder.finalize();
         Ok(())
     })

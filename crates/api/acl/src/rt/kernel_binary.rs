@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use aclrtBinaryLoadOptionType as LoadOption;
 
-use crate::kernel::{BINARIES, Binary, FUNCTIONS, Function, stand_in};
+use crate::kernel::{BINARIES, FUNCTIONS, KernelBinary, KernelFunction, stand_in};
 use crate::prelude::*;
 
 const MAX_BYTES: usize = 2 << 30;
@@ -28,7 +28,7 @@ fn load(bytes: Vec<u8>, is_for_ai_cpu: bool) -> Reply<aclrtBinHandle> {
     runtime()?.device()?;
     let is_valid = bytes.starts_with(b"\x7fELF") || (is_for_ai_cpu && !bytes.is_empty());
     ensure!(is_valid, bad_value, "the binary is not an ELF object; any ELF file will do, since only stand-ins run");
-    Ok(BINARIES.insert(Arc::new(Binary {
+    Ok(BINARIES.insert(Arc::new(KernelBinary {
         bytes,
         is_for_ai_cpu,
         functions: Mutex::default(),
@@ -49,7 +49,9 @@ pub fn aclrtBinaryLoadFromFile(
     options: Out<aclrtBinaryLoadOptions>,
     binHandle: Out<aclrtBinHandle>,
 ) -> Reply {
-    let (path, out, mut bytes) = (binPath.path()?, binHandle.required()?, Vec::new());
+    let path = binPath.path()?;
+    let out = binHandle.required()?;
+    let mut bytes = Vec::new();
     ensure!(path.is_file(), bad_value, "{path:?} is not a file");
     let read = std::fs::File::open(path).and_then(|file| file.take(MAX_BYTES as u64).read_to_end(&mut bytes));
     read.map_err(|error| bad_value(format!("cannot read {path:?}: {error}")))?;
@@ -72,7 +74,8 @@ pub fn aclrtBinaryLoadFromData(
 /// Describes a binary in memory, which must stay there until `aclrtBinaryLoad`. NULL data gives NULL.
 #[entry(ascendcl)]
 pub fn aclrtCreateBinary(data: In<c_void>, dataLen: usize) -> Reply<aclrtBinary> {
-    non_null(data.is_null(), "data").map(|()| DESCRIBED.insert((Key::of(data.as_ptr().cast_mut()), dataLen)))
+    non_null(data.is_null(), "data")?;
+    Ok(DESCRIBED.insert((Key::of(data.as_ptr().cast_mut()), dataLen)))
 }
 
 /// Destroys the description.
@@ -84,7 +87,8 @@ pub fn aclrtDestroyBinary(binary: aclrtBinary) -> Reply {
 /// Loads a described binary.
 #[entry(ascendcl)]
 pub fn aclrtBinaryLoad(binary: aclrtBinary, binHandle: Out<aclrtBinHandle>) -> Reply {
-    let (out, (data, length)) = (binHandle.required()?, DESCRIBED.get(binary)?);
+    let out = binHandle.required()?;
+    let (data, length) = DESCRIBED.get(binary)?;
     // SAFETY: `aclrtCreateBinary`'s caller promised that the bytes stay.
     out.set(load(read_data(unsafe { In::new(data.handle(), "data") }, length)?, false)?);
     Ok(())
@@ -93,24 +97,25 @@ pub fn aclrtBinaryLoad(binary: aclrtBinary, binHandle: Out<aclrtBinHandle>) -> R
 /// Unloads a binary and its functions. Launches that are queued still run.
 #[entry(ascendcl)]
 pub fn aclrtBinaryUnLoad(binHandle: aclrtBinHandle) -> Reply {
-    BINARIES
-        .remove(binHandle)?
-        .functions
-        .lock()
-        .values()
-        .for_each(|function| _ = FUNCTIONS.remove(function.key.handle()));
+    let binary = BINARIES.remove(binHandle)?;
+    for function in binary.functions.lock().values() {
+        _ = FUNCTIONS.remove(function.key.handle());
+    }
     Ok(())
 }
 
 /// The function of that name, with its code on this thread's device.
 fn function(handle: aclrtBinHandle, name: String) -> Reply<aclrtFuncHandle> {
-    let (binary, device) = (BINARIES.get(handle)?, runtime()?.device()?);
+    let binary = BINARIES.get(handle)?;
+    let device = runtime()?.device()?;
     let mut functions = binary.functions.lock();
     let function = functions.entry(name).or_insert_with_key(|name| {
-        let (name, is_for_ai_cpu, devices) = (name.clone(), binary.is_for_ai_cpu, AtomicU64::new(0));
+        let name = name.clone();
+        let is_for_ai_cpu = binary.is_for_ai_cpu;
+        let devices = AtomicU64::new(0);
         let mut table = FUNCTIONS.table.lock();
         let key = table.insert_with(|key| {
-            Arc::new(Function { key: Key::of(key), binary: Key::of(handle), name, is_for_ai_cpu, devices })
+            Arc::new(KernelFunction { key: Key::of(key), binary: Key::of(handle), name, is_for_ai_cpu, devices })
         });
         table.get(key).expect("it was just inserted").clone()
     });
@@ -122,7 +127,8 @@ fn function(handle: aclrtBinHandle, name: String) -> Reply<aclrtFuncHandle> {
 #[entry(ascendcl)]
 pub fn aclrtBinaryGetFunction(binHandle: aclrtBinHandle, kernelName: Text, funcHandle: Out<aclrtFuncHandle>) -> Reply {
     non_null(binHandle.is_null(), "binHandle")?;
-    let (name, out) = (kernelName.lossy()?, funcHandle.required()?);
+    let name = kernelName.lossy()?;
+    let out = funcHandle.required()?;
     let binary = BINARIES.get(binHandle)?;
     let is_known =
         stand_in::find(&name)?.is_some() || memchr::memmem::find(&binary.bytes, kernelName.bytes()?).is_some();

@@ -3,7 +3,9 @@
 use ascend::hardware;
 
 use super::kernel_arguments;
-use crate::kernel::{Arguments, Builder, FUNCTIONS, Function, Launch, Shape, stand_in};
+use crate::kernel::{
+    ArgumentsBuilder, FUNCTIONS, KernelArguments, KernelFunction, KernelLaunch, LaunchShape, stand_in,
+};
 use crate::prelude::*;
 use crate::transfer::device_region;
 
@@ -19,15 +21,16 @@ fn check_config(config: Out<aclrtLaunchKernelCfg>) -> Reply {
     Ok(())
 }
 
-fn line(blocks: u32, refusal: fn(String) -> Rejection) -> Reply<Shape> {
+fn linear_shape(blocks: u32, refusal: fn(String) -> Rejection) -> Reply<LaunchShape> {
     ensure!(blocks > 0, refusal, "numBlocks is 0");
-    Ok(Shape::line(blocks))
+    Ok(LaunchShape::linear(blocks))
 }
 
-fn simt(grid: dim3, block: dim3, buffer: usize) -> Reply<Shape> {
+fn simt_shape(grid: dim3, block: dim3, buffer: usize) -> Reply<LaunchShape> {
     let product = hardware()?.soc.product;
     let limits = product.simt.as_ref().ok_or_else(|| not_supported(format!("{} has no SIMT mode", product.title)))?;
-    let [grid, threads] = [grid, block].map(|dim3 { x, y, z }| [x, y, z]);
+    let grid = [grid.x, grid.y, grid.z];
+    let threads = [block.x, block.y, block.z];
     for (name, axes, limit) in [("gridDim", grid, limits.max_blocks), ("blockDim", threads, limits.max_threads)] {
         let count = axes.into_iter().fold(1, u32::saturating_mul);
         ensure!((1..=limit).contains(&count), bad_value, "{name} is {axes:?}, whose product is not 1 to {limit}");
@@ -38,7 +41,7 @@ fn simt(grid: dim3, block: dim3, buffer: usize) -> Reply<Shape> {
         "dynUbufSize is {buffer}, and the limit {}",
         limits.buffer_bytes
     );
-    Ok(Shape { grid, threads })
+    Ok(LaunchShape { grid, threads })
 }
 
 fn host_block(
@@ -46,13 +49,13 @@ fn host_block(
     size: usize,
     placeholders: Out<aclrtPlaceHolderInfo>,
     count: usize,
-) -> Reply<Arguments> {
+) -> Reply<KernelArguments> {
     args.required()?;
     ensure!((1..=MAX_HOST_BYTES).contains(&size), bad_value, "argsSize is {size}, not 1 to {MAX_HOST_BYTES}");
-    Arguments::from_host(args.input().cast().to_vec(size)?, &placeholders.input().to_vec(count)?)
+    KernelArguments::from_host(args.input().cast().to_vec(size)?, &placeholders.input().to_vec(count)?)
 }
 
-fn parameter_sizes(function: &Function) -> Reply<Vec<usize>> {
+fn parameter_sizes(function: &KernelFunction) -> Reply<Vec<usize>> {
     let name = &function.name;
     let unknown = || {
         not_supported(format!(
@@ -64,8 +67,9 @@ fn parameter_sizes(function: &Function) -> Reply<Vec<usize>> {
 }
 
 /// Lays out the values that `pointers` point to.
-fn gather(function: &Function, pointers: Out<*mut c_void>) -> Reply<Arguments> {
-    let (sizes, mut builder) = (parameter_sizes(function)?, Builder::new(function.is_for_ai_cpu));
+fn gather(function: &KernelFunction, pointers: Out<*mut c_void>) -> Reply<KernelArguments> {
+    let sizes = parameter_sizes(function)?;
+    let mut builder = ArgumentsBuilder::new(function.is_for_ai_cpu);
     for (pointer, size) in pointers.input().to_vec(sizes.len())?.into_iter().zip(sizes) {
         builder.check_room(size)?;
         // SAFETY: the caller vouches for the pointers in its arrays as for its arguments.
@@ -85,9 +89,9 @@ pub fn aclrtLaunchKernel(
     stream: aclrtStream,
 ) -> Reply {
     non_null(argsData.is_null(), "argsData")?;
-    Launch::submit(FUNCTIONS.get(funcHandle)?, line(numBlocks, bad_value)?, stream, || {
+    KernelLaunch::submit(FUNCTIONS.get(funcHandle)?, linear_shape(numBlocks, bad_value)?, stream, || {
         ensure!(argsSize <= MAX_HOST_BYTES, bad_value, "argsSize is {argsSize}, and the limit {MAX_HOST_BYTES}");
-        device_region(runtime()?, "argsData", argsData, argsSize).map(Arguments::Device)
+        device_region(runtime()?, "argsData", argsData, argsSize).map(KernelArguments::Device)
     })
 }
 
@@ -101,7 +105,8 @@ pub fn aclrtLaunchKernelV2(
     cfg: Out<aclrtLaunchKernelCfg>,
     stream: aclrtStream,
 ) -> Reply {
-    check_config(cfg).and_then(|()| aclrtLaunchKernel(funcHandle, numBlocks, argsData, argsSize, stream))
+    check_config(cfg)?;
+    aclrtLaunchKernel(funcHandle, numBlocks, argsData, argsSize, stream)
 }
 
 /// Queues a kernel with a copy of arguments in host memory.
@@ -116,9 +121,10 @@ pub fn aclrtLaunchKernelWithHostArgs(
     placeHolderArray: Out<aclrtPlaceHolderInfo>,
     placeHolderNum: usize,
 ) -> Reply {
-    hostArgs.required().and_then(|_| check_config(cfg))?;
+    hostArgs.required()?;
+    check_config(cfg)?;
     let arguments = || host_block(hostArgs, argsSize, placeHolderArray, placeHolderNum);
-    Launch::submit(FUNCTIONS.get(funcHandle)?, line(numBlocks, bad_value)?, stream, arguments)
+    KernelLaunch::submit(FUNCTIONS.get(funcHandle)?, linear_shape(numBlocks, bad_value)?, stream, arguments)
 }
 
 /// Queues a kernel with a copy of a finalized argument list.
@@ -134,7 +140,7 @@ pub fn aclrtLaunchKernelWithConfig(
     non_null(argsHandle.is_null(), "argsHandle")?;
     ensure!(reserve.is_null(), invalid, "reserve must be null");
     check_config(cfg)?;
-    Launch::submit(FUNCTIONS.get(funcHandle)?, line(numBlocks, invalid)?, stream, || {
+    KernelLaunch::submit(FUNCTIONS.get(funcHandle)?, linear_shape(numBlocks, invalid)?, stream, || {
         kernel_arguments::build(argsHandle)
     })
 }
@@ -150,7 +156,7 @@ pub fn aclrtLaunchKernelWithArgsArray(
 ) -> Reply {
     check_config(cfg)?;
     let function = FUNCTIONS.get(func)?;
-    Launch::submit(function.clone(), line(numBlocks, invalid)?, stream, || gather(&function, args))
+    KernelLaunch::submit(function.clone(), linear_shape(numBlocks, invalid)?, stream, || gather(&function, args))
 }
 
 /// As `aclrtLaunchKernelWithArgsArray`, over a grid of blocks of threads. A stand-in is called once a block.
@@ -166,7 +172,9 @@ pub fn aclrtLaunchSIMTKernelWithArgsArray(
 ) -> Reply {
     check_config(cfg)?;
     let function = FUNCTIONS.get(func)?;
-    Launch::submit(function.clone(), simt(gridDim, blockDim, dynUbufSize)?, stream, || gather(&function, args))
+    KernelLaunch::submit(function.clone(), simt_shape(gridDim, blockDim, dynUbufSize)?, stream, || {
+        gather(&function, args)
+    })
 }
 
 /// As `aclrtLaunchKernelWithHostArgs`, over a grid of blocks of threads.
@@ -185,7 +193,7 @@ pub fn aclrtLaunchSIMTKernelWithHostArgs(
 ) -> Reply {
     check_config(cfg)?;
     let arguments = || host_block(hostArgs, argsSize, placeHolderArray, placeHolderNum);
-    Launch::submit(FUNCTIONS.get(func)?, simt(gridDim, blockDim, dynUbufSize)?, stream, arguments)
+    KernelLaunch::submit(FUNCTIONS.get(func)?, simt_shape(gridDim, blockDim, dynUbufSize)?, stream, arguments)
 }
 
 /// How many parameters `npushim_set_kernel_params` gave the kernel.
@@ -212,7 +220,7 @@ pub fn aclrtFunctionGetParamInfo(
         "paramIndex is {paramIndex}, and the kernel has {} parameters",
         sizes.len()
     );
-    let alignment = Builder::alignment(function.is_for_ai_cpu);
+    let alignment = ArgumentsBuilder::alignment(function.is_for_ai_cpu);
     paramOffset.set_optional(sizes[..paramIndex].iter().map(|size| size.next_multiple_of(alignment)).sum());
     paramSize.set_optional(sizes[paramIndex]);
     Ok(())

@@ -1,18 +1,14 @@
 //! Settings that shape device code: core limits, timeouts and the overflow mode. Stand-ins may read them.
 
 use std::cell::Cell;
-use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicU32, Ordering};
+
+use std::sync::atomic::Ordering;
 
 use aclrtFloatOverflowMode as Mode;
-use ascend::hardware;
+use ascend::{CoreLimits, hardware, runtime_settings};
 use dtype::Overflow;
 
 use crate::prelude::*;
-
-static DEVICE_CORES: Mutex<BTreeMap<u32, [Option<u32>; 2]>> = Mutex::new(BTreeMap::new());
-static KERNEL_TIMEOUT_US: Mutex<Option<u64>> = Mutex::new(None);
-static WAIT_TIMEOUT: AtomicU32 = AtomicU32::new(0);
 
 thread_local! {
     /// The stream whose limits this thread has adopted.
@@ -29,7 +25,7 @@ fn cores(kind: aclrtDevResLimitType) -> Reply<(usize, u32)> {
     }
 }
 
-fn set_limit(limits: &mut [Option<u32>; 2], kind: aclrtDevResLimitType, value: u32) -> Reply {
+fn set_limit(limits: &mut CoreLimits, kind: aclrtDevResLimitType, value: u32) -> Reply {
     let (index, all) = cores(kind)?;
     ensure!(value <= all, bad_value, "value is {value}, and the SoC has {all} such cores");
     limits[index] = Some(value);
@@ -39,7 +35,7 @@ fn set_limit(limits: &mut [Option<u32>; 2], kind: aclrtDevResLimitType, value: u
 fn limit(device: Device, stream: Option<&Stream>, kind: aclrtDevResLimitType) -> Reply<u32> {
     let (index, all) = cores(kind)?;
     let of_stream = stream.and_then(|stream| stream.settings.lock().core_limits[index]);
-    Ok(of_stream.or_else(|| DEVICE_CORES.lock().get(&device.id)?[index]).unwrap_or(all))
+    Ok(of_stream.or_else(|| runtime_settings().device(device.id).core_limits[index]).unwrap_or(all))
 }
 
 /// The cores that kernels on the device may use.
@@ -52,20 +48,23 @@ pub fn aclrtGetDeviceResLimit(deviceId: i32, r#type: aclrtDevResLimitType, value
 /// Limits the cores that kernels on the device may use.
 #[entry(ascendcl)]
 pub fn aclrtSetDeviceResLimit(deviceId: i32, r#type: aclrtDevResLimitType, value: u32) -> Reply {
-    set_limit(DEVICE_CORES.lock().entry(Device::from_user(deviceId)?.id).or_default(), r#type, value)
+    let device = Device::from_user(deviceId)?;
+    set_limit(&mut runtime_settings().device(device.id).core_limits, r#type, value)
 }
 
 /// Lets kernels on the device use all cores.
 #[entry(ascendcl)]
 pub fn aclrtResetDeviceResLimit(deviceId: i32) -> Reply {
-    DEVICE_CORES.lock().remove(&Device::from_user(deviceId)?.id);
+    let device = Device::from_user(deviceId)?;
+    runtime_settings().device(device.id).core_limits = CoreLimits::default();
     Ok(())
 }
 
 /// The cores that kernels on the stream may use: its own limit, or else its device's.
 #[entry(ascendcl)]
 pub fn aclrtGetStreamResLimit(stream: aclrtStream, r#type: aclrtDevResLimitType, value: Out<u32>) -> Reply {
-    let (value, stream) = (value.required()?, runtime()?.any_stream(stream)?);
+    let value = value.required()?;
+    let stream = runtime()?.any_stream(stream)?;
     value.set(limit(stream.context.device, Some(&stream), r#type)?);
     Ok(())
 }
@@ -79,7 +78,7 @@ pub fn aclrtSetStreamResLimit(stream: aclrtStream, r#type: aclrtDevResLimitType,
 /// Removes the stream's own limits.
 #[entry(ascendcl)]
 pub fn aclrtResetStreamResLimit(stream: aclrtStream) -> Reply {
-    runtime()?.any_stream(stream)?.settings.lock().core_limits = [None; 2];
+    runtime()?.any_stream(stream)?.settings.lock().core_limits = CoreLimits::default();
     Ok(())
 }
 
@@ -101,21 +100,17 @@ pub fn aclrtUnuseStreamResInCurrentThread(stream: aclrtStream) -> Reply {
 /// The cores that this thread's kernels may use.
 #[entry(ascendcl)]
 pub fn aclrtGetResInCurrentThread(r#type: aclrtDevResLimitType, value: Out<u32>) -> Reply {
-    let (value, runtime) = (value.required()?, runtime()?);
+    let value = value.required()?;
+    let runtime = runtime()?;
     let stream = ADOPTED.get().and_then(|key| runtime.stream_by_handle(key.handle()).ok());
     value.set(limit(runtime.device()?, stream.as_deref(), r#type)?);
     Ok(())
 }
 
-/// The seconds that a stream waits for an event when the call gives no timeout.
-pub(super) fn wait_timeout() -> u32 {
-    WAIT_TIMEOUT.load(Ordering::Relaxed)
-}
-
 /// Limits later `aclrtStreamWaitEvent` tasks to `timeout` seconds. 0 is for ever.
 #[entry(ascendcl)]
 pub fn aclrtSetOpWaitTimeout(timeout: u32) -> Reply {
-    WAIT_TIMEOUT.store(timeout, Ordering::Relaxed);
+    runtime_settings().event_timeout_seconds.store(timeout, Ordering::Relaxed);
     Ok(())
 }
 
@@ -124,21 +119,21 @@ pub fn aclrtSetOpWaitTimeout(timeout: u32) -> Reply {
 #[entry(ascendcl)]
 pub fn aclrtSetOpExecuteTimeOutV2(timeout: u64, actualTimeout: Out<u64>) -> Reply {
     actualTimeout.required()?.set(timeout);
-    *KERNEL_TIMEOUT_US.lock() = Some(timeout);
+    *runtime_settings().kernel_timeout_us.lock() = Some(timeout);
     Ok(())
 }
 
 /// As `aclrtSetOpExecuteTimeOutV2`, in seconds.
 #[entry(ascendcl)]
 pub fn aclrtSetOpExecuteTimeOut(timeout: u32) -> Reply {
-    *KERNEL_TIMEOUT_US.lock() = Some(u64::from(timeout) * 1_000_000);
+    *runtime_settings().kernel_timeout_us.lock() = Some(u64::from(timeout) * 1_000_000);
     Ok(())
 }
 
 /// As `aclrtSetOpExecuteTimeOutV2`, in milliseconds.
 #[entry(ascendcl)]
 pub fn aclrtSetOpExecuteTimeOutWithMs(timeout: u32) -> Reply {
-    *KERNEL_TIMEOUT_US.lock() = Some(u64::from(timeout) * 1000);
+    *runtime_settings().kernel_timeout_us.lock() = Some(u64::from(timeout) * 1000);
     Ok(())
 }
 
@@ -152,8 +147,14 @@ pub fn aclrtGetOpTimeOutInterval(interval: Out<u64>) -> Reply {
 /// The kernel timeout in milliseconds.
 #[entry(ascendcl)]
 pub fn aclrtGetOpExecuteTimeout(timeoutMs: Out<u32>) -> Reply {
-    let (out, default) = (timeoutMs.required()?, hardware()?.soc.product.kernel_timeout_seconds * 1000);
-    out.set(KERNEL_TIMEOUT_US.lock().map_or(default, |us| us.div_ceil(1000).try_into().unwrap_or(u32::MAX)));
+    let out = timeoutMs.required()?;
+    let default = hardware()?.soc.product.kernel_timeout_seconds * 1000;
+    out.set(
+        runtime_settings()
+            .kernel_timeout_us
+            .lock()
+            .map_or(default, |us| us.div_ceil(1000).try_into().unwrap_or(u32::MAX)),
+    );
     Ok(())
 }
 
@@ -167,13 +168,16 @@ pub fn aclrtSetDeviceSatMode(mode: aclrtFloatOverflowMode) -> Reply {
     };
     let runtime = runtime()?;
     let device = runtime.device()?;
-    require(feature).map(|()| runtime.set_overflow(device, overflow))
+    require(feature)?;
+    runtime.set_overflow(device, overflow);
+    Ok(())
 }
 
 /// What a floating-point overflow gives on this thread's device.
 #[entry(ascendcl)]
 pub fn aclrtGetDeviceSatMode(mode: Out<aclrtFloatOverflowMode>) -> Reply {
-    let (mode, runtime) = (mode.required()?, runtime()?);
+    let mode = mode.required()?;
+    let runtime = runtime()?;
     mode.set(match runtime.overflow(runtime.device()?) {
         Overflow::Saturate => Mode::ACL_RT_OVERFLOW_MODE_SATURATION,
         Overflow::InfNan => Mode::ACL_RT_OVERFLOW_MODE_INFNAN,

@@ -9,6 +9,7 @@ use once_cell::sync::Lazy;
 use rangemap::RangeMap;
 use sim::memory::{Block, Place};
 
+use crate::memory_kind::allocate_host_visible;
 use crate::prelude::*;
 
 /// The ids that stand for the host, and for no location or several.
@@ -45,8 +46,8 @@ fn managed_range(addr: Addr, size: usize) -> Reply<Range<usize>> {
     Ok(addr.get()..addr.get() + size)
 }
 
-/// The hints of each stretch of `range`.
-fn stretches(all: &RangeMap<usize, Hints>, range: &Range<usize>) -> Vec<(Range<usize>, Hints)> {
+/// Splits `range` into parts that each have one set of hints.
+fn hints_by_part(all: &RangeMap<usize, Hints>, range: &Range<usize>) -> Vec<(Range<usize>, Hints)> {
     let set = all
         .overlapping(range)
         .map(|(part, hints)| (part.start.max(range.start)..part.end.min(range.end), hints.clone()));
@@ -55,13 +56,13 @@ fn stretches(all: &RangeMap<usize, Hints>, range: &Range<usize>) -> Vec<(Range<u
 
 fn change(range: &Range<usize>, edit: impl Fn(&mut Hints)) {
     let mut all = HINTS.lock();
-    for (part, mut hints) in stretches(&all, range) {
+    for (part, mut hints) in hints_by_part(&all, range) {
         edit(&mut hints);
         all.insert(part, hints);
     }
 }
 
-fn checked(location: aclrtMemManagedLocation) -> Reply<Location> {
+fn checked_location(location: aclrtMemManagedLocation) -> Reply<Location> {
     let id = match location.r#type {
         Type::ACL_MEM_LOCATIONTYPE_DEVICE => Device::from_user(location.id)?.user as i32,
         Type::ACL_MEM_LOCATIONTYPE_HOST_NUMA => location.id,
@@ -81,7 +82,7 @@ pub fn aclrtMemAllocManaged(ptr: Out<Addr>, size: u64, flag: u32) -> Reply {
     let out = ptr.required()?;
     ensure!(flag == ACL_RT_MEM_ATTACH_GLOBAL, invalid, "flag is {flag}, not ACL_RT_MEM_ATTACH_GLOBAL");
     require(Feature::ManagedMemory)?;
-    out.set(super::host_memory::allocate(Place::Managed, size as usize)?);
+    out.set(allocate_host_visible(Place::Managed, size as usize)?);
     Ok(())
 }
 
@@ -99,14 +100,16 @@ pub fn aclrtMemManagedAdvise(
         Advice::ACL_MEM_ADVISE_UNSET_READ_MOSTLY => change(&range, |hints| hints.read_mostly = false),
         Advice::ACL_MEM_ADVISE_UNSET_PREFERRED_LOCATION => change(&range, |hints| hints.preferred = None),
         Advice::ACL_MEM_ADVISE_SET_PREFERRED_LOCATION => {
-            let location = checked(location)?;
+            let location = checked_location(location)?;
             change(&range, |hints| hints.preferred = Some(location));
         }
         Advice::ACL_MEM_ADVISE_SET_ACCESSED_BY | Advice::ACL_MEM_ADVISE_UNSET_ACCESSED_BY => {
-            let id = device_or_host(checked(location)?);
+            let id = device_or_host(checked_location(location)?);
             change(&range, |hints| {
                 hints.accessed_by.retain(|&other| other != id);
-                hints.accessed_by.extend((advise == Advice::ACL_MEM_ADVISE_SET_ACCESSED_BY).then_some(id));
+                if advise == Advice::ACL_MEM_ADVISE_SET_ACCESSED_BY {
+                    hints.accessed_by.push(id);
+                }
             });
         }
         _ => return Err(bad_value(format!("advise is {}, not 0 to 5", advise.0))),
@@ -123,13 +126,15 @@ pub fn aclrtMemManagedPrefetchAsync(
     flags: u32,
     stream: aclrtStream,
 ) -> Reply {
-    prefetch(vec![(managed_range(ptr, size)?, checked(location)?)], flags.into(), stream)
+    prefetch(vec![(managed_range(ptr, size)?, checked_location(location)?)], flags.into(), stream)
 }
 
 fn prefetch(moves: Vec<(Range<usize>, Location)>, flags: u64, stream: aclrtStream) -> Reply {
     ensure!(flags == 0, invalid, "flags is reserved, and must be 0");
     runtime()?.stream(stream)?;
-    moves.iter().for_each(|(range, location)| change(range, |hints| hints.prefetched = Some(*location)));
+    for (range, location) in moves {
+        change(&range, |hints| hints.prefetched = Some(location));
+    }
     Ok(())
 }
 
@@ -147,19 +152,22 @@ pub fn aclrtMemManagedPrefetchBatchAsync(
 ) -> Reply {
     ensure!(count > 0, invalid, "count is 0");
     let ranges = ptrs.input().to_vec(count)?.into_iter().zip(sizes.input().to_vec(count)?);
-    let locations = crate::transfer::spread(prefetchLocs.input(), prefetchLocIdxs.input(), numPrefetchLocs, count)?;
-    let moves =
-        ranges.zip(locations).map(|((addr, size), location)| Ok((managed_range(addr, size)?, checked(location)?)));
+    let locations =
+        crate::transfer::expand_runs(prefetchLocs.input(), prefetchLocIdxs.input(), numPrefetchLocs, count)?;
+    let moves = ranges
+        .zip(locations)
+        .map(|((addr, size), location)| Ok((managed_range(addr, size)?, checked_location(location)?)));
     prefetch(moves.collect::<Reply<_>>()?, flags, stream)
 }
 
 /// The 32-bit values of an attribute, which must hold for the whole range.
 fn values(attribute: Attribute, range: &Range<usize>, size: usize) -> Reply<Vec<i32>> {
-    let all: Vec<_> = stretches(&HINTS.lock(), range).into_iter().map(|(_, hints)| hints).collect();
+    let all: Vec<_> = hints_by_part(&HINTS.lock(), range).into_iter().map(|(_, hints)| hints).collect();
     let common = |read: fn(&Hints) -> Option<Location>| {
         read(&all[0]).filter(|&first| all.iter().all(|hints| read(hints) == Some(first)))
     };
-    let (preferred, prefetched) = (common(|hints| hints.preferred), common(|hints| hints.prefetched));
+    let preferred = common(|hints| hints.preferred);
+    let prefetched = common(|hints| hints.prefetched);
     let is_list = attribute == Attribute::ACL_MEM_RANGE_ATTRIBUTE_ACCESSED_BY;
     ensure!(
         size == 4 || (is_list && size.is_multiple_of(4) && (4..=4096).contains(&size)),

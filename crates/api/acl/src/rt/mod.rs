@@ -22,7 +22,7 @@ mod kernel_launch;
 mod limits;
 mod managed;
 mod notify;
-pub(crate) mod peer;
+mod peer;
 mod physical;
 mod shareable_handle;
 mod state_callbacks;

@@ -1,17 +1,15 @@
 //! Notifies: one-bit signals between streams, devices and processes, and their counting form.
 
-use std::sync::atomic::{AtomicU32, Ordering};
-
-use ascend::{Permit, Resource};
+use ascend::{Numbering, Permit, Resource};
 use sim::stream::{Cell, Op, Test, Update, Word};
 
 use crate::prelude::*;
-use crate::sharing::{self, Export, Shared};
+use crate::sharing::{self, ExportKind, IpcExport};
 
 struct Notify {
     cell: Arc<Cell>,
     number: u32,
-    export: Option<Export>,
+    export: Option<IpcExport>,
     _permit: Option<Permit>,
 }
 
@@ -19,15 +17,14 @@ static NOTIFIES: Objects<Notify> = Objects::new("notify");
 static COUNTERS: Objects<Notify> = Objects::new("cntNotify");
 
 impl Notify {
-    fn new(cell: Cell, permit: Option<Permit>) -> Self {
-        static CREATED: AtomicU32 = AtomicU32::new(0);
-        Self { cell: Arc::new(cell), number: CREATED.fetch_add(1, Ordering::Relaxed), export: None, _permit: permit }
+    fn new(runtime: &Runtime, cell: Cell, permit: Option<Permit>) -> Self {
+        Self { cell: Arc::new(cell), number: runtime.next_number(Numbering::Notifies), export: None, _permit: permit }
     }
 
     fn create(flag: u64) -> Reply<Self> {
         ensure!(flag <= ACL_NOTIFY_DEVICE_USE_ONLY.into(), bad_value, "flag is {flag}, not 0 or 1");
         let runtime = runtime()?;
-        Ok(Self::new(Cell::default(), Some(runtime.take(runtime.device()?, Resource::Notify)?)))
+        Ok(Self::new(runtime, Cell::default(), Some(runtime.resources.take(runtime.device()?, Resource::Notify)?)))
     }
 
     fn word(&mut self) -> Word {
@@ -81,7 +78,9 @@ pub fn aclrtNotifyBatchReset(notifies: Out<aclrtNotify>, num: usize) -> Reply {
     let handles = notifies.input().to_vec(num)?.into_iter();
     let cells = handles.map(|handle| NOTIFIES.with(handle, |notify| notify.cell.clone())).collect::<Reply<Vec<_>>>()?;
     let streams = runtime()?.sim.streams;
-    cells.iter().for_each(|cell| _ = streams.update(cell, Update::set(0)));
+    for cell in cells {
+        streams.update(&cell, Update::set(0));
+    }
     Ok(())
 }
 
@@ -98,9 +97,8 @@ pub fn aclrtNotifyGetExportKey(notify: aclrtNotify, key: Out<c_char>, len: usize
     );
     let token = NOTIFIES.with(notify, |notify| match &notify.export {
         Some(export) => Ok(export.token),
-        None => {
-            Export::of_cell(Shared::Notify, &notify.cell, flags == 0).map(|export| notify.export.insert(export).token)
-        }
+        None => IpcExport::of_cell(ExportKind::Notify, &notify.cell, flags == 0)
+            .map(|export| notify.export.insert(export).token),
     })??;
     key.set_text(len, sharing::key_text(token).as_bytes());
     Ok(())
@@ -109,15 +107,17 @@ pub fn aclrtNotifyGetExportKey(notify: aclrtNotify, key: Out<c_char>, len: usize
 /// Opens another process's notify. `flags` is 0 or 2.
 #[entry(ascendcl)]
 pub fn aclrtNotifyImportByKey(notify: Out<aclrtNotify>, key: Text, flags: u64) -> Reply {
-    let (out, token) = (notify.required()?, sharing::parse_key(key)?);
+    let out = notify.required()?;
+    let token = sharing::parse_key(key)?;
     require(Feature::PeerAccess)?;
     ensure!(
         matches!(flags, 0 | ACL_RT_NOTIFY_IMPORT_FLAG_ENABLE_PEER_ACCESS),
         bad_value,
         "flags is {flags}, not 0 or 2"
     );
-    runtime()?.device()?;
-    out.set(NOTIFIES.insert(Notify::new(sharing::import_cell(Shared::Notify, token)?, None)));
+    let runtime = runtime()?;
+    runtime.device()?;
+    out.set(NOTIFIES.insert(Notify::new(runtime, sharing::import_cell(ExportKind::Notify, token)?, None)));
     Ok(())
 }
 
@@ -156,7 +156,8 @@ pub fn aclrtCntNotifyRecord(
     info: Out<aclrtCntNotifyRecordInfo>,
 ) -> Reply {
     use aclrtCntNotifyRecordMode as Mode;
-    let (info, word) = (info.input().read()?, COUNTERS.with(cntNotify, Notify::word)?);
+    let info = info.input().read()?;
+    let word = COUNTERS.with(cntNotify, Notify::word)?;
     let change: fn(u64, u64) -> u64 = match info.mode {
         Mode::ACL_RT_CNT_NOTIFY_RECORD_SET_VALUE_MODE => |_, value| value,
         Mode::ACL_RT_CNT_NOTIFY_RECORD_ADD_MODE => |count, value| (count + value) & 0xFFFF_FFFF,
@@ -175,7 +176,8 @@ pub fn aclrtCntNotifyWaitWithTimeout(
     info: Out<aclrtCntNotifyWaitInfo>,
 ) -> Reply {
     use aclrtCntNotifyWaitMode as Mode;
-    let (info, word) = (info.input().read()?, COUNTERS.with(cntNotify, Notify::word)?);
+    let info = info.input().read()?;
+    let word = COUNTERS.with(cntNotify, Notify::word)?;
     let test: fn(u64, u64) -> bool = match info.mode {
         Mode::ACL_RT_CNT_NOTIFY_WAIT_LESS_MODE => |count, value| count < value,
         Mode::ACL_RT_CNT_NOTIFY_WAIT_EQUAL_MODE => |count, value| count == value,
@@ -184,7 +186,8 @@ pub fn aclrtCntNotifyWaitWithTimeout(
         Mode::ACL_RT_CNT_NOTIFY_WAIT_EQUAL_WITH_BITMASK_MODE => |count, value| count & value == value,
         other => return Err(bad_value(format!("mode is {}, not 0 to 4", other.0))),
     };
-    let (until, then) = (Test(test, info.value.into()), (info.isClear != 0).then_some(Update::set(0)));
+    let until = Test(test, info.value.into());
+    let then = (info.isClear != 0).then_some(Update::set(0));
     queue(stream, Op::Await { word, until, then, timeout: seconds(info.timeout) })
 }
 

@@ -4,27 +4,27 @@ use aclrtMemLocationType as Location;
 use machine::{Driver, MemoryKind};
 use sim::memory::{Page, Physical, Place};
 
-use crate::memory_kind::Kind;
+use crate::memory_kind::AllocationKind;
 use crate::prelude::*;
-use crate::sharing::Export;
+use crate::sharing::IpcExport;
 
-pub(super) struct Handle {
+pub(super) struct PhysicalHandle {
     pub physical: Physical,
     pub attribute: aclrtMemAttr,
     /// Creation, import and each retain add one.
     pub references: usize,
     pub mappings: usize,
-    pub export: Option<Export>,
+    pub export: Option<IpcExport>,
 }
 
-pub(super) static HANDLES: Objects<Handle> = Objects::new("handle");
+pub(super) static HANDLES: Objects<PhysicalHandle> = Objects::new("handle");
 
 pub(super) fn add(physical: Physical, attribute: aclrtMemAttr) -> aclrtDrvMemHandle {
-    HANDLES.insert(Handle { physical, attribute, references: 1, mappings: 0, export: None })
+    HANDLES.insert(PhysicalHandle { physical, attribute, references: 1, mappings: 0, export: None })
 }
 
 /// Changes a handle's counts. The memory goes when both are 0.
-pub(super) fn count(key: aclrtDrvMemHandle, change: impl FnOnce(&mut Handle) -> Reply) -> Reply {
+pub(super) fn update_counts(key: aclrtDrvMemHandle, change: impl FnOnce(&mut PhysicalHandle) -> Reply) -> Reply {
     let mut table = HANDLES.table.lock();
     let handle = table.get_mut(key).ok_or_else(|| HANDLES.refuse(key))?;
     change(handle)?;
@@ -37,7 +37,8 @@ pub(super) fn count(key: aclrtDrvMemHandle, change: impl FnOnce(&mut Handle) -> 
 
 /// Where a description puts memory, in which pages, and the attribute that the driver then knows it by.
 fn interpret(prop: &aclrtPhysicalMemProp) -> Reply<(Place, Page, aclrtMemAttr)> {
-    let (attribute, aclrtMemLocation { id, r#type }) = (prop.memAttr, prop.location);
+    let attribute = prop.memAttr;
+    let aclrtMemLocation { id, r#type } = prop.location;
     let on_device = r#type == Location::ACL_MEM_LOCATION_TYPE_DEVICE;
     let on_host = matches!(r#type, Location::ACL_MEM_LOCATION_TYPE_HOST | Location::ACL_MEM_LOCATION_TYPE_HOST_NUMA);
     ensure!(
@@ -47,7 +48,7 @@ fn interpret(prop: &aclrtPhysicalMemProp) -> Reply<(Place, Page, aclrtMemAttr)> 
         r#type
     );
 
-    let kind = Kind::of_attribute(attribute).map_err(|rejection| invalid(rejection.message()))?;
+    let kind = AllocationKind::of_attribute(attribute).map_err(|rejection| invalid(rejection.message()))?;
     let is_refused = match kind.memory {
         Some(MemoryKind::Ddr) => on_device,
         Some(MemoryKind::Hbm) => kind.peer_visible,
@@ -70,7 +71,7 @@ fn interpret(prop: &aclrtPhysicalMemProp) -> Reply<(Place, Page, aclrtMemAttr)> 
         require(Feature::GiganticPages)?;
     }
     let memory = kind.memory.or(Some(if on_device { MemoryKind::Hbm } else { MemoryKind::Ddr }));
-    let known_as = Kind { memory, ..kind }.attribute().filter(|_| !(on_device && kind.peer_visible));
+    let known_as = AllocationKind { memory, ..kind }.attribute().filter(|_| !(on_device && kind.peer_visible));
     // Physical memory has no normal pages.
     Ok((place, if page == Page::Gigantic { page } else { Page::Huge }, known_as.unwrap_or(attribute)))
 }
@@ -82,7 +83,8 @@ pub fn aclrtMemGetAllocationGranularity(
     option: aclrtMemGranularityOptions,
     granularity: Out<usize>,
 ) -> Reply {
-    let (prop, out) = (prop.input().read()?, granularity.required()?);
+    let prop = prop.input().read()?;
+    let out = granularity.required()?;
     let (_, page, _) = interpret(&prop)?;
     ensure!(matches!(option.0, 0 | 1), not_supported, "option is {}, not 0 or 1", option.0);
     out.set(page.bytes());
@@ -97,7 +99,8 @@ pub fn aclrtMallocPhysical(
     prop: In<aclrtPhysicalMemProp>,
     flags: u64,
 ) -> Reply {
-    let (out, prop) = (handle.required()?, prop.read()?);
+    let out = handle.required()?;
+    let prop = prop.read()?;
     ensure!(size > 0, invalid, "size is 0");
     ensure!(flags == 0, invalid, "flags is reserved, and must be 0");
     ensure!(
@@ -107,9 +110,11 @@ pub fn aclrtMallocPhysical(
     );
     let is_pinned = prop.allocationType == aclrtMemAllocationType::ACL_MEM_ALLOCATION_TYPE_PINNED;
     ensure!(is_pinned, invalid, "allocationType must be ACL_MEM_ALLOCATION_TYPE_PINNED");
-    let ((place, page, attribute), runtime) = (interpret(&prop)?, runtime()?);
+    let (place, page, attribute) = interpret(&prop)?;
+    let runtime = runtime()?;
     ensure!(prop.reserve == 0, bad_value, "reserve must be 0");
-    let (step, product) = (page.bytes(), runtime.product());
+    let step = page.bytes();
+    let product = runtime.product();
     let is_accepted = size.is_multiple_of(step) || product.driver == Driver::V2;
     ensure!(
         is_accepted,
@@ -125,7 +130,7 @@ pub fn aclrtMallocPhysical(
 /// Drops one reference. The memory lasts until it is unmapped too.
 #[entry(ascendcl)]
 pub fn aclrtFreePhysical(handle: aclrtDrvMemHandle) -> Reply {
-    count(handle, |handle| {
+    update_counts(handle, |handle| {
         ensure!(handle.references > 0, bad_value, "the handle was already freed, and only its mappings keep it");
         handle.references -= 1;
         Ok(())
@@ -136,7 +141,8 @@ pub fn aclrtFreePhysical(handle: aclrtDrvMemHandle) -> Reply {
 #[entry(ascendcl)]
 pub fn aclrtMemRetainAllocationHandle(virPtr: Addr, handle: Out<aclrtDrvMemHandle>) -> Reply {
     non_null(virPtr.is_null(), "virPtr")?;
-    let (out, mapped) = (handle.required()?, runtime()?.sim.memory.mapped(virPtr));
+    let out = handle.required()?;
+    let mapped = runtime()?.sim.memory.mapped(virPtr);
     let key = Key(mapped.ok_or_else(|| bad_value(format!("no physical memory is mapped at {virPtr}")))?.tag);
     HANDLES.with(key.handle(), |handle| handle.references += 1)?;
     out.set(key.handle());
@@ -146,8 +152,8 @@ pub fn aclrtMemRetainAllocationHandle(virPtr: Addr, handle: Out<aclrtDrvMemHandl
 /// Describes a handle's memory. The attribute may be an equivalent of the one that it was made with.
 #[entry(ascendcl)]
 pub fn aclrtMemGetAllocationPropertiesFromHandle(handle: aclrtDrvMemHandle, prop: Out<aclrtPhysicalMemProp>) -> Reply {
-    let (out, (place, attribute)) =
-        (prop.required()?, HANDLES.with(handle, |handle| (handle.physical.place, handle.attribute))?);
+    let out = prop.required()?;
+    let (place, attribute) = HANDLES.with(handle, |handle| (handle.physical.place, handle.attribute))?;
     out.set(aclrtPhysicalMemProp {
         handleType: aclrtMemHandleType::ACL_MEM_HANDLE_TYPE_NONE,
         allocationType: aclrtMemAllocationType::ACL_MEM_ALLOCATION_TYPE_PINNED,

@@ -1,12 +1,12 @@
 //! Physical memory that other processes map.
 
-use aclrtMemSharedHandleType as Share;
+use aclrtMemSharedHandleType as ShareType;
 use sim::memory::{Page, Physical, Place};
 use sim::share::Token;
 
 use super::physical::{self, HANDLES};
 use crate::prelude::*;
-use crate::sharing::{self, Export, Shared};
+use crate::sharing::{self, ExportKind, IpcExport};
 
 /// In an export's note, in place of a device.
 const HOST: u32 = u32::MAX;
@@ -23,12 +23,12 @@ fn export(key: aclrtDrvMemHandle, flags: u64) -> Reply<Token> {
         let Physical { extent, place, page, .. } = handle.physical.clone();
         let details =
             [if let Place::Device(id) = place { id } else { HOST }, page.bytes() as u32, handle.attribute.0 as u32];
-        Ok(handle.export.insert(Export::new(Shared::Physical, extent, details, flags == 0)?).token)
+        Ok(handle.export.insert(IpcExport::new(ExportKind::Physical, extent, details, flags == 0)?).token)
     })?
 }
 
 fn import(token: Token, device: Device) -> Reply<aclrtDrvMemHandle> {
-    let loan = sharing::import(Shared::Physical, token)?;
+    let loan = sharing::import(ExportKind::Physical, token)?;
     let [_, owner, page, attribute] = loan.note;
     let place = if owner == HOST { Place::Pinned } else { device.place() };
     let page = if page as usize == Page::Gigantic.bytes() { Page::Gigantic } else { Page::Huge };
@@ -36,17 +36,17 @@ fn import(token: Token, device: Device) -> Reply<aclrtDrvMemHandle> {
 }
 
 /// The bytes of a shareable handle. The token is its first eight.
-fn handle_size(share: Share) -> Reply<usize> {
+fn handle_size(share: ShareType) -> Reply<usize> {
     match share {
-        Share::ACL_MEM_SHARE_HANDLE_TYPE_DEFAULT => Ok(size_of::<u64>()),
-        Share::ACL_MEM_SHARE_HANDLE_TYPE_FABRIC => {
+        ShareType::ACL_MEM_SHARE_HANDLE_TYPE_DEFAULT => Ok(size_of::<u64>()),
+        ShareType::ACL_MEM_SHARE_HANDLE_TYPE_FABRIC => {
             require(Feature::FabricHandles).map(|()| size_of::<aclrtMemFabricHandle>())
         }
         _ => Err(bad_value(format!("shareType is {}, not 1 or 2", share.0))),
     }
 }
 
-fn read_token(handle: Out<c_void>, share: Share) -> Reply<Token> {
+fn read_token(handle: Out<c_void>, share: ShareType) -> Reply<Token> {
     let token = Token(handle.input().cast().read()?);
     handle_size(share).map(|_| token)
 }
@@ -77,7 +77,8 @@ pub fn aclrtMemExportToShareableHandleV2(
     shareType: aclrtMemSharedHandleType,
     shareableHandle: Out<c_void>,
 ) -> Reply {
-    let (out, size) = (shareableHandle.cast::<u8>().required()?, handle_size(shareType)?);
+    let out = shareableHandle.cast::<u8>().required()?;
+    let size = handle_size(shareType)?;
     let mut bytes = export(handle, flags)?.0.to_ne_bytes().to_vec();
     bytes.resize(size, 0);
     out.set_slice(0, &bytes);
@@ -99,7 +100,8 @@ pub fn aclrtMemImportFromShareableHandleV2(
     flags: u64,
     handle: Out<aclrtDrvMemHandle>,
 ) -> Reply {
-    let (out, token) = (handle.required()?, read_token(shareableHandle, shareType)?);
+    let out = handle.required()?;
+    let token = read_token(shareableHandle, shareType)?;
     ensure!(flags == 0, invalid, "flags is reserved, and must be 0");
     out.set(import(token, runtime()?.device()?)?);
     Ok(())

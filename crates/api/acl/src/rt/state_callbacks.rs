@@ -1,50 +1,54 @@
-//! Named callbacks that hear of devices and streams coming and going.
+//! Named callbacks that are called when a device opens, resets or aborts, and when a stream is made or destroyed.
 
 use std::collections::BTreeMap;
 
-use crate::callback::Callback;
+use crate::callback::UserCallback;
 use crate::prelude::*;
 
-struct Named<F>(Mutex<BTreeMap<Vec<u8>, Callback<F>>>);
+struct NamedCallbacks<F>(Mutex<BTreeMap<Vec<u8>, UserCallback<F>>>);
 
-impl<F: Copy> Named<F> {
+impl<F: Copy> NamedCallbacks<F> {
     const fn new() -> Self {
         Self(Mutex::new(BTreeMap::new()))
     }
 
-    fn set(&self, name: Text, function: Option<F>, user_data: *mut c_void) -> Reply {
-        let (name, mut all) = (name.bytes()?, self.0.lock());
-        match function {
-            Some(function) => all.insert(name.to_vec(), Callback::new(function, user_data)),
+    /// `None` removes the callback of that name.
+    fn set(&self, name: Text, callback: Option<UserCallback<F>>) -> Reply {
+        let name = name.bytes()?;
+        let mut all = self.0.lock();
+        match callback {
+            Some(callback) => all.insert(name.to_vec(), callback),
             None => all.remove(name),
         };
         Ok(())
     }
 
-    fn all(&self) -> Vec<Callback<F>> {
+    fn all(&self) -> Vec<UserCallback<F>> {
         self.0.lock().values().copied().collect()
     }
 }
 
-static ON_DEVICE: Named<unsafe extern "C" fn(i32, aclrtDeviceState, *mut c_void)> = Named::new();
-static ON_STREAM: Named<unsafe extern "C" fn(aclrtStream, aclrtStreamState, *mut c_void)> = Named::new();
-static ON_ABORT: Named<unsafe extern "C" fn(i32, aclrtDeviceTaskAbortStage, u32, *mut c_void) -> i32> = Named::new();
+static ON_DEVICE: NamedCallbacks<unsafe extern "C" fn(i32, aclrtDeviceState, *mut c_void)> = NamedCallbacks::new();
+static ON_STREAM: NamedCallbacks<unsafe extern "C" fn(aclrtStream, aclrtStreamState, *mut c_void)> =
+    NamedCallbacks::new();
+static ON_ABORT: NamedCallbacks<unsafe extern "C" fn(i32, aclrtDeviceTaskAbortStage, u32, *mut c_void) -> i32> =
+    NamedCallbacks::new();
 
-pub(super) fn tell_of_device(device: Device, state: aclrtDeviceState) {
+pub(super) fn run_device_callbacks(device: Device, state: aclrtDeviceState) {
     for callback in ON_DEVICE.all() {
         // SAFETY: the program gave us this function for this pointer.
         callback.call(|function, user_data| unsafe { function(device.user as i32, state, user_data) });
     }
 }
 
-pub(super) fn tell_of_stream(stream: &Stream, state: aclrtStreamState) {
+pub(super) fn run_stream_callbacks(stream: &Stream, state: aclrtStreamState) {
     for callback in ON_STREAM.all() {
         // SAFETY: the program gave us this function for this pointer.
         callback.call(|function, user_data| unsafe { function(stream.key.handle(), state, user_data) });
     }
 }
 
-pub(super) fn tell_of_abort(device: Device, stage: aclrtDeviceTaskAbortStage, timeout: u32) -> Reply {
+pub(super) fn run_abort_callbacks(device: Device, stage: aclrtDeviceTaskAbortStage, timeout: u32) -> Reply {
     for callback in ON_ABORT.all() {
         // SAFETY: the program gave us this function for this pointer.
         let code =
@@ -57,13 +61,15 @@ pub(super) fn tell_of_abort(device: Device, stage: aclrtDeviceTaskAbortStage, ti
 /// Has `callback` called around the opening and the reset of each device. NULL removes the one of that name.
 #[entry(ascendcl)]
 pub fn aclrtRegDeviceStateCallback(regName: Text, callback: aclrtDeviceStateCallback, args: *mut c_void) -> Reply {
-    ON_DEVICE.set(regName, callback, args)
+    // SAFETY: the program gives us this function for this pointer.
+    ON_DEVICE.set(regName, unsafe { UserCallback::new(callback, args) })
 }
 
 /// Has `callback` called after a stream is created and before one is destroyed. NULL removes the one of that name.
 #[entry(ascendcl)]
 pub fn aclrtRegStreamStateCallback(regName: Text, callback: aclrtStreamStateCallback, args: *mut c_void) -> Reply {
-    ON_STREAM.set(regName, callback, args)
+    // SAFETY: the program gives us this function for this pointer.
+    ON_STREAM.set(regName, unsafe { UserCallback::new(callback, args) })
 }
 
 /// Has `callback` called around `aclrtDeviceTaskAbort`. NULL removes the one of that name.
@@ -73,5 +79,6 @@ pub fn aclrtSetDeviceTaskAbortCallback(
     callback: aclrtDeviceTaskAbortCallback,
     args: *mut c_void,
 ) -> Reply {
-    ON_ABORT.set(regName, callback, args)
+    // SAFETY: the program gives us this function for this pointer.
+    ON_ABORT.set(regName, unsafe { UserCallback::new(callback, args) })
 }

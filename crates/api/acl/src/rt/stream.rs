@@ -2,13 +2,13 @@
 
 use ascend::Resource;
 
-use super::state_callbacks::tell_of_stream;
+use super::state_callbacks::run_stream_callbacks;
 use crate::prelude::*;
 
 /// 0 is the highest.
 pub(super) const LOWEST_PRIORITY: u32 = 7;
 /// The host does not wait for such streams.
-const NOT_THE_HOSTS: u32 = ACL_STREAM_PERSISTENT | ACL_STREAM_CPU_SCHEDULE | ACL_STREAM_DEVICE_USE_ONLY;
+const NOT_WAITED_FOR: u32 = ACL_STREAM_PERSISTENT | ACL_STREAM_CPU_SCHEDULE | ACL_STREAM_DEVICE_USE_ONLY;
 
 /// Makes a stream in this thread's context.
 #[entry(ascendcl)]
@@ -20,7 +20,7 @@ pub fn aclrtCreateStream(stream: Out<aclrtStream>) -> Reply {
 #[entry(ascendcl)]
 pub fn aclrtCreateStreamWithConfig(stream: Out<aclrtStream>, priority: u32, flag: u32) -> Reply {
     let out = stream.required()?;
-    let flags = flag & (ACL_STREAM_FAST_LAUNCH | ACL_STREAM_FAST_SYNC | ACL_STREAM_HUGE | NOT_THE_HOSTS);
+    let flags = flag & (ACL_STREAM_FAST_LAUNCH | ACL_STREAM_FAST_SYNC | ACL_STREAM_HUGE | NOT_WAITED_FOR);
     let stands_alone = flags & ACL_STREAM_DEVICE_USE_ONLY == 0 || flags == ACL_STREAM_DEVICE_USE_ONLY;
     ensure!(stands_alone, bad_value, "flag is {flag:#x}, and ACL_STREAM_DEVICE_USE_ONLY goes with no other");
     if flags & ACL_STREAM_HUGE != 0 {
@@ -29,7 +29,7 @@ pub fn aclrtCreateStreamWithConfig(stream: Out<aclrtStream>, priority: u32, flag
     let stream = runtime()?.create_stream(flags)?;
     stream.settings.lock().priority = priority.min(LOWEST_PRIORITY);
     out.set(stream.key.handle());
-    tell_of_stream(&stream, aclrtStreamState::ACL_RT_STREAM_STATE_CREATE_POST);
+    run_stream_callbacks(&stream, aclrtStreamState::ACL_RT_STREAM_STATE_CREATE_POST);
     Ok(())
 }
 
@@ -39,7 +39,7 @@ fn destroy(handle: aclrtStream, wait: bool) -> Reply {
     let stream = runtime.stream(handle)?;
     ensure!(!stream.is_default(), bad_value, "a default stream goes with its context, and cannot be destroyed");
     stream.check_not_capturing()?;
-    tell_of_stream(&stream, aclrtStreamState::ACL_RT_STREAM_STATE_DESTROY_PRE);
+    run_stream_callbacks(&stream, aclrtStreamState::ACL_RT_STREAM_STATE_DESTROY_PRE);
     if wait {
         // A failed task does not keep the stream alive.
         _ = stream.synchronize(None);
@@ -69,14 +69,16 @@ pub fn aclrtSynchronizeStream(stream: aclrtStream) -> Reply {
 /// As `aclrtSynchronizeStream`, for at most `timeout` milliseconds. -1 is for ever.
 #[entry(ascendcl)]
 pub fn aclrtSynchronizeStreamWithTimeout(stream: aclrtStream, timeout: i32) -> Reply {
-    let (timeout, stream) = (milliseconds(timeout, bad_value)?, runtime()?.any_stream(stream)?);
-    if stream.flags & NOT_THE_HOSTS == 0 { stream.synchronize(timeout) } else { Ok(()) }
+    let timeout = milliseconds(timeout, bad_value)?;
+    let stream = runtime()?.any_stream(stream)?;
+    if stream.flags & NOT_WAITED_FOR == 0 { stream.synchronize(timeout) } else { Ok(()) }
 }
 
 /// Whether the stream's tasks are done.
 #[entry(ascendcl)]
 pub fn aclrtStreamQuery(stream: aclrtStream, status: Out<aclrtStreamStatus>) -> Reply {
-    let (status, done) = (status.required()?, runtime()?.any_stream(stream)?.query()?);
+    let status = status.required()?;
+    let done = runtime()?.any_stream(stream)?.query()?;
     status.set(if done {
         aclrtStreamStatus::ACL_STREAM_STATUS_COMPLETE
     } else {
@@ -106,8 +108,9 @@ pub fn aclrtStreamStop(stream: aclrtStream) -> Reply {
 /// How many more streams this thread's device can have.
 #[entry(ascendcl)]
 pub fn aclrtGetStreamAvailableNum(streamCount: Out<u32>) -> Reply {
-    let (count, runtime) = (streamCount.required()?, runtime()?);
-    count.set(runtime.available(runtime.device()?, Resource::Stream));
+    let count = streamCount.required()?;
+    let runtime = runtime()?;
+    count.set(runtime.resources.available(runtime.device()?, Resource::Stream));
     Ok(())
 }
 

@@ -91,7 +91,8 @@ pub fn aclrtSetStreamAttribute(
     if stmAttrType == Attribute::ACL_STREAM_ATTR_FAILURE_MODE {
         return aclrtSetStreamFailureMode(stream, value.input().cast().read()?);
     }
-    let (mut new, stream) = (value.input().cast::<u32>().read()?, runtime()?.any_stream(stream)?);
+    let mut new = value.input().cast::<u32>().read()?;
+    let stream = runtime()?.any_stream(stream)?;
     let mut settings = stream.settings.lock();
     let (current, largest) = setting(&mut settings, stmAttrType)?;
     if stmAttrType == Attribute::ACL_STREAM_ATTR_PRIORITY {

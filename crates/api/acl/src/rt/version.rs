@@ -31,7 +31,9 @@ fn version_of(package: &str) -> Reply<String> {
 fn version_number(version: &str) -> Option<i32> {
     let number = |text: &str| text.parse::<u16>().ok().map(i32::from);
     let mut words = version.split(['.', '-']);
-    let [major, minor, patch] = [(); 3].map(|()| words.next().and_then(number));
+    let major = number(words.next()?)?;
+    let minor = number(words.next()?)?;
+    let patch = number(words.next()?)?;
     let suffix = match words.collect::<Vec<_>>()[..] {
         [] => 0,
         ["alpha", count] => number(count)? - 300,
@@ -39,7 +41,7 @@ fn version_number(version: &str) -> Option<i32> {
         ["rc", count] => number(count)? - 100,
         _ => return None,
     };
-    i32::try_from(i64::from(major?) * 10_000_000 + i64::from(minor?) * 100_000 + i64::from(patch? * 1000 + suffix)).ok()
+    i32::try_from(i64::from(major) * 10_000_000 + i64::from(minor) * 100_000 + i64::from(patch * 1000 + suffix)).ok()
 }
 
 /// `text` in a C array, cut to fit.
@@ -50,7 +52,8 @@ fn terminated<const N: usize>(text: &str) -> [c_char; N] {
 /// The version of a package such as "runtime". `versionStr` has room for `ACL_PKG_VERSION_MAX_SIZE` bytes.
 #[entry(ascendcl, pure)]
 pub fn aclsysGetVersionStr(pkgName: Out<c_char>, versionStr: Out<c_char>) -> Reply {
-    let (package, out) = (pkgName.text().lossy()?, versionStr.required()?);
+    let package = pkgName.text().lossy()?;
+    let out = versionStr.required()?;
     out.set_text(ACL_PKG_VERSION_MAX_SIZE as usize, version_of(&package)?.as_bytes());
     Ok(())
 }
@@ -58,7 +61,8 @@ pub fn aclsysGetVersionStr(pkgName: Out<c_char>, versionStr: Out<c_char>) -> Rep
 /// A package's version as a number that rises with it: 9.1.0 is 90100000.
 #[entry(ascendcl, pure)]
 pub fn aclsysGetVersionNum(pkgName: Out<c_char>, versionNum: Out<i32>) -> Reply {
-    let (package, out) = (pkgName.text().lossy()?, versionNum.required()?);
+    let package = pkgName.text().lossy()?;
+    let out = versionNum.required()?;
     let version = version_of(&package)?;
     let odd =
         || Rejection::new(ACL_ERROR_INTERNAL_ERROR, format!("version {version:?} is not like 9.1.0 or 9.1.0-beta.1"));
@@ -75,15 +79,13 @@ pub fn aclsysGetCANNVersion(name: aclCANNPackageName, version: Out<aclCANNPackag
     let package = PACKAGES.get(name.0 as usize).ok_or_else(|| invalid(format!("name is {}, not 0 to 7", name.0)))?;
     let text = version_of(package)?;
     let mut parts = text.splitn(4, '.');
-    let [majorVersion, minorVersion, releaseVersion, patchVersion] =
-        [(); 4].map(|()| terminated(parts.next().unwrap_or("0")));
-    let version = terminated(&text);
+    let mut next_part = || terminated(parts.next().unwrap_or("0"));
     out.set(aclCANNPackageVersion {
-        version,
-        majorVersion,
-        minorVersion,
-        releaseVersion,
-        patchVersion,
+        version: terminated(&text),
+        majorVersion: next_part(),
+        minorVersion: next_part(),
+        releaseVersion: next_part(),
+        patchVersion: next_part(),
         reserved: [0; 128],
     });
     Ok(())
@@ -93,7 +95,9 @@ pub fn aclsysGetCANNVersion(name: aclCANNPackageName, version: Out<aclCANNPackag
 #[deprecated = "use aclsysGetVersionStr"]
 #[entry(ascendcl, pure)]
 pub fn aclrtGetVersion(majorVersion: Out<i32>, minorVersion: Out<i32>, patchVersion: Out<i32>) -> Reply {
-    let (major, minor, patch) = (majorVersion.required()?, minorVersion.required()?, patchVersion.required()?);
+    let major = majorVersion.required()?;
+    let minor = minorVersion.required()?;
+    let patch = patchVersion.required()?;
     major.set(ACL_MAJOR_VERSION);
     minor.set(ACL_MINOR_VERSION);
     patch.set(ACL_PATCH_VERSION);

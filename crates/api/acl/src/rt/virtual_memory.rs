@@ -1,6 +1,6 @@
 //! Reserving addresses, and mapping physical memory at them.
 
-use aclrtMemAccessFlags as Access;
+use aclrtMemAccessFlags as AccessFlags;
 use aclrtMemLocationType as Location;
 use machine::Driver;
 use sim::memory::{Page, Place};
@@ -11,7 +11,8 @@ use crate::prelude::*;
 /// Reserves addresses, at `expectPtr` unless that is NULL. `alignment` must be 0, and `flags` 0 or 1.
 #[entry(ascendcl)]
 pub fn aclrtReserveMemAddress(virPtr: Out<Addr>, size: usize, alignment: usize, expectPtr: Addr, flags: u64) -> Reply {
-    let (out, runtime) = (virPtr.required()?, runtime()?);
+    let out = virPtr.required()?;
+    let runtime = runtime()?;
     ensure!(size > 0, invalid, "size is 0");
     ensure!(flags <= 1, invalid, "flags is {flags}, not 0 or 1");
     ensure!(alignment == 0, bad_value, "alignment is reserved, and must be 0");
@@ -45,7 +46,8 @@ pub fn aclrtReserveMemAddressNoUCMemory(
     expectPtr: Addr,
     flags: u64,
 ) -> Reply {
-    require(Feature::FabricHandles).and_then(|()| aclrtReserveMemAddress(virPtr, size, alignment, expectPtr, flags))
+    require(Feature::FabricHandles)?;
+    aclrtReserveMemAddress(virPtr, size, alignment, expectPtr, flags)
 }
 
 /// Releases reserved addresses that have no mapping left.
@@ -60,7 +62,7 @@ fn map(addr: Addr, size: usize, offset: usize, key: aclrtDrvMemHandle, flags: u6
     ensure!(size > 0, invalid, "size is 0");
     ensure!(flags == 0, invalid, "flags is reserved, and must be 0");
     let memory = runtime()?.sim.memory;
-    physical::count(key, |handle| {
+    physical::update_counts(key, |handle| {
         let len = handle.physical.extent.size();
         ensure!(offset == 0, bad_value, "offset is reserved, and must be 0");
         ensure!(size == len, bad_value, "size is {size}, and the handle has {len} bytes; a handle is mapped whole");
@@ -92,7 +94,7 @@ pub fn aclrtMemMapNoAccess(virPtr: Addr, size: usize, offset: usize, handle: acl
 pub fn aclrtUnmapMem(virPtr: Addr) -> Reply {
     non_null(virPtr.is_null(), "virPtr")?;
     let key = Key(runtime()?.sim.memory.unmap(virPtr).map_err(failure::memory)?.tag);
-    physical::count(key.handle(), |handle| {
+    physical::update_counts(key.handle(), |handle| {
         handle.mappings -= 1;
         Ok(())
     })
@@ -114,8 +116,8 @@ pub fn aclrtMemSetAccess(virPtr: Addr, size: usize, desc: Out<aclrtMemAccessDesc
     let grant = |desc: aclrtMemAccessDesc| {
         let place = accessor(desc.location)?;
         match desc.flags {
-            Access::ACL_RT_MEM_ACCESS_FLAGS_READWRITE => Ok(place),
-            Access::ACL_RT_MEM_ACCESS_FLAGS_NONE | Access::ACL_RT_MEM_ACCESS_FLAGS_READ => {
+            AccessFlags::ACL_RT_MEM_ACCESS_FLAGS_READWRITE => Ok(place),
+            AccessFlags::ACL_RT_MEM_ACCESS_FLAGS_NONE | AccessFlags::ACL_RT_MEM_ACCESS_FLAGS_READ => {
                 Err(not_supported("only ACL_RT_MEM_ACCESS_FLAGS_READWRITE can be granted"))
             }
             other => Err(bad_value(format!("flags is {}, which is no aclrtMemAccessFlags", other.0))),
@@ -136,12 +138,14 @@ pub fn aclrtMemSetAccess(virPtr: Addr, size: usize, desc: Out<aclrtMemAccessDesc
 #[entry(ascendcl)]
 pub fn aclrtMemGetAccess(virPtr: Addr, location: Out<aclrtMemLocation>, flag: Out<u64>) -> Reply {
     non_null(virPtr.is_null(), "virPtr")?;
-    let (location, out) = (location.input().read()?, flag.required()?);
+    let location = location.input().read()?;
+    let out = flag.required()?;
     let mapped =
         runtime()?.sim.memory.mapped(virPtr).ok_or_else(|| bad_value(format!("nothing is mapped at {virPtr}")))?;
     let granted = mapped.grants.contains(&accessor(location)?);
     out.set(
-        if granted { Access::ACL_RT_MEM_ACCESS_FLAGS_READWRITE } else { Access::ACL_RT_MEM_ACCESS_FLAGS_NONE }.0 as u64,
+        if granted { AccessFlags::ACL_RT_MEM_ACCESS_FLAGS_READWRITE } else { AccessFlags::ACL_RT_MEM_ACCESS_FLAGS_NONE }
+            .0 as u64,
     );
     Ok(())
 }

@@ -3,7 +3,7 @@
 use sim::memory::{Memory, Page, Place, Region};
 use sim::stream::{Access, Fault, Nature, Work};
 
-use super::Ends;
+use super::ranges::{CopyRanges, region};
 use crate::prelude::*;
 
 /// Memory that the runtime takes for a task, and frees with it.
@@ -17,7 +17,7 @@ impl Scratch {
         let memory = runtime.sim.memory;
         let addr = memory.allocate(place, len.max(1), Page::Normal).map_err(failure::memory)?;
         memory.disown(addr);
-        Ok(Self { memory, region: super::region(runtime, "scratch", addr, len)? })
+        Ok(Self { memory, region: region(runtime, "scratch", addr, len)? })
     }
 
     pub fn write(&self, bytes: &[u8]) -> Reply {
@@ -33,20 +33,20 @@ impl Drop for Scratch {
 }
 
 /// An upload whose source was copied at the call.
-pub struct Staged {
+pub struct StagedUpload {
     to: Region,
     buffer: Scratch,
 }
 
-impl Staged {
-    pub fn new(runtime: &Runtime, ends: Ends) -> Reply<Self> {
-        let buffer = Scratch::new(runtime, Place::Pinned, ends.from.size())?;
-        runtime.perform(&Ends { to: buffer.region, ..ends }.copy())?;
-        Ok(Self { to: ends.to, buffer })
+impl StagedUpload {
+    pub fn new(runtime: &Runtime, ranges: CopyRanges) -> Reply<Self> {
+        let buffer = Scratch::new(runtime, Place::Pinned, ranges.from.size())?;
+        runtime.perform(&CopyRanges { to: buffer.region, ..ranges }.copy())?;
+        Ok(Self { to: ranges.to, buffer })
     }
 }
 
-impl Work for Staged {
+impl Work for StagedUpload {
     fn run(&self, memory: &Memory) -> Result<(), Fault> {
         Ok(memory.copy(&self.to, &self.buffer.region)?)
     }
@@ -57,26 +57,29 @@ impl Work for Staged {
 }
 
 /// A copy of `height` rows of `width` bytes.
-pub struct Rows {
-    pub ends: Ends,
+pub struct RowCopy {
+    pub ranges: CopyRanges,
     pub to_pitch: usize,
     pub from_pitch: usize,
     pub width: usize,
     pub height: usize,
 }
 
-impl Work for Rows {
+impl Work for RowCopy {
     fn run(&self, memory: &Memory) -> Result<(), Fault> {
-        let (to, from) = (memory.bytes(&self.ends.to)?, memory.bytes(&self.ends.from)?);
-        (0..self.height).for_each(|row| to.copy_from(row * self.to_pitch, &from, row * self.from_pitch, self.width));
+        let to = memory.bytes(&self.ranges.to)?;
+        let from = memory.bytes(&self.ranges.from)?;
+        for row in 0..self.height {
+            to.copy_from(row * self.to_pitch, &from, row * self.from_pitch, self.width);
+        }
         Ok(())
     }
 
     fn accesses(&self) -> Vec<Access> {
         let is_dense = [self.from_pitch, self.to_pitch] == [self.width; 2];
-        let (count, width) = if is_dense { (1, self.ends.to.size()) } else { (self.height, self.width) };
+        let (count, width) = if is_dense { (1, self.ranges.to.size()) } else { (self.height, self.width) };
         let rows = |region: Region, pitch| (0..count).filter_map(move |row| region.part(row * pitch, width));
-        let pairs = rows(self.ends.from, self.from_pitch).zip(rows(self.ends.to, self.to_pitch));
+        let pairs = rows(self.ranges.from, self.from_pitch).zip(rows(self.ranges.to, self.to_pitch));
         pairs.flat_map(|(from, to)| [Access::Read(from), Access::Write(to)]).collect()
     }
 

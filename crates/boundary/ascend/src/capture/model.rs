@@ -7,12 +7,13 @@ use parking_lot::Mutex;
 use sim::host::threads;
 use sim::stream::{Graph, Milestone, Op, Point, Step};
 
-use super::modes::Restriction;
-use super::{Diversion, Mode, TaskGroup};
+use super::modes::{CaptureMode, Restriction};
+use super::update::{TaskGroup, check_replaceable};
 use crate::abi::*;
-use crate::{Context, Stream};
+use crate::context::Context;
+use crate::stream::{Stream, TaskRecorder};
 
-pub struct Model {
+pub struct CapturedModel {
     pub key: Key,
     pub context: Arc<Context>,
     restriction: Restriction,
@@ -29,11 +30,11 @@ enum State {
 #[derive(Default)]
 struct Capture {
     graph: Graph,
-    lanes: Vec<Progress>,
+    lanes: Vec<LaneProgress>,
     invalid: bool,
 }
 
-struct Progress {
+struct LaneProgress {
     stream: Weak<Stream>,
     /// How many tasks of each lane are known to come before this lane's next one.
     seen: Vec<u64>,
@@ -41,16 +42,15 @@ struct Progress {
 }
 
 /// One stream's part in a capture. Lane 0 began it.
-#[derive(Clone)]
-pub struct Lane {
-    pub model: Arc<Model>,
+pub struct CaptureLane {
+    pub model: Arc<CapturedModel>,
     index: usize,
 }
 
 /// An event's record inside a capture.
 #[derive(Clone)]
-pub struct Recorded {
-    model: Weak<Model>,
+pub struct CapturedEvent {
+    model: Weak<CapturedModel>,
     milestone: Arc<Milestone>,
     seen: Vec<u64>,
 }
@@ -63,16 +63,16 @@ fn group_status(message: &str) -> Rejection {
     Rejection::new(ACL_ERROR_STREAM_TASK_GROUP_STATUS, message)
 }
 
-impl Model {
+impl CapturedModel {
     /// Starts a capture on a stream that is in none.
-    pub fn begin(key: Key, stream: &Arc<Stream>, mode: Mode) -> Arc<Self> {
+    pub fn begin(key: Key, stream: &Arc<Stream>, mode: CaptureMode) -> Arc<Self> {
         let restriction = Restriction { context: stream.context.key, thread: threads::current_id(), mode };
         restriction.impose();
         let mut capture = Capture::default();
         capture.add_lane(stream);
         let state = Mutex::new(State::Capturing(capture));
         let model = Arc::new(Self { key, context: stream.context.clone(), restriction, state });
-        stream.divert(Some(Diversion::Capture(Lane { model: model.clone(), index: 0 })));
+        stream.set_recorder(Some(Arc::new(CaptureLane { model: model.clone(), index: 0 })));
         model
     }
 
@@ -92,17 +92,21 @@ impl Model {
     }
 
     pub fn invalidate(&self) {
-        _ = self.capture(|capture| Ok(std::mem::replace(&mut capture.invalid, true)));
+        if let State::Capturing(capture) = &mut *self.state.lock() {
+            capture.invalid = true;
+        }
     }
 
-    /// Frees the streams, and hands over what they recorded.
+    /// Takes the streams out of the capture, and returns what they recorded.
     fn stop(&self) -> Option<Capture> {
         let mut state = self.state.lock();
         let State::Capturing(capture) = &mut *state else { return None };
         let capture = std::mem::take(capture);
         *state = State::Discarded;
         self.restriction.lift();
-        capture.lanes.iter().filter_map(|lane| lane.stream.upgrade()).for_each(|stream| _ = stream.divert(None));
+        for stream in capture.lanes.iter().filter_map(|lane| lane.stream.upgrade()) {
+            stream.set_recorder(None);
+        }
         Some(capture)
     }
 
@@ -141,7 +145,11 @@ impl Model {
 
 impl Capture {
     fn add_lane(&mut self, stream: &Arc<Stream>) -> usize {
-        self.lanes.push(Progress { stream: Arc::downgrade(stream), seen: vec![0; self.lanes.len() + 1], group: None });
+        self.lanes.push(LaneProgress {
+            stream: Arc::downgrade(stream),
+            seen: vec![0; self.lanes.len() + 1],
+            group: None,
+        });
         self.lanes.len() - 1
     }
 
@@ -151,7 +159,7 @@ impl Capture {
         }
         let lane = &mut self.lanes[index];
         if let (Some(group), Step::Fixed(op)) = (&mut lane.group, &mut step) {
-            super::update::check_replaceable(op)?;
+            check_replaceable(op)?;
             let cell = Arc::new(Mutex::new(op.clone()));
             group.push(cell.clone());
             *op = Op::Replaceable(cell);
@@ -162,26 +170,59 @@ impl Capture {
         Ok(())
     }
 
+    /// A lane whose last task the first lane has not waited for.
     fn unjoined(&self) -> Option<usize> {
         (1..self.lanes.len())
             .find(|&lane| self.lanes[0].seen.get(lane).is_none_or(|&seen| seen < self.lanes[lane].seen[lane]))
     }
 }
 
-impl Lane {
+impl Stream {
+    /// The stream's part in the capture that it has begun or joined.
+    #[inline]
+    pub fn lane(&self) -> Option<Arc<CaptureLane>> {
+        self.recorder_as()
+    }
+
+    /// For calls that make sense only inside a capture.
+    pub fn capturing_lane(&self) -> Reply<Arc<CaptureLane>> {
+        let message = || format!("stream {} is not capturing; call aclmdlRICaptureBegin first", self.number);
+        self.lane().ok_or_else(|| Rejection::new(ACL_ERROR_RT_STREAM_NOT_CAPTURED, message()))
+    }
+}
+
+impl TaskRecorder for CaptureLane {
+    fn add(&self, op: Op) -> Reply {
+        self.record(Step::Fixed(op))
+    }
+
+    fn is_capture(&self) -> bool {
+        true
+    }
+
+    fn stream_destroyed(&self) {
+        if self.index == 0 {
+            self.model.stop();
+        } else {
+            self.model.invalidate();
+        }
+    }
+}
+
+impl CaptureLane {
     pub fn record(&self, step: Step) -> Reply {
         self.model.capture(|capture| capture.push(self.index, step))
     }
 
-    pub(super) fn abandon(&self) {
-        if self.index == 0 { _ = self.model.stop() } else { self.model.invalidate() }
-    }
-
-    pub fn record_event(&self) -> Reply<Recorded> {
+    pub fn record_event(&self) -> Reply<CapturedEvent> {
         let milestone = Arc::<Milestone>::default();
         self.model.capture(|capture| {
             capture.push(self.index, Step::Fixed(Op::Reach(milestone.clone())))?;
-            Ok(Recorded { model: Arc::downgrade(&self.model), milestone, seen: capture.lanes[self.index].seen.clone() })
+            Ok(CapturedEvent {
+                model: Arc::downgrade(&self.model),
+                milestone,
+                seen: capture.lanes[self.index].seen.clone(),
+            })
         })
     }
 
@@ -201,7 +242,7 @@ impl Lane {
         Ok(TaskGroup { model: self.model.key, tasks })
     }
 
-    /// Refuses an end that leaves the capture as it is.
+    /// The refusals of an end after which the capture goes on. Those of [`Self::end`] discard it.
     pub fn check_can_end(&self) -> Reply {
         if self.index != 0 {
             let message = "this stream only joined the capture; end it on the stream that began it";
@@ -217,7 +258,7 @@ impl Lane {
     pub fn end(&self) -> Reply {
         let capture = self.model.stop().filter(|capture| !capture.invalid).ok_or_else(invalidated)?;
         let Restriction { thread, mode, .. } = self.model.restriction;
-        if mode != Mode::Relaxed && thread != threads::current_id() {
+        if mode != CaptureMode::Relaxed && thread != threads::current_id() {
             let message = "another thread began the capture; end it there, or use the relaxed mode";
             return Err(Rejection::new(ACL_ERROR_RT_STREAM_CAPTURE_WRONG_THREAD, message));
         }
@@ -233,33 +274,35 @@ impl Lane {
     }
 }
 
-impl Recorded {
+impl CapturedEvent {
     /// Its model, while the capture is open.
-    pub fn open_model(&self) -> Option<Arc<Model>> {
+    pub fn open_model(&self) -> Option<Arc<CapturedModel>> {
         self.model.upgrade().filter(|model| model.is_capturing())
     }
 
     /// Makes `stream` wait for this record of `model`, which brings it into the capture.
-    pub fn join(&self, model: &Arc<Model>, stream: &Arc<Stream>) -> Reply {
-        let lane = match stream.diversion() {
-            Some(Diversion::Capture(lane)) if Arc::ptr_eq(&lane.model, model) => Some(lane.index),
-            Some(_) => {
+    pub fn join(&self, model: &Arc<CapturedModel>, stream: &Arc<Stream>) -> Reply {
+        let lane = match stream.lane() {
+            Some(lane) if Arc::ptr_eq(&lane.model, model) => Some(lane.index),
+            _ if stream.recorder().is_some() => {
                 let message = "the event was recorded in a different capture than the stream's";
                 return Err(Rejection::new(ACL_ERROR_STREAM_CAPTURE_CONFLICT, message));
             }
-            None if stream.is_default() => {
+            _ if stream.is_default() => {
                 let message = "the event was recorded in a capture, which a default stream cannot join";
                 return Err(Rejection::new(ACL_ERROR_RT_STREAM_CAPTURE_IMPLICIT, message));
             }
-            None => None,
+            _ => None,
         };
         model.capture(|capture| {
             let index = lane.unwrap_or_else(|| capture.add_lane(stream));
-            stream.divert(Some(Diversion::Capture(Lane { model: model.clone(), index })));
+            stream.set_recorder(Some(Arc::new(CaptureLane { model: model.clone(), index })));
             capture.push(index, Step::Fixed(Op::After { milestone: self.milestone.clone(), timeout: None }))?;
             let seen = &mut capture.lanes[index].seen;
             seen.resize(seen.len().max(self.seen.len()), 0);
-            seen.iter_mut().zip(&self.seen).for_each(|(own, &theirs)| *own = theirs.max(*own));
+            for (own, &theirs) in seen.iter_mut().zip(&self.seen) {
+                *own = theirs.max(*own);
+            }
             Ok(())
         })
     }

@@ -7,11 +7,11 @@ use ffi::{Key, Rejection, Reply};
 use parking_lot::Mutex;
 use sim::host::threads;
 
-use crate::Runtime;
 use crate::abi::*;
+use crate::runtime::Runtime;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Mode {
+pub enum CaptureMode {
     Global,
     ThreadLocal,
     Relaxed,
@@ -22,7 +22,7 @@ pub enum Mode {
 pub(super) struct Restriction {
     pub context: Key,
     pub thread: u32,
-    pub mode: Mode,
+    pub mode: CaptureMode,
 }
 
 static OPEN: Mutex<Vec<Restriction>> = Mutex::new(Vec::new());
@@ -30,7 +30,7 @@ static OPEN: Mutex<Vec<Restriction>> = Mutex::new(Vec::new());
 static OPEN_COUNT: AtomicUsize = AtomicUsize::new(0);
 
 thread_local! {
-    static THREAD_MODE: Cell<Mode> = const { Cell::new(Mode::Global) };
+    static THREAD_MODE: Cell<CaptureMode> = const { Cell::new(CaptureMode::Global) };
 }
 
 impl Restriction {
@@ -47,27 +47,27 @@ impl Restriction {
         }
     }
 
-    fn binds_this_thread(self) -> bool {
+    fn applies_to_this_thread(self) -> bool {
         match (self.mode, THREAD_MODE.get()) {
-            (Mode::Relaxed, _) | (_, Mode::Relaxed) => false,
-            (Mode::Global, Mode::Global) => true,
+            (CaptureMode::Relaxed, _) | (_, CaptureMode::Relaxed) => false,
+            (CaptureMode::Global, CaptureMode::Global) => true,
             _ => self.thread == threads::current_id(),
         }
     }
 }
 
-pub fn exchange_thread_mode(mode: Mode) -> Mode {
+pub fn exchange_thread_mode(mode: CaptureMode) -> CaptureMode {
     THREAD_MODE.replace(mode)
 }
 
 /// Refuses, with `code`, a call that moves data at once while a capture in this context forbids that.
 #[inline]
-pub fn check_unsafe_call(runtime: &'static Runtime, code: aclError) -> Reply {
+pub fn check_synchronous_call(runtime: &'static Runtime, code: aclError) -> Reply {
     if OPEN_COUNT.load(Ordering::SeqCst) == 0 {
         return Ok(());
     }
     let context = runtime.context()?.key;
-    if OPEN.lock().iter().any(|open| open.context == context && open.binds_this_thread()) {
+    if OPEN.lock().iter().any(|open| open.context == context && open.applies_to_this_thread()) {
         let message = "a capture is open, and this call would run now and not be part of the graph; make it before the \
                        capture, use the asynchronous form with pinned memory, or use the relaxed capture mode";
         return Err(Rejection::new(code, message));

@@ -8,9 +8,8 @@ use parking_lot::Mutex;
 use sim::memory::Memory;
 use sim::stream::{Access, Fault, Op, Work};
 
-use super::Diversion;
-use crate::Stream;
 use crate::abi::*;
+use crate::stream::{Stream, TaskRecorder};
 
 /// Tasks of a graph that can be replaced together.
 pub struct TaskGroup {
@@ -19,7 +18,7 @@ pub struct TaskGroup {
 }
 
 /// The new tasks of a group. Once complete, it is itself a task, so it takes effect in stream order.
-pub struct Update {
+struct TaskUpdate {
     group: Arc<TaskGroup>,
     tasks: Mutex<Vec<Op>>,
 }
@@ -32,8 +31,12 @@ pub(super) fn check_replaceable(op: &Op) -> Reply {
     Err(Rejection::new(ACL_ERROR_STREAM_TASK_GROUP_INTR, message))
 }
 
-impl Update {
-    pub(super) fn add(&self, op: Op) -> Reply {
+impl TaskRecorder for TaskUpdate {
+    fn is_capture(&self) -> bool {
+        false
+    }
+
+    fn add(&self, op: Op) -> Reply {
         check_replaceable(&op)?;
         let mut tasks = self.tasks.lock();
         let refuse = |message| Err(Rejection::new(ACL_ERROR_RT_INTERNAL_ERROR, message));
@@ -50,7 +53,7 @@ impl Update {
     }
 }
 
-impl Work for Update {
+impl Work for TaskUpdate {
     fn run(&self, _: &Memory) -> Result<(), Fault> {
         for (cell, op) in self.group.tasks.iter().zip(self.tasks.lock().drain(..)) {
             *cell.lock() = op;
@@ -66,19 +69,20 @@ impl Work for Update {
 impl Stream {
     pub fn begin_update(&self, group: Arc<TaskGroup>) -> Reply {
         self.check_not_capturing()?;
-        if self.diversion().is_some() {
+        if self.recorder().is_some() {
             return Err(Rejection::new(ACL_ERROR_STREAM_TASK_GROUP_STATUS, "the stream's update is already open"));
         }
-        self.divert(Some(Diversion::Update(Arc::new(Update { group, tasks: Mutex::default() }))));
+        self.set_recorder(Some(Arc::new(TaskUpdate { group, tasks: Mutex::default() })));
         Ok(())
     }
 
     pub fn end_update(&self) -> Reply {
-        let Some(Diversion::Update(update)) = self.diversion() else {
+        let Some(update) = self.recorder_as::<TaskUpdate>() else {
             return Err(Rejection::new(ACL_ERROR_STREAM_TASK_GROUP_STATUS, "the stream has no open update"));
         };
-        self.divert(None);
-        let (given, wanted) = (update.tasks.lock().len(), update.group.tasks.len());
+        self.set_recorder(None);
+        let given = update.tasks.lock().len();
+        let wanted = update.group.tasks.len();
         if given < wanted {
             let message = format!("the update has {given} tasks and the group {wanted}, so nothing was replaced");
             return Err(Rejection::new(ACL_ERROR_RT_INTERNAL_ERROR, message));

@@ -1,16 +1,16 @@
 //! What `HcclAllocComResourceByTiling` refuses. It reads the blobs just before the kernel is launched.
 
-use crate::abi::hccl::HcclResult;
 use input::name::list;
 use machine::Product;
 
-use crate::mc2::CcBlob;
-use crate::mc2::products::{ALGORITHMS, ALL_REDUCE, Algorithms, Allocator, REDUCE_SCATTER, Rules, TypePairs};
-use crate::mc2::words::{data_type, op, quoted};
+use crate::abi::hccl::HcclResult;
+use crate::mc2::blob::CcBlob;
+use crate::mc2::names::{data_type, op, quoted};
+use crate::mc2::products::{ALGORITHMS, ALL_REDUCE, Algorithms, Allocator, Mc2Rules, REDUCE_SCATTER, TypePairs};
 
 #[derive(Debug, thiserror::Error)]
 #[error("{message}")]
-pub struct Refusal {
+pub struct AllocatorRefusal {
     pub code: HcclResult,
     /// Names the product, the setting and the allowed values.
     pub message: String,
@@ -23,10 +23,12 @@ pub struct Communicator<'a> {
     pub spans_servers: bool,
 }
 
-pub fn check(product: &Product, tasks: &[CcBlob], communicator: Communicator) -> Result<(), Refusal> {
-    let refusal = |code, what: String| Refusal { code, message: format!("on {} HCCL refuses {what}", product.title) };
+pub fn check(product: &Product, tasks: &[CcBlob], communicator: Communicator) -> Result<(), AllocatorRefusal> {
+    let refusal =
+        |code, what: String| AllocatorRefusal { code, message: format!("on {} HCCL refuses {what}", product.title) };
     let unsupported = |what| refusal(HcclResult::HCCL_E_NOT_SUPPORT, what);
-    let rules = Rules::of(product).ok_or_else(|| unsupported(format!("MC2 tiling; allowed: {}", Rules::titles())))?;
+    let rules =
+        Mc2Rules::of(product).ok_or_else(|| unsupported(format!("MC2 tiling; allowed: {}", Mc2Rules::titles())))?;
 
     let engine = tasks.first().map_or(0, |task| task.comm_engine);
     let applies = |allocator: &&Allocator| {
@@ -47,7 +49,8 @@ pub fn check(product: &Product, tasks: &[CcBlob], communicator: Communicator) ->
 }
 
 fn count(allocator: &Allocator, count: usize) -> Option<String> {
-    let (least, most) = (allocator.min_tasks, allocator.max_tasks);
+    let least = allocator.min_tasks;
+    let most = allocator.max_tasks;
     (!(least..=most).contains(&count)).then(|| format!("{count} cc blobs; allowed: {least} to {most}"))
 }
 
@@ -70,7 +73,8 @@ fn alg_config(allocator: &Allocator, index: usize, task: &CcBlob) -> Option<Stri
 }
 
 fn data_types(allocator: &Allocator, task: &CcBlob) -> Option<String> {
-    let (src, dst) = (task.src_type, task.dst_type);
+    let src = task.src_type;
+    let dst = task.dst_type;
     let types = if [ALL_REDUCE, REDUCE_SCATTER].contains(&task.op) {
         TypePairs::refuse(allocator.reduced_types, src, dst)
     } else {

@@ -108,7 +108,8 @@ impl InitBlob {
     }
 
     pub fn decode(bytes: &[u8; Self::WRITTEN]) -> Result<Self, DecodeError> {
-        let (version, count) = (u32_at(bytes, 0), u32_at(bytes, Self::COUNT));
+        let version = u32_at(bytes, 0);
+        let count = u32_at(bytes, Self::COUNT);
         if version != Self::VERSION {
             return Err(DecodeError::NoInitBlob(version));
         }

@@ -1,12 +1,12 @@
 //! The rules of the vendor's manual. Its code enforces few of them, and working operators break some.
 
-use crate::abi::hccl::HcclCMDType;
 use input::name::list;
 use machine::{Product, Soc};
 
-use crate::mc2::products::{ALL_REDUCE, BATCH_WRITE, OpRule, REDUCE_SCATTER, Rules, StepSize, TypePairs};
-use crate::mc2::words::{op, quoted};
-use crate::mc2::{CcBlob, InitBlob};
+use crate::abi::hccl::HcclCMDType;
+use crate::mc2::blob::{CcBlob, InitBlob};
+use crate::mc2::names::{op, quoted};
+use crate::mc2::products::{ALL_REDUCE, BATCH_WRITE, Mc2Rules, OpRule, REDUCE_SCATTER, StepSize, TypePairs};
 
 /// The highest `reduceType`: MIN.
 pub const MAX_REDUCE_TYPE: u32 = 3;
@@ -44,18 +44,18 @@ pub struct Configuration {
 }
 
 pub fn has_mc2(product: &Product) -> bool {
-    Rules::of(product).is_some()
+    Mc2Rules::of(product).is_some()
 }
 
 /// Whether `SetStepSize` succeeds.
 pub fn takes_step_size(product: &Product) -> bool {
-    Rules::of(product).is_some_and(|rules| rules.step_size != StepSize::Refused)
+    Mc2Rules::of(product).is_some_and(|rules| rules.step_size != StepSize::Refused)
 }
 
 /// Every rule that `configuration` breaks on the SoC of that name.
 pub fn breaches(soc_name: &str, configuration: &Configuration) -> Vec<Breach> {
-    let Some(rules) = Soc::find(soc_name).and_then(|soc| Rules::of(soc.product)) else {
-        let message = format!("the manual does not allow MC2 tiling on {soc_name}; allowed: {}", Rules::titles());
+    let Some(rules) = Soc::find(soc_name).and_then(|soc| Mc2Rules::of(soc.product)) else {
+        let message = format!("the manual does not allow MC2 tiling on {soc_name}; allowed: {}", Mc2Rules::titles());
         return vec![Breach { rule: Rule::Product, message }];
     };
     let task = &configuration.task;
@@ -86,7 +86,7 @@ pub fn breaches(soc_name: &str, configuration: &Configuration) -> Vec<Breach> {
     verdicts.into_iter().filter_map(breach).collect()
 }
 
-fn op_type(rules: &Rules, task: &CcBlob) -> String {
+fn op_type(rules: &Mc2Rules, task: &CcBlob) -> String {
     format!("opType {}; allowed: {}", op(task.op), list(rules.ops.iter().map(|rule| op(rule.op))))
 }
 
@@ -110,12 +110,12 @@ fn data_types(rule: &OpRule, task: &CcBlob) -> Option<String> {
         .map(|types| format!("opType {} to take {types}", op(task.op)))
 }
 
-fn comm_engine(rules: &Rules, task: &CcBlob) -> Option<String> {
+fn comm_engine(rules: &Mc2Rules, task: &CcBlob) -> Option<String> {
     (!rules.engines.contains(&task.comm_engine))
         .then(|| format!("commEngine {}; allowed: {}", task.comm_engine, list(rules.engines)))
 }
 
-fn soc_engine(rules: &Rules, soc_name: &str, task: &CcBlob) -> Option<String> {
+fn soc_engine(rules: &Mc2Rules, soc_name: &str, task: &CcBlob) -> Option<String> {
     let lacks = |engine: u8| rules.missing_engines.iter().any(|&(name, it)| it == engine && soc_name.starts_with(name));
     lacks(task.comm_engine).then(|| {
         let allowed = list(rules.engines.iter().filter(|&&engine| !lacks(engine)));
@@ -123,7 +123,7 @@ fn soc_engine(rules: &Rules, soc_name: &str, task: &CcBlob) -> Option<String> {
     })
 }
 
-fn step_size(rules: &Rules, task: &CcBlob) -> Option<String> {
+fn step_size(rules: &Mc2Rules, task: &CcBlob) -> Option<String> {
     (task.step_size != 0 && rules.step_size != StepSize::Supported)
         .then(|| format!("stepSize {}; allowed: 0", task.step_size))
 }
@@ -134,10 +134,12 @@ fn skip(name: &str, value: u8, restricted: u8, ops: Option<&[HcclCMDType]>, task
 }
 
 fn queues(most: u32, Configuration { init, task, .. }: &Configuration) -> Option<String> {
-    let (queues, blocks) = (init.queue_num, init.comm_block_num);
+    let queues = init.queue_num;
+    let blocks = init.comm_block_num;
     let count = u32::from(queues) * u32::from(blocks);
     (count > if task.op == BATCH_WRITE { most } else { 0 }).then(|| {
-        let (given, allowed) = (op(task.op), op(BATCH_WRITE));
+        let given = op(task.op);
+        let allowed = op(BATCH_WRITE);
         format!(
             "queueNum {queues} with commBlockNum {blocks} for opType {given}; \
              allowed: a product of at most {most}, for opType {allowed}"

@@ -1,12 +1,12 @@
 //! What each product's manual allows, and what its allocator accepts. A product without a row has no MC2.
 
-use crate::abi::hccl::{HcclCMDType as Op, HcclDataType as Type};
 use input::name::list;
 use machine::Product;
 
-use crate::mc2::words::data_type;
+use crate::abi::hccl::{HcclCMDType as Op, HcclDataType as Type};
+use crate::mc2::names::data_type;
 
-pub struct Rules {
+pub struct Mc2Rules {
     pub product: &'static Product,
     pub ops: &'static [OpRule],
     pub engines: &'static [u8],
@@ -138,8 +138,8 @@ const LENIENT: Allocator = Allocator {
     own_group_only: false,
 };
 
-pub const RULES: &[Rules] = &[
-    Rules {
+pub const RULES: &[Mc2Rules] = &[
+    Mc2Rules {
         product: &Product::ATLAS_A2,
         ops: &[plain(ALL_REDUCE), plain(ALL_GATHER), plain(REDUCE_SCATTER), plain(ALL_TO_ALL), plain(BATCH_WRITE)],
         engines: &[0, 1, 2, 3, 4],
@@ -153,7 +153,7 @@ pub const RULES: &[Rules] = &[
             LENIENT,
         ],
     },
-    Rules {
+    Mc2Rules {
         product: &Product::ATLAS_A3,
         ops: &[
             with_algorithm(ALL_REDUCE, "AllReduce=level0:doublering"),
@@ -178,7 +178,7 @@ pub const RULES: &[Rules] = &[
             ..LENIENT
         }],
     },
-    Rules {
+    Mc2Rules {
         product: &Product::ATLAS_350,
         ops: &[
             with_types(ALL_REDUCE, &[REDUCED]),
@@ -208,7 +208,7 @@ pub const RULES: &[Rules] = &[
     },
 ];
 
-impl Rules {
+impl Mc2Rules {
     pub fn of(product: &Product) -> Option<&'static Self> {
         RULES.iter().find(|rules| rules.product.name == product.name)
     }

@@ -2,9 +2,8 @@
 
 use std::ffi::c_void;
 
+use ascend::abi::*;
 use open_enum::open_enum;
-
-use crate::abi::*;
 
 pub const ACL_RT_CMO_MAX_BARRIER_NUM: u32 = 6;
 

@@ -2,9 +2,10 @@
 
 use std::ffi::c_void;
 
+use ascend::abi::*;
 use open_enum::open_enum;
 
-use crate::abi::*;
+use super::kernel::{aclrtFuncHandle, aclrtLaunchKernelCfg};
 
 pub const ACL_MDLRI_DEBUG_JSON_PRINT_SUMMARY: u64 = 0;
 pub const ACL_MDLRI_DEBUG_JSON_PRINT_VERBOSE: u64 = 1;

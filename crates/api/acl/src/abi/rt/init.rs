@@ -2,9 +2,8 @@
 
 use std::ffi::{c_char, c_void};
 
+use ascend::abi::*;
 use open_enum::open_enum;
-
-use crate::abi::*;
 
 pub const ACL_MAJOR_VERSION: i32 = 1;
 pub const ACL_MINOR_VERSION: i32 = 17;

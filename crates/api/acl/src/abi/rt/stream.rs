@@ -2,9 +2,8 @@
 
 use std::ffi::c_void;
 
+use ascend::abi::*;
 use open_enum::open_enum;
-
-use crate::abi::*;
 
 pub const ACL_STREAM_WAIT_VALUE_GEQ: u32 = 0;
 pub const ACL_STREAM_WAIT_VALUE_EQ: u32 = 1;

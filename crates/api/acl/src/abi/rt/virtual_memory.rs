@@ -4,7 +4,7 @@ use std::ffi::c_void;
 
 use open_enum::open_enum;
 
-use crate::abi::*;
+use super::memory::{aclrtMemAttr, aclrtMemLocation};
 
 pub const ACL_RT_IPC_MEM_EXPORT_FLAG_DEFAULT: u64 = 0;
 pub const ACL_RT_IPC_MEM_EXPORT_FLAG_DISABLE_PID_VALIDATION: u64 = 1;

@@ -1,4 +1,4 @@
-//! Types whose C definitions are hand-written, in `fragments/`.
+//! Types whose C definitions are hand-written, in `native/`.
 
 #[repr(C)]
 #[derive(Clone, Copy)]
