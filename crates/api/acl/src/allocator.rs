@@ -13,7 +13,7 @@ struct Description {
     address_of: aclrtAllocatorGetAddrFromBlockFunc,
 }
 
-static DESCRIPTIONS: Objects<Description> = Objects::new("allocatorDesc");
+static DESCRIPTIONS: Objects<Description> = Objects::new("allocatorDesc", ACL_ERROR_RT_INVALID_HANDLE);
 /// For each stream, the description's handle and a copy of it.
 static REGISTERED: Mutex<BTreeMap<Key, (Key, Description)>> = Mutex::new(BTreeMap::new());
 

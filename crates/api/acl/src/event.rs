@@ -11,7 +11,7 @@ use sim::stream::{Cell, Milestone, Op, Point, Step, Test, Update, Word};
 use crate::prelude::*;
 use crate::sharing::IpcExport;
 
-pub static EVENTS: Objects<Arc<AclEvent>> = Objects::new("event");
+pub static EVENTS: Objects<Arc<AclEvent>> = Objects::new("event", ACL_ERROR_RT_INVALID_HANDLE);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum EventKind {

@@ -20,7 +20,7 @@ mod control;
 mod event;
 mod kernel;
 mod memory_kind;
-mod objects;
+
 mod op;
 mod op_compiler;
 mod pool;

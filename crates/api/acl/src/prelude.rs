@@ -5,12 +5,12 @@ pub use std::sync::Arc;
 use std::time::Duration;
 
 pub use ascend::{Api, Device, Runtime, Stream, failure, require, runtime};
-pub use ffi::{Addr, ConstAddr, In, Key, Out, Rejection, Reply, Text, entry};
+pub use ffi::pointer::{In, InArray, MutIn, MutInArray, MutText, Out, OutArray, Text, Void};
+pub use ffi::{Addr, ConstAddr, Key, Objects, Rejection, Reply, entry};
 pub use machine::Feature;
 pub use parking_lot::Mutex;
 
 pub use crate::abi::*;
-pub use crate::objects::Objects;
 
 /// A refusal by the vendor's front layer, which checks arguments first.
 pub fn invalid(message: impl Into<String>) -> Rejection {
@@ -63,14 +63,10 @@ pub fn seconds(timeout: u32) -> Option<Duration> {
 }
 
 /// Stores a name whole, or refuses a buffer that is too short.
-pub fn store_name(buffer: Out<c_char>, capacity: u32, name: &[u8]) -> Reply {
+pub fn store_name(buffer: OutArray<c_char>, name: &[u8]) -> Reply {
     let buffer = buffer.required()?;
-    ensure!(
-        name.len() < capacity as usize,
-        bad_value,
-        "maxLen is {capacity}, and the name needs {} bytes",
-        name.len() + 1
-    );
-    buffer.set_text(capacity as usize, name);
+    let capacity = buffer.capacity();
+    ensure!(name.len() < capacity, bad_value, "maxLen is {capacity}, and the name needs {} bytes", name.len() + 1);
+    buffer.set_text(name);
     Ok(())
 }

@@ -61,10 +61,11 @@ pub fn import_cell(kind: ExportKind, token: Token) -> Reply<Cell> {
 }
 
 /// Adds processes to an export's allow-list.
-pub fn allow(token: Token, pids: Out<i32>, count: usize) -> Reply {
+pub fn allow(token: Token, pids: InArray<i32>) -> Reply {
     non_null(pids.is_null(), "pid")?;
-    ensure!(count > 0, invalid, "the list of processes is empty");
-    runtime()?.sim.shares.allow(token, &pids.input().to_vec(count)?).map_err(refusal)
+    let pids = pids.to_vec()?;
+    ensure!(!pids.is_empty(), invalid, "the list of processes is empty");
+    runtime()?.sim.shares.allow(token, &pids).map_err(refusal)
 }
 
 /// Checks that a buffer of `len` bytes can hold a key.

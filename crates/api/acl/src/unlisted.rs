@@ -33,8 +33,9 @@ pub fn app_log(level: aclLogLevel, function: Text, file: Text, line: u32, text: 
 }
 
 fn require_open_without_tsd() -> Reply {
-    let name = ascend::hardware()?.soc.name;
-    ensure!(name.starts_with("Ascend910"), code ACL_ERROR_API_NOT_SUPPORT, "only Ascend910 SoCs have this call, not {name}");
+    let soc = ascend::hardware()?.soc;
+    let name = soc.name;
+    ensure!(soc.product.has(Feature::OpenWithoutTsd), code ACL_ERROR_API_NOT_SUPPORT, "only Ascend910 SoCs have this call, not {name}");
     Ok(())
 }
 
@@ -53,19 +54,27 @@ pub fn aclrtResetDeviceWithoutTsdVXX(deviceId: i32) -> Reply {
 // torch_npu binds these as it loads. They belong to the profiler and to the layer below ACL.
 
 #[entry(ascendcl, unsupported)]
-pub fn MsprofGetHashId(hashInfo: *const c_char, length: usize) -> Reply<u64>;
+pub fn MsprofGetHashId(#[count(length)] hashInfo: InArray<c_char>, length: usize) -> Reply<u64>;
 
 #[entry(ascendcl, unsupported)]
 pub fn MsprofRegisterCallback(moduleId: u32, handle: *mut c_void) -> Reply;
 
 #[entry(ascendcl, unsupported)]
-pub fn MsprofReportAdditionalInfo(nonPersistantFlag: u32, data: *mut c_void, length: u32) -> Reply;
+pub fn MsprofReportAdditionalInfo(
+    nonPersistantFlag: u32,
+    #[count(length)] data: MutInArray<Void<u8>>,
+    length: u32,
+) -> Reply;
 
 #[entry(ascendcl, unsupported)]
 pub fn MsprofReportApi(nonPersistantFlag: u32, api: *const c_void) -> Reply;
 
 #[entry(ascendcl, unsupported)]
-pub fn MsprofReportCompactInfo(nonPersistantFlag: u32, data: *mut c_void, length: u32) -> Reply;
+pub fn MsprofReportCompactInfo(
+    nonPersistantFlag: u32,
+    #[count(length)] data: MutInArray<Void<u8>>,
+    length: u32,
+) -> Reply;
 
 #[entry(ascendcl, unsupported)]
 pub fn MsprofSysCycleTime() -> Reply<u64>;
@@ -89,7 +98,7 @@ pub fn rtGetC2cCtrlAddr(addr: *mut u64, len: *mut u32) -> Reply;
 pub fn rtKernelLaunch(
     stubFunc: *const c_void,
     numBlocks: u32,
-    args: *mut c_void,
+    #[count(argsSize)] args: MutInArray<Void<u8>>,
     argsSize: u32,
     smDesc: *mut c_void,
     stream: *mut c_void,

@@ -42,6 +42,8 @@ pub enum Feature {
     CountingNotifies,
     /// Handles that cross the servers of a super pod.
     FabricHandles,
+    /// Opening a device without its task service daemon.
+    OpenWithoutTsd,
 }
 
 impl fmt::Display for Feature {
@@ -50,7 +52,7 @@ impl fmt::Display for Feature {
             GiganticPages => "1 GiB pages",
             InfNanOverflow => "the infinity and NaN overflow mode",
             SaturatingOverflow => "the saturating overflow mode",
-            SecondGeneration => "this call",
+            SecondGeneration | OpenWithoutTsd => "this call",
             GraphCapture => "graph capture",
             PeerAccess => "peer access",
             HugeStreams => "huge streams",
@@ -121,6 +123,7 @@ impl Product {
             HugeStreams,
             ManagedMemory,
             MemoryPools,
+            OpenWithoutTsd,
         ],
     };
 
@@ -137,6 +140,7 @@ impl Product {
             HugeStreams,
             ManagedMemory,
             FabricHandles,
+            OpenWithoutTsd,
         ],
         ..Self::ATLAS_A2
     };
@@ -197,7 +201,7 @@ impl Product {
         max_events: 65535,
         max_notifies: 1024,
         kernel_timeout_seconds: 68,
-        features: &[SaturatingOverflow, PeerAccess, HugeStreams],
+        features: &[SaturatingOverflow, PeerAccess, HugeStreams, OpenWithoutTsd],
         ..Self::ATLAS_A2
     };
 

@@ -1,7 +1,9 @@
 //! Types whose C definitions are hand-written, in `native/`.
 
+use ffi::pointer::AnyBits;
+
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub struct dim3 {
     pub x: u32,
     pub y: u32,

@@ -2,6 +2,7 @@
 
 use std::ffi::c_void;
 
+use ffi::pointer::AnyBits;
 use open_enum::open_enum;
 
 use super::rt::{aclrtMemAllocationType, aclrtMemHandleType, aclrtMemLocation};
@@ -10,7 +11,7 @@ pub type aclrtMemPool = *mut c_void;
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclrtMemPoolAttr {
     ACL_RT_MEM_POOL_REUSE_FOLLOW_EVENT_DEPENDENCIES = 1,
     ACL_RT_MEM_POOL_REUSE_ALLOW_OPPORTUNISTIC = 2,
@@ -23,7 +24,7 @@ pub enum aclrtMemPoolAttr {
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub struct aclrtMemPoolProps {
     pub allocType: aclrtMemAllocationType,
     pub handleType: aclrtMemHandleType,

@@ -2,9 +2,11 @@
 
 use std::ffi::{c_char, c_void};
 
+use ffi::pointer::AnyBits;
+
 /// One block of a kernel's launch. It is valid until the stand-in returns. Later releases may add members.
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub struct npushim_launch {
     /// The kernel's name.
     pub name: *const c_char,

@@ -2,28 +2,28 @@
 
 use crate::prelude::*;
 
-static BUFFERS: Objects<(Addr, usize)> = Objects::new("dataBuffer");
+static BUFFERS: Objects<(Addr, usize), aclDataBuffer> = Objects::new("dataBuffer", ACL_ERROR_RT_INVALID_HANDLE);
 
 fn contents(buffer: *const aclDataBuffer) -> (Addr, usize) {
-    BUFFERS.get(buffer.cast_mut().cast()).unwrap_or_default()
+    BUFFERS.get(buffer).unwrap_or_default()
 }
 
 /// Describes `size` bytes at `data`, which may be NULL.
 #[entry(ascendcl)]
 pub fn aclCreateDataBuffer(data: Addr, size: usize) -> *mut aclDataBuffer {
-    BUFFERS.insert((data, size)).cast()
+    BUFFERS.insert((data, size))
 }
 
 /// Destroys the description, not the data.
 #[entry(ascendcl)]
 pub fn aclDestroyDataBuffer(dataBuffer: *const aclDataBuffer) -> Reply {
-    BUFFERS.remove(dataBuffer.cast_mut().cast()).map(drop)
+    BUFFERS.remove(dataBuffer).map(drop)
 }
 
 /// Makes the buffer describe other bytes.
 #[entry(ascendcl)]
 pub fn aclUpdateDataBuffer(dataBuffer: *mut aclDataBuffer, data: Addr, size: usize) -> Reply {
-    BUFFERS.with(dataBuffer.cast(), |contents| *contents = (data, size))
+    BUFFERS.with(dataBuffer, |contents| *contents = (data, size))
 }
 
 /// The buffer's address, or NULL.

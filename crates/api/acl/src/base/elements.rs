@@ -1,5 +1,7 @@
 //! Element sizes, and the vendor's float16 conversions, which are not IEEE's.
 
+use ascend::elements::from_acl;
+use dtype::DType;
 use half::f16;
 
 use crate::prelude::*;
@@ -29,14 +31,11 @@ pub fn aclFloatToFloat16(value: f32) -> aclFloat16 {
 /// Bytes in an element. Types that the vendor's table lacks give 8.
 #[entry(ascendcl, pure)]
 pub fn aclDataTypeSize(dataType: aclDataType) -> usize {
-    use aclDataType as T;
-    match dataType {
-        T::ACL_STRING | T::ACL_DT_UNDEFINED => 0,
-        T::ACL_INT8 | T::ACL_UINT8 | T::ACL_BOOL | T::ACL_INT4 | T::ACL_UINT1 => 1,
-        T::ACL_HIFLOAT8 | T::ACL_FLOAT8_E5M2 | T::ACL_FLOAT8_E4M3FN | T::ACL_FLOAT8_E8M0 => 1,
-        T::ACL_FLOAT16 | T::ACL_BF16 | T::ACL_INT16 | T::ACL_UINT16 => 2,
-        T::ACL_FLOAT | T::ACL_INT32 | T::ACL_UINT32 | T::ACL_COMPLEX32 => 4,
-        T::ACL_COMPLEX128 => 16,
-        _ => 8,
+    if matches!(dataType, aclDataType::ACL_STRING | aclDataType::ACL_DT_UNDEFINED) {
+        return 0;
+    }
+    match from_acl(dataType) {
+        None | Some(DType::F4E1M2 | DType::F4E2M1 | DType::F6E2M3 | DType::F6E3M2) => 8,
+        Some(dtype) => dtype.size(),
     }
 }

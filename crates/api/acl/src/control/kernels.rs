@@ -4,7 +4,7 @@ use ffi::process;
 use sim::memory::Region;
 use sim::stream::Access;
 
-use crate::kernel::stand_in::{KernelStandIn, PARAMETERS, REGISTERED, RUNNING};
+use crate::kernel::stand_in::{KernelStandIn, PARAMETERS, RUNNING, STAND_INS};
 use crate::prelude::*;
 
 /// Makes `kernel` stand in for the device kernel `name` in later launches. NULL removes the stand-in.
@@ -12,19 +12,15 @@ use crate::prelude::*;
 pub fn npushim_register_kernel(name: Text, kernel: npushim_kernel, user_data: *mut c_void) -> Reply {
     let name = name.lossy()?;
     process::ready()?;
-    // SAFETY: the program gives us this function for this pointer.
-    match unsafe { KernelStandIn::new(kernel, user_data) } {
-        Some(stand_in) => REGISTERED.lock().insert(name, stand_in),
-        None => REGISTERED.lock().remove(&name),
-    };
+    STAND_INS.register(name, kernel.map(|function| KernelStandIn { function, user: Key::of(user_data) }));
     Ok(())
 }
 
 /// Gives the size of each of a kernel's parameters, which the launch calls that take an array of pointers need.
 #[entry]
-pub fn npushim_set_kernel_params(name: Text, sizes: In<usize>, count: usize) -> Reply {
+pub fn npushim_set_kernel_params(name: Text, #[count(count)] sizes: InArray<usize>, count: usize) -> Reply {
     let name = name.lossy()?;
-    let sizes = sizes.to_vec(count)?;
+    let sizes = sizes.to_vec()?;
     ensure!(sizes.iter().all(|size| (1..=1 << 16).contains(size)), invalid, "each size must be 1 to 65536");
     process::ready()?;
     PARAMETERS.lock().insert(name, sizes);

@@ -6,8 +6,8 @@ use std::sync::atomic::AtomicU64;
 use crate::callback::UserCallback;
 use crate::prelude::*;
 
-pub static BINARIES: Objects<Arc<KernelBinary>> = Objects::new("binHandle");
-pub static FUNCTIONS: Objects<Arc<KernelFunction>> = Objects::new("funcHandle");
+pub static BINARIES: Objects<Arc<KernelBinary>> = Objects::new("binHandle", ACL_ERROR_RT_INVALID_HANDLE);
+pub static FUNCTIONS: Objects<Arc<KernelFunction>> = Objects::new("funcHandle", ACL_ERROR_RT_INVALID_HANDLE);
 
 pub struct KernelBinary {
     /// Kept only to see which names it has.

@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering;
 use ascend::failure::TaskError;
 use ffi::current_call;
 use sim::Call;
+use sim::host::sanitizer;
 use sim::memory::{Memory, Region};
 use sim::stream::{Access, Blocking, Fault, Op, Work};
 
@@ -87,7 +88,7 @@ impl KernelLaunch {
             // A reason left over from before this block is not its own.
             failure::take_kernel_fault();
             // SAFETY: the program gave us this function for this pointer, and `launch` outlives the call.
-            let code = self.stand_in.call(|function, user_data| unsafe { function(&launch, user_data) });
+            let code = sanitizer::visible(|| unsafe { (self.stand_in.function)(&launch, self.stand_in.user.handle()) });
             let refused = RUNNING.with(views, |views| {
                 views.open.clear();
                 views.refused.take()

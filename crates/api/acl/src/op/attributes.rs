@@ -4,27 +4,23 @@ use std::ffi::c_int;
 
 use crate::prelude::*;
 
-static ATTRIBUTES: Objects<()> = Objects::new("attr");
+static ATTRIBUTES: Objects<(), aclopAttr> = Objects::new("attr", ACL_ERROR_RT_INVALID_HANDLE);
 
 fn set<T>(attr: *mut aclopAttr, name: Text, _value: T) -> Reply {
-    ATTRIBUTES.get(attr.cast())?;
+    ATTRIBUTES.get(attr)?;
     name.bytes().map(drop)
-}
-
-fn list<T: Copy>(count: c_int, values: In<T>) -> Reply<Vec<T>> {
-    values.to_vec(usize::try_from(count).map_err(|_| invalid(format!("a list cannot have {count} elements")))?)
 }
 
 /// Makes an empty set of attributes.
 #[entry(ascendcl)]
 pub fn aclopCreateAttr() -> *mut aclopAttr {
-    ATTRIBUTES.insert(()).cast()
+    ATTRIBUTES.insert(())
 }
 
 /// Destroys the set, which may be NULL.
 #[entry(ascendcl)]
 pub fn aclopDestroyAttr(attr: *const aclopAttr) {
-    _ = ATTRIBUTES.remove(attr.cast_mut().cast());
+    _ = ATTRIBUTES.remove(attr);
 }
 
 /// Sets a boolean.
@@ -59,20 +55,35 @@ pub fn aclopSetAttrString(attr: *mut aclopAttr, attrName: Text, attrValue: Text)
 
 /// Sets a list of booleans.
 #[entry(ascendcl)]
-pub fn aclopSetAttrListBool(attr: *mut aclopAttr, attrName: Text, numValues: c_int, values: In<u8>) -> Reply {
-    set(attr, attrName, list(numValues, values)?)
+pub fn aclopSetAttrListBool(
+    attr: *mut aclopAttr,
+    attrName: Text,
+    numValues: c_int,
+    #[count(numValues)] values: InArray<u8>,
+) -> Reply {
+    set(attr, attrName, values.to_vec()?)
 }
 
 /// Sets a list of integers.
 #[entry(ascendcl)]
-pub fn aclopSetAttrListInt(attr: *mut aclopAttr, attrName: Text, numValues: c_int, values: In<i64>) -> Reply {
-    set(attr, attrName, list(numValues, values)?)
+pub fn aclopSetAttrListInt(
+    attr: *mut aclopAttr,
+    attrName: Text,
+    numValues: c_int,
+    #[count(numValues)] values: InArray<i64>,
+) -> Reply {
+    set(attr, attrName, values.to_vec()?)
 }
 
 /// Sets a list of numbers.
 #[entry(ascendcl)]
-pub fn aclopSetAttrListFloat(attr: *mut aclopAttr, attrName: Text, numValues: c_int, values: In<f32>) -> Reply {
-    set(attr, attrName, list(numValues, values)?)
+pub fn aclopSetAttrListFloat(
+    attr: *mut aclopAttr,
+    attrName: Text,
+    numValues: c_int,
+    #[count(numValues)] values: InArray<f32>,
+) -> Reply {
+    set(attr, attrName, values.to_vec()?)
 }
 
 /// Sets a list of lists of integers.
@@ -81,8 +92,8 @@ pub fn aclopSetAttrListListInt(
     attr: *mut aclopAttr,
     attrName: Text,
     numLists: c_int,
-    numValues: In<c_int>,
-    values: In<*const i64>,
+    #[count(numLists)] numValues: InArray<c_int>,
+    #[count(numLists)] values: InArray<*const i64>,
 ) -> Reply {
-    set(attr, attrName, (list(numLists, numValues)?, list(numLists, values)?))
+    set(attr, attrName, (numValues.to_vec()?, values.to_vec()?))
 }

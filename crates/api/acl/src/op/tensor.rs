@@ -12,55 +12,47 @@ struct Description {
     dims: Vec<i64>,
 }
 
-static DESCRIPTIONS: Objects<Description> = Objects::new("desc");
-
-fn described(desc: *const aclTensorDesc) -> Reply<Description> {
-    DESCRIPTIONS.get(desc.cast_mut().cast())
-}
-
-fn shape(rank: c_int, dims: In<i64>) -> Reply<Vec<i64>> {
-    dims.to_vec(usize::try_from(rank).map_err(|_| invalid(format!("numDims is {rank}")))?)
-}
+static DESCRIPTIONS: Objects<Description, aclTensorDesc> = Objects::new("desc", ACL_ERROR_RT_INVALID_HANDLE);
 
 /// Describes a tensor, or returns NULL.
 #[entry(ascendcl)]
 pub fn aclCreateTensorDesc(
     dataType: aclDataType,
     numDims: c_int,
-    dims: In<i64>,
+    #[count(numDims)] dims: InArray<i64>,
     format: aclFormat,
 ) -> Reply<*mut aclTensorDesc> {
-    Ok(DESCRIPTIONS.insert(Description { data_type: dataType, format, dims: shape(numDims, dims)? }).cast())
+    Ok(DESCRIPTIONS.insert(Description { data_type: dataType, format, dims: dims.to_vec()? }))
 }
 
 /// Destroys the description, which may be NULL.
 #[entry(ascendcl)]
 pub fn aclDestroyTensorDesc(desc: *const aclTensorDesc) {
-    _ = DESCRIPTIONS.remove(desc.cast_mut().cast());
+    _ = DESCRIPTIONS.remove(desc);
 }
 
 /// The element type, or `ACL_DT_UNDEFINED`.
 #[entry(ascendcl)]
 pub fn aclGetTensorDescType(desc: *const aclTensorDesc) -> Reply<aclDataType> {
-    described(desc).map(|description| description.data_type)
+    DESCRIPTIONS.get(desc).map(|description| description.data_type)
 }
 
 /// The format, or `ACL_FORMAT_UNDEFINED`.
 #[entry(ascendcl)]
 pub fn aclGetTensorDescFormat(desc: *const aclTensorDesc) -> Reply<aclFormat> {
-    described(desc).map(|description| description.format)
+    DESCRIPTIONS.get(desc).map(|description| description.format)
 }
 
 /// The rank, or 0.
 #[entry(ascendcl)]
 pub fn aclGetTensorDescNumDims(desc: *const aclTensorDesc) -> usize {
-    described(desc).map_or(0, |description| description.dims.len())
+    DESCRIPTIONS.get(desc).map_or(0, |description| description.dims.len())
 }
 
 /// The size of dimension `index`.
 #[entry(ascendcl)]
 pub fn aclGetTensorDescDimV2(desc: *const aclTensorDesc, index: usize, dimSize: Out<i64>) -> Reply {
-    let dims = described(desc)?.dims;
+    let dims = DESCRIPTIONS.get(desc)?.dims;
     let size = dims.get(index).ok_or_else(|| invalid(format!("index is {index}, and the rank is {}", dims.len())))?;
     dimSize.required()?.set(*size);
     Ok(())
@@ -76,19 +68,19 @@ pub fn aclSetTensorDescName(desc: *mut aclTensorDesc, name: Text) {
 #[entry(ascendcl)]
 pub fn aclSetTensorFormat(desc: *mut aclTensorDesc, format: aclFormat) -> Reply {
     _ = format;
-    described(desc).map(drop)
+    DESCRIPTIONS.get(desc).map(drop)
 }
 
 /// Gives the graph engine the storage's shape.
 #[entry(ascendcl)]
-pub fn aclSetTensorShape(desc: *mut aclTensorDesc, numDims: c_int, dims: In<i64>) -> Reply {
-    described(desc)?;
-    shape(numDims, dims).map(drop)
+pub fn aclSetTensorShape(desc: *mut aclTensorDesc, numDims: c_int, #[count(numDims)] dims: InArray<i64>) -> Reply {
+    DESCRIPTIONS.get(desc)?;
+    dims.to_vec().map(drop)
 }
 
 /// Tells the graph engine where the data lies.
 #[entry(ascendcl)]
 pub fn aclSetTensorPlaceMent(desc: *mut aclTensorDesc, memType: aclMemType) -> Reply {
     _ = memType;
-    described(desc).map(drop)
+    DESCRIPTIONS.get(desc).map(drop)
 }

@@ -1,11 +1,12 @@
 //! The types of `acl_op_compiler.h`.
 #![allow(non_camel_case_types)]
 
+use ffi::pointer::AnyBits;
 use open_enum::open_enum;
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclopCompileType {
     ACL_COMPILE_SYS = 0,
     ACL_COMPILE_UNREGISTERED = 1,
@@ -13,7 +14,7 @@ pub enum aclopCompileType {
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclCompileOpt {
     ACL_PRECISION_MODE = 0,
     ACL_AICORE_NUM = 1,

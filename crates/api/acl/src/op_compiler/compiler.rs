@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::ffi::{c_char, c_int};
 
-use ffi::{Code, Out, Rejection, Reply, Text, entry};
+use ffi::pointer::{InArray, MutInArray, OutArray, Text};
+use ffi::{Code, Rejection, Reply, entry};
 use parking_lot::Mutex;
 
 use super::Api;
@@ -37,7 +38,7 @@ pub fn aclGetCompileoptSize(opt: aclCompileOpt) -> usize {
 
 /// Stores an option's value. `ACL_OP_JIT_COMPILE` is "disable" until it is set.
 #[entry(acl_op_compiler)]
-pub fn aclGetCompileopt(opt: aclCompileOpt, value: Out<c_char>, length: usize) -> Reply {
+pub fn aclGetCompileopt(opt: aclCompileOpt, #[count(length)] value: OutArray<c_char>, length: usize) -> Reply {
     let value = value.required()?;
     let text =
         option(opt).ok_or_else(|| Rejection::new(ACL_ERROR_API_NOT_SUPPORT, format!("{opt:?} was never set")))?;
@@ -45,7 +46,7 @@ pub fn aclGetCompileopt(opt: aclCompileOpt, value: Out<c_char>, length: usize) -
         let message = format!("length is {length}, and the value needs {} bytes", text.len() + 1);
         return Err(Rejection::new(ACL_ERROR_INVALID_PARAM, message));
     }
-    value.set_text(length, &text);
+    value.set_text(&text);
     Ok(())
 }
 
@@ -63,11 +64,11 @@ fn refuse(operator: Text) -> Reply {
 pub fn aclopCompileAndExecute(
     opType: Text,
     numInputs: c_int,
-    inputDesc: *const *const aclTensorDesc,
-    inputs: *const *const aclDataBuffer,
+    #[count(numInputs)] inputDesc: InArray<*const aclTensorDesc>,
+    #[count(numInputs)] inputs: InArray<*const aclDataBuffer>,
     numOutputs: c_int,
-    outputDesc: *const *const aclTensorDesc,
-    outputs: *const *mut aclDataBuffer,
+    #[count(numOutputs)] outputDesc: InArray<*const aclTensorDesc>,
+    #[count(numOutputs)] outputs: InArray<*mut aclDataBuffer>,
     attr: *const aclopAttr,
     engineType: aclopEngineType,
     compileFlag: aclopCompileType,
@@ -83,11 +84,11 @@ pub fn aclopCompileAndExecute(
 pub fn aclopCompileAndExecuteV2(
     opType: Text,
     numInputs: c_int,
-    inputDesc: *mut *mut aclTensorDesc,
-    inputs: *mut *mut aclDataBuffer,
+    #[count(numInputs)] inputDesc: MutInArray<*mut aclTensorDesc>,
+    #[count(numInputs)] inputs: MutInArray<*mut aclDataBuffer>,
     numOutputs: c_int,
-    outputDesc: *mut *mut aclTensorDesc,
-    outputs: *mut *mut aclDataBuffer,
+    #[count(numOutputs)] outputDesc: MutInArray<*mut aclTensorDesc>,
+    #[count(numOutputs)] outputs: MutInArray<*mut aclDataBuffer>,
     attr: *mut aclopAttr,
     engineType: aclopEngineType,
     compileFlag: aclopCompileType,

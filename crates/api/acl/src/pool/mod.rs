@@ -11,12 +11,12 @@ use sim::stream::Op;
 
 use crate::prelude::*;
 
-static POOLS: Objects<Arc<Mutex<Pool>>> = Objects::new("memPool");
+static POOLS: Objects<Arc<Mutex<Pool>>> = Objects::new("memPool", ACL_ERROR_RT_INVALID_HANDLE);
 /// Spares `aclrtFree` the search in programs with no pool.
 static ANY_POOL: AtomicBool = AtomicBool::new(false);
 
 fn pools() -> Vec<Arc<Mutex<Pool>>> {
-    POOLS.table.lock().iter().map(|(_, pool)| pool.clone()).collect()
+    POOLS.lock().iter().map(|(_, pool)| pool.clone()).collect()
 }
 
 /// Tells the pools of a block that `aclrtFree` has freed.
@@ -103,14 +103,20 @@ fn unknown(attr: Attr) -> Rejection {
 
 /// Sets a reuse switch (32 bits) or the release threshold (64 bits), or resets a high mark with 0.
 #[entry(ascendcl)]
-pub fn aclrtMemPoolSetAttr(memPool: aclrtMemPool, attr: aclrtMemPoolAttr, value: Out<c_void>) -> Reply {
+pub fn aclrtMemPoolSetAttr(memPool: aclrtMemPool, attr: aclrtMemPoolAttr, value: MutIn<c_void>) -> Reply {
     let shared = POOLS.get(memPool)?;
-    let value = value.input();
     let pool = &mut *shared.lock();
+    if let aclrtMemPoolAttr(switch @ 1..=3) = attr {
+        // SAFETY: a switch has 32 bits.
+        pool.reuse[switch as usize - 1] = unsafe { value.cast::<u32>() }.read()?;
+        return Ok(());
+    }
+    // SAFETY: every other attribute has 64 bits, and an unknown one is not read.
+    let value = unsafe { value.cast::<usize>() };
     let count = match attr {
-        aclrtMemPoolAttr(switch @ 1..=3) => return value.cast().read().map(|on| pool.reuse[switch as usize - 1] = on),
         Attr::ACL_RT_MEM_POOL_ATTR_RELEASE_THRESHOLD => {
-            return value.cast().read().map(|bytes| pool.release_threshold = bytes);
+            pool.release_threshold = value.read()?;
+            return Ok(());
         }
         Attr::ACL_RT_MEM_POOL_ATTR_RESERVED_MEM_HIGH => &mut pool.reserved,
         Attr::ACL_RT_MEM_POOL_ATTR_USED_MEM_HIGH => &mut pool.used,
@@ -119,7 +125,7 @@ pub fn aclrtMemPoolSetAttr(memPool: aclrtMemPool, attr: aclrtMemPoolAttr, value:
         }
         _ => return Err(unknown(attr)),
     };
-    ensure!(value.cast::<u64>().read()? == 0, bad_value, "a high mark can only be reset, with 0");
+    ensure!(value.read()? == 0, bad_value, "a high mark can only be reset, with 0");
     count.highest = count.now;
     Ok(())
 }
@@ -129,10 +135,14 @@ pub fn aclrtMemPoolSetAttr(memPool: aclrtMemPool, attr: aclrtMemPoolAttr, value:
 pub fn aclrtMemPoolGetAttr(memPool: aclrtMemPool, attr: aclrtMemPoolAttr, value: Out<c_void>) -> Reply {
     let shared = POOLS.get(memPool)?;
     let pool = shared.lock();
-    value.cast::<usize>().required()?.set(match attr {
-        aclrtMemPoolAttr(switch @ 1..=3) => {
-            return value.cast().required().map(|out| out.set(pool.reuse[switch as usize - 1]));
-        }
+    if let aclrtMemPoolAttr(switch @ 1..=3) = attr {
+        // SAFETY: a switch has 32 bits.
+        unsafe { value.cast::<u32>() }.required()?.set(pool.reuse[switch as usize - 1]);
+        return Ok(());
+    }
+    // SAFETY: every other attribute has 64 bits, and an unknown one is not written.
+    let value = unsafe { value.cast::<usize>() };
+    value.required()?.set(match attr {
         Attr::ACL_RT_MEM_POOL_ATTR_RELEASE_THRESHOLD => pool.release_threshold,
         Attr::ACL_RT_MEM_POOL_ATTR_RESERVED_MEM_CURRENT => pool.reserved.now,
         Attr::ACL_RT_MEM_POOL_ATTR_RESERVED_MEM_HIGH => pool.reserved.highest,

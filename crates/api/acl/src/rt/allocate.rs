@@ -38,12 +38,12 @@ pub fn aclrtMallocAlign32(devPtr: Out<Addr>, size: usize, policy: aclrtMemMalloc
 }
 
 /// Checks an allocation's settings, none of which changes simulated memory. The call takes attributes 0 to `last`.
-pub(super) fn check_config(config: Out<aclrtMallocConfig>, last: Setting) -> Reply {
-    let Some(aclrtMallocConfig { attrs, numAttrs }) = config.input().optional() else { return Ok(()) };
+pub(super) fn check_config(config: MutIn<aclrtMallocConfig>, last: Setting) -> Reply {
+    let Some(aclrtMallocConfig { attrs, numAttrs }) = config.optional() else { return Ok(()) };
     ensure!(!attrs.is_null() || numAttrs == 0, invalid, "cfg has {numAttrs} attributes, and attrs is null");
     ensure!(!attrs.is_null(), bad_value, "cfg's attrs is null; pass a null cfg for no attributes");
     // SAFETY: the caller vouches for the pointers in its structures as for its arguments.
-    for aclrtMallocAttribute { attr, value } in unsafe { In::new(attrs, "attrs") }.to_vec(numAttrs)? {
+    for aclrtMallocAttribute { attr, value } in unsafe { InArray::new(attrs, numAttrs as i128, "attrs") }.to_vec()? {
         ensure!(
             (0..=last.0).contains(&attr.0),
             bad_value,
@@ -67,7 +67,7 @@ pub fn aclrtMallocWithCfg(
     devPtr: Out<Addr>,
     size: usize,
     policy: aclrtMemMallocPolicy,
-    cfg: Out<aclrtMallocConfig>,
+    cfg: MutIn<aclrtMallocConfig>,
 ) -> Reply {
     const HINTS: i32 = Policy::ACL_MEM_TYPE_LOW_BAND_WIDTH.0
         | Policy::ACL_MEM_TYPE_HIGH_BAND_WIDTH.0
@@ -83,7 +83,7 @@ pub fn aclrtMallocForTaskScheduler(
     devPtr: Out<Addr>,
     size: usize,
     policy: aclrtMemMallocPolicy,
-    cfg: Out<aclrtMallocConfig>,
+    cfg: MutIn<aclrtMallocConfig>,
 ) -> Reply {
     aclrtMallocWithCfg(devPtr, size, policy, cfg)
 }
@@ -187,7 +187,13 @@ pub fn aclrtMemGetAddressRange(ptr: Addr, pbase: Out<Addr>, psize: Out<usize>) -
 
 /// Gives 1 if every address is of one of the `ACL_RT_MEM_TYPE_*` kinds in `memType`, else 0.
 #[entry(ascendcl)]
-pub fn aclrtCheckMemType(addrList: Out<Addr>, size: u32, memType: u32, checkResult: Out<u32>, reserve: u32) -> Reply {
+pub fn aclrtCheckMemType(
+    #[count(size)] addrList: MutInArray<Addr>,
+    size: u32,
+    memType: u32,
+    checkResult: Out<u32>,
+    reserve: u32,
+) -> Reply {
     non_null(addrList.is_null(), "addrList")?;
     ensure!(reserve == 0 && size > 0, invalid, "reserve is {reserve} and size is {size}; give 0, and at least 1");
     let out = checkResult.required()?;
@@ -197,6 +203,6 @@ pub fn aclrtCheckMemType(addrList: Out<Addr>, size: u32, memType: u32, checkResu
         Ok(Some(block)) if block.place.is_device() => ACL_RT_MEM_TYPE_DEV,
         _ => 0,
     };
-    out.set(addrList.input().to_vec(size as usize)?.into_iter().all(|addr| kind(addr) & memType != 0).into());
+    out.set(addrList.to_vec()?.into_iter().all(|addr| kind(addr) & memType != 0).into());
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! What a stream does without a kernel: value writes and waits, reductions, and cache operations.
 
 use aclrtReduceKind as ReduceKind;
+use ascend::elements::from_acl;
 use dtype::{DType, ReduceOp, Reduction};
 use sim::memory::{Memory, Region};
 use sim::stream::{Access, Fault, Nature, Op, Test, Update, Word, Work};
@@ -93,14 +94,9 @@ pub fn aclrtReduceAsync(
     non_null(dst.is_null(), "dst")?;
     non_null(src.is_null(), "src")?;
     ensure!(reserve.is_null(), invalid, "reserve must be null");
-    let element = match r#type {
-        aclDataType::ACL_INT8 => DType::I8,
-        aclDataType::ACL_INT16 => DType::I16,
-        aclDataType::ACL_INT32 => DType::I32,
-        aclDataType::ACL_FLOAT16 => DType::F16,
-        aclDataType::ACL_BF16 => DType::Bf16,
-        aclDataType::ACL_FLOAT => DType::F32,
-        other => return Err(invalid(format!("type is {other:?}, not int8, int16, int32, fp16, bf16 or fp32"))),
+    let element = match from_acl(r#type) {
+        Some(dtype @ (DType::I8 | DType::I16 | DType::I32 | DType::F16 | DType::Bf16 | DType::F32)) => dtype,
+        _ => return Err(invalid(format!("type is {:?}, not int8, int16, int32, fp16, bf16 or fp32", r#type))),
     };
     let op = match kind {
         ReduceKind::ACL_RT_MEMCPY_SDMA_AUTOMATIC_SUM => Some(ReduceOp::Sum),

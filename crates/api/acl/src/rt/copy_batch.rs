@@ -9,14 +9,14 @@ use crate::transfer::{self, CopyRanges};
 const MAX_SYNCHRONOUS: usize = 4096;
 
 #[allow(non_snake_case)]
-struct Batch {
-    dsts: Out<Addr>,
-    destMaxs: Out<usize>,
-    srcs: Out<Addr>,
-    sizes: Out<usize>,
+struct Batch<'call> {
+    dsts: InArray<'call, Addr>,
+    destMaxs: InArray<'call, usize>,
+    srcs: InArray<'call, Addr>,
+    sizes: InArray<'call, usize>,
     numBatches: usize,
-    attrs: Out<aclrtMemcpyBatchAttr>,
-    attrsIndexes: Out<usize>,
+    attrs: InArray<'call, aclrtMemcpyBatchAttr>,
+    attrsIndexes: InArray<'call, usize>,
     numAttrs: usize,
 }
 
@@ -50,17 +50,17 @@ fn entry_ranges(runtime: &Runtime, dst: Addr, src: Addr, size: usize, attr: aclr
     Ok(ranges)
 }
 
-impl Batch {
+impl Batch<'_> {
     /// Checks every entry before any is copied. `set_fail_index` gets the index of a wrong one.
     fn check(&self, max_entries: usize, set_fail_index: &impl Fn(usize)) -> Reply<Vec<CopyRanges>> {
         let count = self.numBatches;
         ensure!(count > 0, invalid, "numBatches is 0");
-        let dsts = self.dsts.input().to_vec(count)?;
-        let srcs = self.srcs.input().to_vec(count)?;
-        let dest_maxs = self.destMaxs.input().to_vec(count)?;
-        let sizes = self.sizes.input().to_vec(count)?;
-        self.attrs.required()?;
-        self.attrsIndexes.required()?;
+        let dsts = self.dsts.to_vec()?;
+        let srcs = self.srcs.to_vec()?;
+        let dest_maxs = self.destMaxs.to_vec()?;
+        let sizes = self.sizes.to_vec()?;
+        non_null(self.attrs.is_null(), "attrs")?;
+        non_null(self.attrsIndexes.is_null(), "attrsIndexes")?;
         if let Some(entry) = (0..count).find(|&entry| sizes[entry] > dest_maxs[entry]) {
             set_fail_index(entry);
             return Err(invalid(format!(
@@ -68,8 +68,7 @@ impl Batch {
                 sizes[entry], dest_maxs[entry]
             )));
         }
-        let reserved_is_zero =
-            self.attrs.input().to_vec(self.numAttrs.min(count))?.iter().all(|attr| attr.rsv == [0; 16]);
+        let reserved_is_zero = self.attrs.take(count).to_vec()?.iter().all(|attr| attr.rsv == [0; 16]);
         ensure!(reserved_is_zero, invalid, "an attribute's rsv is not zero");
         if sizes.iter().all(|&size| size == 0) {
             return Ok(Vec::new());
@@ -79,7 +78,7 @@ impl Batch {
         let runtime = runtime()?;
         runtime.device()?;
         ensure!(count <= max_entries, bad_value, "numBatches is {count}, and the limit {max_entries}");
-        let attrs = transfer::expand_runs(self.attrs.input(), self.attrsIndexes.input(), self.numAttrs, count)?;
+        let attrs = transfer::expand_runs(self.attrs, self.attrsIndexes, self.numAttrs, count)?;
         let check = |entry: usize| {
             entry_ranges(runtime, dsts[entry], srcs[entry], sizes[entry], attrs[entry])
                 .inspect_err(|_| set_fail_index(entry))
@@ -111,13 +110,13 @@ impl Batch {
 /// entry that was refused, or `SIZE_MAX`.
 #[entry(ascendcl)]
 pub fn aclrtMemcpyBatch(
-    dsts: Out<Addr>,
-    destMaxs: Out<usize>,
-    srcs: Out<Addr>,
-    sizes: Out<usize>,
+    #[count(numBatches)] dsts: MutInArray<Addr>,
+    #[count(numBatches)] destMaxs: MutInArray<usize>,
+    #[count(numBatches)] srcs: MutInArray<Addr>,
+    #[count(numBatches)] sizes: MutInArray<usize>,
     numBatches: usize,
-    attrs: Out<aclrtMemcpyBatchAttr>,
-    attrsIndexes: Out<usize>,
+    #[count(numAttrs)] attrs: MutInArray<aclrtMemcpyBatchAttr>,
+    #[count(numAttrs)] attrsIndexes: MutInArray<usize>,
     numAttrs: usize,
     failIndex: Out<usize>,
 ) -> Reply {
@@ -127,13 +126,13 @@ pub fn aclrtMemcpyBatch(
 /// As `aclrtMemcpyBatch`, without `failIndex`.
 #[entry(ascendcl)]
 pub fn aclrtMemcpyBatchV2(
-    dsts: Out<Addr>,
-    destMaxs: Out<usize>,
-    srcs: Out<Addr>,
-    sizes: Out<usize>,
+    #[count(numBatches)] dsts: MutInArray<Addr>,
+    #[count(numBatches)] destMaxs: MutInArray<usize>,
+    #[count(numBatches)] srcs: MutInArray<Addr>,
+    #[count(numBatches)] sizes: MutInArray<usize>,
     numBatches: usize,
-    attrs: Out<aclrtMemcpyBatchAttr>,
-    attrsIndexes: Out<usize>,
+    #[count(numAttrs)] attrs: MutInArray<aclrtMemcpyBatchAttr>,
+    #[count(numAttrs)] attrsIndexes: MutInArray<usize>,
     numAttrs: usize,
 ) -> Reply {
     Batch { dsts, destMaxs, srcs, sizes, numBatches, attrs, attrsIndexes, numAttrs }.run(None, None)
@@ -142,13 +141,13 @@ pub fn aclrtMemcpyBatchV2(
 /// Queues the copies of `aclrtMemcpyBatch`, by the rules of `aclrtMemcpyAsync`.
 #[entry(ascendcl)]
 pub fn aclrtMemcpyBatchAsync(
-    dsts: Out<Addr>,
-    destMaxs: Out<usize>,
-    srcs: Out<Addr>,
-    sizes: Out<usize>,
+    #[count(numBatches)] dsts: MutInArray<Addr>,
+    #[count(numBatches)] destMaxs: MutInArray<usize>,
+    #[count(numBatches)] srcs: MutInArray<Addr>,
+    #[count(numBatches)] sizes: MutInArray<usize>,
     numBatches: usize,
-    attrs: Out<aclrtMemcpyBatchAttr>,
-    attrsIndexes: Out<usize>,
+    #[count(numAttrs)] attrs: MutInArray<aclrtMemcpyBatchAttr>,
+    #[count(numAttrs)] attrsIndexes: MutInArray<usize>,
     numAttrs: usize,
     failIndex: Out<usize>,
     stream: aclrtStream,
@@ -159,13 +158,13 @@ pub fn aclrtMemcpyBatchAsync(
 /// As `aclrtMemcpyBatchAsync`, without `failIndex`.
 #[entry(ascendcl)]
 pub fn aclrtMemcpyBatchAsyncV2(
-    dsts: Out<Addr>,
-    destMaxs: Out<usize>,
-    srcs: Out<Addr>,
-    sizes: Out<usize>,
+    #[count(numBatches)] dsts: MutInArray<Addr>,
+    #[count(numBatches)] destMaxs: MutInArray<usize>,
+    #[count(numBatches)] srcs: MutInArray<Addr>,
+    #[count(numBatches)] sizes: MutInArray<usize>,
     numBatches: usize,
-    attrs: Out<aclrtMemcpyBatchAttr>,
-    attrsIndexes: Out<usize>,
+    #[count(numAttrs)] attrs: MutInArray<aclrtMemcpyBatchAttr>,
+    #[count(numAttrs)] attrsIndexes: MutInArray<usize>,
     numAttrs: usize,
     stream: aclrtStream,
 ) -> Reply {

@@ -111,12 +111,12 @@ fn bus_id(device: Device) -> String {
 
 /// The device's PCI address, such as "0000:10:00.0".
 #[entry(ascendcl)]
-pub fn aclrtDeviceGetPCIBusId(deviceId: i32, pciBusId: Out<c_char>, len: i32) -> Reply {
+pub fn aclrtDeviceGetPCIBusId(deviceId: i32, #[count(len)] pciBusId: OutArray<c_char>, len: i32) -> Reply {
     let out = pciBusId.required()?;
     require(Feature::SecondGeneration)?;
     let text = bus_id(Device::from_user(deviceId)?);
     ensure!(len > text.len() as i32, bad_value, "len is {len}, and the address needs {} bytes", text.len() + 1);
-    out.set_text(len as usize, text.as_bytes());
+    out.set_text(text.as_bytes());
     Ok(())
 }
 

@@ -20,7 +20,7 @@ struct ExceptionCallbacks {
 
 static CALLBACKS: Mutex<ExceptionCallbacks> = Mutex::new(ExceptionCallbacks { registered: Vec::new(), single: None });
 /// The exceptions that callbacks are looking at now.
-static EXCEPTIONS: Objects<Exception> = Objects::new("info");
+static EXCEPTIONS: Objects<Exception, aclrtExceptionInfo> = Objects::new("info", ACL_ERROR_RT_INVALID_HANDLE);
 
 fn failed_launch(exception: &Exception) -> Option<Arc<FailedLaunch>> {
     exception.details.clone()?.downcast().ok()
@@ -37,11 +37,11 @@ fn run_callbacks(exception: Exception) {
     let info = EXCEPTIONS.insert(exception);
     for function in general {
         // SAFETY: the program gave us this function, and `info` is live.
-        sanitizer::visible(|| unsafe { function(info.cast()) });
+        sanitizer::visible(|| unsafe { function(info) });
     }
     if let Some(callback) = of_binary {
         // SAFETY: as above.
-        callback.call(|function, user_data| unsafe { function(info.cast(), user_data) });
+        callback.call(|function, user_data| unsafe { function(info, user_data) });
     }
     _ = EXCEPTIONS.remove(info);
 }
@@ -91,7 +91,7 @@ pub fn aclrtBinarySetExceptionCallback(
 }
 
 fn field(info: *const aclrtExceptionInfo, read: fn(&mut Exception) -> u32) -> u32 {
-    EXCEPTIONS.with(info.cast_mut().cast(), read).unwrap_or(u32::MAX)
+    EXCEPTIONS.with(info, read).unwrap_or(u32::MAX)
 }
 
 /// The failed task's id. This and the next four give 0xFFFFFFFF for a bad `info`.
@@ -125,7 +125,7 @@ pub fn aclrtGetErrorCodeFromExceptionInfo(info: *const aclrtExceptionInfo) -> u3
 }
 
 fn launch_of(info: *const aclrtExceptionInfo) -> Reply<Arc<FailedLaunch>> {
-    let launch = EXCEPTIONS.with(info.cast_mut().cast(), |exception| failed_launch(exception))?;
+    let launch = EXCEPTIONS.with(info, |exception| failed_launch(exception))?;
     launch.ok_or_else(|| bad_value("the task that failed is not a kernel"))
 }
 

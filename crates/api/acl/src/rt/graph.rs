@@ -28,8 +28,8 @@ struct ModelEntry {
     on_destroy: Vec<SimpleCallback>,
 }
 
-static MODELS: Objects<ModelEntry> = Objects::new("modelRI");
-static GROUPS: Objects<Arc<TaskGroup>> = Objects::new("handle");
+static MODELS: Objects<ModelEntry> = Objects::new("modelRI", ACL_ERROR_RT_INVALID_HANDLE);
+static GROUPS: Objects<Arc<TaskGroup>> = Objects::new("handle", ACL_ERROR_RT_INVALID_HANDLE);
 
 fn mode_of(mode: aclmdlRICaptureMode) -> Reply<CaptureMode> {
     let known = MODES.iter().find(|(known, _)| *known == mode);
@@ -63,7 +63,7 @@ fn own_model(handle: aclmdlRI) -> Reply<Arc<CapturedModel>> {
 
 fn discard(key: Key) -> Reply {
     let entry = MODELS.remove(key.handle())?;
-    let _groups = GROUPS.table.lock().remove_all(|group| group.model == key);
+    let _groups = GROUPS.lock().remove_all(|group| group.model == key);
     for callback in &entry.on_destroy {
         callback.run();
     }
@@ -78,7 +78,7 @@ pub fn aclmdlRICaptureBegin(stream: aclrtStream, mode: aclmdlRICaptureMode) -> R
     let is_host_scheduled = stream.flags & (ACL_STREAM_CPU_SCHEDULE | ACL_STREAM_DEVICE_USE_ONLY) == 0;
     ensure!(is_host_scheduled, code ACL_ERROR_RT_INTERNAL_ERROR, "a stream that the device schedules cannot capture");
     let runtime = runtime()?;
-    let mut models = MODELS.table.lock();
+    let mut models = MODELS.lock();
     stream.check_not_capturing()?;
     models.insert_with(|handle| ModelEntry {
         model: CapturedModel::begin(Key::of(handle), &stream, mode),
@@ -194,8 +194,8 @@ pub fn aclmdlRISetName(modelRI: aclmdlRI, name: Text) -> Reply {
 
 /// The model's name, which is empty at first.
 #[entry(ascendcl)]
-pub fn aclmdlRIGetName(modelRI: aclmdlRI, maxLen: u32, name: Out<c_char>) -> Reply {
-    store_name(name, maxLen, &MODELS.with(modelRI, |entry| entry.name.clone())?)
+pub fn aclmdlRIGetName(modelRI: aclmdlRI, maxLen: u32, #[count(maxLen)] name: OutArray<c_char>) -> Reply {
+    store_name(name, &MODELS.with(modelRI, |entry| entry.name.clone())?)
 }
 
 /// A number that differs between models.

@@ -14,7 +14,7 @@ pub fn aclrtMallocHost(hostPtr: Out<Addr>, size: usize) -> Reply {
 
 /// As `aclrtMallocHost`. `cfg` may be NULL.
 #[entry(ascendcl)]
-pub fn aclrtMallocHostWithCfg(ptr: Out<Addr>, size: u64, cfg: Out<aclrtMallocConfig>) -> Reply {
+pub fn aclrtMallocHostWithCfg(ptr: Out<Addr>, size: u64, cfg: MutIn<aclrtMallocConfig>) -> Reply {
     non_null(ptr.is_null(), "ptr")?;
     super::allocate::check_config(cfg, aclrtMallocAttrType::ACL_RT_MEM_ATTR_VA_FLAG)?;
     aclrtMallocHost(ptr, size as usize)
@@ -45,7 +45,9 @@ fn register(addr: Addr, size: u64, mapped: bool) -> Reply<Option<Addr>> {
     require(Feature::SecondGeneration)?;
     let runtime = runtime()?;
     let device = runtime.device()?;
-    let region = runtime.sim.memory.region(addr, size as usize).and_then(|region| match region.place() {
+    // SAFETY: the program keeps memory that it registers until it unregisters it.
+    let region = unsafe { runtime.sim.memory.program_region(addr, size as usize) };
+    let region = region.and_then(|region| match region.place() {
         Place::Pageable => region.check_exists().map(|()| region),
         _ => Ok(region),
     });

@@ -20,7 +20,13 @@ static OPEN_KEYS: Mutex<BTreeMap<Token, OpenKey>> = Mutex::new(BTreeMap::new());
 
 /// Writes the key with which another process opens part of an allocation. `flags` is 0, or 1 to need no allow-list.
 #[entry(ascendcl)]
-pub fn aclrtIpcMemGetExportKey(devPtr: Addr, size: usize, key: Out<c_char>, len: usize, flags: u64) -> Reply {
+pub fn aclrtIpcMemGetExportKey(
+    devPtr: Addr,
+    size: usize,
+    #[count(len)] key: OutArray<c_char>,
+    len: usize,
+    flags: u64,
+) -> Reply {
     non_null(devPtr.is_null(), "devPtr")?;
     let key = key.required()?;
     let runtime = runtime()?;
@@ -34,7 +40,7 @@ pub fn aclrtIpcMemGetExportKey(devPtr: Addr, size: usize, key: Out<c_char>, len:
     })?;
     let export = IpcExport::new(ExportKind::Memory, extent, [0; 3], flags == 0)?;
     runtime.sim.memory.note_export(region);
-    key.set_text(len, sharing::key_text(export.token).as_bytes());
+    key.set_text(sharing::key_text(export.token).as_bytes());
     OPEN_KEYS.lock().insert(export.token, OpenKey { imports: Vec::new(), export: Some(export) });
     Ok(())
 }
@@ -76,6 +82,6 @@ pub fn aclrtIpcMemClose(key: Text) -> Reply {
 
 /// Lets processes import memory that this one exported.
 #[entry(ascendcl)]
-pub fn aclrtIpcMemSetImportPid(key: Text, pid: Out<i32>, num: usize) -> Reply {
-    sharing::allow(sharing::parse_key(key)?, pid, num)
+pub fn aclrtIpcMemSetImportPid(key: Text, #[count(num)] pid: MutInArray<i32>, num: usize) -> Reply {
+    sharing::allow(sharing::parse_key(key)?, pid)
 }

@@ -92,16 +92,16 @@ pub fn aclrtKernelArgsInitByUserMem(
 #[entry(ascendcl)]
 pub fn aclrtKernelArgsAppend(
     argsHandle: aclrtArgsHandle,
-    param: Out<c_void>,
+    #[count(paramSize)] param: MutInArray<Void<u8>>,
     paramSize: usize,
     paramHandle: Out<aclrtParamHandle>,
 ) -> Reply {
     let out = paramHandle.required()?;
-    param.required()?;
+    non_null(param.is_null(), "param")?;
     ensure!(paramSize > 0, invalid, "paramSize is 0");
     let index = with_builder(argsHandle, |builder| {
         builder.check_room(paramSize)?;
-        builder.append(Some(&param.input().cast().to_vec(paramSize)?))
+        builder.append(Some(&param.to_vec()?))
     })?;
     out.set(Key(PARAMETER_TAG | index).handle());
     Ok(())
@@ -138,14 +138,12 @@ pub fn aclrtKernelArgsGetPlaceHolderBuffer(
 pub fn aclrtKernelArgsParaUpdate(
     argsHandle: aclrtArgsHandle,
     paramHandle: aclrtParamHandle,
-    param: Out<c_void>,
+    #[count(paramSize)] param: MutInArray<Void<u8>>,
     paramSize: usize,
 ) -> Reply {
-    param.required()?;
+    non_null(param.is_null(), "param")?;
     ensure!(paramSize > 0, invalid, "paramSize is 0");
-    with_builder(argsHandle, |builder| {
-        builder.update(index_of(builder, paramHandle)?, paramSize, || param.input().cast().to_vec(paramSize))
-    })
+    with_builder(argsHandle, |builder| builder.update(index_of(builder, paramHandle)?, paramSize, || param.to_vec()))
 }
 
 /// Ends the list, so that it can be launched.

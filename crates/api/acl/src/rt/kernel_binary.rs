@@ -11,13 +11,13 @@ use crate::prelude::*;
 const MAX_BYTES: usize = 2 << 30;
 
 /// The pointer and length that `aclrtCreateBinary` keeps.
-static DESCRIBED: Objects<(Key, usize)> = Objects::new("binary");
+static DESCRIBED: Objects<(Key, usize)> = Objects::new("binary", ACL_ERROR_RT_INVALID_HANDLE);
 
 /// Whether the options ask for AI CPU kernels, whose file is not ELF.
 fn is_for_ai_cpu(options: In<aclrtBinaryLoadOptions>) -> Reply<bool> {
     let Some(aclrtBinaryLoadOptions { options, numOpt }) = options.optional() else { return Ok(false) };
     // SAFETY: the caller vouches for the pointers in its structures as for its arguments.
-    let options = unsafe { In::new(options, "options") }.to_vec(numOpt)?;
+    let options = unsafe { InArray::new(options, numOpt as i128, "options") }.to_vec()?;
     if let Some(unknown) = options.iter().find(|option| !(1..=3).contains(&option.r#type.0)) {
         return Err(bad_value(format!("an option's type is {}, not 1 to 3", unknown.r#type.0)));
     }
@@ -36,17 +36,17 @@ fn load(bytes: Vec<u8>, is_for_ai_cpu: bool) -> Reply<aclrtBinHandle> {
     })))
 }
 
-fn read_data(data: In<c_void>, length: usize) -> Reply<Vec<u8>> {
+fn read_data(data: InArray<u8>, length: usize) -> Reply<Vec<u8>> {
     non_null(data.is_null(), "data")?;
     ensure!((1..=MAX_BYTES).contains(&length), bad_value, "the binary's length is {length}, not 1 to {MAX_BYTES}");
-    data.cast().to_vec(length)
+    data.to_vec()
 }
 
 /// Loads a binary file. `options` may be NULL.
 #[entry(ascendcl)]
 pub fn aclrtBinaryLoadFromFile(
     binPath: Text,
-    options: Out<aclrtBinaryLoadOptions>,
+    options: MutIn<aclrtBinaryLoadOptions>,
     binHandle: Out<aclrtBinHandle>,
 ) -> Reply {
     let path = binPath.path()?;
@@ -55,14 +55,14 @@ pub fn aclrtBinaryLoadFromFile(
     ensure!(path.is_file(), bad_value, "{path:?} is not a file");
     let read = std::fs::File::open(path).and_then(|file| file.take(MAX_BYTES as u64).read_to_end(&mut bytes));
     read.map_err(|error| bad_value(format!("cannot read {path:?}: {error}")))?;
-    out.set(load(bytes, is_for_ai_cpu(options.input())?)?);
+    out.set(load(bytes, is_for_ai_cpu(options)?)?);
     Ok(())
 }
 
 /// Loads a binary from memory. `options` may be NULL.
 #[entry(ascendcl)]
 pub fn aclrtBinaryLoadFromData(
-    data: In<c_void>,
+    #[count(length)] data: InArray<Void<u8>>,
     length: usize,
     options: In<aclrtBinaryLoadOptions>,
     binHandle: Out<aclrtBinHandle>,
@@ -73,9 +73,9 @@ pub fn aclrtBinaryLoadFromData(
 
 /// Describes a binary in memory, which must stay there until `aclrtBinaryLoad`. NULL data gives NULL.
 #[entry(ascendcl)]
-pub fn aclrtCreateBinary(data: In<c_void>, dataLen: usize) -> Reply<aclrtBinary> {
+pub fn aclrtCreateBinary(#[count(dataLen)] data: InArray<Void<u8>>, dataLen: usize) -> Reply<aclrtBinary> {
     non_null(data.is_null(), "data")?;
-    Ok(DESCRIBED.insert((Key::of(data.as_ptr().cast_mut()), dataLen)))
+    Ok(DESCRIBED.insert((Key::of(data.as_ptr().cast_mut().cast()), dataLen)))
 }
 
 /// Destroys the description.
@@ -90,7 +90,8 @@ pub fn aclrtBinaryLoad(binary: aclrtBinary, binHandle: Out<aclrtBinHandle>) -> R
     let out = binHandle.required()?;
     let (data, length) = DESCRIBED.get(binary)?;
     // SAFETY: `aclrtCreateBinary`'s caller promised that the bytes stay.
-    out.set(load(read_data(unsafe { In::new(data.handle(), "data") }, length)?, false)?);
+    let data = unsafe { InArray::new(data.handle().cast::<u8>(), length as i128, "data") };
+    out.set(load(read_data(data, length)?, false)?);
     Ok(())
 }
 
@@ -113,7 +114,7 @@ fn function(handle: aclrtBinHandle, name: String) -> Reply<aclrtFuncHandle> {
         let name = name.clone();
         let is_for_ai_cpu = binary.is_for_ai_cpu;
         let devices = AtomicU64::new(0);
-        let mut table = FUNCTIONS.table.lock();
+        let mut table = FUNCTIONS.lock();
         let key = table.insert_with(|key| {
             Arc::new(KernelFunction { key: Key::of(key), binary: Key::of(handle), name, is_for_ai_cpu, devices })
         });
@@ -168,8 +169,12 @@ pub fn aclrtRegisterCpuFunc(
 
 /// The kernel's name.
 #[entry(ascendcl)]
-pub fn aclrtGetFunctionName(funcHandle: aclrtFuncHandle, maxLen: u32, name: Out<c_char>) -> Reply {
-    store_name(name, maxLen, FUNCTIONS.get(funcHandle)?.name.as_bytes())
+pub fn aclrtGetFunctionName(
+    funcHandle: aclrtFuncHandle,
+    maxLen: u32,
+    #[count(maxLen)] name: OutArray<c_char>,
+) -> Reply {
+    store_name(name, FUNCTIONS.get(funcHandle)?.name.as_bytes())
 }
 
 /// The binary that a function came from.

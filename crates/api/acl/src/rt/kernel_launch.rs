@@ -12,10 +12,10 @@ use crate::transfer::device_region;
 const MAX_HOST_BYTES: usize = 16 << 20;
 
 /// Launch attributes tune the hardware, so they are only checked.
-fn check_config(config: Out<aclrtLaunchKernelCfg>) -> Reply {
-    let Some(aclrtLaunchKernelCfg { attrs, numAttrs }) = config.input().optional() else { return Ok(()) };
+fn check_config(config: MutIn<aclrtLaunchKernelCfg>) -> Reply {
+    let Some(aclrtLaunchKernelCfg { attrs, numAttrs }) = config.optional() else { return Ok(()) };
     // SAFETY: the caller vouches for the pointers in its structures as for its arguments.
-    for attr in unsafe { In::new(attrs, "attrs") }.to_vec(numAttrs)? {
+    for attr in unsafe { InArray::new(attrs, numAttrs as i128, "attrs") }.to_vec()? {
         ensure!((1..=9).contains(&attr.id.0), bad_value, "a launch attribute's id is {}, not 1 to 9", attr.id.0);
     }
     Ok(())
@@ -44,15 +44,10 @@ fn simt_shape(grid: dim3, block: dim3, buffer: usize) -> Reply<LaunchShape> {
     Ok(LaunchShape { grid, threads })
 }
 
-fn host_block(
-    args: Out<c_void>,
-    size: usize,
-    placeholders: Out<aclrtPlaceHolderInfo>,
-    count: usize,
-) -> Reply<KernelArguments> {
-    args.required()?;
+fn host_block(args: InArray<u8>, size: usize, placeholders: InArray<aclrtPlaceHolderInfo>) -> Reply<KernelArguments> {
+    non_null(args.is_null(), "hostArgs")?;
     ensure!((1..=MAX_HOST_BYTES).contains(&size), bad_value, "argsSize is {size}, not 1 to {MAX_HOST_BYTES}");
-    KernelArguments::from_host(args.input().cast().to_vec(size)?, &placeholders.input().to_vec(count)?)
+    KernelArguments::from_host(args.to_vec()?, &placeholders.to_vec()?)
 }
 
 fn parameter_sizes(function: &KernelFunction) -> Reply<Vec<usize>> {
@@ -62,18 +57,26 @@ fn parameter_sizes(function: &KernelFunction) -> Reply<Vec<usize>> {
             "the sizes of kernel {name:?}'s parameters are not known; call npushim_set_kernel_params"
         ))
     };
+    // Loads the stand-ins' libraries, whose constructors may give the sizes.
     stand_in::find(name)?;
     stand_in::PARAMETERS.lock().get(name).cloned().ok_or_else(unknown)
 }
 
+/// The length of the array of pointers that a launch of `function` takes. It is 0 for a bad handle or unknown
+/// sizes, which the launch then refuses.
+fn parameter_count(function: aclrtFuncHandle) -> usize {
+    FUNCTIONS.get(function).and_then(|function| parameter_sizes(&function)).map_or(0, |sizes| sizes.len())
+}
+
 /// Lays out the values that `pointers` point to.
-fn gather(function: &KernelFunction, pointers: Out<*mut c_void>) -> Reply<KernelArguments> {
+fn gather(function: &KernelFunction, pointers: InArray<*mut c_void>) -> Reply<KernelArguments> {
     let sizes = parameter_sizes(function)?;
     let mut builder = ArgumentsBuilder::new(function.is_for_ai_cpu);
-    for (pointer, size) in pointers.input().to_vec(sizes.len())?.into_iter().zip(sizes) {
+    for (pointer, size) in pointers.to_vec()?.into_iter().zip(sizes) {
         builder.check_room(size)?;
         // SAFETY: the caller vouches for the pointers in its arrays as for its arguments.
-        builder.append(Some(&unsafe { In::new(pointer.cast::<u8>(), "an entry of args") }.to_vec(size)?))?;
+        let value = unsafe { InArray::new(pointer.cast::<u8>(), size as i128, "an entry of args") };
+        builder.append(Some(&value.to_vec()?))?;
     }
     builder.finalize();
     builder.build()
@@ -102,7 +105,7 @@ pub fn aclrtLaunchKernelV2(
     numBlocks: u32,
     argsData: ConstAddr,
     argsSize: usize,
-    cfg: Out<aclrtLaunchKernelCfg>,
+    cfg: MutIn<aclrtLaunchKernelCfg>,
     stream: aclrtStream,
 ) -> Reply {
     check_config(cfg)?;
@@ -115,15 +118,15 @@ pub fn aclrtLaunchKernelWithHostArgs(
     funcHandle: aclrtFuncHandle,
     numBlocks: u32,
     stream: aclrtStream,
-    cfg: Out<aclrtLaunchKernelCfg>,
-    hostArgs: Out<c_void>,
+    cfg: MutIn<aclrtLaunchKernelCfg>,
+    #[count(argsSize)] hostArgs: MutInArray<Void<u8>>,
     argsSize: usize,
-    placeHolderArray: Out<aclrtPlaceHolderInfo>,
+    #[count(placeHolderNum)] placeHolderArray: MutInArray<aclrtPlaceHolderInfo>,
     placeHolderNum: usize,
 ) -> Reply {
-    hostArgs.required()?;
+    non_null(hostArgs.is_null(), "hostArgs")?;
     check_config(cfg)?;
-    let arguments = || host_block(hostArgs, argsSize, placeHolderArray, placeHolderNum);
+    let arguments = || host_block(hostArgs, argsSize, placeHolderArray);
     KernelLaunch::submit(FUNCTIONS.get(funcHandle)?, linear_shape(numBlocks, bad_value)?, stream, arguments)
 }
 
@@ -133,7 +136,7 @@ pub fn aclrtLaunchKernelWithConfig(
     funcHandle: aclrtFuncHandle,
     numBlocks: u32,
     stream: aclrtStream,
-    cfg: Out<aclrtLaunchKernelCfg>,
+    cfg: MutIn<aclrtLaunchKernelCfg>,
     argsHandle: aclrtArgsHandle,
     reserve: *mut c_void,
 ) -> Reply {
@@ -151,8 +154,8 @@ pub fn aclrtLaunchKernelWithArgsArray(
     func: *mut c_void,
     numBlocks: u32,
     stream: aclrtStream,
-    cfg: Out<aclrtLaunchKernelCfg>,
-    args: Out<*mut c_void>,
+    cfg: MutIn<aclrtLaunchKernelCfg>,
+    #[count(parameter_count(func))] args: MutInArray<*mut c_void>,
 ) -> Reply {
     check_config(cfg)?;
     let function = FUNCTIONS.get(func)?;
@@ -167,8 +170,8 @@ pub fn aclrtLaunchSIMTKernelWithArgsArray(
     blockDim: dim3,
     dynUbufSize: usize,
     stream: aclrtStream,
-    cfg: Out<aclrtLaunchKernelCfg>,
-    args: Out<*mut c_void>,
+    cfg: MutIn<aclrtLaunchKernelCfg>,
+    #[count(parameter_count(func))] args: MutInArray<*mut c_void>,
 ) -> Reply {
     check_config(cfg)?;
     let function = FUNCTIONS.get(func)?;
@@ -185,14 +188,14 @@ pub fn aclrtLaunchSIMTKernelWithHostArgs(
     blockDim: dim3,
     dynUbufSize: usize,
     stream: aclrtStream,
-    cfg: Out<aclrtLaunchKernelCfg>,
-    hostArgs: Out<c_void>,
+    cfg: MutIn<aclrtLaunchKernelCfg>,
+    #[count(argsSize)] hostArgs: MutInArray<Void<u8>>,
     argsSize: usize,
-    placeHolderArray: Out<aclrtPlaceHolderInfo>,
+    #[count(placeHolderNum)] placeHolderArray: MutInArray<aclrtPlaceHolderInfo>,
     placeHolderNum: usize,
 ) -> Reply {
     check_config(cfg)?;
-    let arguments = || host_block(hostArgs, argsSize, placeHolderArray, placeHolderNum);
+    let arguments = || host_block(hostArgs, argsSize, placeHolderArray);
     KernelLaunch::submit(FUNCTIONS.get(func)?, simt_shape(gridDim, blockDim, dynUbufSize)?, stream, arguments)
 }
 

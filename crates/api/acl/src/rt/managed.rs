@@ -141,19 +141,20 @@ fn prefetch(moves: Vec<(Range<usize>, Location)>, flags: u64, stream: aclrtStrea
 /// As `aclrtMemManagedPrefetchAsync` for several ranges. Location k covers those from `prefetchLocIdxs[k]` on.
 #[entry(ascendcl)]
 pub fn aclrtMemManagedPrefetchBatchAsync(
-    ptrs: Out<ConstAddr>,
-    sizes: Out<usize>,
+    #[count(count)] ptrs: MutInArray<ConstAddr>,
+    #[count(count)] sizes: MutInArray<usize>,
     count: usize,
-    prefetchLocs: Out<aclrtMemManagedLocation>,
-    prefetchLocIdxs: Out<usize>,
+    #[count(numPrefetchLocs)] prefetchLocs: MutInArray<aclrtMemManagedLocation>,
+    #[count(numPrefetchLocs)] prefetchLocIdxs: MutInArray<usize>,
     numPrefetchLocs: usize,
     flags: u64,
     stream: aclrtStream,
 ) -> Reply {
     ensure!(count > 0, invalid, "count is 0");
-    let ranges = ptrs.input().to_vec(count)?.into_iter().zip(sizes.input().to_vec(count)?);
-    let locations =
-        crate::transfer::expand_runs(prefetchLocs.input(), prefetchLocIdxs.input(), numPrefetchLocs, count)?;
+    let ranges = ptrs.to_vec()?.into_iter().zip(sizes.to_vec()?);
+    non_null(prefetchLocs.is_null(), "prefetchLocs")?;
+    non_null(prefetchLocIdxs.is_null(), "prefetchLocIdxs")?;
+    let locations = crate::transfer::expand_runs(prefetchLocs, prefetchLocIdxs, numPrefetchLocs, count)?;
     let moves = ranges
         .zip(locations)
         .map(|((addr, size), location)| Ok((managed_range(addr, size)?, checked_location(location)?)));
@@ -198,28 +199,29 @@ pub fn aclrtMemManagedGetAttr(
     attribute: aclrtMemManagedRangeAttribute,
     ptr: ConstAddr,
     size: usize,
-    data: Out<c_void>,
+    #[count(dataSize / 4)] data: OutArray<Void<i32>>,
     dataSize: usize,
 ) -> Reply {
-    data.cast().required()?.set_slice(0, &values(attribute, &managed_range(ptr, size)?, dataSize)?);
+    data.required()?.set(&values(attribute, &managed_range(ptr, size)?, dataSize)?);
     Ok(())
 }
 
 /// As `aclrtMemManagedGetAttr` for several attributes.
 #[entry(ascendcl)]
 pub fn aclrtMemManagedGetAttrs(
-    attributes: Out<aclrtMemManagedRangeAttribute>,
+    #[count(numAttributes)] attributes: MutInArray<aclrtMemManagedRangeAttribute>,
     numAttributes: usize,
     ptr: ConstAddr,
     size: usize,
-    data: Out<*mut c_void>,
-    dataSizes: Out<usize>,
+    #[count(numAttributes)] data: MutInArray<*mut c_void>,
+    #[count(numAttributes)] dataSizes: MutInArray<usize>,
 ) -> Reply {
     ensure!(numAttributes > 0, invalid, "numAttributes is 0");
-    let buffers = data.input().to_vec(numAttributes)?.into_iter().zip(dataSizes.input().to_vec(numAttributes)?);
-    for (attribute, (buffer, buffer_size)) in attributes.input().to_vec(numAttributes)?.into_iter().zip(buffers) {
+    let buffers = data.to_vec()?.into_iter().zip(dataSizes.to_vec()?);
+    for (attribute, (buffer, buffer_size)) in attributes.to_vec()?.into_iter().zip(buffers) {
         // SAFETY: the caller vouches for the pointers in its arrays as for its arguments.
-        aclrtMemManagedGetAttr(attribute, ptr, size, unsafe { Out::new(buffer, "data") }, buffer_size)?;
+        let buffer = unsafe { OutArray::new(buffer.cast(), buffer_size as i128 / 4, "data") };
+        aclrtMemManagedGetAttr(attribute, ptr, size, buffer, buffer_size)?;
     }
     Ok(())
 }

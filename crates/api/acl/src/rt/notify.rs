@@ -13,8 +13,8 @@ struct Notify {
     _permit: Option<Permit>,
 }
 
-static NOTIFIES: Objects<Notify> = Objects::new("notify");
-static COUNTERS: Objects<Notify> = Objects::new("cntNotify");
+static NOTIFIES: Objects<Notify> = Objects::new("notify", ACL_ERROR_RT_INVALID_HANDLE);
+static COUNTERS: Objects<Notify> = Objects::new("cntNotify", ACL_ERROR_RT_INVALID_HANDLE);
 
 impl Notify {
     fn new(runtime: &Runtime, cell: Cell, permit: Option<Permit>) -> Self {
@@ -71,11 +71,11 @@ pub fn aclrtGetNotifyId(notify: aclrtNotify, notifyId: Out<u32>) -> Reply {
 
 /// Clears notifies at once.
 #[entry(ascendcl)]
-pub fn aclrtNotifyBatchReset(notifies: Out<aclrtNotify>, num: usize) -> Reply {
+pub fn aclrtNotifyBatchReset(#[count(num)] notifies: MutInArray<aclrtNotify>, num: usize) -> Reply {
     non_null(notifies.is_null(), "notifies")?;
     ensure!(num > 0, invalid, "num is 0");
     require(Feature::SecondGeneration)?;
-    let handles = notifies.input().to_vec(num)?.into_iter();
+    let handles = notifies.to_vec()?.into_iter();
     let cells = handles.map(|handle| NOTIFIES.with(handle, |notify| notify.cell.clone())).collect::<Reply<Vec<_>>>()?;
     let streams = runtime()?.sim.streams;
     for cell in cells {
@@ -86,7 +86,12 @@ pub fn aclrtNotifyBatchReset(notifies: Out<aclrtNotify>, num: usize) -> Reply {
 
 /// Writes the key with which another process imports the notify. `flags` is 0, or 2 to need no allow-list.
 #[entry(ascendcl)]
-pub fn aclrtNotifyGetExportKey(notify: aclrtNotify, key: Out<c_char>, len: usize, flags: u64) -> Reply {
+pub fn aclrtNotifyGetExportKey(
+    notify: aclrtNotify,
+    #[count(len)] key: OutArray<c_char>,
+    len: usize,
+    flags: u64,
+) -> Reply {
     let key = key.required()?;
     require(Feature::PeerAccess)?;
     sharing::check_key_room(len)?;
@@ -100,7 +105,7 @@ pub fn aclrtNotifyGetExportKey(notify: aclrtNotify, key: Out<c_char>, len: usize
         None => IpcExport::of_cell(ExportKind::Notify, &notify.cell, flags == 0)
             .map(|export| notify.export.insert(export).token),
     })??;
-    key.set_text(len, sharing::key_text(token).as_bytes());
+    key.set_text(sharing::key_text(token).as_bytes());
     Ok(())
 }
 
@@ -123,13 +128,12 @@ pub fn aclrtNotifyImportByKey(notify: Out<aclrtNotify>, key: Text, flags: u64) -
 
 /// Lets processes import an exported notify.
 #[entry(ascendcl)]
-pub fn aclrtNotifySetImportPid(notify: aclrtNotify, pid: Out<i32>, num: usize) -> Reply {
+pub fn aclrtNotifySetImportPid(notify: aclrtNotify, #[count(num)] pid: MutInArray<i32>, num: usize) -> Reply {
     require(Feature::PeerAccess)?;
     let token = NOTIFIES.with(notify, |notify| notify.export.as_ref().map(|export| export.token))?;
     sharing::allow(
         token.ok_or_else(|| bad_value("the notify is not exported; call aclrtNotifyGetExportKey first"))?,
         pid,
-        num,
     )
 }
 
@@ -153,10 +157,10 @@ pub fn aclrtCntNotifyDestroy(cntNotify: aclrtCntNotify) -> Reply {
 pub fn aclrtCntNotifyRecord(
     cntNotify: aclrtCntNotify,
     stream: aclrtStream,
-    info: Out<aclrtCntNotifyRecordInfo>,
+    info: MutIn<aclrtCntNotifyRecordInfo>,
 ) -> Reply {
     use aclrtCntNotifyRecordMode as Mode;
-    let info = info.input().read()?;
+    let info = info.read()?;
     let word = COUNTERS.with(cntNotify, Notify::word)?;
     let change: fn(u64, u64) -> u64 = match info.mode {
         Mode::ACL_RT_CNT_NOTIFY_RECORD_SET_VALUE_MODE => |_, value| value,
@@ -173,10 +177,10 @@ pub fn aclrtCntNotifyRecord(
 pub fn aclrtCntNotifyWaitWithTimeout(
     cntNotify: aclrtCntNotify,
     stream: aclrtStream,
-    info: Out<aclrtCntNotifyWaitInfo>,
+    info: MutIn<aclrtCntNotifyWaitInfo>,
 ) -> Reply {
     use aclrtCntNotifyWaitMode as Mode;
-    let info = info.input().read()?;
+    let info = info.read()?;
     let word = COUNTERS.with(cntNotify, Notify::word)?;
     let test: fn(u64, u64) -> bool = match info.mode {
         Mode::ACL_RT_CNT_NOTIFY_WAIT_LESS_MODE => |count, value| count < value,

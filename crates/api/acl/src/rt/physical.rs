@@ -17,7 +17,7 @@ pub(super) struct PhysicalHandle {
     pub export: Option<IpcExport>,
 }
 
-pub(super) static HANDLES: Objects<PhysicalHandle> = Objects::new("handle");
+pub(super) static HANDLES: Objects<PhysicalHandle> = Objects::new("handle", ACL_ERROR_RT_INVALID_HANDLE);
 
 pub(super) fn add(physical: Physical, attribute: aclrtMemAttr) -> aclrtDrvMemHandle {
     HANDLES.insert(PhysicalHandle { physical, attribute, references: 1, mappings: 0, export: None })
@@ -25,8 +25,11 @@ pub(super) fn add(physical: Physical, attribute: aclrtMemAttr) -> aclrtDrvMemHan
 
 /// Changes a handle's counts. The memory goes when both are 0.
 pub(super) fn update_counts(key: aclrtDrvMemHandle, change: impl FnOnce(&mut PhysicalHandle) -> Reply) -> Reply {
-    let mut table = HANDLES.table.lock();
-    let handle = table.get_mut(key).ok_or_else(|| HANDLES.refuse(key))?;
+    let mut table = HANDLES.lock();
+    let Some(handle) = table.get_mut(key) else {
+        drop(table);
+        return Err(HANDLES.refuse(key, "handle"));
+    };
     change(handle)?;
     let unused = if handle.references + handle.mappings == 0 { table.remove(key) } else { None };
     // Dropping an import waits for its owner.
@@ -79,11 +82,11 @@ fn interpret(prop: &aclrtPhysicalMemProp) -> Reply<(Place, Page, aclrtMemAttr)> 
 /// The multiple in which `aclrtMallocPhysical` gives such memory. Both options give the same.
 #[entry(ascendcl)]
 pub fn aclrtMemGetAllocationGranularity(
-    prop: Out<aclrtPhysicalMemProp>,
+    prop: MutIn<aclrtPhysicalMemProp>,
     option: aclrtMemGranularityOptions,
     granularity: Out<usize>,
 ) -> Reply {
-    let prop = prop.input().read()?;
+    let prop = prop.read()?;
     let out = granularity.required()?;
     let (_, page, _) = interpret(&prop)?;
     ensure!(matches!(option.0, 0 | 1), not_supported, "option is {}, not 0 or 1", option.0);

@@ -46,9 +46,10 @@ fn handle_size(share: ShareType) -> Reply<usize> {
     }
 }
 
-fn read_token(handle: Out<c_void>, share: ShareType) -> Reply<Token> {
-    let token = Token(handle.input().cast().read()?);
-    handle_size(share).map(|_| token)
+fn read_token(handle: In<u64>, share: ShareType) -> Reply<Token> {
+    let token = Token(handle.read()?);
+    handle_size(share)?;
+    Ok(token)
 }
 
 /// Gives the number with which another process imports the memory. `flags` is 0, or 1 to need no allow-list.
@@ -75,13 +76,13 @@ pub fn aclrtMemExportToShareableHandleV2(
     handle: aclrtDrvMemHandle,
     flags: u64,
     shareType: aclrtMemSharedHandleType,
-    shareableHandle: Out<c_void>,
+    #[count(handle_size(shareType).unwrap_or(0))] shareableHandle: OutArray<Void<u8>>,
 ) -> Reply {
-    let out = shareableHandle.cast::<u8>().required()?;
+    let out = shareableHandle.required()?;
     let size = handle_size(shareType)?;
     let mut bytes = export(handle, flags)?.0.to_ne_bytes().to_vec();
     bytes.resize(size, 0);
-    out.set_slice(0, &bytes);
+    out.set(&bytes);
     Ok(())
 }
 
@@ -95,7 +96,7 @@ pub fn aclrtMemImportFromShareableHandle(shareableHandle: u64, deviceId: i32, ha
 /// As `aclrtMemImportFromShareableHandle`, for this thread's device. `flags` must be 0.
 #[entry(ascendcl)]
 pub fn aclrtMemImportFromShareableHandleV2(
-    shareableHandle: Out<c_void>,
+    shareableHandle: MutIn<Void<u64>>,
     shareType: aclrtMemSharedHandleType,
     flags: u64,
     handle: Out<aclrtDrvMemHandle>,
@@ -109,19 +110,23 @@ pub fn aclrtMemImportFromShareableHandleV2(
 
 /// Lets processes import memory that this one exported.
 #[entry(ascendcl)]
-pub fn aclrtMemSetPidToShareableHandle(shareableHandle: u64, pid: Out<i32>, pidNum: usize) -> Reply {
-    sharing::allow(Token(shareableHandle), pid, pidNum)
+pub fn aclrtMemSetPidToShareableHandle(
+    shareableHandle: u64,
+    #[count(pidNum)] pid: MutInArray<i32>,
+    pidNum: usize,
+) -> Reply {
+    sharing::allow(Token(shareableHandle), pid)
 }
 
 /// As `aclrtMemSetPidToShareableHandle`, for either type of handle.
 #[entry(ascendcl)]
 pub fn aclrtMemSetPidToShareableHandleV2(
-    shareableHandle: Out<c_void>,
+    shareableHandle: MutIn<Void<u64>>,
     shareType: aclrtMemSharedHandleType,
-    pid: Out<i32>,
+    #[count(pidNum)] pid: MutInArray<i32>,
     pidNum: usize,
 ) -> Reply {
-    sharing::allow(read_token(shareableHandle, shareType)?, pid, pidNum)
+    sharing::allow(read_token(shareableHandle, shareType)?, pid)
 }
 
 /// This process's id, for another's allow-list.

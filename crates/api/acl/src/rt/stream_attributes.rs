@@ -86,12 +86,14 @@ fn setting(settings: &mut StreamSettings, attribute: Attribute) -> Reply<(&mut u
 pub fn aclrtSetStreamAttribute(
     stream: aclrtStream,
     stmAttrType: aclrtStreamAttr,
-    value: Out<aclrtStreamAttrValue>,
+    value: MutIn<aclrtStreamAttrValue>,
 ) -> Reply {
     if stmAttrType == Attribute::ACL_STREAM_ATTR_FAILURE_MODE {
-        return aclrtSetStreamFailureMode(stream, value.input().cast().read()?);
+        // SAFETY: the attribute says which member of the union is meant.
+        return aclrtSetStreamFailureMode(stream, unsafe { value.cast::<u64>() }.read()?);
     }
-    let mut new = value.input().cast::<u32>().read()?;
+    // SAFETY: the other members have 32 bits.
+    let mut new = unsafe { value.cast::<u32>() }.read()?;
     let stream = runtime()?.any_stream(stream)?;
     let mut settings = stream.settings.lock();
     let (current, largest) = setting(&mut settings, stmAttrType)?;
@@ -112,11 +114,12 @@ pub fn aclrtGetStreamAttribute(
 ) -> Reply {
     non_null(value.is_null(), "value")?;
     let stream = runtime()?.any_stream(stream)?;
-    match stmAttrType {
-        Attribute::ACL_STREAM_ATTR_FAILURE_MODE => {
-            value.cast().set_optional(u64::from(stream.context.group.stops_on_failure()))
-        }
-        other => value.cast().set_optional(*setting(&mut stream.settings.lock(), other)?.0),
+    if stmAttrType == Attribute::ACL_STREAM_ATTR_FAILURE_MODE {
+        // SAFETY: the attribute says which member of the union is meant.
+        unsafe { value.cast::<u64>() }.set_optional(stream.context.group.stops_on_failure().into());
+    } else {
+        // SAFETY: the other members have 32 bits.
+        unsafe { value.cast::<u32>() }.set_optional(*setting(&mut stream.settings.lock(), stmAttrType)?.0);
     }
     Ok(())
 }

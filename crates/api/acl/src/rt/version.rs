@@ -51,17 +51,17 @@ fn terminated<const N: usize>(text: &str) -> [c_char; N] {
 
 /// The version of a package such as "runtime". `versionStr` has room for `ACL_PKG_VERSION_MAX_SIZE` bytes.
 #[entry(ascendcl, pure)]
-pub fn aclsysGetVersionStr(pkgName: Out<c_char>, versionStr: Out<c_char>) -> Reply {
-    let package = pkgName.text().lossy()?;
+pub fn aclsysGetVersionStr(pkgName: MutText, #[count(ACL_PKG_VERSION_MAX_SIZE)] versionStr: OutArray<c_char>) -> Reply {
+    let package = pkgName.lossy()?;
     let out = versionStr.required()?;
-    out.set_text(ACL_PKG_VERSION_MAX_SIZE as usize, version_of(&package)?.as_bytes());
+    out.set_text(version_of(&package)?.as_bytes());
     Ok(())
 }
 
 /// A package's version as a number that rises with it: 9.1.0 is 90100000.
 #[entry(ascendcl, pure)]
-pub fn aclsysGetVersionNum(pkgName: Out<c_char>, versionNum: Out<i32>) -> Reply {
-    let package = pkgName.text().lossy()?;
+pub fn aclsysGetVersionNum(pkgName: MutText, versionNum: Out<i32>) -> Reply {
+    let package = pkgName.lossy()?;
     let out = versionNum.required()?;
     let version = version_of(&package)?;
     let odd =

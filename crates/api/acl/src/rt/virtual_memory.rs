@@ -110,7 +110,12 @@ fn accessor(aclrtMemLocation { id, r#type }: aclrtMemLocation) -> Reply<Place> {
 
 /// Lets devices or the host read and write whole mappings.
 #[entry(ascendcl)]
-pub fn aclrtMemSetAccess(virPtr: Addr, size: usize, desc: Out<aclrtMemAccessDesc>, count: usize) -> Reply {
+pub fn aclrtMemSetAccess(
+    virPtr: Addr,
+    size: usize,
+    #[count(count)] desc: MutInArray<aclrtMemAccessDesc>,
+    count: usize,
+) -> Reply {
     ensure!(!virPtr.is_null() && !desc.is_null(), bad_value, "virPtr or desc is null");
     ensure!(size > 0 && count > 0, bad_value, "size or count is 0");
     let grant = |desc: aclrtMemAccessDesc| {
@@ -123,7 +128,7 @@ pub fn aclrtMemSetAccess(virPtr: Addr, size: usize, desc: Out<aclrtMemAccessDesc
             other => Err(bad_value(format!("flags is {}, which is no aclrtMemAccessFlags", other.0))),
         }
     };
-    let grants = desc.input().to_vec(count)?.into_iter().map(grant).collect::<Reply<Vec<_>>>()?;
+    let grants = desc.to_vec()?.into_iter().map(grant).collect::<Reply<Vec<_>>>()?;
     let memory = runtime()?.sim.memory;
     let mappings = memory
         .mappings(virPtr, size)
@@ -136,9 +141,9 @@ pub fn aclrtMemSetAccess(virPtr: Addr, size: usize, desc: Out<aclrtMemAccessDesc
 
 /// The `aclrtMemAccessFlags` that a device or the host has for the mapping at `virPtr`.
 #[entry(ascendcl)]
-pub fn aclrtMemGetAccess(virPtr: Addr, location: Out<aclrtMemLocation>, flag: Out<u64>) -> Reply {
+pub fn aclrtMemGetAccess(virPtr: Addr, location: MutIn<aclrtMemLocation>, flag: Out<u64>) -> Reply {
     non_null(virPtr.is_null(), "virPtr")?;
-    let location = location.input().read()?;
+    let location = location.read()?;
     let out = flag.required()?;
     let mapped =
         runtime()?.sim.memory.mapped(virPtr).ok_or_else(|| bad_value(format!("nothing is mapped at {virPtr}")))?;

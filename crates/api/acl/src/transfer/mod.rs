@@ -4,6 +4,7 @@ mod ranges;
 mod work;
 
 use ascend::capture::check_synchronous_call;
+use ffi::pointer::AnyBits;
 pub use ranges::{CopyRanges, device_region, region};
 use sim::stream::Op;
 pub use work::{RowCopy, Scratch, StagedUpload};
@@ -33,13 +34,12 @@ pub fn queue(runtime: &'static Runtime, stream: &Stream, op: Op, pageable: bool)
     runtime.perform(&op)
 }
 
-/// One value for each of `count` entries, where `values[k]` covers those from `starts[k]` on.
-pub fn expand_runs<T: Copy>(values: In<T>, starts: In<usize>, len: usize, count: usize) -> Reply<Vec<T>> {
-    values.read()?;
-    starts.read()?;
+/// One value for each of `count` entries, where `values[k]` covers those from `starts[k]` on. The caller declared
+/// both arrays with the count `len`.
+pub fn expand_runs<T: AnyBits>(values: InArray<T>, starts: InArray<usize>, len: usize, count: usize) -> Reply<Vec<T>> {
     ensure!((1..=count).contains(&len), bad_value, "there are {len} attributes for {count} entries; give 1 to {count}");
-    let values = values.to_vec(len)?;
-    let starts = starts.to_vec(len)?;
+    let values = values.to_vec()?;
+    let starts = starts.to_vec()?;
     let is_valid = starts[0] == 0 && starts.is_sorted_by(|a, b| a < b) && starts[len - 1] < count;
     ensure!(is_valid, bad_value, "the indexes must start at 0, rise, and stay below {count}");
     Ok((0..count).map(|entry| values[starts.partition_point(|&start| start <= entry) - 1]).collect())

@@ -34,11 +34,17 @@ pub struct CopyRanges {
 }
 
 impl CopyRanges {
+    /// `dst` and `src` are an address and a length that the program passed for a copy.
+    ///
     /// The addresses decide the direction. `kind` only says which of them the caller takes for device memory.
     #[inline]
     pub fn new(runtime: &Runtime, dst: (Addr, usize), src: (Addr, usize), kind: CopyKind) -> Reply<Self> {
-        let to = region(runtime, "dst", dst.0, dst.1)?;
-        let from = region(runtime, "src", src.0, src.1)?;
+        let program_region = |name, (addr, len)| {
+            // SAFETY: the program named this range for a copy, which with its own memory is done before the call returns.
+            unsafe { runtime.sim.memory.program_region(addr, len) }.map_err(|error| failure::access(name, error))
+        };
+        let to = program_region("dst", dst)?;
+        let from = program_region("src", src)?;
         let both = kind == CopyKind::ACL_MEMCPY_DEVICE_TO_DEVICE;
         let to_device =
             both || matches!(kind, CopyKind::ACL_MEMCPY_HOST_TO_DEVICE | CopyKind::ACL_MEMCPY_HOST_TO_BUF_TO_DEVICE);

@@ -2,6 +2,7 @@
 
 use std::ffi::{c_int, c_void};
 
+use ffi::pointer::AnyBits;
 use open_enum::open_enum;
 
 pub type aclrtStream = *mut c_void;
@@ -26,7 +27,7 @@ pub type aclrtTaskGrp = *mut c_void;
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclDataType {
     ACL_DT_UNDEFINED = -1,
     ACL_FLOAT = 0,
@@ -60,7 +61,7 @@ pub enum aclDataType {
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclFormat {
     ACL_FORMAT_UNDEFINED = -1,
     ACL_FORMAT_NCHW = 0,
@@ -86,7 +87,7 @@ pub enum aclFormat {
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclLogLevel {
     ACL_DEBUG = 0,
     ACL_INFO = 1,
@@ -96,7 +97,7 @@ pub enum aclLogLevel {
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclMemType {
     ACL_MEMTYPE_DEVICE = 0,
     ACL_MEMTYPE_HOST = 1,
@@ -105,7 +106,7 @@ pub enum aclMemType {
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclSysParamOpt {
     ACL_OPT_DETERMINISTIC = 0,
     ACL_OPT_ENABLE_DEBUG_KERNEL = 1,
@@ -115,7 +116,7 @@ pub enum aclSysParamOpt {
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclCannAttr {
     ACL_CANN_ATTR_UNDEFINED = -1,
     ACL_CANN_ATTR_INF_NAN = 0,
@@ -125,7 +126,7 @@ pub enum aclCannAttr {
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclDeviceInfo {
     ACL_DEVICE_INFO_UNDEFINED = -1,
     ACL_DEVICE_INFO_AI_CORE_NUM = 0,

@@ -1,11 +1,12 @@
 //! The enums that HCCL's collectives and its tiling share.
 
+use ffi::pointer::AnyBits;
 use open_enum::open_enum;
 
 /// What an HCCL call returns.
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum HcclResult {
     HCCL_SUCCESS = 0,
     HCCL_E_PARA = 1,
@@ -39,7 +40,7 @@ pub enum HcclResult {
 /// How the ranks' elements are combined.
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum HcclReduceOp {
     HCCL_REDUCE_SUM = 0,
     HCCL_REDUCE_PROD = 1,
@@ -51,7 +52,7 @@ pub enum HcclReduceOp {
 /// The type of an element.
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum HcclDataType {
     HCCL_DATA_TYPE_INT8 = 0,
     HCCL_DATA_TYPE_INT16 = 1,
@@ -76,7 +77,7 @@ pub enum HcclDataType {
 /// A communication operation.
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum HcclCMDType {
     HCCL_CMD_INVALID = 0,
     HCCL_CMD_BROADCAST = 1,

@@ -3,13 +3,14 @@
 use std::ffi::c_void;
 
 use ascend::abi::*;
+use ffi::pointer::AnyBits;
 use open_enum::open_enum;
 
 pub const ACL_RT_CMO_MAX_BARRIER_NUM: u32 = 6;
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclrtCmoType {
     ACL_RT_CMO_TYPE_PREFETCH = 0,
     ACL_RT_CMO_TYPE_WRITEBACK = 1,
@@ -19,7 +20,7 @@ pub enum aclrtCmoType {
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclrtReduceKind {
     ACL_RT_MEMCPY_SDMA_AUTOMATIC_SUM = 10,
     ACL_RT_MEMCPY_SDMA_AUTOMATIC_MAX = 11,
@@ -28,21 +29,21 @@ pub enum aclrtReduceKind {
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub struct aclrtBarrierCmoInfo {
     pub cmoType: aclrtCmoType,
     pub barrierId: u32,
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub struct aclrtBarrierTaskInfo {
     pub barrierNum: usize,
     pub cmoInfo: [aclrtBarrierCmoInfo; 6],
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub struct aclrtRandomParaInfo {
     pub isAddr: u8,
     pub valueOrAddr: [u8; 8],
@@ -51,20 +52,20 @@ pub struct aclrtRandomParaInfo {
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub struct aclrtDropoutBitmaskInfo {
     pub dropoutRation: aclrtRandomParaInfo,
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub struct aclrtUniformDisInfo {
     pub min: aclrtRandomParaInfo,
     pub max: aclrtRandomParaInfo,
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub struct aclrtNormalDisInfo {
     pub mean: aclrtRandomParaInfo,
     pub stddev: aclrtRandomParaInfo,
@@ -72,7 +73,7 @@ pub struct aclrtNormalDisInfo {
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclrtRandomNumFuncType {
     ACL_RT_RANDOM_NUM_FUNC_TYPE_DROPOUT_BITMASK = 0,
     ACL_RT_RANDOM_NUM_FUNC_TYPE_UNIFORM_DIS = 1,
@@ -81,7 +82,7 @@ pub enum aclrtRandomNumFuncType {
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub union aclrtRandomNumFuncParams {
     pub dropoutBitmaskInfo: aclrtDropoutBitmaskInfo,
     pub uniformDisInfo: aclrtUniformDisInfo,
@@ -89,14 +90,14 @@ pub union aclrtRandomNumFuncParams {
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub struct aclrtRandomNumFuncParaInfo {
     pub funcType: aclrtRandomNumFuncType,
     pub paramInfo: aclrtRandomNumFuncParams,
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub struct aclrtRandomNumTaskInfo {
     pub dataType: aclDataType,
     pub randomNumFuncParaInfo: aclrtRandomNumFuncParaInfo,

@@ -2,6 +2,7 @@
 
 use std::ffi::c_char;
 
+use ffi::pointer::AnyBits;
 use open_enum::open_enum;
 
 pub const ACL_EVENT_SYNC: u32 = 1;
@@ -24,7 +25,7 @@ pub const ACL_EVENT_WAIT_EXTERNAL: u32 = 1;
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclrtEventStatus {
     ACL_EVENT_STATUS_COMPLETE = 0,
     ACL_EVENT_STATUS_NOT_READY = 1,
@@ -33,7 +34,7 @@ pub enum aclrtEventStatus {
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclrtEventRecordedStatus {
     ACL_EVENT_RECORDED_STATUS_NOT_READY = 0,
     ACL_EVENT_RECORDED_STATUS_COMPLETE = 1,
@@ -41,7 +42,7 @@ pub enum aclrtEventRecordedStatus {
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclrtEventWaitStatus {
     ACL_EVENT_WAIT_STATUS_COMPLETE = 0,
     ACL_EVENT_WAIT_STATUS_NOT_READY = 1,
@@ -50,7 +51,7 @@ pub enum aclrtEventWaitStatus {
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclrtCntNotifyRecordMode {
     ACL_RT_CNT_NOTIFY_RECORD_SET_VALUE_MODE = 0,
     ACL_RT_CNT_NOTIFY_RECORD_ADD_MODE = 1,
@@ -59,7 +60,7 @@ pub enum aclrtCntNotifyRecordMode {
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub struct aclrtCntNotifyRecordInfo {
     pub mode: aclrtCntNotifyRecordMode,
     pub value: u32,
@@ -67,7 +68,7 @@ pub struct aclrtCntNotifyRecordInfo {
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclrtCntNotifyWaitMode {
     ACL_RT_CNT_NOTIFY_WAIT_LESS_MODE = 0,
     ACL_RT_CNT_NOTIFY_WAIT_EQUAL_MODE = 1,
@@ -77,7 +78,7 @@ pub enum aclrtCntNotifyWaitMode {
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub struct aclrtCntNotifyWaitInfo {
     pub mode: aclrtCntNotifyWaitMode,
     pub value: u32,
@@ -87,7 +88,7 @@ pub struct aclrtCntNotifyWaitInfo {
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub struct aclrtIpcEventHandle {
     pub reserved: [c_char; 64],
 }

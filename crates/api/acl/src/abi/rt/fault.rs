@@ -2,6 +2,7 @@
 
 use std::ffi::{c_char, c_void};
 
+use ffi::pointer::AnyBits;
 use open_enum::open_enum;
 
 pub const ACL_RT_MAX_RECORD_PA_NUM_PER_DEV: u32 = 20;
@@ -18,7 +19,7 @@ pub type aclrtOpExceptionCallback =
     Option<unsafe extern "C" fn(exceptionInfo: *mut aclrtExceptionInfo, userData: *mut c_void)>;
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub struct aclrtMemUceInfo {
     pub addr: *mut c_void,
     pub len: usize,
@@ -27,7 +28,7 @@ pub struct aclrtMemUceInfo {
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclrtErrorType {
     ACL_RT_NO_ERROR = 0,
     ACL_RT_ERROR_MEMORY = 1,
@@ -40,7 +41,7 @@ pub enum aclrtErrorType {
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclrtAicoreErrorType {
     ACL_RT_AICORE_ERROR_UNKNOWN = 0,
     ACL_RT_AICORE_ERROR_SW = 1,
@@ -48,21 +49,21 @@ pub enum aclrtAicoreErrorType {
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub struct aclrtMemUceInfoArray {
     pub arraySize: usize,
     pub memUceInfoArray: [aclrtMemUceInfo; 20],
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub union aclrtErrorInfoDetail {
     pub uceInfo: aclrtMemUceInfoArray,
     pub aicoreErrType: aclrtAicoreErrorType,
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub struct aclrtErrorInfo {
     pub tryRepair: u8,
     pub hasDetail: u8,
@@ -73,14 +74,14 @@ pub struct aclrtErrorInfo {
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclrtLastErrLevel {
     ACL_RT_THREAD_LEVEL = 0,
 }
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclrtDeviceTaskAbortStage {
     ACL_RT_DEVICE_TASK_ABORT_PRE = 0,
     ACL_RT_DEVICE_TASK_ABORT_POST = 1,
@@ -88,7 +89,7 @@ pub enum aclrtDeviceTaskAbortStage {
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclrtSnapShotStage {
     ACL_RT_SNAPSHOT_LOCK_PRE = 0,
     ACL_RT_SNAPSHOT_BACKUP_PRE = 1,
@@ -101,14 +102,14 @@ pub enum aclrtSnapShotStage {
 pub type aclrtSnapShotCallBack = Option<unsafe extern "C" fn(deviceId: i32, args: *mut c_void) -> u32>;
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub struct aclrtSnapShotBackupArgs {
     pub backupFlags: u32,
     pub reserved: [c_char; 60],
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub struct aclrtSnapShotRestoreArgs {
     pub restoreFlags: u32,
     pub reserved: [c_char; 60],
@@ -120,7 +121,7 @@ pub type aclrtDeviceTaskAbortCallback = Option<
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclrtProcessState {
     ACL_RT_PROCESS_STATE_RUNNING = 0,
     ACL_RT_PROCESS_STATE_LOCKED = 1,

@@ -3,6 +3,7 @@
 use std::ffi::c_void;
 
 use ascend::abi::*;
+use ffi::pointer::AnyBits;
 use open_enum::open_enum;
 
 use super::kernel::{aclrtFuncHandle, aclrtLaunchKernelCfg};
@@ -14,7 +15,7 @@ pub type aclmdlRI = *mut c_void;
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclmdlRICaptureMode {
     ACL_MODEL_RI_CAPTURE_MODE_GLOBAL = 0,
     ACL_MODEL_RI_CAPTURE_MODE_THREAD_LOCAL = 1,
@@ -23,7 +24,7 @@ pub enum aclmdlRICaptureMode {
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclmdlRICaptureStatus {
     ACL_MODEL_RI_CAPTURE_STATUS_NONE = 0,
     ACL_MODEL_RI_CAPTURE_STATUS_ACTIVE = 1,
@@ -32,7 +33,7 @@ pub enum aclmdlRICaptureStatus {
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclmdlRITaskType {
     ACL_MODEL_RI_TASK_DEFAULT = 0,
     ACL_MODEL_RI_TASK_KERNEL = 1,
@@ -44,7 +45,7 @@ pub enum aclmdlRITaskType {
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub struct aclmdlRIKernelTaskParams {
     pub funcHandle: aclrtFuncHandle,
     pub cfg: *mut aclrtLaunchKernelCfg,
@@ -56,7 +57,7 @@ pub struct aclmdlRIKernelTaskParams {
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub struct aclmdlRIEventRecordTaskParams {
     pub event: aclrtEvent,
     pub eventFlag: u32,
@@ -64,7 +65,7 @@ pub struct aclmdlRIEventRecordTaskParams {
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub struct aclmdlRIEventWaitTaskParams {
     pub event: aclrtEvent,
     pub eventFlag: u32,
@@ -72,7 +73,7 @@ pub struct aclmdlRIEventWaitTaskParams {
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub struct aclmdlRIEventResetTaskParams {
     pub event: aclrtEvent,
     pub eventFlag: u32,
@@ -80,14 +81,14 @@ pub struct aclmdlRIEventResetTaskParams {
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub struct aclmdlRIValueWriteTaskParams {
     pub devAddr: *mut c_void,
     pub value: u64,
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub struct aclmdlRIValueWaitTaskParams {
     pub devAddr: *mut c_void,
     pub value: u64,
@@ -96,7 +97,7 @@ pub struct aclmdlRIValueWaitTaskParams {
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclrtCondition {
     ACL_RT_EQUAL = 0,
     ACL_RT_NOT_EQUAL = 1,
@@ -108,7 +109,7 @@ pub enum aclrtCondition {
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclrtCompareDataType {
     ACL_RT_SWITCH_INT32 = 0,
     ACL_RT_SWITCH_INT64 = 1,
@@ -116,14 +117,14 @@ pub enum aclrtCompareDataType {
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclrtUpdateTaskAttrId {
     ACL_RT_UPDATE_RANDOM_TASK = 1,
     ACL_RT_UPDATE_AIC_AIV_TASK = 2,
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub struct aclrtRandomTaskUpdateAttr {
     pub srcAddr: *mut c_void,
     pub size: usize,
@@ -131,7 +132,7 @@ pub struct aclrtRandomTaskUpdateAttr {
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub struct aclrtAicAivTaskUpdateAttr {
     pub binHandle: *mut c_void,
     pub funcEntryAddr: *mut c_void,
@@ -140,14 +141,14 @@ pub struct aclrtAicAivTaskUpdateAttr {
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub union aclrtUpdateTaskAttrVal {
     pub randomTaskAttr: aclrtRandomTaskUpdateAttr,
     pub aicAivTaskAttr: aclrtAicAivTaskUpdateAttr,
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub struct aclrtTaskUpdateInfo {
     pub id: aclrtUpdateTaskAttrId,
     pub val: aclrtUpdateTaskAttrVal,
@@ -157,14 +158,14 @@ pub type aclmdlRICondHandle = *mut c_void;
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclmdlRICondHandleFlag {
     ACL_MODEL_RI_COND_HANDLE_ASSIGN_DEFAULT = 1,
 }
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclmdlRICondTaskType {
     ACL_MODEL_RI_COND_TYPE_IF = 0,
     ACL_MODEL_RI_COND_TYPE_WHILE = 1,
@@ -172,7 +173,7 @@ pub enum aclmdlRICondTaskType {
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub struct tagAclmdlRICondTaskParams {
     pub handle: aclmdlRICondHandle,
     pub r#type: aclmdlRICondTaskType,

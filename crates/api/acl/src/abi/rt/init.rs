@@ -3,6 +3,7 @@
 use std::ffi::{c_char, c_void};
 
 use ascend::abi::*;
+use ffi::pointer::AnyBits;
 use open_enum::open_enum;
 
 pub const ACL_MAJOR_VERSION: i32 = 1;
@@ -13,7 +14,7 @@ pub const ACL_PKG_VERSION_PARTS_MAX_SIZE: i32 = 64;
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclCANNPackageName {
     ACL_PKG_NAME_CANN = 0,
     ACL_PKG_NAME_RUNTIME = 1,
@@ -26,7 +27,7 @@ pub enum aclCANNPackageName {
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub struct aclCANNPackageVersion {
     pub version: [c_char; 128],
     pub majorVersion: [c_char; 64],
@@ -38,7 +39,7 @@ pub struct aclCANNPackageVersion {
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclRegisterCallbackType {
     ACL_REG_TYPE_ACL_MODEL = 0,
     ACL_REG_TYPE_ACL_OP_EXECUTOR = 1,

@@ -2,6 +2,7 @@
 
 use std::ffi::c_void;
 
+use ffi::pointer::AnyBits;
 use open_enum::open_enum;
 
 pub const ACL_RT_BINARY_MAGIC_ELF_AICORE: u32 = 0x43554245;
@@ -16,7 +17,7 @@ pub type aclrtParamHandle = *mut c_void;
 
 #[open_enum(allow_alias)]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclrtBinaryLoadOptionType {
     ACL_RT_BINARY_LOAD_OPT_LAZY_LOAD = 1,
     ACL_RT_BINARY_LOAD_OPT_LAZY_MAGIC = 2,
@@ -25,7 +26,7 @@ pub enum aclrtBinaryLoadOptionType {
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub union aclrtBinaryLoadOptionValue {
     pub isLazyLoad: u32,
     pub magic: u32,
@@ -34,14 +35,14 @@ pub union aclrtBinaryLoadOptionValue {
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub struct aclrtBinaryLoadOption {
     pub r#type: aclrtBinaryLoadOptionType,
     pub value: aclrtBinaryLoadOptionValue,
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub struct aclrtBinaryLoadOptions {
     pub options: *mut aclrtBinaryLoadOption,
     pub numOpt: usize,
@@ -49,7 +50,7 @@ pub struct aclrtBinaryLoadOptions {
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclrtEngineType {
     ACL_RT_ENGINE_TYPE_AIC = 0,
     ACL_RT_ENGINE_TYPE_AIV = 1,
@@ -57,7 +58,7 @@ pub enum aclrtEngineType {
 
 #[open_enum(allow_alias)]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclrtLaunchKernelAttrId {
     ACL_RT_LAUNCH_KERNEL_ATTR_SCHEM_MODE = 1,
     ACL_RT_LAUNCH_KERNEL_ATTR_LOCAL_MEMORY_SIZE = 2,
@@ -72,14 +73,14 @@ pub enum aclrtLaunchKernelAttrId {
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub struct aclrtTimeoutUs {
     pub timeoutLow: u32,
     pub timeoutHigh: u32,
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub union aclrtLaunchKernelAttrValue {
     pub schemMode: u8,
     pub localMemorySize: u32,
@@ -95,21 +96,21 @@ pub union aclrtLaunchKernelAttrValue {
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub struct aclrtLaunchKernelAttr {
     pub id: aclrtLaunchKernelAttrId,
     pub value: aclrtLaunchKernelAttrValue,
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub struct aclrtLaunchKernelCfg {
     pub attrs: *mut aclrtLaunchKernelAttr,
     pub numAttrs: usize,
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub struct aclrtPlaceHolderInfo {
     pub addrOffset: u32,
     pub dataOffset: u32,
@@ -117,7 +118,7 @@ pub struct aclrtPlaceHolderInfo {
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclrtFuncAttribute {
     ACL_FUNC_ATTR_KERNEL_TYPE = 1,
     ACL_FUNC_ATTR_KERNEL_RATIO = 2,
@@ -126,7 +127,7 @@ pub enum aclrtFuncAttribute {
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclrtKernelType {
     ACL_KERNEL_TYPE_AICORE = 0,
     ACL_KERNEL_TYPE_CUBE = 1,

@@ -2,6 +2,7 @@
 
 use std::ffi::c_char;
 
+use ffi::pointer::{AnyBits, CBool};
 use open_enum::open_enum;
 
 pub const ACL_HOST_REG_MAPPED: u64 = 2;
@@ -15,7 +16,7 @@ pub const ACL_RT_MEM_TYPE_RSVD: u32 = 16;
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclrtMemcpyKind {
     ACL_MEMCPY_HOST_TO_HOST = 0,
     ACL_MEMCPY_HOST_TO_DEVICE = 1,
@@ -29,7 +30,7 @@ pub enum aclrtMemcpyKind {
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclrtMemManagedAdviseType {
     ACL_MEM_ADVISE_SET_READ_MOSTLY = 0,
     ACL_MEM_ADVISE_UNSET_READ_MOSTLY = 1,
@@ -41,7 +42,7 @@ pub enum aclrtMemManagedAdviseType {
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclrtMemManagedLocationType {
     ACL_MEM_LOCATIONTYPE_INVALID = 0,
     ACL_MEM_LOCATIONTYPE_DEVICE = 1,
@@ -51,7 +52,7 @@ pub enum aclrtMemManagedLocationType {
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub struct aclrtMemManagedLocation {
     pub r#type: aclrtMemManagedLocationType,
     pub id: i32,
@@ -59,7 +60,7 @@ pub struct aclrtMemManagedLocation {
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclrtMemMallocPolicy {
     ACL_MEM_MALLOC_HUGE_FIRST = 0,
     ACL_MEM_MALLOC_HUGE_ONLY = 1,
@@ -76,7 +77,7 @@ pub enum aclrtMemMallocPolicy {
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclrtHostRegisterType {
     ACL_HOST_REGISTER_MAPPED = 0,
     ACL_HOST_REGISTER_IOMEMORY = 4,
@@ -85,7 +86,7 @@ pub enum aclrtHostRegisterType {
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclrtMallocAttrType {
     ACL_RT_MEM_ATTR_RSV = 0,
     ACL_RT_MEM_ATTR_MODULE_ID = 1,
@@ -94,7 +95,7 @@ pub enum aclrtMallocAttrType {
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub union aclrtMallocAttrValue {
     pub moduleId: u16,
     pub deviceId: u32,
@@ -103,14 +104,14 @@ pub union aclrtMallocAttrValue {
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub struct aclrtMallocAttribute {
     pub attr: aclrtMallocAttrType,
     pub value: aclrtMallocAttrValue,
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub struct aclrtMallocConfig {
     pub attrs: *mut aclrtMallocAttribute,
     pub numAttrs: usize,
@@ -118,7 +119,7 @@ pub struct aclrtMallocConfig {
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclrtMemAttr {
     ACL_DDR_MEM = 0,
     ACL_HBM_MEM = 1,
@@ -142,7 +143,7 @@ pub enum aclrtMemAttr {
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclrtMemPgType {
     NORMAL_PAGE_TYPE = 0,
     HUGE_PAGE_TYPE = 1,
@@ -151,7 +152,7 @@ pub enum aclrtMemPgType {
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclrtMemType {
     HBM_TYPE = 0,
     DDR_TYPE = 1,
@@ -161,7 +162,7 @@ pub enum aclrtMemType {
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclrtMemLocationType {
     ACL_MEM_LOCATION_TYPE_HOST = 0,
     ACL_MEM_LOCATION_TYPE_DEVICE = 1,
@@ -171,14 +172,14 @@ pub enum aclrtMemLocationType {
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub struct aclrtMemLocation {
     pub id: u32,
     pub r#type: aclrtMemLocationType,
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub struct aclrtPtrAttributes {
     pub location: aclrtMemLocation,
     pub pageSize: u32,
@@ -186,7 +187,7 @@ pub struct aclrtPtrAttributes {
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub struct aclrtMemUsageInfo {
     pub name: [c_char; 32],
     pub curMemSize: u64,
@@ -196,7 +197,7 @@ pub struct aclrtMemUsageInfo {
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclrtMemManagedRangeAttribute {
     ACL_MEM_RANGE_ATTRIBUTE_READ_MOSTLY = 1,
     ACL_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION = 2,
@@ -209,7 +210,7 @@ pub enum aclrtMemManagedRangeAttribute {
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub struct aclrtMemcpyBatchAttr {
     pub dstLoc: aclrtMemLocation,
     pub srcLoc: aclrtMemLocation,
@@ -218,7 +219,7 @@ pub struct aclrtMemcpyBatchAttr {
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclrtHacType {
     ACL_RT_HAC_TYPE_STARS = 0,
     ACL_RT_HAC_TYPE_AICPU = 1,
@@ -234,17 +235,17 @@ pub enum aclrtHacType {
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclrtHostMemMapCapability {
     ACL_RT_HOST_MEM_MAP_NOT_SUPPORTED = 0,
     ACL_RT_HOST_MEM_MAP_SUPPORTED = 1,
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub struct MemAttrMapping {
     pub pgType: u32,
     pub memType: u32,
-    pub isHostAlloc: bool,
+    pub isHostAlloc: CBool,
     pub memAttr: aclrtMemAttr,
 }

@@ -3,6 +3,7 @@
 use std::ffi::c_void;
 
 use ascend::abi::*;
+use ffi::pointer::AnyBits;
 use open_enum::open_enum;
 
 pub const ACL_STREAM_WAIT_VALUE_GEQ: u32 = 0;
@@ -14,7 +15,7 @@ pub const ACL_STOP_ON_FAILURE: u32 = 1;
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclrtStreamStatus {
     ACL_STREAM_STATUS_COMPLETE = 0,
     ACL_STREAM_STATUS_NOT_READY = 1,
@@ -23,7 +24,7 @@ pub enum aclrtStreamStatus {
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclrtCallbackBlockType {
     ACL_CALLBACK_NO_BLOCK = 0,
     ACL_CALLBACK_BLOCK = 1,
@@ -31,7 +32,7 @@ pub enum aclrtCallbackBlockType {
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclrtStreamConfigAttr {
     ACL_RT_STREAM_WORK_ADDR_PTR = 0,
     ACL_RT_STREAM_WORK_SIZE = 1,
@@ -40,7 +41,7 @@ pub enum aclrtStreamConfigAttr {
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub struct aclrtStreamConfigHandle {
     pub workptr: *mut c_void,
     pub workSize: usize,
@@ -54,7 +55,7 @@ pub type aclrtHostFunc = Option<unsafe extern "C" fn(args: *mut c_void)>;
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclrtStreamAttr {
     ACL_STREAM_ATTR_FAILURE_MODE = 1,
     ACL_STREAM_ATTR_FLOAT_OVERFLOW_CHECK = 2,
@@ -64,7 +65,7 @@ pub enum aclrtStreamAttr {
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub union aclrtStreamAttrValue {
     pub failureMode: u64,
     pub overflowSwitch: u32,
@@ -76,7 +77,7 @@ pub union aclrtStreamAttrValue {
 
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum aclrtStreamState {
     ACL_RT_STREAM_STATE_CREATE_POST = 1,
     ACL_RT_STREAM_STATE_DESTROY_PRE = 2,

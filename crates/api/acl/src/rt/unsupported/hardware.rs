@@ -27,7 +27,7 @@ pub fn aclrtGetGroupInfoDetail(
     groupInfo: *const aclrtGroupInfo,
     groupIndex: i32,
     attr: aclrtGroupAttr,
-    attrValue: *mut c_void,
+    #[count(valueLen)] attrValue: OutArray<Void<u8>>,
     valueLen: usize,
     paramRetSize: *mut usize,
 ) -> Reply;
@@ -35,26 +35,30 @@ pub fn aclrtGetGroupInfoDetail(
 #[entry(ascendcl, unsupported)]
 pub fn aclrtGetMemUceInfo(
     deviceId: i32,
-    memUceInfoArray: *mut aclrtMemUceInfo,
+    #[count(arraySize)] memUceInfoArray: OutArray<aclrtMemUceInfo>,
     arraySize: usize,
     retSize: *mut usize,
 ) -> Reply;
 
 #[entry(ascendcl, unsupported)]
-pub fn aclrtMemUceRepair(deviceId: i32, memUceInfoArray: *mut aclrtMemUceInfo, arraySize: usize) -> Reply;
+pub fn aclrtMemUceRepair(
+    deviceId: i32,
+    #[count(arraySize)] memUceInfoArray: MutInArray<aclrtMemUceInfo>,
+    arraySize: usize,
+) -> Reply;
 
 #[entry(ascendcl, unsupported)]
 pub fn aclrtDeviceGetHostAtomicCapabilities(
-    capabilities: *mut u32,
-    operations: *const aclrtAtomicOperation,
+    #[count(count)] capabilities: OutArray<u32>,
+    #[count(count)] operations: InArray<aclrtAtomicOperation>,
     count: u32,
     deviceId: i32,
 ) -> Reply;
 
 #[entry(ascendcl, unsupported)]
 pub fn aclrtDeviceGetP2PAtomicCapabilities(
-    capabilities: *mut u32,
-    operations: *const aclrtAtomicOperation,
+    #[count(count)] capabilities: OutArray<u32>,
+    #[count(count)] operations: InArray<aclrtAtomicOperation>,
     count: u32,
     srcDeviceId: i32,
     dstDeviceId: i32,
@@ -70,7 +74,7 @@ pub fn aclmdlSetDump(dumpCfgPath: *const c_char) -> Reply;
 pub fn aclmdlFinalizeDump() -> Reply;
 
 #[entry(ascendcl, unsupported)]
-pub fn aclrtProfTrace(userdata: *mut c_void, length: i32, stream: aclrtStream) -> Reply;
+pub fn aclrtProfTrace(#[count(length)] userdata: MutInArray<Void<u8>>, length: i32, stream: aclrtStream) -> Reply;
 
 #[entry(ascendcl, unsupported)]
 pub fn aclrtGetErrorVerbose(deviceId: i32, errorInfo: *mut aclrtErrorInfo) -> Reply;

@@ -5,7 +5,7 @@ use crate::prelude::*;
 #[entry(ascendcl, unsupported)]
 pub fn aclrtGetMemUsageInfo(
     deviceId: i32,
-    memUsageInfo: *mut aclrtMemUsageInfo,
+    #[count(inputNum)] memUsageInfo: OutArray<aclrtMemUsageInfo>,
     inputNum: usize,
     outputNum: *mut usize,
 ) -> Reply;
@@ -54,10 +54,18 @@ pub fn aclrtCmoWaitBarrier(taskInfo: *mut aclrtBarrierTaskInfo, stream: aclrtStr
 pub fn aclrtIpcMemSetAttr(key: *const c_char, r#type: aclrtIpcMemAttrType, attr: u64) -> Reply;
 
 #[entry(ascendcl, unsupported)]
-pub fn aclrtIpcMemImportPidInterServer(key: *const c_char, serverPids: *mut aclrtServerPid, num: usize) -> Reply;
+pub fn aclrtIpcMemImportPidInterServer(
+    key: *const c_char,
+    #[count(num)] serverPids: MutInArray<aclrtServerPid>,
+    num: usize,
+) -> Reply;
 
 #[entry(ascendcl, unsupported)]
-pub fn aclrtNotifySetImportPidInterServer(notify: aclrtNotify, serverPids: *mut aclrtServerPid, num: usize) -> Reply;
+pub fn aclrtNotifySetImportPidInterServer(
+    notify: aclrtNotify,
+    #[count(num)] serverPids: MutInArray<aclrtServerPid>,
+    num: usize,
+) -> Reply;
 
 #[entry(ascendcl, unsupported)]
 pub fn aclrtCmoGetDescSize(size: *mut usize) -> Reply;

@@ -31,7 +31,11 @@ pub fn aclrtSetLabel(label: aclrtLabel, stream: aclrtStream) -> Reply;
 pub fn aclrtDestroyLabel(label: aclrtLabel) -> Reply;
 
 #[entry(ascendcl, unsupported)]
-pub fn aclrtCreateLabelList(labels: *mut aclrtLabel, num: usize, labelList: *mut aclrtLabelList) -> Reply;
+pub fn aclrtCreateLabelList(
+    #[count(num)] labels: MutInArray<aclrtLabel>,
+    num: usize,
+    labelList: *mut aclrtLabelList,
+) -> Reply;
 
 #[entry(ascendcl, unsupported)]
 pub fn aclrtDestroyLabelList(labelList: aclrtLabelList) -> Reply;
@@ -124,7 +128,7 @@ pub fn aclmdlRICaptureToModelRIBegin(stream: aclrtStream, modelRI: aclmdlRI, mod
 pub fn aclrtPersistentTaskClean(stream: aclrtStream) -> Reply;
 
 #[entry(ascendcl, unsupported)]
-pub fn aclrtCacheLastTaskOpInfo(infoPtr: *const c_void, infoSize: usize) -> Reply;
+pub fn aclrtCacheLastTaskOpInfo(#[count(infoSize)] infoPtr: InArray<Void<u8>>, infoSize: usize) -> Reply;
 
 #[entry(ascendcl, unsupported)]
-pub fn aclrtCacheLastTaskExtendInfo(extendInfoPtr: *const c_char, infoSize: usize) -> Reply;
+pub fn aclrtCacheLastTaskExtendInfo(#[count(infoSize)] extendInfoPtr: InArray<c_char>, infoSize: usize) -> Reply;

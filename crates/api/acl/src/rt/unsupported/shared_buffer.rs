@@ -15,10 +15,20 @@ pub fn aclrtAppendBufChain(headBuf: aclrtMbuf, buf: aclrtMbuf) -> Reply;
 pub fn aclrtCopyBufRef(buf: aclrtMbuf, newBuf: *mut aclrtMbuf) -> Reply;
 
 #[entry(ascendcl, unsupported)]
-pub fn aclrtGetBufUserData(buf: aclrtMbuf, dataPtr: *mut c_void, size: usize, offset: usize) -> Reply;
+pub fn aclrtGetBufUserData(
+    buf: aclrtMbuf,
+    #[count(size)] dataPtr: OutArray<Void<u8>>,
+    size: usize,
+    offset: usize,
+) -> Reply;
 
 #[entry(ascendcl, unsupported)]
-pub fn aclrtSetBufUserData(buf: aclrtMbuf, dataPtr: *const c_void, size: usize, offset: usize) -> Reply;
+pub fn aclrtSetBufUserData(
+    buf: aclrtMbuf,
+    #[count(size)] dataPtr: InArray<Void<u8>>,
+    size: usize,
+    offset: usize,
+) -> Reply;
 
 #[entry(ascendcl, unsupported)]
 pub fn aclrtGetBufData(buf: aclrtMbuf, dataPtr: *mut *mut c_void, size: *mut usize) -> Reply;
