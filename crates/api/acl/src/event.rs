@@ -1,7 +1,6 @@
 //! Events. The three calls that make them give three behaviours.
 
 use std::sync::OnceLock;
-
 use std::time::{Duration, Instant};
 
 use ascend::capture::CapturedEvent;
@@ -148,9 +147,9 @@ impl AclEvent {
         }
         match self.kind {
             EventKind::Ipc => {
-                let count =
-                    runtime()?.sim.streams.update(&self.cell, Update(|word, step| word.wrapping_add(step), 1 << 32))
-                        >> 32;
+                // The high half counts this record now, and the low half catches up when it runs.
+                let one_more_queued = Update(u64::wrapping_add, 1 << 32);
+                let count = runtime()?.sim.streams.update(&self.cell, one_more_queued) >> 32;
                 let finish = Update(|word, count| word & !0xFFFF_FFFF | count.max(word & 0xFFFF_FFFF), count);
                 return stream.submit(Op::Signal { word: self.word(), update: finish });
             }

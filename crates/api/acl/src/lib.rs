@@ -1,14 +1,12 @@
 //! The ACL runtime API: entry points, argument checks and the vendor's codes.
 //!
-//! | Modules | Hold |
-//! | --- | --- |
-//! | `base`, `rt`, `allocator`, `pool`, `op`, `op_compiler` | the functions of the vendor's headers |
-//! | `control` | ACL's share of `npushim.h` |
-//! | `unlisted` | exports that no header declares |
-//! | `event`, `kernel`, `memory_kind`, `sharing`, `transfer`, `config`, `callback` | what those functions have in common |
-//! | `abi`, `prelude` | the C types and constants, and the usual imports |
+//! From the top down:
 //!
-//! A row imports only from itself and the rows below, but for `control` and `unlisted`, which call entry points of `rt`.
+//! - `control` is ACL's share of `npushim.h`, and `unlisted` has the exports that no header declares.
+//! - `base`, `rt`, `allocator`, `pool`, `op` and `op_compiler` have the functions of the vendor's headers.
+//! - `event`, `kernel`, `memory_kind`, `sharing`, `transfer`, `config` and `callback` are what those have in common.
+//! - `prelude` has the usual imports, and `abi` the C types and constants.
+//!
 //! Contexts, streams and each device's settings belong to the `ascend` crate.
 
 pub mod abi;

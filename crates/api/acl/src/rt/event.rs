@@ -42,7 +42,10 @@ pub fn aclrtCreateEventExWithFlag(event: Out<aclrtEvent>, flag: u32) -> Reply {
     non_null(event.is_null(), "event")?;
     match flag {
         0x1..=0xF => create(event, EventKind::Ex, flag),
-        ACL_EVENT_IPC => require(Feature::SecondGeneration).and_then(|()| create(event, EventKind::Ipc, flag)),
+        ACL_EVENT_IPC => {
+            require(Feature::SecondGeneration)?;
+            create(event, EventKind::Ipc, flag)
+        }
         _ => Err(bad_value(format!("flag is {flag:#x}; give a mix of 0x1, 0x2, 0x4 and 0x8, or 0x40 alone"))),
     }
 }

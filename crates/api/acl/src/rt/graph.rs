@@ -1,7 +1,6 @@
 //! Capturing streams into graphs, and replaying and updating those.
 
 use std::ptr::{fn_addr_eq, null_mut};
-
 use std::time::Duration;
 
 use aclmdlRICaptureStatus as Status;

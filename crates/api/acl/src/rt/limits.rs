@@ -1,7 +1,6 @@
 //! Settings that shape device code: core limits, timeouts and the overflow mode. Stand-ins may read them.
 
 use std::cell::Cell;
-
 use std::sync::atomic::Ordering;
 
 use aclrtFloatOverflowMode as Mode;

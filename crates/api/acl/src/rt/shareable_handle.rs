@@ -40,7 +40,8 @@ fn handle_size(share: ShareType) -> Reply<usize> {
     match share {
         ShareType::ACL_MEM_SHARE_HANDLE_TYPE_DEFAULT => Ok(size_of::<u64>()),
         ShareType::ACL_MEM_SHARE_HANDLE_TYPE_FABRIC => {
-            require(Feature::FabricHandles).map(|()| size_of::<aclrtMemFabricHandle>())
+            require(Feature::FabricHandles)?;
+            Ok(size_of::<aclrtMemFabricHandle>())
         }
         _ => Err(bad_value(format!("shareType is {}, not 1 or 2", share.0))),
     }

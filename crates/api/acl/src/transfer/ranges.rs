@@ -40,7 +40,7 @@ impl CopyRanges {
     #[inline]
     pub fn new(runtime: &Runtime, dst: (Addr, usize), src: (Addr, usize), kind: CopyKind) -> Reply<Self> {
         let program_region = |name, (addr, len)| {
-            // SAFETY: the program named this range for a copy, which with its own memory is done before the call returns.
+            // SAFETY: the program passed this range for a copy, and must keep it until the copy is done.
             unsafe { runtime.sim.memory.program_region(addr, len) }.map_err(|error| failure::access(name, error))
         };
         let to = program_region("dst", dst)?;
