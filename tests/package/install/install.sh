@@ -38,6 +38,9 @@ test_the_demo_needs_no_compiler_and_ignores_the_users_settings() {
     has out "$(find "$HERE/../../../examples-c" -maxdepth 1 -name '*.c*' | wc -l) examples ran as expected."
     has err "missing_wait.c:"
     lacks out $'\e'
+    sed -n 's/^== //p' out >order
+    [[ $(head -4 order | xargs) == "mc2_tiling acl_memory_attributes tcim_topology acl_pipeline" ]] || fail "the order is wrong"
+    [[ $(tail -1 order) == missing_wait ]] || fail "the bug is not last"
     exits 0 "$tree/bin/npushim" doctor
 
     cp /bin/true "$tree/share/npushim/demo/missing_wait"
@@ -45,7 +48,22 @@ test_the_demo_needs_no_compiler_and_ignores_the_users_settings() {
     exits 1 "$tree/bin/npushim" demo missing_wait mc2_tiling tiling_rules
     has out "2 examples went wrong: mc2_tiling, missing_wait"
     exits 2 "$tree/bin/npushim" demo nonesuch
-    has err "there are acl_pipeline,"
+    has err "there are acl_memory_attributes, acl_pipeline,"
+}
+
+test_an_example_runs_on_each_of_its_machines() {
+    install_and_move
+    "$CC" "$HERE/project/probe.c" -I"$tree/include" -L"$tree/lib64" -lascendcl -o probe
+    example=$tree/share/npushim/demo/probe
+    # It passes on one SoC alone.
+    printf '#!/bin/sh\necho ran\nexec "%s" Ascend910B3\n' "$PWD/probe" >"$example"
+    chmod +x "$example"
+    echo "/* Machines: atlas-a2 atlas-a2 */" >"$example.c"
+    exits 0 "$tree/bin/npushim" demo probe
+    has out $'== probe\nran'
+    [[ $(grep -cx ran out) == 2 ]] || fail "it did not run twice"
+    echo "/* Machines: atlas-a3 atlas-a2 */" >"$example.c"
+    exits 1 "$tree/bin/npushim" demo probe
 }
 
 test_a_project_that_reads_the_vendors_variable_builds_unedited() {
