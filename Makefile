@@ -27,9 +27,8 @@ export PATH := $(CURDIR)/build/tools/bin:$(PATH)
 .PHONY: bench headers baseline coverage lint lint-sdk clean
 
 sdk:
-	$(CARGO) build --profile $(PROFILE) --locked --workspace --exclude xtask
-	$(XTASK) sdk --artifacts "$(TARGET)/$(PROFILE:dev=debug)" --cache $(BUILD)/objects --out $(SDK)
-	@$(MAKE) --no-print-directory -C examples-c SDK=../$(SDK) OUT=../$(BUILD)/examples install
+	@$(MAKE) --no-print-directory -f scripts/sdk/tree.mk $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS)) CARGO="$(CARGO)" \
+	    PROFILE=$(PROFILE) ARTIFACTS="$(TARGET)/$(PROFILE:dev=debug)" BUILD=$(BUILD) SDK="$(SDK)" VERSION=$(VERSION)
 
 # The tree has the vendors' shape, with lib as a link, so it needs a directory of its own.
 install: sdk
@@ -42,11 +41,12 @@ dist:
 	scripts/with-old-toolchain.sh $(RELEASE)/toolchain $(MAKE) pack BUILD=$(RELEASE) CARGO_TARGET_DIR=$(RELEASE)/target
 
 pack: sdk
-	tar -czf "$(DIST_DIR)/$(DIST).tar.gz" --sort=name --owner=0 --group=0 --numeric-owner -C "$(SDK)" --transform 's,^\.,$(DIST),S' .
+	tar -czf "$(DIST_DIR)/$(DIST).tar.gz" --sort=name --owner=0 --group=0 --numeric-owner --exclude=.npushim-files \
+	    -C "$(SDK)" --transform 's,^\.,$(DIST),S' .
 	@echo "$(DIST_DIR)/$(DIST).tar.gz needs $$(scripts/system-needs.sh "$(SDK)")"
 
 demo: sdk
-	@$(SDK)/bin/npushim demo
+	@"$(SDK)/bin/npushim" demo
 
 test: test-rust test-c
 
@@ -55,7 +55,7 @@ test-rust:
 
 # CTEST takes ctest's options, as in `make test-c CTEST="-R tiling"`.
 test-c: sdk cmake
-	cmake -S tests -B build/tests -DSDK="$(CURDIR)/$(SDK)"
+	cmake -S tests -B build/tests -DSDK="$$(realpath "$(SDK)")"
 	cmake --build build/tests --parallel $(JOBS)
 	cd build/tests && ctest --output-on-failure --parallel $(JOBS) $(CTEST)
 
@@ -106,8 +106,10 @@ lint: $(LINTERS)/ruff
 	$(LINTERS)/ruff check
 	git ls-files -z '*.py' ':!tests' | xargs -0 $(LINTERS)/mypy --strict --ignore-missing-imports --cache-dir build/mypy
 
-# What is derived from the built tree is up to date, and no promise to programs is broken.
+# A second build writes nothing, what is derived from the tree is up to date, and no promise to programs is broken.
 lint-sdk: sdk
+	@touch $(BUILD)/before-second-make && $(MAKE) --no-print-directory sdk
+	! find "$(SDK)" $(BUILD)/objects "$(TARGET)/$(PROFILE:dev=debug)" -type f -newer $(BUILD)/before-second-make | grep .
 	$(XTASK) baseline --sdk $(SDK)
 	$(COVERAGE)
 	diff docs/reference/coverage.md $(BUILD)/coverage.md || { echo "run make coverage" >&2; exit 1; }

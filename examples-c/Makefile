@@ -1,30 +1,35 @@
-# Builds each example as a vendor's user would: with the SDK's include directory, and the link flags that the example
-# names in its "Link with" line. `npushim demo` runs them: a "Ranks" line says how many ranks it starts, and a "Finds"
-# line marks a bug that it must find.
+# Builds each example as a vendor's user would: with the SDK's include directory, and the link flags that the example names.
+# An example's first comment has these lines, of which `npushim demo` reads all but the first:
+#   Link with: FLAGS
+#   Ranks: N            how many ranks it starts
+#   Machines: NAME...   it runs once on each, and not on the default machine
+#   Order: N            its place; those without one follow by name
+#   Finds: KIND         it has a bug, which must be found
 
 SDK ?= $(ASCEND_HOME_PATH)
+INCLUDE ?= $(SDK)/include
 OUT ?= .
-SOURCES := $(sort $(wildcard *.c *.cpp))
-PROGRAMS := $(addprefix $(OUT)/,$(basename $(SOURCES)))
-FLAGS := -g -fdebug-prefix-map="$(CURDIR)"=examples-c -Wall -Wextra -Werror -I"$(SDK)/include"
-LIBRARIES = -L"$(SDK)/lib64" $(shell sed -n -e 's, *\*/,,' -e 's/^.*Link with: //p' $<)
+PROGRAMS := $(addprefix $(OUT)/,$(basename $(sort $(wildcard *.c *.cpp))))
+FLAGS := -g -fdebug-prefix-map="$(CURDIR)"=examples-c -Wall -Wextra -Werror -I"$(INCLUDE)" -MMD -MP
+LINK_WITH = $(shell sed -n -e 's, *\*/,,' -e 's/^.*Link with: //p' $(wildcard $*.c $*.cpp))
 
-.PHONY: all install
+.PHONY: all objects
 
 all: $(PROGRAMS)
 
-install: all
-	@mkdir -p "$(SDK)/share/npushim/demo"
-	@cp $(SOURCES) $(PROGRAMS) "$(SDK)/share/npushim/demo"
+objects: $(PROGRAMS:=.o)
 
-$(OUT)/%: %.c | $(OUT)
-	$(CC) -std=c11 $(FLAGS) $< -o $@ $(LIBRARIES)
+$(OUT)/%.o: %.c | $(OUT)
+	$(CC) -std=c11 $(FLAGS) -c $< -o $@
 
-$(OUT)/%: %.cpp | $(OUT)
-	$(CXX) -std=c++17 $(FLAGS) $< -o $@ $(LIBRARIES)
+$(OUT)/%.o: %.cpp | $(OUT)
+	$(CXX) -std=c++17 $(FLAGS) -c $< -o $@
 
-# They are built again when a header or an archive has changed.
-$(PROGRAMS): $(shell find "$(SDK)/include/" "$(SDK)/lib64/" -type f \( -name '*.h' -o -name '*.a' \) | sed 's/ /\\ /g')
+# They are linked again when an archive has changed.
+$(PROGRAMS): $(OUT)/%: $(OUT)/%.o $(shell find "$(SDK)/lib64/" -type f -name '*.a' 2>/dev/null | sed 's/ /\\ /g')
+	$(if $(wildcard $*.cpp),$(CXX),$(CC)) $< -o $@ -L"$(SDK)/lib64" $(LINK_WITH)
 
 $(OUT):
 	@mkdir -p $@
+
+-include $(PROGRAMS:=.d)

@@ -1,21 +1,22 @@
-//! `npushim coverage`. Every status is read from the libraries' symbol tables, so none can be stale.
+//! `npushim coverage`. The statuses come from the tree's API table, and the C++ functions from its libraries' symbols.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Context, Result, bail, ensure};
 
 use crate::sdk::Sdk;
 use crate::{counted, elf, verdict};
 
-/// How the core names its entry points: one of these, the library, `__` and the function.
-const ENTRY_PREFIXES: [(&str, Status); 2] =
-    [("npushim__", Status::Simulated), ("npushim_unsupported__", Status::NotSimulated)];
+/// docs/internals/build.md describes it.
+const API_TABLE: &str = "share/npushim/api.tsv";
+const FORMAT_LINE: &str = "format\t1";
 
-/// The library of entry points that only our own facades call.
-const OURS: &str = "internal";
+/// The table's libraries that are no vendor's: our own C ABI, and what only our facades call.
+const OURS: [&str; 2] = ["npushim", "internal"];
 
 /// How the vendors' names begin, C++ ones after demangling. A capital letter must follow those of the second list.
 const API_PREFIXES: &[&str] = &[
@@ -111,9 +112,9 @@ impl Coverage {
 
 /// The vendors' functions that the tree exports, by symbol.
 fn functions(sdk: &Sdk) -> Result<BTreeMap<String, Function>> {
-    let core = elf::read(&sdk.core(), |elf| elf.exports())?;
-    let mut functions: BTreeMap<_, _> = core.iter().filter_map(|symbol| entry_point(symbol)).collect();
-    functions.retain(|_, function| function.library != OURS);
+    let path = sdk.path(API_TABLE);
+    let read = || tabled_functions(&fs::read_to_string(&path)?);
+    let mut functions = read().with_context(|| format!("cannot read {path:?}"))?;
     // The vendor-named libraries add facades of their own over the core: C++ classes and variadic functions.
     // Of two that have one, the later name is the better known.
     for path in sdk.libraries().iter().rev().filter(|path| **path != sdk.core()) {
@@ -126,11 +127,22 @@ fn functions(sdk: &Sdk) -> Result<BTreeMap<String, Function>> {
     Ok(functions)
 }
 
-fn entry_point(symbol: &str) -> Option<(String, Function)> {
-    ENTRY_PREFIXES.into_iter().find_map(|(prefix, status)| {
-        let (library, name) = symbol.strip_prefix(prefix)?.split_once("__")?;
-        Some((name.to_owned(), Function { library: library.to_owned(), status }))
-    })
+fn tabled_functions(table: &str) -> Result<BTreeMap<String, Function>> {
+    let mut lines = table.lines().filter(|line| !line.starts_with('#'));
+    ensure!(lines.next() == Some(FORMAT_LINE), "it is not the API table of this version of npushim");
+    let mut functions = BTreeMap::new();
+    for line in lines {
+        let (name, library, status) = match line.split('\t').collect::<Vec<_>>()[..] {
+            ["function", name, library, "simulated", ..] => (name, library, Status::Simulated),
+            ["function", name, library, "unsupported", ..] => (name, library, Status::NotSimulated),
+            ["function", ..] => bail!("this line has no status: {line:?}"),
+            _ => continue,
+        };
+        if !OURS.contains(&library) {
+            functions.insert(name.to_owned(), Function { library: library.to_owned(), status });
+        }
+    }
+    Ok(functions)
 }
 
 fn list_all(functions: &BTreeMap<String, Function>, out: &mut impl Write) -> Result<()> {
@@ -168,7 +180,8 @@ fn tabulate(functions: &BTreeMap<String, Function>, out: &mut impl Write) -> Res
 
 /// Whether the simulator has all that `binary` requires.
 fn list_gaps(binary: &Path, sdk: &Sdk, functions: &BTreeMap<String, Function>, out: &mut impl Write) -> Result<bool> {
-    let (mut imports, mut libraries) = elf::read(binary, |elf| Ok((elf.imports()?, elf.needed()?)))?;
+    let mut imports = elf::read(binary, |elf| elf.imports())?;
+    let mut libraries = elf::read(binary, |elf| elf.needed())?;
     let ours = sdk.libraries();
     libraries.retain(|name| LIBRARY_PREFIXES.iter().any(|prefix| name.starts_with(prefix)));
     libraries.retain(|name| !ours.iter().any(|path| path.ends_with(name)));

@@ -1,18 +1,17 @@
-//! Build steps that Cargo has no place for. The Makefile runs them.
+//! The developers' tools: what is generated from the declarations, and the checks of `make lint`. The Makefile runs them,
+//! and the SDK tree is built without them.
 #![forbid(unsafe_code)]
 
+mod api_table;
 mod baseline;
-mod exports;
+mod declarations;
 mod files;
-mod header_source;
+mod generate;
 mod headers;
-mod libraries;
+mod hostile;
 mod manifest;
-mod operator_headers;
-mod packages;
 mod structure;
 mod tools;
-mod tree;
 
 use std::path::{Path, PathBuf};
 
@@ -21,22 +20,11 @@ use clap::Parser;
 
 #[derive(Parser)]
 enum Task {
-    /// Regenerates the headers in include/.
+    /// Regenerates the headers in include/ and the API table.
     Headers {
-        /// Writes nothing, and fails if a header is stale.
+        /// Writes nothing, and fails if a file is stale.
         #[arg(long)]
         check: bool,
-    },
-    /// Assembles the SDK tree.
-    Sdk {
-        /// Where Cargo put libnpushim.so and the programs.
-        #[arg(long)]
-        artifacts: PathBuf,
-        /// Where compiled objects are kept between runs.
-        #[arg(long)]
-        cache: PathBuf,
-        #[arg(long)]
-        out: PathBuf,
     },
     /// Compares an SDK tree's symbols and types with the committed baseline.
     Baseline {
@@ -51,15 +39,24 @@ enum Task {
         /// Looks for circles in these crates only.
         crates: Vec<String>,
     },
+    /// Writes the C source that calls each function of some API tables with hostile arguments.
+    HostileCalls {
+        #[arg(long)]
+        rules: PathBuf,
+        #[arg(long)]
+        out: PathBuf,
+        #[arg(required = true)]
+        tables: Vec<PathBuf>,
+    },
 }
 
 fn main() -> Result<()> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").canonicalize()?;
-    let manifest = manifest::Manifest::load(&root)?;
     match Task::parse() {
-        Task::Headers { check } => headers::generate(&root, &manifest, check),
-        Task::Sdk { artifacts, cache, out } => tree::assemble(&root, &manifest, &artifacts, &cache, &out),
+        Task::Headers { check: false } => generate::write(&root),
+        Task::Headers { check: true } => generate::check(&root),
         Task::Baseline { sdk, extend } => baseline::check(&sdk, &root.join("tests/package/abi/baseline.txt"), extend),
         Task::Structure { crates } => structure::check(&root, &crates),
+        Task::HostileCalls { rules, out, tables } => hostile::write(&rules, &tables, &out),
     }
 }

@@ -1,15 +1,24 @@
-//! The C toolchain, as the usual variables choose it.
+//! Runs the compilers and Cargo, as the usual variables choose them.
 
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
-pub fn compiler(cxx: bool) -> Command {
-    if cxx { tool("CXX", "c++") } else { tool("CC", "cc") }
+pub fn c_compiler() -> Command {
+    tool("CC", "cc")
+}
+
+pub fn cxx_compiler() -> Command {
+    tool("CXX", "c++")
+}
+
+/// Cargo sets the variable to its own path, which may have spaces.
+pub fn cargo() -> Command {
+    Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()))
 }
 
 /// The variable may hold several words, as in `CC="ccache gcc"`.
-pub fn tool(variable: &str, default: &str) -> Command {
+fn tool(variable: &str, default: &str) -> Command {
     let chosen = std::env::var(variable).unwrap_or_default();
     let mut words = chosen.split_whitespace();
     let mut command = Command::new(words.next().unwrap_or(default));

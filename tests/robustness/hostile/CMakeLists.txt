@@ -1,14 +1,14 @@
 # Calls every C function in random order, with hostile arguments, from several threads. hostile.c says how.
-file(GLOB operators CONFIGURE_DEPENDS "${SDK}/include/aclnnop/*.h")
-set(headers
-    acl/acl_base_rt.h acl/acl_base_mdl.h acl/acl_rt_allocator.h acl/acl_rt.h acl/acl_rt_memory_soma.h acl/acl_op.h
-    acl/acl_op_compiler.h aclnn/acl_meta.h aclnn/aclnn_base.h hccl/hccl_types.h hccl/hccl_comm.h hccl/hccl.h
-    hccl/hccl_mc2.h hm_sys.h npushim/hccl_tiling.h npushim/kit/core_abi.h npushim/mc2.h npushim/tcim.h npushim.h)
-list(TRANSFORM headers PREPEND "${SDK}/include/")
-set(inputs "${CMAKE_CURRENT_SOURCE_DIR}/arguments.rules" ${headers} ${operators}
-    "${CMAKE_CURRENT_SOURCE_DIR}/undeclared.h")
-add_custom_command(OUTPUT calls.c DEPENDS calls.awk ${inputs} VERBATIM
-                   COMMAND awk -f "${CMAKE_CURRENT_SOURCE_DIR}/calls.awk" ${inputs} > calls.c)
+find_program(CARGO cargo)
+set(root "${PROJECT_SOURCE_DIR}/..")
+set(rules "${CMAKE_CURRENT_SOURCE_DIR}/arguments.rules")
+set(tables "${SDK}/share/npushim/api.tsv" "${CMAKE_CURRENT_SOURCE_DIR}/written_in_c.tsv")
+# Make's job slots do not reach this command, so Cargo is not told of them.
+add_custom_command(OUTPUT calls.c DEPENDS "${rules}" ${tables} "${root}/crates/xtask/src/hostile.rs"
+                   COMMAND ${CMAKE_COMMAND} -E env --unset=MAKEFLAGS --unset=MFLAGS
+                           "${CARGO}" run --quiet --locked --package xtask -- hostile-calls --rules "${rules}"
+                           --out "${CMAKE_CURRENT_BINARY_DIR}/calls.c" ${tables}
+                   WORKING_DIRECTORY "${root}" VERBATIM)
 
 link_directories("${SDK}/hal/lib")
 add_executable(hostile calls.c hostile.c values.c handles.c acl.c operators.c hccl.c mc2.c houmo.c)

@@ -3,17 +3,18 @@
 set -euo pipefail
 sdk=$1 hostile=$2
 
-# The core exports a vendor's function with its library's name in front.
+# The core's own exports are the table's symbols, which abi.exports checks. Programs call its functions by their names.
 exported() {
-    nm --dynamic --defined-only "$sdk"/lib64/*.so "$sdk"/hal/lib/*.so |
-        awk '$2 ~ /^[TW]$/ && $3 !~ /^_/ { sub(/^npushim(_unsupported)?__[a-z0-9]+(_[a-z0-9]+)*__/, "", $3); print $3 }' | sort -u
+    awk -F '\t' '$1 == "function" && $3 == "npushim" { print $2 }' "$sdk/share/npushim/api.tsv"
+    find "$sdk/lib64/" "$sdk/hal/lib/" -name '*.so' ! -name libnpushim.so ! -exec grep -Iq . {} \; \
+        -exec nm --dynamic --defined-only {} + | awk '$2 ~ /^[TW]$/ && $3 !~ /^_/ { print $3 }'
 }
 
 known() {
     { "$hostile" --list && awk '!/^#/ { print $1 }' "$(dirname "$0")/left_out.txt"; } | sort
 }
 
-if ! diff <(exported) <(known); then
+if ! diff <(exported | sort -u) <(known); then
     echo "Lines with < are exports that are neither called nor left out; lines with > are not exported, or are both."
     exit 1
 fi

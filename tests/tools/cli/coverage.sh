@@ -20,6 +20,17 @@ test_every_exported_function_has_a_status() {
     is out ""
 }
 
+test_a_missing_or_foreign_table_is_named() {
+    mkdir -p tree/bin tree/lib64 tree/share/npushim
+    cp "$NPUSHIM" tree/bin
+    ln -s "$SDK/lib64/libnpushim.so" tree/lib64
+    exits 2 tree/bin/npushim coverage
+    has err 'api.tsv": No such file'
+    sed 's/^format.*/format\t2/' "$SDK/share/npushim/api.tsv" >tree/share/npushim/api.tsv
+    exits 2 tree/bin/npushim coverage
+    has err "it is not the API table of this version"
+}
+
 test_a_fully_simulated_program_passes() {
     exits 0 "$NPUSHIM" coverage "$CLIENT"
     is out "Simulated: 9 of the 9 vendor functions that it imports."

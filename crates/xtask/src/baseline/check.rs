@@ -1,71 +1,101 @@
-//! What a released tree promises its programs, one fact to a line: headers, symbols, macros, types and signatures.
-
-mod declarations;
-mod dwarf;
+//! Compares the facts of a tree with the recorded ones.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::Path;
 
-use anyhow::{Result, ensure};
-use object::read::archive::ArchiveFile;
-use object::{Object, ObjectSymbol};
+use anyhow::{Context, Result, ensure};
 
-use crate::{exports, files, libraries};
+use super::{Facts, declarations, symbols};
+use crate::api_table::{self, Table};
+use crate::files;
 
-type Facts = BTreeSet<String>;
+const LIBRARY_DIRECTORIES: [&str; 2] = ["lib64", "hal/lib"];
+/// The libraries that only the core loads have this in their names.
+const PRIVATE_LIBRARY: &str = "libnpushim_";
+const MARKER: &str = "npushim_library_marker";
 
 pub fn check(sdk: &Path, baseline: &Path, extend: bool) -> Result<()> {
-    let sdk = sdk.canonicalize()?;
-    let mut facts = Facts::new();
-    let mut functions = BTreeSet::new();
-    for path in [files::files_below(&sdk.join("lib64"))?, files::files_below(&sdk.join("hal/lib"))?].concat() {
-        let name = path.strip_prefix(&sdk)?.display();
-        // Only the core loads these.
-        if name.to_string().contains("libnpushim_") {
-            continue;
-        }
-        facts.insert(format!("file {name}"));
-        for symbol in symbols(&path)? {
-            facts.insert(format!("symbol {name} {symbol}"));
-            functions.insert(symbol);
-        }
-    }
-    facts.extend(declarations::read(&sdk.join("include"), &functions)?);
-
+    let facts = facts(&sdk.canonicalize().with_context(|| format!("cannot find {}", sdk.display()))?)?;
     let recorded: Facts = files::read_text(baseline)?.lines().map(str::to_owned).collect();
-    let changes = |from: &Facts, to: &Facts, mark: char| -> String {
-        from.difference(to).map(|fact| format!("\n{mark} {fact}")).collect()
-    };
-    let (gone, new) = (changes(&recorded, &facts, '-'), changes(&facts, &recorded, '+'));
-    ensure!(gone.is_empty(), "programs that were built against a release rely on what is gone or changed:{gone}{new}");
-    ensure!(extend || new.is_empty(), "the baseline lacks these; run `make baseline` to promise them:{new}");
+    compare(&recorded, &facts, extend)?;
     if extend {
-        fs::write(baseline, facts.iter().map(|fact| format!("{fact}\n")).collect::<String>())?;
+        files::write(baseline, &facts.iter().map(|fact| format!("{fact}\n")).collect::<String>())?;
     }
     Ok(())
 }
 
-/// What programs can link to. Weak symbols are the compiler's copies of inline code, which programs have themselves.
-fn symbols(library: &Path) -> Result<Vec<String>> {
-    let bytes = match library.extension() {
-        Some(extension) if !library.is_symlink() && (extension == "so" || extension == "a") => files::read(library)?,
-        _ => return Ok(Vec::new()),
-    };
-    let mut objects = Vec::new();
-    match ArchiveFile::parse(&*bytes) {
-        Ok(archive) => archive.members().try_for_each(|member| member?.data(&*bytes).map(|data| objects.push(data)))?,
-        Err(_) => objects.push(&bytes),
-    }
-    let mut names = Vec::new();
-    for object in objects {
-        let file = object::File::parse(object)?;
-        let all = if file.dynamic_symbol_table().is_some() { file.dynamic_symbols() } else { file.symbols() };
-        for symbol in all.filter(|symbol| symbol.is_global() && symbol.is_definition() && !symbol.is_weak()) {
-            names.push(symbol.name()?.to_owned());
+fn facts(sdk: &Path) -> Result<Facts> {
+    // Only our own libraries bind to these.
+    let table = Table::read(&sdk.join(api_table::PATH))?;
+    let renamed = table.functions.iter().filter(|function| function.symbol != function.name);
+    let private: BTreeSet<_> = renamed.map(|function| function.symbol.as_str()).chain([MARKER]).collect();
+
+    let mut facts = Facts::new();
+    let mut exported = BTreeSet::new();
+    for directory in LIBRARY_DIRECTORIES {
+        for path in files::files_below(&sdk.join(directory))? {
+            let name = path.strip_prefix(sdk)?.display().to_string();
+            // Whether the tree has a linker script depends on the glibc that built it, so that is no promise.
+            if name.contains(PRIVATE_LIBRARY) || symbols::is_linker_script(&path)? {
+                continue;
+            }
+            facts.insert(format!("file {name}"));
+            for symbol in symbols::read(&path)?.into_iter().filter(|symbol| !private.contains(symbol.as_str())) {
+                facts.insert(format!("symbol {name} {symbol}"));
+                exported.insert(symbol);
+            }
         }
     }
-    // Only our own libraries bind to these.
-    names.retain(|name| exports::split(name).is_none() && name != libraries::MARKER);
-    Ok(names)
+    facts.extend(declarations::read(&sdk.join("include"), &exported)?);
+    Ok(facts)
+}
+
+fn compare(recorded: &Facts, found: &Facts, may_grow: bool) -> Result<()> {
+    let gone: String = recorded.difference(found).map(|fact| format!("\n- {fact}")).collect();
+    let new: String = found.difference(recorded).map(|fact| format!("\n+ {fact}")).collect();
+    ensure!(gone.is_empty(), "programs that were built against a release rely on what is gone or changed:{gone}{new}");
+    ensure!(may_grow || new.is_empty(), "the baseline lacks these; run `make baseline` to promise them:{new}");
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tools::{c_compiler, run};
+
+    const HEADER: &str = "/* Generated by `make headers`. Do not edit. */\n\
+        #define LIMIT 7\nstruct pair { char a; int b; };\nint sum(const struct pair *pair);\n";
+    const SOURCE: &str = "int sum(void) { return 0; }\nint renamed_sum(void) { return 0; }\n";
+
+    #[test]
+    fn a_tree_with_a_linker_script_gives_its_files_symbols_and_declarations() {
+        let sdk = files::scratch_with(&[
+            (api_table::PATH, "format\t1\nfunction\tsum\ta\tsimulated\ta.h\trenamed_sum\tint\n"),
+            ("include/a.h", HEADER),
+            ("a.c", SOURCE),
+            ("hal/lib/readme", ""),
+            ("lib64/libstatic.so", "/* A linker script. */\nINPUT(libstatic.a -ldl)\n"),
+        ]);
+        run(c_compiler().args(["-shared", "-nostdlib", "a.c", "-o", "lib64/liba.so"]).current_dir(&sdk)).unwrap();
+        let expected = [
+            "file hal/lib/readme",
+            "file include/a.h",
+            "file lib64/liba.so",
+            "function sum(pair const*) -> int",
+            "macro LIMIT = 7",
+            "struct pair of 8 bytes { a at 0: char; b at 4: int; }",
+            "symbol lib64/liba.so sum",
+        ];
+        assert_eq!(Vec::from_iter(facts(sdk.path()).unwrap()), expected);
+    }
+
+    #[test]
+    fn a_baseline_may_grow_and_never_shrink() {
+        let short = Facts::from(["a".to_owned()]);
+        let long = Facts::from(["a".to_owned(), "b".to_owned()]);
+        compare(&short, &short, false).unwrap();
+        compare(&short, &long, true).unwrap();
+        assert!(compare(&short, &long, false).unwrap_err().to_string().ends_with("to promise them:\n+ b"));
+        assert!(compare(&long, &short, true).unwrap_err().to_string().ends_with("gone or changed:\n- b"));
+    }
 }

@@ -12,6 +12,7 @@ use super::Facts;
 /// Marks a variable that points to the function that the rest of its name gives.
 pub const FUNCTION_PREFIX: &str = "pointer_to_";
 
+/// A type, variable, function or scope in the debug information.
 struct Entry {
     tag: DwTag,
     name: Option<String>,
@@ -28,8 +29,10 @@ struct Entries(BTreeMap<usize, Entry>);
 
 /// The public declarations of the files that `is_wanted` picks, from a shared object of one source.
 pub fn facts(object: &[u8], is_wanted: impl Fn(&Path) -> bool) -> Result<Facts> {
-    let (entries, mut facts) = (Entries::load(object, is_wanted)?, Facts::new());
-    entries.describe_children(entries.0.values().next().context("the unit is empty")?, &mut facts);
+    let entries = Entries::load(object, is_wanted)?;
+    let unit = entries.0.values().next().context("the unit is empty")?;
+    let mut facts = Facts::new();
+    entries.describe_children(unit, &mut facts);
     Ok(facts)
 }
 
@@ -48,7 +51,9 @@ impl Entries {
             Some(Path::new(&text(file.directory(sources)?)?).join(text(file.path_name())?))
         };
 
-        let (mut entries, mut parents, mut cursor) = (BTreeMap::<usize, Entry>::new(), Vec::new(), unit.entries());
+        let mut entries = BTreeMap::<usize, Entry>::new();
+        let mut parents = Vec::new();
+        let mut cursor = unit.entries();
         while let Some(found) = cursor.next_dfs()? {
             parents.truncate(found.depth() as usize);
             let name = found.attr_value(dw::DW_AT_name).and_then(text);
@@ -112,8 +117,12 @@ impl Entries {
                 }
                 // Classes promise only that source keeps compiling.
                 dw::DW_TAG_structure_type | dw::DW_TAG_class_type => self.describe_children(entry, facts),
-                dw::DW_TAG_subprogram => _ = facts.insert(format!("function {name}{}", self.signature(entry))),
-                dw::DW_TAG_typedef => _ = facts.insert(format!("typedef {name} = {}", self.spell(self.target(entry)))),
+                dw::DW_TAG_subprogram => {
+                    facts.insert(format!("function {name}{}", self.signature(entry)));
+                }
+                dw::DW_TAG_typedef => {
+                    facts.insert(format!("typedef {name} = {}", self.spell(self.target(entry))));
+                }
                 dw::DW_TAG_variable | dw::DW_TAG_member => {
                     let value = entry.number(dw::DW_AT_const_value).map(|value| format!(" = {value}"));
                     facts.insert(format!(

@@ -145,10 +145,7 @@ mod tests {
 
     /// The lines that show the imports of each circle.
     fn circles(sources: &[(&str, &str)]) -> Vec<String> {
-        let root = tempfile::tempdir().unwrap();
-        for (name, text) in sources {
-            files::write(&root.path().join(name), text).unwrap();
-        }
+        let root = files::scratch_with(sources);
         let faults = faults(&root.path().join("lib.rs"), root.path()).unwrap();
         faults.iter().flat_map(|fault| fault.lines().skip(1)).map(|line| line.trim().to_owned()).collect()
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::Deserialize;
 
-use crate::tools::{output, tool};
+use crate::tools::{cargo, output};
 
 #[derive(Deserialize)]
 pub struct Workspace {
@@ -37,8 +37,7 @@ pub struct Target {
 
 impl Workspace {
     pub fn load(root: &Path) -> Result<Self> {
-        let json =
-            output(tool("CARGO", "cargo").args(["metadata", "--no-deps", "--format-version=1"]).current_dir(root))?;
+        let json = output(cargo().args(["metadata", "--no-deps", "--format-version=1"]).current_dir(root))?;
         Ok(serde_json::from_slice(&json)?)
     }
 

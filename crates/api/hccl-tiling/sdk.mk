@@ -1,0 +1,13 @@
+# Static and hidden, as the vendor's is. On the vendor backend, a shared library's fe::, ge:: and gert:: symbols
+# would capture the calls between the vendor's own libraries.
+$(call library,lib64/libtiling_api.a)
+libtiling_api.a.sources := native/core.cpp native/config.cpp
+libtiling_api.a.sources += $(patsubst %,native/kit/%.cpp,buffers builder context groups logging platform registry)
+libtiling_api.a.dual_abi_sources := native/config_strings.cpp native/kit/platform_strings.cpp native/kit/tiling_case.cpp
+libtiling_api.a.compile_flags := -fvisibility=hidden
+libtiling_api.a.link_flags := -ldl
+
+# Operators' builds also link the names below. They are empty archives, which the loader never takes for the vendor's.
+$(call library,lib64/libregister.a)
+links += $(patsubst %,lib64/lib%.a=libregister.a,ascendalog c_sec error_manager exe_graph graph graph_base mmpa platform)
+links += $(patsubst %,lib64/lib%.a=libregister.a,rt2_registry rt2_registry_static)
