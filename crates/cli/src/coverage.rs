@@ -8,8 +8,9 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
 
+use crate::elf;
+use crate::output::{counted, verdict};
 use crate::sdk::Sdk;
-use crate::{counted, elf, verdict};
 
 /// docs/internals/build.md describes it.
 const API_TABLE: &str = "share/npushim/api.tsv";

@@ -8,9 +8,9 @@ use std::{env, fs};
 use anstyle::Style;
 use anyhow::{Context, Result, ensure};
 
+use crate::output::{counted, verdict};
 use crate::run::FINDINGS;
 use crate::sdk::Sdk;
-use crate::{counted, verdict};
 
 const DIRECTORY: &str = "share/npushim/demo";
 /// The examples choose their machines, so the user's own settings are left out.

@@ -18,7 +18,7 @@ use std::io::{self, ErrorKind};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
-use output::{counted, say, verdict};
+use output::say;
 
 /// The status when npushim could not do what was asked. clap uses the same for a bad command line.
 const TROUBLE: u8 = 2;
