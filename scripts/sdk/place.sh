@@ -58,7 +58,6 @@ remove_unwanted() {
     local path
     for path in "${!old_stamps[@]}"; do
         [[ -z ${stamps[$path]-} ]] || continue
-        is_outdated=yes
         if exists "$path" && ! is_directory "$path"; then
             rm -- "$tree/$path"
             # Its directories go too, as far as they are empty.
@@ -84,6 +83,8 @@ refuse_others_files() {
 place() {
     local path=$1 file=$tree/$1
     [[ -d ${file%/*} ]] || mkdir -p -- "${file%/*}"
+    # It is listed before it is made, so that the next run knows it if this one is cut short.
+    printf '%s\tunknown\n' "$path" >>"$list"
     if [[ -n ${targets[$path]-} ]]; then
         ln -sfT -- "${targets[$path]}" "$file"
     elif ! exists "$path" || ! cmp -s -- "${sources[$path]}" "$file"; then
@@ -94,7 +95,21 @@ place() {
     fi
 }
 
-is_outdated=
+is_current() {
+    local file=$tree/$1
+    [[ ${stamps[$1]} == "${old_stamps[$1]-}" ]] || return 1
+    # A file that is newer than the list has been edited.
+    if [[ -n ${targets[$1]-} ]]; then [[ -L $file ]]; else [[ -f $file && ! $file -nt $list ]]; fi
+}
+
+write_list() {
+    local path
+    for path in "${!stamps[@]}"; do
+        printf '%s\t%s\n' "$path" "${stamps[$path]}"
+    done | sort >"$list.new"
+    mv -- "$list.new" "$list"
+}
+
 read_arguments "${@:2}"
 read_list
 remove_unwanted
@@ -102,22 +117,11 @@ refuse_others_files
 
 changed=()
 for path in "${!stamps[@]}"; do
-    if [[ ${stamps[$path]} != "${old_stamps[$path]-}" || $tree/$path -nt $list ]] || ! exists "$path"; then
-        changed+=("$path")
-        is_outdated=yes
-    fi
+    is_current "$path" || changed+=("$path")
 done
-[[ -n $is_outdated ]] || exit 0
-
-# They are listed before they are made, so that the next run knows them if this one is cut short.
-mkdir -p -- "$tree"
-for path in "${changed[@]}"; do
-    printf '%s\tunknown\n' "$path"
-done >>"$list"
 for path in "${changed[@]}"; do
     place "$path"
 done
-for path in "${!stamps[@]}"; do
-    printf '%s\t%s\n' "$path" "${stamps[$path]}"
-done | sort >"$list.new"
-mv -- "$list.new" "$list"
+if ((${#changed[@]} || ${#stamps[@]} != ${#old_stamps[@]})); then
+    write_list
+fi

@@ -40,6 +40,7 @@ test_the_tree_works_and_needs_none_of_the_developers_tools() {
 
 test_a_second_make_writes_nothing() {
     build 0
+    touch "$tree/lib64/theirs"
     written_by build 0
     is written ""
 }
@@ -68,6 +69,11 @@ test_files_of_others_stay_and_unwanted_ones_of_its_own_go() {
     exits 0 ls "$tree/include/kept"
     is out theirs.h
     exits 2 ls "$tree/include/gone"
+
+    # What went is forgotten, so its name is free.
+    echo theirs >"$tree/include/kept/old one.h"
+    build 0
+    is "$tree/include/kept/old one.h" theirs
 }
 
 test_a_file_in_the_way_is_named_and_nothing_is_placed() {
@@ -98,6 +104,16 @@ test_an_installed_tree_is_brought_up_to_date() {
     build 0
     exits 0 cmp "$tree/set_env.sh" "$checkout/sdk/set_env.sh"
     is "$tree/notes.txt" theirs
+}
+
+test_an_old_glibc_gets_a_linker_script_beside_the_archive() {
+    build 0 LIBDL_IS_APART=yes
+    has "$tree/lib64/libtiling_api.so" "INPUT(libtiling_api.a -ldl)"
+    exits 0 make -C "$checkout/examples-c" SDK="$PWD/$tree" OUT="$PWD" "$PWD/mc2_tiling"
+    exits 0 "$tree/bin/npushim" run ./mc2_tiling
+    exits 0 "$tree/bin/npushim" coverage mc2_tiling
+    build 0 LIBDL_IS_APART=
+    exits 2 ls "$tree/lib64/libtiling_api.so"
 }
 
 test_a_stale_api_table_fails_the_link_and_says_so() {
