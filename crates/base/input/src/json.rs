@@ -16,7 +16,16 @@ pub fn parse(bytes: &[u8], max_depth: usize) -> Result<Value, String> {
     if depth(text) > max_depth {
         return Err(format!("it nests deeper than {max_depth}"));
     }
-    serde_json::from_str(text).map_err(|error| format!("it is not JSON: {error}"))
+    serde_json::from_str(text).map_err(|error| format!("it is not JSON: {error}{}", excerpt(text, &error)))
+}
+
+/// The text at the error's position, since the cause may be a character that an editor does not show.
+fn excerpt(text: &str, error: &serde_json::Error) -> String {
+    let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
+    match line.get(error.column().saturating_sub(1)..) {
+        Some(rest) if !rest.is_empty() && !error.is_eof() => format!(", at {}", quote(rest)),
+        _ => String::new(),
+    }
 }
 
 /// How deep brackets nest outside of strings.
@@ -73,8 +82,9 @@ mod tests {
             (&b"\xff\xfe{\0}\0"[..], "UTF-16 or UTF-32; save it as UTF-8"),
             (b"{\0}\0", "UTF-16 or UTF-32; save it as UTF-8"),
             (b"[\n\"\xbb\xfa\"]", "line 2 is not UTF-8; save it as UTF-8"),
-            (b"{\n // mine\n}", "it is not JSON: key must be a string at line 2 column 2"),
-            ("{“a”: 1}".as_bytes(), "it is not JSON: key must be a string at line 1 column 2"),
+            (b"{\n // mine\n}", r#"it is not JSON: key must be a string at line 2 column 2, at "// mine""#),
+            ("{“a”: 1}".as_bytes(), r#"at line 1 column 2, at "“a”: 1}""#),
+            ("[\u{a0}1]".as_bytes(), r#"at "\u{a0}1]""#),
             (b"[[[1]]]", "it nests deeper than 2"),
             (&[b'['; 100_000], "it nests deeper than 2"),
         ] {
