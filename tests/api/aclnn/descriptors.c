@@ -37,8 +37,8 @@ TEST(a_list_takes_its_members_with_it) {
     EXPECT_OK(aclGetTensorListSize(list, &size));
     EXPECT_EQ(size, 2);
     EXPECT_OK(aclDestroyTensorList(list));
-    EXPECT_REFUSAL(aclDestroyTensor(members[1]), PARAM_INVALID, "was released");
-    EXPECT_REFUSAL(aclDestroyTensorList(list), PARAM_INVALID, "was released");
+    EXPECT_REFUSAL(aclDestroyTensor(members[1]), PARAM_INVALID, "was destroyed");
+    EXPECT_REFUSAL(aclDestroyTensorList(list), PARAM_INVALID, "was destroyed");
 }
 
 TEST(null_and_foreign_handles) {

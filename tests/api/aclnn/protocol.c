@@ -17,7 +17,7 @@ TEST(work_outlives_its_descriptors_and_reads_data_only_when_it_runs) {
     queue_copy(x, later, 2 * sizeof *x, stream);
     EXPECT_OK(aclnnInplaceMuls(NULL, workspace_size, executor, stream));
     EXPECT_OK(aclDestroyTensor(tensor) | aclDestroyScalar(two));
-    EXPECT_REFUSAL(aclnnInplaceMuls(NULL, 0, executor, stream), PARAM_INVALID, "was released");
+    EXPECT_REFUSAL(aclnnInplaceMuls(NULL, 0, executor, stream), PARAM_INVALID, "was destroyed");
     open_gate(gate);
     EXPECT_OK(aclrtSynchronizeStream(stream));
     EXPECT_VALUES(x, float, 6, 8);

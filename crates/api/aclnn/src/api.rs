@@ -1,3 +1,5 @@
+//! How aclnn reports errors, and where the vendor's libraries are.
+
 use ascend::error_state;
 use ffi::vendor::Sdk;
 use ffi::{Code, Rejection};

@@ -1,9 +1,17 @@
 //! Copies an operator's arguments out of their descriptors, which the caller may destroy before the work runs.
 
-use ops::Layout;
+use std::ops::Range;
 
-use crate::descriptors::*;
-use crate::prelude::*;
+use ascend::abi::{aclDataType, aclFormat};
+use ffi::pointer::Text;
+use ffi::{Addr, Key, Rejection, Reply};
+use ops::{DType, Error, Layout, Result, Scalar, TensorMut, ensure};
+
+use crate::checks::{element_type, sizes};
+use crate::descriptors::{
+    BOOL_ARRAYS, INT_ARRAYS, SCALAR_LISTS, SCALARS, TENSOR_LISTS, TENSORS, TensorDescriptor, key,
+};
+use crate::errors::refusal;
 
 const MAX_RANK: usize = 8;
 
@@ -19,7 +27,7 @@ const PLAIN_FORMATS: [aclFormat; 8] = [
     aclFormat::ACL_FORMAT_NDHWC,
 ];
 
-/// What an operator does with a tensor.
+/// What an operator may do with a tensor.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
     Read,
@@ -27,25 +35,115 @@ pub enum Role {
     Update,
 }
 
+#[derive(Clone, Copy)]
+pub enum ParameterKind {
+    Tensor(Role),
+    Tensors(Role),
+    Scalar,
+    Scalars,
+    Ints,
+    Bools,
+    Text,
+    /// Passed by value.
+    Number,
+}
+
+/// One parameter in an operator's declaration.
+pub struct OperatorParameter {
+    pub name: &'static str,
+    pub kind: ParameterKind,
+    pub is_optional: bool,
+}
+
+/// An argument as C passed it.
+#[derive(Clone, Copy)]
+pub enum RawArgument<'call> {
+    Handle(Key),
+    Text(Text<'call>),
+    Integer(i64),
+    Float(f64),
+}
+
+impl<T> From<*const T> for RawArgument<'_> {
+    fn from(handle: *const T) -> Self {
+        Self::Handle(key(handle))
+    }
+}
+
+impl<T> From<*mut T> for RawArgument<'_> {
+    fn from(handle: *mut T) -> Self {
+        Self::Handle(key(handle))
+    }
+}
+
+macro_rules! raw_arguments {
+    ($($type:ty: $value:ident => $raw:expr;)*) => {$(
+        impl<'call> From<$type> for RawArgument<'call> {
+            #[inline]
+            fn from($value: $type) -> Self {
+                $raw
+            }
+        }
+    )*};
+}
+
+raw_arguments! {
+    Text<'call>: text => Self::Text(text);
+    bool: flag => Self::Integer(flag.into());
+    i8: number => Self::Integer(number.into());
+    i32: number => Self::Integer(number.into());
+    i64: number => Self::Integer(number);
+    u64: number => Self::Integer(number as i64);
+    aclDataType: number => Self::Integer(number.0 as i64);
+    f32: number => Self::Float(number.into());
+    f64: number => Self::Float(number);
+}
+
+/// An argument that no longer depends on the caller.
+pub enum ArgumentValue {
+    Null,
+    /// The number of an operand.
+    Tensor(usize),
+    Tensors(Range<usize>),
+    Scalar(Scalar),
+    Scalars(Vec<Scalar>),
+    Ints(Vec<i64>),
+    Bools(Vec<bool>),
+    Text(String),
+    Integer(i64),
+    Float(f64),
+}
+
 /// A tensor among an operator's arguments.
 #[derive(Clone)]
 pub struct Operand {
     pub descriptor: Key,
     pub role: Role,
-    /// Whether the job touches it.
-    pub is_used: bool,
-    pub placeholder: Tensor,
+    /// Its number is the operand's position.
+    pub placeholder: TensorMut,
     pub data: Addr,
     /// From `data` to the lowest element, in bytes.
     pub displacement: isize,
 }
 
-/// The tensors so far. The `operator` macro calls one method for each parameter.
-#[derive(Default)]
-pub struct Arguments(pub Vec<Operand>);
+impl Operand {
+    /// A part of the workspace, which gets its address in the second phase.
+    pub fn workspace(number: usize, role: Role, dtype: DType, layout: Layout) -> Self {
+        let placeholder = TensorMut::placeholder("workspace", number, dtype, layout);
+        Self { descriptor: Key::default(), role, placeholder, data: Addr::default(), displacement: 0 }
+    }
+}
 
-/// Which of the operands a parameter is.
-pub struct Position(usize);
+pub fn placeholders(operands: &[Operand]) -> Vec<TensorMut> {
+    operands.iter().map(|operand| operand.placeholder.clone()).collect()
+}
+
+/// All that one call of a first phase was given.
+pub struct OperatorArguments {
+    /// One for each parameter.
+    pub values: Vec<ArgumentValue>,
+    pub operands: Vec<Operand>,
+}
 
 /// `most` is how many of its elements a device holds.
 fn layout(descriptor: &TensorDescriptor, most: usize) -> Result<Layout> {
@@ -56,104 +154,72 @@ fn layout(descriptor: &TensorDescriptor, most: usize) -> Result<Layout> {
     ensure!(shape.len() <= MAX_RANK, "it has {} dimensions, and may have {MAX_RANK}", shape.len());
     let shape = sizes(shape)?;
     // Strides of 0 let a few bytes stand for any number of elements, which could take for ever.
-    ensure!(Layout::bulk(&shape) <= most, "a dense tensor of its shape, {shape:?}, is larger than a device's memory");
+    ensure!(
+        Layout::count_bound(&shape) <= most,
+        "a dense tensor of its shape, {shape:?}, is larger than a device's memory"
+    );
     Layout::new(&shape, Some(&strides.iter().map(|&stride| stride as isize).collect::<Vec<_>>()))
 }
 
-impl Arguments {
-    pub fn tensor(&mut self, role: Role, handle: *const aclTensor, name: &'static str) -> Reply<Position> {
+impl OperatorArguments {
+    pub fn copy(parameters: &[OperatorParameter], raw: &[RawArgument]) -> Reply<Self> {
+        let mut arguments = Self { values: Vec::with_capacity(raw.len()), operands: Vec::new() };
+        for (parameter, &raw) in parameters.iter().zip(raw) {
+            let value = match raw {
+                RawArgument::Handle(handle) if parameter.is_optional && handle.handle().is_null() => {
+                    ArgumentValue::Null
+                }
+                RawArgument::Handle(handle) => arguments.copy_object(parameter, handle)?,
+                RawArgument::Text(text) if parameter.is_optional && text.is_null() => ArgumentValue::Null,
+                RawArgument::Text(text) => ArgumentValue::Text(text.lossy()?),
+                RawArgument::Integer(number) => ArgumentValue::Integer(number),
+                RawArgument::Float(number) => ArgumentValue::Float(number),
+            };
+            arguments.values.push(value);
+        }
+        Ok(arguments)
+    }
+
+    fn copy_object(&mut self, parameter: &OperatorParameter, object: Key) -> Reply<ArgumentValue> {
+        let name = parameter.name;
+        let handle = object.handle();
+        let scalar = |scalar: &Key| SCALARS.get_named(scalar.handle().cast(), name)?;
+        Ok(match parameter.kind {
+            ParameterKind::Tensor(role) => ArgumentValue::Tensor(self.add_operand(role, object, name)?),
+            ParameterKind::Tensors(role) => {
+                let first = self.operands.len();
+                for member in TENSOR_LISTS.get_named(handle.cast(), name)? {
+                    self.add_operand(role, member, name)?;
+                }
+                ArgumentValue::Tensors(first..self.operands.len())
+            }
+            ParameterKind::Scalar => ArgumentValue::Scalar(scalar(&object)?),
+            ParameterKind::Scalars => {
+                let members = SCALAR_LISTS.get_named(handle.cast(), name)?;
+                ArgumentValue::Scalars(members.iter().map(scalar).collect::<Reply<_>>()?)
+            }
+            ParameterKind::Ints => ArgumentValue::Ints(INT_ARRAYS.get_named(handle.cast(), name)?),
+            ParameterKind::Bools => ArgumentValue::Bools(BOOL_ARRAYS.get_named(handle.cast(), name)?),
+            ParameterKind::Text | ParameterKind::Number => unreachable!("{name} is not passed as a handle"),
+        })
+    }
+
+    /// Returns its number.
+    fn add_operand(&mut self, role: Role, tensor: Key, name: &'static str) -> Reply<usize> {
         let device_bytes = ascend::hardware()?.memory as usize;
-        let operand = TENSORS.with(handle, name, |descriptor| {
+        let number = self.operands.len();
+        let operand = TENSORS.with_named(tensor.handle().cast(), name, |descriptor| {
             let dtype = element_type(descriptor.dtype)?;
             let layout = layout(descriptor, device_bytes / dtype.size())?;
             let lowest = (descriptor.offset as isize).saturating_sub(layout.offset());
             let displacement = lowest.saturating_mul(dtype.size() as isize);
-            let placeholder = Tensor::placeholder(name, dtype, layout);
-            Ok(Operand {
-                descriptor: key(handle),
-                role,
-                is_used: true,
-                placeholder,
-                data: descriptor.data,
-                displacement,
-            })
+            let placeholder = TensorMut::placeholder(name, number, dtype, layout);
+            Ok(Operand { descriptor: tensor, role, placeholder, data: descriptor.data, displacement })
         })?;
-        self.0.push(operand.map_err(|error| {
+        self.operands.push(operand.map_err(|error| {
             let rejection = refusal(error);
             Rejection::because(rejection.code(), format!("{name}: {}", rejection.message()))
         })?);
-        Ok(Position(self.0.len() - 1))
-    }
-
-    pub fn tensors(&mut self, role: Role, handle: *const aclTensorList, name: &'static str) -> Reply<Vec<Position>> {
-        TENSOR_LISTS.get(handle, name)?.iter().map(|member| self.tensor(role, member.handle().cast(), name)).collect()
-    }
-
-    pub fn scalar(&mut self, handle: *const aclScalar, name: &str) -> Reply<Scalar> {
-        SCALARS.get(handle, name)?
-    }
-
-    pub fn scalars(&mut self, handle: *const aclScalarList, name: &str) -> Reply<Scalars> {
-        SCALAR_LISTS.get(handle, name)?.iter().map(|member| self.scalar(member.handle().cast(), name)).collect()
-    }
-
-    pub fn ints(&mut self, handle: *const aclIntArray, name: &str) -> Reply<Ints> {
-        INT_ARRAYS.get(handle, name)
-    }
-
-    pub fn bools(&mut self, handle: *const aclBoolArray, name: &str) -> Reply<Bools> {
-        BOOL_ARRAYS.get(handle, name)
-    }
-
-    pub fn text(&mut self, text: Text, _name: &str) -> Reply<Str> {
-        text.lossy()
-    }
-
-    pub fn mut_text(&mut self, text: Out<c_char>, name: &str) -> Reply<Str> {
-        self.text(text.text(), name)
+        Ok(number)
     }
 }
-
-/// A kept argument, which becomes a parameter of the operator's body once the operands have tensors.
-pub trait Bind {
-    type Bound;
-
-    fn bind(&self, tensors: &[Tensor]) -> Self::Bound;
-}
-
-impl Bind for Position {
-    type Bound = Tensor;
-
-    fn bind(&self, tensors: &[Tensor]) -> Tensor {
-        tensors[self.0].clone()
-    }
-}
-
-impl<T: Bind> Bind for Option<T> {
-    type Bound = Option<T::Bound>;
-
-    fn bind(&self, tensors: &[Tensor]) -> Self::Bound {
-        self.as_ref().map(|argument| argument.bind(tensors))
-    }
-}
-
-impl<T: Bind> Bind for Vec<T> {
-    type Bound = Vec<T::Bound>;
-
-    fn bind(&self, tensors: &[Tensor]) -> Self::Bound {
-        self.iter().map(|argument| argument.bind(tensors)).collect()
-    }
-}
-
-macro_rules! bind_to_a_copy {
-    ($($type:ty),*) => {$(
-        impl Bind for $type {
-            type Bound = Self;
-
-            fn bind(&self, _: &[Tensor]) -> Self {
-                Clone::clone(self)
-            }
-        }
-    )*};
-}
-bind_to_a_copy!(Scalar, String, i64, bool);

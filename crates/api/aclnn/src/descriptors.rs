@@ -1,22 +1,20 @@
 //! The objects behind the API's handles.
 
-use std::marker::PhantomData;
+use ascend::abi::{aclDataType, aclFormat};
+use ffi::{Addr, Key, Objects, Reply};
+use ops::Scalar;
 
-use ffi::Handles;
-use parking_lot::Mutex;
+use crate::abi::*;
+use crate::codes::ACLNN_ERR_PARAM_INVALID;
 
-use crate::executor::Executor;
-use crate::prelude::*;
-
-pub static TENSORS: Table<aclTensor, TensorDescriptor> = Table::new();
+pub static TENSORS: Objects<TensorDescriptor, aclTensor> = Objects::new("tensor", ACLNN_ERR_PARAM_INVALID);
 /// A scalar of a type that is not simulated can be made, and is refused by the operator that gets it.
-pub static SCALARS: Table<aclScalar, Reply<Scalar>> = Table::new();
-pub static INT_ARRAYS: Table<aclIntArray, Vec<i64>> = Table::new();
-pub static FLOAT_ARRAYS: Table<aclFloatArray, Vec<f32>> = Table::new();
-pub static BOOL_ARRAYS: Table<aclBoolArray, Vec<bool>> = Table::new();
-pub static TENSOR_LISTS: Table<aclTensorList, Vec<Key>> = Table::new();
-pub static SCALAR_LISTS: Table<aclScalarList, Vec<Key>> = Table::new();
-pub static EXECUTORS: Table<aclOpExecutor, Executor> = Table::new();
+pub static SCALARS: Objects<Reply<Scalar>, aclScalar> = Objects::new("scalar", ACLNN_ERR_PARAM_INVALID);
+pub static INT_ARRAYS: Objects<Vec<i64>, aclIntArray> = Objects::new("intArray", ACLNN_ERR_PARAM_INVALID);
+pub static FLOAT_ARRAYS: Objects<Vec<f32>, aclFloatArray> = Objects::new("floatArray", ACLNN_ERR_PARAM_INVALID);
+pub static BOOL_ARRAYS: Objects<Vec<bool>, aclBoolArray> = Objects::new("boolArray", ACLNN_ERR_PARAM_INVALID);
+pub static TENSOR_LISTS: Objects<Vec<Key>, aclTensorList> = Objects::new("tensorList", ACLNN_ERR_PARAM_INVALID);
+pub static SCALAR_LISTS: Objects<Vec<Key>, aclScalarList> = Objects::new("scalarList", ACLNN_ERR_PARAM_INVALID);
 
 /// What the caller said, unchecked: operators do the checking.
 #[derive(Clone)]
@@ -38,50 +36,22 @@ pub fn row_major_strides(shape: &[i64]) -> Vec<i64> {
     strides
 }
 
-/// The live objects of type `T`, which C knows as pointers to `C`. Each method takes the parameter's name.
-pub struct Table<C, T>(Mutex<Handles<T>>, PhantomData<C>);
-
-#[cold]
-fn bad_handle(handle: Key, name: &str) -> Rejection {
-    if handle.handle().is_null() {
-        return Rejection::null(name);
-    }
-    invalid(format!("{name} ({:p}) was released, or is not that kind of handle", handle.handle()))
+pub fn key<T>(handle: *const T) -> Key {
+    Key::of(handle.cast_mut().cast())
 }
 
-impl<C, T> Table<C, T> {
-    const fn new() -> Self {
-        Self(Mutex::new(Handles::new()), PhantomData)
-    }
+/// Removes an object from its table. Null is allowed.
+pub fn destroy<T: Send, C>(objects: &Objects<T, C>, handle: *const C, name: &str) -> Reply<Option<T>> {
+    if handle.is_null() { Ok(None) } else { objects.remove_named(handle, name).map(Some) }
+}
 
-    pub fn insert(&self, object: T) -> *mut C {
-        self.0.lock().insert(object).cast()
+/// Destroys them all, even if one is gone already.
+pub fn destroy_members<T: Send, C>(objects: &Objects<T, C>, members: &[Key]) -> Reply {
+    let mut outcome = Ok(());
+    for member in members {
+        if let Err(rejection) = destroy(objects, member.handle().cast(), "a member of the list") {
+            outcome = Err(rejection);
+        }
     }
-
-    /// Calls `access` with the table locked.
-    pub fn with<R>(&self, handle: *const C, name: &str, access: impl FnOnce(&mut T) -> R) -> Reply<R> {
-        self.0.lock().get_mut(key(handle).handle()).map(access).ok_or_else(|| bad_handle(key(handle), name))
-    }
-
-    pub fn get(&self, handle: *const C, name: &str) -> Reply<T>
-    where
-        T: Clone,
-    {
-        self.with(handle, name, |object| object.clone())
-    }
-
-    pub fn remove(&self, handle: *const C, name: &str) -> Reply<T> {
-        self.0.lock().remove(key(handle).handle()).ok_or_else(|| bad_handle(key(handle), name))
-    }
-
-    /// As `remove`, but null is allowed.
-    pub fn destroy(&self, handle: *const C, name: &str) -> Reply<Option<T>> {
-        if handle.is_null() { Ok(None) } else { self.remove(handle, name).map(Some) }
-    }
-
-    /// Destroys them all, even if one is gone already.
-    pub fn destroy_members(&self, members: &[Key]) -> Reply {
-        let outcomes = members.iter().map(|member| self.destroy(member.handle().cast(), "a member of the list"));
-        outcomes.filter_map(Reply::err).last().map_or(Ok(()), Err)
-    }
+    outcome
 }

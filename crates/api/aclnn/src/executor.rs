@@ -2,46 +2,51 @@
 
 use std::sync::Arc;
 
-use sim::stream::Op;
+use ascend::abi::aclrtStream;
+use ffi::pointer::Out;
+use ffi::{Addr, Key, Objects, Rejection, Reply};
+use ops::{Plan, Result, TensorMut};
 
-use crate::arguments::{Arguments, Operand, Role};
-use crate::descriptors::EXECUTORS;
-use crate::fused::{self, Fused};
-use crate::prelude::*;
-use crate::task::Task;
+use crate::abi::aclOpExecutor;
+use crate::arguments::{Operand, OperatorArguments, OperatorParameter, RawArgument, Role};
+use crate::codes::ACLNN_ERR_PARAM_INVALID;
+use crate::errors::{invalid, refusal};
+use crate::fused::{Fused, FusedPlan};
+use crate::parameters::BoundArguments;
+use crate::task::TaskPlan;
 
-/// An operator's body, with all its arguments but the operands' tensors.
-pub type Planner<T = Job> = Arc<dyn Fn(&[Tensor]) -> Result<T> + Send + Sync>;
+pub static EXECUTORS: Objects<Executor, aclOpExecutor> = Objects::new("executor", ACLNN_ERR_PARAM_INVALID);
+
+/// An operator's declaration as data, which `#[operator]` writes. All operators share the code that reads it.
+pub struct Operator {
+    pub name: &'static str,
+    pub parameters: &'static [OperatorParameter],
+    pub body: OperatorBody,
+}
+
+pub enum OperatorBody {
+    Single(fn(&BoundArguments) -> Plan),
+    Fused(fn(&BoundArguments) -> Result<Fused>),
+}
 
 #[derive(Clone)]
-pub enum Body {
-    Single(Planner),
-    Fused(Planner<Fused>),
+enum ExecutorPlan {
+    Single(Arc<TaskPlan>),
+    Fused(Arc<FusedPlan>),
 }
 
-impl From<Planner> for Body {
-    fn from(planner: Planner) -> Self {
-        Self::Single(planner)
-    }
-}
-
-impl From<Planner<Fused>> for Body {
-    fn from(planner: Planner<Fused>) -> Self {
-        Self::Fused(planner)
-    }
-}
-
+/// A planned call, between its two phases.
 #[derive(Clone)]
 pub struct Executor {
     operator: &'static str,
     operands: Vec<Operand>,
-    body: Body,
+    plan: ExecutorPlan,
     pub is_repeatable: bool,
 }
 
 /// The tensors that an index counts.
 #[derive(Clone, Copy)]
-pub enum Side {
+pub enum Counted {
     Inputs,
     Outputs,
     Both,
@@ -49,13 +54,14 @@ pub enum Side {
 
 impl Executor {
     /// The descriptor says which operand is meant, so one that was passed twice moves in both places.
-    pub fn repoint(&mut self, side: Side, index: usize, descriptor: Key, data: Addr) -> Reply {
+    pub fn repoint(&mut self, counted: Counted, index: usize, descriptor: Key, data: Addr) -> Reply {
         let count_except = |role| self.operands.iter().filter(|operand| operand.role != role).count();
-        let (inputs, outputs) = (count_except(Role::Write), count_except(Role::Read));
-        let count = match side {
-            Side::Inputs => inputs,
-            Side::Outputs => outputs,
-            Side::Both => inputs + outputs,
+        let inputs = count_except(Role::Write);
+        let outputs = count_except(Role::Read);
+        let count = match counted {
+            Counted::Inputs => inputs,
+            Counted::Outputs => outputs,
+            Counted::Both => inputs + outputs,
         };
         if index >= count {
             return Err(invalid(format!("the index is {index}, and {} has {count} such tensors", self.operator)));
@@ -63,48 +69,44 @@ impl Executor {
         if !self.operands.iter().any(|operand| operand.descriptor == descriptor) {
             return Err(invalid(format!("the tensor is not one that {}GetWorkspaceSize was given", self.operator)));
         }
-        self.operands.iter_mut().filter(|operand| operand.descriptor == descriptor).for_each(|moved| moved.data = data);
+        for moved in self.operands.iter_mut().filter(|operand| operand.descriptor == descriptor) {
+            moved.data = data;
+        }
         Ok(())
     }
 }
 
-/// New ones, so that nothing but a job can share them.
-pub fn placeholders(operands: &[Operand]) -> Vec<Tensor> {
-    let tensors = operands.iter().map(|operand| &operand.placeholder);
-    tensors.map(|tensor| Tensor::placeholder(tensor.name(), tensor.dtype(), tensor.layout().clone())).collect()
-}
-
-/// Plans, which checks the arguments, and notes which operands the job holds.
-pub fn mark_used(operands: &mut [Operand], planner: &Planner) -> Reply {
-    let tensors = placeholders(operands);
-    let _job = planner(&tensors).map_err(refusal)?;
-    for (operand, tensor) in operands.iter_mut().zip(&tensors) {
-        operand.is_used = tensor.is_shared() && !tensor.is_empty();
-    }
-    Ok(())
-}
-
 /// The first phase. Intermediate results live in host memory, so only what goes to other ranks needs a workspace.
-pub fn plan<T>(
-    operator: &'static str,
-    Arguments(mut operands): Arguments,
-    planner: Planner<T>,
+#[inline(never)]
+pub fn plan(
+    operator: &Operator,
+    raw: &[RawArgument],
     workspace_size: Out<u64>,
     executor: Out<*mut aclOpExecutor>,
-) -> Reply
-where
-    Body: From<Planner<T>>,
-{
-    let (workspace_size, executor, body) = (workspace_size.required()?, executor.required()?, Body::from(planner));
-    workspace_size.set(match &body {
-        Body::Single(planner) => mark_used(&mut operands, planner).map(|()| 0)?,
-        Body::Fused(planner) => planner(&placeholders(&operands)).and_then(Fused::check).map_err(refusal)?,
+) -> Reply {
+    let OperatorArguments { values, operands } = OperatorArguments::copy(operator.parameters, raw)?;
+    let workspace_size = workspace_size.required()?;
+    let executor = executor.required()?;
+    let plan = match operator.body {
+        OperatorBody::Single(body) => {
+            let planner = move |tensors: &[TensorMut]| body(&BoundArguments { values: &values, tensors });
+            ExecutorPlan::Single(TaskPlan::new(Box::new(planner), &operands).map_err(refusal)?)
+        }
+        OperatorBody::Fused(body) => {
+            let planner = move |tensors: &[TensorMut]| body(&BoundArguments { values: &values, tensors });
+            ExecutorPlan::Fused(FusedPlan::new(Arc::new(planner), &operands).map_err(refusal)?)
+        }
+    };
+    workspace_size.set(match &plan {
+        ExecutorPlan::Single(_) => 0,
+        ExecutorPlan::Fused(fused) => fused.workspace_size(),
     });
-    executor.set(EXECUTORS.insert(Executor { operator, operands, body, is_repeatable: false }));
+    executor.set(EXECUTORS.insert(Executor { operator: operator.name, operands, plan, is_repeatable: false }));
     Ok(())
 }
 
 /// The second phase. It releases the executor unless that is repeatable, or the call is refused.
+#[inline(never)]
 pub fn launch(
     operator: &'static str,
     workspace: Addr,
@@ -112,7 +114,7 @@ pub fn launch(
     handle: *mut aclOpExecutor,
     stream: aclrtStream,
 ) -> Reply {
-    let executor = EXECUTORS.get(handle, "executor")?;
+    let executor = EXECUTORS.get(handle)?;
     if workspace.is_null() && workspace_size > 0 {
         return Err(Rejection::null("workspace"));
     }
@@ -121,13 +123,13 @@ pub fn launch(
     }
     let runtime = ascend::runtime()?;
     let stream = runtime.stream(stream)?;
-    let (operands, memory) = (executor.operands, runtime.sim.memory);
-    match executor.body {
-        Body::Single(planner) => stream.submit(Op::Work(Arc::new(Task::new(memory, operands, planner)?)))?,
-        Body::Fused(planner) => fused::launch(&planner, &operands, workspace, stream, memory)?,
+    let memory = runtime.sim.memory;
+    match executor.plan {
+        ExecutorPlan::Single(task) => stream.submit(task.locate(memory, executor.operands)?)?,
+        ExecutorPlan::Fused(fused) => fused.launch(&executor.operands, workspace, stream, memory)?,
     }
     if !executor.is_repeatable {
-        EXECUTORS.remove(handle, "executor")?;
+        EXECUTORS.remove(handle)?;
     }
     Ok(())
 }

@@ -6,23 +6,34 @@
 //! /// This comment goes in aclnnop/aclnn_mul.h.
 //! #[operator(mul)]
 //! fn aclnnMul(self_: Input, other: Input, out: Output) -> Plan {
-//!     map(formula!(|x, y| x.times(y)), [&self_, &other], &out)
+//!     map(MULTIPLY, [&self_, &other], &out)
 //! }
 //! ```
 //!
 //! That yields `aclnnMulGetWorkspaceSize`, `aclnnMul` and their prototypes. Without a body, both are unsupported.
-//! The parameters' types, which are in `parameters`, say what C passes and what the operator reads and writes.
+//! The parameters' types, which are in `parameters`, say what C passes and what the operator may write.
 //!
-//! The body is called in the first phase, on tensors without bytes, and its job is dropped. It is called again each
-//! time the work runs, and then its job is run. So it checks everything outside the job, and touches elements only
-//! inside.
+//! The body is called in the first phase, on tensors without bytes. What its job reads and writes is noted, and the
+//! job is dropped. The body is called again each time the work runs, and then its job is run. So it checks everything
+//! outside the job, and touches elements only inside.
+//!
+//! | Module, each above those that it uses | Holds |
+//! | --- | --- |
+//! | `operators`, `base`, `init`, `weight_size` | the entry points |
+//! | `executor` | the two phases |
+//! | `fused`, `task` | planned work, and its run on a stream |
+//! | `parameters` | the types of a body's parameters |
+//! | `arguments` | a call's arguments, copied out of their descriptors |
+//! | `descriptors` | the objects behind handles |
 
 mod abi;
 mod api;
 mod arguments;
 mod base;
+mod checks;
 pub mod codes;
 mod descriptors;
+mod errors;
 mod executor;
 mod fused;
 mod init;
@@ -31,5 +42,3 @@ mod parameters;
 pub mod prelude;
 mod task;
 mod weight_size;
-
-use api::Api;

@@ -1,72 +1,183 @@
-//! The types of operators' parameters, and what their values mean.
+//! The types of the parameters of an operator's body.
 //!
 //! `Option` of a type may be null. `Const` and `Mut` change only the prototype.
 
+use std::ops::Deref;
+
 use ascend::abi::aclDataType;
-use ops::{DType, Error, Result, Scalar, Tensor, ensure};
+use ops::{Scalar, Tensor, TensorMut};
 
-/// `const aclTensor *`, read unless the job does not hold it.
-pub type Input = Tensor;
-pub type MutInput = Tensor;
-/// `aclTensor *`, written unless the job does not hold it.
-pub type Output = Tensor;
-pub type ConstOutput = Tensor;
+use crate::arguments::{ArgumentValue, OperatorParameter, ParameterKind, Role};
+
+/// `const aclTensor *`. It can be read, and not written:
+///
+/// ```
+/// # use aclnn::prelude::*;
+/// fn body(x: Input, out: Output) -> Plan { copy(&x, &out) }
+/// ```
+///
+/// ```compile_fail
+/// # use aclnn::prelude::*;
+/// fn body(x: Input, out: Output) -> Plan { copy(&out, &x) }
+/// ```
+pub struct Input<'a>(&'a Tensor);
+/// `aclTensor *`, whose old values do not count as read.
+pub struct Output<'a>(&'a TensorMut);
 /// `aclTensor *`, read and then written.
-pub type InOut = Tensor;
-pub type ConstInOut = Tensor;
+pub struct InOut<'a>(&'a TensorMut);
+pub type MutInput<'a> = Input<'a>;
+pub type ConstOutput<'a> = Output<'a>;
+pub type ConstInOut<'a> = InOut<'a>;
 /// `const aclTensorList *`.
-pub type Inputs = Vec<Tensor>;
+pub type Inputs<'a> = Vec<Input<'a>>;
 /// `aclTensorList *`.
-pub type Outputs = Vec<Tensor>;
-pub type ConstOutputs = Vec<Tensor>;
+pub type Outputs<'a> = Vec<Output<'a>>;
+pub type ConstOutputs<'a> = Outputs<'a>;
 /// `const aclScalarList *`.
-pub type Scalars = Vec<Scalar>;
+pub type Scalars<'a> = &'a [Scalar];
 /// `const aclIntArray *`.
-pub type Ints = Vec<i64>;
+pub type Ints<'a> = &'a [i64];
 /// `const aclBoolArray *`.
-pub type Bools = Vec<bool>;
+pub type Bools<'a> = &'a [bool];
 /// `const char *`.
-pub type Str = String;
-pub type MutStr = String;
+pub type Str<'a> = &'a str;
+pub type MutStr<'a> = Str<'a>;
 
-/// An optional tensor may also be left out by giving one of shape `[0]`.
-pub fn present(tensor: Option<Tensor>) -> Option<Tensor> {
-    tensor.filter(|tensor| tensor.shape() != [0])
+/// A call's arguments, with a tensor for each of its operands: placeholders to plan with, or the real bytes.
+pub struct BoundArguments<'a> {
+    pub values: &'a [ArgumentValue],
+    pub tensors: &'a [TensorMut],
 }
 
-/// The gradients that a backward operator's mask asks for. The others may be null.
-pub fn wanted(mask: &[bool], outs: [Option<Tensor>; 3]) -> Result<[Option<Tensor>; 3]> {
-    ensure!(mask.len() == outs.len(), "outputMask has {} entries, and must have {}", mask.len(), outs.len());
-    let missing = mask.iter().zip(&outs).position(|(&wants, out)| wants && out.is_none());
-    ensure!(missing.is_none(), "outputMask is {mask:?}, and a gradient that it asks for is null");
-    Ok(std::array::from_fn(|index| outs[index].clone().filter(|_| mask[index])))
+impl<'a> BoundArguments<'a> {
+    /// Out of line, so that an operator adds only one call for each parameter.
+    #[inline(never)]
+    pub fn get<T: FromArgument<'a>>(&self, index: usize) -> T {
+        T::from_argument(&self.values[index], self.tensors).expect("an argument is of its parameter's kind")
+    }
 }
 
-pub fn sizes(shape: &[i64]) -> Result<Vec<usize>> {
-    ensure!(shape.iter().all(|&size| size >= 0), "shape {shape:?} has a negative size");
-    Ok(shape.iter().map(|&size| size as usize).collect())
+/// A type that a parameter can have.
+pub trait FromArgument<'a>: Sized {
+    const KIND: ParameterKind;
+    const IS_OPTIONAL: bool = false;
+
+    /// `None` if the value is of another kind.
+    fn from_argument(value: &'a ArgumentValue, tensors: &'a [TensorMut]) -> Option<Self>;
 }
 
-pub fn element_type(dtype: aclDataType) -> Result<DType> {
-    Ok(match dtype {
-        aclDataType::ACL_BOOL => DType::Bool,
-        aclDataType::ACL_UINT8 => DType::U8,
-        aclDataType::ACL_INT8 => DType::I8,
-        aclDataType::ACL_UINT16 => DType::U16,
-        aclDataType::ACL_INT16 => DType::I16,
-        aclDataType::ACL_UINT32 => DType::U32,
-        aclDataType::ACL_INT32 => DType::I32,
-        aclDataType::ACL_INT64 => DType::I64,
-        aclDataType::ACL_FLOAT16 => DType::F16,
-        aclDataType::ACL_BF16 => DType::Bf16,
-        aclDataType::ACL_FLOAT => DType::F32,
-        aclDataType::ACL_DOUBLE => DType::F64,
-        other => return Err(Error::Unsupported(format!("operators on {other:?}"))),
-    })
+/// The description of a parameter of type `T`.
+pub const fn parameter<T: FromArgument<'static>>(name: &'static str) -> OperatorParameter {
+    OperatorParameter { name, kind: T::KIND, is_optional: T::IS_OPTIONAL }
 }
 
-/// Every mode is computed in full precision, which is more exact than a device.
-pub fn check_cube_math(mode: i8) -> Result {
-    ensure!((0..=4).contains(&mode), "cubeMathType is {mode}, and must be 0 to 4");
-    Ok(())
+impl<'a, T: FromArgument<'a>> FromArgument<'a> for Option<T> {
+    const KIND: ParameterKind = T::KIND;
+    const IS_OPTIONAL: bool = true;
+
+    fn from_argument(value: &'a ArgumentValue, tensors: &'a [TensorMut]) -> Option<Self> {
+        match value {
+            ArgumentValue::Null => Some(None),
+            _ => T::from_argument(value, tensors).map(Some),
+        }
+    }
+}
+
+macro_rules! tensors {
+    ($($type:ident: $target:ty, $role:ident;)*) => {$(
+        impl Deref for $type<'_> {
+            type Target = $target;
+
+            fn deref(&self) -> &$target {
+                self.0
+            }
+        }
+
+        impl<'a> FromArgument<'a> for $type<'a> {
+            const KIND: ParameterKind = ParameterKind::Tensor(Role::$role);
+
+            fn from_argument(value: &'a ArgumentValue, tensors: &'a [TensorMut]) -> Option<Self> {
+                let ArgumentValue::Tensor(number) = value else { return None };
+                Some(Self(&tensors[*number]))
+            }
+        }
+
+        impl<'a> FromArgument<'a> for Vec<$type<'a>> {
+            const KIND: ParameterKind = ParameterKind::Tensors(Role::$role);
+
+            fn from_argument(value: &'a ArgumentValue, tensors: &'a [TensorMut]) -> Option<Self> {
+                let ArgumentValue::Tensors(numbers) = value else { return None };
+                Some(tensors[numbers.clone()].iter().map(|tensor| $type(tensor)).collect())
+            }
+        }
+    )*};
+}
+
+tensors! {
+    Input: Tensor, Read;
+    Output: TensorMut, Write;
+    InOut: TensorMut, Update;
+}
+
+macro_rules! values {
+    ($($type:ty: $kind:ident, $variant:ident($value:ident) => $converted:expr;)*) => {$(
+        impl<'a> FromArgument<'a> for $type {
+            const KIND: ParameterKind = ParameterKind::$kind;
+
+            fn from_argument(value: &'a ArgumentValue, _: &'a [TensorMut]) -> Option<Self> {
+                let ArgumentValue::$variant($value) = value else { return None };
+                Some($converted)
+            }
+        }
+    )*};
+}
+
+// A number was widened from its parameter's type, so narrowing it loses nothing.
+values! {
+    Scalar: Scalar, Scalar(scalar) => scalar.clone();
+    &'a [Scalar]: Scalars, Scalars(scalars) => scalars;
+    &'a [i64]: Ints, Ints(ints) => ints;
+    &'a [bool]: Bools, Bools(bools) => bools;
+    &'a str: Text, Text(text) => text;
+    bool: Number, Integer(number) => *number != 0;
+    i8: Number, Integer(number) => *number as i8;
+    i32: Number, Integer(number) => *number as i32;
+    i64: Number, Integer(number) => *number;
+    u64: Number, Integer(number) => *number as u64;
+    aclDataType: Number, Integer(number) => aclDataType(*number as _);
+    f32: Number, Float(number) => *number as f32;
+    f64: Number, Float(number) => *number;
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::arguments::{OperatorArguments, RawArgument};
+
+    #[test]
+    fn plain_values_and_nulls_reach_the_body_unchanged() {
+        let parameters = [
+            parameter::<u64>("a"),
+            parameter::<i8>("b"),
+            parameter::<f32>("c"),
+            parameter::<aclDataType>("d"),
+            parameter::<Option<Output>>("e"),
+        ];
+        let null = std::ptr::null::<u8>();
+        let raw = [u64::MAX.into(), (-3i8).into(), 0.1f32.into(), aclDataType::ACL_DT_UNDEFINED.into(), null.into()];
+        let arguments = OperatorArguments::copy(&parameters, &raw).unwrap();
+        let bound = BoundArguments { values: &arguments.values, tensors: &[] };
+        assert_eq!(bound.get::<u64>(0), u64::MAX);
+        assert_eq!(bound.get::<i8>(1), -3);
+        assert_eq!(bound.get::<f32>(2), 0.1);
+        assert_eq!(bound.get::<aclDataType>(3), aclDataType::ACL_DT_UNDEFINED);
+        assert!(bound.get::<Option<Output>>(4).is_none());
+    }
+
+    #[test]
+    fn a_null_that_is_not_optional_is_refused_by_name() {
+        let null = RawArgument::from(std::ptr::null::<u8>());
+        let refused = OperatorArguments::copy(&[parameter::<Ints>("dims")], &[null]).err().unwrap();
+        assert_eq!(refused.message(), "dims is null");
+    }
 }

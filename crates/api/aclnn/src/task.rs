@@ -1,19 +1,84 @@
 //! An operator as work on a stream.
 
+use std::sync::Arc;
+
 use ascend::abi::{ACL_ERROR_RT_MEMORY_ALLOCATION, ACL_ERROR_RT_VECTOR_CORE_EXCEPTION};
 use ascend::failure::{self, TaskError};
+use ffi::{Addr, Key, Rejection, Reply};
+use ops::{Error, Job, Plan, TensorMut};
 use sim::memory::{Memory, Place, Region};
-use sim::stream::{Access, Fault, Nature, Work};
+use sim::stream::{Access, Fault, Nature, Op, Work};
 
-use crate::arguments::{Operand, Role};
+use crate::arguments::{Operand, Role, placeholders};
 use crate::descriptors::{TENSORS, row_major_strides};
-use crate::executor::Planner;
-use crate::prelude::*;
+use crate::errors::invalid;
 
-pub struct Task {
-    /// With the memory from the lowest element to the highest, for those that the job touches.
-    operands: Vec<(Operand, Option<Region>)>,
+/// An operator's body, with all its arguments but the operands' tensors.
+type Planner = Box<dyn Fn(&[TensorMut]) -> Plan + Send + Sync>;
+
+/// What a job does with an operand.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+struct Usage {
+    is_read: bool,
+    is_written: bool,
+}
+
+/// What the first phase found out about a job. It holds for every launch.
+pub struct TaskPlan {
     planner: Planner,
+    /// For each operand.
+    usages: Vec<Usage>,
+    nature: Nature,
+}
+
+impl TaskPlan {
+    /// Plans on placeholders, which checks the arguments.
+    pub fn new(planner: Planner, operands: &[Operand]) -> ops::Result<Arc<Self>> {
+        let job = planner(&placeholders(operands))?;
+        let mut usages = vec![Usage::default(); operands.len()];
+        for &number in job.reads() {
+            usages[number].is_read = true;
+        }
+        for &number in job.writes() {
+            usages[number].is_written = true;
+        }
+        let nature = if job.needs_all() { Nature::Reduces } else { Nature::Opaque };
+        Ok(Arc::new(Self { planner, usages, nature }))
+    }
+
+    /// The work for one launch. It finds the memory of each operand that the job touches.
+    pub fn locate(self: Arc<Self>, memory: &Memory, operands: Vec<Operand>) -> Reply<Op> {
+        let mut located = Vec::with_capacity(operands.len());
+        for (operand, &usage) in operands.into_iter().zip(&self.usages) {
+            let is_touched = (usage.is_read || usage.is_written) && !operand.placeholder.is_empty();
+            let region = if is_touched { Some(region(memory, &operand)?) } else { None };
+            located.push(LocatedOperand { operand, usage, region });
+        }
+        Ok(Op::Work(Arc::new(OperatorTask { plan: self, operands: located })))
+    }
+}
+
+struct LocatedOperand {
+    operand: Operand,
+    usage: Usage,
+    /// From the lowest element to the highest, if the job touches any.
+    region: Option<Region>,
+}
+
+impl LocatedOperand {
+    /// The bytes that hold elements.
+    fn parts(&self) -> Vec<Region> {
+        let Some(region) = self.region else { return Vec::new() };
+        let tensor = &self.operand.placeholder;
+        let size = tensor.dtype().size();
+        let ranges = tensor.layout().footprint().into_iter();
+        ranges.filter_map(|range| region.part(range.start * size, range.len() * size)).collect()
+    }
+}
+
+struct OperatorTask {
+    plan: Arc<TaskPlan>,
+    operands: Vec<LocatedOperand>,
 }
 
 fn region(memory: &Memory, operand: &Operand) -> Reply<Region> {
@@ -32,19 +97,9 @@ fn region(memory: &Memory, operand: &Operand) -> Reply<Region> {
     Ok(region)
 }
 
-impl Task {
-    pub fn new(memory: &Memory, operands: Vec<Operand>, planner: Planner) -> Reply<Self> {
-        let located = operands.into_iter().map(|operand| {
-            let region = operand.is_used.then(|| region(memory, &operand)).transpose()?;
-            Ok((operand, region))
-        });
-        Ok(Self { operands: located.collect::<Reply<_>>()?, planner })
-    }
-}
-
 /// Tells the caller's descriptor, if that still exists, what shape a result turned out to have.
 fn reshape(descriptor: Key, shape: &[usize]) {
-    _ = TENSORS.with(descriptor.handle().cast(), "out", |descriptor| {
+    _ = TENSORS.with(descriptor.handle().cast(), |descriptor| {
         descriptor.shape = shape.iter().map(|&size| size as i64).collect();
         descriptor.strides = row_major_strides(&descriptor.shape);
     });
@@ -59,41 +114,63 @@ fn task_error(error: Error) -> TaskError {
     TaskError::new(code, error.to_string())
 }
 
-impl Work for Task {
-    fn run(&self, memory: &Memory) -> std::result::Result<(), Fault> {
+impl Work for OperatorTask {
+    fn run(&self, memory: &Memory) -> Result<(), Fault> {
         ops::parallel::wrap_threads(|work| sim::host::sanitizer::hidden(work));
         let mut tensors = Vec::with_capacity(self.operands.len());
-        for (Operand { placeholder, .. }, region) in &self.operands {
+        for LocatedOperand { operand, usage, region } in &self.operands {
             tensors.push(match region {
                 Some(region) => {
                     let bytes = memory.bytes(region)?;
                     // SAFETY: the range stays mapped while `bytes` lives.
-                    unsafe { placeholder.over(bytes.as_ptr(), bytes.size(), bytes) }
+                    unsafe { operand.placeholder.over(bytes.as_ptr(), bytes.size(), usage.is_written, Box::new(bytes)) }
                 }
-                None => placeholder.clone(),
+                None => operand.placeholder.clone(),
             });
         }
-        (self.planner)(&tensors).and_then(Job::run).map_err(task_error)?;
-        for ((operand, _), tensor) in self.operands.iter().zip(&tensors) {
-            tensor.final_shape().inspect(|shape| reshape(operand.descriptor, shape));
+        (self.plan.planner)(&tensors).and_then(Job::run).map_err(task_error)?;
+        for (located, tensor) in self.operands.iter().zip(&tensors) {
+            if let Some(shape) = tensor.final_shape() {
+                reshape(located.operand.descriptor, shape);
+            }
         }
         Ok(())
     }
 
     fn nature(&self) -> Nature {
-        let tensors: Vec<_> = self.operands.iter().map(|(operand, _)| operand.placeholder.clone()).collect();
-        if (self.planner)(&tensors).is_ok_and(|job| job.needs_all()) { Nature::Reduces } else { Nature::Opaque }
+        self.plan.nature
     }
 
     fn accesses(&self) -> Vec<Access> {
-        let parts_except = |role| {
-            let used = self.operands.iter().filter_map(|(operand, region)| Some((operand, (*region)?)));
-            used.filter(move |(operand, _)| operand.role != role).flat_map(|(operand, region)| {
-                let size = operand.placeholder.dtype().size();
-                let ranges = operand.placeholder.layout().footprint().into_iter();
-                ranges.filter_map(move |range| region.part(range.start * size, range.len() * size))
-            })
+        let mut accesses = Vec::new();
+        // What a job reads of an output, it writes too, and that access stands for both.
+        for read in self.operands.iter().filter(|it| it.usage.is_read && it.operand.role != Role::Write) {
+            accesses.extend(read.parts().into_iter().map(Access::Read));
+        }
+        for written in self.operands.iter().filter(|it| it.usage.is_written) {
+            accesses.extend(written.parts().into_iter().map(Access::Write));
+        }
+        accesses
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ops::{DType, Layout};
+
+    use super::*;
+
+    #[test]
+    fn an_output_that_a_step_only_holds_is_no_write() {
+        let operand = |number| Operand::workspace(number, Role::Write, DType::F32, Layout::new(&[2], None).unwrap());
+        let planner = |tensors: &[TensorMut]| {
+            let held = tensors[2].clone();
+            let holding = Job::default().step(move || held.expect_rank(1));
+            Ok(ops::copy::copy(&tensors[0], &tensors[1])?.then(holding))
         };
-        parts_except(Role::Write).map(Access::Read).chain(parts_except(Role::Read).map(Access::Write)).collect()
+        let plan = TaskPlan::new(Box::new(planner), &[0, 1, 2].map(operand)).unwrap();
+        let usages = [(true, false), (false, true), (false, false)];
+        assert_eq!(plan.usages, usages.map(|(is_read, is_written)| Usage { is_read, is_written }));
+        assert_eq!(plan.nature, Nature::Opaque);
     }
 }

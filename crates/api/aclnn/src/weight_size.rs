@@ -11,7 +11,7 @@ pub fn aclnnCalculateMatmulWeightSizeV2(
     weightTensorSize: Out<u64>,
 ) -> Reply {
     let result = weightTensorSize.required()?;
-    let shape = INT_ARRAYS.get(tensorShape, "tensorShape")?;
+    let shape = INT_ARRAYS.get_named(tensorShape, "tensorShape")?;
     let tile = [if dataType == aclDataType::ACL_INT8 { 32 } else { 16 }, 16];
     let multiples = tile.into_iter().chain(std::iter::repeat(1));
     let count = shape.iter().rev().zip(multiples).try_fold(1u64, |count, (&size, multiple)| {

@@ -6,6 +6,5 @@ mod boundary_types;
 mod declaration;
 pub mod operator;
 
-use boundary_types::name_and_argument;
 pub use boundary_types::{AsC, Direction, Pointer, Shape};
 pub use declaration::{Arguments, Declaration, Output, Parameter, Service};

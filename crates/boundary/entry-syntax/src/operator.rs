@@ -1,80 +1,72 @@
 //! Reads the declaration of an aclnn operator, which stands for two entry points.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
+use syn::Type;
 use syn::ext::IdentExt;
-use syn::{Ident, Type};
 
-use crate::{Declaration, name_and_argument};
+use crate::boundary_types::name_and_argument;
+use crate::declaration::Declaration;
 
-/// For a parameter type that is not a plain value: its C type, and the method of `Arguments` that takes it in, with
-/// that method's first argument if it has a role.
-fn conversion(name: &str) -> Option<(Type, TokenStream, Option<TokenStream>)> {
-    let (c_type, method, role) = match name {
-        "Input" => ("*const aclTensor", "tensor", "Read"),
-        "MutInput" => ("*mut aclTensor", "tensor", "Read"),
-        "Output" => ("*mut aclTensor", "tensor", "Write"),
-        "ConstOutput" => ("*const aclTensor", "tensor", "Write"),
-        "InOut" => ("*mut aclTensor", "tensor", "Update"),
-        "ConstInOut" => ("*const aclTensor", "tensor", "Update"),
-        "Inputs" => ("*const aclTensorList", "tensors", "Read"),
-        "Outputs" => ("*mut aclTensorList", "tensors", "Write"),
-        "ConstOutputs" => ("*const aclTensorList", "tensors", "Write"),
-        "Scalar" => ("*const aclScalar", "scalar", ""),
-        "Scalars" => ("*const aclScalarList", "scalars", ""),
-        "Ints" => ("*const aclIntArray", "ints", ""),
-        "Bools" => ("*const aclBoolArray", "bools", ""),
-        "Str" => ("Text", "text", ""),
-        "MutStr" => ("Out<c_char>", "mut_text", ""),
-        _ => return None,
-    };
-    let role = syn::parse_str::<Ident>(role).ok().map(|role| quote!(crate::arguments::Role::#role,));
-    Some((syn::parse_str(c_type).ok()?, method.parse().ok()?, role))
+/// The type of a parameter in the prototype. What an operator may do with it is for the Rust type to say.
+fn c_type(ty: &Type) -> TokenStream {
+    match name_and_argument(ty) {
+        Some((name, Some(inner))) if name == "Option" => c_type(inner),
+        Some((name, None)) => match name.to_string().as_str() {
+            "Input" | "ConstOutput" | "ConstInOut" => quote!(*const aclTensor),
+            "MutInput" | "Output" | "InOut" => quote!(*mut aclTensor),
+            "Inputs" | "ConstOutputs" => quote!(*const aclTensorList),
+            "Outputs" => quote!(*mut aclTensorList),
+            "Scalar" => quote!(*const aclScalar),
+            "Scalars" => quote!(*const aclScalarList),
+            "Ints" => quote!(*const aclIntArray),
+            "Bools" => quote!(*const aclBoolArray),
+            "Str" => quote!(Text),
+            "MutStr" => quote!(MutText),
+            _ => ty.to_token_stream(),
+        },
+        _ => ty.to_token_stream(),
+    }
+}
+
+/// The first phase: the declaration as a static, and one call. Whatever is added here is compiled for every operator.
+fn first_phase(operator: &Declaration) -> syn::Result<TokenStream> {
+    let Declaration { signature, body, .. } = operator;
+    let syn::Signature { ident, inputs, output, .. } = signature;
+    let text = ident.to_string();
+    let (names, types): (Vec<_>, Vec<_>) = operator.parameters()?.into_iter().unzip();
+    let labels = names.iter().map(|name| name.unraw().to_string().trim_end_matches('_').to_owned());
+    let indices = 0..names.len();
+    let is_fused = output.to_token_stream().into_iter().any(|token| token.to_string() == "Fused");
+    let variant = if is_fused { quote!(Fused) } else { quote!(Single) };
+    Ok(quote!({
+        fn body(#inputs) #output #body
+        static OPERATOR: crate::executor::Operator = crate::executor::Operator {
+            name: #text,
+            parameters: &[#(crate::parameters::parameter::<#types>(#labels)),*],
+            body: crate::executor::OperatorBody::#variant(|arguments| body(#(arguments.get(#indices)),*)),
+        };
+        crate::executor::plan(&OPERATOR, &[#(#names.into()),*], workspaceSize, executor)
+    }))
 }
 
 /// The two `#[entry]` functions of an operator: `NAMEGetWorkspaceSize` and `NAME`.
 pub fn entry_points(operator: &Declaration) -> syn::Result<TokenStream> {
-    let Declaration { attributes, signature, body, .. } = operator;
-    let name = &signature.ident;
-    let arguments = Ident::new("arguments", Span::mixed_site());
-    let (mut parameters, mut taken, mut bound) = (Vec::new(), Vec::new(), Vec::new());
-    for (parameter, ty) in operator.parameters()? {
-        let (inner, is_optional) = match name_and_argument(ty) {
-            Some((name, Some(inner))) if name == "Option" => (inner, true),
-            _ => (ty, false),
-        };
-        let Some((c_type, method, role)) = conversion(&inner.to_token_stream().to_string()) else {
-            parameters.push(quote!(#parameter: #ty));
-            bound.push(quote!(#parameter));
-            continue;
-        };
-        let label = parameter.unraw().to_string().trim_end_matches('_').to_owned();
-        let take = quote!(#arguments.#method(#role #parameter, #label)?);
-        let take = if is_optional { quote!(if #parameter.is_null() { None } else { Some(#take) }) } else { take };
-        parameters.push(quote!(#parameter: #c_type));
-        taken.push(quote!(let #parameter = #take;));
-        bound.push(quote!(crate::arguments::Bind::bind(&#parameter, #arguments)));
+    let attributes = &operator.attributes;
+    let name = &operator.signature.ident;
+    let parameters = operator.parameters()?.into_iter().map(|(name, ty)| {
+        let ty = c_type(ty);
+        quote!(#name: #ty)
+    });
+    let mut service = quote!(opapi, unsupported);
+    let mut plan = quote!(;);
+    let mut launch = quote!(;);
+    if operator.body.is_some() {
+        let text = name.to_string();
+        service = quote!(opapi);
+        plan = first_phase(operator)?;
+        launch = quote!({ crate::executor::launch(#text, workspace, workspaceSize, executor, stream) });
     }
-
-    let text = name.to_string();
-    let (service, plan, launch) = match body {
-        None => (quote!(opapi, unsupported), quote!(;), quote!(;)),
-        Some(body) => {
-            let (inputs, output) = (&signature.inputs, &signature.output);
-            let plan = quote!({
-                fn body(#inputs) #output #body
-                let mut #arguments = crate::arguments::Arguments::default();
-                #(#taken)*
-                let planner = std::sync::Arc::new(move |#arguments: &[ops::Tensor]| body(#(#bound),*));
-                crate::executor::plan(#text, #arguments, planner, workspaceSize, executor)
-            });
-            (
-                quote!(opapi),
-                plan,
-                quote!({ crate::executor::launch(#text, workspace, workspaceSize, executor, stream) }),
-            )
-        }
-    };
     let first = format_ident!("{name}GetWorkspaceSize");
     let about_second = format!(" Queues what `{first}` planned.");
     Ok(quote! {

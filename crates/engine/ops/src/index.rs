@@ -2,24 +2,26 @@
 
 use std::ops::Range;
 
-use crate::copy::with_bits;
-use crate::elementwise::{BLOCK, blocks};
-use crate::storage::Plain;
-use crate::{DType, Job, Layout, Number, Plan, Result, Tensor, broadcast_shapes, ensure, scratch, with_number};
+use zerocopy::{FromBytes, IntoBytes};
+
+use crate::blocks::{BLOCK, blocks};
+use crate::copy::{copy, with_bits};
+use crate::{
+    DType, Job, Layout, Number, Plan, Result, Tensor, TensorMut, broadcast_shapes, ensure, scratch, with_number,
+};
 
 pub const INDEX_TYPES: [DType; 2] = [DType::I64, DType::I32];
 
 /// Elements of a tensor, arranged in a shape of their own. Indices may count from the end, and one that is out of
 /// range fails the job.
-pub struct Picks {
+pub struct Selection {
     /// The tensor with every picked dimension at index 0, in the shape of the picks.
     origin: Tensor,
     whole: Tensor,
-    steps: Vec<Step>,
+    picked_dims: Vec<PickedDim>,
 }
 
-/// One picked dimension.
-struct Step {
+struct PickedDim {
     /// In the shape of the picks.
     index: Tensor,
     size: usize,
@@ -34,7 +36,7 @@ pub enum Combine {
     Multiply,
 }
 
-impl Step {
+impl PickedDim {
     fn new(index: Tensor, (size, stride): (usize, isize)) -> Result<Self> {
         index.expect_dtype(&INDEX_TYPES)?;
         ensure!(size > 0 || index.is_empty(), "{} picks from a dimension of size 0", index.name());
@@ -42,29 +44,36 @@ impl Step {
     }
 }
 
-impl Picks {
-    fn new(tensor: &Tensor, dims: Vec<(usize, isize)>, steps: Vec<Step>) -> Self {
-        Self { origin: tensor.with_layout(Layout::of(dims, tensor.layout.offset())), whole: tensor.clone(), steps }
+impl Selection {
+    fn new(tensor: &Tensor, dims: Vec<(usize, isize)>, picked_dims: Vec<PickedDim>) -> Self {
+        Self {
+            origin: tensor.with_layout(Layout::of(&dims, tensor.layout().offset())),
+            whole: tensor.clone(),
+            picked_dims,
+        }
     }
 
     /// As in `gather`: the picks have `index`'s shape, and each is at its own place but for `dim`.
     pub fn along(tensor: &Tensor, dim: usize, index: &Tensor) -> Result<Self> {
-        let (tensor, index) = (tensor.at_least_1d(), index.at_least_1d());
+        let tensor = tensor.at_least_1d();
+        let index = index.at_least_1d();
         index.expect_rank(tensor.rank())?;
-        let mut dims = tensor.layout.dims();
+        let mut dims = tensor.layout().dims();
         let picked = dims[dim];
         dims[dim] = (usize::MAX, 0);
         for ((size, _), &wanted) in dims.iter_mut().zip(index.shape()) {
-            let (name, shape) = (tensor.name(), tensor.shape());
+            let name = tensor.name();
+            let shape = tensor.shape();
             ensure!(wanted <= *size, "{} {:?} is larger than {name} {shape:?}", index.name(), index.shape());
             *size = wanted;
         }
-        Ok(Self::new(&tensor, dims, vec![Step::new(index, picked)?]))
+        Ok(Self::new(&tensor, dims, vec![PickedDim::new(index, picked)?]))
     }
 
     /// As in NumPy's `tensor[indices]`, where `None` takes a whole dimension.
     pub fn by(tensor: &Tensor, indices: &[Option<Tensor>]) -> Result<Self> {
-        let (count, rank) = (indices.len(), tensor.rank());
+        let count = indices.len();
+        let rank = tensor.rank();
         ensure!(count <= rank, "{count} indices are too many for {} {:?}", tensor.name(), tensor.shape());
         let given: Vec<_> =
             indices.iter().enumerate().filter_map(|(dim, index)| Some((dim, index.as_ref()?))).collect();
@@ -72,18 +81,20 @@ impl Picks {
         let are_adjacent = given.windows(2).all(|pair| pair[0].0 + 1 == pair[1].0);
         let place = given.first().filter(|_| are_adjacent).map_or(0, |(dim, _)| *dim);
 
-        let all = tensor.layout.dims();
+        let all = tensor.layout().dims();
         let whole = (0..rank).filter(|&dim| given.iter().all(|(picked, _)| *picked != dim));
         let mut dims: Vec<_> = whole.map(|dim| all[dim]).collect();
         let behind = dims.len() - place;
-        dims.splice(place..place, common.iter().map(|&size| (size, 0)));
+        for &size in common.iter().rev() {
+            dims.insert(place, (size, 0));
+        }
         let shape: Vec<_> = dims.iter().map(|&(size, _)| size).collect();
         Layout::check_shape(&shape)?;
-        let steps = given.iter().map(|&(dim, index)| {
+        let picked_dims = given.iter().map(|&(dim, index)| {
             let index = (0..behind).fold(index.clone(), |index, _| index.unsqueeze(index.rank()));
-            Step::new(index.broadcast_to(&shape)?, all[dim])
+            PickedDim::new(index.broadcast_to(&shape)?, all[dim])
         });
-        Ok(Self::new(tensor, dims, steps.collect::<Result<_>>()?))
+        Ok(Self::new(tensor, dims, picked_dims.collect::<Result<_>>()?))
     }
 
     /// As in `index_select`: `index`'s dimensions take the place of `dim`.
@@ -97,22 +108,29 @@ impl Picks {
         self.origin.shape()
     }
 
+    fn indices(&self) -> impl Iterator<Item = &Tensor> {
+        self.picked_dims.iter().map(|dim| &dim.index)
+    }
+
     /// Calls `visit` with each block's first pick, and the storage positions of its picks.
     fn for_blocks(&self, written: &Tensor, visit: &mut dyn FnMut(usize, &[isize])) -> Result {
-        let indices = self.steps.iter().map(|step| step.index.apart_from(written)).collect::<Result<Vec<_>>>()?;
+        let indices = self.indices().map(|index| index.apart_from(written)).collect::<Result<Vec<_>>>()?;
         let count = self.origin.count();
-        let (mut positions, mut values) = (vec![0; BLOCK.min(count)], vec![0i64; BLOCK.min(count)]);
+        let mut positions = vec![0; BLOCK.min(count)];
+        let mut values = vec![0i64; BLOCK.min(count)];
         for (start, len) in blocks(0..count) {
-            let (positions, values) = (&mut positions[..len], &mut values[..len]);
-            self.origin.layout.for_runs(start, len, |first, stride, run| {
+            let positions = &mut positions[..len];
+            let values = &mut values[..len];
+            self.origin.layout().for_runs(start, len, |first, stride, run| {
                 positions[run].iter_mut().zip(0..).for_each(|(position, step)| *position = first + step * stride);
             });
-            for (step, index) in self.steps.iter().zip(&indices) {
+            for (dim, index) in self.picked_dims.iter().zip(&indices) {
                 index.read(start, values);
-                let (size, name) = (step.size as i64, step.index.name());
+                let size = dim.size as i64;
+                let name = dim.index.name();
                 for (position, &value) in positions.iter_mut().zip(&*values) {
                     ensure!((-size..size).contains(&value), "{name} holds {value}, for a dimension of size {size}");
-                    *position += (if value < 0 { value + size } else { value }) as isize * step.stride;
+                    *position += (if value < 0 { value + size } else { value }) as isize * dim.stride;
                 }
             }
             visit(start, positions);
@@ -121,50 +139,55 @@ impl Picks {
     }
 
     /// Copies the picks to `out`.
-    pub fn read_into(self, out: &Tensor) -> Plan {
+    pub fn read_into(self, out: &TensorMut) -> Plan {
         out.expect_sizes(self.shape())?;
         out.expect_dtype(&[self.whole.dtype()])?;
         let out = out.clone();
-        Ok(Job::new(move || {
+        Ok(Job::new(&[&self.whole], &[&out]).reading(self.indices()).step(move || {
             if self.whole.overlaps(&out) {
-                let result = Tensor::zeros(out.dtype(), out.shape());
-                return self.read_into(&result)?.then(crate::copy::copy(&result, &out)?).run();
+                let result = TensorMut::zeros(out.dtype(), out.shape());
+                return self.read_into(&result)?.then(copy(&result, &out)?).run();
             }
             with_bits!(out.dtype(), E => self.gather::<E>(&out))
         }))
     }
 
-    fn gather<E: Plain>(&self, out: &Tensor) -> Result {
+    fn gather<E: FromBytes + IntoBytes + Copy + Default>(&self, out: &TensorMut) -> Result {
         let mut values = [E::default(); BLOCK];
         self.for_blocks(out, &mut |start, positions| {
             for (first, run) in runs(positions) {
-                self.origin.storage.load(first, 1, &mut values[run], |element: E| element);
+                self.origin.storage().load(first, 1, &mut values[run], |element: E| element);
             }
             out.write_bits(start, &values[..positions.len()]);
         })
     }
 
     /// Writes `values`, broadcast to the picks' shape, in row-major order: of two for one element, the later stays.
-    pub fn update(self, values: &Tensor, combine: Combine) -> Plan {
+    /// `target` is the tensor that was picked from.
+    pub fn update(self, target: &TensorMut, values: &Tensor, combine: Combine) -> Plan {
         let values = values.broadcast_to(self.shape())?;
-        Ok(Job::new(move || {
-            let values = values.apart_from(&self.whole)?;
-            with_number!(self.whole.dtype(), T => self.scatter::<T>(&values, combine))
+        let target = target.writable(self.whole.clone());
+        let combined = (combine != Combine::Replace).then_some(&*target);
+        Ok(Job::new(&[&values], &[&target]).reading(self.indices()).reading(combined).step(move || {
+            let values = values.apart_from(&target)?;
+            with_number!(target.dtype(), T => self.scatter::<T>(&target, &values, combine))
         }))
     }
 
-    fn scatter<T: Number>(&self, source: &Tensor, combine: Combine) -> Result {
-        let (mut values, mut old) = ([T::ZERO; BLOCK], [T::ZERO; BLOCK]);
+    fn scatter<T: Number>(&self, target: &TensorMut, source: &Tensor, combine: Combine) -> Result {
+        let mut values = [T::ZERO; BLOCK];
+        let mut old = [T::ZERO; BLOCK];
         let merge = if combine == Combine::Add { T::plus } else { T::times };
-        self.for_blocks(&self.whole, &mut |start, positions| {
+        self.for_blocks(target, &mut |start, positions| {
             source.read(start, &mut values[..positions.len()]);
             for (first, run) in runs(positions) {
-                let (values, old) = (&mut values[run.clone()], &mut old[run]);
+                let values = &mut values[run.clone()];
+                let old = &mut old[run];
                 if combine != Combine::Replace {
-                    T::load(&self.origin, first, 1, old);
+                    T::load(target.storage(), target.dtype(), first, 1, old);
                     values.iter_mut().zip(old).for_each(|(value, old)| *value = merge(*old, *value));
                 }
-                T::store(&self.origin, first, 1, values);
+                T::store(target.storage(), target.dtype(), first, 1, values);
             }
         })
     }
@@ -180,7 +203,9 @@ fn runs(positions: &[isize]) -> impl Iterator<Item = (isize, Range<usize>)> {
 
 /// The indices of the elements that are not zero, a row for each. Only a running job can ask.
 pub fn nonzero(tensor: &Tensor) -> Tensor {
-    let (mut values, mut indices, mut found) = ([0.0f64; BLOCK], Vec::new(), 0);
+    let mut values = [0.0f64; BLOCK];
+    let mut indices = Vec::new();
+    let mut found = 0;
     for (start, len) in blocks(0..tensor.count()) {
         tensor.read(start, &mut values[..len]);
         for mut flat in (start..start + len).filter(|flat| values[flat - start].is_true()) {
@@ -188,7 +213,8 @@ pub fn nonzero(tensor: &Tensor) -> Tensor {
             scratch::reserve(&mut indices, tensor.rank());
             indices.resize(found * tensor.rank(), 0);
             for (index, size) in indices.iter_mut().rev().zip(tensor.shape().iter().rev()) {
-                (*index, flat) = ((flat % size) as i64, flat / size);
+                *index = (flat % size) as i64;
+                flat /= size;
             }
         }
     }

@@ -1,49 +1,80 @@
-//! Planned work, and why there may be none.
+//! Planned work, with the tensors that it reads and writes.
 
 use crate::scratch::catch_exhaustion;
-
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    /// The arguments, or the indices in them, make no sense for the operator.
-    #[error("{0}")]
-    Invalid(String),
-    /// They may make sense, but this is not implemented.
-    #[error("npushim does not simulate {0}")]
-    Unsupported(String),
-    #[error("the host has no memory for {0} bytes of the operator's intermediate values")]
-    NoMemory(usize),
-}
-
-pub type Result<T = ()> = std::result::Result<T, Error>;
+use crate::{Result, Tensor, TensorMut};
 
 /// What an operator returns.
 pub type Plan = Result<Job>;
 
-/// Returns [`Error::Invalid`] unless the condition holds.
-#[macro_export]
-macro_rules! ensure {
-    ($condition:expr, $($message:tt)+) => {
-        let holds: bool = $condition;
-        if !holds {
-            return Err($crate::Error::Invalid(format!($($message)+)));
-        }
-    };
-}
-
-/// Steps that have been checked, and run in order. A job holds the tensors that it uses.
+/// Steps that have been checked, and run in order.
+///
+/// A job declares the tensors that its steps touch. Its caller gives bytes to no others, and lets it write only those
+/// declared as written, so a step that strays panics.
 #[derive(Default)]
 #[must_use]
 pub struct Job {
     steps: Vec<Box<dyn FnOnce() -> Result>>,
+    reads: Vec<usize>,
+    writes: Vec<usize>,
     may_ignore: bool,
 }
 
 impl Job {
-    pub fn new(step: impl FnOnce() -> Result + 'static) -> Self {
-        Self { steps: vec![Box::new(step)], may_ignore: true }
+    /// A job with no [`step`](Self::step) yet.
+    pub fn new(reads: &[&Tensor], writes: &[&TensorMut]) -> Self {
+        let mut job = Self::default();
+        for tensor in reads {
+            job.note_read(tensor);
+        }
+        for tensor in writes {
+            job.note_write(tensor);
+        }
+        job
     }
 
-    /// Says whether every element of the inputs goes into the result. A new job may ignore some, or only move them.
+    /// Declares more that it reads, such as a list or an `Option`.
+    pub fn reading<'a>(mut self, tensors: impl IntoIterator<Item = &'a Tensor>) -> Self {
+        for tensor in tensors {
+            self.note_read(tensor);
+        }
+        self
+    }
+
+    /// Declares more that it writes.
+    pub fn writing<'a>(mut self, tensors: impl IntoIterator<Item = &'a TensorMut>) -> Self {
+        for tensor in tensors {
+            self.note_write(tensor);
+        }
+        self
+    }
+
+    /// Declares all that `other` does, for a step that will run it.
+    pub(crate) fn covering(mut self, other: &Self) -> Self {
+        self.reads.extend_from_slice(&other.reads);
+        self.writes.extend_from_slice(&other.writes);
+        self
+    }
+
+    fn note_read(&mut self, tensor: &Tensor) {
+        self.reads.extend(tensor.storage().number);
+    }
+
+    fn note_write(&mut self, tensor: &TensorMut) {
+        self.writes.extend(tensor.storage().number);
+    }
+
+    pub fn step(self, step: impl FnOnce() -> Result + 'static) -> Self {
+        self.boxed_step(Box::new(step))
+    }
+
+    #[inline(never)]
+    fn boxed_step(mut self, step: Box<dyn FnOnce() -> Result>) -> Self {
+        self.steps.push(step);
+        self.may_ignore = true;
+        self
+    }
+
+    /// Says whether every element of the inputs goes into the result. A new step may ignore some, or only move them.
     pub fn needing_all(self, needs_all: bool) -> Self {
         Self { may_ignore: !needs_all, ..self }
     }
@@ -52,12 +83,25 @@ impl Job {
         !self.may_ignore
     }
 
-    pub fn then(mut self, next: Self) -> Self {
-        self.steps.extend(next.steps);
-        self.may_ignore |= next.may_ignore;
-        self
+    /// The numbers of the [placeholders](TensorMut::placeholder) that it reads. One may come several times.
+    pub fn reads(&self) -> &[usize] {
+        &self.reads
     }
 
+    /// As [`reads`](Self::reads), of those that it writes.
+    pub fn writes(&self) -> &[usize] {
+        &self.writes
+    }
+
+    #[inline(never)]
+    pub fn then(self, next: Self) -> Self {
+        let mut job = self.covering(&next);
+        job.steps.extend(next.steps);
+        job.may_ignore |= next.may_ignore;
+        job
+    }
+
+    #[inline(never)]
     pub fn run(self) -> Result {
         catch_exhaustion(|| self.steps.into_iter().try_for_each(|step| step()))
     }

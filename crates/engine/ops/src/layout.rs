@@ -1,8 +1,8 @@
 //! Where a tensor's elements lie. Everything here counts elements, not bytes.
 
-use std::cmp::Reverse;
 use std::ops::Range;
 
+use crate::sorting::outermost_first;
 use crate::{Result, ensure};
 
 /// More than any memory holds, and small enough that sums and byte counts cannot overflow.
@@ -27,28 +27,28 @@ impl Layout {
         let reaches =
             shape.iter().zip(strides).map(|(&size, stride)| size.max(1).saturating_mul(stride.unsigned_abs()));
         ensure!(reaches.fold(0, usize::saturating_add) < LIMIT, "strides {strides:?} reach beyond any memory");
-        let layout = Self::of(shape.iter().copied().zip(strides.iter().copied()), 0);
+        let layout = Self::of(&paired(shape, strides), 0);
         Ok(Self { offset: -layout.span().start, ..layout })
     }
 
     /// The number of elements, with each size of 0 taken for 1. It bounds the loops and buffers of an empty tensor too.
-    pub fn bulk(shape: &[usize]) -> usize {
+    pub fn count_bound(shape: &[usize]) -> usize {
         shape.iter().fold(1, |count, &size| count.saturating_mul(size.max(1)))
     }
 
     pub(crate) fn check_shape(shape: &[usize]) -> Result {
-        ensure!(Self::bulk(shape) < LIMIT, "shape {shape:?} has more elements than any memory holds");
+        ensure!(Self::count_bound(shape) < LIMIT, "shape {shape:?} has more elements than any memory holds");
         Ok(())
     }
 
     pub(crate) fn contiguous(shape: &[usize]) -> Self {
         let stride = |dim: usize| shape[dim + 1..].iter().product::<usize>() as isize;
-        Self::of(shape.iter().enumerate().map(|(dim, &size)| (size, stride(dim))), 0)
+        Self::of(&shape.iter().enumerate().map(|(dim, &size)| (size, stride(dim))).collect::<Vec<_>>(), 0)
     }
 
     /// From each dimension's size and stride.
-    pub(crate) fn of(dims: impl IntoIterator<Item = (usize, isize)>, offset: isize) -> Self {
-        let (shape, strides): (Vec<_>, Vec<_>) = dims.into_iter().unzip();
+    pub(crate) fn of(dims: &[(usize, isize)], offset: isize) -> Self {
+        let (shape, strides): (Vec<_>, Vec<_>) = dims.iter().copied().unzip();
         let mut merged: Vec<(usize, isize)> = Vec::new();
         for (&size, &stride) in shape.iter().zip(&strides).rev().filter(|(size, _)| **size != 1) {
             match merged.last_mut() {
@@ -79,7 +79,7 @@ impl Layout {
     }
 
     pub(crate) fn dims(&self) -> Vec<(usize, isize)> {
-        self.shape.iter().copied().zip(self.strides.iter().copied()).collect()
+        paired(&self.shape, &self.strides)
     }
 
     /// The one stride from each element to the next, if there is one.
@@ -108,7 +108,8 @@ impl Layout {
         let (inner, stride) = self.merged[0];
         let mut done = 0;
         while done < len {
-            let (mut outer, within) = ((start + done) / inner, (start + done) % inner);
+            let mut outer = (start + done) / inner;
+            let within = (start + done) % inner;
             let mut position = self.offset + within as isize * stride;
             for &(size, stride) in &self.merged[1..] {
                 position += (outer % size) as isize * stride;
@@ -126,16 +127,18 @@ impl Layout {
         if self.count() == 0 {
             return Vec::new();
         }
-        let mut dims: Vec<_> = self.merged.iter().map(|&(size, stride)| (size, stride.abs())).collect();
-        dims.sort_by_key(|&(_, stride)| Reverse(stride));
+        let strides: Vec<_> = self.merged.iter().map(|&(_, stride)| stride.abs()).collect();
+        let mut dims: Vec<_> =
+            outermost_first(&strides).iter().map(|&dim| (self.merged[dim].0, strides[dim])).collect();
         let mut width = 1;
         while let Some((size, stride)) = dims.pop_if(|(_, stride)| *stride <= width) {
             width += (size as isize - 1) * stride;
         }
         if dims.iter().map(|&(size, _)| size).product::<usize>() > MOST_RANGES {
-            (dims, width) = (Vec::new(), self.span().len() as isize);
+            dims.clear();
+            width = self.span().len() as isize;
         }
-        let starts = Self::of(dims, self.span().start);
+        let starts = Self::of(&dims, self.span().start);
         let mut ranges = Vec::new();
         starts.for_runs(0, starts.count(), |first, stride, run| {
             let starts = (0..run.len() as isize).map(|step| first + step * stride);
@@ -143,6 +146,10 @@ impl Layout {
         });
         ranges
     }
+}
+
+fn paired(shape: &[usize], strides: &[isize]) -> Vec<(usize, isize)> {
+    shape.iter().copied().zip(strides.iter().copied()).collect()
 }
 
 /// The shape that all of `shapes` stretch to.

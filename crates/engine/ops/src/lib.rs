@@ -1,35 +1,45 @@
 //! Operators on strided tensors, on the CPU.
 //!
 //! An operator is a function that checks its arguments and returns a [`Job`]. It touches no element until the job
-//! runs, so it can be planned on [placeholders](Tensor::placeholder) to find out whether it would work.
+//! runs, so it can be planned on [placeholders](TensorMut::placeholder) to find out whether it would work, and what
+//! it would read and write. It reads [`Tensor`]s and writes [`TensorMut`]s.
 //!
 //! Elements of every type are read into, and written from, one of three [`Number`] types. So an operator is
 //! compiled three times at most, however many types and layouts it serves.
 #![deny(unsafe_code)]
 
+mod blocks;
 pub mod copy;
-mod element;
 pub mod elementwise;
+mod error;
+pub mod formula;
+pub mod formulas;
 pub mod index;
 mod job;
 mod layout;
 pub mod matmul;
 pub mod nn;
 mod number;
+pub mod order;
 pub mod parallel;
 mod real;
+pub mod reduce;
 pub mod rows;
 mod scalar;
 pub mod scratch;
+mod sorting;
 mod storage;
 mod tensor;
+mod types;
 mod view;
 
-pub use dtype::cpu;
-pub use element::DType;
-pub use job::{Error, Job, Plan, Result};
+pub use dtype::{DType, cpu};
+pub use error::{Error, Result};
+pub use formula::Formula;
+pub use job::{Job, Plan};
 pub use layout::{Layout, broadcast_shapes};
 pub use number::Number;
 pub use real::Real;
 pub use scalar::Scalar;
-pub use tensor::{Tensor, promote};
+pub use tensor::{Tensor, TensorMut, promote};
+pub use types::{common_type, computes_with};

@@ -4,7 +4,10 @@ use gemm_common::Parallelism;
 
 use crate::copy::copy;
 use crate::elementwise::map_as;
-use crate::{DType, Error, Job, Number, Plan, Result, Scalar, Tensor, broadcast_shapes, ensure, formula, parallel};
+use crate::formulas::arithmetic::MULTIPLY;
+use crate::{
+    DType, Error, Job, Number, Plan, Result, Scalar, Tensor, TensorMut, broadcast_shapes, common_type, ensure, parallel,
+};
 
 /// How many multiply-adds of a product take as long as one addition of an elementwise operator.
 const SPEEDUP: usize = 16;
@@ -14,28 +17,28 @@ const TILE: usize = 64;
 const BALANCED_WIDTH: usize = 3 * TILE;
 
 /// `out = a @ b` as in NumPy: vectors are matrices of one row or column, and leading dimensions broadcast.
-pub fn matmul(a: &Tensor, b: &Tensor, out: &Tensor) -> Plan {
-    Product::new(a, b, out)?.job(None, 1.0)
+pub fn matmul(a: &Tensor, b: &Tensor, out: &TensorMut) -> Plan {
+    MatrixProduct::new(a, b, out)?.job(None, 1.0)
 }
 
 /// `out = beta * addend + alpha * (a @ b)`. If `beta` is 0, `addend` is not read.
-pub fn add_matmul(addend: &Tensor, beta: f64, a: &Tensor, b: &Tensor, alpha: f64, out: &Tensor) -> Plan {
+pub fn add_matmul(addend: &Tensor, beta: f64, a: &Tensor, b: &Tensor, alpha: f64, out: &TensorMut) -> Plan {
     let addend = addend.broadcast_to(out.shape())?;
-    Product::new(a, b, out)?.job((beta != 0.0).then_some((addend, beta)), alpha)
+    MatrixProduct::new(a, b, out)?.job((beta != 0.0).then_some((addend, beta)), alpha)
 }
 
 /// Operands with the same leading dimensions, and a result with the same elements in the same order.
-struct Product {
+struct MatrixProduct {
     a: Tensor,
     b: Tensor,
-    out: Tensor,
+    out: TensorMut,
     /// The dimensions that vectors leave out of the result.
     dropped: Vec<usize>,
 }
 
-impl Product {
-    fn new(a: &Tensor, b: &Tensor, out: &Tensor) -> Result<Self> {
-        for tensor in [a, b, out] {
+impl MatrixProduct {
+    fn new(a: &Tensor, b: &Tensor, out: &TensorMut) -> Result<Self> {
+        for tensor in [a, b, &**out] {
             if !tensor.dtype().is_float() {
                 return Err(Error::Unsupported(format!("matrix products of {}", tensor.dtype())));
             }
@@ -53,40 +56,43 @@ impl Product {
         let shape = batched([m, n]);
         let kept = (0..shape.len()).filter(|dim| !dropped.contains(dim));
         out.expect_shape(&kept.map(|dim| shape[dim]).collect::<Vec<_>>())?;
-        let (a, b) = (left.broadcast_to(&batched([m, k]))?, right.broadcast_to(&batched([k, n]))?);
+        let a = left.broadcast_to(&batched([m, k]))?;
+        let b = right.broadcast_to(&batched([k, n]))?;
         Ok(Self { a, b, out: out.clone(), dropped })
     }
 
     fn job(self, addend: Option<(Tensor, f64)>, alpha: f64) -> Plan {
         let Self { a, b, out, dropped } = self;
-        let dtype = a.dtype().promote(b.dtype()).promote(DType::F32);
-        Ok(Job::new(move || {
-            if out.is_empty() {
-                return Ok(());
-            }
-            let in_place = suits_gemm(&out, dtype) && !out.overlaps(&a) && !out.overlaps(&b);
-            let sums = if in_place { out.clone() } else { Tensor::zeros(dtype, out.shape()) };
-            match &addend {
-                Some((addend, 1.0)) => copy(addend, &sums)?.run()?,
-                Some((addend, beta)) => {
-                    map_as(dtype, formula!(float: |x, beta| x * beta), [addend, &Scalar::from(*beta)], &sums)?.run()?;
+        let dtype = common_type(common_type(a.dtype(), b.dtype()), DType::F32);
+        let job = Job::new(&[&a, &b], &[&out]).reading(addend.as_ref().map(|(addend, _)| addend));
+        Ok(job
+            .step(move || {
+                if out.is_empty() {
+                    return Ok(());
                 }
-                None if a.is_empty() => copy(&Scalar::from(0.0), &sums)?.run()?,
-                None => {}
-            }
-            if !a.is_empty() {
-                let matrices = dropped.iter().fold(sums.clone(), |sums, &dim| sums.unsqueeze(dim));
-                multiply(operand(&a, dtype)?, operand(&b, dtype)?, matrices, alpha, addend.is_some());
-            }
-            if in_place { Ok(()) } else { copy(&sums, &out)?.run() }
-        })
-        .needing_all(true))
+                let in_place = suits_gemm(&out, dtype) && !out.overlaps(&a) && !out.overlaps(&b);
+                let sums = if in_place { out.clone() } else { TensorMut::zeros(dtype, out.shape()) };
+                match &addend {
+                    Some((addend, 1.0)) => copy(addend, &sums)?.run()?,
+                    Some((addend, beta)) => {
+                        map_as(dtype, MULTIPLY, [addend, &Scalar::from(*beta)], &sums)?.run()?;
+                    }
+                    None if a.is_empty() => copy(&Scalar::from(0.0), &sums)?.run()?,
+                    None => {}
+                }
+                if !a.is_empty() {
+                    let matrices = dropped.iter().fold(sums.clone(), |sums, &dim| sums.unsqueeze(dim));
+                    multiply(operand(&a, dtype)?, operand(&b, dtype)?, matrices, alpha, addend.is_some());
+                }
+                if in_place { Ok(()) } else { copy(&sums, &out)?.run() }
+            })
+            .needing_all(true))
     }
 }
 
 fn suits_gemm(tensor: &Tensor, dtype: DType) -> bool {
-    let forward = tensor.layout.strides().iter().all(|&stride| stride >= 0);
-    tensor.dtype() == dtype && forward && tensor.storage.start().addr().is_multiple_of(dtype.size())
+    let forward = tensor.layout().strides().iter().all(|&stride| stride >= 0);
+    tensor.dtype() == dtype && forward && tensor.storage().start().addr().is_multiple_of(dtype.size())
 }
 
 /// `tensor` as `dtype`. What is broadcast is converted only once, and a transposed matrix stays transposed.
@@ -94,22 +100,30 @@ fn operand(tensor: &Tensor, dtype: DType) -> Result<Tensor> {
     if suits_gemm(tensor, dtype) {
         return Ok(tensor.clone());
     }
-    let (strides, last) = (tensor.layout.strides(), tensor.rank() - 1);
+    let strides = tensor.layout().strides();
+    let last = tensor.rank() - 1;
     let repeated = (0..tensor.rank()).filter(|&dim| strides[dim] == 0);
     let distinct = repeated.fold(tensor.clone(), |tensor, dim| tensor.narrow(dim, 0, 1));
     let inner = if strides[last - 1] == 1 { last - 1 } else { last };
     distinct.transpose(inner, last).snapshot(dtype)?.transpose(inner, last).broadcast_to(tensor.shape())
 }
 
-fn multiply(mut a: Tensor, mut b: Tensor, mut out: Tensor, alpha: f64, accumulate: bool) {
+fn multiply(mut a: Tensor, mut b: Tensor, mut out: TensorMut, alpha: f64, accumulate: bool) {
     // Many matrices times one is one taller product.
-    while let Some(dim) = out.rank().checked_sub(3).filter(|&dim| b.layout.strides()[dim] == 0 || b.shape()[dim] == 1) {
+    while let Some(dim) = out.rank().checked_sub(3).filter(|&dim| b.layout().strides()[dim] == 0 || b.shape()[dim] == 1)
+    {
         let (Some(taller), Some(result)) = (a.join(dim), out.join(dim)) else { break };
-        (a, b, out) = (taller, b.select(dim, 0), result);
+        a = taller;
+        b = b.select(dim, 0);
+        out = out.writable(result);
     }
-    let (rows, columns) = (out.rank() - 2, out.rank() - 1);
-    let (m, n, k) = (out.shape()[rows], out.shape()[columns], a.shape()[columns]);
-    let (batch, cost) = (out.count() / (m * n), (m * n).saturating_mul(k) / SPEEDUP);
+    let rows = out.rank() - 2;
+    let columns = out.rank() - 1;
+    let m = out.shape()[rows];
+    let n = out.shape()[columns];
+    let k = a.shape()[columns];
+    let batch = out.count() / (m * n);
+    let cost = (m * n).saturating_mul(k) / SPEEDUP;
     let threads = parallel::threads_for(batch.saturating_mul(cost));
     let (cut, len) = if m > n { (rows, m) } else { (columns, n) };
     let for_each_thread = len.div_ceil(threads.div_ceil(batch));
@@ -122,10 +136,11 @@ fn multiply(mut a: Tensor, mut b: Tensor, mut out: Tensor, alpha: f64, accumulat
                 let part = if is_cut { tensor.narrow(cut, start, width.min(len - start)) } else { tensor.clone() };
                 matrix(part, piece / cuts)
             };
-            let matrices = [part(&a, cut == rows), part(&b, cut == columns), part(&out, true)];
+            let operands = [part(&a, cut == rows), part(&b, cut == columns)];
+            let out = out.writable(part(&out, true));
             match out.dtype() {
-                DType::F64 => gemm(gemm_f64::gemm::f64::get_gemm_fn(), matrices, alpha, accumulate),
-                _ => gemm(gemm_f32::gemm::f32::get_gemm_fn(), matrices, alpha as f32, accumulate),
+                DType::F64 => gemm(gemm_f64::gemm::f64::get_gemm_fn(), operands, out, alpha, accumulate),
+                _ => gemm(gemm_f32::gemm::f32::get_gemm_fn(), operands, out, alpha as f32, accumulate),
             }
         }
     });
@@ -135,7 +150,8 @@ fn multiply(mut a: Tensor, mut b: Tensor, mut out: Tensor, alpha: f64, accumulat
 fn matrix(mut batch: Tensor, mut index: usize) -> Tensor {
     while let Some(dim) = batch.rank().checked_sub(3) {
         let size = batch.shape()[dim];
-        (batch, index) = (batch.select(dim, index % size), index / size);
+        batch = batch.select(dim, index % size);
+        index /= size;
     }
     batch
 }
@@ -150,15 +166,21 @@ type Gemm<T> = unsafe fn(
 );
 
 /// The matrices are of `T`, not empty, and [suit](suits_gemm) the kernel.
-fn gemm<T: Number>(kernel: Gemm<T>, [mut a, mut b, mut out]: [Tensor; 3], alpha: T, accumulate: bool) {
+fn gemm<T: Number>(kernel: Gemm<T>, [mut a, mut b]: [Tensor; 2], mut out: TensorMut, alpha: T, accumulate: bool) {
     // The kernels want the result's columns to be contiguous.
-    if out.shape()[1] > 1 && (out.shape()[0] == 1 || out.layout.strides()[1] < out.layout.strides()[0]) {
-        (a, b, out) = (b.transpose(0, 1), a.transpose(0, 1), out.transpose(0, 1));
+    if out.shape()[1] > 1 && (out.shape()[0] == 1 || out.layout().strides()[1] < out.layout().strides()[0]) {
+        std::mem::swap(&mut a, &mut b);
+        a = a.transpose(0, 1);
+        b = b.transpose(0, 1);
+        out = out.transpose(0, 1);
     }
-    let (m, n, k) = (out.shape()[0], out.shape()[1], a.shape()[1]);
-    let [(a, a_row, a_column), (b, b_row, b_column), (out, row, column)] = [&a, &b, &out].map(|matrix| {
-        let layout = &matrix.layout;
-        (matrix.storage.checked::<T>(layout.offset(), layout.span()), layout.strides()[0], layout.strides()[1])
+    let m = out.shape()[0];
+    let n = out.shape()[1];
+    let k = a.shape()[1];
+    out.storage().expect_writable();
+    let [(a, a_row, a_column), (b, b_row, b_column), (out, row, column)] = [&a, &b, &*out].map(|matrix| {
+        let layout = matrix.layout();
+        (matrix.storage().checked::<T>(layout.offset(), layout.span()), layout.strides()[0], layout.strides()[1])
     });
     #[allow(unsafe_code)]
     #[rustfmt::skip]

@@ -6,7 +6,8 @@ use std::ops::{Add, AddAssign, Div, Mul, MulAssign, Neg, Sub, SubAssign};
 use half::slice::HalfFloatSliceExt;
 use half::{bf16, f16};
 
-use crate::{DType, Tensor, cpu};
+use crate::storage::Storage;
+use crate::{DType, cpu};
 
 /// `f32` for fp16, bf16 and fp32; `f64` for fp64; `i64` for integers and booleans.
 pub trait Number:
@@ -74,12 +75,12 @@ pub trait Number:
         if self < other || self.is_unordered() { self } else { other }
     }
 
-    /// Reads a run of `tensor`'s storage that is not empty.
+    /// Reads a run of elements of `dtype` that is not empty.
     #[doc(hidden)]
-    fn load(tensor: &Tensor, first: isize, stride: isize, into: &mut [Self]);
+    fn load(storage: &Storage, dtype: DType, first: isize, stride: isize, into: &mut [Self]);
 
     #[doc(hidden)]
-    fn store(tensor: &Tensor, first: isize, stride: isize, from: &[Self]);
+    fn store(storage: &Storage, dtype: DType, first: isize, stride: isize, from: &[Self]);
 }
 
 /// Evaluates the expression with `$T` as the [`Number`] for a [`DType`].
@@ -110,6 +111,20 @@ macro_rules! with_real {
     };
 }
 
+/// Evaluates the expression with `$T` as a [`Number`] that holds both a [`DType`]'s values and any index.
+#[macro_export]
+macro_rules! with_exact {
+    ($dtype:expr, $T:ident => $body:expr) => {
+        if $dtype.is_float() {
+            type $T = f64;
+            $body
+        } else {
+            type $T = i64;
+            $body
+        }
+    };
+}
+
 /// Calls `$access!(Element, widen, narrow)` with the conversions between a `DType`'s elements and `$T`.
 macro_rules! conversions {
     ($dtype:expr, $T:ty, $access:ident) => {
@@ -126,6 +141,7 @@ macro_rules! conversions {
             DType::Bf16 => $access!(bf16, |e| widen_bf16(e) as $T, |x| bf16::from_f32(x as f32)),
             DType::F32 => $access!(f32, |e| e as $T, |x| x as f32),
             DType::F64 => $access!(f64, |e| e as $T, |x| x as f64),
+            _ => unreachable!("no tensor has this type"),
         }
     };
 }
@@ -140,23 +156,27 @@ fn widen_bf16(element: bf16) -> f32 {
 const FEW_HALVES: usize = 16;
 const HALVES: usize = 256;
 
-fn load_f16<T>(tensor: &Tensor, first: isize, stride: isize, into: &mut [T], widen: impl Fn(f32) -> T) {
-    let (mut halves, mut singles) = ([f16::ZERO; HALVES], [0.0; HALVES]);
+fn load_f16<T>(storage: &Storage, first: isize, stride: isize, into: &mut [T], widen: impl Fn(f32) -> T) {
+    let mut halves = [f16::ZERO; HALVES];
+    let mut singles = [0.0; HALVES];
     for (chunk, done) in into.chunks_mut(HALVES).zip((0..).step_by(HALVES)) {
-        let (halves, singles) = (&mut halves[..chunk.len()], &mut singles[..chunk.len()]);
-        tensor.storage.load(first + done * stride, stride, halves, |half| half);
+        let halves = &mut halves[..chunk.len()];
+        let singles = &mut singles[..chunk.len()];
+        storage.load(first + done * stride, stride, halves, |half| half);
         halves.convert_to_f32_slice(singles);
         chunk.iter_mut().zip(singles).for_each(|(slot, single)| *slot = widen(*single));
     }
 }
 
-fn store_f16<T: Copy>(tensor: &Tensor, first: isize, stride: isize, from: &[T], narrow: impl Fn(T) -> f32) {
-    let (mut halves, mut singles) = ([f16::ZERO; HALVES], [0.0; HALVES]);
+fn store_f16<T: Copy>(storage: &Storage, first: isize, stride: isize, from: &[T], narrow: impl Fn(T) -> f32) {
+    let mut halves = [f16::ZERO; HALVES];
+    let mut singles = [0.0; HALVES];
     for (chunk, done) in from.chunks(HALVES).zip((0..).step_by(HALVES)) {
-        let (halves, singles) = (&mut halves[..chunk.len()], &mut singles[..chunk.len()]);
+        let halves = &mut halves[..chunk.len()];
+        let singles = &mut singles[..chunk.len()];
         singles.iter_mut().zip(chunk).for_each(|(single, value)| *single = narrow(*value));
         halves.convert_from_f32_slice(singles);
-        tensor.storage.store(first + done * stride, stride, halves, |half| half);
+        storage.store(first + done * stride, stride, halves, |half| half);
     }
 }
 
@@ -201,33 +221,33 @@ macro_rules! number {
                 conversions!(dtype, $T, round_trip)
             }
 
-            fn load(tensor: &Tensor, first: isize, stride: isize, into: &mut [Self]) {
-                if tensor.dtype() == DType::F16 && into.len() >= FEW_HALVES {
-                    return load_f16(tensor, first, stride, into, |value| value as $T);
+            fn load(storage: &Storage, dtype: DType, first: isize, stride: isize, into: &mut [Self]) {
+                if dtype == DType::F16 && into.len() >= FEW_HALVES {
+                    return load_f16(storage, first, stride, into, |value| value as $T);
                 }
                 macro_rules! load {
                     ($E:ty, $widen:expr, $narrow:expr) => {
-                        tensor.storage.load::<$E, $T>(first, stride, into, $widen)
+                        storage.load::<$E, $T>(first, stride, into, $widen)
                     };
                 }
                 $run(
                     #[inline(always)]
-                    || conversions!(tensor.dtype(), $T, load),
+                    || conversions!(dtype, $T, load),
                 )
             }
 
-            fn store(tensor: &Tensor, first: isize, stride: isize, from: &[Self]) {
-                if tensor.dtype() == DType::F16 && from.len() >= FEW_HALVES {
-                    return store_f16(tensor, first, stride, from, |value| value as f32);
+            fn store(storage: &Storage, dtype: DType, first: isize, stride: isize, from: &[Self]) {
+                if dtype == DType::F16 && from.len() >= FEW_HALVES {
+                    return store_f16(storage, first, stride, from, |value| value as f32);
                 }
                 macro_rules! store {
                     ($E:ty, $widen:expr, $narrow:expr) => {
-                        tensor.storage.store::<$E, $T>(first, stride, from, $narrow)
+                        storage.store::<$E, $T>(first, stride, from, $narrow)
                     };
                 }
                 $run(
                     #[inline(always)]
-                    || conversions!(tensor.dtype(), $T, store),
+                    || conversions!(dtype, $T, store),
                 )
             }
         }

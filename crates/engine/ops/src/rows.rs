@@ -2,38 +2,49 @@
 //!
 //! [`Tensor::move_last`] makes rows of any dimensions.
 
-use crate::elementwise::readable_while_writing;
-use crate::{Job, Number, Result, Tensor, cpu, parallel, scratch};
+use crate::{Job, Number, Result, Tensor, TensorMut, cpu, parallel, scratch};
 
 /// Cuts every tensor, in row-major order, into `rows` rows of equal length, and has `body` fill each row of the
 /// outputs from the same row of the inputs. Lengths may differ between tensors, and outputs may alias inputs.
 pub fn map_rows<T: Number>(
     rows: usize,
     inputs: &[&Tensor],
-    outputs: &[&Tensor],
+    outputs: &[&TensorMut],
     body: impl Fn(&mut [Vec<T>], &mut [Vec<T>]) + Sync + 'static,
 ) -> Job {
-    let owned = |tensors: &[&Tensor]| tensors.iter().copied().cloned().collect::<Vec<_>>();
-    let (inputs, outputs) = (owned(inputs), owned(outputs));
-    Job::new(move || run(rows, inputs, &outputs, &body))
+    boxed_map_rows(rows, inputs, outputs, Box::new(body))
 }
 
-type Body<'a, T> = &'a (dyn Fn(&mut [Vec<T>], &mut [Vec<T>]) + Sync);
+type RowFunction<T> = dyn Fn(&mut [Vec<T>], &mut [Vec<T>]) + Sync;
 
-fn run<T: Number>(rows: usize, mut inputs: Vec<Tensor>, outputs: &[Tensor], body: Body<T>) -> Result {
+#[inline(never)]
+fn boxed_map_rows<T: Number>(
+    rows: usize,
+    inputs: &[&Tensor],
+    outputs: &[&TensorMut],
+    body: Box<RowFunction<T>>,
+) -> Job {
+    let job = Job::new(inputs, outputs);
+    let inputs: Vec<Tensor> = inputs.iter().copied().cloned().collect();
+    let outputs: Vec<TensorMut> = outputs.iter().copied().cloned().collect();
+    job.step(move || run(rows, inputs, &outputs, &*body))
+}
+
+fn run<T: Number>(rows: usize, mut inputs: Vec<Tensor>, outputs: &[TensorMut], body: &RowFunction<T>) -> Result {
     if rows == 0 {
         return Ok(());
     }
     for input in &mut inputs {
         for output in outputs {
-            *input = readable_while_writing(input, output)?;
+            *input = input.readable_while_writing(output)?;
         }
     }
-    let buffers =
-        |tensors: &[Tensor]| -> Vec<_> { tensors.iter().map(|t| scratch::zeros::<T>(t.count() / rows)).collect() };
-    let cost = inputs.iter().chain(outputs).map(|tensor| 2 * tensor.count() / rows).sum();
+    let buffer = |tensor: &Tensor| scratch::zeros::<T>(tensor.count() / rows);
+    let tensors = inputs.iter().chain(outputs.iter().map(|output| &**output));
+    let cost = tensors.map(|tensor| 2 * tensor.count() / rows).sum();
     parallel::for_ranges(rows, cost, &|range| {
-        let (mut given, mut results) = (buffers(&inputs), buffers(outputs));
+        let mut given: Vec<_> = inputs.iter().map(buffer).collect();
+        let mut results: Vec<_> = outputs.iter().map(|output| buffer(output)).collect();
         for row in range {
             inputs.iter().zip(&mut given).for_each(|(input, values)| input.read(row * values.len(), values));
             body(&mut given, &mut results);

@@ -1,6 +1,8 @@
+//! Plain numbers among an operator's arguments.
+
 use std::ops::Deref;
 
-use crate::{DType, Number, Tensor};
+use crate::{DType, Number, Tensor, TensorMut};
 
 /// A plain number. It is also a tensor of no dimensions, so it can be any operand of an elementwise operator.
 #[derive(Clone)]
@@ -8,16 +10,16 @@ pub struct Scalar(Tensor);
 
 impl Scalar {
     pub fn new<T: Number>(dtype: DType, value: T) -> Self {
-        let mut tensor = Tensor::of(dtype, &[], &[value]);
-        tensor.is_scalar = true;
-        Self(tensor)
+        let tensor = TensorMut::scalar_zero(dtype);
+        tensor.write(0, &[value]);
+        Self(tensor.into())
     }
 
     /// From one element's bytes, in the host's order.
     pub fn from_bytes(dtype: DType, bytes: &[u8]) -> Self {
-        let scalar = Self::new(dtype, 0);
-        scalar.storage.store(0, 1, bytes, |byte| byte);
-        scalar
+        let tensor = TensorMut::scalar_zero(dtype);
+        tensor.storage().store(0, 1, bytes, |byte| byte);
+        Self(tensor.into())
     }
 
     pub fn get<T: Number>(&self) -> T {

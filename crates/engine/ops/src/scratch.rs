@@ -25,6 +25,7 @@ pub(crate) fn reserve<T>(values: &mut Vec<T>, more: usize) {
     }
 }
 
+#[inline(never)]
 pub(crate) fn zeros<T: Clone + Default>(len: usize) -> Vec<T> {
     collect(len, std::iter::repeat_n(T::default(), len))
 }

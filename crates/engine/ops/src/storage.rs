@@ -7,11 +7,15 @@ use std::any::Any;
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use zerocopy::{FromBytes, IntoBytes};
+
 use crate::scratch::exhausted;
 
-pub(crate) struct Storage {
+pub struct Storage {
     /// What error messages call it.
     pub name: &'static str,
+    /// How a job tells its caller which placeholder it means.
+    pub number: Option<usize>,
     len: usize,
     bytes: Bytes,
     /// The true shape of a result whose size depends on the data.
@@ -22,27 +26,20 @@ enum Bytes {
     Absent,
     Foreign {
         start: usize,
+        is_writable: bool,
         _owner: Box<dyn Any + Send + Sync>,
     },
     /// Allocated at first use, so that planning costs nothing.
     Own(OnceLock<usize>),
 }
 
-/// A type for which any bits are a value.
-pub(crate) trait Plain: Copy + Default + Sync {}
-
-macro_rules! plain {
-    ($($type:ty),*) => {$(impl Plain for $type {})*};
-}
-plain!(u8, i8, u16, i16, u32, i32, i64, half::f16, half::bf16, f32, f64);
-
 impl Storage {
     fn new(name: &'static str, len: usize, bytes: Bytes) -> Self {
-        Self { name, len, bytes, final_shape: OnceLock::new() }
+        Self { name, number: None, len, bytes, final_shape: OnceLock::new() }
     }
 
-    pub fn absent(name: &'static str) -> Self {
-        Self::new(name, 0, Bytes::Absent)
+    pub fn absent(name: &'static str, number: usize) -> Self {
+        Self { name, number: Some(number), len: 0, bytes: Bytes::Absent, final_shape: OnceLock::new() }
     }
 
     pub fn zeroed(name: &'static str, len: usize) -> Self {
@@ -50,9 +47,15 @@ impl Storage {
     }
 
     /// # Safety
-    /// `len` bytes from `start` are readable and writable while `owner` lives.
-    pub unsafe fn foreign(name: &'static str, start: *mut u8, len: usize, owner: Box<dyn Any + Send + Sync>) -> Self {
-        Self::new(name, len, Bytes::Foreign { start: start.expose_provenance(), _owner: owner })
+    /// `len` bytes from `start` are readable, and writable if so marked, while `owner` lives.
+    pub unsafe fn foreign(
+        name: &'static str,
+        start: *mut u8,
+        len: usize,
+        is_writable: bool,
+        owner: Box<dyn Any + Send + Sync>,
+    ) -> Self {
+        Self::new(name, len, Bytes::Foreign { start: start.expose_provenance(), is_writable, _owner: owner })
     }
 
     fn allocation(&self) -> Layout {
@@ -60,9 +63,15 @@ impl Storage {
     }
 
     #[inline]
+    pub fn expect_writable(&self) {
+        let is_read_only = matches!(self.bytes, Bytes::Foreign { is_writable: false, .. });
+        assert!(!is_read_only, "{} was written by a job that does not declare it", self.name);
+    }
+
+    #[inline]
     pub fn start(&self) -> *mut u8 {
         std::ptr::with_exposed_provenance_mut(match &self.bytes {
-            Bytes::Absent => panic!("{} was touched while its operator was being planned", self.name),
+            Bytes::Absent => panic!("{} was touched during planning, or by a job that does not declare it", self.name),
             Bytes::Foreign { start, .. } => *start,
             Bytes::Own(start) => *start.get_or_init(|| {
                 // SAFETY: the size is not 0.
@@ -87,12 +96,11 @@ impl Storage {
 
     /// Fills `into`, which is not empty, from the elements at `first`, `first + stride` and so on.
     #[inline(always)]
-    pub fn load<E: Plain, T: Copy>(&self, first: isize, stride: isize, into: &mut [T], convert: impl Fn(E) -> T) {
+    pub fn load<E: FromBytes, T: Copy>(&self, first: isize, stride: isize, into: &mut [T], convert: impl Fn(E) -> T) {
         let start = self.run::<E>(first, stride, into.len());
         // SAFETY: `run` checked the ends, and any bits are an `E`.
         let at = |step: isize| convert(unsafe { start.offset(step).read_unaligned() });
         match stride {
-            0 => into.fill(at(0)),
             1 => into.iter_mut().enumerate().for_each(|(index, slot)| *slot = at(index as isize)),
             _ => into.iter_mut().enumerate().for_each(|(index, slot)| *slot = at(index as isize * stride)),
         }
@@ -100,9 +108,10 @@ impl Storage {
 
     /// The reverse of [`load`](Self::load).
     #[inline(always)]
-    pub fn store<E: Plain, T: Copy>(&self, first: isize, stride: isize, from: &[T], convert: impl Fn(T) -> E) {
+    pub fn store<E: IntoBytes, T: Copy>(&self, first: isize, stride: isize, from: &[T], convert: impl Fn(T) -> E) {
+        self.expect_writable();
         let start = self.run::<E>(first, stride, from.len());
-        // SAFETY: `run` checked the ends.
+        // SAFETY: `run` checked the ends, and an `E` has no padding to leave uninitialized.
         let put = |step: isize, value| unsafe { start.offset(step).write_unaligned(convert(value)) };
         match stride {
             1 => from.iter().enumerate().for_each(|(index, &value)| put(index as isize, value)),

@@ -1,74 +1,166 @@
 //! Tensors, and access to their elements.
 
 use std::any::Any;
-use std::ops::Range;
+use std::borrow::Borrow;
+use std::ops::{Deref, Range};
 use std::sync::Arc;
 
-use crate::storage::{Plain, Storage};
-use crate::{DType, Layout, Number, Result, copy, ensure, scratch};
+use zerocopy::{FromBytes, IntoBytes};
 
-/// A strided view of shared bytes. Clones and views of it are the same memory.
+use crate::storage::Storage;
+use crate::types::promotion_rank;
+use crate::{DType, Layout, Number, Result, common_type, computes_with, ensure, scratch};
+
+/// A strided view of shared bytes, to be read. Clones and views of it are the same memory.
+///
+/// Only a [`TensorMut`] can be written, and no `Tensor` leads to one:
+///
+/// ```
+/// fn clear(out: &ops::TensorMut) -> ops::Plan { ops::copy::copy(&ops::Scalar::from(0), &out.flip(0)) }
+/// ```
+///
+/// ```compile_fail
+/// fn clear(out: &ops::Tensor) -> ops::Plan { ops::copy::copy(&ops::Scalar::from(0), &out.flip(0)) }
+/// ```
 #[derive(Clone)]
-pub struct Tensor {
-    pub(crate) storage: Arc<Storage>,
-    pub(crate) layout: Layout,
+pub struct Tensor(Arc<View>);
+
+/// Behind a pointer, so that the code that moves, clones and drops a tensor stays small.
+struct View {
+    storage: Arc<Storage>,
+    layout: Layout,
     dtype: DType,
     /// It stands for a plain number, which has little say in the type of a result.
-    pub(crate) is_scalar: bool,
+    is_scalar: bool,
 }
 
-impl Tensor {
-    fn new(storage: Storage, dtype: DType, layout: Layout) -> Self {
-        Self { storage: Arc::new(storage), layout, dtype, is_scalar: false }
+/// A tensor that may also be written.
+#[derive(Clone)]
+pub struct TensorMut(Tensor);
+
+impl Deref for TensorMut {
+    type Target = Tensor;
+
+    fn deref(&self) -> &Tensor {
+        &self.0
+    }
+}
+
+impl Borrow<Tensor> for TensorMut {
+    fn borrow(&self) -> &Tensor {
+        &self.0
+    }
+}
+
+impl From<TensorMut> for Tensor {
+    fn from(tensor: TensorMut) -> Self {
+        tensor.0
+    }
+}
+
+impl TensorMut {
+    fn new(storage: Storage, dtype: DType, layout: Layout, is_scalar: bool) -> Self {
+        assert!(computes_with(dtype), "operators do not compute with {dtype}");
+        Self(Tensor(Arc::new(View { storage: Arc::new(storage), layout, dtype, is_scalar })))
     }
 
-    /// A tensor with no bytes, to plan with. Error messages call it `name`.
-    pub fn placeholder(name: &'static str, dtype: DType, layout: Layout) -> Self {
-        Self::new(Storage::absent(name), dtype, layout)
+    /// A tensor with no bytes, to plan with. Error messages call it `name`, and [jobs](crate::Job::reads) `number`.
+    pub fn placeholder(name: &'static str, number: usize, dtype: DType, layout: Layout) -> Self {
+        Self::new(Storage::absent(name, number), dtype, layout, false)
     }
 
-    /// A tensor over bytes of any alignment that something else owns.
+    /// This placeholder over bytes of any alignment that something else owns. Unless `is_writable`, a write panics.
     ///
     /// # Safety
-    /// `len` bytes from `start` are readable and writable while `owner` lives.
+    /// `len` bytes from `start` are readable, and writable if so marked, while `owner` lives.
     #[allow(unsafe_code)]
-    pub unsafe fn over(&self, start: *mut u8, len: usize, owner: impl Any + Send + Sync) -> Self {
+    pub unsafe fn over(
+        &self,
+        start: *mut u8,
+        len: usize,
+        is_writable: bool,
+        owner: Box<dyn Any + Send + Sync>,
+    ) -> Self {
         // SAFETY: the contract above.
-        let storage = unsafe { Storage::foreign(self.name(), start, len, Box::new(owner)) };
-        Self::new(storage, self.dtype, self.layout.clone())
+        let storage = unsafe { Storage::foreign(self.name(), start, len, is_writable, owner) };
+        Self::new(storage, self.dtype(), self.layout().clone(), false)
     }
 
     /// Row-major zeros, which take no memory until they are touched.
     pub fn zeros(dtype: DType, shape: &[usize]) -> Self {
         let layout = Layout::contiguous(shape);
-        Self::new(Storage::zeroed("an intermediate result", layout.count() * dtype.size()), dtype, layout)
+        Self::new(Storage::zeroed(INTERMEDIATE, layout.count() * dtype.size()), dtype, layout, false)
     }
 
+    pub(crate) fn scalar_zero(dtype: DType) -> Self {
+        Self::new(Storage::zeroed(INTERMEDIATE, dtype.size()), dtype, Layout::contiguous(&[]), true)
+    }
+
+    /// Makes a view of this tensor writable.
+    ///
+    /// # Panics
+    /// If it is a view of another.
+    pub fn writable(&self, view: Tensor) -> Self {
+        assert!(std::ptr::eq(self.storage(), view.storage()), "{} is no view of {}", view.name(), self.name());
+        Self(view)
+    }
+
+    /// Says what shape a result turned out to have, when that depends on the data.
+    pub fn set_final_shape(&self, shape: &[usize]) {
+        _ = self.storage().final_shape.set(shape.to_vec());
+    }
+
+    /// The reverse of [`read`](Tensor::read).
+    pub fn write<T: Number>(&self, start: usize, from: &[T]) {
+        self.layout().for_runs(start, from.len(), |first, stride, run| {
+            T::store(self.storage(), self.dtype(), first, stride, &from[run]);
+        });
+    }
+
+    pub(crate) fn write_bits<E: IntoBytes + Copy>(&self, start: usize, from: &[E]) {
+        self.layout().for_runs(start, from.len(), |first, stride, run| {
+            self.storage().store(first, stride, &from[run], |element: E| element);
+        });
+    }
+}
+
+const INTERMEDIATE: &str = "an intermediate result";
+
+impl Tensor {
     /// A row-major tensor of `values`, converted to `dtype`.
     pub fn of<T: Number>(dtype: DType, shape: &[usize], values: &[T]) -> Self {
-        let tensor = Self::zeros(dtype, shape);
+        let tensor = TensorMut::zeros(dtype, shape);
         tensor.write(0, values);
-        tensor
+        tensor.into()
     }
 
+    #[inline(never)]
     pub(crate) fn with_layout(&self, layout: Layout) -> Self {
-        Self { storage: self.storage.clone(), layout, ..*self }
+        Self(Arc::new(View { storage: self.0.storage.clone(), layout, ..*self.0 }))
+    }
+
+    pub(crate) fn storage(&self) -> &Storage {
+        &self.0.storage
+    }
+
+    pub(crate) fn is_scalar(&self) -> bool {
+        self.0.is_scalar
     }
 
     pub fn name(&self) -> &'static str {
-        self.storage.name
+        self.storage().name
     }
 
     pub fn dtype(&self) -> DType {
-        self.dtype
+        self.0.dtype
     }
 
     pub fn layout(&self) -> &Layout {
-        &self.layout
+        &self.0.layout
     }
 
     pub fn shape(&self) -> &[usize] {
-        self.layout.shape()
+        self.layout().shape()
     }
 
     pub fn rank(&self) -> usize {
@@ -76,50 +168,39 @@ impl Tensor {
     }
 
     pub fn count(&self) -> usize {
-        self.layout.count()
+        self.layout().count()
     }
 
     pub fn is_empty(&self) -> bool {
         self.count() == 0
     }
 
-    /// Whether anything else, such as a job, holds a view of these bytes.
-    pub fn is_shared(&self) -> bool {
-        Arc::strong_count(&self.storage) > 1
-    }
-
-    /// Says what shape a result turned out to have, when that depends on the data.
-    pub fn set_final_shape(&self, shape: &[usize]) {
-        _ = self.storage.final_shape.set(shape.to_vec());
-    }
-
     pub fn final_shape(&self) -> Option<&[usize]> {
-        self.storage.final_shape.get().map(Vec::as_slice)
+        self.storage().final_shape.get().map(Vec::as_slice)
     }
 
     /// Converts the elements from the `start`th in row-major order into `into`.
     pub fn read<T: Number>(&self, start: usize, into: &mut [T]) {
-        self.layout.for_runs(start, into.len(), |first, stride, run| T::load(self, first, stride, &mut into[run]));
-    }
-
-    /// The reverse of [`read`](Self::read).
-    pub fn write<T: Number>(&self, start: usize, from: &[T]) {
-        self.layout.for_runs(start, from.len(), |first, stride, run| T::store(self, first, stride, &from[run]));
+        self.read_with(start, into, |first, stride, run| T::load(self.storage(), self.dtype(), first, stride, run));
     }
 
     /// As [`read`](Self::read), with no conversion. `E` has the size of an element.
-    pub(crate) fn read_bits<E: Plain>(&self, start: usize, into: &mut [E]) {
-        let same = |element: E| element;
-        self.layout
-            .for_runs(start, into.len(), |first, stride, run| self.storage.load(first, stride, &mut into[run], same));
+    pub(crate) fn read_bits<E: FromBytes + Copy>(&self, start: usize, into: &mut [E]) {
+        self.read_with(start, into, |first, stride, run| self.storage().load(first, stride, run, |element: E| element));
     }
 
-    pub(crate) fn write_bits<E: Plain>(&self, start: usize, from: &[E]) {
-        let same = |element: E| element;
-        self.layout
-            .for_runs(start, from.len(), |first, stride, run| self.storage.store(first, stride, &from[run], same));
+    /// A broadcast element is loaded only once.
+    #[inline(always)]
+    fn read_with<T: Copy>(&self, start: usize, into: &mut [T], load: impl Fn(isize, isize, &mut [T])) {
+        self.layout().for_runs(start, into.len(), |first, stride, run| {
+            let distinct = if stride == 0 { 1 } else { run.len() };
+            let (loaded, repeated) = into[run].split_at_mut(distinct);
+            load(first, stride, loaded);
+            repeated.fill(loaded[0]);
+        });
     }
 
+    #[inline(never)]
     pub fn to_vec<T: Number>(&self) -> Vec<T> {
         let mut values = scratch::zeros(self.count());
         self.read(0, &mut values);
@@ -127,11 +208,11 @@ impl Tensor {
     }
 
     fn address(&self, position: isize) -> usize {
-        self.storage.start().addr().wrapping_add_signed(position * self.dtype.size() as isize)
+        self.storage().start().addr().wrapping_add_signed(position * self.dtype().size() as isize)
     }
 
     fn addresses(&self) -> Range<usize> {
-        let span = self.layout.span();
+        let span = self.layout().span();
         self.address(span.start)..self.address(span.end)
     }
 
@@ -140,27 +221,16 @@ impl Tensor {
         if self.is_empty() || other.is_empty() {
             return false;
         }
-        let (ours, theirs) = (self.addresses(), other.addresses());
+        let ours = self.addresses();
+        let theirs = other.addresses();
         ours.start < theirs.end && theirs.start < ours.end
     }
 
     /// Whether each element is the other's element of the same row-major index. Only a running job can ask.
     pub(crate) fn coincides_with(&self, other: &Self) -> bool {
-        self.dtype.size() == other.dtype.size()
-            && self.layout.steps_like(&other.layout)
-            && self.address(self.layout.offset()) == other.address(other.layout.offset())
-    }
-
-    /// A row-major copy as `dtype`, made now.
-    pub fn snapshot(&self, dtype: DType) -> Result<Self> {
-        let snapshot = Self::zeros(dtype, self.shape());
-        copy::copy(self, &snapshot)?.run()?;
-        Ok(snapshot)
-    }
-
-    /// This tensor, or a copy if writing `out` could change it. Only a running job can ask.
-    pub fn apart_from(&self, out: &Self) -> Result<Self> {
-        if self.overlaps(out) { self.snapshot(self.dtype) } else { Ok(self.clone()) }
+        self.dtype().size() == other.dtype().size()
+            && self.layout().steps_like(other.layout())
+            && self.address(self.layout().offset()) == other.address(other.layout().offset())
     }
 
     pub fn expect_shape(&self, shape: &[usize]) -> Result {
@@ -185,7 +255,7 @@ impl Tensor {
 
     pub fn expect_dtype(&self, allowed: &[DType]) -> Result {
         let names = || allowed.iter().map(DType::to_string).collect::<Vec<_>>().join(" or ");
-        ensure!(allowed.contains(&self.dtype), "{} is {}, and must be {}", self.name(), self.dtype, names());
+        ensure!(allowed.contains(&self.dtype()), "{} is {}, and must be {}", self.name(), self.dtype(), names());
         Ok(())
     }
 
@@ -193,9 +263,10 @@ impl Tensor {
         self.expect_dtype(&[DType::F16, DType::Bf16, DType::F32, DType::F64])
     }
 
-    /// Checks that a result of type `result` may be stored here.
+    /// Checks that a result of type `result` may be stored here without being asked to.
     pub fn expect_to_hold(&self, result: DType) -> Result {
-        ensure!(result.casts_to(self.dtype), "{} is {}, which cannot hold a {result} result", self.name(), self.dtype);
+        let is_held = promotion_rank(result) <= promotion_rank(self.dtype());
+        ensure!(is_held, "{} is {}, which cannot hold a {result} result", self.name(), self.dtype());
         Ok(())
     }
 }
@@ -203,14 +274,16 @@ impl Tensor {
 /// The type that PyTorch computes in. Tensors of no dimensions, and then scalars, count only if they are of a
 /// higher category (boolean, integer, float) than the rest.
 pub fn promote(operands: &[&Tensor]) -> DType {
-    let standing = |tensor: &Tensor| if tensor.is_scalar { 2 } else { usize::from(tensor.rank() == 0) };
-    let counted = |tensor: &Tensor| match tensor.dtype {
-        dtype if tensor.is_scalar && dtype.is_float() => DType::F32,
-        dtype if tensor.is_scalar && dtype != DType::Bool => DType::I64,
+    let standing = |tensor: &Tensor| if tensor.is_scalar() { 2 } else { usize::from(tensor.rank() == 0) };
+    let counted = |tensor: &Tensor| match tensor.dtype() {
+        dtype if tensor.is_scalar() && dtype.is_float() => DType::F32,
+        dtype if tensor.is_scalar() && dtype != DType::Bool => DType::I64,
         dtype => dtype,
     };
     let classes = (0..3).filter_map(|class| {
-        operands.iter().filter(|tensor| standing(tensor) == class).map(|tensor| counted(tensor)).reduce(DType::promote)
+        operands.iter().filter(|tensor| standing(tensor) == class).map(|tensor| counted(tensor)).reduce(common_type)
     });
-    classes.reduce(|kept, next| if next.category() > kept.category() { next } else { kept }).unwrap_or(DType::F32)
+    classes
+        .reduce(|kept, next| if promotion_rank(next) > promotion_rank(kept) { next } else { kept })
+        .unwrap_or(DType::F32)
 }

@@ -1,14 +1,14 @@
 //! Other views of a tensor's bytes. A `usize` dimension or range must be valid; an `i64` one is the caller's, and
 //! is checked.
 
-use crate::{Layout, Result, Tensor, ensure};
+use crate::{Layout, Result, Tensor, TensorMut, ensure};
 
 impl Tensor {
     /// Changes the sizes and strides, and moves the start by the number of elements that `change` returns.
     fn changed(&self, change: impl FnOnce(&mut Vec<(usize, isize)>) -> isize) -> Self {
-        let mut dims = self.layout.dims();
+        let mut dims = self.layout().dims();
         let shift = change(&mut dims);
-        self.with_layout(Layout::of(dims, self.layout.offset() + shift))
+        self.with_layout(Layout::of(&dims, self.layout().offset() + shift))
     }
 
     fn rearranged(&self, change: impl FnOnce(&mut Vec<(usize, isize)>)) -> Self {
@@ -40,7 +40,7 @@ impl Tensor {
 
     pub fn broadcast_to(&self, shape: &[usize]) -> Result<Self> {
         Layout::check_shape(shape)?;
-        let mut own = self.layout.dims();
+        let mut own = self.layout().dims();
         let mut fits = true;
         let mut dims = Vec::new();
         for &size in shape.iter().rev() {
@@ -50,7 +50,8 @@ impl Tensor {
         }
         fits &= own.iter().all(|&(size, _)| size == 1);
         ensure!(fits, "{} has shape {:?}, which does not broadcast to {shape:?}", self.name(), self.shape());
-        Ok(self.with_layout(Layout::of(dims.into_iter().rev(), self.layout.offset())))
+        dims.reverse();
+        Ok(self.with_layout(Layout::of(&dims, self.layout().offset())))
     }
 
     /// This tensor with dimensions of size 1 added or left out, so that it has `shape`.
@@ -120,15 +121,47 @@ impl Tensor {
 
     /// The same elements in the same order, if one stride leads from each to the next.
     pub fn reshape(&self, shape: &[usize]) -> Option<Self> {
-        let (step, dense) = (self.layout.flat_stride()?, Layout::contiguous(shape));
-        let dims = dense.dims().into_iter().map(|(size, stride)| (size, stride * step));
-        (dense.count() == self.count()).then(|| self.with_layout(Layout::of(dims, self.layout.offset())))
+        let step = self.layout().flat_stride()?;
+        let dense = Layout::contiguous(shape);
+        let dims: Vec<_> = dense.dims().into_iter().map(|(size, stride)| (size, stride * step)).collect();
+        (dense.count() == self.count()).then(|| self.with_layout(Layout::of(&dims, self.layout().offset())))
     }
 
     /// Joins `dim` and the next, if their strides allow it.
     pub fn join(&self, dim: usize) -> Option<Self> {
-        let pair = Layout::of(self.layout.dims().drain(dim..dim + 2), 0);
+        let pair = Layout::of(&self.layout().dims()[dim..dim + 2], 0);
         let stride = pair.flat_stride()?;
-        Some(self.rearranged(|dims| _ = dims.splice(dim..dim + 2, [(pair.count(), stride)])))
+        Some(self.rearranged(|dims| {
+            dims.remove(dim);
+            dims[dim] = (pair.count(), stride);
+        }))
+    }
+}
+
+macro_rules! writable_views {
+    ($($view:ident($($parameter:ident: $type:ty),*);)*) => {$(
+        pub fn $view(&self, $($parameter: $type),*) -> Self {
+            self.writable(Tensor::$view(self, $($parameter),*))
+        }
+    )*};
+}
+
+/// The views of [`Tensor`] that outputs need, which stay writable. [`TensorMut::writable`] serves for any other.
+impl TensorMut {
+    writable_views! {
+        at_least_1d();
+        permute(order: &[usize]);
+        transpose(a: usize, b: usize);
+        move_last(last: &[usize]);
+        unsqueeze(dim: usize);
+        narrow(dim: usize, start: usize, len: usize);
+        slice(dim: usize, start: usize, len: usize, step: isize);
+        flip(dim: usize);
+        select(dim: usize, index: usize);
+        split(dim: usize, outer: usize, inner: usize);
+    }
+
+    pub fn reshape(&self, shape: &[usize]) -> Option<Self> {
+        Tensor::reshape(self, shape).map(|view| self.writable(view))
     }
 }

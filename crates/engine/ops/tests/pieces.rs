@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use ops::DType::{self, *};
 use ops::elementwise::map;
-use ops::{Layout, Scalar, Tensor, formula, promote};
+use ops::{Layout, Scalar, Tensor, TensorMut, common_type, formula, promote};
 
 /// Each element's position, in row-major order.
 fn positions(shape: &[usize], strides: &[isize], offset: isize) -> Vec<isize> {
@@ -56,7 +56,7 @@ fn any_part_of_any_view_is_read_in_row_major_order() {
 #[test]
 fn an_operand_that_the_result_overlaps_is_read_as_it_was() {
     const LEN: usize = 5000;
-    let all = counting(F32, &[LEN + 1]);
+    let all = counting(F32, &[LEN + 1]).snapshot(F32).unwrap();
     map(formula!(|x| x + x), [&all.narrow(0, 0, LEN)], &all.narrow(0, 1, LEN)).unwrap().run().unwrap();
     assert!(all.to_vec::<i64>()[1..].iter().zip(0..).all(|(&value, index)| value == 2 * index));
 }
@@ -66,9 +66,10 @@ fn types_are_promoted_as_in_pytorch() {
     for (a, b, common) in
         [(U8, I8, I16), (U8, I16, I16), (I64, F16, F16), (F16, Bf16, F32), (Bool, U8, U8), (U32, I8, I64)]
     {
-        assert_eq!((a.promote(b), b.promote(a)), (common, common));
+        assert_eq!((common_type(a, b), common_type(b, a)), (common, common));
     }
-    let (vector, point) = (|dtype| Tensor::zeros(dtype, &[2]), |dtype| Tensor::zeros(dtype, &[]));
+    let vector = |dtype| TensorMut::zeros(dtype, &[2]);
+    let point = |dtype| TensorMut::zeros(dtype, &[]);
     assert_eq!(promote(&[&vector(F16), &point(F64)]), F16);
     assert_eq!(promote(&[&vector(I8), &point(F64)]), F64);
     assert_eq!(promote(&[&vector(I8), &Scalar::from(0.5)]), F32);

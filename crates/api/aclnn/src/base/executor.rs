@@ -1,32 +1,38 @@
 //! What can be done with an executor besides running it once.
 
-use crate::descriptors::{EXECUTORS, TENSOR_LISTS, TENSORS};
-use crate::executor::Side;
+use crate::descriptors::{TENSOR_LISTS, TENSORS, key};
+use crate::executor::{Counted, EXECUTORS};
 use crate::prelude::*;
 
 /// Lets the executor run any number of times. Release it with `aclDestroyAclOpExecutor`.
 #[entry(nnopbase)]
 pub fn aclSetAclOpExecutorRepeatable(executor: *mut aclOpExecutor) -> Reply {
-    EXECUTORS.with(executor, "executor", |executor| executor.is_repeatable = true)
+    EXECUTORS.with(executor, |executor| executor.is_repeatable = true)
 }
 
 /// Releases an executor that is repeatable, or that never ran. Work that it queued is not affected.
 #[entry(nnopbase)]
 pub fn aclDestroyAclOpExecutor(executor: *mut aclOpExecutor) -> Reply {
-    EXECUTORS.remove(executor, "executor").map(drop)
+    EXECUTORS.remove(executor).map(drop)
 }
 
-fn repoint(executor: *mut aclOpExecutor, side: Side, index: usize, tensor: *const aclTensor, addr: Addr) -> Reply {
+fn repoint(
+    executor: *mut aclOpExecutor,
+    counted: Counted,
+    index: usize,
+    tensor: *const aclTensor,
+    addr: Addr,
+) -> Reply {
     if addr.is_null() {
         return Err(Rejection::null("addr"));
     }
-    TENSORS.with(tensor, "tensor", |_| ())?;
-    EXECUTORS.with(executor, "executor", |executor| executor.repoint(side, index, key(tensor), addr))??;
-    TENSORS.with(tensor, "tensor", |tensor| tensor.data = addr)
+    TENSORS.with(tensor, |_| ())?;
+    EXECUTORS.with(executor, |executor| executor.repoint(counted, index, key(tensor), addr))??;
+    TENSORS.with(tensor, |tensor| tensor.data = addr)
 }
 
 fn member(tensors: *const aclTensorList, index: usize) -> Reply<*const aclTensor> {
-    let member = TENSOR_LISTS.with(tensors, "tensors", |members| members.get(index).copied())?;
+    let member = TENSOR_LISTS.with_named(tensors, "tensors", |members| members.get(index).copied())?;
     let member = member.ok_or_else(|| invalid(format!("relativeIndex is {index}, and the list is not that long")))?;
     Ok(member.handle().cast_const().cast())
 }
@@ -34,7 +40,7 @@ fn member(tensors: *const aclTensorList, index: usize) -> Reply<*const aclTensor
 /// Gives `tensor`, number `index` of the executor's inputs, a new address for later runs.
 #[entry(nnopbase)]
 pub fn aclSetInputTensorAddr(executor: *mut aclOpExecutor, index: usize, tensor: *mut aclTensor, addr: Addr) -> Reply {
-    repoint(executor, Side::Inputs, index, tensor, addr)
+    repoint(executor, Counted::Inputs, index, tensor, addr)
 }
 
 /// The older name of `aclSetInputTensorAddr`.
@@ -52,7 +58,7 @@ pub fn aclSetDynamicInputTensorAddr(
     tensors: *mut aclTensorList,
     addr: Addr,
 ) -> Reply {
-    repoint(executor, Side::Inputs, irIndex, member(tensors, relativeIndex)?, addr)
+    repoint(executor, Counted::Inputs, irIndex, member(tensors, relativeIndex)?, addr)
 }
 
 /// The older name of `aclSetDynamicInputTensorAddr`.
@@ -70,7 +76,7 @@ pub fn AclSetDynamicInputTensorAddr(
 /// Gives `tensor`, number `index` of the executor's outputs, a new address for later runs.
 #[entry(nnopbase)]
 pub fn aclSetOutputTensorAddr(executor: *mut aclOpExecutor, index: usize, tensor: *mut aclTensor, addr: Addr) -> Reply {
-    repoint(executor, Side::Outputs, index, tensor, addr)
+    repoint(executor, Counted::Outputs, index, tensor, addr)
 }
 
 /// The older name of `aclSetOutputTensorAddr`.
@@ -88,7 +94,7 @@ pub fn aclSetDynamicOutputTensorAddr(
     tensors: *mut aclTensorList,
     addr: Addr,
 ) -> Reply {
-    repoint(executor, Side::Outputs, irIndex, member(tensors, relativeIndex)?, addr)
+    repoint(executor, Counted::Outputs, irIndex, member(tensors, relativeIndex)?, addr)
 }
 
 /// The older name of `aclSetDynamicOutputTensorAddr`.
@@ -106,7 +112,7 @@ pub fn AclSetDynamicOutputTensorAddr(
 /// Gives `tensor`, number `index` of the executor's inputs and then outputs, a new address for later runs.
 #[entry(nnopbase)]
 pub fn aclSetTensorAddr(executor: *mut aclOpExecutor, index: usize, tensor: *mut aclTensor, addr: Addr) -> Reply {
-    repoint(executor, Side::Both, index, tensor, addr)
+    repoint(executor, Counted::Both, index, tensor, addr)
 }
 
 /// The older name of `aclSetTensorAddr`.
@@ -124,7 +130,7 @@ pub fn aclSetDynamicTensorAddr(
     tensors: *mut aclTensorList,
     addr: Addr,
 ) -> Reply {
-    repoint(executor, Side::Both, irIndex, member(tensors, relativeIndex)?, addr)
+    repoint(executor, Counted::Both, irIndex, member(tensors, relativeIndex)?, addr)
 }
 
 /// The older name of `aclSetDynamicTensorAddr`.

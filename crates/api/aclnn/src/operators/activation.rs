@@ -1,17 +1,8 @@
 //! Activation functions.
 
-use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI};
+use ops::formulas::activation::*;
 
 use crate::prelude::*;
-
-const RELU: Formula<1> = formula!(|x| x.larger(T::ZERO));
-const EXACT_GELU: Formula<1> = formula!(float: |x| 0.5 * x * (1.0 + (x * T::of(FRAC_1_SQRT_2)).error_function()));
-/// The square root of 2 / pi.
-pub(super) const GELU_SCALE: f64 = FRAC_2_SQRT_PI * FRAC_1_SQRT_2;
-pub(super) const GELU_CUBIC: f64 = 0.044715;
-/// `(1 + tanh(u)) / 2` is `sigmoid(2u)`.
-const TANH_GELU: Formula<1> =
-    formula!(float: |x| x * (T::of(2.0 * GELU_SCALE) * (x + T::of(GELU_CUBIC) * x * x * x)).sigmoid());
 
 /// `max(self, 0)`.
 #[operator(relu)]
@@ -28,22 +19,19 @@ fn aclnnInplaceRelu(selfRef: InOut) -> Plan {
 /// Multiplies what is negative by `negativeSlope`.
 #[operator(leaky_relu)]
 fn aclnnLeakyRelu(self_: Input, negativeSlope: Scalar, out: Output) -> Plan {
-    map(formula!(float: |x, slope| if x > 0.0 { x } else { x * slope }), [&self_, &negativeSlope], &out)
+    map(LEAKY_RELU, [&self_, &negativeSlope], &out)
 }
 
 /// Replaces what is at most `threshold` by `value`.
 #[operator(threshold)]
 fn aclnnInplaceThreshold(selfRef: InOut, threshold: Scalar, value: Scalar) -> Plan {
-    let formula = formula!(|x, threshold, value| if x <= threshold { value } else { x });
-    map_as(selfRef.dtype(), formula, [&selfRef, &threshold, &value], &selfRef)
+    map_as(selfRef.dtype(), THRESHOLD, [&selfRef, &threshold, &value], &selfRef)
 }
 
 /// `scale * self` where that is positive, and otherwise `scale * alpha * (exp(inputScale * self) - 1)`.
 #[operator(elu)]
 fn aclnnElu(self_: Input, alpha: Scalar, scale: Scalar, inputScale: Scalar, out: Output) -> Plan {
-    let formula =
-        formula!(float: |x, alpha, outer, inner| outer * if x > 0.0 { x } else { alpha * (x * inner).exp_m1() });
-    map(formula, [&self_, &alpha, &scale, &inputScale], &out)
+    map(ELU, [&self_, &alpha, &scale, &inputScale], &out)
 }
 
 /// GELU in its tanh approximation, as on the device. `aclnnGeluV2` has the exact form.
@@ -62,42 +50,42 @@ fn aclnnGeluV2(x: Input, approximate: i64, y: Output) -> Plan {
 /// `1 / (1 + exp(-self))`.
 #[operator(sigmoid)]
 fn aclnnSigmoid(self_: Input, out: Output) -> Plan {
-    map(formula!(float: |x| x.sigmoid()), [&self_], &out)
+    map(SIGMOID, [&self_], &out)
 }
 
 /// `self * sigmoid(self)`.
 #[operator(silu)]
 fn aclnnSilu(self_: Input, out: Output) -> Plan {
-    map(formula!(float: |x| x * x.sigmoid()), [&self_], &out)
+    map(SILU, [&self_], &out)
 }
 
 /// `clamp(self + 3, 0, 6) / 6`.
 #[operator(hardsigmoid)]
 fn aclnnHardsigmoid(self_: Input, out: Output) -> Plan {
-    map(formula!(float: |x| (x + 3.0).clamp(0.0, 6.0) / 6.0), [&self_], &out)
+    map(HARD_SIGMOID, [&self_], &out)
 }
 
 /// `self * hardsigmoid(self)`.
 #[operator(hardswish)]
 fn aclnnHardswish(self_: Input, out: ConstOutput) -> Plan {
-    map(formula!(float: |x| x * (x + 3.0).clamp(0.0, 6.0) / 6.0), [&self_], &out)
+    map(HARD_SWISH, [&self_], &out)
 }
 
 /// `log(1 + exp(beta * self)) / beta`, or `self` where `beta * self` is above `threshold`.
 #[operator(softplus)]
 fn aclnnSoftplus(self_: Input, beta: Scalar, threshold: Scalar, out: Output) -> Plan {
-    let formula = formula!(float: |x, beta, limit| if x * beta > limit { x } else { (x * beta).exp().ln_1p() / beta });
-    map(formula, [&self_, &beta, &threshold], &out)
+    map(SOFTPLUS, [&self_, &beta, &threshold], &out)
 }
 
 /// `silu(a) * b`, for the halves `a` and `b` of `x` along `dim`.
 #[operator(swi_glu)]
 fn aclnnSwiGlu(x: Input, dim: i64, out: ConstOutput) -> Plan {
-    let (dim, x) = (x.dim(dim)?, x.at_least_1d());
+    let dim = x.dim(dim)?;
+    let x = x.at_least_1d();
     let size = x.shape()[dim];
     ensure!(size % 2 == 0, "dimension {dim} of x has the odd size {size}");
     let [a, b] = [0, size / 2].map(|start| x.narrow(dim, start, size / 2));
-    map(formula!(float: |a, b| a * a.sigmoid() * b), [&a, &b], &out)
+    map(SWIGLU, [&a, &b], &out)
 }
 
 #[operator(geglu)]

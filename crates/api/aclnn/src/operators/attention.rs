@@ -1,8 +1,8 @@
 //! Fused attention.
 
-use ops::nn::random::Source;
+use ops::nn::random::Generator;
 
-use super::attention_request::{Request, refuse_any};
+use super::attention_request::{AttentionRequest, refuse_any};
 use crate::prelude::*;
 
 /// `dropout(softmax(mask(scaleValue * (query @ key^T + realShift)))) @ value`. In the mask, true hides.
@@ -31,7 +31,7 @@ fn aclnnFlashAttentionScore(
     attentionOutOut: ConstOutput,
 ) -> Plan {
     _ = (innerPrecise, paddingMaskOptional, prefixOptional, softmaxOutOut);
-    let request = Request {
+    let request = AttentionRequest {
         layout: inputLayout,
         heads: headNum,
         scale: scaleValue,
@@ -42,9 +42,9 @@ fn aclnnFlashAttentionScore(
         band: [preTokens, nextTokens],
         keep: keepProb,
         drop_mask: dropMaskOptional,
-        source: None,
+        generator: None,
     };
-    request.forward([query, key, value], [attentionOutOut, softmaxMaxOut, softmaxSumOut])
+    request.forward([&query, &key, &value], [&attentionOutOut, &softmaxMaxOut, &softmaxSumOut])
 }
 
 /// The gradients of `aclnnFlashAttentionScore`.
@@ -77,7 +77,7 @@ fn aclnnFlashAttentionScoreGrad(
     dpseOut: Option<ConstOutput>,
 ) -> Plan {
     _ = (innerPrecise, paddingMaskOptional, prefixOptional, softmaxInOptional);
-    let request = Request {
+    let request = AttentionRequest {
         layout: inputLayout,
         heads: headNum,
         scale: scaleValue,
@@ -88,10 +88,10 @@ fn aclnnFlashAttentionScoreGrad(
         band: [preTokens, nextTokens],
         keep: keepProb,
         drop_mask: dropMaskOptional,
-        source: None,
+        generator: None,
     };
     let saved = [attentionInOptional, softmaxMaxOptional, softmaxSumOptional];
-    request.backward([query, keyIn, value], saved, dy, [dqOut, dkOut, dvOut], dpseOut)
+    request.backward([&query, &keyIn, &value], saved, &dy, [&dqOut, &dkOut, &dvOut], dpseOut)
 }
 
 /// The gradients of `aclnnFlashAttentionScoreV4`.
@@ -149,7 +149,7 @@ fn aclnnFlashAttentionScoreGradV4(
         [sinkInOptional, queryRopeOptional, keyRopeOptional, dScaleQOptional, dScaleKOptional, dScaleVOptional],
         [actualSeqQLenOptional, actualSeqKvLenOptional, qStartIdxOptional, kvStartIdxOptional],
     )?;
-    let request = Request {
+    let request = AttentionRequest {
         layout: inputLayout,
         heads: headNum,
         scale: scaleValue,
@@ -160,10 +160,10 @@ fn aclnnFlashAttentionScoreGradV4(
         band: [preTokens, nextTokens],
         keep: keepProb,
         drop_mask: dropMaskOptional,
-        source: Some(Source::new(seed, offset)),
+        generator: Some(Generator::new(seed, offset)),
     };
     let saved = [attentionInOptional, softmaxMaxOptional, softmaxSumOptional];
-    request.backward([query, keyIn, value], saved, dy, [dqOut, dkOut, dvOut], dpseOut)
+    request.backward([&query, &keyIn, &value], saved, &dy, [&dqOut, &dkOut, &dvOut], dpseOut)
 }
 
 /// As `aclnnFlashAttentionScore`. Without a mask, dropout draws from `seed` and `offset`.
@@ -210,7 +210,7 @@ fn aclnnFlashAttentionScoreV4(
         [sinkOptional, queryRopeOptional, keyRopeOptional, dScaleQOptional, dScaleKOptional, dScaleVOptional],
         [actualSeqQLenOptional, actualSeqKvLenOptional, qStartIdxOptional, kvStartIdxOptional],
     )?;
-    let request = Request {
+    let request = AttentionRequest {
         layout: inputLayout,
         heads: headNum,
         scale: scaleValue,
@@ -221,9 +221,9 @@ fn aclnnFlashAttentionScoreV4(
         band: [preTokens, nextTokens],
         keep: keepProb,
         drop_mask: dropMaskOptional,
-        source: Some(Source::new(seed, offset)),
+        generator: Some(Generator::new(seed, offset)),
     };
-    request.forward([query, key, value], [attentionOutOut, softmaxMaxOut, softmaxSumOut])
+    request.forward([&query, &key, &value], [&attentionOutOut, &softmaxMaxOut, &softmaxSumOut])
 }
 
 #[operator(fused_infer_attention_score_v2)]

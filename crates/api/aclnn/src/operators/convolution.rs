@@ -1,6 +1,6 @@
 //! Convolution, pooling and resampling.
 
-use ops::nn::convolution::{Convolution, Settings};
+use ops::nn::convolution::{Convolution, ConvolutionSettings};
 use ops::nn::pooling::AveragePool;
 
 use crate::prelude::*;
@@ -20,9 +20,9 @@ fn aclnnAvgPool2d(
 ) -> Plan {
     check_cube_math(cubeMathType)?;
     let pool = AveragePool {
-        kernel: &kernelSize,
-        stride: &strides,
-        padding: &paddings,
+        kernel: kernelSize,
+        stride: strides,
+        padding: paddings,
         rounds_up: ceilMode,
         counts_padding: countIncludePad,
         divisor: (divisorOverride != 0).then_some(divisorOverride),
@@ -46,9 +46,9 @@ fn aclnnConvolution(
     cubeMathType: i8,
 ) -> Plan {
     check_cube_math(cubeMathType)?;
-    let transposed = transposed.then_some(&outputPadding[..]);
-    let settings = Settings { stride: &stride, padding: &padding, dilation: &dilation, transposed, groups };
-    Convolution::new(&input, &weight, &output, &settings)?.forward(input, present(bias), output)
+    let transposed = transposed.then_some(outputPadding);
+    let settings = ConvolutionSettings { stride, padding, dilation, transposed, groups };
+    Convolution::new(&input, &weight, &output, &settings)?.forward(input.clone(), present(bias), output.clone())
 }
 
 /// The gradients of `aclnnConvolution` that `outputMask` asks for.
@@ -72,11 +72,10 @@ fn aclnnConvolutionBackward(
 ) -> Plan {
     _ = biasSizes;
     check_cube_math(cubeMathType)?;
-    let transposed = transposed.then_some(&outputPadding[..]);
-    let settings =
-        Settings { stride: &stride, padding: &padding, dilation: &dilation, transposed, groups: groups.into() };
-    let outs = wanted(&outputMask, [gradInput, gradWeight, gradBias])?;
-    Convolution::new(&input, &weight, &gradOutput, &settings)?.backward(input, gradOutput, outs)
+    let transposed = transposed.then_some(outputPadding);
+    let settings = ConvolutionSettings { stride, padding, dilation, transposed, groups: groups.into() };
+    let outs = wanted(outputMask, [gradInput, gradWeight, gradBias])?;
+    Convolution::new(&input, &weight, &gradOutput, &settings)?.backward(input.clone(), gradOutput.clone(), outs)
 }
 
 #[operator(im2col)]

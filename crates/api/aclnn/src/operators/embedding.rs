@@ -7,7 +7,7 @@ use crate::prelude::*;
 /// The rows of `weight` that `indices` names.
 #[operator(embedding)]
 fn aclnnEmbedding(weight: Input, indices: Input, out: ConstOutput) -> Plan {
-    look_up(weight, indices, out)
+    look_up(weight.clone(), indices.clone(), out.clone())
 }
 
 /// The gradient of `aclnnEmbedding`'s weight. A `paddingIdx` of -1 is none.
@@ -21,7 +21,7 @@ fn aclnnEmbeddingDenseBackward(
     out: ConstOutput,
 ) -> Plan {
     ensure!(out.shape().first() == Some(&(numWeights as usize)), "out must have numWeights = {numWeights} rows");
-    backward(grad, indices, paddingIdx as i64, scaleGradByFreq, out)
+    backward(grad.clone(), indices.clone(), paddingIdx as i64, scaleGradByFreq, out.clone())
 }
 
 #[operator(rotary_position_embedding)]

@@ -54,7 +54,8 @@ fn aclnnArange(start: Scalar, end: Scalar, step: Scalar, out: Output) -> Plan {
     ensure!(count.is_finite() && length / by >= 0.0, "steps of {by} do not lead from {from} to {to}");
     out.expect_sizes(&[count as usize])?;
     if is_whole {
-        let (start, step) = (start.get::<i64>(), step.get());
+        let start = start.get::<i64>();
+        let step = step.get();
         return Ok(generate(&out, move |index| start.plus((index as i64).times(step))));
     }
     Ok(generate(&out, move |index| from + index as f64 * by))
@@ -65,7 +66,9 @@ fn aclnnArange(start: Scalar, end: Scalar, step: Scalar, out: Output) -> Plan {
 fn aclnnLinspace(start: Scalar, end: Scalar, steps: i64, out: Output) -> Plan {
     ensure!(steps >= 0, "steps is {steps}");
     out.expect_shape(&[steps as usize])?;
-    let (from, to, last) = (start.get::<f64>(), end.get::<f64>(), (steps - 1).max(1) as f64);
+    let from = start.get::<f64>();
+    let to = end.get::<f64>();
+    let last = (steps - 1).max(1) as f64;
     Ok(generate(&out, move |index| if index as f64 == last { to } else { from + (to - from) * index as f64 / last }))
 }
 

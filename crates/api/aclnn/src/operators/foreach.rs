@@ -1,38 +1,39 @@
 //! Operators on lists of tensors.
 
-use super::arithmetic::{ADD, ADD_PRODUCT, ADD_QUOTIENT, DIVIDE, LERP, MULTIPLY};
-use super::reduce::norm;
+use ops::formulas::arithmetic::{ADD, ADD_PRODUCT, ADD_QUOTIENT, ADD_SCALED, DIVIDE, LERP, MULTIPLY};
+use ops::formulas::unary::SQRT;
+use ops::reduce::norm;
+
 use crate::prelude::*;
 
-/// Plans for the tensors at each position of the lists, which `plan` also gets.
-fn each<const N: usize>(
-    lists: [&[Tensor]; N],
-    outs: &[Tensor],
-    plan: impl Fn([&Tensor; N], &Tensor, usize) -> Plan,
-) -> Plan {
+/// Plans for the tensors at one position of the lists, which it also gets.
+type ListPlanner<'a, const N: usize> = dyn Fn([&Tensor; N], &TensorMut, usize) -> Plan + 'a;
+
+#[inline(never)]
+fn each<const N: usize>(lists: [&[Input]; N], outs: &[Output], plan: &ListPlanner<N>) -> Plan {
     for list in lists {
         ensure!(list.len() == outs.len(), "one list has {} tensors, and out has {}", list.len(), outs.len());
     }
-    outs.iter().enumerate().map(|(index, out)| plan(lists.map(|list| &list[index]), out, index)).collect()
+    outs.iter().enumerate().map(|(index, out)| plan(lists.map(|list| &*list[index]), out, index)).collect()
 }
 
 /// `x1 + alpha * x2` for each tensor of the lists.
 #[operator(foreach_add_list_v2)]
 fn aclnnForeachAddListV2(x1: Inputs, x2: Inputs, alpha: Scalar, out: Outputs) -> Plan {
-    each([&x1, &x2], &out, |[x, y], out, _| map(ADD, [x, y, &alpha], out))
+    each([&x1, &x2], &out, &|[x, y], out, _| map(ADD_SCALED, [x, y, &alpha], out))
 }
 
 /// `x + scalar` for each tensor of the lists.
 #[operator(foreach_add_scalar_v2)]
 fn aclnnForeachAddScalarV2(x: Inputs, scalar: Scalar, out: Outputs) -> Plan {
-    each([&x], &out, |[x], out, _| map(formula!(|x, y| x.plus(y)), [x, &scalar], out))
+    each([&x], &out, &|[x], out, _| map(ADD, [x, &scalar], out))
 }
 
 /// `x1 + scalar * x2 / x3` for each tensor of the lists.
 #[operator(foreach_addcdiv_scalar_list)]
 fn aclnnForeachAddcdivScalarList(x1: Inputs, x2: Inputs, x3: Inputs, scalars: Input, out: Outputs) -> Plan {
     scalars.expect_shape(&[out.len()])?;
-    each([&x1, &x2, &x3], &out, |[x, y, z], out, index| {
+    each([&x1, &x2, &x3], &out, &|[x, y, z], out, index| {
         let scalar = scalars.select(0, index);
         map(ADD_QUOTIENT, [x, y, z, &scalar], out)
     })
@@ -41,50 +42,50 @@ fn aclnnForeachAddcdivScalarList(x1: Inputs, x2: Inputs, x3: Inputs, scalars: In
 /// `x1 + scalar * x2 * x3` for each tensor of the lists.
 #[operator(foreach_addcmul_scalar_v2)]
 fn aclnnForeachAddcmulScalarV2(x1: Inputs, x2: Inputs, x3: Inputs, scalar: Scalar, out: Outputs) -> Plan {
-    each([&x1, &x2, &x3], &out, |[x, y, z], out, _| map(ADD_PRODUCT, [x, y, z, &scalar], out))
+    each([&x1, &x2, &x3], &out, &|[x, y, z], out, _| map(ADD_PRODUCT, [x, y, z, &scalar], out))
 }
 
 /// Copies each tensor of the list.
 #[operator(foreach_copy)]
 fn aclnnForeachCopy(x: Inputs, out: Outputs) -> Plan {
-    each([&x], &out, |[x], out, _| copy(x, out))
+    each([&x], &out, &|[x], out, _| copy(x, out))
 }
 
 /// `x / scalar` for each tensor of the lists.
 #[operator(foreach_div_scalar_list)]
 fn aclnnForeachDivScalarList(x: Inputs, scalars: Scalars, out: ConstOutputs) -> Plan {
     ensure!(scalars.len() == x.len(), "there are {} scalars for {} tensors", scalars.len(), x.len());
-    each([&x], &out, |[x], out, index| map(DIVIDE, [x, &scalars[index]], out))
+    each([&x], &out, &|[x], out, index| map(DIVIDE, [x, &scalars[index]], out))
 }
 
 /// `x1 + weight * (x2 - x1)` for each tensor of the lists.
 #[operator(foreach_lerp_scalar)]
 fn aclnnForeachLerpScalar(x1: Inputs, x2: Inputs, weight: Scalar, out: Outputs) -> Plan {
-    each([&x1, &x2], &out, |[x, y], out, _| map(LERP, [x, y, &weight], out))
+    each([&x1, &x2], &out, &|[x, y], out, _| map(LERP, [x, y, &weight], out))
 }
 
 /// `x1 * x2` for each tensor of the lists.
 #[operator(foreach_mul_list)]
 fn aclnnForeachMulList(x1: Inputs, x2: Inputs, out: Outputs) -> Plan {
-    each([&x1, &x2], &out, |[x, y], out, _| map(MULTIPLY, [x, y], out))
+    each([&x1, &x2], &out, &|[x, y], out, _| map(MULTIPLY, [x, y], out))
 }
 
 /// `x * scalar` for each tensor of the lists.
 #[operator(foreach_mul_scalar_v2)]
 fn aclnnForeachMulScalarV2(x: Inputs, scalar: Scalar, out: Outputs) -> Plan {
-    each([&x], &out, |[x], out, _| map(MULTIPLY, [x, &scalar], out))
+    each([&x], &out, &|[x], out, _| map(MULTIPLY, [x, &scalar], out))
 }
 
 /// The norm of order `scalar` of each tensor of the list.
 #[operator(foreach_norm)]
 fn aclnnForeachNorm(x: Inputs, scalar: Scalar, out: ConstOutputs) -> Plan {
-    each([&x], &out, |[x], out, _| norm(x, scalar.get(), None, out))
+    each([&x], &out, &|[x], out, _| norm(x, &[], scalar.get(), out))
 }
 
 /// The square root for each tensor of the lists.
 #[operator(foreach_sqrt)]
 fn aclnnForeachSqrt(x: Inputs, out: Outputs) -> Plan {
-    each([&x], &out, |[x], out, _| map(formula!(float: |x| x.sqrt()), [x], out))
+    each([&x], &out, &|[x], out, _| map(SQRT, [x], out))
 }
 
 /// Fills each tensor of the list with zeros.

@@ -2,7 +2,7 @@
 
 use ops::broadcast_shapes;
 use ops::copy::reading_first;
-use ops::index::{Combine, Picks, mask_indices, nonzero};
+use ops::index::{Combine, INDEX_TYPES, Selection, mask_indices, nonzero};
 
 use crate::prelude::*;
 
@@ -10,11 +10,15 @@ fn is_mask(index: &Tensor) -> bool {
     matches!(index.dtype(), DType::Bool | DType::U8)
 }
 
-/// Plans `apply` on `tensor[indices]`. What a mask picks is known only when the job runs, so then it is planned again.
-fn with_picks(tensor: Tensor, indices: Inputs, apply: impl FnOnce(Picks) -> Plan + 'static) -> Plan {
+/// Plans `apply` on `tensor[indices]`. What a mask picks is known only when the job runs, so then `apply` becomes a
+/// step of `deferred`, which declares the tensors that `apply` uses.
+fn with_picks(tensor: &Tensor, indices: &[Input], deferred: Job, apply: Box<dyn FnOnce(Selection) -> Plan>) -> Plan {
+    let tensor = tensor.clone();
+    let indices: Vec<_> = indices.iter().map(|index| Tensor::clone(index)).collect();
+    let deferred = deferred.reading(&indices);
     let picks = move |expand: fn(&Tensor) -> Vec<Option<Tensor>>| {
         let mut expanded = Vec::new();
-        for index in indices.iter().cloned().map(|index| present(Some(index))) {
+        for index in indices.iter().map(|index| present(Some(index))) {
             match index {
                 Some(mask) if is_mask(&mask) => {
                     if mask.rank() == 0 {
@@ -27,20 +31,21 @@ fn with_picks(tensor: Tensor, indices: Inputs, apply: impl FnOnce(Picks) -> Plan
                 index => expanded.push(index),
             }
         }
-        Ok((Picks::by(&tensor, &expanded)?, indices.iter().any(is_mask)))
+        Ok((Selection::by(&tensor, &expanded)?, indices.iter().any(is_mask)))
     };
-    let stand_ins = |mask: &Tensor| vec![Some(Tensor::zeros(DType::I64, &[mask.count().min(1)])); mask.rank()];
+    let stand_ins =
+        |mask: &Tensor| vec![Some(TensorMut::zeros(DType::I64, &[mask.count().min(1)]).into()); mask.rank()];
     match picks(stand_ins)? {
         (picks, false) => apply(picks),
-        (_, true) => Ok(Job::new(move || apply(picks(mask_indices)?.0)?.run())),
+        (_, true) => Ok(deferred.step(move || apply(picks(mask_indices)?.0)?.run())),
     }
 }
 
-fn select(tensor: &Tensor, dim: i64, index: &Tensor) -> Result<Picks> {
-    Picks::select(tensor, tensor.dim(dim)?, index)
+fn select(tensor: &Tensor, dim: i64, index: &Tensor) -> Result<Selection> {
+    Selection::select(tensor, tensor.dim(dim)?, index)
 }
 
-fn scatter(target: &Tensor, dim: i64, index: &Tensor, source: &Tensor, reduce: i64) -> Plan {
+fn scatter(target: &TensorMut, dim: i64, index: &Tensor, source: &Tensor, reduce: i64) -> Plan {
     let combine = match reduce {
         0 => Combine::Replace,
         1 => Combine::Add,
@@ -51,28 +56,29 @@ fn scatter(target: &Tensor, dim: i64, index: &Tensor, source: &Tensor, reduce: i
     if index.is_empty() {
         return Ok(Job::default());
     }
-    let (picks, mut source) = (Picks::along(target, dim, index)?, source.at_least_1d());
+    let picks = Selection::along(target, dim, index)?;
+    let mut source = source.at_least_1d();
     source.expect_rank(picks.shape().len())?;
     for (dim, &size) in picks.shape().iter().enumerate() {
         ensure!(size <= source.shape()[dim], "index {:?} is larger than src", index.shape());
         source = source.narrow(dim, 0, size);
     }
-    picks.update(&source, combine)
+    picks.update(target, &source, combine)
 }
 
-fn scatter_to(out: &Tensor, base: &Tensor, dim: i64, index: &Tensor, source: &Tensor, reduce: i64) -> Plan {
+fn scatter_to(out: &TensorMut, base: &Tensor, dim: i64, index: &Tensor, source: &Tensor, reduce: i64) -> Plan {
     out.expect_shape(base.shape())?;
     let base = base.clone();
-    reading_first(vec![index.clone(), source.clone()], out.clone(), move |inputs, out| {
+    reading_first(vec![index.clone(), source.clone()], out, move |inputs, out| {
         Ok(copy(&base, out)?.then(scatter(out, dim, &inputs[0], &inputs[1], reduce)?))
     })
 }
 
 /// The start of `out`'s memory, for a result whose size depends on the data.
-fn start_of(out: &Tensor, shape: &[usize]) -> Result<Tensor> {
+fn start_of(out: &TensorMut, shape: &[usize]) -> Result<TensorMut> {
     let count = shape.iter().product();
     if count == 0 {
-        return Ok(Tensor::zeros(out.dtype(), shape));
+        return Ok(TensorMut::zeros(out.dtype(), shape));
     }
     let start = out.reshape(&[out.count()]).filter(|flat| count <= flat.count());
     let shrunk = start.and_then(|flat| flat.narrow(0, 0, count).reshape(shape));
@@ -80,10 +86,10 @@ fn start_of(out: &Tensor, shape: &[usize]) -> Result<Tensor> {
 }
 
 /// Lists where `tensor` is not 0, with the indices of one element along dimension `dim` of the result.
-fn list_nonzero(tensor: Tensor, dim: usize, out: Tensor) -> Plan {
+fn list_nonzero(tensor: Tensor, dim: usize, out: TensorMut) -> Plan {
     out.expect_dtype(&INDEX_TYPES)?;
     start_of(&out, &[tensor.count(), tensor.rank()])?;
-    Ok(Job::new(move || {
+    Ok(Job::new(&[&tensor], &[&out]).step(move || {
         let found = nonzero(&tensor).transpose(1, dim);
         out.set_final_shape(found.shape());
         copy(&found, &start_of(&out, found.shape())?)?.run()
@@ -96,7 +102,8 @@ fn aclnnIndex(self_: Input, indices: Inputs, out: Output) -> Plan {
     if out.is_empty() {
         return Ok(Job::default());
     }
-    with_picks(self_, indices, move |picks| picks.read_into(&out))
+    let out = out.clone();
+    with_picks(&self_, &indices, Job::new(&[&self_], &[&out]), Box::new(move |picks| picks.read_into(&out)))
 }
 
 /// `selfRef[indices] = values`, or `+=` if `accumulate`. An index of shape [0] takes a whole dimension.
@@ -106,9 +113,11 @@ fn aclnnIndexPutImpl(selfRef: Output, indices: Inputs, values: Input, accumulate
     if indices.iter().all(|index| index.shape() == [0]) || values.is_empty() {
         return Ok(Job::default());
     }
-    with_picks(selfRef, indices, move |picks| {
-        picks.update(&values, if accumulate { Combine::Add } else { Combine::Replace })
-    })
+    let combine = if accumulate { Combine::Add } else { Combine::Replace };
+    let deferred = Job::new(&[&values], &[&selfRef]).reading(accumulate.then_some(&**selfRef));
+    let target = selfRef.clone();
+    let values = values.clone();
+    with_picks(&selfRef, &indices, deferred, Box::new(move |picks| picks.update(&target, &values, combine)))
 }
 
 /// The slices of `self` along `dim` that a vector of indices names.
@@ -131,7 +140,7 @@ fn aclnnInplaceIndexCopy(selfRef: Output, dim: i64, index: Input, source: Input)
     index.expect_rank(1)?;
     let picks = select(&selfRef, dim, &index)?;
     source.expect_sizes(picks.shape())?;
-    picks.update(&source, Combine::Replace)
+    picks.update(&selfRef, &source, Combine::Replace)
 }
 
 /// Sets the slices along `dim` that `index` names to `value`.
@@ -142,13 +151,13 @@ fn aclnnInplaceIndexFillTensor(selfRef: Output, dim: i64, index: Ints, value: Sc
         index.iter().all(|index| (-size..size).contains(index)),
         "index is {index:?}, for a dimension of size {size}"
     );
-    select(&selfRef, dim, &Tensor::of(DType::I64, &[index.len()], &index))?.update(&value, Combine::Replace)
+    select(&selfRef, dim, &Tensor::of(DType::I64, &[index.len()], index))?.update(&selfRef, &value, Combine::Replace)
 }
 
 /// Each element of `out` is the one of `self` at the same place, but at `index` along `dim`.
 #[operator(gather)]
 fn aclnnGather(self_: Input, dim: i64, index: Input, out: Output) -> Plan {
-    Picks::along(&self_, self_.dim(dim)?, &index)?.read_into(&out)
+    Selection::along(&self_, self_.dim(dim)?, &index)?.read_into(&out)
 }
 
 /// A copy of `self` with `src` put at `index` along `dim`. `reduce` is 0 to replace, 1 to add and 2 to multiply.
@@ -188,10 +197,12 @@ fn aclnnMaskedSelect(self_: Input, mask: Input, out: Output) -> Plan {
     mask.expect_dtype(&[DType::Bool, DType::U8])?;
     out.expect_dtype(&[self_.dtype()])?;
     let shape = broadcast_shapes(&[self_.at_least_1d().shape(), mask.shape()])?;
-    let (tensor, mask) = (self_.broadcast_to(&shape)?, mask.broadcast_to(&shape)?);
+    let tensor = self_.broadcast_to(&shape)?;
+    let mask = mask.broadcast_to(&shape)?;
     start_of(&out, &[mask.count()])?;
-    Ok(Job::new(move || {
-        let picks = Picks::by(&tensor, &mask_indices(&mask))?;
+    let out = out.clone();
+    Ok(Job::new(&[&tensor, &mask], &[&out]).step(move || {
+        let picks = Selection::by(&tensor, &mask_indices(&mask))?;
         let result = start_of(&out, picks.shape())?;
         out.set_final_shape(result.shape());
         picks.read_into(&result)?.run()
@@ -202,11 +213,11 @@ fn aclnnMaskedSelect(self_: Input, mask: Input, out: Output) -> Plan {
 /// `aclGetViewShape` gives its true shape.
 #[operator(nonzero)]
 fn aclnnNonzero(self_: Input, out: Output) -> Plan {
-    list_nonzero(self_, 1, out)
+    list_nonzero(self_.clone(), 1, out.clone())
 }
 
 /// The transpose of what `aclnnNonzero` gives.
 #[operator(nonzero_v2)]
 fn aclnnNonzeroV2(self_: Input, out: Output) -> Plan {
-    list_nonzero(self_, 0, out)
+    list_nonzero(self_.clone(), 0, out.clone())
 }

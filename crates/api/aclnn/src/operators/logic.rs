@@ -1,19 +1,9 @@
 //! Logical and bitwise operators, and choices by a mask.
 
-use ops::elementwise::test;
+use ops::elementwise::{choose, test};
+use ops::formulas::logic::*;
 
 use crate::prelude::*;
-
-const AND: Formula<2> = formula!(integer: |x, y| x & y);
-const OR: Formula<2> = formula!(integer: |x, y| x | y);
-const XOR: Formula<2> = formula!(integer: |x, y| x ^ y);
-
-/// `out = condition ? x : y`, in `dtype`.
-fn choose(dtype: DType, [condition, x, y]: [&Tensor; 3], out: &Tensor) -> Plan {
-    condition.expect_dtype(&[DType::Bool, DType::U8])?;
-    let formula = formula!(|condition, x, y| if condition.is_true() { x } else { y });
-    Ok(map_as(dtype, formula, [condition, x, y], out)?.needing_all(false))
-}
 
 /// `out = self & other`.
 #[operator(bitwise_and_tensor)]
@@ -73,19 +63,19 @@ fn aclnnBitwiseNot(self_: Input, out: Output) -> Plan {
 /// Whether neither element is 0.
 #[operator(logical_and)]
 fn aclnnLogicalAnd(self_: Input, other: Input, out: Output) -> Plan {
-    test(formula!(|x, y| T::truth(x.is_true() && y.is_true())), [&self_, &other], &out)
+    test(LOGICAL_AND, [&self_, &other], &out)
 }
 
 /// Whether either element is not 0.
 #[operator(logical_or)]
 fn aclnnLogicalOr(self_: Input, other: Input, out: Output) -> Plan {
-    test(formula!(|x, y| T::truth(x.is_true() || y.is_true())), [&self_, &other], &out)
+    test(LOGICAL_OR, [&self_, &other], &out)
 }
 
 /// Whether each element is 0.
 #[operator(logical_not)]
 fn aclnnLogicalNot(self_: Input, out: Output) -> Plan {
-    test(formula!(|x| T::truth(!x.is_true())), [&self_], &out)
+    test(LOGICAL_NOT, [&self_], &out)
 }
 
 /// `out = condition ? self : other`.

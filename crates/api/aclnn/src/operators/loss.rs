@@ -29,7 +29,8 @@ fn aclnnNLLLoss(
     out: Output,
     totalWeightOut: Output,
 ) -> Plan {
-    Likelihood::new(&self_, &target, &weight, reduction.try_into()?, ignoreIndex)?.forward(self_, out, totalWeightOut)
+    let likelihood = Likelihood::new(&self_, &target, &weight, reduction.try_into()?, ignoreIndex)?;
+    likelihood.forward(self_.clone(), out.clone(), totalWeightOut.clone())
 }
 
 /// The gradient of `aclnnNLLLoss`.
@@ -45,11 +46,8 @@ fn aclnnNLLLossBackward(
     out: Output,
 ) -> Plan {
     out.expect_shape(self_.shape())?;
-    Likelihood::new(&self_, &target, &weight, reduction.try_into()?, ignoreIndex)?.backward(
-        gradOutput,
-        totalWeight,
-        out,
-    )
+    let likelihood = Likelihood::new(&self_, &target, &weight, reduction.try_into()?, ignoreIndex)?;
+    likelihood.backward(gradOutput.clone(), totalWeight.clone(), out.clone())
 }
 
 #[operator(softmax_cross_entropy_with_logits)]

@@ -33,7 +33,7 @@ fn aclnnGroupNorm(
     let normalization = Normalization::group(&self_, group)?;
     let sizes = [self_.shape()[0], self_.shape()[1], self_.shape()[2..].iter().product()].map(|size| size as i64);
     ensure!([N, C, HxW] == sizes, "N, C and HxW are {:?}, and self has {sizes:?}", [N, C, HxW]);
-    normalization.forward([present(gamma), present(beta)], eps, &out, [Some(meanOut), Some(rstdOut)])
+    normalization.forward([present(gamma), present(beta)], eps, &out, [Some(meanOut.clone()), Some(rstdOut.clone())])
 }
 
 /// Normalizes over the last dimensions. `rstdOutOptional` gets `1 / sqrt(variance + eps)`.
@@ -50,7 +50,7 @@ fn aclnnLayerNorm(
 ) -> Plan {
     let parameters = [weightOptional, biasOptional].map(present);
     let statistics = [meanOutOptional, rstdOutOptional].map(present);
-    Normalization::layer(&input, &sizes(&normalizedShape)?)?.forward(parameters, eps, &out, statistics)
+    Normalization::layer(&input, &sizes(normalizedShape)?)?.forward(parameters, eps, &out, statistics)
 }
 
 /// The gradients of `aclnnLayerNorm` that `outputMask` asks for.
@@ -69,16 +69,16 @@ fn aclnnLayerNormBackward(
     gradBiasOut: Option<Output>,
 ) -> Plan {
     _ = biasOptional;
-    let outs = wanted(&outputMask, [gradInputOut, gradWeightOut, gradBiasOut])?;
-    let normalization = Normalization::layer(&input, &sizes(&normalizedShape)?)?;
-    normalization.backward(&gradOut, present(weightOptional), [Some(mean), Some(rstd)], outs)
+    let outs = wanted(outputMask, [gradInputOut, gradWeightOut, gradBiasOut])?;
+    let normalization = Normalization::layer(&input, &sizes(normalizedShape)?)?;
+    normalization.backward(&gradOut, present(weightOptional), [Some(mean.clone()), Some(rstd.clone())], outs)
 }
 
 /// `x * rstd * gamma`, where `rstd` is `1 / sqrt(mean(x^2) + epsilon)` over `gamma`'s dimensions.
 #[operator(rms_norm)]
 fn aclnnRmsNorm(x: Input, gamma: Input, epsilon: f64, yOut: ConstOutput, rstdOut: ConstOutput) -> Plan {
     let normalization = Normalization::root_mean_square(&x, gamma.shape())?;
-    normalization.forward([Some(gamma), None], epsilon, &yOut, [None, present(Some(rstdOut))])
+    normalization.forward([Some(gamma.clone()), None], epsilon, &yOut, [None, present(Some(rstdOut))])
 }
 
 /// The gradients of `aclnnRmsNorm`.
@@ -92,5 +92,10 @@ fn aclnnRmsNormGrad(
     dgammaOut: ConstOutput,
 ) -> Plan {
     let normalization = Normalization::root_mean_square(&x, gamma.shape())?;
-    normalization.backward(&dy, Some(gamma), [None, Some(rstd)], [Some(dxOut), Some(dgammaOut), None])
+    normalization.backward(
+        &dy,
+        Some(gamma.clone()),
+        [None, Some(rstd.clone())],
+        [Some(dxOut.clone()), Some(dgammaOut.clone()), None],
+    )
 }

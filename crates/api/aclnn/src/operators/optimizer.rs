@@ -23,7 +23,7 @@ fn aclnnApplyAdamWV2(
 ) -> Plan {
     let peak = present(maxGradNormOptionalRef).filter(|_| amsgrad);
     ensure!(peak.is_some() == amsgrad, "amsgrad needs maxGradNormOptionalRef");
-    let state: Vec<_> = [&varRef, &mRef, &vRef].into_iter().chain(&peak).collect();
+    let state: Vec<_> = [&*varRef, &*mRef, &*vRef].into_iter().chain(&peak).collect();
     let [rate, beta1, beta2, weight_decay, epsilon] = [lr, beta1, beta2, weightDecay, eps].map(f64::from);
     AdamW { rate, betas: [beta1, beta2], weight_decay, epsilon, maximizes: maximize }.step(&state, &grad, &step)
 }

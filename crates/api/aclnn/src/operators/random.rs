@@ -1,14 +1,14 @@
 //! Random numbers and dropout.
 
 use ops::Layout;
-use ops::nn::random::{Source, apply_mask, dropout_scale};
+use ops::nn::random::{Generator, apply_mask, dropout_scale};
 
 use crate::prelude::*;
 
 /// `self / (1 - prob)` where `mask` has a 1 bit, and 0 elsewhere. It is its own gradient.
 #[operator(dropout_do_mask)]
 fn aclnnDropoutDoMask(self_: Input, mask: Input, prob: f64, out: Output) -> Plan {
-    apply_mask(&self_, mask, dropout_scale(prob)?, &out)
+    apply_mask(&self_, mask.clone(), dropout_scale(prob)?, &out)
 }
 
 /// A bit for each element of `shape`, lowest first, which is 0 with probability `prob`.
@@ -22,7 +22,7 @@ fn aclnnDropoutGenMaskV2(
     out: Output,
 ) -> Plan {
     _ = probDataType;
-    Source::new(seed, offset).dropout_mask(Layout::new(&sizes(&shape)?, None)?.count(), prob, &out)
+    Generator::new(seed, offset).dropout_mask(Layout::new(&sizes(shape)?, None)?.count(), prob, &out)
 }
 
 /// Drops each element with probability `p`, scales the rest, and writes the bit mask.
@@ -39,32 +39,32 @@ fn aclnnDropoutV3(
     if present(optionalNoiseShape).is_some() {
         return Err(Error::Unsupported("dropout with a noise shape".into()));
     }
-    let draw = Source::new(seed, offset).dropout_mask(input.count(), p, &maskOut)?;
-    Ok(draw.then(apply_mask(&input, maskOut, dropout_scale(p)?, &out)?))
+    let draw = Generator::new(seed, offset).dropout_mask(input.count(), p, &maskOut)?;
+    Ok(draw.then(apply_mask(&input, maskOut.clone().into(), dropout_scale(p)?, &out)?))
 }
 
 /// `gradY * scale` where `mask` has a 1 bit, and 0 elsewhere.
 #[operator(dropout_v3_grad)]
 fn aclnnDropoutV3Grad(gradY: Input, mask: Input, scale: f64, gradX: Output) -> Plan {
-    apply_mask(&gradY, mask, scale, &gradX)
+    apply_mask(&gradY, mask.clone(), scale, &gradX)
 }
 
 /// Fills with 1 at probability `prob`, and otherwise 0.
 #[operator(bernoulli)]
 fn aclnnInplaceBernoulli(selfRef: ConstOutput, prob: Scalar, seed: i64, offset: i64) -> Plan {
-    Source::new(seed, offset).bernoulli(prob.get(), &selfRef)
+    Generator::new(seed, offset).bernoulli(prob.get(), &selfRef)
 }
 
 /// Fills from a normal distribution.
 #[operator(normal)]
 fn aclnnInplaceNormal(selfRef: ConstOutput, mean: f32, std: f32, seed: i64, offset: i64) -> Plan {
-    Source::new(seed, offset).normal(mean.into(), std.into(), &selfRef)
+    Generator::new(seed, offset).normal(mean.into(), std.into(), &selfRef)
 }
 
 /// Fills with integers from `from` to `to - 1`.
 #[operator(random)]
 fn aclnnInplaceRandom(selfRef: ConstOutput, from: i64, to: i64, seed: i64, offset: i64) -> Plan {
-    Source::new(seed, offset).integers(from, to, &selfRef)
+    Generator::new(seed, offset).integers(from, to, &selfRef)
 }
 
 #[operator(random)]
@@ -73,17 +73,17 @@ fn aclnnInplaceRandomWithoutFromTo(selfRef: ConstOutput, seed: i64, offset: i64)
 /// Fills with numbers from `from` to just below `to`.
 #[operator(uniform)]
 fn aclnnInplaceUniform(selfRef: ConstOutput, from: f64, to: f64, seed: u64, offset: u64) -> Plan {
-    Source::new(seed as i64, offset as i64).uniform(from, to, &selfRef)
+    Generator::new(seed as i64, offset as i64).uniform(from, to, &selfRef)
 }
 
 /// Draws positions from each row of weights.
 #[operator(multinomial)]
 fn aclnnMultinomial(self_: Input, numsamples: i64, replacement: bool, seed: i64, offset: i64, out: Output) -> Plan {
-    Source::new(seed, offset).multinomial(self_, numsamples, replacement, out)
+    Generator::new(seed, offset).multinomial(self_.clone(), numsamples, replacement, out.clone())
 }
 
 /// The numbers from 0 to `n - 1`, shuffled.
 #[operator(randperm)]
 fn aclnnRandperm(n: i64, seed: i64, offset: i64, out: Output) -> Plan {
-    Source::new(seed, offset).permutation(n, out)
+    Generator::new(seed, offset).permutation(n, out.clone())
 }

@@ -1,20 +1,20 @@
 //! Operators that only move elements.
 
-use ops::copy::{copy_band, reading_first};
+use ops::copy::{copy_triangle, reading_first};
 
 use crate::prelude::*;
 
 /// Copies a view of the input, whose shape `out` must have.
-fn copy_view(view: &Tensor, out: &Tensor) -> Plan {
+fn copy_view(view: &Tensor, out: &TensorMut) -> Plan {
     out.expect_shape(view.shape())?;
     copy(view, out)
 }
 
-fn concatenate(parts: Vec<Tensor>, dim: usize, out: Tensor) -> Plan {
+fn concatenate(parts: Vec<Tensor>, dim: usize, out: &TensorMut) -> Plan {
     reading_first(parts, out, move |parts, out| copy_side_by_side(parts, dim, out))
 }
 
-fn copy_side_by_side(parts: &[Tensor], dim: usize, out: &Tensor) -> Plan {
+fn copy_side_by_side(parts: &[Tensor], dim: usize, out: &TensorMut) -> Plan {
     let mut shape = out.shape().to_vec();
     parts.iter().try_for_each(|part| part.expect_rank(shape.len()))?;
     shape[dim] = parts.iter().map(|part| part.shape()[dim]).sum();
@@ -35,16 +35,9 @@ fn repeated(size: usize, times: i64) -> Result<usize> {
     product.ok_or_else(|| Error::Invalid(format!("a dimension of size {size} cannot be repeated {times} times")))
 }
 
-/// Keeps the upper or the lower triangle from `diagonal` on.
-fn triangle(tensor: &Tensor, diagonal: i64, is_upper: bool, out: &Tensor) -> Plan {
-    let columns = tensor.shape().last().copied().unwrap_or(0);
-    let edge = move |row: usize| diagonal.saturating_add(row as i64).clamp(0, columns as i64) as usize;
-    copy_band(tensor, out, move |row| if is_upper { edge(row)..columns } else { 0..edge(row + 1) })
-}
-
 /// A row-major copy of `tensor` in another shape of as many elements, and the job that makes it.
-fn reshaped(tensor: &Tensor, shape: &[usize]) -> Result<(Tensor, Job)> {
-    let result = Tensor::zeros(tensor.dtype(), shape);
+fn reshaped(tensor: &Tensor, shape: &[usize]) -> Result<(TensorMut, Job)> {
+    let result = TensorMut::zeros(tensor.dtype(), shape);
     let job = result.reshape(tensor.shape()).map(|view| copy(tensor, &view)).transpose()?;
     Ok((result, job.unwrap_or_default()))
 }
@@ -54,7 +47,7 @@ fn reshaped(tensor: &Tensor, shape: &[usize]) -> Result<(Tensor, Job)> {
 fn aclnnCat(tensors: Inputs, dim: i64, out: Output) -> Plan {
     ensure!(!tensors.is_empty() && out.rank() > 0, "there must be a tensor, and a dimension to join along");
     let parts: Vec<_> = tensors.into_iter().filter_map(|tensor| present(Some(tensor))).collect();
-    if parts.is_empty() && out.is_empty() { Ok(Job::default()) } else { concatenate(parts, out.dim(dim)?, out) }
+    if parts.is_empty() && out.is_empty() { Ok(Job::default()) } else { concatenate(parts, out.dim(dim)?, &out) }
 }
 
 /// Joins the tensors along a new dimension `dim`.
@@ -63,7 +56,7 @@ fn aclnnStack(tensors: Inputs, dim: i64, out: Output) -> Plan {
     ensure!(!tensors.is_empty() && out.rank() > 0, "there must be a tensor, and a dimension to join along");
     let dim = out.dim(dim)?;
     tensors.iter().try_for_each(|tensor| tensor.expect_rank(out.rank() - 1))?;
-    concatenate(tensors.iter().map(|tensor| tensor.unsqueeze(dim)).collect(), dim, out)
+    concatenate(tensors.iter().map(|tensor| tensor.unsqueeze(dim)).collect(), dim, &out)
 }
 
 /// Adds `value` before and after each dimension, from the last, as the pairs in `pad` say. A negative count cuts.
@@ -72,7 +65,9 @@ fn aclnnConstantPadNd(self_: Input, pad: Ints, value: Scalar, out: Output) -> Pl
     let (pairs, odd) = pad.as_chunks::<2>();
     ensure!(odd.is_empty() && pairs.len() <= self_.rank(), "pad is {pad:?}, for a tensor of shape {:?}", self_.shape());
     out.expect_rank(self_.rank())?;
-    let (mut kept, mut place, mut shape) = (self_.clone(), out.clone(), self_.shape().to_vec());
+    let mut kept = self_.clone();
+    let mut place = out.clone();
+    let mut shape = self_.shape().to_vec();
     for (dim, &[before, after]) in (0..self_.rank()).rev().zip(pairs) {
         let size = shape[dim] as i64;
         let len = size.saturating_add(before.min(0)).saturating_add(after.min(0));
@@ -83,26 +78,29 @@ fn aclnnConstantPadNd(self_: Input, pad: Ints, value: Scalar, out: Output) -> Pl
         place = place.narrow(dim, before.max(0) as usize, len as usize);
     }
     out.expect_shape(&shape)?;
-    reading_first(vec![kept], out, move |kept, out| Ok(copy(&value, out)?.then(copy(&kept[0], &place)?)))
+    reading_first(vec![kept], &out, move |kept, out| Ok(copy(&value, out)?.then(copy(&kept[0], &place)?)))
 }
 
 /// Extends the last dimension by its mirror images, as far to each side as `padding` says.
 #[operator(reflection_pad1d)]
 fn aclnnReflectionPad1d(self_: Input, padding: Ints, out: Output) -> Plan {
-    let (&[.., size], &[before, after]) = (self_.shape(), &padding[..]) else {
+    let (&[.., size], &[before, after]) = (self_.shape(), padding) else {
         return Err(Error::Invalid(format!("padding is {padding:?}, for a tensor of shape {:?}", self_.shape())));
     };
     ensure!(padding.iter().all(|pad| (0..size as i64).contains(pad)), "padding is {padding:?}, for {size} elements");
-    let (last, before, after) = (self_.rank() - 1, before as usize, after as usize);
+    let last = self_.rank() - 1;
+    let before = before as usize;
+    let after = after as usize;
     out.expect_rank(self_.rank())?;
-    let (left, right) = (self_.narrow(last, 1, before).flip(last), self_.flip(last).narrow(last, 1, after));
-    concatenate(vec![left, self_, right], last, out)
+    let left = self_.narrow(last, 1, before).flip(last);
+    let right = self_.flip(last).narrow(last, 1, after);
+    concatenate(vec![left, self_.clone(), right], last, &out)
 }
 
 /// Reverses the order along `dims`.
 #[operator(flip)]
 fn aclnnFlip(self_: Input, dims: Ints, out: Output) -> Plan {
-    let flipped = self_.dims(&dims)?.into_iter().fold(self_.at_least_1d(), |tensor, dim| tensor.flip(dim));
+    let flipped = self_.dims(dims)?.into_iter().fold(self_.at_least_1d(), |tensor, dim| tensor.flip(dim));
     copy_view(&flipped, &out.at_least_1d())
 }
 
@@ -110,14 +108,15 @@ fn aclnnFlip(self_: Input, dims: Ints, out: Output) -> Plan {
 #[operator(permute)]
 fn aclnnPermute(self_: Input, dims: Ints, out: Output) -> Plan {
     self_.expect_rank(dims.len())?;
-    copy_view(&self_.permute(&self_.dims(&dims)?), &out)
+    copy_view(&self_.permute(&self_.dims(dims)?), &out)
 }
 
 /// `self[start:end:step]` along `dim`, as in Python.
 #[operator(slice)]
 fn aclnnSlice(self_: Input, dim: i64, start: i64, end: i64, step: i64, out: Output) -> Plan {
     ensure!(step > 0, "step is {step}, and must be positive");
-    let (dim, tensor) = (self_.dim(dim)?, self_.at_least_1d());
+    let dim = self_.dim(dim)?;
+    let tensor = self_.at_least_1d();
     let size = tensor.shape()[dim] as i64;
     let [start, end] = [start, end].map(|bound| (if bound < 0 { bound + size } else { bound }).clamp(0, size) as usize);
     copy_view(&tensor.slice(dim, start, end.saturating_sub(start).div_ceil(step as usize), step as isize), &out)
@@ -128,15 +127,17 @@ fn aclnnSlice(self_: Input, dim: i64, start: i64, end: i64, step: i64, out: Outp
 fn aclnnRepeat(self_: Input, repeats: Ints, out: Output) -> Plan {
     ensure!(repeats.len() >= self_.rank(), "repeats is {repeats:?}, for a tensor of shape {:?}", self_.shape());
     out.expect_rank(repeats.len())?;
-    let tensor = (self_.rank()..repeats.len()).fold(self_, |tensor, _| tensor.unsqueeze(0));
-    let sizes = tensor.shape().iter().zip(&repeats).map(|(&size, &times)| repeated(size, times));
+    let tensor = (self_.rank()..repeats.len()).fold(self_.clone(), |tensor, _| tensor.unsqueeze(0));
+    let sizes = tensor.shape().iter().zip(repeats).map(|(&size, &times)| repeated(size, times));
     out.expect_shape(&sizes.collect::<Result<Vec<_>>>()?)?;
     if out.is_empty() {
         return Ok(Job::default());
     }
-    let (mut source, mut tiles) = (tensor.clone(), out);
+    let mut source = tensor.clone();
+    let mut tiles = out.clone();
     for (dim, &size) in tensor.shape().iter().enumerate().rev() {
-        (source, tiles) = (source.unsqueeze(dim), tiles.split(dim, repeats[dim] as usize, size));
+        source = source.unsqueeze(dim);
+        tiles = tiles.split(dim, repeats[dim] as usize, size);
     }
     copy(&source, &tiles)
 }
@@ -145,7 +146,8 @@ fn aclnnRepeat(self_: Input, repeats: Ints, out: Output) -> Plan {
 #[operator(repeat_interleave)]
 fn aclnnRepeatInterleaveIntWithDim(self_: Input, repeats: i64, dim: i64, outputSize: i64, out: Output) -> Plan {
     _ = outputSize;
-    let (dim, tensor) = (self_.dim(dim)?, self_.at_least_1d());
+    let dim = self_.dim(dim)?;
+    let tensor = self_.at_least_1d();
     let mut shape = tensor.shape().to_vec();
     shape[dim] = repeated(shape[dim], repeats)?;
     out.expect_shape(&shape)?;
@@ -162,12 +164,12 @@ fn aclnnRoll(x: Input, shifts: Ints, dims: Ints, out: Output) -> Plan {
     ensure!(shifts.len() == dims.len().max(1), "shifts {shifts:?} and dims {dims:?} differ in length");
     let flat = [x.count()];
     let (mut current, mut job) = reshaped(&x, if dims.is_empty() || x.rank() == 0 { &flat } else { x.shape() })?;
-    for (index, shift) in shifts.into_iter().enumerate() {
+    for (index, shift) in shifts.iter().enumerate() {
         let dim = current.dim(dims.get(index).copied().unwrap_or(0))?;
         let size = current.shape()[dim];
         let shift = shift.rem_euclid(size.max(1) as i64) as usize;
-        let parts = [current.narrow(dim, size - shift, shift), current.narrow(dim, 0, size - shift)];
-        current = Tensor::zeros(x.dtype(), current.shape());
+        let parts = [current.narrow(dim, size - shift, shift), current.narrow(dim, 0, size - shift)].map(Tensor::from);
+        current = TensorMut::zeros(x.dtype(), current.shape());
         job = job.then(copy_side_by_side(&parts, dim, &current)?);
     }
     current.reshape(x.shape()).map_or_else(|| Ok(Job::default()), |rolled| Ok(job.then(copy(&rolled, &out)?)))
@@ -176,23 +178,23 @@ fn aclnnRoll(x: Input, shifts: Ints, dims: Ints, out: Output) -> Plan {
 /// Zeroes what is above `diagonal`.
 #[operator(tril)]
 fn aclnnTril(self_: Input, diagonal: i64, out: Output) -> Plan {
-    triangle(&self_, diagonal, false, &out)
+    copy_triangle(&self_, diagonal, false, &out)
 }
 
 /// Zeroes what is above `diagonal`, in place.
 #[operator(tril)]
 fn aclnnInplaceTril(selfRef: ConstInOut, diagonal: i64) -> Plan {
-    triangle(&selfRef, diagonal, false, &selfRef)
+    copy_triangle(&selfRef, diagonal, false, &selfRef)
 }
 
 /// Zeroes what is below `diagonal`.
 #[operator(triu)]
 fn aclnnTriu(self_: Input, diagonal: i64, out: Output) -> Plan {
-    triangle(&self_, diagonal, true, &out)
+    copy_triangle(&self_, diagonal, true, &out)
 }
 
 /// Zeroes what is below `diagonal`, in place.
 #[operator(triu)]
 fn aclnnInplaceTriu(selfRef: InOut, diagonal: i64) -> Plan {
-    triangle(&selfRef, diagonal, true, &selfRef)
+    copy_triangle(&selfRef, diagonal, true, &selfRef)
 }

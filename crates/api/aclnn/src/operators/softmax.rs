@@ -1,29 +1,29 @@
 //! Softmax and its gradients.
 
-use ops::nn::softmax::{Form, backward, softmax};
+use ops::nn::softmax::{SoftmaxForm, backward, softmax};
 
 use crate::prelude::*;
 
 /// The logarithm of the softmax along `dim`.
 #[operator(logsoftmax)]
 fn aclnnLogSoftmax(self_: Input, dim: i64, out: Output) -> Plan {
-    softmax(Form::Log, &self_, dim, &out)
+    softmax(SoftmaxForm::Log, &self_, dim, &out)
 }
 
 /// The gradient of `aclnnLogSoftmax`, from its `output`.
 #[operator(logsoftmax_backward)]
 fn aclnnLogSoftmaxBackward(gradOutput: Input, output: Input, dim: i64, out: Output) -> Plan {
-    backward(Form::Log, &gradOutput, &output, dim, &out)
+    backward(SoftmaxForm::Log, &gradOutput, &output, dim, &out)
 }
 
 /// Exponentials that sum to 1 along `dim`.
 #[operator(softmax)]
 fn aclnnSoftmax(self_: Input, dim: i64, out: Output) -> Plan {
-    softmax(Form::Plain, &self_, dim, &out)
+    softmax(SoftmaxForm::Plain, &self_, dim, &out)
 }
 
 /// The gradient of `aclnnSoftmax`, from its `output`.
 #[operator(softmax_backward)]
 fn aclnnSoftmaxBackward(gradOutput: Input, output: Input, dim: i64, out: Output) -> Plan {
-    backward(Form::Plain, &gradOutput, &output, dim, &out)
+    backward(SoftmaxForm::Plain, &gradOutput, &output, dim, &out)
 }

@@ -1,50 +1,43 @@
 //! Functions of one element.
 
-use crate::prelude::*;
+use ops::formulas::unary::*;
 
-const EXP: Formula<1> = formula!(float: |x| x.exponential());
-const RECIPROCAL: Formula<1> = formula!(float: |x| 1.0 / x);
-const SQRT: Formula<1> = formula!(float: |x| x.sqrt());
-const RSQRT: Formula<1> = formula!(float: |x| 1.0 / x.sqrt());
-const LOG: Formula<1> = formula!(float: |x| x.ln());
-const TANH: Formula<1> = formula!(float: |x| x.hyperbolic_tangent());
-const SIN: Formula<1> = formula!(float: |x| x.sin());
-const COS: Formula<1> = formula!(float: |x| x.cos());
+use crate::prelude::*;
 
 /// The absolute value.
 #[operator(abs)]
 fn aclnnAbs(self_: Input, out: Output) -> Plan {
-    map(formula!(float: |x| x.abs(), integer: x.wrapping_abs()), [&self_], &out)
+    map(ABS, [&self_], &out)
 }
 
 /// `out = -self`.
 #[operator(neg)]
 fn aclnnNeg(self_: Input, out: Output) -> Plan {
-    map(formula!(float: |x| -x, integer: x.wrapping_neg()), [&self_], &out)
+    map(NEGATE, [&self_], &out)
 }
 
 /// Rounds up to a whole number.
 #[operator(ceil)]
 fn aclnnCeil(self_: Input, out: Output) -> Plan {
-    map(formula!(float: |x| x.ceil(), integer: x), [&self_], &out)
+    map(CEIL, [&self_], &out)
 }
 
 /// Rounds to the nearest whole number, ties to even.
 #[operator(round)]
 fn aclnnRound(self_: Input, out: Output) -> Plan {
-    map(formula!(float: |x| x.round_ties_even(), integer: x), [&self_], &out)
+    map(ROUND, [&self_], &out)
 }
 
 /// Rounds toward zero.
 #[operator(trunc)]
 fn aclnnTrunc(self_: Input, out: Output) -> Plan {
-    map(formula!(float: |x| x.trunc(), integer: x), [&self_], &out)
+    map(TRUNC, [&self_], &out)
 }
 
 /// Rounds down to a whole number.
 #[operator(floor)]
 fn aclnnFloor(self_: Input, out: Output) -> Plan {
-    map(formula!(float: |x| x.floor(), integer: x), [&self_], &out)
+    map(FLOOR, [&self_], &out)
 }
 
 /// `out = 1 / self`.
@@ -98,31 +91,31 @@ fn aclnnInplaceLog(selfRef: InOut) -> Plan {
 /// The logarithm to base 2.
 #[operator(log2)]
 fn aclnnLog2(self_: Input, out: Output) -> Plan {
-    map(formula!(float: |x| x.log2()), [&self_], &out)
+    map(LOG2, [&self_], &out)
 }
 
 /// The logarithm to base 10.
 #[operator(log10)]
 fn aclnnLog10(self_: Input, out: Output) -> Plan {
-    map(formula!(float: |x| x.log10()), [&self_], &out)
+    map(LOG10, [&self_], &out)
 }
 
 /// `log(1 + self)`.
 #[operator(log1p)]
 fn aclnnLog1p(self_: Input, out: Output) -> Plan {
-    map(formula!(float: |x| x.ln_1p()), [&self_], &out)
+    map(LOG1P, [&self_], &out)
 }
 
 /// `exp(self) - 1`.
 #[operator(expm1)]
 fn aclnnExpm1(self_: Input, out: Output) -> Plan {
-    map(formula!(float: |x| x.exp_m1()), [&self_], &out)
+    map(EXPM1, [&self_], &out)
 }
 
 /// The error function.
 #[operator(erf)]
 fn aclnnErf(self_: Input, out: Output) -> Plan {
-    map(formula!(float: |x| x.error_function()), [&self_], &out)
+    map(ERF, [&self_], &out)
 }
 
 /// The hyperbolic tangent.
@@ -140,7 +133,7 @@ fn aclnnInplaceTanh(selfRef: InOut) -> Plan {
 /// -1, 0 or 1. NaN gives 0.
 #[operator(sign)]
 fn aclnnSign(self_: Input, result: Output) -> Plan {
-    map(formula!(|x| T::truth(x > T::ZERO) - T::truth(x < T::ZERO)), [&self_], &result)
+    map(SIGN, [&self_], &result)
 }
 
 /// The exponential.

@@ -1,17 +1,17 @@
 //! Scaled dot-product attention and its gradients, in fp32, one head at a time.
 
-use super::random::{Source, dropout_scale, expect_mask, mask_bits};
+use super::random::{Generator, dropout_scale, expect_mask, mask_bits};
 use super::softmax::{exponentiate, peak};
 use crate::copy::copy;
 use crate::matmul::{add_matmul, matmul};
 use crate::rows::sum;
-use crate::{DType, Job, Layout, Number, Plan, Result, Tensor, ensure};
+use crate::{DType, Job, Layout, Number, Plan, Result, Tensor, TensorMut, ensure};
 
 /// How often each row's statistic is repeated.
 const REPEATS: usize = 8;
 
 /// Which keys a query does not see.
-pub enum Hidden {
+pub enum HiddenKeys {
     /// True hides.
     Mask(Tensor),
     /// All but those from `before` the query's position to `after` it.
@@ -19,9 +19,9 @@ pub enum Hidden {
 }
 
 /// Which probabilities dropout keeps.
-pub enum Kept {
-    Mask(Tensor),
-    Drawn(Source),
+pub enum DropoutMask {
+    Given(Tensor),
+    Drawn(Generator),
 }
 
 /// Tensors are `[batch, heads, sequence, size]`. `key` and `value` may have fewer heads, which the queries share.
@@ -32,18 +32,18 @@ pub struct Attention {
     pub scale: f64,
     /// Added to the scaled scores, times the factor.
     pub bias: Option<(Tensor, f64)>,
-    pub hidden: Option<Hidden>,
+    pub hidden: Option<HiddenKeys>,
     /// With the probability of a drop.
-    pub dropout: Option<(Kept, f64)>,
+    pub dropout: Option<(DropoutMask, f64)>,
 }
 
 /// What the forward pass writes, and the backward pass reads.
-pub struct Results {
-    pub out: Tensor,
+pub struct AttentionOutputs<T> {
+    pub out: T,
     /// Each row's largest score.
-    pub peaks: Tensor,
+    pub peaks: T,
     /// Each row's sum of the exponentials of the scores' distances from the peak.
-    pub totals: Tensor,
+    pub totals: T,
 }
 
 #[derive(Clone, Copy)]
@@ -56,10 +56,14 @@ impl Head {
     fn of(self, tensor: &Tensor) -> Tensor {
         tensor.select(0, self.batch).select(0, self.index)
     }
+
+    fn of_mut(self, tensor: &TensorMut) -> TensorMut {
+        tensor.writable(self.of(tensor))
+    }
 }
 
 fn product(a: &Tensor, b: &Tensor) -> Result<Vec<f32>> {
-    let product = Tensor::zeros(DType::F32, &[a.shape()[0], b.shape()[1]]);
+    let product = TensorMut::zeros(DType::F32, &[a.shape()[0], b.shape()[1]]);
     matmul(a, b, &product)?.run()?;
     Ok(product.to_vec())
 }
@@ -73,22 +77,23 @@ impl Attention {
 
     fn inputs(&mut self) -> impl Iterator<Item = &mut Tensor> {
         let bias = self.bias.as_mut().map(|(bias, _)| bias);
-        let hidden = if let Some(Hidden::Mask(mask)) = &mut self.hidden { Some(mask) } else { None };
-        let kept = if let Some((Kept::Mask(mask), _)) = &mut self.dropout { Some(mask) } else { None };
+        let hidden = if let Some(HiddenKeys::Mask(mask)) = &mut self.hidden { Some(mask) } else { None };
+        let kept = if let Some((DropoutMask::Given(mask), _)) = &mut self.dropout { Some(mask) } else { None };
         [&mut self.query, &mut self.key, &mut self.value].into_iter().chain(bias).chain(hidden).chain(kept)
     }
 
-    fn check(&self, results: &Results) -> Result {
+    fn check(&self, [out, peaks, totals]: [&Tensor; 3]) -> Result {
         let Self { query, key, value, .. } = self;
         query.expect_dtype(&[DType::F16, DType::Bf16, DType::F32])?;
-        [key, value, &results.out].iter().try_for_each(|tensor| tensor.expect_dtype(&[query.dtype()]))?;
-        let ([batch, heads, queries, keys], shared) = (self.sizes(), key.shape()[1]);
+        [key, value, out].iter().try_for_each(|tensor| tensor.expect_dtype(&[query.dtype()]))?;
+        let [batch, heads, queries, keys] = self.sizes();
+        let shared = key.shape()[1];
         ensure!(shared > 0 && heads % shared == 0, "{heads} heads of queries cannot share {shared} of keys");
         ensure!(keys > 0, "{} has no keys", key.name());
         key.expect_shape(&[batch, shared, keys, query.shape()[3]])?;
         value.expect_shape(&[batch, shared, keys, value.shape()[3]])?;
-        results.out.expect_shape(&[batch, heads, queries, value.shape()[3]])?;
-        for statistic in [&results.peaks, &results.totals] {
+        out.expect_shape(&[batch, heads, queries, value.shape()[3]])?;
+        for statistic in [peaks, totals] {
             statistic.expect_dtype(&[DType::F32])?;
             statistic.expect_shape(&[batch, heads, queries, REPEATS])?;
         }
@@ -96,12 +101,12 @@ impl Attention {
         if let Some((bias, _)) = &self.bias {
             bias.broadcast_to(&self.sizes())?.expect_float()?;
         }
-        if let Some(Hidden::Mask(mask)) = &self.hidden {
+        if let Some(HiddenKeys::Mask(mask)) = &self.hidden {
             mask.broadcast_to(&self.sizes())?.expect_dtype(&[DType::Bool, DType::U8])?;
         }
         match &self.dropout {
-            Some((Kept::Mask(mask), dropped)) => dropout_scale(*dropped).and(expect_mask(mask, count)),
-            Some((Kept::Drawn(_), dropped)) => dropout_scale(*dropped).map(drop),
+            Some((DropoutMask::Given(mask), dropped)) => dropout_scale(*dropped).and(expect_mask(mask, count)),
+            Some((DropoutMask::Drawn(_), dropped)) => dropout_scale(*dropped).map(drop),
             None => Ok(()),
         }
     }
@@ -124,11 +129,11 @@ impl Attention {
             scores.iter_mut().zip(of_head(bias)?).for_each(|(score, bias)| *score += bias * *factor as f32);
         }
         match self.hidden {
-            Some(Hidden::Mask(ref mask)) => {
+            Some(HiddenKeys::Mask(ref mask)) => {
                 let hidden = scores.iter_mut().zip(of_head(mask)?).filter(|(_, hides)| hides.is_true());
                 hidden.for_each(|(score, _)| *score = f32::NEG_INFINITY);
             }
-            Some(Hidden::Outside { before, after, aligns_ends }) => {
+            Some(HiddenKeys::Outside { before, after, aligns_ends }) => {
                 let first = if aligns_ends { keys as i64 - queries as i64 } else { 0 };
                 let column = |position: i64| position.clamp(0, keys as i64) as usize;
                 for (row, position) in scores.chunks_mut(keys).zip(first..) {
@@ -143,13 +148,14 @@ impl Attention {
 
     fn drop_out(&self, head: Head, values: &mut [f32]) -> Result {
         let Some((kept, dropped)) = &self.dropout else { return Ok(()) };
-        let (start, len) = ((head.batch * self.sizes()[1] + head.index) * values.len(), values.len());
+        let start = (head.batch * self.sizes()[1] + head.index) * values.len();
+        let len = values.len();
         let scale = dropout_scale(*dropped)? as f32;
         let apply = |(value, keeps): (&mut f32, bool)| *value *= f32::truth(keeps) * scale;
         match kept {
-            Kept::Mask(mask) => values.iter_mut().zip(mask_bits(mask, start, len)).for_each(apply),
-            Kept::Drawn(source) => {
-                values.iter_mut().zip((start..).map(|at| source.keeps(at, *dropped))).for_each(apply)
+            DropoutMask::Given(mask) => values.iter_mut().zip(mask_bits(mask, start, len)).for_each(apply),
+            DropoutMask::Drawn(generator) => {
+                values.iter_mut().zip((start..).map(|at| generator.keeps(at, *dropped))).for_each(apply)
             }
         }
         Ok(())
@@ -160,9 +166,10 @@ impl Attention {
     }
 
     /// A query that sees no key gets zeros.
-    pub fn forward(mut self, results: Results) -> Plan {
-        self.check(&results)?;
-        Ok(Job::new(move || {
+    pub fn forward(mut self, results: AttentionOutputs<TensorMut>) -> Plan {
+        self.check([&results.out, &results.peaks, &results.totals])?;
+        let job = Job::new(&[], &[&results.out, &results.peaks, &results.totals]);
+        Ok(job.reading(self.inputs().map(|input| &*input)).step(move || {
             for input in self.inputs() {
                 for output in [&results.out, &results.peaks, &results.totals] {
                     *input = input.apart_from(output)?;
@@ -170,7 +177,8 @@ impl Attention {
             }
             for (head, shared) in self.heads() {
                 let mut scores = self.scores(head, shared)?;
-                let (peaks, totals) = (head.of(&results.peaks), head.of(&results.totals));
+                let peaks = head.of_mut(&results.peaks);
+                let totals = head.of_mut(&results.totals);
                 for (query, row) in scores.chunks_mut(self.sizes()[3]).enumerate() {
                     let peak = peak(row).max(f32::MIN);
                     let total = exponentiate(row, peak);
@@ -179,58 +187,81 @@ impl Attention {
                     totals.write(query * REPEATS, &[total; REPEATS]);
                 }
                 self.drop_out(head, &mut scores)?;
-                matmul(&self.matrix(&scores), &shared.of(&self.value), &head.of(&results.out))?.run()?;
+                matmul(&self.matrix(&scores), &shared.of(&self.value), &head.of_mut(&results.out))?.run()?;
             }
             Ok(())
         }))
     }
 
     /// `outs` are the gradients of the query, key and value.
-    pub fn backward(self, results: Results, grad: Tensor, outs: [Tensor; 3], bias_out: Option<Tensor>) -> Plan {
-        self.check(&results)?;
+    pub fn backward(
+        mut self,
+        results: AttentionOutputs<Tensor>,
+        grad: Tensor,
+        outs: [TensorMut; 3],
+        bias_out: Option<TensorMut>,
+    ) -> Plan {
+        self.check([&results.out, &results.peaks, &results.totals])?;
         grad.expect_float()?;
         grad.expect_shape(results.out.shape())?;
         let inputs = [&self.query, &self.key, &self.value].into_iter().chain(self.bias.iter().map(|(bias, _)| bias));
-        let (mut sums, mut store) = (Vec::new(), Job::default());
+        let mut sums: Vec<TensorMut> = Vec::new();
+        let mut store = Job::default();
         for (input, out) in inputs.zip(outs.iter().chain(&bias_out)) {
             out.expect_float()?;
             out.expect_shape(input.shape())?;
-            sums.push(Tensor::zeros(DType::F32, out.shape()));
+            sums.push(TensorMut::zeros(DType::F32, out.shape()));
             store = store.then(copy(&sums[sums.len() - 1], out)?);
         }
+        let job = Job::new(&[&grad, &results.out, &results.peaks, &results.totals], &[]);
+        let job = job.reading(self.inputs().map(|input| &*input));
         let add = move || self.heads().try_for_each(|heads| self.add_gradients(heads, &results, &grad, &sums));
-        Ok(Job::new(add).then(store))
+        Ok(job.step(add).then(store))
     }
 
-    fn add_gradients(&self, (head, shared): (Head, Head), results: &Results, grad: &Tensor, sums: &[Tensor]) -> Result {
-        let (keys, grad) = (self.sizes()[3], head.of(grad));
+    fn add_gradients(
+        &self,
+        (head, shared): (Head, Head),
+        results: &AttentionOutputs<Tensor>,
+        grad: &Tensor,
+        sums: &[TensorMut],
+    ) -> Result {
+        let keys = self.sizes()[3];
+        let grad = head.of(grad);
         let [peaks, totals] = [&results.peaks, &results.totals].map(|all| head.of(all).select(1, 0).to_vec::<f32>());
-        let mut chances = self.scores(head, shared)?;
-        let mut slopes = product(&grad, &shared.of(&self.value).transpose(0, 1))?;
-        self.drop_out(head, &mut slopes)?;
-        for (query, (chances, slopes)) in chances.chunks_mut(keys).zip(slopes.chunks_mut(keys)).enumerate() {
-            exponentiate(chances, peaks[query]);
-            divide(chances, totals[query]);
+        let mut probabilities = self.scores(head, shared)?;
+        let mut score_grads = product(&grad, &shared.of(&self.value).transpose(0, 1))?;
+        self.drop_out(head, &mut score_grads)?;
+        for (query, (probabilities, score_grads)) in
+            probabilities.chunks_mut(keys).zip(score_grads.chunks_mut(keys)).enumerate()
+        {
+            exponentiate(probabilities, peaks[query]);
+            divide(probabilities, totals[query]);
             // The two agree, but the output has been rounded. Ring attention needs it, having only some keys here.
-            let mean = if (sum(chances) - 1.0).abs() < 1e-5 {
-                dot(chances, slopes)
+            let mean = if (sum(probabilities) - 1.0).abs() < 1e-5 {
+                dot(probabilities, score_grads)
             } else {
                 dot(&grad.select(0, query).to_vec(), &head.of(&results.out).select(0, query).to_vec())
             };
-            slopes.iter_mut().zip(chances).for_each(|(slope, chance)| *slope = (*slope - mean) * *chance);
+            score_grads
+                .iter_mut()
+                .zip(probabilities)
+                .for_each(|(score_grad, probability)| *score_grad = (*score_grad - mean) * *probability);
         }
-        self.drop_out(head, &mut chances)?;
-        let (chances, slopes) = (self.matrix(&chances), self.matrix(&slopes));
-        let add = |sum: Tensor, a: &Tensor, b: &Tensor, factor| add_matmul(&sum, 1.0, a, b, factor, &sum)?.run();
-        add(head.of(&sums[0]), &slopes, &shared.of(&self.key), self.scale)?;
-        add(shared.of(&sums[1]), &slopes.transpose(0, 1), &head.of(&self.query), self.scale)?;
-        add(shared.of(&sums[2]), &chances.transpose(0, 1), &grad, 1.0)?;
+        self.drop_out(head, &mut probabilities)?;
+        let probabilities = self.matrix(&probabilities);
+        let score_grads = self.matrix(&score_grads);
+        let add = |sum: TensorMut, a: &Tensor, b: &Tensor, factor| add_matmul(&sum, 1.0, a, b, factor, &sum)?.run();
+        add(head.of_mut(&sums[0]), &score_grads, &shared.of(&self.key), self.scale)?;
+        add(shared.of_mut(&sums[1]), &score_grads.transpose(0, 1), &head.of(&self.query), self.scale)?;
+        add(shared.of_mut(&sums[2]), &probabilities.transpose(0, 1), &grad, 1.0)?;
         if let (Some(sum), Some((_, factor))) = (sums.get(3), &self.bias) {
             // One by one, since elements of a broadcast bias coincide.
-            let (sum, mut value) = (head.of(&sum.broadcast_to(&self.sizes())?), [0.0]);
-            for (at, slope) in slopes.to_vec::<f64>().into_iter().enumerate() {
+            let sum = sum.writable(head.of(&sum.broadcast_to(&self.sizes())?));
+            let mut value = [0.0];
+            for (at, score_grad) in score_grads.to_vec::<f64>().into_iter().enumerate() {
                 sum.read(at, &mut value);
-                sum.write(at, &[value[0] + slope * factor]);
+                sum.write(at, &[value[0] + score_grad * factor]);
             }
         }
         Ok(())

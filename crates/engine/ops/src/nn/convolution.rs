@@ -3,14 +3,15 @@
 //! A convolution reads windows of a *wide* tensor into a *narrow* one. Its input's gradient goes the other way, and
 //! so does a transposed convolution, so three products serve all six cases.
 
-use super::{expect_floats, per_dimension};
+use super::checks::{expect_floats, per_dimension};
 use crate::copy::copy;
 use crate::elementwise::map;
+use crate::formulas::arithmetic::ADD;
 use crate::matmul::{add_matmul, matmul};
 use crate::rows::{map_rows, sum};
-use crate::{DType, Job, Layout, Plan, Result, Tensor, ensure, formula};
+use crate::{DType, Job, Layout, Plan, Result, Tensor, TensorMut, common_type, ensure};
 
-pub struct Settings<'a> {
+pub struct ConvolutionSettings<'a> {
     pub stride: &'a [i64],
     pub padding: &'a [i64],
     pub dilation: &'a [i64],
@@ -36,16 +37,16 @@ pub struct Convolution {
 }
 
 /// The elements of a row-major tensor, in another shape.
-fn reshaped(tensor: &Tensor, shape: &[usize]) -> Tensor {
-    tensor.with_layout(Layout::contiguous(shape))
+fn reshaped(tensor: &TensorMut, shape: &[usize]) -> TensorMut {
+    tensor.writable(tensor.with_layout(Layout::contiguous(shape)))
 }
 
-fn add_to(sum: &Tensor, term: &Tensor) -> Result {
-    map(formula!(float: |sum, term| sum + term), [sum, term], sum)?.run()
+fn add_to(sum: &TensorMut, term: &Tensor) -> Result {
+    map(ADD, [sum, term], sum)?.run()
 }
 
 impl Convolution {
-    pub fn new(input: &Tensor, weight: &Tensor, output: &Tensor, settings: &Settings) -> Result<Self> {
+    pub fn new(input: &Tensor, weight: &Tensor, output: &Tensor, settings: &ConvolutionSettings) -> Result<Self> {
         expect_floats(&[input, weight, output])?;
         ensure!(
             (3..=5).contains(&input.rank()),
@@ -60,7 +61,8 @@ impl Convolution {
         let padding = per_dimension("padding", settings.padding, rank, 0)?;
         let dilation = per_dimension("dilation", settings.dilation, rank, 1)?;
         let extra = settings.transposed.map(|extra| per_dimension("outputPadding", extra, rank, 0)).transpose()?;
-        let (filters, groups) = (weight.shape()[0], settings.groups);
+        let filters = weight.shape()[0];
+        let groups = settings.groups;
         ensure!(groups > 0 && filters as i64 % groups == 0, "{filters} filters do not make {groups} groups");
         let groups = groups as usize;
 
@@ -84,7 +86,7 @@ impl Convolution {
 
         let [wide, narrow] =
             if is_transposed { [output, input] } else { [input, output] }.map(|t| t.shape()[1..].to_vec());
-        let dtype = input.dtype().promote(DType::F32);
+        let dtype = common_type(input.dtype(), DType::F32);
         let convolution =
             Self { weight: weight.clone(), stride, padding, dilation, groups, is_transposed, wide, narrow, dtype };
         Layout::check_shape(&convolution.padded_shape())?;
@@ -107,14 +109,14 @@ impl Convolution {
     }
 
     /// Zeros for a padded wide sample, and the part of them that is not padding.
-    fn canvas(&self) -> (Tensor, Tensor) {
-        let padded = Tensor::zeros(self.dtype, &self.padded_shape());
+    fn padded_zeros(&self) -> (TensorMut, TensorMut) {
+        let padded = TensorMut::zeros(self.dtype, &self.padded_shape());
         let inner = (1..padded.rank())
             .fold(padded.clone(), |view, dim| view.narrow(dim, self.padding[dim - 1], self.wide[dim]));
         (padded, inner)
     }
 
-    fn met_by(&self, mut tap: usize, padded: &Tensor) -> Tensor {
+    fn met_by_tap(&self, mut tap: usize, padded: &TensorMut) -> TensorMut {
         (1..padded.rank()).rev().fold(padded.clone(), |view, dim| {
             let kernel = self.weight.shape()[dim + 1];
             let start = tap % kernel * self.dilation[dim - 1];
@@ -124,40 +126,44 @@ impl Convolution {
     }
 
     /// A row-major tensor as a matrix for each group, with a column for each narrow position.
-    fn by_position(&self, tensor: &Tensor) -> Tensor {
+    fn by_position(&self, tensor: &TensorMut) -> TensorMut {
         let positions: usize = self.narrow[1..].iter().product();
         reshaped(tensor, &[self.groups, tensor.count() / self.groups / positions, positions])
     }
 
     /// A row-major tensor of the weight's shape as a matrix for each group, with a row for each filter.
-    fn by_filter(&self, tensor: &Tensor) -> Tensor {
+    fn by_filter(&self, tensor: &TensorMut) -> TensorMut {
         reshaped(tensor, &[self.groups, self.narrow[0] / self.groups, tensor.count() / self.narrow[0]])
     }
 
-    fn unfold(&self, sample: &Tensor) -> Result<Tensor> {
-        let ((padded, inner), columns) = (self.canvas(), Tensor::zeros(self.dtype, &self.columns_shape()));
+    fn unfold(&self, sample: &Tensor) -> Result<TensorMut> {
+        let (padded, inner) = self.padded_zeros();
+        let columns = TensorMut::zeros(self.dtype, &self.columns_shape());
         copy(sample, &inner)?.run()?;
-        (0..self.taps()).try_for_each(|tap| copy(&self.met_by(tap, &padded), &columns.select(1, tap))?.run())?;
+        (0..self.taps()).try_for_each(|tap| copy(&self.met_by_tap(tap, &padded), &columns.select(1, tap))?.run())?;
         Ok(self.by_position(&columns))
     }
 
-    fn narrowed(&self, filters: &Tensor, sample: &Tensor) -> Result<Tensor> {
-        let result = Tensor::zeros(self.dtype, &self.narrow);
-        matmul(filters, &self.unfold(sample)?, &self.by_position(&result))?.run()?;
+    fn narrowed(&self, filters: &Tensor, sample: &Tensor) -> Result<TensorMut> {
+        let result = TensorMut::zeros(self.dtype, &self.narrow);
+        let columns = self.unfold(sample)?;
+        matmul(filters, &columns, &self.by_position(&result))?.run()?;
         Ok(result)
     }
 
-    fn widened(&self, filters: &Tensor, sample: &Tensor) -> Result<Tensor> {
-        let ((padded, inner), columns) = (self.canvas(), Tensor::zeros(self.dtype, &self.columns_shape()));
+    fn widened(&self, filters: &Tensor, sample: &Tensor) -> Result<TensorMut> {
+        let (padded, inner) = self.padded_zeros();
+        let columns = TensorMut::zeros(self.dtype, &self.columns_shape());
         let sample = self.by_position(&sample.snapshot(self.dtype)?);
         matmul(&filters.transpose(1, 2), &sample, &self.by_position(&columns))?.run()?;
-        (0..self.taps()).try_for_each(|tap| add_to(&self.met_by(tap, &padded), &columns.select(1, tap)))?;
+        (0..self.taps()).try_for_each(|tap| add_to(&self.met_by_tap(tap, &padded), &columns.select(1, tap)))?;
         Ok(inner)
     }
 
-    fn carry(self, widens: bool, from: Tensor, bias: Option<Tensor>, to: Tensor) -> Job {
-        Job::new(move || {
-            let (from, filters) = (from.apart_from(&to)?, self.by_filter(&self.weight.snapshot(self.dtype)?));
+    fn convolve(self, widens: bool, from: Tensor, bias: Option<Tensor>, to: TensorMut) -> Job {
+        Job::new(&[&from, &self.weight], &[&to]).reading(&bias).step(move || {
+            let from = from.apart_from(&to)?;
+            let filters = self.by_filter(&self.weight.snapshot(self.dtype)?);
             let bias = bias.map(|bias| bias.apart_from(&to)).transpose()?;
             let direction = if widens { Self::widened } else { Self::narrowed };
             (0..to.shape()[0]).try_for_each(|sample| {
@@ -168,15 +174,15 @@ impl Convolution {
         })
     }
 
-    pub fn forward(self, input: Tensor, bias: Option<Tensor>, output: Tensor) -> Plan {
+    pub fn forward(self, input: Tensor, bias: Option<Tensor>, output: TensorMut) -> Plan {
         bias.iter().try_for_each(|bias| bias.expect_float().and(bias.expect_shape(&output.shape()[1..2])))?;
         let widens = self.is_transposed;
-        Ok(self.carry(widens, input, bias, output))
+        Ok(self.convolve(widens, input, bias, output))
     }
 
-    fn weight_gradient(self, wide: Tensor, narrow: Tensor, out: Tensor) -> Job {
-        Job::new(move || {
-            let total = Tensor::zeros(self.dtype, out.shape());
+    fn weight_gradient(self, wide: Tensor, narrow: Tensor, out: TensorMut) -> Job {
+        Job::new(&[&wide, &narrow], &[&out]).step(move || {
+            let total = TensorMut::zeros(self.dtype, out.shape());
             let sums = self.by_filter(&total);
             for sample in 0..wide.shape()[0] {
                 let narrow = self.by_position(&narrow.select(0, sample).snapshot(self.dtype)?);
@@ -188,7 +194,7 @@ impl Convolution {
     }
 
     /// Writes those of the gradients of the input, the weight and the bias that are given.
-    pub fn backward(self, input: Tensor, grad: Tensor, outs: [Option<Tensor>; 3]) -> Plan {
+    pub fn backward(self, input: Tensor, grad: Tensor, outs: [Option<TensorMut>; 3]) -> Plan {
         for (out, shape) in outs.iter().zip([input.shape(), self.weight.shape(), &grad.shape()[1..2]]) {
             out.iter().try_for_each(|out| out.expect_float().and(out.expect_shape(shape)))?;
         }
@@ -201,7 +207,7 @@ impl Convolution {
         });
         let of_weight = weight_out.map(|out| self.clone().weight_gradient(wide, narrow, out));
         let widens = !self.is_transposed;
-        let of_input = input_out.map(|out| self.carry(widens, grad, None, out));
+        let of_input = input_out.map(|out| self.convolve(widens, grad, None, out));
         Ok([of_bias, of_weight, of_input].into_iter().flatten().collect())
     }
 }

@@ -1,20 +1,20 @@
 //! Losses and their gradients.
 
-use super::{expect_floats, position};
+use super::checks::{expect_floats, position};
 use crate::copy::copy;
 use crate::elementwise::map;
 use crate::index::INDEX_TYPES;
 use crate::rows::sum;
-use crate::{Error, Job, Plan, Result, Scalar, Tensor, broadcast_shapes, ensure, formula, scratch};
+use crate::{Error, Job, Plan, Result, Scalar, Tensor, TensorMut, broadcast_shapes, ensure, formula, scratch};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Reduction {
+pub enum LossReduction {
     None,
     Mean,
     Sum,
 }
 
-impl TryFrom<i64> for Reduction {
+impl TryFrom<i64> for LossReduction {
     type Error = Error;
 
     /// PyTorch's numbers.
@@ -24,7 +24,7 @@ impl TryFrom<i64> for Reduction {
     }
 }
 
-impl Reduction {
+impl LossReduction {
     /// The shape of the loss of terms that have `shape`.
     fn shape(self, shape: &[usize]) -> &[usize] {
         if self == Self::None { shape } else { &[] }
@@ -34,7 +34,7 @@ impl Reduction {
         if self == Self::Mean { total_weight } else { 1.0 }
     }
 
-    fn store(self, terms: &[f64], total_weight: f64, out: &Tensor) {
+    fn store(self, terms: &[f64], total_weight: f64, out: &TensorMut) {
         match self {
             Self::None => out.write(0, terms),
             _ => out.write(0, &[sum(terms) / self.divisor(total_weight)]),
@@ -42,12 +42,14 @@ impl Reduction {
     }
 }
 
-pub fn squared_error(x: &Tensor, target: &Tensor, reduction: Reduction, out: &Tensor) -> Plan {
+pub fn squared_error(x: &Tensor, target: &Tensor, reduction: LossReduction, out: &TensorMut) -> Plan {
     expect_floats(&[x, target, out])?;
     let shape = broadcast_shapes(&[x.shape(), target.shape()])?;
     out.expect_sizes(reduction.shape(&shape))?;
-    let (x, target, out) = (x.broadcast_to(&shape)?, target.broadcast_to(&shape)?, out.clone());
-    Ok(Job::new(move || {
+    let x = x.broadcast_to(&shape)?;
+    let target = target.broadcast_to(&shape)?;
+    let out = out.clone();
+    Ok(Job::new(&[&x, &target], &[&out]).step(move || {
         let mut terms = x.to_vec::<f64>();
         terms.iter_mut().zip(target.to_vec::<f64>()).for_each(|(term, target)| *term = (*term - target).powi(2));
         reduction.store(&terms, terms.len() as f64, &out);
@@ -55,7 +57,13 @@ pub fn squared_error(x: &Tensor, target: &Tensor, reduction: Reduction, out: &Te
     }))
 }
 
-pub fn squared_error_backward(grad: &Tensor, x: &Tensor, target: &Tensor, reduction: Reduction, out: &Tensor) -> Plan {
+pub fn squared_error_backward(
+    grad: &Tensor,
+    x: &Tensor,
+    target: &Tensor,
+    reduction: LossReduction,
+    out: &TensorMut,
+) -> Plan {
     expect_floats(&[grad, x, target])?;
     let factor = Scalar::from(2.0 / reduction.divisor(x.count() as f64));
     map(formula!(float: |grad, x, target, factor| (x - target) * factor * grad), [grad, x, target, &factor], out)
@@ -66,12 +74,12 @@ pub struct Likelihood {
     target: Tensor,
     weight: Tensor,
     classes: usize,
-    reduction: Reduction,
+    reduction: LossReduction,
     ignored: i64,
 }
 
 impl Likelihood {
-    pub fn new(x: &Tensor, target: &Tensor, weight: &Tensor, reduction: Reduction, ignored: i64) -> Result<Self> {
+    pub fn new(x: &Tensor, target: &Tensor, weight: &Tensor, reduction: LossReduction, ignored: i64) -> Result<Self> {
         expect_floats(&[x, weight])?;
         target.expect_dtype(&INDEX_TYPES)?;
         ensure!(matches!(x.rank(), 1 | 2), "{} has shape {:?}, and must have 1 or 2 dimensions", x.name(), x.shape());
@@ -94,12 +102,13 @@ impl Likelihood {
         Ok(samples)
     }
 
-    pub fn forward(self, x: Tensor, out: Tensor, total_out: Tensor) -> Plan {
+    pub fn forward(self, x: Tensor, out: TensorMut, total_out: TensorMut) -> Plan {
         expect_floats(&[&out, &total_out])?;
         out.expect_sizes(self.reduction.shape(self.target.shape()))?;
         total_out.expect_sizes(&[])?;
-        Ok(Job::new(move || {
-            let (mut terms, mut total) = (scratch::zeros::<f64>(self.target.count()), 0.0);
+        Ok(Job::new(&[&x, &self.target, &self.weight], &[&out, &total_out]).step(move || {
+            let mut terms = scratch::zeros::<f64>(self.target.count());
+            let mut total = 0.0;
             for (sample, at, weight) in self.samples()? {
                 x.read(at, &mut terms[sample..=sample]);
                 terms[sample] *= -weight;
@@ -112,14 +121,15 @@ impl Likelihood {
     }
 
     /// `out` has the shape of `x`.
-    pub fn backward(self, grad: Tensor, total: Tensor, out: Tensor) -> Plan {
+    pub fn backward(self, grad: Tensor, total: Tensor, out: TensorMut) -> Plan {
         expect_floats(&[&grad, &total, &out])?;
         grad.expect_sizes(self.reduction.shape(self.target.shape()))?;
         total.expect_sizes(&[])?;
-        let total = (self.reduction == Reduction::Mean).then_some(total);
+        let total = (self.reduction == LossReduction::Mean).then_some(total);
         let clear = copy(&Scalar::from(0.0), &out)?;
-        Ok(Job::new(move || {
-            let (samples, grads) = (self.samples()?, grad.to_vec::<f64>());
+        Ok(Job::new(&[&grad, &self.target, &self.weight], &[&out]).reading(&total).step(move || {
+            let samples = self.samples()?;
+            let grads = grad.to_vec::<f64>();
             let divisor = total.map_or(1.0, |total| total.to_vec()[0]);
             clear.run()?;
             for (sample, at, weight) in samples {

@@ -1,8 +1,8 @@
 //! Layer, group and root-mean-square normalization.
 
-use super::expect_floats;
+use super::checks::expect_floats;
 use crate::rows::{map_rows, sum, sum_of};
-use crate::{DType, Job, Plan, Result, Scalar, Tensor, ensure, scratch, with_real};
+use crate::{DType, Job, Plan, Result, Scalar, Tensor, TensorMut, ensure, scratch, with_real};
 
 /// `x` cut into rows, each scaled to a mean square of 1 and then multiplied by `weight`.
 pub struct Normalization {
@@ -36,7 +36,8 @@ impl Normalization {
     pub fn group(x: &Tensor, groups: i64) -> Result<Self> {
         x.expect_float()?;
         ensure!(x.rank() >= 2, "{} has shape {:?}, and needs samples and channels", x.name(), x.shape());
-        let (samples, channels) = (x.shape()[0], x.shape()[1]);
+        let samples = x.shape()[0];
+        let channels = x.shape()[1];
         let divides = (1..=channels as i64).contains(&groups) && channels as i64 % groups == 0;
         ensure!(divides, "{channels} channels do not make {groups} groups");
         let parameter_shape = [vec![channels], vec![1; x.rank() - 2]].concat();
@@ -50,13 +51,18 @@ impl Normalization {
         parameter.with_sizes(&self.parameter_shape)?.broadcast_to(self.x.shape())
     }
 
-    /// A tensor with one value for each row.
-    fn statistic(&self, tensor: Option<Tensor>) -> Result<Tensor> {
-        let Some(tensor) = tensor else { return Ok(Tensor::zeros(DType::F32, &[self.rows])) };
-        tensor.expect_float()?;
-        let (name, rows) = (tensor.name(), self.rows);
-        ensure!(tensor.count() == rows, "{name} has shape {:?}, and must have {rows} elements", tensor.shape());
-        Ok(tensor)
+    /// Checks that `statistic` has one value for each row.
+    fn expect_statistic(&self, statistic: &Tensor) -> Result {
+        statistic.expect_float()?;
+        let name = statistic.name();
+        let rows = self.rows;
+        ensure!(statistic.count() == rows, "{name} has shape {:?}, and must have {rows} elements", statistic.shape());
+        Ok(())
+    }
+
+    /// The statistic that was given, or zeros in its place.
+    fn statistic<T: From<TensorMut>>(&self, given: Option<T>) -> T {
+        given.unwrap_or_else(|| TensorMut::zeros(DType::F32, &[self.rows]).into())
     }
 
     /// Also writes each row's mean, and the factor that scaled it.
@@ -64,22 +70,26 @@ impl Normalization {
         &self,
         [weight, bias]: [Option<Tensor>; 2],
         epsilon: f64,
-        out: &Tensor,
-        [mean, rstd]: [Option<Tensor>; 2],
+        out: &TensorMut,
+        [mean, rstd]: [Option<TensorMut>; 2],
     ) -> Plan {
         out.expect_float()?;
         out.expect_shape(self.x.shape())?;
         let inputs = [&self.x, &self.spread(weight, 1.0)?, &self.spread(bias, 0.0)?];
-        let outputs = [out, &self.statistic(mean)?, &self.statistic(rstd)?];
+        let outputs = [out, &self.statistic(mean), &self.statistic(rstd)];
+        self.expect_statistic(outputs[1])?;
+        self.expect_statistic(outputs[2])?;
         let is_centered = self.is_centered;
         Ok(with_real!(self.x.dtype(), T => map_rows::<T>(self.rows, &inputs, &outputs, move |given, results| {
-            let (x, len) = (&given[0], given[0].len() as T);
+            let x = &given[0];
+            let len = given[0].len() as T;
             let mean = if is_centered { sum(x) / len } else { 0.0 };
             let rstd = 1.0 / (sum_of(x, |x| (x - mean) * (x - mean)) / len + epsilon as T).sqrt();
             for (result, (x, (weight, bias))) in results[0].iter_mut().zip(x.iter().zip(given[1].iter().zip(&given[2]))) {
                 *result = (x - mean) * rstd * weight + bias;
             }
-            (results[1][0], results[2][0]) = (mean, rstd);
+            results[1][0] = mean;
+            results[2][0] = rstd;
         })))
     }
 
@@ -89,17 +99,21 @@ impl Normalization {
         grad: &Tensor,
         weight: Option<Tensor>,
         [mean, rstd]: [Option<Tensor>; 2],
-        outs: [Option<Tensor>; 3],
+        outs: [Option<TensorMut>; 3],
     ) -> Plan {
         grad.expect_shape(self.x.shape())?;
         for (out, shape) in outs.iter().zip([self.x.shape(), &self.parameter_shape, &self.parameter_shape]) {
             out.iter().try_for_each(|out| expect_floats(&[grad, out]).and(out.expect_sizes(shape)))?;
         }
         let mut inputs =
-            [self.x.clone(), grad.clone(), self.spread(weight, 1.0)?, self.statistic(mean)?, self.statistic(rstd)?];
-        let (len, is_centered) = (self.parameter_shape.iter().product::<usize>(), self.is_centered);
+            [self.x.clone(), grad.clone(), self.spread(weight, 1.0)?, self.statistic(mean), self.statistic(rstd)];
+        self.expect_statistic(&inputs[3])?;
+        self.expect_statistic(&inputs[4])?;
+        let len = self.parameter_shape.iter().product::<usize>();
+        let is_centered = self.is_centered;
+        let job = Job::default().reading(&inputs).writing(outs.iter().flatten());
         let [x_grad, weight_grad, bias_grad] = outs;
-        Ok(Job::new(move || {
+        Ok(job.step(move || {
             if let Some(out) = &x_grad {
                 inputs.iter_mut().try_for_each(|input| input.apart_from(out).map(|apart| *input = apart))?;
             }
@@ -110,7 +124,8 @@ impl Normalization {
                     .iter()
                     .zip([&mut x, &mut grad, &mut weight])
                     .for_each(|(input, into)| input.read(row * len, into));
-                let (mut shift, mut slope) = (0.0, 0.0);
+                let mut shift = 0.0;
+                let mut slope = 0.0;
                 for i in 0..len {
                     x[i] = (x[i] - mean) * rstd;
                     weight_sums[i] += grad[i] * x[i];
@@ -121,10 +136,16 @@ impl Normalization {
                 }
                 let shift = if is_centered { shift } else { 0.0 };
                 grad.iter_mut().zip(&x).for_each(|(grad, x)| *grad = rstd * (*grad - (shift + slope * x) / len as f64));
-                x_grad.iter().for_each(|out| out.write(row * len, &grad));
+                if let Some(out) = &x_grad {
+                    out.write(row * len, &grad);
+                }
             }
-            weight_grad.iter().for_each(|out| out.write(0, &weight_sums));
-            bias_grad.iter().for_each(|out| out.write(0, &bias_sums));
+            if let Some(out) = &weight_grad {
+                out.write(0, &weight_sums);
+            }
+            if let Some(out) = &bias_grad {
+                out.write(0, &bias_sums);
+            }
             Ok(())
         }))
     }

@@ -1,8 +1,8 @@
 //! Optimizers' steps.
 
-use super::expect_floats;
+use super::checks::expect_floats;
 use crate::rows::map_rows;
-use crate::{Plan, Tensor};
+use crate::{Plan, Tensor, TensorMut};
 
 pub struct AdamW {
     pub rate: f64,
@@ -15,14 +15,16 @@ pub struct AdamW {
 impl AdamW {
     /// `state` is the parameter, the gradient's mean and mean square, and for AMSGrad the largest mean square so far.
     /// `steps` counts the steps before this one.
-    pub fn step(self, state: &[&Tensor], grad: &Tensor, steps: &Tensor) -> Plan {
-        expect_floats(&[state, &[grad]].concat())?;
+    pub fn step(self, state: &[&TensorMut], grad: &Tensor, steps: &Tensor) -> Plan {
+        let old_state: Vec<&Tensor> = state.iter().map(|&tensor| &**tensor).collect();
+        expect_floats(&old_state)?;
+        grad.expect_float()?;
         state.iter().try_for_each(|tensor| tensor.expect_shape(grad.shape()))?;
         steps.expect_sizes(&[])?;
         let rows = grad.shape().iter().rev().skip(1).product();
         let steps = steps.broadcast_to(&[rows])?;
         let Self { rate, betas, weight_decay, epsilon, maximizes } = self;
-        Ok(map_rows::<f64>(rows, &[&[&steps, grad], state].concat(), state, move |given, state| {
+        Ok(map_rows::<f64>(rows, &[&[&steps, grad], &old_state[..]].concat(), state, move |given, state| {
             let [mean_bias, square_bias] = betas.map(|beta| 1.0 - beta.powf(given[0][0] + 1.0));
             state.iter_mut().zip(&given[2..]).for_each(|(new, old)| new.copy_from_slice(old));
             for (i, &grad) in given[1].iter().enumerate() {

@@ -5,13 +5,14 @@ use std::f64::consts::TAU;
 use crate::copy::generate;
 use crate::elementwise::map;
 use crate::index::INDEX_TYPES;
-use crate::{DType, Job, Number, Plan, Result, Scalar, Tensor, ensure, formula, scratch};
+use crate::sorting::{float_key, sort};
+use crate::{DType, Job, Number, Plan, Result, Scalar, Tensor, TensorMut, ensure, formula, scratch};
 
 /// A sequence of numbers, unrelated to that of any other seed or offset.
 #[derive(Clone, Copy)]
-pub struct Source(u64);
+pub struct Generator(u64);
 
-impl Source {
+impl Generator {
     pub fn new(seed: i64, offset: i64) -> Self {
         Self(Self(Self(seed as u64).bits(0)).bits(offset as usize))
     }
@@ -37,7 +38,7 @@ impl Source {
         -(1.0 - self.unit(index)).ln()
     }
 
-    pub fn uniform(self, from: f64, to: f64, out: &Tensor) -> Plan {
+    pub fn uniform(self, from: f64, to: f64, out: &TensorMut) -> Plan {
         ensure!(from <= to && (to - from).is_finite(), "the range from {from} to {to} is not valid");
         let dtype = out.dtype();
         Ok(generate(out, move |index| {
@@ -46,7 +47,7 @@ impl Source {
         }))
     }
 
-    pub fn normal(self, mean: f64, deviation: f64, out: &Tensor) -> Plan {
+    pub fn normal(self, mean: f64, deviation: f64, out: &TensorMut) -> Plan {
         ensure!(deviation >= 0.0, "std is {deviation}, and must not be negative");
         Ok(generate(out, move |index| {
             mean + deviation * (2.0 * self.exponential(2 * index)).sqrt() * (TAU * self.unit(2 * index + 1)).cos()
@@ -54,20 +55,20 @@ impl Source {
     }
 
     /// From `from` to just below `to`.
-    pub fn integers(self, from: i64, to: i64, out: &Tensor) -> Plan {
+    pub fn integers(self, from: i64, to: i64, out: &TensorMut) -> Plan {
         ensure!(from < to, "from is {from}, and must be below to, which is {to}");
         Ok(generate(out, move |index| from.wrapping_add_unsigned(self.below(index, to.abs_diff(from)))))
     }
 
-    pub fn bernoulli(self, chance: f64, out: &Tensor) -> Plan {
+    pub fn bernoulli(self, chance: f64, out: &TensorMut) -> Plan {
         expect_probability(chance)?;
         Ok(generate(out, move |index| i64::from(self.unit(index) < chance)))
     }
 
-    pub fn permutation(self, len: i64, out: Tensor) -> Plan {
+    pub fn permutation(self, len: i64, out: TensorMut) -> Plan {
         ensure!(len >= 0, "n is {len}, and must not be negative");
         out.expect_shape(&[len as usize])?;
-        Ok(Job::new(move || {
+        Ok(Job::new(&[], &[&out]).step(move || {
             let mut values = scratch::collect(out.count(), 0..len);
             (1..values.len()).for_each(|last| values.swap(last, self.below(last, last as u64 + 1) as usize));
             out.write(0, &values);
@@ -76,25 +77,27 @@ impl Source {
     }
 
     /// Draws `samples` positions from each row of `weights`.
-    pub fn multinomial(self, weights: Tensor, samples: i64, replaces: bool, out: Tensor) -> Plan {
+    pub fn multinomial(self, weights: Tensor, samples: i64, replaces: bool, out: TensorMut) -> Plan {
         weights.expect_float()?;
         out.expect_dtype(&INDEX_TYPES)?;
-        let (name, shape) = (weights.name(), weights.shape());
+        let name = weights.name();
+        let shape = weights.shape();
         ensure!(
             matches!(shape, [(1..)] | [_, (1..)]),
             "{name} has shape {shape:?}, and must be a row or rows of weights"
         );
-        let (rows, classes) = (&shape[..shape.len() - 1], shape[shape.len() - 1]);
+        let rows = &shape[..shape.len() - 1];
+        let classes = shape[shape.len() - 1];
         ensure!(samples > 0 && (replaces || samples <= classes as i64), "cannot draw {samples} of {classes} classes");
         let samples = samples as usize;
         out.expect_shape(&[rows, &[samples]].concat())?;
-        Ok(Job::new(move || {
+        Ok(Job::new(&[&weights], &[&out]).step(move || {
             for (row, weights) in weights.to_vec::<f64>().chunks_mut(classes).enumerate() {
                 let total: f64 = weights.iter().sum();
                 let is_valid = total > 0.0 && total.is_finite() && weights.iter().all(|&weight| weight >= 0.0);
                 ensure!(is_valid, "row {row} of {name} is all zeros, or has a negative, infinite or NaN weight");
-                let source = Self(self.bits(row));
-                let drawn = if replaces { source.choices(weights, samples) } else { source.ranking(weights) };
+                let generator = Self(self.bits(row));
+                let drawn = if replaces { generator.choices(weights, samples) } else { generator.ranking(weights) };
                 out.write(row * samples, &drawn[..samples]);
             }
             Ok(())
@@ -108,15 +111,15 @@ impl Source {
     }
 
     /// Every class, in the order in which waits at their rates end. That is drawing without replacement.
-    fn ranking(self, weights: &mut [f64]) -> Vec<i64> {
-        weights.iter_mut().enumerate().for_each(|(class, weight)| *weight = self.exponential(class) / weight.abs());
-        let mut classes = scratch::collect(weights.len(), 0..weights.len() as i64);
-        classes.sort_unstable_by(|&a, &b| weights[a as usize].total_cmp(&weights[b as usize]).then(a.cmp(&b)));
-        classes
+    fn ranking(self, weights: &[f64]) -> Vec<i64> {
+        let waits = weights.iter().enumerate().map(|(class, weight)| float_key(self.exponential(class) / weight.abs()));
+        let mut waits = scratch::collect(weights.len(), waits.zip(0..));
+        sort(&mut waits);
+        scratch::collect(waits.len(), waits.iter().map(|&(_, class)| class as i64))
     }
 
     /// Fills `mask`, which must have a bit for each of `count` elements. A bit is 0 with probability `dropped`.
-    pub fn dropout_mask(self, count: usize, dropped: f64, mask: &Tensor) -> Plan {
+    pub fn dropout_mask(self, count: usize, dropped: f64, mask: &TensorMut) -> Plan {
         expect_probability(dropped)?;
         expect_mask(mask, count)?;
         Ok(generate(mask, move |byte| {
@@ -154,12 +157,12 @@ pub fn dropout_scale(dropped: f64) -> Result<f64> {
 }
 
 /// `x * scale` where `mask` has a 1, and `x * 0` elsewhere.
-pub fn apply_mask(x: &Tensor, mask: Tensor, scale: f64, out: &Tensor) -> Plan {
+pub fn apply_mask(x: &Tensor, mask: Tensor, scale: f64, out: &TensorMut) -> Plan {
     x.expect_float()?;
     expect_mask(&mask, x.count())?;
-    let kept = Tensor::zeros(DType::Bool, x.shape());
+    let kept = TensorMut::zeros(DType::Bool, x.shape());
     let scaled = map(formula!(float: |x, kept, scale| x * kept * scale), [x, &kept, &Scalar::from(scale)], out)?;
-    let unpack = Job::new(move || {
+    let unpack = Job::new(&[&mask], &[&kept]).step(move || {
         kept.write(0, &scratch::collect(kept.count(), mask_bits(&mask, 0, kept.count()).map(f32::truth)));
         Ok(())
     });

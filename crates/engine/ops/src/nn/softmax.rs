@@ -1,11 +1,11 @@
 //! Softmax along one dimension, and its gradient.
 
-use super::expect_floats;
+use super::checks::expect_floats;
 use crate::rows::{map_rows, sum};
-use crate::{Job, Plan, Real, Tensor, cpu, with_real};
+use crate::{Job, Plan, Real, Tensor, TensorMut, cpu, with_real};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Form {
+pub enum SoftmaxForm {
     Plain,
     Log,
 }
@@ -33,13 +33,12 @@ pub(super) fn exponentiate<T: Real>(values: &mut [T], peak: T) -> T {
     sum(values)
 }
 
-fn along<T: Real>(
-    dim: i64,
-    inputs: &[&Tensor],
-    out: &Tensor,
-    row: impl Fn(&[Vec<T>], &mut [T]) + Sync + 'static,
-) -> Plan {
-    expect_floats(&[inputs, &[out]].concat())?;
+/// Fills a row of the result from the same row of each input.
+type RowFiller<T> = Box<dyn Fn(&[Vec<T>], &mut [T]) + Sync>;
+
+fn along<T: Real>(dim: i64, inputs: &[&Tensor], out: &TensorMut, row: RowFiller<T>) -> Plan {
+    expect_floats(inputs)?;
+    out.expect_float()?;
     inputs.iter().try_for_each(|input| input.expect_shape(out.shape()))?;
     let dim = inputs[0].dim(dim)?;
     let Some(rows) = out.count().checked_div(out.at_least_1d().shape()[dim]) else { return Ok(Job::default()) };
@@ -48,33 +47,34 @@ fn along<T: Real>(
     Ok(map_rows(rows, &inputs, &[&out.move_last(&[dim])], move |given, results| row(given, &mut results[0])))
 }
 
-pub fn softmax(form: Form, x: &Tensor, dim: i64, out: &Tensor) -> Plan {
-    with_real!(x.dtype(), T => along::<T>(dim, &[x], out, move |given, result| {
-        let (x, peak) = (&given[0], peak(&given[0]));
+pub fn softmax(form: SoftmaxForm, x: &Tensor, dim: i64, out: &TensorMut) -> Plan {
+    with_real!(x.dtype(), T => along::<T>(dim, &[x], out, Box::new(move |given, result| {
+        let x = &given[0];
+        let peak = peak(&given[0]);
         result.copy_from_slice(x);
         let total = exponentiate(result, peak);
         let log_total = total.ln();
         match form {
-            Form::Plain => result.iter_mut().for_each(|value| *value /= total),
-            Form::Log => result.iter_mut().zip(x).for_each(|(value, x)| *value = x - peak - log_total),
+            SoftmaxForm::Plain => result.iter_mut().for_each(|value| *value /= total),
+            SoftmaxForm::Log => result.iter_mut().zip(x).for_each(|(value, x)| *value = x - peak - log_total),
         }
-    }))
+    })))
 }
 
 /// `output` is what [`softmax`] gave.
-pub fn backward(form: Form, grad: &Tensor, output: &Tensor, dim: i64, out: &Tensor) -> Plan {
-    with_real!(grad.dtype(), T => along::<T>(dim, &[grad, output], out, move |given, result| {
+pub fn backward(form: SoftmaxForm, grad: &Tensor, output: &Tensor, dim: i64, out: &TensorMut) -> Plan {
+    with_real!(grad.dtype(), T => along::<T>(dim, &[grad, output], out, Box::new(move |given, result| {
         let pairs = || given[0].iter().zip(&given[1]);
         match form {
-            Form::Plain => {
+            SoftmaxForm::Plain => {
                 result.iter_mut().zip(pairs()).for_each(|(value, (grad, y))| *value = grad * y);
                 let total = sum(result);
                 result.iter_mut().zip(pairs()).for_each(|(value, (grad, y))| *value = (grad - total) * y);
             }
-            Form::Log => {
+            SoftmaxForm::Log => {
                 let total = sum(&given[0]);
                 result.iter_mut().zip(pairs()).for_each(|(value, (grad, y))| *value = grad - y.exponential() * total);
             }
         }
-    }))
+    })))
 }

@@ -1,0 +1,47 @@
+//! Activation functions, and their gradients.
+
+use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI};
+
+use crate::{Formula, Number, Real, formula};
+
+/// The square root of 2 / pi.
+const GELU_SCALE: f64 = FRAC_2_SQRT_PI * FRAC_1_SQRT_2;
+const GELU_CUBIC: f64 = 0.044715;
+
+pub const RELU: Formula<1> = formula!(|x| x.larger(T::ZERO));
+pub const LEAKY_RELU: Formula<2> = formula!(float: |x, slope| if x > 0.0 { x } else { x * slope });
+pub const THRESHOLD: Formula<3> = formula!(|x, threshold, value| if x <= threshold { value } else { x });
+pub const ELU: Formula<4> =
+    formula!(float: |x, alpha, outer, inner| outer * if x > 0.0 { x } else { alpha * (x * inner).exp_m1() });
+pub const EXACT_GELU: Formula<1> = formula!(float: |x| 0.5 * x * (1.0 + (x * T::of(FRAC_1_SQRT_2)).error_function()));
+/// `(1 + tanh(u)) / 2` is `sigmoid(2u)`.
+pub const TANH_GELU: Formula<1> =
+    formula!(float: |x| x * (T::of(2.0 * GELU_SCALE) * (x + T::of(GELU_CUBIC) * x * x * x)).sigmoid());
+pub const SIGMOID: Formula<1> = formula!(float: |x| x.sigmoid());
+pub const SILU: Formula<1> = formula!(float: |x| x * x.sigmoid());
+pub const SWIGLU: Formula<2> = formula!(float: |a, b| a * a.sigmoid() * b);
+pub const HARD_SIGMOID: Formula<1> = formula!(float: |x| (x + 3.0).clamp(0.0, 6.0) / 6.0);
+pub const HARD_SWISH: Formula<1> = formula!(float: |x| x * (x + 3.0).clamp(0.0, 6.0) / 6.0);
+pub const SOFTPLUS: Formula<3> =
+    formula!(float: |x, beta, limit| if x * beta > limit { x } else { (x * beta).exp().ln_1p() / beta });
+
+pub const THRESHOLD_BACKWARD: Formula<3> = formula!(|grad, x, threshold| if x <= threshold { T::ZERO } else { grad });
+pub const EXACT_GELU_BACKWARD: Formula<2> = formula!(
+    float: |grad, x| {
+        let density = (-0.5 * x * x).exponential() * (0.5 * GELU_SCALE) as T;
+        grad * (0.5 + 0.5 * (x * FRAC_1_SQRT_2 as T).error_function() + x * density)
+    }
+);
+pub const TANH_GELU_BACKWARD: Formula<2> = formula!(
+    float: |grad, x| {
+        let scale = GELU_SCALE as T;
+        let square = GELU_CUBIC as T * x * x;
+        let gate = (2.0 * scale * x * (1.0 + square)).sigmoid();
+        grad * gate * (1.0 + 2.0 * x * (1.0 - gate) * scale * (1.0 + 3.0 * square))
+    }
+);
+pub const SILU_BACKWARD: Formula<2> = formula!(float: |grad, x| grad * x.sigmoid() * (1.0 + x * (1.0 - x.sigmoid())));
+/// From the sigmoid's result.
+pub const SIGMOID_BACKWARD: Formula<2> = formula!(float: |grad, y| grad * y * (1.0 - y));
+/// From the result of tanh.
+pub const TANH_BACKWARD: Formula<2> = formula!(float: |grad, y| grad * (1.0 - y * y));

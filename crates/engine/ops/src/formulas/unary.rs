@@ -1,0 +1,32 @@
+//! Functions of one element.
+
+use crate::{Formula, Number, Real, formula};
+
+pub const ABS: Formula<1> = formula!(float: |x| x.abs(), integer: x.wrapping_abs());
+pub const NEGATE: Formula<1> = formula!(float: |x| -x, integer: x.wrapping_neg());
+/// -1, 0 or 1. NaN gives 0.
+pub const SIGN: Formula<1> = formula!(|x| T::truth(x > T::ZERO) - T::truth(x < T::ZERO));
+
+pub const CEIL: Formula<1> = formula!(float: |x| x.ceil(), integer: x);
+pub const FLOOR: Formula<1> = formula!(float: |x| x.floor(), integer: x);
+/// Ties go to the even number.
+pub const ROUND: Formula<1> = formula!(float: |x| x.round_ties_even(), integer: x);
+pub const TRUNC: Formula<1> = formula!(float: |x| x.trunc(), integer: x);
+
+pub const SQUARE: Formula<1> = formula!(|x| x.times(x));
+pub const CUBE: Formula<1> = formula!(|x| x.times(x).times(x));
+pub const RECIPROCAL: Formula<1> = formula!(float: |x| 1.0 / x);
+pub const SQRT: Formula<1> = formula!(float: |x| x.sqrt());
+pub const RSQRT: Formula<1> = formula!(float: |x| 1.0 / x.sqrt());
+
+pub const EXP: Formula<1> = formula!(float: |x| x.exponential());
+pub const EXPM1: Formula<1> = formula!(float: |x| x.exp_m1());
+pub const LOG: Formula<1> = formula!(float: |x| x.ln());
+pub const LOG2: Formula<1> = formula!(float: |x| x.log2());
+pub const LOG10: Formula<1> = formula!(float: |x| x.log10());
+pub const LOG1P: Formula<1> = formula!(float: |x| x.ln_1p());
+
+pub const ERF: Formula<1> = formula!(float: |x| x.error_function());
+pub const TANH: Formula<1> = formula!(float: |x| x.hyperbolic_tangent());
+pub const SIN: Formula<1> = formula!(float: |x| x.sin());
+pub const COS: Formula<1> = formula!(float: |x| x.cos());
