@@ -1,4 +1,4 @@
-//! How each type is loaded, combined and stored. All of it is inlined into the kernels, and vectorized there.
+//! How each type is loaded, combined and stored. All of it is inlined into the loop, and vectorized there.
 
 use std::array;
 
@@ -8,7 +8,7 @@ use crate::cpu::{Cpu, LANES};
 use crate::float8;
 
 /// What a reduction accumulates in.
-pub trait Number: Copy {
+pub trait Accumulator: Copy {
     fn sum(self, other: Self) -> Self;
     fn product(self, other: Self) -> Self;
     fn larger(self, other: Self) -> Self;
@@ -17,18 +17,18 @@ pub trait Number: Copy {
 
 /// Reads [`LANES`] elements.
 pub trait Load {
-    type Number: Number;
+    type Accumulator: Accumulator;
     const SIZE: usize;
-    fn load<C: Cpu>(bytes: &[u8]) -> [Self::Number; LANES];
+    fn load<C: Cpu>(bytes: &[u8]) -> [Self::Accumulator; LANES];
 }
 
 /// Writes [`LANES`] elements.
 pub trait Store: Load {
-    fn store<C: Cpu>(values: [Self::Number; LANES], bytes: &mut [u8]);
+    fn store<C: Cpu>(values: [Self::Accumulator; LANES], bytes: &mut [u8]);
 
     /// The nearest finite value.
     #[inline(always)]
-    fn saturate(value: Self::Number) -> Self::Number {
+    fn saturate(value: Self::Accumulator) -> Self::Accumulator {
         value
     }
 }
@@ -50,7 +50,7 @@ fn encode<const SIZE: usize, T: Copy>(values: [T; LANES], bytes: &mut [u8], elem
 macro_rules! native {
     ($type:ty $(, $saturate:item)?) => {
         impl Load for $type {
-            type Number = Self;
+            type Accumulator = Self;
             const SIZE: usize = size_of::<Self>();
 
             #[inline(always)]
@@ -72,7 +72,7 @@ macro_rules! native {
 
 macro_rules! number {
     ($type:ty, $($method:ident = $function:expr),*) => {
-        impl Number for $type {$(
+        impl Accumulator for $type {$(
             #[inline(always)]
             fn $method(self, other: Self) -> Self {
                 $function(self, other)
@@ -109,7 +109,7 @@ macro_rules! floats {
 floats!(f32, f64);
 
 impl Load for f16 {
-    type Number = f32;
+    type Accumulator = f32;
     const SIZE: usize = 2;
 
     #[inline(always)]
@@ -132,7 +132,7 @@ impl Store for f16 {
 
 // The conversions of `half` branch, which keeps them out of vector registers.
 impl Load for bf16 {
-    type Number = f32;
+    type Accumulator = f32;
     const SIZE: usize = 2;
 
     #[inline(always)]
@@ -167,7 +167,7 @@ macro_rules! quantized {
         pub struct $name;
 
         impl Load for $name {
-            type Number = f32;
+            type Accumulator = f32;
             const SIZE: usize = 1;
 
             #[inline(always)]

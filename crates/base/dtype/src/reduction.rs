@@ -1,11 +1,15 @@
 //! Combining equally long arrays, element by element.
 
 use half::{bf16, f16};
+use smallvec::SmallVec;
 
+use crate::cpu::LANES;
 use crate::fold::{Arrays, fold};
 use crate::lanes::{self, Load};
 use crate::reduce_op::{Overflow, ReduceOp};
 use crate::types::DType::{self, *};
+
+const WIDEST: usize = size_of::<i128>();
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{input} cannot be reduced into {output}")]
@@ -24,7 +28,7 @@ pub struct Reduction {
     output: DType,
     op: ReduceOp,
     overflow: Overflow,
-    kernel: fn(Arrays),
+    fold: fn(Arrays),
 }
 
 impl Reduction {
@@ -35,9 +39,9 @@ impl Reduction {
 
     /// Like [`Self::new`], and also from `I8`, `HiF8`, `F8E4M3` or `F8E5M2` into `F16`, `Bf16` or `F32`.
     pub fn converting(input: DType, output: DType, op: ReduceOp) -> Result<Self, NotReducible> {
-        let kernel = if input == output { plain(input) } else { widening(input, output) };
-        let kernel = kernel.ok_or(NotReducible { input, output })?;
-        Ok(Self { input, output, op, overflow: Overflow::default(), kernel })
+        let chosen = if input == output { plain(input) } else { widening(input, output) };
+        let fold = chosen.ok_or(NotReducible { input, output })?;
+        Ok(Self { input, output, op, overflow: Overflow::default(), fold })
     }
 
     pub fn with_overflow(self, overflow: Overflow) -> Self {
@@ -69,7 +73,30 @@ impl Reduction {
         let to = self.output.size();
         let alike = |input: &&[u8]| input.len() * to == output.len() * from;
         assert!(!inputs.is_empty() && output.len() & (to - 1) == 0 && inputs.iter().all(alike), "unequal lengths");
-        (self.kernel)(Arrays { op: self.op, overflow: self.overflow, inputs, output });
+        if output.len() >= LANES * to {
+            (self.fold)(Arrays { op: self.op, overflow: self.overflow, inputs, output });
+        } else if !output.is_empty() {
+            self.reduce_padded(output, inputs);
+        }
+    }
+
+    /// For fewer elements than the loop takes at once.
+    fn reduce_padded(&self, output: &mut [u8], inputs: &[&[u8]]) {
+        // Each input is followed by the next, and the last by zeros. What comes of those elements is dropped.
+        let len = inputs[0].len();
+        let block = LANES * self.input.size();
+        let mut joined = SmallVec::<[u8; 4096]>::new();
+        for input in inputs {
+            joined.extend_from_slice(input);
+        }
+        joined.extend_from_slice(&[0; LANES * WIDEST][..block - len]);
+        let mut padded = SmallVec::<[&[u8]; 16]>::new();
+        for index in 0..inputs.len() {
+            padded.push(&joined[index * len..][..block]);
+        }
+        let result = &mut [0; LANES * WIDEST][..LANES * self.output.size()];
+        (self.fold)(Arrays { op: self.op, overflow: self.overflow, inputs: &padded, output: result });
+        output.copy_from_slice(&result[..output.len()]);
     }
 
     /// Sets `total[i]` to the reduction of itself and `input[i]`.
@@ -111,7 +138,7 @@ fn plain(element: DType) -> Option<fn(Arrays)> {
 }
 
 fn widening(input: DType, output: DType) -> Option<fn(Arrays)> {
-    fn from<I: Load<Number = f32>>(output: DType) -> Option<fn(Arrays)> {
+    fn from<I: Load<Accumulator = f32>>(output: DType) -> Option<fn(Arrays)> {
         match output {
             F16 => Some(fold::<I, f16>),
             Bf16 => Some(fold::<I, bf16>),

@@ -14,11 +14,11 @@ fn reduce(reduction: Reduction, inputs: &[Vec<u8>]) -> Vec<u8> {
 /// Compares random reductions of random bits with `expected`, which gets one element of each input.
 fn check(element: DType, expected: impl Fn(ReduceOp, &[&[u8]], &[u8]) -> bool) {
     let mut random = fastrand::Rng::with_seed(element as u64);
-    for count in [0, 1, 63, 64, 65, 200] {
+    for count in [0, 1, 2, 63, 64, 65, 200] {
         for op in ReduceOp::ALL {
             let size = element.size();
             let inputs: Vec<Vec<u8>> =
-                (0..random.usize(1..6)).map(|_| (0..count * size).map(|_| random.u8(..)).collect()).collect();
+                (0..random.usize(1..20)).map(|_| (0..count * size).map(|_| random.u8(..)).collect()).collect();
             let output = reduce(Reduction::new(element, op).unwrap(), &inputs);
             for (index, result) in output.chunks(size).enumerate() {
                 let column: Vec<_> = inputs.iter().map(|input| &input[index * size..][..size]).collect();

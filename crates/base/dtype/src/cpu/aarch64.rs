@@ -2,7 +2,7 @@
 
 use std::arch::asm;
 
-use crate::cpu::{Baseline, Intent, Kernel};
+use super::interface::{Baseline, Intent, VectorLoop};
 
 /// Starts to bring the cache line at `address` to this core.
 #[inline(always)]
@@ -18,6 +18,6 @@ pub fn prefetch(address: usize, intent: Intent) {
 
 /// The vector unit is always there, so there is nothing to choose.
 #[inline(always)]
-pub fn run<K: Kernel>(kernel: K) -> K::Output {
-    kernel.run::<Baseline>()
+pub fn run<K: VectorLoop>(body: K) -> K::Output {
+    body.run::<Baseline>()
 }

@@ -6,7 +6,7 @@ use std::mem::transmute;
 
 use half::f16;
 
-use crate::cpu::{Baseline, Cpu, Intent, Kernel, LANES};
+use super::interface::{Baseline, Cpu, Intent, LANES, VectorLoop};
 
 const VECTORS: usize = LANES / 8;
 
@@ -22,19 +22,19 @@ pub fn prefetch(address: usize, intent: Intent) {
     }
 }
 
-/// Runs `kernel` with the widest instructions that pay.
+/// Runs `body` with the widest instructions that pay.
 #[inline(always)]
-pub fn run<K: Kernel>(kernel: K) -> K::Output {
+pub fn run<K: VectorLoop>(body: K) -> K::Output {
     #[target_feature(enable = "avx2,f16c")]
-    fn with_avx2<K: Kernel>(kernel: K) -> K::Output {
-        kernel.run::<Avx2>()
+    fn with_avx2<K: VectorLoop>(body: K) -> K::Output {
+        body.run::<Avx2>()
     }
 
     if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("f16c") {
         // SAFETY: the CPU has both features.
-        return unsafe { with_avx2(kernel) };
+        return unsafe { with_avx2(body) };
     }
-    kernel.run::<Baseline>()
+    body.run::<Baseline>()
 }
 
 /// Only [`run`] names this. `half` looks for F16C at each call, which makes it ten times slower.
