@@ -1,3 +1,5 @@
+//! What the `#[entry]` attribute needs to know of HCCL: its status codes, and the vendor's libraries.
+
 use ffi::vendor::Sdk;
 use ffi::{Code, Rejection};
 

@@ -8,18 +8,18 @@ use ascend::Device;
 use collective::Group;
 use ffi::{Handles, Key};
 
-use crate::kernel::Server;
-use crate::memory::Owned;
+use crate::kernel::KernelServer;
+use crate::memory::OwnedRegion;
 use crate::prelude::*;
-use crate::products::Rules;
+use crate::products::HcclRules;
 
 /// On hardware, work that was queued just before a destroy has usually run by then.
-const PATIENCE_AT_DESTROY: Duration = Duration::from_secs(2);
+const GRACE_AT_DESTROY: Duration = Duration::from_secs(2);
 
-static TABLE: Mutex<Handles<Arc<Communicator>>> = Mutex::new(Handles::new());
+static COMMUNICATORS: Objects<Arc<Communicator>> = Objects::new("comm", HcclResult::HCCL_E_PARA.0);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Origin {
+pub enum InitMethod {
     RootInfo,
     RankTable,
     Split,
@@ -29,15 +29,15 @@ pub struct Communicator {
     pub group: Arc<Group>,
     pub name: Vec<u8>,
     pub device: Device,
-    pub origin: Origin,
-    pub rules: &'static Rules,
+    pub method: InitMethod,
+    pub rules: &'static HcclRules,
     pub expansion: HcclOpExpansionMode,
-    pub state: State,
-    pub resources: Mutex<Resources>,
+    pub flags: CommFlags,
+    pub resources: Mutex<CommResources>,
 }
 
 #[derive(Default)]
-pub struct State {
+pub struct CommFlags {
     pub suspended: AtomicBool,
     /// A peer was lost, or disagreed.
     pub remote_error: AtomicBool,
@@ -47,9 +47,9 @@ pub struct State {
 
 /// Released by the destroy, though captured graphs may keep the communicator itself.
 #[derive(Default)]
-pub struct Resources {
-    pub staging: Option<Arc<Owned>>,
-    pub server: Option<Arc<Server>>,
+pub struct CommResources {
+    pub staging: Option<Arc<OwnedRegion>>,
+    pub server: Option<Arc<KernelServer>>,
     pub zero_copy_ranges: Vec<Range<usize>>,
     pub zero_copy_active: Vec<Range<usize>>,
 }
@@ -58,30 +58,31 @@ impl Communicator {
     #[inline]
     pub fn get(handle: HcclComm) -> Reply<Arc<Self>> {
         non_null([("comm", handle.is_null())])?;
-        let found = TABLE.lock().get(handle).cloned();
+        let found = COMMUNICATORS.lock().get(handle).cloned();
         found.ok_or_else(|| invalid(format!("comm {handle:p} was destroyed, or is not a communicator")))
     }
 
     pub fn all() -> Vec<(HcclComm, Arc<Self>)> {
-        TABLE.lock().iter().map(|(handle, communicator)| (handle, communicator.clone())).collect()
+        COMMUNICATORS.lock().iter().map(|(handle, communicator)| (handle, communicator.clone())).collect()
     }
 
-    /// Ranks of one process share a name, so this thread's device has the first say.
+    /// Ranks of one process share a name, so the one on this thread's device is preferred.
     pub fn named(name: Text) -> Reply<(HcclComm, Arc<Self>)> {
-        let (name, device) = (name.bytes()?, current_device().ok());
+        let name = name.bytes()?;
+        let device = current_device().ok();
         let named = Self::all().into_iter().filter(|(_, communicator)| communicator.name == name);
         let found = named.min_by_key(|(_, communicator)| Some(communicator.device) != device);
         found.ok_or_else(|| invalid(format!("no communicator is named {}", ascend::mc2::quoted(name))))
     }
 
-    /// Refuses a communicator that the device's others leave no room for.
-    pub fn check_vacant(device: Device, origin: Origin, name: &[u8]) -> Reply {
-        check_vacant(&TABLE.lock(), device, origin, name)
+    /// Refuses a name that the device has already, and a second communicator from a rank table.
+    pub fn check_vacant(device: Device, method: InitMethod, name: &[u8]) -> Reply {
+        check_vacant(&COMMUNICATORS.lock(), device, method, name)
     }
 
     pub fn register(self) -> Reply<Key> {
-        let mut table = TABLE.lock();
-        if let Err(rejection) = check_vacant(&table, self.device, self.origin, &self.name) {
+        let mut table = COMMUNICATORS.lock();
+        if let Err(rejection) = check_vacant(&table, self.device, self.method, &self.name) {
             self.group.close(Duration::ZERO);
             return Err(rejection);
         }
@@ -91,19 +92,21 @@ impl Communicator {
 
     pub fn destroy(handle: HcclComm) -> Reply {
         let communicator = Self::get(handle)?;
-        let is_busy = communicator.state.callers.load(Relaxed) > 0;
+        let is_busy = communicator.flags.callers.load(Relaxed) > 0;
         ensure!(!is_busy, HCCL_E_AGAIN, "another thread is inside a call on the communicator; try again");
-        ensure!(TABLE.lock().remove(handle).is_some(), HCCL_E_PARA, "another thread has destroyed the communicator");
+        ensure!(COMMUNICATORS.remove(handle).is_ok(), HCCL_E_PARA, "another thread has destroyed the communicator");
         ascend::groups::remove(&communicator.name);
-        communicator.group.close(PATIENCE_AT_DESTROY);
+        communicator.group.close(GRACE_AT_DESTROY);
         let resources = std::mem::take(&mut *communicator.resources.lock());
-        resources.server.inspect(|server| server.close());
+        if let Some(server) = resources.server {
+            server.close();
+        }
         Ok(())
     }
 
     #[inline]
     pub fn check_ready(&self) -> Reply {
-        let is_suspended = self.state.suspended.load(Relaxed);
+        let is_suspended = self.flags.suspended.load(Relaxed);
         ensure!(!is_suspended, HCCL_E_SUSPENDING, "the communicator is suspended; call HcclCommResume first");
         Ok(())
     }
@@ -115,16 +118,37 @@ impl Communicator {
         Ok(())
     }
 
+    /// The server for MC2 kernels, which starts at the first call.
+    pub fn server(&self) -> Reply<Arc<KernelServer>> {
+        let mut resources = self.resources.lock();
+        if let Some(server) = &resources.server {
+            return Ok(server.clone());
+        }
+        let staging = resources.staging.clone().ok_or_else(|| invalid("the communicator was destroyed"))?;
+        let server = KernelServer::start(&self.group, &self.name, self.device, self.rules, staging)?;
+        Ok(resources.server.insert(Arc::new(server)).clone())
+    }
+
+    /// The server whose context a kernel was given.
+    pub fn server_at(context: Addr) -> Reply<Arc<KernelServer>> {
+        let mut servers = Self::all().into_iter().filter_map(|(_, owner)| owner.resources.lock().server.clone());
+        servers.find(|server| server.context() == context).ok_or_else(|| {
+            invalid(format!(
+                "context is {context}, which HcclAllocComResourceByTiling did not give for a live communicator"
+            ))
+        })
+    }
+
     pub fn spans_servers(&self) -> bool {
         (1..self.group.size()).any(|rank| self.group.place(rank).server != self.group.place(0).server)
     }
 }
 
-fn check_vacant(table: &Handles<Arc<Communicator>>, device: Device, origin: Origin, name: &[u8]) -> Reply {
+fn check_vacant(table: &Handles<Arc<Communicator>>, device: Device, method: InitMethod, name: &[u8]) -> Reply {
     let neighbours = || table.iter().map(|(_, other)| other).filter(|other| other.device == device);
     let id = device.user;
     ensure!(
-        origin != Origin::RankTable || neighbours().all(|other| other.origin != origin),
+        method != InitMethod::RankTable || neighbours().all(|other| other.method != method),
         HCCL_E_UNAVAIL,
         "device {id} already has a communicator from a rank table; destroy it first, or split it"
     );

@@ -7,28 +7,31 @@ use HcclOpExpansionMode as Mode;
 
 use crate::prelude::*;
 use crate::products::rules;
-use crate::variables::Variables;
+use crate::variables::EnvSettings;
 
-pub struct Config {
-    pub variables: Variables,
+pub struct CommConfig {
+    pub variables: EnvSettings,
     pub expansion: Mode,
     pub name: Option<Vec<u8>>,
     pub buffer_name: Option<Vec<u8>>,
 }
 
 /// As much of an `HcclCommConfig` as the program's header had.
-struct Fields {
+struct ConfigFields {
     bytes: Vec<u8>,
     version: u32,
 }
 
-impl Fields {
+impl ConfigFields {
     fn read(config: In<HcclCommConfig>) -> Reply<Self> {
-        let stamp = Self { bytes: config.cast().to_vec(HCCL_COMM_CONFIG_INFO_BYTES as usize)?, version: 0 };
+        // SAFETY: every version of the structure starts with the stamp, which says how long the program's is.
+        let first_bytes =
+            |len: usize| unsafe { InArray::<u8>::new(config.as_ptr().cast(), len as i128, config.name()) };
+        let stamp = Self { bytes: first_bytes(HCCL_COMM_CONFIG_INFO_BYTES as usize).to_vec()?, version: 0 };
         let is_stamped = stamp.get(0, 8) == Some(HCCL_COMM_CONFIG_MAGIC_WORD.to_ne_bytes());
         ensure!(is_stamped, HCCL_E_PARA, "config lacks its magic word; call HcclCommConfigInit on it first");
         let size = stamp.get(0, 0).map_or(0, usize::from_ne_bytes).min(size_of::<HcclCommConfig>());
-        Ok(Self { bytes: config.cast().to_vec(size)?, version: stamp.get(0, 12).map_or(0, u32::from_ne_bytes) })
+        Ok(Self { bytes: first_bytes(size).to_vec()?, version: stamp.get(0, 12).map_or(0, u32::from_ne_bytes) })
     }
 
     /// A field that came with version `since`.
@@ -48,17 +51,19 @@ impl Fields {
     }
 }
 
-impl Config {
-    /// `config` may be null.
+impl CommConfig {
+    /// `None` is for a call that takes no configuration.
     pub fn read(config: Option<In<HcclCommConfig>>) -> Reply<Self> {
-        let fields = config.map_or(Ok(Fields { bytes: Vec::new(), version: 0 }), Fields::read)?;
-        let (mut variables, rules) = (Variables::read()?, rules()?);
+        let fields = config.map_or(Ok(ConfigFields { bytes: Vec::new(), version: 0 }), ConfigFields::read)?;
+        let mut variables = EnvSettings::read()?;
+        let rules = rules()?;
 
         if let Some(megabytes) = fields.number(1, offset_of!(HcclCommConfig, hcclBufferSize)) {
             ensure!(megabytes > 0, HCCL_E_PARA, "hcclBufferSize is 0; give at least 1 MB");
             variables.buffer_megabytes = megabytes;
         }
-        let (most, title) = (if rules.has_fixed_order { 2 } else { 1 }, rules.product.title);
+        let most = if rules.has_fixed_order { 2 } else { 1 };
+        let title = rules.product.title;
         let deterministic = fields.number(1, offset_of!(HcclCommConfig, hcclDeterministic)).unwrap_or(0);
         ensure!(deterministic <= most, HCCL_E_PARA, "hcclDeterministic is {deterministic}; {title} takes 0 to {most}");
         let [zero_copy] = fields.get(7, offset_of!(HcclCommConfig, aclGraphZeroCopyEnable)).unwrap_or([0]);
@@ -85,8 +90,8 @@ impl Config {
         })
     }
 
-    pub fn settings(&self, name: &[u8]) -> collective::Settings {
-        collective::Settings {
+    pub fn settings(&self, name: &[u8]) -> collective::GroupSettings {
+        collective::GroupSettings {
             name: String::from_utf8_lossy(name).into_owned(),
             call_prefix: "Hccl",
             link_timeout: self.variables.connect_timeout,

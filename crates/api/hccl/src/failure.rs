@@ -3,8 +3,8 @@
 use ascend::abi::*;
 use ascend::failure::TaskError;
 use check::{Finding, Kind, Severity};
-use collective::{Cause, Error};
-use ffi::{Rejection, current_call, process};
+use collective::{Cause, GroupError};
+use ffi::{Rejection, Reply, current_call, process};
 
 use crate::abi::HcclResult;
 use crate::prelude::refuse;
@@ -23,15 +23,18 @@ fn kind(cause: Cause) -> Option<Kind> {
     }
 }
 
-fn explained(error: &Error) -> String {
+fn explained(error: &GroupError) -> String {
     let context = if error.cause == Cause::Closed { "its communicator was destroyed: " } else { "" };
     format!("{context}{error}")
 }
 
 /// The answer to a call in which the host waited for peers. What would hang gets the code of hardware's timeout.
 #[cold]
-pub fn of_call(error: &Error) -> Rejection {
-    let kind = kind(error.cause).inspect(|&kind| report(kind, Severity::Error, error.message.clone()));
+pub fn of_call(error: &GroupError) -> Rejection {
+    let kind = kind(error.cause);
+    if let Some(kind) = kind {
+        report(kind, Severity::Error, error.message.clone());
+    }
     let code = match error.cause {
         Cause::Mismatch | Cause::Closed | Cause::Aborted => HcclResult::HCCL_E_INTERNAL,
         Cause::PeerLost | Cause::Deadlock | Cause::Timeout => HcclResult::HCCL_E_TIMEOUT,
@@ -47,11 +50,13 @@ pub fn of_call(error: &Error) -> Rejection {
 
 /// The failure of a task that `call` queued.
 #[cold]
-pub fn of_task(error: &Error, call: sim::Call) -> TaskError {
+pub fn of_task(error: &GroupError, call: sim::Call) -> TaskError {
     let report = |kind, message: &str| {
         process::report(&Finding::new(kind, Severity::Error, call.name, message.to_owned()).with("queued", call, None));
     };
-    kind(error.cause).inspect(|&kind| report(kind, &error.message));
+    if let Some(kind) = kind(error.cause) {
+        report(kind, &error.message);
+    }
     let code = match error.cause {
         Cause::Mismatch | Cause::PeerLost | Cause::Deadlock | Cause::Timeout => ACL_ERROR_RT_TASK_TIMEOUT,
         Cause::PeerFailed => ACL_ERROR_RT_SUSPECT_REMOTE_ERROR,
@@ -64,4 +69,12 @@ pub fn of_task(error: &Error, call: sim::Call) -> TaskError {
         Cause::Conflict | Cause::System => ACL_ERROR_RT_INTERNAL_ERROR,
     };
     TaskError::new(code, explained(error))
+}
+
+/// For what hangs or stops the server on hardware. Kernels rarely look at results, so it fails the launch too.
+pub fn fatal<T>(reply: Reply<T>) -> Reply<T> {
+    if let Err(rejection) = &reply {
+        ascend::failure::fail_kernel(rejection.message());
+    }
+    reply
 }

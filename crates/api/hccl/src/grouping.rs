@@ -1,50 +1,52 @@
-//! The calls that a thread makes between `HcclGroupStart` and `HcclGroupEnd`.
+//! Makes a call now, or records it if this thread is between `HcclGroupStart` and `HcclGroupEnd`. The records are
+//! thread-local.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::mem::ManuallyDrop;
 
 use collective::Operation;
-use ffi::{Api as _, Key, Slot, current_call};
+use ffi::pointer::Slot;
+use ffi::{Api as _, Key, current_call};
 
-use crate::Api;
+use crate::communicator::Communicator;
 use crate::creation::Creation;
+use crate::group_depth::{self, is_open};
 use crate::prelude::*;
-use crate::request::Request;
+use crate::request::CommRequest;
 
 #[derive(Default)]
 struct Recorded {
-    creations: Vec<(Creation, Slot<HcclComm>)>,
-    requests: Vec<Request>,
+    creations: Vec<(Creation, Slot<'static, HcclComm>)>,
+    requests: Vec<CommRequest>,
     destructions: Vec<Key>,
 }
 
 thread_local! {
-    static DEPTH: Cell<u32> = const { Cell::new(0) };
     /// It has no destructor, so that exit handlers can still make groups. Between groups it holds no memory.
     static RECORDED: RefCell<ManuallyDrop<Recorded>> = RefCell::default();
 }
 
+/// Queues the request that `check` gives, or records it if this thread has a group open.
 #[inline]
-pub fn is_open() -> bool {
-    DEPTH.get() > 0
-}
-
-pub fn start() {
-    DEPTH.set(DEPTH.get() + 1);
+pub fn issue(check: impl FnOnce() -> Reply<CommRequest>) -> Reply {
+    if is_open() { record(check()) } else { check()?.issue_now() }
 }
 
 /// The vendor returns success for a bad call in a group, and drops it. All that we can do is say so.
 fn unless_refused<T>(checked: Reply<T>) -> Option<T> {
-    let say = |rejection: Rejection| {
-        let (call, number) = (current_call().name, Api::number(rejection.code()));
-        let message = format!("a call in a group is dropped, with no error code: {}", rejection.message());
-        Api::remember(call, number, &rejection);
-        check::stderr::say_once((call, "group", number), &format!("{call}: {message}"));
+    let rejection = match checked {
+        Ok(value) => return Some(value),
+        Err(rejection) => rejection,
     };
-    checked.map_err(say).ok()
+    let call = current_call().name;
+    let number = Api::number(rejection.code());
+    let message = format!("a call in a group is dropped, with no error code: {}", rejection.message());
+    Api::remember(call, number, &rejection);
+    check::stderr::say_once((call, "group", number), &format!("{call}: {message}"));
+    None
 }
 
-pub fn record(request: Reply<Request>) -> Reply {
+fn record(request: Reply<CommRequest>) -> Reply {
     let Some(request) = unless_refused(request) else { return Ok(()) };
     let rules = request.target.communicator.rules;
     let is_allowed = rules.groups_collectives || matches!(request.operation, Operation::Transfers(_));
@@ -52,15 +54,16 @@ pub fn record(request: Reply<Request>) -> Reply {
     RECORDED.with_borrow_mut(|recorded| {
         let requests = &mut recorded.requests;
         // The transfers of one communicator become one batch, on the stream of the first.
-        let same = |other: &&mut Request| Arc::ptr_eq(&other.target.communicator, &request.target.communicator);
-        let batch = requests.iter_mut().filter(same).find_map(|Request { operation, fault, .. }| match operation {
-            Operation::Transfers(batch) => Some((batch, fault)),
-            Operation::Collective(_) => None,
-        });
+        let same = |other: &&mut CommRequest| Arc::ptr_eq(&other.target.communicator, &request.target.communicator);
+        let batch =
+            requests.iter_mut().filter(same).find_map(|CommRequest { operation, buffer_error, .. }| match operation {
+                Operation::Transfers(batch) => Some((batch, buffer_error)),
+                Operation::Collective(_) => None,
+            });
         match (batch, &request.operation) {
-            (Some((batch, fault)), Operation::Transfers(transfers)) => {
+            (Some((batch, buffer_error)), Operation::Transfers(transfers)) => {
                 batch.extend(transfers);
-                *fault = fault.take().or(request.fault);
+                *buffer_error = buffer_error.take().or(request.buffer_error);
             }
             _ => requests.push(request),
         }
@@ -71,7 +74,11 @@ pub fn record(request: Reply<Request>) -> Reply {
 /// Makes the communicator now, or at the end of this thread's group.
 pub fn create(checked: Reply<(Creation, Slot<HcclComm>)>) -> Reply {
     if is_open() {
-        RECORDED.with_borrow_mut(|recorded| recorded.creations.extend(unless_refused(checked)));
+        if let Some((creation, out)) = unless_refused(checked) {
+            // SAFETY: in a group, the API has the program keep `comm` until `HcclGroupEnd`, which stores the handle.
+            let out = unsafe { out.keep() };
+            RECORDED.with_borrow_mut(|recorded| recorded.creations.push((creation, out)));
+        }
         return Ok(());
     }
     let (creation, out) = checked?;
@@ -89,17 +96,19 @@ pub fn destroy(handle: HcclComm) -> Reply {
 /// Gives the first error that comes from the peers or from the runtime.
 pub fn end() -> Reply {
     ensure!(is_open(), HCCL_E_NOT_SUPPORT, "this thread has no group open; call HcclGroupStart first");
-    DEPTH.set(DEPTH.get() - 1);
+    group_depth::leave();
     if is_open() {
         return Ok(());
     }
     let Recorded { creations, requests, destructions } = ManuallyDrop::into_inner(RECORDED.take());
     let outcome = create_all(creations).and(issue_all(requests));
-    destructions.into_iter().for_each(|key| _ = unless_refused(Communicator::destroy(key.handle())));
+    for key in destructions {
+        unless_refused(Communicator::destroy(key.handle()));
+    }
     outcome
 }
 
-fn create_all(creations: Vec<(Creation, Slot<HcclComm>)>) -> Reply {
+fn create_all(creations: Vec<(Creation, Slot<'static, HcclComm>)>) -> Reply {
     if creations.is_empty() {
         return Ok(());
     }
@@ -108,11 +117,12 @@ fn create_all(creations: Vec<(Creation, Slot<HcclComm>)>) -> Reply {
     keys.map(|(key, out)| key.map(|key| out.set(key.handle()))).fold(Ok(()), Result::and)
 }
 
-fn issue_all(mut requests: Vec<Request>) -> Reply {
+fn issue_all(mut requests: Vec<CommRequest>) -> Reply {
     requests.retain(|request| unless_refused(request.check_own_transfers()).is_some());
     // Every offer comes before any wait, since the ranks that wait for each other may all be in this group.
     let offered: Vec<_> = requests.into_iter().map(|request| (request.offer_links(), request)).collect();
-    let (mut outcome, mut streams) = (Ok(()), Vec::new());
+    let mut outcome = Ok(());
+    let mut streams = Vec::new();
     for (must_wait, request) in offered {
         if matches!(request.operation, Operation::Collective(_)) && request.target.stream.lane().is_none() {
             streams.push(request.target.stream.clone());

@@ -1,4 +1,7 @@
 //! The HCCL collectives API, and the tasks of MC2 kernels. The `collective` crate moves the data.
+//!
+//! The entry points are in `comm_api`, `data_api` and `kernel_api`. They check their arguments by the rules in
+//! `products`, and hand on to `creation`, `request` and `kernel`.
 
 pub mod abi;
 mod api;
@@ -9,6 +12,7 @@ mod creation;
 mod data_api;
 mod failure;
 pub mod fused;
+mod group_depth;
 mod grouping;
 mod kernel;
 mod kernel_api;
@@ -18,5 +22,3 @@ mod products;
 mod rank_table;
 mod request;
 mod variables;
-
-use api::Api;

@@ -9,7 +9,7 @@ use ffi::{current_call, process};
 use sim::DeviceId;
 use sim::memory::{Extent, Memory, MemoryError, Page, Place, Region};
 
-use crate::config::Config;
+use crate::config::CommConfig;
 use crate::failure;
 use crate::prelude::*;
 
@@ -30,12 +30,12 @@ pub fn buffer(memory: &Memory, name: &str, addr: Addr, len: usize) -> Result<Reg
 }
 
 /// Device addresses that are ours until this is dropped.
-pub struct Owned {
+pub struct OwnedRegion {
     memory: &'static Memory,
     pub region: Region,
 }
 
-impl Owned {
+impl OwnedRegion {
     fn at(memory: &'static Memory, addr: Result<Addr, MemoryError>, len: usize) -> Reply<Self> {
         let no_memory = |cause: String| refuse(HcclResult::HCCL_E_OOM, format!("no room for HCCL's buffer: {cause}"));
         let addr = addr.map_err(|error| no_memory(error.to_string()))?;
@@ -49,28 +49,29 @@ impl Owned {
     }
 
     pub fn import(device: Device, extent: Extent) -> Reply<Self> {
-        let (memory, len) = (runtime()?.sim.memory, extent.size());
+        let memory = runtime()?.sim.memory;
+        let len = extent.size();
         Self::at(memory, memory.import(extent, device.id), len)
     }
 }
 
-impl Drop for Owned {
+impl Drop for OwnedRegion {
     fn drop(&mut self) {
         _ = self.memory.free(self.region.addr(), |_| true);
     }
 }
 
 /// The hardware's staging buffer: a window for input, and one for output. Only MC2 kernels touch it here.
-pub fn staging(device: Device, config: &Config) -> Reply<Arc<Owned>> {
-    type Named = BTreeMap<(DeviceId, Vec<u8>), Weak<Owned>>;
+pub fn staging(device: Device, config: &CommConfig) -> Reply<Arc<OwnedRegion>> {
+    type Named = BTreeMap<(DeviceId, Vec<u8>), Weak<OwnedRegion>>;
     static NAMED: Mutex<Named> = Mutex::new(BTreeMap::new());
     let len = (2 * config.variables.buffer_megabytes as usize) << 20;
-    let Some(name) = &config.buffer_name else { return Owned::allocate(device, len, Page::Huge).map(Arc::new) };
+    let Some(name) = &config.buffer_name else { return OwnedRegion::allocate(device, len, Page::Huge).map(Arc::new) };
 
     let mut named = NAMED.lock();
     named.retain(|_, buffer| buffer.strong_count() > 0);
     let entry = named.entry((device.id, name.clone())).or_default();
-    let buffer = entry.upgrade().map_or_else(|| Owned::allocate(device, len, Page::Huge).map(Arc::new), Ok)?;
+    let buffer = entry.upgrade().map_or_else(|| OwnedRegion::allocate(device, len, Page::Huge).map(Arc::new), Ok)?;
     *entry = Arc::downgrade(&buffer);
     Ok(buffer)
 }

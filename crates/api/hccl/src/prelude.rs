@@ -1,15 +1,15 @@
-//! What nearly every entry point uses.
+//! What nearly every entry point uses: the C types, the ways to refuse a call, and the runtime. It holds no state.
 
 pub use std::ffi::{c_char, c_void};
 pub use std::sync::Arc;
 
 pub use ascend::abi::aclrtStream;
-pub use ffi::{Addr, ConstAddr, In, Out, Rejection, Reply, Text, entry};
+pub use ffi::pointer::{In, InArray, MutIn, MutInArray, Out, OutArray, Text, Void};
+pub use ffi::{Addr, ConstAddr, Objects, Rejection, Reply, entry};
 pub use parking_lot::Mutex;
 
-pub(crate) use crate::Api;
 pub use crate::abi::*;
-pub use crate::communicator::Communicator;
+pub(crate) use crate::api::Api;
 
 pub fn refuse(code: HcclResult, message: impl Into<String>) -> Rejection {
     Rejection::new(code.0, message)

@@ -1,4 +1,4 @@
-//! What HCCL does differently on each product.
+//! What HCCL does differently on each product: one table, and the checks of types and operations that read it.
 
 use dtype::DType::{self, *};
 use dtype::ReduceOp::{self, *};
@@ -6,7 +6,7 @@ use machine::Product;
 
 use crate::prelude::*;
 
-pub struct Rules {
+pub struct HcclRules {
     pub product: &'static Product,
     /// Types that no call takes, not even one that only moves data.
     pub unmoved: &'static [DType],
@@ -34,7 +34,7 @@ pub struct Reducible {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum BatchItems {
+pub enum BatchLayout {
     /// From this rank's window into that of a rank on another server.
     BetweenWindows,
     /// Between any two addresses, on one of several queues.
@@ -43,7 +43,7 @@ pub enum BatchItems {
 
 /// For the tasks of MC2 kernels.
 pub struct KernelRules {
-    pub batch_items: Option<BatchItems>,
+    pub batch_layout: Option<BatchLayout>,
     pub has_skip_options: bool,
     pub has_steps: bool,
     pub checks_group_name: bool,
@@ -52,7 +52,7 @@ pub struct KernelRules {
     pub max_all_to_all_ranks: u32,
 }
 
-const A2: Rules = Rules {
+const A2: HcclRules = HcclRules {
     product: &Product::ATLAS_A2,
     unmoved: &[HiF8, F8E4M3, F8E5M2, F8E8M0],
     reduced: Reducible { types: &[I8, I16, I32, I64, F16, Bf16, F32], ops: &ReduceOp::ALL },
@@ -68,7 +68,7 @@ const A2: Rules = Rules {
     config_capability: 12,
     expansion: HcclOpExpansionMode::HCCL_OP_EXPANSION_MODE_HOST,
     kernels: KernelRules {
-        batch_items: Some(BatchItems::BetweenWindows),
+        batch_layout: Some(BatchLayout::BetweenWindows),
         has_skip_options: true,
         has_steps: false,
         checks_group_name: false,
@@ -77,7 +77,7 @@ const A2: Rules = Rules {
     },
 };
 
-const A3: Rules = Rules {
+const A3: HcclRules = HcclRules {
     product: &Product::ATLAS_A3,
     reduced_unevenly: Reducible { types: A2.reduced.types, ..A2.reduced_unevenly },
     uneven_across_servers: false,
@@ -85,7 +85,7 @@ const A3: Rules = Rules {
     has_symmetric_windows: true,
     expansion: HcclOpExpansionMode::HCCL_OP_EXPANSION_MODE_AI_CPU,
     kernels: KernelRules {
-        batch_items: Some(BatchItems::Copies),
+        batch_layout: Some(BatchLayout::Copies),
         has_skip_options: false,
         has_steps: true,
         checks_group_name: true,
@@ -95,7 +95,7 @@ const A3: Rules = Rules {
     ..A2
 };
 
-const ATLAS_350: Rules = Rules {
+const ATLAS_350: HcclRules = HcclRules {
     product: &Product::ATLAS_350,
     unmoved: &[I128],
     reduced: Reducible { types: &[I8, I16, I32, I64, U64, F16, Bf16, F32, F64], ops: &ReduceOp::ALL },
@@ -110,11 +110,11 @@ const ATLAS_350: Rules = Rules {
     has_symmetric_windows: true,
     config_capability: 10,
     expansion: HcclOpExpansionMode::HCCL_OP_EXPANSION_MODE_AI_CPU,
-    kernels: KernelRules { batch_items: None, has_skip_options: false, has_ccu: true, ..A2.kernels },
+    kernels: KernelRules { batch_layout: None, has_skip_options: false, has_ccu: true, ..A2.kernels },
 };
 
 /// Older products get the Atlas A2's rules.
-pub fn rules() -> Reply<&'static Rules> {
+pub fn rules() -> Reply<&'static HcclRules> {
     let product = from_runtime(ascend::hardware())?.soc.product;
     Ok([&A3, &ATLAS_350].into_iter().find(|rules| rules.product.name == product.name).unwrap_or(&A2))
 }
@@ -133,7 +133,7 @@ pub fn data_type(number: HcclDataType) -> Reply<DType> {
     known.ok_or_else(|| refuse(HcclResult::HCCL_E_NOT_SUPPORT, format!("{} is not a data type", number.0)))
 }
 
-impl Rules {
+impl HcclRules {
     /// A type whose elements the product can move.
     #[inline]
     pub fn element(&self, number: HcclDataType) -> Reply<DType> {
@@ -149,7 +149,8 @@ impl Rules {
 
     #[inline]
     pub fn reduce_op(&self, allowed: &Reducible, element: DType, number: HcclReduceOp) -> Reply<ReduceOp> {
-        let (Reducible { types, ops }, title) = (allowed, self.product.title);
+        let Reducible { types, ops } = allowed;
+        let title = self.product.title;
         ensure!(
             types.contains(&element),
             HCCL_E_NOT_SUPPORT,

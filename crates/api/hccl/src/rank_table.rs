@@ -1,11 +1,11 @@
-//! Rank tables of versions 1.0 and 1.2.
+//! Reads and checks rank tables of versions 1.0 and 1.2. It touches only that file.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::net::IpAddr;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use collective::Place;
+use collective::RankPlacement;
 use input::{file, json, quote, show};
 use serde_json::Value;
 
@@ -20,11 +20,11 @@ const REREAD_FOR: Duration = Duration::from_secs(30 * 60);
 
 pub struct RankTable {
     /// In the order of the ranks. Never empty.
-    pub places: Vec<Place>,
+    pub places: Vec<RankPlacement>,
 }
 
 /// A value, with the way to it.
-struct Field<'a> {
+struct TableField<'a> {
     path: String,
     value: &'a Value,
 }
@@ -32,13 +32,13 @@ struct Field<'a> {
 /// A field's path, and what is wrong with it.
 type Checked<T> = Result<T, String>;
 
-impl<'a> Field<'a> {
-    fn fault(&self, cause: impl AsRef<str>) -> String {
+impl<'a> TableField<'a> {
+    fn error(&self, cause: impl AsRef<str>) -> String {
         format!("{} {}", self.path, cause.as_ref())
     }
 
     fn is_not(&self, allowed: impl AsRef<str>) -> String {
-        self.fault(format!("is {}, which is not {}", json::brief(self.value), allowed.as_ref()))
+        self.error(format!("is {}, which is not {}", json::brief(self.value), allowed.as_ref()))
     }
 
     fn child(&self, key: &str) -> String {
@@ -74,7 +74,7 @@ impl<'a> Field<'a> {
 
     fn id(&self) -> Checked<&'a str> {
         let fits = |id: &&str| id.len() <= LONGEST_ID;
-        Some(self.text()?).filter(fits).ok_or_else(|| self.fault(format!("is longer than {LONGEST_ID} characters")))
+        Some(self.text()?).filter(fits).ok_or_else(|| self.error(format!("is longer than {LONGEST_ID} characters")))
     }
 
     fn number(&self, most: u32) -> Checked<u32> {
@@ -84,7 +84,7 @@ impl<'a> Field<'a> {
 
     /// Adds `key` to `seen`, unless an earlier field had it.
     fn unique<K: Ord>(&self, key: K, seen: &mut BTreeMap<K, String>) -> Checked<()> {
-        seen.insert(key, self.path.clone()).map_or(Ok(()), |first| Err(self.fault(format!("repeats {first}"))))
+        seen.insert(key, self.path.clone()).map_or(Ok(()), |first| Err(self.error(format!("repeats {first}"))))
     }
 
     /// The network plays no part here, but a table that hardware refuses must not pass.
@@ -100,7 +100,8 @@ impl RankTable {
     /// Waits for the table's status to be "completed".
     pub fn read(path: &Path) -> Reply<Self> {
         ensure!(path.as_os_str().len() <= LONGEST_PATH, HCCL_E_PARA, "clusterInfo is longer than {LONGEST_PATH} bytes");
-        let (start, shown) = (Instant::now(), show::path(path));
+        let start = Instant::now();
+        let shown = show::path(path);
         loop {
             match Self::load(path) {
                 Err((HcclResult::HCCL_E_TIMEOUT, cause)) if start.elapsed() < REREAD_FOR => {
@@ -123,14 +124,15 @@ impl RankTable {
             let cause = "version is \"2.0\", which npushim does not read; use \"1.0\" or \"1.2\"";
             return Err((HcclResult::HCCL_E_NOT_SUPPORT, cause.to_owned()));
         }
-        let (top, bad_field) = (Field { path: String::new(), value: &value }, |it| (HcclResult::HCCL_E_PARA, it));
+        let top = TableField { path: String::new(), value: &value };
+        let bad_field = |cause| (HcclResult::HCCL_E_PARA, cause);
         match top.required("status").and_then(|status| status.text()).map_err(bad_field)? {
             "completed" => Self::parse(&top).map_err(bad_field),
             status => Err((HcclResult::HCCL_E_TIMEOUT, format!("status is {}, not \"completed\"", quote(status)))),
         }
     }
 
-    fn parse(top: &Field) -> Checked<Self> {
+    fn parse(top: &TableField) -> Checked<Self> {
         let version = top.required("version")?;
         let has_super_pods = match version.text()? {
             "1.0" => false,
@@ -167,19 +169,23 @@ struct Seen<'a> {
     servers: BTreeMap<&'a str, String>,
     ranks: BTreeMap<u32, String>,
     addresses: BTreeMap<&'a str, String>,
-    places: BTreeMap<u32, Place>,
+    places: BTreeMap<u32, RankPlacement>,
 }
 
 impl<'a> Seen<'a> {
-    fn add_server(&mut self, server: &Field<'a>) -> Checked<()> {
+    fn add_server(&mut self, server: &TableField<'a>) -> Checked<()> {
         let id = server.required("server_id")?;
         id.unique(id.id()?, &mut self.servers)?;
         server.check_network(&["host_ip"], &[])?;
 
-        let (list, mut devices, mut ranks) = (server.required("device")?, BTreeMap::new(), BTreeSet::new());
+        let list = server.required("device")?;
+        let mut devices = BTreeMap::new();
+        let mut ranks = BTreeSet::new();
         for entry in list.items()? {
-            let (device_id, rank_id) = (entry.required("device_id")?, entry.required("rank_id")?);
-            let (device, rank) = (device_id.number(machine::Ascend::MAX_DEVICES - 1)?, rank_id.number(u32::MAX)?);
+            let device_id = entry.required("device_id")?;
+            let rank_id = entry.required("rank_id")?;
+            let device = device_id.number(machine::Ascend::MAX_DEVICES - 1)?;
+            let rank = rank_id.number(u32::MAX)?;
             device_id.unique(device, &mut devices)?;
             rank_id.unique(rank, &mut self.ranks)?;
             entry.check_network(
@@ -193,18 +199,19 @@ impl<'a> Seen<'a> {
                 address.unique(address.text()?, &mut self.addresses)?;
             }
             ranks.insert(rank);
-            self.places.insert(rank, Place { server: id.text()?.to_owned(), device });
+            self.places.insert(rank, RankPlacement { server: id.text()?.to_owned(), device });
         }
         match ranks.first().zip(ranks.last()) {
             Some((first, last)) if (last - first) as usize >= ranks.len() => {
-                Err(list.fault(format!("has the rank_id values {ranks:?}, which are not one unbroken run")))
+                Err(list.error(format!("has the rank_id values {ranks:?}, which are not one unbroken run")))
             }
             _ => Ok(()),
         }
     }
 
-    fn check_pods(&self, pods: &Field<'a>) -> Checked<()> {
-        let (mut ids, mut placed) = (BTreeMap::new(), BTreeMap::new());
+    fn check_pods(&self, pods: &TableField<'a>) -> Checked<()> {
+        let mut ids = BTreeMap::new();
+        let mut placed = BTreeMap::new();
         for pod in pods.items()? {
             let id = pod.required("super_pod_id")?;
             id.unique(id.text()?, &mut ids)?;

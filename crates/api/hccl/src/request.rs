@@ -1,44 +1,50 @@
-//! From a checked call to a task on a stream.
+//! From a checked call to a task on a stream: it checks the buffers, links with the peers, and queues the task.
 
 use std::sync::atomic::Ordering::Relaxed;
 
 use ascend::Stream;
 use ascend::abi::ACL_ERROR_RT_SYS_DMA;
 use ascend::failure::TaskError;
-use collective::{Call, Caller, Cause, Collective, Direction, Error, Operation, RunError, Transfer, Turn};
+use collective::{
+    Call, Caller, Cause, Collective, GroupError, Operation, OperationError, QueuedOperation, Transfer,
+    TransferDirection,
+};
 use dtype::DType;
 use ffi::current_call;
 use sim::memory::Memory;
 use sim::stream::{Access, Blocking, Fault, Nature, Op, Step, Work};
 
+use crate::communicator::Communicator;
 use crate::prelude::*;
-use crate::{failure, grouping, memory};
+use crate::{failure, group_depth, memory};
 
 /// Where a call is to run.
 #[derive(Clone)]
-pub struct Target {
+pub struct CallTarget {
     pub communicator: Arc<Communicator>,
     pub stream: Arc<Stream>,
 }
 
-pub struct Request {
-    pub target: Target,
+pub struct CommRequest {
+    pub target: CallTarget,
     pub operation: Operation,
-    /// Why the device will fault on a buffer.
-    pub fault: Option<String>,
+    /// Why a buffer cannot be used. The call succeeds, as on a card, and its task fails.
+    pub buffer_error: Option<String>,
     pub call: sim::Call,
 }
 
-impl Target {
+impl CallTarget {
     #[inline]
     pub fn new(comm: HcclComm, stream: aclrtStream) -> Reply<Self> {
         non_null([("comm", comm.is_null())])?;
         ensure!(!stream.is_null(), HCCL_E_PTR, "stream is null, and HCCL does not take the default stream; create one");
-        let (communicator, runtime) = (Communicator::get(comm)?, runtime()?);
+        let communicator = Communicator::get(comm)?;
+        let runtime = runtime()?;
         // A group lets one thread drive every device.
-        let stream = if grouping::is_open() { runtime.stream_by_handle(stream) } else { runtime.stream(stream) };
+        let stream = if group_depth::is_open() { runtime.stream_by_handle(stream) } else { runtime.stream(stream) };
         let stream = from_runtime(stream)?;
-        let (own, other) = (communicator.device.user, stream.context.device.user);
+        let own = communicator.device.user;
+        let other = stream.context.device.user;
         ensure!(own == other, HCCL_E_PARA, "the communicator is on device {own}, and the stream on device {other}");
         communicator.check_ready()?;
         Ok(Self { communicator, stream })
@@ -56,8 +62,9 @@ impl Target {
 
     /// A buffer that carries no data may be null.
     #[inline]
-    pub fn collective(self, call: Call, [send, receive]: [(&str, Addr); 2]) -> Reply<Request> {
-        let (runtime, mut fault) = (runtime()?, None);
+    pub fn collective(self, call: Call, [send, receive]: [(&str, Addr); 2]) -> Reply<CommRequest> {
+        let runtime = runtime()?;
+        let mut buffer_error = None;
         let [input, output] = call.sizes(self.rank(), self.size());
         non_null([(send.0, input > 0 && send.1.is_null()), (receive.0, output > 0 && receive.1.is_null())])?;
         let alignment = if call.op.is_some() { call.input.size() } else { 1 };
@@ -69,43 +76,50 @@ impl Target {
                     Err(format!("{name} is {addr}, and a reduction of {} needs a multiple of {alignment}", call.input))
                 }
             };
-            checked.map_err(|reason| _ = fault.get_or_insert(reason)).ok()
+            checked.map_err(|reason| _ = buffer_error.get_or_insert(reason)).ok()
         };
-        let (input, output) = (region(send, input), region(receive, output));
+        let input = region(send, input);
+        let output = region(receive, output);
         let overflow = runtime.overflow(self.communicator.device);
-        let collective =
-            Collective { call, input, output, overflow, is_faulty: fault.is_some(), skips_own_block: false };
-        Ok(Request { target: self, operation: Operation::Collective(collective), fault, call: current_call() })
+        let collective = Collective {
+            call,
+            input,
+            output,
+            overflow,
+            has_bad_buffer: buffer_error.is_some(),
+            skips_own_block: false,
+        };
+        Ok(CommRequest {
+            target: self,
+            operation: Operation::Collective(collective),
+            buffer_error,
+            call: current_call(),
+        })
     }
 
-    pub fn transfers(self, items: impl IntoIterator<Item = Item>) -> Reply<Request> {
-        let (memory, mut fault) = (runtime()?.sim.memory, None);
-        let transfer = |Item { direction, peer, count, element, buffer: (name, addr) }| {
+    pub fn transfers(self, items: impl IntoIterator<Item = TransferItem>) -> Reply<CommRequest> {
+        let memory = runtime()?.sim.memory;
+        let mut buffer_error = None;
+        let transfer = |TransferItem { direction, peer, count, element, buffer: (name, addr) }| {
             let checked = memory::buffer(memory, name, addr, count.saturating_mul(element.size()));
-            let buffer = checked.map_err(|reason| _ = fault.get_or_insert(reason)).ok();
+            let buffer = checked.map_err(|reason| _ = buffer_error.get_or_insert(reason)).ok();
             Transfer { direction, peer, count, element, buffer }
         };
         let operation = Operation::Transfers(items.into_iter().map(transfer).collect());
-        Ok(Request { target: self, operation, fault, call: current_call() })
+        Ok(CommRequest { target: self, operation, buffer_error, call: current_call() })
     }
 }
 
 /// A send or a receive, with its parameter's name.
-pub struct Item {
-    pub direction: Direction,
+pub struct TransferItem {
+    pub direction: TransferDirection,
     pub peer: u32,
     pub count: usize,
     pub element: DType,
     pub buffer: (&'static str, Addr),
 }
 
-impl Request {
-    /// Queues the request, or records it if this thread has a group open.
-    #[inline]
-    pub fn issue(check: impl FnOnce() -> Reply<Self>) -> Reply {
-        if grouping::is_open() { grouping::record(check()) } else { check()?.issue_now() }
-    }
-
+impl CommRequest {
     #[inline]
     pub fn issue_now(self) -> Reply {
         if self.offer_links() {
@@ -117,8 +131,11 @@ impl Request {
     /// Refuses transfers to this rank itself that do not pair up.
     pub fn check_own_transfers(&self) -> Reply {
         let Operation::Transfers(transfers) = &self.operation else { return Ok(()) };
-        let [sends, receives] = [Direction::Send, Direction::Receive].map(|direction| {
-            transfers.iter().filter(|it| (it.direction, it.peer) == (direction, self.target.rank())).count()
+        let [sends, receives] = [TransferDirection::Send, TransferDirection::Receive].map(|direction| {
+            transfers
+                .iter()
+                .filter(|transfer| transfer.direction == direction && transfer.peer == self.target.rank())
+                .count()
         });
         ensure!(
             sends == receives,
@@ -146,63 +163,71 @@ impl Request {
     pub fn await_links(&self) -> Reply {
         let communicator = &self.target.communicator;
         communicator.group.await_links(&self.operation).map_err(|error| {
-            note(communicator, &error);
+            note_remote_error(communicator, &error);
             failure::of_call(&error)
         })
     }
 
     #[inline]
     pub fn queue(self) -> Reply {
-        let Self { target: Target { communicator, stream }, operation, fault, call } = self;
-        let (owner, operation) = (communicator.clone(), Arc::new(operation));
-        let task = move |communicator: Arc<Communicator>, operation, fault| {
+        let Self { target: CallTarget { communicator, stream }, operation, buffer_error, call } = self;
+        let owner = communicator.clone();
+        let operation = Arc::new(operation);
+        let task = move |communicator: Arc<Communicator>, operation, buffer_error| {
             communicator.group.note_caller();
-            Op::Work(Arc::new(Task { turn: communicator.group.take_turn(operation), communicator, fault, call }))
+            Op::Work(Arc::new(CollectiveTask {
+                queued: communicator.group.enqueue(operation),
+                communicator,
+                buffer_error,
+                call,
+            }))
         };
-        communicator.state.callers.fetch_add(1, Relaxed);
+        communicator.flags.callers.fetch_add(1, Relaxed);
         let queued = match stream.lane() {
-            // A graph takes a new turn at each launch.
-            Some(lane) => {
-                lane.record(Step::PerLaunch(Box::new(move || task(owner.clone(), operation.clone(), fault.clone()))))
-            }
-            None => stream.submit(task(owner, operation, fault)),
+            // Each launch of a graph takes a new place in the order of calls.
+            Some(lane) => lane.record(Step::PerLaunch(Box::new(move || {
+                task(owner.clone(), operation.clone(), buffer_error.clone())
+            }))),
+            None => stream.submit(task(owner, operation, buffer_error)),
         };
-        communicator.state.callers.fetch_sub(1, Relaxed);
+        communicator.flags.callers.fetch_sub(1, Relaxed);
         from_runtime(queued)
     }
 }
 
-fn note(communicator: &Communicator, error: &Error) {
+fn note_remote_error(communicator: &Communicator, error: &GroupError) {
     if matches!(error.cause, Cause::Mismatch | Cause::PeerLost | Cause::PeerFailed) {
-        communicator.state.remote_error.store(true, Relaxed);
+        communicator.flags.remote_error.store(true, Relaxed);
     }
 }
 
-struct Task {
-    turn: Turn,
+struct CollectiveTask {
+    queued: QueuedOperation,
     communicator: Arc<Communicator>,
-    fault: Option<String>,
+    buffer_error: Option<String>,
     call: sim::Call,
 }
 
-impl Work for Task {
+impl Work for CollectiveTask {
     fn run(&self, _: &Memory) -> Result<(), Fault> {
-        self.turn.run(Caller::Task).map_err(|error| match error {
-            RunError::Buffer(error) => error.into(),
-            RunError::Faulty => TaskError::new(ACL_ERROR_RT_SYS_DMA, self.fault.clone().unwrap_or_default()).into(),
-            RunError::Group(error) => {
-                note(&self.communicator, &error);
+        self.queued.run(Caller::Task).map_err(|error| match error {
+            OperationError::Buffer(error) => error.into(),
+            OperationError::BadBuffer => {
+                TaskError::new(ACL_ERROR_RT_SYS_DMA, self.buffer_error.clone().unwrap_or_default()).into()
+            }
+            OperationError::Group(error) => {
+                note_remote_error(&self.communicator, &error);
                 failure::of_task(&error, self.call).into()
             }
         })
     }
 
     fn accesses(&self) -> Vec<Access> {
-        self.turn.accesses()
+        self.queued.accesses()
     }
 
     fn for_each_access(&self, visit: &mut dyn FnMut(Access)) {
-        self.turn.for_each_access(visit);
+        self.queued.for_each_access(visit);
     }
 
     fn blocking(&self) -> Blocking {
@@ -210,6 +235,6 @@ impl Work for Task {
     }
 
     fn nature(&self) -> Nature {
-        if self.turn.reduces() { Nature::Reduces } else { Nature::Opaque }
+        if self.queued.reduces() { Nature::Reduces } else { Nature::Opaque }
     }
 }

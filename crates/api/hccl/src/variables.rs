@@ -1,4 +1,4 @@
-//! The `HCCL_*` environment variables.
+//! Reads and checks the `HCCL_*` environment variables. It keeps nothing.
 
 use std::net::IpAddr;
 use std::ops::RangeInclusive;
@@ -12,7 +12,7 @@ use crate::prelude::*;
 const CONNECT_GRACE: Duration = Duration::from_secs(20);
 const LONGEST_ON_VECTOR_CORES: Duration = Duration::from_secs(1091);
 
-pub struct Variables {
+pub struct EnvSettings {
     pub connect_timeout: Duration,
     /// Zero is for ever.
     pub exec_timeout: Duration,
@@ -62,7 +62,7 @@ fn inconsistent_check(text: &str) -> Option<bool> {
     }
 }
 
-impl Variables {
+impl EnvSettings {
     pub fn read() -> Reply<Self> {
         // These change nothing here, but a bad value stops a job on hardware.
         deterministic()?;

@@ -1,38 +1,40 @@
-//! Each rank's share of the copying and the arithmetic. Elements are always combined in the order of the ranks.
+//! Each rank's share of the copying and the arithmetic, between two barriers. Elements are always combined in the
+//! order of the ranks.
 
 use dtype::{ReduceOp, Reduction};
 
-use crate::round::{Reach, Round};
-use crate::view::{self, View};
-use crate::{Call, Cause, Error, Pattern, PerRank, Span};
+use crate::call::{Call, Pattern, Span};
+use crate::error::{Cause, GroupError};
+use crate::round::{RankBuffer, Round};
+use crate::view::{self, ByteView, PerRank};
 
 /// Keeps two ranks from writing to one cache line.
 const SLICE_ALIGNMENT: usize = 256;
 
-pub fn move_data(round: &Round) -> Result<(), Error> {
+pub fn move_data(round: &Round) -> Result<(), GroupError> {
     let call = &round.collective.call;
     // A slice is the same bytes of every input and output, which a conversion would not fill.
     let can_slice = matches!(call.pattern, Pattern::AllReduce | Pattern::Reduce) && call.input == call.output;
     match call.op {
         None => gather(round),
-        Some(op) if can_slice && round.input_is_lent() => reduce_slice_for_all(round, op),
+        Some(op) if can_slice && round.input_is_shared() => reduce_slice_for_all(round, op),
         Some(op) => reduce_own_block(round, op),
     }
 }
 
 #[inline]
-fn block<'a>(buffer: &'a Reach, span: Span) -> View<'a> {
+fn block<'a>(buffer: &'a RankBuffer, span: Span) -> ByteView<'a> {
     buffer.view().part(span.offset, span.len)
 }
 
-fn reduction(round: &Round, op: ReduceOp) -> Result<Reduction, Error> {
+fn reduction(round: &Round, op: ReduceOp) -> Result<Reduction, GroupError> {
     let Call { input, output, .. } = round.collective.call;
     let reduction = Reduction::converting(input, output, op);
-    Ok(reduction.map_err(|error| Error::new(Cause::System, error.to_string()))?.with_overflow(round.overflow()))
+    Ok(reduction.map_err(|error| GroupError::new(Cause::System, error.to_string()))?.with_overflow(round.overflow()))
 }
 
 #[inline]
-fn inputs<'a>(round: &'a Round) -> Result<PerRank<Reach<'a>>, Error> {
+fn inputs<'a>(round: &'a Round) -> Result<PerRank<RankBuffer<'a>>, GroupError> {
     let mut inputs = PerRank::with_capacity(round.group.size() as usize);
     for rank in 0..round.group.size() {
         inputs.push(round.input(rank)?);
@@ -41,8 +43,9 @@ fn inputs<'a>(round: &'a Round) -> Result<PerRank<Reach<'a>>, Error> {
 }
 
 /// Copies this rank's block out of each input.
-fn gather(round: &Round) -> Result<(), Error> {
-    let (rank, ranks) = (round.group.rank, round.group.size());
+fn gather(round: &Round) -> Result<(), GroupError> {
+    let rank = round.group.rank;
+    let ranks = round.group.size();
     let output = round.output(rank)?;
     for from in (0..ranks).filter(|&from| from != rank || !round.collective.skips_own_block) {
         let place = round.collective.call.received(rank, from);
@@ -55,14 +58,14 @@ fn gather(round: &Round) -> Result<(), Error> {
 }
 
 /// Reduces this rank's block of every input into its own output.
-fn reduce_own_block(round: &Round, op: ReduceOp) -> Result<(), Error> {
+fn reduce_own_block(round: &Round, op: ReduceOp) -> Result<(), GroupError> {
     let rank = round.group.rank;
     let place = round.collective.call.received(rank, rank);
     if place.len > 0 {
-        let lent = if round.lends_nothing { PerRank::new() } else { inputs(round)? };
+        let shared = if round.all_copied { PerRank::new() } else { inputs(round)? };
         let mut blocks = PerRank::new();
         for from in 0..round.group.size() {
-            let input = lent.get(from as usize).map_or_else(|| round.payload(from), Reach::view);
+            let input = shared.get(from as usize).map_or_else(|| round.payload(from), RankBuffer::view);
             let Span { offset, len } = round.call(from).sent(from, rank);
             blocks.push(input.part(offset, len));
         }
@@ -72,18 +75,20 @@ fn reduce_own_block(round: &Round, op: ReduceOp) -> Result<(), Error> {
 }
 
 /// Reduces one slice of every input, and stores it in every output. No other rank touches that slice.
-fn reduce_slice_for_all(round: &Round, op: ReduceOp) -> Result<(), Error> {
-    let (rank, ranks, call) = (round.group.rank, round.group.size(), &round.collective.call);
+fn reduce_slice_for_all(round: &Round, op: ReduceOp) -> Result<(), GroupError> {
+    let rank = round.group.rank;
+    let ranks = round.group.size();
+    let call = &round.collective.call;
     let total = call.sent(rank, rank).len;
     let share = total.div_ceil(ranks as usize).next_multiple_of(SLICE_ALIGNMENT);
     let offset = total.min(share * rank as usize);
     let slice = Span { offset, len: share.min(total - offset) };
     if slice.len > 0 {
         let receivers = call.root.map_or(0..ranks, |root| root..root + 1);
-        let (inputs, outputs) =
-            (inputs(round)?, receivers.map(|to| round.output(to)).collect::<Result<PerRank<_>, _>>()?);
-        let [sources, mut targets] = [&inputs, &outputs]
-            .map(|buffers| buffers.iter().map(|buffer| block(buffer, slice)).collect::<PerRank<_>>());
+        let inputs = inputs(round)?;
+        let outputs = receivers.map(|to| round.output(to)).collect::<Result<PerRank<_>, _>>()?;
+        let sources: PerRank<_> = inputs.iter().map(|input| block(input, slice)).collect();
+        let mut targets: PerRank<_> = outputs.iter().map(|output| block(output, slice)).collect();
         // Its own output comes first, since it is computed into and read back.
         let own = rank as usize % targets.len();
         targets.rotate_left(own);

@@ -1,8 +1,8 @@
-//! Makes one of this rank's buffers reachable for its peers.
+//! Makes one of this rank's buffers reachable for its peers, through a copy if they cannot map it.
 
 use sim::memory::{AccessError, Bytes, Exposed, Location, Memory, Region};
 
-use crate::view::View;
+use crate::view::ByteView;
 
 pub struct SharedBuffer {
     bytes: Bytes,
@@ -21,7 +21,8 @@ impl SharedBuffer {
     }
 
     pub fn copy_of(memory: &Memory, region: &Region) -> Result<Self, AccessError> {
-        let (original, copy) = (memory.bytes(region)?, memory.shareable(region.size())?);
+        let original = memory.bytes(region)?;
+        let copy = memory.shareable(region.size())?;
         let bytes = copy.view()?;
         bytes.copy_from(0, &original, 0, original.size());
         Ok(Self { bytes, exposed: copy.expose().expect("it is in our own file"), original: Some(original) })
@@ -31,8 +32,8 @@ impl SharedBuffer {
         self.exposed.location
     }
 
-    pub fn view(&self) -> View<'_> {
-        View::of(&self.bytes)
+    pub fn view(&self) -> ByteView<'_> {
+        ByteView::of(&self.bytes)
     }
 
     /// For an output, once the peers are done with it.

@@ -1,4 +1,4 @@
-//! What a rank asks for in a collective, and which bytes that moves where.
+//! What a rank asks for in a collective, which bytes that moves where, and its encoding in a slot. It has no buffers.
 
 use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -82,8 +82,18 @@ impl Call {
     pub(crate) const WORDS_PER_RANK: usize = 4;
 
     pub fn new(pattern: Pattern, count: usize, element: DType) -> Self {
-        let (stride, input, output, sends, receives) = (count, element, element, Vec::new(), Vec::new());
-        Self { pattern, count, stride, input, output, op: None, root: None, window_offset: None, sends, receives }
+        Self {
+            pattern,
+            count,
+            stride: count,
+            input: element,
+            output: element,
+            op: None,
+            root: None,
+            window_offset: None,
+            sends: Vec::new(),
+            receives: Vec::new(),
+        }
     }
 
     #[inline]
@@ -159,7 +169,8 @@ impl Call {
                 len: len.load(Relaxed) as usize,
             };
             let (sends, receives) = lists.as_chunks().0.split_at(lists.len() / Self::WORDS_PER_RANK);
-            (call.sends, call.receives) = (sends.iter().map(span).collect(), receives.iter().map(span).collect());
+            call.sends = sends.iter().map(span).collect();
+            call.receives = receives.iter().map(span).collect();
         }
         call
     }
@@ -190,7 +201,8 @@ impl fmt::Display for Call {
         let list = |spans: &[Span], element: &DType, field: fn(&Span) -> usize| {
             spans.iter().map(|span| field(span) / element.size()).collect::<Vec<_>>()
         };
-        let (sent, received) = (list(sends, input, |span| span.len), list(receives, output, |span| span.len));
+        let sent = list(sends, input, |span| span.len);
+        let received = list(receives, output, |span| span.len);
         write!(out, "{pattern:?}(")?;
         match pattern {
             Barrier => return out.write_str(")"),
@@ -209,9 +221,15 @@ impl fmt::Display for Call {
         if output != input {
             write!(out, " into {output}")?;
         }
-        self.op.iter().try_for_each(|op| write!(out, ", {op}"))?;
-        self.root.iter().try_for_each(|root| write!(out, ", root {root}"))?;
-        self.window_offset.iter().try_for_each(|offset| write!(out, ", at byte {offset} of the window"))?;
+        if let Some(op) = self.op {
+            write!(out, ", {op}")?;
+        }
+        if let Some(root) = self.root {
+            write!(out, ", root {root}")?;
+        }
+        if let Some(offset) = self.window_offset {
+            write!(out, ", at byte {offset} of the window")?;
+        }
         out.write_str(")")
     }
 }

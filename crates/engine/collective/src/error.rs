@@ -1,3 +1,5 @@
+//! Why a group or an operation fails, and what its peers are told. The errors travel between processes as JSON.
+
 use std::io;
 
 use serde::{Deserialize, Serialize};
@@ -24,26 +26,26 @@ pub enum Cause {
 
 #[derive(Clone, Debug, Serialize, Deserialize, thiserror::Error)]
 #[error("{message}")]
-pub struct Error {
+pub struct GroupError {
     pub cause: Cause,
     pub message: String,
 }
 
-impl Error {
+impl GroupError {
     #[cold]
     pub fn new(cause: Cause, message: impl Into<String>) -> Self {
         Self { cause, message: message.into() }
     }
 }
 
-impl From<io::Error> for Error {
+impl From<io::Error> for GroupError {
     fn from(error: io::Error) -> Self {
         let hint = if error.raw_os_error() == Some(libc::EMFILE) { "; raise `ulimit -n`" } else { "" };
         Self::new(Cause::System, format!("cannot reach the other ranks: {error}{hint}"))
     }
 }
 
-impl From<MemoryError> for Error {
+impl From<MemoryError> for GroupError {
     fn from(error: MemoryError) -> Self {
         Self::new(Cause::System, error.to_string())
     }
@@ -51,26 +53,32 @@ impl From<MemoryError> for Error {
 
 /// Why an operation failed.
 #[derive(Debug, thiserror::Error)]
-pub enum RunError {
+pub enum OperationError {
     /// One of this rank's own buffers.
     #[error(transparent)]
     Buffer(#[from] AccessError),
     #[error("the caller gave no usable buffer")]
-    Faulty,
+    BadBuffer,
     #[error(transparent)]
-    Group(#[from] Error),
+    Group(#[from] GroupError),
 }
 
-impl RunError {
+impl OperationError {
     /// What the ranks that need `rank` are told.
-    pub(crate) fn for_peers(&self, rank: &str) -> Error {
+    pub(crate) fn for_peers(&self, rank: &str) -> GroupError {
         match self {
             Self::Group(error) => match error.cause {
-                Cause::Closed => Error::new(Cause::PeerLost, format!("{rank} left the group in the middle of a call")),
-                Cause::Aborted | Cause::System => Error::new(Cause::PeerFailed, format!("{rank} gave up: {error}")),
+                Cause::Closed => {
+                    GroupError::new(Cause::PeerLost, format!("{rank} left the group in the middle of a call"))
+                }
+                Cause::Aborted | Cause::System => {
+                    GroupError::new(Cause::PeerFailed, format!("{rank} gave up: {error}"))
+                }
                 _ => error.clone(),
             },
-            Self::Buffer(_) | Self::Faulty => Error::new(Cause::PeerFailed, format!("{rank} could not use its buffer")),
+            Self::Buffer(_) | Self::BadBuffer => {
+                GroupError::new(Cause::PeerFailed, format!("{rank} could not use its buffer"))
+            }
         }
     }
 }

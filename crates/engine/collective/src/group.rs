@@ -1,4 +1,4 @@
-//! One rank's handle on a group of ranks.
+//! One rank's handle on a group of ranks: its members, its segment, and leaving it. It waits for no peer.
 
 use std::collections::BTreeMap;
 use std::os::unix::net::UnixDatagram;
@@ -7,38 +7,46 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
 use sim::DeviceId;
 use sim::host::fork::ClosedInChild;
-use sim::memory::{Exposed, Extent, Location};
 
-use crate::board::{Board, Fuse, Hall, Seat};
-use crate::error::name_ranks;
-use crate::operation::Lane;
-use crate::process::Peer;
-use crate::turn::Turns;
-use crate::wait::{Condition, TICK, Waiter};
-use crate::{Caller, Cause, Error, Place, Process, RunError, fingerprint};
+use crate::error::{Cause, GroupError, OperationError, name_ranks};
+use crate::fingerprint::fingerprint;
+use crate::futex::TICK;
+use crate::operation::Sequence;
+use crate::pending::PendingOperations;
+use crate::process::{Peer, Process};
+use crate::segment::{ErrorFlag, RankStatus, Segment, SegmentFile};
 
 #[derive(Clone)]
-pub struct Settings {
+pub struct GroupSettings {
     /// For messages.
     pub name: String,
     /// What the API puts before `AllReduce` or `Send` in the name of a function.
     pub call_prefix: &'static str,
-    /// How long the host waits for peers.
+    /// How long the host waits for peers to join the group, or to link with it.
     pub link_timeout: Duration,
-    /// How long a task does. `None` is for ever.
+    /// How long a running task waits for its peers. `None` is for ever.
     pub run_timeout: Option<Duration>,
-    /// Whether linking compares the ranks' calls. Running them always does.
+    /// Whether the ranks' first calls are compared when they link. Every call is compared when it runs.
     pub compares_at_link: bool,
     /// The size of the hardware's staging buffer, on which ranks that link must agree.
     pub buffer_megabytes: u32,
 }
 
+/// Where a rank runs.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct RankPlacement {
+    /// Several simulated servers may share the host.
+    pub server: String,
+    pub device: DeviceId,
+}
+
 #[derive(Clone)]
 pub(crate) struct Member {
     pub peer: Arc<Peer>,
-    pub place: Place,
+    pub place: RankPlacement,
 }
 
 pub struct Group {
@@ -47,64 +55,65 @@ pub struct Group {
     pub(crate) id: u64,
     pub(crate) rank: u32,
     pub(crate) members: Vec<Member>,
-    pub(crate) settings: Settings,
-    pub(crate) board: Board,
+    pub(crate) settings: GroupSettings,
+    pub(crate) segment: Segment,
+    /// The ranks may use at least as many cores as there are ranks, so a waiter may spin.
     pub(crate) has_cores_for_all: bool,
-    pub(crate) turns: Mutex<Turns>,
+    pub(crate) pending: Arc<PendingOperations>,
     /// Collectives so far.
     pub(crate) rounds: AtomicU64,
-    /// Keeps others from taking this rank.
+    /// A bound socket that keeps others from joining as this rank.
     pub(crate) claim: Mutex<Option<ClosedInChild<UnixDatagram>>>,
     pub(crate) closing: AtomicBool,
     closed: AtomicBool,
-    /// How often each split was made, which tells a repeat from its forerunner.
+    /// How often each split was made, so that a repeated one gets a new id.
     splits: Mutex<BTreeMap<u64, u64>>,
 }
 
 impl Group {
     pub(crate) fn open(
         process: &'static Process,
-        hall: &Arc<Hall>,
+        file: &Arc<SegmentFile>,
         id: u64,
         rank: u32,
         members: Vec<Member>,
-        settings: Settings,
+        settings: GroupSettings,
         has_cores_for_all: bool,
-    ) -> Result<Arc<Self>, Error> {
+    ) -> Result<Arc<Self>, GroupError> {
         let group = Arc::new(Self {
-            board: hall.board(id, members.len() as u32)?,
+            segment: file.segment(id, members.len() as u32)?,
             process,
             id,
             rank,
             members,
             settings,
             has_cores_for_all,
-            turns: Mutex::default(),
+            pending: Arc::new(PendingOperations { group: id, rank, queue: Mutex::default() }),
             rounds: AtomicU64::new(0),
             claim: Mutex::new(None),
             closing: AtomicBool::new(false),
             closed: AtomicBool::new(false),
             splits: Mutex::default(),
         });
-        group.board.seat(rank).buffer_megabytes.store(group.settings.buffer_megabytes, SeqCst);
-        process.enrol(&group);
+        group.segment.rank_status(rank).buffer_megabytes.store(group.settings.buffer_megabytes, SeqCst);
+        process.add_rank(&group.pending);
         Ok(group)
     }
 
     /// A group of some of these ranks, in which this one is `ranks[rank]`. It waits for nobody.
     pub fn split(
         &self,
-        label: impl std::hash::Hash,
+        label: impl Serialize,
         ranks: &[u32],
         rank: u32,
-        settings: Settings,
-    ) -> Result<Arc<Self>, Error> {
+        settings: GroupSettings,
+    ) -> Result<Arc<Self>, GroupError> {
         let split = fingerprint((self.id, label, ranks));
         let repeat = *self.splits.lock().entry(split).and_modify(|count| *count += 1).or_default();
         let members = ranks.iter().map(|&rank| self.members[rank as usize].clone()).collect();
         Self::open(
             self.process,
-            &self.board.hall,
+            &self.segment.file,
             fingerprint((split, repeat)),
             rank,
             members,
@@ -123,11 +132,11 @@ impl Group {
         self.members.len() as u32
     }
 
-    pub fn settings(&self) -> &Settings {
+    pub fn settings(&self) -> &GroupSettings {
         &self.settings
     }
 
-    pub fn place(&self, rank: u32) -> &Place {
+    pub fn place(&self, rank: u32) -> &RankPlacement {
         &self.members[rank as usize].place
     }
 
@@ -142,73 +151,62 @@ impl Group {
         self.process.note_caller(self.device());
     }
 
-    /// Leaves the group. Operations that are still pending get `patience` to finish, and then fail.
-    pub fn close(&self, patience: Duration) {
-        let (seat, deadline) = (self.board.seat(self.rank), Instant::now() + patience);
+    /// Leaves the group. Operations that are still pending get `grace` to finish, and then fail.
+    pub fn close(&self, grace: Duration) {
+        let status = self.segment.rank_status(self.rank);
+        let deadline = Instant::now() + grace;
         if self.closing.swap(true, SeqCst) {
             return;
         }
-        let idle = || self.turns.lock().is_empty().then_some(());
+        let idle = || self.pending.queue.lock().is_empty().then_some(());
         while idle().is_none() && Instant::now() < deadline {
             self.process.hurry(self.device());
-            seat.bell.sleep_unless(idle, TICK);
+            status.futex.sleep_unless(idle, TICK);
         }
         self.closed.store(true, SeqCst);
         self.claim.lock().take();
-        seat.left.store(true, SeqCst);
-        self.board.head().departures.fetch_add(1, SeqCst);
-        self.board.ring_all();
+        status.left.store(true, SeqCst);
+        self.segment.group_status().departures.fetch_add(1, SeqCst);
+        self.segment.wake_all();
     }
 
     #[inline]
-    pub(crate) fn check_open(&self) -> Result<(), Error> {
+    pub(crate) fn check_open(&self) -> Result<(), GroupError> {
         if self.closed.load(SeqCst) {
-            return Err(Error::new(Cause::Closed, format!("{} left the group before this call was done", self.who())));
+            return Err(GroupError::new(
+                Cause::Closed,
+                format!("{} left the group before this call was done", self.who()),
+            ));
         }
         Ok(())
     }
 
-    /// Lets peers reach an allocation for as long as the group lasts.
-    pub fn open_window(&self, window: &Exposed) {
-        let seat = self.board.seat(self.rank);
-        seat.window.set(window.location.to_words());
-        seat.has_window.store(true, SeqCst);
-        self.board.ring_all();
-    }
-
-    /// A rank's window, once it has opened one.
-    pub fn window(&self, rank: u32) -> Result<Extent, Error> {
-        let waiter = Waiter { group: self, caller: Caller::Kernel, what: &format!("Window(of rank {rank})") };
-        let seat = self.board.seat(rank);
-        waiter.wait(&self.board.seat(self.rank).bell, &OpenWindow { seat, rank })?;
-        Ok(waiter.memory_of(rank)?.extent(Location::from_words(seat.window.get())))
-    }
-
+    /// This rank, for messages.
     pub(crate) fn who(&self) -> String {
         format!("rank {} of {:?}", self.rank, self.settings.name)
     }
 
     /// The ranks that have yet to make a collective call.
-    pub(crate) fn absent(&self, is_present: impl Fn(&Seat) -> bool) -> Vec<(u32, Lane)> {
-        let absent = (0..self.size()).filter(|&rank| !is_present(self.board.seat(rank)));
-        absent.map(|rank| (rank, Lane::Collective)).collect()
+    pub(crate) fn absent(&self, is_present: impl Fn(&RankStatus) -> bool) -> Vec<(u32, Sequence)> {
+        let absent = (0..self.size()).filter(|&rank| !is_present(self.segment.rank_status(rank)));
+        absent.map(|rank| (rank, Sequence::Collective)).collect()
     }
 
-    /// Ends the lanes behind `fuses` for every rank, since this one can no longer keep in step there.
+    /// Sets `flags`, which fails their sequences for every rank, since this one can no longer keep in step there.
     #[cold]
     pub(crate) fn give_up<'a>(
         &self,
-        fuses: impl IntoIterator<Item = &'a Fuse>,
-        error: impl Into<RunError>,
-    ) -> RunError {
+        flags: impl IntoIterator<Item = &'a ErrorFlag>,
+        error: impl Into<OperationError>,
+    ) -> OperationError {
         let error = error.into();
         let reason = error.for_peers(&self.who());
-        fuses.into_iter().for_each(|fuse| self.board.blow(fuse, &reason));
+        flags.into_iter().for_each(|flag| self.segment.set_error(flag, &reason));
         error
     }
 
     /// Shows each rank's call. In a large group, ranks that made the same one share a line.
-    pub(crate) fn mismatch(&self, calls: Vec<(u32, String)>) -> Error {
+    pub(crate) fn mismatch(&self, calls: Vec<(u32, String)>) -> GroupError {
         const LINE_FOR_EACH: usize = 16;
         let mut lines = Vec::<(Vec<u32>, &String)>::new();
         for (rank, call) in &calls {
@@ -217,23 +215,11 @@ impl Group {
                 None => lines.push((vec![*rank], call)),
             }
         }
-        let Settings { name, call_prefix, .. } = &self.settings;
+        let GroupSettings { name, call_prefix, .. } = &self.settings;
         let lines = lines.into_iter().map(|(ranks, call)| format!("\n  {}: {call_prefix}{call}", name_ranks(ranks)));
-        Error::new(Cause::Mismatch, format!("the ranks of {name:?} made different calls:{}", String::from_iter(lines)))
-    }
-}
-
-struct OpenWindow<'a> {
-    seat: &'a Seat,
-    rank: u32,
-}
-
-impl Condition for OpenWindow<'_> {
-    fn is_met(&self) -> bool {
-        self.seat.has_window.load(SeqCst)
-    }
-
-    fn needs(&self) -> Vec<(u32, Lane)> {
-        vec![(self.rank, Lane::Collective)]
+        GroupError::new(
+            Cause::Mismatch,
+            format!("the ranks of {name:?} made different calls:{}", String::from_iter(lines)),
+        )
     }
 }

@@ -1,49 +1,43 @@
 //! Collectives and transfers between the threads and processes of one host. It knows no vendor's names or codes.
 //!
-//! Ranks meet once, on an abstract socket, and share a board in memory from then on. Each puts its call and the
-//! place of its buffers there, and works directly on the others' buffers. Whoever waits for long looks for a dead
-//! peer, and for a cycle of ranks that wait for each other.
+//! Ranks find each other once, on an abstract socket (`rendezvous`), and share a segment of memory from then on
+//! (`segment`). Each puts its call and the location of its buffers there, and works directly on the others' buffers
+//! (`protocol`, `transfer`). A rank that waits for long looks for a dead peer (`wait`), and for a cycle of ranks that
+//! wait for each other (`deadlock`).
 #![deny(unsafe_code)]
 
 mod algorithm;
-#[allow(unsafe_code)]
-mod bell;
-#[allow(unsafe_code)]
-mod board;
+mod barrier;
 mod buffer;
 mod call;
 mod deadlock;
 mod error;
+mod fingerprint;
+#[allow(unsafe_code)]
+mod futex;
 mod group;
 mod link;
-mod meeting;
 mod operation;
+mod pending;
 mod process;
+mod protocol;
+mod queued;
 mod rendezvous;
 mod round;
+#[allow(unsafe_code)]
+mod segment;
 mod transfer;
-mod turn;
 #[allow(unsafe_code)]
 mod view;
 mod wait;
-
-use std::hash::{DefaultHasher, Hash, Hasher};
+mod window;
 
 pub use call::{Call, Pattern, Span};
-pub use error::{Cause, Error, RunError};
-pub use group::{Group, Settings};
-pub use operation::{Collective, Direction, Operation, Transfer};
+pub use error::{Cause, GroupError, OperationError};
+pub use fingerprint::fingerprint;
+pub use group::{Group, GroupSettings, RankPlacement};
+pub use operation::{Collective, Operation, Transfer, TransferDirection};
 pub use process::{Process, ProcessId};
-pub use rendezvous::{Invitation, Place};
-pub use turn::Turn;
+pub use queued::QueuedOperation;
+pub use rendezvous::JoinRequest;
 pub use wait::Caller;
-
-/// One item for each rank. A small group's need no allocation.
-type PerRank<T> = smallvec::SmallVec<[T; 4]>;
-
-/// The same in every process that runs this version.
-pub fn fingerprint(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    (env!("CARGO_PKG_VERSION"), value).hash(&mut hasher);
-    hasher.finish()
-}

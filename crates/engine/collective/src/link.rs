@@ -1,18 +1,20 @@
-//! Hardware connects two ranks inside the first call that needs them, which blocks the host until both have made
-//! theirs. A program that cannot bear that must not work here either.
+//! Linking: hardware connects two ranks inside the first call that needs them, which blocks the host until both have
+//! made theirs. We block too, so that a program which would hang there shows it. No data moves here.
 
 use std::sync::atomic::Ordering::SeqCst;
 
-use crate::board::{Fuse, Shelf};
-use crate::operation::Lane;
-use crate::wait::{Condition, Waiter};
-use crate::{Caller, Cause, Error, Group, Operation, Transfer, round};
+use crate::error::{Cause, GroupError};
+use crate::group::Group;
+use crate::operation::{Operation, Sequence, Transfer};
+use crate::protocol;
+use crate::segment::{ErrorFlag, SlotKind};
+use crate::wait::{Caller, Condition, Waiter};
 
 impl Group {
     #[inline]
     pub fn is_linked(&self, operation: &Operation) -> bool {
         match operation {
-            Operation::Collective(_) => self.board.seat(self.rank).linked.load(SeqCst),
+            Operation::Collective(_) => self.segment.rank_status(self.rank).linked.load(SeqCst),
             Operation::Transfers(transfers) => transfers.iter().all(|transfer| self.has_offered(transfer)),
         }
     }
@@ -27,41 +29,43 @@ impl Group {
         match operation {
             Operation::Collective(_) if self.is_linked(operation) => {}
             Operation::Collective(collective) => {
-                round::post(&self.board.slot(self.rank, Shelf::Link), &collective.call);
-                self.board.seat(self.rank).linked.store(true, SeqCst);
-                if self.absent(|seat| seat.linked.load(SeqCst)).is_empty() {
-                    self.board.ring_all();
+                protocol::post(&self.segment.slot(self.rank, SlotKind::Link), &collective.call);
+                self.segment.rank_status(self.rank).linked.store(true, SeqCst);
+                if self.absent(|status| status.linked.load(SeqCst)).is_empty() {
+                    self.segment.wake_all();
                 }
             }
             Operation::Transfers(transfers) => {
                 for transfer in transfers.iter().filter(|transfer| !self.has_offered(transfer)) {
-                    let (channel, side) = (self.channel(transfer), transfer.direction as usize);
+                    let channel = self.channel(transfer);
+                    let side = transfer.direction as usize;
                     channel.first[side].set(transfer.message());
                     channel.linked[side].store(true, SeqCst);
-                    self.board.seat(transfer.peer).bell.ring();
+                    self.segment.rank_status(transfer.peer).futex.wake();
                 }
             }
         }
     }
 
     /// Waits for the peers' halves, and compares the calls that they were offered with.
-    pub fn await_links(&self, operation: &Operation) -> Result<(), Error> {
+    pub fn await_links(&self, operation: &Operation) -> Result<(), GroupError> {
         let links = Links { group: self, operation };
         let waiter = Waiter { group: self, caller: Caller::Host, what: operation };
-        if let Err(error) = waiter.wait(&self.board.seat(self.rank).bell, &links) {
-            self.give_up(links.fuses(), error.clone());
+        if let Err(error) = waiter.wait(&self.segment.rank_status(self.rank).futex, &links) {
+            self.give_up(links.error_flags(), error.clone());
             return Err(error);
         }
         if self.settings.compares_at_link { self.compare_at_link(operation) } else { Ok(()) }
     }
 
-    fn compare_at_link(&self, operation: &Operation) -> Result<(), Error> {
+    fn compare_at_link(&self, operation: &Operation) -> Result<(), GroupError> {
         let Operation::Transfers(transfers) = operation else {
-            return round::read_calls(self, Shelf::Link).and_then(|_| self.compare_buffers(0..self.size()));
+            return protocol::read_calls(self, SlotKind::Link).and_then(|_| self.compare_buffers(0..self.size()));
         };
         for transfer in transfers {
-            let (channel, side) = (self.channel(transfer), transfer.direction);
-            // Later transfers on the lane are compared when they run.
+            let channel = self.channel(transfer);
+            let side = transfer.direction;
+            // Later transfers of the sequence are compared when they run.
             if channel.first[side as usize].get() == transfer.message() && channel.taken.load(SeqCst) == 0 {
                 self.check_message(transfer, channel.first[side.opposite() as usize].get())?;
             }
@@ -69,18 +73,19 @@ impl Group {
         self.compare_buffers(transfers.iter().map(|transfer| transfer.peer))
     }
 
-    fn compare_buffers(&self, peers: impl Iterator<Item = u32>) -> Result<(), Error> {
-        let size = |rank| (rank, self.board.seat(rank).buffer_megabytes.load(SeqCst));
+    fn compare_buffers(&self, peers: impl Iterator<Item = u32>) -> Result<(), GroupError> {
+        let size = |rank| (rank, self.segment.rank_status(rank).buffer_megabytes.load(SeqCst));
         let (rank, own) = size(self.rank);
         let Some((peer, theirs)) = peers.map(size).find(|&(_, theirs)| theirs != own) else { return Ok(()) };
         let sizes = format!("rank {rank} has {own} MB, and rank {peer} has {theirs} MB");
-        Err(Error::new(
+        Err(GroupError::new(
             Cause::Mismatch,
             format!("the ranks of {:?} differ in buffer size: {sizes}", self.settings.name),
         ))
     }
 }
 
+/// Met once every peer of the operation has done its half of linking.
 struct Links<'a> {
     group: &'a Group,
     operation: &'a Operation,
@@ -93,10 +98,12 @@ impl Links<'_> {
         transfers.iter().filter(move |transfer| !answered(transfer).load(SeqCst))
     }
 
-    fn fuses(&self) -> Vec<&Fuse> {
+    fn error_flags(&self) -> Vec<&ErrorFlag> {
         match self.operation {
-            Operation::Collective(_) => vec![&self.group.board.head().fuse],
-            Operation::Transfers(transfers) => transfers.iter().map(|it| &self.group.channel(it).fuse).collect(),
+            Operation::Collective(_) => vec![&self.group.segment.group_status().error],
+            Operation::Transfers(transfers) => {
+                transfers.iter().map(|transfer| &self.group.channel(transfer).error).collect()
+            }
         }
     }
 }
@@ -106,15 +113,15 @@ impl Condition for Links<'_> {
         self.needs().is_empty()
     }
 
-    fn blown_fuse(&self) -> Option<&Fuse> {
-        self.fuses().into_iter().find(|fuse| fuse.is_blown())
+    fn raised_error(&self) -> Option<&ErrorFlag> {
+        self.error_flags().into_iter().find(|flag| flag.is_set())
     }
 
-    fn needs(&self) -> Vec<(u32, Lane)> {
+    fn needs(&self) -> Vec<(u32, Sequence)> {
         match self.operation {
-            Operation::Collective(_) => self.group.absent(|seat| seat.linked.load(SeqCst)),
+            Operation::Collective(_) => self.group.absent(|status| status.linked.load(SeqCst)),
             Operation::Transfers(transfers) => {
-                self.unanswered(transfers).map(|it| self.group.counterpart(it)).collect()
+                self.unanswered(transfers).map(|transfer| self.group.counterpart(transfer)).collect()
             }
         }
     }

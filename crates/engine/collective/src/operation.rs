@@ -1,4 +1,4 @@
-//! One rank's part in an exchange, with its buffers.
+//! One rank's part in an exchange, with its buffers, and which of their bytes it reads and writes. It runs nothing.
 
 use std::fmt;
 
@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use sim::memory::Region;
 use sim::stream::Access;
 
-use crate::{Call, Span};
+use crate::call::{Call, Span};
 
 pub struct Collective {
     pub call: Call,
@@ -17,20 +17,20 @@ pub struct Collective {
     /// Rank 0's applies, so that all ranks get the same bits.
     pub overflow: Overflow,
     /// The caller has found that a buffer cannot be used, which fails the collective on every rank.
-    pub is_faulty: bool,
+    pub has_bad_buffer: bool,
     /// Leaves this rank's own block of the output as it is.
     pub skips_own_block: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub enum Direction {
+pub enum TransferDirection {
     Send,
     Receive,
 }
 
 #[derive(Clone, Copy)]
 pub struct Transfer {
-    pub direction: Direction,
+    pub direction: TransferDirection,
     pub peer: u32,
     pub count: usize,
     pub element: DType,
@@ -40,26 +40,26 @@ pub struct Transfer {
 
 pub enum Operation {
     Collective(Collective),
-    /// None of them holds up another, except that those on one lane keep their order.
+    /// None of them holds up another, except that those of one sequence keep their order.
     Transfers(Vec<Transfer>),
 }
 
-/// Calls that are matched with their counterparts by their order.
+/// A series of one rank's calls, of which the nth is matched with the nth of its peers' series.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub enum Lane {
+pub enum Sequence {
     Collective,
-    Pair(Direction, u32),
+    Pair(TransferDirection, u32),
 }
 
-impl Direction {
+impl TransferDirection {
     pub(crate) fn opposite(self) -> Self {
         if self == Self::Send { Self::Receive } else { Self::Send }
     }
 }
 
 impl Transfer {
-    pub(crate) fn lane(&self) -> Lane {
-        Lane::Pair(self.direction, self.peer)
+    pub(crate) fn sequence(&self) -> Sequence {
+        Sequence::Pair(self.direction, self.peer)
     }
 
     /// What both ends must agree on: the count and the element type.
@@ -67,25 +67,27 @@ impl Transfer {
         [self.count as u64, self.element as u64]
     }
 
-    pub(crate) fn describe(direction: Direction, peer: u32, [count, element]: [u64; 2]) -> String {
-        let (name, towards) = if direction == Direction::Send { ("Send", "to") } else { ("Recv", "from") };
+    pub(crate) fn describe(direction: TransferDirection, peer: u32, [count, element]: [u64; 2]) -> String {
+        let (name, towards) = if direction == TransferDirection::Send { ("Send", "to") } else { ("Recv", "from") };
         format!("{name}(count {count}, {}, {towards} rank {peer})", DType::ALL[element as usize])
     }
 }
 
 impl Operation {
-    pub(crate) fn uses(&self, lane: Lane) -> bool {
+    pub(crate) fn uses(&self, sequence: Sequence) -> bool {
         match self {
-            Self::Collective(_) => lane == Lane::Collective,
-            Self::Transfers(transfers) => transfers.iter().any(|transfer| transfer.lane() == lane),
+            Self::Collective(_) => sequence == Sequence::Collective,
+            Self::Transfers(transfers) => transfers.iter().any(|transfer| transfer.sequence() == sequence),
         }
     }
 
-    /// A lane that both use.
-    pub(crate) fn shared_lane(&self, other: &Self) -> Option<Lane> {
+    /// A sequence that both use.
+    pub(crate) fn shared_sequence(&self, other: &Self) -> Option<Sequence> {
         match self {
-            Self::Collective(_) => Some(Lane::Collective).filter(|&lane| other.uses(lane)),
-            Self::Transfers(transfers) => transfers.iter().map(Transfer::lane).find(|&lane| other.uses(lane)),
+            Self::Collective(_) => Some(Sequence::Collective).filter(|&sequence| other.uses(sequence)),
+            Self::Transfers(transfers) => {
+                transfers.iter().map(Transfer::sequence).find(|&sequence| other.uses(sequence))
+            }
         }
     }
 
@@ -104,8 +106,8 @@ impl Operation {
             }
             Self::Transfers(transfers) => {
                 let access = |transfer: &Transfer| match transfer.direction {
-                    Direction::Send => transfer.buffer.map(Access::Read),
-                    Direction::Receive => transfer.buffer.map(Access::Write),
+                    TransferDirection::Send => transfer.buffer.map(Access::Read),
+                    TransferDirection::Receive => transfer.buffer.map(Access::Write),
                 };
                 transfers.iter().filter_map(access).for_each(visit);
             }

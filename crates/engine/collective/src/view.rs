@@ -1,24 +1,25 @@
-//! Bytes that other ranks use too. The protocol gives each byte one writer at a time, and no reader meanwhile.
-//! A program that races with its own collective gets unspecified bytes, as it would from a device.
+//! Raw copies and reductions of bytes that other ranks use too. The protocol gives each byte one writer at a time, and
+//! no reader meanwhile. A program that races with its own collective gets unspecified bytes, as from a device.
 
 use std::marker::PhantomData;
 
 use dtype::Reduction;
 use sim::memory::Bytes;
 
-use crate::PerRank;
+/// One item for each rank. A small group's need no allocation.
+pub type PerRank<T> = smallvec::SmallVec<[T; 4]>;
 
 /// Small enough to stay in the first-level cache between being computed and being copied.
 const BLOCK: usize = 4096;
 
 #[derive(Clone, Copy)]
-pub struct View<'a> {
+pub struct ByteView<'a> {
     start: *mut u8,
     len: usize,
     mapped: PhantomData<&'a Bytes>,
 }
 
-impl<'a> View<'a> {
+impl<'a> ByteView<'a> {
     pub const EMPTY: Self = Self { start: std::ptr::dangling_mut(), len: 0, mapped: PhantomData };
 
     #[inline]
@@ -33,7 +34,7 @@ impl<'a> View<'a> {
     }
 
     #[inline]
-    pub fn copy_from(self, source: View) {
+    pub fn copy_from(self, source: ByteView) {
         assert_eq!(self.len, source.len);
         if self.start != source.start {
             // SAFETY: both ranges are mapped.
@@ -43,24 +44,27 @@ impl<'a> View<'a> {
 }
 
 /// Stores the reduction of `sources` in each of `targets`. A target may be one of the sources.
-pub fn reduce<'a>(reduction: &Reduction, sources: &[View], targets: &[View<'a>]) {
+pub fn reduce<'a>(reduction: &Reduction, sources: &[ByteView], targets: &[ByteView<'a>]) {
     #[repr(align(64))]
     struct Aligned([u8; BLOCK]);
 
-    let (from, to) = (reduction.input().size(), reduction.output().size());
+    let from = reduction.input().size();
+    let to = reduction.output().size();
     // Sizes are powers of two, and a division would show in a small collective's time.
-    let (count, step) = (sources[0].len >> from.ilog2(), BLOCK >> to.ilog2());
+    let count = sources[0].len >> from.ilog2();
+    let step = BLOCK >> to.ilog2();
     let mut inputs = PerRank::new();
     // The result goes straight into the first target, unless that holds input.
-    let is_apart = |source: &View| {
+    let is_apart = |source: &ByteView| {
         source.start.wrapping_add(source.len) <= targets[0].start
             || targets[0].start.wrapping_add(targets[0].len) <= source.start
     };
     let mut scratch = if sources.iter().all(is_apart) { None } else { Some(Aligned([0; BLOCK])) };
-    let scratch = scratch.as_mut().map(|bytes| View { start: bytes.0.as_mut_ptr(), len: BLOCK, mapped: PhantomData });
+    let scratch =
+        scratch.as_mut().map(|bytes| ByteView { start: bytes.0.as_mut_ptr(), len: BLOCK, mapped: PhantomData });
     for first in (0..).map(|block| block * step).take_while(|&first| first < count) {
         let elements = step.min(count - first);
-        let place = |target: &View<'a>| target.part(first * to, elements * to);
+        let place = |target: &ByteView<'a>| target.part(first * to, elements * to);
         let result = scratch.map_or_else(|| place(&targets[0]), |scratch| scratch.part(0, elements * to));
         for source in sources {
             let block = source.part(first * from, elements * from);

@@ -4,18 +4,22 @@ use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
-use collective::{Cause, Direction, Error, Group, Invitation, Operation, Place, Process, Settings, Transfer};
+use collective::{
+    Cause, Group, GroupError, GroupSettings, JoinRequest, Operation, Process, RankPlacement, Transfer,
+    TransferDirection,
+};
 use sim::host::socket;
 use sim::{Config, Sim};
 
 /// Joins the first `present` of `size` ranks, each on a thread.
-fn join(present: u32, size: u32, link_timeout: Duration) -> Vec<Result<Arc<Group>, Error>> {
+fn join(present: u32, size: u32, link_timeout: Duration) -> Vec<Result<Arc<Group>, GroupError>> {
     let sim = Box::leak(Box::new(Sim::start(Config::default()).unwrap()));
-    let (process, key) = (Process::start(sim, |_| Vec::new()).unwrap(), u64::from_ne_bytes(socket::random().unwrap()));
+    let process = Process::start(sim, |_| Vec::new()).unwrap();
+    let key = socket::random().unwrap();
     let one = |rank| {
-        let place = Place { server: String::new(), device: rank };
+        let place = RankPlacement { server: String::new(), device: rank };
         let name = "test".to_owned();
-        let settings = Settings {
+        let settings = GroupSettings {
             name,
             call_prefix: "",
             link_timeout,
@@ -23,7 +27,7 @@ fn join(present: u32, size: u32, link_timeout: Duration) -> Vec<Result<Arc<Group
             compares_at_link: true,
             buffer_megabytes: 1,
         };
-        thread::spawn(move || Group::join(process, &Invitation { key, convener: None, size, rank, place }, settings))
+        thread::spawn(move || Group::join(process, &JoinRequest { key, creator: None, size, rank, place }, settings))
     };
     Vec::from_iter((0..present).map(one)).into_iter().map(|thread| thread.join().unwrap()).collect()
 }
@@ -39,8 +43,10 @@ fn every_rank_that_came_hears_who_did_not() {
 #[test]
 fn a_first_call_that_nobody_answers_times_out() {
     let groups = join(2, 2, Duration::from_secs(1));
-    let send = Transfer { direction: Direction::Send, peer: 1, count: 3, element: dtype::DType::F32, buffer: None };
-    let (group, operation) = (groups[0].as_ref().unwrap(), Operation::Transfers(vec![send]));
+    let send =
+        Transfer { direction: TransferDirection::Send, peer: 1, count: 3, element: dtype::DType::F32, buffer: None };
+    let group = groups[0].as_ref().unwrap();
+    let operation = Operation::Transfers(vec![send]);
     group.offer_links(&operation);
     let error = group.await_links(&operation).unwrap_err();
     assert_eq!(error.cause, Cause::Timeout);

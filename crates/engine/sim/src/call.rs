@@ -1,4 +1,4 @@
-//! Which of the program's calls each thread is in.
+//! Which of the program's calls each thread is in. It keeps one thread-local value, and takes no lock.
 
 use std::cell::Cell;
 
@@ -29,7 +29,7 @@ impl Call {
     /// The call that this thread is in.
     #[inline(always)]
     pub fn current() -> Self {
-        let current = this_threads();
+        let current = current_cell();
         if current.get().thread == 0 {
             note_thread(current);
         }
@@ -39,7 +39,7 @@ impl Call {
     /// Runs `body` as the call `name`.
     #[inline(always)]
     pub fn enter<T>(name: &'static str, site: usize, stack: u32, body: impl FnOnce() -> T) -> T {
-        let current = this_threads();
+        let current = current_cell();
         let outer = current.replace(Self { name, site, stack, thread: current.get().thread });
         let result = body();
         current.set(Self { thread: current.get().thread, ..outer });
@@ -49,7 +49,7 @@ impl Call {
 
 /// A plain reference spares further look-ups of the thread's storage, each of which is a call in a shared library.
 #[inline(always)]
-fn this_threads() -> &'static Cell<Call> {
+fn current_cell() -> &'static Cell<Call> {
     // SAFETY: the value has no destructor, so it lasts as long as this thread, which a `Cell` cannot leave.
     unsafe { &*CURRENT.with(std::ptr::from_ref) }
 }

@@ -1,26 +1,25 @@
 //! Simulated devices: memory that the host cannot touch, and streams that really defer their work.
 //!
-//! This crate knows no vendor's names or codes. Locks nest in one order: streams, then memory.
+//! This crate knows no vendor's names or codes. `stream` and `share` use `memory`, and all of them use `host`.
+//! Locks nest in the same order: streams, then memory.
 
 mod call;
 pub mod host;
+mod id;
 pub mod memory;
-pub mod observe;
 pub mod sabotage;
 pub mod share;
 pub mod stream;
 
 use std::path::PathBuf;
 
-use input::options::Schedule;
-
 pub use call::Call;
+pub use id::DeviceId;
+use input::options::Schedule;
 use memory::{Ledger, Memory, MemoryError};
 use share::Shares;
 use stream::Scheduler;
-
-/// A device's position in [`Config::capacities`].
-pub type DeviceId = u32;
+pub use stream::observe;
 
 #[derive(Default)]
 pub struct Config {
@@ -43,13 +42,12 @@ pub struct Sim {
 
 impl Sim {
     pub fn start(config: Config) -> Result<Self, MemoryError> {
-        let memory =
-            leak(Memory::new(leak(Ledger::open(config.capacities, config.ledger.as_deref())?), config.observer));
-        Ok(Self {
-            memory,
-            streams: leak(Scheduler::new(memory, config.schedule, config.breaks_deadlocks)),
-            shares: leak(Shares::default()),
-        })
+        let Config { capacities, ledger, schedule, observer, breaks_deadlocks } = config;
+        let ledger = leak(Ledger::open(capacities, ledger.as_deref())?);
+        let wants_details = observer.is_some_and(observe::Observer::wants_details);
+        let memory = leak(Memory::new(ledger, observer.map(|observer| observer as _), wants_details));
+        let streams = leak(Scheduler::new(memory, observer, schedule, breaks_deadlocks));
+        Ok(Self { memory, streams, shares: leak(Shares::default()) })
     }
 }
 

@@ -1,9 +1,11 @@
-//! Where faults are injected. Until one is armed, each hook is one load and one branch.
+//! The hook through which faults are injected: one static, which `memory` and `stream` read. Until a fault is armed,
+//! each use is one load and one branch.
 
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use crate::{Call, DeviceId};
+use crate::call::Call;
+use crate::id::DeviceId;
 
 /// Decides which faults happen. The scheduler's lock may be held.
 pub trait Saboteur: Sync {
@@ -16,6 +18,7 @@ pub trait Saboteur: Sync {
     fn is_lost(&self, device: DeviceId) -> bool;
 }
 
+/// A fault for one task.
 pub enum Sabotage {
     Fail(Injected),
     /// The stream starts nothing for this long, or for ever.
@@ -32,14 +35,14 @@ pub enum Injected {
     DeviceLost,
 }
 
-static SABOTEUR: OnceLock<&'static dyn Saboteur> = OnceLock::new();
+static SOURCE: OnceLock<&'static dyn Saboteur> = OnceLock::new();
 
-/// Sets the process's one saboteur.
-pub fn install(saboteur: &'static dyn Saboteur) {
-    _ = SABOTEUR.set(saboteur);
+/// Sets the process's one source of faults.
+pub fn install(source: &'static dyn Saboteur) {
+    _ = SOURCE.set(source);
 }
 
 #[inline]
-pub(crate) fn saboteur() -> Option<&'static dyn Saboteur> {
-    SABOTEUR.get().copied()
+pub(crate) fn fault_source() -> Option<&'static dyn Saboteur> {
+    SOURCE.get().copied()
 }

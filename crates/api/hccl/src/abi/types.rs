@@ -1,9 +1,11 @@
+//! The types and constants of `hccl_types.h`. Declarations only; the header is generated from them.
+
 use std::ffi::{c_char, c_void};
 
+use ascend::abi::hccl::HcclDataType;
 use ffi::Addr;
+use ffi::pointer::AnyBits;
 use open_enum::open_enum;
-
-use super::HcclDataType;
 
 pub const HCCL_ROOT_INFO_BYTES: u32 = 4108;
 pub const COMM_NAME_MAX_LENGTH: u32 = 128;
@@ -35,7 +37,7 @@ pub type HcclCommSymWindow = *mut c_void;
 /// A setting of the whole process.
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum HcclConfig {
     HCCL_DETERMINISTIC = 0,
     HCCL_CONFIG_RESERVED = 1,
@@ -44,7 +46,7 @@ pub enum HcclConfig {
 /// A setting of `HcclCommConfig`. It exists if it is below the result of `HcclGetCommConfigCapability`.
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum HcclCommConfigCapability {
     HCCL_COMM_CONFIG_BUFFER_SIZE = 0,
     HCCL_COMM_CONFIG_DETERMINISTIC = 1,
@@ -64,7 +66,7 @@ pub enum HcclCommConfigCapability {
 /// The direction of an item in a batch.
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum HcclSendRecvType {
     HCCL_SEND = 0,
     HCCL_RECV = 1,
@@ -74,7 +76,7 @@ pub enum HcclSendRecvType {
 /// Whether a communicator takes calls.
 #[open_enum]
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, AnyBits)]
 pub enum HcclCommStatus {
     HCCL_COMM_STATUS_READY = 0,
     HCCL_COMM_STATUS_SUSPENDING = 1,
@@ -83,14 +85,14 @@ pub enum HcclCommStatus {
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub union HcclConfigValue {
     pub value: i32,
 }
 
 /// What ranks meet by. One rank makes it, and the program hands the bytes to the others.
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub struct HcclRootInfoDef {
     pub internal: [c_char; 4108],
 }
@@ -99,7 +101,7 @@ pub type HcclRootInfo = HcclRootInfoDef;
 
 /// A communicator's settings. Start with `HcclCommConfigInit`.
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub struct HcclCommConfigDef {
     pub reserved: [c_char; 24],
     /// In MB. The communicator takes twice this much device memory.
@@ -128,7 +130,7 @@ pub type HcclCommConfig = HcclCommConfigDef;
 
 /// One send or receive of a batch.
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, AnyBits)]
 pub struct HcclSendRecvItemDef {
     pub sendRecvType: HcclSendRecvType,
     pub buf: Addr,

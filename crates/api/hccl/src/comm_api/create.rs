@@ -1,12 +1,12 @@
-//! Making and destroying communicators.
+//! The entry points that make and destroy communicators. They check arguments, and `creation` does the rest.
 
 use std::collections::BTreeSet;
 
 use ascend::Device;
 
-use crate::communicator::Origin;
-use crate::config::Config;
-use crate::creation::{Creation, Draft, Root};
+use crate::communicator::{Communicator, InitMethod};
+use crate::config::CommConfig;
+use crate::creation::{Creation, RootKey, UnjoinedCommunicator};
 use crate::grouping;
 use crate::prelude::*;
 
@@ -14,7 +14,7 @@ use crate::prelude::*;
 #[entry(hcomm)]
 pub fn HcclGetRootInfo(rootInfo: Out<HcclRootInfo>) -> Reply {
     current_device()?;
-    rootInfo.required()?.set(Root::new()?.to_info());
+    rootInfo.required()?.set(RootKey::new()?.to_info());
     Ok(())
 }
 
@@ -28,9 +28,10 @@ fn from_root(
     let check = || {
         let device = current_device()?;
         ensure!(rank < size, HCCL_E_PARA, "rank is {rank} and nRanks {size}; rank must be below nRanks");
-        let (out, root) = (out.required()?, Root::read(root)?);
+        let out = out.required()?;
+        let root = RootKey::read(root)?;
         ensure!(!config.is_some_and(In::is_null), HCCL_E_PARA, "config is null");
-        Ok((Creation::from_root(device, root, size, rank, Config::read(config)?)?, out))
+        Ok((Creation::from_root(device, root, size, rank, CommConfig::read(config)?)?, out))
     };
     grouping::create(check())
 }
@@ -55,8 +56,10 @@ pub fn HcclCommInitRootInfoConfig(
 
 fn from_table(path: Text, rank: u32, config: Option<In<HcclCommConfig>>, out: Out<HcclComm>) -> Reply {
     let check = || {
-        let (device, path, out) = (current_device()?, path.path()?, out.required()?);
-        Ok((Creation::from_table(device, path, rank, Config::read(config)?)?, out))
+        let device = current_device()?;
+        let path = path.path()?;
+        let out = out.required()?;
+        Ok((Creation::from_table(device, path, rank, CommConfig::read(config)?)?, out))
     };
     grouping::create(check())
 }
@@ -72,31 +75,39 @@ pub fn HcclCommInitClusterInfo(clusterInfo: Text, rank: u32, comm: Out<HcclComm>
 pub fn HcclCommInitClusterInfoConfig(
     clusterInfo: Text,
     rank: u32,
-    config: Out<HcclCommConfig>,
+    config: MutIn<HcclCommConfig>,
     comm: Out<HcclComm>,
 ) -> Reply {
-    from_table(clusterInfo, rank, Some(config.input()), comm)
+    from_table(clusterInfo, rank, Some(config), comm)
 }
 
 /// Makes `comms[i]` rank i on `devices[i]`. Drive each from a thread of its own, or all from one inside a group.
 #[entry(hcomm)]
-pub fn HcclCommInitAll(ndev: u32, devices: Out<i32>, comms: Out<HcclComm>) -> Reply {
+pub fn HcclCommInitAll(
+    ndev: u32,
+    #[count(ndev)] devices: MutInArray<i32>,
+    #[count(ndev)] comms: OutArray<HcclComm>,
+) -> Reply {
     ensure!(ndev > 0, HCCL_E_PARA, "ndev is 0");
-    let (_, out) = (devices.required()?, comms.required()?);
+    non_null([("devices", devices.is_null())])?;
+    let out = comms.required()?;
     ensure!(ndev <= machine::Ascend::MAX_DEVICES, HCCL_E_PARA, "ndev is {ndev}, which is more than a server has");
-    let ids = devices.input().to_vec(ndev as usize)?;
+    let ids = devices.to_vec()?;
     ensure!(BTreeSet::from_iter(&ids).len() == ids.len(), HCCL_E_PARA, "devices is {ids:?}, which repeats a device");
 
-    let root = Root::new()?;
-    let creation =
-        |(rank, id)| Creation::from_root(from_runtime(Device::from_user(id))?, root, ndev, rank, Config::read(None)?);
+    let root = RootKey::new()?;
+    let creation = |(rank, id)| {
+        Creation::from_root(from_runtime(Device::from_user(id))?, root, ndev, rank, CommConfig::read(None)?)
+    };
     let keys = Creation::complete_whole((0..).zip(ids).map(creation).collect::<Reply<_>>()?)?;
     let handles: Vec<_> = keys.iter().flatten().map(|key| key.handle()).collect();
     if let Some(rejection) = keys.into_iter().find_map(Result::err) {
-        handles.into_iter().for_each(|handle| _ = Communicator::destroy(handle));
+        for handle in handles {
+            _ = Communicator::destroy(handle);
+        }
         return Err(rejection);
     }
-    out.set_slice(0, &handles);
+    out.set(&handles);
     Ok(())
 }
 
@@ -104,17 +115,17 @@ pub fn HcclCommInitAll(ndev: u32, devices: Out<i32>, comms: Out<HcclComm>) -> Re
 /// A rank outside it passes a null `rankIds` with the `subCommId` 0xFFFFFFFF, and gets nothing.
 #[entry(hcomm)]
 pub fn HcclCreateSubCommConfig(
-    comm: Out<HcclComm>,
+    comm: MutIn<HcclComm>,
     rankNum: u32,
-    rankIds: Out<u32>,
+    #[count(rankNum)] rankIds: MutInArray<u32>,
     subCommId: u64,
     subCommRankId: u32,
-    config: Out<HcclCommConfig>,
+    config: MutIn<HcclCommConfig>,
     subComm: Out<HcclComm>,
 ) -> Reply {
     const OUTSIDE: u64 = 0xffff_ffff;
     current_device()?;
-    let parent = Communicator::get(comm.input().read()?)?;
+    let parent = Communicator::get(comm.read()?)?;
     ensure!(
         rankIds.is_null() == (subCommId == OUTSIDE),
         HCCL_E_PARA,
@@ -123,15 +134,17 @@ pub fn HcclCreateSubCommConfig(
     if rankIds.is_null() {
         return Ok(());
     }
-    let (_, out) = (config.required()?, subComm.required()?);
+    non_null([("config", config.is_null())])?;
+    let out = subComm.required()?;
     ensure!(
-        parent.origin != Origin::Split,
+        parent.method != InitMethod::Split,
         HCCL_E_NOT_SUPPORT,
         "comm is a sub-communicator, which cannot be split again"
     );
-    let (own, size) = (parent.group.rank(), parent.group.size());
+    let own = parent.group.rank();
+    let size = parent.group.size();
     ensure!((1..=size).contains(&rankNum), HCCL_E_PARA, "rankNum is {rankNum}; give 1 to {size}");
-    let ranks = rankIds.input().to_vec(rankNum as usize)?;
+    let ranks = rankIds.to_vec()?;
     ranks.iter().try_for_each(|&rank| parent.check_rank("an entry of rankIds", rank))?;
     ensure!(
         BTreeSet::from_iter(&ranks).len() == ranks.len(),
@@ -145,9 +158,9 @@ pub fn HcclCreateSubCommConfig(
     );
 
     let name = [&parent.name, format!("_sub_{subCommId}").as_bytes()].concat();
-    let draft = Draft::new(parent.device, Origin::Split, Config::read(Some(config.input()))?, &name)?;
-    let group = parent.group.split(subCommId, &ranks, subCommRankId, draft.settings());
-    draft.finish(group).map(|key| out.set(key.handle()))
+    let unjoined = UnjoinedCommunicator::new(parent.device, InitMethod::Split, CommConfig::read(Some(config))?, &name)?;
+    let group = parent.group.split(subCommId, &ranks, subCommRankId, unjoined.settings());
+    unjoined.finish(group).map(|key| out.set(key.handle()))
 }
 
 /// Leaves the communicator. Synchronize its streams first. Null succeeds.

@@ -1,14 +1,16 @@
-//! Asking about a communicator, pausing it, and grouping calls.
+//! The entry points that ask about a communicator, pause it, hold a barrier on it, and group calls.
 
 use std::ffi::CStr;
 use std::sync::atomic::Ordering::Relaxed;
 
 use collective::{Call, Pattern};
 use dtype::DType;
+use ffi::pointer::CBool;
 
-use crate::grouping;
+use crate::communicator::Communicator;
 use crate::prelude::*;
-use crate::request::{Request, Target};
+use crate::request::CallTarget;
+use crate::{group_depth, grouping};
 
 /// The number of ranks.
 #[entry(hcomm)]
@@ -26,8 +28,8 @@ pub fn HcclGetRankId(comm: HcclComm, rank: Out<u32>) -> Reply {
 
 /// Writes the communicator's name, of at most 128 bytes with its terminator.
 #[entry(hcomm)]
-pub fn HcclGetCommName(comm: HcclComm, commName: Out<c_char>) -> Reply {
-    commName.required()?.set_text(COMM_NAME_MAX_LENGTH as usize, &Communicator::get(comm)?.name);
+pub fn HcclGetCommName(comm: HcclComm, #[count(COMM_NAME_MAX_LENGTH)] commName: OutArray<c_char>) -> Reply {
+    commName.required()?.set_text(&Communicator::get(comm)?.name);
     Ok(())
 }
 
@@ -42,15 +44,16 @@ pub fn HcclCommGetHandleWithName(commName: Text, comm: Out<HcclComm>) -> Reply {
 #[entry(hcomm)]
 pub fn HcclBarrier(comm: HcclComm, stream: aclrtStream) -> Reply {
     let call = Call::new(Pattern::Barrier, 0, DType::F32);
-    Request::issue(|| Target::new(comm, stream)?.collective(call, [("", Addr::NULL); 2]))
+    grouping::issue(|| CallTarget::new(comm, stream)?.collective(call, [("", Addr::NULL); 2]))
 }
 
 /// Gives `HCCL_E_REMOTE` once a peer was lost or has disagreed. The Atlas 350 leaves `asyncError` as it is.
 #[entry(hcomm)]
 pub fn HcclGetCommAsyncError(comm: HcclComm, asyncError: Out<HcclResult>) -> Reply {
-    let (out, communicator) = (asyncError.required()?, Communicator::get(comm)?);
+    let out = asyncError.required()?;
+    let communicator = Communicator::get(comm)?;
     if communicator.rules.reports_async_errors {
-        let has_failed = communicator.state.remote_error.load(Relaxed);
+        let has_failed = communicator.flags.remote_error.load(Relaxed);
         out.set(if has_failed { HcclResult::HCCL_E_REMOTE } else { HcclResult::HCCL_SUCCESS });
     }
     Ok(())
@@ -93,20 +96,21 @@ pub fn HcclGetErrorString(code: HcclResult) -> *const c_char {
 /// Makes the communicator refuse operations with `HCCL_E_SUSPENDING`.
 #[entry(hcomm)]
 pub fn HcclCommSuspend(comm: HcclComm) -> Reply {
-    Communicator::get(comm).map(|communicator| communicator.state.suspended.store(true, Relaxed))
+    Communicator::get(comm).map(|communicator| communicator.flags.suspended.store(true, Relaxed))
 }
 
 /// Undoes `HcclCommSuspend`.
 #[entry(hcomm)]
 pub fn HcclCommResume(comm: HcclComm) -> Reply {
-    Communicator::get(comm).map(|communicator| communicator.state.suspended.store(false, Relaxed))
+    Communicator::get(comm).map(|communicator| communicator.flags.suspended.store(false, Relaxed))
 }
 
 /// Whether the communicator named `commId` is suspended.
 #[entry(hcomm)]
 pub fn HcclCommGetStatus(commId: Text, status: Out<HcclCommStatus>) -> Reply {
-    let (out, (_, communicator)) = (status.required()?, Communicator::named(commId)?);
-    out.set(match communicator.state.suspended.load(Relaxed) {
+    let out = status.required()?;
+    let (_, communicator) = Communicator::named(commId)?;
+    out.set(match communicator.flags.suspended.load(Relaxed) {
         true => HcclCommStatus::HCCL_COMM_STATUS_SUSPENDING,
         false => HcclCommStatus::HCCL_COMM_STATUS_READY,
     });
@@ -114,12 +118,17 @@ pub fn HcclCommGetStatus(commId: Text, status: Out<HcclCommStatus>) -> Reply {
 }
 
 #[entry(hcomm, unsupported)]
-pub fn HcclCommWorkingDevNicSet(comm: HcclComm, ranks: *mut u32, useBackup: *mut bool, nRanks: u32) -> Reply;
+pub fn HcclCommWorkingDevNicSet(
+    comm: HcclComm,
+    #[count(nRanks)] ranks: MutInArray<u32>,
+    #[count(nRanks)] useBackup: MutInArray<CBool>,
+    nRanks: u32,
+) -> Reply;
 
 /// From here to the matching `HcclGroupEnd`, this thread's calls are only recorded. Groups nest.
 #[entry(hcomm)]
 pub fn HcclGroupStart() -> Reply {
-    grouping::start();
+    group_depth::enter();
     Ok(())
 }
 

@@ -1,7 +1,9 @@
-//! Settings. Simulated results are always repeatable, whatever these say.
+//! The entry points for settings, and the process's one `HCCL_DETERMINISTIC`. Simulated results are always
+//! repeatable, whatever these say.
 
 use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
 
+use crate::communicator::Communicator;
 use crate::prelude::*;
 use crate::products::rules;
 use crate::variables;
@@ -21,7 +23,8 @@ pub fn HcclSetConfig(config: HcclConfig, configValue: HcclConfigValue) -> Reply 
         return Ok(());
     }
     // SAFETY: the union has this one member.
-    let (value, rules) = (unsafe { configValue.value }, rules()?);
+    let value = unsafe { configValue.value };
+    let rules = rules()?;
     ensure!((0..=2).contains(&value), HCCL_E_PARA, "the value is {value}; give 0, 1 or 2");
     ensure!(value < 2 || rules.has_fixed_order, HCCL_E_NOT_SUPPORT, "{} takes only 0 and 1", rules.product.title);
     DETERMINISTIC.store(value, Relaxed);
@@ -46,12 +49,18 @@ pub fn HcclGetCommConfigCapability() -> Reply<u32> {
 
 /// Writes the communicator's `HcclOpExpansionMode` to the `infoLen` bytes at `info`.
 #[entry(hcomm)]
-pub fn HcclConfigGetInfo(comm: HcclComm, cfgType: HcclConfigType, infoLen: u32, info: Out<c_void>) -> Reply {
-    let (out, communicator) = (info.cast().required()?, Communicator::get(comm)?);
+pub fn HcclConfigGetInfo(
+    comm: HcclComm,
+    cfgType: HcclConfigType,
+    infoLen: u32,
+    #[count(infoLen)] info: OutArray<Void<u8>>,
+) -> Reply {
+    let out = info.required()?;
+    let communicator = Communicator::get(comm)?;
     let is_known = cfgType == HcclConfigType::HCCL_CONFIG_TYPE_OP_EXPANSION_MODE;
     ensure!(is_known, HCCL_E_PARA, "cfgType is {}, not HCCL_CONFIG_TYPE_OP_EXPANSION_MODE", cfgType.0);
     let size = size_of::<HcclOpExpansionMode>();
     ensure!(infoLen as usize == size, HCCL_E_PARA, "infoLen is {infoLen}, and an HcclOpExpansionMode has {size} bytes");
-    out.set(communicator.expansion);
+    out.set(&communicator.expansion.0.to_ne_bytes());
     Ok(())
 }

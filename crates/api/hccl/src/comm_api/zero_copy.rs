@@ -1,14 +1,15 @@
 //! Registering memory so that hardware skips its staging copy. Simulated collectives never make one, so these calls
-//! only keep their books.
+//! only record the ranges, and check them.
 
 use std::ops::Range;
 
-use ffi::{Handle as aclrtDrvMemHandle, Handles, Key};
+use ffi::{Handle as aclrtDrvMemHandle, Key};
 
+use crate::communicator::Communicator;
 use crate::prelude::*;
 
 /// Symmetric windows, each with its communicator.
-static WINDOWS: Mutex<Handles<(Key, Range<usize>)>> = Mutex::new(Handles::new());
+static WINDOWS: Objects<(Key, Range<usize>)> = Objects::new("winHandle", HcclResult::HCCL_E_PARA.0);
 
 fn range(name: &str, start: Addr, size: usize) -> Reply<Range<usize>> {
     non_null([(name, start.is_null())])?;
@@ -72,7 +73,8 @@ pub fn HcclCommActivateCommMemory(
     _ = (offset, flags);
     let communicator = Communicator::get(comm)?;
     non_null([("handle", handle.is_null())])?;
-    let (active, resources) = (device_range("virPtr", virPtr, size)?, &mut *communicator.resources.lock());
+    let active = device_range("virPtr", virPtr, size)?;
+    let resources = &mut *communicator.resources.lock();
     let is_inside = resources.zero_copy_ranges.iter().any(|range| covers(range, &active));
     ensure!(is_inside, HCCL_E_PARA, "the memory is in no range of the communicator; call HcclCommSetMemoryRange first");
     add(&mut resources.zero_copy_active, active)
@@ -83,7 +85,9 @@ pub fn HcclCommActivateCommMemory(
 pub fn HcclCommDeactivateCommMemory(comm: HcclComm, virPtr: Addr) -> Reply {
     let communicator = Communicator::get(comm)?;
     let active = &mut communicator.resources.lock().zero_copy_active;
-    position(active, "virPtr", virPtr).map(|index| _ = active.swap_remove(index))
+    let index = position(active, "virPtr", virPtr)?;
+    active.swap_remove(index);
+    Ok(())
 }
 
 /// Registers device memory as a symmetric window. The Atlas A2 has none.
@@ -96,11 +100,12 @@ pub fn HcclCommSymWinRegister(
     flag: u32,
 ) -> Reply {
     _ = flag;
-    let (out, communicator) = (winHandle.required()?, Communicator::get(comm)?);
+    let out = winHandle.required()?;
+    let communicator = Communicator::get(comm)?;
     let rules = communicator.rules;
     ensure!(rules.has_symmetric_windows, HCCL_E_NOT_SUPPORT, "{} has no symmetric memory", rules.product.title);
     let window = device_range("addr", addr, size as usize)?;
-    out.set(WINDOWS.lock().insert((Key::of(comm), window)));
+    out.set(WINDOWS.insert((Key::of(comm), window)));
     Ok(())
 }
 
@@ -108,7 +113,7 @@ pub fn HcclCommSymWinRegister(
 #[entry(hcomm)]
 pub fn HcclCommSymWinDeregister(winHandle: HcclCommSymWindow) -> Reply {
     non_null([("winHandle", winHandle.is_null())])?;
-    ensure!(WINDOWS.lock().remove(winHandle).is_some(), HCCL_E_PARA, "winHandle was deregistered, or is not a window");
+    ensure!(WINDOWS.remove(winHandle).is_ok(), HCCL_E_PARA, "winHandle was deregistered, or is not a window");
     Ok(())
 }
 
@@ -121,8 +126,11 @@ pub fn HcclCommSymWinGet(
     winHandle: Out<HcclCommSymWindow>,
     offset: Out<usize>,
 ) -> Reply {
-    let (handle_out, offset_out) = (winHandle.required()?, offset.required()?);
-    let (_, wanted, windows) = (Communicator::get(comm)?, range("ptr", ptr, size)?, WINDOWS.lock());
+    let handle_out = winHandle.required()?;
+    let offset_out = offset.required()?;
+    Communicator::get(comm)?;
+    let wanted = range("ptr", ptr, size)?;
+    let windows = WINDOWS.lock();
     let found = windows.iter().find(|(_, (owner, window))| owner.handle() == comm && covers(window, &wanted));
     let missing = || refuse(HcclResult::HCCL_E_NOT_FOUND, "the range is in no symmetric window").quiet();
     let (handle, (_, window)) = found.ok_or_else(missing)?;

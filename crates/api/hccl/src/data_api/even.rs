@@ -1,12 +1,13 @@
-//! Collectives whose blocks all have one size.
+//! The entry points of collectives whose blocks all have one size. They check arguments, and issue a request.
 
 use collective::{Call, Pattern};
 
-use super::{check_distinct, checked_count};
+use super::checks::{check_distinct, checked_count};
+use crate::grouping;
 use crate::prelude::*;
-use crate::request::{Request, Target};
+use crate::request::{CallTarget, CommRequest};
 
-struct Even {
+struct EvenCall {
     pattern: Pattern,
     buffers: [(&'static str, Addr); 2],
     count: (&'static str, u64),
@@ -15,7 +16,7 @@ struct Even {
     root: Option<u32>,
 }
 
-impl Even {
+impl EvenCall {
     #[inline]
     fn new(pattern: Pattern, send: Addr, receive: Addr, count: (&'static str, u64), element: HcclDataType) -> Self {
         Self { pattern, buffers: [("sendBuf", send), ("recvBuf", receive)], count, element, op: None, root: None }
@@ -24,14 +25,14 @@ impl Even {
     /// A count of 0 succeeds before any check.
     #[inline]
     fn issue(self, comm: HcclComm, stream: aclrtStream) -> Reply {
-        if self.count.1 == 0 { Ok(()) } else { Request::issue(|| self.check(comm, stream)) }
+        if self.count.1 == 0 { Ok(()) } else { grouping::issue(|| self.check(comm, stream)) }
     }
 
     #[inline]
-    fn check(self, comm: HcclComm, stream: aclrtStream) -> Reply<Request> {
+    fn check(self, comm: HcclComm, stream: aclrtStream) -> Reply<CommRequest> {
         let Self { pattern, buffers: [send, receive], count: (name, count), .. } = self;
         non_null([(send.0, send.1.is_null() && pattern != Pattern::Scatter), (receive.0, receive.1.is_null())])?;
-        let target = Target::new(comm, stream)?;
+        let target = CallTarget::new(comm, stream)?;
         let rules = target.communicator.rules;
         let count = checked_count(name, count)?;
         self.root.map_or(Ok(()), |root| target.communicator.check_rank("root", root))?;
@@ -52,7 +53,7 @@ pub fn HcclAllReduce(
     comm: HcclComm,
     stream: aclrtStream,
 ) -> Reply {
-    Even { op: Some(op), ..Even::new(Pattern::AllReduce, sendBuf, recvBuf, ("count", count), dataType) }
+    EvenCall { op: Some(op), ..EvenCall::new(Pattern::AllReduce, sendBuf, recvBuf, ("count", count), dataType) }
         .issue(comm, stream)
 }
 
@@ -68,8 +69,8 @@ pub fn HcclReduce(
     comm: HcclComm,
     stream: aclrtStream,
 ) -> Reply {
-    let call = Even::new(Pattern::Reduce, sendBuf, recvBuf, ("count", count), dataType);
-    Even { op: Some(op), root: Some(root), ..call }.issue(comm, stream)
+    let call = EvenCall::new(Pattern::Reduce, sendBuf, recvBuf, ("count", count), dataType);
+    EvenCall { op: Some(op), root: Some(root), ..call }.issue(comm, stream)
 }
 
 /// Copies `root`'s `buf` to that of every other rank.
@@ -82,8 +83,8 @@ pub fn HcclBroadcast(
     comm: HcclComm,
     stream: aclrtStream,
 ) -> Reply {
-    let call = Even::new(Pattern::Broadcast, buf, buf, ("count", count), dataType);
-    Even { buffers: [("buf", buf); 2], root: Some(root), ..call }.issue(comm, stream)
+    let call = EvenCall::new(Pattern::Broadcast, buf, buf, ("count", count), dataType);
+    EvenCall { buffers: [("buf", buf); 2], root: Some(root), ..call }.issue(comm, stream)
 }
 
 /// Gives rank j block j of `root`'s `sendBuf`. On the other ranks `sendBuf` may be null.
@@ -97,8 +98,8 @@ pub fn HcclScatter(
     comm: HcclComm,
     stream: aclrtStream,
 ) -> Reply {
-    let call = Even::new(Pattern::Scatter, sendBuf, recvBuf, ("recvCount", recvCount), dataType);
-    Even { root: Some(root), ..call }.issue(comm, stream)
+    let call = EvenCall::new(Pattern::Scatter, sendBuf, recvBuf, ("recvCount", recvCount), dataType);
+    EvenCall { root: Some(root), ..call }.issue(comm, stream)
 }
 
 /// Puts rank j's `sendBuf` in block j of every `recvBuf`. `sendBuf` may be this rank's own block.
@@ -111,7 +112,7 @@ pub fn HcclAllGather(
     comm: HcclComm,
     stream: aclrtStream,
 ) -> Reply {
-    Even::new(Pattern::AllGather, sendBuf, recvBuf, ("sendCount", sendCount), dataType).issue(comm, stream)
+    EvenCall::new(Pattern::AllGather, sendBuf, recvBuf, ("sendCount", sendCount), dataType).issue(comm, stream)
 }
 
 /// Gives rank j the reduction of block j of every `sendBuf`. `recvBuf` may be this rank's own block.
@@ -125,8 +126,8 @@ pub fn HcclReduceScatter(
     comm: HcclComm,
     stream: aclrtStream,
 ) -> Reply {
-    let call = Even::new(Pattern::ReduceScatter, sendBuf, recvBuf, ("recvCount", recvCount), dataType);
-    Even { op: Some(op), ..call }.issue(comm, stream)
+    let call = EvenCall::new(Pattern::ReduceScatter, sendBuf, recvBuf, ("recvCount", recvCount), dataType);
+    EvenCall { op: Some(op), ..call }.issue(comm, stream)
 }
 
 /// Makes block j of rank i's `sendBuf` block i of rank j's `recvBuf`. The counts are those of one block.
@@ -144,9 +145,9 @@ pub fn HcclAlltoAll(
     if sendCount == 0 && recvCount == 0 {
         return Ok(());
     }
-    Request::issue(|| {
+    grouping::issue(|| {
         non_null([("sendBuf", sendBuf.is_null()), ("recvBuf", recvBuf.is_null())])?;
-        let target = Target::new(comm, stream)?;
+        let target = CallTarget::new(comm, stream)?;
         ensure!(
             sendCount == recvCount,
             HCCL_E_PARA,

@@ -1,29 +1,29 @@
-//! Sends and receives.
+//! The entry points that send and receive. They check arguments, and issue a request.
 
-use collective::Direction;
+use collective::TransferDirection;
 
-use super::checked_count;
-use crate::grouping;
+use super::checks::checked_count;
 use crate::prelude::*;
 use crate::products::rules;
-use crate::request::{Item, Request, Target};
+use crate::request::{CallTarget, TransferItem};
+use crate::{group_depth, grouping};
 
 fn checked_item(
-    target: &Target,
-    direction: Direction,
+    target: &CallTarget,
+    direction: TransferDirection,
     (peer_name, peer): (&str, u32),
     buffer: (&'static str, Addr),
     count: u64,
     element: HcclDataType,
-) -> Reply<Item> {
+) -> Reply<TransferItem> {
     let count = checked_count("count", count)?;
     let element = target.communicator.rules.element(element)?;
     target.communicator.check_rank(peer_name, peer)?;
-    Ok(Item { direction, peer, count, element, buffer })
+    Ok(TransferItem { direction, peer, count, element, buffer })
 }
 
 fn transfer(
-    direction: Direction,
+    direction: TransferDirection,
     peer: (&str, u32),
     buffer: (&'static str, Addr),
     (count, element): (u64, HcclDataType),
@@ -33,11 +33,11 @@ fn transfer(
     if count == 0 {
         return Ok(());
     }
-    Request::issue(|| {
+    grouping::issue(|| {
         non_null([(buffer.0, buffer.1.is_null())])?;
-        let target = Target::new(comm, stream)?;
+        let target = CallTarget::new(comm, stream)?;
         let item = checked_item(&target, direction, peer, buffer, count, element)?;
-        if item.peer == target.rank() && !grouping::is_open() {
+        if item.peer == target.rank() && !group_depth::is_open() {
             let message = format!("{} is this rank, which only a group or a batch allows", peer.0);
             return Err(refuse(target.communicator.rules.send_to_self, message));
         }
@@ -55,7 +55,7 @@ pub fn HcclSend(
     comm: HcclComm,
     stream: aclrtStream,
 ) -> Reply {
-    transfer(Direction::Send, ("destRank", destRank), ("sendBuf", sendBuf), (count, dataType), comm, stream)
+    transfer(TransferDirection::Send, ("destRank", destRank), ("sendBuf", sendBuf), (count, dataType), comm, stream)
 }
 
 /// Takes the data of `srcRank`'s next `HcclSend` to this rank.
@@ -68,13 +68,13 @@ pub fn HcclRecv(
     comm: HcclComm,
     stream: aclrtStream,
 ) -> Reply {
-    transfer(Direction::Receive, ("srcRank", srcRank), ("recvBuf", recvBuf), (count, dataType), comm, stream)
+    transfer(TransferDirection::Receive, ("srcRank", srcRank), ("recvBuf", recvBuf), (count, dataType), comm, stream)
 }
 
 /// Queues sends and receives that do not hold each other up.
 #[entry(hccl)]
 pub fn HcclBatchSendRecv(
-    sendRecvInfo: Out<HcclSendRecvItem>,
+    #[count(itemNum)] sendRecvInfo: MutInArray<HcclSendRecvItem>,
     itemNum: u32,
     comm: HcclComm,
     stream: aclrtStream,
@@ -83,18 +83,17 @@ pub fn HcclBatchSendRecv(
     if checks_all && itemNum == 0 {
         return Ok(());
     }
-    sendRecvInfo.required()?;
-    let (target, mut items) = (Target::new(comm, stream)?, Vec::new());
-    for HcclSendRecvItem { sendRecvType, buf, count, dataType, remoteRank } in
-        sendRecvInfo.input().to_vec(itemNum as usize)?
-    {
+    non_null([("sendRecvInfo", sendRecvInfo.is_null())])?;
+    let target = CallTarget::new(comm, stream)?;
+    let mut items = Vec::new();
+    for HcclSendRecvItem { sendRecvType, buf, count, dataType, remoteRank } in sendRecvInfo.to_vec()? {
         non_null([("an item's buf", checks_all && buf.is_null() && count > 0)])?;
         if buf.is_null() && !checks_all {
             continue;
         }
         let direction = match sendRecvType {
-            HcclSendRecvType::HCCL_SEND => Direction::Send,
-            HcclSendRecvType::HCCL_RECV => Direction::Receive,
+            HcclSendRecvType::HCCL_SEND => TransferDirection::Send,
+            HcclSendRecvType::HCCL_RECV => TransferDirection::Receive,
             other => {
                 return Err(invalid(format!("an item's sendRecvType is {}; give HCCL_SEND or HCCL_RECV", other.0)));
             }
@@ -107,7 +106,9 @@ pub fn HcclBatchSendRecv(
             count,
             dataType,
         )?;
-        items.extend((count > 0).then_some(item));
+        if count > 0 {
+            items.push(item);
+        }
     }
     if items.is_empty() {
         return Ok(());

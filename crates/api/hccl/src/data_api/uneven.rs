@@ -1,11 +1,13 @@
-//! Collectives whose blocks are listed one by one.
+//! The entry points of collectives whose blocks are listed one by one. They check arguments, and issue a request.
 
 use collective::{Call, Pattern, Span};
 use dtype::DType;
 
-use super::{check_distinct, checked_count};
+use super::checks::{check_distinct, checked_count};
+use crate::communicator::Communicator;
+use crate::grouping;
 use crate::prelude::*;
-use crate::request::{Request, Target};
+use crate::request::{CallTarget, CommRequest};
 
 fn span(displacement: u64, count: u64, element: DType) -> Reply<Span> {
     let len = checked_count("a count", count)? * element.size();
@@ -19,20 +21,26 @@ fn spans(counts: &[u64], displacements: &[u64], element: DType) -> Reply<Vec<Spa
 
 /// Blocks that follow each other with no gap.
 fn packed(counts: impl Iterator<Item = u64>, element: DType) -> Reply<Vec<Span>> {
-    let mut next = 0u64;
-    counts.map(|count| span(next, count, element).inspect(|_| next += count)).collect()
+    let mut spans = Vec::new();
+    let mut next = 0;
+    for count in counts {
+        spans.push(span(next, count, element)?);
+        next += count;
+    }
+    Ok(spans)
 }
 
-fn array(target: &Target, array: In<c_void>) -> Reply<Vec<u64>> {
-    array.cast().to_vec(target.size() as usize)
+/// The length of an array with an entry for each rank. It is 0 for a bad `comm`, which the body then refuses.
+fn ranks(comm: HcclComm) -> u64 {
+    Communicator::get(comm).map_or(0, |communicator| communicator.group.size().into())
 }
 
 /// Issues the request that `check` gives, unless no rank has anything to move.
-fn issue(check: impl FnOnce() -> Reply<Option<Request>>) -> Reply {
-    check().transpose().map_or(Ok(()), |request| Request::issue(|| request))
+fn issue(check: impl FnOnce() -> Reply<Option<CommRequest>>) -> Reply {
+    check().transpose().map_or(Ok(()), |request| grouping::issue(|| request))
 }
 
-fn check_one_server(target: &Target) -> Reply {
+fn check_one_server(target: &CallTarget) -> Reply {
     let rules = target.communicator.rules;
     let is_allowed = rules.uneven_across_servers || !target.communicator.spans_servers();
     ensure!(is_allowed, HCCL_E_NOT_SUPPORT, "on {} this call works only within one server", rules.product.title);
@@ -45,22 +53,23 @@ pub fn HcclAllGatherV(
     sendBuf: Addr,
     sendCount: u64,
     recvBuf: Addr,
-    recvCounts: In<c_void>,
-    recvDispls: In<c_void>,
+    #[count(ranks(comm))] recvCounts: InArray<Void<u64>>,
+    #[count(ranks(comm))] recvDispls: InArray<Void<u64>>,
     dataType: HcclDataType,
     comm: HcclComm,
     stream: aclrtStream,
 ) -> Reply {
     issue(|| {
-        let target = Target::new(comm, stream)?;
-        let (counts, displacements) = (array(&target, recvCounts)?, array(&target, recvDispls)?);
+        let target = CallTarget::new(comm, stream)?;
+        let counts = recvCounts.to_vec()?;
+        let displacements = recvDispls.to_vec()?;
         if counts.iter().all(|&count| count == 0) {
             return Ok(None);
         }
         check_one_server(&target)?;
         let element = target.communicator.rules.element(dataType)?;
-        let (sends, receives) =
-            (vec![span(0, sendCount, element)?; counts.len()], spans(&counts, &displacements, element)?);
+        let sends = vec![span(0, sendCount, element)?; counts.len()];
+        let receives = spans(&counts, &displacements, element)?;
         let call = Call { sends, receives, ..Call::new(Pattern::AllGatherV, 0, element) };
         target.collective(call, [("sendBuf", sendBuf), ("recvBuf", recvBuf)]).map(Some)
     })
@@ -70,8 +79,8 @@ pub fn HcclAllGatherV(
 #[entry(hccl)]
 pub fn HcclReduceScatterV(
     sendBuf: Addr,
-    sendCounts: In<c_void>,
-    sendDispls: In<c_void>,
+    #[count(ranks(comm))] sendCounts: InArray<Void<u64>>,
+    #[count(ranks(comm))] sendDispls: InArray<Void<u64>>,
     recvBuf: Addr,
     recvCount: u64,
     dataType: HcclDataType,
@@ -80,8 +89,9 @@ pub fn HcclReduceScatterV(
     stream: aclrtStream,
 ) -> Reply {
     issue(|| {
-        let target = Target::new(comm, stream)?;
-        let (counts, displacements) = (array(&target, sendCounts)?, array(&target, sendDispls)?);
+        let target = CallTarget::new(comm, stream)?;
+        let counts = sendCounts.to_vec()?;
+        let displacements = sendDispls.to_vec()?;
         if counts.iter().all(|&count| count == 0) {
             return Ok(None);
         }
@@ -89,8 +99,8 @@ pub fn HcclReduceScatterV(
         let rules = target.communicator.rules;
         let element = rules.element(dataType)?;
         let op = Some(rules.reduce_op(&rules.reduced_unevenly, element, op)?);
-        let (sends, receives) =
-            (spans(&counts, &displacements, element)?, vec![span(0, recvCount, element)?; counts.len()]);
+        let sends = spans(&counts, &displacements, element)?;
+        let receives = vec![span(0, recvCount, element)?; counts.len()];
         let call = Call { op, sends, receives, ..Call::new(Pattern::ReduceScatterV, 0, element) };
         target.collective(call, [("sendBuf", sendBuf), ("recvBuf", recvBuf)]).map(Some)
     })
@@ -100,28 +110,31 @@ pub fn HcclReduceScatterV(
 #[entry(hccl)]
 pub fn HcclAlltoAllV(
     sendBuf: ConstAddr,
-    sendCounts: In<c_void>,
-    sdispls: In<c_void>,
+    #[count(ranks(comm))] sendCounts: InArray<Void<u64>>,
+    #[count(ranks(comm))] sdispls: InArray<Void<u64>>,
     sendType: HcclDataType,
     recvBuf: ConstAddr,
-    recvCounts: In<c_void>,
-    rdispls: In<c_void>,
+    #[count(ranks(comm))] recvCounts: InArray<Void<u64>>,
+    #[count(ranks(comm))] rdispls: InArray<Void<u64>>,
     recvType: HcclDataType,
     comm: HcclComm,
     stream: aclrtStream,
 ) -> Reply {
     // Even with nothing to move this rank takes part, since it cannot know that the others have nothing either.
-    Request::issue(|| {
-        let target = Target::new(comm, stream)?;
-        let [sent, sent_at, received, received_at] =
-            [sendCounts, sdispls, recvCounts, rdispls].map(|it| array(&target, it));
-        let (sent, sent_at, received, received_at) = (sent?, sent_at?, received?, received_at?);
+    grouping::issue(|| {
+        let target = CallTarget::new(comm, stream)?;
+        let sent = sendCounts.to_vec()?;
+        let sent_at = sdispls.to_vec()?;
+        let received = recvCounts.to_vec()?;
+        let received_at = rdispls.to_vec()?;
         if sent.iter().chain(&received).any(|&count| count > 0) {
             check_distinct(sendBuf, recvBuf)?;
         }
         let rules = target.communicator.rules;
-        let (input, output) = (rules.element(sendType)?, rules.element(recvType)?);
-        let (sends, receives) = (spans(&sent, &sent_at, input)?, spans(&received, &received_at, output)?);
+        let input = rules.element(sendType)?;
+        let output = rules.element(recvType)?;
+        let sends = spans(&sent, &sent_at, input)?;
+        let receives = spans(&received, &received_at, output)?;
         let call = Call { output, sends, receives, ..Call::new(Pattern::AlltoAllV, 0, input) };
         target.collective(call, [("sendBuf", sendBuf), ("recvBuf", recvBuf)])
     })
@@ -131,7 +144,7 @@ pub fn HcclAlltoAllV(
 #[entry(hccl)]
 pub fn HcclAlltoAllVC(
     sendBuf: ConstAddr,
-    sendCountMatrix: In<c_void>,
+    #[count(ranks(comm).pow(2))] sendCountMatrix: InArray<Void<u64>>,
     sendType: HcclDataType,
     recvBuf: ConstAddr,
     recvType: HcclDataType,
@@ -139,15 +152,17 @@ pub fn HcclAlltoAllVC(
     stream: aclrtStream,
 ) -> Reply {
     issue(|| {
-        let target = Target::new(comm, stream)?;
-        let (rank, size) = (target.rank() as usize, target.size() as usize);
-        let matrix: Vec<u64> = sendCountMatrix.cast().to_vec(size * size)?;
+        let target = CallTarget::new(comm, stream)?;
+        let rank = target.rank() as usize;
+        let size = target.size() as usize;
+        let matrix = sendCountMatrix.to_vec()?;
         if matrix.iter().all(|&count| count == 0) {
             return Ok(None);
         }
         check_distinct(sendBuf, recvBuf)?;
         let rules = target.communicator.rules;
-        let (input, output) = (rules.element(sendType)?, rules.element(recvType)?);
+        let input = rules.element(sendType)?;
+        let output = rules.element(recvType)?;
         let sends = packed(matrix[rank * size..][..size].iter().copied(), input)?;
         let receives = packed(matrix[rank..].iter().step_by(size).copied(), output)?;
         let call = Call { output, sends, receives, ..Call::new(Pattern::AlltoAllVC, 0, input) };

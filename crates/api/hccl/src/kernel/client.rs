@@ -1,22 +1,22 @@
-//! The state behind one `AscendC::Hccl` object.
+//! The state behind one `AscendC::Hccl` object: its prepared tasks, and how far each is committed, run and waited for.
 
 use std::collections::BTreeMap;
 
 use ascend::mc2::{CcBlob, Tiling};
 use check::{Kind, Severity};
 
-use super::rounds::Plan;
-use super::writes::Write;
-use super::{Even, Server, Uneven, WindowWrite, fatal, read_tiling};
-use crate::failure;
+use super::rounds::{EvenTask, TaskPlan, UnevenTask};
+use super::server::{KernelServer, read_tiling};
+use super::writes::{BatchItem, WindowWrite};
+use crate::failure::{self, fatal};
 use crate::prelude::*;
 
 const MAX_HANDLES: usize = 63;
 const NO_COMMUNICATION: u8 = 1;
 
 /// One prepared task. It is committed, run and waited for in units: a round, or some steps of one.
-struct Task {
-    plan: Plan,
+struct PreparedTask {
+    plan: TaskPlan,
     units: u32,
     committed: u32,
     done: u32,
@@ -25,18 +25,18 @@ struct Task {
     listed: u32,
 }
 
-pub struct Client {
-    pub server: Arc<Server>,
+pub struct KernelClient {
+    pub server: Arc<KernelServer>,
     tiling: Tiling,
     /// The index of the blob in force for each op.
     bound: BTreeMap<u32, usize>,
-    tasks: Vec<Task>,
+    tasks: Vec<PreparedTask>,
     is_finalized: bool,
 }
 
-impl Client {
-    pub fn open(context: Addr, tiling: Addr) -> Reply<Self> {
-        let (server, tiling) = (Server::at(context)?, read_tiling("tiling", tiling)?);
+impl KernelClient {
+    pub fn open(server: Arc<KernelServer>, tiling: Addr) -> Reply<Self> {
+        let tiling = read_tiling("tiling", tiling)?;
         Ok(Self { server, tiling, bound: BTreeMap::new(), tasks: Vec::new(), is_finalized: false })
     }
 
@@ -44,6 +44,7 @@ impl Client {
         if self.server.rules.kernels.has_steps { self.tiling.init.queue_num } else { 0 }
     }
 
+    /// Whether the tiling's debug mode turns communication off.
     fn is_silent(&self) -> bool {
         self.tiling.init.debug_mode == NO_COMMUNICATION && !self.server.rules.kernels.has_ccu
     }
@@ -64,7 +65,8 @@ impl Client {
             || invalid(format!("no cc blob with the opType {op:?} is bound; call SetCcTilingV2 with one first"));
         let blob = &self.tiling.tasks[*self.bound.get(&(op.0 as u32)).ok_or_else(unbound)?];
         if self.server.rules.kernels.checks_group_name && blob.group != self.server.name {
-            let (named, own) = (ascend::mc2::quoted(&blob.group), ascend::mc2::quoted(&self.server.name));
+            let named = ascend::mc2::quoted(&blob.group);
+            let own = ascend::mc2::quoted(&self.server.name);
             return fatal(Err(invalid(format!(
                 "the cc blob names the group {named}, and the context is that of {own}"
             ))));
@@ -72,10 +74,10 @@ impl Client {
         Ok(blob)
     }
 
-    fn add(&mut self, plan: Plan, repeat: u8, commits: bool) -> Reply<i8> {
+    fn add(&mut self, plan: TaskPlan, repeat: u8, commits: bool) -> Reply<i8> {
         ensure!(repeat > 0, HCCL_E_PARA, "repeat is 0");
         let units = u32::from(repeat) * plan.units_per_round();
-        self.tasks.push(Task {
+        self.tasks.push(PreparedTask {
             plan,
             units,
             committed: if commits { units } else { 0 },
@@ -86,11 +88,11 @@ impl Client {
         Ok(self.tasks.len() as i8 - 1)
     }
 
-    pub fn prepare_even(&mut self, task: &Even, repeat: u8, commits: bool) -> Reply<i8> {
+    pub fn prepare_even(&mut self, task: &EvenTask, repeat: u8, commits: bool) -> Reply<i8> {
         self.add(task.plan(&self.server, self.blob(task.op)?, repeat)?, repeat, commits)
     }
 
-    pub fn prepare_uneven(&mut self, task: &Uneven, repeat: u8, commits: bool) -> Reply<i8> {
+    pub fn prepare_uneven(&mut self, task: &UnevenTask, repeat: u8, commits: bool) -> Reply<i8> {
         self.add(task.plan(&self.server, self.blob(HcclCMDType::HCCL_CMD_ALLTOALLV)?)?, repeat, commits)
     }
 
@@ -98,14 +100,14 @@ impl Client {
         self.blob(HcclCMDType::HCCL_CMD_HALF_ALLTOALLV)?;
         let rules = self.server.rules;
         ensure!(rules.kernels.has_ccu, HCCL_E_NOT_SUPPORT, "{} has no AlltoAllvWrite", rules.product.title);
-        self.add(Plan::WindowWrite(task), 1, commits)
+        self.add(TaskPlan::WindowWrite(task), 1, commits)
     }
 
     /// Runs at once: the kernel may next poll its own window for a peer's answer, and never wait.
     pub fn batch_write(&mut self, items: Addr, count: u32, queue: u16) -> Reply<i8> {
         self.blob(HcclCMDType::HCCL_CMD_BATCH_WRITE)?;
         self.check_queue(queue)?;
-        let plan = Plan::BatchWrite(Write::batch(&self.server, items, count)?);
+        let plan = TaskPlan::BatchWrite(BatchItem::batch(&self.server, items, count)?);
         if self.queues() > 0 {
             return self.run_unit(&plan, 0).map(|()| 0);
         }
@@ -130,7 +132,8 @@ impl Client {
             return Ok(());
         }
         let index = self.index(handle)?;
-        let (task, rules) = (&mut self.tasks[index], self.server.rules);
+        let task = &mut self.tasks[index];
+        let rules = self.server.rules;
         let is_harmless = task.committed < task.units || !rules.kernels.has_ccu;
         ensure!(is_harmless, HCCL_E_PARA, "all {} rounds of task {handle} are committed already", task.units);
         task.committed = task.units.min(task.committed + 1);
@@ -142,7 +145,7 @@ impl Client {
             return Ok(());
         }
         let index = self.index(handle)?;
-        let Task { waited, committed, .. } = self.tasks[index];
+        let PreparedTask { waited, committed, .. } = self.tasks[index];
         ensure!(
             waited < committed,
             HCCL_E_PARA,
@@ -164,7 +167,9 @@ impl Client {
     /// The peers of a stepped task's next steps: the sources, once their data is here, or the destinations.
     pub fn iterate(&mut self, handle: i8, count: u16, waits: bool) -> Reply<Vec<u16>> {
         let index = self.index(handle)?;
-        let (rank, size, task) = (self.server.group.rank(), self.server.group.size(), &mut self.tasks[index]);
+        let rank = self.server.group.rank();
+        let size = self.server.group.size();
+        let task = &mut self.tasks[index];
         let step_size = task.plan.step_size().ok_or_else(|| invalid(format!("task {handle} has no stepSize")))?;
         let steps = task.listed..task.listed + u32::from(count);
         if steps.end > task.units * step_size {
@@ -174,7 +179,8 @@ impl Client {
         if waits {
             self.finish(index, steps.end.div_ceil(step_size))?;
         }
-        Ok(steps.map(|step| (if waits { rank + size - step % size } else { rank + step } % size) as u16).collect())
+        let peer = |step| if waits { (rank + size - step % size) % size } else { (rank + step) % size };
+        Ok(steps.map(|step| peer(step) as u16).collect())
     }
 
     /// Without `waits`, rounds that were never committed are left alone.
@@ -193,7 +199,7 @@ impl Client {
         let needed = |other: usize| if other == index { units } else { self.tasks[other].units };
         if let Some(stuck) = (0..=index).find(|&other| self.tasks[other].committed < needed(other) && !self.is_silent())
         {
-            let Task { committed, units, .. } = self.tasks[stuck];
+            let PreparedTask { committed, units, .. } = self.tasks[stuck];
             let message = format!(
                 "the kernel waits for task {index}, which cannot end while only {committed} of the {units} rounds of \
                  task {stuck} are committed; tasks run in the order in which they were prepared"
@@ -209,7 +215,7 @@ impl Client {
     /// Runs the first `count` tasks as far as the server could.
     fn run_committed(&mut self, count: usize) -> Reply {
         for index in 0..count {
-            let Task { committed, units, .. } = self.tasks[index];
+            let PreparedTask { committed, units, .. } = self.tasks[index];
             self.run_up_to(index, committed)?;
             if committed < units {
                 break;
@@ -227,7 +233,7 @@ impl Client {
         Ok(())
     }
 
-    fn run_unit(&self, plan: &Plan, unit: u32) -> Reply {
+    fn run_unit(&self, plan: &TaskPlan, unit: u32) -> Reply {
         if self.is_silent() { Ok(()) } else { plan.run(&self.server, unit) }
     }
 }

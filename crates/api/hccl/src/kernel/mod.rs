@@ -6,12 +6,7 @@ mod rounds;
 mod server;
 mod writes;
 
-pub use client::Client;
-pub use rounds::{Even, Uneven};
-pub use server::{Server, read_tiling};
+pub use client::KernelClient;
+pub use rounds::{EvenTask, UnevenTask};
+pub use server::{KernelServer, read_tiling};
 pub use writes::WindowWrite;
-
-/// For what hangs or stops the server on hardware. Kernels rarely look at results, so it fails the launch too.
-pub fn fatal<T>(reply: ffi::Reply<T>) -> ffi::Reply<T> {
-    reply.inspect_err(|rejection| ascend::failure::fail_kernel(rejection.message()))
-}

@@ -2,13 +2,13 @@
 
 use ascend::mc2::CcBlob;
 use check::{Kind, Severity};
-use collective::{Call, Collective, Direction, Operation, Pattern, Span, Transfer};
+use collective::{Call, Collective, Operation, Pattern, Span, Transfer, TransferDirection};
 use dtype::DType::{self, *};
 use dtype::{ReduceOp, Reduction};
 
-use super::writes::Write;
-use super::{Server, WindowWrite, fatal};
-use crate::failure;
+use super::server::KernelServer;
+use super::writes::{BatchItem, WindowWrite};
+use crate::failure::{self, fatal};
 use crate::prelude::*;
 use crate::products::{Reducible, data_type};
 
@@ -18,7 +18,7 @@ const CCU_TRANSFER: usize = 256 << 20;
 const INPUT_IS_IN_WINDOW: u8 = 2;
 
 /// An AllReduce, AllGather, ReduceScatter or AlltoAll.
-pub struct Even {
+pub struct EvenTask {
     pub op: HcclCMDType,
     pub send: Addr,
     pub receive: Addr,
@@ -29,7 +29,7 @@ pub struct Even {
 }
 
 /// An AlltoAllV.
-pub struct Uneven {
+pub struct UnevenTask {
     pub send: Addr,
     pub receive: Addr,
     /// The send counts and displacements, and those for receiving.
@@ -37,7 +37,7 @@ pub struct Uneven {
     pub elements: [HcclDataType; 2],
 }
 
-pub enum Plan {
+pub enum TaskPlan {
     Rounds {
         call: Call,
         send: Addr,
@@ -52,17 +52,18 @@ pub enum Plan {
         step_size: u32,
     },
     WindowWrite(WindowWrite),
-    BatchWrite(Vec<Write>),
+    BatchWrite(Vec<BatchItem>),
 }
 
 /// On the CCU the blob's types and op beat the arguments. Only a blob can ask for a conversion.
-fn is_for_ccu(server: &Server, blob: &CcBlob) -> bool {
+fn is_for_ccu(server: &KernelServer, blob: &CcBlob) -> bool {
     server.rules.kernels.has_ccu && (CCU_ENGINES.contains(&blob.comm_engine) || blob.src_type != blob.dst_type)
 }
 
 /// The step size that the server accepts from `blob`, or 0.
-fn step_size(server: &Server, blob: &CcBlob) -> Reply<u32> {
-    let (steps, size) = (if server.rules.kernels.has_steps { blob.step_size.into() } else { 0 }, server.group.size());
+fn step_size(server: &KernelServer, blob: &CcBlob) -> Reply<u32> {
+    let steps = if server.rules.kernels.has_steps { blob.step_size.into() } else { 0 };
+    let size = server.group.size();
     if steps > 0 {
         ensure!(
             blob.alg_config.ends_with(b":pairwise"),
@@ -78,14 +79,15 @@ fn step_size(server: &Server, blob: &CcBlob) -> Reply<u32> {
     Ok(steps)
 }
 
-fn check_ranks(server: &Server) -> Reply {
-    let (most, title) = (server.rules.kernels.max_all_to_all_ranks, server.rules.product.title);
+fn check_ranks(server: &KernelServer) -> Reply {
+    let most = server.rules.kernels.max_all_to_all_ranks;
+    let title = server.rules.product.title;
     ensure!(server.group.size() <= most, HCCL_E_PARA, "on {title} a kernel's AlltoAll takes at most {most} ranks");
     Ok(())
 }
 
-impl Even {
-    pub(super) fn plan(&self, server: &Server, blob: &CcBlob, repeat: u8) -> Reply<Plan> {
+impl EvenTask {
+    pub(super) fn plan(&self, server: &KernelServer, blob: &CcBlob, repeat: u8) -> Reply<TaskPlan> {
         let pattern = match self.op {
             HcclCMDType::HCCL_CMD_ALLREDUCE => Pattern::AllReduce,
             HcclCMDType::HCCL_CMD_ALLGATHER => Pattern::AllGather,
@@ -94,7 +96,8 @@ impl Even {
             other => return Err(invalid(format!("op is {other:?}, which has a function of its own"))),
         };
         non_null([("sendBuf", self.send.is_null()), ("recvBuf", self.receive.is_null())])?;
-        let (count, stride) = (self.count as usize, if self.stride == 0 { self.count } else { self.stride } as usize);
+        let count = self.count as usize;
+        let stride = if self.stride == 0 { self.count } else { self.stride } as usize;
         ensure!(count > 0, HCCL_E_PARA, "the count is 0");
         fatal(step_size(server, blob))?;
 
@@ -103,7 +106,8 @@ impl Even {
             true => (blob.src_type, blob.dst_type, HcclReduceOp(blob.reduce_type as _)),
             false => (self.element, self.element, self.reduce_op),
         };
-        let (input, output) = (server.rules.element(input)?, data_type(output)?);
+        let input = server.rules.element(input)?;
+        let output = data_type(output)?;
         let fits = !on_ccu || count.saturating_mul(input.size()) <= CCU_TRANSFER;
         ensure!(fits, HCCL_E_PARA, "{count} elements of {input} are more than the 256 MiB of one transfer on the CCU");
         let reduces = matches!(pattern, Pattern::AllReduce | Pattern::ReduceScatter);
@@ -121,7 +125,7 @@ impl Even {
         let in_window =
             takes([Pattern::AllReduce, Pattern::AlltoAll]) && blob.skip_buffer_window_copy == INPUT_IS_IN_WINDOW;
         let window_offset = in_window.then(|| fatal(self.window_offset(server))).transpose()?;
-        Ok(Plan::Rounds {
+        Ok(TaskPlan::Rounds {
             call: Call { stride, output, op, window_offset, ..Call::new(pattern, count, input) },
             send: self.send,
             receive: self.receive,
@@ -129,7 +133,7 @@ impl Even {
         })
     }
 
-    fn window_offset(&self, server: &Server) -> Reply<u64> {
+    fn window_offset(&self, server: &KernelServer) -> Reply<u64> {
         let windows = server.windows(server.group.rank())?;
         let offset = self.send.get().checked_sub(windows.addr().get()).filter(|&offset| offset < windows.size() / 2);
         let outside = || invalid("skipBufferWindowCopy is 2, and sendBuf is not in this rank's input window");
@@ -137,7 +141,7 @@ impl Even {
     }
 }
 
-fn reduce_op(server: &Server, input: DType, output: DType, op: HcclReduceOp, on_ccu: bool) -> Reply<ReduceOp> {
+fn reduce_op(server: &KernelServer, input: DType, output: DType, op: HcclReduceOp, on_ccu: bool) -> Reply<ReduceOp> {
     let op = server.rules.reduce_op(&REDUCED, output, op)?;
     Reduction::converting(input, output, op)
         .map_err(|error| refuse(HcclResult::HCCL_E_NOT_SUPPORT, error.to_string()))?;
@@ -146,8 +150,8 @@ fn reduce_op(server: &Server, input: DType, output: DType, op: HcclReduceOp, on_
     Ok(op)
 }
 
-impl Uneven {
-    pub(super) fn plan(&self, server: &Server, blob: &CcBlob) -> Reply<Plan> {
+impl UnevenTask {
+    pub(super) fn plan(&self, server: &KernelServer, blob: &CcBlob) -> Reply<TaskPlan> {
         let Self { send, receive, arrays, elements: [sent, received] } = *self;
         check_ranks(server)?;
         non_null([("sendBuf", send.is_null()), ("recvBuf", receive.is_null())])?;
@@ -164,8 +168,8 @@ impl Uneven {
         };
         let call = Call { sends: spans(0)?, receives: spans(2)?, ..Call::new(Pattern::AlltoAllV, 0, element) };
         Ok(match fatal(step_size(server, blob))? {
-            0 => Plan::Rounds { call, send, receive, skips_own_block: false },
-            step_size => Plan::Steps { call, send, receive, step_size },
+            0 => TaskPlan::Rounds { call, send, receive, skips_own_block: false },
+            step_size => TaskPlan::Steps { call, send, receive, step_size },
         })
     }
 }
@@ -175,7 +179,7 @@ fn advanced(span: Span, round: usize) -> Span {
     Span { offset: span.offset.saturating_add(span.len.saturating_mul(round)), ..span }
 }
 
-impl Plan {
+impl TaskPlan {
     pub fn step_size(&self) -> Option<u32> {
         if let Self::Steps { step_size, .. } = self { Some(*step_size) } else { None }
     }
@@ -184,8 +188,9 @@ impl Plan {
         if let Self::Steps { call, step_size, .. } = self { call.sends.len() as u32 / step_size } else { 1 }
     }
 
-    pub fn run(&self, server: &Server, unit: u32) -> Reply {
-        let (rank, size) = (server.group.rank(), server.group.size());
+    pub fn run(&self, server: &KernelServer, unit: u32) -> Reply {
+        let rank = server.group.rank();
+        let size = server.group.size();
         match *self {
             Self::Rounds { ref call, send, receive, skips_own_block } => {
                 let mut call = call.clone();
@@ -196,24 +201,27 @@ impl Plan {
                 let buffers =
                     [server.buffer("sendBuf", send, offset, input), server.buffer("recvBuf", receive, offset, output)];
                 // A rank with a bad buffer still takes part, so that the others hear of it.
-                let fault = buffers.iter().find_map(|buffer| buffer.clone().err());
+                let buffer_error = buffers.iter().find_map(|buffer| buffer.clone().err());
                 let [input, output] = buffers.map(Result::unwrap_or_default);
-                let (overflow, is_faulty) = (runtime()?.overflow(server.device), fault.is_some());
-                let collective = Collective { call, input, output, overflow, is_faulty, skips_own_block };
-                server.run(Operation::Collective(collective)).map_err(|error| fault.unwrap_or(error))
+                let overflow = runtime()?.overflow(server.device);
+                let has_bad_buffer = buffer_error.is_some();
+                let collective = Collective { call, input, output, overflow, has_bad_buffer, skips_own_block };
+                server.run(Operation::Collective(collective)).map_err(|error| buffer_error.unwrap_or(error))
             }
             Self::Steps { ref call, send, receive, step_size } => {
                 let mut transfers = Vec::new();
                 for step in unit * step_size..(unit + 1) * step_size {
-                    let (round, to, from) =
-                        ((step / size) as usize, (rank + step) % size, (rank + size - step % size) % size);
+                    let round = (step / size) as usize;
+                    let to = (rank + step) % size;
+                    let from = (rank + size - step % size) % size;
                     let ends = [
-                        (Direction::Send, to, "sendBuf", send, call.sends[to as usize]),
-                        (Direction::Receive, from, "recvBuf", receive, call.receives[from as usize]),
+                        (TransferDirection::Send, to, "sendBuf", send, call.sends[to as usize]),
+                        (TransferDirection::Receive, from, "recvBuf", receive, call.receives[from as usize]),
                     ];
-                    for (direction, peer, name, base, span) in ends.into_iter().filter(|end| end.4.len > 0) {
+                    for (direction, peer, name, base, span) in ends.into_iter().filter(|(.., span)| span.len > 0) {
                         let buffer = server.buffer(name, base, advanced(span, round).offset, span.len)?;
-                        let (count, element) = (span.len / call.input.size(), call.input);
+                        let count = span.len / call.input.size();
+                        let element = call.input;
                         transfers.push(Transfer { direction, peer, count, element, buffer });
                     }
                 }

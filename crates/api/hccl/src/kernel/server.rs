@@ -4,73 +4,53 @@ use std::time::Duration;
 
 use ascend::Device;
 use ascend::mc2::{CcBlob, InitBlob, Tiling};
-use collective::{Caller, Group, Operation, RunError, Settings};
+use collective::{Caller, Group, GroupSettings, Operation, OperationError};
 use ffi::{current_call, process};
 use once_cell::sync::OnceCell;
 use sim::memory::{AccessError, Exposed, Memory, Page, Region};
 use sim::stream::Access;
 
 use crate::failure;
-use crate::memory::Owned;
+use crate::memory::OwnedRegion;
 use crate::prelude::*;
-use crate::products::Rules;
+use crate::products::HcclRules;
 
-pub struct Server {
-    /// Kernels run in stream order, and not in the order of the host's calls, so they cannot share its lanes.
+pub struct KernelServer {
+    /// Kernels run in stream order, and not in the order of the host's calls, so they cannot share its group.
     pub group: Arc<Group>,
     pub name: Vec<u8>,
-    pub rules: &'static Rules,
+    pub rules: &'static HcclRules,
     pub device: Device,
     pub memory: &'static Memory,
     /// Its address stands for this server. Its bytes are not the vendor's structure.
-    context: Owned,
-    staging: Arc<Owned>,
+    context: OwnedRegion,
+    staging: Arc<OwnedRegion>,
     _exposed: Exposed,
     /// Each other rank's staging buffer, at an address of this process.
-    imported: Vec<OnceCell<Owned>>,
+    imported: Vec<OnceCell<OwnedRegion>>,
 }
 
-impl Server {
-    /// The communicator's server, which starts at the first call.
-    pub fn of(communicator: &Communicator) -> Reply<Arc<Self>> {
-        let mut resources = communicator.resources.lock();
-        if let Some(server) = &resources.server {
-            return Ok(server.clone());
-        }
-        let Communicator { group, name, device, rules, .. } = communicator;
-        let staging = resources.staging.clone().ok_or_else(|| invalid("the communicator was destroyed"))?;
+impl KernelServer {
+    /// `group` and `staging` are the communicator's.
+    pub fn start(
+        group: &Group,
+        name: &[u8],
+        device: Device,
+        rules: &'static HcclRules,
+        staging: Arc<OwnedRegion>,
+    ) -> Reply<Self> {
         let memory = runtime()?.sim.memory;
         let exposed = memory.expose(&staging.region).ok().flatten();
         let exposed = exposed.ok_or_else(|| refuse(HcclResult::HCCL_E_MEMORY, "the communicator's buffer is gone"))?;
         memory.note_export(staging.region);
-        let context = Owned::allocate(*device, 1, Page::Normal)?;
+        let context = OwnedRegion::allocate(device, 1, Page::Normal)?;
 
         let ranks: Vec<_> = (0..group.size()).collect();
-        let settings = Settings { call_prefix: "Hccl::", ..group.settings().clone() };
+        let settings = GroupSettings { call_prefix: "Hccl::", ..group.settings().clone() };
         let group = group.split("kernels", &ranks, group.rank(), settings).map_err(|error| failure::of_call(&error))?;
         group.open_window(&exposed);
         let imported = ranks.iter().map(|_| OnceCell::new()).collect();
-        let server = Self {
-            group,
-            name: name.clone(),
-            rules,
-            device: *device,
-            memory,
-            context,
-            staging,
-            _exposed: exposed,
-            imported,
-        };
-        Ok(resources.server.insert(Arc::new(server)).clone())
-    }
-
-    pub fn at(context: Addr) -> Reply<Arc<Self>> {
-        let mut servers = Communicator::all().into_iter().filter_map(|(_, it)| it.resources.lock().server.clone());
-        servers.find(|server| server.context() == context).ok_or_else(|| {
-            invalid(format!(
-                "context is {context}, which HcclAllocComResourceByTiling did not give for a live communicator"
-            ))
-        })
+        Ok(Self { group, name: name.to_vec(), rules, device, memory, context, staging, _exposed: exposed, imported })
     }
 
     pub fn context(&self) -> Addr {
@@ -88,7 +68,8 @@ impl Server {
         if rank == self.group.rank() {
             return Ok(self.staging.region);
         }
-        let import = || Owned::import(self.device, self.group.window(rank).map_err(|error| failure::of_call(&error))?);
+        let import =
+            || OwnedRegion::import(self.device, self.group.window(rank).map_err(|error| failure::of_call(&error))?);
         self.imported[rank as usize].get_or_try_init(import).map(|owned| owned.region)
     }
 
@@ -116,7 +97,9 @@ impl Server {
     /// Tells the checks what the running kernel's task uses.
     fn declare(&self, accesses: impl IntoIterator<Item = Access>) {
         if let Some(task) = sim::observe::running() {
-            accesses.into_iter().for_each(|access| self.memory.touch(task, access));
+            for access in accesses {
+                self.memory.touch(task, access);
+            }
         }
     }
 
@@ -127,12 +110,12 @@ impl Server {
     }
 
     pub fn run(&self, operation: Operation) -> Reply {
-        let turn = self.group.take_turn(Arc::new(operation));
-        self.declare(turn.accesses());
-        turn.run(Caller::Kernel).map_err(|error| match error {
-            RunError::Group(error) => failure::of_call(&error),
-            RunError::Buffer(error) => bad_access(&error),
-            RunError::Faulty => refuse(HcclResult::HCCL_E_MEMORY, error.to_string()),
+        let queued = self.group.enqueue(Arc::new(operation));
+        self.declare(queued.accesses());
+        queued.run(Caller::Kernel).map_err(|error| match error {
+            OperationError::Group(error) => failure::of_call(&error),
+            OperationError::Buffer(error) => bad_access(&error),
+            OperationError::BadBuffer => refuse(HcclResult::HCCL_E_MEMORY, error.to_string()),
         })
     }
 }
@@ -148,7 +131,8 @@ pub fn read_tiling(name: &str, addr: Addr) -> Reply<Tiling> {
 }
 
 fn read(memory: &Memory, addr: Addr, offset: usize, len: usize) -> Result<Vec<u8>, AccessError> {
-    let whole = memory.region(addr, offset.saturating_add(len))?;
+    // SAFETY: the program passed this address to the call that is running, and the region is used only here.
+    let whole = unsafe { memory.program_region(addr, offset.saturating_add(len)) }?;
     let part = whole.part(offset, len).ok_or(AccessError::Impossible { addr, len })?;
     part.check_exists()?;
     Ok(memory.bytes(&part)?.to_vec())

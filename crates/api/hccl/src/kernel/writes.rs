@@ -5,13 +5,13 @@ use collective::{Call, Collective, Operation, Pattern};
 use dtype::{DType, Overflow};
 use sim::memory::Region;
 
-use super::Server;
+use super::server::KernelServer;
 use crate::failure;
 use crate::prelude::*;
-use crate::products::BatchItems;
+use crate::products::BatchLayout;
 
 /// The `len` bytes at `offset` of a rank's windows.
-fn in_windows(server: &Server, rank: u32, name: &str, offset: usize, len: usize) -> Reply<Option<Region>> {
+fn in_windows(server: &KernelServer, rank: u32, name: &str, offset: usize, len: usize) -> Reply<Option<Region>> {
     if len == 0 {
         return Ok(None);
     }
@@ -35,10 +35,12 @@ pub struct WindowWrite {
 }
 
 impl WindowWrite {
-    pub(super) fn run(&self, server: &Server) -> Reply {
-        let barrier = |is_faulty| {
-            let (call, overflow) = (Call::new(Pattern::Barrier, 0, DType::U8), Overflow::default());
-            let barrier = Collective { call, input: None, output: None, overflow, is_faulty, skips_own_block: false };
+    pub(super) fn run(&self, server: &KernelServer) -> Reply {
+        let barrier = |has_bad_buffer| {
+            let call = Call::new(Pattern::Barrier, 0, DType::U8);
+            let overflow = Overflow::default();
+            let barrier =
+                Collective { call, input: None, output: None, overflow, has_bad_buffer, skips_own_block: false };
             server.run(Operation::Collective(barrier))
         };
         // Before, no peer may still be reading its window; after, each may.
@@ -48,11 +50,13 @@ impl WindowWrite {
         written.and(met)
     }
 
-    fn write(&self, server: &Server) -> Reply {
-        let (own, ranks) = (server.group.rank() as usize, server.group.size() as usize);
+    fn write(&self, server: &KernelServer) -> Reply {
+        let own = server.group.rank() as usize;
+        let ranks = server.group.size() as usize;
         let offsets = server.read_words("sendOffsets", self.offsets, 2 * ranks)?;
         let mut sizes = server.read_words("sendSizes", self.sizes, 2 * ranks)?;
-        (sizes[own], sizes[ranks + own]) = (self.own_size, 0);
+        sizes[own] = self.own_size;
+        sizes[ranks + own] = 0;
         for rank in 0..ranks {
             let mut place = self.window_offset;
             for piece in [rank, ranks + rank] {
@@ -66,27 +70,27 @@ impl WindowWrite {
 }
 
 /// One item of a BatchWrite.
-pub enum Write {
+pub enum BatchItem {
     BetweenWindows { from: usize, to: usize, len: usize, rank: u32 },
     Copy { from: Addr, to: Addr, len: usize },
 }
 
-impl Write {
-    pub(super) fn batch(server: &Server, items: Addr, count: u32) -> Reply<Vec<Self>> {
+impl BatchItem {
+    pub(super) fn batch(server: &KernelServer, items: Addr, count: u32) -> Reply<Vec<Self>> {
         const MOST_COPIES: u32 = 2047;
         /// The vendor states no limit. Without one, a wrong count could ask for more memory than the host has.
         const MOST_WRITES: u32 = 1 << 20;
         let rules = server.rules;
         let no_such_task =
             || refuse(HcclResult::HCCL_E_NOT_SUPPORT, format!("{} has no BatchWrite", rules.product.title));
-        let kind = rules.kernels.batch_items.ok_or_else(no_such_task)?;
-        let (words, most) = if kind == BatchItems::Copies { (8, MOST_COPIES) } else { (4, MOST_WRITES) };
+        let kind = rules.kernels.batch_layout.ok_or_else(no_such_task)?;
+        let (words, most) = if kind == BatchLayout::Copies { (8, MOST_COPIES) } else { (4, MOST_WRITES) };
         ensure!((1..=most).contains(&count), HCCL_E_PARA, "itemNum is {count}; give 1 to {most}");
         // SAFETY: the kernel vouches for the addresses in its items as for its arguments.
         let addr = |word: usize| unsafe { Addr::from_ptr(std::ptr::with_exposed_provenance(word)) };
         let item = |item: &[usize]| match kind {
-            BatchItems::Copies => Ok(Self::Copy { len: item[3] >> 32, from: addr(item[4]), to: addr(item[5]) }),
-            BatchItems::BetweenWindows => {
+            BatchLayout::Copies => Ok(Self::Copy { len: item[3] >> 32, from: addr(item[4]), to: addr(item[5]) }),
+            BatchLayout::BetweenWindows => {
                 let len = item[2].saturating_mul(rules.element(HcclDataType(item[3] as u32 as _))?.size());
                 Ok(Self::BetweenWindows { from: item[0], to: item[1], len, rank: (item[3] >> 32) as u32 })
             }
@@ -94,18 +98,20 @@ impl Write {
         server.read_words("batchWriteInfo", items, count as usize * words)?.chunks(words).map(item).collect()
     }
 
-    pub(super) fn run(&self, server: &Server) -> Reply {
+    pub(super) fn run(&self, server: &KernelServer) -> Reply {
         match *self {
             Self::Copy { from, to, len } => server.copy(
                 server.buffer("an item's destination", to, 0, len)?,
                 server.buffer("an item's source", from, 0, len)?,
             ),
             Self::BetweenWindows { from, to, len, rank } => {
-                let (group, own) = (&server.group, server.group.rank());
+                let group = &server.group;
+                let own = server.group.rank();
                 let part = |rank, name, addr: usize| {
                     in_windows(server, rank, name, addr.wrapping_sub(server.windows(rank)?.addr().get()), len)
                 };
-                let (to, from) = (part(rank, "an item's remoteBuf", to)?, part(own, "an item's localBuf", from)?);
+                let to = part(rank, "an item's remoteBuf", to)?;
+                let from = part(own, "an item's localBuf", from)?;
                 if len > 0 && group.place(rank).server == group.place(own).server {
                     let title = server.rules.product.title;
                     let message = format!("on {title} the manual allows a BatchWrite only to a rank on another server");

@@ -1,28 +1,32 @@
-use ffi::{Code, Handles, process};
+//! The entry points of `npushim/mc2.h`, which `AscendC::Hccl` calls in a stand-in, and the table of open clients.
 
-use crate::kernel::{Client, Even, Uneven, WindowWrite, fatal};
+use ffi::{Code, process};
+
+use crate::communicator::Communicator;
+use crate::failure::fatal;
+use crate::kernel::{EvenTask, KernelClient, UnevenTask, WindowWrite};
 use crate::prelude::*;
 
 /// A kernel's connection to its communicator.
 #[allow(non_camel_case_types)]
 pub type npushim_mc2 = *mut c_void;
 
-static CLIENTS: Mutex<Handles<Arc<Mutex<Client>>>> = Mutex::new(Handles::new());
+static CLIENTS: Objects<Arc<Mutex<KernelClient>>> = Objects::new("client", HcclResult::HCCL_E_PARA.0);
 
-fn with<T>(client: npushim_mc2, act: impl FnOnce(&mut Client) -> Reply<T>) -> Reply<T> {
+fn with<T>(client: npushim_mc2, act: impl FnOnce(&mut KernelClient) -> Reply<T>) -> Reply<T> {
     process::ready()?;
-    let found = CLIENTS.lock().get(client).cloned();
-    let client = found.ok_or_else(|| invalid("the client is not open; call InitV2 or npushim_mc2_open first"))?;
+    let client =
+        CLIENTS.get(client).map_err(|_| invalid("the client is not open; call InitV2 or npushim_mc2_open first"))?;
     let outcome = act(&mut client.lock());
     // For a bad argument the vendor's class returns -1, and goes on.
     let is_refusal = |rejection: &Rejection| {
-        let refusals = [HcclResult::HCCL_E_PARA, HcclResult::HCCL_E_NOT_SUPPORT].map(|it| Code::Vendor(it.0));
+        let refusals = [HcclResult::HCCL_E_PARA, HcclResult::HCCL_E_NOT_SUPPORT].map(|code| Code::Vendor(code.0));
         rejection.code() == Code::Null || refusals.contains(&rejection.code())
     };
     if outcome.as_ref().is_err_and(is_refusal) { outcome } else { fatal(outcome) }
 }
 
-fn prepare(client: npushim_mc2, handle: Out<i8>, act: impl FnOnce(&mut Client) -> Reply<i8>) -> Reply {
+fn prepare(client: npushim_mc2, handle: Out<i8>, act: impl FnOnce(&mut KernelClient) -> Reply<i8>) -> Reply {
     let out = handle.required()?;
     with(client, act).map(|handle| out.set(handle))
 }
@@ -32,8 +36,8 @@ fn prepare(client: npushim_mc2, handle: Out<i8>, act: impl FnOnce(&mut Client) -
 pub fn npushim_mc2_open(context: ConstAddr, tiling: ConstAddr, client: Out<npushim_mc2>) -> Reply {
     let out = client.required()?;
     process::ready()?;
-    let opened = fatal(Client::open(context, tiling))?;
-    out.set(CLIENTS.lock().insert(Arc::new(Mutex::new(opened))));
+    let opened = fatal(Communicator::server_at(context).and_then(|server| KernelClient::open(server, tiling)))?;
+    out.set(CLIENTS.insert(Arc::new(Mutex::new(opened))));
     Ok(())
 }
 
@@ -41,7 +45,7 @@ pub fn npushim_mc2_open(context: ConstAddr, tiling: ConstAddr, client: Out<npush
 #[entry]
 pub fn npushim_mc2_close(client: npushim_mc2) -> Reply {
     with(client, |open| {
-        CLIENTS.lock().remove(client);
+        _ = CLIENTS.remove(client);
         open.finalize(false)
     })
 }
@@ -89,8 +93,10 @@ pub fn npushim_mc2_prepare(
     commit: bool,
     handle: Out<i8>,
 ) -> Reply {
-    let (op, element, reduce_op) = (HcclCMDType(op as _), HcclDataType(data_type as _), HcclReduceOp(reduce_op as _));
-    let task = Even { op, send, receive: recv, count, stride, element, reduce_op };
+    let op = HcclCMDType(op as _);
+    let element = HcclDataType(data_type as _);
+    let reduce_op = HcclReduceOp(reduce_op as _);
+    let task = EvenTask { op, send, receive: recv, count, stride, element, reduce_op };
     prepare(client, handle, |client| client.prepare_even(&task, repeat, commit))
 }
 
@@ -110,8 +116,9 @@ pub fn npushim_mc2_prepare_all_to_all_v(
     commit: bool,
     handle: Out<i8>,
 ) -> Reply {
-    let (arrays, elements) = ([send_counts, send_displs, recv_counts, recv_displs], [send_type, recv_type]);
-    let task = Uneven { send, receive: recv, arrays, elements: elements.map(|number| HcclDataType(number as _)) };
+    let arrays = [send_counts, send_displs, recv_counts, recv_displs];
+    let elements = [send_type, recv_type];
+    let task = UnevenTask { send, receive: recv, arrays, elements: elements.map(|number| HcclDataType(number as _)) };
     prepare(client, handle, |client| client.prepare_uneven(&task, repeat, commit))
 }
 
@@ -171,13 +178,14 @@ pub fn npushim_mc2_iterate(
     client: npushim_mc2,
     handle: i8,
     wait: bool,
-    peers: Out<u16>,
+    #[count(count)] peers: OutArray<u16>,
     count: u16,
     listed: Out<u16>,
 ) -> Reply {
-    let (peers, listed) = (peers.required()?, listed.required()?);
+    let peers = peers.required()?;
+    let listed = listed.required()?;
     let found = with(client, |client| client.iterate(handle, count, wait))?;
-    peers.set_slice(0, &found);
+    peers.set(&found);
     listed.set(found.len() as u16);
     Ok(())
 }

@@ -1,6 +1,9 @@
+//! The entry point of `hccl_mc2.h`, with which the host prepares a communicator for kernels.
+
 use ascend::mc2::allocator;
 
-use crate::kernel::{Server, read_tiling};
+use crate::communicator::Communicator;
+use crate::kernel::read_tiling;
 use crate::prelude::*;
 
 /// Checks the tiling struct at `Mc2Tiling` against `comm`, and gives the context that its kernel takes.
@@ -13,7 +16,9 @@ pub fn HcclAllocComResourceByTiling(
     commContext: Out<Addr>,
 ) -> Reply {
     non_null([("comm", comm.is_null()), ("stream", stream.is_null()), ("Mc2Tiling", Mc2Tiling.is_null())])?;
-    let (out, communicator, runtime) = (commContext.required()?, Communicator::get(comm)?, runtime()?);
+    let out = commContext.required()?;
+    let communicator = Communicator::get(comm)?;
+    let runtime = runtime()?;
     from_runtime(runtime.stream_by_handle(stream))?;
     communicator.check_ready()?;
     let tiling = read_tiling("Mc2Tiling", Mc2Tiling)?;
@@ -21,6 +26,6 @@ pub fn HcclAllocComResourceByTiling(
     allocator::check(runtime.product(), &tiling.tasks, asked)
         .map_err(|refusal| refuse(refusal.code, refusal.message))?;
     communicator.group.note_caller();
-    out.set(Server::of(&communicator)?.context());
+    out.set(communicator.server()?.context());
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! The thread that answers other processes, and the asking side. It sleeps in `accept` between questions.
+//! The thread that answers other processes' queries, and the asking side. It sleeps in `accept` between queries.
 
 use std::fs::File;
 use std::io::{self, ErrorKind};
@@ -14,25 +14,29 @@ use serde::{Deserialize, Serialize};
 use sim::host::fork::ClosedInChild;
 use sim::host::{socket, threads};
 use sim::memory::SharedFile;
+use sim::stream::StreamId;
+use sim::{DeviceId, Sim};
 
-use super::{Process, ProcessId, wire};
-use crate::Error;
-use crate::deadlock::Need;
+use super::id::ProcessId;
+use super::state::Process;
+use super::waits::MissingCall;
+use super::wire;
+use crate::error::GroupError;
 
 /// A process that is stopped in a debugger must not keep its peers from noticing anything else.
-const PATIENCE: Duration = Duration::from_millis(250);
+const TIMEOUT: Duration = Duration::from_millis(250);
 
 #[derive(Serialize, Deserialize)]
-pub enum Request {
+pub enum Query {
     /// The file that holds its device memory.
     Memory,
     /// What keeps a rank from making a call.
-    Stall(Need),
+    Stall(MissingCall),
     /// Ends a wait that is part of a deadlock.
-    Condemn { wait: u64, verdict: Error },
+    FailWait { wait: u64, error: GroupError },
 }
 
-pub fn start(process: &'static Process) -> io::Result<()> {
+fn start_thread(process: &'static Process) -> io::Result<()> {
     let listener = Arc::new(ClosedInChild::new(UnixListener::bind_addr(&process.id.address()?)?));
     let shared = listener.clone();
     threads::spawn(
@@ -44,56 +48,63 @@ pub fn start(process: &'static Process) -> io::Result<()> {
                     Ok((connection, _)) => _ = answer(process, &ClosedInChild::new(connection)),
                     Err(error) if error.kind() == ErrorKind::InvalidInput => return,
                     // Out of descriptors, most likely.
-                    Err(_) => std::thread::sleep(PATIENCE),
+                    Err(_) => std::thread::sleep(TIMEOUT),
                 }
             }
         },
     )
 }
 
-fn set_patience(connection: &UnixStream) -> io::Result<()> {
-    connection.set_read_timeout(Some(PATIENCE))?;
-    connection.set_write_timeout(Some(PATIENCE))
+fn set_timeouts(connection: &UnixStream) -> io::Result<()> {
+    connection.set_read_timeout(Some(TIMEOUT))?;
+    connection.set_write_timeout(Some(TIMEOUT))
 }
 
 fn answer(process: &Process, connection: &UnixStream) -> io::Result<()> {
     socket::peer(connection).ok_or(ErrorKind::PermissionDenied)?;
-    set_patience(connection)?;
+    set_timeouts(connection)?;
     match wire::receive(connection)?.0 {
-        Request::Memory => {
+        Query::Memory => {
             wire::send(connection, &(), Some(process.sim.memory.file().map_err(io::Error::other)?.as_fd()))
         }
-        Request::Stall(need) => wire::send(connection, &process.stall(&need), None),
-        Request::Condemn { wait, verdict } => {
-            process.waits.condemn(wait, verdict);
+        Query::Stall(call) => wire::send(connection, &process.stall(&call), None),
+        Query::FailWait { wait, error } => {
+            process.waits.fail(wait, error);
             wire::send(connection, &(), None)
         }
     }
 }
 
-pub fn ask<T: DeserializeOwned>(process: ProcessId, request: &Request) -> io::Result<(T, Option<File>)> {
+pub fn ask<T: DeserializeOwned>(process: ProcessId, query: &Query) -> io::Result<(T, Option<File>)> {
     // The standard library cannot set a timeout before it connects.
     let unconnected = nix::sys::socket::socket(AddressFamily::Unix, SockType::Stream, SockFlag::SOCK_CLOEXEC, None)?;
     let connection = ClosedInChild::new(UnixStream::from(unconnected));
-    set_patience(&connection)?;
+    set_timeouts(&connection)?;
     let address = process.address()?;
     connect(connection.as_raw_fd(), &UnixAddr::new_abstract(address.as_abstract_name().unwrap_or_default())?)?;
     socket::peer(&connection).ok_or(ErrorKind::PermissionDenied)?;
-    wire::send(&connection, request, None)?;
+    wire::send(&connection, query, None)?;
     wire::receive(&connection)
 }
 
 impl Process {
+    /// Makes this process reachable for peers. `streams_of` lists the streams that can hold a device's operations.
+    pub fn start(sim: &'static Sim, streams_of: fn(DeviceId) -> Vec<StreamId>) -> Result<&'static Self, GroupError> {
+        let process = Box::leak(Box::new(Self::new(sim, streams_of)?));
+        start_thread(process)?;
+        Ok(process)
+    }
+
     /// `None` if that process does not answer just now.
-    pub(crate) fn fetch_memory(&self, id: ProcessId) -> Result<Option<SharedFile>, Error> {
+    pub(crate) fn fetch_memory(&self, id: ProcessId) -> Result<Option<SharedFile>, GroupError> {
         if id == self.id {
             return Ok(Some(SharedFile::new(self.sim.memory.file()?)));
         }
-        match ask::<()>(id, &Request::Memory) {
+        match ask::<()>(id, &Query::Memory) {
             Ok((_, file)) => Ok(file.map(SharedFile::new)),
             Err(error) if matches!(error.raw_os_error(), Some(libc::EMFILE | libc::ENFILE)) => Err(error.into()),
             Err(_) => {
-                std::thread::sleep(PATIENCE / 10);
+                std::thread::sleep(TIMEOUT / 10);
                 Ok(None)
             }
         }

@@ -1,4 +1,5 @@
-//! A forked child has our state but none of our threads, and locks that nobody will release.
+//! Detects that this process is a forked child, and closes our sockets there. A child has our state but none of our
+//! threads, and locks that nobody will release, so this file uses only atomics.
 
 use std::ops::Deref;
 use std::os::fd::AsRawFd;
@@ -39,7 +40,9 @@ pub struct ClosedInChild<T: AsRawFd>(T);
 impl<T: AsRawFd> ClosedInChild<T> {
     pub fn new(socket: T) -> Self {
         let owner = Self(socket);
-        owner.bit().inspect(|(word, bit)| _ = word.fetch_or(*bit, Ordering::SeqCst));
+        if let Some((word, bit)) = owner.bit() {
+            word.fetch_or(bit, Ordering::SeqCst);
+        }
         owner
     }
 
@@ -59,6 +62,8 @@ impl<T: AsRawFd> Deref for ClosedInChild<T> {
 
 impl<T: AsRawFd> Drop for ClosedInChild<T> {
     fn drop(&mut self) {
-        self.bit().inspect(|(word, bit)| _ = word.fetch_and(!bit, Ordering::SeqCst));
+        if let Some((word, bit)) = self.bit() {
+            word.fetch_and(!bit, Ordering::SeqCst);
+        }
     }
 }

@@ -1,13 +1,9 @@
-//! Living in someone else's process: forks, sanitizers, threads and exit.
+//! Living in someone else's process: forks, sanitizers, limits, threads and exit. It uses nothing else of this crate.
 
 pub mod fork;
+pub mod limits;
 pub mod module;
 pub mod sanitizer;
 pub mod sleepers;
 pub mod socket;
 pub mod threads;
-
-/// Valgrind always preloads a library of its own.
-pub fn under_valgrind() -> bool {
-    std::env::var("LD_PRELOAD").is_ok_and(|libraries| libraries.contains("vgpreload"))
-}

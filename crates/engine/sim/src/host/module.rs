@@ -1,4 +1,4 @@
-//! Which program or library an address of code is in.
+//! Asks the dynamic loader which program or library an address of code is in.
 
 use std::ffi::CStr;
 use std::mem::MaybeUninit;

@@ -1,8 +1,11 @@
+//! Working under ThreadSanitizer and Valgrind. It only looks for them, and calls the sanitizer's annotations.
+//!
 //! ThreadSanitizer intercepts our `malloc` and `memcpy` but cannot see our locks, so it would report
 //! races that do not exist. We hide our own accesses from it, and tell it that control passing
 //! through us orders the program's.
 
 use std::ffi::{CStr, c_char, c_int, c_void};
+use std::mem::transmute;
 use std::sync::OnceLock;
 
 type Synchronize = unsafe extern "C" fn(*const u8);
@@ -29,16 +32,15 @@ extern "C" fn find() {
         (!address.is_null()).then_some(address)
     }
     let lookup = || {
-        let synchronize = [symbol(c"__tsan_acquire")?, symbol(c"__tsan_release")?];
-        let annotate = [symbol(c"AnnotateIgnoreWritesBegin")?, symbol(c"AnnotateIgnoreWritesEnd")?];
         // SAFETY: these are the sanitizer's documented signatures.
-        let ([acquire, release], [ignore_begin, ignore_end]) = unsafe {
-            (
-                std::mem::transmute::<[*mut c_void; 2], [Synchronize; 2]>(synchronize),
-                std::mem::transmute::<[*mut c_void; 2], [Annotate; 2]>(annotate),
-            )
-        };
-        Some(ThreadSanitizer { acquire, release, ignore_begin, ignore_end })
+        unsafe {
+            Some(ThreadSanitizer {
+                acquire: transmute::<*mut c_void, Synchronize>(symbol(c"__tsan_acquire")?),
+                release: transmute::<*mut c_void, Synchronize>(symbol(c"__tsan_release")?),
+                ignore_begin: transmute::<*mut c_void, Annotate>(symbol(c"AnnotateIgnoreWritesBegin")?),
+                ignore_end: transmute::<*mut c_void, Annotate>(symbol(c"AnnotateIgnoreWritesEnd")?),
+            })
+        }
     };
     match lookup() {
         Some(sanitizer) => _ = SANITIZER.set(sanitizer),
@@ -85,4 +87,9 @@ pub fn visible<T>(theirs: impl FnOnce() -> T) -> T {
     let result = theirs();
     enter_ours();
     result
+}
+
+/// Valgrind always preloads a library of its own.
+pub fn under_valgrind() -> bool {
+    std::env::var("LD_PRELOAD").is_ok_and(|libraries| libraries.contains("vgpreload"))
 }

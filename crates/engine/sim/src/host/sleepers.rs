@@ -1,20 +1,20 @@
-//! Whether the process's threads all sleep until another of them acts.
+//! Reads `/proc/self/task` to learn whether the process's threads all sleep until another of them acts.
 
 use std::fs;
 
 /// Each sleeping thread, and its counts of context switches, which grow whenever it wakes.
 #[derive(PartialEq, Eq, Hash)]
-pub struct Sleepers(Vec<(u32, String)>);
+pub struct SleepingThreads(Vec<(u32, String)>);
 
 pub fn live_threads() -> Option<Vec<u32>> {
     fs::read_dir("/proc/self/task").ok()?.map(|entry| entry.ok()?.file_name().to_str()?.parse().ok()).collect()
 }
 
-/// `None` unless every thread that runs the program's code is `excused` or sleeps without a timeout.
-pub fn all_asleep(excused: impl Fn(u32) -> bool) -> Option<Sleepers> {
+/// `None` unless every thread that runs the program's code is `is_known_blocked` or sleeps without a timeout.
+pub fn all_asleep(is_known_blocked: impl Fn(u32) -> bool) -> Option<SleepingThreads> {
     let threads = live_threads()?;
     let mut sleepers = Vec::new();
-    for &thread in threads.iter().filter(|&&thread| !excused(thread)) {
+    for &thread in threads.iter().filter(|&&thread| !is_known_blocked(thread)) {
         let read = |file| fs::read_to_string(format!("/proc/self/task/{thread}/{file}")).ok();
         let name = read("comm")?;
         if name.starts_with("npushim-") && name.trim_end() != "npushim-host" {
@@ -25,7 +25,7 @@ pub fn all_asleep(excused: impl Fn(u32) -> bool) -> Option<Sleepers> {
         }
         sleepers.push((thread, read("status")?.lines().filter(|line| line.contains("ctxt_switches")).collect()));
     }
-    Some(Sleepers(sleepers))
+    Some(SleepingThreads(sleepers))
 }
 
 /// Reads a system call's number and arguments: is it a lock, a condition or a join, with no timeout?
@@ -36,7 +36,8 @@ fn waits_for_sibling(call: &str, threads: &[u32]) -> bool {
     };
     let words: Vec<_> = call.split_whitespace().map_while(number).collect();
     let [call, _address, operation, value, 0, ..] = words[..] else { return false };
-    let (operation, is_join) = (operation as i32, threads.contains(&(value as u32)));
+    let operation = operation as i32;
+    let is_join = threads.contains(&(value as u32));
     let is_wait = matches!(operation & libc::FUTEX_CMD_MASK, libc::FUTEX_WAIT | libc::FUTEX_WAIT_BITSET);
     call == libc::SYS_futex as u64 && is_wait && (operation & libc::FUTEX_PRIVATE_FLAG != 0 || is_join)
 }

@@ -1,7 +1,7 @@
 //! Abstract Unix sockets between the processes of one user. They leave nothing in the file system.
 
 use std::fs::File;
-use std::io::{self, IoSlice, IoSliceMut, Read};
+use std::io::{self, IoSlice, IoSliceMut};
 use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd};
 use std::os::linux::net::SocketAddrExt;
 use std::os::unix::net::{SocketAddr, UnixStream};
@@ -10,11 +10,9 @@ use nix::errno::Errno;
 use nix::sys::socket::{ControlMessage, ControlMessageOwned, MsgFlags, getsockopt, recvmsg, sendmsg, sockopt};
 use nix::unistd::geteuid;
 
-/// Bytes for a name, which a forked twin does not share.
-pub fn random<const N: usize>() -> io::Result<[u8; N]> {
-    let mut bytes = [0; N];
-    File::open("/dev/urandom")?.read_exact(&mut bytes)?;
-    Ok(bytes)
+/// A number for a name. It comes from the kernel, so a forked child gets other ones.
+pub fn random() -> io::Result<u64> {
+    Ok(getrandom::u64()?)
 }
 
 pub fn address(name: &str) -> io::Result<SocketAddr> {
@@ -31,10 +29,14 @@ pub fn peer(connection: &UnixStream) -> Option<i32> {
 pub fn send(connection: &UnixStream, mut bytes: &[u8], file: Option<BorrowedFd>) -> io::Result<()> {
     let mut file = file.map(|file| [file.as_raw_fd()]);
     while !bytes.is_empty() {
-        let (data, rights) = ([IoSlice::new(bytes)], file.as_ref().map(|file| ControlMessage::ScmRights(file)));
+        let data = [IoSlice::new(bytes)];
+        let rights = file.as_ref().map(|file| ControlMessage::ScmRights(file));
         match sendmsg::<()>(connection.as_raw_fd(), &data, rights.as_slice(), MsgFlags::MSG_NOSIGNAL, None) {
             Err(Errno::EINTR) => {}
-            sent => (bytes, file) = (&bytes[sent?..], None),
+            sent => {
+                bytes = &bytes[sent?..];
+                file = None;
+            }
         }
     }
     Ok(())

@@ -1,5 +1,5 @@
-//! Our own threads. They take none of the program's signals, and those that are idle are gone by the
-//! time it exits, so that leak checkers see nothing of them.
+//! Starts and stops our own threads. They take none of the program's signals, and those that are idle are
+//! gone by the time it exits, so that leak checkers see nothing of them.
 
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -10,20 +10,20 @@ use std::time::{Duration, Instant};
 use nix::sys::signal::{SigSet, SigmaskHow, Signal};
 use parking_lot::Mutex;
 
+use super::limits::has_room_for;
 use super::{fork, sanitizer};
-use crate::memory::has_room_for;
 
 /// How long exit waits for a thread that is inside the program's code.
-const PATIENCE: Duration = Duration::from_millis(100);
+const EXIT_TIMEOUT: Duration = Duration::from_millis(100);
 /// As large as a C thread's, since the program's callbacks run here.
 const STACK: usize = 8 << 20;
 
-struct Running {
+struct OwnThread {
     thread: JoinHandle<()>,
     wake: Box<dyn Fn() + Send>,
 }
 
-static RUNNING: Mutex<Vec<Running>> = Mutex::new(Vec::new());
+static RUNNING: Mutex<Vec<OwnThread>> = Mutex::new(Vec::new());
 static EXITING: AtomicBool = AtomicBool::new(false);
 
 /// Whether idle threads should return.
@@ -71,7 +71,7 @@ pub fn spawn(
     for finished in running.extract_if(.., |running| running.thread.is_finished()) {
         _ = finished.thread.join();
     }
-    running.push(Running { thread: spawned?, wake: Box::new(wake) });
+    running.push(OwnThread { thread: spawned?, wake: Box::new(wake) });
     Ok(())
 }
 
@@ -88,8 +88,8 @@ extern "C" fn stop() {
         let running = std::mem::take(&mut *RUNNING.lock());
         EXITING.store(true, Ordering::SeqCst);
         running.iter().for_each(|running| (running.wake)());
-        let deadline = Instant::now() + PATIENCE;
-        for Running { thread, .. } in running {
+        let deadline = Instant::now() + EXIT_TIMEOUT;
+        for OwnThread { thread, .. } in running {
             while !thread.is_finished() && Instant::now() < deadline {
                 std::thread::sleep(Duration::from_micros(20));
             }

@@ -1,9 +1,9 @@
-//! Addresses, and checked ranges of them.
+//! Addresses, blocks and checked ranges. Plain values: nothing here reads or writes memory.
 
 use std::ffi::c_void;
 use std::fmt;
 
-use crate::DeviceId;
+use crate::id::DeviceId;
 
 /// An address that the program holds: one of ours, or its own host memory. It has a pointer's ABI.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -164,5 +164,49 @@ impl Region {
     /// The `len` bytes at `offset`, if they are inside.
     pub fn part(&self, offset: usize, len: usize) -> Option<Self> {
         (offset.checked_add(len)? <= self.len).then(|| Self { addr: Addr(self.addr.0 + offset), len, ..*self })
+    }
+}
+
+/// Memory that a task uses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    Read(Region),
+    Write(Region),
+}
+
+impl Access {
+    pub fn region(self) -> Region {
+        let (Self::Read(region) | Self::Write(region)) = self;
+        region
+    }
+
+    pub fn writes(self) -> bool {
+        matches!(self, Self::Write(_))
+    }
+}
+
+/// An address in memory that was freed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stale {
+    pub addr: Addr,
+    /// The block that was meant, or 0 for the last one there.
+    pub(super) block: u64,
+}
+
+impl From<Addr> for Stale {
+    fn from(addr: Addr) -> Self {
+        Self { addr, block: 0 }
+    }
+}
+
+impl From<&Block> for Stale {
+    fn from(block: &Block) -> Self {
+        Self { addr: block.addr, block: block.id }
+    }
+}
+
+impl fmt::Display for Stale {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.addr.fmt(out)
     }
 }

@@ -1,9 +1,10 @@
-//! The simulator's access to the bytes of a region.
+//! The simulator's access to the bytes of a region: the raw copies and fills, each checked against the region's size.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
-use super::mapping::{Mapping, host_page};
+use super::mapping::Mapping;
+use crate::host::limits::host_page;
 
 /// Zeroing this much gives the pages back instead of committing them.
 const SPARSE_FILL: usize = 256 << 20;

@@ -2,7 +2,7 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::Bytes;
+use super::bytes::Bytes;
 
 const LANES: usize = 8;
 /// Rows are added up before the costly step. Their number is odd, so that new signs do not cancel.
@@ -25,9 +25,12 @@ impl Bytes {
 
 #[inline(always)]
 fn sum(bytes: &Bytes) -> u64 {
-    let (whole, mut tail) = (bytes.size() / CHUNK_BYTES, Chunk::default());
+    let whole = bytes.size() / CHUNK_BYTES;
+    let mut tail = Chunk::default();
     bytes.read(whole * CHUNK_BYTES, &mut tail.as_flattened_mut().as_flattened_mut()[..bytes.size() % CHUNK_BYTES]);
-    let (mut sums, mut products, mut key) = ([0u64; LANES], [0u64; LANES], KEY_STEP);
+    let mut sums = [0u64; LANES];
+    let mut products = [0u64; LANES];
+    let mut key = KEY_STEP;
     // Hiding the index makes the compiler put lanes side by side, and not chunks, which is far slower.
     for index in (0..whole).map(std::hint::black_box) {
         // SAFETY: the chunk lies inside the bytes, and needs no alignment.

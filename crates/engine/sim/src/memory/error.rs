@@ -1,7 +1,10 @@
+//! Why a memory call or an access fails, in the words that the user sees.
+
 use std::io;
 
-use super::{Addr, Block, Stale};
-use crate::DeviceId;
+use super::address::{Addr, Block, Origin, Stale};
+use crate::host::limits::address_space_limit;
+use crate::id::DeviceId;
 
 /// Why memory could not be had, mapped or released.
 #[derive(Debug, thiserror::Error)]
@@ -37,19 +40,18 @@ pub enum MemoryError {
 }
 
 fn describe(block: &Block) -> String {
-    use super::Origin::*;
     match block.origin {
-        Allocated => block.place.to_string(),
-        Mapped => "a mapping of physical memory".to_owned(),
-        Imported => "memory imported from another process".to_owned(),
-        Registered | HostAlias => "registered host memory".to_owned(),
+        Origin::Allocated => block.place.to_string(),
+        Origin::Mapped => "a mapping of physical memory".to_owned(),
+        Origin::Imported => "memory imported from another process".to_owned(),
+        Origin::Registered | Origin::HostAlias => "registered host memory".to_owned(),
     }
 }
 
 impl MemoryError {
     pub(crate) fn system(action: impl Into<String>, cause: impl Into<io::Error>) -> Self {
         let cause = cause.into();
-        let hint = match (cause.raw_os_error(), super::mapping::address_space_limit()) {
+        let hint = match (cause.raw_os_error(), address_space_limit()) {
             (Some(libc::ENOMEM), Some(limit)) => {
                 format!("; `ulimit -v` allows {limit} bytes, and counts device memory")
             }

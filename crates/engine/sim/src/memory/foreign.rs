@@ -1,12 +1,17 @@
-//! Blocks whose bytes are not ours: the program's registered memory, and other processes' allocations.
+//! Adds blocks whose bytes are not ours to the table: the program's registered memory, and other processes'
+//! allocations. Neither is charged to a device.
 
 use std::sync::Arc;
 
+use super::address::{Addr, Block, Origin, Page, Place, Region};
+use super::bytes::Bytes;
+use super::error::MemoryError;
 use super::mapping::Mapping;
 use super::slab::{Backing, Slab};
+use super::state::Memory;
+use super::storage::Extent;
 use super::table::Registration;
-use super::{Addr, Block, Bytes, Extent, Memory, MemoryError, Origin, Page, Place, Region};
-use crate::DeviceId;
+use crate::id::DeviceId;
 
 impl Memory {
     /// Pins host memory. With a device, also gives it an address there, and returns that.
@@ -23,7 +28,8 @@ impl Memory {
             Block { id, addr, len, padding: 0, place: Place::Pinned, page: Page::Normal, origin: Origin::Registered };
         let mut device_alias = None;
         if let Some(device) = device {
-            let (id, place) = (state.table.next_id(), Place::Device(device));
+            let id = state.table.next_id();
+            let place = Place::Device(device);
             let alias = Block { id, addr: Addr::NULL, place, origin: Origin::HostAlias, ..block };
             let slab = Slab::single(Mapping::reserve(len, 0, 0)?, Backing::Borrowed(addr.0));
             device_alias = Some(state.add_single(slab, alias, None));
@@ -35,8 +41,11 @@ impl Memory {
     pub fn unregister(&self, addr: Addr) -> Result<(), MemoryError> {
         let registration =
             self.state.lock().table.registered.remove(&addr.0).ok_or(MemoryError::NotRegistered(addr))?;
-        self.bury(registration.block);
-        registration.device_alias.map_or(Ok(()), |alias| self.free(alias, |_| true).map(drop))
+        self.note_freed(registration.block);
+        if let Some(alias) = registration.device_alias {
+            self.free(alias, |_| true)?;
+        }
+        Ok(())
     }
 
     /// The device's address for a byte of registered memory.
@@ -58,7 +67,8 @@ impl Memory {
         let Extent { storage, offset, len } = extent;
         let state = &mut *self.state.lock();
         let range = state.table.with_room(|| Mapping::reserve(storage.size(), Page::Huge.bytes(), 0))?;
-        let (id, place) = (state.table.next_id(), Place::Device(device));
+        let id = state.table.next_id();
+        let place = Place::Device(device);
         let block =
             Block { id, addr: Addr(offset), len, padding: 0, place, page: Page::Normal, origin: Origin::Imported };
         Ok(state.add_single(Slab::single(range, Backing::Hidden { storage, alias: None }), block, None))

@@ -1,37 +1,22 @@
-//! Allocating and freeing. Blocks of similar size share slabs, since Linux allows only 65,530 mappings.
+//! Allocating and freeing, which charge the ledger and change the table. Blocks of similar size share slabs, since
+//! Linux allows only 65,530 mappings.
 
 use std::io;
 use std::sync::Arc;
 
+use super::address::{Addr, Block, Origin, Page, Place};
+use super::error::{AccessError, MemoryError};
 use super::ledger::Charge;
-use super::mapping::{Mapping, host_memory};
-use super::slab::{Backing, Slab};
+use super::mapping::Mapping;
+use super::slab::{Backing, LARGEST_SLOT, SIZES, SMALLEST_SLOT, Slab};
+use super::state::{Memory, MemoryEvent, MemoryState};
 use super::table::Area;
-use super::{AccessError, Addr, Block, Memory, MemoryError, Origin, Page, Place, State};
-use crate::DeviceId;
-use crate::observe::Event;
-use crate::sabotage::{Injected, Saboteur, saboteur};
+use crate::host::limits::host_memory;
+use crate::id::DeviceId;
+use crate::sabotage::{Injected, Saboteur, fault_source};
 
-const SMALLEST_SLOT: usize = 512;
-/// A larger block has a slab to itself.
-const LARGEST_SLOT: usize = 16 << 20;
-const SIZES: usize = (LARGEST_SLOT / SMALLEST_SLOT).ilog2() as usize + 1;
 const SMALLEST_SLAB: usize = 2 << 20;
 const LARGEST_SLAB: usize = 256 << 20;
-
-/// The slabs of one slot size.
-#[derive(Default)]
-pub(super) struct Class {
-    /// Starts of those with a vacant slot. The last is used first.
-    open: Vec<usize>,
-    /// Address space in all of them. Each new slab is as large, so they stay few.
-    bytes: usize,
-    /// One empty slab is kept, so that allocating and freeing in turn makes no system call.
-    spare: Option<usize>,
-}
-
-/// For host memory, and for device memory.
-pub(super) type Classes = [Class; 2 * SIZES];
 
 impl Memory {
     /// Allocates `len` bytes. On a device they count as whole pages.
@@ -51,12 +36,6 @@ impl Memory {
         Ok(addr)
     }
 
-    #[inline]
-    pub(super) fn announce_block(&self, block: &Block) -> Addr {
-        self.emit_detail(|| Event::Allocated(block));
-        block.addr
-    }
-
     #[inline(always)]
     fn place_block(&self, place: Place, len: usize, padding: u32, page: Page) -> Result<Addr, MemoryError> {
         let charge = self.charge(place, len, page)?;
@@ -74,7 +53,8 @@ impl Memory {
             Some(&start) => start,
             None => self.add_slab(state, place, slot_size, index)?,
         };
-        let (class, slab) = (&mut state.classes[index], state.table.slab(start).expect("an open slab exists"));
+        let class = &mut state.classes[index];
+        let slab = state.table.slab(start).expect("an open slab exists");
         let addr = slab.take(block(), charge);
         if slab.is_full() {
             class.open.pop();
@@ -87,7 +67,9 @@ impl Memory {
     pub(super) fn charge(&self, place: Place, len: usize, page: Page) -> Result<Option<Charge>, MemoryError> {
         match place {
             Place::Device(device) => {
-                saboteur().map_or(Ok(()), |saboteur| self.check_injected_limit(saboteur, device, len))?;
+                if let Some(source) = fault_source() {
+                    self.check_injected_limit(source, device, len)?;
+                }
                 self.ledger.charge(device, len, page).map(Some)
             }
             _ if len > LARGEST_SLOT && len > host_memory() => Err(MemoryError::HostFull { wanted: len }),
@@ -96,20 +78,29 @@ impl Memory {
     }
 
     #[cold]
-    fn check_injected_limit(&self, saboteur: &dyn Saboteur, device: DeviceId, len: usize) -> Result<(), MemoryError> {
+    fn check_injected_limit(&self, source: &dyn Saboteur, device: DeviceId, len: usize) -> Result<(), MemoryError> {
         let failed = |cause: String| {
             MemoryError::system(format!("allocate {len} bytes on device {device}"), io::Error::other(cause))
         };
-        if saboteur.is_lost(device) {
+        if source.is_lost(device) {
             return Err(failed(Injected::DeviceLost.to_string()));
         }
         let usage = self.ledger.usage(device);
-        let limit = saboteur.memory_limit(device, (usage.total - usage.free()).saturating_add(len as u64));
-        limit.map_or(Ok(()), |limit| Err(failed(format!("an injected fault limits it to {limit} bytes"))))
+        let in_use = (usage.total - usage.free()).saturating_add(len as u64);
+        match source.memory_limit(device, in_use) {
+            Some(limit) => Err(failed(format!("an injected fault limits it to {limit} bytes"))),
+            None => Ok(()),
+        }
     }
 
     #[cold]
-    fn add_slab(&self, state: &mut State, place: Place, slot_size: usize, index: usize) -> Result<usize, MemoryError> {
+    fn add_slab(
+        &self,
+        state: &mut MemoryState,
+        place: Place,
+        slot_size: usize,
+        index: usize,
+    ) -> Result<usize, MemoryError> {
         let class = &mut state.classes[index];
         let size = class.bytes.clamp(SMALLEST_SLAB, LARGEST_SLAB).next_power_of_two().max(slot_size);
         let (range, backing) = state.table.with_room(|| self.space(place, size, SMALLEST_SLAB))?;
@@ -119,6 +110,7 @@ impl Memory {
         Ok(start)
     }
 
+    /// The addresses of a new slab, and what holds its bytes.
     fn space(&self, place: Place, len: usize, alignment: usize) -> Result<(Mapping, Backing), MemoryError> {
         if !place.is_device() {
             return Ok((Mapping::private(len, alignment)?, Backing::Visible));
@@ -131,11 +123,14 @@ impl Memory {
     #[inline]
     pub fn free(&self, addr: Addr, releasable: impl FnOnce(&Block) -> bool) -> Result<Block, MemoryError> {
         let freed = self.state.lock().free(addr, releasable);
-        freed.inspect(|block| self.emit(|| Event::Freed(block)))
+        if let Ok(block) = &freed {
+            self.emit(|| MemoryEvent::Freed(block));
+        }
+        freed
     }
 }
 
-impl State {
+impl MemoryState {
     pub(super) fn add_single(&mut self, mut slab: Slab, block: Block, charge: Option<Charge>) -> Addr {
         let addr = slab.take(block, charge);
         self.table.insert(Area::Slab(slab));
@@ -156,8 +151,10 @@ impl State {
             Err(_) => return Err(MemoryError::Unknown(addr)),
         };
 
-        let (start, size, was_full) = (slab.range().start(), slab.range().size(), slab.is_full());
-        self.graveyard.bury(block, Some(slab.release(addr.0)));
+        let start = slab.range().start();
+        let size = slab.range().size();
+        let was_full = slab.is_full();
+        self.freed.record(block, Some(slab.release(addr.0)));
         let Some(class) = slab.class.map(|index| &mut self.classes[index]) else {
             self.table.retire(start);
             return Ok(block);

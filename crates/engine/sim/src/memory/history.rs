@@ -1,73 +1,12 @@
-//! Where blocks were allocated and freed, for reports.
+//! What reports ask about blocks, and what the layers above tell the observer about them. It touches no bytes.
 
-use std::fmt;
 use std::sync::atomic::Ordering;
 
+use super::address::{Access, Addr, Block, Region, Stale};
+use super::lifetime::Lifetime;
+use super::state::{Memory, MemoryEvent};
 use super::table::Area;
-use super::{Addr, Block, Memory, Region};
-use crate::Call;
-use crate::observe::Event;
-
-/// How many freed blocks are remembered.
-const REMEMBERED: usize = 512;
-
-#[derive(Clone, Copy, Debug)]
-pub struct Lifetime {
-    pub block: Block,
-    pub allocated: Option<Call>,
-    pub freed: Option<Call>,
-}
-
-/// An address in memory that was freed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Stale {
-    pub addr: Addr,
-    /// The block that was meant, or 0 for the last one there.
-    pub(super) block: u64,
-}
-
-impl From<Addr> for Stale {
-    fn from(addr: Addr) -> Self {
-        Self { addr, block: 0 }
-    }
-}
-
-impl From<&Block> for Stale {
-    fn from(block: &Block) -> Self {
-        Self { addr: block.addr, block: block.id }
-    }
-}
-
-impl fmt::Display for Stale {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.addr.fmt(out)
-    }
-}
-
-/// The blocks that were freed last, in a ring.
-pub(super) struct Graveyard {
-    blocks: Vec<Lifetime>,
-    next: usize,
-}
-
-impl Default for Graveyard {
-    fn default() -> Self {
-        Self { blocks: Vec::with_capacity(REMEMBERED), next: 0 }
-    }
-}
-
-impl Graveyard {
-    /// Notes that the current call frees `block`.
-    #[inline]
-    pub fn bury(&mut self, block: Block, allocated: Option<Call>) {
-        let freed = Some(Call::current());
-        match self.blocks.get_mut(self.next) {
-            Some(oldest) => (oldest.block, oldest.allocated, oldest.freed) = (block, allocated, freed),
-            None => self.blocks.push(Lifetime { block, allocated, freed }),
-        }
-        self.next = (self.next + 1) % REMEMBERED;
-    }
-}
+use crate::id::Point;
 
 impl Memory {
     /// The live block in whose slot `addr` lies, even past its end.
@@ -81,10 +20,7 @@ impl Memory {
 
     /// The freed block that `stale` points into, if it is still remembered.
     pub fn past_lifetime(&self, stale: Stale) -> Option<Lifetime> {
-        let Graveyard { blocks, next } = &self.state.lock().graveyard;
-        let (newer, older) = blocks.split_at(*next);
-        let is_meant = |block: &Block| block.contains(stale.addr.0) && [0, block.id].contains(&stale.block);
-        older.iter().chain(newer).rfind(|past| is_meant(&past.block)).copied()
+        self.state.lock().freed.find(stale)
     }
 
     /// Whether the memory of `region` has not been freed since it was checked.
@@ -103,22 +39,35 @@ impl Memory {
     /// Notes that other processes may use `region` from now on.
     pub fn note_export(&self, region: Region) {
         self.exported.store(true, Ordering::Relaxed);
-        self.emit(|| Event::Exported(region));
+        self.emit(|| MemoryEvent::Exported(region));
     }
 
     /// Notes that the block at `addr` is the runtime's own: scratch space, or idle in a pool.
     pub fn disown(&self, addr: Addr) {
-        self.observer.and_then(|_| self.lifetime(addr)).inspect(|live| self.emit(|| Event::Disowned(&live.block)));
+        if self.observer.is_some()
+            && let Some(live) = self.lifetime(addr)
+        {
+            self.emit(|| MemoryEvent::Disowned(&live.block));
+        }
     }
 
     /// Notes that the program gets the live block at `addr`: a new one, or an idle one of a pool.
     pub fn reissue(&self, addr: Addr) {
-        self.observer.and_then(|_| self.lifetime(addr)).inspect(|live| _ = self.announce_block(&live.block));
+        if self.emits_details
+            && let Some(live) = self.lifetime(addr)
+        {
+            self.emit(|| MemoryEvent::Allocated(&live.block));
+        }
+    }
+
+    /// Declares memory that a running task uses, beyond what it declared when it was queued.
+    pub fn touch(&self, task: Point, access: Access) {
+        self.emit(|| MemoryEvent::Touched(task, access));
     }
 
     /// Notes the end of a block that had no slot.
-    pub(super) fn bury(&self, block: Block) {
-        self.state.lock().graveyard.bury(block, None);
-        self.emit(|| Event::Freed(&block));
+    pub(super) fn note_freed(&self, block: Block) {
+        self.state.lock().freed.record(block, None);
+        self.emit(|| MemoryEvent::Freed(&block));
     }
 }

@@ -12,9 +12,11 @@ use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use nix::fcntl::{FcntlArg, fcntl};
 use parking_lot::Mutex;
 
+use super::address::Page;
+use super::error::MemoryError;
 use super::mapping::Mapping;
-use super::{MemoryError, Page, storage};
-use crate::DeviceId;
+use super::storage;
+use crate::id::DeviceId;
 
 const MAX_DEVICES: usize = 96;
 const MAX_PROCESSES: usize = 1024;
@@ -27,8 +29,8 @@ struct Account {
 }
 
 #[repr(C)]
-struct Book {
-    /// No later account was ever opened.
+struct LedgerData {
+    /// One more than the highest index of an account that was ever opened.
     opened: AtomicU64,
     accounts: [Account; MAX_PROCESSES],
 }
@@ -49,7 +51,8 @@ impl Usage {
 
 pub struct Ledger {
     capacities: Vec<u64>,
-    book: Mapping,
+    data: Mapping,
+    /// The index of this process's account.
     own: usize,
     /// File locks belong to the process, so its threads take turns.
     file: Option<Mutex<File>>,
@@ -78,33 +81,33 @@ impl Ledger {
     pub fn open(capacities: Vec<u64>, shared: Option<&Path>) -> Result<Self, MemoryError> {
         assert!(capacities.len() <= MAX_DEVICES);
         let ledger = match shared {
-            None => Self { capacities, book: Mapping::private(size_of::<Book>(), 0)?, own: 0, file: None },
+            None => Self { capacities, data: Mapping::private(size_of::<LedgerData>(), 0)?, own: 0, file: None },
             Some(path) => {
                 let failed =
                     |cause| MemoryError::system(format!("join this run's machine through {}", path.display()), cause);
                 let file = File::options().read(true).write(true).open(path).map_err(failed)?;
-                storage::grow(&file, size_of::<Book>() as u64).map_err(failed)?;
+                storage::grow(&file, size_of::<LedgerData>() as u64).map_err(failed)?;
                 let own = (0..MAX_PROCESSES).find(|&account| set_lock(&file, account, libc::F_WRLCK));
                 let own =
                     own.ok_or_else(|| failed(io::Error::other(format!("{MAX_PROCESSES} processes use it already"))))?;
-                let book = Mapping::alias(file.as_fd(), 0, size_of::<Book>())?;
-                Self { capacities, book, own, file: Some(Mutex::new(file)) }
+                let data = Mapping::alias(file.as_fd(), 0, size_of::<LedgerData>())?;
+                Self { capacities, data, own, file: Some(Mutex::new(file)) }
             }
         };
-        ledger.book().accounts[ledger.own].reset(std::process::id());
-        ledger.book().opened.fetch_max(ledger.own as u64 + 1, SeqCst);
+        ledger.data().accounts[ledger.own].reset(std::process::id());
+        ledger.data().opened.fetch_max(ledger.own as u64 + 1, SeqCst);
         Ok(ledger)
     }
 
     #[inline]
-    fn book(&self) -> &Book {
-        // SAFETY: the mapping is large enough and aligned, and a `Book` is only atomics, valid when zero.
-        unsafe { &*std::ptr::with_exposed_provenance(self.book.start()) }
+    fn data(&self) -> &LedgerData {
+        // SAFETY: the mapping is large enough and aligned, and a `LedgerData` is only atomics, valid when zero.
+        unsafe { &*std::ptr::with_exposed_provenance(self.data.start()) }
     }
 
     #[inline]
     fn accounts(&self) -> &[Account] {
-        &self.book().accounts[..MAX_PROCESSES.min(self.book().opened.load(SeqCst) as usize)]
+        &self.data().accounts[..MAX_PROCESSES.min(self.data().opened.load(SeqCst) as usize)]
     }
 
     #[inline]
@@ -117,7 +120,7 @@ impl Ledger {
         usage
     }
 
-    fn clear_the_dead(&self) {
+    fn clear_dead_accounts(&self) {
         let Some(file) = self.file.as_ref().map(Mutex::lock) else { return };
         for (index, account) in self.accounts().iter().enumerate() {
             if index != self.own && account.pid.load(SeqCst) != 0 && set_lock(&file, index, libc::F_WRLCK) {
@@ -128,13 +131,13 @@ impl Ledger {
     }
 
     pub fn usage(&self, device: DeviceId) -> Usage {
-        self.clear_the_dead();
+        self.clear_dead_accounts();
         self.count(device)
     }
 
     /// The processes that hold memory on `device`, with their bytes.
     pub fn users(&self, device: DeviceId) -> Vec<(u32, u64)> {
-        self.clear_the_dead();
+        self.clear_dead_accounts();
         let held = |account: &Account| account.bytes[device as usize].iter().map(|bytes| bytes.load(SeqCst)).sum();
         let all = self.accounts().iter().map(|account| (account.pid.load(SeqCst) as u32, held(account)));
         all.filter(|&(_, bytes)| bytes > 0).collect()
@@ -144,7 +147,7 @@ impl Ledger {
     #[inline]
     pub(super) fn charge(&'static self, device: DeviceId, len: usize, page: Page) -> Result<Charge, MemoryError> {
         let wanted = len.checked_next_multiple_of(page.bytes()).unwrap_or(usize::MAX) as u64;
-        let counter = &self.book().accounts[self.own].bytes[device as usize][usize::from(page != Page::Normal)];
+        let counter = &self.data().accounts[self.own].bytes[device as usize][usize::from(page != Page::Normal)];
         // Adding before looking lets no two processes take the same bytes.
         let attempt = || {
             counter.fetch_add(wanted, SeqCst);

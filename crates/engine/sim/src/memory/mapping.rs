@@ -1,4 +1,4 @@
-//! Owned ranges of address space.
+//! Owned ranges of address space. It makes the `mmap` and `madvise` calls, and changes only ranges that it owns.
 
 use std::ffi::c_void;
 use std::io;
@@ -6,35 +6,12 @@ use std::os::fd::{AsRawFd, BorrowedFd};
 
 use libc::{MAP_ANONYMOUS, MAP_FIXED, MAP_NORESERVE, MAP_PRIVATE, MAP_SHARED, PROT_NONE, PROT_READ, PROT_WRITE};
 use nix::errno::Errno;
-use nix::sys::resource::{RLIM_INFINITY, Resource, getrlimit};
 
-use super::MemoryError;
-use crate::host::under_valgrind;
+use super::error::MemoryError;
+use crate::host::limits::{has_room_for, host_page};
+use crate::host::sanitizer::under_valgrind;
 
 const PRIVATE: i32 = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
-
-pub fn host_page() -> usize {
-    // SAFETY: always safe.
-    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
-}
-
-pub fn host_memory() -> usize {
-    // SAFETY: always safe.
-    (unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) } as usize).saturating_mul(host_page())
-}
-
-pub fn address_space_limit() -> Option<u64> {
-    getrlimit(Resource::RLIMIT_AS).ok().map(|(soft, _)| soft).filter(|&soft| soft != RLIM_INFINITY)
-}
-
-/// Whether `ulimit -v` allows `len` more bytes, and still leaves the heap some room. Rust aborts when it has none.
-pub fn has_room_for(len: usize) -> bool {
-    const FOR_THE_HEAP: usize = 16 << 20;
-    let len = len.saturating_add(FOR_THE_HEAP);
-    // SAFETY: not fixed.
-    let probe = || unsafe { mmap(0, len, PROT_NONE, PRIVATE, -1, 0) }.map(|start| Mapping { start, len });
-    address_space_limit().is_none() || probe().is_ok()
-}
 
 /// Whether anything is mapped at every page of the range.
 pub fn is_mapped(addr: usize, len: usize) -> bool {
@@ -78,7 +55,8 @@ unsafe fn mmap(
 impl Mapping {
     /// Address space that faults when touched, at `wanted` if that is not 0 and is free.
     pub fn reserve(len: usize, alignment: usize, wanted: usize) -> Result<Self, MemoryError> {
-        let (len, alignment) = (len.next_multiple_of(host_page()), alignment.max(host_page()));
+        let len = len.next_multiple_of(host_page());
+        let alignment = alignment.max(host_page());
         if !has_room_for(len) {
             return Err(MemoryError::system(format!("map {len} bytes of address space"), Errno::ENOMEM));
         }
@@ -93,6 +71,7 @@ impl Mapping {
         // SAFETY: not fixed.
         let outer = unsafe { mmap(0, len + slack, PROT_NONE, PRIVATE, -1, 0) }?;
         let start = outer.next_multiple_of(alignment);
+        // Unmaps the slack on both sides.
         drop([Self { start: outer, len: start - outer }, Self { start: start + len, len: outer + slack - start }]);
         Ok(Self { start, len })
     }
@@ -107,7 +86,7 @@ impl Mapping {
     /// The simulator's view of `len` bytes of a file.
     pub fn alias(file: BorrowedFd, file_offset: u64, len: usize) -> Result<Self, MemoryError> {
         let mapping = Self::reserve(len, 0, 0)?;
-        mapping.show(0, mapping.len, file, file_offset, User::Simulator)?;
+        mapping.map_file(0, mapping.len, file, file_offset, User::Simulator)?;
         Ok(mapping)
     }
 
@@ -120,7 +99,7 @@ impl Mapping {
     }
 
     /// Puts part of a file at `offset`.
-    pub fn show(
+    pub fn map_file(
         &self,
         offset: usize,
         len: usize,
@@ -138,8 +117,8 @@ impl Mapping {
         Ok(())
     }
 
-    /// Undoes [`Self::show`]. The simulator's view stays writable, so that a copy in flight cannot fault.
-    pub fn hide(&self, offset: usize, len: usize, user: User) -> Result<(), MemoryError> {
+    /// Undoes [`Self::map_file`]. The simulator's view stays writable, so that a copy in flight cannot fault.
+    pub fn unmap_file(&self, offset: usize, len: usize, user: User) -> Result<(), MemoryError> {
         self.replace(offset, len, if user == User::Simulator { PROT_WRITE } else { PROT_NONE }, PRIVATE, -1, 0)
     }
 
@@ -148,7 +127,7 @@ impl Mapping {
         self.advise(offset, len, libc::MADV_DONTNEED);
     }
 
-    /// Zeroes whole pages of a shown file by giving them back to the system, and says whether it could.
+    /// Zeroes whole pages of a mapped file by giving them back to the system, and says whether it could.
     pub fn punch(&self, offset: usize, len: usize) -> bool {
         self.advise(offset, len, libc::MADV_REMOVE)
     }

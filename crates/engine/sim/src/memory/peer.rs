@@ -7,9 +7,15 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::mapping::{Mapping, User, host_page};
+use super::address::{Region, Stale};
+use super::bytes::Bytes;
+use super::error::{AccessError, MemoryError};
+use super::mapping::{Mapping, User};
+use super::state::Memory;
+use super::storage;
+use super::storage::{Extent, FileRange};
 use super::table::Area;
-use super::{AccessError, Bytes, Extent, Memory, MemoryError, Region, Stale, Storage, storage};
+use crate::host::limits::host_page;
 
 /// Linux allows 65,530 mappings, and a process may have hundreds of peers.
 const VIEWS_KEPT: usize = 64;
@@ -42,10 +48,10 @@ impl Location {
 /// Keeps a [`Location`] valid.
 pub struct Exposed {
     pub location: Location,
-    _storage: Arc<Storage>,
+    _storage: Arc<FileRange>,
 }
 
-impl Storage {
+impl FileRange {
     fn piece(&self) -> Piece {
         [self.offset(), self.size() as u64]
     }
@@ -80,7 +86,9 @@ impl Memory {
         };
 
         let start = reservation.check(addr, len)?.addr.0;
-        let (mut pieces, mut next, mut held) = (Vec::<Piece>::new(), start, None);
+        let mut pieces = Vec::<Piece>::new();
+        let mut next = start;
+        let mut held = None;
         while let Some(mapped) = reservation.mapped(next).filter(|_| next < addr.0 + len) {
             let Extent { storage, offset, len } = &mapped.physical.extent;
             let piece = [storage.offset() + *offset as u64, *len as u64];
@@ -89,7 +97,8 @@ impl Memory {
                 Some([start, len]) if *start + *len == piece[0] => *len += piece[1],
                 _ => pieces.push(piece),
             }
-            (next, held) = (mapped.block.end(), Some(storage.clone()));
+            next = mapped.block.end();
+            held = Some(storage.clone());
         }
 
         let location = Location { offset: (addr.0 - start) as u64, len: len as u64, ..Location::default() };
@@ -108,7 +117,7 @@ impl Memory {
 /// A memory file that several processes hold.
 pub struct SharedFile {
     file: Arc<File>,
-    /// The last one used is last. None goes stale, since a file's offsets are never reused.
+    /// The mappings that were used last, the newest at the end.
     views: Mutex<Vec<(Vec<Piece>, Arc<Mapping>)>>,
 }
 
@@ -143,7 +152,8 @@ impl SharedFile {
     pub fn bytes(&self, location: Location) -> Result<Bytes, MemoryError> {
         let mapping =
             if location.listed { self.view(&self.list(location.pages)?) } else { self.view(&[location.pages]) }?;
-        let (offset, len) = (location.offset as usize, location.len as usize);
+        let offset = location.offset as usize;
+        let len = location.len as usize;
         assert!(offset + len <= mapping.size(), "a buffer leaves its pages");
         // SAFETY: the mapping covers the range, and the file never shrinks.
         Ok(unsafe { Bytes::new(mapping.start() + offset, len, Some(mapping)) })
@@ -152,7 +162,7 @@ impl SharedFile {
     /// An exposed allocation, for [`Memory::import`].
     pub fn extent(&self, location: Location) -> Extent {
         assert!(!location.listed, "an allocation is in one piece");
-        let storage = Storage::foreign(self.file.clone(), location.pages[0], location.pages[1] as usize, ());
+        let storage = FileRange::foreign(self.file.clone(), location.pages[0], location.pages[1] as usize, ());
         Extent { storage: Arc::new(storage), offset: location.offset as usize, len: location.len as usize }
     }
 
@@ -180,7 +190,7 @@ impl SharedFile {
         })?;
         let mut at = 0;
         for &[offset, len] in pieces {
-            mapping.show(at, len as usize, self.descriptor(), offset, User::Simulator)?;
+            mapping.map_file(at, len as usize, self.descriptor(), offset, User::Simulator)?;
             at += len as usize;
         }
         let mapping = Arc::new(mapping);

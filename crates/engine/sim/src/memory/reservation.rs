@@ -1,10 +1,13 @@
-//! Address space that the program reserved, and maps physical memory into.
+//! One range of addresses that the program reserved, and the physical memory mapped into it.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::address::{Addr, Block, Origin, Page, Place};
+use super::bytes::Bytes;
+use super::error::{AccessError, MemoryError};
 use super::mapping::{Mapping, User};
-use super::{AccessError, Addr, Block, Bytes, Extent, MemoryError, Origin, Page, Place};
+use super::storage::Extent;
 
 /// Memory with no address. It lasts until the last copy of this value and the last mapping are gone.
 #[derive(Clone)]
@@ -22,7 +25,7 @@ pub struct Mapped {
     pub physical: Physical,
     /// Who was given access, in order.
     pub grants: Vec<Place>,
-    /// The mapper's own note.
+    /// A number that the caller of `map` keeps with the mapping.
     pub tag: usize,
 }
 
@@ -64,7 +67,8 @@ impl Reservation {
         tag: usize,
     ) -> Result<(), MemoryError> {
         let Physical { place, page, imported, .. } = physical;
-        let (offset, len) = (addr.0 - self.range.start(), physical.extent.len);
+        let offset = addr.0 - self.range.start();
+        let len = physical.extent.len;
         if len > self.range.size() - offset {
             return Err(MemoryError::OutsideReservation { addr, len });
         }
@@ -82,7 +86,7 @@ impl Reservation {
             Some(alias) => alias,
             None => self.alias.insert(Arc::new(Mapping::reserve(self.range.size(), 0, 0)?)),
         };
-        show(alias, offset, &physical.extent, User::Simulator)?;
+        map_extent(alias, offset, &physical.extent, User::Simulator)?;
         let block = Block { id, addr, len, padding: 0, place, page, origin: Origin::Mapped };
         self.mappings.insert(addr.0, Mapped { block, physical, grants: Vec::new(), tag });
         if usable { self.grant(addr, place) } else { Ok(()) }
@@ -92,7 +96,7 @@ impl Reservation {
         let mapped = self.mappings.get_mut(&addr.0).ok_or(MemoryError::NotMapped(addr))?;
         if !mapped.grants.contains(&to) {
             if to == Place::Pinned {
-                show(&self.range, addr.0 - self.range.start(), &mapped.physical.extent, User::Program)?;
+                map_extent(&self.range, addr.0 - self.range.start(), &mapped.physical.extent, User::Program)?;
             }
             mapped.grants.push(to);
         }
@@ -104,9 +108,9 @@ impl Reservation {
             return Err(MemoryError::NotMapped(addr));
         };
         let offset = addr.0 - self.range.start();
-        alias.hide(offset, mapped.block.len, User::Simulator)?;
+        alias.unmap_file(offset, mapped.block.len, User::Simulator)?;
         if mapped.grants.contains(&Place::Pinned) {
-            self.range.hide(offset, mapped.block.len, User::Program)?;
+            self.range.unmap_file(offset, mapped.block.len, User::Program)?;
         }
         self.mappings.remove(&addr.0).ok_or(MemoryError::NotMapped(addr))
     }
@@ -129,11 +133,11 @@ impl Reservation {
     pub fn bytes(&self, addr: Addr, len: usize) -> Result<Bytes, AccessError> {
         self.check(addr, len)?;
         let alias = self.alias.clone().ok_or(AccessError::Stray(addr))?;
-        // SAFETY: the range is mapped, and what the alias has shown once stays accessible.
+        // SAFETY: the range is mapped, and what the alias has mapped once stays accessible.
         Ok(unsafe { Bytes::new(alias.start() + (addr.0 - self.range.start()), len, Some(alias)) })
     }
 }
 
-fn show(mapping: &Mapping, offset: usize, extent: &Extent, user: User) -> Result<(), MemoryError> {
-    mapping.show(offset, extent.len, extent.storage.file(), extent.storage.offset() + extent.offset as u64, user)
+fn map_extent(mapping: &Mapping, offset: usize, extent: &Extent, user: User) -> Result<(), MemoryError> {
+    mapping.map_file(offset, extent.len, extent.storage.file(), extent.storage.offset() + extent.offset as u64, user)
 }

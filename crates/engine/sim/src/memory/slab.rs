@@ -1,18 +1,41 @@
-//! A run of address space cut into equal slots, so that finding the block at an address is a division.
+//! A run of address space cut into equal slots, so that finding the block at an address is a division. It owns that
+//! range and its backing, and knows no other slab.
 
 use std::sync::Arc;
 
+use super::address::{Addr, Block};
+use super::bytes::Bytes;
+use super::error::{AccessError, MemoryError};
 use super::ledger::Charge;
+use super::lifetime::Lifetime;
 use super::mapping::Mapping;
-use super::{AccessError, Addr, Block, Bytes, Extent, Lifetime, MemoryError, Storage};
-use crate::Call;
+use super::storage::{Extent, FileRange};
+use crate::call::Call;
 
 /// Freeing a block this large gives its pages back. For smaller ones the system call would cost too much.
 const DISCARD_FROM: usize = 1 << 20;
 
+pub const SMALLEST_SLOT: usize = 512;
+/// A larger block has a slab to itself.
+pub const LARGEST_SLOT: usize = 16 << 20;
+/// How many slot sizes there are.
+pub const SIZES: usize = (LARGEST_SLOT / SMALLEST_SLOT).ilog2() as usize + 1;
+
+/// The slabs of one slot size.
+#[derive(Default)]
+pub struct SizeClass {
+    /// Starts of those with a vacant slot. The last is used first.
+    pub open: Vec<usize>,
+    /// Address space in all of them. Each new slab is as large, so they stay few.
+    pub bytes: usize,
+    /// One empty slab is kept, so that allocating and freeing in turn makes no system call.
+    pub spare: Option<usize>,
+}
+
+/// Where a slab's bytes are.
 pub enum Backing {
     /// The range faults. The bytes are in a file, which is mapped elsewhere at first use.
-    Hidden { storage: Arc<Storage>, alias: Option<Arc<Mapping>> },
+    Hidden { storage: Arc<FileRange>, alias: Option<Arc<Mapping>> },
     /// The range is the bytes.
     Visible,
     /// The range faults. The bytes are the program's, from this address on.
@@ -21,10 +44,11 @@ pub enum Backing {
     Retired,
 }
 
-struct Slot {
+struct SlabSlot {
     block: Block,
     allocated: Call,
     live: bool,
+    /// Its pages may be committed.
     touched: bool,
     _charge: Option<Charge>,
 }
@@ -34,7 +58,7 @@ pub struct Slab {
     backing: Backing,
     /// Slots are `1 << shift` bytes apart.
     shift: u32,
-    slots: Vec<Slot>,
+    slots: Vec<SlabSlot>,
     vacant: Vec<u32>,
     /// The size class that this slab serves, unless it was made for one block.
     pub class: Option<usize>,
@@ -67,14 +91,18 @@ impl Slab {
     pub fn take(&mut self, mut block: Block, charge: Option<Charge>) -> Addr {
         let index = self.vacant.pop().map_or(self.slots.len(), |index| index as usize);
         block.addr.0 += self.range.start() + (index << self.shift);
-        let (allocated, touched) = (Call::current(), matches!(self.backing, Backing::Visible));
+        let allocated = Call::current();
+        let touched = matches!(self.backing, Backing::Visible);
         match self.slots.get_mut(index) {
             // Field by field: building a slot and copying it stalls the CPU.
             Some(old) => {
-                (old.block, old.allocated, old.live, old.touched) = (block, allocated, true, touched);
+                old.block = block;
+                old.allocated = allocated;
+                old.live = true;
+                old.touched = touched;
                 old._charge = charge;
             }
-            None => self.slots.push(Slot { block, allocated, live: true, touched, _charge: charge }),
+            None => self.slots.push(SlabSlot { block, allocated, live: true, touched, _charge: charge }),
         }
         block.addr
     }
@@ -105,7 +133,8 @@ impl Slab {
     pub fn release(&mut self, addr: usize) -> Call {
         let index = self.index(addr);
         let slot = &mut self.slots[index];
-        (slot.live, slot._charge) = (false, None);
+        slot.live = false;
+        slot._charge = None;
         if slot.touched && slot.block.len >= DISCARD_FROM && self.class.is_some() {
             match &self.backing {
                 Backing::Hidden { storage, .. } => storage.discard(index << self.shift, 1 << self.shift),
@@ -120,13 +149,16 @@ impl Slab {
         if matches!(self.backing, Backing::Visible) {
             self.range.discard(0, self.range.size());
         }
-        (self.backing, self.slots, self.vacant) = (Backing::Retired, Vec::new(), Vec::new());
+        self.backing = Backing::Retired;
+        self.slots = Vec::new();
+        self.vacant = Vec::new();
     }
 
     /// The bytes of a range inside a live block.
     #[inline]
     pub fn bytes(&mut self, addr: usize, len: usize) -> Result<Bytes, AccessError> {
-        let (index, offset) = (self.index(addr), addr - self.range.start());
+        let index = self.index(addr);
+        let offset = addr - self.range.start();
         self.slots[index].touched = true;
         let (start, mapping) = match &mut self.backing {
             Backing::Hidden { storage, alias } => {

@@ -13,8 +13,9 @@ use nix::sys::resource::{Resource, getrlimit};
 use parking_lot::Mutex;
 use rangemap::RangeSet;
 
-use super::MemoryError;
-use super::mapping::{Mapping, host_page};
+use super::error::MemoryError;
+use super::mapping::Mapping;
+use crate::host::limits::host_page;
 
 /// Makes `file` `len` bytes long. Going past `ulimit -f` would kill the process with a signal.
 pub(super) fn grow(file: &File, len: u64) -> io::Result<()> {
@@ -62,10 +63,11 @@ impl Arena {
         }
     }
 
-    pub fn take(&self, len: usize) -> Result<Storage, MemoryError> {
+    pub fn take(&self, len: usize) -> Result<FileRange, MemoryError> {
         let failed = |cause: io::Error| MemoryError::system(format!("back {len} bytes of device memory"), cause);
         let file = self.file()?;
-        let (ranges, len) = (&mut *self.0.lock(), len.next_multiple_of(host_page()));
+        let ranges = &mut *self.0.lock();
+        let len = len.next_multiple_of(host_page());
         let gap = ranges.taken.gaps(&(0..u64::MAX)).find(|gap| gap.end - gap.start >= len as u64);
         let offset = gap.map_or(ranges.end, |gap| gap.start);
         let end = offset + len as u64;
@@ -74,7 +76,7 @@ impl Arena {
             ranges.end = end;
         }
         ranges.taken.insert(offset..end);
-        Ok(Storage { file, offset, len, arena: Some(self.0.clone()), _held: None })
+        Ok(FileRange { file, offset, len, arena: Some(self.0.clone()), _held: None })
     }
 }
 
@@ -84,20 +86,20 @@ pub(super) fn create_file(name: &str) -> Result<File, MemoryError> {
 }
 
 /// A page-aligned range of a memory file.
-pub struct Storage {
+pub struct FileRange {
     file: Arc<File>,
     offset: u64,
     len: usize,
     /// `None` if the file is another process's.
     arena: Option<Arc<Mutex<Ranges>>>,
-    /// What must last as long as the bytes: a charge, or a lease from their owner.
+    /// What must last as long as the bytes: a charge, or the connection to their owner.
     _held: Option<Box<dyn Any + Send + Sync>>,
 }
 
-impl Storage {
-    /// A range of another process's file, which stays valid while `lease` lives.
-    pub(crate) fn foreign(file: Arc<File>, offset: u64, len: usize, lease: impl Any + Send + Sync) -> Self {
-        Self { file, offset, len, arena: None, _held: Some(Box::new(lease)) }
+impl FileRange {
+    /// A range of another process's file, which stays valid while `connection` lives.
+    pub(crate) fn foreign(file: Arc<File>, offset: u64, len: usize, connection: impl Any + Send + Sync) -> Self {
+        Self { file, offset, len, arena: None, _held: Some(Box::new(connection)) }
     }
 
     pub(super) fn holding(mut self, held: impl Any + Send + Sync) -> Self {
@@ -133,7 +135,7 @@ impl Storage {
     }
 }
 
-impl Drop for Storage {
+impl Drop for FileRange {
     fn drop(&mut self) {
         self.discard(0, self.len);
         if let Some(arena) = &self.arena {
@@ -142,16 +144,16 @@ impl Drop for Storage {
     }
 }
 
-/// Some bytes of a [`Storage`].
+/// Some bytes of a [`FileRange`].
 #[derive(Clone)]
 pub struct Extent {
-    pub(crate) storage: Arc<Storage>,
+    pub(crate) storage: Arc<FileRange>,
     pub(crate) offset: usize,
     pub(crate) len: usize,
 }
 
 impl Extent {
-    pub(crate) fn whole(storage: Storage) -> Self {
+    pub(crate) fn whole(storage: FileRange) -> Self {
         Self { offset: 0, len: storage.size(), storage: Arc::new(storage) }
     }
 

@@ -1,13 +1,16 @@
-//! Which address belongs to what.
+//! Which address belongs to what: a slab, a reservation or registered memory. It is only reached under memory's lock.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 
-use super::mapping::{Mapping, address_space_limit};
+use super::address::{Addr, Block, Origin, Place, Region, Stale};
+use super::bytes::Bytes;
+use super::error::{AccessError, MemoryError};
+use super::mapping::Mapping;
 use super::reservation::Reservation;
 use super::slab::{Backing, Slab};
-use super::{AccessError, Addr, Block, Bytes, MemoryError, Origin, Place, Region, Stale};
-use crate::host::under_valgrind;
+use crate::host::limits::address_space_limit;
+use crate::host::sanitizer::under_valgrind;
 
 const ADDRESS_SPACE: usize = 1 << 48;
 const MAX_RETIRED: usize = 256;
@@ -35,7 +38,7 @@ pub struct Registration {
 }
 
 #[derive(Default)]
-pub struct Table {
+pub struct AddressTable {
     /// Sorted by address, with the start beside each for the search.
     areas: Vec<(usize, Box<Area>)>,
     pub registered: BTreeMap<usize, Registration>,
@@ -44,7 +47,7 @@ pub struct Table {
     last_id: u64,
 }
 
-impl Table {
+impl AddressTable {
     #[inline]
     pub fn next_id(&mut self) -> u64 {
         self.last_id += 1;

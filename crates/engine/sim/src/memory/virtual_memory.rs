@@ -1,9 +1,12 @@
-//! Reserving addresses and physical memory separately, and joining the two.
+//! The calls that reserve addresses and allocate physical memory separately, and map one into the other.
 
+use super::address::{Addr, Page, Place};
+use super::error::MemoryError;
 use super::mapping::Mapping;
-use super::reservation::Reservation;
+use super::reservation::{Mapped, Physical, Reservation};
+use super::state::Memory;
+use super::storage::Extent;
 use super::table::Area;
-use super::{Addr, Extent, Mapped, Memory, MemoryError, Page, Physical, Place};
 
 impl Memory {
     /// Reserves whole huge pages of address space, at `wanted` if that is not null and is free.
@@ -42,16 +45,17 @@ impl Memory {
     /// Maps all of `physical` at `addr`, which is aligned to a huge page. Unless `usable`, it needs a grant first.
     pub fn map(&self, addr: Addr, physical: Physical, usable: bool, tag: usize) -> Result<(), MemoryError> {
         let mut state = self.state.lock();
-        let (id, outside) = (state.table.next_id(), MemoryError::OutsideReservation { addr, len: physical.extent.len });
+        let id = state.table.next_id();
+        let outside = MemoryError::OutsideReservation { addr, len: physical.extent.len };
         state.table.reservation(addr).ok_or(outside)?.map(id, addr, physical, usable, tag)?;
         drop(state);
-        self.mapped(addr).inspect(|mapped| _ = self.announce_block(&mapped.block));
+        self.reissue(addr);
         Ok(())
     }
 
     pub fn unmap(&self, addr: Addr) -> Result<Mapped, MemoryError> {
         let mapped = self.state.lock().table.reservation(addr).ok_or(MemoryError::NotMapped(addr))?.unmap(addr)?;
-        self.bury(mapped.block);
+        self.note_freed(mapped.block);
         Ok(mapped)
     }
 
@@ -62,7 +66,9 @@ impl Memory {
 
     /// The mappings that make up exactly the `len` bytes at `addr`.
     pub fn mappings(&self, addr: Addr, len: usize) -> Option<Vec<Mapped>> {
-        let (mut found, mut next, end) = (Vec::new(), addr.0, addr.0.checked_add(len)?);
+        let mut found = Vec::new();
+        let mut next = addr.0;
+        let end = addr.0.checked_add(len)?;
         while next < end {
             let mapped = self.mapped(Addr(next)).filter(|mapped| mapped.block.addr.0 == next)?;
             next = mapped.block.end();

@@ -1,4 +1,4 @@
-//! The lender's thread. It sleeps in `poll` unless a borrower comes or goes.
+//! The exporter's thread, which reads the table of exports. It sleeps in `poll` unless an importer comes or goes.
 
 use std::io::{self, Read};
 use std::net::Shutdown;
@@ -7,48 +7,56 @@ use std::os::unix::net::{UnixListener, UnixStream};
 use std::time::Duration;
 
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+use parking_lot::Mutex;
 
-use super::{Loan, Shares, Token, wire};
+use super::exports::{ExportTable, Loan, Token};
+use super::wire;
 use crate::host::fork::ClosedInChild;
 use crate::host::{socket, threads};
 
-struct Borrower {
-    /// Before the connection, so that it is dropped before the borrower hears us hang up.
-    loan: Option<Loan>,
+struct Importer {
+    /// Before the connection, so that it is dropped before the importer sees the connection close.
+    imported: Option<Loan>,
     pid: i32,
     connection: ClosedInChild<UnixStream>,
 }
 
 /// Starts listening, and returns the number in the socket's name.
-pub fn start(shares: &'static Shares) -> io::Result<u32> {
-    let (lender, listener) = loop {
-        let lender = wire::random()?;
-        match UnixListener::bind_addr(&wire::address(lender)?) {
+pub fn start(table: &'static Mutex<ExportTable>) -> io::Result<u32> {
+    let (exporter, listener) = loop {
+        let exporter = wire::random()?;
+        match UnixListener::bind_addr(&wire::address(exporter)?) {
             Err(error) if error.kind() == io::ErrorKind::AddrInUse => {}
-            bound => break (lender, ClosedInChild::new(bound?)),
+            bound => break (exporter, ClosedInChild::new(bound?)),
         }
     };
     listener.set_nonblocking(true)?;
-    let (bell, ear) = UnixStream::pair()?;
-    threads::spawn("npushim-share", move || _ = bell.shutdown(Shutdown::Both), move || serve(shares, &listener, &ear))?;
-    Ok(lender)
+    let (stop_sender, stop_receiver) = UnixStream::pair()?;
+    threads::spawn(
+        "npushim-share",
+        move || _ = stop_sender.shutdown(Shutdown::Both),
+        move || serve(table, &listener, &stop_receiver),
+    )?;
+    Ok(exporter)
 }
 
-fn serve(shares: &Shares, listener: &UnixListener, ear: &UnixStream) {
-    let mut borrowers = Vec::<Borrower>::new();
+fn serve(table: &Mutex<ExportTable>, listener: &UnixListener, stop_receiver: &UnixStream) {
+    let mut importers = Vec::<Importer>::new();
     while !threads::exiting() {
-        let watched =
-            borrowers.iter().map(|borrower| borrower.connection.as_fd()).chain([listener.as_fd(), ear.as_fd()]);
+        let watched = importers
+            .iter()
+            .map(|importer| importer.connection.as_fd())
+            .chain([listener.as_fd(), stop_receiver.as_fd()]);
         let mut watched: Vec<_> = watched.map(|fd| PollFd::new(fd, PollFlags::POLLIN)).collect();
         _ = poll(&mut watched, PollTimeout::NONE);
-        let spoke: Vec<_> = watched.iter().map(|fd| fd.any() == Some(true)).collect();
+        let readable: Vec<_> = watched.iter().map(|fd| fd.any() == Some(true)).collect();
 
-        let mut spoke = spoke.into_iter();
-        borrowers.retain_mut(|borrower| spoke.next() != Some(true) || hear(shares, borrower));
+        let mut readable = readable.into_iter();
+        importers.retain_mut(|importer| readable.next() != Some(true) || answer_request(table, importer));
         match listener.accept() {
             Ok((connection, _)) => {
                 if let (Some(pid), Ok(())) = (socket::peer(&connection), connection.set_nonblocking(true)) {
-                    borrowers.push(Borrower { loan: None, pid, connection: ClosedInChild::new(connection) });
+                    importers.push(Importer { imported: None, pid, connection: ClosedInChild::new(connection) });
                 }
             }
             Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
@@ -56,18 +64,18 @@ fn serve(shares: &Shares, listener: &UnixListener, ear: &UnixStream) {
             Err(_) => std::thread::sleep(Duration::from_millis(50)),
         }
     }
-    // Borrowers outlive us, and dropping a loan here could be the last use, which would zero their bytes.
-    shares.0.lock().still_lent.extend(borrowers.into_iter().filter_map(|borrower| borrower.loan));
+    // Importers outlive us, and dropping an extent here could be its last use, which would zero their bytes.
+    table.lock().in_use_at_exit.extend(importers.into_iter().filter_map(|importer| importer.imported));
 }
 
-/// Answers a request, and says whether the borrower stays.
-fn hear(shares: &Shares, borrower: &mut Borrower) -> bool {
+/// Answers a request, and says whether the importer stays.
+fn answer_request(table: &Mutex<ExportTable>, importer: &mut Importer) -> bool {
     let mut token = [0; 8];
-    if borrower.loan.is_some() || (&*borrower.connection).read_exact(&mut token).is_err() {
+    if importer.imported.is_some() || (&*importer.connection).read_exact(&mut token).is_err() {
         return false;
     }
-    let outcome = shares.lend(Token(u64::from_ne_bytes(token)), borrower.pid);
-    let answered = wire::answer(&borrower.connection, &outcome).is_ok();
-    borrower.loan = outcome.ok();
-    answered && borrower.loan.is_some()
+    let outcome = table.lock().get(Token(u64::from_ne_bytes(token)), importer.pid);
+    let answered = wire::answer(&importer.connection, &outcome).is_ok();
+    importer.imported = outcome.ok();
+    answered && importer.imported.is_some()
 }

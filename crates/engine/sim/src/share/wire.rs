@@ -1,4 +1,4 @@
-//! The messages between borrower and lender, and the borrower's side of the exchange.
+//! The messages between importer and exporter, and the importer's side of the exchange.
 
 use std::io::{self, Read};
 use std::net::Shutdown;
@@ -6,14 +6,14 @@ use std::os::unix::net::{SocketAddr, UnixStream};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Loan, ShareError, Token};
+use super::exports::{Loan, ShareError, Token};
 use crate::host::fork::ClosedInChild;
 use crate::host::socket;
-use crate::memory::{Extent, Storage};
+use crate::memory::{Extent, FileRange};
 
-/// A stopped lender must not hang its borrowers for ever.
+/// A stopped exporter must not hang its importers for ever.
 const TIMEOUT: Duration = Duration::from_secs(30);
-const GOODBYE_TIMEOUT: Duration = Duration::from_secs(1);
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
 
 const GRANTED: u64 = 0;
 const UNKNOWN: u64 = 1;
@@ -24,11 +24,11 @@ type Answer = [[u8; 8]; 9];
 
 /// Never zero.
 pub fn random() -> io::Result<u32> {
-    Ok(u32::from_ne_bytes(socket::random()?).max(1))
+    Ok((socket::random()? as u32).max(1))
 }
 
-pub fn address(lender: u32) -> io::Result<SocketAddr> {
-    socket::address(&format!("{lender:08x}"))
+pub fn address(exporter: u32) -> io::Result<SocketAddr> {
+    socket::address(&format!("{exporter:08x}"))
 }
 
 pub fn answer(connection: &UnixStream, outcome: &Result<Loan, ShareError>) -> io::Result<()> {
@@ -54,7 +54,7 @@ pub fn answer(connection: &UnixStream, outcome: &Result<Loan, ShareError>) -> io
 }
 
 pub fn request(token: Token) -> Result<Loan, ShareError> {
-    let connection = UnixStream::connect_addr(&address(token.lender())?).map_err(|error| match error.kind() {
+    let connection = UnixStream::connect_addr(&address(token.exporter())?).map_err(|error| match error.kind() {
         io::ErrorKind::ConnectionRefused => ShareError::Unknown,
         _ => error.into(),
     })?;
@@ -67,8 +67,12 @@ pub fn request(token: Token) -> Result<Loan, ShareError> {
     let [status, start, size, offset, len, note @ ..] = answer.map(u64::from_ne_bytes);
     match (status, file) {
         (GRANTED, Some(file)) => {
-            let storage =
-                Arc::new(Storage::foreign(file.into(), start, size as usize, Lease(ClosedInChild::new(connection))));
+            let storage = Arc::new(FileRange::foreign(
+                file.into(),
+                start,
+                size as usize,
+                ImportConnection(ClosedInChild::new(connection)),
+            ));
             let extent = Extent { storage, offset: offset as usize, len: len as usize };
             Ok(Loan { extent, note: note.map(|word| word as u32) })
         }
@@ -77,13 +81,13 @@ pub fn request(token: Token) -> Result<Loan, ShareError> {
     }
 }
 
-/// The lender keeps the bytes while this connection is open.
-struct Lease(ClosedInChild<UnixStream>);
+/// The exporter keeps the bytes while this connection is open.
+struct ImportConnection(ClosedInChild<UnixStream>);
 
-impl Drop for Lease {
-    /// Waits for the lender to let go, so that its next look at free memory is exact.
+impl Drop for ImportConnection {
+    /// Waits for the exporter to let go, so that its next look at free memory is exact.
     fn drop(&mut self) {
-        _ = self.0.set_read_timeout(Some(GOODBYE_TIMEOUT));
+        _ = self.0.set_read_timeout(Some(CLOSE_TIMEOUT));
         _ = self.0.shutdown(Shutdown::Write);
         _ = (&*self.0).read(&mut [0]);
     }

@@ -1,57 +1,62 @@
-//! Waits that nothing can release: every stream is blocked, and so is every thread that could queue a signal.
+//! Finds waits that nothing can release: every stream is blocked, and so is every thread that could queue a signal.
+//! It reports them, and makes them time out.
 
 use std::time::Duration;
 
-use super::state::{Need, State};
-use super::{Op, Scheduler, StreamId, Word};
-use crate::host::sleepers::{self, Sleepers};
-use crate::observe::Event;
-
-/// How things stood at a look that found everything blocked: the activity, the unfinished tasks and the threads.
-#[derive(PartialEq)]
-pub(super) struct Standstill(u64, u64, Sleepers);
+use super::observe::Event;
+use super::scheduler::Scheduler;
+use super::state::{BlockedSnapshot, Readiness, SchedulerState};
+use super::task::{Op, QueuedTask};
+use super::word::Word;
+use crate::host::sleepers;
+use crate::id::StreamId;
 
 impl Scheduler {
     /// It takes two looks that agree, since threads are not all seen at one instant.
     #[cold]
-    pub(super) fn look_for_deadlock(&self, state: &mut State) {
-        let now = self.standstill(state);
-        if now.is_some() && now == state.standstill {
+    pub(super) fn look_for_deadlock(&self, state: &mut SchedulerState) {
+        let snapshot = self.snapshot_if_blocked(state);
+        if snapshot.is_some() && snapshot == state.hosts.last_snapshot {
             self.break_deadlock(state);
         }
-        state.standstill = now;
+        state.hosts.last_snapshot = snapshot;
     }
 
-    fn standstill(&self, state: &mut State) -> Option<Standstill> {
+    fn snapshot_if_blocked(&self, state: &mut SchedulerState) -> Option<BlockedSnapshot> {
         if state.active.is_empty() || !state.active.clone().into_iter().all(|id| self.is_stuck(state, id)) {
             return None;
         }
-        let waiters = state.sleepers.iter().filter(|sleeper| !sleeper.timed && !state.reached(sleeper.point));
-        let sleepers = sleepers::all_asleep(|thread| waiters.clone().any(|waiter| waiter.thread == thread))?;
-        let unfinished = state.active.iter().map(|&id| state.streams[id].queued - state.streams[id].done).sum();
-        Some(Standstill(state.activity, unfinished, sleepers))
+        let is_waiting_for_ever = |thread| {
+            let mut waiting = state.hosts.waiting.iter();
+            waiting.any(|waiter| waiter.thread == thread && !waiter.timed && !state.reached(waiter.point))
+        };
+        Some(BlockedSnapshot {
+            threads: sleepers::all_asleep(is_waiting_for_ever)?,
+            activity: state.hosts.activity,
+            unfinished_tasks: state.active.iter().map(|&id| state.streams[id].queue.unfinished()).sum(),
+        })
     }
 
     /// Whether the stream waits for something that only this process can bring about.
-    fn is_stuck(&self, state: &mut State, id: StreamId) -> bool {
-        let is_local = match state.streams[id].tasks.front().map(|task| &task.op) {
+    fn is_stuck(&self, state: &mut SchedulerState, id: StreamId) -> bool {
+        let is_local = match state.streams[id].queue.tasks.front().map(|task| &task.op) {
             Some(Op::After { timeout: None, .. }) => true,
             Some(Op::Await { word: Word::Cell(cell), timeout: None, .. }) => !cell.is_shared(),
             Some(Op::Await { word: Word::Memory(region), timeout: None, .. }) => self.memory.is_private(region),
             _ => false,
         };
-        is_local && matches!(state.need(id, self.memory), Need::Point(_) | Need::Signal(_))
+        is_local && matches!(state.readiness(id), Readiness::AwaitsPoint(_) | Readiness::AwaitsSignal(_))
     }
 
-    /// Reports the deadlock, and lets its waits for signals time out. Waits for positions form no cycle alone.
-    fn break_deadlock(&self, state: &mut State) {
+    /// Every cycle holds a wait for a signal, since a milestone is queued before any wait for it. Those time out.
+    fn break_deadlock(&self, state: &mut SchedulerState) {
         let stuck: Vec<_> = state.active.iter().filter_map(|&id| state.next_task(id)).collect();
-        self.memory.emit(|| Event::Deadlock(&stuck));
+        self.events.emit(|| Event::Deadlock(&stuck));
         for &id in &state.active {
-            if let Some(Op::Await { timeout, .. }) = state.streams[id].tasks.front_mut().map(|task| &mut task.op) {
+            if let Some(QueuedTask { op: Op::Await { timeout, .. }, .. }) = state.streams[id].queue.tasks.front_mut() {
                 *timeout = Some(Duration::ZERO);
             }
         }
-        state.activity += 1;
+        state.hosts.activity += 1;
     }
 }

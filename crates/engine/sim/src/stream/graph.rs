@@ -1,15 +1,14 @@
-//! Recorded tasks of one or more streams, which can be queued again and again.
+//! Recorded tasks of one or more streams, which can be queued again and again. `submit` launches them.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Milestone, Op, Point, Scheduler, StreamId, WaitError};
-use crate::Call;
-use crate::observe::Label;
+use super::task::{Milestone, Op};
+use crate::call::Call;
 
 pub enum Step {
     Fixed(Op),
-    /// Asked anew at each launch, for a task that ties the graph to the world outside it.
+    /// Makes the task at each launch, for one that depends on state outside the graph.
     PerLaunch(Box<dyn Fn() -> Op + Send + Sync>),
 }
 
@@ -27,8 +26,12 @@ impl Graph {
         self.steps.push((lane, step, call));
     }
 
+    pub(super) fn lanes(&self) -> usize {
+        self.lanes
+    }
+
     /// The tasks of one launch, which has milestones of its own.
-    fn instantiate(&self) -> Vec<(usize, Op, Call)> {
+    pub(super) fn instantiate(&self) -> Vec<(usize, Op, Call)> {
         let mut fresh = BTreeMap::<*const Milestone, Arc<Milestone>>::new();
         let mut renew = |recorded: &Arc<Milestone>| fresh.entry(Arc::as_ptr(recorded)).or_default().clone();
         let mut op = |step: &Step| match step {
@@ -45,26 +48,5 @@ impl Graph {
     /// Each task's lane and the call that recorded it, in order.
     pub fn steps(&self) -> impl Iterator<Item = (usize, Call)> {
         self.steps.iter().map(|&(lane, _, call)| (lane, call))
-    }
-}
-
-impl Scheduler {
-    /// Queues the graph's tasks, and returns the point at which all are done.
-    pub fn launch(&'static self, stream: StreamId, graph: &Graph) -> Result<Point, WaitError> {
-        let tasks = graph.instantiate();
-        let mut state = self.state.lock();
-        self.make_room(&mut state, stream)?;
-        self.sabotage(&mut state, stream, None, &Call::current());
-        let group = state.streams[stream].group.clone();
-        let side_lanes: Vec<_> = (1..graph.lanes).map(|_| state.create(group.clone(), Some(stream))).collect();
-        for (lane, &side) in (1..).zip(&side_lanes) {
-            state.streams[side].label = Label { lane, ..state.streams[stream].label };
-        }
-        for (lane, op, call) in tasks {
-            state.push(lane.checked_sub(1).map_or(stream, |side| side_lanes[side]), op, call);
-        }
-        let end = Point { stream, task: state.streams[stream].queued };
-        self.after_queueing(&mut state);
-        Ok(end)
     }
 }

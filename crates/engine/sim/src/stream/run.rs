@@ -1,20 +1,24 @@
-//! Running one task.
+//! Runs one task, and records its failure. This is where a stream's bytes move; which task runs is decided elsewhere.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::task::Task;
-use super::{Failure, Fault, Locked, Op, Point, Scheduler, StreamId, sabotage};
-use crate::Call;
+use super::failure::{Failure, Fault};
+use super::mailbox::PostedCallback;
+use super::observe::Event;
+use super::scheduler::{Locked, Scheduler};
+use super::task::{Op, QueuedTask};
+use super::{faults, observe};
+use crate::call::Call;
+use crate::id::{Point, StreamId};
 use crate::memory::Memory;
-use crate::observe::{self, Event};
 
 impl Scheduler {
     /// Runs the stream's next task, which must be ready. The lock is released while bytes move.
     #[inline]
     pub(super) fn run_next(&'static self, state: &mut Locked, id: StreamId) {
-        let Some((point, Task { op, call })) = state.start(id) else { return };
+        let Some((point, QueuedTask { op, call })) = state.start(id) else { return };
         let outcome = match op {
             Op::Reach(milestone) => {
                 _ = milestone.time.set(Instant::now());
@@ -35,13 +39,13 @@ impl Scheduler {
                     Ok(old) if until.passes(old) => Ok(()),
                     Ok(_) => match state.expired(id, timeout) {
                         Some(timeout) => Err(Fault::Timeout(timeout)),
-                        None => return state.put_back(id, Task { op, call }),
+                        None => return state.put_back(id, QueuedTask { op, call }),
                     },
                     Err(error) => Err(error.into()),
                 }
             }
             Op::Post { mailbox, callback, blocks } => {
-                match self.post(state, mailbox, callback, blocks.then_some(point)) {
+                match self.post(state, mailbox, PostedCallback { callback, blocked: blocks.then_some(point) }) {
                     Ok(true) => return,
                     posted => posted.map(drop),
                 }
@@ -54,32 +58,30 @@ impl Scheduler {
             self.fail(state, point, call, fault);
         }
         state.finish(id);
-        self.announce(state);
+        self.notify_change(state);
     }
 
     /// Does a copy, a fill or work on this thread and at once, beside all streams.
     #[inline]
     pub fn perform_now(&self, op: &Op, call: Call) -> Result<(), Failure> {
         let point = Point { stream: StreamId::default(), task: 0 };
-        self.memory.emit_detail(|| Event::Performing(op, call));
-        sabotage::check_devices(op).and_then(|()| perform(op, self.memory)).map_err(|fault| Failure {
-            fault,
-            call,
-            point,
-        })
+        self.events.emit_detail(|| Event::Performing(op, call));
+        let outcome = faults::check_devices(op).and_then(|()| perform(op, self.memory));
+        outcome.map_err(|fault| Failure { fault, call, point })
     }
 
     #[cold]
     fn fail(&self, state: &mut Locked, mut point: Point, call: Call, fault: Fault) {
         let Some(stream) = state.streams.get(point.stream) else { return };
         point.stream = stream.launcher.unwrap_or(point.stream);
-        let (group, failure) = (stream.group.clone(), Arc::new(Failure { fault, call, point }));
-        self.memory.emit(|| Event::Failed(&failure, stream.label));
+        let group = stream.group.clone();
+        let failure = Arc::new(Failure { fault, call, point });
+        self.events.emit(|| Event::Failed(&failure, stream.label));
         if Locked::unlocked(state, || group.fail(&failure)) {
             state.drop_pending(|_, stream| Arc::ptr_eq(&stream.group, &group));
         }
         if let Some(stream) = state.streams.get_mut(point.stream) {
-            stream.failure.get_or_insert(failure);
+            stream.host.failure.get_or_insert(failure);
         }
     }
 }

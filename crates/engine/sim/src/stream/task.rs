@@ -1,15 +1,16 @@
-//! What a stream can be asked to do, and how that can fail.
+//! What a stream can be asked to do. It only describes tasks; `run` does them.
 
-use std::fmt;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::{Mailbox, Point, Test, Update, WaitError, Word};
-use crate::Call;
-use crate::memory::{AccessError, Memory, Region};
+use super::failure::Fault;
+use super::mailbox::Mailbox;
+use super::word::{Test, Update, Word};
+use crate::call::Call;
+use crate::id::Point;
+use crate::memory::{Access, Memory, Region};
 
 /// What a task's thread may have to wait for while it runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,24 +20,6 @@ pub enum Blocking {
     Program,
     /// It waits for tasks of other streams or processes.
     Peers,
-}
-
-/// Memory that a task uses.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Access {
-    Read(Region),
-    Write(Region),
-}
-
-impl Access {
-    pub fn region(self) -> Region {
-        let (Self::Read(region) | Self::Write(region)) = self;
-        region
-    }
-
-    pub fn writes(self) -> bool {
-        matches!(self, Self::Write(_))
-    }
 }
 
 /// What work does with the bytes that it reads, which decides whether they need ever have been written.
@@ -108,7 +91,7 @@ pub enum Op {
         callback: Arc<dyn Fn() + Send + Sync>,
         blocks: bool,
     },
-    /// Whatever the cell holds when the stream gets there: a copy, a fill or work.
+    /// Whatever the mutex holds when the stream gets there: a copy, a fill or work.
     Replaceable(Arc<Mutex<Op>>),
 }
 
@@ -124,7 +107,7 @@ impl Op {
         }
     }
 
-    /// What this wakes: those who wait for it look here for the stream to run.
+    /// The key of the word or mailbox that this changes. A waiter finds the stream to run by that key.
     pub(super) fn wakes(&self) -> Option<usize> {
         match self {
             Self::Signal { word, .. } => Some(word.key()),
@@ -142,7 +125,7 @@ impl Op {
     }
 }
 
-pub(super) struct Task {
+pub(super) struct QueuedTask {
     pub op: Op,
     pub call: Call,
 }
@@ -163,74 +146,5 @@ impl Milestone {
     /// When the stream got there.
     pub fn time(&self) -> Option<Instant> {
         self.time.get().copied()
-    }
-}
-
-/// Why a task failed.
-#[derive(Debug, thiserror::Error)]
-pub enum Fault {
-    #[error(transparent)]
-    Memory(#[from] AccessError),
-    /// A timeout of zero is that of a deadlock which was broken.
-    #[error("{}", if .0.is_zero() { "nothing could end its wait".to_owned() } else { format!("it waited longer than its timeout of {:?}", .0) })]
-    Timeout(Duration),
-    /// An error of the layer that queued the work, which finds its type again by downcasting.
-    #[error(transparent)]
-    Work(Box<dyn std::error::Error + Send + Sync>),
-}
-
-#[derive(Debug)]
-pub struct Failure {
-    pub fault: Fault,
-    pub call: Call,
-    /// The task, or task 0 if it was none of a stream's. In a graph, its stream is the one that the graph was launched on.
-    pub point: Point,
-}
-
-impl fmt::Display for Failure {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.point.task {
-            0 => self.fault.fmt(out),
-            _ => write!(out, "the task that {} queued failed: {}", self.call.name, self.fault),
-        }
-    }
-}
-
-/// Streams that fail together.
-pub struct Group {
-    stops: AtomicBool,
-    failure: OnceLock<Arc<Failure>>,
-    on_failure: Box<dyn Fn(&Failure) + Send + Sync>,
-}
-
-impl Group {
-    /// `on_failure` runs with no lock held, before any waiter hears of the failure.
-    pub fn new(on_failure: impl Fn(&Failure) + Send + Sync + 'static) -> Arc<Self> {
-        Arc::new(Self { stops: AtomicBool::new(false), failure: OnceLock::new(), on_failure: Box::new(on_failure) })
-    }
-
-    /// From now on a failure drops the pending work of every stream in the group, and is final.
-    pub fn stop_on_failure(&self) {
-        self.stops.store(true, Ordering::Relaxed);
-    }
-
-    pub fn stops_on_failure(&self) -> bool {
-        self.stops.load(Ordering::Relaxed)
-    }
-
-    /// The failure that stopped the group, if any.
-    #[inline]
-    pub fn check(&self) -> Result<(), WaitError> {
-        self.failure.get().map_or(Ok(()), |failure| Err(WaitError::Failed(failure.clone())))
-    }
-
-    pub(super) fn stop(&self, failure: Failure) {
-        _ = self.failure.set(Arc::new(failure));
-    }
-
-    /// Takes note of a failure, and says whether it stops the group.
-    pub(super) fn fail(&self, failure: &Arc<Failure>) -> bool {
-        (self.on_failure)(failure);
-        self.stops_on_failure() && self.failure.set(failure.clone()).is_ok()
     }
 }

@@ -1,15 +1,20 @@
-//! The host's waits and queries, which run the work that they need, in the order that the schedule picks.
+//! The host's waits and queries. Each runs the tasks that it needs on its own thread, in the order that the
+//! schedule picks, and hands those that could block it to `background`.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use input::options::Schedule;
 
-use super::stall::Sleeper;
-use super::state::State;
-use super::{Blocking, Cell, Failure, Locked, Mailbox, PATIENCE, Point, Scheduler, StreamId, Test, Word};
+use super::failure::WaitError;
+use super::mailbox::Mailbox;
+use super::observe::Event;
+use super::scheduler::{Locked, Scheduler};
+use super::state::{SchedulerState, WaitingThread};
+use super::task::Blocking;
+use super::word::{Cell, Test, Word};
 use crate::host::threads;
-use crate::observe::Event;
+use crate::id::{Point, StreamId};
 
 /// Other processes and plain stores change words without telling us, so a blocked waiter looks again
 /// after a pause that grows between these bounds.
@@ -17,42 +22,35 @@ const SHORTEST_PAUSE: Duration = Duration::from_micros(50);
 const LONGEST_PAUSE: Duration = Duration::from_millis(20);
 const IDLE_PAUSE: Duration = Duration::from_secs(3600);
 
-#[derive(Debug, thiserror::Error)]
-pub enum WaitError {
-    #[error("the work did not finish in time, and goes on")]
-    TimedOut,
-    #[error("the stream was aborted or destroyed meanwhile")]
-    Aborted,
-    #[error("{0}")]
-    Failed(Arc<Failure>),
-}
-
+/// What a host thread waits for.
 #[derive(Clone, Copy)]
 pub(super) enum Goal<'a> {
     Reach(Point),
     /// As `Reach`, unless the stream's count of aborts changes.
     Drain(Point, u64),
     Cell(&'a Arc<Cell>, Test),
-    Letter(Mailbox),
+    /// The mailbox has a callback, or is closed.
+    Callback(Mailbox),
 }
 
 impl Goal<'_> {
     #[inline]
-    fn is_met(self, state: &State) -> bool {
+    fn is_met(self, state: &SchedulerState) -> bool {
         match self {
             Self::Reach(point) => state.reached(point),
-            Self::Drain(point, aborts) => state.reached(point) || state.streams[point.stream].aborts != aborts,
+            Self::Drain(point, aborts) => state.reached(point) || state.streams[point.stream].host.aborts != aborts,
             Self::Cell(cell, test) => test.passes(cell.get()),
-            Self::Letter(mailbox) => state.mailboxes.get(&mailbox).is_none_or(|letters| !letters.is_empty()),
+            Self::Callback(mailbox) => state.mailboxes.get(&mailbox).is_none_or(|queue| !queue.posted.is_empty()),
         }
     }
 
+    /// The queued task whose end would meet the goal.
     #[inline]
-    fn point(self, state: &State) -> Option<Point> {
+    fn point(self, state: &SchedulerState) -> Option<Point> {
         match self {
             Self::Reach(point) | Self::Drain(point, _) => Some(point),
             Self::Cell(cell, _) => state.waker(Word::Cell(cell.clone()).key(), None),
-            Self::Letter(mailbox) => state.waker(mailbox.key(), None),
+            Self::Callback(mailbox) => state.waker(mailbox.key(), None),
         }
     }
 }
@@ -63,27 +61,30 @@ impl Scheduler {
     pub fn synchronize(&'static self, id: StreamId, timeout: Option<Duration>) -> Result<(), WaitError> {
         let mut state = self.state.lock();
         let stream = state.streams.get(id).ok_or(WaitError::Aborted)?;
-        let (end, aborts) = (Point { stream: id, task: stream.queued }, stream.aborts);
-        state.background.host_waits();
+        let end = Point { stream: id, task: stream.queue.queued };
+        let aborts = stream.host.aborts;
+        state.hosts.are_polling = false;
         self.drive(&mut state, Goal::Drain(end, aborts), timeout)?;
-        self.memory.emit(|| Event::Seen(end));
-        state.streams.get(id).filter(|stream| stream.aborts == aborts).ok_or(WaitError::Aborted)?;
+        self.events.emit(|| Event::Seen(end));
+        state.streams.get(id).filter(|stream| stream.host.aborts == aborts).ok_or(WaitError::Aborted)?;
         take_failure(&mut state, end)
     }
 
     /// Waits for a point, and reports a failure before it as [`Self::synchronize`] would.
     pub fn wait(&'static self, point: Point, timeout: Option<Duration>) -> Result<(), WaitError> {
         let mut state = self.state.lock();
-        state.background.host_waits();
+        state.hosts.are_polling = false;
         self.drive(&mut state, Goal::Reach(point), timeout)?;
-        self.memory.emit(|| Event::Seen(point));
+        self.events.emit(|| Event::Seen(point));
         take_failure(&mut state, point)
     }
 
     /// Waits for a point, and leaves any failure for whoever synchronizes.
     pub fn reach(&'static self, point: Point, timeout: Option<Duration>) -> Result<(), WaitError> {
         let mut state = self.state.lock();
-        self.drive(&mut state, Goal::Reach(point), timeout).inspect(|()| self.memory.emit(|| Event::Seen(point)))
+        self.drive(&mut state, Goal::Reach(point), timeout)?;
+        self.events.emit(|| Event::Seen(point));
+        Ok(())
     }
 
     pub fn wait_for_cell(
@@ -93,13 +94,25 @@ impl Scheduler {
         timeout: Option<Duration>,
     ) -> Result<(), WaitError> {
         let mut state = self.state.lock();
-        self.drive(&mut state, Goal::Cell(cell, until), timeout)
-            .inspect(|()| self.memory.emit(|| Event::CellSeen(cell)))
+        self.drive(&mut state, Goal::Cell(cell, until), timeout)?;
+        self.events.emit(|| Event::CellSeen(cell));
+        Ok(())
+    }
+
+    /// Waits for a callback, running the work before it, and then calls all that have come.
+    pub fn serve(&'static self, mailbox: Mailbox, timeout: Option<Duration>) -> Result<(), WaitError> {
+        let mut state = self.state.lock();
+        self.drive(&mut state, Goal::Callback(mailbox), timeout)?;
+        let count = state.mailboxes.get(&mailbox).ok_or(WaitError::Aborted)?.posted.len();
+        for _ in 0..count {
+            self.call_next(&mut state, mailbox);
+        }
+        Ok(())
     }
 
     /// The end of all that the stream holds now.
     pub fn end(&self, stream: StreamId) -> Point {
-        Point { stream, task: self.state.lock().streams.get(stream).map_or(0, |stream| stream.queued) }
+        Point { stream, task: self.state.lock().streams.get(stream).map_or(0, |stream| stream.queue.queued) }
     }
 
     /// Whether `point` was reached. The first query finds the work undone. A later one does what it can
@@ -108,11 +121,15 @@ impl Scheduler {
         let mut state = self.state.lock();
         if !state.reached(point) {
             let stream = &mut state.streams[point.stream];
-            let asked_before = Point { task: stream.polled.min(point.task), ..point };
-            stream.polled = stream.polled.max(point.task);
+            let asked_before = Point { task: stream.host.polled.min(point.task), ..point };
+            stream.host.polled = stream.host.polled.max(point.task);
             _ = self.drive(&mut state, Goal::Reach(asked_before), Some(Duration::ZERO));
         }
-        state.reached(point).then(|| self.memory.emit(|| Event::Seen(point))).is_some()
+        let is_reached = state.reached(point);
+        if is_reached {
+            self.events.emit(|| Event::Seen(point));
+        }
+        is_reached
     }
 
     /// Runs tasks until `goal` is met. A zero timeout runs all that is ready, and never sleeps.
@@ -125,11 +142,12 @@ impl Scheduler {
     ) -> Result<(), WaitError> {
         let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
         let expired = || deadline.is_some_and(|deadline| Instant::now() >= deadline);
-        let (mut trail, mut pause) = (Vec::new(), SHORTEST_PAUSE);
+        let mut path = Vec::new();
+        let mut pause = SHORTEST_PAUSE;
         while !goal.is_met(state) {
             let ready = match self.schedule {
-                Schedule::Lazy => goal.point(state).and_then(|point| state.next_for(point, &mut trail, self.memory)),
-                _ if self.settle(state, deadline.filter(|_| timeout != Some(Duration::ZERO))) => continue,
+                Schedule::Lazy => goal.point(state).and_then(|point| state.next_for(point, &mut path)),
+                _ if self.wait_for_in_flight(state, deadline.filter(|_| timeout != Some(Duration::ZERO))) => continue,
                 _ => self.pick(state),
             };
             // Only a caller that may wait for ever can afford to be stuck inside a task.
@@ -141,61 +159,66 @@ impl Scheduler {
                 }
             } else if expired() {
                 return Err(WaitError::TimedOut);
-            } else if matches!(goal, Goal::Letter(_)) && state.active.is_empty() {
+            } else if matches!(goal, Goal::Callback(_)) && state.active.is_empty() {
                 // An idle callback thread. Whatever is queued next wakes it.
-                self.changed.wait_until(state, deadline.unwrap_or_else(|| Instant::now() + IDLE_PAUSE));
+                self.wake_hosts.wait_until(state, deadline.unwrap_or_else(|| Instant::now() + IDLE_PAUSE));
             } else {
-                let next_look = Instant::now() + pause;
-                let thread = threads::current_id();
-                if let Goal::Reach(point) | Goal::Drain(point, _) = goal {
-                    state.sleepers.push(Sleeper { thread, point, timed: deadline.is_some() });
-                }
-                if self.breaks_deadlocks && deadline.is_none() && pause == LONGEST_PAUSE {
-                    self.look_for_deadlock(state);
-                }
-                self.changed.wait_until(state, deadline.map_or(next_look, |deadline| deadline.min(next_look)));
-                state.sleepers.retain(|sleeper| sleeper.thread != thread);
+                self.sleep(state, goal, pause, deadline);
                 pause = LONGEST_PAUSE.min(pause * 2);
             }
         }
         Ok(())
     }
 
+    /// Sleeps for at most `pause`, listed as a waiting thread for those who look for deadlocks.
+    fn sleep(&self, state: &mut Locked, goal: Goal, pause: Duration, deadline: Option<Instant>) {
+        let next_look = Instant::now() + pause;
+        let thread = threads::current_id();
+        if let Goal::Reach(point) | Goal::Drain(point, _) = goal {
+            state.hosts.waiting.push(WaitingThread { thread, point, timed: deadline.is_some() });
+        }
+        if self.breaks_deadlocks && deadline.is_none() && pause == LONGEST_PAUSE {
+            self.look_for_deadlock(state);
+        }
+        self.wake_hosts.wait_until(state, deadline.map_or(next_look, |deadline| deadline.min(next_look)));
+        state.hosts.waiting.retain(|waiter| waiter.thread != thread);
+    }
+
     /// Runs work that nobody waits for yet: all of it when eager, a random amount when random.
     pub(super) fn run_ahead(&'static self, state: &mut Locked) {
-        while self.schedule == Schedule::Eager || state.random.u8(..5) < 2 {
+        while self.schedule == Schedule::Eager || state.order.random.u8(..5) < 2 {
             if !self.pick(state).is_some_and(|id| self.advance(state, id, false)) {
                 return;
             }
-            self.settle(state, None);
+            self.wait_for_in_flight(state, None);
         }
     }
 
-    fn pick(&self, state: &mut State) -> Option<StreamId> {
-        let ready = state.any_ready(0, self.memory)?;
+    fn pick(&self, state: &mut SchedulerState) -> Option<StreamId> {
+        let ready = state.any_ready(0)?;
         if self.schedule == Schedule::Eager {
             return Some(ready);
         }
         // Drawn only when something is ready, so that time spent blocked does not change the order.
-        let from = state.random.usize(..state.active.len());
-        state.any_ready(from, self.memory)
+        let from = state.order.random.usize(..state.active.len());
+        state.any_ready(from)
     }
 
     /// Starts a ready stream's next task, here or in the background, and says whether anything changed.
     #[inline]
     fn advance(&'static self, state: &mut Locked, id: StreamId, may_block: bool) -> bool {
         let stream = &state.streams[id];
-        let blocking = stream.tasks.front().map_or(Blocking::Never, |task| task.op.blocking());
-        let point = Point { stream: id, task: stream.done + 1 };
+        let blocking = stream.queue.tasks.front().map_or(Blocking::Never, |task| task.op.blocking());
+        let point = Point { stream: id, task: stream.queue.done + 1 };
         if blocking == Blocking::Never || may_block {
             let busy = u32::from(blocking == Blocking::Never);
-            state.activity += 1;
-            state.background.busy_hosts += busy;
+            state.hosts.activity += 1;
+            state.hosts.busy += busy;
             self.run_next(state, id);
-            state.background.busy_hosts -= busy;
+            state.hosts.busy -= busy;
             return true;
         }
-        if stream.due >= point.task {
+        if stream.background.due >= point.task {
             return false;
         }
         self.hand_off(state, point);
@@ -205,30 +228,23 @@ impl Scheduler {
         true
     }
 
-    /// Has the schedule wait a little for a task on another thread before it picks the next one.
-    pub(super) fn expect_soon(&self, state: &mut State, point: Point) {
-        if self.schedule != Schedule::Lazy {
-            state.in_flight.push((point, Instant::now() + PATIENCE));
-        }
-    }
-
     /// Waits for the tasks that are expected soon, and says whether there were any.
-    fn settle(&self, state: &mut Locked, deadline: Option<Instant>) -> bool {
-        let any = !state.in_flight.is_empty();
-        while let Some((point, until)) = state.in_flight.pop() {
+    fn wait_for_in_flight(&self, state: &mut Locked, deadline: Option<Instant>) -> bool {
+        let any = !state.order.in_flight.is_empty();
+        while let Some((point, until)) = state.order.in_flight.pop() {
             let until = deadline.map_or(until, |deadline| deadline.min(until));
-            while !state.reached(point) && !self.changed.wait_until(state, until).timed_out() {}
+            while !state.reached(point) && !self.wake_hosts.wait_until(state, until).timed_out() {}
         }
         any
     }
 }
 
 #[inline]
-fn take_failure(state: &mut State, until: Point) -> Result<(), WaitError> {
+fn take_failure(state: &mut SchedulerState, until: Point) -> Result<(), WaitError> {
     let Some(stream) = state.streams.get_mut(until.stream) else { return Ok(()) };
     stream.group.check()?;
-    stream
-        .failure
-        .take_if(|failure| failure.point.task <= until.task)
-        .map_or(Ok(()), |failure| Err(WaitError::Failed(failure)))
+    match stream.host.failure.take_if(|failure| failure.point.task <= until.task) {
+        Some(failure) => Err(WaitError::Failed(failure)),
+        None => Ok(()),
+    }
 }

@@ -1,11 +1,10 @@
-//! 64-bit words that streams signal and wait for: the stuff of notifies, latches and value waits.
+//! 64-bit words that streams signal and wait for, from which notifies, events and value waits are made.
+//! It reads and changes words, and knows nothing of the queues.
 
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::sync::{Arc, OnceLock};
 
-use super::Scheduler;
 use crate::memory::{AccessError, Bytes, Extent, Memory, MemoryError, Region};
-use crate::observe::Event;
 
 /// A word that is in no allocation. It moves to shared memory when another process is to see it.
 #[derive(Default)]
@@ -32,6 +31,24 @@ impl Cell {
 
     pub fn get(&self) -> u64 {
         self.atomic().load(SeqCst)
+    }
+
+    /// Applies `update`, and returns the new value.
+    pub(super) fn apply(&self, update: Update) -> u64 {
+        let (Ok(old) | Err(old)) = self.atomic().fetch_update(SeqCst, SeqCst, |old| Some(update.of(old)));
+        update.of(old)
+    }
+
+    /// Moves the word to shared memory, unless it is there. Nothing may change it meanwhile.
+    pub(super) fn share(&self, memory: &Memory) -> Result<Extent, MemoryError> {
+        if let Some((extent, _)) = self.shared.get() {
+            return Ok(extent.clone());
+        }
+        let extent = memory.shareable(size_of::<u64>())?;
+        let bytes = extent.view()?;
+        bytes.write(0, &self.get().to_ne_bytes());
+        _ = self.shared.set((extent.clone(), bytes));
+        Ok(extent)
     }
 }
 
@@ -71,7 +88,7 @@ impl Test {
 }
 
 impl Word {
-    /// Tells it from all other words that exist now.
+    /// A number that no other word has while this one exists.
     pub fn key(&self) -> usize {
         match self {
             Self::Cell(cell) => Arc::as_ptr(cell).addr(),
@@ -90,30 +107,5 @@ impl Word {
             Self::Cell(cell) => Ok(apply(cell.atomic())),
             Self::Memory(region) => memory.bytes(region)?.word().map(apply).ok_or(AccessError::Stray(region.addr())),
         }
-    }
-}
-
-impl Scheduler {
-    /// Changes a cell from the host, at once, and returns its new value.
-    pub fn update(&'static self, cell: &Arc<Cell>, update: Update) -> u64 {
-        let mut state = self.state.lock();
-        self.memory.emit(|| Event::CellChanged(cell));
-        let old = cell.atomic().fetch_update(SeqCst, SeqCst, |old| Some(update.of(old))).unwrap_or_else(|old| old);
-        self.after_queueing(&mut state);
-        update.of(old)
-    }
-
-    /// Where other processes find `cell`.
-    pub fn share(&self, cell: &Cell) -> Result<Extent, MemoryError> {
-        // Every change of a cell happens under this lock.
-        let _state = self.state.lock();
-        if let Some((extent, _)) = cell.shared.get() {
-            return Ok(extent.clone());
-        }
-        let extent = self.memory.shareable(size_of::<u64>())?;
-        let bytes = extent.view()?;
-        bytes.write(0, &cell.get().to_ne_bytes());
-        _ = cell.shared.set((extent.clone(), bytes));
-        Ok(extent)
     }
 }

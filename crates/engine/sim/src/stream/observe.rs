@@ -1,19 +1,36 @@
-//! What the simulator tells those who watch it. An observer never changes the simulation.
+//! What the simulator tells its observer: the checks and the trace. An observer never changes the simulation.
 
 use std::fmt;
 use std::sync::Arc;
 
-use crate::memory::{Block, Memory, Region};
-use crate::stream::{Access, Cell, Failure, Op, Point, StreamId};
-use crate::{Call, DeviceId};
+use super::failure::Failure;
+use super::task::Op;
+use super::word::Cell;
+use crate::call::Call;
+use crate::id::{DeviceId, Point, StreamId};
+use crate::memory::{Access, Block, Memory, MemoryEvent, MemoryObserver, Region};
 
-pub trait Observer: Sync {
+/// Hears of everything that streams and memory do. Its supertrait is implemented for it.
+pub trait Observer: MemoryObserver {
     /// May use `memory`, but not the scheduler, whose lock may be held.
     fn observe(&self, event: &Event, memory: &Memory);
 
     /// Whether it needs the most frequent events too: `Started`, `Finished`, `Performing` and `Allocated`.
     fn wants_details(&self) -> bool {
         true
+    }
+}
+
+impl<T: Observer> MemoryObserver for T {
+    fn observe_memory(&self, event: MemoryEvent, memory: &Memory) {
+        let event = match event {
+            MemoryEvent::Allocated(block) => Event::Allocated(block),
+            MemoryEvent::Freed(block) => Event::Freed(block),
+            MemoryEvent::Disowned(block) => Event::Disowned(block),
+            MemoryEvent::Exported(region) => Event::Exported(region),
+            MemoryEvent::Touched(task, access) => Event::Touched(task, access),
+        };
+        self.observe(&event, memory);
     }
 }
 
@@ -33,6 +50,7 @@ impl fmt::Display for Label {
     }
 }
 
+/// A task of a stream, as an observer sees it.
 #[derive(Clone, Copy)]
 pub struct Task<'a> {
     pub point: Point,
@@ -84,32 +102,37 @@ pub fn running() -> Option<Point> {
 }
 
 #[inline]
-pub(crate) fn run_as<T>(task: Point, body: impl FnOnce() -> T) -> T {
+pub(super) fn run_as<T>(task: Point, body: impl FnOnce() -> T) -> T {
     let outer = RUNNING.replace(Some(task));
     let result = body();
     RUNNING.set(outer);
     result
 }
 
-impl Memory {
+/// Sends the scheduler's events to the observer, if there is one.
+#[derive(Clone, Copy)]
+pub(super) struct Emitter {
+    observer: Option<&'static dyn Observer>,
+    wants_details: bool,
+    memory: &'static Memory,
+}
+
+impl Emitter {
+    pub fn new(observer: Option<&'static dyn Observer>, memory: &'static Memory) -> Self {
+        Self { observer, wants_details: observer.is_some_and(Observer::wants_details), memory }
+    }
+
     #[inline]
-    pub(crate) fn emit<'a>(&self, event: impl FnOnce() -> Event<'a>) {
+    pub fn emit<'a>(&self, event: impl FnOnce() -> Event<'a>) {
         if let Some(observer) = self.observer {
-            observer.observe(&event(), self);
+            observer.observe(&event(), self.memory);
         }
     }
 
     #[inline]
-    pub(crate) fn emit_detail<'a>(&self, event: impl FnOnce() -> Event<'a>) {
-        if self.emits_details {
+    pub fn emit_detail<'a>(&self, event: impl FnOnce() -> Event<'a>) {
+        if self.wants_details {
             self.emit(event);
         }
-    }
-
-    /// Declares memory that running work uses, beyond what [`Work::accesses`] says.
-    ///
-    /// [`Work::accesses`]: crate::stream::Work::accesses
-    pub fn touch(&self, task: Point, access: Access) {
-        self.emit(|| Event::Touched(task, access));
     }
 }

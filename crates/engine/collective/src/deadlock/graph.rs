@@ -1,61 +1,61 @@
-//! Follows a wait from process to process, and keeps the waits that can never end.
+//! The wait-for graph. It is built by querying process after process, and keeps only the waits that can never end.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::ErrorKind;
 use std::time::Duration;
 
-use super::stall::Stall;
-use super::{Need, Wait, Waits};
-use crate::error::name_ranks;
-use crate::process::service::{Request, ask};
-use crate::{Cause, Error, ProcessId};
+use crate::error::{Cause, GroupError, name_ranks};
+use crate::process::service::{Query, ask};
+use crate::process::{MissingCall, ProcessId, Stall, Wait, WaitTable};
 
-/// How long a knot must last if a thread that we know nothing of could still untie it.
-const DOUBT: Duration = Duration::from_secs(3);
+/// How long a deadlock must last if a thread that we know nothing of could still end it.
+const TIME_TO_CONFIRM: Duration = Duration::from_secs(3);
 
 type WaitId = (ProcessId, u64);
 
 /// Waits of which each needs a call that is stalled behind others of them.
-pub struct Knot {
+pub struct WaitGraph {
     own: WaitId,
     waits: BTreeMap<WaitId, Wait>,
-    stalls: BTreeMap<Need, Stall>,
+    stalls: BTreeMap<MissingCall, Stall>,
 }
 
-fn behind<'a>(need: &'a Need, stall: &'a Stall) -> impl Iterator<Item = WaitId> {
+/// The waits that keep `need` from being made.
+fn behind<'a>(need: &'a MissingCall, stall: &'a Stall) -> impl Iterator<Item = WaitId> {
     stall.waits.iter().map(|wait| (need.process, wait.id))
 }
 
-impl Knot {
-    /// The knot that `wait` is caught in, as it looks just now.
+impl WaitGraph {
+    /// The deadlock that `wait` seems to be in just now.
     pub(super) fn around(process: ProcessId, wait: &Wait) -> Option<Self> {
         let own = (process, wait.id);
-        let mut knot = Self { own, waits: BTreeMap::from([(own, wait.clone())]), stalls: BTreeMap::new() };
-        let (mut open, mut asked) = (wait.needs.clone(), BTreeSet::new());
+        let mut graph = Self { own, waits: BTreeMap::from([(own, wait.clone())]), stalls: BTreeMap::new() };
+        let mut open = wait.needs.clone();
+        let mut asked = BTreeSet::new();
         while let Some(need) = open.pop() {
             if !asked.insert(need) {
                 continue;
             }
-            let stall = match ask::<Option<Stall>>(need.process, &Request::Stall(need)) {
+            let stall = match ask::<Option<Stall>>(need.process, &Query::Stall(need)) {
                 Ok((Some(stall), _)) => stall,
                 // Asking more stopped processes would take this thread from its other duties.
                 Err(error) if error.kind() == ErrorKind::WouldBlock => return None,
                 _ => continue,
             };
             for wait in &stall.waits {
-                knot.waits.entry((need.process, wait.id)).or_insert_with(|| {
+                graph.waits.entry((need.process, wait.id)).or_insert_with(|| {
                     open.extend(&wait.needs);
                     wait.clone()
                 });
             }
-            knot.stalls.insert(need, stall);
+            graph.stalls.insert(need, stall);
         }
-        knot.tighten();
-        knot.waits.contains_key(&own).then_some(knot)
+        graph.prune();
+        graph.waits.contains_key(&own).then_some(graph)
     }
 
     /// Drops the waits that can end, and then those that they held up.
-    fn tighten(&mut self) {
+    fn prune(&mut self) {
         loop {
             let before = self.waits.len();
             self.stalls.retain(|need, stall| behind(need, stall).all(|id| self.waits.contains_key(&id)));
@@ -67,32 +67,33 @@ impl Knot {
     }
 
     pub fn is_same_as(&self, other: &Self) -> bool {
-        let outline = |knot: &Self| -> Vec<(Need, u64, Vec<WaitId>)> {
-            knot.stalls.iter().map(|(need, stall)| (*need, stall.activity, behind(need, stall).collect())).collect()
+        let outline = |graph: &Self| -> Vec<(MissingCall, u64, Vec<WaitId>)> {
+            graph.stalls.iter().map(|(need, stall)| (*need, stall.activity, behind(need, stall).collect())).collect()
         };
         outline(self) == outline(other)
     }
 
-    /// Two ticks apart, a waiter has had one whole look at its condition in between.
+    /// Whether every waiter has checked its condition since `earlier`. Two ticks apart, a whole check lies between.
     pub fn has_woken_since(&self, earlier: &Self) -> bool {
         self.waits.iter().all(|(id, wait)| earlier.waits.get(id).is_some_and(|then| wait.ticks >= then.ticks + 2))
     }
 
-    pub fn patience(&self) -> Duration {
-        if self.stalls.values().all(|stall| stall.is_certain) { Duration::ZERO } else { DOUBT }
+    pub fn time_to_confirm(&self) -> Duration {
+        if self.stalls.values().all(|stall| stall.is_certain) { Duration::ZERO } else { TIME_TO_CONFIRM }
     }
 
     /// Fails every wait, this thread's last.
-    pub fn cut(&self, own_waits: &Waits) {
-        let verdict = self.verdict();
+    pub fn fail_all(&self, own_waits: &WaitTable) {
+        let error = self.describe();
         for &(process, wait) in self.waits.keys().filter(|&&id| id != self.own) {
-            _ = ask::<()>(process, &Request::Condemn { wait, verdict: verdict.clone() });
+            _ = ask::<()>(process, &Query::FailWait { wait, error: error.clone() });
         }
-        own_waits.condemn(self.own.1, verdict);
+        own_waits.fail(self.own.1, error);
     }
 
-    fn verdict(&self) -> Error {
-        let mut path = Vec::<(WaitId, &Need)>::new();
+    /// The error that names one cycle of the graph.
+    fn describe(&self) -> GroupError {
+        let mut path = Vec::<(WaitId, &MissingCall)>::new();
         let mut id = self.own;
         while path.iter().all(|(seen, _)| *seen != id) {
             let wait = &self.waits[&id];
@@ -103,7 +104,7 @@ impl Knot {
             if stall.is_abandoned {
                 let Wait { group, call, .. } = wait;
                 let message = format!("the thread of rank {} of {group:?} ended before its part in {call}", need.rank);
-                return Error::new(Cause::PeerLost, message);
+                return GroupError::new(Cause::PeerLost, message);
             }
             path.push((id, need));
             let own_rank = stall.waits.iter().find(|other| other.rank == need.rank && other.group == wait.group);
@@ -115,13 +116,13 @@ impl Knot {
         cycle.rotate_left(lowest.unwrap_or_default());
         let mut message = "these ranks wait for each other, so none can go on:".to_owned();
         for (step, (id, need)) in cycle.iter().enumerate() {
-            let (Wait { rank, group, call, .. }, next) =
-                (&self.waits[id], &self.waits[&cycle[(step + 1) % cycle.len()].0]);
+            let Wait { rank, group, call, .. } = &self.waits[id];
+            let next = &self.waits[&cycle[(step + 1) % cycle.len()].0];
             message += &format!("\n  rank {rank} of {group:?} waits in {call} for {}", name_ranks([need.rank]));
             if next.group == *group && next.rank != need.rank {
                 message += &format!(", whose call cannot be made or run until that of rank {} ends", next.rank);
             }
         }
-        Error::new(Cause::Deadlock, message)
+        GroupError::new(Cause::Deadlock, message)
     }
 }

@@ -1,0 +1,117 @@
+//! This process's ranks, peers and calling threads. It sends no message: it only probes whether a peer is alive.
+
+use std::cell::Cell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::ErrorKind;
+use std::os::unix::net::UnixDatagram;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Weak};
+
+use once_cell::sync::OnceCell;
+use parking_lot::Mutex;
+use sim::host::fork::ClosedInChild;
+use sim::host::{socket, threads};
+use sim::memory::SharedFile;
+use sim::stream::StreamId;
+use sim::{DeviceId, Sim};
+
+use super::id::ProcessId;
+use super::waits::{MissingCall, WaitTable};
+use crate::error::GroupError;
+use crate::pending::PendingOperations;
+
+/// Another process, or this one. Its memory is let go with the last group that we share with it.
+pub struct Peer {
+    pub id: ProcessId,
+    pub memory: OnceCell<SharedFile>,
+}
+
+pub struct Process {
+    pub id: ProcessId,
+    pub(crate) sim: &'static Sim,
+    pub(crate) streams_of: fn(DeviceId) -> Vec<StreamId>,
+    pub(crate) waits: WaitTable,
+    /// The program's threads that have made calls for each device.
+    pub(crate) callers: Mutex<BTreeMap<DeviceId, BTreeSet<u32>>>,
+    one_thread_drives_many: AtomicBool,
+    /// The pending operations of each rank.
+    ranks: Mutex<Vec<Weak<PendingOperations>>>,
+    peers: Mutex<BTreeMap<ProcessId, Weak<Peer>>>,
+    /// Bound for as long as we live. Connecting to a datagram socket wakes nobody.
+    _presence: ClosedInChild<UnixDatagram>,
+    probe: UnixDatagram,
+}
+
+impl Process {
+    pub(super) fn new(sim: &'static Sim, streams_of: fn(DeviceId) -> Vec<StreamId>) -> Result<Self, GroupError> {
+        let id = ProcessId(socket::random()?);
+        Ok(Self {
+            id,
+            sim,
+            streams_of,
+            waits: WaitTable::default(),
+            callers: Mutex::default(),
+            one_thread_drives_many: AtomicBool::new(false),
+            ranks: Mutex::default(),
+            peers: Mutex::default(),
+            _presence: ClosedInChild::new(UnixDatagram::bind_addr(&id.address()?)?),
+            probe: UnixDatagram::unbound()?,
+        })
+    }
+
+    /// A zombie is not alive.
+    pub(crate) fn is_alive(&self, id: ProcessId) -> bool {
+        let probe = || id.address().and_then(|address| self.probe.connect_addr(&address));
+        id == self.id || !probe().is_err_and(|error| error.kind() == ErrorKind::ConnectionRefused)
+    }
+
+    pub(crate) fn peer(&self, id: ProcessId) -> Arc<Peer> {
+        let mut peers = self.peers.lock();
+        peers.get(&id).and_then(Weak::upgrade).unwrap_or_else(|| {
+            let peer = Arc::new(Peer { id, memory: OnceCell::new() });
+            peers.retain(|_, known| known.strong_count() > 0);
+            peers.insert(id, Arc::downgrade(&peer));
+            peer
+        })
+    }
+
+    pub(crate) fn add_rank(&self, pending: &Arc<PendingOperations>) {
+        let mut ranks = self.ranks.lock();
+        ranks.retain(|known| known.strong_count() > 0);
+        ranks.push(Arc::downgrade(pending));
+    }
+
+    /// Whether the program has made that call, so that it only has to run.
+    pub(super) fn is_pending(&self, call: &MissingCall) -> bool {
+        let ranks: Vec<_> = self.ranks.lock().iter().filter_map(Weak::upgrade).collect();
+        let mut matching = ranks.iter().filter(|pending| pending.group == call.group && pending.rank == call.rank);
+        matching.any(|pending| pending.queue.lock().uses(call.sequence))
+    }
+
+    #[inline]
+    pub(crate) fn note_caller(&self, device: DeviceId) {
+        thread_local!(static LAST: Cell<Option<DeviceId>> = const { Cell::new(None) });
+        let last = LAST.replace(Some(device));
+        if last != Some(device) {
+            self.callers.lock().entry(device).or_default().insert(threads::current_id());
+            self.one_thread_drives_many.fetch_or(last.is_some(), Relaxed);
+        }
+    }
+
+    /// Has the background run the device's streams without the usual delay.
+    pub(crate) fn hurry(&self, device: DeviceId) {
+        self.sim.streams.hurry_all(&(self.streams_of)(device));
+    }
+
+    /// A thread that drives several devices can run the work of only one. The others' must not wait for it.
+    #[inline]
+    pub(crate) fn hurry_other_devices(&self, own: DeviceId) {
+        if !self.one_thread_drives_many.load(Relaxed) {
+            return;
+        }
+        let callers = self.callers.lock().clone();
+        let shares_a_caller = |device| Some(!callers.get(&device)?.is_disjoint(callers.get(&own)?));
+        let devices = callers.keys().filter(|&&device| device != own && shares_a_caller(device) == Some(true));
+        self.sim.streams.hurry_all(&devices.flat_map(|&device| (self.streams_of)(device)).collect::<Vec<_>>());
+    }
+}

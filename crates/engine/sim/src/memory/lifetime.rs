@@ -1,0 +1,51 @@
+//! Which calls allocated and freed a block, and the last freed blocks, which reports name. Plain data.
+
+use super::address::{Block, Stale};
+use crate::call::Call;
+
+/// How many freed blocks are remembered.
+const REMEMBERED: usize = 512;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Lifetime {
+    pub block: Block,
+    pub allocated: Option<Call>,
+    pub freed: Option<Call>,
+}
+
+/// The blocks that were freed last, in a ring.
+pub(super) struct FreedBlocks {
+    blocks: Vec<Lifetime>,
+    next: usize,
+}
+
+impl Default for FreedBlocks {
+    fn default() -> Self {
+        Self { blocks: Vec::with_capacity(REMEMBERED), next: 0 }
+    }
+}
+
+impl FreedBlocks {
+    /// Notes that the current call frees `block`.
+    #[inline]
+    pub fn record(&mut self, block: Block, allocated: Option<Call>) {
+        let freed = Some(Call::current());
+        match self.blocks.get_mut(self.next) {
+            // Field by field: building a value and copying it stalls the CPU.
+            Some(oldest) => {
+                oldest.block = block;
+                oldest.allocated = allocated;
+                oldest.freed = freed;
+            }
+            None => self.blocks.push(Lifetime { block, allocated, freed }),
+        }
+        self.next = (self.next + 1) % REMEMBERED;
+    }
+
+    /// The newest block that `stale` can mean.
+    pub fn find(&self, stale: Stale) -> Option<Lifetime> {
+        let (newer, older) = self.blocks.split_at(self.next);
+        let is_meant = |block: &Block| block.contains(stale.addr.0) && (stale.block == 0 || stale.block == block.id);
+        older.iter().chain(newer).rfind(|past| is_meant(&past.block)).copied()
+    }
+}

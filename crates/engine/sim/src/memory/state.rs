@@ -1,0 +1,127 @@
+//! The process's memory behind its one lock, and the way from an address to its bytes.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use parking_lot::Mutex;
+
+use super::address::{Access, Addr, Block, Origin, Region};
+use super::bytes::Bytes;
+use super::error::AccessError;
+use super::ledger::Ledger;
+use super::lifetime::FreedBlocks;
+use super::mapping;
+use super::slab::{SIZES, SizeClass};
+use super::storage::Arena;
+use super::table::AddressTable;
+use crate::id::Point;
+
+/// What memory tells the observer. `observe` describes each.
+pub enum MemoryEvent<'a> {
+    Allocated(&'a Block),
+    Freed(&'a Block),
+    Disowned(&'a Block),
+    Exported(Region),
+    Touched(Point, Access),
+}
+
+/// The part of an observer that memory needs, which knows nothing of the scheduler.
+pub trait MemoryObserver: Sync {
+    /// Called without memory's lock.
+    fn observe_memory(&self, event: MemoryEvent, memory: &Memory);
+}
+
+/// All device, pinned and managed memory of the process.
+pub struct Memory {
+    pub ledger: &'static Ledger,
+    pub(super) arena: Arena,
+    pub(super) state: Mutex<MemoryState>,
+    pub(super) observer: Option<&'static dyn MemoryObserver>,
+    /// Whether the observer wants to hear of allocations.
+    pub(super) emits_details: bool,
+    /// Whether the program has given any allocation to other processes.
+    pub(super) exported: AtomicBool,
+}
+
+#[derive(Default)]
+pub(super) struct MemoryState {
+    pub table: AddressTable,
+    /// Those of host memory, and then those of device memory.
+    pub classes: [SizeClass; 2 * SIZES],
+    pub freed: FreedBlocks,
+}
+
+impl Memory {
+    pub(crate) fn new(
+        ledger: &'static Ledger,
+        observer: Option<&'static dyn MemoryObserver>,
+        emits_details: bool,
+    ) -> Self {
+        Self {
+            ledger,
+            arena: Arena::default(),
+            state: Mutex::default(),
+            observer,
+            emits_details,
+            exported: AtomicBool::new(false),
+        }
+    }
+
+    #[inline]
+    pub(super) fn emit<'a>(&self, event: impl FnOnce() -> MemoryEvent<'a>) {
+        if let Some(observer) = self.observer {
+            observer.observe_memory(event(), self);
+        }
+    }
+
+    /// Whether it is certain that no other process can write `region`.
+    pub fn is_private(&self, region: &Region) -> bool {
+        let is_own =
+            self.block(region.addr).is_ok_and(|block| block.is_some_and(|block| block.origin == Origin::Allocated));
+        is_own && !self.exported.load(Ordering::Relaxed)
+    }
+
+    /// The live block around `addr`, or `None` in the program's own memory.
+    pub fn block(&self, addr: Addr) -> Result<Option<Block>, AccessError> {
+        self.state.lock().table.block(addr).map(Option::<&Block>::copied)
+    }
+
+    /// Checks that a range stays inside one allocation, or inside neighbouring mappings.
+    #[inline]
+    pub fn region(&self, addr: Addr, len: usize) -> Result<Region, AccessError> {
+        self.state.lock().table.region(addr, len)
+    }
+
+    /// As [`Self::region`], for an address that may be in the program's own memory.
+    ///
+    /// # Safety
+    /// If the range is outside the simulator's memory, it stays valid for as long as the region is used.
+    #[inline]
+    pub unsafe fn program_region(&self, addr: Addr, len: usize) -> Result<Region, AccessError> {
+        self.state.lock().table.region(addr, len)
+    }
+
+    /// The bytes of a region, unless it was freed since it was checked.
+    #[inline]
+    pub fn bytes(&self, region: &Region) -> Result<Bytes, AccessError> {
+        self.state.lock().table.bytes(region)
+    }
+
+    /// Copies between regions of one size.
+    #[inline]
+    pub fn copy(&self, to: &Region, from: &Region) -> Result<(), AccessError> {
+        let (target, source) = {
+            let table = &mut self.state.lock().table;
+            (table.bytes(to)?, table.bytes(from)?)
+        };
+        target.copy_from(0, &source, 0, from.len);
+        Ok(())
+    }
+}
+
+impl Region {
+    /// Asks the system whether the program's own memory is really there. It costs a system call.
+    pub fn check_exists(&self) -> Result<(), AccessError> {
+        let Self { addr, len, .. } = *self;
+        if mapping::is_mapped(addr.0, len) { Ok(()) } else { Err(AccessError::Impossible { addr, len }) }
+    }
+}

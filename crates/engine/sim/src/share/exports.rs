@@ -1,0 +1,61 @@
+//! The table of what this process exports, and who may import it. It touches no socket.
+
+use std::collections::BTreeMap;
+use std::io;
+
+use crate::memory::Extent;
+
+/// Names one export on this host. It is never 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Token(pub u64);
+
+impl Token {
+    /// The number in the name of the exporter's socket.
+    pub(super) fn exporter(self) -> u32 {
+        (self.0 >> 32) as u32
+    }
+}
+
+#[derive(Clone)]
+pub struct Loan {
+    pub extent: Extent,
+    /// What the exporter says of the bytes, in its own terms.
+    pub note: [u32; 4],
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ShareError {
+    #[error("it names nothing that is exported: it is mistyped, or its owner has closed it or exited")]
+    Unknown,
+    #[error("its owner has not put process {0} on the allow-list")]
+    NotAllowed(u32),
+    #[error("cannot reach the other process: {0}")]
+    System(#[from] io::Error),
+}
+
+pub(super) struct Export {
+    pub shared: Loan,
+    /// `None` lets any process of the user import it.
+    pub allowed: Option<Vec<i32>>,
+}
+
+#[derive(Default)]
+pub(super) struct ExportTable {
+    /// The number in our socket's name, once we listen.
+    pub exporter: Option<u32>,
+    pub exports: BTreeMap<Token, Export>,
+    /// What others were using when the process began to exit.
+    pub in_use_at_exit: Vec<Loan>,
+}
+
+impl ExportTable {
+    /// The export, if process `pid` may have it.
+    pub fn get(&self, token: Token, pid: i32) -> Result<Loan, ShareError> {
+        let export = self.exports.get(&token).ok_or(ShareError::Unknown)?;
+        let is_listed = export.allowed.as_ref().is_none_or(|pids| pids.contains(&pid));
+        if !is_listed && pid as u32 != std::process::id() {
+            return Err(ShareError::NotAllowed(pid as u32));
+        }
+        Ok(export.shared.clone())
+    }
+}

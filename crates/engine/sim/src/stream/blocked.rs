@@ -1,0 +1,59 @@
+//! Questions that a task asks while it waits for peers: what is blocked behind it, and whether it was aborted.
+//! It changes no queue.
+
+use super::scheduler::Scheduler;
+use super::state::{Readiness, SchedulerState, WaitingThread};
+use crate::host::threads;
+use crate::id::StreamId;
+
+/// A stream or a thread that waits for queued work.
+#[derive(Clone, Copy, Debug)]
+pub struct Blocked<T> {
+    pub waiter: T,
+    /// The thread inside the task that must end first. `None` if anything else could let the waiter go on.
+    pub behind: Option<u32>,
+    /// The waiter gives up at some time.
+    pub timed: bool,
+}
+
+pub struct BlockedWork {
+    /// Every stream with unfinished work. A graph's lanes count as the stream that launched it.
+    pub streams: Vec<Blocked<StreamId>>,
+    pub threads: Vec<Blocked<u32>>,
+}
+
+/// The thread that runs the stream's task, or the task of a stream that it waits for.
+fn blocking_thread(state: &mut SchedulerState, mut id: StreamId) -> Option<u32> {
+    for _ in 0..=state.active.len() {
+        if let Some(running) = &state.streams.get(id)?.running {
+            return Some(running.thread);
+        }
+        let Readiness::AwaitsPoint(point) = state.readiness(id) else { return None };
+        id = point.stream;
+    }
+    None
+}
+
+impl Scheduler {
+    pub fn blocked_work(&self) -> BlockedWork {
+        let state = &mut *self.state.lock();
+        let mut blocked = BlockedWork { streams: Vec::new(), threads: Vec::new() };
+        for id in state.active.clone() {
+            let waiter = state.streams[id].launcher.unwrap_or(id);
+            blocked.streams.push(Blocked { waiter, behind: blocking_thread(state, id), timed: false });
+        }
+        for WaitingThread { thread, point, timed } in state.hosts.waiting.clone() {
+            let behind = if state.reached(point) { None } else { blocking_thread(state, point.stream) };
+            blocked.threads.push(Blocked { waiter: thread, behind, timed });
+        }
+        blocked
+    }
+
+    /// Whether the task that this thread is inside was aborted. `None` outside tasks, and once the stream is gone.
+    pub fn own_task_was_aborted(&self) -> Option<bool> {
+        let state = self.state.lock();
+        let thread = threads::current_id();
+        let mut running = state.active.iter().filter_map(|&id| state.streams[id].running.as_ref());
+        running.find(|task| task.thread == thread).map(|task| task.was_aborted)
+    }
+}

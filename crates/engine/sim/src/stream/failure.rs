@@ -1,0 +1,98 @@
+//! How tasks and waits fail, and which streams a failure stops. It touches no queue.
+
+use std::fmt;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use crate::call::Call;
+use crate::id::Point;
+use crate::memory::AccessError;
+
+/// Why a task failed.
+#[derive(Debug, thiserror::Error)]
+pub enum Fault {
+    #[error(transparent)]
+    Memory(#[from] AccessError),
+    /// A timeout of zero is that of a deadlock which was broken.
+    #[error("{}", describe_timeout(.0))]
+    Timeout(Duration),
+    /// An error of the layer that queued the work, which finds its type again by downcasting.
+    #[error(transparent)]
+    Work(Box<dyn std::error::Error + Send + Sync>),
+}
+
+fn describe_timeout(timeout: &Duration) -> String {
+    if timeout.is_zero() {
+        return "nothing could end its wait".to_owned();
+    }
+    format!("it waited longer than its timeout of {timeout:?}")
+}
+
+/// A failed task, and where it came from.
+#[derive(Debug)]
+pub struct Failure {
+    pub fault: Fault,
+    pub call: Call,
+    /// The task, or task 0 for work outside streams. A graph's tasks name the stream that it was launched on.
+    pub point: Point,
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.point.task {
+            0 => self.fault.fmt(out),
+            _ => write!(out, "the task that {} queued failed: {}", self.call.name, self.fault),
+        }
+    }
+}
+
+/// Streams that fail together.
+pub struct Group {
+    stops: AtomicBool,
+    failure: OnceLock<Arc<Failure>>,
+    on_failure: Box<dyn Fn(&Failure) + Send + Sync>,
+}
+
+impl Group {
+    /// `on_failure` runs with no lock held, before any waiter hears of the failure.
+    pub fn new(on_failure: impl Fn(&Failure) + Send + Sync + 'static) -> Arc<Self> {
+        Arc::new(Self { stops: AtomicBool::new(false), failure: OnceLock::new(), on_failure: Box::new(on_failure) })
+    }
+
+    /// From now on a failure drops the pending work of every stream in the group, and is final.
+    pub fn stop_on_failure(&self) {
+        self.stops.store(true, Ordering::Relaxed);
+    }
+
+    pub fn stops_on_failure(&self) -> bool {
+        self.stops.load(Ordering::Relaxed)
+    }
+
+    /// The failure that stopped the group, if any.
+    #[inline]
+    pub fn check(&self) -> Result<(), WaitError> {
+        self.failure.get().map_or(Ok(()), |failure| Err(WaitError::Failed(failure.clone())))
+    }
+
+    pub(super) fn stop(&self, failure: Failure) {
+        _ = self.failure.set(Arc::new(failure));
+    }
+
+    /// Takes note of a failure, and says whether it stops the group.
+    pub(super) fn fail(&self, failure: &Arc<Failure>) -> bool {
+        (self.on_failure)(failure);
+        self.stops_on_failure() && self.failure.set(failure.clone()).is_ok()
+    }
+}
+
+/// Why a wait of the host failed.
+#[derive(Debug, thiserror::Error)]
+pub enum WaitError {
+    #[error("the work did not finish in time, and goes on")]
+    TimedOut,
+    #[error("the stream was aborted or destroyed meanwhile")]
+    Aborted,
+    #[error("{0}")]
+    Failed(Arc<Failure>),
+}

@@ -1,0 +1,75 @@
+//! Applies injected faults to streams. Which faults happen is decided outside this crate.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::failure::{Failure, Fault};
+use super::queue::InjectedStall;
+use super::scheduler::Scheduler;
+use super::state::SchedulerState;
+use super::task::{Op, Work};
+use crate::call::Call;
+use crate::id::{DeviceId, Point, StreamId};
+use crate::memory::{Access, Memory, Place};
+use crate::sabotage::{Injected, Sabotage, fault_source};
+
+impl Work for Injected {
+    fn run(&self, _: &Memory) -> Result<(), Fault> {
+        Err(Fault::Work(Box::new(*self)))
+    }
+
+    fn accesses(&self) -> Vec<Access> {
+        Vec::new()
+    }
+}
+
+/// Applies any fault that is due to the task that `call` is about to queue. Without `op`, that is a graph.
+#[inline]
+pub(super) fn inject(state: &mut SchedulerState, id: StreamId, op: Option<&mut Op>, call: &Call) {
+    let Some(source) = fault_source() else { return };
+    match source.task(call, state.streams[id].label.device) {
+        None => {}
+        Some(Sabotage::Stall(time)) => {
+            let end = time.and_then(|time| Instant::now().checked_add(time));
+            state.streams[id].hold.injected = Some(end.map_or(InjectedStall::Forever, InjectedStall::Until));
+        }
+        Some(Sabotage::Fail(cause)) => match op {
+            Some(op @ (Op::Copy { .. } | Op::Fill { .. } | Op::Work(_))) => *op = Op::Work(Arc::new(cause)),
+            // Others may be waiting for a signal or a milestone, so it still happens, after a task that fails.
+            _ => _ = state.push(id, Op::Work(Arc::new(cause)), *call),
+        },
+    }
+}
+
+impl Scheduler {
+    /// Drops the pending work of the device's streams, which fail from now on.
+    pub fn lose(&self, device: DeviceId) {
+        let mut state = self.state.lock();
+        for (id, stream) in &state.streams {
+            if stream.label.device == Some(device) {
+                stream.group.stop(device_lost(id));
+            }
+        }
+        state.drop_pending(|_, stream| stream.label.device == Some(device));
+        self.notify_change(&state);
+    }
+}
+
+pub(super) fn is_lost(device: DeviceId) -> bool {
+    fault_source().is_some_and(|source| source.is_lost(device))
+}
+
+pub(super) fn device_lost(stream: StreamId) -> Failure {
+    let fault = Fault::Work(Box::new(Injected::DeviceLost));
+    Failure { fault, call: Call::current(), point: Point { stream, task: 0 } }
+}
+
+/// Fails work that the host does itself, if it touches a lost device.
+#[inline]
+pub(super) fn check_devices(op: &Op) -> Result<(), Fault> {
+    let mut lost = false;
+    if fault_source().is_some() {
+        op.for_each_access(|access| lost |= matches!(access.region().place(), Place::Device(id) if is_lost(id)));
+    }
+    if lost { Err(Fault::Work(Box::new(Injected::DeviceLost))) } else { Ok(()) }
+}

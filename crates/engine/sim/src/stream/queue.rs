@@ -1,0 +1,118 @@
+//! One stream's tasks and progress. It knows no other stream, and is only reached under the scheduler's lock.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::failure::{Failure, Group};
+use super::observe::Label;
+use super::task::QueuedTask;
+use crate::id::StreamId;
+
+/// About as many tasks as a stream holds on hardware.
+const QUEUE_DEPTH: usize = 2013;
+
+pub(super) struct StreamState {
+    pub label: Label,
+    pub group: Arc<Group>,
+    /// For a side lane of a graph, the stream that it was launched on.
+    pub launcher: Option<StreamId>,
+    pub queue: TaskQueue,
+    pub running: Option<RunningTask>,
+    pub hold: Hold,
+    pub background: BackgroundProgress,
+    pub host: HostProgress,
+    /// Its index in the scheduler's list of active streams.
+    pub active_index: Option<usize>,
+}
+
+pub(super) struct TaskQueue {
+    /// The tasks that have not started.
+    pub tasks: VecDeque<QueuedTask>,
+    /// How many of those make the queue full.
+    pub depth: usize,
+    /// How many tasks were ever queued.
+    pub queued: u64,
+    /// How many of them were finished or dropped.
+    pub done: u64,
+    /// When the first task began to wait, if it has a timeout.
+    pub waiting_since: Option<Instant>,
+}
+
+pub(super) struct RunningTask {
+    /// The thread that started it.
+    pub thread: u32,
+    /// The stream's pending work was dropped since it started.
+    pub was_aborted: bool,
+    /// Tasks dropped behind it, which count as done when it is.
+    pub dropped_behind: u64,
+}
+
+/// What keeps a stream from starting any task.
+#[derive(Default)]
+pub(super) struct Hold {
+    pub by_program: bool,
+    pub injected: Option<InjectedStall>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum InjectedStall {
+    Until(Instant),
+    Forever,
+}
+
+/// What the background threads keep for a stream.
+#[derive(Default)]
+pub(super) struct BackgroundProgress {
+    /// They run the stream up to this task.
+    pub due: u64,
+    /// The count of done tasks at the watcher's last look, and when it first saw that count.
+    pub last_seen: Option<(u64, Instant)>,
+}
+
+/// What the host's queries and waits keep for a stream.
+#[derive(Default)]
+pub(super) struct HostProgress {
+    /// A query has answered "not ready" for the tasks up to this one.
+    pub polled: u64,
+    /// How often the stream was aborted. A synchronize gives up when this changes.
+    pub aborts: u64,
+    /// The first failure that the program has not been told of.
+    pub failure: Option<Arc<Failure>>,
+}
+
+impl StreamState {
+    pub fn new(label: Label, group: Arc<Group>, launcher: Option<StreamId>) -> Self {
+        Self {
+            label,
+            group,
+            launcher,
+            queue: TaskQueue { tasks: VecDeque::new(), depth: QUEUE_DEPTH, queued: 0, done: 0, waiting_since: None },
+            running: None,
+            hold: Hold::default(),
+            background: BackgroundProgress::default(),
+            host: HostProgress::default(),
+            active_index: None,
+        }
+    }
+}
+
+impl TaskQueue {
+    /// The tasks that are running or have not started.
+    #[inline]
+    pub fn unfinished(&self) -> u64 {
+        self.queued - self.done
+    }
+}
+
+impl Hold {
+    #[inline]
+    pub fn is_on(&self) -> bool {
+        self.by_program
+            || match self.injected {
+                None => false,
+                Some(InjectedStall::Until(end)) => Instant::now() < end,
+                Some(InjectedStall::Forever) => true,
+            }
+    }
+}

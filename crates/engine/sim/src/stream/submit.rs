@@ -1,0 +1,134 @@
+//! The host's calls that make and end streams, and put work in them. A full queue or an eager schedule makes the
+//! caller run tasks, through `wait`.
+
+use std::sync::Arc;
+
+use input::options::Schedule;
+
+use super::failure::{Group, WaitError};
+use super::faults;
+use super::graph::Graph;
+use super::observe::{Event, Label};
+use super::queue::Hold;
+use super::scheduler::{Locked, PROGRAM_TIMEOUT, Scheduler};
+use super::task::Op;
+use super::wait::Goal;
+use super::word::{Cell, Update};
+use crate::call::Call;
+use crate::id::{DeviceId, Point, StreamId};
+use crate::memory::{Extent, MemoryError};
+
+impl Scheduler {
+    pub fn create(&self, group: Arc<Group>) -> StreamId {
+        self.state.lock().create(group, None)
+    }
+
+    /// Says which device a new stream is on, and its number in reports.
+    pub fn label(&self, id: StreamId, device: DeviceId, number: u32) {
+        if let Some(stream) = self.state.lock().streams.get_mut(id) {
+            stream.label = Label { device: Some(device), number, lane: 0 };
+            if faults::is_lost(device) {
+                stream.group.stop(faults::device_lost(id));
+            }
+        }
+    }
+
+    /// Drops the stream's pending work. Whoever waited for that work goes on.
+    pub fn destroy(&self, stream: StreamId) {
+        let mut state = self.state.lock();
+        state.abort(stream);
+        state.remove(stream);
+        self.notify_change(&state);
+    }
+
+    /// Drops the stream's pending work, and interrupts those who synchronize with it.
+    pub fn abort(&self, stream: StreamId) {
+        let mut state = self.state.lock();
+        state.abort(stream);
+        self.notify_change(&state);
+    }
+
+    /// Stops or resumes the start of the stream's tasks.
+    pub fn hold(&'static self, stream: StreamId, held: bool) {
+        let mut state = self.state.lock();
+        if let Some(stream) = state.streams.get_mut(stream) {
+            stream.hold = Hold { by_program: held, injected: None };
+        }
+        self.after_queueing(&mut state);
+    }
+
+    /// Queues `op`. It fails only if an earlier failure stopped the stream's group, or the stream is gone.
+    #[inline]
+    pub fn submit(&'static self, stream: StreamId, mut op: Op, call: Call) -> Result<Point, WaitError> {
+        let mut state = self.state.lock();
+        self.make_room(&mut state, stream)?;
+        faults::inject(&mut state, stream, Some(&mut op), &call);
+        let point = state.push(stream, op, call);
+        self.after_queueing(&mut state);
+        Ok(point)
+    }
+
+    /// Queues the graph's tasks, and returns the point at which all are done.
+    pub fn launch(&'static self, stream: StreamId, graph: &Graph) -> Result<Point, WaitError> {
+        let tasks = graph.instantiate();
+        let mut state = self.state.lock();
+        self.make_room(&mut state, stream)?;
+        faults::inject(&mut state, stream, None, &Call::current());
+        let group = state.streams[stream].group.clone();
+        let side_lanes: Vec<_> = (1..graph.lanes()).map(|_| state.create(group.clone(), Some(stream))).collect();
+        for (lane, &side) in (1..).zip(&side_lanes) {
+            state.streams[side].label = Label { lane, ..state.streams[stream].label };
+        }
+        for (lane, op, call) in tasks {
+            let target = if lane == 0 { stream } else { side_lanes[lane - 1] };
+            state.push(target, op, call);
+        }
+        let end = Point { stream, task: state.streams[stream].queue.queued };
+        self.after_queueing(&mut state);
+        Ok(end)
+    }
+
+    /// Changes a cell from the host, at once, and returns its new value.
+    pub fn update(&'static self, cell: &Arc<Cell>, update: Update) -> u64 {
+        let mut state = self.state.lock();
+        self.events.emit(|| Event::CellChanged(cell));
+        let value = cell.apply(update);
+        self.after_queueing(&mut state);
+        value
+    }
+
+    /// Where other processes find `cell`.
+    pub fn share(&self, cell: &Cell) -> Result<Extent, MemoryError> {
+        // Every change of a cell happens under this lock.
+        let _state = self.state.lock();
+        cell.share(self.memory)
+    }
+
+    /// A full queue makes the caller work it off. If it is blocked it grows instead, since the depth at
+    /// which hardware would hang is not known exactly.
+    #[inline]
+    fn make_room(&'static self, state: &mut Locked, id: StreamId) -> Result<(), WaitError> {
+        let stream = state.streams.get(id).ok_or(WaitError::Aborted)?;
+        let queue = &stream.queue;
+        if queue.tasks.len() >= queue.depth {
+            // A graph adds many tasks at once, so one fewer may not be enough.
+            let next = Point { stream: id, task: queue.done + 1 + (queue.tasks.len() - queue.depth) as u64 };
+            let is_blocked =
+                stream.hold.is_on() || self.drive(state, Goal::Reach(next), Some(PROGRAM_TIMEOUT)).is_err();
+            if is_blocked && let Some(stream) = state.streams.get_mut(id) {
+                stream.queue.depth *= 2;
+            }
+        }
+        state.streams.get(id).ok_or(WaitError::Aborted)?.group.check()
+    }
+
+    #[inline]
+    fn after_queueing(&'static self, state: &mut Locked) {
+        state.hosts.activity += 1;
+        self.notify_change(state);
+        if self.schedule != Schedule::Lazy {
+            self.run_ahead(state);
+        }
+        self.ensure_watcher(state);
+    }
+}
