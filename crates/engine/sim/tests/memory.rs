@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use sim::memory::{AccessError, Addr, MemoryError, Page, Place};
+use sim::memory::{AccessError, Addr, Memory, MemoryError, Page, Place};
 use sim::{Config, Sim};
 
 const CAPACITY: u64 = 96 << 20;
@@ -73,4 +73,50 @@ fn a_region_does_not_follow_its_address_to_a_new_block() {
     memory.free(first, |_| true).unwrap();
     assert_eq!(memory.allocate(Place::Device(0), 100, Page::Normal).unwrap(), first);
     assert!(matches!(memory.bytes(&region), Err(AccessError::Freed(_))));
+}
+
+/// An address of pinned memory whose range has gone back to the system.
+fn forgotten_address(memory: &Memory) -> Addr {
+    const LARGE: usize = 32 << 20;
+    // More large blocks than the simulator keeps the addresses of.
+    let blocks: Vec<_> = (0..300).map(|_| memory.allocate(Place::Pinned, LARGE, Page::Normal).unwrap()).collect();
+    for &addr in &blocks {
+        memory.free(addr, |_| true).unwrap();
+    }
+    blocks[0]
+}
+
+#[test]
+fn an_address_that_was_kept_too_long_has_no_bytes() {
+    let memory = Sim::start(Config::default()).unwrap().memory;
+    let region = memory.region(forgotten_address(memory), 8).unwrap();
+    assert_eq!(region.place(), Place::Pageable);
+    assert!(matches!(memory.bytes(&region), Err(AccessError::Impossible { .. })));
+    assert!(matches!(memory.copy(&region, &region), Err(AccessError::Impossible { .. })));
+    assert!(matches!(memory.register(&region, None), Err(MemoryError::Unknown(_))));
+}
+
+#[test]
+fn the_programs_memory_has_bytes_only_by_a_promise() {
+    let memory = Sim::start(Config::default()).unwrap().memory;
+    let mut own = [0u8; 4];
+    // SAFETY: the array outlives the address.
+    let addr = unsafe { Addr::from_ptr(own.as_mut_ptr().cast()) };
+    assert!(memory.bytes(&memory.region(addr, 4).unwrap()).is_err());
+    // SAFETY: the array outlives the region.
+    let region = unsafe { memory.program_region(addr, 4) }.unwrap();
+    assert_eq!((region.place(), region.block()), (Place::Pageable, 0));
+    memory.bytes(&region.part(1, 2).unwrap()).unwrap().write(0, &[7, 8]);
+    assert_eq!(own, [0, 7, 8, 0]);
+}
+
+#[test]
+fn registered_memory_stays_mapped_when_it_is_freed_first() {
+    let memory = Sim::start(Config { capacities: vec![CAPACITY], ..Config::default() }).unwrap().memory;
+    let addr = memory.allocate(Place::Pinned, 32 << 20, Page::Normal).unwrap();
+    let alias = memory.register(&memory.region(addr, 8).unwrap(), Some(0)).unwrap().unwrap();
+    memory.free(addr, |_| true).unwrap();
+    forgotten_address(memory);
+    memory.bytes(&memory.region(alias, 8).unwrap()).unwrap().write(0, &[9; 8]);
+    assert_eq!(memory.bytes(&memory.region(addr, 8).unwrap()).unwrap().to_vec(), [9; 8]);
 }

@@ -131,7 +131,7 @@ pub fn read_tiling(name: &str, addr: Addr) -> Reply<Tiling> {
 }
 
 fn read(memory: &Memory, addr: Addr, offset: usize, len: usize) -> Result<Vec<u8>, AccessError> {
-    // SAFETY: the program passed this address to the call that is running, and the region is used only here.
+    // SAFETY: the program named this array for the call or the task that is running, and it is read at once.
     let whole = unsafe { memory.program_region(addr, offset.saturating_add(len)) }?;
     let part = whole.part(offset, len).ok_or(AccessError::Impossible { addr, len })?;
     part.check_exists()?;

@@ -14,7 +14,7 @@ impl Addr {
     pub const NULL: Self = Self(0);
 
     /// # Safety
-    /// Unless it is one of ours, `pointer` stays valid for every length that it is used with.
+    /// Unless it is one of ours, `pointer` is valid wherever the result is passed to `Memory::program_region`.
     pub unsafe fn from_ptr(pointer: *const c_void) -> Self {
         Self(pointer.expose_provenance())
     }
@@ -139,11 +139,15 @@ pub struct Region {
     pub(super) addr: Addr,
     pub(super) len: usize,
     pub(super) place: Place,
-    /// The allocation's id, or 0 where only the address counts: mappings may be replaced.
+    /// The allocation's id, or 0 where only the address counts: mappings may be replaced. Pageable memory has no
+    /// allocation, so there this is 0 or [`Self::VOUCHED`]. A field for that would make every queued task larger.
     pub(super) block: u64,
 }
 
 impl Region {
+    /// Marks pageable memory that the caller of `Memory::program_region` has promised to be valid.
+    pub(super) const VOUCHED: u64 = u64::MAX;
+
     pub fn addr(&self) -> Addr {
         self.addr
     }
@@ -158,7 +162,7 @@ impl Region {
 
     /// The id of its block, or 0 if it is known only by its address.
     pub fn block(&self) -> u64 {
-        self.block
+        if self.block == Self::VOUCHED { 0 } else { self.block }
     }
 
     /// The `len` bytes at `offset`, if they are inside.

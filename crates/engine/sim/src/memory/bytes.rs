@@ -40,6 +40,11 @@ impl Bytes {
         self.as_ptr().wrapping_add(offset)
     }
 
+    /// A view of the `len` bytes at `offset`.
+    pub(super) fn part(&self, offset: usize, len: usize) -> Self {
+        Self { start: self.at(offset, len).expose_provenance(), len, mapping: self.mapping.clone() }
+    }
+
     pub fn read(&self, offset: usize, into: &mut [u8]) {
         // SAFETY: `at` checks the range.
         unsafe { self.at(offset, into.len()).copy_to(into.as_mut_ptr(), into.len()) }

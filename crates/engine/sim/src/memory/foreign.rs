@@ -23,6 +23,7 @@ impl Memory {
         {
             return Err(MemoryError::Overlap(before.block));
         }
+        let bytes = state.table.bytes(region).map_err(|_| MemoryError::Unknown(addr))?;
         let id = state.table.next_id();
         let block =
             Block { id, addr, len, padding: 0, place: Place::Pinned, page: Page::Normal, origin: Origin::Registered };
@@ -31,10 +32,10 @@ impl Memory {
             let id = state.table.next_id();
             let place = Place::Device(device);
             let alias = Block { id, addr: Addr::NULL, place, origin: Origin::HostAlias, ..block };
-            let slab = Slab::single(Mapping::reserve(len, 0, 0)?, Backing::Borrowed(addr.0));
+            let slab = Slab::single(Mapping::reserve(len, 0, 0)?, Backing::Borrowed(bytes.part(0, len)));
             device_alias = Some(state.add_single(slab, alias, None));
         }
-        state.table.registered.insert(addr.0, Registration { block, device_alias });
+        state.table.registered.insert(addr.0, Registration { block, bytes, device_alias });
         Ok(device_alias)
     }
 
@@ -50,7 +51,8 @@ impl Memory {
 
     /// The device's address for a byte of registered memory.
     pub fn device_alias(&self, addr: Addr) -> Option<Addr> {
-        let registration = *self.state.lock().table.registration(addr.0)?;
+        let state = self.state.lock();
+        let registration = state.table.registration(addr.0)?;
         Some(Addr(registration.device_alias?.0 + (addr.0 - registration.block.addr.0)))
     }
 

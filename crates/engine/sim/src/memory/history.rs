@@ -25,7 +25,7 @@ impl Memory {
 
     /// Whether the memory of `region` has not been freed since it was checked.
     pub fn is_live(&self, region: &Region) -> bool {
-        let is_same = |now: Option<Block>| region.block == 0 || now.is_some_and(|now| now.id == region.block);
+        let is_same = |now: Option<Block>| region.block() == 0 || now.is_some_and(|now| now.id == region.block);
         self.block(region.addr).is_ok_and(is_same)
     }
 

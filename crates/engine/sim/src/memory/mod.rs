@@ -6,6 +6,23 @@
 //!
 //! An [`Addr`] is checked into a [`Region`], and a region is opened into [`Bytes`]. `state` does both, and the files
 //! that add methods to its [`Memory`] allocate, map and share.
+//!
+//! # What safe code can reach
+//!
+//! An [`Addr`] is only a number: it may be stale, or point past its block. Whatever it holds, safe code gets
+//! [`Bytes`] for it in just two cases.
+//!
+//! - The range is inside a live allocation or mapping of the simulator. The `Bytes` keep it mapped, so a later free
+//!   makes them useless but not dangerous.
+//! - The range came from the unsafe [`Memory::program_region`], or is inside such a range that is registered.
+//!
+//! [`Memory::region`] calls any other address [`Place::Pageable`], so that the caller can word its refusal, but such
+//! a region has no bytes and cannot be registered.
+//!
+//! Nothing more is guaranteed. A stale `Addr` whose slot was reused names the new block, as it does on a card; a
+//! `Region` does not, since it remembers its allocation. Accesses from several threads are not ordered. And when a
+//! program passes a stale pointer of ours after its addresses have gone back to the system, the caller of
+//! `program_region` cannot tell it from the program's own memory.
 
 mod address;
 mod bytes;

@@ -38,8 +38,8 @@ pub enum Backing {
     Hidden { storage: Arc<FileRange>, alias: Option<Arc<Mapping>> },
     /// The range is the bytes.
     Visible,
-    /// The range faults. The bytes are the program's, from this address on.
-    Borrowed(usize),
+    /// The range faults. The bytes are those of registered host memory.
+    Borrowed(Bytes),
     /// Everything was freed, and only the range is kept.
     Retired,
 }
@@ -169,10 +169,10 @@ impl Slab {
                 (alias.start(), Some(alias.clone()))
             }
             Backing::Visible => (self.range.start(), Some(self.range.clone())),
-            Backing::Borrowed(start) => (*start, None),
+            Backing::Borrowed(bytes) => return Ok(bytes.part(offset, len)),
             Backing::Retired => return Err(AccessError::Freed(Addr(addr).into())),
         };
-        // SAFETY: each backing covers the whole range, and a borrowed one is valid by the program's promise.
+        // SAFETY: the mapping covers the slab's whole range.
         Ok(unsafe { Bytes::new(start + offset, len, mapping) })
     }
 

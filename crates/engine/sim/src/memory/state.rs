@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::Mutex;
 
-use super::address::{Access, Addr, Block, Origin, Region};
+use super::address::{Access, Addr, Block, Origin, Place, Region};
 use super::bytes::Bytes;
 use super::error::AccessError;
 use super::ledger::Ledger;
@@ -85,7 +85,8 @@ impl Memory {
         self.state.lock().table.block(addr).map(Option::<&Block>::copied)
     }
 
-    /// Checks that a range stays inside one allocation, or inside neighbouring mappings.
+    /// Checks that a range stays inside one allocation, or inside neighbouring mappings. An address that the
+    /// simulator does not know gives a [`Place::Pageable`] region, which has no bytes.
     #[inline]
     pub fn region(&self, addr: Addr, len: usize) -> Result<Region, AccessError> {
         self.state.lock().table.region(addr, len)
@@ -94,10 +95,12 @@ impl Memory {
     /// As [`Self::region`], for an address that may be in the program's own memory.
     ///
     /// # Safety
-    /// If the range is outside the simulator's memory, it stays valid for as long as the region is used.
+    /// If the range is outside the simulator's memory, it stays valid for as long as the region or its bytes are
+    /// used, and for as long as it is registered.
     #[inline]
     pub unsafe fn program_region(&self, addr: Addr, len: usize) -> Result<Region, AccessError> {
-        self.state.lock().table.region(addr, len)
+        let region = self.region(addr, len)?;
+        Ok(if region.place == Place::Pageable { Region { block: Region::VOUCHED, ..region } } else { region })
     }
 
     /// The bytes of a region, unless it was freed since it was checked.

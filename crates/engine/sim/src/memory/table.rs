@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 
-use super::address::{Addr, Block, Origin, Place, Region, Stale};
+use super::address::{Addr, Block, Place, Region, Stale};
 use super::bytes::Bytes;
 use super::error::{AccessError, MemoryError};
 use super::mapping::Mapping;
@@ -31,9 +31,10 @@ impl Area {
 }
 
 /// The program's own memory, pinned.
-#[derive(Clone, Copy)]
 pub struct Registration {
     pub block: Block,
+    /// If the memory is ours, this keeps it mapped, though the program may free it first.
+    pub bytes: Bytes,
     pub device_alias: Option<Addr>,
 }
 
@@ -181,22 +182,25 @@ impl AddressTable {
     #[inline]
     pub fn bytes(&mut self, region: &Region) -> Result<Bytes, AccessError> {
         let Region { addr, len, place, block } = *region;
-        if place != Place::Pageable {
-            match self.area_mut(addr.0) {
-                Some(Area::Slab(slab)) if slab.block(addr.0).is_ok_and(|now| now.id == block) => {
-                    return slab.bytes(addr.0, len);
-                }
-                Some(Area::Reservation(reservation)) if block == 0 && reservation.mapped(addr.0).is_some() => {
-                    return reservation.bytes(addr, len);
-                }
-                _ => {}
+        if place == Place::Pageable {
+            if block != Region::VOUCHED {
+                return Err(AccessError::Impossible { addr, len });
             }
-            let still = |now: &Registration| now.block.id == block && now.block.origin == Origin::Registered;
-            if !self.registration(addr.0).is_some_and(still) {
-                return Err(AccessError::Freed(Stale { addr, block }));
-            }
+            // SAFETY: the caller of `Memory::program_region` has promised that the range is valid.
+            return Ok(unsafe { Bytes::new(addr.0, len, None) });
         }
-        // SAFETY: the program's own memory, valid by the promise of whoever made the `Addr`.
-        Ok(unsafe { Bytes::new(addr.0, len, None) })
+        match self.area_mut(addr.0) {
+            Some(Area::Slab(slab)) if slab.block(addr.0).is_ok_and(|now| now.id == block) => {
+                return slab.bytes(addr.0, len);
+            }
+            Some(Area::Reservation(reservation)) if block == 0 && reservation.mapped(addr.0).is_some() => {
+                return reservation.bytes(addr, len);
+            }
+            _ => {}
+        }
+        match self.registration(addr.0) {
+            Some(now) if now.block.id == block => Ok(now.bytes.part(addr.0 - now.block.addr.0, len)),
+            _ => Err(AccessError::Freed(Stale { addr, block })),
+        }
     }
 }
