@@ -120,3 +120,29 @@ fn registered_memory_stays_mapped_when_it_is_freed_first() {
     memory.bytes(&memory.region(alias, 8).unwrap()).unwrap().write(0, &[9; 8]);
     assert_eq!(memory.bytes(&memory.region(addr, 8).unwrap()).unwrap().to_vec(), [9; 8]);
 }
+
+#[test]
+fn the_checksum_sees_each_bit_and_each_swap_of_two_rows() {
+    const LEN: usize = 1027;
+    const ROW: usize = 64;
+    let memory = Sim::start(Config::default()).unwrap().memory;
+    let addr = memory.allocate(Place::Pinned, LEN, Page::Normal).unwrap();
+    let bytes = memory.bytes(&memory.region(addr, LEN).unwrap()).unwrap();
+    let checksum = |data: &[u8]| {
+        bytes.write(0, data);
+        bytes.checksum()
+    };
+    let data: Vec<u8> = (0..LEN).map(|index| (index % 251) as u8).collect();
+    let original = checksum(&data);
+    for index in 0..LEN {
+        let mut changed = data.clone();
+        changed[index] ^= 1 << (index % 8);
+        assert_ne!(checksum(&changed), original, "byte {index}");
+    }
+    for start in (0..LEN - 2 * ROW).step_by(ROW) {
+        let mut changed = data.clone();
+        changed[start..start + 2 * ROW].rotate_left(ROW);
+        assert_ne!(checksum(&changed), original, "rows at {start}");
+    }
+    assert_eq!(checksum(&data), original);
+}

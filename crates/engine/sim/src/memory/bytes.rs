@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
+use twox_hash::XxHash3_64;
+
 use super::mapping::Mapping;
 use crate::host::limits::host_page;
 
@@ -12,7 +14,7 @@ const SPARSE_FILL: usize = 256 << 20;
 /// A host view of a region. It stays mapped while this lives, even if the program frees the memory.
 ///
 /// The program and other streams may use the same bytes meanwhile. That is their race, so these methods
-/// only copy, and make no references.
+/// hand out no references to them.
 pub struct Bytes {
     start: usize,
     len: usize,
@@ -59,6 +61,13 @@ impl Bytes {
         let mut copy = vec![0; self.len];
         self.read(0, &mut copy);
         copy
+    }
+
+    /// A number that almost certainly changes when the bytes do.
+    pub fn checksum(&self) -> u64 {
+        // SAFETY: the range is accessible, and the slice ends with this call. The hash uses the values of the bytes
+        // only in arithmetic, so a store of the program meanwhile just gives another number.
+        XxHash3_64::oneshot(unsafe { std::slice::from_raw_parts(self.as_ptr(), self.len) })
     }
 
     /// The ranges may overlap.

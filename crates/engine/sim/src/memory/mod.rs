@@ -26,7 +26,6 @@
 
 mod address;
 mod bytes;
-mod checksum;
 mod error;
 mod foreign;
 mod heap;
