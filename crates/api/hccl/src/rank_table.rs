@@ -263,7 +263,7 @@ mod tests {
             ("rank_id", "Rank_ID", "device[0].rank_id is missing or empty (HCCL does not take \"Rank_ID\" for it)"),
             ("completed", "Completed", "status is \"Completed\", not \"completed\""),
             ("\"5\"", "5", "device_id is 5, which is not a string; HCCL wants numbers in quotes too"),
-            (": ", ":\u{a0}", "at line 1 column 11, at \"\\u{a0}"),
+            (": ", ":\u{a0}", "it is not JSON: expected value at line 1 column 11"),
             ("[\n", &"[".repeat(100_000), "it nests deeper than 64"),
         ] {
             let message = input::mangle::read(SAMPLE.replace(from, to), open).unwrap_err();
