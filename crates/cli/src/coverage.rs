@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::elf;
 use crate::output::{counted, verdict};
-use crate::sdk::Sdk;
+use crate::sdk::SdkTree;
 
 /// docs/internals/build.md describes it.
 const API_TABLE: &str = "share/npushim/api.tsv";
@@ -101,7 +101,7 @@ struct Function {
 
 impl Coverage {
     pub fn execute(self, out: &mut impl Write) -> Result<ExitCode> {
-        let sdk = Sdk::locate()?;
+        let sdk = SdkTree::locate()?;
         let functions = functions(&sdk)?;
         match &self.binary {
             Some(binary) => list_gaps(binary, &sdk, &functions, out).map(verdict),
@@ -112,7 +112,7 @@ impl Coverage {
 }
 
 /// The vendors' functions that the tree exports, by symbol.
-fn functions(sdk: &Sdk) -> Result<BTreeMap<String, Function>> {
+fn functions(sdk: &SdkTree) -> Result<BTreeMap<String, Function>> {
     let path = sdk.path(API_TABLE);
     let read = || tabled_functions(&fs::read_to_string(&path)?);
     let mut functions = read().with_context(|| format!("cannot read {path:?}"))?;
@@ -180,7 +180,12 @@ fn tabulate(functions: &BTreeMap<String, Function>, out: &mut impl Write) -> Res
 }
 
 /// Whether the simulator has all that `binary` requires.
-fn list_gaps(binary: &Path, sdk: &Sdk, functions: &BTreeMap<String, Function>, out: &mut impl Write) -> Result<bool> {
+fn list_gaps(
+    binary: &Path,
+    sdk: &SdkTree,
+    functions: &BTreeMap<String, Function>,
+    out: &mut impl Write,
+) -> Result<bool> {
     let mut imports = elf::read(binary, |elf| elf.imports())?;
     let mut libraries = elf::read(binary, |elf| elf.needed())?;
     let ours = sdk.libraries();

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::output::{counted, verdict};
 use crate::run::FINDINGS;
-use crate::sdk::Sdk;
+use crate::sdk::SdkTree;
 
 const DIRECTORY: &str = "share/npushim/demo";
 /// The examples choose their machines, so the user's own settings are left out.
@@ -48,7 +48,7 @@ struct Example {
 
 impl Demo {
     pub fn execute(self, out: &mut impl Write) -> Result<ExitCode> {
-        let directory = Sdk::locate()?.path(DIRECTORY);
+        let directory = SdkTree::locate()?.path(DIRECTORY);
         let mut examples =
             examples(&directory).with_context(|| format!("cannot read the examples in {directory:?}"))?;
         let mut known: Vec<_> = examples.iter().map(|example| example.name.as_str()).collect();

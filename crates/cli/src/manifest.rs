@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use houmo::model::dump_manifest;
-use houmo::model::locate::{self, Model};
+use houmo::model::locate::{self, CompiledModel};
 use input::show;
 
 use crate::output::counted;
@@ -48,7 +48,7 @@ impl ManifestCommand {
         let path = self.output.unwrap_or_else(|| locate::beside(&self.model));
         let is_for_several = self.model.extension().is_some_and(|extension| extension == "hmms");
         let devices = self.devices.unwrap_or(if is_for_several { 2 } else { 1 });
-        let hash = Model::in_file(&self.model, self.offset, self.size.unwrap_or(0))?.sha256()?;
+        let hash = CompiledModel::in_file(&self.model, self.offset, self.size.unwrap_or(0))?.sha256()?;
         let text = dump_manifest::from_dumps(&path, &hash, devices, &self.dumps)?;
 
         anyhow::ensure!(self.force || !path.exists(), "{} exists; --force replaces it", show::path(&path));

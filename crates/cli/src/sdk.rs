@@ -29,7 +29,7 @@ const DEFAULT_PATH: &str = "/bin:/usr/bin";
 
 pub type Variables = Vec<(&'static str, OsString)>;
 
-pub struct Sdk {
+pub struct SdkTree {
     root: PathBuf,
 }
 
@@ -37,7 +37,7 @@ fn is_linker_script(path: &Path) -> bool {
     input::file::starts_with(path, b"/*")
 }
 
-impl Sdk {
+impl SdkTree {
     /// The tree whose `bin` holds this program, links resolved.
     pub fn locate() -> Result<Self> {
         let program = env::current_exe().context("cannot find npushim's own path; is /proc mounted?")?;

@@ -6,7 +6,7 @@ use std::path::{self, PathBuf};
 
 use anyhow::{Context, Error, Result, ensure};
 use check::Suppressions;
-use check::fault::Rule;
+use check::fault::FaultRule;
 use input::options::{Backend, CheckLevel, Options, Schedule, var};
 use machine::Machine;
 
@@ -62,7 +62,7 @@ pub struct BehaviourFlags {
 pub struct RunSettings {
     pub options: Options,
     pub machine: Machine,
-    pub faults: Vec<Rule>,
+    pub faults: Vec<FaultRule>,
     /// The files that these were read from, which no output may replace.
     pub sources: Vec<PathBuf>,
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use entry_syntax::{Arguments, Declaration, Output, operator};
+use entry_syntax::{Arguments, Declaration, Returns, operator};
 use quote::ToTokens;
 use syn::{Attribute, Ident, Item, Meta, Type, Visibility, parse_quote};
 
@@ -149,9 +149,9 @@ impl EntryPoint {
         };
         let name = &declaration.signature.ident;
         let returned = match declaration.output() {
-            Output::Status => syn::parse_str(status.with_context(|| format!("{name} needs a `status` in sdk.toml"))?)?,
-            Output::Fallible(value) | Output::Value(value) => value.clone(),
-            Output::Nothing => parse_quote!(()),
+            Returns::Status => syn::parse_str(status.with_context(|| format!("{name} needs a `status` in sdk.toml"))?)?,
+            Returns::Fallible(value) | Returns::Value(value) => value.clone(),
+            Returns::Nothing => parse_quote!(()),
         };
         Ok(Self { arguments, declaration, returned })
     }

@@ -93,23 +93,23 @@ mod tests {
 
     #[test]
     fn any_form_of_utf8_reads_the_same_and_utf16_is_named() {
-        for content in input::mangle::resaved(SAMPLE) {
-            assert_eq!(input::mangle::read(content, open), Ok((Some(2), true)));
+        for content in input::testing::resaved(SAMPLE) {
+            assert_eq!(input::testing::read(content, open), Ok((Some(2), true)));
         }
-        for content in input::mangle::in_utf16(SAMPLE) {
-            assert!(input::mangle::read(content, open).unwrap_err().ends_with("save it as UTF-8"));
+        for content in input::testing::in_utf16(SAMPLE) {
+            assert!(input::testing::read(content, open).unwrap_err().ends_with("save it as UTF-8"));
         }
     }
 
     #[test]
     fn a_config_is_bounded() {
-        input::mangle::assert_bounded(10 << 20, "10 MiB", open);
-        assert!(input::mangle::read("[".repeat(100_000), open).unwrap_err().ends_with("it nests deeper than 10"));
+        input::testing::assert_bounded(10 << 20, "10 MiB", open);
+        assert!(input::testing::read("[".repeat(100_000), open).unwrap_err().ends_with("it nests deeper than 10"));
     }
 
     #[test]
     fn a_damaged_config_is_refused_or_names_a_device_that_exists() {
-        input::mangle::fuzz(&[SAMPLE.as_bytes()], "null dump profiler ERR_MSG_MODE default_device", |path| {
+        input::testing::fuzz(&[SAMPLE.as_bytes()], "null dump profiler ERR_MSG_MODE default_device", |path| {
             open(path).map(|(device, _)| assert!(device.is_none_or(|id| id < 8)))
         });
     }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use ascend::capture::CapturedEvent;
 use ascend::{Numbering, Permit};
-use sim::stream::{Cell, Milestone, Op, Point, Step, Test, Update, Word};
+use sim::stream::{Cell, Milestone, Op, Point, Step, Word, WordTest, WordUpdate};
 
 use crate::prelude::*;
 use crate::sharing::IpcExport;
@@ -59,8 +59,8 @@ pub struct AclEvent {
 }
 
 /// Passes once `count` records of an IPC event have run.
-fn done_up_to(count: u64) -> Test {
-    Test(|word, count| word & 0xFFFF_FFFF >= count, count)
+fn done_up_to(count: u64) -> WordTest {
+    WordTest(|word, count| word & 0xFFFF_FFFF >= count, count)
 }
 
 fn wrong_event(message: &str) -> Rejection {
@@ -134,7 +134,7 @@ impl AclEvent {
             })));
         }
         if self.has(ACL_EVENT_EXTERNAL) {
-            return stream.submit(Op::Signal { word: self.word(), update: Update::set(1) });
+            return stream.submit(Op::Signal { word: self.word(), update: WordUpdate::set(1) });
         }
         if let Some(lane) = stream.lane() {
             if self.kind != EventKind::Ex {
@@ -148,13 +148,13 @@ impl AclEvent {
         match self.kind {
             EventKind::Ipc => {
                 // The high half counts this record now, and the low half catches up when it runs.
-                let one_more_queued = Update(u64::wrapping_add, 1 << 32);
+                let one_more_queued = WordUpdate(u64::wrapping_add, 1 << 32);
                 let count = runtime()?.sim.streams.update(&self.cell, one_more_queued) >> 32;
-                let finish = Update(|word, count| word & !0xFFFF_FFFF | count.max(word & 0xFFFF_FFFF), count);
+                let finish = WordUpdate(|word, count| word & !0xFFFF_FFFF | count.max(word & 0xFFFF_FFFF), count);
                 return stream.submit(Op::Signal { word: self.word(), update: finish });
             }
             EventKind::Latch if self.has(ACL_EVENT_SYNC) => {
-                stream.submit(Op::Signal { word: self.word(), update: Update::set(1) })?
+                stream.submit(Op::Signal { word: self.word(), update: WordUpdate::set(1) })?
             }
             _ => {}
         }
@@ -196,7 +196,7 @@ impl AclEvent {
                 return Err(Rejection::new(ACL_ERROR_RT_CAPTURE_DEPENDENCY, message));
             }
             (_, Record::Queued(milestone)) if !was_reset => Op::After { milestone, timeout },
-            (EventKind::Latch, _) => awaiting(Test::equals(1)),
+            (EventKind::Latch, _) => awaiting(WordTest::equals(1)),
             (EventKind::Plain, _) => return Err(bad_value("the event was never recorded; record it first")),
             (EventKind::Ex, _) => return Ok(()),
         })?;
@@ -217,7 +217,7 @@ impl AclEvent {
         if stream.lane().is_some() && !self.has(ACL_EVENT_EXTERNAL) {
             return Err(wrong_event("a capturing stream resets only ACL_EVENT_EXTERNAL events"));
         }
-        stream.submit(Op::Signal { word: self.word(), update: Update::set(0) })?;
+        stream.submit(Op::Signal { word: self.word(), update: WordUpdate::set(0) })?;
         self.state.lock().was_reset = is_latch;
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! What IPC memory, shareable handles, IPC events and shared notifies have in common.
 
-use sim::share::{Loan, ShareError, Token};
+use sim::share::{ShareError, SharedExtent, Token};
 use sim::stream::Cell;
 
 use crate::prelude::*;
@@ -35,8 +35,8 @@ impl IpcExport {
     pub fn new(kind: ExportKind, extent: sim::memory::Extent, details: [u32; 3], listed_only: bool) -> Reply<Self> {
         let runtime = runtime()?;
         let [first, second, third] = details;
-        let loan = Loan { extent, note: [kind as u32, first, second, third] };
-        Ok(Self { runtime, token: runtime.sim.shares.offer(loan, listed_only).map_err(refusal)? })
+        let shared = SharedExtent { extent, note: [kind as u32, first, second, third] };
+        Ok(Self { runtime, token: runtime.sim.shares.export(shared, listed_only).map_err(refusal)? })
     }
 
     pub fn of_cell(kind: ExportKind, cell: &Cell, listed_only: bool) -> Reply<Self> {
@@ -46,14 +46,14 @@ impl IpcExport {
 
 impl Drop for IpcExport {
     fn drop(&mut self) {
-        self.runtime.sim.shares.withdraw(self.token);
+        self.runtime.sim.shares.revoke(self.token);
     }
 }
 
-pub fn import(kind: ExportKind, token: Token) -> Reply<Loan> {
-    let loan = runtime()?.sim.shares.borrow(token).map_err(refusal)?;
-    ensure!(loan.note[0] == kind as u32, bad_value, "the key or handle is for another kind of object than {kind:?}");
-    Ok(loan)
+pub fn import(kind: ExportKind, token: Token) -> Reply<SharedExtent> {
+    let shared = runtime()?.sim.shares.import(token).map_err(refusal)?;
+    ensure!(shared.note[0] == kind as u32, bad_value, "the key or handle is for another kind of object than {kind:?}");
+    Ok(shared)
 }
 
 pub fn import_cell(kind: ExportKind, token: Token) -> Reply<Cell> {

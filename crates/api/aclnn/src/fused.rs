@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ascend::Stream;
-use collective::{Call, Pattern};
+use collective::{CollectiveCall, CollectivePattern};
 use dtype::ReduceOp;
 use ffi::{Addr, Rejection, Reply};
 use ops::{DType, Error, Layout, Plan, Result, Tensor, TensorMut};
@@ -37,7 +37,7 @@ impl FusedStage {
 /// What the body of a fused operator returns.
 pub struct Fused {
     pub group: String,
-    pub pattern: Pattern,
+    pub pattern: CollectivePattern,
     /// fp16 or bf16.
     pub dtype: DType,
     pub before: FusedStage,
@@ -71,7 +71,7 @@ impl StagePlan {
 /// What the first phase found out about a fused operator.
 pub struct FusedPlan {
     group: String,
-    pattern: Pattern,
+    pattern: CollectivePattern,
     dtype: DType,
     before: StagePlan,
     after: StagePlan,
@@ -109,8 +109,9 @@ impl FusedPlan {
 
         stream.submit(before)?;
         if sent > 0 {
-            let op = (self.pattern != Pattern::AllGather).then_some(ReduceOp::Sum);
-            let call = Call { op, ..Call::new(self.pattern, sent.min(self.after.count()), self.dtype) };
+            let op = (self.pattern != CollectivePattern::AllGather).then_some(ReduceOp::Sum);
+            let call =
+                CollectiveCall { op, ..CollectiveCall::new(self.pattern, sent.min(self.after.count()), self.dtype) };
             let queued = hccl::fused::queue(&self.group, stream.clone(), call, [workspace, second]);
             queued.map_err(|rejection| Rejection::new(ACLNN_ERR_RUNTIME_ERROR, rejection.message()))?;
         }

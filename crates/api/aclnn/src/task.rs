@@ -7,7 +7,7 @@ use ascend::failure::{self, TaskError};
 use ffi::{Addr, Key, Rejection, Reply};
 use ops::{Error, Job, Plan, TensorMut};
 use sim::memory::{Memory, Place, Region};
-use sim::stream::{Access, Fault, Nature, Op, Work};
+use sim::stream::{Access, ExecutionError, Nature, Op, Work};
 
 use crate::arguments::{Operand, Role, placeholders};
 use crate::descriptors::{TENSORS, row_major_strides};
@@ -115,7 +115,7 @@ fn task_error(error: Error) -> TaskError {
 }
 
 impl Work for OperatorTask {
-    fn run(&self, memory: &Memory) -> Result<(), Fault> {
+    fn run(&self, memory: &Memory) -> Result<(), ExecutionError> {
         ops::parallel::wrap_threads(|work| sim::host::sanitizer::hidden(work));
         let mut tensors = Vec::with_capacity(self.operands.len());
         for LocatedOperand { operand, usage, region } in &self.operands {

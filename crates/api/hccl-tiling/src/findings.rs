@@ -1,9 +1,9 @@
 //! Reporting, and the mistakes that `GetTiling` lets through.
 
-use ascend::mc2::allocator::{self, Communicator};
+use ascend::mc2::allocator::{self, TargetCommunicator};
 use ascend::mc2::manual::{self, Configuration};
 use ascend::mc2::{CcBlob, InitBlob};
-use check::{Finding, Kind, Severity};
+use check::{Finding, FindingKind, Severity};
 use ffi::{current_call, process};
 use machine::Soc;
 
@@ -11,7 +11,7 @@ use crate::api::method;
 use crate::kit::scope;
 
 pub fn finding(severity: Severity, message: String) -> Finding {
-    Finding::new(Kind::Tiling, severity, method(current_call().name), message)
+    Finding::new(FindingKind::Tiling, severity, method(current_call().name), message)
 }
 
 pub fn report(finding: &Finding) {
@@ -32,7 +32,7 @@ pub fn check_manual(soc_name: &str, configuration: &Configuration) -> bool {
 /// Warns if the launch would refuse this task as an init blob's `count`th. Nothing says that it will be launched.
 pub fn check_launch(soc_name: &str, task: CcBlob, count: usize) {
     let Some(soc) = Soc::find(soc_name) else { return };
-    if let Err(refusal) = allocator::check(soc.product, &vec![task; count], Communicator::default()) {
+    if let Err(refusal) = allocator::check(soc.product, &vec![task; count], TargetCommunicator::default()) {
         report(&finding(Severity::Warning, format!("the launch will fail: {refusal}")));
     }
 }

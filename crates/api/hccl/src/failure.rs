@@ -2,7 +2,7 @@
 
 use ascend::abi::*;
 use ascend::failure::TaskError;
-use check::{Finding, Kind, Severity};
+use check::{Finding, FindingKind, Severity};
 use collective::{Cause, GroupError};
 use ffi::{Rejection, Reply, current_call, process};
 
@@ -10,15 +10,15 @@ use crate::abi::HcclResult;
 use crate::prelude::refuse;
 
 /// Reports a mistake in the call that this thread is in.
-pub fn report(kind: Kind, severity: Severity, message: String) {
+pub fn report(kind: FindingKind, severity: Severity, message: String) {
     process::report(&Finding::new(kind, severity, current_call().name, message));
 }
 
-fn kind(cause: Cause) -> Option<Kind> {
+fn kind(cause: Cause) -> Option<FindingKind> {
     match cause {
-        Cause::Mismatch => Some(Kind::CollectiveMismatch),
-        Cause::PeerLost => Some(Kind::PeerLost),
-        Cause::Deadlock => Some(Kind::Deadlock),
+        Cause::Mismatch => Some(FindingKind::CollectiveMismatch),
+        Cause::PeerLost => Some(FindingKind::PeerLost),
+        Cause::Deadlock => Some(FindingKind::Deadlock),
         Cause::Closed | Cause::Timeout | Cause::PeerFailed | Cause::Aborted | Cause::Conflict | Cause::System => None,
     }
 }
@@ -63,7 +63,7 @@ pub fn of_task(error: &GroupError, call: sim::Call) -> TaskError {
         Cause::Aborted => ACL_ERROR_RT_STREAM_ABORT,
         Cause::Closed => {
             let message = "the communicator was destroyed before this task was done; synchronize its stream first";
-            report(Kind::UseAfterFree, message);
+            report(FindingKind::UseAfterFree, message);
             ACL_ERROR_RT_SYS_DMA
         }
         Cause::Conflict | Cause::System => ACL_ERROR_RT_INTERNAL_ERROR,

@@ -1,14 +1,14 @@
 //! The collective inside a fused operator, which names its communicator. It is all that `aclnn` uses of this crate.
 
 use ascend::Stream;
-use collective::Call;
+use collective::CollectiveCall;
 
 use crate::communicator::Communicator;
 use crate::prelude::*;
 use crate::request::CallTarget;
 
 /// Queues `call`, on the communicator of the stream's device that is named `group`. A rejection has HCCL's codes.
-pub fn queue(group: &str, stream: Arc<Stream>, call: Call, [send, receive]: [Addr; 2]) -> Reply {
+pub fn queue(group: &str, stream: Arc<Stream>, call: CollectiveCall, [send, receive]: [Addr; 2]) -> Reply {
     let device = stream.context.device;
     let mut communicators = Communicator::all().into_iter().map(|(_, communicator)| communicator);
     let found =

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Weak;
 
 use ascend::Device;
-use check::{Kind, Severity};
+use check::{FindingKind, Severity};
 use ffi::{current_call, process};
 use sim::DeviceId;
 use sim::memory::{Extent, Memory, MemoryError, Page, Place, Region};
@@ -23,7 +23,7 @@ pub fn buffer(memory: &Memory, name: &str, addr: Addr, len: usize) -> Result<Reg
     })?;
     if matches!(region.place(), Place::Pinned | Place::Pageable) {
         let message = format!("{name} is {}, and lies in no allocation on a device", region.place());
-        failure::report(Kind::OutOfBounds, Severity::Error, message.clone());
+        failure::report(FindingKind::OutOfBounds, Severity::Error, message.clone());
         return Err(message);
     }
     Ok(region)
@@ -39,7 +39,7 @@ impl OwnedRegion {
     fn at(memory: &'static Memory, addr: Result<Addr, MemoryError>, len: usize) -> Reply<Self> {
         let no_memory = |cause: String| refuse(HcclResult::HCCL_E_OOM, format!("no room for HCCL's buffer: {cause}"));
         let addr = addr.map_err(|error| no_memory(error.to_string()))?;
-        memory.disown(addr);
+        memory.mark_internal(addr);
         Ok(Self { memory, region: memory.region(addr, len).map_err(|error| no_memory(error.to_string()))? })
     }
 

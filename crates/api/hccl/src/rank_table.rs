@@ -249,15 +249,15 @@ mod tests {
     #[test]
     fn a_table_reads_the_same_in_any_form_of_utf8() {
         let places = [("a", 1), ("a", 3), ("b", 5)].map(|(server, device)| (server.to_owned(), device));
-        for content in input::mangle::resaved(SAMPLE).into_iter().chain([SAMPLE.replace("\"5\"", "\" 5 \"").into()]) {
-            assert_eq!(input::mangle::read(content, open).unwrap(), places);
+        for content in input::testing::resaved(SAMPLE).into_iter().chain([SAMPLE.replace("\"5\"", "\" 5 \"").into()]) {
+            assert_eq!(input::testing::read(content, open).unwrap(), places);
         }
     }
 
     #[test]
     fn what_hccl_refuses_is_refused_by_cause() {
-        for content in input::mangle::in_utf16(SAMPLE) {
-            assert!(input::mangle::read(content, open).unwrap_err().ends_with("save it as UTF-8"));
+        for content in input::testing::in_utf16(SAMPLE) {
+            assert!(input::testing::read(content, open).unwrap_err().ends_with("save it as UTF-8"));
         }
         for (from, to, cause) in [
             ("rank_id", "Rank_ID", "device[0].rank_id is missing or empty (HCCL does not take \"Rank_ID\" for it)"),
@@ -266,21 +266,21 @@ mod tests {
             (": ", ":\u{a0}", "it is not JSON: expected value at line 1 column 11"),
             ("[\n", &"[".repeat(100_000), "it nests deeper than 64"),
         ] {
-            let message = input::mangle::read(SAMPLE.replace(from, to), open).unwrap_err();
+            let message = input::testing::read(SAMPLE.replace(from, to), open).unwrap_err();
             assert!(message.contains(cause), "{message}");
         }
     }
 
     #[test]
     fn a_table_is_bounded() {
-        input::mangle::assert_bounded(64 << 20, "64 MiB", |path| {
+        input::testing::assert_bounded(64 << 20, "64 MiB", |path| {
             RankTable::read(path).map(drop).map_err(|rejection| rejection.message().to_owned())
         });
     }
 
     #[test]
     fn a_damaged_table_is_refused_or_gives_each_rank_its_own_device() {
-        input::mangle::fuzz(
+        input::testing::fuzz(
             &[SAMPLE.as_bytes()],
             "null a b p 1.0 2.0 device rank_id server_id super_device_id",
             |path| {

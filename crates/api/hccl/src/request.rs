@@ -6,13 +6,13 @@ use ascend::Stream;
 use ascend::abi::ACL_ERROR_RT_SYS_DMA;
 use ascend::failure::TaskError;
 use collective::{
-    Call, Caller, Cause, Collective, GroupError, Operation, OperationError, QueuedOperation, Transfer,
+    Caller, Cause, Collective, CollectiveCall, GroupError, Operation, OperationError, QueuedOperation, Transfer,
     TransferDirection,
 };
 use dtype::DType;
 use ffi::current_call;
 use sim::memory::Memory;
-use sim::stream::{Access, Blocking, Fault, Nature, Op, Step, Work};
+use sim::stream::{Access, Blocking, ExecutionError, Nature, Op, Step, Work};
 
 use crate::communicator::Communicator;
 use crate::prelude::*;
@@ -62,7 +62,7 @@ impl CallTarget {
 
     /// A buffer that carries no data may be null.
     #[inline]
-    pub fn collective(self, call: Call, [send, receive]: [(&str, Addr); 2]) -> Reply<CommRequest> {
+    pub fn collective(self, call: CollectiveCall, [send, receive]: [(&str, Addr); 2]) -> Reply<CommRequest> {
         let runtime = runtime()?;
         let mut buffer_error = None;
         let [input, output] = call.sizes(self.rank(), self.size());
@@ -209,7 +209,7 @@ struct CollectiveTask {
 }
 
 impl Work for CollectiveTask {
-    fn run(&self, _: &Memory) -> Result<(), Fault> {
+    fn run(&self, _: &Memory) -> Result<(), ExecutionError> {
         self.queued.run(Caller::Task).map_err(|error| match error {
             OperationError::Buffer(error) => error.into(),
             OperationError::BadBuffer => {

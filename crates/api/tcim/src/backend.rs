@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use ffi::pointer::Text;
 use ffi::{Reply, process};
-use houmo::{Absent, Device};
+use houmo::{HoumoDevice, NoSuchDevice};
 use input::options::Backend;
 use machine::{Houmo, HoumoProduct};
 use sim::host::fork;
@@ -45,7 +45,7 @@ impl<'a> BackendName<'a> {
     /// The simulated devices of this backend.
     pub fn hardware(self) -> Reply<&'static Houmo> {
         require_simulator()?;
-        let hardware = houmo::hardware()?.ok_or_else(|| absent(Absent::All))?;
+        let hardware = houmo::hardware()?.ok_or_else(|| absent(NoSuchDevice::All))?;
         let product = hardware.product;
         let given = (!self.0.is_empty()).then(|| (self.0.to_string_lossy(), ""));
         let from_variable = |variable: &&'static str| {
@@ -65,12 +65,12 @@ impl<'a> BackendName<'a> {
         Ok(hardware)
     }
 
-    pub fn device(self, id: c_int) -> Reply<Device> {
-        Device::find(self.hardware()?, id).map_err(absent)
+    pub fn device(self, id: c_int) -> Reply<HoumoDevice> {
+        HoumoDevice::find(self.hardware()?, id).map_err(absent)
     }
 
     /// The devices that a model runs on.
-    pub fn devices(self, ids: &[c_int]) -> Reply<Vec<Device>> {
+    pub fn devices(self, ids: &[c_int]) -> Reply<Vec<HoumoDevice>> {
         check_list(ids)?;
         ids.iter().map(|&id| self.device(id)).collect()
     }

@@ -4,9 +4,9 @@ use std::alloc::{self, Layout};
 use std::slice;
 use std::sync::Arc;
 
-use check::{Finding, Kind, Severity};
+use check::{Finding, FindingKind, Severity};
 use ffi::{Addr, Reply, current_call, process};
-use houmo::Device;
+use houmo::HoumoDevice;
 use sim::memory::{Bytes, Memory, MemoryError, Page, Place, Region};
 use sim::stream::Op;
 
@@ -34,7 +34,7 @@ impl Drop for Allocation {
 #[derive(Clone)]
 pub struct Buffer {
     /// `None` on the host.
-    pub device: Option<Device>,
+    pub device: Option<HoumoDevice>,
     /// `None` if the buffer is empty.
     pub region: Option<Region>,
     /// `None` if the program owns the memory.
@@ -46,7 +46,7 @@ pub fn memory() -> Reply<&'static Memory> {
 }
 
 impl Buffer {
-    pub fn allocate(device: Option<Device>, size: usize) -> Reply<Self> {
+    pub fn allocate(device: Option<HoumoDevice>, size: usize) -> Reply<Self> {
         if size == 0 {
             return Ok(Self { device, region: None, _owner: None });
         }
@@ -74,7 +74,7 @@ impl Buffer {
     }
 
     /// Over memory that the program owns, which must be where `device` says.
-    pub fn wrap(device: Option<Device>, addr: Addr, size: usize) -> Reply<Self> {
+    pub fn wrap(device: Option<HoumoDevice>, addr: Addr, size: usize) -> Reply<Self> {
         if size == 0 {
             return Self::allocate(device, 0);
         }
@@ -117,7 +117,7 @@ impl Buffer {
     pub fn accessed(&self, offset: usize, size: usize) -> Reply<Self> {
         self.part(offset, size).inspect_err(|overrun| {
             let message = overrun.message().to_owned();
-            let finding = Finding::new(Kind::OutOfBounds, Severity::Error, current_call().name, message);
+            let finding = Finding::new(FindingKind::OutOfBounds, Severity::Error, current_call().name, message);
             process::report(&finding.whatever_the_numbers());
         })
     }

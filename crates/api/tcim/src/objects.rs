@@ -12,8 +12,8 @@ use crate::backend::require_simulator;
 use crate::buffer::Buffer;
 use crate::log::{self, Level};
 use crate::model::{Module, Weights};
-use crate::stream::Stream;
-use crate::tensor::Tensor;
+use crate::stream::TcimStream;
+use crate::tensor::TcimTensor;
 
 pub trait Object: Sized + Send + Sync + 'static {
     /// For messages.
@@ -39,7 +39,7 @@ macro_rules! kinds {
         }
     };
 }
-kinds!(Info: "tensor info", Tensor: "tensor", Buffer: "buffer", Stream: "stream", Module: "module", Weights: "weight manager");
+kinds!(Info: "tensor info", TcimTensor: "tensor", Buffer: "buffer", TcimStream: "stream", Module: "module", Weights: "weight manager");
 
 /// Makes an object, and stores a handle to it.
 pub fn create<T: Object>(handle: Out<Handle>, make: impl FnOnce() -> Reply<T>) -> Reply {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use ffi::{Key, Reply};
-use houmo::Device;
+use houmo::HoumoDevice;
 use parking_lot::Mutex;
 use sim::host::sanitizer;
 
@@ -14,7 +14,7 @@ use crate::buffer::memory;
 use crate::status::invalid;
 
 pub struct ResetCallback {
-    pub device: Device,
+    pub device: HoumoDevice,
     pub after: bool,
     pub call: unsafe extern "C" fn(user: *mut c_void, device_id: c_int),
     pub destroy: Option<unsafe extern "C" fn(user: *mut c_void)>,
@@ -45,7 +45,7 @@ pub fn unregister(id: u64) {
     drop(callback);
 }
 
-pub fn reset(device: Device) -> Reply {
+pub fn reset(device: HoumoDevice) -> Reply {
     notify(device, false);
     if let Some((process, bytes)) = memory()?.ledger.users(device.sim_id()?).first() {
         let advice = "destroy its modules and buffers first, in a pre-reset callback if need be";
@@ -55,7 +55,7 @@ pub fn reset(device: Device) -> Reply {
     Ok(())
 }
 
-fn notify(device: Device, after: bool) {
+fn notify(device: HoumoDevice, after: bool) {
     let is_due = |callback: &&Arc<ResetCallback>| callback.device == device && callback.after == after;
     let due: Vec<_> = CALLBACKS.lock().values().filter(is_due).cloned().collect();
     for callback in due {

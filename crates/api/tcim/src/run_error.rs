@@ -1,8 +1,8 @@
 //! The status that a failed run gets.
 
 use ffi::Rejection;
-use sim::sabotage::Injected;
-use sim::stream::Fault;
+use sim::inject::Injected;
+use sim::stream::ExecutionError;
 
 use crate::abi::tcim_status;
 
@@ -15,9 +15,9 @@ pub struct RunError {
 }
 
 impl RunError {
-    pub fn of(fault: &Fault) -> Self {
-        let status = match fault {
-            Fault::Work(cause) => match (cause.downcast_ref::<Self>(), cause.downcast_ref()) {
+    pub fn of(cause: &ExecutionError) -> Self {
+        let status = match cause {
+            ExecutionError::Work(cause) => match (cause.downcast_ref::<Self>(), cause.downcast_ref()) {
                 (Some(ours), _) => ours.status,
                 (_, Some(Injected::Task(code))) => code.map_or(tcim_status::TCIM_ERR_KERNEL, tcim_status),
                 // A lost device, or a bug of ours. Clients do not retry this status.
@@ -25,7 +25,7 @@ impl RunError {
             },
             _ => tcim_status::TCIM_INVALID_ARGUMENT,
         };
-        Self { status, reason: fault.to_string() }
+        Self { status, reason: cause.to_string() }
     }
 }
 
@@ -35,7 +35,7 @@ impl From<RunError> for Rejection {
     }
 }
 
-impl From<RunError> for Fault {
+impl From<RunError> for ExecutionError {
     fn from(error: RunError) -> Self {
         Self::Work(Box::new(error))
     }

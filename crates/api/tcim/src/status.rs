@@ -5,7 +5,7 @@ use std::ffi::{CString, c_char};
 
 use ffi::vendor::Sdk;
 use ffi::{Code, Rejection, current_call, process};
-use houmo::Absent;
+use houmo::NoSuchDevice;
 use sim::memory::{AccessError, MemoryError};
 
 use crate::abi::tcim_status;
@@ -82,10 +82,10 @@ pub fn invalid(reason: impl ToString) -> Rejection {
     tcim_status::TCIM_INVALID_ARGUMENT.because(reason)
 }
 
-pub fn absent(cause: Absent) -> Rejection {
+pub fn absent(cause: NoSuchDevice) -> Rejection {
     match cause {
-        Absent::All => tcim_status::TCIM_UNAVAILABLE.because(cause),
-        Absent::Id { .. } => invalid(cause),
+        NoSuchDevice::All => tcim_status::TCIM_UNAVAILABLE.because(cause),
+        NoSuchDevice::Id { .. } => invalid(cause),
     }
 }
 
@@ -97,11 +97,11 @@ pub fn out_of_range(reason: impl ToString) -> Rejection {
     tcim_status::TCIM_OUT_OF_RANGE.because(reason)
 }
 
-pub fn refusal(error: houmo::model::Error) -> Rejection {
+pub fn refusal(error: houmo::model::ModelError) -> Rejection {
     match error {
-        houmo::model::Error::Invalid(reason) => invalid(reason),
-        houmo::model::Error::OutOfRange(reason) => out_of_range(reason),
-        houmo::model::Error::Unsupported(reason) => unsupported(reason),
+        houmo::model::ModelError::Invalid(reason) => invalid(reason),
+        houmo::model::ModelError::OutOfRange(reason) => out_of_range(reason),
+        houmo::model::ModelError::Unsupported(reason) => unsupported(reason),
     }
 }
 

@@ -3,18 +3,18 @@
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use ffi::{Rejection, Reply, current_call, process};
-use houmo::Device;
+use houmo::HoumoDevice;
 use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
-use sim::stream::{Group, Op, Point, Scheduler, StreamId, WaitError};
+use sim::stream::{FailureDomain, Op, Point, Scheduler, StreamId, WaitError};
 
 use crate::abi::tcim_status;
 use crate::log::{self, Level};
 use crate::run_error::RunError;
-use crate::tensor::Tensor;
+use crate::tensor::TcimTensor;
 
 #[derive(Default)]
-pub struct Stream {
+pub struct TcimStream {
     /// Made for the first run.
     real: OnceCell<(&'static Scheduler, StreamId)>,
     pending: Mutex<Pending>,
@@ -25,17 +25,17 @@ pub struct Stream {
 struct Pending {
     last: Option<Point>,
     /// Tensors that were unbound while work up to some task used them.
-    retired: Vec<(u64, Tensor)>,
+    retired: Vec<(u64, TcimTensor)>,
 }
 
-impl Stream {
+impl TcimStream {
     /// The stream belongs to the `device` of its first work.
-    pub fn submit(&self, op: Op, device: Device) -> Reply {
+    pub fn submit(&self, op: Op, device: HoumoDevice) -> Reply {
         static CREATED: AtomicU32 = AtomicU32::new(0);
         let scheduler = process::sim()?.streams;
         let device = device.sim_id()?;
         let &(_, id) = self.real.get_or_init(|| {
-            let id = scheduler.create(Group::new(|_| {}));
+            let id = scheduler.create(FailureDomain::new(|_| {}));
             scheduler.label(id, device, CREATED.fetch_add(1, Ordering::Relaxed));
             (scheduler, id)
         });
@@ -50,7 +50,7 @@ impl Stream {
     }
 
     /// Keeps `tensor` alive until the host has waited for the work that is queued now.
-    pub fn retire(&self, tensor: Tensor) {
+    pub fn retire(&self, tensor: TcimTensor) {
         let pending = &mut *self.pending.lock();
         pending.retired.extend(pending.last.map(|last| (last.task, tensor)));
     }
@@ -67,7 +67,7 @@ impl Stream {
     }
 }
 
-impl Drop for Stream {
+impl Drop for TcimStream {
     fn drop(&mut self) {
         if let Err(rejection) = self.synchronize() {
             log::write(Level::Error, &format!("nothing waited for a run that failed: {}", rejection.message()));
@@ -80,5 +80,5 @@ impl Drop for Stream {
 
 fn failure(error: WaitError) -> Rejection {
     let WaitError::Failed(failure) = &error else { return tcim_status::TCIM_ERR_FATAL.because(error) };
-    RunError::of(&failure.fault).into()
+    RunError::of(&failure.error).into()
 }

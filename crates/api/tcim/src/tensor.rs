@@ -4,7 +4,7 @@ use std::iter::zip;
 
 use dtype::DType;
 use ffi::Reply;
-use houmo::Device;
+use houmo::HoumoDevice;
 use houmo::model::{Format, Info, cast, element};
 use sim::memory::Region;
 use sim::stream::Op;
@@ -15,13 +15,13 @@ use crate::transfer::{Source, perform, transfer};
 use crate::view::{self, View, overlap, relative};
 
 #[derive(Clone)]
-pub struct Tensor {
+pub struct TcimTensor {
     pub info: Info,
-    pub storage: Storage,
+    pub storage: TensorStorage,
 }
 
 #[derive(Clone)]
-pub enum Storage {
+pub enum TensorStorage {
     Whole(Buffer),
     /// Spread over devices. Parts that overlap are copies of each other.
     Spread(Vec<Part>),
@@ -38,12 +38,12 @@ pub struct Part {
 }
 
 impl Part {
-    pub fn tensor(&self) -> Tensor {
-        Tensor { info: self.info.clone(), storage: Storage::Whole(self.buffer.clone()) }
+    pub fn tensor(&self) -> TcimTensor {
+        TcimTensor { info: self.info.clone(), storage: TensorStorage::Whole(self.buffer.clone()) }
     }
 }
 
-impl Tensor {
+impl TcimTensor {
     pub fn new(info: Info, buffer: Buffer) -> Reply<Self> {
         if buffer.size() < info.mem_size() {
             return Err(invalid(format!(
@@ -53,10 +53,10 @@ impl Tensor {
                 buffer.size()
             )));
         }
-        Ok(Self { info, storage: Storage::Whole(buffer) })
+        Ok(Self { info, storage: TensorStorage::Whole(buffer) })
     }
 
-    pub fn allocate(info: Info, device: Option<Device>) -> Reply<Self> {
+    pub fn allocate(info: Info, device: Option<HoumoDevice>) -> Reply<Self> {
         let buffer = Buffer::allocate(device, info.mem_size())?;
         if device.is_none() && info.mem_size() > info.dense_size() {
             // No copy ever writes the padding, and programs save whole buffers.
@@ -82,16 +82,16 @@ impl Tensor {
         }
         let info = first.info.resized(&shape).map_err(refusal)?;
         let parts = parts.iter().flat_map(|(tensor, offset)| tensor.parts_at(offset)).collect();
-        Ok(Self { info, storage: Storage::Spread(parts) })
+        Ok(Self { info, storage: TensorStorage::Spread(parts) })
     }
 
     /// A tensor over one buffer is its own only part.
     pub fn parts(&self) -> Vec<Part> {
         match &self.storage {
-            Storage::Whole(buffer) => {
+            TensorStorage::Whole(buffer) => {
                 vec![Part { start: vec![0; self.info.shape().len()], info: self.info.clone(), buffer: buffer.clone() }]
             }
-            Storage::Spread(parts) | Storage::Picked(parts) => parts.clone(),
+            TensorStorage::Spread(parts) | TensorStorage::Picked(parts) => parts.clone(),
         }
     }
 
@@ -102,12 +102,16 @@ impl Tensor {
     }
 
     /// The same kind of storage, with other parts.
-    fn with_parts(&self, parts: Vec<Part>) -> Storage {
-        if matches!(self.storage, Storage::Spread(_)) { Storage::Spread(parts) } else { Storage::Picked(parts) }
+    fn with_parts(&self, parts: Vec<Part>) -> TensorStorage {
+        if matches!(self.storage, TensorStorage::Spread(_)) {
+            TensorStorage::Spread(parts)
+        } else {
+            TensorStorage::Picked(parts)
+        }
     }
 
     pub fn buffer(&self) -> Option<&Buffer> {
-        if let Storage::Whole(buffer) = &self.storage { Some(buffer) } else { None }
+        if let TensorStorage::Whole(buffer) = &self.storage { Some(buffer) } else { None }
     }
 
     fn host_buffer(&self) -> Option<&Buffer> {
@@ -200,7 +204,7 @@ impl Tensor {
         };
         let mut parts = self.parts().into_iter().map(duplicate).collect::<Reply<Vec<_>>>()?;
         let storage =
-            if self.buffer().is_some() { Storage::Whole(parts.remove(0).buffer) } else { self.with_parts(parts) };
+            if self.buffer().is_some() { TensorStorage::Whole(parts.remove(0).buffer) } else { self.with_parts(parts) };
         Ok(Self { info: self.info.clone(), storage })
     }
 
@@ -211,7 +215,7 @@ impl Tensor {
             Part { start, info: info.explicit(), buffer }
         };
         let spread = || self.with_parts(self.parts().into_iter().map(explicit).collect());
-        Self { info: self.info.explicit(), storage: self.buffer().cloned().map_or_else(spread, Storage::Whole) }
+        Self { info: self.info.explicit(), storage: self.buffer().cloned().map_or_else(spread, TensorStorage::Whole) }
     }
 
     pub fn split_image(&self) -> Reply<[Self; 2]> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ffi::{Reply, current_call, process};
 use houmo::model::Info;
 use sim::memory::Memory;
-use sim::stream::{Access, Fault, Op, Work};
+use sim::stream::{Access, ExecutionError, Op, Work};
 
 use crate::run_error::RunError;
 use crate::status::bad_access;
@@ -25,8 +25,8 @@ struct Transfer {
 
 /// Does what a synchronous call asks, beside all streams.
 pub fn perform(op: &Op) -> Reply {
-    process::sim()?.streams.perform_now(op, current_call()).map_err(|failure| match failure.fault {
-        Fault::Memory(error) => bad_access(error),
+    process::sim()?.streams.perform_now(op, current_call()).map_err(|failure| match failure.error {
+        ExecutionError::Memory(error) => bad_access(error),
         fault => RunError::of(&fault).into(),
     })
 }
@@ -37,7 +37,7 @@ pub fn transfer(target: View, source: Source) -> Op {
 }
 
 impl Work for Transfer {
-    fn run(&self, memory: &Memory) -> Result<(), Fault> {
+    fn run(&self, memory: &Memory) -> Result<(), ExecutionError> {
         Ok(match &self.source {
             Source::Tensor(source) => self.target.copy_from(source, memory),
             Source::Dense(info, data) => self.target.write_dense(info, data, memory),

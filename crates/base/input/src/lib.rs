@@ -5,15 +5,13 @@
 //! - [`document`], [`rules`] and [`json`]: the formats. They are TOML, one rule a line, and the vendors' JSON.
 //! - [`Size`], [`duration`], [`Pattern`] and [`name`]: the values in them.
 //! - [`show`] and [`Mistake`]: a user's text inside our messages.
-//! - `mangle`, behind the feature of that name: resaved and damaged files, for the tests of readers.
+//! - `testing`, behind the feature of that name: resaved and damaged files, for the tests of readers.
 #![forbid(unsafe_code)]
 
 pub mod document;
 pub mod duration;
 pub mod file;
 pub mod json;
-#[cfg(feature = "mangle")]
-pub mod mangle;
 mod mistake;
 pub mod name;
 pub mod options;
@@ -21,6 +19,8 @@ mod pattern;
 pub mod rules;
 pub mod show;
 mod size;
+#[cfg(feature = "testing")]
+pub mod testing;
 
 pub use mistake::Mistake;
 pub use pattern::Pattern;

@@ -11,7 +11,7 @@ fn open(path: &Path) -> Result<Machine, String> {
 }
 
 fn load(content: impl AsRef<[u8]>) -> Result<Machine, String> {
-    input::mangle::read(content, open)
+    input::testing::read(content, open)
 }
 
 /// Each device's group id and chip id.
@@ -52,7 +52,7 @@ fn files_read_the_same_however_they_were_saved() {
         SAMPLE.replace("12", "12.0").replace("= 8", "= 0x8"),
         SAMPLE.replace("ctc_groups", "ctc-groups"),
     ];
-    input::mangle::assert_reads_alike(SAMPLE, &retyped, open);
+    input::testing::assert_reads_alike(SAMPLE, &retyped, open);
 }
 
 #[test]
@@ -109,7 +109,7 @@ fn a_mistake_is_reported_with_its_line_key_and_choices() {
 fn size_and_nesting_are_limited() {
     let padded = |length: usize| SAMPLE.to_owned() + &"#".repeat(length - SAMPLE.len());
     assert_eq!(load(padded(65536)), load(SAMPLE));
-    input::mangle::assert_bounded(65536, "64 KiB", open);
+    input::testing::assert_bounded(65536, "64 KiB", open);
     let both = format!("{{{}a=", "a.".repeat(70)).repeat(70);
     for deep in ["[".repeat(60_000), "{a=".repeat(20_000), "1\n".to_owned() + &"a.".repeat(30_000), both] {
         assert!(load(format!("a = {deep}")).unwrap_err().ends_with("nest deeper than 16"));
@@ -141,7 +141,7 @@ fn any_topology_keeps_the_runtimes_rules() {
 #[test]
 fn a_damaged_file_gives_a_valid_machine_or_one_clean_line() {
     let words = "[ascend] [houmo] [[houmo]] product soc devices memory ctc_groups cards m30 350 Ascend910B GB T 0x8";
-    input::mangle::fuzz(
+    input::testing::fuzz(
         &[SAMPLE.as_bytes(), b"houmo = {product = 'xh1', memory = '1.5 G'}\nascend.product = 910"],
         words,
         |path| {

@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use ffi::Key;
 use parking_lot::Mutex;
-use sim::stream::{Group, Mailbox};
+use sim::stream::{FailureDomain, Mailbox};
 
 use crate::device::Device;
 
@@ -15,7 +15,7 @@ pub struct Context {
     pub key: Key,
     pub device: Device,
     pub is_default: bool,
-    pub group: Arc<Group>,
+    pub group: Arc<FailureDomain>,
     /// Host functions of all its streams run on this mailbox's one thread.
     pub host_functions: Mailbox,
     pub options: Mutex<BTreeMap<i32, i64>>,

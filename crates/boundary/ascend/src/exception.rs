@@ -34,7 +34,7 @@ pub(crate) fn raise(device: Device, failure: &Failure, stream_number: impl FnOnc
         stream: stream_number().unwrap_or(u32::MAX),
         task: failure.point.task as u32,
         thread: failure.call.thread,
-        code: code(&failure.fault),
-        details: task_error(&failure.fault).and_then(|error| error.details.clone()),
+        code: code(&failure.error),
+        details: task_error(&failure.error).and_then(|error| error.details.clone()),
     });
 }

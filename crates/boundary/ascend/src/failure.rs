@@ -6,9 +6,9 @@ use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
 use ffi::{Rejection, current_call, process};
+use sim::inject::Injected;
 use sim::memory::{AccessError, MemoryError};
-use sim::sabotage::Injected;
-use sim::stream::{Failure, Fault, WaitError};
+use sim::stream::{ExecutionError, Failure, WaitError};
 
 use crate::abi::*;
 
@@ -28,24 +28,24 @@ impl TaskError {
     }
 }
 
-impl From<TaskError> for Fault {
+impl From<TaskError> for ExecutionError {
     fn from(error: TaskError) -> Self {
         Self::Work(Box::new(error))
     }
 }
 
-pub(crate) fn task_error(fault: &Fault) -> Option<&TaskError> {
-    if let Fault::Work(error) = fault { error.downcast_ref() } else { None }
+pub(crate) fn task_error(cause: &ExecutionError) -> Option<&TaskError> {
+    if let ExecutionError::Work(error) = cause { error.downcast_ref() } else { None }
 }
 
-pub(crate) fn code(fault: &Fault) -> aclError {
-    match fault {
-        Fault::Memory(_) => ACL_ERROR_RT_SYS_DMA,
-        Fault::Timeout(_) => ACL_ERROR_RT_TASK_TIMEOUT,
-        Fault::Work(error) => match error.downcast_ref() {
+pub(crate) fn code(cause: &ExecutionError) -> aclError {
+    match cause {
+        ExecutionError::Memory(_) => ACL_ERROR_RT_SYS_DMA,
+        ExecutionError::Timeout(_) => ACL_ERROR_RT_TASK_TIMEOUT,
+        ExecutionError::Work(error) => match error.downcast_ref() {
             Some(Injected::Task(code)) => code.unwrap_or(ACL_ERROR_RT_AICORE_EXCEPTION),
             Some(Injected::DeviceLost) => ACL_ERROR_RT_LOST_HEARTBEAT,
-            None => task_error(fault).map_or(ACL_ERROR_RT_INTERNAL_ERROR, |error| error.code),
+            None => task_error(cause).map_or(ACL_ERROR_RT_INTERNAL_ERROR, |error| error.code),
         },
     }
 }
@@ -56,16 +56,16 @@ pub fn rejection(error: &WaitError, timed_out: aclError) -> Rejection {
     match error {
         WaitError::TimedOut => Rejection::new(timed_out, error.to_string()),
         WaitError::Aborted => Rejection::new(ACL_ERROR_RT_STREAM_ABORT, error.to_string()),
-        WaitError::Failed(failure) => Rejection::new(code(&failure.fault), error.to_string()),
+        WaitError::Failed(failure) => Rejection::new(code(&failure.error), error.to_string()),
     }
 }
 
 /// The answer to a synchronous call whose work failed.
 #[cold]
 pub(crate) fn of_call(failure: Failure) -> Rejection {
-    match failure.fault {
-        Fault::Memory(error) => access("a buffer", error),
-        fault => Rejection::new(code(&fault), fault.to_string()),
+    match failure.error {
+        ExecutionError::Memory(error) => access("a buffer", error),
+        cause => Rejection::new(code(&cause), cause.to_string()),
     }
 }
 

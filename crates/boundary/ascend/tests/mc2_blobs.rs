@@ -1,7 +1,7 @@
 //! Encoding, decoding and judging MC2 blobs, whole and damaged.
 
 use ascend::abi::hccl::{HcclCMDType, HcclDataType, HcclResult};
-use ascend::mc2::allocator::{Communicator, check};
+use ascend::mc2::allocator::{TargetCommunicator, check};
 use ascend::mc2::{CcBlob, DecodeError, InitBlob, Tiling};
 use machine::Product;
 
@@ -84,9 +84,9 @@ fn each_product_has_its_own_allocator() {
     let ok = HcclResult::HCCL_SUCCESS;
     let para = HcclResult::HCCL_E_PARA;
     let unsupported = HcclResult::HCCL_E_NOT_SUPPORT;
-    let local = Communicator::default();
-    let spanning = Communicator { spans_servers: true, ..local };
-    let other = Communicator { name: Some(b"ep"), ..local };
+    let local = TargetCommunicator::default();
+    let spanning = TargetCommunicator { spans_servers: true, ..local };
+    let other = TargetCommunicator { name: Some(b"ep"), ..local };
     let ring = || task(6, "AllGather=level0:ring", 0, [0, 0]);
     let cases = [
         (a2, vec![task(13, "anything", 9, [1, 2]); 8], local, ok),
@@ -119,7 +119,7 @@ fn each_product_has_its_own_allocator() {
 fn a_damaged_struct_is_refused_or_can_be_judged() {
     let mut random = fastrand::Rng::with_seed(3);
     let samples = [(); 4].map(|()| random_struct(&mut random).1);
-    input::mangle::fuzz(
+    input::testing::fuzz(
         &samples.each_ref().map(Vec::as_slice),
         "\x01 \x02 \x06 \x07 \x08 \x12 AllGather=level0:ring",
         |path| {
@@ -128,8 +128,8 @@ fn a_damaged_struct_is_refused_or_can_be_judged() {
             let Tiling { init, tasks } = Tiling::decode(&data).map_err(|error| error.to_string())?;
             assert_eq!(init.offsets.len(), tasks.len());
             for product in Product::ALL {
-                _ = check(product, &tasks, Communicator::default())
-                    .inspect_err(|it| input::mangle::assert_plain(&it.message));
+                _ = check(product, &tasks, TargetCommunicator::default())
+                    .inspect_err(|it| input::testing::assert_plain(&it.message));
             }
             Ok(())
         },

@@ -1,6 +1,6 @@
 //! What `#[entry]` expands to: the body as a plain function, and a module of the same name that holds its export.
 
-use entry_syntax::{Arguments, Declaration, Direction, Output, Parameter, Service, Shape};
+use entry_syntax::{Arguments, Declaration, Direction, Parameter, Returns, Service, Shape};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::Error;
@@ -24,9 +24,9 @@ pub fn expand(arguments: &Arguments, declaration: &Declaration) -> syn::Result<T
     let names: Vec<_> = parameters.iter().map(|parameter| parameter.name).collect();
     let raw_types: Vec<_> = parameters.iter().map(raw_type).collect();
     let returned = match declaration.output() {
-        Output::Status => quote!(<Api as ::ffi::Api>::Status),
-        Output::Fallible(value) | Output::Value(value) => value.to_token_stream(),
-        Output::Nothing => quote!(()),
+        Returns::Status => quote!(<Api as ::ffi::Api>::Status),
+        Returns::Fallible(value) | Returns::Value(value) => value.to_token_stream(),
+        Returns::Nothing => quote!(()),
     };
     let function = function(declaration, &parameters);
     let body = call_of_body(declaration, &parameters);
@@ -38,7 +38,7 @@ pub fn expand(arguments: &Arguments, declaration: &Declaration) -> syn::Result<T
     let symbol = arguments.symbol(name);
     let service = Ident::new(&format!("{:?}", arguments.service), Span::call_site());
     let labels = parameters.iter().map(label).collect::<Vec<_>>().join(" ");
-    let can_fail = matches!(declaration.output(), Output::Status | Output::Fallible(_));
+    let can_fail = matches!(declaration.output(), Returns::Status | Returns::Fallible(_));
     // These cannot collide with a parameter's name.
     let [address, site, show, result] =
         ["address", "site", "show", "result"].map(|name| Ident::new(name, Span::mixed_site()));
@@ -196,14 +196,14 @@ fn call_of_body(declaration: &Declaration, parameters: &[Parameter]) -> TokenStr
     let names = parameters.iter().map(|parameter| parameter.name);
     let call = quote!(super::#name(#(#names),*));
     let reply = match declaration.output() {
-        Output::Status => quote! {
+        Returns::Status => quote! {
             match (#call) as Reply {
                 Ok(()) => Ok(::ffi::Status::SUCCESS),
                 Err(rejection) => Err(rejection),
             }
         },
-        Output::Fallible(_) => call,
-        Output::Value(_) | Output::Nothing => quote!(Ok(#call)),
+        Returns::Fallible(_) => call,
+        Returns::Value(_) | Returns::Nothing => quote!(Ok(#call)),
     };
     quote!(#values #arrays #reply)
 }

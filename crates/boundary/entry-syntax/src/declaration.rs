@@ -78,7 +78,7 @@ impl Parse for Declaration {
 }
 
 /// What a function gives back.
-pub enum Output<'a> {
+pub enum Returns<'a> {
     /// `Reply`: the API's status code.
     Status,
     /// `Reply<T>`: a `T`, which on a rejection is its failure value.
@@ -144,12 +144,12 @@ impl Declaration {
         named.collect()
     }
 
-    pub fn output(&self) -> Output<'_> {
-        let ReturnType::Type(_, returned) = &self.signature.output else { return Output::Nothing };
+    pub fn output(&self) -> Returns<'_> {
+        let ReturnType::Type(_, returned) = &self.signature.output else { return Returns::Nothing };
         match name_and_argument(returned) {
-            Some((name, None)) if name == "Reply" => Output::Status,
-            Some((name, Some(value))) if name == "Reply" => Output::Fallible(value),
-            _ => Output::Value(returned),
+            Some((name, None)) if name == "Reply" => Returns::Status,
+            Some((name, Some(value))) if name == "Reply" => Returns::Fallible(value),
+            _ => Returns::Value(returned),
         }
     }
 }

@@ -7,4 +7,4 @@ mod declaration;
 pub mod operator;
 
 pub use boundary_types::{AsC, Direction, Pointer, Shape};
-pub use declaration::{Arguments, Declaration, Output, Parameter, Service};
+pub use declaration::{Arguments, Declaration, Parameter, Returns, Service};

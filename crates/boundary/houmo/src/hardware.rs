@@ -13,7 +13,7 @@ pub fn hardware() -> Reply<Option<&'static Houmo>> {
 
 /// Why there is no such device.
 #[derive(Clone, Copy, Debug, thiserror::Error)]
-pub enum Absent {
+pub enum NoSuchDevice {
     #[error("the machine has no Houmo device; choose a preset such as m50, or add a [houmo] table")]
     All,
     #[error("there is no device {id}; the ids are 0 to {last}")]
@@ -22,18 +22,18 @@ pub enum Absent {
 
 /// A device that exists.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Device {
+pub struct HoumoDevice {
     pub hardware: &'static Houmo,
     pub id: u32,
 }
 
-impl Device {
-    pub fn find(hardware: &'static Houmo, id: i32) -> Result<Self, Absent> {
+impl HoumoDevice {
+    pub fn find(hardware: &'static Houmo, id: i32) -> Result<Self, NoSuchDevice> {
         let exists = usize::try_from(id).is_ok_and(|index| index < hardware.chips.len());
         if exists {
             Ok(Self { hardware, id: id as u32 })
         } else {
-            Err(Absent::Id { id, last: hardware.chips.len() - 1 })
+            Err(NoSuchDevice::Id { id, last: hardware.chips.len() - 1 })
         }
     }
 

@@ -12,8 +12,8 @@ pub mod version;
 
 pub use advice::ADVICE;
 use ffi::vendor::Sdk;
-pub use hardware::{Absent, Device, Megabytes, hardware};
-pub use telemetry::{Board, Busy, Dvfs};
+pub use hardware::{HoumoDevice, Megabytes, NoSuchDevice, hardware};
+pub use telemetry::{BoardSpec, Busy, Dvfs};
 
 /// The vendor's driver library.
 pub static DRIVER: Sdk = Sdk::new(&["libhal_xh2a.so"], &["HOUMO_SDK_PATH"], &["/usr/local/houmo-sdk"]);

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use machine::{GIB, Houmo, HoumoProduct};
 
-use crate::Device;
+use crate::HoumoDevice;
 
 const DEVICES: usize = Houmo::MAX_DEVICES as usize;
 
@@ -12,7 +12,7 @@ static ON_DEMAND: [AtomicBool; DEVICES] = [const { AtomicBool::new(false) }; DEV
 static RUNS: [AtomicUsize; DEVICES] = [const { AtomicUsize::new(0) }; DEVICES];
 
 /// A product's fixed figures, and its sensors' readings at rest.
-pub struct Board {
+pub struct BoardSpec {
     model: &'static str,
     /// The real number is not public.
     pub vendor_id: i32,
@@ -26,9 +26,9 @@ pub struct Board {
     pub lanes: u32,
 }
 
-const BOARDS: [(&HoumoProduct, Board); 1] = [(
+const BOARDS: [(&HoumoProduct, BoardSpec); 1] = [(
     &HoumoProduct::M50,
-    Board {
+    BoardSpec {
         model: "LQ50",
         vendor_id: 0x484d,
         tops: 160,
@@ -42,17 +42,17 @@ const BOARDS: [(&HoumoProduct, Board); 1] = [(
     },
 )];
 
-impl Board {
+impl BoardSpec {
     /// `None` if the product's driver has no management interface that we know.
     pub fn of(product: &HoumoProduct) -> Option<&'static Self> {
         BOARDS.iter().find(|(known, _)| *known == product).map(|(_, board)| board)
     }
 
-    pub fn model_name(&self, device: Device) -> String {
+    pub fn model_name(&self, device: HoumoDevice) -> String {
         format!("{}-{}GB", self.model, device.hardware.memory.div_ceil(GIB))
     }
 
-    pub fn hertz(&self, device: Device) -> u64 {
+    pub fn hertz(&self, device: HoumoDevice) -> u64 {
         let is_slowed = device.dvfs() == Dvfs::OnDemand && !device.is_busy();
         u64::from(if is_slowed { self.idle_megahertz } else { self.top_megahertz }) * 1_000_000
     }
@@ -73,10 +73,10 @@ impl Dvfs {
 }
 
 /// Marks a device as busy while it lives.
-pub struct Busy(Device);
+pub struct Busy(HoumoDevice);
 
 impl Busy {
-    pub fn new(device: Device) -> Self {
+    pub fn new(device: HoumoDevice) -> Self {
         RUNS[device.id as usize].fetch_add(1, Relaxed);
         Self(device)
     }
@@ -88,7 +88,7 @@ impl Drop for Busy {
     }
 }
 
-impl Device {
+impl HoumoDevice {
     /// Whether this process has an unfinished run on it.
     pub fn is_busy(self) -> bool {
         RUNS[self.id as usize].load(Relaxed) > 0

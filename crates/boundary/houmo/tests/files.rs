@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::Path;
 
-use houmo::model::locate::Model;
-use houmo::model::{Error, Manifest, dump, dump_manifest};
+use houmo::model::locate::CompiledModel;
+use houmo::model::{Manifest, ModelError, dump, dump_manifest};
 
 const SAMPLE: &str = include_str!("sample.toml");
 const SHA256_OF_ABC: &str = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad";
@@ -47,13 +47,13 @@ fn open(path: &Path) -> Result<Manifest, String> {
 fn a_manifest_reads_the_same_however_it_was_saved() {
     let typed = SAMPLE.replace("int8", " INT8").replace("devices = 2", "Devices = \"2\"").replace("25MiB", "25 mb");
     let typed = typed.replace("[\"dumps/cat\"]", r"'dumps\cat'").replace("0.1", "\"1e-1\"").replace("true", "\"True\"");
-    input::mangle::assert_reads_alike(SAMPLE, &[typed, SAMPLE.replace(' ', "\u{3000}")], open);
+    input::testing::assert_reads_alike(SAMPLE, &[typed, SAMPLE.replace(' ', "\u{3000}")], open);
 }
 
 #[test]
 fn a_string_keeps_its_characters_or_is_refused() {
     let with = |message: &[u8]| {
-        input::mangle::read([b"custom_message = '", message, b"'\n", SAMPLE.as_bytes()].concat(), open)
+        input::testing::read([b"custom_message = '", message, b"'\n", SAMPLE.as_bytes()].concat(), open)
     };
     assert_eq!(with("模\u{3000}型".as_bytes()).unwrap().custom_message, "模\u{3000}型");
     assert!(with(b"\xc4\xa3\xd0\xcd").unwrap_err().ends_with("save the file as UTF-8"));
@@ -61,7 +61,7 @@ fn a_string_keeps_its_characters_or_is_refused() {
 
 #[test]
 fn a_manifest_is_bounded() {
-    input::mangle::assert_bounded(4 << 20, "4 MiB", open);
+    input::testing::assert_bounded(4 << 20, "4 MiB", open);
     assert!(parse(&format!("output = {}", "[".repeat(100_000))).unwrap_err().ends_with("nest deeper than 16"));
     let outputs =
         |count| (0..count).map(|n| format!("[[output]]\nname={n}\ntype='int8'\nshape=[]\n")).collect::<String>();
@@ -75,7 +75,7 @@ fn a_damaged_manifest_is_refused_or_has_sound_layouts() {
     let image = b"[output]\nname='y'\ntype='uint8'\nformat='yuv422sp'\nshape=[1,3,2,2]\nstride=[8,4,1,8,4,2,1,8]\n";
     let words = "[[input]] [[output]] split=0 span=1 stride=[] scale=2 zero_point=[1,2] block_shape=[1,1] devices=2 \
                  library='a' state=true float32 yuv444sp nd ,0 ,1";
-    input::mangle::fuzz(&[SAMPLE.as_bytes(), blocks, image], words, |path| {
+    input::testing::fuzz(&[SAMPLE.as_bytes(), blocks, image], words, |path| {
         let manifest = open(path)?;
         assert!(dump::model_json(&manifest)["outputs"][0]["shape"].is_array());
         for info in manifest.ports.iter().map(|port| &port.info) {
@@ -153,7 +153,7 @@ fn a_damaged_array_is_refused_or_has_the_tensors_size() {
     let words = "True None b' 0o7 0b1 1_0 +1 -1 1j L |u1 <U9 <M8[s] |V0";
     let [rows, columns] = samples.map(|(descr, fortran)| npy(descr, fortran, "(2, 3)", &[]));
     // Only the header is damaged, and its length is put right, so that the damage reaches the parser.
-    input::mangle::fuzz(&[&rows[10..], &columns[10..]], words, |path| {
+    input::testing::fuzz(&[&rows[10..], &columns[10..]], words, |path| {
         let header = fs::read(path).unwrap();
         let bytes = [&rows[..8], &(header.len() as u16).to_le_bytes(), &header, &[7; 12]].concat();
         fs::write(directory.path().join("output_y.npy"), bytes).unwrap();
@@ -181,13 +181,13 @@ fn a_dumps_index_may_be_resaved_or_damaged() {
     dump_sample(home.path());
     let index = fs::read_to_string(home.path().join("model.json")).unwrap();
     let reader = |path: &Path| with_index(home.path(), path);
-    let clean = input::mangle::read(&index, reader).unwrap();
-    for content in [input::mangle::resaved(&index), input::mangle::in_utf16(&index)].concat() {
-        assert_eq!(input::mangle::read(content, reader).as_ref(), Ok(&clean));
+    let clean = input::testing::read(&index, reader).unwrap();
+    for content in [input::testing::resaved(&index), input::testing::in_utf16(&index)].concat() {
+        assert_eq!(input::testing::read(content, reader).as_ref(), Ok(&clean));
     }
-    input::mangle::assert_bounded(16 << 20, "16 MiB", reader);
-    assert!(input::mangle::read("[".repeat(100_000), reader).unwrap_err().ends_with("it nests deeper than 64"));
-    input::mangle::fuzz(&[index.as_bytes()], "null true name inputs outputs ../ float32", |path| {
+    input::testing::assert_bounded(16 << 20, "16 MiB", reader);
+    assert!(input::testing::read("[".repeat(100_000), reader).unwrap_err().ends_with("it nests deeper than 64"));
+    input::testing::fuzz(&[index.as_bytes()], "null true name inputs outputs ../ float32", |path| {
         reader(path).map(drop)
     });
 }
@@ -233,16 +233,16 @@ fn a_manifest_is_found_by_the_hash_of_the_range() {
     let places = [home.path().to_owned()];
     fs::write(&bundle, "--abc-").unwrap();
     fs::write(home.path().join("Cargo.toml"), "[package]").unwrap();
-    let missing = Model::in_file(&bundle, 2, 3).unwrap().manifest(&[]);
-    assert!(matches!(missing, Err(Error::Unsupported(message)) if message.contains(SHA256_OF_ABC)));
+    let missing = CompiledModel::in_file(&bundle, 2, 3).unwrap().manifest(&[]);
+    assert!(matches!(missing, Err(ModelError::Unsupported(message)) if message.contains(SHA256_OF_ABC)));
 
     fs::write(home.path().join("bundle.gguf.toml"), format!("sha256 = '{}'\n{SAMPLE}", SHA256_OF_ABC.to_uppercase()))
         .unwrap();
-    assert_eq!(Model::in_file(&bundle, 2, 3).unwrap().manifest(&[]).unwrap().devices, 2);
-    assert_eq!(Model::in_memory(b"-abc", 1, 0).unwrap().manifest(&places).unwrap().devices, 2);
-    let stale = Model::in_file(&bundle, 0, 0).unwrap().manifest(&[]).unwrap_err();
+    assert_eq!(CompiledModel::in_file(&bundle, 2, 3).unwrap().manifest(&[]).unwrap().devices, 2);
+    assert_eq!(CompiledModel::in_memory(b"-abc", 1, 0).unwrap().manifest(&places).unwrap().devices, 2);
+    let stale = CompiledModel::in_file(&bundle, 0, 0).unwrap().manifest(&[]).unwrap_err();
     assert!(stale.to_string().contains("it is for another model"));
-    assert!(matches!(Model::in_file(&bundle, 2, u64::MAX), Err(Error::OutOfRange(_))));
+    assert!(matches!(CompiledModel::in_file(&bundle, 2, u64::MAX), Err(ModelError::OutOfRange(_))));
 }
 
 #[test]
@@ -250,6 +250,7 @@ fn a_file_that_the_search_cannot_read_is_named() {
     let home = tempfile::tempdir().unwrap();
     let text = format!("sha256 = '{SHA256_OF_ABC}'\n{SAMPLE}");
     fs::write(home.path().join("m.toml"), text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()).unwrap();
-    let message = Model::in_memory(b"abc", 0, 0).unwrap().manifest(&[home.path().into()]).unwrap_err().to_string();
+    let message =
+        CompiledModel::in_memory(b"abc", 0, 0).unwrap().manifest(&[home.path().into()]).unwrap_err().to_string();
     assert!(message.contains("m.toml: a manifest must be text") && message.contains("no byte order mark"), "{message}");
 }

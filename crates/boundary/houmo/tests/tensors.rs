@@ -1,7 +1,7 @@
 //! Layouts and casts, against the vendor's published logs and plain arithmetic.
 
 use dtype::DType::{self, *};
-use houmo::model::{Error, Format, Info, Plane, Quant, cast, element};
+use houmo::model::{Format, Info, ModelError, Plane, Quant, cast, element};
 use zerocopy::IntoBytes;
 
 fn nd(element: DType, shape: &[usize]) -> Info {
@@ -137,6 +137,6 @@ fn each_block_has_its_own_scale() {
 #[test]
 fn only_the_vendors_pairs_convert() {
     for (from, to) in [(I8, I16), (I8, I8), (U8, F32), (F16, U16)] {
-        assert!(matches!(cast::check(&nd(from, &[1]), &nd(to, &[1])), Err(Error::Unsupported(_))));
+        assert!(matches!(cast::check(&nd(from, &[1]), &nd(to, &[1])), Err(ModelError::Unsupported(_))));
     }
 }

@@ -16,7 +16,7 @@ use wait_timeout::ChildExt;
 
 use crate::files;
 use crate::output::{counted, verdict};
-use crate::sdk::Sdk;
+use crate::sdk::SdkTree;
 use crate::settings::{BehaviourFlags, RunSettings, TargetFlags};
 use crate::wait::restore_sigchld;
 pub use probe::Probe;
@@ -86,7 +86,7 @@ impl Doctor {
     }
 
     fn examine(&self, report: &mut Report<impl Write>) -> Result<()> {
-        let sdk = match Sdk::locate() {
+        let sdk = match SdkTree::locate() {
             Ok(sdk) => sdk,
             Err(error) => return report.check("tree", Err(error), ""),
         };
@@ -135,7 +135,7 @@ impl Doctor {
     }
 }
 
-fn tree(sdk: &Sdk) -> Result<String> {
+fn tree(sdk: &SdkTree) -> Result<String> {
     let missing: Vec<_> = REQUIRED.iter().copied().filter(|file| !sdk.path(file).exists()).collect();
     ensure!(missing.is_empty(), "{:?} lacks {}", sdk.path(""), missing.join(", "));
     Ok(input::show::path(&sdk.path("")))

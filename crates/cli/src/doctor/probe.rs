@@ -12,7 +12,7 @@ use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 use machine::{MIB, Size};
 
 use crate::output::{counted, verdict};
-use crate::sdk::Sdk;
+use crate::sdk::SdkTree;
 
 const ROUND_TRIP_BYTES: usize = MIB as usize;
 const ACL_MEM_MALLOC_HUGE_FIRST: c_int = 0;
@@ -29,7 +29,7 @@ pub enum Probe {
 impl Probe {
     /// Prints what it saw, or why it failed.
     pub fn execute(self, out: &mut impl Write) -> Result<ExitCode> {
-        let sdk = Sdk::locate()?;
+        let sdk = SdkTree::locate()?;
         let outcome = match self {
             Self::Libraries => load_all(&sdk),
             Self::Acl => acl_round_trip(&open(&sdk.path("lib64/libascendcl.so"))?),
@@ -52,7 +52,7 @@ fn loader_error(error: libloading::Error) -> anyhow::Error {
     anyhow!("{}", error.source().unwrap_or(&error))
 }
 
-fn load_all(sdk: &Sdk) -> Result<String> {
+fn load_all(sdk: &SdkTree) -> Result<String> {
     let loaded = sdk.libraries().iter().map(|path| open(path)).collect::<Result<Vec<_>>>()?;
     Ok(format!("all {} load", loaded.len()))
 }

@@ -1,15 +1,15 @@
 //! The faults of a run: checked before it starts, and accounted for afterwards.
 
 use anyhow::{Error, Result};
-use check::fault::Rule;
+use check::fault::FaultRule;
 use check::fault::journal::{JournalEntry, never_fired};
 use input::options::Backend;
 
 use crate::elf;
-use crate::sdk::Sdk;
+use crate::sdk::SdkTree;
 
 /// Refuses rules that the library would refuse.
-pub fn check(rules: &[Rule], backend: Backend, sdk: &Sdk) -> Result<()> {
+pub fn check(rules: &[FaultRule], backend: Backend, sdk: &SdkTree) -> Result<()> {
     if rules.is_empty() {
         return Ok(());
     }
@@ -20,7 +20,7 @@ pub fn check(rules: &[Rule], backend: Backend, sdk: &Sdk) -> Result<()> {
 }
 
 /// The most calls that matched `wanted` in any one process, or `None` if it fired.
-pub fn occasions(wanted: &Rule, journal: &[JournalEntry]) -> Option<u64> {
+pub fn occasions(wanted: &FaultRule, journal: &[JournalEntry]) -> Option<u64> {
     journal.iter().try_fold(0, |most, entry| match entry {
         JournalEntry::Fired { rule, .. } if *rule == wanted.text => None,
         JournalEntry::Unfired { rule, matched } if *rule == wanted.text => Some(most.max(*matched)),
@@ -29,6 +29,6 @@ pub fn occasions(wanted: &Rule, journal: &[JournalEntry]) -> Option<u64> {
 }
 
 /// A message for each rule that fired in no process.
-pub fn unfired(rules: &[Rule], journal: &[JournalEntry]) -> Vec<String> {
+pub fn unfired(rules: &[FaultRule], journal: &[JournalEntry]) -> Vec<String> {
     rules.iter().filter_map(|rule| Some(never_fired(&rule.text, occasions(rule, journal)?))).collect()
 }

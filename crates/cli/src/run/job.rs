@@ -15,7 +15,7 @@ use super::findings::Findings;
 use crate::files;
 use crate::sdk::Variables;
 
-pub struct Job {
+pub struct LaunchedJob {
     id: OsString,
     /// Our descriptors as others reach them, even through a launcher that closes inherited ones.
     descriptors: PathBuf,
@@ -25,7 +25,7 @@ pub struct Job {
     shared: Vec<File>,
 }
 
-impl Job {
+impl LaunchedJob {
     pub fn create() -> Result<Self> {
         let mut id = [0; 16];
         getrandom::fill(&mut id).context("cannot get random bytes for the job's id")?;

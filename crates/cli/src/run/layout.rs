@@ -6,12 +6,12 @@ use anyhow::Result;
 use input::options::{Backend, var};
 use serde_json::{Value, json};
 
-use super::job::Job;
+use super::job::LaunchedJob;
 use crate::sdk::Variables;
 use crate::settings::RunSettings;
 
 /// The variables of each rank.
-pub fn variables(size: u32, settings: &RunSettings, job: &mut Job) -> Result<Vec<Variables>> {
+pub fn variables(size: u32, settings: &RunSettings, job: &mut LaunchedJob) -> Result<Vec<Variables>> {
     let simulated = settings.machine.ascend.as_ref().filter(|_| settings.options.backend == Backend::Sim);
     let visible = simulated.map(|ascend| ascend.visible_devices()).filter(|visible| !visible.is_empty());
     let devices = visible.unwrap_or_else(|| (0..size).collect());

@@ -23,10 +23,10 @@ use input::options::Options;
 
 use crate::files;
 use crate::output::say;
-use crate::sdk::{Sdk, Variables};
+use crate::sdk::{SdkTree, Variables};
 use crate::settings::{BehaviourFlags, RunSettings, TargetFlags};
 use child::{Supervisor, exit_status};
-use job::Job;
+use job::LaunchedJob;
 use ranks::Ranks;
 pub use sweep::Sweep;
 
@@ -68,8 +68,8 @@ impl RunCommand {
     pub fn execute(self) -> Result<ExitCode> {
         let settings = RunSettings::read(&self.target, &self.behaviour)?;
         let options = &settings.options;
-        let sdk = Sdk::locate()?;
-        let mut job = Job::create()?;
+        let sdk = SdkTree::locate()?;
+        let mut job = LaunchedJob::create()?;
         let (program, arguments) = self.command.split_first().context("no program was given")?;
         let common = [sdk.variables(options.backend)?, settings.variables()?, job.variables()].concat();
         let own = self.ranks.map_or(Ok(vec![Vec::new()]), |ranks| layout::variables(ranks, &settings, &mut job))?;

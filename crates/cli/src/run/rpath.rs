@@ -5,10 +5,10 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use crate::output::say;
-use crate::sdk::Sdk;
+use crate::sdk::SdkTree;
 use crate::{elf, files};
 
-pub fn warn(program: &OsStr, sdk: &Sdk) {
+pub fn warn(program: &OsStr, sdk: &SdkTree) {
     // `$ORIGIN` is the directory of the real file, not of a link to it.
     let Some(path) = which::which(program).ok().and_then(|path| path.canonicalize().ok()) else { return };
     let Some((theirs, ours)) = bypass(&path, sdk) else { return };
@@ -19,7 +19,7 @@ pub fn warn(program: &OsStr, sdk: &Sdk) {
 }
 
 /// The first library that the loader would take from elsewhere, and ours of that name.
-fn bypass(program: &Path, sdk: &Sdk) -> Option<(PathBuf, PathBuf)> {
+fn bypass(program: &Path, sdk: &SdkTree) -> Option<(PathBuf, PathBuf)> {
     // Scripts and the like have no DT_RPATH.
     let (rpath, needed) = elf::read(program, |elf| Ok((elf.rpath()?, elf.needed()?))).ok()?;
     let origin = program.parent()?.to_string_lossy();

@@ -8,7 +8,7 @@ use std::process::{Command, ExitCode, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Error, Result, bail};
-use check::fault::Rule;
+use check::fault::FaultRule;
 use check::fault::journal::JournalEntry;
 use indicatif::{ProgressBar, ProgressStyle};
 use input::options::{CheckLevel, var};
@@ -18,9 +18,9 @@ use nix::unistd::Pid;
 use wait_timeout::ChildExt;
 
 use super::faults;
-use super::job::Job;
+use super::job::LaunchedJob;
 use crate::output::{counted, verdict};
-use crate::sdk::Sdk;
+use crate::sdk::SdkTree;
 use crate::settings::{BehaviourFlags, RunSettings, TargetFlags};
 use crate::wait::restore_sigchld;
 
@@ -98,7 +98,7 @@ impl Outcome {
 impl Sweep {
     pub fn execute(self, out: &mut impl Write) -> Result<ExitCode> {
         let mut settings = RunSettings::read(&self.target, &self.behaviour)?;
-        let sdk = Sdk::locate()?;
+        let sdk = SdkTree::locate()?;
         let options = &mut settings.options;
         if options.fault.is_some() || options.trace.is_some() || options.report.is_some() {
             bail!("a sweep takes no fault, trace or report; repeat one of its runs with `npushim run --fault`");
@@ -146,13 +146,19 @@ impl Sweep {
         Ok(verdict(listed == 0))
     }
 
-    fn rule(&self, nth: u64) -> Result<Rule> {
+    fn rule(&self, nth: u64) -> Result<FaultRule> {
         let code = self.code.as_ref().map(|code| format!(",code={code}")).unwrap_or_default();
         format!("fail:{},nth={nth}{code}", self.function).parse().map_err(Error::msg)
     }
 
-    fn run(&self, rule: &Rule, settings: &RunSettings, sdk: &Sdk, timeout: Option<Duration>) -> Result<Outcome> {
-        let mut job = Job::create()?;
+    fn run(
+        &self,
+        rule: &FaultRule,
+        settings: &RunSettings,
+        sdk: &SdkTree,
+        timeout: Option<Duration>,
+    ) -> Result<Outcome> {
+        let mut job = LaunchedJob::create()?;
         let mut command = Command::new(&self.command[0]);
         command.args(&self.command[1..]).envs(sdk.variables(settings.options.backend)?).envs(settings.variables()?);
         command.envs(job.variables()).env(var::FAULT, &rule.text);

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use std::time::SystemTime;
 
 use anyhow::{Context, Result};
-use houmo::{Absent, Board, Device, Megabytes, version};
+use houmo::{BoardSpec, HoumoDevice, Megabytes, NoSuchDevice, version};
 use smi::Host;
 
 /// Shows the details of npushim's simulated M50 devices
@@ -31,9 +31,9 @@ fn main() -> ExitCode {
 
 fn report(arguments: Arguments) -> Result<String> {
     let host = Host::open()?;
-    let hardware = host.machine.houmo.as_ref().ok_or(Absent::All)?;
+    let hardware = host.machine.houmo.as_ref().ok_or(NoSuchDevice::All)?;
     let other_product = || format!("only the M50's layout is simulated, and the machine has {hardware}");
-    let board = Board::of(hardware.product).with_context(other_product)?;
+    let board = BoardSpec::of(hardware.product).with_context(other_product)?;
     let count = hardware.chips.len() as u32;
     let ids = match arguments.device {
         Some(id) => smi::id("-d", id, count)?..id + 1,
@@ -48,7 +48,7 @@ fn report(arguments: Arguments) -> Result<String> {
     ];
     for id in ids {
         let memory = host.memory(host.machine.first_houmo_device() + id);
-        blocks.extend([format!("  device{id} detail infos\n"), details(Device { hardware, id }, board, memory)]);
+        blocks.extend([format!("  device{id} detail infos\n"), details(HoumoDevice { hardware, id }, board, memory)]);
     }
     let rule = format!("{}\n", "-".repeat(80));
     Ok(format!("{rule}{}{rule}", blocks.join(&rule)))
@@ -63,7 +63,7 @@ fn field(indent: usize, names: usize, name: &str, value: &str) -> String {
     format!("{}\n", line.trim_end())
 }
 
-fn details(device: Device, board: &Board, memory: Megabytes) -> String {
+fn details(device: HoumoDevice, board: &BoardSpec, memory: Megabytes) -> String {
     let top = |name: &str, value: &str| field(2, DEVICE_NAMES, name, value);
     let nested = |name: &str, value: &str| field(4, DEVICE_NAMES, name, value);
     let clock = |megahertz| format!("{megahertz}.0 Mhz");

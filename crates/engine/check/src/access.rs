@@ -5,7 +5,7 @@ use sim::memory::{AccessError, Addr, Block, Lifetime, Memory};
 use sim::observe::Label;
 
 use crate::advice::Advisor;
-use crate::{Finding, Kind};
+use crate::{Finding, FindingKind};
 
 impl Finding {
     /// Adds where a block was freed and allocated.
@@ -32,8 +32,8 @@ pub(crate) fn failed(
 ) -> Option<Finding> {
     let within = || "pass a size and an offset that stay inside the allocation, or allocate more".to_owned();
     let (kind, lifetime, fix) = match *error {
-        AccessError::Overrun { block, .. } => (Kind::OutOfBounds, memory.lifetime(block.addr), within()),
-        AccessError::Stray(addr) => (Kind::OutOfBounds, memory.lifetime(addr), within()),
+        AccessError::Overrun { block, .. } => (FindingKind::OutOfBounds, memory.lifetime(block.addr), within()),
+        AccessError::Stray(addr) => (FindingKind::OutOfBounds, memory.lifetime(addr), within()),
         AccessError::Freed(stale) => {
             let fix = match stream {
                 Some(_) => format!(
@@ -42,7 +42,7 @@ pub(crate) fn failed(
                 ),
                 None => "free the memory after its last use".to_owned(),
             };
-            (Kind::UseAfterFree, memory.past_lifetime(stale), fix)
+            (FindingKind::UseAfterFree, memory.past_lifetime(stale), fix)
         }
         AccessError::NoAccess(_) | AccessError::Impossible { .. } | AccessError::Memory(_) => return None,
     };
@@ -66,7 +66,7 @@ pub(crate) fn reused(
     advisor: Advisor,
 ) -> Finding {
     let message = format!("{addr} is in memory that was freed after the task was queued, and then allocated again");
-    let finding = Finding::error(Kind::UseAfterFree, call.name, message).with("used", call, stream);
+    let finding = Finding::error(FindingKind::UseAfterFree, call.name, message).with("used", call, stream);
     finding.about(lifetime).fixed_by(format!("{} before the free", advisor.about(call.name).synchronize))
 }
 
@@ -86,7 +86,8 @@ pub(crate) fn freed_while_pending(
         block.addr,
         call.name
     );
-    let finding = Finding::error(Kind::UseAfterFree, free, message).here("freed").with("used", call, Some(stream));
+    let finding =
+        Finding::error(FindingKind::UseAfterFree, free, message).here("freed").with("used", call, Some(stream));
     let fix = format!("{} before the free, which does not wait for queued work", advisor.about(free).synchronize);
     finding.about(memory.past_lifetime(block.into()).map(|past| Lifetime { freed: None, ..past })).fixed_by(fix)
 }
@@ -97,6 +98,6 @@ pub fn by_host(addr: Addr, thread: u32, stack: Vec<usize>, memory: &Memory, advi
     let fix = advisor.about(lifetime.and_then(|lifetime| lifetime.allocated).map_or("", |call| call.name)).copy;
     let message = format!("the host dereferenced {addr}, which is a device address");
     let call = Call { thread, site: stack.first().copied().unwrap_or(0), ..Call::named("host code") };
-    let finding = Finding::error(Kind::HostAccess, call.name, message).with_stack("dereferenced", call, stack);
+    let finding = Finding::error(FindingKind::HostAccess, call.name, message).with_stack("dereferenced", call, stack);
     finding.about(lifetime).fixed_by(format!("move the bytes with {fix}; only the device can follow this pointer"))
 }

@@ -6,8 +6,8 @@ use input::options::{CheckLevel, Schedule};
 use parking_lot::Mutex;
 use sim::Call;
 use sim::memory::{AccessError, Block, Memory};
-use sim::observe::{Event, Label, Observer, Task, running};
-use sim::stream::{Fault, Op};
+use sim::observe::{Label, Observation, Observer, TaskInfo, running};
+use sim::stream::{ExecutionError, Op};
 
 use crate::deep::Deep;
 use crate::pending::{Pending, may_be_polled};
@@ -67,20 +67,22 @@ impl Checker {
     }
 
     #[inline(never)]
-    fn observe_in_full(&self, event: &Event, memory: &Memory) {
+    fn observe_in_full(&self, event: &Observation, memory: &Memory) {
         match *event {
-            Event::Queued(ref task) => self.pending.queued(task),
-            Event::Seen(_) | Event::CellSeen(_) | Event::Dropped(_) => self.pending.assume_all_complete(),
-            Event::Unattended(task) if may_be_polled(task.op) => self.pending.assume_all_complete(),
-            Event::Closed(_, stream) if stream.lane == 0 => self.pending.assume_all_complete(),
-            Event::Freed(block) => self.freed(block, memory),
-            Event::Disowned(block) => _ = self.pending.take_user(block.id),
-            Event::Failed(failure, stream) => {
-                if let Fault::Memory(error) = &failure.fault {
+            Observation::Queued(ref task) => self.pending.queued(task),
+            Observation::Seen(_) | Observation::CellSeen(_) | Observation::Dropped(_) => {
+                self.pending.assume_all_complete()
+            }
+            Observation::Unattended(task) if may_be_polled(task.op) => self.pending.assume_all_complete(),
+            Observation::Closed(_, stream) if stream.lane == 0 => self.pending.assume_all_complete(),
+            Observation::Freed(block) => self.freed(block, memory),
+            Observation::MarkedInternal(block) => _ = self.pending.take_user(block.id),
+            Observation::Failed(failure, stream) => {
+                if let ExecutionError::Memory(error) = &failure.error {
                     self.access_failed(error, failure.call, Some(stream), memory);
                 }
             }
-            Event::Deadlock(stuck) => (self.report)(&deadlock::report(stuck)),
+            Observation::Deadlock(stuck) => (self.report)(&deadlock::report(stuck)),
             _ => {}
         }
         if let Some(deep) = &self.deep {
@@ -92,12 +94,12 @@ impl Checker {
 
 impl Observer for Checker {
     /// The default level's common cases end here, in a few instructions.
-    fn observe(&self, event: &Event, memory: &Memory) {
+    fn observe(&self, event: &Observation, memory: &Memory) {
         match *event {
             _ if self.deep.is_some() => self.observe_in_full(event, memory),
-            Event::Freed(block) if !self.pending.may_have_user(block.id) => {}
-            Event::Queued(Task { op: Op::Reach(_) | Op::After { .. }, .. }) => {}
-            Event::Seen(_) => self.pending.assume_all_complete(),
+            Observation::Freed(block) if !self.pending.may_have_user(block.id) => {}
+            Observation::Queued(TaskInfo { op: Op::Reach(_) | Op::After { .. }, .. }) => {}
+            Observation::Seen(_) => self.pending.assume_all_complete(),
             _ => self.observe_in_full(event, memory),
         }
     }

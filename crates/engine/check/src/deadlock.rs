@@ -1,22 +1,22 @@
 //! The report of streams that can never go on.
 
 use sim::Call;
-use sim::observe::Task;
+use sim::observe::TaskInfo;
 use sim::stream::Op;
 
-use crate::{Finding, Kind};
+use crate::{Finding, FindingKind};
 
 /// More streams than this only bury the cause.
 const SHOWN: usize = 8;
 
-pub fn report(stuck: &[Task]) -> Finding {
+pub fn report(stuck: &[TaskInfo]) -> Finding {
     let mut stuck = stuck.to_vec();
     // A wait for another stream's position is never the cause.
     stuck.sort_by_key(|task| (matches!(task.op, Op::After { .. }), task.stream.number));
     stuck.truncate(SHOWN);
     let streams: Vec<_> = stuck.iter().map(|task| task.stream.to_string()).collect();
     let message = format!("nothing can release {}, and no thread is left to queue a signal", streams.join(" and "));
-    let mut finding = Finding::error(Kind::Deadlock, Call::current().name, message).here("the host is blocked");
+    let mut finding = Finding::error(FindingKind::Deadlock, Call::current().name, message).here("the host is blocked");
     for task in &stuck {
         finding = finding.with("blocked", task.call, Some(task.stream));
     }

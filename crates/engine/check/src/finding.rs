@@ -14,7 +14,7 @@ use crate::stderr::{hash, without_numbers};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, IntoStaticStr, Serialize, VariantArray)]
 #[serde(into = "&str")]
 #[strum(serialize_all = "kebab-case")]
-pub enum Kind {
+pub enum FindingKind {
     Race,
     UseAfterFree,
     OutOfBounds,
@@ -28,7 +28,7 @@ pub enum Kind {
     Tiling,
 }
 
-impl Kind {
+impl FindingKind {
     pub const ALL: &'static [Self] = Self::VARIANTS;
 
     pub fn name(self) -> &'static str {
@@ -36,7 +36,7 @@ impl Kind {
     }
 }
 
-impl FromStr for Kind {
+impl FromStr for FindingKind {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
@@ -95,7 +95,7 @@ impl InvolvedCall {
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Finding {
-    pub kind: Kind,
+    pub kind: FindingKind,
     pub severity: Severity,
     pub message: String,
     /// The vendor function in which the mistake was made.
@@ -109,11 +109,11 @@ pub struct Finding {
 }
 
 impl Finding {
-    pub fn new(kind: Kind, severity: Severity, call: &'static str, message: String) -> Self {
+    pub fn new(kind: FindingKind, severity: Severity, call: &'static str, message: String) -> Self {
         Self { kind, severity, call, message, fix: None, involved: Vec::new(), numbers_matter: true }
     }
 
-    pub(crate) fn error(kind: Kind, call: &'static str, message: String) -> Self {
+    pub(crate) fn error(kind: FindingKind, call: &'static str, message: String) -> Self {
         Self::new(kind, Severity::Error, call, message).whatever_the_numbers()
     }
 

@@ -23,7 +23,7 @@ mod tests {
         let text = "\"}\n\x1b[2J\u{9b}1m\x7f\u{202e}模";
         append_line(file.path(), &text).unwrap();
         let line = std::fs::read_to_string(file.path()).unwrap();
-        input::mangle::assert_plain(line.strip_suffix('\n').unwrap());
+        input::testing::assert_plain(line.strip_suffix('\n').unwrap());
         assert_eq!(serde_json::from_str::<String>(&line).unwrap(), text);
     }
 }

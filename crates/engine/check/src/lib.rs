@@ -25,6 +25,6 @@ pub mod trace;
 
 pub use advice::{Advice, Advisor};
 pub use checker::Checker;
-pub use finding::{Finding, Kind, Severity};
+pub use finding::{Finding, FindingKind, Severity};
 pub use reporter::Reporter;
 pub use suppressions::Suppressions;

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use parking_lot::Mutex;
 use sim::Call;
 use sim::memory::Region;
-use sim::observe::{Label, Task};
+use sim::observe::{Label, TaskInfo};
 use sim::stream::{Op, Word};
 
 /// Blocks share these buckets by id. A collision forgets the earlier use.
@@ -64,7 +64,7 @@ pub fn may_be_polled(op: &Op) -> bool {
 
 impl Pending {
     #[inline]
-    pub fn queued(&self, task: &Task) {
+    pub fn queued(&self, task: &TaskInfo) {
         let generation = self.generation.load(Relaxed);
         let mut uses = self.uses.lock();
         // A signal can reach the host through a copy or another process.

@@ -14,7 +14,7 @@ use crate::json_lines::append_line;
 use crate::stack::{self, Frame};
 use crate::stderr::{say, say_once};
 use crate::timed_mutex::TimedMutex;
-use crate::{Finding, Kind, Suppressions};
+use crate::{Finding, FindingKind, Suppressions};
 
 /// Beyond this many different findings, new ones are reported but not remembered.
 const REMEMBERED: usize = 100_000;
@@ -26,11 +26,11 @@ pub struct Reporter {
     suppressions: Suppressions,
     /// By identity.
     known: TimedMutex<BTreeMap<u64, Known>>,
-    counts: [AtomicU64; Kind::ALL.len()],
+    counts: [AtomicU64; FindingKind::ALL.len()],
 }
 
 struct Known {
-    kind: Kind,
+    kind: FindingKind,
     call: &'static str,
     is_suppressed: bool,
     repeats: u64,
@@ -111,7 +111,7 @@ impl Reporter {
     }
 
     /// Findings of `kind` so far, repeats included.
-    pub fn count(&self, kind: Kind) -> u64 {
+    pub fn count(&self, kind: FindingKind) -> u64 {
         self.counts[kind as usize].load(Ordering::Relaxed)
     }
 
@@ -175,7 +175,7 @@ mod tests {
 
     fn overrun(bytes: u32) -> Finding {
         let message = format!("{bytes} bytes past \"the\" end");
-        Finding::new(Kind::OutOfBounds, Severity::Error, "copy", message).whatever_the_numbers()
+        Finding::new(FindingKind::OutOfBounds, Severity::Error, "copy", message).whatever_the_numbers()
     }
 
     #[test]
@@ -192,13 +192,13 @@ mod tests {
             line,
             json!({"kind": "out-of-bounds", "severity": "error", "message": message, "call": "copy", "pid": pid})
         );
-        assert_eq!((reporter.count(Kind::OutOfBounds), reporter.count(Kind::Race)), (2, 0));
+        assert_eq!((reporter.count(FindingKind::OutOfBounds), reporter.count(FindingKind::Race)), (2, 0));
     }
 
     #[test]
     fn nothing_is_found_when_checks_are_off() {
         let reporter = Reporter::new(&Options { check: CheckLevel::Off, ..Options::default() }).unwrap();
         reporter.report(&overrun(4));
-        assert_eq!(reporter.count(Kind::OutOfBounds), 0);
+        assert_eq!(reporter.count(FindingKind::OutOfBounds), 0);
     }
 }

@@ -4,13 +4,13 @@ use std::path::Path;
 
 use input::{Mistake, Pattern, file, quote, rules};
 
-use crate::Kind;
+use crate::FindingKind;
 
 const MAX_BYTES: u64 = 1 << 20;
 
 /// Lines of `KIND:PATTERN`.
 #[derive(Debug, Default, PartialEq)]
-pub struct Suppressions(Vec<(Option<Kind>, Pattern)>);
+pub struct Suppressions(Vec<(Option<FindingKind>, Pattern)>);
 
 impl Suppressions {
     pub fn load(path: &Path) -> Result<Self, String> {
@@ -31,7 +31,7 @@ impl Suppressions {
     }
 
     /// Whether a rule for `kind` matches part of any of `names`.
-    pub(crate) fn cover(&self, kind: Kind, names: &[&str]) -> bool {
+    pub(crate) fn cover(&self, kind: FindingKind, names: &[&str]) -> bool {
         let mut rules = self.0.iter().filter(|(wanted, _)| wanted.is_none_or(|wanted| wanted == kind));
         rules.any(|(_, pattern)| names.iter().any(|name| pattern.matches(name)))
     }
@@ -44,9 +44,9 @@ mod tests {
     #[test]
     fn a_rule_needs_its_kind_and_part_of_a_name() {
         let rules = Suppressions::parse("# known\nRace : up*weights\n*:libold.so\n").unwrap();
-        assert!(rules.cover(Kind::Race, &["main", "net::upload_weights(int)"]));
-        assert!(rules.cover(Kind::Leak, &["/opt/libold.so.1"]));
-        assert!(!rules.cover(Kind::Leak, &["upload_weights"]));
+        assert!(rules.cover(FindingKind::Race, &["main", "net::upload_weights(int)"]));
+        assert!(rules.cover(FindingKind::Leak, &["/opt/libold.so.1"]));
+        assert!(!rules.cover(FindingKind::Leak, &["upload_weights"]));
     }
 
     const SAMPLE: &str = "# known\nuse-after-free:net::upload\nleak:cache* # ours\n*:libold.so\n";
@@ -54,21 +54,26 @@ mod tests {
     #[test]
     fn a_lambda_is_told_from_its_neighbour() {
         let rules = Suppressions::parse("race:main::{lambda()#2} # the second").unwrap();
-        assert!(rules.cover(Kind::Race, &["main::{lambda()#2}::operator()"]));
-        assert!(!rules.cover(Kind::Race, &["main::{lambda()#1}::operator()"]));
+        assert!(rules.cover(FindingKind::Race, &["main::{lambda()#2}::operator()"]));
+        assert!(!rules.cover(FindingKind::Race, &["main::{lambda()#1}::operator()"]));
     }
 
     #[test]
     fn only_the_star_is_a_wildcard() {
         let rules = Suppressions::parse("race:what?.c\nleak:operator[]").unwrap();
-        assert!(rules.cover(Kind::Race, &["/src/what?.c"]) && !rules.cover(Kind::Race, &["/src/whats.c"]));
-        assert!(rules.cover(Kind::Leak, &["Pool::operator[](int)"]) && !rules.cover(Kind::Leak, &["operator()"]));
+        assert!(
+            rules.cover(FindingKind::Race, &["/src/what?.c"]) && !rules.cover(FindingKind::Race, &["/src/whats.c"])
+        );
+        assert!(
+            rules.cover(FindingKind::Leak, &["Pool::operator[](int)"])
+                && !rules.cover(FindingKind::Leak, &["operator()"])
+        );
     }
 
     #[test]
     fn a_file_reads_the_same_however_it_was_saved() {
         let kinds = ["USE_AFTER_FREE", "Use after free ", "UseAfterFree"];
-        input::mangle::assert_reads_alike(
+        input::testing::assert_reads_alike(
             SAMPLE,
             &kinds.map(|it| SAMPLE.replace("use-after-free", it)),
             Suppressions::load,
@@ -77,22 +82,22 @@ mod tests {
 
     #[test]
     fn a_bad_line_is_named() {
-        let error = |text| input::mangle::read(text, Suppressions::load).unwrap_err();
+        let error = |text| input::testing::read(text, Suppressions::load).unwrap_err();
         assert!(error("\nrace").starts_with("FILE:2: \"race\" is not KIND:PATTERN"));
         assert!(error("rase:x").starts_with("FILE:1: \"rase\" is not a kind of finding"));
     }
 
     #[test]
     fn a_file_is_bounded() {
-        input::mangle::assert_bounded(1 << 20, "1 MiB", Suppressions::load);
+        input::testing::assert_bounded(1 << 20, "1 MiB", Suppressions::load);
     }
 
     #[test]
     fn damaged_rules_are_refused_or_match_their_own_text() {
-        input::mangle::fuzz(&[SAMPLE.as_bytes()], "race: leak *: ** {lambda()#2}", |path| {
+        input::testing::fuzz(&[SAMPLE.as_bytes()], "race: leak *: ** {lambda()#2}", |path| {
             let rules = Suppressions::load(path)?;
             for (kind, pattern) in &rules.0 {
-                assert!(rules.cover(kind.unwrap_or(Kind::Fork), &[&pattern.to_string().replace('*', "模")]));
+                assert!(rules.cover(kind.unwrap_or(FindingKind::Fork), &[&pattern.to_string().replace('*', "模")]));
             }
             Ok(())
         });

@@ -4,11 +4,11 @@
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
-use check::{Advisor, Checker, Kind};
+use check::{Advisor, Checker, FindingKind};
 use input::options::{CheckLevel, Schedule};
 use sim::memory::{Addr, Page, Place};
-use sim::stream::{Cell, Group, Milestone, Op, Test, Update, Word};
-use sim::{Call, Config, Sim};
+use sim::stream::{Cell, FailureDomain, Milestone, Op, Word, WordTest, WordUpdate};
+use sim::{Call, Sim, SimConfig};
 
 const STREAMS: usize = 4;
 /// The actor after the streams.
@@ -80,21 +80,21 @@ fn correct_program(seed: u64) -> Vec<Step> {
 
 struct Bench {
     sim: Sim,
-    found: Arc<Mutex<Vec<Kind>>>,
+    found: Arc<Mutex<Vec<FindingKind>>>,
 }
 
 impl Bench {
     fn new(schedule: Schedule) -> Self {
-        let found = Arc::<Mutex<Vec<Kind>>>::default();
+        let found = Arc::<Mutex<Vec<FindingKind>>>::default();
         let sink = found.clone();
         let checker = Checker::new(CheckLevel::All, schedule, Advisor::default(), move |finding| {
             sink.lock().unwrap().push(finding.kind)
         });
-        let config = Config {
+        let config = SimConfig {
             capacities: vec![1 << 20],
             schedule,
             observer: Some(Box::leak(Box::new(checker))),
-            ..Config::default()
+            ..SimConfig::default()
         };
         Self { sim: Sim::start(config).unwrap(), found }
     }
@@ -107,11 +107,11 @@ impl Bench {
         read.as_ref().map_or(Op::Fill { to, pattern: [1; 4] }, |read| Op::Copy { to, from: part(read) })
     }
 
-    fn findings_of(&self, program: &[Step]) -> Vec<Kind> {
+    fn findings_of(&self, program: &[Step]) -> Vec<FindingKind> {
         let scheduler = self.sim.streams;
         let call = Call::named("step");
         let buffer = self.sim.memory.allocate(Place::Device(0), BYTES, Page::Normal).unwrap();
-        let streams = [(); STREAMS].map(|()| scheduler.create(Group::new(|_| {})));
+        let streams = [(); STREAMS].map(|()| scheduler.create(FailureDomain::new(|_| {})));
         let submit = |actor: usize, op| _ = scheduler.submit(streams[actor], op, call).unwrap();
         let marks: Vec<(Arc<Milestone>, Arc<Cell>)> = program.iter().map(|_| Default::default()).collect();
         for (step, (milestone, cell)) in program.iter().zip(&marks) {
@@ -122,11 +122,11 @@ impl Bench {
                 Step::Access { actor, ref read, ref write } => {
                     submit(actor, self.op(buffer, read, write));
                     submit(actor, Op::Reach(milestone.clone()));
-                    submit(actor, Op::Signal { word: Word::Cell(cell.clone()), update: Update::set(1) });
+                    submit(actor, Op::Signal { word: Word::Cell(cell.clone()), update: WordUpdate::set(1) });
                 }
                 Step::Wait { actor, source, by_signal } => {
                     let (milestone, cell) = marks[source].clone();
-                    let until = Test::equals(1);
+                    let until = WordTest::equals(1);
                     match (actor, by_signal) {
                         (HOST, true) => scheduler.wait_for_cell(&cell, until, None).unwrap(),
                         (HOST, false) => while !scheduler.poll(milestone.point().unwrap()) {},
@@ -167,7 +167,7 @@ fn a_race_is_found_exactly_when_a_needed_wait_is_dropped() {
                 kinds.dedup();
                 assert_eq!(
                     kinds,
-                    Vec::from_iter(is_racy.then_some(Kind::Race)),
+                    Vec::from_iter(is_racy.then_some(FindingKind::Race)),
                     "seed {seed} without {dropped:?}: {program:#?}"
                 );
             }

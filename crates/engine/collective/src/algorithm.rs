@@ -3,7 +3,7 @@
 
 use dtype::{ReduceOp, Reduction};
 
-use crate::call::{Call, Pattern, Span};
+use crate::call::{CollectiveCall, CollectivePattern, Span};
 use crate::error::{Cause, GroupError};
 use crate::round::{RankBuffer, Round};
 use crate::view::{self, ByteView, PerRank};
@@ -14,7 +14,8 @@ const SLICE_ALIGNMENT: usize = 256;
 pub fn move_data(round: &Round) -> Result<(), GroupError> {
     let call = &round.collective.call;
     // A slice is the same bytes of every input and output, which a conversion would not fill.
-    let can_slice = matches!(call.pattern, Pattern::AllReduce | Pattern::Reduce) && call.input == call.output;
+    let can_slice =
+        matches!(call.pattern, CollectivePattern::AllReduce | CollectivePattern::Reduce) && call.input == call.output;
     match call.op {
         None => gather(round),
         Some(op) if can_slice && round.input_is_shared() => reduce_slice_for_all(round, op),
@@ -28,7 +29,7 @@ fn block<'a>(buffer: &'a RankBuffer, span: Span) -> ByteView<'a> {
 }
 
 fn reduction(round: &Round, op: ReduceOp) -> Result<Reduction, GroupError> {
-    let Call { input, output, .. } = round.collective.call;
+    let CollectiveCall { input, output, .. } = round.collective.call;
     let reduction = Reduction::converting(input, output, op);
     Ok(reduction.map_err(|error| GroupError::new(Cause::System, error.to_string()))?.with_overflow(round.overflow()))
 }

@@ -1,6 +1,6 @@
 //! Makes one of this rank's buffers reachable for its peers, through a copy if they cannot map it.
 
-use sim::memory::{AccessError, Bytes, Exposed, Location, Memory, Region};
+use sim::memory::{AccessError, BufferLocation, Bytes, Exposed, Memory, Region};
 
 use crate::view::ByteView;
 
@@ -28,7 +28,7 @@ impl SharedBuffer {
         Ok(Self { bytes, exposed: copy.expose().expect("it is in our own file"), original: Some(original) })
     }
 
-    pub fn location(&self) -> Location {
+    pub fn location(&self) -> BufferLocation {
         self.exposed.location
     }
 

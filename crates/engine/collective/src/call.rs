@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use dtype::{DType, ReduceOp};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Pattern {
+pub enum CollectivePattern {
     Barrier,
     AllReduce,
     Reduce,
@@ -21,9 +21,9 @@ pub enum Pattern {
     AlltoAllVC,
 }
 
-use Pattern::*;
+use CollectivePattern::*;
 
-impl Pattern {
+impl CollectivePattern {
     const ALL: [Self; 12] = [
         Barrier,
         AllReduce,
@@ -59,8 +59,8 @@ impl Span {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Call {
-    pub pattern: Pattern,
+pub struct CollectiveCall {
+    pub pattern: CollectivePattern,
     /// Elements in a block. 0 if the blocks are listed.
     pub count: usize,
     /// Elements from one rank's block to the next. It is the one number on which ranks need not agree.
@@ -77,11 +77,11 @@ pub struct Call {
     pub receives: Vec<Span>,
 }
 
-impl Call {
+impl CollectiveCall {
     pub(crate) const WORDS: usize = 4;
     pub(crate) const WORDS_PER_RANK: usize = 4;
 
-    pub fn new(pattern: Pattern, count: usize, element: DType) -> Self {
+    pub fn new(pattern: CollectivePattern, count: usize, element: DType) -> Self {
         Self {
             pattern,
             count,
@@ -161,7 +161,7 @@ impl Call {
             op: ReduceOp::ALL.get(op).copied(),
             root: Some(head as u32).filter(|&root| root != u32::MAX),
             window_offset: Some(window_offset).filter(|&offset| offset != u64::MAX),
-            ..Self::new(Pattern::ALL[pattern], count as usize, DType::ALL[input])
+            ..Self::new(CollectivePattern::ALL[pattern], count as usize, DType::ALL[input])
         };
         if call.pattern.is_listed() {
             let span = |[offset, len]: &[AtomicU64; 2]| Span {
@@ -195,7 +195,7 @@ impl Call {
     }
 }
 
-impl fmt::Display for Call {
+impl fmt::Display for CollectiveCall {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { pattern, count, input, output, sends, receives, .. } = self;
         let list = |spans: &[Span], element: &DType, field: fn(&Span) -> usize| {

@@ -44,7 +44,7 @@ pub struct RankPlacement {
 }
 
 #[derive(Clone)]
-pub(crate) struct Member {
+pub(crate) struct GroupMember {
     pub peer: Arc<Peer>,
     pub place: RankPlacement,
 }
@@ -54,7 +54,7 @@ pub struct Group {
     /// The same on every rank.
     pub(crate) id: u64,
     pub(crate) rank: u32,
-    pub(crate) members: Vec<Member>,
+    pub(crate) members: Vec<GroupMember>,
     pub(crate) settings: GroupSettings,
     pub(crate) segment: Segment,
     /// The ranks may use at least as many cores as there are ranks, so a waiter may spin.
@@ -76,7 +76,7 @@ impl Group {
         file: &Arc<SegmentFile>,
         id: u64,
         rank: u32,
-        members: Vec<Member>,
+        members: Vec<GroupMember>,
         settings: GroupSettings,
         has_cores_for_all: bool,
     ) -> Result<Arc<Self>, GroupError> {

@@ -32,7 +32,7 @@ mod view;
 mod wait;
 mod window;
 
-pub use call::{Call, Pattern, Span};
+pub use call::{CollectiveCall, CollectivePattern, Span};
 pub use error::{Cause, GroupError, OperationError};
 pub use fingerprint::fingerprint;
 pub use group::{Group, GroupSettings, RankPlacement};

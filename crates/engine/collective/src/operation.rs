@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 use sim::memory::Region;
 use sim::stream::Access;
 
-use crate::call::{Call, Span};
+use crate::call::{CollectiveCall, Span};
 
 pub struct Collective {
-    pub call: Call,
-    /// Each has the size that [`Call::sizes`] gives, and is `None` if that is 0.
+    pub call: CollectiveCall,
+    /// Each has the size that [`CollectiveCall::sizes`] gives, and is `None` if that is 0.
     pub input: Option<Region>,
     pub output: Option<Region>,
     /// Rank 0's applies, so that all ranks get the same bits.

@@ -10,7 +10,7 @@ use sim::memory::Region;
 use crate::algorithm;
 use crate::barrier::Arrival;
 use crate::buffer::SharedBuffer;
-use crate::call::{Call, Pattern};
+use crate::call::{CollectiveCall, CollectivePattern};
 use crate::error::{Cause, GroupError, OperationError, name_ranks};
 use crate::group::Group;
 use crate::operation::Collective;
@@ -46,7 +46,8 @@ pub fn run(waiter: &Waiter, collective: &Collective) -> Result<(), OperationErro
     let finish = || complete(waiter, collective, slot_kind, &buffers);
 
     // A small AllReduce gives every rank the same bytes. Where ranks share cores, only the last computes them.
-    let shares_result = flags == COPIED && collective.call.pattern == Pattern::AllReduce && !group.has_cores_for_all;
+    let shares_result =
+        flags == COPIED && collective.call.pattern == CollectivePattern::AllReduce && !group.has_cores_for_all;
     let Some(output) = buffers.output.as_ref().filter(|_| shares_result) else {
         arrival.wait(waiter).map_err(|error| give_up(group, error))?;
         if flags == COPIED && group.has_cores_for_all {
@@ -123,7 +124,7 @@ fn give_up(group: &Group, error: GroupError) -> OperationError {
     group.give_up([&status.error], error)
 }
 
-pub fn post(slot: &CallSlot, call: &Call) {
+pub fn post(slot: &CallSlot, call: &CollectiveCall) {
     slot.header.call.set(call.to_words());
     if call.pattern.is_listed() {
         call.write_lists(slot.lists);
@@ -151,7 +152,10 @@ fn prepare(group: &Group, collective: &Collective, slot: &CallSlot) -> Result<(u
         }
     };
     match &collective.output {
-        Some(output) if flags == SHARED && matches!(collective.call.pattern, Pattern::AllReduce | Pattern::Reduce) => {
+        Some(output)
+            if flags == SHARED
+                && matches!(collective.call.pattern, CollectivePattern::AllReduce | CollectivePattern::Reduce) =>
+        {
             let shared = buffers.shared_output.insert(SharedBuffer::new(memory, output)?);
             slot.header.output.set(shared.location().to_words());
         }
@@ -169,22 +173,22 @@ fn overwrites_input(rank: u32, Collective { call, output, .. }: &Collective, inp
     let sent = call.sent(rank, rank);
     let received = call.received(rank, rank);
     let in_place = (from + sent.offset, sent.len) == (to + received.offset, received.len)
-        && call.pattern != Pattern::AlltoAll
+        && call.pattern != CollectivePattern::AlltoAll
         && !call.pattern.is_listed();
     from < to + output.size() && to < from + input.size() && !in_place
 }
 
 /// Every rank's call, if they agree.
-pub fn read_calls(group: &Group, slot_kind: SlotKind) -> Result<Vec<Call>, GroupError> {
+pub fn read_calls(group: &Group, slot_kind: SlotKind) -> Result<Vec<CollectiveCall>, GroupError> {
     let slots = (0..group.size()).map(|rank| group.segment.slot(rank, slot_kind));
-    let calls: Vec<_> = slots.map(|slot| Call::read(slot.header.call.get(), slot.lists)).collect();
-    if Call::agree(&calls) { Ok(calls) } else { Err(mismatch(group, &calls)) }
+    let calls: Vec<_> = slots.map(|slot| CollectiveCall::read(slot.header.call.get(), slot.lists)).collect();
+    if CollectiveCall::agree(&calls) { Ok(calls) } else { Err(mismatch(group, &calls)) }
 }
 
 #[cold]
-fn mismatch(group: &Group, calls: &[Call]) -> GroupError {
-    let mut error = group.mismatch((0..).zip(calls.iter().map(Call::to_string)).collect());
-    if let Some((from, to)) = Call::unequal_pair(calls) {
+fn mismatch(group: &Group, calls: &[CollectiveCall]) -> GroupError {
+    let mut error = group.mismatch((0..).zip(calls.iter().map(CollectiveCall::to_string)).collect());
+    if let Some((from, to)) = CollectiveCall::unequal_pair(calls) {
         let sent = calls[from].sends[to].len / calls[from].input.size();
         let expected = calls[to].receives[from].len / calls[to].output.size();
         error.message += &format!("\n  rank {from} sends {sent} elements to rank {to}, which expects {expected}");

@@ -18,7 +18,7 @@ use sim::memory::SharedFile;
 
 use crate::error::{Cause, GroupError, name_ranks};
 use crate::futex::TICK;
-use crate::group::{Group, GroupSettings, Member, RankPlacement};
+use crate::group::{Group, GroupMember, GroupSettings, RankPlacement};
 use crate::process::{Process, ProcessId, wire};
 use crate::segment::SegmentFile;
 
@@ -79,7 +79,7 @@ impl Group {
         let (membership, file) = Rendezvous { process, request, settings: &settings, deadline }.run()?;
 
         let members =
-            membership.members.into_iter().map(|(id, place)| Member { peer: process.peer(id), place }).collect();
+            membership.members.into_iter().map(|(id, place)| GroupMember { peer: process.peer(id), place }).collect();
         let file = SegmentFile::new(file, size)?;
         let group = Self::open(process, &file, membership.id, rank, members, settings, membership.has_cores_for_all)?;
         *group.claim.lock() = Some(claim);
@@ -91,7 +91,8 @@ impl Group {
         process: &'static Process,
         ranks: Vec<(RankPlacement, GroupSettings)>,
     ) -> Result<Vec<Arc<Self>>, GroupError> {
-        let member = |(place, _): &(RankPlacement, _)| Member { peer: process.peer(process.id), place: place.clone() };
+        let member =
+            |(place, _): &(RankPlacement, _)| GroupMember { peer: process.peer(process.id), place: place.clone() };
         let members: Vec<_> = ranks.iter().map(member).collect();
         let file = SegmentFile::new(SharedFile::create(SEGMENT_FILE)?, ranks.len() as u32)?;
         let id = socket::random()?;

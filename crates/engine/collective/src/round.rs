@@ -3,10 +3,10 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use dtype::Overflow;
-use sim::memory::{Bytes, Location};
+use sim::memory::{BufferLocation, Bytes};
 
 use crate::buffer::SharedBuffer;
-use crate::call::Call;
+use crate::call::CollectiveCall;
 use crate::error::GroupError;
 use crate::group::Group;
 use crate::operation::Collective;
@@ -38,7 +38,7 @@ pub struct Round<'a> {
     pub group: &'a Group,
     pub collective: &'a Collective,
     /// In the order of the ranks. `None` if all equal this rank's.
-    pub calls: Option<Vec<Call>>,
+    pub calls: Option<Vec<CollectiveCall>>,
     /// Every input is in its rank's slot, so no rank uses another's buffers.
     pub all_copied: bool,
     pub waiter: &'a Waiter<'a>,
@@ -74,7 +74,7 @@ impl Round<'_> {
     }
 
     #[inline]
-    pub fn call(&self, rank: u32) -> &Call {
+    pub fn call(&self, rank: u32) -> &CollectiveCall {
         self.calls.as_ref().map_or(&self.collective.call, |calls| &calls[rank as usize])
     }
 
@@ -111,7 +111,7 @@ impl Round<'_> {
         Ok(RankBuffer::Borrowed(own.unwrap_or(ByteView::EMPTY)))
     }
 
-    fn map(&self, rank: u32, location: [u64; Location::WORDS]) -> Result<RankBuffer<'_>, GroupError> {
-        Ok(RankBuffer::Mapped(self.waiter.memory_of(rank)?.bytes(Location::from_words(location))?))
+    fn map(&self, rank: u32, location: [u64; BufferLocation::WORDS]) -> Result<RankBuffer<'_>, GroupError> {
+        Ok(RankBuffer::Mapped(self.waiter.memory_of(rank)?.bytes(BufferLocation::from_words(location))?))
     }
 }

@@ -8,9 +8,9 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU32, AtomicU64};
 
-use sim::memory::{Bytes, Location, SharedFile};
+use sim::memory::{BufferLocation, Bytes, SharedFile};
 
-use crate::call::Call;
+use crate::call::CollectiveCall;
 use crate::error::{Cause, GroupError};
 use crate::futex::Futex;
 use crate::view::ByteView;
@@ -122,7 +122,7 @@ pub struct RankStatus {
     pub linked: AtomicBool,
     pub buffer_megabytes: AtomicU32,
     pub has_window: AtomicBool,
-    pub window: AtomicWords<{ Location::WORDS }>,
+    pub window: AtomicWords<{ BufferLocation::WORDS }>,
     /// The first deadlock that ended a wait of this rank, and the monotonic clock at the last one.
     pub deadlock: ErrorFlag,
     pub deadlocked_at: AtomicU64,
@@ -137,7 +137,7 @@ pub struct Channel {
     pub taken: AtomicU64,
     pub error: ErrorFlag,
     pub message: AtomicWords<2>,
-    pub location: AtomicWords<{ Location::WORDS }>,
+    pub location: AtomicWords<{ BufferLocation::WORDS }>,
     /// The first message that the sender named, and the first that the receiver did.
     pub first: [AtomicWords<2>; 2],
     pub linked: [AtomicBool; 2],
@@ -146,10 +146,10 @@ pub struct Channel {
 /// A rank's call, and where its buffers are.
 #[repr(C, align(64))]
 pub struct CallHeader {
-    pub call: AtomicWords<{ Call::WORDS }>,
+    pub call: AtomicWords<{ CollectiveCall::WORDS }>,
     pub flags: AtomicU64,
-    pub input: AtomicWords<{ Location::WORDS }>,
-    pub output: AtomicWords<{ Location::WORDS }>,
+    pub input: AtomicWords<{ BufferLocation::WORDS }>,
+    pub output: AtomicWords<{ BufferLocation::WORDS }>,
 }
 
 /// Comes before the result of a small AllReduce, which the last rank to arrive leaves for those that sleep.
@@ -232,7 +232,7 @@ impl SegmentLayout {
     }
 
     fn payload(ranks: usize) -> usize {
-        size_of::<CallHeader>() + (ranks * Call::WORDS_PER_RANK * size_of::<u64>()).next_multiple_of(64)
+        size_of::<CallHeader>() + (ranks * CollectiveCall::WORDS_PER_RANK * size_of::<u64>()).next_multiple_of(64)
     }
 }
 
@@ -261,7 +261,7 @@ impl Segment {
         let start = self.layout.slot(rank, slot_kind);
         CallSlot {
             header: &array(&self.bytes, start, 1)[0],
-            lists: array(&self.bytes, start + size_of::<CallHeader>(), ranks * Call::WORDS_PER_RANK),
+            lists: array(&self.bytes, start + size_of::<CallHeader>(), ranks * CollectiveCall::WORDS_PER_RANK),
             payload: ByteView::of(&self.bytes).part(start + SegmentLayout::payload(ranks), PAYLOAD),
         }
     }

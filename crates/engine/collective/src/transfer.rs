@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::atomic::Ordering::SeqCst;
 
-use sim::memory::Location;
+use sim::memory::BufferLocation;
 
 use crate::buffer::SharedBuffer;
 use crate::error::{GroupError, OperationError};
@@ -74,7 +74,7 @@ impl TransferQueue<'_> {
             channel.posted.fetch_add(1, SeqCst);
         } else {
             group.check_message(transfer, channel.message.get())?;
-            let source = waiter.memory_of(transfer.peer)?.bytes(Location::from_words(channel.location.get()));
+            let source = waiter.memory_of(transfer.peer)?.bytes(BufferLocation::from_words(channel.location.get()));
             ByteView::of(&memory.bytes(buffer)?).copy_from(ByteView::of(&source.map_err(GroupError::from)?));
             // A sender that gave up meanwhile may have reused its buffer.
             group.segment.check(&channel.error)?;
@@ -86,7 +86,7 @@ impl TransferQueue<'_> {
     }
 }
 
-struct Batch<'a> {
+struct TransferBatch<'a> {
     group: &'a Group,
     queues: Vec<TransferQueue<'a>>,
 }
@@ -98,14 +98,14 @@ pub fn run(waiter: &Waiter, transfers: &[Transfer]) -> Result<(), OperationError
         let new = || TransferQueue { channel: group.channel(transfer), transfers: VecDeque::new(), shared: None };
         queues.entry(transfer.sequence()).or_insert_with(new).transfers.push_back(transfer);
     }
-    let mut batch = Batch { group, queues: queues.into_values().collect() };
+    let mut batch = TransferBatch { group, queues: queues.into_values().collect() };
     batch.finish(waiter).map_err(|error| {
         let unfinished = batch.queues.iter().filter(|queue| !queue.transfers.is_empty());
         group.give_up(unfinished.map(|queue| &queue.channel.error), error)
     })
 }
 
-impl Batch<'_> {
+impl TransferBatch<'_> {
     fn finish(&mut self, waiter: &Waiter) -> Result<(), OperationError> {
         while !self.queues.is_empty() {
             waiter.wait(&self.group.segment.rank_status(self.group.rank).futex, self)?;
@@ -120,7 +120,7 @@ impl Batch<'_> {
     }
 }
 
-impl Condition for Batch<'_> {
+impl Condition for TransferBatch<'_> {
     fn is_met(&self) -> bool {
         self.queues.iter().any(TransferQueue::can_step)
     }

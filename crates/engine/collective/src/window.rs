@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering::SeqCst;
 
-use sim::memory::{Exposed, Extent, Location};
+use sim::memory::{BufferLocation, Exposed, Extent};
 
 use crate::error::GroupError;
 use crate::group::Group;
@@ -24,7 +24,7 @@ impl Group {
         let waiter = Waiter { group: self, caller: Caller::Kernel, what: &format!("Window(of rank {rank})") };
         let status = self.segment.rank_status(rank);
         waiter.wait(&self.segment.rank_status(self.rank).futex, &OpenWindow { status, rank })?;
-        Ok(waiter.memory_of(rank)?.extent(Location::from_words(status.window.get())))
+        Ok(waiter.memory_of(rank)?.extent(BufferLocation::from_words(status.window.get())))
     }
 }
 

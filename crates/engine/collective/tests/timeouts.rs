@@ -9,11 +9,11 @@ use collective::{
     TransferDirection,
 };
 use sim::host::socket;
-use sim::{Config, Sim};
+use sim::{Sim, SimConfig};
 
 /// Joins the first `present` of `size` ranks, each on a thread.
 fn join(present: u32, size: u32, link_timeout: Duration) -> Vec<Result<Arc<Group>, GroupError>> {
-    let sim = Box::leak(Box::new(Sim::start(Config::default()).unwrap()));
+    let sim = Box::leak(Box::new(Sim::start(SimConfig::default()).unwrap()));
     let process = Process::start(sim, |_| Vec::new()).unwrap();
     let key = socket::random().unwrap();
     let one = |rank| {

@@ -6,8 +6,8 @@
 mod call;
 pub mod host;
 mod id;
+pub mod inject;
 pub mod memory;
-pub mod sabotage;
 pub mod share;
 pub mod stream;
 
@@ -22,7 +22,7 @@ use stream::Scheduler;
 pub use stream::observe;
 
 #[derive(Default)]
-pub struct Config {
+pub struct SimConfig {
     /// Bytes of memory on each device.
     pub capacities: Vec<u64>,
     /// The file through which several processes share those devices.
@@ -41,8 +41,8 @@ pub struct Sim {
 }
 
 impl Sim {
-    pub fn start(config: Config) -> Result<Self, MemoryError> {
-        let Config { capacities, ledger, schedule, observer, breaks_deadlocks } = config;
+    pub fn start(config: SimConfig) -> Result<Self, MemoryError> {
+        let SimConfig { capacities, ledger, schedule, observer, breaks_deadlocks } = config;
         let ledger = leak(Ledger::open(capacities, ledger.as_deref())?);
         let wants_details = observer.is_some_and(observe::Observer::wants_details);
         let memory = leak(Memory::new(ledger, observer.map(|observer| observer as _), wants_details));

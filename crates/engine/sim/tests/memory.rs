@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use sim::memory::{AccessError, Addr, Memory, MemoryError, Page, Place};
-use sim::{Config, Sim};
+use sim::{Sim, SimConfig};
 
 const CAPACITY: u64 = 96 << 20;
 
@@ -31,7 +31,7 @@ proptest! {
 
     #[test]
     fn blocks_keep_their_bytes_and_are_counted_exactly(actions in prop::collection::vec(action(), 1..120)) {
-        let memory = Sim::start(Config { capacities: vec![CAPACITY], ..Config::default() }).unwrap().memory;
+        let memory = Sim::start(SimConfig { capacities: vec![CAPACITY], ..SimConfig::default() }).unwrap().memory;
         let mut live = Vec::<Live>::new();
         for (step, action) in actions.into_iter().enumerate() {
             let free = CAPACITY - live.iter().map(|block| block.charged).sum::<u64>();
@@ -67,7 +67,7 @@ proptest! {
 
 #[test]
 fn a_region_does_not_follow_its_address_to_a_new_block() {
-    let memory = Sim::start(Config { capacities: vec![CAPACITY], ..Config::default() }).unwrap().memory;
+    let memory = Sim::start(SimConfig { capacities: vec![CAPACITY], ..SimConfig::default() }).unwrap().memory;
     let first = memory.allocate(Place::Device(0), 100, Page::Normal).unwrap();
     let region = memory.region(first, 100).unwrap();
     memory.free(first, |_| true).unwrap();
@@ -88,7 +88,7 @@ fn forgotten_address(memory: &Memory) -> Addr {
 
 #[test]
 fn an_address_that_was_kept_too_long_has_no_bytes() {
-    let memory = Sim::start(Config::default()).unwrap().memory;
+    let memory = Sim::start(SimConfig::default()).unwrap().memory;
     let region = memory.region(forgotten_address(memory), 8).unwrap();
     assert_eq!(region.place(), Place::Pageable);
     assert!(matches!(memory.bytes(&region), Err(AccessError::Impossible { .. })));
@@ -98,7 +98,7 @@ fn an_address_that_was_kept_too_long_has_no_bytes() {
 
 #[test]
 fn the_programs_memory_has_bytes_only_by_a_promise() {
-    let memory = Sim::start(Config::default()).unwrap().memory;
+    let memory = Sim::start(SimConfig::default()).unwrap().memory;
     let mut own = [0u8; 4];
     // SAFETY: the array outlives the address.
     let addr = unsafe { Addr::from_ptr(own.as_mut_ptr().cast()) };
@@ -112,7 +112,7 @@ fn the_programs_memory_has_bytes_only_by_a_promise() {
 
 #[test]
 fn registered_memory_stays_mapped_when_it_is_freed_first() {
-    let memory = Sim::start(Config { capacities: vec![CAPACITY], ..Config::default() }).unwrap().memory;
+    let memory = Sim::start(SimConfig { capacities: vec![CAPACITY], ..SimConfig::default() }).unwrap().memory;
     let addr = memory.allocate(Place::Pinned, 32 << 20, Page::Normal).unwrap();
     let alias = memory.register(&memory.region(addr, 8).unwrap(), Some(0)).unwrap().unwrap();
     memory.free(addr, |_| true).unwrap();
@@ -125,7 +125,7 @@ fn registered_memory_stays_mapped_when_it_is_freed_first() {
 fn the_checksum_sees_each_bit_and_each_swap_of_two_rows() {
     const LEN: usize = 1027;
     const ROW: usize = 64;
-    let memory = Sim::start(Config::default()).unwrap().memory;
+    let memory = Sim::start(SimConfig::default()).unwrap().memory;
     let addr = memory.allocate(Place::Pinned, LEN, Page::Normal).unwrap();
     let bytes = memory.bytes(&memory.region(addr, LEN).unwrap()).unwrap();
     let checksum = |data: &[u8]| {

@@ -1,7 +1,7 @@
 //! Counts findings.
 
 use ascend::abi::ACL_ERROR_INVALID_PARAM;
-use check::Kind;
+use check::FindingKind;
 use ffi::pointer::{Out, Text};
 use ffi::{Rejection, Reply, entry, process};
 
@@ -11,12 +11,12 @@ use crate::Api;
 #[entry]
 pub fn npushim_finding_count(kind: Text, count: Out<u64>) -> Reply {
     let count = count.required()?;
-    let kinds = if kind.is_null() { Kind::ALL.to_vec() } else { vec![kind_named(&kind.lossy()?)?] };
+    let kinds = if kind.is_null() { FindingKind::ALL.to_vec() } else { vec![kind_named(&kind.lossy()?)?] };
     let reporter = process::reporter()?;
     count.set(kinds.into_iter().map(|kind| reporter.count(kind)).sum());
     Ok(())
 }
 
-fn kind_named(name: &str) -> Reply<Kind> {
+fn kind_named(name: &str) -> Reply<FindingKind> {
     name.parse().map_err(|error: String| Rejection::new(ACL_ERROR_INVALID_PARAM, error))
 }

@@ -8,7 +8,7 @@ use ffi::current_call;
 use sim::Call;
 use sim::host::sanitizer;
 use sim::memory::{Memory, Region};
-use sim::stream::{Access, Blocking, Fault, Op, Work};
+use sim::stream::{Access, Blocking, ExecutionError, Op, Work};
 
 use super::arguments::KernelArguments;
 use super::binary::KernelFunction;
@@ -109,7 +109,7 @@ impl KernelLaunch {
 }
 
 impl Work for KernelLaunch {
-    fn run(&self, memory: &Memory) -> Result<(), Fault> {
+    fn run(&self, memory: &Memory) -> Result<(), ExecutionError> {
         let arguments = match &self.arguments {
             KernelArguments::Host(bytes) => bytes,
             KernelArguments::Device(region) | KernelArguments::Uploaded(Scratch { region, .. }) => {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use sim::memory::{Memory, MemoryError, Page};
-use sim::stream::{Access, Fault, StreamId, Work};
+use sim::stream::{Access, ExecutionError, StreamId, Work};
 
 use crate::prelude::*;
 
@@ -58,7 +58,7 @@ impl Pool {
         let reusable = |owner| self.cached.range((len, owner, 0)..=(len, owner, u64::MAX)).next().map(|(&key, _)| key);
         let addr = match reusable(Some(stream)).or_else(|| reusable(None)).and_then(|key| self.cached.remove(&key)) {
             Some(addr) => {
-                self.memory.reissue(addr);
+                self.memory.mark_allocated(addr);
                 addr
             }
             None => self.grow(len).or_else(|_| {
@@ -139,11 +139,11 @@ impl Release {
 }
 
 impl Work for Release {
-    fn run(&self, _: &Memory) -> Result<(), Fault> {
+    fn run(&self, _: &Memory) -> Result<(), ExecutionError> {
         let pool = &mut *self.pool.lock();
         let (len, _, number) = self.key;
         if let Some(addr) = pool.cached.remove(&self.key) {
-            pool.memory.disown(addr);
+            pool.memory.mark_internal(addr);
             pool.cached.insert((len, None, number), addr);
             pool.trim(pool.release_threshold);
         }

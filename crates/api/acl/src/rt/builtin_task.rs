@@ -4,7 +4,7 @@ use aclrtReduceKind as ReduceKind;
 use ascend::elements::from_acl;
 use dtype::{DType, ReduceOp, Reduction};
 use sim::memory::{Memory, Region};
-use sim::stream::{Access, Fault, Nature, Op, Test, Update, Word, Work};
+use sim::stream::{Access, ExecutionError, Nature, Op, Word, WordTest, WordUpdate, Work};
 
 use crate::prelude::*;
 use crate::transfer::device_region;
@@ -29,7 +29,7 @@ fn queue_on_word(addr: Addr, stream: aclrtStream, op: impl FnOnce(Word) -> Op) -
 #[entry(ascendcl)]
 pub fn aclrtValueWrite(devAddr: Addr, value: u64, flag: u32, stream: aclrtStream) -> Reply {
     ensure!(flag == 0, bad_value, "flag is reserved, and must be 0");
-    queue_on_word(devAddr, stream, |word| Op::Signal { word, update: Update::set(value) })
+    queue_on_word(devAddr, stream, |word| Op::Signal { word, update: WordUpdate::set(value) })
 }
 
 /// Makes the stream wait until a 64-bit word of device memory passes an `ACL_STREAM_WAIT_VALUE_*` test.
@@ -42,7 +42,7 @@ pub fn aclrtValueWait(devAddr: Addr, value: u64, flag: u32, stream: aclrtStream)
         ACL_STREAM_WAIT_VALUE_NOR => |word, value| !(word | value) != 0,
         _ => return Err(bad_value(format!("flag is {flag}, not 0 to 3"))),
     };
-    queue_on_word(devAddr, stream, |word| Op::Await { word, until: Test(test, value), then: None, timeout: None })
+    queue_on_word(devAddr, stream, |word| Op::Await { word, until: WordTest(test, value), then: None, timeout: None })
 }
 
 struct Reduce {
@@ -52,7 +52,7 @@ struct Reduce {
 }
 
 impl Work for Reduce {
-    fn run(&self, memory: &Memory) -> Result<(), Fault> {
+    fn run(&self, memory: &Memory) -> Result<(), ExecutionError> {
         const CHUNK: usize = 4096;
         // Streams may reduce into one buffer at the same time.
         static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());

@@ -3,7 +3,7 @@
 use ascend::hardware;
 use ffi::process;
 use machine::{MemoryKind, Simt, Soc};
-use sim::sabotage::Saboteur;
+use sim::inject::FaultSource;
 
 use crate::prelude::*;
 

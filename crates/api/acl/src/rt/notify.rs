@@ -1,7 +1,7 @@
 //! Notifies: one-bit signals between streams, devices and processes, and their counting form.
 
 use ascend::{Numbering, Permit, Resource};
-use sim::stream::{Cell, Op, Test, Update, Word};
+use sim::stream::{Cell, Op, Word, WordTest, WordUpdate};
 
 use crate::prelude::*;
 use crate::sharing::{self, ExportKind, IpcExport};
@@ -52,14 +52,17 @@ pub fn aclrtDestroyNotify(notify: aclrtNotify) -> Reply {
 /// Queues the setting of the notify.
 #[entry(ascendcl)]
 pub fn aclrtRecordNotify(notify: aclrtNotify, stream: aclrtStream) -> Reply {
-    queue(stream, Op::Signal { word: NOTIFIES.with(notify, Notify::word)?, update: Update::set(1) })
+    queue(stream, Op::Signal { word: NOTIFIES.with(notify, Notify::word)?, update: WordUpdate::set(1) })
 }
 
 /// Makes the stream wait, at most `timeout` seconds, until the notify is set, and then clears it. 0 is for ever.
 #[entry(ascendcl)]
 pub fn aclrtWaitAndResetNotify(notify: aclrtNotify, stream: aclrtStream, timeout: u32) -> Reply {
     let word = NOTIFIES.with(notify, Notify::word)?;
-    queue(stream, Op::Await { word, until: Test::equals(1), then: Some(Update::set(0)), timeout: seconds(timeout) })
+    queue(
+        stream,
+        Op::Await { word, until: WordTest::equals(1), then: Some(WordUpdate::set(0)), timeout: seconds(timeout) },
+    )
 }
 
 /// A number that differs between notifies.
@@ -79,7 +82,7 @@ pub fn aclrtNotifyBatchReset(#[count(num)] notifies: MutInArray<aclrtNotify>, nu
     let cells = handles.map(|handle| NOTIFIES.with(handle, |notify| notify.cell.clone())).collect::<Reply<Vec<_>>>()?;
     let streams = runtime()?.sim.streams;
     for cell in cells {
-        streams.update(&cell, Update::set(0));
+        streams.update(&cell, WordUpdate::set(0));
     }
     Ok(())
 }
@@ -169,7 +172,7 @@ pub fn aclrtCntNotifyRecord(
         Mode::ACL_RT_CNT_NOTIFY_RECORD_BIT_AND_MODE => |count, value| count & value,
         other => return Err(bad_value(format!("mode is {}, not 0, 1, 2 or 4", other.0))),
     };
-    queue(stream, Op::Signal { word, update: Update(change, info.value.into()) })
+    queue(stream, Op::Signal { word, update: WordUpdate(change, info.value.into()) })
 }
 
 /// Makes the stream wait until the counter passes a test.
@@ -190,15 +193,15 @@ pub fn aclrtCntNotifyWaitWithTimeout(
         Mode::ACL_RT_CNT_NOTIFY_WAIT_EQUAL_WITH_BITMASK_MODE => |count, value| count & value == value,
         other => return Err(bad_value(format!("mode is {}, not 0 to 4", other.0))),
     };
-    let until = Test(test, info.value.into());
-    let then = (info.isClear != 0).then_some(Update::set(0));
+    let until = WordTest(test, info.value.into());
+    let then = (info.isClear != 0).then_some(WordUpdate::set(0));
     queue(stream, Op::Await { word, until, then, timeout: seconds(info.timeout) })
 }
 
 /// Queues the clearing of the counter.
 #[entry(ascendcl)]
 pub fn aclrtCntNotifyReset(cntNotify: aclrtCntNotify, stream: aclrtStream) -> Reply {
-    queue(stream, Op::Signal { word: COUNTERS.with(cntNotify, Notify::word)?, update: Update::set(0) })
+    queue(stream, Op::Signal { word: COUNTERS.with(cntNotify, Notify::word)?, update: WordUpdate::set(0) })
 }
 
 /// A number that differs between counters.

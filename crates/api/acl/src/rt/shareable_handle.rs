@@ -28,11 +28,11 @@ fn export(key: aclrtDrvMemHandle, flags: u64) -> Reply<Token> {
 }
 
 fn import(token: Token, device: Device) -> Reply<aclrtDrvMemHandle> {
-    let loan = sharing::import(ExportKind::Physical, token)?;
-    let [_, owner, page, attribute] = loan.note;
+    let shared = sharing::import(ExportKind::Physical, token)?;
+    let [_, owner, page, attribute] = shared.note;
     let place = if owner == HOST { Place::Pinned } else { device.place() };
     let page = if page as usize == Page::Gigantic.bytes() { Page::Gigantic } else { Page::Huge };
-    Ok(physical::add(Physical { extent: loan.extent, place, page, imported: true }, aclrtMemAttr(attribute as i32)))
+    Ok(physical::add(Physical { extent: shared.extent, place, page, imported: true }, aclrtMemAttr(attribute as i32)))
 }
 
 /// The bytes of a shareable handle. The token is its first eight.

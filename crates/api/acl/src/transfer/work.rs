@@ -1,7 +1,7 @@
 //! Copies that are more than one range to another.
 
 use sim::memory::{Memory, Page, Place, Region};
-use sim::stream::{Access, Fault, Nature, Work};
+use sim::stream::{Access, ExecutionError, Nature, Work};
 
 use super::ranges::{CopyRanges, region};
 use crate::prelude::*;
@@ -16,7 +16,7 @@ impl Scratch {
     pub fn new(runtime: &Runtime, place: Place, len: usize) -> Reply<Self> {
         let memory = runtime.sim.memory;
         let addr = memory.allocate(place, len.max(1), Page::Normal).map_err(failure::memory)?;
-        memory.disown(addr);
+        memory.mark_internal(addr);
         Ok(Self { memory, region: region(runtime, "scratch", addr, len)? })
     }
 
@@ -47,7 +47,7 @@ impl StagedUpload {
 }
 
 impl Work for StagedUpload {
-    fn run(&self, memory: &Memory) -> Result<(), Fault> {
+    fn run(&self, memory: &Memory) -> Result<(), ExecutionError> {
         Ok(memory.copy(&self.to, &self.buffer.region)?)
     }
 
@@ -66,7 +66,7 @@ pub struct RowCopy {
 }
 
 impl Work for RowCopy {
-    fn run(&self, memory: &Memory) -> Result<(), Fault> {
+    fn run(&self, memory: &Memory) -> Result<(), ExecutionError> {
         let to = memory.bytes(&self.ranges.to)?;
         let from = memory.bytes(&self.ranges.from)?;
         for row in 0..self.height {

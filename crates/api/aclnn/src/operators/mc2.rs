@@ -1,6 +1,6 @@
 //! Matrix products fused with collectives.
 
-use collective::Pattern;
+use collective::CollectivePattern;
 use ops::matmul::{add_matmul, matmul};
 
 use crate::fused::{Fused, FusedStage, rank_count};
@@ -68,7 +68,7 @@ fn aclnnAllGatherMatmul(
         [Ok(bias_is_zero), matmul(rows, &x2, &output)].into_iter().chain(kept).collect()
     });
     let before = FusedStage::sending(&shape, move |sent| copy(&x1, sent));
-    Ok(Fused { group: group.to_owned(), pattern: Pattern::AllGather, dtype, before, after })
+    Ok(Fused { group: group.to_owned(), pattern: CollectivePattern::AllGather, dtype, before, after })
 }
 
 /// The sum of every rank's `x1 @ x2 + bias`.
@@ -96,7 +96,13 @@ fn aclnnMatmulAllReduce(
         Some(bias) => bias.expect_shape(&x2.shape()[1..]).and(add_matmul(&bias, 1.0, &x1, &x2, 1.0, sent)),
         None => matmul(&x1, &x2, sent),
     });
-    Ok(Fused { group: group.to_owned(), pattern: Pattern::AllReduce, dtype, before, after: deliver(output.clone()) })
+    Ok(Fused {
+        group: group.to_owned(),
+        pattern: CollectivePattern::AllReduce,
+        dtype,
+        before,
+        after: deliver(output.clone()),
+    })
 }
 
 #[operator(matmul_all_reduce_v2)]
@@ -137,7 +143,7 @@ fn aclnnMatmulReduceScatter(
     let before = FusedStage::sending(&[rows, columns], move |sent| Ok(bias_is_zero.then(matmul(&x1, &x2, sent)?)));
     Ok(Fused {
         group: group.to_owned(),
-        pattern: Pattern::ReduceScatter,
+        pattern: CollectivePattern::ReduceScatter,
         dtype,
         before,
         after: deliver(output.clone()),

@@ -6,27 +6,28 @@ use std::sync::atomic::AtomicUsize;
 
 use once_cell::race::OnceBox;
 
-pub struct Operator {
+pub struct RegisteredOperator {
     pub name: Vec<u8>,
     /// An `OpImplFunctionsV2`, which only the C++ side reads and writes. It has room to grow.
     functions: [AtomicUsize; 32],
-    next: OnceBox<Operator>,
+    next: OnceBox<RegisteredOperator>,
 }
 
-static FIRST: OnceBox<Operator> = OnceBox::new();
+static FIRST: OnceBox<RegisteredOperator> = OnceBox::new();
 
-impl Operator {
+impl RegisteredOperator {
     pub fn functions(&'static self) -> *mut c_void {
         std::ptr::from_ref(&self.functions).cast_mut().cast()
     }
 }
 
-pub fn all() -> impl Iterator<Item = &'static Operator> {
+pub fn all() -> impl Iterator<Item = &'static RegisteredOperator> {
     successors(FIRST.get(), |operator| operator.next.get())
 }
 
-pub fn find_or_add(name: &[u8]) -> &'static Operator {
-    let new = || Box::new(Operator { name: name.to_vec(), functions: Default::default(), next: OnceBox::new() });
+pub fn find_or_add(name: &[u8]) -> &'static RegisteredOperator {
+    let new =
+        || Box::new(RegisteredOperator { name: name.to_vec(), functions: Default::default(), next: OnceBox::new() });
     let mut operator = FIRST.get_or_init(new);
     while operator.name != name {
         operator = operator.next.get_or_init(new);

@@ -3,7 +3,7 @@
 use std::ffi::CStr;
 use std::sync::atomic::Ordering::Relaxed;
 
-use collective::{Call, Pattern};
+use collective::{CollectiveCall, CollectivePattern};
 use dtype::DType;
 use ffi::pointer::CBool;
 
@@ -43,7 +43,7 @@ pub fn HcclCommGetHandleWithName(commName: Text, comm: Out<HcclComm>) -> Reply {
 /// Holds the stream until every rank's stream has come to its barrier. It does not block the host.
 #[entry(hcomm)]
 pub fn HcclBarrier(comm: HcclComm, stream: aclrtStream) -> Reply {
-    let call = Call::new(Pattern::Barrier, 0, DType::F32);
+    let call = CollectiveCall::new(CollectivePattern::Barrier, 0, DType::F32);
     grouping::issue(|| CallTarget::new(comm, stream)?.collective(call, [("", Addr::NULL); 2]))
 }
 

@@ -1,6 +1,6 @@
 //! The entry points of collectives whose blocks all have one size. They check arguments, and issue a request.
 
-use collective::{Call, Pattern};
+use collective::{CollectiveCall, CollectivePattern};
 
 use super::checks::{check_distinct, checked_count};
 use crate::grouping;
@@ -8,7 +8,7 @@ use crate::prelude::*;
 use crate::request::{CallTarget, CommRequest};
 
 struct EvenCall {
-    pattern: Pattern,
+    pattern: CollectivePattern,
     buffers: [(&'static str, Addr); 2],
     count: (&'static str, u64),
     element: HcclDataType,
@@ -18,7 +18,13 @@ struct EvenCall {
 
 impl EvenCall {
     #[inline]
-    fn new(pattern: Pattern, send: Addr, receive: Addr, count: (&'static str, u64), element: HcclDataType) -> Self {
+    fn new(
+        pattern: CollectivePattern,
+        send: Addr,
+        receive: Addr,
+        count: (&'static str, u64),
+        element: HcclDataType,
+    ) -> Self {
         Self { pattern, buffers: [("sendBuf", send), ("recvBuf", receive)], count, element, op: None, root: None }
     }
 
@@ -31,14 +37,20 @@ impl EvenCall {
     #[inline]
     fn check(self, comm: HcclComm, stream: aclrtStream) -> Reply<CommRequest> {
         let Self { pattern, buffers: [send, receive], count: (name, count), .. } = self;
-        non_null([(send.0, send.1.is_null() && pattern != Pattern::Scatter), (receive.0, receive.1.is_null())])?;
+        non_null([
+            (send.0, send.1.is_null() && pattern != CollectivePattern::Scatter),
+            (receive.0, receive.1.is_null()),
+        ])?;
         let target = CallTarget::new(comm, stream)?;
         let rules = target.communicator.rules;
         let count = checked_count(name, count)?;
         self.root.map_or(Ok(()), |root| target.communicator.check_rank("root", root))?;
         let element = rules.element(self.element)?;
         let op = self.op.map(|op| rules.reduce_op(&rules.reduced, element, op)).transpose()?;
-        target.collective(Call { op, root: self.root, ..Call::new(pattern, count, element) }, self.buffers)
+        target.collective(
+            CollectiveCall { op, root: self.root, ..CollectiveCall::new(pattern, count, element) },
+            self.buffers,
+        )
     }
 }
 
@@ -53,8 +65,11 @@ pub fn HcclAllReduce(
     comm: HcclComm,
     stream: aclrtStream,
 ) -> Reply {
-    EvenCall { op: Some(op), ..EvenCall::new(Pattern::AllReduce, sendBuf, recvBuf, ("count", count), dataType) }
-        .issue(comm, stream)
+    EvenCall {
+        op: Some(op),
+        ..EvenCall::new(CollectivePattern::AllReduce, sendBuf, recvBuf, ("count", count), dataType)
+    }
+    .issue(comm, stream)
 }
 
 /// As `HcclAllReduce`, but only `root` gets the result. `recvBuf` may be null on no rank.
@@ -69,7 +84,7 @@ pub fn HcclReduce(
     comm: HcclComm,
     stream: aclrtStream,
 ) -> Reply {
-    let call = EvenCall::new(Pattern::Reduce, sendBuf, recvBuf, ("count", count), dataType);
+    let call = EvenCall::new(CollectivePattern::Reduce, sendBuf, recvBuf, ("count", count), dataType);
     EvenCall { op: Some(op), root: Some(root), ..call }.issue(comm, stream)
 }
 
@@ -83,7 +98,7 @@ pub fn HcclBroadcast(
     comm: HcclComm,
     stream: aclrtStream,
 ) -> Reply {
-    let call = EvenCall::new(Pattern::Broadcast, buf, buf, ("count", count), dataType);
+    let call = EvenCall::new(CollectivePattern::Broadcast, buf, buf, ("count", count), dataType);
     EvenCall { buffers: [("buf", buf); 2], root: Some(root), ..call }.issue(comm, stream)
 }
 
@@ -98,7 +113,7 @@ pub fn HcclScatter(
     comm: HcclComm,
     stream: aclrtStream,
 ) -> Reply {
-    let call = EvenCall::new(Pattern::Scatter, sendBuf, recvBuf, ("recvCount", recvCount), dataType);
+    let call = EvenCall::new(CollectivePattern::Scatter, sendBuf, recvBuf, ("recvCount", recvCount), dataType);
     EvenCall { root: Some(root), ..call }.issue(comm, stream)
 }
 
@@ -112,7 +127,8 @@ pub fn HcclAllGather(
     comm: HcclComm,
     stream: aclrtStream,
 ) -> Reply {
-    EvenCall::new(Pattern::AllGather, sendBuf, recvBuf, ("sendCount", sendCount), dataType).issue(comm, stream)
+    EvenCall::new(CollectivePattern::AllGather, sendBuf, recvBuf, ("sendCount", sendCount), dataType)
+        .issue(comm, stream)
 }
 
 /// Gives rank j the reduction of block j of every `sendBuf`. `recvBuf` may be this rank's own block.
@@ -126,7 +142,7 @@ pub fn HcclReduceScatter(
     comm: HcclComm,
     stream: aclrtStream,
 ) -> Reply {
-    let call = EvenCall::new(Pattern::ReduceScatter, sendBuf, recvBuf, ("recvCount", recvCount), dataType);
+    let call = EvenCall::new(CollectivePattern::ReduceScatter, sendBuf, recvBuf, ("recvCount", recvCount), dataType);
     EvenCall { op: Some(op), ..call }.issue(comm, stream)
 }
 
@@ -163,7 +179,7 @@ pub fn HcclAlltoAll(
         if rules.limits_all_to_all_count {
             checked_count("sendCount", sendCount)?;
         }
-        let call = Call::new(Pattern::AlltoAll, sendCount as usize, rules.element(sendType)?);
+        let call = CollectiveCall::new(CollectivePattern::AlltoAll, sendCount as usize, rules.element(sendType)?);
         target.collective(call, [("sendBuf", sendBuf), ("recvBuf", recvBuf)])
     })
 }

@@ -1,6 +1,6 @@
 //! The entry points of collectives whose blocks are listed one by one. They check arguments, and issue a request.
 
-use collective::{Call, Pattern, Span};
+use collective::{CollectiveCall, CollectivePattern, Span};
 use dtype::DType;
 
 use super::checks::{check_distinct, checked_count};
@@ -70,7 +70,7 @@ pub fn HcclAllGatherV(
         let element = target.communicator.rules.element(dataType)?;
         let sends = vec![span(0, sendCount, element)?; counts.len()];
         let receives = spans(&counts, &displacements, element)?;
-        let call = Call { sends, receives, ..Call::new(Pattern::AllGatherV, 0, element) };
+        let call = CollectiveCall { sends, receives, ..CollectiveCall::new(CollectivePattern::AllGatherV, 0, element) };
         target.collective(call, [("sendBuf", sendBuf), ("recvBuf", recvBuf)]).map(Some)
     })
 }
@@ -101,7 +101,12 @@ pub fn HcclReduceScatterV(
         let op = Some(rules.reduce_op(&rules.reduced_unevenly, element, op)?);
         let sends = spans(&counts, &displacements, element)?;
         let receives = vec![span(0, recvCount, element)?; counts.len()];
-        let call = Call { op, sends, receives, ..Call::new(Pattern::ReduceScatterV, 0, element) };
+        let call = CollectiveCall {
+            op,
+            sends,
+            receives,
+            ..CollectiveCall::new(CollectivePattern::ReduceScatterV, 0, element)
+        };
         target.collective(call, [("sendBuf", sendBuf), ("recvBuf", recvBuf)]).map(Some)
     })
 }
@@ -135,7 +140,8 @@ pub fn HcclAlltoAllV(
         let output = rules.element(recvType)?;
         let sends = spans(&sent, &sent_at, input)?;
         let receives = spans(&received, &received_at, output)?;
-        let call = Call { output, sends, receives, ..Call::new(Pattern::AlltoAllV, 0, input) };
+        let call =
+            CollectiveCall { output, sends, receives, ..CollectiveCall::new(CollectivePattern::AlltoAllV, 0, input) };
         target.collective(call, [("sendBuf", sendBuf), ("recvBuf", recvBuf)])
     })
 }
@@ -165,7 +171,8 @@ pub fn HcclAlltoAllVC(
         let output = rules.element(recvType)?;
         let sends = packed(matrix[rank * size..][..size].iter().copied(), input)?;
         let receives = packed(matrix[rank..].iter().step_by(size).copied(), output)?;
-        let call = Call { output, sends, receives, ..Call::new(Pattern::AlltoAllVC, 0, input) };
+        let call =
+            CollectiveCall { output, sends, receives, ..CollectiveCall::new(CollectivePattern::AlltoAllVC, 0, input) };
         target.collective(call, [("sendBuf", sendBuf), ("recvBuf", recvBuf)]).map(Some)
     })
 }

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use ascend::mc2::{CcBlob, Tiling};
-use check::{Kind, Severity};
+use check::{FindingKind, Severity};
 
-use super::rounds::{EvenTask, TaskPlan, UnevenTask};
+use super::rounds::{EvenTask, RoundPlan, UnevenTask};
 use super::server::{KernelServer, read_tiling};
 use super::writes::{BatchItem, WindowWrite};
 use crate::failure::{self, fatal};
@@ -16,7 +16,7 @@ const NO_COMMUNICATION: u8 = 1;
 
 /// One prepared task. It is committed, run and waited for in units: a round, or some steps of one.
 struct PreparedTask {
-    plan: TaskPlan,
+    plan: RoundPlan,
     units: u32,
     committed: u32,
     done: u32,
@@ -74,7 +74,7 @@ impl KernelClient {
         Ok(blob)
     }
 
-    fn add(&mut self, plan: TaskPlan, repeat: u8, commits: bool) -> Reply<i8> {
+    fn add(&mut self, plan: RoundPlan, repeat: u8, commits: bool) -> Reply<i8> {
         ensure!(repeat > 0, HCCL_E_PARA, "repeat is 0");
         let units = u32::from(repeat) * plan.units_per_round();
         self.tasks.push(PreparedTask {
@@ -100,14 +100,14 @@ impl KernelClient {
         self.blob(HcclCMDType::HCCL_CMD_HALF_ALLTOALLV)?;
         let rules = self.server.rules;
         ensure!(rules.kernels.has_ccu, HCCL_E_NOT_SUPPORT, "{} has no AlltoAllvWrite", rules.product.title);
-        self.add(TaskPlan::WindowWrite(task), 1, commits)
+        self.add(RoundPlan::WindowWrite(task), 1, commits)
     }
 
     /// Runs at once: the kernel may next poll its own window for a peer's answer, and never wait.
     pub fn batch_write(&mut self, items: Addr, count: u32, queue: u16) -> Reply<i8> {
         self.blob(HcclCMDType::HCCL_CMD_BATCH_WRITE)?;
         self.check_queue(queue)?;
-        let plan = TaskPlan::BatchWrite(BatchItem::batch(&self.server, items, count)?);
+        let plan = RoundPlan::BatchWrite(BatchItem::batch(&self.server, items, count)?);
         if self.queues() > 0 {
             return self.run_unit(&plan, 0).map(|()| 0);
         }
@@ -204,7 +204,7 @@ impl KernelClient {
                 "the kernel waits for task {index}, which cannot end while only {committed} of the {units} rounds of \
                  task {stuck} are committed; tasks run in the order in which they were prepared"
             );
-            failure::report(Kind::Deadlock, Severity::Error, message.clone());
+            failure::report(FindingKind::Deadlock, Severity::Error, message.clone());
             return Err(refuse(HcclResult::HCCL_E_TIMEOUT, message));
         }
         self.run_committed(index)?;
@@ -233,7 +233,7 @@ impl KernelClient {
         Ok(())
     }
 
-    fn run_unit(&self, plan: &TaskPlan, unit: u32) -> Reply {
+    fn run_unit(&self, plan: &RoundPlan, unit: u32) -> Reply {
         if self.is_silent() { Ok(()) } else { plan.run(&self.server, unit) }
     }
 }

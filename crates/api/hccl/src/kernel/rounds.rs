@@ -1,8 +1,8 @@
 //! The tasks in which all ranks take part: their checks, and what each round does.
 
 use ascend::mc2::CcBlob;
-use check::{Kind, Severity};
-use collective::{Call, Collective, Operation, Pattern, Span, Transfer, TransferDirection};
+use check::{FindingKind, Severity};
+use collective::{Collective, CollectiveCall, CollectivePattern, Operation, Span, Transfer, TransferDirection};
 use dtype::DType::{self, *};
 use dtype::{ReduceOp, Reduction};
 
@@ -37,16 +37,16 @@ pub struct UnevenTask {
     pub elements: [HcclDataType; 2],
 }
 
-pub enum TaskPlan {
+pub enum RoundPlan {
     Rounds {
-        call: Call,
+        call: CollectiveCall,
         send: Addr,
         receive: Addr,
         skips_own_block: bool,
     },
     /// In step t a rank sends to the one t above it, and receives from the one t below.
     Steps {
-        call: Call,
+        call: CollectiveCall,
         send: Addr,
         receive: Addr,
         step_size: u32,
@@ -87,12 +87,12 @@ fn check_ranks(server: &KernelServer) -> Reply {
 }
 
 impl EvenTask {
-    pub(super) fn plan(&self, server: &KernelServer, blob: &CcBlob, repeat: u8) -> Reply<TaskPlan> {
+    pub(super) fn plan(&self, server: &KernelServer, blob: &CcBlob, repeat: u8) -> Reply<RoundPlan> {
         let pattern = match self.op {
-            HcclCMDType::HCCL_CMD_ALLREDUCE => Pattern::AllReduce,
-            HcclCMDType::HCCL_CMD_ALLGATHER => Pattern::AllGather,
-            HcclCMDType::HCCL_CMD_REDUCE_SCATTER => Pattern::ReduceScatter,
-            HcclCMDType::HCCL_CMD_ALLTOALL => check_ranks(server).map(|()| Pattern::AlltoAll)?,
+            HcclCMDType::HCCL_CMD_ALLREDUCE => CollectivePattern::AllReduce,
+            HcclCMDType::HCCL_CMD_ALLGATHER => CollectivePattern::AllGather,
+            HcclCMDType::HCCL_CMD_REDUCE_SCATTER => CollectivePattern::ReduceScatter,
+            HcclCMDType::HCCL_CMD_ALLTOALL => check_ranks(server).map(|()| CollectivePattern::AlltoAll)?,
             other => return Err(invalid(format!("op is {other:?}, which has a function of its own"))),
         };
         non_null([("sendBuf", self.send.is_null()), ("recvBuf", self.receive.is_null())])?;
@@ -110,7 +110,7 @@ impl EvenTask {
         let output = data_type(output)?;
         let fits = !on_ccu || count.saturating_mul(input.size()) <= CCU_TRANSFER;
         ensure!(fits, HCCL_E_PARA, "{count} elements of {input} are more than the 256 MiB of one transfer on the CCU");
-        let reduces = matches!(pattern, Pattern::AllReduce | Pattern::ReduceScatter);
+        let reduces = matches!(pattern, CollectivePattern::AllReduce | CollectivePattern::ReduceScatter);
         ensure!(reduces || input == output, HCCL_E_PARA, "only a reduction converts {input} into {output}");
         let op = reduces.then(|| fatal(reduce_op(server, input, output, op, on_ccu))).transpose()?;
         if repeat > 1 && input.size() < output.size() {
@@ -118,18 +118,20 @@ impl EvenTask {
                 "the outputs of {repeat} rounds overlap, since each starts {count} elements of {input} after the last, \
                  and holds {count} of {output}; prepare a task for each round"
             );
-            failure::report(Kind::Tiling, Severity::Warning, message);
+            failure::report(FindingKind::Tiling, Severity::Warning, message);
         }
 
-        let takes = |patterns: [Pattern; 2]| server.rules.kernels.has_skip_options && patterns.contains(&pattern);
-        let in_window =
-            takes([Pattern::AllReduce, Pattern::AlltoAll]) && blob.skip_buffer_window_copy == INPUT_IS_IN_WINDOW;
+        let takes =
+            |patterns: [CollectivePattern; 2]| server.rules.kernels.has_skip_options && patterns.contains(&pattern);
+        let in_window = takes([CollectivePattern::AllReduce, CollectivePattern::AlltoAll])
+            && blob.skip_buffer_window_copy == INPUT_IS_IN_WINDOW;
         let window_offset = in_window.then(|| fatal(self.window_offset(server))).transpose()?;
-        Ok(TaskPlan::Rounds {
-            call: Call { stride, output, op, window_offset, ..Call::new(pattern, count, input) },
+        Ok(RoundPlan::Rounds {
+            call: CollectiveCall { stride, output, op, window_offset, ..CollectiveCall::new(pattern, count, input) },
             send: self.send,
             receive: self.receive,
-            skips_own_block: takes([Pattern::AllGather, Pattern::AlltoAll]) && blob.skip_local_rank_copy == 1,
+            skips_own_block: takes([CollectivePattern::AllGather, CollectivePattern::AlltoAll])
+                && blob.skip_local_rank_copy == 1,
         })
     }
 
@@ -151,7 +153,7 @@ fn reduce_op(server: &KernelServer, input: DType, output: DType, op: HcclReduceO
 }
 
 impl UnevenTask {
-    pub(super) fn plan(&self, server: &KernelServer, blob: &CcBlob) -> Reply<TaskPlan> {
+    pub(super) fn plan(&self, server: &KernelServer, blob: &CcBlob) -> Reply<RoundPlan> {
         let Self { send, receive, arrays, elements: [sent, received] } = *self;
         check_ranks(server)?;
         non_null([("sendBuf", send.is_null()), ("recvBuf", receive.is_null())])?;
@@ -166,10 +168,14 @@ impl UnevenTask {
         let spans = |counts| {
             Reply::Ok(read(counts)?.zip(read(counts + 1)?).map(|(len, offset)| Span { offset, len }).collect())
         };
-        let call = Call { sends: spans(0)?, receives: spans(2)?, ..Call::new(Pattern::AlltoAllV, 0, element) };
+        let call = CollectiveCall {
+            sends: spans(0)?,
+            receives: spans(2)?,
+            ..CollectiveCall::new(CollectivePattern::AlltoAllV, 0, element)
+        };
         Ok(match fatal(step_size(server, blob))? {
-            0 => TaskPlan::Rounds { call, send, receive, skips_own_block: false },
-            step_size => TaskPlan::Steps { call, send, receive, step_size },
+            0 => RoundPlan::Rounds { call, send, receive, skips_own_block: false },
+            step_size => RoundPlan::Steps { call, send, receive, step_size },
         })
     }
 }
@@ -179,7 +185,7 @@ fn advanced(span: Span, round: usize) -> Span {
     Span { offset: span.offset.saturating_add(span.len.saturating_mul(round)), ..span }
 }
 
-impl TaskPlan {
+impl RoundPlan {
     pub fn step_size(&self) -> Option<u32> {
         if let Self::Steps { step_size, .. } = self { Some(*step_size) } else { None }
     }

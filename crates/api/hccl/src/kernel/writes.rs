@@ -1,7 +1,7 @@
 //! The tasks that write straight into a peer's window.
 
-use check::{Kind, Severity};
-use collective::{Call, Collective, Operation, Pattern};
+use check::{FindingKind, Severity};
+use collective::{Collective, CollectiveCall, CollectivePattern, Operation};
 use dtype::{DType, Overflow};
 use sim::memory::Region;
 
@@ -19,7 +19,7 @@ fn in_windows(server: &KernelServer, rank: u32, name: &str, offset: usize, len: 
     windows.part(offset, len).map(Some).ok_or_else(|| {
         let message =
             format!("the {len} bytes of {name} are not within the {} of rank {rank}'s windows", windows.size());
-        failure::report(Kind::OutOfBounds, Severity::Error, message.clone());
+        failure::report(FindingKind::OutOfBounds, Severity::Error, message.clone());
         refuse(HcclResult::HCCL_E_MEMORY, message)
     })
 }
@@ -37,7 +37,7 @@ pub struct WindowWrite {
 impl WindowWrite {
     pub(super) fn run(&self, server: &KernelServer) -> Reply {
         let barrier = |has_bad_buffer| {
-            let call = Call::new(Pattern::Barrier, 0, DType::U8);
+            let call = CollectiveCall::new(CollectivePattern::Barrier, 0, DType::U8);
             let overflow = Overflow::default();
             let barrier =
                 Collective { call, input: None, output: None, overflow, has_bad_buffer, skips_own_block: false };
@@ -115,7 +115,7 @@ impl BatchItem {
                 if len > 0 && group.place(rank).server == group.place(own).server {
                     let title = server.rules.product.title;
                     let message = format!("on {title} the manual allows a BatchWrite only to a rank on another server");
-                    failure::report(Kind::Tiling, Severity::Warning, message);
+                    failure::report(FindingKind::Tiling, Severity::Warning, message);
                 }
                 server.copy(to, from)
             }

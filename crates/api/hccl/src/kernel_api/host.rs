@@ -22,7 +22,8 @@ pub fn HcclAllocComResourceByTiling(
     from_runtime(runtime.stream_by_handle(stream))?;
     communicator.check_ready()?;
     let tiling = read_tiling("Mc2Tiling", Mc2Tiling)?;
-    let asked = allocator::Communicator { name: Some(&communicator.name), spans_servers: communicator.spans_servers() };
+    let asked =
+        allocator::TargetCommunicator { name: Some(&communicator.name), spans_servers: communicator.spans_servers() };
     allocator::check(runtime.product(), &tiling.tasks, asked)
         .map_err(|refusal| refuse(refusal.code, refusal.message))?;
     communicator.group.note_caller();

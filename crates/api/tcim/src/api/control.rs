@@ -4,7 +4,7 @@ use std::ffi::{c_char, c_int, c_void};
 
 use ffi::pointer::{AnyBits, In, Out, OutArray, Text};
 use ffi::{Key, Rejection, Reply, entry};
-use houmo::{Board, Device, Dvfs, Megabytes};
+use houmo::{BoardSpec, Dvfs, HoumoDevice, Megabytes};
 use sim::host::fork;
 
 use crate::Api;
@@ -30,11 +30,11 @@ pub struct tcim_reset_callback {
     pub destroy: Option<unsafe extern "C" fn(user: *mut c_void)>,
 }
 
-fn managed(device_id: c_int, backend: Text) -> Reply<(Device, &'static Board)> {
+fn managed(device_id: c_int, backend: Text) -> Reply<(HoumoDevice, &'static BoardSpec)> {
     let device = BackendName::new(backend)?.device(device_id)?;
     let product = device.hardware.product;
     let board =
-        Board::of(product).ok_or_else(|| unsupported(format!("{} has no control of its clock", product.backend)));
+        BoardSpec::of(product).ok_or_else(|| unsupported(format!("{} has no control of its clock", product.backend)));
     Ok((device, board?))
 }
 

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use ffi::pointer::{AnyBits, CBool, In, InArray, Out, OutArray, Text};
 use ffi::{ConstAddr, Rejection, Reply, entry};
-use houmo::model::locate::Model;
-use houmo::model::{Direction, dump};
+use houmo::model::locate::CompiledModel;
+use houmo::model::{PortDirection, dump};
 use open_enum::open_enum;
 
 use super::base::tcim_object;
@@ -74,16 +74,16 @@ pub struct tcim_module_description {
 }
 
 impl tcim_direction {
-    fn known(self) -> Reply<Direction> {
+    fn known(self) -> Reply<PortDirection> {
         match self {
-            Self::TCIM_INPUT => Ok(Direction::Input),
-            Self::TCIM_OUTPUT => Ok(Direction::Output),
+            Self::TCIM_INPUT => Ok(PortDirection::Input),
+            Self::TCIM_OUTPUT => Ok(PortDirection::Output),
             Self(number) => Err(invalid(format!("direction is {number}, not 0 (input) or 1 (output)"))),
         }
     }
 }
 
-fn with_model<T>(source: In<tcim_model_source>, use_it: impl FnOnce(&Model) -> Reply<T>) -> Reply<T> {
+fn with_model<T>(source: In<tcim_model_source>, use_it: impl FnOnce(&CompiledModel) -> Reply<T>) -> Reply<T> {
     require_simulator()?;
     let tcim_model_source { path, data, data_size, offset, size } = source.read()?;
     // SAFETY: the caller vouches for the pointers in its struct.
@@ -91,7 +91,7 @@ fn with_model<T>(source: In<tcim_model_source>, use_it: impl FnOnce(&Model) -> R
     // SAFETY: as above.
     let data = unsafe { ConstAddr::from_ptr(data) };
     if !path.is_null() {
-        return use_it(&Model::in_file(path.path()?, offset, size).map_err(refusal)?);
+        return use_it(&CompiledModel::in_file(path.path()?, offset, size).map_err(refusal)?);
     }
     if data.is_null() {
         return Err(Rejection::null("the model's data"));
@@ -99,7 +99,7 @@ fn with_model<T>(source: In<tcim_model_source>, use_it: impl FnOnce(&Model) -> R
     Buffer::wrap(None, data, data_size)?;
     // SAFETY: host memory of that size, which the caller leaves alone during the call.
     let bytes = unsafe { std::slice::from_raw_parts(data.as_ptr().cast(), data_size) };
-    use_it(&Model::in_memory(bytes, offset, size).map_err(refusal)?)
+    use_it(&CompiledModel::in_memory(bytes, offset, size).map_err(refusal)?)
 }
 
 fn port(module: tcim_module, direction: tcim_direction, name: Text) -> Reply<(Arc<Module>, usize)> {
@@ -156,8 +156,8 @@ pub fn tcim_module_load(
 pub fn tcim_module_describe(module: tcim_module, description: Out<tcim_module_description>) -> Reply {
     let module = objects::get::<Module>(module)?;
     description.required()?.set(tcim_module_description {
-        input_count: module.indices(Direction::Input).count(),
-        output_count: module.indices(Direction::Output).count(),
+        input_count: module.indices(PortDirection::Input).count(),
+        output_count: module.indices(PortDirection::Output).count(),
         core_count: module.manifest().cores.into(),
         version: module.texts.version.as_ptr(),
         backend: module.texts.backend.as_ptr(),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use ffi::pointer::{AnyBits, InArray, Out, OutArray, Text};
 use ffi::{Addr, Reply, entry};
-use houmo::Device;
+use houmo::HoumoDevice;
 use houmo::model::Info;
 
 use super::base::tcim_object;
@@ -18,7 +18,7 @@ use crate::backend::BackendName;
 use crate::buffer::Buffer;
 use crate::objects;
 use crate::status::{invalid, out_of_range};
-use crate::tensor::{Storage, Tensor};
+use crate::tensor::{TcimTensor, TensorStorage};
 
 /// An info over one buffer, or over several parts.
 pub type tcim_tensor = tcim_object;
@@ -41,28 +41,33 @@ pub struct tcim_tensor_part {
     pub rank: usize,
 }
 
-fn get(tensor: tcim_tensor) -> Reply<Arc<Tensor>> {
+fn get(tensor: tcim_tensor) -> Reply<Arc<TcimTensor>> {
     objects::get(tensor)
 }
 
 /// 0 for a bad handle, which the body refuses.
 fn rank_of(tensor: tcim_tensor) -> usize {
-    objects::peek::<Tensor>(tensor).map_or(0, |tensor| tensor.info.shape().len())
+    objects::peek::<TcimTensor>(tensor).map_or(0, |tensor| tensor.info.shape().len())
 }
 
-fn build(info: tcim_info, mem_size: usize, device: Option<Device>, data: Addr) -> Reply<Tensor> {
+fn build(info: tcim_info, mem_size: usize, device: Option<HoumoDevice>, data: Addr) -> Reply<TcimTensor> {
     let info = Info::clone(&*objects::get(info)?);
     if mem_size == 0 && data.is_null() {
-        return Tensor::allocate(info, device);
+        return TcimTensor::allocate(info, device);
     }
     let size = if mem_size == 0 { info.mem_size() } else { mem_size };
-    Tensor::new(info, if data.is_null() { Buffer::allocate(device, size) } else { Buffer::wrap(device, data, size) }?)
+    TcimTensor::new(
+        info,
+        if data.is_null() { Buffer::allocate(device, size) } else { Buffer::wrap(device, data, size) }?,
+    )
 }
 
 /// A tensor over a buffer that is large enough.
 #[entry]
 pub fn tcim_tensor_create(info: tcim_info, buffer: tcim_buffer, tensor: Out<tcim_tensor>) -> Reply {
-    objects::create(tensor, || Tensor::new(Info::clone(&*objects::get(info)?), Buffer::clone(&*objects::get(buffer)?)))
+    objects::create(tensor, || {
+        TcimTensor::new(Info::clone(&*objects::get(info)?), Buffer::clone(&*objects::get(buffer)?))
+    })
 }
 
 /// Allocates host memory, or uses the caller's if `data` is not NULL. A `mem_size` of 0 is the info's.
@@ -93,18 +98,18 @@ pub fn tcim_tensor_merge(
     let placed = |part: tcim_tensor_part| {
         // SAFETY: the caller vouches for the pointers in its structs.
         let offset = unsafe { InArray::new(part.offset, part.rank as i128, "offset") };
-        Ok((Tensor::clone(&*get(part.tensor)?), naturals(offset, "offset")?))
+        Ok((TcimTensor::clone(&*get(part.tensor)?), naturals(offset, "offset")?))
     };
-    objects::create(tensor, || Tensor::merge(&parts.to_vec()?.into_iter().map(placed).collect::<Reply<Vec<_>>>()?))
+    objects::create(tensor, || TcimTensor::merge(&parts.to_vec()?.into_iter().map(placed).collect::<Reply<Vec<_>>>()?))
 }
 
 #[entry]
 pub fn tcim_tensor_describe(tensor: tcim_tensor, description: Out<tcim_tensor_description>) -> Reply {
     let tensor = get(tensor)?;
     let (device, parts) = match &tensor.storage {
-        Storage::Whole(buffer) => (place(buffer).0, &[][..]),
-        Storage::Spread(parts) => (tcim_device::TCIM_COMPND, &parts[..]),
-        Storage::Picked(parts) => (tcim_device::TCIM_BLOCK_ND, &parts[..]),
+        TensorStorage::Whole(buffer) => (place(buffer).0, &[][..]),
+        TensorStorage::Spread(parts) => (tcim_device::TCIM_COMPND, &parts[..]),
+        TensorStorage::Picked(parts) => (tcim_device::TCIM_BLOCK_ND, &parts[..]),
     };
     let device_id = tensor.buffer().or(parts.first().map(|part| &part.buffer)).map_or(0, |buffer| place(buffer).1);
     description.required()?.set(tcim_tensor_description { device, device_id, part_count: parts.len() });
@@ -134,8 +139,11 @@ pub fn tcim_tensor_get_part(
 ) -> Reply {
     objects::create(part, || {
         let tensor = get(tensor)?;
-        let parts =
-            if let Storage::Spread(parts) | Storage::Picked(parts) = &tensor.storage { &parts[..] } else { &[] };
+        let parts = if let TensorStorage::Spread(parts) | TensorStorage::Picked(parts) = &tensor.storage {
+            &parts[..]
+        } else {
+            &[]
+        };
         let part = parts
             .get(index)
             .ok_or_else(|| out_of_range(format!("index is {index}, and the count is {}", parts.len())))?;

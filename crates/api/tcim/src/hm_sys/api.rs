@@ -4,7 +4,7 @@ use std::ffi::{c_char, c_int};
 
 use ffi::pointer::{AnyBits, Out, OutArray};
 use ffi::{Reply, entry};
-use houmo::{Absent, Board, Device, Dvfs, Megabytes, version};
+use houmo::{BoardSpec, Dvfs, HoumoDevice, Megabytes, NoSuchDevice, version};
 use machine::Houmo;
 use open_enum::open_enum;
 
@@ -40,23 +40,23 @@ pub enum hm_dvfs_mode {
     HM_DVFS_MODE_MAX = 2,
 }
 
-fn hardware() -> Reply<(&'static Houmo, &'static Board)> {
-    let hardware = houmo::hardware()?.ok_or_else(|| failure(Absent::All))?;
+fn hardware() -> Reply<(&'static Houmo, &'static BoardSpec)> {
+    let hardware = houmo::hardware()?.ok_or_else(|| failure(NoSuchDevice::All))?;
     let other =
         || failure(format!("this library drives the M50, and the machine's devices are {}", hardware.product.title));
-    Ok((hardware, Board::of(hardware.product).ok_or_else(other)?))
+    Ok((hardware, BoardSpec::of(hardware.product).ok_or_else(other)?))
 }
 
-fn managed(id: c_int) -> Reply<(Device, &'static Board)> {
+fn managed(id: c_int) -> Reply<(HoumoDevice, &'static BoardSpec)> {
     let (hardware, board) = hardware()?;
-    Ok((Device::find(hardware, id).map_err(failure)?, board))
+    Ok((HoumoDevice::find(hardware, id).map_err(failure)?, board))
 }
 
-fn device(id: c_int) -> Reply<Device> {
+fn device(id: c_int) -> Reply<HoumoDevice> {
     Ok(managed(id)?.0)
 }
 
-fn board(id: c_int) -> Reply<&'static Board> {
+fn board(id: c_int) -> Reply<&'static BoardSpec> {
     Ok(managed(id)?.1)
 }
 
@@ -82,7 +82,7 @@ pub fn hm_sys_get_device_info(info: Out<hm_device_info>) -> Reply<uint32_t> {
 /// Succeeds if the device exists.
 #[entry(hal_xh2a)]
 pub fn hm_sys_check_device_index(dev_index: c_int) -> Reply {
-    Device::find(hardware()?.0, dev_index).map(drop).map_err(|absent| failure(absent).quiet())
+    HoumoDevice::find(hardware()?.0, dev_index).map(drop).map_err(|absent| failure(absent).quiet())
 }
 
 #[entry(hal_xh2a)]
@@ -205,7 +205,7 @@ pub fn hm_sys_get_bdf(dev_index: c_int, #[count(len)] bdf: OutArray<c_char>, len
 /// The PCIe link, such as 5.0 GT/s-4lane.
 #[entry(hal_xh2a)]
 pub fn hm_sys_get_bandwidth(dev_index: c_int, #[count(len)] bandwidth: OutArray<c_char>, len: usize) -> Reply {
-    let Board { link_speed, lanes, .. } = board(dev_index)?;
+    let BoardSpec { link_speed, lanes, .. } = board(dev_index)?;
     store(&format!("{link_speed}-{lanes}lane"), bandwidth)
 }
 

@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use std::sync::{Arc, Weak};
 
 use ffi::{Reply, process};
-use houmo::Device;
-use houmo::model::locate::Model;
-use houmo::model::{Direction, Manifest, Port};
+use houmo::HoumoDevice;
+use houmo::model::locate::CompiledModel;
+use houmo::model::{Manifest, Port, PortDirection};
 use input::show;
 use parking_lot::Mutex;
 
@@ -43,7 +43,7 @@ struct WeightsKey {
 }
 
 impl Weights {
-    fn load(&self, manifest: &Manifest, bytes: u64, devices: &[Device]) -> Reply<Arc<Vec<Buffer>>> {
+    fn load(&self, manifest: &Manifest, bytes: u64, devices: &[HoumoDevice]) -> Reply<Arc<Vec<Buffer>>> {
         let file = || manifest.path.canonicalize().unwrap_or_else(|_| manifest.path.clone());
         let device_ids = devices.iter().map(|device| device.id).collect();
         let mut loaded = self.0.lock();
@@ -57,16 +57,16 @@ impl Weights {
     }
 }
 
-fn on_each(devices: &[Device], bytes: u64) -> Reply<Vec<Buffer>> {
+fn on_each(devices: &[HoumoDevice], bytes: u64) -> Reply<Vec<Buffer>> {
     devices.iter().map(|&device| Buffer::allocate(Some(device), bytes as usize)).collect()
 }
 
 impl Module {
-    pub fn manifest_of(model: &Model) -> Reply<Manifest> {
+    pub fn manifest_of(model: &CompiledModel) -> Reply<Manifest> {
         model.manifest(&process::options()?.models).map_err(refusal)
     }
 
-    pub fn load(model: &Model, placement: Placement) -> Reply<Self> {
+    pub fn load(model: &CompiledModel, placement: Placement) -> Reply<Self> {
         let devices = placement.backend.devices(&placement.device_ids)?;
         let manifest = Self::manifest_of(model)?;
         check_devices(&manifest, &devices)?;
@@ -111,7 +111,7 @@ impl Module {
             devices,
         };
         log::routine(Level::Info, || {
-            let [inputs, outputs] = Direction::BOTH.map(|direction| module.indices(direction).count());
+            let [inputs, outputs] = PortDirection::BOTH.map(|direction| module.indices(direction).count());
             let path = show::path(&manifest.path);
             let ids = &placement.device_ids;
             format!("loaded the model that {path} describes on devices {ids:?}; inputs: {inputs}, outputs: {outputs}")
@@ -120,7 +120,7 @@ impl Module {
     }
 }
 
-fn check_devices(manifest: &Manifest, devices: &[Device]) -> Reply {
+fn check_devices(manifest: &Manifest, devices: &[HoumoDevice]) -> Reply {
     let product = devices[0].hardware.product;
     let flaw = match manifest.product {
         Some(wanted) if wanted != product => format!("is for {}, and the device is an {}", wanted.title, product.title),

@@ -6,8 +6,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use ffi::Reply;
-use houmo::Device;
-use houmo::model::{Direction, Manifest, Port, dump};
+use houmo::HoumoDevice;
+use houmo::model::{Manifest, Port, PortDirection, dump};
 use input::show;
 use parking_lot::Mutex;
 use sim::stream::Op;
@@ -17,15 +17,15 @@ use super::run::{Program, Run};
 use crate::buffer::Buffer;
 use crate::log::{self, Level};
 use crate::status::{invalid, out_of_range, refusal, unsupported};
-use crate::stream::Stream;
-use crate::tensor::{Storage, Tensor};
+use crate::stream::TcimStream;
+use crate::tensor::{TcimTensor, TensorStorage};
 use crate::transfer::{Source, perform, transfer};
 
 const MAX_ROUNDS: i64 = 32767;
 
 pub struct Module {
     pub(super) program: Arc<Program>,
-    pub(super) devices: Vec<Device>,
+    pub(super) devices: Vec<HoumoDevice>,
     pub texts: Texts,
     pub(super) bindings: Mutex<Bindings>,
     /// Only counted, never touched.
@@ -42,7 +42,7 @@ pub struct Texts {
 
 pub(super) struct Bindings {
     pub(super) ports: Vec<Binding>,
-    pub(super) stream: Arc<Stream>,
+    pub(super) stream: Arc<TcimStream>,
 }
 
 pub(super) enum Binding {
@@ -50,7 +50,7 @@ pub(super) enum Binding {
     Dummy,
     /// Memory comes at first use.
     Lazy,
-    Bound(Tensor),
+    Bound(TcimTensor),
 }
 
 impl Module {
@@ -62,11 +62,11 @@ impl Module {
         &self.manifest().ports[index]
     }
 
-    pub fn indices(&self, direction: Direction) -> impl Iterator<Item = usize> {
+    pub fn indices(&self, direction: PortDirection) -> impl Iterator<Item = usize> {
         (0..self.manifest().ports.len()).filter(move |&index| self.port(index).direction == direction)
     }
 
-    pub fn name(&self, direction: Direction, position: i32) -> Reply<&CString> {
+    pub fn name(&self, direction: PortDirection, position: i32) -> Reply<&CString> {
         let index = usize::try_from(position).ok().and_then(|position| self.indices(direction).nth(position));
         let beyond = || {
             out_of_range(format!(
@@ -77,7 +77,7 @@ impl Module {
         index.map(|index| &self.program.names[index]).ok_or_else(beyond)
     }
 
-    pub fn find(&self, direction: Direction, name: &[u8]) -> Reply<usize> {
+    pub fn find(&self, direction: PortDirection, name: &[u8]) -> Reply<usize> {
         self.indices(direction).find(|&index| self.port(index).name.as_bytes() == name).ok_or_else(|| {
             let names: Vec<_> = self.indices(direction).map(|index| &self.port(index).name).collect();
             invalid(format!("there is no {direction} {:?}; the model has {names:?}", String::from_utf8_lossy(name)))
@@ -85,7 +85,7 @@ impl Module {
     }
 
     /// The port's device tensor, or `None` for a dummy.
-    pub fn tensor(&self, index: usize) -> Reply<Option<Tensor>> {
+    pub fn tensor(&self, index: usize) -> Reply<Option<TcimTensor>> {
         let binding = &mut self.bindings.lock().ports[index];
         if matches!(binding, Binding::Lazy) {
             *binding = Binding::Bound(ports::allocate(self.port(index), &self.devices)?);
@@ -93,25 +93,25 @@ impl Module {
         Ok(if let Binding::Bound(tensor) = binding { Some(tensor.clone()) } else { None })
     }
 
-    fn bound(&self, index: usize) -> Reply<Tensor> {
+    fn bound(&self, index: usize) -> Reply<TcimTensor> {
         let dummy =
             || invalid(format!("{} is a dummy with no memory; bind a device tensor to it first", self.port(index)));
         self.tensor(index)?.ok_or_else(dummy)
     }
 
     /// The port's device tensor, for copying out. A failed run leaves no output worth having.
-    pub fn result(&self, index: usize) -> Reply<Tensor> {
-        match self.program.last_error().filter(|_| self.port(index).direction == Direction::Output) {
+    pub fn result(&self, index: usize) -> Reply<TcimTensor> {
+        match self.program.last_error().filter(|_| self.port(index).direction == PortDirection::Output) {
             Some(error) => Err(error.status.because(format!("the latest run failed: {error}"))),
             None => self.bound(index),
         }
     }
 
-    fn stream(&self) -> Arc<Stream> {
+    fn stream(&self) -> Arc<TcimStream> {
         self.bindings.lock().stream.clone()
     }
 
-    fn check_kind(&self, index: usize, tensor: &Tensor) -> Reply {
+    fn check_kind(&self, index: usize, tensor: &TcimTensor) -> Reply {
         let port = self.port(index);
         if tensor.info.matches(&port.info) {
             return Ok(());
@@ -120,16 +120,16 @@ impl Module {
     }
 
     /// Makes the port use the tensor's own memory.
-    pub fn bind(&self, index: usize, tensor: &Tensor) -> Reply {
+    pub fn bind(&self, index: usize, tensor: &TcimTensor) -> Reply {
         self.check_kind(index, tensor)?;
         let port = self.port(index);
         let parts = tensor.parts();
         let places: Vec<_> = parts.iter().map(|part| part.buffer.device).collect();
-        let is_spread = matches!(tensor.storage, Storage::Spread(_));
+        let is_spread = matches!(tensor.storage, TensorStorage::Spread(_));
         if !places.iter().copied().eq(self.devices.iter().copied().map(Some)) || is_spread != (self.devices.len() > 1) {
             let name =
-                |place: &Option<Device>| place.map_or("the host".into(), |device| format!("device {}", device.id));
-            let list = |places: &[Option<Device>]| places.iter().map(name).collect::<Vec<_>>().join(" and ");
+                |place: &Option<HoumoDevice>| place.map_or("the host".into(), |device| format!("device {}", device.id));
+            let list = |places: &[Option<HoumoDevice>]| places.iter().map(name).collect::<Vec<_>>().join(" and ");
             let needed = list(&self.devices.iter().copied().map(Some).collect::<Vec<_>>());
             let kind = if self.devices.len() > 1 { "a COMPND" } else { "an HDPL" };
             return Err(invalid(format!(
@@ -148,7 +148,7 @@ impl Module {
             }
         }
         // With the model's scales, which describe what it writes.
-        let tensor = Tensor { info: port.info.clone(), storage: tensor.storage.clone() };
+        let tensor = TcimTensor { info: port.info.clone(), storage: tensor.storage.clone() };
         let bindings = &mut *self.bindings.lock();
         if let Binding::Bound(old) = mem::replace(&mut bindings.ports[index], Binding::Bound(tensor)) {
             bindings.stream.retire(old);
@@ -157,7 +157,7 @@ impl Module {
     }
 
     /// Copies a host tensor, or binds a device tensor.
-    pub fn set_input(&self, index: usize, tensor: &Tensor) -> Reply {
+    pub fn set_input(&self, index: usize, tensor: &TcimTensor) -> Reply {
         if !tensor.is_on_host() {
             return self.bind(index, tensor);
         }
@@ -182,7 +182,7 @@ impl Module {
             return Err(invalid(format!("rounds is {rounds}, not 1 to {MAX_ROUNDS}")));
         }
         let product = self.devices[0].hardware.product;
-        if core_mask != 0 && houmo::Board::of(product).is_none() {
+        if core_mask != 0 && houmo::BoardSpec::of(product).is_none() {
             return Err(unsupported(format!("{} takes no core mask", product.title)));
         }
         if core_mask >> product.cores != 0 {
@@ -201,7 +201,7 @@ impl Module {
     }
 
     /// Waits for the runs on the stream before, so that the module's runs stay in order.
-    pub fn set_stream(&self, stream: Arc<Stream>) -> Reply {
+    pub fn set_stream(&self, stream: Arc<TcimStream>) -> Reply {
         let before = mem::replace(&mut self.bindings.lock().stream, stream.clone());
         if Arc::ptr_eq(&before, &stream) { Ok(()) } else { before.synchronize() }
     }
@@ -218,7 +218,7 @@ impl Module {
 
     /// Sets every input that a dump has, or none.
     pub fn load_dump(&self, directory: &Path) -> Reply {
-        let names = dump::names(directory, Direction::Input).map_err(refusal)?;
+        let names = dump::names(directory, PortDirection::Input).map_err(refusal)?;
         if names.is_empty() {
             return Err(invalid(format!(
                 "{} has no inputs; give a directory that DumpInOut wrote",
@@ -227,8 +227,8 @@ impl Module {
         }
         let mut inputs = Vec::new();
         for name in names {
-            let file = dump::file_name_of(Direction::Input, &name);
-            match self.indices(Direction::Input).find(|&index| dump::file_name(self.port(index)) == file) {
+            let file = dump::file_name_of(PortDirection::Input, &name);
+            match self.indices(PortDirection::Input).find(|&index| dump::file_name(self.port(index)) == file) {
                 Some(index) => inputs
                     .push((index, self.bound(index).and(dump::read(directory, self.port(index)).map_err(refusal))?)),
                 None => log::write(Level::Warning, &format!("the model has no input {name:?}, which the dump has")),

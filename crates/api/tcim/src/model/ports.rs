@@ -1,12 +1,12 @@
 //! The device memory of a model's inputs and outputs.
 
 use ffi::Reply;
-use houmo::Device;
+use houmo::HoumoDevice;
 use houmo::model::{Info, Port};
 
 use crate::buffer::Buffer;
 use crate::status::refusal;
-use crate::tensor::{Part, Storage, Tensor};
+use crate::tensor::{Part, TcimTensor, TensorStorage};
 
 /// The simulator hands out larger blocks zeroed. One of just this size may follow a smaller one, whose bytes stay.
 const LARGEST_REUSED: usize = 1 << 20;
@@ -22,7 +22,7 @@ pub fn share(port: &Port, position: usize, devices: usize) -> Reply<(Vec<usize>,
 }
 
 /// Zeroed, since programs run with inputs that they never set.
-pub fn allocate(port: &Port, devices: &[Device]) -> Reply<Tensor> {
+pub fn allocate(port: &Port, devices: &[HoumoDevice]) -> Reply<TcimTensor> {
     let mut parts = Vec::new();
     for (position, &device) in devices.iter().enumerate() {
         let (start, info) = share(port, position, devices.len())?;
@@ -32,6 +32,7 @@ pub fn allocate(port: &Port, devices: &[Device]) -> Reply<Tensor> {
         }
         parts.push(Part { start, info, buffer });
     }
-    let storage = if parts.len() == 1 { Storage::Whole(parts.remove(0).buffer) } else { Storage::Spread(parts) };
-    Ok(Tensor { info: port.info.clone(), storage })
+    let storage =
+        if parts.len() == 1 { TensorStorage::Whole(parts.remove(0).buffer) } else { TensorStorage::Spread(parts) };
+    Ok(TcimTensor { info: port.info.clone(), storage })
 }

@@ -7,18 +7,18 @@ use std::sync::Arc;
 use ffi::Reply;
 use ffi::stand_in::StandIn;
 use houmo::model::dump::Recording;
-use houmo::model::{Direction, Manifest, Port};
-use houmo::{Busy, Device};
+use houmo::model::{Manifest, Port, PortDirection};
+use houmo::{Busy, HoumoDevice};
 use input::show;
 use parking_lot::Mutex;
 use sim::memory::Memory;
-use sim::stream::{Access, Blocking, Fault, Work};
+use sim::stream::{Access, Blocking, ExecutionError, Work};
 
 use super::stand_in::{self, Function};
 use crate::abi::tcim_status;
 use crate::run_error::RunError;
 use crate::status::{refusal, unsupported};
-use crate::tensor::Tensor;
+use crate::tensor::TcimTensor;
 use crate::text;
 use crate::view::{self, View};
 
@@ -55,7 +55,7 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn new(program: &Arc<Program>, tensors: &[Tensor], devices: &[Device], rounds: i64) -> Reply<Self> {
+    pub fn new(program: &Arc<Program>, tensors: &[TcimTensor], devices: &[HoumoDevice], rounds: i64) -> Reply<Self> {
         let stand_in = stand_in::find(&program.manifest)?;
         if stand_in.is_none() && program.recordings.is_empty() {
             let path = show::path(&program.manifest.path);
@@ -63,18 +63,24 @@ impl Run {
             return Err(unsupported(format!("npushim cannot execute a compiled model; in {path}, {advice}")));
         }
         let busy = Mutex::new(devices.iter().copied().map(Busy::new).collect());
-        Ok(Self { program: program.clone(), stand_in, views: tensors.iter().map(Tensor::view).collect(), rounds, busy })
+        Ok(Self {
+            program: program.clone(),
+            stand_in,
+            views: tensors.iter().map(TcimTensor::view).collect(),
+            rounds,
+            busy,
+        })
     }
 
     fn ports(&self) -> impl Iterator<Item = (&Port, &View)> {
         zip(&self.program.manifest.ports, &self.views)
     }
 
-    fn round(&self, memory: &Memory) -> Result<(), Fault> {
+    fn round(&self, memory: &Memory) -> Result<(), ExecutionError> {
         let Program { manifest, names, recordings, .. } = &*self.program;
         let mut inputs = Vec::new();
         for (index, (port, view)) in self.ports().enumerate() {
-            if port.direction == Direction::Input && !port.state && !recordings.is_empty() {
+            if port.direction == PortDirection::Input && !port.state && !recordings.is_empty() {
                 let mut data = view::scratch(&port.info)?;
                 view.read_dense(&port.info, &mut data, memory)?;
                 inputs.push((index, data));
@@ -89,9 +95,9 @@ impl Run {
         }
     }
 
-    fn replay(&self, recording: &Recording, memory: &Memory) -> Result<(), Fault> {
+    fn replay(&self, recording: &Recording, memory: &Memory) -> Result<(), ExecutionError> {
         for ((port, view), data) in zip(self.ports(), &recording.data) {
-            if let (Direction::Output, Some(data)) = (port.direction, data) {
+            if let (PortDirection::Output, Some(data)) = (port.direction, data) {
                 view.write_dense(&port.info, data, memory)?;
             }
         }
@@ -125,7 +131,7 @@ impl Run {
 }
 
 impl Work for Run {
-    fn run(&self, memory: &Memory) -> Result<(), Fault> {
+    fn run(&self, memory: &Memory) -> Result<(), ExecutionError> {
         let outcome = (0..self.rounds).try_for_each(|_| self.round(memory));
         *self.program.last_error.lock() = outcome.as_ref().err().map(RunError::of);
         self.busy.lock().clear();
@@ -135,7 +141,7 @@ impl Work for Run {
     fn accesses(&self) -> Vec<Access> {
         let mut accesses = Vec::new();
         for (port, view) in self.ports() {
-            accesses.extend(view.regions().filter(|_| port.direction == Direction::Input).map(Access::Read));
+            accesses.extend(view.regions().filter(|_| port.direction == PortDirection::Input).map(Access::Read));
             accesses.extend(view.regions().filter(|_| port.is_written()).map(Access::Write));
         }
         accesses

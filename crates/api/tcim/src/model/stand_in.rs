@@ -5,11 +5,11 @@ use std::iter::zip;
 
 use ffi::stand_in::{StandIn, StandIns};
 use ffi::{Reply, process};
-use houmo::model::{Direction, Manifest, Port};
+use houmo::model::{Manifest, Port, PortDirection};
 use input::show;
 use sim::host::sanitizer;
 use sim::memory::{AccessError, Bytes, Memory};
-use sim::stream::Fault;
+use sim::stream::ExecutionError;
 
 use crate::abi::{npushim_model_run, npushim_model_tensor, tcim_status};
 use crate::run_error::RunError;
@@ -43,7 +43,7 @@ pub fn call(
     names: &[CString],
     views: &[View],
     memory: &Memory,
-) -> Result<(), Fault> {
+) -> Result<(), ExecutionError> {
     let mut data =
         zip(ports, views).map(|(port, view)| Dense::open(port, view, memory)).collect::<Result<Vec<_>, _>>()?;
     let describe = |((port, name), data): ((&Port, &CString), &mut Dense)| npushim_model_tensor {
@@ -56,7 +56,7 @@ pub fn call(
         size: port.info.dense_size(),
     };
     let tensors: Vec<_> = zip(zip(ports, names), &mut data).map(describe).collect();
-    let (inputs, outputs) = tensors.split_at(ports.partition_point(|port| port.direction == Direction::Input));
+    let (inputs, outputs) = tensors.split_at(ports.partition_point(|port| port.direction == PortDirection::Input));
     let run = npushim_model_run {
         inputs: inputs.as_ptr(),
         input_count: inputs.len(),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use ffi::{Key, Rejection, Reply};
 use parking_lot::Mutex;
 use sim::memory::Memory;
-use sim::stream::{Access, Fault, Op, Work};
+use sim::stream::{Access, ExecutionError, Op, Work};
 
 use crate::abi::*;
 use crate::stream::{Stream, TaskRecorder};
@@ -54,7 +54,7 @@ impl TaskRecorder for TaskUpdate {
 }
 
 impl Work for TaskUpdate {
-    fn run(&self, _: &Memory) -> Result<(), Fault> {
+    fn run(&self, _: &Memory) -> Result<(), ExecutionError> {
         for (cell, op) in self.group.tasks.iter().zip(self.tasks.lock().drain(..)) {
             *cell.lock() = op;
         }

@@ -18,12 +18,12 @@ pub struct AllocatorRefusal {
 
 /// The communicator that resources are asked of. The default stands for each task's own, on one server.
 #[derive(Clone, Copy, Default)]
-pub struct Communicator<'a> {
+pub struct TargetCommunicator<'a> {
     pub name: Option<&'a [u8]>,
     pub spans_servers: bool,
 }
 
-pub fn check(product: &Product, tasks: &[CcBlob], communicator: Communicator) -> Result<(), AllocatorRefusal> {
+pub fn check(product: &Product, tasks: &[CcBlob], communicator: TargetCommunicator) -> Result<(), AllocatorRefusal> {
     let refusal =
         |code, what: String| AllocatorRefusal { code, message: format!("on {} HCCL refuses {what}", product.title) };
     let unsupported = |what| refusal(HcclResult::HCCL_E_NOT_SUPPORT, what);

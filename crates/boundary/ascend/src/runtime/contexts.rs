@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use ffi::{Handle, Key, Rejection, Reply};
 use parking_lot::Mutex;
-use sim::stream::{Failure, Group};
+use sim::stream::{Failure, FailureDomain};
 
 use super::{Runtime, Tables};
 use crate::abi::*;
@@ -81,7 +81,7 @@ impl Runtime {
             key,
             device,
             is_default,
-            group: Group::new(move |failure| self.raise_exception(device, failure)),
+            group: FailureDomain::new(move |failure| self.raise_exception(device, failure)),
             host_functions: self.sim.streams.open_served_mailbox(),
             options: Mutex::default(),
             aborted: AtomicBool::new(false),

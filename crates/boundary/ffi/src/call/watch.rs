@@ -65,7 +65,7 @@ pub(crate) fn begin(entry: &Entry, site: usize, is_forwarded: bool, arguments: &
             }));
         }
         if settings.has_faults() && check::fault::can_target(entry.name) && !fork::in_child() {
-            sim::sabotage::install(&settings.injector);
+            sim::inject::install(&settings.injector);
             let effects = settings.injector.call(&Call { site, ..Call::named(entry.name) }, entry.can_fail);
             watched.injected = effects.into_iter().map(apply).fold(Ok(()), Reply::and).err();
         }
@@ -86,7 +86,7 @@ fn apply(effect: Effect) -> Reply {
         }
         Effect::Lose(device) => {
             if let Some(sim) = process::started_sim() {
-                sim.streams.lose(device);
+                sim.streams.lose_device(device);
             }
         }
         Effect::Kill => _ = kill(Pid::this(), Signal::SIGKILL),

@@ -5,15 +5,15 @@ mod settings;
 
 use std::ffi::OsStr;
 
-use check::{Checker, Finding, Kind, Reporter, Severity};
+use check::{Checker, Finding, FindingKind, Reporter, Severity};
 use input::options::{Backend, CheckLevel, Options};
 use machine::Machine;
 use once_cell::race::OnceBox;
 use once_cell::sync::OnceCell;
 use sim::host::{fork, sanitizer, threads};
 use sim::memory::{AccessError, Addr, Memory};
-use sim::observe::{Event, Observer};
-use sim::{Call, Config, Sim};
+use sim::observe::{Observation, Observer};
+use sim::{Call, Sim, SimConfig};
 
 pub use self::settings::Settings;
 use crate::entries::ADVISOR;
@@ -81,7 +81,7 @@ pub(crate) fn started_sim() -> Option<&'static Sim> {
 struct ObserverPair(&'static dyn Observer, &'static dyn Observer);
 
 impl Observer for ObserverPair {
-    fn observe(&self, event: &Event, memory: &Memory) {
+    fn observe(&self, event: &Observation, memory: &Memory) {
         self.0.observe(event, memory);
         self.1.observe(event, memory);
     }
@@ -105,7 +105,7 @@ fn start_sim() -> Reply<Sim> {
         return Err(Rejection::because(Code::Unsupported, "this needs the simulator, and the backend is the vendor's"));
     }
     fork::watch();
-    let config = Config {
+    let config = SimConfig {
         capacities: machine.capacities(),
         ledger: options.run_ledger.clone(),
         schedule: options.schedule,
@@ -129,7 +129,7 @@ pub fn ready() -> Reply {
 fn forked() -> Rejection {
     let message = "this process was forked after its parent had opened a device, so it has the runtime's state \
                    but none of its threads; fork before the first device call, or exec a new program";
-    report(&Finding::new(Kind::Fork, Severity::Error, Call::current().name, message.to_owned()));
+    report(&Finding::new(FindingKind::Fork, Severity::Error, Call::current().name, message.to_owned()));
     Rejection::because(Code::Forked, "the runtime does not work in a forked child")
 }
 

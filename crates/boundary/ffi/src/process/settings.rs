@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use check::Reporter;
-use check::fault::{Injector, Rule};
+use check::fault::{FaultRule, Injector};
 use check::trace::Tracer;
 use input::options::{CheckLevel, Options};
 use once_cell::sync::OnceCell;
@@ -41,7 +41,7 @@ impl Settings {
     }
 
     /// Arms all of `rules`, or none. `from_options` says that the run's other processes have them too.
-    pub fn arm(&self, rules: Vec<Rule>, from_options: bool) -> Result<(), String> {
+    pub fn arm(&self, rules: Vec<FaultRule>, from_options: bool) -> Result<(), String> {
         if rules.is_empty() {
             return Ok(());
         }

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use crate::model::error::require;
 use crate::model::npy::{self, Array};
 pub use crate::model::port::{file_name, file_name_of};
-use crate::model::{Direction, Error, Format, Info, Manifest, Port, element};
+use crate::model::{Format, Info, Manifest, ModelError, Port, PortDirection, element};
 
 const INDEX: &str = "model.json";
 const MAX_INDEX_BYTES: u64 = 16 * MIB;
@@ -22,11 +22,11 @@ const MAX_INDEX_DEPTH: usize = 64;
 type Description = Vec<(&'static str, Value)>;
 
 /// The dense data of `port` in a dump.
-pub fn read(directory: &Path, port: &Port) -> Result<Vec<u8>, Error> {
+pub fn read(directory: &Path, port: &Port) -> Result<Vec<u8>, ModelError> {
     let path = directory.join(file_name(port));
     let array = Array::open(&path)?;
     if !array.fits(&port.info) {
-        return Err(Error::in_file(
+        return Err(ModelError::in_file(
             &path,
             format!("it holds {}, and {port} is {}", array.info.brief(), port.info.brief()),
         ));
@@ -42,28 +42,28 @@ pub struct Recording {
 }
 
 impl Recording {
-    pub fn load(directory: &Path, ports: &[Port]) -> Result<Self, Error> {
+    pub fn load(directory: &Path, ports: &[Port]) -> Result<Self, ModelError> {
         let data = ports.iter().map(|port| (!port.state).then(|| read(directory, port)).transpose());
         Ok(Self { directory: directory.to_owned(), data: data.collect::<Result<_, _>>()? })
     }
 }
 
 /// Writes the dense data of some of a model's ports, and the index.
-pub fn write(directory: &Path, manifest: &Manifest, tensors: &[(&Port, Vec<u8>)]) -> Result<(), Error> {
+pub fn write(directory: &Path, manifest: &Manifest, tensors: &[(&Port, Vec<u8>)]) -> Result<(), ModelError> {
     require!(directory != Path::new(""), "the name of the directory is empty");
-    fs::create_dir_all(directory).map_err(|cause| Error::in_file(directory, cause))?;
+    fs::create_dir_all(directory).map_err(|cause| ModelError::in_file(directory, cause))?;
     for (port, data) in tensors {
         let path = directory.join(file_name(port));
-        npy::write(&path, &port.info, data).map_err(|cause| Error::in_file(&path, cause))?;
+        npy::write(&path, &port.info, data).map_err(|cause| ModelError::in_file(&path, cause))?;
     }
     let files = |direction| {
         let ports = tensors.iter().map(|(port, _)| port).filter(|port| port.direction == direction);
         ports.map(|port| json!({"name": port.name, "data_file": file_name(port)})).collect::<Value>()
     };
-    let golden = json!({"inputs": files(Direction::Input), "outputs": files(Direction::Output)});
+    let golden = json!({"inputs": files(PortDirection::Input), "outputs": files(PortDirection::Output)});
     let path = directory.join(INDEX);
     let index = json!({"Golden": golden, "Model": model_json(manifest)});
-    fs::write(&path, format!("{index:#}\n")).map_err(|cause| Error::in_file(&path, cause))
+    fs::write(&path, format!("{index:#}\n")).map_err(|cause| ModelError::in_file(&path, cause))
 }
 
 /// The `Model` section, which is also the model's metadata.
@@ -77,8 +77,8 @@ pub fn model_json(manifest: &Manifest) -> Value {
         "version": manifest.version,
         "devices": manifest.devices,
         "cores": manifest.cores,
-        "inputs": tensors(Direction::Input),
-        "outputs": tensors(Direction::Output),
+        "inputs": tensors(PortDirection::Input),
+        "outputs": tensors(PortDirection::Output),
     })
 }
 
@@ -106,29 +106,29 @@ fn description(name: &str, info: &Info) -> Description {
     keys
 }
 
-fn read_index(directory: &Path) -> Result<Value, Error> {
+fn read_index(directory: &Path) -> Result<Value, ModelError> {
     let path = directory.join(INDEX);
     if !path.exists() {
         return Ok(Value::Null);
     }
     let text =
-        file::read_text(&path, "a dump's index", MAX_INDEX_BYTES).map_err(|cause| Error::in_file(&path, cause))?;
-    input::json::parse(text.as_bytes(), MAX_INDEX_DEPTH).map_err(|cause| Error::in_file(&path, cause))
+        file::read_text(&path, "a dump's index", MAX_INDEX_BYTES).map_err(|cause| ModelError::in_file(&path, cause))?;
+    input::json::parse(text.as_bytes(), MAX_INDEX_DEPTH).map_err(|cause| ModelError::in_file(&path, cause))
 }
 
 /// The tensors in a dump: as its index lists them, or else as its files do.
-pub fn names(directory: &Path, direction: Direction) -> Result<Vec<String>, Error> {
+pub fn names(directory: &Path, direction: PortDirection) -> Result<Vec<String>, ModelError> {
     let index = read_index(directory)?;
     let name = |entry: &Value| entry.as_str().or(entry["name"].as_str()).map(str::to_owned);
     let listed = index["Golden"][format!("{direction}s")].as_array();
     if listed.is_some_and(|entries| entries.len() > Manifest::MAX_PORTS) {
         let cause = format!("it lists more than {} {direction}s", Manifest::MAX_PORTS);
-        return Err(Error::in_file(&directory.join(INDEX), cause));
+        return Err(ModelError::in_file(&directory.join(INDEX), cause));
     }
     if let Some(names) = listed.and_then(|entries| entries.iter().map(name).collect()) {
         return Ok(names);
     }
-    let files = fs::read_dir(directory).map_err(|cause| Error::in_file(directory, cause))?;
+    let files = fs::read_dir(directory).map_err(|cause| ModelError::in_file(directory, cause))?;
     let prefix = format!("{direction}_");
     let name =
         |file: fs::DirEntry| Some(file.file_name().to_str()?.strip_prefix(&prefix)?.strip_suffix(".npy")?.to_owned());
@@ -138,12 +138,15 @@ pub fn names(directory: &Path, direction: Direction) -> Result<Vec<String>, Erro
 }
 
 /// An array has only a type and a shape. The layout and the scales are known if we wrote the index.
-pub(crate) fn describe(directory: &Path, direction: Direction) -> Result<Vec<Description>, Error> {
+pub(crate) fn describe(directory: &Path, direction: PortDirection) -> Result<Vec<Description>, ModelError> {
     const KEYS: [&str; 9] = ["name", "type", "shape", "format", "stride", "span", "scale", "zero_point", "block_shape"];
     let index = read_index(directory)?;
     let names = names(directory, direction)?;
-    if direction == Direction::Output && names.is_empty() {
-        return Err(Error::in_file(directory, "there is no output_NAME.npy; give the directory that DumpInOut wrote"));
+    if direction == PortDirection::Output && names.is_empty() {
+        return Err(ModelError::in_file(
+            directory,
+            "there is no output_NAME.npy; give the directory that DumpInOut wrote",
+        ));
     }
     let model = &index["Model"];
     let known = model[format!("{direction}s")].as_array().filter(|_| model["generator"] == "npushim");

@@ -7,18 +7,19 @@ use serde_json::{Value, json};
 
 use crate::model::dump::{self, Recording};
 use crate::model::error::require;
-use crate::model::{Direction, Error, Manifest};
+use crate::model::{Manifest, ModelError, PortDirection};
 
 /// The text of the manifest to save at `path`, for a model whose recordings are in `dumps`.
-pub fn from_dumps(path: &Path, sha256: &str, devices: u32, dumps: &[PathBuf]) -> Result<String, Error> {
+pub fn from_dumps(path: &Path, sha256: &str, devices: u32, dumps: &[PathBuf]) -> Result<String, ModelError> {
     require!(!dumps.is_empty(), "a manifest is written from at least one dump directory");
-    let real = |path: &Path| path.canonicalize().map_err(|cause| Error::in_file(path, cause));
+    let real = |path: &Path| path.canonicalize().map_err(|cause| ModelError::in_file(path, cause));
     let home = real(path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new(".")))?;
-    let recordings = dumps.iter().map(|dump| Ok(relative(&real(dump)?, &home))).collect::<Result<Vec<_>, Error>>()?;
+    let recordings =
+        dumps.iter().map(|dump| Ok(relative(&real(dump)?, &home))).collect::<Result<Vec<_>, ModelError>>()?;
 
     let recordings = recordings.iter().map(|path| readable(path)).collect::<Result<Vec<_>, _>>()?;
     let mut text = format!("sha256 = \"{sha256}\"\ndevices = {devices}\nrecordings = {}\n", toml(json!(recordings)));
-    for direction in Direction::BOTH {
+    for direction in PortDirection::BOTH {
         for tensor in dump::describe(&dumps[0], direction)? {
             _ = writeln!(text, "\n[[{direction}]]");
             for (key, value) in tensor {
@@ -37,9 +38,11 @@ fn toml(value: Value) -> String {
 }
 
 /// Refuses a path that would be read back as another.
-fn readable(path: &Path) -> Result<&str, Error> {
+fn readable(path: &Path) -> Result<&str, ModelError> {
     let cause = "a manifest's paths are UTF-8, with no backslash and no space at either end; rename the directory";
-    path.to_str().filter(|text| !text.contains('\\') && text.trim() == *text).ok_or_else(|| Error::in_file(path, cause))
+    path.to_str()
+        .filter(|text| !text.contains('\\') && text.trim() == *text)
+        .ok_or_else(|| ModelError::in_file(path, cause))
 }
 
 /// The path of `target` relative to `home`, so that a fixture can be moved whole. Both must be canonical.

@@ -7,7 +7,7 @@ use input::show;
 
 /// Why a description or a file cannot be used.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Error {
+pub enum ModelError {
     #[error("{0}")]
     Invalid(String),
     #[error("{0}")]
@@ -16,17 +16,17 @@ pub enum Error {
     Unsupported(String),
 }
 
-impl Error {
+impl ModelError {
     pub(crate) fn in_file(path: &Path, cause: impl Display) -> Self {
         Self::Invalid(format!("{}: {}", show::path(path), show::escape(&cause.to_string())))
     }
 }
 
-/// Returns [`Error::Invalid`] unless the condition holds.
+/// Returns [`ModelError::Invalid`] unless the condition holds.
 macro_rules! require {
     ($condition:expr, $($message:tt)*) => {
         if !$condition {
-            return Err(Error::Invalid(format!($($message)*)));
+            return Err(ModelError::Invalid(format!($($message)*)));
         }
     };
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use dtype::DType;
 
 use crate::model::error::require;
-use crate::model::{Error, Format, Plane, Quant, element};
+use crate::model::{Format, ModelError, Plane, Quant, element};
 
 const MAX_RANK: usize = 32;
 /// More than any address space holds.
@@ -31,7 +31,13 @@ pub struct Info {
 
 impl Info {
     /// An image's shape is `[n, 3, height, width]`.
-    pub fn new(format: Format, element: DType, shape: &[usize], strides: &[usize], span: usize) -> Result<Self, Error> {
+    pub fn new(
+        format: Format,
+        element: DType,
+        shape: &[usize],
+        strides: &[usize],
+        span: usize,
+    ) -> Result<Self, ModelError> {
         require!(element::ALL.contains(&element), "TCIM has no type {element}");
         require!(shape.len() <= MAX_RANK, "a shape has at most {MAX_RANK} dimensions, not {}", shape.len());
         let bytes = shape.iter().try_fold(element.size(), |bytes, &extent| bytes.checked_mul(extent.max(1)));
@@ -61,7 +67,9 @@ impl Info {
         let size = planes.iter().try_fold(0, |size, plane| Some(plane.end()?.max(size)));
         let size = size.filter(|size| size.saturating_add(span) <= MAX_BYTES);
         let overflow = || {
-            Error::Invalid(format!("the size of shape {shape:?} with strides {strides:?} and span {span} overflows"))
+            ModelError::Invalid(format!(
+                "the size of shape {shape:?} with strides {strides:?} and span {span} overflows"
+            ))
         };
         let size = size.ok_or_else(overflow)?;
         require!(
@@ -72,13 +80,13 @@ impl Info {
         Ok(Self { size, ..info })
     }
 
-    pub fn with_quant(self, quant: Quant) -> Result<Self, Error> {
+    pub fn with_quant(self, quant: Quant) -> Result<Self, ModelError> {
         quant.check(&self.shape)?;
         Ok(Self { quant: Some(Arc::new(quant)), ..self })
     }
 
     /// The image whose buffer holds all of `y`, then all of `uv`.
-    pub fn merge_image(y: &Self, uv: &Self) -> Result<Self, Error> {
+    pub fn merge_image(y: &Self, uv: &Self) -> Result<Self, ModelError> {
         let luma = y.planes().remove(0);
         let chroma = uv.planes().remove(0);
         let strides = [&luma.strides[..], &chroma.strides, &[y.mem_size()]].concat();
@@ -91,7 +99,9 @@ impl Info {
         Format::ALL.into_iter().find_map(merge).ok_or_else(|| {
             let y = y.brief();
             let uv = uv.brief();
-            Error::Invalid(format!("{y} and {uv} are not an image's UINT8 planes, [n, h, w] and [n, rows, pairs, 2]"))
+            ModelError::Invalid(format!(
+                "{y} and {uv} are not an image's UINT8 planes, [n, h, w] and [n, rows, pairs, 2]"
+            ))
         })
     }
 
@@ -195,22 +205,22 @@ impl Info {
     }
 
     /// Dense if the size of an element changes.
-    pub fn as_type(&self, element: DType) -> Result<Self, Error> {
+    pub fn as_type(&self, element: DType) -> Result<Self, ModelError> {
         let (strides, span) =
             if element.size() == self.element.size() { (self.strides(), self.span) } else { (&[][..], 0) };
         Ok(Self { quant: self.quant.clone(), ..Self::new(self.format, element, &self.shape, strides, span)? })
     }
 
     /// A dense tensor of this kind with another shape, such as that of a view.
-    pub fn resized(&self, shape: &[usize]) -> Result<Self, Error> {
+    pub fn resized(&self, shape: &[usize]) -> Result<Self, ModelError> {
         if self.quant().is_some_and(|quant| !quant.block_shape.is_empty()) && shape != self.shape {
-            return Err(Error::Unsupported("a tensor with a scale for each block cannot be divided".into()));
+            return Err(ModelError::Unsupported("a tensor with a scale for each block cannot be divided".into()));
         }
         Ok(Self { quant: self.quant.clone(), ..Self::new(self.format, self.element, shape, &[], 0)? })
     }
 
     /// The box of `shape` at `start`, and the offset of its first byte.
-    pub fn part(&self, start: &[usize], shape: &[usize]) -> Result<(Self, usize), Error> {
+    pub fn part(&self, start: &[usize], shape: &[usize]) -> Result<(Self, usize), ModelError> {
         let rank = self.shape.len();
         require!(
             start.len() == rank && shape.len() == rank,
@@ -218,7 +228,10 @@ impl Info {
             self.brief()
         );
         if (0..rank).any(|axis| start[axis].saturating_add(shape[axis]) > self.shape[axis]) {
-            return Err(Error::OutOfRange(format!("the box {shape:?} at {start:?} leaves shape {:?}", self.shape)));
+            return Err(ModelError::OutOfRange(format!(
+                "the box {shape:?} at {start:?} leaves shape {:?}",
+                self.shape
+            )));
         }
         let dense = self.resized(shape)?;
         if let Some([rows, columns]) = self.format.subsampling() {
@@ -234,7 +247,7 @@ impl Info {
     }
 
     /// An image's Y and UV planes as ND tensors, each with the offset of its first byte.
-    pub fn split_image(&self) -> Result<[(Self, usize); 2], Error> {
+    pub fn split_image(&self) -> Result<[(Self, usize); 2], ModelError> {
         require!(self.format != Format::Nd, "{} is not a YUV image", self.brief());
         let planes = self.planes();
         let split = |Plane { shape, strides, offset, .. }: &Plane| {

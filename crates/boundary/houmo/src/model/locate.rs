@@ -8,10 +8,10 @@ use input::{file, show};
 use sha2::{Digest, Sha256};
 
 use crate::model::error::require;
-use crate::model::{Error, Manifest};
+use crate::model::{Manifest, ModelError};
 
 /// A compiled model, of which only the bytes' count and hash mean anything to us.
-pub struct Model<'a> {
+pub struct CompiledModel<'a> {
     origin: Origin<'a>,
     offset: u64,
     size: u64,
@@ -23,12 +23,12 @@ enum Origin<'a> {
 }
 
 /// The size of the range. A `size` of 0 reaches to the end.
-fn range_size(offset: u64, size: u64, length: u64) -> Result<u64, Error> {
+fn range_size(offset: u64, size: u64, length: u64) -> Result<u64, ModelError> {
     match length.checked_sub(offset) {
         Some(rest) if size <= rest => Ok(if size == 0 { rest } else { size }),
-        _ => {
-            Err(Error::OutOfRange(format!("a model of {size} bytes at offset {offset} does not fit in {length} bytes")))
-        }
+        _ => Err(ModelError::OutOfRange(format!(
+            "a model of {size} bytes at offset {offset} does not fit in {length} bytes"
+        ))),
     }
 }
 
@@ -39,15 +39,15 @@ pub fn beside(path: &Path) -> PathBuf {
     name.into()
 }
 
-impl<'a> Model<'a> {
-    pub fn in_file(path: &'a Path, offset: u64, size: u64) -> Result<Self, Error> {
+impl<'a> CompiledModel<'a> {
+    pub fn in_file(path: &'a Path, offset: u64, size: u64) -> Result<Self, ModelError> {
         let (file, length) = file::open(path, "a model")
-            .map_err(|cause| Error::Invalid(format!("cannot open model {path:?}: {cause}")))?;
+            .map_err(|cause| ModelError::Invalid(format!("cannot open model {path:?}: {cause}")))?;
         let size = range_size(offset, size, length)?;
         Ok(Self { origin: Origin::File { path, file, is_whole: size == length }, offset, size })
     }
 
-    pub fn in_memory(bytes: &'a [u8], offset: u64, size: u64) -> Result<Self, Error> {
+    pub fn in_memory(bytes: &'a [u8], offset: u64, size: u64) -> Result<Self, ModelError> {
         let size = range_size(offset, size, bytes.len() as u64)?;
         require!(size > 0, "the model in memory is empty");
         Ok(Self { origin: Origin::Memory(bytes), offset, size })
@@ -57,19 +57,20 @@ impl<'a> Model<'a> {
         self.size
     }
 
-    pub fn sha256(&self) -> Result<String, Error> {
+    pub fn sha256(&self) -> Result<String, ModelError> {
         let mut hasher = Sha256::new();
         match &self.origin {
             Origin::Memory(bytes) => hasher.update(&bytes[self.offset as usize..][..self.size as usize]),
             Origin::File { path, file, .. } => {
-                hash_range(&mut hasher, file, self.offset, self.size).map_err(|cause| Error::in_file(path, cause))?;
+                hash_range(&mut hasher, file, self.offset, self.size)
+                    .map_err(|cause| ModelError::in_file(path, cause))?;
             }
         }
         Ok(hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect())
     }
 
     /// `directories` are searched by hash, before the model's own directory or the current one.
-    pub fn manifest(&self, directories: &[PathBuf]) -> Result<Manifest, Error> {
+    pub fn manifest(&self, directories: &[PathBuf]) -> Result<Manifest, ModelError> {
         let (own, home) = match self.origin {
             Origin::File { path, is_whole, .. } => (is_whole.then(|| beside(path)), path.parent()),
             Origin::Memory(_) => (None, None),
@@ -101,20 +102,20 @@ impl<'a> Model<'a> {
         }
         let own = own.map_or(String::new(), |path| format!("{}, or ", show::path(&path)));
         let skipped = skipped.map_or(String::new(), |error| format!(". The search could not read {error}"));
-        Err(Error::Unsupported(format!(
+        Err(ModelError::Unsupported(format!(
             "npushim cannot execute a compiled model, and this one has no manifest. Create {own}a .toml file with \
              sha256 = \"{hash}\" in one of {places:?}; NPUSHIM_MODELS adds directories. \
              `npushim manifest` writes one from the directory of a DumpInOut{skipped}"
         )))
     }
 
-    fn check_hash(&self, manifest: Manifest) -> Result<Manifest, Error> {
+    fn check_hash(&self, manifest: Manifest) -> Result<Manifest, ModelError> {
         let Some(expected) = &manifest.sha256 else { return Ok(manifest) };
         match self.sha256()? {
             hash if hash == *expected => Ok(manifest),
             hash => {
                 let advice = "write the manifest again, or remove its sha256 if the file is a placeholder";
-                Err(Error::in_file(
+                Err(ModelError::in_file(
                     &manifest.path,
                     format!("it is for another model: this one's sha256 is {hash}; {advice}"),
                 ))

@@ -8,7 +8,7 @@ use input::{Mistake, file, name, quote};
 use machine::{GIB, Houmo, HoumoProduct, MIB};
 
 use crate::model::port::file_name;
-use crate::model::{Direction, Error, Format, Info, Port, Quant, element};
+use crate::model::{Format, Info, ModelError, Port, PortDirection, Quant, element};
 
 const MAX_BYTES: u64 = 4 * MIB;
 const MAX_MEMORY: u64 = 1024 * GIB;
@@ -61,19 +61,19 @@ impl Manifest {
     /// Inputs and outputs together.
     pub(crate) const MAX_PORTS: usize = 4096;
 
-    pub fn load(path: &Path) -> Result<Self, Error> {
+    pub fn load(path: &Path) -> Result<Self, ModelError> {
         Self::parse(&Self::source(path)?, path)
     }
 
-    pub(crate) fn source(path: &Path) -> Result<String, Error> {
-        file::read_text(path, "a manifest", MAX_BYTES).map_err(|cause| Error::in_file(path, cause))
+    pub(crate) fn source(path: &Path) -> Result<String, ModelError> {
+        file::read_text(path, "a manifest", MAX_BYTES).map_err(|cause| ModelError::in_file(path, cause))
     }
 
     /// `path` is where the text is from.
-    pub fn parse(source: &str, path: &Path) -> Result<Self, Error> {
-        let absolute = path::absolute(path).map_err(|cause| Error::in_file(path, cause))?;
+    pub fn parse(source: &str, path: &Path) -> Result<Self, ModelError> {
+        let absolute = path::absolute(path).map_err(|cause| ModelError::in_file(path, cause))?;
         let manifest = document::read(source, KEYS, |fields| read(fields, absolute));
-        manifest.map_err(|mistake| Error::Invalid(mistake.in_file(path)))
+        manifest.map_err(|mistake| ModelError::Invalid(mistake.in_file(path)))
     }
 }
 
@@ -126,7 +126,7 @@ fn read(fields: [Option<Field>; KEYS.len()], path: PathBuf) -> Result<Manifest, 
 fn read_ports(inputs: Option<Field>, outputs: Option<Field>, devices: usize) -> Result<Vec<Port>, Mistake> {
     let mut ports = Vec::new();
     let mut by_file = HashMap::new();
-    for (direction, tables) in [(Direction::Input, inputs), (Direction::Output, outputs)] {
+    for (direction, tables) in [(PortDirection::Input, inputs), (PortDirection::Output, outputs)] {
         for table in one_or_more(tables) {
             if ports.len() == Manifest::MAX_PORTS {
                 return Err(table.mistake(format!("a model has at most {} inputs and outputs", Manifest::MAX_PORTS)));
@@ -138,7 +138,7 @@ fn read_ports(inputs: Option<Field>, outputs: Option<Field>, devices: usize) -> 
             ports.push(port);
         }
     }
-    if ports.iter().all(|port| port.direction == Direction::Input) {
+    if ports.iter().all(|port| port.direction == PortDirection::Input) {
         return Err(Mistake::of_whole_file("a model needs an [[output]] table, with name, type and shape"));
     }
     Ok(ports)
@@ -159,7 +159,7 @@ fn read_hash(field: Field) -> Result<String, Mistake> {
     if valid { Ok(hash) } else { Err(field.is_not("64 hexadecimal digits, as sha256sum prints them")) }
 }
 
-fn read_port(table: &Field, direction: Direction, devices: usize) -> Result<Port, Mistake> {
+fn read_port(table: &Field, direction: PortDirection, devices: usize) -> Result<Port, Mistake> {
     let [name, dtype, shape, format, stride, span, scale, zero_point, block_shape, split, state] =
         table.table(PORT_KEYS)?;
     let missing = |key: &str| table.mistake(format!("give a `{key}`"));
@@ -171,7 +171,7 @@ fn read_port(table: &Field, direction: Direction, devices: usize) -> Result<Port
     let strides = whole_numbers(stride)?;
     let span = span.map(|field| whole_number(&field)).transpose()?;
 
-    let invalid = |error: Error| table.mistake(format!("{}: {error}", quote(&name)));
+    let invalid = |error: ModelError| table.mistake(format!("{}: {error}", quote(&name)));
     let bare = Info::new(format, element, &shape, &strides, 0).map_err(invalid)?;
     // A device pads the last row like the others.
     let padded =
@@ -190,8 +190,8 @@ fn read_port(table: &Field, direction: Direction, devices: usize) -> Result<Port
     }
 
     let read_state = |field: Field| match direction {
-        Direction::Input => choose(&field, &[false, true], |state| state.to_string()),
-        Direction::Output => Err(field.mistake("only an input can hold state")),
+        PortDirection::Input => choose(&field, &[false, true], |state| state.to_string()),
+        PortDirection::Output => Err(field.mistake("only an input can hold state")),
     };
     let split = split.map(|field| read_split(&field, &info, devices)).transpose()?;
     Ok(Port { direction, name, info, split, state: state.map_or(Ok(false), read_state)? })

@@ -15,10 +15,10 @@ mod plane;
 mod port;
 mod quant;
 
-pub use error::Error;
+pub use error::ModelError;
 pub use format::Format;
 pub use info::Info;
 pub use manifest::Manifest;
 pub use plane::Plane;
-pub use port::{Direction, Port};
+pub use port::{Port, PortDirection};
 pub use quant::Quant;

@@ -7,7 +7,7 @@ use std::path::Path;
 use input::{file, quote};
 use npyz::{Endianness, NpyHeader, Order, WriteOptions, WriterBuilder};
 
-use crate::model::{Error, Format, Info, Plane, element};
+use crate::model::{Format, Info, ModelError, Plane, element};
 
 /// NumPy itself reads no longer header by default.
 const MAX_HEADER: u64 = 10_000;
@@ -22,8 +22,8 @@ pub struct Array<'a> {
 }
 
 impl<'a> Array<'a> {
-    pub fn open(path: &'a Path) -> Result<Self, Error> {
-        Self::read_header(path).map_err(|cause| Error::in_file(path, cause))
+    pub fn open(path: &'a Path) -> Result<Self, ModelError> {
+        Self::read_header(path).map_err(|cause| ModelError::in_file(path, cause))
     }
 
     fn read_header(path: &'a Path) -> io::Result<Self> {
@@ -63,13 +63,13 @@ impl<'a> Array<'a> {
     }
 
     /// The elements, row-major and little-endian.
-    pub fn into_data(mut self) -> Result<Vec<u8>, Error> {
+    pub fn into_data(mut self) -> Result<Vec<u8>, ModelError> {
         let size = self.info.mem_size();
         let element_size = self.info.element().size();
         let mut data = Vec::new();
-        data.try_reserve_exact(size).map_err(|cause| Error::in_file(self.path, cause))?;
+        data.try_reserve_exact(size).map_err(|cause| ModelError::in_file(self.path, cause))?;
         data.resize(size, 0);
-        self.file.read_exact(&mut data).map_err(|cause| Error::in_file(self.path, cause))?;
+        self.file.read_exact(&mut data).map_err(|cause| ModelError::in_file(self.path, cause))?;
         if matches!(self.header.dtype(), npyz::DType::Plain(plain) if plain.endianness() == Endianness::Big) {
             data.chunks_exact_mut(element_size).for_each(<[u8]>::reverse);
         }

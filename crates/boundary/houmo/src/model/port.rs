@@ -6,17 +6,17 @@ use crate::model::Info;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "lowercase")]
-pub enum Direction {
+pub enum PortDirection {
     Input,
     Output,
 }
 
-impl Direction {
+impl PortDirection {
     pub const BOTH: [Self; 2] = [Self::Input, Self::Output];
 }
 
 /// The name of a tensor's file in a dump.
-pub fn file_name_of(direction: Direction, name: &str) -> String {
+pub fn file_name_of(direction: PortDirection, name: &str) -> String {
     format!("{direction}_{}.npy", name.replace('/', "_"))
 }
 
@@ -28,7 +28,7 @@ pub fn file_name(port: &Port) -> String {
 /// One of a model's inputs or outputs.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Port {
-    pub direction: Direction,
+    pub direction: PortDirection,
     pub name: String,
     pub info: Info,
     /// The axis along which the model's devices divide it. Otherwise each has a whole copy.
@@ -39,7 +39,7 @@ pub struct Port {
 
 impl Port {
     pub fn is_written(&self) -> bool {
-        self.direction == Direction::Output || self.state
+        self.direction == PortDirection::Output || self.state
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::iter::zip;
 
-use crate::model::Error;
+use crate::model::ModelError;
 use crate::model::error::require;
 
 /// real = (stored - zero point) x scale.
@@ -16,7 +16,7 @@ pub struct Quant {
 }
 
 impl Quant {
-    pub(crate) fn check(&self, shape: &[usize]) -> Result<(), Error> {
+    pub(crate) fn check(&self, shape: &[usize]) -> Result<(), ModelError> {
         let block = &self.block_shape;
         require!(
             block.is_empty() || (block.len() == shape.len() && !block.contains(&0)),

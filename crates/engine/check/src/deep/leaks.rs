@@ -6,7 +6,7 @@ use sim::Call;
 use sim::memory::{Block, Origin};
 
 use crate::advice::Advisor;
-use crate::{Finding, Kind, Severity};
+use crate::{Finding, FindingKind, Severity};
 
 /// By id, so that reports are repeatable.
 #[derive(Default)]
@@ -36,7 +36,8 @@ impl Leaks {
         let report = |(first, call, blocks, bytes): (&Block, Call, usize, usize)| {
             let plural = if blocks == 1 { "" } else { "s" };
             let message = format!("{bytes} bytes of {} in {blocks} block{plural} were never freed", first.place);
-            let finding = Finding::new(Kind::Leak, Severity::Warning, call.name, message).with("allocated", call, None);
+            let finding =
+                Finding::new(FindingKind::Leak, Severity::Warning, call.name, message).with("allocated", call, None);
             finding.fixed_by(format!("release each block with {}", advisor.about(call.name).free))
         };
         sites.into_iter().map(report).collect()

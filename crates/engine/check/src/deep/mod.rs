@@ -22,14 +22,14 @@ use pinned::{Pinned, WatchedBuffer};
 use shadow::{Shadow, Use};
 use sim::Call;
 use sim::memory::{Block, Memory, Origin, Region};
-use sim::observe::{Event, Label, Task, running};
+use sim::observe::{Label, Observation, TaskInfo, running};
 use sim::stream::{Access, Nature, Op, Point, StreamId, Word};
 use sweeper::Sweeper;
 use unwritten::Unwritten;
 
 use crate::advice::Advisor;
 use crate::pending::{is_flag, may_be_polled, tells_the_host};
-use crate::{Finding, Kind, access};
+use crate::{Finding, FindingKind, access};
 
 /// How many of the host's latest frees a task's addresses are compared with.
 const FREES: usize = 256;
@@ -90,50 +90,50 @@ impl Deep {
         Some((unseen.call, unseen.stream?))
     }
 
-    pub fn observe(&mut self, event: &Event, memory: &Memory) -> Vec<Finding> {
+    pub fn observe(&mut self, event: &Observation, memory: &Memory) -> Vec<Finding> {
         match *event {
-            Event::Queued(ref task) => {
+            Observation::Queued(ref task) => {
                 self.order.queued(task);
                 self.pinned.queued(task, memory);
             }
-            Event::Unattended(ref task) => self.polled = may_be_polled(task.op).then_some(task.point),
-            Event::Started(ref task) => self.started(task, memory),
-            Event::Touched(point, access) => self.touched(point, access, memory),
-            Event::Finished(point) => self.finished(point, memory),
-            Event::Dropped(stream) => {
+            Observation::Unattended(ref task) => self.polled = may_be_polled(task.op).then_some(task.point),
+            Observation::Started(ref task) => self.started(task, memory),
+            Observation::Touched(point, access) => self.touched(point, access, memory),
+            Observation::Finished(point) => self.finished(point, memory),
+            Observation::Dropped(stream) => {
                 self.order.dropped(stream);
                 self.pinned.forget_stream(stream);
             }
-            Event::Closed(stream, _) => {
+            Observation::Closed(stream, _) => {
                 self.order.closed(stream);
                 self.pinned.forget_stream(stream);
                 self.running.remove(&stream);
             }
-            Event::Seen(point) => self.order.seen(point),
-            Event::CellChanged(cell) => self.order.cell_changed(cell, memory),
-            Event::CellSeen(cell) => self.order.cell_seen(cell, memory),
-            Event::Performing(op, call) => {
+            Observation::Seen(point) => self.order.seen(point),
+            Observation::CellChanged(cell) => self.order.cell_changed(cell, memory),
+            Observation::CellSeen(cell) => self.order.cell_seen(cell, memory),
+            Observation::Performing(op, call) => {
                 let task = running().and_then(|point| self.running.get(&point.stream)?.actor.task);
                 let asked_at = self.order.tick().time;
                 self.perform(Actor { call, task, asked_at }, op, memory);
             }
-            Event::Allocated(block) => {
+            Observation::Allocated(block) => {
                 self.unwritten.allocated(block);
                 self.leaks.allocated(block);
             }
-            Event::Freed(block) => {
+            Observation::Freed(block) => {
                 if running().is_none() && block.origin == Origin::Allocated {
                     self.frees.truncate(FREES - 1);
                     self.frees.push_front((self.order.tick().time, *block));
                 }
                 self.freed(block);
             }
-            Event::Disowned(block) => self.freed(block),
-            Event::Exported(region) => {
+            Observation::MarkedInternal(block) => self.freed(block),
+            Observation::Exported(region) => {
                 self.unwritten.forget(region.block());
                 self.exported.insert(region.block());
             }
-            Event::Failed(..) | Event::Deadlock(_) => {}
+            Observation::Failed(..) | Observation::Deadlock(_) => {}
         }
         if std::mem::take(&mut self.order.host_advanced) {
             self.pinned.settle(|epoch| self.order.host_knows(epoch), memory, &mut self.findings);
@@ -141,7 +141,7 @@ impl Deep {
         std::mem::take(&mut self.findings)
     }
 
-    fn started(&mut self, task: &Task, memory: &Memory) {
+    fn started(&mut self, task: &TaskInfo, memory: &Memory) {
         let stream = task.point.stream;
         let snapshot = self.order.started(task, memory);
         let asked_at = snapshot.as_ref().map_or(0, |snapshot| snapshot.time);
@@ -307,7 +307,7 @@ impl Deep {
             "{count} of the {size} bytes at {addr} were never written, from offset {} on, and reach {reader}",
             first.start
         );
-        let finding = Finding::error(Kind::UninitializedRead, call.name, message);
+        let finding = Finding::error(FindingKind::UninitializedRead, call.name, message);
         let finding = finding.with(describe(Access::Read(region)), call, actor.stream()).about(memory.lifetime(addr));
         let write = self.advisor.about(call.name).write;
         let fix = format!("write them first, with {write}; new device memory is not cleared on a card");

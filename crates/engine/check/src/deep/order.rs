@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, Weak};
 
 use sim::memory::{Memory, Region};
-use sim::observe::{Label, Task};
+use sim::observe::{Label, TaskInfo};
 use sim::stream::{Blocking, Cell, Milestone, Op, Point, StreamId, Word};
 
 use super::clock::{Clock, Epoch, HOST};
@@ -126,7 +126,7 @@ impl Order {
         self.host_advanced = true;
     }
 
-    pub fn queued(&mut self, task: &Task) {
+    pub fn queued(&mut self, task: &TaskInfo) {
         let snapshot = HostSnapshot { task: task.point.task, time: self.tick().time, known: self.host.clone() };
         let timeline = self.timelines.entry(task.point.stream).or_default();
         timeline.label = task.stream;
@@ -134,7 +134,7 @@ impl Order {
     }
 
     /// Takes in what the task waited for, and passes on what it signals. A wait that starts again has no snapshot.
-    pub fn started(&mut self, task: &Task, memory: &Memory) -> Option<HostSnapshot> {
+    pub fn started(&mut self, task: &TaskInfo, memory: &Memory) -> Option<HostSnapshot> {
         let Point { stream, task: number } = task.point;
         let timeline = self.timelines.get_mut(&stream)?;
         let is_next = timeline.snapshots.front().is_some_and(|snapshot| snapshot.task == number);

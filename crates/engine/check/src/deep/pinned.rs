@@ -4,14 +4,14 @@ use std::collections::{BTreeMap, VecDeque};
 
 use sim::Call;
 use sim::memory::{Memory, Place, Region};
-use sim::observe::{Label, Task};
+use sim::observe::{Label, TaskInfo};
 use sim::stream::{Access, Nature, Point, StreamId};
 
 use super::accesses::{describe, nature, span};
 use super::clock::Epoch;
 use crate::advice::Advisor;
 use crate::pending::is_flag;
-use crate::{Finding, Kind};
+use crate::{Finding, FindingKind};
 
 /// How many copies that have run, but that the host has not seen complete, stay watched.
 const UNCONFIRMED: usize = 64;
@@ -48,7 +48,8 @@ impl WatchedBuffer {
             region.place(),
             region.addr()
         );
-        let finding = Finding::error(Kind::Race, call.name, message).with(describe(self.access), call, Some(stream));
+        let finding =
+            Finding::error(FindingKind::Race, call.name, message).with(describe(self.access), call, Some(stream));
         let fix = format!(
             "{} before the host writes there, or give each copy a buffer of its own",
             advisor.about(call.name).synchronize
@@ -70,7 +71,7 @@ impl Pinned {
         Self { advisor, ..Self::default() }
     }
 
-    pub fn queued(&mut self, task: &Task, memory: &Memory) {
+    pub fn queued(&mut self, task: &TaskInfo, memory: &Memory) {
         if nature(task.op) != Nature::Copies {
             return;
         }

@@ -5,7 +5,7 @@ use sim::memory::Memory;
 use super::accesses::{describe, span, verb};
 use super::shadow::Use;
 use crate::advice::Advisor;
-use crate::{Finding, Kind};
+use crate::{Finding, FindingKind};
 
 #[cold]
 pub fn report(one: Use, other: Use, memory: &Memory, advisor: Advisor) -> Finding {
@@ -23,7 +23,7 @@ pub fn report(one: Use, other: Use, memory: &Memory, advisor: Advisor) -> Findin
         None => format!("{} before {call}, which does not wait for queued work", advice.synchronize),
         Some(_) => advice.order.replace("EARLIER", &name(earlier)).replace("LATER", &name(later)),
     };
-    let mut finding = Finding::error(Kind::Race, call, message);
+    let mut finding = Finding::error(FindingKind::Race, call, message);
     for side in [earlier, later] {
         finding = finding.with(describe(side.access), side.call, side.stream);
     }

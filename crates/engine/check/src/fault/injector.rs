@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use sim::sabotage::{Injected, Sabotage, Saboteur};
+use sim::inject::{FaultSource, Injected, TaskFault};
 use sim::{Call, DeviceId};
 
 use crate::fault::journal::{self, JournalEntry};
-use crate::fault::{Action, Rule, When};
+use crate::fault::{Action, FaultRule, When};
 use crate::stack;
 use crate::stderr::say;
 
@@ -23,7 +23,7 @@ pub enum Effect {
 }
 
 struct Armed {
-    rule: Rule,
+    rule: FaultRule,
     /// It came from the options, so other processes of the run have it too.
     is_shared: bool,
     matched: u64,
@@ -59,8 +59,8 @@ impl Injector {
     }
 
     /// Arms those of `rules` that are for this rank.
-    pub fn arm(&self, rules: Vec<Rule>, is_shared: bool) {
-        let arm = |rule: Rule| {
+    pub fn arm(&self, rules: Vec<FaultRule>, is_shared: bool) {
+        let arm = |rule: FaultRule| {
             let seed = if let When::Chance { seed, .. } = rule.when { seed } else { 0 };
             Armed { rule, is_shared, matched: 0, fired: 0, random: fastrand::Rng::with_seed(seed) }
         };
@@ -87,7 +87,7 @@ impl Injector {
     }
 
     /// Counts an occasion for each rule that `effect` takes, and gives the effects of those that fire.
-    fn occasion<T>(&self, call: &Call, effect: impl Fn(&Rule) -> Option<T>) -> Vec<T> {
+    fn occasion<T>(&self, call: &Call, effect: impl Fn(&FaultRule) -> Option<T>) -> Vec<T> {
         let mut effects = Vec::new();
         for armed in self.armed.lock().iter_mut().filter(|armed| armed.rule.function.matches(call.name)) {
             if let Some(effect) = effect(&armed.rule)
@@ -103,7 +103,7 @@ impl Injector {
         effects
     }
 
-    fn announce(&self, rule: &Rule, call: &Call) {
+    fn announce(&self, rule: &FaultRule, call: &Call) {
         let place = stack::resolve(&[call.site]).first().map(ToString::to_string).unwrap_or_default();
         say(&format!("the fault {:?} fires at {}, called from {place}", rule.text, call.name));
         if let Some(journal) = &self.journal {
@@ -131,19 +131,19 @@ impl Injector {
     }
 }
 
-impl Saboteur for Injector {
-    fn task(&self, call: &Call, device: Option<DeviceId>) -> Option<Sabotage> {
-        let sabotage = |rule: &Rule| match rule.action {
+impl FaultSource for Injector {
+    fn task(&self, call: &Call, device: Option<DeviceId>) -> Option<TaskFault> {
+        let task_fault = |rule: &FaultRule| match rule.action {
             _ if rule.device.is_some() && rule.device != device => None,
-            Action::Task(code) => Some(Sabotage::Fail(Injected::Task(code))),
-            Action::Stall(time) => Some(Sabotage::Stall(time)),
+            Action::Task(code) => Some(TaskFault::Fail(Injected::Task(code))),
+            Action::Stall(time) => Some(TaskFault::Stall(time)),
             _ => None,
         };
-        self.occasion(call, sabotage).into_iter().next()
+        self.occasion(call, task_fault).into_iter().next()
     }
 
     fn memory_limit(&self, device: DeviceId, bytes: u64) -> Option<u64> {
-        let exceeded = |rule: &Rule| match rule.action {
+        let exceeded = |rule: &FaultRule| match rule.action {
             Action::Oom(limit) if bytes > limit && rule.device.is_none_or(|wanted| wanted == device) => Some(limit),
             _ => None,
         };

@@ -6,5 +6,5 @@ mod rule;
 mod spec;
 
 pub use injector::{Effect, Injector};
-pub use rule::{Action, Rule, When};
+pub use rule::{Action, FaultRule, When};
 pub use spec::{can_target, check, load, parse};

@@ -30,7 +30,7 @@ pub enum When {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Rule {
+pub struct FaultRule {
     /// As the user wrote it.
     pub text: String,
     pub action: Action,
@@ -106,7 +106,7 @@ fn status(text: &str) -> Option<i32> {
     i32::try_from(number).ok().or(u32::try_from(number).ok().map(|number| number as i32)).filter(|&number| number != 0)
 }
 
-impl FromStr for Rule {
+impl FromStr for FaultRule {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
@@ -159,7 +159,7 @@ mod tests {
             ("oom:1.5GiB,chance=5%,seed=7", Action::Oom(3 << 29), When::Chance { probability: 0.05, seed: 7 }),
         ];
         for (text, action, when) in table {
-            assert_eq!(text.parse().map(|rule: Rule| (rule.action, rule.when)), Ok((action, when)));
+            assert_eq!(text.parse().map(|rule: FaultRule| (rule.action, rule.when)), Ok((action, when)));
         }
     }
 
@@ -186,7 +186,7 @@ mod tests {
             ("oom:1.5", "not a size"),
         ];
         for (text, part) in table {
-            let error = text.parse::<Rule>().unwrap_err();
+            let error = text.parse::<FaultRule>().unwrap_err();
             assert!(error.contains(part), "{text}: {error}");
         }
     }

@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 use serde_json::{Map, Value, json};
 use sim::host::fork;
 use sim::memory::Memory;
-use sim::observe::{Event, Observer};
+use sim::observe::{Observation, Observer};
 
 use crate::Finding;
 use crate::stderr::say_once;
@@ -85,7 +85,7 @@ impl Tracer {
 }
 
 impl Observer for Tracer {
-    fn observe(&self, event: &Event, _: &Memory) {
+    fn observe(&self, event: &Observation, _: &Memory) {
         self.write(|State { batch, streams, .. }| streams.observe(event, batch));
     }
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 use serde_json::{Value, json};
 use sim::DeviceId;
 use sim::memory::{Block, Origin, Place};
-use sim::observe::{Event, Label, Task};
+use sim::observe::{Label, Observation, TaskInfo};
 use sim::stream::{Blocking, Op, Point, StreamId};
 
 use super::events::{EventBatch, Moment};
@@ -43,7 +43,7 @@ pub(crate) struct Streams {
     in_use: BTreeMap<DeviceId, usize>,
 }
 
-fn arguments(task: &Task) -> Value {
+fn arguments(task: &TaskInfo) -> Value {
     let mut arguments = json!({"task": task.point.task, "thread": task.call.thread});
     let mut read = 0;
     let mut written = 0;
@@ -72,7 +72,7 @@ impl Streams {
         self.sources.iter().find(|&&(source, _)| source == wanted).map(|&(_, moment)| moment)
     }
 
-    fn started(&mut self, task: &Task, batch: &mut EventBatch) {
+    fn started(&mut self, task: &TaskInfo, batch: &mut EventBatch) {
         let start = Moment::now(self.track(task.stream, batch));
         let (source, waited_for) = match task.op {
             Op::Reach(_) => (Some(Source::Position(task.point)), None),
@@ -140,22 +140,22 @@ impl Streams {
         );
     }
 
-    pub fn observe(&mut self, event: &Event, batch: &mut EventBatch) {
+    pub fn observe(&mut self, event: &Observation, batch: &mut EventBatch) {
         match *event {
-            Event::Started(ref task) => self.started(task, batch),
-            Event::Failed(failure, _) => {
+            Observation::Started(ref task) => self.started(task, batch),
+            Observation::Failed(failure, _) => {
                 if let Some(slice) = self.running.get_mut(&failure.point.stream) {
-                    slice.arguments["error"] = json!(failure.fault.to_string());
+                    slice.arguments["error"] = json!(failure.error.to_string());
                 }
             }
-            Event::Finished(point) => self.finished(point, batch),
-            Event::Closed(stream, _) => {
+            Observation::Finished(point) => self.finished(point, batch),
+            Observation::Closed(stream, _) => {
                 self.finished(Point { stream, task: 0 }, batch);
                 self.unseen.remove(&stream);
             }
-            Event::Seen(point) => self.seen(point, batch),
-            Event::Allocated(block) => self.count(block, true, batch),
-            Event::Freed(block) => self.count(block, false, batch),
+            Observation::Seen(point) => self.seen(point, batch),
+            Observation::Allocated(block) => self.count(block, true, batch),
+            Observation::Freed(block) => self.count(block, false, batch),
             _ => {}
         }
     }

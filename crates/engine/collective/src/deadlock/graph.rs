@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 use std::time::Duration;
 
 use crate::error::{Cause, GroupError, name_ranks};
-use crate::process::service::{Query, ask};
+use crate::process::service::{PeerQuery, ask};
 use crate::process::{MissingCall, ProcessId, Stall, Wait, WaitTable};
 
 /// How long a deadlock must last if a thread that we know nothing of could still end it.
@@ -36,7 +36,7 @@ impl WaitGraph {
             if !asked.insert(need) {
                 continue;
             }
-            let stall = match ask::<Option<Stall>>(need.process, &Query::Stall(need)) {
+            let stall = match ask::<Option<Stall>>(need.process, &PeerQuery::Stall(need)) {
                 Ok((Some(stall), _)) => stall,
                 // Asking more stopped processes would take this thread from its other duties.
                 Err(error) if error.kind() == ErrorKind::WouldBlock => return None,
@@ -86,7 +86,7 @@ impl WaitGraph {
     pub fn fail_all(&self, own_waits: &WaitTable) {
         let error = self.describe();
         for &(process, wait) in self.waits.keys().filter(|&&id| id != self.own) {
-            _ = ask::<()>(process, &Query::FailWait { wait, error: error.clone() });
+            _ = ask::<()>(process, &PeerQuery::FailWait { wait, error: error.clone() });
         }
         own_waits.fail(self.own.1, error);
     }

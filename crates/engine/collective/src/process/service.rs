@@ -27,7 +27,7 @@ use crate::error::GroupError;
 const TIMEOUT: Duration = Duration::from_millis(250);
 
 #[derive(Serialize, Deserialize)]
-pub enum Query {
+pub enum PeerQuery {
     /// The file that holds its device memory.
     Memory,
     /// What keeps a rank from making a call.
@@ -64,18 +64,18 @@ fn answer(process: &Process, connection: &UnixStream) -> io::Result<()> {
     socket::peer(connection).ok_or(ErrorKind::PermissionDenied)?;
     set_timeouts(connection)?;
     match wire::receive(connection)?.0 {
-        Query::Memory => {
+        PeerQuery::Memory => {
             wire::send(connection, &(), Some(process.sim.memory.file().map_err(io::Error::other)?.as_fd()))
         }
-        Query::Stall(call) => wire::send(connection, &process.stall(&call), None),
-        Query::FailWait { wait, error } => {
+        PeerQuery::Stall(call) => wire::send(connection, &process.stall(&call), None),
+        PeerQuery::FailWait { wait, error } => {
             process.waits.fail(wait, error);
             wire::send(connection, &(), None)
         }
     }
 }
 
-pub fn ask<T: DeserializeOwned>(process: ProcessId, query: &Query) -> io::Result<(T, Option<File>)> {
+pub fn ask<T: DeserializeOwned>(process: ProcessId, query: &PeerQuery) -> io::Result<(T, Option<File>)> {
     // The standard library cannot set a timeout before it connects.
     let unconnected = nix::sys::socket::socket(AddressFamily::Unix, SockType::Stream, SockFlag::SOCK_CLOEXEC, None)?;
     let connection = ClosedInChild::new(UnixStream::from(unconnected));
@@ -100,7 +100,7 @@ impl Process {
         if id == self.id {
             return Ok(Some(SharedFile::new(self.sim.memory.file()?)));
         }
-        match ask::<()>(id, &Query::Memory) {
+        match ask::<()>(id, &PeerQuery::Memory) {
             Ok((_, file)) => Ok(file.map(SharedFile::new)),
             Err(error) if matches!(error.raw_os_error(), Some(libc::EMFILE | libc::ENFILE)) => Err(error.into()),
             Err(_) => {

@@ -13,7 +13,7 @@ use super::state::{Memory, MemoryEvent, MemoryState};
 use super::table::Area;
 use crate::host::limits::host_memory;
 use crate::id::DeviceId;
-use crate::sabotage::{Injected, Saboteur, fault_source};
+use crate::inject::{FaultSource, Injected, fault_source};
 
 const SMALLEST_SLAB: usize = 2 << 20;
 const LARGEST_SLAB: usize = 256 << 20;
@@ -31,7 +31,7 @@ impl Memory {
         let addr = self.place_block(place, len, (len - asked) as u32, page)?;
         // Looked up again, since carrying the block out would cost every other caller a copy.
         if self.emits_details {
-            self.reissue(addr);
+            self.mark_allocated(addr);
         }
         Ok(addr)
     }
@@ -78,7 +78,7 @@ impl Memory {
     }
 
     #[cold]
-    fn check_injected_limit(&self, source: &dyn Saboteur, device: DeviceId, len: usize) -> Result<(), MemoryError> {
+    fn check_injected_limit(&self, source: &dyn FaultSource, device: DeviceId, len: usize) -> Result<(), MemoryError> {
         let failed = |cause: String| {
             MemoryError::system(format!("allocate {len} bytes on device {device}"), io::Error::other(cause))
         };

@@ -43,16 +43,16 @@ impl Memory {
     }
 
     /// Notes that the block at `addr` is the runtime's own: scratch space, or idle in a pool.
-    pub fn disown(&self, addr: Addr) {
+    pub fn mark_internal(&self, addr: Addr) {
         if self.observer.is_some()
             && let Some(live) = self.lifetime(addr)
         {
-            self.emit(|| MemoryEvent::Disowned(&live.block));
+            self.emit(|| MemoryEvent::MarkedInternal(&live.block));
         }
     }
 
     /// Notes that the program gets the live block at `addr`: a new one, or an idle one of a pool.
-    pub fn reissue(&self, addr: Addr) {
+    pub fn mark_allocated(&self, addr: Addr) {
         if self.emits_details
             && let Some(live) = self.lifetime(addr)
         {

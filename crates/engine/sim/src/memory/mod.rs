@@ -46,7 +46,7 @@ pub use bytes::Bytes;
 pub use error::{AccessError, MemoryError};
 pub use ledger::{Ledger, Usage};
 pub use lifetime::Lifetime;
-pub use peer::{Exposed, Location, SharedFile};
+pub use peer::{BufferLocation, Exposed, SharedFile};
 pub use reservation::{Mapped, Physical};
 pub use state::{Memory, MemoryEvent, MemoryObserver};
 pub use storage::{Extent, FileRange};

@@ -21,19 +21,19 @@ use crate::host::limits::host_page;
 const VIEWS_KEPT: usize = 64;
 
 /// The offset and length of whole pages of a file.
-type Piece = [u64; 2];
+type PageRun = [u64; 2];
 
 /// Where a buffer lies in its owner's memory file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Location {
+pub struct BufferLocation {
     /// The pages around the buffer. With `listed`, the place of a list of pieces that make them up.
-    pages: Piece,
+    pages: PageRun,
     listed: bool,
     offset: u64,
     len: u64,
 }
 
-impl Location {
+impl BufferLocation {
     pub const WORDS: usize = 5;
 
     pub fn to_words(self) -> [u64; Self::WORDS] {
@@ -45,14 +45,14 @@ impl Location {
     }
 }
 
-/// Keeps a [`Location`] valid.
+/// Keeps a [`BufferLocation`] valid.
 pub struct Exposed {
-    pub location: Location,
+    pub location: BufferLocation,
     _storage: Arc<FileRange>,
 }
 
 impl FileRange {
-    fn piece(&self) -> Piece {
+    fn piece(&self) -> PageRun {
         [self.offset(), self.size() as u64]
     }
 }
@@ -61,13 +61,13 @@ impl Extent {
     /// `None` for another process's memory.
     pub fn expose(self) -> Option<Exposed> {
         let Self { storage, offset, len } = self;
-        let location = Location { pages: storage.piece(), listed: false, offset: offset as u64, len: len as u64 };
+        let location = BufferLocation { pages: storage.piece(), listed: false, offset: offset as u64, len: len as u64 };
         (!storage.is_foreign()).then_some(Exposed { location, _storage: storage })
     }
 }
 
 impl Memory {
-    /// The file that every [`Location`] of this process is in.
+    /// The file that every [`BufferLocation`] of this process is in.
     pub fn file(&self) -> Result<Arc<File>, MemoryError> {
         self.arena.file()
     }
@@ -86,7 +86,7 @@ impl Memory {
         };
 
         let start = reservation.check(addr, len)?.addr.0;
-        let mut pieces = Vec::<Piece>::new();
+        let mut pieces = Vec::<PageRun>::new();
         let mut next = start;
         let mut held = None;
         while let Some(mapped) = reservation.mapped(next).filter(|_| next < addr.0 + len) {
@@ -101,15 +101,15 @@ impl Memory {
             held = Some(storage.clone());
         }
 
-        let location = Location { offset: (addr.0 - start) as u64, len: len as u64, ..Location::default() };
+        let location = BufferLocation { offset: (addr.0 - start) as u64, len: len as u64, ..BufferLocation::default() };
         if let ([pages], Some(storage)) = (pieces.as_slice(), held) {
-            return Ok(Some(Exposed { location: Location { pages: *pages, ..location }, _storage: storage }));
+            return Ok(Some(Exposed { location: BufferLocation { pages: *pages, ..location }, _storage: storage }));
         }
         let list: Vec<u8> = pieces.as_flattened().iter().flat_map(|word| word.to_ne_bytes()).collect();
         let storage = self.arena.take(list.len())?;
         let written = self.file()?.write_all_at(&list, storage.offset());
         written.map_err(|cause| MemoryError::system("list a buffer's mappings", cause))?;
-        let location = Location { pages: [storage.offset(), list.len() as u64], listed: true, ..location };
+        let location = BufferLocation { pages: [storage.offset(), list.len() as u64], listed: true, ..location };
         Ok(Some(Exposed { location, _storage: Arc::new(storage) }))
     }
 }
@@ -118,7 +118,7 @@ impl Memory {
 pub struct SharedFile {
     file: Arc<File>,
     /// The mappings that were used last, the newest at the end.
-    views: Mutex<Vec<(Vec<Piece>, Arc<Mapping>)>>,
+    views: Mutex<Vec<(Vec<PageRun>, Arc<Mapping>)>>,
 }
 
 impl SharedFile {
@@ -149,7 +149,7 @@ impl SharedFile {
     }
 
     /// The bytes that the file's owner has exposed.
-    pub fn bytes(&self, location: Location) -> Result<Bytes, MemoryError> {
+    pub fn bytes(&self, location: BufferLocation) -> Result<Bytes, MemoryError> {
         let mapping =
             if location.listed { self.view(&self.list(location.pages)?) } else { self.view(&[location.pages]) }?;
         let offset = location.offset as usize;
@@ -160,20 +160,20 @@ impl SharedFile {
     }
 
     /// An exposed allocation, for [`Memory::import`].
-    pub fn extent(&self, location: Location) -> Extent {
+    pub fn extent(&self, location: BufferLocation) -> Extent {
         assert!(!location.listed, "an allocation is in one piece");
         let storage = FileRange::foreign(self.file.clone(), location.pages[0], location.pages[1] as usize, ());
         Extent { storage: Arc::new(storage), offset: location.offset as usize, len: location.len as usize }
     }
 
-    fn list(&self, [offset, len]: Piece) -> Result<Vec<Piece>, MemoryError> {
-        let mut list = vec![[[0; 8]; 2]; len as usize / size_of::<Piece>()];
+    fn list(&self, [offset, len]: PageRun) -> Result<Vec<PageRun>, MemoryError> {
+        let mut list = vec![[[0; 8]; 2]; len as usize / size_of::<PageRun>()];
         let read = self.file.read_exact_at(list.as_flattened_mut().as_flattened_mut(), offset);
         read.map_err(|cause| MemoryError::system("read the list of a peer's mappings", cause))?;
         Ok(list.into_iter().map(|piece| piece.map(u64::from_ne_bytes)).collect())
     }
 
-    fn view(&self, pieces: &[Piece]) -> Result<Arc<Mapping>, MemoryError> {
+    fn view(&self, pieces: &[PageRun]) -> Result<Arc<Mapping>, MemoryError> {
         let mut views = self.views.lock();
         if let Some(position) = views.iter().rposition(|(known, _)| known == pieces) {
             let mapping = views[position].1.clone();

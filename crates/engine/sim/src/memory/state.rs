@@ -19,7 +19,7 @@ use crate::id::Point;
 pub enum MemoryEvent<'a> {
     Allocated(&'a Block),
     Freed(&'a Block),
-    Disowned(&'a Block),
+    MarkedInternal(&'a Block),
     Exported(Region),
     Touched(Point, Access),
 }

@@ -49,7 +49,7 @@ impl Memory {
         let outside = MemoryError::OutsideReservation { addr, len: physical.extent.len };
         state.table.reservation(addr).ok_or(outside)?.map(id, addr, physical, usable, tag)?;
         drop(state);
-        self.reissue(addr);
+        self.mark_allocated(addr);
         Ok(())
     }
 

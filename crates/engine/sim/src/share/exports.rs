@@ -17,7 +17,7 @@ impl Token {
 }
 
 #[derive(Clone)]
-pub struct Loan {
+pub struct SharedExtent {
     pub extent: Extent,
     /// What the exporter says of the bytes, in its own terms.
     pub note: [u32; 4],
@@ -34,7 +34,7 @@ pub enum ShareError {
 }
 
 pub(super) struct Export {
-    pub shared: Loan,
+    pub shared: SharedExtent,
     /// `None` lets any process of the user import it.
     pub allowed: Option<Vec<i32>>,
 }
@@ -45,12 +45,12 @@ pub(super) struct ExportTable {
     pub exporter: Option<u32>,
     pub exports: BTreeMap<Token, Export>,
     /// What others were using when the process began to exit.
-    pub in_use_at_exit: Vec<Loan>,
+    pub in_use_at_exit: Vec<SharedExtent>,
 }
 
 impl ExportTable {
     /// The export, if process `pid` may have it.
-    pub fn get(&self, token: Token, pid: i32) -> Result<Loan, ShareError> {
+    pub fn get(&self, token: Token, pid: i32) -> Result<SharedExtent, ShareError> {
         let export = self.exports.get(&token).ok_or(ShareError::Unknown)?;
         let is_listed = export.allowed.as_ref().is_none_or(|pids| pids.contains(&pid));
         if !is_listed && pid as u32 != std::process::id() {

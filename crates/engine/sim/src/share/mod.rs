@@ -8,7 +8,7 @@ mod server;
 mod wire;
 
 use exports::{Export, ExportTable};
-pub use exports::{Loan, ShareError, Token};
+pub use exports::{ShareError, SharedExtent, Token};
 use parking_lot::Mutex;
 
 /// What this process exports.
@@ -17,7 +17,7 @@ pub struct Shares(Mutex<ExportTable>);
 
 impl Shares {
     /// Exports `shared` to any process, or with `listed_only` to those named through [`Self::allow`].
-    pub fn offer(&'static self, shared: Loan, listed_only: bool) -> Result<Token, ShareError> {
+    pub fn export(&'static self, shared: SharedExtent, listed_only: bool) -> Result<Token, ShareError> {
         let table = &mut *self.0.lock();
         let exporter = match table.exporter {
             Some(exporter) => exporter,
@@ -43,13 +43,13 @@ impl Shares {
     }
 
     /// Ends an export, and says whether there was one. Those who have imported it keep the bytes.
-    pub fn withdraw(&self, token: Token) -> bool {
+    pub fn revoke(&self, token: Token) -> bool {
         let export = self.0.lock().exports.remove(&token);
         export.is_some()
     }
 
     /// Imports what this or another process exports.
-    pub fn borrow(&self, token: Token) -> Result<Loan, ShareError> {
+    pub fn import(&self, token: Token) -> Result<SharedExtent, ShareError> {
         let is_ours = self.0.lock().exporter == Some(token.exporter());
         if is_ours { self.0.lock().get(token, std::process::id() as i32) } else { wire::request(token) }
     }

@@ -9,14 +9,14 @@ use std::time::Duration;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use parking_lot::Mutex;
 
-use super::exports::{ExportTable, Loan, Token};
+use super::exports::{ExportTable, SharedExtent, Token};
 use super::wire;
 use crate::host::fork::ClosedInChild;
 use crate::host::{socket, threads};
 
 struct Importer {
     /// Before the connection, so that it is dropped before the importer sees the connection close.
-    imported: Option<Loan>,
+    imported: Option<SharedExtent>,
     pid: i32,
     connection: ClosedInChild<UnixStream>,
 }

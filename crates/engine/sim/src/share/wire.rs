@@ -6,7 +6,7 @@ use std::os::unix::net::{SocketAddr, UnixStream};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::exports::{Loan, ShareError, Token};
+use super::exports::{ShareError, SharedExtent, Token};
 use crate::host::fork::ClosedInChild;
 use crate::host::socket;
 use crate::memory::{Extent, FileRange};
@@ -31,11 +31,11 @@ pub fn address(exporter: u32) -> io::Result<SocketAddr> {
     socket::address(&format!("{exporter:08x}"))
 }
 
-pub fn answer(connection: &UnixStream, outcome: &Result<Loan, ShareError>) -> io::Result<()> {
+pub fn answer(connection: &UnixStream, outcome: &Result<SharedExtent, ShareError>) -> io::Result<()> {
     let mut words = [0; 9];
     let mut file = None;
     match outcome {
-        Ok(Loan { extent: Extent { storage, offset, len }, note }) => {
+        Ok(SharedExtent { extent: Extent { storage, offset, len }, note }) => {
             words[..5].copy_from_slice(&[
                 GRANTED,
                 storage.offset(),
@@ -53,7 +53,7 @@ pub fn answer(connection: &UnixStream, outcome: &Result<Loan, ShareError>) -> io
     socket::send(connection, bytes.as_flattened(), file)
 }
 
-pub fn request(token: Token) -> Result<Loan, ShareError> {
+pub fn request(token: Token) -> Result<SharedExtent, ShareError> {
     let connection = UnixStream::connect_addr(&address(token.exporter())?).map_err(|error| match error.kind() {
         io::ErrorKind::ConnectionRefused => ShareError::Unknown,
         _ => error.into(),
@@ -74,7 +74,7 @@ pub fn request(token: Token) -> Result<Loan, ShareError> {
                 ImportConnection(ClosedInChild::new(connection)),
             ));
             let extent = Extent { storage, offset: offset as usize, len: len as usize };
-            Ok(Loan { extent, note: note.map(|word| word as u32) })
+            Ok(SharedExtent { extent, note: note.map(|word| word as u32) })
         }
         (NOT_ALLOWED, _) => Err(ShareError::NotAllowed(std::process::id())),
         _ => Err(ShareError::Unknown),

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use input::options::Schedule;
 
-use super::observe::Event;
+use super::observe::Observation;
 use super::queue::StreamState;
 use super::scheduler::Scheduler;
 use super::state::{SchedulerState, WatcherStatus};
@@ -133,7 +133,7 @@ impl Scheduler {
                     last = Some(due);
                     state.background.started += 1;
                     if let Some(task) = state.next_task(ready) {
-                        self.events.emit(|| Event::Unattended(task));
+                        self.events.emit(|| Observation::Unattended(task));
                     }
                     self.run_next(&mut state, ready);
                 }

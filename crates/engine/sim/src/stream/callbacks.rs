@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::failure::Fault;
+use super::failure::ExecutionError;
 use super::mailbox::{CallbackQueue, CallbackThread, Mailbox, PostedCallback};
 use super::scheduler::{Locked, Scheduler};
 use crate::host::threads;
@@ -42,12 +42,13 @@ impl Scheduler {
         state: &mut Locked,
         mailbox: Mailbox,
         posted: PostedCallback,
-    ) -> Result<bool, Fault> {
-        let closed = || Fault::Work("the thread that was to call its callback no longer serves the stream".into());
+    ) -> Result<bool, ExecutionError> {
+        let closed =
+            || ExecutionError::Work("the thread that was to call its callback no longer serves the stream".into());
         let queue = state.mailboxes.get_mut(&mailbox).ok_or_else(closed)?;
         if queue.thread == CallbackThread::NotStarted {
             self.spawn("npushim-host", move |scheduler| scheduler.callback_loop(mailbox))
-                .map_err(|error| Fault::Work(error.into()))?;
+                .map_err(|error| ExecutionError::Work(error.into()))?;
             queue.thread = CallbackThread::Started;
         }
         let blocked = posted.blocked;

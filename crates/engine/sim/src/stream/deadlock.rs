@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use super::observe::Event;
+use super::observe::Observation;
 use super::scheduler::Scheduler;
 use super::state::{BlockedSnapshot, Readiness, SchedulerState};
 use super::task::{Op, QueuedTask};
@@ -51,7 +51,7 @@ impl Scheduler {
     /// Every cycle holds a wait for a signal, since a milestone is queued before any wait for it. Those time out.
     fn break_deadlock(&self, state: &mut SchedulerState) {
         let stuck: Vec<_> = state.active.iter().filter_map(|&id| state.next_task(id)).collect();
-        self.events.emit(|| Event::Deadlock(&stuck));
+        self.events.emit(|| Observation::Deadlock(&stuck));
         for &id in &state.active {
             if let Some(QueuedTask { op: Op::Await { timeout, .. }, .. }) = state.streams[id].queue.tasks.front_mut() {
                 *timeout = Some(Duration::ZERO);

@@ -11,7 +11,7 @@ use crate::memory::AccessError;
 
 /// Why a task failed.
 #[derive(Debug, thiserror::Error)]
-pub enum Fault {
+pub enum ExecutionError {
     #[error(transparent)]
     Memory(#[from] AccessError),
     /// A timeout of zero is that of a deadlock which was broken.
@@ -32,7 +32,7 @@ fn describe_timeout(timeout: &Duration) -> String {
 /// A failed task, and where it came from.
 #[derive(Debug)]
 pub struct Failure {
-    pub fault: Fault,
+    pub error: ExecutionError,
     pub call: Call,
     /// The task, or task 0 for work outside streams. A graph's tasks name the stream that it was launched on.
     pub point: Point,
@@ -41,26 +41,26 @@ pub struct Failure {
 impl fmt::Display for Failure {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.point.task {
-            0 => self.fault.fmt(out),
-            _ => write!(out, "the task that {} queued failed: {}", self.call.name, self.fault),
+            0 => self.error.fmt(out),
+            _ => write!(out, "the task that {} queued failed: {}", self.call.name, self.error),
         }
     }
 }
 
 /// Streams that fail together.
-pub struct Group {
+pub struct FailureDomain {
     stops: AtomicBool,
     failure: OnceLock<Arc<Failure>>,
     on_failure: Box<dyn Fn(&Failure) + Send + Sync>,
 }
 
-impl Group {
+impl FailureDomain {
     /// `on_failure` runs with no lock held, before any waiter hears of the failure.
     pub fn new(on_failure: impl Fn(&Failure) + Send + Sync + 'static) -> Arc<Self> {
         Arc::new(Self { stops: AtomicBool::new(false), failure: OnceLock::new(), on_failure: Box::new(on_failure) })
     }
 
-    /// From now on a failure drops the pending work of every stream in the group, and is final.
+    /// From now on a failure drops the pending work of every stream in the failure domain, and is final.
     pub fn stop_on_failure(&self) {
         self.stops.store(true, Ordering::Relaxed);
     }
@@ -69,7 +69,7 @@ impl Group {
         self.stops.load(Ordering::Relaxed)
     }
 
-    /// The failure that stopped the group, if any.
+    /// The failure that stopped the failure domain, if any.
     #[inline]
     pub fn check(&self) -> Result<(), WaitError> {
         self.failure.get().map_or(Ok(()), |failure| Err(WaitError::Failed(failure.clone())))
@@ -79,7 +79,7 @@ impl Group {
         _ = self.failure.set(Arc::new(failure));
     }
 
-    /// Takes note of a failure, and says whether it stops the group.
+    /// Takes note of a failure, and says whether it stops the failure domain.
     pub(super) fn fail(&self, failure: &Arc<Failure>) -> bool {
         (self.on_failure)(failure);
         self.stops_on_failure() && self.failure.set(failure.clone()).is_ok()

@@ -3,19 +3,19 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::failure::{Failure, Fault};
+use super::failure::{ExecutionError, Failure};
 use super::queue::InjectedStall;
 use super::scheduler::Scheduler;
 use super::state::SchedulerState;
 use super::task::{Op, Work};
 use crate::call::Call;
 use crate::id::{DeviceId, Point, StreamId};
+use crate::inject::{Injected, TaskFault, fault_source};
 use crate::memory::{Access, Memory, Place};
-use crate::sabotage::{Injected, Sabotage, fault_source};
 
 impl Work for Injected {
-    fn run(&self, _: &Memory) -> Result<(), Fault> {
-        Err(Fault::Work(Box::new(*self)))
+    fn run(&self, _: &Memory) -> Result<(), ExecutionError> {
+        Err(ExecutionError::Work(Box::new(*self)))
     }
 
     fn accesses(&self) -> Vec<Access> {
@@ -29,11 +29,11 @@ pub(super) fn inject(state: &mut SchedulerState, id: StreamId, op: Option<&mut O
     let Some(source) = fault_source() else { return };
     match source.task(call, state.streams[id].label.device) {
         None => {}
-        Some(Sabotage::Stall(time)) => {
+        Some(TaskFault::Stall(time)) => {
             let end = time.and_then(|time| Instant::now().checked_add(time));
             state.streams[id].hold.injected = Some(end.map_or(InjectedStall::Forever, InjectedStall::Until));
         }
-        Some(Sabotage::Fail(cause)) => match op {
+        Some(TaskFault::Fail(cause)) => match op {
             Some(op @ (Op::Copy { .. } | Op::Fill { .. } | Op::Work(_))) => *op = Op::Work(Arc::new(cause)),
             // Others may be waiting for a signal or a milestone, so it still happens, after a task that fails.
             _ => _ = state.push(id, Op::Work(Arc::new(cause)), *call),
@@ -43,11 +43,11 @@ pub(super) fn inject(state: &mut SchedulerState, id: StreamId, op: Option<&mut O
 
 impl Scheduler {
     /// Drops the pending work of the device's streams, which fail from now on.
-    pub fn lose(&self, device: DeviceId) {
+    pub fn lose_device(&self, device: DeviceId) {
         let mut state = self.state.lock();
         for (id, stream) in &state.streams {
             if stream.label.device == Some(device) {
-                stream.group.stop(device_lost(id));
+                stream.domain.stop(device_lost(id));
             }
         }
         state.drop_pending(|_, stream| stream.label.device == Some(device));
@@ -60,16 +60,16 @@ pub(super) fn is_lost(device: DeviceId) -> bool {
 }
 
 pub(super) fn device_lost(stream: StreamId) -> Failure {
-    let fault = Fault::Work(Box::new(Injected::DeviceLost));
-    Failure { fault, call: Call::current(), point: Point { stream, task: 0 } }
+    let error = ExecutionError::Work(Box::new(Injected::DeviceLost));
+    Failure { error, call: Call::current(), point: Point { stream, task: 0 } }
 }
 
 /// Fails work that the host does itself, if it touches a lost device.
 #[inline]
-pub(super) fn check_devices(op: &Op) -> Result<(), Fault> {
+pub(super) fn check_devices(op: &Op) -> Result<(), ExecutionError> {
     let mut lost = false;
     if fault_source().is_some() {
         op.for_each_access(|access| lost |= matches!(access.region().place(), Place::Device(id) if is_lost(id)));
     }
-    if lost { Err(Fault::Work(Box::new(Injected::DeviceLost))) } else { Ok(()) }
+    if lost { Err(ExecutionError::Work(Box::new(Injected::DeviceLost))) } else { Ok(()) }
 }

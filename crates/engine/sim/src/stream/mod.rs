@@ -26,12 +26,12 @@ mod wait;
 mod word;
 
 pub use blocked::{Blocked, BlockedWork};
-pub use failure::{Failure, Fault, Group, WaitError};
+pub use failure::{ExecutionError, Failure, FailureDomain, WaitError};
 pub use graph::{Graph, Step};
 pub use mailbox::Mailbox;
 pub use scheduler::Scheduler;
 pub use task::{Blocking, Milestone, Nature, Op, Work};
-pub use word::{Cell, Test, Update, Word};
+pub use word::{Cell, Word, WordTest, WordUpdate};
 
 pub use crate::id::{Point, StreamId};
 pub use crate::memory::Access;

@@ -13,7 +13,7 @@ use crate::memory::{Access, Block, Memory, MemoryEvent, MemoryObserver, Region};
 /// Hears of everything that streams and memory do. Its supertrait is implemented for it.
 pub trait Observer: MemoryObserver {
     /// May use `memory`, but not the scheduler, whose lock may be held.
-    fn observe(&self, event: &Event, memory: &Memory);
+    fn observe(&self, event: &Observation, memory: &Memory);
 
     /// Whether it needs the most frequent events too: `Started`, `Finished`, `Performing` and `Allocated`.
     fn wants_details(&self) -> bool {
@@ -24,11 +24,11 @@ pub trait Observer: MemoryObserver {
 impl<T: Observer> MemoryObserver for T {
     fn observe_memory(&self, event: MemoryEvent, memory: &Memory) {
         let event = match event {
-            MemoryEvent::Allocated(block) => Event::Allocated(block),
-            MemoryEvent::Freed(block) => Event::Freed(block),
-            MemoryEvent::Disowned(block) => Event::Disowned(block),
-            MemoryEvent::Exported(region) => Event::Exported(region),
-            MemoryEvent::Touched(task, access) => Event::Touched(task, access),
+            MemoryEvent::Allocated(block) => Observation::Allocated(block),
+            MemoryEvent::Freed(block) => Observation::Freed(block),
+            MemoryEvent::MarkedInternal(block) => Observation::MarkedInternal(block),
+            MemoryEvent::Exported(region) => Observation::Exported(region),
+            MemoryEvent::Touched(task, access) => Observation::Touched(task, access),
         };
         self.observe(&event, memory);
     }
@@ -52,19 +52,19 @@ impl fmt::Display for Label {
 
 /// A task of a stream, as an observer sees it.
 #[derive(Clone, Copy)]
-pub struct Task<'a> {
+pub struct TaskInfo<'a> {
     pub point: Point,
     pub stream: Label,
     pub call: Call,
     pub op: &'a Op,
 }
 
-pub enum Event<'a> {
-    Queued(Task<'a>),
+pub enum Observation<'a> {
+    Queued(TaskInfo<'a>),
     /// A wait starts when what it waits for has happened. It starts again if another process took its signal.
-    Started(Task<'a>),
+    Started(TaskInfo<'a>),
     /// The background is about to start this task, since the host is not waiting for it.
-    Unattended(Task<'a>),
+    Unattended(TaskInfo<'a>),
     /// Running work uses memory that it could not name beforehand.
     Touched(Point, Access),
     Failed(&'a Failure, Label),
@@ -84,11 +84,11 @@ pub enum Event<'a> {
     /// By the host, unless a task is [`running`].
     Freed(&'a Block),
     /// The runtime keeps the block for itself, until it is allocated again.
-    Disowned(&'a Block),
+    MarkedInternal(&'a Block),
     /// Other processes may use this memory from now on.
     Exported(Region),
     /// The first task of each stream, when none of them can ever start. The host is stuck in the current call.
-    Deadlock(&'a [Task<'a>]),
+    Deadlock(&'a [TaskInfo<'a>]),
 }
 
 thread_local! {
@@ -123,14 +123,14 @@ impl Emitter {
     }
 
     #[inline]
-    pub fn emit<'a>(&self, event: impl FnOnce() -> Event<'a>) {
+    pub fn emit<'a>(&self, event: impl FnOnce() -> Observation<'a>) {
         if let Some(observer) = self.observer {
             observer.observe(&event(), self.memory);
         }
     }
 
     #[inline]
-    pub fn emit_detail<'a>(&self, event: impl FnOnce() -> Event<'a>) {
+    pub fn emit_detail<'a>(&self, event: impl FnOnce() -> Observation<'a>) {
         if self.wants_details {
             self.emit(event);
         }

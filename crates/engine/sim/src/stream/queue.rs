@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::failure::{Failure, Group};
+use super::failure::{Failure, FailureDomain};
 use super::observe::Label;
 use super::task::QueuedTask;
 use crate::id::StreamId;
@@ -14,7 +14,7 @@ const QUEUE_DEPTH: usize = 2013;
 
 pub(super) struct StreamState {
     pub label: Label,
-    pub group: Arc<Group>,
+    pub domain: Arc<FailureDomain>,
     /// For a side lane of a graph, the stream that it was launched on.
     pub launcher: Option<StreamId>,
     pub queue: TaskQueue,
@@ -82,10 +82,10 @@ pub(super) struct HostProgress {
 }
 
 impl StreamState {
-    pub fn new(label: Label, group: Arc<Group>, launcher: Option<StreamId>) -> Self {
+    pub fn new(label: Label, domain: Arc<FailureDomain>, launcher: Option<StreamId>) -> Self {
         Self {
             label,
-            group,
+            domain,
             launcher,
             queue: TaskQueue { tasks: VecDeque::new(), depth: QUEUE_DEPTH, queued: 0, done: 0, waiting_since: None },
             running: None,

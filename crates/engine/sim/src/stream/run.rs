@@ -4,9 +4,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::failure::{Failure, Fault};
+use super::failure::{ExecutionError, Failure};
 use super::mailbox::PostedCallback;
-use super::observe::Event;
+use super::observe::Observation;
 use super::scheduler::{Locked, Scheduler};
 use super::task::{Op, QueuedTask};
 use super::{faults, observe};
@@ -26,19 +26,19 @@ impl Scheduler {
             }
             Op::After { milestone, timeout } => match timeout {
                 Some(timeout) if milestone.point().is_some_and(|point| !state.reached(point)) => {
-                    Err(Fault::Timeout(timeout))
+                    Err(ExecutionError::Timeout(timeout))
                 }
                 _ => Ok(()),
             },
             Op::Signal { word, update } => {
-                word.change(self.memory, |old| Some(update.of(old))).map(drop).map_err(Fault::from)
+                word.change(self.memory, |old| Some(update.of(old))).map(drop).map_err(ExecutionError::from)
             }
             Op::Await { ref word, until, then, timeout } => {
                 let change = |old| then.filter(|_| until.passes(old)).map(|then| then.of(old));
                 match word.change(self.memory, change) {
                     Ok(old) if until.passes(old) => Ok(()),
                     Ok(_) => match state.expired(id, timeout) {
-                        Some(timeout) => Err(Fault::Timeout(timeout)),
+                        Some(timeout) => Err(ExecutionError::Timeout(timeout)),
                         None => return state.put_back(id, QueuedTask { op, call }),
                     },
                     Err(error) => Err(error.into()),
@@ -54,8 +54,8 @@ impl Scheduler {
             // Moved in, so that the work is dropped without the lock too.
             op => Locked::unlocked(state, || observe::run_as(point, move || perform_guarded(&op, self.memory))),
         };
-        if let Err(fault) = outcome {
-            self.fail(state, point, call, fault);
+        if let Err(error) = outcome {
+            self.fail(state, point, call, error);
         }
         state.finish(id);
         self.notify_change(state);
@@ -65,20 +65,20 @@ impl Scheduler {
     #[inline]
     pub fn perform_now(&self, op: &Op, call: Call) -> Result<(), Failure> {
         let point = Point { stream: StreamId::default(), task: 0 };
-        self.events.emit_detail(|| Event::Performing(op, call));
+        self.events.emit_detail(|| Observation::Performing(op, call));
         let outcome = faults::check_devices(op).and_then(|()| perform(op, self.memory));
-        outcome.map_err(|fault| Failure { fault, call, point })
+        outcome.map_err(|error| Failure { error, call, point })
     }
 
     #[cold]
-    fn fail(&self, state: &mut Locked, mut point: Point, call: Call, fault: Fault) {
+    fn fail(&self, state: &mut Locked, mut point: Point, call: Call, error: ExecutionError) {
         let Some(stream) = state.streams.get(point.stream) else { return };
         point.stream = stream.launcher.unwrap_or(point.stream);
-        let group = stream.group.clone();
-        let failure = Arc::new(Failure { fault, call, point });
-        self.events.emit(|| Event::Failed(&failure, stream.label));
-        if Locked::unlocked(state, || group.fail(&failure)) {
-            state.drop_pending(|_, stream| Arc::ptr_eq(&stream.group, &group));
+        let domain = stream.domain.clone();
+        let failure = Arc::new(Failure { error, call, point });
+        self.events.emit(|| Observation::Failed(&failure, stream.label));
+        if Locked::unlocked(state, || domain.fail(&failure)) {
+            state.drop_pending(|_, stream| Arc::ptr_eq(&stream.domain, &domain));
         }
         if let Some(stream) = state.streams.get_mut(point.stream) {
             stream.host.failure.get_or_insert(failure);
@@ -88,12 +88,12 @@ impl Scheduler {
 
 /// A panic would leave the stream running for ever.
 #[inline]
-fn perform_guarded(op: &Op, memory: &Memory) -> Result<(), Fault> {
+fn perform_guarded(op: &Op, memory: &Memory) -> Result<(), ExecutionError> {
     catch_unwind(AssertUnwindSafe(|| perform(op, memory)))
-        .unwrap_or_else(|_| Err(Fault::Work("it panicked, which is a bug in npushim".into())))
+        .unwrap_or_else(|_| Err(ExecutionError::Work("it panicked, which is a bug in npushim".into())))
 }
 
-fn perform(op: &Op, memory: &Memory) -> Result<(), Fault> {
+fn perform(op: &Op, memory: &Memory) -> Result<(), ExecutionError> {
     match op {
         Op::Copy { to, from } => memory.copy(to, from)?,
         Op::Fill { to, pattern } => memory.bytes(to)?.fill(*pattern),

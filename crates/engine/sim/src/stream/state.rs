@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 use input::options::Schedule;
 use slotmap::SlotMap;
 
-use super::failure::Group;
+use super::failure::FailureDomain;
 use super::mailbox::{CallbackQueue, Mailbox};
-use super::observe::{Emitter, Event, Label, Task};
+use super::observe::{Emitter, Label, Observation, TaskInfo};
 use super::queue::{RunningTask, StreamState};
 use super::task::{Op, QueuedTask};
 use crate::call::Call;
@@ -118,16 +118,16 @@ impl SchedulerState {
         }
     }
 
-    pub fn create(&mut self, group: Arc<Group>, launcher: Option<StreamId>) -> StreamId {
+    pub fn create(&mut self, domain: Arc<FailureDomain>, launcher: Option<StreamId>) -> StreamId {
         self.created = self.created.wrapping_add(1);
         let label = Label { number: self.created, ..Label::default() };
-        self.streams.insert(StreamState::new(label, group, launcher))
+        self.streams.insert(StreamState::new(label, domain, launcher))
     }
 
     pub fn remove(&mut self, id: StreamId) {
         self.deactivate(id);
         if let Some(stream) = self.streams.remove(id) {
-            self.events.emit(|| Event::Closed(id, stream.label));
+            self.events.emit(|| Observation::Closed(id, stream.label));
         }
     }
 
@@ -142,7 +142,7 @@ impl SchedulerState {
         if let Some(key) = op.wakes() {
             self.wakers.insert((key, point));
         }
-        self.events.emit(|| Event::Queued(Task { point, stream: stream.label, call, op: &op }));
+        self.events.emit(|| Observation::Queued(TaskInfo { point, stream: stream.label, call, op: &op }));
         stream.queue.tasks.push_back(QueuedTask { op, call });
         if stream.active_index.is_none() {
             stream.active_index = Some(self.active.len());
@@ -152,11 +152,11 @@ impl SchedulerState {
     }
 
     /// The stream's first task that has not started, as observers see it.
-    pub fn next_task(&self, id: StreamId) -> Option<Task<'_>> {
+    pub fn next_task(&self, id: StreamId) -> Option<TaskInfo<'_>> {
         let stream = &self.streams[id];
         let task = stream.queue.tasks.front()?;
         let point = Point { stream: id, task: stream.queue.done + 1 };
-        Some(Task { point, stream: stream.label, call: task.call, op: &task.op })
+        Some(TaskInfo { point, stream: stream.label, call: task.call, op: &task.op })
     }
 
     /// Takes the stream's next task, which is then running.
@@ -169,7 +169,9 @@ impl SchedulerState {
         if let Some(key) = task.op.wakes() {
             self.wakers.remove(&(key, point));
         }
-        self.events.emit_detail(|| Event::Started(Task { point, stream: stream.label, call: task.call, op: &task.op }));
+        self.events.emit_detail(|| {
+            Observation::Started(TaskInfo { point, stream: stream.label, call: task.call, op: &task.op })
+        });
         Some((point, task))
     }
 
@@ -184,7 +186,7 @@ impl SchedulerState {
     #[inline]
     pub fn finish(&mut self, id: StreamId) {
         let Some(stream) = self.streams.get_mut(id) else { return };
-        self.events.emit_detail(|| Event::Finished(Point { stream: id, task: stream.queue.done + 1 }));
+        self.events.emit_detail(|| Observation::Finished(Point { stream: id, task: stream.queue.done + 1 }));
         stream.queue.done += 1 + stream.running.take().map_or(0, |running| running.dropped_behind);
         stream.queue.waiting_since = None;
         self.deactivate_if_done(id);
@@ -214,7 +216,7 @@ impl SchedulerState {
         let ids: Vec<_> = self.active.iter().copied().filter(|&id| is_affected(id, &self.streams[id])).collect();
         let unblocked: Vec<_> = self.mailboxes.values_mut().flat_map(|queue| queue.cancel(&ids)).collect();
         for id in ids {
-            self.events.emit(|| Event::Dropped(id));
+            self.events.emit(|| Observation::Dropped(id));
             self.wakers.retain(|(_, point)| point.stream != id);
             let stream = &mut self.streams[id];
             let count = std::mem::take(&mut stream.queue.tasks).len() as u64;

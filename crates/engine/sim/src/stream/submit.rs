@@ -5,22 +5,22 @@ use std::sync::Arc;
 
 use input::options::Schedule;
 
-use super::failure::{Group, WaitError};
+use super::failure::{FailureDomain, WaitError};
 use super::faults;
 use super::graph::Graph;
-use super::observe::{Event, Label};
+use super::observe::{Label, Observation};
 use super::queue::Hold;
 use super::scheduler::{Locked, PROGRAM_TIMEOUT, Scheduler};
 use super::task::Op;
 use super::wait::Goal;
-use super::word::{Cell, Update};
+use super::word::{Cell, WordUpdate};
 use crate::call::Call;
 use crate::id::{DeviceId, Point, StreamId};
 use crate::memory::{Extent, MemoryError};
 
 impl Scheduler {
-    pub fn create(&self, group: Arc<Group>) -> StreamId {
-        self.state.lock().create(group, None)
+    pub fn create(&self, domain: Arc<FailureDomain>) -> StreamId {
+        self.state.lock().create(domain, None)
     }
 
     /// Says which device a new stream is on, and its number in reports.
@@ -28,7 +28,7 @@ impl Scheduler {
         if let Some(stream) = self.state.lock().streams.get_mut(id) {
             stream.label = Label { device: Some(device), number, lane: 0 };
             if faults::is_lost(device) {
-                stream.group.stop(faults::device_lost(id));
+                stream.domain.stop(faults::device_lost(id));
             }
         }
     }
@@ -57,7 +57,7 @@ impl Scheduler {
         self.after_queueing(&mut state);
     }
 
-    /// Queues `op`. It fails only if an earlier failure stopped the stream's group, or the stream is gone.
+    /// Queues `op`. It fails only if an earlier failure stopped the stream's failure domain, or the stream is gone.
     #[inline]
     pub fn submit(&'static self, stream: StreamId, mut op: Op, call: Call) -> Result<Point, WaitError> {
         let mut state = self.state.lock();
@@ -74,8 +74,8 @@ impl Scheduler {
         let mut state = self.state.lock();
         self.make_room(&mut state, stream)?;
         faults::inject(&mut state, stream, None, &Call::current());
-        let group = state.streams[stream].group.clone();
-        let side_lanes: Vec<_> = (1..graph.lanes()).map(|_| state.create(group.clone(), Some(stream))).collect();
+        let domain = state.streams[stream].domain.clone();
+        let side_lanes: Vec<_> = (1..graph.lanes()).map(|_| state.create(domain.clone(), Some(stream))).collect();
         for (lane, &side) in (1..).zip(&side_lanes) {
             state.streams[side].label = Label { lane, ..state.streams[stream].label };
         }
@@ -89,9 +89,9 @@ impl Scheduler {
     }
 
     /// Changes a cell from the host, at once, and returns its new value.
-    pub fn update(&'static self, cell: &Arc<Cell>, update: Update) -> u64 {
+    pub fn update(&'static self, cell: &Arc<Cell>, update: WordUpdate) -> u64 {
         let mut state = self.state.lock();
-        self.events.emit(|| Event::CellChanged(cell));
+        self.events.emit(|| Observation::CellChanged(cell));
         let value = cell.apply(update);
         self.after_queueing(&mut state);
         value
@@ -119,7 +119,7 @@ impl Scheduler {
                 stream.queue.depth *= 2;
             }
         }
-        state.streams.get(id).ok_or(WaitError::Aborted)?.group.check()
+        state.streams.get(id).ok_or(WaitError::Aborted)?.domain.check()
     }
 
     #[inline]

@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::failure::Fault;
+use super::failure::ExecutionError;
 use super::mailbox::Mailbox;
-use super::word::{Test, Update, Word};
+use super::word::{Word, WordTest, WordUpdate};
 use crate::call::Call;
 use crate::id::Point;
 use crate::memory::{Access, Memory, Region};
@@ -37,7 +37,7 @@ pub enum Nature {
 
 /// Work that the layers above define. Graphs run it many times. Its `Drop` must not call the scheduler.
 pub trait Work: Send + Sync {
-    fn run(&self, memory: &Memory) -> Result<(), Fault>;
+    fn run(&self, memory: &Memory) -> Result<(), ExecutionError>;
 
     /// The memory that `run` is known to use.
     fn accesses(&self) -> Vec<Access>;
@@ -76,13 +76,13 @@ pub enum Op {
     },
     Signal {
         word: Word,
-        update: Update,
+        update: WordUpdate,
     },
     /// Waits for a word to pass a test, and may change it in the same step.
     Await {
         word: Word,
-        until: Test,
-        then: Option<Update>,
+        until: WordTest,
+        then: Option<WordUpdate>,
         timeout: Option<Duration>,
     },
     /// Has the mailbox's thread call the program, and waits for that if `blocks`.

@@ -8,11 +8,11 @@ use input::options::Schedule;
 
 use super::failure::WaitError;
 use super::mailbox::Mailbox;
-use super::observe::Event;
+use super::observe::Observation;
 use super::scheduler::{Locked, Scheduler};
 use super::state::{SchedulerState, WaitingThread};
 use super::task::Blocking;
-use super::word::{Cell, Test, Word};
+use super::word::{Cell, Word, WordTest};
 use crate::host::threads;
 use crate::id::{Point, StreamId};
 
@@ -28,7 +28,7 @@ pub(super) enum Goal<'a> {
     Reach(Point),
     /// As `Reach`, unless the stream's count of aborts changes.
     Drain(Point, u64),
-    Cell(&'a Arc<Cell>, Test),
+    Cell(&'a Arc<Cell>, WordTest),
     /// The mailbox has a callback, or is closed.
     Callback(Mailbox),
 }
@@ -65,7 +65,7 @@ impl Scheduler {
         let aborts = stream.host.aborts;
         state.hosts.are_polling = false;
         self.drive(&mut state, Goal::Drain(end, aborts), timeout)?;
-        self.events.emit(|| Event::Seen(end));
+        self.events.emit(|| Observation::Seen(end));
         state.streams.get(id).filter(|stream| stream.host.aborts == aborts).ok_or(WaitError::Aborted)?;
         take_failure(&mut state, end)
     }
@@ -75,7 +75,7 @@ impl Scheduler {
         let mut state = self.state.lock();
         state.hosts.are_polling = false;
         self.drive(&mut state, Goal::Reach(point), timeout)?;
-        self.events.emit(|| Event::Seen(point));
+        self.events.emit(|| Observation::Seen(point));
         take_failure(&mut state, point)
     }
 
@@ -83,19 +83,19 @@ impl Scheduler {
     pub fn reach(&'static self, point: Point, timeout: Option<Duration>) -> Result<(), WaitError> {
         let mut state = self.state.lock();
         self.drive(&mut state, Goal::Reach(point), timeout)?;
-        self.events.emit(|| Event::Seen(point));
+        self.events.emit(|| Observation::Seen(point));
         Ok(())
     }
 
     pub fn wait_for_cell(
         &'static self,
         cell: &Arc<Cell>,
-        until: Test,
+        until: WordTest,
         timeout: Option<Duration>,
     ) -> Result<(), WaitError> {
         let mut state = self.state.lock();
         self.drive(&mut state, Goal::Cell(cell, until), timeout)?;
-        self.events.emit(|| Event::CellSeen(cell));
+        self.events.emit(|| Observation::CellSeen(cell));
         Ok(())
     }
 
@@ -127,7 +127,7 @@ impl Scheduler {
         }
         let is_reached = state.reached(point);
         if is_reached {
-            self.events.emit(|| Event::Seen(point));
+            self.events.emit(|| Observation::Seen(point));
         }
         is_reached
     }
@@ -242,7 +242,7 @@ impl Scheduler {
 #[inline]
 fn take_failure(state: &mut SchedulerState, until: Point) -> Result<(), WaitError> {
     let Some(stream) = state.streams.get_mut(until.stream) else { return Ok(()) };
-    stream.group.check()?;
+    stream.domain.check()?;
     match stream.host.failure.take_if(|failure| failure.point.task <= until.task) {
         Some(failure) => Err(WaitError::Failed(failure)),
         None => Ok(()),

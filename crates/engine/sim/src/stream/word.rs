@@ -34,7 +34,7 @@ impl Cell {
     }
 
     /// Applies `update`, and returns the new value.
-    pub(super) fn apply(&self, update: Update) -> u64 {
+    pub(super) fn apply(&self, update: WordUpdate) -> u64 {
         let (Ok(old) | Err(old)) = self.atomic().fetch_update(SeqCst, SeqCst, |old| Some(update.of(old)));
         update.of(old)
     }
@@ -61,13 +61,13 @@ pub enum Word {
 
 /// A new value from the word's old one and an operand.
 #[derive(Clone, Copy)]
-pub struct Update(pub fn(u64, u64) -> u64, pub u64);
+pub struct WordUpdate(pub fn(u64, u64) -> u64, pub u64);
 
 /// A condition on the word's value and an operand.
 #[derive(Clone, Copy)]
-pub struct Test(pub fn(u64, u64) -> bool, pub u64);
+pub struct WordTest(pub fn(u64, u64) -> bool, pub u64);
 
-impl Update {
+impl WordUpdate {
     pub const fn set(value: u64) -> Self {
         Self(|_, value| value, value)
     }
@@ -77,7 +77,7 @@ impl Update {
     }
 }
 
-impl Test {
+impl WordTest {
     pub const fn equals(value: u64) -> Self {
         Self(|word, value| word == value, value)
     }

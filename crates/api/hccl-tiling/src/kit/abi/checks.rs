@@ -1,7 +1,7 @@
 //! The findings that the kit makes about finished tiling data.
 
 use ascend::mc2::Tiling;
-use ascend::mc2::allocator::{self, Communicator};
+use ascend::mc2::allocator::{self, TargetCommunicator};
 use check::Severity;
 use ffi::pointer::{InArray, Out, Void};
 use ffi::{Reply, entry};
@@ -50,7 +50,7 @@ pub fn npushim_kit_check_blobs(
     decodable.set(matches!(tiling, Some(Ok(_))));
     let (Some(tiling), Some(soc)) = (tiling, Soc::find(&soc::current()?)) else { return Ok(()) };
     let accepted = |tiling: Tiling| {
-        allocator::check(soc.product, &tiling.tasks, Communicator::default()).map_err(|refusal| refusal.message)
+        allocator::check(soc.product, &tiling.tasks, TargetCommunicator::default()).map_err(|refusal| refusal.message)
     };
     if let Err(message) = tiling.and_then(accepted) {
         report(&finding(Severity::Error, message));

@@ -8,9 +8,9 @@ use crate::call::Call;
 use crate::id::DeviceId;
 
 /// Decides which faults happen. The scheduler's lock may be held.
-pub trait Saboteur: Sync {
+pub trait FaultSource: Sync {
     /// What goes wrong with a task that `call` is queueing.
-    fn task(&self, call: &Call, device: Option<DeviceId>) -> Option<Sabotage>;
+    fn task(&self, call: &Call, device: Option<DeviceId>) -> Option<TaskFault>;
 
     /// The limit that the device would exceed with `bytes` in use.
     fn memory_limit(&self, device: DeviceId, bytes: u64) -> Option<u64>;
@@ -19,13 +19,13 @@ pub trait Saboteur: Sync {
 }
 
 /// A fault for one task.
-pub enum Sabotage {
+pub enum TaskFault {
     Fail(Injected),
     /// The stream starts nothing for this long, or for ever.
     Stall(Option<Duration>),
 }
 
-/// The cause of an injected failure, inside a [`crate::stream::Fault::Work`].
+/// The cause of an injected failure, inside a [`crate::stream::ExecutionError::Work`].
 #[derive(Clone, Copy, Debug, thiserror::Error)]
 pub enum Injected {
     /// With the status that the user asked for.
@@ -35,14 +35,14 @@ pub enum Injected {
     DeviceLost,
 }
 
-static SOURCE: OnceLock<&'static dyn Saboteur> = OnceLock::new();
+static SOURCE: OnceLock<&'static dyn FaultSource> = OnceLock::new();
 
 /// Sets the process's one source of faults.
-pub fn install(source: &'static dyn Saboteur) {
+pub fn install(source: &'static dyn FaultSource) {
     _ = SOURCE.set(source);
 }
 
 #[inline]
-pub(crate) fn fault_source() -> Option<&'static dyn Saboteur> {
+pub(crate) fn fault_source() -> Option<&'static dyn FaultSource> {
     SOURCE.get().copied()
 }
