@@ -83,8 +83,8 @@ TEST(empty_and_moved_from_objects_answer_every_call) {
 TEST(stale_and_foreign_handles_are_refused) {
     tcim_buffer buffer;
     EXPECT_OK(tcim_buffer_create_host(8, nullptr, &buffer));
-    EXPECT_REFUSED(tcim_stream_sync(buffer), TCIM_INVALID_ARGUMENT, "not the handle of a live stream");
+    EXPECT_REFUSED(tcim_stream_sync(buffer), TCIM_INVALID_ARGUMENT, "is not that kind of handle");
     tcim_release(buffer);
-    EXPECT_REFUSED(tcim_buffer_mem_set(buffer, 0, 0, 0), TCIM_INVALID_ARGUMENT, "not the handle of a live buffer");
+    EXPECT_REFUSED(tcim_buffer_mem_set(buffer, 0, 0, 0), TCIM_INVALID_ARGUMENT, "was destroyed");
     EXPECT_CONTAINS(logged([&] { tcim_release(buffer); }).c_str(), "not a live handle");
 }

@@ -278,7 +278,11 @@ impl AclEvent {
     /// When `record` ran, from the first event's creation on.
     pub fn time(&self, record: &Milestone) -> Reply<Duration> {
         let code = ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID;
-        ensure!(self.has(ACL_EVENT_TIME_LINE), code code, "the event was made without ACL_EVENT_TIME_LINE");
+        ensure!(
+            self.has(ACL_EVENT_TIME_LINE),
+            Rejection::with_code(code),
+            "the event was made without ACL_EVENT_TIME_LINE"
+        );
         let time =
             record.time().ok_or_else(|| Rejection::new(code, "the event's record has not run; synchronize first"))?;
         // A program that has the time knows that the record has run. Polling tells the checks so.

@@ -7,6 +7,7 @@ use std::time::Duration;
 pub use ascend::{Api, Device, Runtime, Stream, failure, require, runtime};
 pub use ffi::pointer::{In, InArray, MutIn, MutInArray, MutText, Out, OutArray, Text, Void};
 pub use ffi::{Addr, ConstAddr, Key, Objects, Rejection, Reply, entry};
+pub use input::ensure;
 pub use machine::Feature;
 pub use parking_lot::Mutex;
 
@@ -26,22 +27,6 @@ pub fn bad_value(message: impl Into<String>) -> Rejection {
 pub fn not_supported(message: impl Into<String>) -> Rejection {
     Rejection::new(ACL_ERROR_RT_FEATURE_NOT_SUPPORT, message)
 }
-
-/// Returns a rejection unless the condition holds: `ensure!(size > 0, invalid, "size is 0")`.
-/// The second argument is one of the functions above, or a code.
-macro_rules! ensure {
-    ($condition:expr, code $code:expr, $($message:tt)+) => {
-        if !$condition {
-            return Err(Rejection::new($code, format!($($message)+)));
-        }
-    };
-    ($condition:expr, $refusal:ident, $($message:tt)+) => {
-        if !$condition {
-            return Err($refusal(format!($($message)+)));
-        }
-    };
-}
-pub(crate) use ensure;
 
 #[inline]
 pub fn non_null(is_null: bool, name: &str) -> Reply {

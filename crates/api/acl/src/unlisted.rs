@@ -35,7 +35,11 @@ pub fn app_log(level: aclLogLevel, function: Text, file: Text, line: u32, text: 
 fn require_open_without_tsd() -> Reply {
     let soc = ascend::hardware()?.soc;
     let name = soc.name;
-    ensure!(soc.product.has(Feature::OpenWithoutTsd), code ACL_ERROR_API_NOT_SUPPORT, "only Ascend910 SoCs have this call, not {name}");
+    ensure!(
+        soc.product.has(Feature::OpenWithoutTsd),
+        Rejection::with_code(ACL_ERROR_API_NOT_SUPPORT),
+        "only Ascend910 SoCs have this call, not {name}"
+    );
     Ok(())
 }
 

@@ -81,7 +81,7 @@ impl FusedPlan {
     /// Plans both stages on placeholders, which checks the arguments.
     pub fn new(planner: FusedPlanner, operands: &[Operand]) -> Result<Arc<Self>> {
         let Fused { group, pattern, dtype, before, after } = planner(&placeholders(operands))?;
-        let plan_stage = |stage: FusedStage, pick: fn(Fused) -> FusedStage| {
+        let plan_stage = |stage: FusedStage, pick: fn(Fused) -> FusedStage| -> Result<StagePlan> {
             let last = operands.len();
             let buffer = Operand::workspace(last, stage.role, dtype, Layout::new(&stage.shape, None)?);
             let planner = planner.clone();

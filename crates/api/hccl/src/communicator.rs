@@ -93,8 +93,12 @@ impl Communicator {
     pub fn destroy(handle: HcclComm) -> Reply {
         let communicator = Self::get(handle)?;
         let is_busy = communicator.flags.callers.load(Relaxed) > 0;
-        ensure!(!is_busy, HCCL_E_AGAIN, "another thread is inside a call on the communicator; try again");
-        ensure!(COMMUNICATORS.remove(handle).is_ok(), HCCL_E_PARA, "another thread has destroyed the communicator");
+        ensure!(
+            !is_busy,
+            Rejection::with_code(HcclResult::HCCL_E_AGAIN.0),
+            "another thread is inside a call on the communicator; try again"
+        );
+        ensure!(COMMUNICATORS.remove(handle).is_ok(), invalid, "another thread has destroyed the communicator");
         ascend::groups::remove(&communicator.name);
         communicator.group.close(GRACE_AT_DESTROY);
         let resources = std::mem::take(&mut *communicator.resources.lock());
@@ -107,14 +111,18 @@ impl Communicator {
     #[inline]
     pub fn check_ready(&self) -> Reply {
         let is_suspended = self.flags.suspended.load(Relaxed);
-        ensure!(!is_suspended, HCCL_E_SUSPENDING, "the communicator is suspended; call HcclCommResume first");
+        ensure!(
+            !is_suspended,
+            Rejection::with_code(HcclResult::HCCL_E_SUSPENDING.0),
+            "the communicator is suspended; call HcclCommResume first"
+        );
         Ok(())
     }
 
     #[inline]
     pub fn check_rank(&self, name: &str, rank: u32) -> Reply {
         let size = self.group.size();
-        ensure!(rank < size, HCCL_E_PARA, "{name} is {rank}, and the communicator has ranks 0 to {}", size - 1);
+        ensure!(rank < size, invalid, "{name} is {rank}, and the communicator has ranks 0 to {}", size - 1);
         Ok(())
     }
 
@@ -149,10 +157,10 @@ fn check_vacant(table: &Handles<Arc<Communicator>>, device: Device, method: Init
     let id = device.user;
     ensure!(
         method != InitMethod::RankTable || neighbours().all(|other| other.method != method),
-        HCCL_E_UNAVAIL,
+        Rejection::with_code(HcclResult::HCCL_E_UNAVAIL.0),
         "device {id} already has a communicator from a rank table; destroy it first, or split it"
     );
     let is_new = neighbours().all(|other| other.name != name);
-    ensure!(is_new, HCCL_E_PARA, "device {id} already has a communicator named {}", ascend::mc2::quoted(name));
+    ensure!(is_new, invalid, "device {id} already has a communicator named {}", ascend::mc2::quoted(name));
     Ok(())
 }

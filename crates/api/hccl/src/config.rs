@@ -29,7 +29,7 @@ impl ConfigFields {
             |len: usize| unsafe { InArray::<u8>::new(config.as_ptr().cast(), len as i128, config.name()) };
         let stamp = Self { bytes: first_bytes(HCCL_COMM_CONFIG_INFO_BYTES as usize).to_vec()?, version: 0 };
         let is_stamped = stamp.get(0, 8) == Some(HCCL_COMM_CONFIG_MAGIC_WORD.to_ne_bytes());
-        ensure!(is_stamped, HCCL_E_PARA, "config lacks its magic word; call HcclCommConfigInit on it first");
+        ensure!(is_stamped, invalid, "config lacks its magic word; call HcclCommConfigInit on it first");
         let size = stamp.get(0, 0).map_or(0, usize::from_ne_bytes).min(size_of::<HcclCommConfig>());
         Ok(Self { bytes: first_bytes(size).to_vec()?, version: stamp.get(0, 12).map_or(0, u32::from_ne_bytes) })
     }
@@ -59,15 +59,15 @@ impl CommConfig {
         let rules = rules()?;
 
         if let Some(megabytes) = fields.number(1, offset_of!(HcclCommConfig, hcclBufferSize)) {
-            ensure!(megabytes > 0, HCCL_E_PARA, "hcclBufferSize is 0; give at least 1 MB");
+            ensure!(megabytes > 0, invalid, "hcclBufferSize is 0; give at least 1 MB");
             variables.buffer_megabytes = megabytes;
         }
         let most = if rules.has_fixed_order { 2 } else { 1 };
         let title = rules.product.title;
         let deterministic = fields.number(1, offset_of!(HcclCommConfig, hcclDeterministic)).unwrap_or(0);
-        ensure!(deterministic <= most, HCCL_E_PARA, "hcclDeterministic is {deterministic}; {title} takes 0 to {most}");
+        ensure!(deterministic <= most, invalid, "hcclDeterministic is {deterministic}; {title} takes 0 to {most}");
         let [zero_copy] = fields.get(7, offset_of!(HcclCommConfig, aclGraphZeroCopyEnable)).unwrap_or([0]);
-        ensure!(zero_copy <= 1, HCCL_E_PARA, "aclGraphZeroCopyEnable is {zero_copy}; give 0 or 1");
+        ensure!(zero_copy <= 1, invalid, "aclGraphZeroCopyEnable is {zero_copy}; give 0 or 1");
         if let Some(seconds @ ..=0x7fff_ffff) = fields.number(8, offset_of!(HcclCommConfig, hcclExecTimeOut)) {
             variables.exec_timeout = Duration::from_secs(seconds.into());
         }

@@ -56,7 +56,7 @@ impl RootKey {
         let [stamp, key, creator] = unsafe { info.cast::<[[u8; 8]; 3]>() }.read()?;
         ensure!(
             stamp == Self::STAMP,
-            HCCL_E_PARA,
+            invalid,
             "rootInfo did not come from HcclGetRootInfo; send all its bytes to each rank"
         );
         Ok(Self { key: u64::from_ne_bytes(key), creator: ProcessId(u64::from_ne_bytes(creator)) })
@@ -127,7 +127,7 @@ impl Creation {
         let place = places.get(rank as usize).cloned().ok_or_else(missing)?;
         ensure!(
             place.device == device.id,
-            HCCL_E_UNAVAIL,
+            Rejection::with_code(HcclResult::HCCL_E_UNAVAIL.0),
             "the rank table {file} gives rank {rank} the device_id {}, and this thread is on card {}",
             place.device,
             device.id

@@ -50,7 +50,7 @@ fn record(request: Reply<CommRequest>) -> Reply {
     let Some(request) = unless_refused(request) else { return Ok(()) };
     let rules = request.target.communicator.rules;
     let is_allowed = rules.groups_collectives || matches!(request.operation, Operation::Transfers(_));
-    ensure!(is_allowed, HCCL_E_NOT_SUPPORT, "on {} a group cannot hold collectives", rules.product.title);
+    ensure!(is_allowed, not_supported, "on {} a group cannot hold collectives", rules.product.title);
     RECORDED.with_borrow_mut(|recorded| {
         let requests = &mut recorded.requests;
         // The transfers of one communicator become one batch, on the stream of the first.
@@ -95,7 +95,7 @@ pub fn destroy(handle: HcclComm) -> Reply {
 
 /// Gives the first error that comes from the peers or from the runtime.
 pub fn end() -> Reply {
-    ensure!(is_open(), HCCL_E_NOT_SUPPORT, "this thread has no group open; call HcclGroupStart first");
+    ensure!(is_open(), not_supported, "this thread has no group open; call HcclGroupStart first");
     group_depth::leave();
     if is_open() {
         return Ok(());

@@ -6,6 +6,7 @@ pub use std::sync::Arc;
 pub use ascend::abi::aclrtStream;
 pub use ffi::pointer::{In, InArray, MutIn, MutInArray, Out, OutArray, Text, Void};
 pub use ffi::{Addr, ConstAddr, Objects, Rejection, Reply, entry};
+pub use input::ensure;
 pub use parking_lot::Mutex;
 
 pub use crate::abi::*;
@@ -15,15 +16,9 @@ pub fn refuse(code: HcclResult, message: impl Into<String>) -> Rejection {
     Rejection::new(code.0, message)
 }
 
-/// Returns a rejection unless the condition holds: `ensure!(size > 0, HCCL_E_PARA, "size is 0")`.
-macro_rules! ensure {
-    ($condition:expr, $code:ident, $($message:tt)+) => {
-        if !$condition {
-            return Err(refuse(HcclResult::$code, format!($($message)+)));
-        }
-    };
+pub fn not_supported(message: impl Into<String>) -> Rejection {
+    refuse(HcclResult::HCCL_E_NOT_SUPPORT, message)
 }
-pub(crate) use ensure;
 
 pub fn invalid(message: impl Into<String>) -> Rejection {
     refuse(HcclResult::HCCL_E_PARA, message)

@@ -138,12 +138,7 @@ impl HcclRules {
     #[inline]
     pub fn element(&self, number: HcclDataType) -> Reply<DType> {
         let element = data_type(number)?;
-        ensure!(
-            !self.unmoved.contains(&element),
-            HCCL_E_NOT_SUPPORT,
-            "HCCL on {} has no {element}",
-            self.product.title
-        );
+        ensure!(!self.unmoved.contains(&element), not_supported, "HCCL on {} has no {element}", self.product.title);
         Ok(element)
     }
 
@@ -151,16 +146,11 @@ impl HcclRules {
     pub fn reduce_op(&self, allowed: &Reducible, element: DType, number: HcclReduceOp) -> Reply<ReduceOp> {
         let Reducible { types, ops } = allowed;
         let title = self.product.title;
-        ensure!(
-            types.contains(&element),
-            HCCL_E_NOT_SUPPORT,
-            "on {title} this call reduces {}; not {element}",
-            list(types)
-        );
+        ensure!(types.contains(&element), not_supported, "on {title} this call reduces {}; not {element}", list(types));
         let op = ReduceOp::ALL.get(number.0 as usize).filter(|op| ops.contains(op)).ok_or_else(|| {
             refuse(HcclResult::HCCL_E_NOT_SUPPORT, format!("on {title} this call takes {}; not {number:?}", list(ops)))
         })?;
-        ensure!(*op != Prod || !matches!(element, I16 | Bf16), HCCL_E_NOT_SUPPORT, "there is no prod of {element}");
+        ensure!(*op != Prod || !matches!(element, I16 | Bf16), not_supported, "there is no prod of {element}");
         Ok(*op)
     }
 }

@@ -99,7 +99,7 @@ impl<'a> TableField<'a> {
 impl RankTable {
     /// Waits for the table's status to be "completed".
     pub fn read(path: &Path) -> Reply<Self> {
-        ensure!(path.as_os_str().len() <= LONGEST_PATH, HCCL_E_PARA, "clusterInfo is longer than {LONGEST_PATH} bytes");
+        ensure!(path.as_os_str().len() <= LONGEST_PATH, invalid, "clusterInfo is longer than {LONGEST_PATH} bytes");
         let start = Instant::now();
         let shown = show::path(path);
         loop {
@@ -263,7 +263,7 @@ mod tests {
             ("rank_id", "Rank_ID", "device[0].rank_id is missing or empty (HCCL does not take \"Rank_ID\" for it)"),
             ("completed", "Completed", "status is \"Completed\", not \"completed\""),
             ("\"5\"", "5", "device_id is 5, which is not a string; HCCL wants numbers in quotes too"),
-            (": ", ":\u{a0}", "it is not JSON: expected value at line 1 column 11"),
+            (": ", ":\u{a0}", "at line 1 column 11, at \"\\u{a0}"),
             ("[\n", &"[".repeat(100_000), "it nests deeper than 64"),
         ] {
             let message = input::testing::read(SAMPLE.replace(from, to), open).unwrap_err();

@@ -37,7 +37,11 @@ impl CallTarget {
     #[inline]
     pub fn new(comm: HcclComm, stream: aclrtStream) -> Reply<Self> {
         non_null([("comm", comm.is_null())])?;
-        ensure!(!stream.is_null(), HCCL_E_PTR, "stream is null, and HCCL does not take the default stream; create one");
+        ensure!(
+            !stream.is_null(),
+            Rejection::with_code(HcclResult::HCCL_E_PTR.0),
+            "stream is null, and HCCL does not take the default stream; create one"
+        );
         let communicator = Communicator::get(comm)?;
         let runtime = runtime()?;
         // A group lets one thread drive every device.
@@ -45,7 +49,7 @@ impl CallTarget {
         let stream = from_runtime(stream)?;
         let own = communicator.device.user;
         let other = stream.context.device.user;
-        ensure!(own == other, HCCL_E_PARA, "the communicator is on device {own}, and the stream on device {other}");
+        ensure!(own == other, invalid, "the communicator is on device {own}, and the stream on device {other}");
         communicator.check_ready()?;
         Ok(Self { communicator, stream })
     }
@@ -137,11 +141,7 @@ impl CommRequest {
                 .filter(|transfer| transfer.direction == direction && transfer.peer == self.target.rank())
                 .count()
         });
-        ensure!(
-            sends == receives,
-            HCCL_E_PARA,
-            "this rank sends to itself {sends} times, and receives {receives} times"
-        );
+        ensure!(sends == receives, invalid, "this rank sends to itself {sends} times, and receives {receives} times");
         Ok(())
     }
 

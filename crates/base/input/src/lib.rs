@@ -4,12 +4,14 @@
 //! - [`mod@file`]: from a path to bytes or text.
 //! - [`document`], [`rules`] and [`json`]: the formats. They are TOML, one rule a line, and the vendors' JSON.
 //! - [`Size`], [`duration`], [`Pattern`] and [`name`]: the values in them.
+//! - [`ensure`]: refusing an argument.
 //! - [`show`] and [`Mistake`]: a user's text inside our messages.
 //! - `testing`, behind the feature of that name: resaved and damaged files, for the tests of readers.
 #![forbid(unsafe_code)]
 
 pub mod document;
 pub mod duration;
+mod ensure;
 pub mod file;
 pub mod json;
 mod mistake;
@@ -22,6 +24,7 @@ mod size;
 #[cfg(feature = "testing")]
 pub mod testing;
 
+pub use ensure::Invalid;
 pub use mistake::Mistake;
 pub use pattern::Pattern;
 pub use show::quote;

@@ -31,6 +31,7 @@ pub fn expand(arguments: &Arguments, declaration: &Declaration) -> syn::Result<T
     let function = function(declaration, &parameters);
     let body = call_of_body(declaration, &parameters);
     let shown = parameters.iter().map(shown);
+    let floats_are_counted = floats_are_counted(&parameters);
     let padding = (0..spare_registers).map(|_| quote!(_: f64));
 
     let visibility = &declaration.visibility;
@@ -59,10 +60,11 @@ pub fn expand(arguments: &Arguments, declaration: &Declaration) -> syn::Result<T
             use super::*;
             use ::ffi::call::argument::{Fallback as _, Preferred as _};
 
+            #floats_are_counted
+
             pub type Pointer = unsafe extern "C" fn(#(#raw_types),*) -> #returned;
 
-            #[::ffi::call::linkme::distributed_slice(::ffi::call::ENTRIES)]
-            #[linkme(crate = ::ffi::call::linkme)]
+            #[unsafe(link_section = "npushim_entries")]
             static ENTRY: ::ffi::call::Entry =
                 ::ffi::call::Entry::new(#text, #labels, #can_fail, <Api as ::ffi::Api>::ADVICE);
 
@@ -129,6 +131,15 @@ fn label(parameter: &Parameter) -> String {
 
 fn is_float(parameter: &Parameter) -> bool {
     matches!(parameter.ty, syn::Type::Path(path) if path.path.is_ident("f32") || path.path.is_ident("f64"))
+}
+
+/// Floats are counted by their spelling. This has the compiler prove that no other parameter hides one.
+fn floats_are_counted(parameters: &[Parameter]) -> TokenStream {
+    let others = parameters.iter().filter(|parameter| parameter.pointer.is_none() && !is_float(parameter));
+    let types = others.map(|parameter| parameter.ty);
+    quote! {
+        const _: () = ::ffi::pointer::refuse_hidden_float(false #(|| <#types as ::ffi::pointer::ByValue>::HAS_FLOAT)*);
+    }
 }
 
 fn raw_type(parameter: &Parameter) -> TokenStream {

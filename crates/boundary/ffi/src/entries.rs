@@ -5,11 +5,24 @@ use std::sync::atomic::{AtomicPtr, AtomicU8, Ordering};
 
 use check::{Advice, Advisor};
 
-#[linkme::distributed_slice]
-pub static ENTRIES: [Entry];
+/// Every entry lies in one section. It is our own and not `linkme`'s, since the symbols around it are in the ABI baseline.
+pub(crate) fn all() -> &'static [Entry] {
+    /// Makes the section exist in programs without entry points.
+    #[used]
+    #[unsafe(link_section = "npushim_entries")]
+    static mut NONE: [Entry; 0] = [];
+    unsafe extern "C" {
+        static __start_npushim_entries: u8;
+        static __stop_npushim_entries: u8;
+    }
+    let start = &raw const __start_npushim_entries;
+    let stop = &raw const __stop_npushim_entries;
+    // SAFETY: the linker puts these symbols around the section, which holds only entries.
+    unsafe { std::slice::from_raw_parts(start.cast(), (stop.addr() - start.addr()) / size_of::<Entry>()) }
+}
 
 /// It searches the list, which is done only for a finding.
-pub(crate) const ADVISOR: Advisor = Advisor(|name| Some(ENTRIES.iter().find(|entry| entry.name == name)?.advice));
+pub(crate) const ADVISOR: Advisor = Advisor(|name| Some(all().iter().find(|entry| entry.name == name)?.advice));
 
 /// The static side of an entry point.
 pub struct Entry {

@@ -38,7 +38,6 @@ mod entries;
 mod guard;
 mod handles;
 pub mod objects;
-mod old_pointer;
 pub mod pointer;
 pub mod process;
 mod rejection;
@@ -50,7 +49,6 @@ pub use check::Advice;
 pub use entry_macro::entry;
 pub use handles::{Handle, Handles, Key};
 pub use objects::Objects;
-pub use old_pointer::{In, Out, Slot, Text};
 pub use rejection::{Code, Rejection, Reply};
 pub use sim::memory::Addr;
 

@@ -46,6 +46,11 @@ impl Rejection {
         Self(Box::new(Details { code, message: message.into(), quiet: false }))
     }
 
+    /// For `ensure!`: makes rejections with the vendor's `code`.
+    pub fn with_code(code: i32) -> impl FnOnce(String) -> Self {
+        move |message| Self::new(code, message)
+    }
+
     pub fn null(name: &str) -> Self {
         Self::because(Code::Null, format!("{name} is null"))
     }

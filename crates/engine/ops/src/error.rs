@@ -14,13 +14,8 @@ pub enum Error {
 
 pub type Result<T = ()> = std::result::Result<T, Error>;
 
-/// Returns [`Error::Invalid`] unless the condition holds.
-#[macro_export]
-macro_rules! ensure {
-    ($condition:expr, $($message:tt)+) => {
-        let holds: bool = $condition;
-        if !holds {
-            return Err($crate::Error::Invalid(format!($($message)+)));
-        }
-    };
+impl From<input::Invalid> for Error {
+    fn from(invalid: input::Invalid) -> Self {
+        Self::Invalid(invalid.0)
+    }
 }

@@ -36,6 +36,7 @@ mod view;
 pub use dtype::{DType, cpu};
 pub use error::{Error, Result};
 pub use formula::Formula;
+pub use input::ensure;
 pub use job::{Job, Plan};
 pub use layout::{Layout, broadcast_shapes};
 pub use number::Number;

@@ -19,7 +19,12 @@ pub fn npushim_malloc_attr(ptr: Out<Addr>, size: usize, attr: aclrtMemAttr) -> R
         let vendor = aclrtMalloc::vendor()?;
         // SAFETY: our caller vouches for `ptr`.
         let code = unsafe { vendor(ptr.as_ptr(), size, kind.policy()) };
-        ensure!(code == ACL_SUCCESS, code code, "the vendor's aclrtMalloc refused {size} bytes with {:?}", kind.policy());
+        ensure!(
+            code == ACL_SUCCESS,
+            Rejection::with_code(code),
+            "the vendor's aclrtMalloc refused {size} bytes with {:?}",
+            kind.policy()
+        );
         return Ok(());
     }
     let product = runtime()?.product();

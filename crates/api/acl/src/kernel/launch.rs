@@ -52,7 +52,12 @@ impl KernelLaunch {
         let device = stream.context.device;
         let name = &function.name;
         let is_loaded = function.devices.load(Ordering::Relaxed) >> device.id & 1 == 1;
-        ensure!(is_loaded, code ACL_ERROR_RT_INVALID_HANDLE, "kernel {name:?} is not on device {}; get its function there first", device.user);
+        ensure!(
+            is_loaded,
+            Rejection::with_code(ACL_ERROR_RT_INVALID_HANDLE),
+            "kernel {name:?} is not on device {}; get its function there first",
+            device.user
+        );
         let missing =
             || not_supported(format!("kernel {name:?} has no stand-in, and {}", stand_in::how_to_register(name)));
         let stand_in = stand_in::find(name)?.ok_or_else(missing)?;

@@ -11,7 +11,11 @@ use crate::transfer::device_region;
 
 fn check_aligned(name: &str, addr: Addr, alignment: usize) -> Reply {
     let is_aligned = addr.get().is_multiple_of(alignment);
-    ensure!(is_aligned, code ACL_ERROR_RT_ADDR_UNALIGNED, "{name} is {addr}, which is not aligned to {alignment} bytes");
+    ensure!(
+        is_aligned,
+        Rejection::with_code(ACL_ERROR_RT_ADDR_UNALIGNED),
+        "{name} is {addr}, which is not aligned to {alignment} bytes"
+    );
     Ok(())
 }
 

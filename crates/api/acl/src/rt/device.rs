@@ -13,7 +13,11 @@ use crate::prelude::*;
 pub fn aclrtGetDeviceCount(count: Out<u32>) -> Reply {
     let count = count.required()?;
     let visible = ascend::visible_devices()?.len();
-    ensure!(visible > 0, code ACL_ERROR_RT_NO_DEVICE, "ASCEND_RT_VISIBLE_DEVICES leaves no device visible; list valid ids in rising order");
+    ensure!(
+        visible > 0,
+        Rejection::with_code(ACL_ERROR_RT_NO_DEVICE),
+        "ASCEND_RT_VISIBLE_DEVICES leaves no device visible; list valid ids in rising order"
+    );
     count.set(visible as u32);
     Ok(())
 }

@@ -56,7 +56,11 @@ fn model_of(handle: aclmdlRI) -> Reply<Arc<CapturedModel>> {
 fn own_model(handle: aclmdlRI) -> Reply<Arc<CapturedModel>> {
     let model = model_of(handle)?;
     let is_own = model.context.key == runtime()?.context()?.key;
-    ensure!(is_own, code ACL_ERROR_RT_MODEL_CONTEXT, "the model belongs to another context than this thread's");
+    ensure!(
+        is_own,
+        Rejection::with_code(ACL_ERROR_RT_MODEL_CONTEXT),
+        "the model belongs to another context than this thread's"
+    );
     Ok(model)
 }
 
@@ -75,7 +79,11 @@ pub fn aclmdlRICaptureBegin(stream: aclrtStream, mode: aclmdlRICaptureMode) -> R
     let stream = capturable_stream(stream)?;
     let mode = mode_of(mode)?;
     let is_host_scheduled = stream.flags & (ACL_STREAM_CPU_SCHEDULE | ACL_STREAM_DEVICE_USE_ONLY) == 0;
-    ensure!(is_host_scheduled, code ACL_ERROR_RT_INTERNAL_ERROR, "a stream that the device schedules cannot capture");
+    ensure!(
+        is_host_scheduled,
+        Rejection::with_code(ACL_ERROR_RT_INTERNAL_ERROR),
+        "a stream that the device schedules cannot capture"
+    );
     let runtime = runtime()?;
     let mut models = MODELS.lock();
     stream.check_not_capturing()?;
@@ -154,7 +162,11 @@ pub fn aclmdlRIDestroy(modelRI: aclmdlRI) -> Reply {
     let streams = runtime()?.sim.streams;
     for end in model.replays()? {
         let is_running = matches!(streams.reach(end, Some(DESTROY_WAIT)), Err(WaitError::TimedOut));
-        ensure!(!is_running, code ACL_ERROR_RT_MODEL_RUNNING, "a replay is still running after {DESTROY_WAIT:?}");
+        ensure!(
+            !is_running,
+            Rejection::with_code(ACL_ERROR_RT_MODEL_RUNNING),
+            "a replay is still running after {DESTROY_WAIT:?}"
+        );
     }
     discard(model.key)
 }

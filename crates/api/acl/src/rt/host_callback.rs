@@ -65,12 +65,20 @@ pub fn aclrtSubscribeReport(threadId: u64, stream: aclrtStream) -> Reply {
     }
     prune(&mut subscribers, runtime);
     let has_room = subscribers.len() < MAX_SUBSCRIBERS || subscribers.contains_key(&threadId);
-    ensure!(has_room, code ACL_ERROR_RT_THREAD_SUBSCRIBE, "{MAX_SUBSCRIBERS} threads are subscribed already");
+    ensure!(
+        has_room,
+        Rejection::with_code(ACL_ERROR_RT_THREAD_SUBSCRIBE),
+        "{MAX_SUBSCRIBERS} threads are subscribed already"
+    );
     let device = stream.context.device;
     let new = || Subscriber { mailbox: runtime.sim.streams.open_mailbox(), device, streams: Vec::new() };
     let subscriber = subscribers.entry(threadId).or_insert_with(new);
     let served = subscriber.device.user;
-    ensure!(subscriber.device == device, code ACL_ERROR_RT_THREAD_SUBSCRIBE, "the thread serves device {served}, and cannot serve another");
+    ensure!(
+        subscriber.device == device,
+        Rejection::with_code(ACL_ERROR_RT_THREAD_SUBSCRIBE),
+        "the thread serves device {served}, and cannot serve another"
+    );
     subscriber.streams.push(stream.key);
     settings.callbacks = CallbackMode::Subscribed { thread: threadId, mailbox: subscriber.mailbox };
     Ok(())
@@ -86,7 +94,11 @@ pub fn aclrtUnSubscribeReport(threadId: u64, stream: aclrtStream) -> Reply {
     let CallbackMode::Subscribed { thread, .. } = settings.callbacks else {
         return Err(Rejection::new(ACL_ERROR_RT_STREAM_SUBSCRIBE, "the stream is not subscribed"));
     };
-    ensure!(thread == threadId, code ACL_ERROR_RT_THREAD_SUBSCRIBE, "another thread is subscribed to the stream");
+    ensure!(
+        thread == threadId,
+        Rejection::with_code(ACL_ERROR_RT_THREAD_SUBSCRIBE),
+        "another thread is subscribed to the stream"
+    );
     settings.callbacks = CallbackMode::Undecided;
     if let Some(subscriber) = subscribers.get_mut(&thread) {
         subscriber.streams.retain(|&key| key != stream.key);

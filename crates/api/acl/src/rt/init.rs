@@ -32,7 +32,11 @@ impl<F: Copy> CallbackList<F> {
         let mut all = self.0.lock();
         let is_free =
             kind == aclRegisterCallbackType::ACL_REG_TYPE_OTHER || all.iter().all(|(other, _)| *other != kind);
-        ensure!(is_free, code ACL_ERROR_INTERNAL_ERROR, "{kind:?} has a callback already; only ACL_REG_TYPE_OTHER takes several");
+        ensure!(
+            is_free,
+            Rejection::with_code(ACL_ERROR_INTERNAL_ERROR),
+            "{kind:?} has a callback already; only ACL_REG_TYPE_OTHER takes several"
+        );
         all.push((kind, callback));
         Ok(callback)
     }
@@ -53,7 +57,7 @@ impl<F: Copy> CallbackList<F> {
 }
 
 fn check_callback_code(code: aclError) -> Reply {
-    ensure!(code == ACL_SUCCESS, code code, "a registered callback returned this code");
+    ensure!(code == ACL_SUCCESS, Rejection::with_code(code), "a registered callback returned this code");
     Ok(())
 }
 
@@ -92,7 +96,7 @@ pub fn aclInit(configPath: Text) -> Reply {
 #[entry(ascendcl)]
 pub fn aclFinalize() -> Reply {
     let _guard = INIT_LOCK.lock();
-    ensure!(!STATE.lock().finalized, code ACL_ERROR_REPEAT_FINALIZE, "ACL was already finalized");
+    ensure!(!STATE.lock().finalized, Rejection::with_code(ACL_ERROR_REPEAT_FINALIZE), "ACL was already finalized");
     // SAFETY: the program gave us this function for this pointer.
     ON_FINALIZE
         .run(|callback| check_callback_code(callback.call(|function, user_data| unsafe { function(user_data) })))?;

@@ -38,7 +38,11 @@ pub(super) fn build(handle: aclrtArgsHandle) -> Reply<KernelArguments> {
 fn index_of(builder: &ArgumentsBuilder, handle: aclrtParamHandle) -> Reply<usize> {
     non_null(handle.is_null(), "paramHandle")?;
     let index = Key::of(handle).0 ^ PARAMETER_TAG;
-    ensure!(builder.has(index), code ACL_ERROR_RT_INVALID_HANDLE, "paramHandle {handle:p} is not one of these arguments");
+    ensure!(
+        builder.has(index),
+        Rejection::with_code(ACL_ERROR_RT_INVALID_HANDLE),
+        "paramHandle {handle:p} is not one of these arguments"
+    );
     Ok(index)
 }
 

@@ -25,7 +25,7 @@ pub fn aclrtDeviceCanAccessPeer(canAccessPeer: Out<i32>, deviceId: i32, peerDevi
 /// Gives this thread's device access to the peer's memory. `flags` must be 0.
 #[entry(ascendcl)]
 pub fn aclrtDeviceEnablePeerAccess(peerDeviceId: i32, flags: u32) -> Reply {
-    ensure!(flags == 0, code ACL_ERROR_FEATURE_UNSUPPORTED, "flags is reserved, and must be 0");
+    ensure!(flags == 0, Rejection::with_code(ACL_ERROR_FEATURE_UNSUPPORTED), "flags is reserved, and must be 0");
     let device = runtime()?.device()?;
     let peer = peer_of(device, peerDeviceId)?;
     require(Feature::PeerAccess)?;

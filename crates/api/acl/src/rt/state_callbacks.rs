@@ -53,7 +53,7 @@ pub(super) fn run_abort_callbacks(device: Device, stage: aclrtDeviceTaskAbortSta
         // SAFETY: the program gave us this function for this pointer.
         let code =
             callback.call(|function, user_data| unsafe { function(device.user as i32, stage, timeout, user_data) });
-        ensure!(code == 0, code ACL_ERROR_RT_INTERNAL_ERROR, "an abort callback returned {code}");
+        ensure!(code == 0, Rejection::with_code(ACL_ERROR_RT_INTERNAL_ERROR), "an abort callback returned {code}");
     }
     Ok(())
 }

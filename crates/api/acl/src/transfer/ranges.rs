@@ -113,7 +113,7 @@ fn check_peer_access(runtime: &Runtime, to: &Region, from: &Region) -> Reply {
     };
     ensure!(
         is_enabled || grants(to, from) || grants(from, to),
-        code ACL_ERROR_RT_DRV_INTERNAL_ERROR,
+        Rejection::with_code(ACL_ERROR_RT_DRV_INTERNAL_ERROR),
         "a copy between two devices needs aclrtDeviceEnablePeerAccess first"
     );
     Ok(())

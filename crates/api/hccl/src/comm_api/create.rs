@@ -27,10 +27,10 @@ fn from_root(
 ) -> Reply {
     let check = || {
         let device = current_device()?;
-        ensure!(rank < size, HCCL_E_PARA, "rank is {rank} and nRanks {size}; rank must be below nRanks");
+        ensure!(rank < size, invalid, "rank is {rank} and nRanks {size}; rank must be below nRanks");
         let out = out.required()?;
         let root = RootKey::read(root)?;
-        ensure!(!config.is_some_and(In::is_null), HCCL_E_PARA, "config is null");
+        ensure!(!config.is_some_and(In::is_null), invalid, "config is null");
         Ok((Creation::from_root(device, root, size, rank, CommConfig::read(config)?)?, out))
     };
     grouping::create(check())
@@ -88,12 +88,12 @@ pub fn HcclCommInitAll(
     #[count(ndev)] devices: MutInArray<i32>,
     #[count(ndev)] comms: OutArray<HcclComm>,
 ) -> Reply {
-    ensure!(ndev > 0, HCCL_E_PARA, "ndev is 0");
+    ensure!(ndev > 0, invalid, "ndev is 0");
     non_null([("devices", devices.is_null())])?;
     let out = comms.required()?;
-    ensure!(ndev <= machine::Ascend::MAX_DEVICES, HCCL_E_PARA, "ndev is {ndev}, which is more than a server has");
+    ensure!(ndev <= machine::Ascend::MAX_DEVICES, invalid, "ndev is {ndev}, which is more than a server has");
     let ids = devices.to_vec()?;
-    ensure!(BTreeSet::from_iter(&ids).len() == ids.len(), HCCL_E_PARA, "devices is {ids:?}, which repeats a device");
+    ensure!(BTreeSet::from_iter(&ids).len() == ids.len(), invalid, "devices is {ids:?}, which repeats a device");
 
     let root = RootKey::new()?;
     let creation = |(rank, id)| {
@@ -128,7 +128,7 @@ pub fn HcclCreateSubCommConfig(
     let parent = Communicator::get(comm.read()?)?;
     ensure!(
         rankIds.is_null() == (subCommId == OUTSIDE),
-        HCCL_E_PARA,
+        invalid,
         "a rank outside the group passes both a null rankIds and the subCommId {OUTSIDE:#x}, and a member neither"
     );
     if rankIds.is_null() {
@@ -138,22 +138,18 @@ pub fn HcclCreateSubCommConfig(
     let out = subComm.required()?;
     ensure!(
         parent.method != InitMethod::Split,
-        HCCL_E_NOT_SUPPORT,
+        not_supported,
         "comm is a sub-communicator, which cannot be split again"
     );
     let own = parent.group.rank();
     let size = parent.group.size();
-    ensure!((1..=size).contains(&rankNum), HCCL_E_PARA, "rankNum is {rankNum}; give 1 to {size}");
+    ensure!((1..=size).contains(&rankNum), invalid, "rankNum is {rankNum}; give 1 to {size}");
     let ranks = rankIds.to_vec()?;
     ranks.iter().try_for_each(|&rank| parent.check_rank("an entry of rankIds", rank))?;
-    ensure!(
-        BTreeSet::from_iter(&ranks).len() == ranks.len(),
-        HCCL_E_PARA,
-        "rankIds is {ranks:?}, which repeats a rank"
-    );
+    ensure!(BTreeSet::from_iter(&ranks).len() == ranks.len(), invalid, "rankIds is {ranks:?}, which repeats a rank");
     ensure!(
         ranks.get(subCommRankId as usize) == Some(&own),
-        HCCL_E_PARA,
+        invalid,
         "subCommRankId is {subCommRankId}, which is not the position of this rank, {own}, in rankIds {ranks:?}"
     );
 

@@ -11,7 +11,7 @@ use crate::variables;
 static DETERMINISTIC: AtomicI32 = AtomicI32::new(0);
 
 fn check_known(config: HcclConfig) -> Reply {
-    ensure!(config == HcclConfig::HCCL_DETERMINISTIC, HCCL_E_PARA, "config is {}, not HCCL_DETERMINISTIC", config.0);
+    ensure!(config == HcclConfig::HCCL_DETERMINISTIC, invalid, "config is {}, not HCCL_DETERMINISTIC", config.0);
     Ok(())
 }
 
@@ -25,8 +25,8 @@ pub fn HcclSetConfig(config: HcclConfig, configValue: HcclConfigValue) -> Reply 
     // SAFETY: the union has this one member.
     let value = unsafe { configValue.value };
     let rules = rules()?;
-    ensure!((0..=2).contains(&value), HCCL_E_PARA, "the value is {value}; give 0, 1 or 2");
-    ensure!(value < 2 || rules.has_fixed_order, HCCL_E_NOT_SUPPORT, "{} takes only 0 and 1", rules.product.title);
+    ensure!((0..=2).contains(&value), invalid, "the value is {value}; give 0, 1 or 2");
+    ensure!(value < 2 || rules.has_fixed_order, not_supported, "{} takes only 0 and 1", rules.product.title);
     DETERMINISTIC.store(value, Relaxed);
     Ok(())
 }
@@ -58,9 +58,9 @@ pub fn HcclConfigGetInfo(
     let out = info.required()?;
     let communicator = Communicator::get(comm)?;
     let is_known = cfgType == HcclConfigType::HCCL_CONFIG_TYPE_OP_EXPANSION_MODE;
-    ensure!(is_known, HCCL_E_PARA, "cfgType is {}, not HCCL_CONFIG_TYPE_OP_EXPANSION_MODE", cfgType.0);
+    ensure!(is_known, invalid, "cfgType is {}, not HCCL_CONFIG_TYPE_OP_EXPANSION_MODE", cfgType.0);
     let size = size_of::<HcclOpExpansionMode>();
-    ensure!(infoLen as usize == size, HCCL_E_PARA, "infoLen is {infoLen}, and an HcclOpExpansionMode has {size} bytes");
+    ensure!(infoLen as usize == size, invalid, "infoLen is {infoLen}, and an HcclOpExpansionMode has {size} bytes");
     out.set(&communicator.expansion.0.to_ne_bytes());
     Ok(())
 }

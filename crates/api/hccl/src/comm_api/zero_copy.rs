@@ -20,7 +20,7 @@ fn range(name: &str, start: Addr, size: usize) -> Reply<Range<usize>> {
 fn device_range(name: &str, start: Addr, size: usize) -> Reply<Range<usize>> {
     let range = range(name, start, size)?;
     let region = runtime()?.sim.memory.region(start, size).map_err(|error| invalid(format!("{name}: {error}")))?;
-    ensure!(region.place().is_device(), HCCL_E_PARA, "{name} is {}, not device memory", region.place());
+    ensure!(region.place().is_device(), invalid, "{name} is {}, not device memory", region.place());
     Ok(range)
 }
 
@@ -30,7 +30,7 @@ fn covers(outer: &Range<usize>, inner: &Range<usize>) -> bool {
 
 fn add(ranges: &mut Vec<Range<usize>>, new: Range<usize>) -> Reply {
     let is_apart = ranges.iter().all(|old| old.end <= new.start || new.end <= old.start);
-    ensure!(is_apart, HCCL_E_PARA, "the range overlaps one that the communicator already has");
+    ensure!(is_apart, invalid, "the range overlaps one that the communicator already has");
     ranges.push(new);
     Ok(())
 }
@@ -55,7 +55,7 @@ pub fn HcclCommUnsetMemoryRange(comm: HcclComm, baseVirPtr: Addr) -> Reply {
     let resources = &mut *communicator.resources.lock();
     let index = position(&resources.zero_copy_ranges, "baseVirPtr", baseVirPtr)?;
     let is_idle = !resources.zero_copy_active.iter().any(|active| covers(&resources.zero_copy_ranges[index], active));
-    ensure!(is_idle, HCCL_E_PARA, "part of the range is active; call HcclCommDeactivateCommMemory first");
+    ensure!(is_idle, invalid, "part of the range is active; call HcclCommDeactivateCommMemory first");
     resources.zero_copy_ranges.swap_remove(index);
     Ok(())
 }
@@ -76,7 +76,7 @@ pub fn HcclCommActivateCommMemory(
     let active = device_range("virPtr", virPtr, size)?;
     let resources = &mut *communicator.resources.lock();
     let is_inside = resources.zero_copy_ranges.iter().any(|range| covers(range, &active));
-    ensure!(is_inside, HCCL_E_PARA, "the memory is in no range of the communicator; call HcclCommSetMemoryRange first");
+    ensure!(is_inside, invalid, "the memory is in no range of the communicator; call HcclCommSetMemoryRange first");
     add(&mut resources.zero_copy_active, active)
 }
 
@@ -103,7 +103,7 @@ pub fn HcclCommSymWinRegister(
     let out = winHandle.required()?;
     let communicator = Communicator::get(comm)?;
     let rules = communicator.rules;
-    ensure!(rules.has_symmetric_windows, HCCL_E_NOT_SUPPORT, "{} has no symmetric memory", rules.product.title);
+    ensure!(rules.has_symmetric_windows, not_supported, "{} has no symmetric memory", rules.product.title);
     let window = device_range("addr", addr, size as usize)?;
     out.set(WINDOWS.insert((Key::of(comm), window)));
     Ok(())
@@ -113,7 +113,7 @@ pub fn HcclCommSymWinRegister(
 #[entry(hcomm)]
 pub fn HcclCommSymWinDeregister(winHandle: HcclCommSymWindow) -> Reply {
     non_null([("winHandle", winHandle.is_null())])?;
-    ensure!(WINDOWS.remove(winHandle).is_ok(), HCCL_E_PARA, "winHandle was deregistered, or is not a window");
+    ensure!(WINDOWS.remove(winHandle).is_ok(), invalid, "winHandle was deregistered, or is not a window");
     Ok(())
 }
 

@@ -166,12 +166,12 @@ pub fn HcclAlltoAll(
         let target = CallTarget::new(comm, stream)?;
         ensure!(
             sendCount == recvCount,
-            HCCL_E_PARA,
+            invalid,
             "sendCount is {sendCount} and recvCount {recvCount}; they must be equal"
         );
         ensure!(
             sendType == recvType,
-            HCCL_E_PARA,
+            invalid,
             "sendType is {sendType:?} and recvType {recvType:?}; they must be equal"
         );
         check_distinct(sendBuf, recvBuf)?;

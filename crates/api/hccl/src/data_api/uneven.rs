@@ -43,7 +43,7 @@ fn issue(check: impl FnOnce() -> Reply<Option<CommRequest>>) -> Reply {
 fn check_one_server(target: &CallTarget) -> Reply {
     let rules = target.communicator.rules;
     let is_allowed = rules.uneven_across_servers || !target.communicator.spans_servers();
-    ensure!(is_allowed, HCCL_E_NOT_SUPPORT, "on {} this call works only within one server", rules.product.title);
+    ensure!(is_allowed, not_supported, "on {} this call works only within one server", rules.product.title);
     Ok(())
 }
 

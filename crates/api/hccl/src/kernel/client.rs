@@ -59,8 +59,8 @@ impl KernelClient {
     }
 
     fn blob(&self, op: HcclCMDType) -> Reply<&CcBlob> {
-        ensure!(!self.is_finalized, HCCL_E_PARA, "the object was finalized");
-        ensure!(self.tasks.len() < MAX_HANDLES, HCCL_E_PARA, "an object takes at most {MAX_HANDLES} tasks");
+        ensure!(!self.is_finalized, invalid, "the object was finalized");
+        ensure!(self.tasks.len() < MAX_HANDLES, invalid, "an object takes at most {MAX_HANDLES} tasks");
         let unbound =
             || invalid(format!("no cc blob with the opType {op:?} is bound; call SetCcTilingV2 with one first"));
         let blob = &self.tiling.tasks[*self.bound.get(&(op.0 as u32)).ok_or_else(unbound)?];
@@ -75,7 +75,7 @@ impl KernelClient {
     }
 
     fn add(&mut self, plan: RoundPlan, repeat: u8, commits: bool) -> Reply<i8> {
-        ensure!(repeat > 0, HCCL_E_PARA, "repeat is 0");
+        ensure!(repeat > 0, invalid, "repeat is 0");
         let units = u32::from(repeat) * plan.units_per_round();
         self.tasks.push(PreparedTask {
             plan,
@@ -99,7 +99,7 @@ impl KernelClient {
     pub fn prepare_window_write(&mut self, task: WindowWrite, commits: bool) -> Reply<i8> {
         self.blob(HcclCMDType::HCCL_CMD_HALF_ALLTOALLV)?;
         let rules = self.server.rules;
-        ensure!(rules.kernels.has_ccu, HCCL_E_NOT_SUPPORT, "{} has no AlltoAllvWrite", rules.product.title);
+        ensure!(rules.kernels.has_ccu, not_supported, "{} has no AlltoAllvWrite", rules.product.title);
         self.add(RoundPlan::WindowWrite(task), 1, commits)
     }
 
@@ -117,12 +117,12 @@ impl KernelClient {
 
     pub fn check_queue(&self, queue: u16) -> Reply {
         let last = self.queues().max(1) - 1;
-        ensure!(queue <= last, HCCL_E_PARA, "queueID is {queue}, and may be at most {last}");
+        ensure!(queue <= last, invalid, "queueID is {queue}, and may be at most {last}");
         Ok(())
     }
 
     fn index(&self, handle: i8) -> Reply<usize> {
-        ensure!(!self.is_finalized, HCCL_E_PARA, "the object was finalized");
+        ensure!(!self.is_finalized, invalid, "the object was finalized");
         let index = usize::try_from(handle).ok().filter(|&index| index < self.tasks.len());
         index.ok_or_else(|| invalid(format!("the handle is {handle}, which this object did not give")))
     }
@@ -135,7 +135,7 @@ impl KernelClient {
         let task = &mut self.tasks[index];
         let rules = self.server.rules;
         let is_harmless = task.committed < task.units || !rules.kernels.has_ccu;
-        ensure!(is_harmless, HCCL_E_PARA, "all {} rounds of task {handle} are committed already", task.units);
+        ensure!(is_harmless, invalid, "all {} rounds of task {handle} are committed already", task.units);
         task.committed = task.units.min(task.committed + 1);
         Ok(())
     }
@@ -148,7 +148,7 @@ impl KernelClient {
         let PreparedTask { waited, committed, .. } = self.tasks[index];
         ensure!(
             waited < committed,
-            HCCL_E_PARA,
+            invalid,
             "this is wait {} for task {handle}, after {committed} commits",
             waited + 1
         );

@@ -65,14 +65,10 @@ fn step_size(server: &KernelServer, blob: &CcBlob) -> Reply<u32> {
     let steps = if server.rules.kernels.has_steps { blob.step_size.into() } else { 0 };
     let size = server.group.size();
     if steps > 0 {
-        ensure!(
-            blob.alg_config.ends_with(b":pairwise"),
-            HCCL_E_PARA,
-            "a stepSize needs the pairwise AlltoAll algorithm"
-        );
+        ensure!(blob.alg_config.ends_with(b":pairwise"), invalid, "a stepSize needs the pairwise AlltoAll algorithm");
         ensure!(
             size.next_multiple_of(steps) == size,
-            HCCL_E_PARA,
+            invalid,
             "stepSize is {steps}, which does not divide {size} ranks"
         );
     }
@@ -82,7 +78,7 @@ fn step_size(server: &KernelServer, blob: &CcBlob) -> Reply<u32> {
 fn check_ranks(server: &KernelServer) -> Reply {
     let most = server.rules.kernels.max_all_to_all_ranks;
     let title = server.rules.product.title;
-    ensure!(server.group.size() <= most, HCCL_E_PARA, "on {title} a kernel's AlltoAll takes at most {most} ranks");
+    ensure!(server.group.size() <= most, invalid, "on {title} a kernel's AlltoAll takes at most {most} ranks");
     Ok(())
 }
 
@@ -98,7 +94,7 @@ impl EvenTask {
         non_null([("sendBuf", self.send.is_null()), ("recvBuf", self.receive.is_null())])?;
         let count = self.count as usize;
         let stride = if self.stride == 0 { self.count } else { self.stride } as usize;
-        ensure!(count > 0, HCCL_E_PARA, "the count is 0");
+        ensure!(count > 0, invalid, "the count is 0");
         fatal(step_size(server, blob))?;
 
         let on_ccu = is_for_ccu(server, blob);
@@ -109,9 +105,9 @@ impl EvenTask {
         let input = server.rules.element(input)?;
         let output = data_type(output)?;
         let fits = !on_ccu || count.saturating_mul(input.size()) <= CCU_TRANSFER;
-        ensure!(fits, HCCL_E_PARA, "{count} elements of {input} are more than the 256 MiB of one transfer on the CCU");
+        ensure!(fits, invalid, "{count} elements of {input} are more than the 256 MiB of one transfer on the CCU");
         let reduces = matches!(pattern, CollectivePattern::AllReduce | CollectivePattern::ReduceScatter);
-        ensure!(reduces || input == output, HCCL_E_PARA, "only a reduction converts {input} into {output}");
+        ensure!(reduces || input == output, invalid, "only a reduction converts {input} into {output}");
         let op = reduces.then(|| fatal(reduce_op(server, input, output, op, on_ccu))).transpose()?;
         if repeat > 1 && input.size() < output.size() {
             let message = format!(
@@ -148,7 +144,7 @@ fn reduce_op(server: &KernelServer, input: DType, output: DType, op: HcclReduceO
     Reduction::converting(input, output, op)
         .map_err(|error| refuse(HcclResult::HCCL_E_NOT_SUPPORT, error.to_string()))?;
     let is_refused = op == ReduceOp::Prod || (op != ReduceOp::Sum && matches!(input, HiF8 | F8E4M3 | F8E5M2));
-    ensure!(!(on_ccu && is_refused), HCCL_E_NOT_SUPPORT, "the CCU has no {op} of {input}");
+    ensure!(!(on_ccu && is_refused), not_supported, "the CCU has no {op} of {input}");
     Ok(op)
 }
 
@@ -157,7 +153,7 @@ impl UnevenTask {
         let Self { send, receive, arrays, elements: [sent, received] } = *self;
         check_ranks(server)?;
         non_null([("sendBuf", send.is_null()), ("recvBuf", receive.is_null())])?;
-        ensure!(sent == received, HCCL_E_PARA, "sendType is {sent:?} and recvType {received:?}; they must be equal");
+        ensure!(sent == received, invalid, "sendType is {sent:?} and recvType {received:?}; they must be equal");
         let element = server.rules.element(if is_for_ccu(server, blob) { blob.src_type } else { sent })?;
 
         let read = |index: usize| {

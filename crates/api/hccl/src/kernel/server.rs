@@ -64,7 +64,7 @@ impl KernelServer {
     /// A rank's input window, and after it its output window.
     pub fn windows(&self, rank: u32) -> Reply<Region> {
         let size = self.group.size();
-        ensure!(rank < size, HCCL_E_PARA, "there is no rank {rank}; the communicator has ranks 0 to {}", size - 1);
+        ensure!(rank < size, invalid, "there is no rank {rank}; the communicator has ranks 0 to {}", size - 1);
         if rank == self.group.rank() {
             return Ok(self.staging.region);
         }

@@ -85,7 +85,7 @@ impl BatchItem {
             || refuse(HcclResult::HCCL_E_NOT_SUPPORT, format!("{} has no BatchWrite", rules.product.title));
         let kind = rules.kernels.batch_layout.ok_or_else(no_such_task)?;
         let (words, most) = if kind == BatchLayout::Copies { (8, MOST_COPIES) } else { (4, MOST_WRITES) };
-        ensure!((1..=most).contains(&count), HCCL_E_PARA, "itemNum is {count}; give 1 to {most}");
+        ensure!((1..=most).contains(&count), invalid, "itemNum is {count}; give 1 to {most}");
         // SAFETY: the kernel vouches for the addresses in its items as for its arguments.
         let addr = |word: usize| unsafe { Addr::from_ptr(std::ptr::with_exposed_provenance(word)) };
         let item = |item: &[usize]| match kind {

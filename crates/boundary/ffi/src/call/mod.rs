@@ -5,6 +5,5 @@ mod dispatch;
 mod watch;
 
 pub use dispatch::{Parts, Service, direct_address, serve, vendor_address};
-pub use linkme;
 
-pub use crate::entries::{ENTRIES, Entry};
+pub use crate::entries::Entry;

@@ -30,6 +30,11 @@ impl ByValue for bool {
     const HAS_FLOAT: bool = false;
 }
 
+/// The `entry` macro calls this while compiling.
+pub const fn refuse_hidden_float(has_one: bool) {
+    assert!(!has_one, "an export cannot carry a float inside a struct or behind an alias; write `f32` or `f64`");
+}
+
 /// A `bool` in the caller's memory, where it may be any byte.
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug, Default)]

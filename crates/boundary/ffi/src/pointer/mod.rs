@@ -23,13 +23,20 @@
 //! ```compile_fail
 //! fn read(flag: ffi::pointer::In<bool>) -> ffi::Reply<bool> { flag.read() }
 //! ```
+//!
+//! The export counts floating-point parameters by their spelling, so one that is hidden does not compile:
+//!
+//! ```compile_fail,E0080
+//! use ffi::pointer::{ByValue, refuse_hidden_float};
+//! const _: () = refuse_hidden_float(<std::ffi::c_float as ByValue>::HAS_FLOAT);
+//! ```
 
 mod any_bits;
 mod array;
 mod text;
 mod value;
 
-pub use any_bits::{AnyBits, ByValue, CBool};
+pub use any_bits::{AnyBits, ByValue, CBool, refuse_hidden_float};
 pub use array::{InArray, OutArray, Slots};
 pub use entry_macro::AnyBits;
 pub use text::Text;

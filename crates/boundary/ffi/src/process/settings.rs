@@ -8,7 +8,7 @@ use check::trace::Tracer;
 use input::options::{CheckLevel, Options};
 use once_cell::sync::OnceCell;
 
-use crate::entries::{ENTRIES, Shortcut};
+use crate::entries::{self, Shortcut};
 
 /// Threads may read the settings side by side, but only one may open the trace.
 static TRACER: OnceCell<Tracer> = OnceCell::new();
@@ -46,7 +46,7 @@ impl Settings {
             return Ok(());
         }
         let functions: Vec<_> =
-            ENTRIES.iter().map(|entry| entry.name).filter(|name| check::fault::can_target(name)).collect();
+            entries::all().iter().map(|entry| entry.name).filter(|name| check::fault::can_target(name)).collect();
         check::fault::check(&rules, &functions, self.options.backend)?;
         self.injector.arm(rules, from_options);
         self.has_faults.store(true, Ordering::SeqCst);

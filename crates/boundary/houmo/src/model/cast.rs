@@ -7,7 +7,8 @@ use half::f16;
 use half::slice::HalfFloatSliceExt;
 use zerocopy::{FromBytes, Immutable, IntoBytes};
 
-use crate::model::error::require;
+use input::ensure;
+
 use crate::model::{Format, Info, ModelError};
 
 /// Elements converted at a time: few enough to stay in the first-level cache.
@@ -15,8 +16,8 @@ const CHUNK: usize = 1024;
 
 /// Refuses what the vendor does not convert.
 pub fn check(from: &Info, to: &Info) -> Result<(), ModelError> {
-    require!(from.shape() == to.shape(), "cannot cast {} to {}: the shapes differ", from.brief(), to.brief());
-    require!(from.is_contiguous() && to.is_contiguous(), "a cast needs contiguous tensors; use ToHost(true)");
+    ensure!(from.shape() == to.shape(), "cannot cast {} to {}: the shapes differ", from.brief(), to.brief());
+    ensure!(from.is_contiguous() && to.is_contiguous(), "a cast needs contiguous tensors; use ToHost(true)");
     let categories = [from, to].map(|info| info.element().category());
     let has_image = from.format() != Format::Nd || to.format() != Format::Nd;
     if has_image || categories.contains(&Category::Unsigned) || !categories.contains(&Category::Float) {

@@ -9,7 +9,8 @@ use input::file;
 use machine::MIB;
 use serde_json::{Value, json};
 
-use crate::model::error::require;
+use input::ensure;
+
 use crate::model::npy::{self, Array};
 pub use crate::model::port::{file_name, file_name_of};
 use crate::model::{Format, Info, Manifest, ModelError, Port, PortDirection, element};
@@ -50,7 +51,7 @@ impl Recording {
 
 /// Writes the dense data of some of a model's ports, and the index.
 pub fn write(directory: &Path, manifest: &Manifest, tensors: &[(&Port, Vec<u8>)]) -> Result<(), ModelError> {
-    require!(directory != Path::new(""), "the name of the directory is empty");
+    ensure!(directory != Path::new(""), "the name of the directory is empty");
     fs::create_dir_all(directory).map_err(|cause| ModelError::in_file(directory, cause))?;
     for (port, data) in tensors {
         let path = directory.join(file_name(port));

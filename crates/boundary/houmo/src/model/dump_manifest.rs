@@ -5,13 +5,14 @@ use std::path::{Component, Path, PathBuf};
 
 use serde_json::{Value, json};
 
+use input::ensure;
+
 use crate::model::dump::{self, Recording};
-use crate::model::error::require;
 use crate::model::{Manifest, ModelError, PortDirection};
 
 /// The text of the manifest to save at `path`, for a model whose recordings are in `dumps`.
 pub fn from_dumps(path: &Path, sha256: &str, devices: u32, dumps: &[PathBuf]) -> Result<String, ModelError> {
-    require!(!dumps.is_empty(), "a manifest is written from at least one dump directory");
+    ensure!(!dumps.is_empty(), "a manifest is written from at least one dump directory");
     let real = |path: &Path| path.canonicalize().map_err(|cause| ModelError::in_file(path, cause));
     let home = real(path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new(".")))?;
     let recordings =

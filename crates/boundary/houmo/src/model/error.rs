@@ -22,12 +22,8 @@ impl ModelError {
     }
 }
 
-/// Returns [`ModelError::Invalid`] unless the condition holds.
-macro_rules! require {
-    ($condition:expr, $($message:tt)*) => {
-        if !$condition {
-            return Err(ModelError::Invalid(format!($($message)*)));
-        }
-    };
+impl From<input::Invalid> for ModelError {
+    fn from(invalid: input::Invalid) -> Self {
+        Self::Invalid(invalid.0)
+    }
 }
-pub(crate) use require;

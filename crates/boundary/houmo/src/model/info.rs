@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use dtype::DType;
 
-use crate::model::error::require;
+use input::ensure;
+
 use crate::model::{Format, ModelError, Plane, Quant, element};
 
 const MAX_RANK: usize = 32;
@@ -38,24 +39,24 @@ impl Info {
         strides: &[usize],
         span: usize,
     ) -> Result<Self, ModelError> {
-        require!(element::ALL.contains(&element), "TCIM has no type {element}");
-        require!(shape.len() <= MAX_RANK, "a shape has at most {MAX_RANK} dimensions, not {}", shape.len());
+        ensure!(element::ALL.contains(&element), "TCIM has no type {element}");
+        ensure!(shape.len() <= MAX_RANK, "a shape has at most {MAX_RANK} dimensions, not {}", shape.len());
         let bytes = shape.iter().try_fold(element.size(), |bytes, &extent| bytes.checked_mul(extent.max(1)));
-        require!(bytes.is_some_and(|bytes| bytes <= MAX_BYTES), "the size of shape {shape:?} overflows");
+        ensure!(bytes.is_some_and(|bytes| bytes <= MAX_BYTES), "the size of shape {shape:?} overflows");
         if let Some([rows, columns]) = format.subsampling() {
             let is_image = element == DType::U8 && matches!(shape, [_, 3, _, _]);
-            require!(
+            ensure!(
                 is_image,
                 "a {format} image is UINT8 with shape [n, 3, height, width], not {} {shape:?}",
                 element::name(element)
             );
             let height = shape[2];
             let width = shape[3];
-            require!(height % rows == 0, "a {format} image needs an even height, not {height}");
-            require!(width % columns == 0, "a {format} image needs an even width, not {width}");
+            ensure!(height % rows == 0, "a {format} image needs an even height, not {height}");
+            ensure!(width % columns == 0, "a {format} image needs an even width, not {width}");
         }
         let count = if format == Format::Nd { shape.len() } else { IMAGE_STRIDES };
-        require!(
+        ensure!(
             strides.is_empty() || strides.len() == count,
             "{format} {shape:?} needs {count} strides, not {}",
             strides.len()
@@ -72,7 +73,7 @@ impl Info {
             ))
         };
         let size = size.ok_or_else(overflow)?;
-        require!(
+        ensure!(
             size >= info.dense_size(),
             "strides {strides:?} make {} elements overlap; strides count bytes",
             element::name(element)
@@ -222,7 +223,7 @@ impl Info {
     /// The box of `shape` at `start`, and the offset of its first byte.
     pub fn part(&self, start: &[usize], shape: &[usize]) -> Result<(Self, usize), ModelError> {
         let rank = self.shape.len();
-        require!(
+        ensure!(
             start.len() == rank && shape.len() == rank,
             "a box in {} needs {rank} starts and extents",
             self.brief()
@@ -236,19 +237,19 @@ impl Info {
         let dense = self.resized(shape)?;
         if let Some([rows, columns]) = self.format.subsampling() {
             let on_pair = start[2].is_multiple_of(rows) && start[3].is_multiple_of(columns);
-            require!(on_pair, "a box at {start:?} would split a UV pair");
+            ensure!(on_pair, "a box at {start:?} would split a UV pair");
         }
         let boxes = zip(self.position_in_planes(start), dense.planes());
         let planes: Vec<_> = zip(self.planes(), boxes).map(|(all, (at, part))| all.part(&at, &part.shape)).collect();
         let offset = if shape.contains(&0) { 0 } else { planes[0].offset };
-        require!(planes.iter().all(|plane| plane.offset >= offset), "the box's UV plane would come before its Y plane");
+        ensure!(planes.iter().all(|plane| plane.offset >= offset), "the box's UV plane would come before its Y plane");
         let strided = Self::new(self.format, self.element, shape, &Self::strides_of(&planes), 0)?;
         Ok((Self { quant: dense.quant, ..strided }, offset))
     }
 
     /// An image's Y and UV planes as ND tensors, each with the offset of its first byte.
     pub fn split_image(&self) -> Result<[(Self, usize); 2], ModelError> {
-        require!(self.format != Format::Nd, "{} is not a YUV image", self.brief());
+        ensure!(self.format != Format::Nd, "{} is not a YUV image", self.brief());
         let planes = self.planes();
         let split = |Plane { shape, strides, offset, .. }: &Plane| {
             Self::new(Format::Nd, self.element, shape, strides, 0).map(|info| (info, (*offset).min(self.size)))

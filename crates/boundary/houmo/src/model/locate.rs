@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use input::{file, show};
 use sha2::{Digest, Sha256};
 
-use crate::model::error::require;
+use input::ensure;
+
 use crate::model::{Manifest, ModelError};
 
 /// A compiled model, of which only the bytes' count and hash mean anything to us.
@@ -49,7 +50,7 @@ impl<'a> CompiledModel<'a> {
 
     pub fn in_memory(bytes: &'a [u8], offset: u64, size: u64) -> Result<Self, ModelError> {
         let size = range_size(offset, size, bytes.len() as u64)?;
-        require!(size > 0, "the model in memory is empty");
+        ensure!(size > 0, "the model in memory is empty");
         Ok(Self { origin: Origin::Memory(bytes), offset, size })
     }
 

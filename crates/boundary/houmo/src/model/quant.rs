@@ -2,8 +2,9 @@
 
 use std::iter::zip;
 
+use input::ensure;
+
 use crate::model::ModelError;
-use crate::model::error::require;
 
 /// real = (stored - zero point) x scale.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,19 +19,19 @@ pub struct Quant {
 impl Quant {
     pub(crate) fn check(&self, shape: &[usize]) -> Result<(), ModelError> {
         let block = &self.block_shape;
-        require!(
+        ensure!(
             block.is_empty() || (block.len() == shape.len() && !block.contains(&0)),
             "block_shape {block:?} needs a positive extent for each dimension of {shape:?}"
         );
         let blocks: usize = zip(shape, block).map(|(extent, &block)| extent.div_ceil(block)).product();
         let scales = self.scales.len();
         let zero_points = self.zero_points.len();
-        require!(
+        ensure!(
             scales == blocks && zero_points == blocks,
             "there are {scales} scales and {zero_points} zero points, and block_shape {block:?} needs {blocks} of each"
         );
-        require!(self.scales.iter().all(|scale| scale.is_normal()), "a scale must be a finite number other than 0");
-        require!(self.zero_points.iter().all(|point| point.is_finite()), "a zero point must be a finite number");
+        ensure!(self.scales.iter().all(|scale| scale.is_normal()), "a scale must be a finite number other than 0");
+        ensure!(self.zero_points.iter().all(|point| point.is_finite()), "a zero point must be a finite number");
         Ok(())
     }
 

@@ -122,7 +122,8 @@ impl Attention {
     /// Row-major, and minus infinity where hidden.
     fn scores(&self, head: Head, shared: Head) -> Result<Vec<f32>> {
         let [.., queries, keys] = self.sizes();
-        let of_head = |tensor: &Tensor| Ok(head.of(&tensor.broadcast_to(&self.sizes())?).to_vec::<f32>());
+        let of_head =
+            |tensor: &Tensor| -> Result<Vec<f32>> { Ok(head.of(&tensor.broadcast_to(&self.sizes())?).to_vec::<f32>()) };
         let mut scores = product(&head.of(&self.query), &shared.of(&self.key).transpose(0, 1))?;
         scores.iter_mut().for_each(|score| *score *= self.scale as f32);
         if let Some((bias, factor)) = &self.bias {
