@@ -168,14 +168,19 @@ impl Convolution {
             let direction = if widens { Self::widened } else { Self::narrowed };
             (0..to.shape()[0]).try_for_each(|sample| {
                 let result = direction(&self, &filters, &from.select(0, sample))?;
-                bias.iter().try_for_each(|bias| add_to(&result.move_last(&[0]), bias))?;
+                if let Some(bias) = &bias {
+                    add_to(&result.move_last(&[0]), bias)?;
+                }
                 copy(&result, &to.select(0, sample))?.run()
             })
         })
     }
 
     pub fn forward(self, input: Tensor, bias: Option<Tensor>, output: TensorMut) -> Plan {
-        bias.iter().try_for_each(|bias| bias.expect_float().and(bias.expect_shape(&output.shape()[1..2])))?;
+        if let Some(bias) = &bias {
+            bias.expect_float()?;
+            bias.expect_shape(&output.shape()[1..2])?;
+        }
         let widens = self.is_transposed;
         Ok(self.convolve(widens, input, bias, output))
     }
@@ -196,7 +201,10 @@ impl Convolution {
     /// Writes those of the gradients of the input, the weight and the bias that are given.
     pub fn backward(self, input: Tensor, grad: Tensor, outs: [Option<TensorMut>; 3]) -> Plan {
         for (out, shape) in outs.iter().zip([input.shape(), self.weight.shape(), &grad.shape()[1..2]]) {
-            out.iter().try_for_each(|out| out.expect_float().and(out.expect_shape(shape)))?;
+            if let Some(out) = out {
+                out.expect_float()?;
+                out.expect_shape(shape)?;
+            }
         }
         let [input_out, weight_out, bias_out] = outs;
         let (wide, narrow) = if self.is_transposed { (grad.clone(), input) } else { (input, grad.clone()) };

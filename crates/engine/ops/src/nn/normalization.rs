@@ -103,7 +103,10 @@ impl Normalization {
     ) -> Plan {
         grad.expect_shape(self.x.shape())?;
         for (out, shape) in outs.iter().zip([self.x.shape(), &self.parameter_shape, &self.parameter_shape]) {
-            out.iter().try_for_each(|out| expect_floats(&[grad, out]).and(out.expect_sizes(shape)))?;
+            if let Some(out) = out {
+                expect_floats(&[grad, out])?;
+                out.expect_sizes(shape)?;
+            }
         }
         let mut inputs =
             [self.x.clone(), grad.clone(), self.spread(weight, 1.0)?, self.statistic(mean), self.statistic(rstd)];

@@ -38,9 +38,9 @@ impl AveragePool<'_> {
         out.expect_shape(&shape)?;
 
         let Self { counts_padding, divisor, .. } = *self;
-        let width = sizes[1];
-        let columns = shape[shape.len() - 1];
         let sizes = sizes.to_vec();
+        let columns = shape[shape.len() - 1];
+        let width = sizes[1];
         // The window's part inside the plane, and how many of its positions count.
         let window = move |dim: usize, index: usize| {
             let start = index * stride[dim];
