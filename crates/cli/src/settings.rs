@@ -7,7 +7,7 @@ use std::path::{self, PathBuf};
 use anyhow::{Context, Error, Result, ensure};
 use check::Suppressions;
 use check::fault::FaultRule;
-use input::options::{Backend, CheckLevel, Options, Schedule, var};
+use input::options::{Backend, CardRules, CheckLevel, Options, Schedule, var};
 use machine::Machine;
 
 use crate::sdk::Variables;
@@ -36,6 +36,9 @@ pub struct BehaviourFlags {
     /// Let warnings fail the run too
     #[arg(long)]
     strict: bool,
+    /// Refuse what the product's card refuses, or let it through with a warning [default: refuse]
+    #[arg(long, value_name = "refuse|warn")]
+    card_rules: Option<CardRules>,
     /// Write the findings to this file as JSON Lines
     #[arg(long, value_name = "FILE")]
     pub report: Option<PathBuf>,
@@ -77,6 +80,7 @@ impl RunSettings {
             (var::VENDOR_PATH, list(&target.vendor_path)),
             (var::CHECK, behaviour.check.map(word)),
             (var::STRICT, behaviour.strict.then(|| word(true))),
+            (var::CARD_RULES, behaviour.card_rules.map(word)),
             (var::REPORT, behaviour.report.clone().map(Into::into)),
             (var::SCHEDULE, behaviour.schedule.map(word)),
             (var::SUPPRESSIONS, behaviour.suppressions.clone().map(Into::into)),
@@ -129,6 +133,7 @@ impl RunSettings {
             (var::VENDOR_PATH, list(&options.vendor_path)?),
             (var::CHECK, word(options.check)),
             (var::STRICT, word(u8::from(options.strict))),
+            (var::CARD_RULES, word(options.card_rules)),
             (var::REPORT, options.report.clone().unwrap_or_default().into()),
             (var::SCHEDULE, word(options.schedule)),
             (var::SUPPRESSIONS, options.suppressions.clone().unwrap_or_default().into()),

@@ -16,6 +16,7 @@ pub mod var {
     pub const VENDOR_PATH: &str = "NPUSHIM_VENDOR_PATH";
     pub const CHECK: &str = "NPUSHIM_CHECK";
     pub const STRICT: &str = "NPUSHIM_STRICT";
+    pub const CARD_RULES: &str = "NPUSHIM_CARD_RULES";
     pub const REPORT: &str = "NPUSHIM_REPORT";
     pub const SCHEDULE: &str = "NPUSHIM_SCHEDULE";
     pub const SUPPRESSIONS: &str = "NPUSHIM_SUPPRESSIONS";
@@ -104,6 +105,23 @@ impl FromStr for CheckLevel {
     }
 }
 
+/// What becomes of a call that the simulator could serve, and a card would refuse.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, VariantArray)]
+#[strum(serialize_all = "lowercase")]
+pub enum CardRules {
+    #[default]
+    Refuse,
+    Warn,
+}
+
+impl FromStr for CardRules {
+    type Err = BadValue;
+
+    fn from_str(text: &str) -> Result<Self, BadValue> {
+        choose(text)
+    }
+}
+
 /// When queued work runs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display)]
 #[strum(serialize_all = "lowercase")]
@@ -150,6 +168,7 @@ pub struct Options {
     pub vendor_path: Vec<PathBuf>,
     pub check: CheckLevel,
     pub strict: bool,
+    pub card_rules: CardRules,
     pub report: Option<PathBuf>,
     pub schedule: Schedule,
     pub suppressions: Option<PathBuf>,
@@ -183,6 +202,7 @@ impl Options {
             vendor_path: paths(var::VENDOR_PATH),
             check: parse(var::CHECK, get, str::parse)?,
             strict: parse(var::STRICT, get, switch)?,
+            card_rules: parse(var::CARD_RULES, get, str::parse)?,
             report: get(var::REPORT).map(PathBuf::from),
             schedule: parse(var::SCHEDULE, get, str::parse)?,
             suppressions: get(var::SUPPRESSIONS).map(PathBuf::from),

@@ -26,7 +26,7 @@
 //! | Modules | May touch |
 //! | --- | --- |
 //! | `pointer`, `handles`, `objects`, `rejection` | only what they are given |
-//! | `process` | the process's one set of options, its simulator and its findings |
+//! | `process`, `card_rule` | the process's one set of options, its simulator and its findings |
 //! | `vendor`, `stand_in` | other libraries, which they load |
 //! | `call`, `entries`, `guard`, `api`, `arch` | the way from an export to a body |
 
@@ -34,6 +34,7 @@ mod api;
 mod arch;
 #[doc(hidden)]
 pub mod call;
+pub mod card_rule;
 mod entries;
 mod guard;
 mod handles;

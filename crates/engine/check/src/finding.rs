@@ -26,6 +26,7 @@ pub enum FindingKind {
     PeerLost,
     Fork,
     Tiling,
+    CardRule,
 }
 
 impl FindingKind {
