@@ -1,10 +1,13 @@
 //! Questions that a task asks while it waits for peers: what is blocked behind it, and whether it was aborted.
 //! It changes no queue.
 
+use std::sync::atomic::Ordering;
+
+use super::fallout::MissedWork;
 use super::scheduler::Scheduler;
 use super::state::{Readiness, SchedulerState, WaitingThread};
 use crate::host::threads;
-use crate::id::StreamId;
+use crate::id::{Point, StreamId};
 
 /// A stream or a thread that waits for queued work.
 #[derive(Clone, Copy, Debug)]
@@ -47,6 +50,12 @@ impl Scheduler {
             blocked.threads.push(Blocked { waiter: thread, behind, timed });
         }
         blocked
+    }
+
+    /// Why the data that `task` finds may be wrong, without the program having known it when it queued the task.
+    #[inline]
+    pub fn missed_before(&self, task: Point) -> Option<MissedWork> {
+        if self.has_fallout.load(Ordering::Acquire) { self.state.lock().fallout.before(task) } else { None }
     }
 
     /// Whether the task that this thread is inside was aborted. `None` outside tasks, and once the stream is gone.

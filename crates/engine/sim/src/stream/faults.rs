@@ -7,7 +7,7 @@ use super::failure::{ExecutionError, Failure};
 use super::queue::InjectedStall;
 use super::scheduler::Scheduler;
 use super::state::SchedulerState;
-use super::task::{Op, Work};
+use super::task::{Blocking, Op, Work};
 use crate::call::Call;
 use crate::id::{DeviceId, Point, StreamId};
 use crate::inject::{Injected, TaskFault, fault_source};
@@ -23,6 +23,27 @@ impl Work for Injected {
     }
 }
 
+/// Work with peers that a fault fails. It keeps its turn among the ranks' calls.
+struct Withdrawn {
+    work: Arc<dyn Work>,
+    cause: Injected,
+}
+
+impl Work for Withdrawn {
+    fn run(&self, memory: &Memory) -> Result<(), ExecutionError> {
+        self.work.withdraw();
+        self.cause.run(memory)
+    }
+
+    fn accesses(&self) -> Vec<Access> {
+        Vec::new()
+    }
+
+    fn blocking(&self) -> Blocking {
+        Blocking::Peers
+    }
+}
+
 /// Applies any fault that is due to the task that `call` is about to queue. Without `op`, that is a graph.
 #[inline]
 pub(super) fn inject(state: &mut SchedulerState, id: StreamId, op: Option<&mut Op>, call: &Call) {
@@ -34,6 +55,9 @@ pub(super) fn inject(state: &mut SchedulerState, id: StreamId, op: Option<&mut O
             state.streams[id].hold.injected = Some(end.map_or(InjectedStall::Forever, InjectedStall::Until));
         }
         Some(TaskFault::Fail(cause)) => match op {
+            Some(Op::Work(work)) if work.blocking() == Blocking::Peers => {
+                *work = Arc::new(Withdrawn { work: work.clone(), cause });
+            }
             Some(op @ (Op::Copy { .. } | Op::Fill { .. } | Op::Work(_))) => *op = Op::Work(Arc::new(cause)),
             // Others may be waiting for a signal or a milestone, so it still happens, after a task that fails.
             _ => _ = state.push(id, Op::Work(Arc::new(cause)), *call),

@@ -12,6 +12,7 @@ mod blocked;
 mod callbacks;
 mod deadlock;
 mod failure;
+mod fallout;
 mod faults;
 mod graph;
 mod mailbox;
@@ -27,6 +28,7 @@ mod word;
 
 pub use blocked::{Blocked, BlockedWork};
 pub use failure::{ExecutionError, Failure, FailureDomain, WaitError};
+pub use fallout::MissedWork;
 pub use graph::{Graph, Step};
 pub use mailbox::Mailbox;
 pub use scheduler::Scheduler;

@@ -8,6 +8,7 @@ use super::failure::{ExecutionError, Failure};
 use super::mailbox::PostedCallback;
 use super::observe::Observation;
 use super::scheduler::{Locked, Scheduler};
+use super::state::SchedulerState;
 use super::task::{Op, QueuedTask};
 use super::{faults, observe};
 use crate::call::Call;
@@ -73,10 +74,13 @@ impl Scheduler {
     #[cold]
     fn fail(&self, state: &mut Locked, mut point: Point, call: Call, error: ExecutionError) {
         let Some(stream) = state.streams.get(point.stream) else { return };
+        let failed = point;
         point.stream = stream.launcher.unwrap_or(point.stream);
         let domain = stream.domain.clone();
         let failure = Arc::new(Failure { error, call, point });
         self.events.emit(|| Observation::Failed(&failure, stream.label));
+        let SchedulerState { fallout, streams, .. } = &mut **state;
+        fallout.add_failure(streams, failed, failure.clone());
         if Locked::unlocked(state, || domain.fail(&failure)) {
             state.drop_pending(|_, stream| Arc::ptr_eq(&stream.domain, &domain));
         }

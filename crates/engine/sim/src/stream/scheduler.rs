@@ -1,5 +1,7 @@
 //! The scheduler's lock, and the condition variables that threads sleep on. It queues and runs nothing itself.
 
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use input::options::Schedule;
@@ -23,6 +25,7 @@ pub struct Scheduler {
     pub(super) schedule: Schedule,
     pub(super) breaks_deadlocks: bool,
     pub(super) state: Mutex<SchedulerState>,
+    pub(super) has_fallout: Arc<AtomicBool>,
     /// For the program's threads: anything happened that one may be waiting for.
     pub(super) wake_hosts: Condvar,
     pub(super) wake_watcher: Condvar,
@@ -38,12 +41,14 @@ impl Scheduler {
         breaks_deadlocks: bool,
     ) -> Self {
         let events = Emitter::new(observer, memory);
+        let state = SchedulerState::new(memory, events, schedule);
         Self {
             memory,
             events,
             schedule,
             breaks_deadlocks,
-            state: Mutex::new(SchedulerState::new(memory, events, schedule)),
+            has_fallout: state.fallout.exists.clone(),
+            state: Mutex::new(state),
             wake_hosts: Condvar::new(),
             wake_watcher: Condvar::new(),
             wake_workers: Condvar::new(),

@@ -8,6 +8,7 @@ use input::options::Schedule;
 use slotmap::SlotMap;
 
 use super::failure::FailureDomain;
+use super::fallout::Fallout;
 use super::mailbox::{CallbackQueue, Mailbox};
 use super::observe::{Emitter, Label, Observation, TaskInfo};
 use super::queue::{RunningTask, StreamState};
@@ -28,6 +29,7 @@ pub(super) struct SchedulerState {
     pub background: BackgroundThreads,
     pub hosts: HostThreads,
     pub order: TaskOrder,
+    pub fallout: Fallout,
     /// Streams made so far, which numbers those that get no label.
     created: u32,
     memory: &'static Memory,
@@ -112,6 +114,7 @@ impl SchedulerState {
             background: BackgroundThreads::default(),
             hosts: HostThreads::default(),
             order: TaskOrder { random: fastrand::Rng::with_seed(seed), in_flight: Vec::new() },
+            fallout: Fallout::new(),
             created: 0,
             memory,
             events,
@@ -172,6 +175,7 @@ impl SchedulerState {
         self.events.emit_detail(|| {
             Observation::Started(TaskInfo { point, stream: stream.label, call: task.call, op: &task.op })
         });
+        self.fallout.follow(&self.streams, point, &task.op);
         Some((point, task))
     }
 
@@ -217,6 +221,7 @@ impl SchedulerState {
         let unblocked: Vec<_> = self.mailboxes.values_mut().flat_map(|queue| queue.cancel(&ids)).collect();
         for id in ids {
             self.events.emit(|| Observation::Dropped(id));
+            self.fallout.add_dropped(&self.streams, id);
             self.wakers.retain(|(_, point)| point.stream != id);
             let stream = &mut self.streams[id];
             let count = std::mem::take(&mut stream.queue.tasks).len() as u64;

@@ -51,6 +51,9 @@ pub trait Work: Send + Sync {
         Blocking::Never
     }
 
+    /// Called in place of `run` for work that waits for peers and is made to fail, so that they fail too.
+    fn withdraw(&self) {}
+
     fn nature(&self) -> Nature {
         Nature::Opaque
     }

@@ -84,6 +84,7 @@ impl Scheduler {
         let mut state = self.state.lock();
         self.drive(&mut state, Goal::Reach(point), timeout)?;
         self.events.emit(|| Observation::Seen(point));
+        note_seen(&mut state, point);
         Ok(())
     }
 
@@ -128,6 +129,7 @@ impl Scheduler {
         let is_reached = state.reached(point);
         if is_reached {
             self.events.emit(|| Observation::Seen(point));
+            note_seen(&mut state, point);
         }
         is_reached
     }
@@ -240,7 +242,20 @@ impl Scheduler {
 }
 
 #[inline]
+fn note_seen(state: &mut SchedulerState, point: Point) {
+    state.fallout.note_seen(&state.streams, point);
+}
+
+#[inline]
 fn take_failure(state: &mut SchedulerState, until: Point) -> Result<(), WaitError> {
+    let outcome = first_failure(state, until);
+    state.fallout.note_reported(&state.streams, until, outcome.is_err());
+    state.fallout.note_seen(&state.streams, until);
+    outcome
+}
+
+#[inline]
+fn first_failure(state: &mut SchedulerState, until: Point) -> Result<(), WaitError> {
     let Some(stream) = state.streams.get_mut(until.stream) else { return Ok(()) };
     stream.domain.check()?;
     match stream.host.failure.take_if(|failure| failure.point.task <= until.task) {
