@@ -1,6 +1,6 @@
 //! What users give npushim, read within limits and shown without harm to a terminal. It knows no device or vendor.
 //!
-//! - [`options`]: the options of a run, as environment variables.
+//! - [`options`]: the options of a run, as environment variables. [`job`]: the id of a job.
 //! - [`mod@file`]: from a path to bytes or text.
 //! - [`document`], [`rules`] and [`json`]: the formats. They are TOML, one rule a line, and the vendors' JSON.
 //! - [`Size`], [`duration`], [`Pattern`] and [`name`]: the values in them.
@@ -13,6 +13,7 @@ pub mod document;
 pub mod duration;
 mod ensure;
 pub mod file;
+pub mod job;
 pub mod json;
 mod mistake;
 pub mod name;

@@ -34,7 +34,7 @@ impl LaunchedJob {
         // The user's own id joins runs that were started one by one. That of an enclosing run must not.
         let chosen = env::var_os(var::JOB).filter(|id| !id.is_empty() && env::var_os(var::RUN_FINDINGS).is_none());
         Ok(Self {
-            id: chosen.unwrap_or_else(|| format!("{:032x}", u128::from_ne_bytes(id)).into()),
+            id: chosen.unwrap_or_else(|| input::job::of_run(u128::from_ne_bytes(id)).into()),
             descriptors: Path::new("/proc").join(pid).join("fd"),
             findings: files::in_memory("npushim-findings")?,
             faults: files::in_memory("npushim-faults")?,
@@ -45,6 +45,14 @@ impl LaunchedJob {
 
     fn path(&self, file: &File) -> OsString {
         self.descriptors.join(file.as_raw_fd().to_string()).into()
+    }
+
+    /// Its id in the processes that are its `ranks` ranks.
+    pub fn id_of_ranks(&self, ranks: u32) -> OsString {
+        self.id
+            .to_str()
+            .and_then(|id| input::job::with_ranks(id, ranks))
+            .map_or_else(|| self.id.clone(), OsString::from)
     }
 
     pub fn variables(&self) -> Variables {

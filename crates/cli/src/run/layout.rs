@@ -23,6 +23,7 @@ pub fn variables(size: u32, settings: &RunSettings, job: &mut LaunchedJob) -> Re
     let mut all = Vec::new();
     for (server, ranks) in servers.iter().enumerate() {
         let mut shared = vec![
+            (var::JOB, job.id_of_ranks(size)),
             ("WORLD_SIZE", number(size as usize)),
             ("RANK_SIZE", number(size as usize)),
             ("LOCAL_WORLD_SIZE", number(ranks.len())),
