@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 
-use crate::Size;
+use crate::{Size, room};
 
 /// A regular file, and its length.
 pub fn open(path: &Path, noun: &str) -> io::Result<(File, u64)> {
@@ -19,10 +19,15 @@ pub fn open(path: &Path, noun: &str) -> io::Result<(File, u64)> {
 /// A file beyond `max_bytes` gives [`ErrorKind::FileTooLarge`].
 pub fn read_bytes(path: &Path, noun: &str, max_bytes: u64) -> io::Result<Vec<u8>> {
     let (file, length) = open(path, noun)?;
-    let mut bytes = Vec::new();
+    let too_large = || io::Error::new(ErrorKind::FileTooLarge, format!("{noun} holds at most {}", Size(max_bytes)));
+    if length > max_bytes {
+        return Err(too_large());
+    }
+    room::for_blocks(length as usize)?;
+    let mut bytes = Vec::with_capacity(length as usize);
     // A file may grow, and those of /proc state no length.
-    if length > max_bytes || file.take(max_bytes + 1).read_to_end(&mut bytes)? as u64 > max_bytes {
-        return Err(io::Error::new(ErrorKind::FileTooLarge, format!("{noun} holds at most {}", Size(max_bytes))));
+    if file.take(max_bytes + 1).read_to_end(&mut bytes)? as u64 > max_bytes {
+        return Err(too_large());
     }
     Ok(bytes)
 }
@@ -32,11 +37,15 @@ pub fn read_bytes(path: &Path, noun: &str, max_bytes: u64) -> io::Result<Vec<u8>
 /// Keys and values are ASCII as a rule, so a legacy encoding such as GBK only spoils comments: decoding is lossy.
 pub fn read_text(path: &Path, noun: &str, max_bytes: u64) -> io::Result<String> {
     let bytes = read_bytes(path, noun, max_bytes)?;
+    // A byte that is not UTF-8 becomes three.
+    room::for_blocks(3 * bytes.len())?;
     let (text, _, _) = encoding_rs::UTF_8.decode(&bytes);
     if text.contains('\0') {
         let cause = "so it is binary, UTF-32, or UTF-16 with no byte order mark; save it as UTF-8";
         return Err(io::Error::other(format!("{noun} must be text, and this has NUL bytes, {cause}")));
     }
+    // Two copies at a time, each in a string that grows by doubling.
+    room::for_blocks(4 * text.len())?;
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     // Files that were joined have a byte order mark at the start of each part.
     Ok(text.trim_start_matches('\u{feff}').replace("\n\u{feff}", "\n"))

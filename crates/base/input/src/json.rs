@@ -3,9 +3,14 @@
 use serde_json::Value;
 
 use crate::mistake::line_at;
-use crate::{name, quote, show};
+use crate::{name, quote, room, show};
+
+/// A rank table of 100,000 ranks has less than half as many.
+const MAX_VALUES: usize = 2_000_000;
 
 /// Takes UTF-8, with a byte order mark or without. `max_depth` is below serde_json's own limit of 128.
+///
+/// It refuses a text whose tree would not fit in memory, and leaves room for a small struct for each value.
 pub fn parse(bytes: &[u8], max_depth: usize) -> Result<Value, String> {
     if bytes.contains(&0) {
         return Err("it has NUL bytes, so it is binary, UTF-16 or UTF-32; save it as UTF-8".to_owned());
@@ -13,9 +18,14 @@ pub fn parse(bytes: &[u8], max_depth: usize) -> Result<Value, String> {
     let text = str::from_utf8(bytes)
         .map_err(|error| format!("line {} is not UTF-8; save it as UTF-8", line_at(bytes, error.valid_up_to())))?;
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-    if depth(text) > max_depth {
+    let census = Census::of(text);
+    if census.depth > max_depth {
         return Err(format!("it nests deeper than {max_depth}"));
     }
+    if census.values > MAX_VALUES {
+        return Err(format!("it holds more than {MAX_VALUES} values"));
+    }
+    room::for_tree(census.tree_bytes() + 3 * text.len()).map_err(|error| error.to_string())?;
     serde_json::from_str(text).map_err(|error| format!("it is not JSON: {error}{}", excerpt(text, &error)))
 }
 
@@ -28,23 +38,44 @@ fn excerpt(text: &str, error: &serde_json::Error) -> String {
     }
 }
 
-/// How deep brackets nest outside of strings.
-fn depth(text: &str) -> usize {
-    let mut deepest = 0;
-    let mut open = 0usize;
-    let mut in_string = false;
-    let mut bytes = text.bytes();
-    while let Some(byte) = bytes.next() {
-        match byte {
-            b'"' => in_string = !in_string,
-            b'\\' if in_string => _ = bytes.next(),
-            b'[' | b'{' if !in_string => open += 1,
-            b']' | b'}' if !in_string => open = open.saturating_sub(1),
-            _ => {}
+/// What a text's punctuation says of its tree.
+#[derive(Default)]
+struct Census {
+    depth: usize,
+    /// Of any kind. An empty list or object counts twice.
+    values: usize,
+    objects: usize,
+}
+
+impl Census {
+    fn of(text: &str) -> Self {
+        let mut census = Self { values: 1, ..Self::default() };
+        let mut open = 0usize;
+        let mut in_string = false;
+        let mut bytes = text.bytes();
+        while let Some(byte) = bytes.next() {
+            match byte {
+                b'"' => in_string = !in_string,
+                b'\\' if in_string => _ = bytes.next(),
+                _ if in_string => {}
+                b'[' | b'{' => {
+                    open += 1;
+                    census.depth = census.depth.max(open);
+                    census.values += 1;
+                    census.objects += usize::from(byte == b'{');
+                }
+                b']' | b'}' => open = open.saturating_sub(1),
+                b',' => census.values += 1,
+                _ => {}
+            }
         }
-        deepest = deepest.max(open);
+        census
     }
-    deepest
+
+    /// The most that the tree takes, apart from its strings' characters. An object starts with room for eleven keys.
+    fn tree_bytes(&self) -> usize {
+        self.values * 224 + self.objects * 656
+    }
 }
 
 /// The key of `object` that was meant to be `key`, and differs in letter case, spaces or separators.
@@ -92,6 +123,13 @@ mod tests {
             assert!(message.ends_with(cause), "{message}");
         }
         assert_eq!(parse("\u{feff}[[1]]\r\n".as_bytes(), 2), Ok(json!([[1]])));
+    }
+
+    #[test]
+    fn values_are_counted_before_the_tree_is_built() {
+        let unfinished = format!("[{}", "0,".repeat(2_000_000));
+        assert_eq!(parse(unfinished.as_bytes(), 2).unwrap_err(), "it holds more than 2000000 values");
+        assert!(parse(format!("[\"{unfinished}\"]").as_bytes(), 2).is_ok());
     }
 
     #[test]

@@ -3,6 +3,7 @@
 //! - [`options`]: the options of a run, as environment variables. [`job`]: the id of a job.
 //! - [`mod@file`]: from a path to bytes or text.
 //! - [`document`], [`rules`] and [`json`]: the formats. They are TOML, one rule a line, and the vendors' JSON.
+//! - [`room`]: refusing a file that the process has no memory for.
 //! - [`Size`], [`duration`], [`Pattern`] and [`name`]: the values in them.
 //! - [`ensure`]: refusing an argument.
 //! - [`show`] and [`Mistake`]: a user's text inside our messages.
@@ -19,6 +20,7 @@ mod mistake;
 pub mod name;
 pub mod options;
 mod pattern;
+pub mod room;
 pub mod rules;
 pub mod show;
 mod size;

@@ -1,9 +1,12 @@
 //! Texts of one rule a line.
 
-use crate::{Mistake, show};
+use crate::{Mistake, room, show};
 
 /// Gives `read` each line that is neither blank nor a comment.
 pub fn parse<T>(text: &str, read: impl Fn(&str) -> Result<T, String>) -> Result<Vec<T>, Mistake> {
+    // A semicolon may part the rules of a line, and a pattern keeps four bytes for each character.
+    let count = text.lines().filter(|line| !without_comment(line).is_empty()).count() + text.matches(';').count();
+    room::for_tree(512 * count + 16 * text.len()).map_err(|error| Mistake::of_whole_file(&error.to_string()))?;
     let mut rules = Vec::new();
     for (line, rule) in (1..).zip(text.lines().map(without_comment)) {
         if !rule.is_empty() {

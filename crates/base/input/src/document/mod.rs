@@ -1,17 +1,15 @@
 //! Reads the TOML that users type, and says where it is wrong.
 
+mod census;
 mod field;
 
+use census::Census;
 pub use field::Field;
 use toml::de::DeTable;
 use toml_parser::lexer::TokenKind;
 
 use crate::mistake::line_at;
-use crate::{Mistake, quote, show};
-
-/// Of brackets and dotted keys together. The parser bounds each alone, which leaves their product too deep for a
-/// small stack.
-const MAX_DEPTH: usize = 16;
+use crate::{Mistake, quote, room, show};
 
 /// Spaces that come with text copied from a web page, or typed with a Chinese input method.
 const WIDE_SPACES: [char; 3] = ['\u{a0}', '\u{202f}', '\u{3000}'];
@@ -33,29 +31,22 @@ pub fn read<T, const N: usize>(
     build(field::fields(root.get_ref(), "", keys, &source)?)
 }
 
-/// Bounds the nesting, and makes wide spaces plain outside of strings.
+/// Bounds the tree, and makes wide spaces plain outside of strings.
 fn tidy(source: &str) -> Result<String, Mistake> {
+    let no_room = |error: std::io::Error| Mistake::of_whole_file(&error.to_string());
+    room::for_blocks(3 * source.len()).map_err(no_room)?;
     let mut tidied = String::with_capacity(source.len());
-    let mut brackets = 0usize;
-    let mut dots = 0;
+    let mut census = Census::default();
     for token in toml_parser::Source::new(source).lex() {
         let start = token.span().start();
         let text = &source[start..token.span().end()];
-        match token.kind() {
-            TokenKind::LeftSquareBracket | TokenKind::LeftCurlyBracket => brackets += 1,
-            TokenKind::RightSquareBracket | TokenKind::RightCurlyBracket => brackets = brackets.saturating_sub(1),
-            TokenKind::Dot => dots += 1,
-            TokenKind::Equals | TokenKind::Comma | TokenKind::Newline => dots = 0,
-            _ => {}
-        }
-        if brackets + dots > MAX_DEPTH {
-            let cause = format!("brackets and dotted keys nest deeper than {MAX_DEPTH}");
-            return Err(Mistake::at(source, start, cause));
-        }
+        census.count(token.kind()).map_err(|cause| Mistake::at(source, start, cause))?;
         match token.kind() {
             TokenKind::Atom => tidied += &text.replace(WIDE_SPACES, " "),
             _ => tidied += text,
         }
     }
+    // The parser sizes its first list by the text's length, and strings are copied.
+    room::for_tree(census.tree_bytes() + 12 * source.len()).map_err(no_room)?;
     Ok(tidied)
 }
