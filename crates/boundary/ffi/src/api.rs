@@ -4,6 +4,7 @@ use check::Advice;
 use check::stderr::say_once;
 use sim::memory::Addr;
 
+use crate::handles::Handle;
 use crate::rejection::{Code, Rejection};
 use crate::vendor::Sdk;
 
@@ -22,6 +23,9 @@ pub trait Api {
 
     /// Keeps the reason where the API's users look for it.
     fn remember(call: &'static str, number: i32, rejection: &Rejection);
+
+    /// Hears that a fault refused `call` before its body ran. `subject` is its first argument, if that is a handle.
+    fn injected(_call: &'static str, _subject: Option<Handle>, _rejection: &Rejection) {}
 
     /// Tells the user, once for each kind of mistake.
     fn announce(call: &'static str, number: i32, rejection: &Rejection) {

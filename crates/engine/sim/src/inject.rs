@@ -42,6 +42,10 @@ pub fn install(source: &'static dyn FaultSource) {
     _ = SOURCE.set(source);
 }
 
+pub fn is_lost(device: DeviceId) -> bool {
+    fault_source().is_some_and(|source| source.is_lost(device))
+}
+
 #[inline]
 pub(crate) fn fault_source() -> Option<&'static dyn FaultSource> {
     SOURCE.get().copied()

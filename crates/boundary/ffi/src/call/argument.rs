@@ -8,6 +8,8 @@ use nix::unistd::Pid;
 use serde_json::Value;
 use sim::memory::Addr;
 
+use crate::handles::Handle;
+
 const LONGEST_TEXT: usize = 256;
 
 pub(crate) type Read = fn(usize) -> Option<Value>;
@@ -109,6 +111,13 @@ fn show(value: &dyn Debug) -> Value {
 }
 
 impl Argument<'_> {
+    /// `None` unless it shows as a pointer does.
+    pub(crate) fn handle(self) -> Option<Handle> {
+        let Self::Shown(value) = self else { return None };
+        let number = usize::from_str_radix(format!("{value:?}").strip_prefix("0x")?, 16).ok()?;
+        Some(std::ptr::without_provenance_mut(number))
+    }
+
     pub(crate) fn value(self) -> Value {
         match self {
             Self::Shown(value) => show(value),

@@ -67,7 +67,7 @@ pub fn serve<A: Api, R: Returned>(entry: &'static Entry, service: Service, site:
     // Apart from the outcome, which then passes through the guard in a register. Copying both stalls the CPU.
     let mut result = R::failure(0);
     let outcome = match watched.as_mut().and_then(|watched| watched.injected.take()) {
-        Some(rejection) => Err(rejection),
+        Some(rejection) => Err(injected::<A, R>(entry, parts, rejection)),
         None if is_forwarded => parts.forward().map(|value| result = value),
         None => Call::enter(entry.name, site, stack, || {
             guarded(|| {
@@ -85,6 +85,18 @@ pub fn serve<A: Api, R: Returned>(entry: &'static Entry, service: Service, site:
         Some(watched) => end(watched, entry, result, parts),
         None => result,
     }
+}
+
+#[cold]
+#[inline(never)]
+fn injected<A: Api, R>(entry: &'static Entry, parts: &dyn Parts<R>, rejection: Rejection) -> Rejection {
+    parts.show_arguments(&mut |arguments| {
+        _ = guarded(|| {
+            A::injected(entry.name, arguments.first().and_then(|first| first.handle()), &rejection);
+            Ok(())
+        });
+    });
+    rejection
 }
 
 /// Takes the result by value, so that an unwatched call keeps it in a register.

@@ -10,6 +10,7 @@ use super::state::SchedulerState;
 use super::task::{Blocking, Op, Work};
 use crate::call::Call;
 use crate::id::{DeviceId, Point, StreamId};
+pub(super) use crate::inject::is_lost;
 use crate::inject::{Injected, TaskFault, fault_source};
 use crate::memory::{Access, Memory, Place};
 
@@ -77,10 +78,6 @@ impl Scheduler {
         state.drop_pending(|_, stream| stream.label.device == Some(device));
         self.notify_change(&state);
     }
-}
-
-pub(super) fn is_lost(device: DeviceId) -> bool {
-    fault_source().is_some_and(|source| source.is_lost(device))
 }
 
 pub(super) fn device_lost(stream: StreamId) -> Failure {
