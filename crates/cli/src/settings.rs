@@ -4,7 +4,7 @@ use std::env;
 use std::ffi::OsString;
 use std::path::{self, PathBuf};
 
-use anyhow::{Context, Error, Result, ensure};
+use anyhow::{Context, Error, Result};
 use check::Suppressions;
 use check::fault::FaultRule;
 use input::options::{Backend, CardRules, CheckLevel, Options, Schedule, var};
@@ -104,14 +104,7 @@ impl RunSettings {
             faults.extend(check::fault::load(spec).map_err(Error::msg)?);
             sources.push(spec.into());
         }
-        for rule in &faults {
-            let count = machine.device_count();
-            ensure!(
-                rule.device.unwrap_or(0) < count,
-                "the fault {:?}: the machine has only {count} devices",
-                rule.text
-            );
-        }
+        check::fault::check_devices(&faults, machine.device_count()).map_err(Error::msg)?;
         let rules: Vec<_> = faults.iter().map(|rule| rule.text.as_str()).collect();
         options.fault = (!rules.is_empty()).then(|| rules.join(";").into());
 

@@ -25,7 +25,7 @@ test_relative_paths_survive_a_change_of_directory() {
     NPUSHIM_REPORT=report exits 66 "$NPUSHIM" run --machine "my machine.toml" -- env -C / "$CLIENT" overrun
     is out "3 Ascend910B4"
     has report '"kind":"out-of-bounds"'
-    exits 0 "$NPUSHIM" run --kernels a.so --kernels /b.so --vendor-path v:/w printenv NPUSHIM_KERNELS NPUSHIM_VENDOR_PATH
+    exits 0 "$NPUSHIM" run --kernels a.so --kernels /b.so --backend vendor --vendor-path v:/w printenv NPUSHIM_KERNELS NPUSHIM_VENDOR_PATH
     is out "$PWD/a.so:/b.so"$'\n'"$PWD/v:/w"
 }
 

@@ -79,8 +79,10 @@ test_a_sweep_shows_progress_only_on_a_terminal() {
 test_a_device_that_the_machine_lacks_is_named() {
     exits 2 "$NPUSHIM" run --machine m50 --fault lose:aclrtMalloc,device=4 true
     has err "the machine has only 4 devices"
-    exits 0 env LD_LIBRARY_PATH="$SDK/lib64" NPUSHIM_FAULT=lose:aclrtMalloc,device=12 "$SDK/share/npushim/demo/acl_pipeline"
-    has err "device 12, which the machine does not have"
+    for rule in lose:aclrtMalloc task:aclrtMemsetAsync stall:aclrtMemsetAsync oom:1GiB; do
+        exits 1 env LD_LIBRARY_PATH="$SDK/lib64" NPUSHIM_FAULT=$rule,device=12 "$CLIENT"
+        has err "the machine has only 12 devices"
+    done
 }
 
 run_tests

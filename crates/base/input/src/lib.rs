@@ -15,6 +15,7 @@ pub mod duration;
 mod ensure;
 pub mod file;
 pub mod job;
+pub mod ignored;
 pub mod json;
 mod mistake;
 pub mod name;

@@ -34,6 +34,29 @@ pub mod var {
     pub const RUN_LEDGER: &str = "NPUSHIM_RUN_LEDGER";
     /// Internal: which simulated server a rank is on, when `npushim run -n` needs more than one.
     pub const RUN_SERVER: &str = "NPUSHIM_RUN_SERVER";
+    /// Internal: set in the runs of `npushim sweep`.
+    pub const RUN_SWEEP: &str = "NPUSHIM_RUN_SWEEP";
+    /// Internal: the notices about options that the command has given, which its processes do not repeat.
+    pub const RUN_NOTICES: &str = "NPUSHIM_RUN_NOTICES";
+
+    /// Those that users set.
+    pub const ALL: &[&str] = &[
+        MACHINE,
+        BACKEND,
+        VENDOR_PATH,
+        CHECK,
+        STRICT,
+        CARD_RULES,
+        REPORT,
+        SCHEDULE,
+        SUPPRESSIONS,
+        FAULT,
+        TRACE,
+        KERNELS,
+        JOB,
+        MODELS,
+    ];
+    pub const INTERNAL: &[&str] = &[RUN_FINDINGS, RUN_FAULTS, RUN_LEDGER, RUN_SERVER, RUN_SWEEP, RUN_NOTICES];
 }
 
 /// This process's rank, as `npushim run -n`, torchrun, MPI launchers or Slurm give it.
@@ -52,10 +75,12 @@ pub struct BadValue {
 
 /// An environment variable with a value that its option does not take.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{variable}: {cause}")]
-pub struct BadVariable {
-    variable: &'static str,
-    cause: BadValue,
+pub enum BadVariable {
+    #[error("{variable}: {cause}")]
+    Value { variable: &'static str, cause: BadValue },
+    /// A job that was meant for a card must not pass on the simulator.
+    #[error("--vendor-path (NPUSHIM_VENDOR_PATH) needs --backend vendor (NPUSHIM_BACKEND=vendor)")]
+    VendorPathAlone,
 }
 
 impl BadValue {
@@ -182,6 +207,7 @@ pub struct Options {
     pub run_findings: Option<PathBuf>,
     pub run_faults: Option<PathBuf>,
     pub run_ledger: Option<PathBuf>,
+    pub run_sweep: bool,
 }
 
 impl Options {
@@ -196,6 +222,9 @@ impl Options {
             let list = get(name).unwrap_or_default();
             std::env::split_paths(&list).filter(|path| !path.as_os_str().is_empty()).collect()
         };
+        if get(var::VENDOR_PATH).is_some() && get(var::BACKEND).is_none() {
+            return Err(BadVariable::VendorPathAlone);
+        }
         Ok(Self {
             machine: get(var::MACHINE),
             backend: parse(var::BACKEND, get, str::parse)?,
@@ -213,6 +242,7 @@ impl Options {
             run_findings: get(var::RUN_FINDINGS).map(PathBuf::from),
             run_faults: get(var::RUN_FAULTS).map(PathBuf::from),
             run_ledger: get(var::RUN_LEDGER).map(PathBuf::from),
+            run_sweep: get(var::RUN_SWEEP).is_some(),
         })
     }
 }
@@ -223,7 +253,7 @@ fn parse<T: Default>(
     read: impl Fn(&str) -> Result<T, BadValue>,
 ) -> Result<T, BadVariable> {
     let Some(value) = get(variable) else { return Ok(T::default()) };
-    read(&value.to_string_lossy()).map_err(|cause| BadVariable { variable, cause })
+    read(&value.to_string_lossy()).map_err(|cause| BadVariable::Value { variable, cause })
 }
 
 #[cfg(test)]
@@ -268,7 +298,13 @@ mod tests {
 
     #[test]
     fn path_lists_skip_empty_entries() {
-        assert_eq!(read(&[(var::VENDOR_PATH, "/a::/b c:")]).unwrap().vendor_path, ["/a", "/b c"].map(PathBuf::from));
+        assert_eq!(read(&[(var::MODELS, "/a::/b c:")]).unwrap().models, ["/a", "/b c"].map(PathBuf::from));
+    }
+
+    #[test]
+    fn a_vendor_path_needs_a_choice_of_backend() {
+        assert_eq!(read(&[(var::VENDOR_PATH, "/cann")]), Err(BadVariable::VendorPathAlone));
+        assert!(read(&[(var::VENDOR_PATH, "/cann"), (var::BACKEND, "vendor")]).is_ok());
     }
 
     #[test]

@@ -75,7 +75,7 @@ impl LaunchedJob {
     }
 
     pub fn faults(&mut self) -> Result<Vec<journal::JournalEntry>> {
-        journal::read(BufReader::new(&mut self.faults)).context("cannot read which faults fired")
+        journal::read(&mut BufReader::new(&mut self.faults)).context("cannot read which faults fired")
     }
 
     pub fn findings(&mut self) -> Result<Findings> {

@@ -126,12 +126,13 @@ impl Sweep {
             progress.set_position(runs);
             let rule = self.rule(runs + 1)?;
             let outcome = self.run(&rule, &settings, &sdk, Some(timeout))?;
-            let Some(JournalEntry::Fired { call, place, .. }) =
+            let Some(JournalEntry::Fired { call, stack, .. }) =
                 outcome.journal.iter().find(|entry| matches!(entry, JournalEntry::Fired { .. }))
             else {
                 break;
             };
             runs += 1;
+            let place = stack.first().cloned().unwrap_or_default();
             if let Some(trouble) = outcome.trouble(call, &first) {
                 listed += 1;
                 let repeat = format!("to repeat: --check all --fault '{}'", rule.text);

@@ -16,7 +16,7 @@ fn settings() -> Reply<&'static Settings> {
 pub fn npushim_fault_arm(rules: Text) -> Reply {
     let rules = rules.lossy()?;
     let settings = settings()?;
-    let armed = check::fault::parse(&rules).and_then(|rules| settings.arm(rules, false));
+    let armed = check::fault::parse(&rules).and_then(|rules| process::arm_faults(settings, rules));
     armed.map_err(|error| Rejection::new(ACL_ERROR_INVALID_PARAM, error))
 }
 

@@ -81,9 +81,6 @@ fn apply(effect: Effect) -> Reply {
             let message = format!("the fault {rule:?} was injected");
             return Err(Rejection::because(code.map_or(Code::Internal, Code::Vendor), message).quiet());
         }
-        Effect::Lose(device) if process::machine().is_ok_and(|machine| device >= machine.device_count()) => {
-            check::stderr::say(&format!("a fault was to lose device {device}, which the machine does not have"));
-        }
         Effect::Lose(device) => {
             if let Some(sim) = process::started_sim() {
                 sim.streams.lose_device(device);

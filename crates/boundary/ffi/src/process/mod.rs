@@ -1,10 +1,12 @@
 //! What one process has one of: its options, its machine, its simulator and its findings. Each is made at first use.
 
+mod hang;
 mod host_access;
 mod settings;
 
 use std::ffi::OsStr;
 
+use check::fault::FaultRule;
 use check::{Checker, Finding, FindingKind, Reporter, Severity};
 use input::options::{Backend, CheckLevel, Options};
 use machine::Machine;
@@ -53,18 +55,29 @@ pub fn backend() -> Option<Backend> {
 /// The simulated machine.
 #[inline]
 pub fn machine() -> Reply<&'static Machine> {
-    let load = || options()?.machine.as_deref().map_or_else(|| Ok(Machine::default()), load_machine);
+    let load = || load_machine(options()?.machine.as_deref());
     MACHINE.get_or_init(|| Box::new(load())).as_ref().map_err(Clone::clone)
 }
 
-fn load_machine(spec: &OsStr) -> Reply<Machine> {
-    Machine::load(spec).map_err(setup_error)
+fn load_machine(spec: Option<&OsStr>) -> Reply<Machine> {
+    let machine = spec.map(Machine::load).transpose().map_err(setup_error)?.unwrap_or_default();
+    settings().map_err(Clone::clone)?.injector.check_devices(machine.device_count()).map_err(setup_error)?;
+    Ok(machine)
+}
+
+/// Arms all of the program's own `rules`, or none.
+pub fn arm_faults(settings: &Settings, rules: Vec<FaultRule>) -> Result<(), String> {
+    // A machine that is not yet chosen checks the rules when it is.
+    if let Some(Ok(machine)) = MACHINE.get() {
+        check::fault::check_devices(&rules, machine.device_count())?;
+    }
+    settings.arm(rules, false)
 }
 
 /// Chooses the machine in place of the environment's, if nothing has used one yet.
 pub fn choose_machine(spec: &OsStr) -> Reply {
     options()?;
-    let chosen = Box::new(Ok(load_machine(spec)?));
+    let chosen = Box::new(Ok(load_machine(Some(spec))?));
     MACHINE.set(chosen).map_err(|_| setup_error("the machine is already in use; choose it before any other call"))
 }
 

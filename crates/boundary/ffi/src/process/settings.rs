@@ -8,6 +8,7 @@ use check::trace::Tracer;
 use input::options::{CheckLevel, Options};
 use once_cell::sync::OnceCell;
 
+use super::hang;
 use crate::entries::{self, Shortcut};
 
 /// Threads may read the settings side by side, but only one may open the trace.
@@ -25,6 +26,12 @@ impl Settings {
     #[cold]
     pub(crate) fn read() -> Result<Self, String> {
         let options = Options::from_env().map_err(|error| error.to_string())?;
+        for notice in input::ignored::notices(&options) {
+            check::stderr::say_once(&notice, &notice);
+        }
+        if let Some(journal) = options.run_faults.as_deref().filter(|_| options.run_sweep) {
+            hang::install(journal);
+        }
         let rules = options.fault.as_deref().map(check::fault::load).transpose()?.unwrap_or_default();
         let reporter = Reporter::new(&options)?;
         // `npushim run` has emptied the file for all its processes.
@@ -41,7 +48,7 @@ impl Settings {
     }
 
     /// Arms all of `rules`, or none. `from_options` says that the run's other processes have them too.
-    pub fn arm(&self, rules: Vec<FaultRule>, from_options: bool) -> Result<(), String> {
+    pub(super) fn arm(&self, rules: Vec<FaultRule>, from_options: bool) -> Result<(), String> {
         if rules.is_empty() {
             return Ok(());
         }

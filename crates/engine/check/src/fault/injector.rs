@@ -1,15 +1,18 @@
 //! The rules that are armed in this process, and their counts.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::time::Duration;
 
+use input::show;
 use parking_lot::Mutex;
+use sim::host::threads;
 use sim::inject::{FaultSource, Injected, TaskFault};
 use sim::{Call, DeviceId};
 
 use crate::fault::journal::{self, JournalEntry};
-use crate::fault::{Action, FaultRule, When};
+use crate::fault::site::{self, SiteId, Sites};
+use crate::fault::{Action, FaultRule, When, spec};
 use crate::stack;
 use crate::stderr::say;
 
@@ -26,7 +29,11 @@ struct Armed {
     rule: FaultRule,
     /// It came from the options, so other processes of the run have it too.
     is_shared: bool,
+    /// How many calls it has matched, at any site.
+    position: u64,
+    /// How many of them were occasions.
     matched: u64,
+    listed: BTreeMap<SiteId, u64>,
     fired: u64,
     random: fastrand::Rng,
 }
@@ -50,19 +57,35 @@ pub struct Injector {
     on_fire: Box<dyn Fn(&str) + Send + Sync>,
     armed: Mutex<Vec<Armed>>,
     lost: Mutex<BTreeSet<DeviceId>>,
+    sites: Sites,
 }
 
 impl Injector {
     /// `on_fire` hears of each rule that fires.
     pub fn new(rank: u32, journal: Option<PathBuf>, on_fire: impl Fn(&str) + Send + Sync + 'static) -> Self {
-        Self { rank, journal, on_fire: Box::new(on_fire), armed: Mutex::default(), lost: Mutex::default() }
+        Self {
+            rank,
+            journal,
+            on_fire: Box::new(on_fire),
+            armed: Mutex::default(),
+            lost: Mutex::default(),
+            sites: Sites::default(),
+        }
     }
 
     /// Arms those of `rules` that are for this rank.
     pub fn arm(&self, rules: Vec<FaultRule>, is_shared: bool) {
         let arm = |rule: FaultRule| {
             let seed = if let When::Chance { seed, .. } = rule.when { seed } else { 0 };
-            Armed { rule, is_shared, matched: 0, fired: 0, random: fastrand::Rng::with_seed(seed) }
+            Armed {
+                rule,
+                is_shared,
+                position: 0,
+                matched: 0,
+                listed: BTreeMap::new(),
+                fired: 0,
+                random: fastrand::Rng::with_seed(seed),
+            }
         };
         self.armed
             .lock()
@@ -86,34 +109,54 @@ impl Injector {
         self.armed.lock().iter().map(|armed| armed.fired).sum()
     }
 
+    /// Refuses the armed rules if one is for a device beyond the machine's `count`.
+    pub fn check_devices(&self, count: u32) -> Result<(), String> {
+        spec::check_devices(self.armed.lock().iter().map(|armed| &armed.rule), count)
+    }
+
     /// Counts an occasion for each rule that `effect` takes, and gives the effects of those that fire.
-    fn occasion<T>(&self, call: &Call, effect: impl Fn(&FaultRule) -> Option<T>) -> Vec<T> {
+    fn occasion<T>(&self, call: &Call, site: Option<SiteId>, effect: impl Fn(&FaultRule) -> Option<T>) -> Vec<T> {
         let mut effects = Vec::new();
+        let mut first_fired = Vec::new();
         for armed in self.armed.lock().iter_mut().filter(|armed| armed.rule.function.matches(call.name)) {
-            if let Some(effect) = effect(&armed.rule)
-                && armed.fires()
-            {
+            let Some(effect) = effect(&armed.rule) else { continue };
+            armed.position += 1;
+            if let (Some(SiteId::LIST), Some(site)) = (armed.rule.site, site) {
+                let nth = armed.listed.entry(site).or_default();
+                *nth += 1;
+                let thread = threads::current_id();
+                self.note(JournalEntry::Called { site, nth: *nth, position: armed.position, rank: self.rank, thread });
+            }
+            if (armed.rule.site.is_none() || armed.rule.site == site) && armed.fires() {
                 effects.push(effect);
                 (self.on_fire)(&armed.rule.text);
                 if armed.fired == 1 {
-                    self.announce(&armed.rule, call);
+                    first_fired.push((armed.rule.text.clone(), armed.position));
                 }
             }
+        }
+        // Unlocked: this takes the loader's lock, whose holder may be making a call from a constructor.
+        for (rule, position) in first_fired {
+            let stack = site::describe(&stack::unwind(call.site));
+            let place = stack.first().map(|frame| show::escape(frame)).unwrap_or_default();
+            say(&format!("the fault {rule:?} fires at {}, called from {place}", call.name));
+            self.note(JournalEntry::Fired { rule, call: call.name.to_owned(), position, stack });
         }
         effects
     }
 
-    fn announce(&self, rule: &FaultRule, call: &Call) {
-        let place = stack::resolve(&[call.site]).first().map(ToString::to_string).unwrap_or_default();
-        say(&format!("the fault {:?} fires at {}, called from {place}", rule.text, call.name));
+    fn note(&self, entry: JournalEntry) {
         if let Some(journal) = &self.journal {
-            JournalEntry::Fired { rule: rule.text.clone(), call: call.name.to_owned(), place }.append_to(journal);
+            entry.append_to(journal);
         }
     }
 
     /// What happens at the start of `call`. A wildcard fails only functions that can say so.
     pub fn call(&self, call: &Call, can_fail: bool) -> Vec<Effect> {
-        let effects = self.occasion(call, |rule| match rule.action {
+        let wants_site = |armed: &Armed| armed.rule.site.is_some() && armed.rule.function.matches(call.name);
+        let needs_site = self.armed.lock().iter().any(wants_site);
+        let site = needs_site.then(|| self.sites.identify(call));
+        let effects = self.occasion(call, site, |rule| match rule.action {
             Action::Fail(code) if can_fail || !rule.function.has_wildcard() => {
                 Some(Effect::Fail(code, rule.text.clone()))
             }
@@ -139,7 +182,7 @@ impl FaultSource for Injector {
             Action::Stall(time) => Some(TaskFault::Stall(time)),
             _ => None,
         };
-        self.occasion(call, task_fault).into_iter().next()
+        self.occasion(call, None, task_fault).into_iter().next()
     }
 
     fn memory_limit(&self, device: DeviceId, bytes: u64) -> Option<u64> {
@@ -147,7 +190,7 @@ impl FaultSource for Injector {
             Action::Oom(limit) if bytes > limit && rule.device.is_none_or(|wanted| wanted == device) => Some(limit),
             _ => None,
         };
-        self.occasion(&Call::current(), exceeded).into_iter().next()
+        self.occasion(&Call::current(), None, exceeded).into_iter().next()
     }
 
     fn is_lost(&self, device: DeviceId) -> bool {

@@ -5,25 +5,37 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use crate::fault::site::SiteId;
 use crate::json_lines::append_line;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum JournalEntry {
-    /// A rule fired for the first time in some process.
-    Fired { rule: String, call: String, place: String },
+    /// A rule fired for the first time in some process, at the call of that `position` among those that it matched.
+    Fired { rule: String, call: String, position: u64, stack: Vec<String> },
     /// At a process's exit: how many calls matched a rule that it never fired.
     Unfired { rule: String, matched: u64 },
+    /// A rule for [`SiteId::LIST`] matched a call. Both numbers count from 1 in each process, `nth` at that site alone.
+    Called { site: SiteId, nth: u64, position: u64, rank: u32, thread: u32 },
+    /// In a sweep: a signal ended a program that `npushim run` had started.
+    Crashed { signal: i32 },
+    /// In a sweep: where a thread was when its run had hung.
+    Hung { rank: Option<u32>, thread: u32, stack: Vec<String> },
 }
 
 impl JournalEntry {
-    pub(crate) fn append_to(&self, path: &Path) {
+    pub fn append_to(&self, path: &Path) {
         // The run is over if its file is gone.
         _ = append_line(path, self);
     }
 }
 
-pub fn read(lines: impl BufRead) -> io::Result<Vec<JournalEntry>> {
-    lines.lines().map(|line| Ok(serde_json::from_str(&line?)?)).collect()
+/// A line that a killed process left unfinished is skipped.
+pub fn read(lines: &mut dyn BufRead) -> io::Result<Vec<JournalEntry>> {
+    let mut entries = Vec::new();
+    for line in lines.split(b'\n') {
+        entries.extend(serde_json::from_slice::<JournalEntry>(&line?).ok());
+    }
+    Ok(entries)
 }
 
 /// The message for a rule that never fired.

@@ -1,10 +1,13 @@
 //! Injected faults: the rules that users write, and the injector that decides when each fires.
 
+pub mod hang;
 mod injector;
 pub mod journal;
 mod rule;
+mod site;
 mod spec;
 
 pub use injector::{Effect, Injector};
 pub use rule::{Action, FaultRule, When};
-pub use spec::{can_target, check, load, parse};
+pub use site::SiteId;
+pub use spec::{can_target, check, check_devices, load, parse};

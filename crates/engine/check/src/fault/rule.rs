@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use input::{Pattern, Size, duration, quote};
 
+use crate::fault::site::SiteId;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Action {
     /// The call does nothing, and returns this status or its API's internal error.
@@ -38,11 +40,13 @@ pub struct FaultRule {
     pub when: When,
     pub rank: Option<u32>,
     pub device: Option<u32>,
+    /// Only calls from this site are occasions.
+    pub site: Option<SiteId>,
 }
 
 /// Each action, and the keys that it takes besides those that all take.
 const ACTIONS: [(&str, &[&str]); 7] = [
-    ("fail", &["code"]),
+    ("fail", &["code", "site"]),
     ("task", &["code", "device"]),
     ("stall", &["for", "device"]),
     ("lose", &["device"]),
@@ -142,6 +146,7 @@ impl FromStr for FaultRule {
             when: keys.when()?,
             rank: keys.number("rank")?,
             device: keys.number("device")?,
+            site: keys.get("site", "a site as `npushim sweep` prints it", |text| text.parse().ok())?,
         })
     }
 }

@@ -47,6 +47,14 @@ pub fn can_target(function: &str) -> bool {
     !function.starts_with("npushim_")
 }
 
+/// Refuses a rule for a device that a machine with `count` devices lacks.
+pub fn check_devices<'a>(rules: impl IntoIterator<Item = &'a FaultRule>, count: u32) -> Result<(), String> {
+    match rules.into_iter().find(|rule| rule.device.is_some_and(|device| device >= count)) {
+        Some(rule) => Err(format!("the fault {}: the machine has only {count} devices", quote(&rule.text))),
+        None => Ok(()),
+    }
+}
+
 /// Refuses a rule that `backend` cannot serve, or that matches none of `functions`.
 pub fn check(rules: &[FaultRule], functions: &[&str], backend: Backend) -> Result<(), String> {
     const LONGEST_NAME: usize = 120;
