@@ -44,7 +44,8 @@ links :=
 library = $(eval libraries += $1)$(eval $(notdir $1).makefile := $(lastword $(MAKEFILE_LIST)))
 include $(sort $(wildcard crates/*/sdk.mk crates/*/*/sdk.mk))
 
-COMPILE := -O2 -fPIC -Wall -Wextra -Werror -Iinclude -MMD -MP -c
+# The facades only translate calls, so more optimizing would buy nothing.
+COMPILE := -O1 -fPIC -Wall -Wextra -Werror -Iinclude -MMD -MP -c
 
 # object_rules(NAME, FOLDER, FLAGS): the library's sources are compiled into OUT/NAME/FOLDER.
 define object_rules
