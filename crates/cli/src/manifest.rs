@@ -1,15 +1,17 @@
 //! `npushim manifest`: turns one run on a Houmo card into a fixture.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::Write;
-use std::path::PathBuf;
+use std::os::unix::fs::FileTypeExt;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use houmo::model::dump_manifest;
 use houmo::model::locate::{self, CompiledModel};
+use houmo::model::{Manifest, dump_manifest};
 use input::show;
 
+use crate::files;
 use crate::output::counted;
 
 const EXAMPLES: &str = "\
@@ -38,7 +40,7 @@ pub struct ManifestCommand {
     /// The manifest to write [default: MODEL.toml]
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Replace a manifest that exists
+    /// Replace a manifest that exists, but no other kind of file
     #[arg(long)]
     force: bool,
 }
@@ -51,7 +53,12 @@ impl ManifestCommand {
         let hash = CompiledModel::in_file(&self.model, self.offset, self.size.unwrap_or(0))?.sha256()?;
         let text = dump_manifest::from_dumps(&path, &hash, devices, &self.dumps)?;
 
-        anyhow::ensure!(self.force || !path.exists(), "{} exists; --force replaces it", show::path(&path));
+        anyhow::ensure!(
+            !files::is_same(&path, &self.model),
+            "{} is the model; give another --output",
+            show::path(&path)
+        );
+        check_replaceable(&path, self.force)?;
         let written = File::create(&path).and_then(|mut file| file.write_all(text.as_bytes()));
         written.with_context(|| format!("cannot write {}", show::path(&path)))?;
         writeln!(out, "Wrote {}, with {}.", show::path(&path), counted(self.dumps.len(), "recording"))?;
@@ -61,4 +68,16 @@ impl ManifestCommand {
         )?;
         Ok(ExitCode::SUCCESS)
     }
+}
+
+fn check_replaceable(path: &Path, force: bool) -> Result<()> {
+    let Ok(metadata) = fs::metadata(path) else { return Ok(()) };
+    let kind = metadata.file_type();
+    let holds_nothing = kind.is_fifo() || kind.is_char_device() || (kind.is_file() && metadata.len() == 0);
+    let name = show::path(path);
+    if !holds_nothing && let Err(cause) = Manifest::load(path) {
+        anyhow::bail!("{name} exists, and does not read as a manifest ({cause}); remove it, or give another --output");
+    }
+    anyhow::ensure!(force, "{name} exists; --force replaces it");
+    Ok(())
 }

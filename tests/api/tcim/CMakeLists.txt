@@ -7,7 +7,8 @@ set_source_files_properties(old_abi.cpp PROPERTIES COMPILE_DEFINITIONS _GLIBCXX_
 run_test(tcim.runtime COMMAND tcim_runtime)
 
 add_library(tcim_stand_in MODULE stand_in.c)
-test_program(tcim_models SOURCES bad_input.cpp devices.cpp loading.cpp recordings.cpp running.cpp views.cpp
+test_program(tcim_models SOURCES bad_input.cpp devices.cpp failed_runs.cpp loading.cpp overlaps.cpp recordings.cpp
+             running.cpp views.cpp
              LIBRARIES tcim_runtime_lite tcim_dev_ctrl hal_xh2a npushim OPTIONS -DSTAND_IN="$<TARGET_FILE:tcim_stand_in>")
 add_dependencies(tcim_models tcim_stand_in)
 run_test(tcim.models.lazy COMMAND tcim_models ENVIRONMENT NPUSHIM_CHECK=all)
@@ -21,6 +22,9 @@ endif()
 
 test_program(tcim_findings SOURCES faults.cpp findings.cpp LIBRARIES tcim_runtime_lite npushim)
 run_test(tcim.findings COMMAND tcim_findings FINDINGS)
+
+test_program(tcim_tight_memory SOURCES tight_memory.cpp LIBRARIES tcim_runtime_lite npushim)
+run_test(tcim.tight_memory COMMAND tcim_tight_memory)
 
 test_program(tcim_c_abi SOURCES c_abi.c LIBRARIES npushim)
 run_test(tcim.c_abi COMMAND tcim_c_abi)

@@ -54,3 +54,13 @@ TEST(null_pointers_are_refused_by_name) {
     EXPECT_REFUSED(tcim_get_device_group_id(-1, NULL, &id), TCIM_INVALID_ARGUMENT, "no device -1");
     EXPECT_EQ(id, 77);
 }
+
+static void fail_too(void *user, const char *line, size_t length, int level) {
+    (void)user, (void)line, (void)length, (void)level;
+    EXPECT_REFUSED(tcim_get_device_chip_id(99, NULL, &(int){0}), TCIM_INVALID_ARGUMENT, "no device 99");
+}
+
+TEST(a_log_handlers_failure_is_not_the_callers) {
+    EXPECT_OK(tcim_register_log_handler(&(tcim_log_handler){.on_log = fail_too}));
+    EXPECT_REFUSED(tcim_get_device_chip_id(77, NULL, &(int){0}), TCIM_INVALID_ARGUMENT, "no device 77");
+}

@@ -75,6 +75,20 @@ TEST(the_last_handler_is_flushed_and_destroyed_at_exit) {
     }) == "FD");
 }
 
+TEST(a_handler_that_exits_is_flushed_and_destroyed) {
+    EXPECT(on_stderr([] {
+        if (fork() == 0) {
+            spy([](char event) {
+                fputc(event, stderr);
+                if (event == 'L') exit(0);
+            });
+            make_a_mistake();
+            _exit(1);
+        }
+        wait(nullptr);
+    }) == "LFD");
+}
+
 TEST(a_handler_may_throw_and_may_make_mistakes) {
     spy([](char event) {
         if (event != 'L') return;

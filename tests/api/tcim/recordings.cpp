@@ -63,3 +63,68 @@ TEST(a_damaged_recording_fails_the_load) {
     std::filesystem::resize_file("dumps/b/output_y.npy", std::filesystem::file_size("dumps/b/output_y.npy") - 1);
     EXPECT_NOT_MADE(Module(here.model(RECORDED + INPUT + OUTPUT)), tcim::INVALID_ARGUMENT, "b/output_y.npy: truncated");
 }
+
+TEST(recordings_that_disagree_answer_neither_run) {
+    Workspace here;
+    record(here);
+    Module stateful = here.load(RECORDED + INPUT + "state = true\n" + OUTPUT);
+    EXPECT_REFUSED(stateful.Run(true), tcim::UNSUPPORTED, "dumps/b cannot be told apart");
+
+    std::filesystem::copy("dumps/a", "dumps/twin");
+    EXPECT_OK(here.load("recordings = ['dumps/a', 'dumps/twin']\n" + INPUT + "state = true\n" + OUTPUT).Run(true));
+
+    std::filesystem::copy("dumps/b/output_y.npy", "dumps/twin", std::filesystem::copy_options::overwrite_existing);
+    Module module = here.load("recordings = ['dumps/a', 'dumps/b', 'dumps/twin']\n" + INPUT + OUTPUT);
+    EXPECT(infer(module, {5, 6, 7, 8}) == (Values{10, 12, 14, 16}));
+    EXPECT_OK(module.SetInput("x", host({1, 2, 3, 4})));
+    EXPECT_REFUSED(module.Run(true), tcim::UNSUPPORTED, "dumps/twin cannot be told apart");
+    EXPECT(system("'" SDK "/bin/npushim' manifest m.hmm dumps/a dumps/twin --force") != 0);
+}
+
+static std::string content(const std::string& path) {
+    std::ifstream file(path);
+    return {std::istreambuf_iterator<char>(file), {}};
+}
+
+TEST(a_dump_replaces_only_a_dump_of_ours) {
+    namespace fs = std::filesystem;
+    Workspace here;
+    record(here);
+    for (const char* directory : {"bare", "indexed", "edited", "linked"}) fs::copy("dumps/a", directory);
+    fs::remove("bare/model.json");
+    std::ofstream("indexed/model.json") << R"({"Golden": {}, "Model": {}})";
+    fs::copy("dumps/b/output_y.npy", "edited", fs::copy_options::overwrite_existing);
+    fs::remove("linked/output_y.npy");
+    fs::create_symlink("../bare/output_y.npy", "linked/output_y.npy");
+
+    Module module = here.load();
+    infer(module, {9, 9, 9, 9});
+    for (const std::string directory : {"bare", "indexed", "edited", "linked"}) {
+        const auto files = [&] {
+            return content(directory + "/input_x.npy") + content(directory + "/output_y.npy") +
+                   content(directory + "/model.json");
+        };
+        const std::string before = files();
+        EXPECT_REFUSED(module.DumpInOut(directory), tcim::ALREADY_EXISTS, "may be a card's recording");
+        EXPECT(files() == before);
+    }
+    EXPECT_OK(module.DumpInOut("dumps/a"));
+    Module replay = here.load(RECORDED + INPUT + OUTPUT);
+    EXPECT(infer(replay, {9, 9, 9, 9}) == Values(4, 18));
+
+    // The program that made the recording, run again.
+    infer(module, {1, 2, 3, 4});
+    EXPECT_OK(module.DumpInOut("bare"));
+    EXPECT(!fs::exists("bare/model.json"));
+}
+
+TEST(the_command_replaces_only_a_manifest) {
+    Workspace here;
+    record(here);
+    std::ofstream("Cargo.toml") << "[package]\n";
+    for (const std::string path : {"m.hmm", "dumps/a/output_y.npy", "dumps/a/model.json", "Cargo.toml"}) {
+        const std::string before = content(path);
+        EXPECT(system(("'" SDK "/bin/npushim' manifest m.hmm dumps/a --force --output " + path).c_str()) != 0);
+        EXPECT(!before.empty() && content(path) == before);
+    }
+}

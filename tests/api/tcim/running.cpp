@@ -57,6 +57,29 @@ TEST(each_queued_run_keeps_the_input_that_it_was_given) {
     for (int i = 0; i < 50; i++) EXPECT(values(outputs[i]) == Values(4, 2 * i));
 }
 
+TEST(set_input_takes_effect_at_the_call_whatever_is_queued) {
+    Workspace here;
+    for (const bool own_run : {false, true}) {
+        Module module = here.load(), neighbour = here.load(), elsewhere = here.load();
+        Tensor input = module.GetDevInput("x");
+        tcim::Stream stream;
+        EXPECT_OK(module.SetStream(stream) | neighbour.SetStream(stream) | elsewhere.SetDevInput("x", input));
+        const auto set_behind_a_run = [&](int32_t value) {
+            EXPECT_OK((own_run ? module : neighbour).Run());
+            EXPECT_OK(module.SetInput("x", host(Values(4, value))));
+        };
+        set_behind_a_run(10);
+        EXPECT(values(input) == Values(4, 10));
+        set_behind_a_run(20);
+        EXPECT_OK(elsewhere.Run(true));
+        EXPECT(values(elsewhere.GetOutput("y")) == Values(4, 40));
+        set_behind_a_run(30);
+        EXPECT_OK(host(Values(4, 7)).CopyTo(input));
+        EXPECT_OK(module.Run(true));
+        EXPECT(values(module.GetOutput("y")) == Values(4, 14));
+    }
+}
+
 TEST(modules_on_one_stream_form_a_pipeline) {
     Workspace here;
     std::vector<std::string> dummies = {"x"};

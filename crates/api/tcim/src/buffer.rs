@@ -8,10 +8,9 @@ use check::{Finding, FindingKind, Severity};
 use ffi::{Addr, Reply, current_call, process};
 use houmo::HoumoDevice;
 use sim::memory::{Bytes, Memory, MemoryError, Page, Place, Region};
-use sim::stream::Op;
 
 use crate::status::{bad_access, invalid, no_memory, out_of_range};
-use crate::transfer::perform;
+use crate::{spoilt, transfer};
 
 const HOST_ALIGNMENT: usize = 64;
 
@@ -26,7 +25,14 @@ impl Drop for Allocation {
         match *self {
             // SAFETY: allocated with this layout, and every buffer over it is gone.
             Self::Host(addr, layout) => unsafe { alloc::dealloc(addr.as_ptr().cast(), layout) },
-            Self::Device(addr, memory) => _ = memory.free(addr, |_| true),
+            Self::Device(addr, memory) => {
+                if spoilt::any()
+                    && let Ok(Some(block)) = memory.block(addr)
+                {
+                    spoilt::forget(block.id);
+                }
+                _ = memory.free(addr, |_| true);
+            }
         }
     }
 }
@@ -131,7 +137,7 @@ impl Buffer {
     /// From a buffer of the same size.
     pub fn copy_from(&self, source: &Self) -> Reply {
         let Some((to, from)) = self.region.zip(source.region) else { return Ok(()) };
-        perform(&Op::Copy { to, from })
+        transfer::copy(to, from)
     }
 
     pub fn overlaps(&self, other: &Self) -> bool {
@@ -140,22 +146,17 @@ impl Buffer {
     }
 
     /// Has `compute` fill this host buffer from another, which it does not overlap.
-    pub fn compute_from(&self, source: &Self, compute: impl FnOnce(&[u8], &mut [u8])) -> Reply {
+    pub fn compute_from(&self, source: &Self, compute: impl FnOnce(&[u8], &Bytes)) -> Reply {
         assert!(self.device.is_none() && source.device.is_none() && !self.overlaps(source));
         if let Some((from, to)) = source.bytes()?.zip(self.bytes()?) {
-            // SAFETY: the ranges are valid and apart, and no queued work uses host buffers.
-            unsafe {
-                compute(
-                    slice::from_raw_parts(from.as_ptr(), from.size()),
-                    slice::from_raw_parts_mut(to.as_ptr(), to.size()),
-                );
-            }
+            // SAFETY: the range is valid and apart from the target, and no queued work uses host buffers.
+            compute(unsafe { slice::from_raw_parts(from.as_ptr(), from.size()) }, &to);
         }
         Ok(())
     }
 
     pub fn fill(&self, byte: u8) -> Reply {
-        self.region.map_or(Ok(()), |to| perform(&Op::Fill { to, pattern: [byte; 4] }))
+        self.region.map_or(Ok(()), |to| transfer::fill(to, byte))
     }
 
     /// Zeroes new memory so that results repeat. It still counts as never written.

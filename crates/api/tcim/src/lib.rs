@@ -4,20 +4,26 @@
 mod abi;
 mod api;
 mod backend;
+mod boxes;
 mod buffer;
+mod conventions;
 mod ctc;
 pub mod hm_sys;
+mod last_error;
 mod log;
 mod model;
 mod objects;
+mod outcomes;
 mod reset;
 mod run_error;
+mod spoilt;
 mod status;
 mod stream;
 mod tensor;
 mod text;
 mod transfer;
+mod uploads;
 mod vendor;
 mod view;
 
-pub use status::Api;
+pub use conventions::Api;

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 use std::ffi::c_int;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, Once};
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -10,9 +10,14 @@ use check::stderr;
 use sim::host::{fork, sanitizer};
 
 use crate::abi::tcim_log_handler;
-use crate::text;
+use crate::{last_error, text};
 
 const THRESHOLD_VARIABLE: &str = "TCIM_LOG_LEVEL";
+
+thread_local! {
+    /// The handler that this thread is in, as a count of its `Arc`, or null.
+    static ENTERED: Cell<*const Handler> = const { Cell::new(std::ptr::null()) };
+}
 
 /// In the order of spdlog's numbers.
 #[derive(Clone, Copy, Debug)]
@@ -34,6 +39,8 @@ pub struct Handler {
     callbacks: tcim_log_handler,
     /// False until the registration has succeeded: a refused handler stays the caller's.
     owned: AtomicBool,
+    /// How many threads are in `on_log`.
+    callers: AtomicUsize,
 }
 
 // SAFETY: a handler must accept calls from any thread.
@@ -43,7 +50,7 @@ unsafe impl Sync for Handler {}
 
 impl Handler {
     pub fn new(callbacks: tcim_log_handler) -> Arc<Self> {
-        Arc::new(Self { callbacks, owned: AtomicBool::new(false) })
+        Arc::new(Self { callbacks, owned: AtomicBool::new(false), callers: AtomicUsize::new(0) })
     }
 
     pub fn callbacks(&self) -> tcim_log_handler {
@@ -54,20 +61,44 @@ impl Handler {
         let Some(on_log) = self.callbacks.on_log else { return };
         let line = text::terminated(line);
         // SAFETY: the program's own callback, with its own data.
-        sanitizer::visible(|| unsafe {
-            on_log(self.callbacks.user, line.as_ptr(), line.count_bytes(), level as c_int)
-        });
+        call_back(|| unsafe { on_log(self.callbacks.user, line.as_ptr(), line.count_bytes(), level as c_int) });
+    }
+
+    fn flush(&self) {
+        if let Some(flush) = self.callbacks.flush {
+            // SAFETY: the program's own callback, with its own data.
+            call_back(|| unsafe { flush(self.callbacks.user) });
+        }
     }
 }
 
 impl Drop for Handler {
     fn drop(&mut self) {
         if *self.owned.get_mut() {
-            for callback in [self.callbacks.flush, self.callbacks.destroy].into_iter().flatten() {
-                // SAFETY: the program's own callbacks, and `destroy` is the last.
-                sanitizer::visible(|| unsafe { callback(self.callbacks.user) });
+            self.flush();
+            if let Some(destroy) = self.callbacks.destroy {
+                // SAFETY: the program's own callback, and the last.
+                call_back(|| unsafe { destroy(self.callbacks.user) });
             }
         }
+    }
+}
+
+fn call_back(callback: impl FnOnce()) {
+    last_error::kept(|| sanitizer::visible(callback));
+}
+
+fn enter(handler: Arc<Handler>) {
+    handler.callers.fetch_add(1, Ordering::Relaxed);
+    ENTERED.set(Arc::into_raw(handler));
+}
+
+fn leave() {
+    let entered = ENTERED.replace(std::ptr::null());
+    if !entered.is_null() {
+        // SAFETY: this takes back, once, the count that `enter` kept.
+        let handler = unsafe { Arc::from_raw(entered) };
+        handler.callers.fetch_sub(1, Ordering::Relaxed);
     }
 }
 
@@ -81,7 +112,14 @@ fn current() -> Option<MutexGuard<'static, Option<Arc<Handler>>>> {
 pub fn install(handler: Arc<Handler>) {
     extern "C" fn shut_down() {
         let last = current().and_then(|mut current| current.take());
-        sanitizer::hidden(|| drop(last));
+        sanitizer::hidden(|| {
+            // A handler that calls `exit` never returns.
+            leave();
+            // One that another thread is in cannot be destroyed, and that thread may not get to do it.
+            if let Some(last) = last.filter(|last| last.callers.load(Ordering::Relaxed) > 0) {
+                last.flush();
+            }
+        });
     }
     static AT_EXIT: Once = Once::new();
     // SAFETY: this library is never unloaded.
@@ -108,13 +146,14 @@ pub fn routine(level: Level, message: impl Fn() -> String) {
 
 /// Gives a line to the handler, unless there is none or the handler itself caused the line.
 fn offer(level: Level, message: impl FnOnce() -> String) -> bool {
-    thread_local!(static IN_HANDLER: Cell<bool> = const { Cell::new(false) });
     let handler = current().and_then(|current| current.clone());
-    let Some(handler) = handler.filter(|_| !IN_HANDLER.get()) else { return false };
+    let Some(handler) = handler.filter(|_| ENTERED.get().is_null()) else { return false };
     let line = prefix(level) + &message();
-    IN_HANDLER.set(true);
-    handler.log(&line, level);
-    IN_HANDLER.set(false);
+    let entered = Arc::as_ptr(&handler);
+    enter(handler);
+    // SAFETY: `enter` keeps it alive until `leave`, which comes sooner only if this call never returns.
+    unsafe { &*entered }.log(&line, level);
+    leave();
     true
 }
 

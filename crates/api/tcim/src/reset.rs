@@ -11,6 +11,7 @@ use parking_lot::Mutex;
 use sim::host::sanitizer;
 
 use crate::buffer::memory;
+use crate::last_error;
 use crate::status::invalid;
 
 pub struct ResetCallback {
@@ -25,7 +26,7 @@ impl Drop for ResetCallback {
     fn drop(&mut self) {
         if let Some(destroy) = self.destroy {
             // SAFETY: the program's own callback, with its own data, which nothing uses afterwards.
-            sanitizer::visible(|| unsafe { destroy(self.user.handle()) });
+            last_error::kept(|| sanitizer::visible(|| unsafe { destroy(self.user.handle()) }));
         }
     }
 }
@@ -60,6 +61,7 @@ fn notify(device: HoumoDevice, after: bool) {
     let due: Vec<_> = CALLBACKS.lock().values().filter(is_due).cloned().collect();
     for callback in due {
         // SAFETY: the program's own callback, with its own data.
-        sanitizer::visible(|| unsafe { (callback.call)(callback.user.handle(), device.id as c_int) });
+        let call = || unsafe { (callback.call)(callback.user.handle(), device.id as c_int) };
+        last_error::kept(|| sanitizer::visible(call));
     }
 }

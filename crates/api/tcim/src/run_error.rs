@@ -7,7 +7,7 @@ use sim::stream::ExecutionError;
 use crate::abi::tcim_status;
 
 /// Why a run failed, and the status that reports it.
-#[derive(Clone, Debug, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{reason}")]
 pub struct RunError {
     pub status: tcim_status,

@@ -1,57 +1,11 @@
-//! How TCIM answers a refused call.
+//! TCIM's statuses, and the rejections that carry them.
 
-use std::cell::RefCell;
-use std::ffi::{CString, c_char};
-
-use ffi::vendor::Sdk;
 use ffi::{Code, Rejection, current_call, process};
 use houmo::NoSuchDevice;
 use sim::memory::{AccessError, MemoryError};
 
 use crate::abi::tcim_status;
-use crate::log::{self, Level};
-use crate::{text, vendor};
-
-/// The conventions of the TCIM runtime.
-pub struct Api;
-
-thread_local!(static LAST_ERROR: RefCell<CString> = RefCell::default());
-
-impl ffi::Api for Api {
-    type Status = tcim_status;
-
-    const ADVICE: &'static ffi::Advice = &houmo::ADVICE;
-
-    fn sdk() -> &'static Sdk {
-        &vendor::SDK
-    }
-
-    /// None of these is a status that clients retry without limit.
-    fn number(code: Code) -> i32 {
-        let status = match code {
-            Code::Null | Code::TooLong => tcim_status::TCIM_INVALID_ARGUMENT,
-            Code::Unsupported => tcim_status::TCIM_UNSUPPORTED,
-            Code::Setup | Code::NoVendor => tcim_status::TCIM_UNINITIALIZED,
-            Code::Forked => tcim_status::TCIM_SESSION_EXPIRED,
-            Code::Internal => tcim_status::TCIM_ERR_UNDEFINED,
-            Code::Vendor(number) => return number,
-        };
-        status.number()
-    }
-
-    fn remember(_: &'static str, _: i32, rejection: &Rejection) {
-        _ = LAST_ERROR.try_with(|last| last.replace(text::terminated(rejection.message())));
-    }
-
-    fn announce(call: &'static str, number: i32, rejection: &Rejection) {
-        let status = tcim_status(number).name();
-        log::write(Level::Error, &format!("{call} failed with {status}: {}", rejection.message()));
-    }
-}
-
-pub fn last_error() -> *const c_char {
-    LAST_ERROR.try_with(|last| last.borrow().as_ptr()).unwrap_or(c"".as_ptr())
-}
+use crate::text;
 
 impl tcim_status {
     pub(crate) const fn number(self) -> i32 {
@@ -78,6 +32,18 @@ impl ffi::Status for tcim_status {
     const SUCCESS: Self = Self::TCIM_OK;
 }
 
+/// None of those that we choose is a status that clients retry without limit.
+pub fn of(code: Code) -> tcim_status {
+    match code {
+        Code::Null | Code::TooLong => tcim_status::TCIM_INVALID_ARGUMENT,
+        Code::Unsupported => tcim_status::TCIM_UNSUPPORTED,
+        Code::Setup | Code::NoVendor => tcim_status::TCIM_UNINITIALIZED,
+        Code::Forked => tcim_status::TCIM_SESSION_EXPIRED,
+        Code::Internal => tcim_status::TCIM_ERR_UNDEFINED,
+        Code::Vendor(number) => tcim_status(number),
+    }
+}
+
 pub fn invalid(reason: impl ToString) -> Rejection {
     tcim_status::TCIM_INVALID_ARGUMENT.because(reason)
 }
@@ -102,6 +68,7 @@ pub fn refusal(error: houmo::model::ModelError) -> Rejection {
         houmo::model::ModelError::Invalid(reason) => invalid(reason),
         houmo::model::ModelError::OutOfRange(reason) => out_of_range(reason),
         houmo::model::ModelError::Unsupported(reason) => unsupported(reason),
+        houmo::model::ModelError::Exists(reason) => tcim_status::TCIM_ALREADY_EXISTS.because(reason),
     }
 }
 

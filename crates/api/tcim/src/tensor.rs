@@ -1,18 +1,20 @@
 //! Tensors: a description over one buffer, or over several parts.
 
 use std::iter::zip;
+use std::ops::Deref;
+use std::sync::{Arc, OnceLock};
 
 use dtype::DType;
 use ffi::Reply;
 use houmo::HoumoDevice;
 use houmo::model::{Format, Info, cast, element};
 use sim::memory::Region;
-use sim::stream::Op;
 
+use crate::boxes::{Bounds, BoxIndex, overlap, relative};
 use crate::buffer::{Buffer, memory};
 use crate::status::{bad_access, invalid, refusal, unsupported};
-use crate::transfer::{Source, perform, transfer};
-use crate::view::{self, View, overlap, relative};
+use crate::transfer::{self, Source, Transfer};
+use crate::view::View;
 
 #[derive(Clone)]
 pub struct TcimTensor {
@@ -24,9 +26,9 @@ pub struct TcimTensor {
 pub enum TensorStorage {
     Whole(Buffer),
     /// Spread over devices. Parts that overlap are copies of each other.
-    Spread(Vec<Part>),
+    Spread(Arc<Parts>),
     /// Batch items that no stride connects.
-    Picked(Vec<Part>),
+    Picked(Arc<Parts>),
 }
 
 /// A box of a tensor, in a buffer of its own.
@@ -37,7 +39,37 @@ pub struct Part {
     pub buffer: Buffer,
 }
 
+pub struct Parts {
+    list: Vec<Part>,
+    /// Made for the first view.
+    index: OnceLock<BoxIndex>,
+}
+
+impl Parts {
+    pub fn new(list: Vec<Part>) -> Arc<Self> {
+        Arc::new(Self { list, index: OnceLock::new() })
+    }
+
+    /// All those that meet a box, and perhaps some others.
+    fn near(&self, bounds: Bounds) -> impl Iterator<Item = &Part> {
+        let index = self.index.get_or_init(|| BoxIndex::new(&self.iter().map(Part::bounds).collect::<Vec<_>>()));
+        index.near(bounds).into_iter().map(|number| &self.list[number])
+    }
+}
+
+impl Deref for Parts {
+    type Target = [Part];
+
+    fn deref(&self) -> &[Part] {
+        &self.list
+    }
+}
+
 impl Part {
+    fn bounds(&self) -> Bounds<'_> {
+        (&self.start, self.info.shape())
+    }
+
     pub fn tensor(&self) -> TcimTensor {
         TcimTensor { info: self.info.clone(), storage: TensorStorage::Whole(self.buffer.clone()) }
     }
@@ -82,7 +114,7 @@ impl TcimTensor {
         }
         let info = first.info.resized(&shape).map_err(refusal)?;
         let parts = parts.iter().flat_map(|(tensor, offset)| tensor.parts_at(offset)).collect();
-        Ok(Self { info, storage: TensorStorage::Spread(parts) })
+        Ok(Self { info, storage: TensorStorage::Spread(Parts::new(parts)) })
     }
 
     /// A tensor over one buffer is its own only part.
@@ -91,7 +123,7 @@ impl TcimTensor {
             TensorStorage::Whole(buffer) => {
                 vec![Part { start: vec![0; self.info.shape().len()], info: self.info.clone(), buffer: buffer.clone() }]
             }
-            TensorStorage::Spread(parts) | TensorStorage::Picked(parts) => parts.clone(),
+            TensorStorage::Spread(parts) | TensorStorage::Picked(parts) => parts.to_vec(),
         }
     }
 
@@ -104,9 +136,9 @@ impl TcimTensor {
     /// The same kind of storage, with other parts.
     fn with_parts(&self, parts: Vec<Part>) -> TensorStorage {
         if matches!(self.storage, TensorStorage::Spread(_)) {
-            TensorStorage::Spread(parts)
+            TensorStorage::Spread(Parts::new(parts))
         } else {
-            TensorStorage::Picked(parts)
+            TensorStorage::Picked(Parts::new(parts))
         }
     }
 
@@ -124,17 +156,18 @@ impl TcimTensor {
 
     /// The elements' bytes, if nothing lies between them.
     pub fn dense_region(&self) -> Option<Region> {
-        self.buffer().filter(|_| self.info.is_contiguous())?.region?.part(0, self.info.dense_size())
+        self.buffer()
+            .filter(|_| self.info.is_contiguous() && self.info.dense_size() > 0)?
+            .region?
+            .part(0, self.info.dense_size())
     }
 
     pub fn view(&self) -> View {
-        let mut view = View::default();
-        for Part { start, info, buffer } in self.parts() {
-            if let Some(region) = buffer.region.and_then(|region| region.part(0, info.mem_size())) {
-                view.add(region, &info, &start);
-            }
-        }
-        view
+        let parts = self.parts();
+        View::new(parts.iter().filter_map(|Part { start, info, buffer }| {
+            let region = buffer.region.filter(|_| info.dense_size() > 0)?.part(0, info.mem_size())?;
+            Some((region, info, &start[..]))
+        }))
     }
 
     pub fn copy_to(&self, target: &Self) -> Reply {
@@ -143,23 +176,21 @@ impl TcimTensor {
             let to = target.info.brief();
             return Err(invalid(format!("cannot copy {from} to {to}: format, type and shape must be the same")));
         }
-        perform(&match (target.dense_region(), self.dense_region()) {
-            (Some(to), Some(from)) => Op::Copy { to, from },
-            _ => transfer(target.view(), Source::Tensor(self.view())),
-        })
+        match (target.dense_region(), self.dense_region()) {
+            (Some(to), Some(from)) => transfer::copy(to, from),
+            _ => Transfer { target: target.view(), source: Source::Tensor(self.view()) }.perform(),
+        }
     }
 
     pub fn dense_data(&self) -> Reply<Vec<u8>> {
-        let mut data = view::scratch(&self.info).map_err(bad_access)?;
-        self.to_host(false)?.view().read_dense(&self.info, &mut data, memory()?).map_err(bad_access)?;
-        Ok(data)
+        self.to_host(false)?.view().read_dense(&self.info, memory()?).map_err(bad_access)
     }
 
     pub fn zero(&self) -> Reply {
-        perform(&match self.dense_region() {
-            Some(to) => Op::Fill { to, pattern: [0; 4] },
-            None => transfer(self.view(), Source::Zeros),
-        })
+        match self.dense_region() {
+            Some(to) => transfer::fill(to, 0),
+            None => Transfer { target: self.view(), source: Source::Zeros }.perform(),
+        }
     }
 
     pub fn to_host(&self, contiguous: bool) -> Reply<Self> {
@@ -167,6 +198,10 @@ impl TcimTensor {
             return Ok(self.clone());
         }
         let copy = Self::allocate(if contiguous { self.info.contiguous() } else { self.info.clone() }, None)?;
+        if let (TensorStorage::Spread(_), Some(buffer)) = (&self.storage, copy.buffer()) {
+            // The parts may leave gaps.
+            buffer.scrub()?;
+        }
         self.copy_to(&copy).map(|()| copy)
     }
 
@@ -177,13 +212,11 @@ impl TcimTensor {
         cast::check(&self.info, &target.info).map_err(refusal)?;
         let from = from.part(0, self.info.dense_size())?;
         let to = to.part(0, target.info.dense_size())?;
-        let is_aligned = |buffer: &Buffer, info: &Info| buffer.addr().get().is_multiple_of(info.element().size());
-        if is_aligned(&from, &self.info) && is_aligned(&to, &target.info) && !from.overlaps(&to) {
-            return to.compute_from(&from, |source, result| cast::convert(&self.info, &target.info, source, result));
-        }
-        let result = target.duplicate(false)?;
-        self.duplicate(true)?.cast_to(&result)?;
-        result.copy_to(target)
+        let is_aligned = from.addr().get().is_multiple_of(self.info.element().size());
+        let from = if is_aligned && !from.overlaps(&to) { from } else { from.duplicate(true)? };
+        to.compute_from(&from, |source, result| {
+            cast::convert(&self.info, &target.info, source, |offset, chunk| result.write(offset, chunk));
+        })
     }
 
     pub fn as_type(&self, element: DType, with_data: bool) -> Reply<Self> {
@@ -233,12 +266,13 @@ impl TcimTensor {
     /// A view of the box of `shape` at `start`.
     pub fn select(&self, start: &[usize], shape: &[usize]) -> Reply<Self> {
         let (info, offset) = self.info.part(start, shape).map_err(refusal)?;
-        if let Some(buffer) = self.buffer() {
-            return Self::within(buffer, (info, offset));
-        }
+        let all = match &self.storage {
+            TensorStorage::Whole(buffer) => return Self::within(buffer, (info, offset)),
+            TensorStorage::Spread(all) | TensorStorage::Picked(all) => all,
+        };
         let mut parts = Vec::new();
-        for part in self.parts() {
-            if let Some((at, extents)) = overlap((start, shape), (&part.start, part.info.shape())) {
+        for part in all.near((start, shape)) {
+            if let Some((at, extents)) = overlap((start, shape), part.bounds()) {
                 let inside = part.tensor().select(&relative(&at, &part.start), &extents)?;
                 parts.extend(inside.parts_at(&relative(&at, start)));
             }

@@ -1,15 +1,16 @@
-//! Moving and clearing tensors, as operations that the simulator's checks see.
+//! Moving and clearing memory, as operations that the simulator's checks see. All of the host's copies come here.
 
 use std::sync::Arc;
 
 use ffi::{Reply, current_call, process};
 use houmo::model::Info;
-use sim::memory::Memory;
+use sim::memory::{Memory, Region};
 use sim::stream::{Access, ExecutionError, Op, Work};
 
 use crate::run_error::RunError;
 use crate::status::bad_access;
-use crate::view::View;
+use crate::view::{Footprint, View};
+use crate::{spoilt, uploads};
 
 pub enum Source {
     Tensor(View),
@@ -18,22 +19,51 @@ pub enum Source {
     Zeros,
 }
 
-struct Transfer {
-    target: View,
-    source: Source,
+pub struct Transfer {
+    pub target: View,
+    pub source: Source,
+}
+
+/// Between ranges of one size, which may overlap.
+pub fn copy(to: Region, from: Region) -> Reply {
+    check_source(&from)?;
+    perform(&Op::Copy { to, from }, &to)
+}
+
+pub fn fill(to: Region, byte: u8) -> Reply {
+    perform(&Op::Fill { to, pattern: [byte; 4] }, &to)
+}
+
+impl Transfer {
+    pub fn perform(self) -> Reply {
+        if let Source::Tensor(source) = &self.source {
+            check_source(source)?;
+        }
+        let target = self.target.clone();
+        perform(&Op::Work(Arc::new(self)), &target)
+    }
+}
+
+fn check_source(source: &impl Footprint) -> Reply {
+    uploads::wait(process::sim()?.streams, source.regions(), None);
+    match spoilt::cause(source) {
+        Some(cause) => {
+            Err(cause.status.because(format!("this memory holds no result; the latest run failed: {cause}")))
+        }
+        None => Ok(()),
+    }
 }
 
 /// Does what a synchronous call asks, beside all streams.
-pub fn perform(op: &Op) -> Reply {
-    process::sim()?.streams.perform_now(op, current_call()).map_err(|failure| match failure.error {
+fn perform(op: &Op, target: &impl Footprint) -> Reply {
+    let scheduler = process::sim()?.streams;
+    uploads::wait(scheduler, target.regions(), None);
+    scheduler.perform_now(op, current_call()).map_err(|failure| match failure.error {
         ExecutionError::Memory(error) => bad_access(error),
         fault => RunError::of(&fault).into(),
-    })
-}
-
-/// The operation that fills `target`.
-pub fn transfer(target: View, source: Source) -> Op {
-    Op::Work(Arc::new(Transfer { target, source }))
+    })?;
+    spoilt::clear(target);
+    Ok(())
 }
 
 impl Work for Transfer {
@@ -46,8 +76,8 @@ impl Work for Transfer {
     }
 
     fn accesses(&self) -> Vec<Access> {
-        let source = if let Source::Tensor(source) = &self.source { Some(source) } else { None };
-        let reads = source.into_iter().flat_map(View::regions).map(Access::Read);
-        reads.chain(self.target.regions().map(Access::Write)).collect()
+        let source = if let Source::Tensor(source) = &self.source { source.regions() } else { &[] };
+        let reads = source.iter().copied().map(Access::Read);
+        reads.chain(self.target.regions().iter().copied().map(Access::Write)).collect()
     }
 }

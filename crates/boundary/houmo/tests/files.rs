@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use houmo::model::locate::CompiledModel;
-use houmo::model::{Manifest, ModelError, dump, dump_manifest};
+use houmo::model::{Manifest, ModelError, dump, dump_manifest, dump_writer};
 
 const SAMPLE: &str = include_str!("sample.toml");
 const SHA256_OF_ABC: &str = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad";
@@ -122,6 +122,15 @@ fn arrays_come_out_row_major_and_little_endian() {
 }
 
 #[test]
+fn an_array_of_three_axes_in_fortran_order_is_put_in_rows() {
+    let directory = tempfile::tempdir().unwrap();
+    let model = parse("[output]\nname='y'\ntype='uint8'\nshape=[2,1,3,4]").unwrap();
+    let stored: Vec<u8> = (0..24).map(|at| at % 2 * 12 + at / 2 % 3 * 4 + at / 6).collect();
+    fs::write(directory.path().join("output_y.npy"), npy("|u1", "True", "(2, 1, 3, 4)", &stored)).unwrap();
+    assert_eq!(dump::read(directory.path(), &model.ports[0]), Ok((0..24).collect()));
+}
+
+#[test]
 fn a_bad_array_is_refused_by_cause() {
     let good = npy("<i2", "False", "(2, 3)", &[0; 12]);
     for length in 0..good.len() {
@@ -172,7 +181,18 @@ fn with_index(dump: &Path, index: &Path) -> Result<String, String> {
 fn dump_sample(directory: &Path) {
     let model = parse(SAMPLE).unwrap();
     let tensors: Vec<_> = model.ports.iter().map(|port| (port, vec![1; port.info.dense_size()])).collect();
-    dump::write(directory, &model, &tensors).unwrap();
+    dump_writer::write(directory, &model, &tensors).unwrap();
+}
+
+#[test]
+fn a_dump_of_ours_whose_index_has_no_hashes_is_replaced() {
+    let home = tempfile::tempdir().unwrap();
+    let model = parse("[output]\nname='y'\ntype='int8'\nshape=[1]").unwrap();
+    let index = r#"{"Golden": {"outputs": [{"data_file": "output_y.npy"}]}, "Model": {"generator": "npushim"}}"#;
+    fs::write(home.path().join("model.json"), index).unwrap();
+    fs::write(home.path().join("output_y.npy"), npy("|i1", "False", "(1,)", &[1])).unwrap();
+    dump_writer::write(home.path(), &model, &[(&model.ports[0], vec![2])]).unwrap();
+    assert_eq!(dump::read(home.path(), &model.ports[0]), Ok(vec![2]));
 }
 
 #[test]

@@ -7,7 +7,7 @@ use ffi::{Reply, entry};
 
 use crate::Api;
 use crate::abi::tcim_status;
-use crate::{backend, objects, status, text, vendor};
+use crate::{backend, last_error, objects, text, vendor};
 
 /// A handle. Each one that a function hands out is given back with `tcim_release`.
 pub type tcim_object = *mut c_void;
@@ -22,7 +22,7 @@ pub fn tcim_release(object: tcim_object) {
 /// Why this thread's latest failed call failed, or an empty string. Valid until its next failure.
 #[entry]
 pub fn tcim_last_error() -> *const c_char {
-    status::last_error()
+    last_error::get()
 }
 
 /// The name of a status, such as "OK", or its number if it has none.

@@ -156,8 +156,8 @@ pub fn tcim_module_load(
 pub fn tcim_module_describe(module: tcim_module, description: Out<tcim_module_description>) -> Reply {
     let module = objects::get::<Module>(module)?;
     description.required()?.set(tcim_module_description {
-        input_count: module.indices(PortDirection::Input).count(),
-        output_count: module.indices(PortDirection::Output).count(),
+        input_count: module.indices(PortDirection::Input).len(),
+        output_count: module.indices(PortDirection::Output).len(),
         core_count: module.manifest().cores.into(),
         version: module.texts.version.as_ptr(),
         backend: module.texts.backend.as_ptr(),
@@ -218,7 +218,7 @@ pub fn tcim_module_set_input(module: tcim_module, name: Text, tensor: tcim_tenso
 pub fn tcim_module_get_output(module: tcim_module, name: Text, tensor: Out<tcim_tensor>) -> Reply {
     objects::create(tensor, || {
         let (module, index) = port(module, tcim_direction::TCIM_OUTPUT, name)?;
-        module.result(index)?.to_host(true)
+        module.bound(index)?.to_host(true)
     })
 }
 
@@ -226,7 +226,7 @@ pub fn tcim_module_get_output(module: tcim_module, name: Text, tensor: Out<tcim_
 #[entry]
 pub fn tcim_module_copy_out(module: tcim_module, direction: tcim_direction, name: Text, target: tcim_tensor) -> Reply {
     let (module, index) = port(module, direction, name)?;
-    module.result(index)?.copy_to(&*objects::get(target)?)
+    module.bound(index)?.copy_to(&*objects::get(target)?)
 }
 
 /// Queues `rounds` runs, from 1 to 32767, and waits for the stream if `sync`. A `core_mask` of 0 is the default.

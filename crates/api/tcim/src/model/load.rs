@@ -1,6 +1,6 @@
 //! Gives a model its devices and its memory.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ffi::c_int;
 use std::path::PathBuf;
 use std::sync::{Arc, Weak};
@@ -26,7 +26,7 @@ pub struct Placement<'a> {
     pub backend: BackendName<'a>,
     pub device_ids: Vec<c_int>,
     pub weights: Option<Arc<Weights>>,
-    pub dummies: Vec<Vec<u8>>,
+    pub dummies: BTreeSet<Vec<u8>>,
     pub lazy: bool,
 }
 
@@ -73,17 +73,16 @@ impl Module {
         if devices.len() > 1 {
             ctc::check(placement.backend, &placement.device_ids)?;
         }
-        let is_dummy = |port: &Port| placement.dummies.iter().any(|name| name == port.name.as_bytes());
-        for name in
-            placement.dummies.iter().filter(|&name| manifest.ports.iter().all(|port| name != port.name.as_bytes()))
-        {
+        let program = Arc::new(Program::load(manifest)?);
+        let is_dummy = |port: &Port| placement.dummies.contains(port.name.as_bytes());
+        let is_known = |name: &[u8]| PortDirection::BOTH.iter().any(|&side| program.index_of(side, name).is_some());
+        for name in placement.dummies.iter().filter(|name| !is_known(name)) {
             log::write(
                 Level::Warning,
                 &format!("the model has no tensor {:?} to make a dummy", String::from_utf8_lossy(name)),
             );
         }
 
-        let program = Arc::new(Program::load(manifest)?);
         let manifest = &program.manifest;
         let weights = placement.weights.clone().unwrap_or_default().load(
             manifest,
@@ -111,7 +110,7 @@ impl Module {
             devices,
         };
         log::routine(Level::Info, || {
-            let [inputs, outputs] = PortDirection::BOTH.map(|direction| module.indices(direction).count());
+            let [inputs, outputs] = PortDirection::BOTH.map(|direction| module.indices(direction).len());
             let path = show::path(&manifest.path);
             let ids = &placement.device_ids;
             format!("loaded the model that {path} describes on devices {ids:?}; inputs: {inputs}, outputs: {outputs}")

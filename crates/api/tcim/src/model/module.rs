@@ -1,25 +1,27 @@
 //! A loaded model, with the tensors that are bound to it.
 
+use std::collections::HashMap;
 use std::ffi::CString;
 use std::mem;
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use ffi::Reply;
+use ffi::{Rejection, Reply};
 use houmo::HoumoDevice;
-use houmo::model::{Manifest, Port, PortDirection, dump};
+use houmo::model::{Manifest, Port, PortDirection, dump, dump_writer};
 use input::show;
 use parking_lot::Mutex;
-use sim::stream::Op;
 
 use super::ports;
 use super::run::{Program, Run};
 use crate::buffer::Buffer;
 use crate::log::{self, Level};
-use crate::status::{invalid, out_of_range, refusal, unsupported};
+use crate::run_error::RunError;
+use crate::status::{self, invalid, out_of_range, refusal, unsupported};
 use crate::stream::TcimStream;
 use crate::tensor::{TcimTensor, TensorStorage};
-use crate::transfer::{Source, perform, transfer};
+use crate::transfer::{Source, Transfer};
 
 const MAX_ROUNDS: i64 = 32767;
 
@@ -62,23 +64,23 @@ impl Module {
         &self.manifest().ports[index]
     }
 
-    pub fn indices(&self, direction: PortDirection) -> impl Iterator<Item = usize> {
-        (0..self.manifest().ports.len()).filter(move |&index| self.port(index).direction == direction)
+    pub fn indices(&self, direction: PortDirection) -> Range<usize> {
+        match direction {
+            PortDirection::Input => 0..self.program.input_count,
+            PortDirection::Output => self.program.input_count..self.manifest().ports.len(),
+        }
     }
 
     pub fn name(&self, direction: PortDirection, position: i32) -> Reply<&CString> {
         let index = usize::try_from(position).ok().and_then(|position| self.indices(direction).nth(position));
         let beyond = || {
-            out_of_range(format!(
-                "there is no {direction} {position}; the count is {}",
-                self.indices(direction).count()
-            ))
+            out_of_range(format!("there is no {direction} {position}; the count is {}", self.indices(direction).len()))
         };
         index.map(|index| &self.program.names[index]).ok_or_else(beyond)
     }
 
     pub fn find(&self, direction: PortDirection, name: &[u8]) -> Reply<usize> {
-        self.indices(direction).find(|&index| self.port(index).name.as_bytes() == name).ok_or_else(|| {
+        self.program.index_of(direction, name).ok_or_else(|| {
             let names: Vec<_> = self.indices(direction).map(|index| &self.port(index).name).collect();
             invalid(format!("there is no {direction} {:?}; the model has {names:?}", String::from_utf8_lossy(name)))
         })
@@ -93,18 +95,10 @@ impl Module {
         Ok(if let Binding::Bound(tensor) = binding { Some(tensor.clone()) } else { None })
     }
 
-    fn bound(&self, index: usize) -> Reply<TcimTensor> {
+    pub fn bound(&self, index: usize) -> Reply<TcimTensor> {
         let dummy =
             || invalid(format!("{} is a dummy with no memory; bind a device tensor to it first", self.port(index)));
         self.tensor(index)?.ok_or_else(dummy)
-    }
-
-    /// The port's device tensor, for copying out. A failed run leaves no output worth having.
-    pub fn result(&self, index: usize) -> Reply<TcimTensor> {
-        match self.program.last_error().filter(|_| self.port(index).direction == PortDirection::Output) {
-            Some(error) => Err(error.status.because(format!("the latest run failed: {error}"))),
-            None => self.bound(index),
-        }
     }
 
     fn stream(&self) -> Arc<TcimStream> {
@@ -162,19 +156,18 @@ impl Module {
             return self.bind(index, tensor);
         }
         self.check_kind(index, tensor)?;
-        if self.stream().has_pending_work() {
-            self.upload(index, tensor.dense_data()?)
+        let target = self.bound(index)?;
+        if self.stream().uses(&target.view()) {
+            self.upload(&target, tensor.dense_data()?)
         } else {
-            tensor.copy_to(&self.bound(index)?)
+            tensor.copy_to(&target)
         }
     }
 
     /// Runs that are already queued keep the input that they were given.
-    fn upload(&self, index: usize, data: Vec<u8>) -> Reply {
-        let stream = self.stream();
-        let target = self.bound(index)?;
-        let upload = transfer(target.view(), Source::Dense(target.info.clone(), data));
-        if stream.has_pending_work() { stream.submit(upload, self.devices[0]) } else { perform(&upload) }
+    fn upload(&self, target: &TcimTensor, data: Vec<u8>) -> Reply {
+        let upload = Transfer { target: target.view(), source: Source::Dense(target.info.clone(), data) };
+        self.stream().upload(upload, self.devices[0])
     }
 
     pub fn run(&self, rounds: i64, core_mask: i64) -> Reply {
@@ -191,9 +184,20 @@ impl Module {
                 product.cores, product.title
             )));
         }
-        let tensors = (0..self.manifest().ports.len()).map(|index| self.bound(index)).collect::<Reply<Vec<_>>>()?;
-        let run = Run::new(&self.program, &tensors, &self.devices, rounds)?;
-        self.stream().submit(Op::Work(Arc::new(run)), self.devices[0])
+        let tensors = (0..self.manifest().ports.len()).map(|index| self.bound(index)).collect::<Reply<Vec<_>>>();
+        let tensors = tensors.inspect_err(|refusal| self.refuse_run(refusal))?;
+        let views: Vec<_> = tensors.iter().map(TcimTensor::view).collect();
+        let outputs = views[self.indices(PortDirection::Output)].to_vec();
+        let run =
+            Run::new(&self.program, views, &self.devices, rounds).inspect_err(|refusal| self.refuse_run(refusal))?;
+        self.stream().submit(run, outputs, self.devices[0])
+    }
+
+    /// Many programs ignore the status of `Run`, and must not take the outputs of the run before for this one's.
+    pub fn refuse_run(&self, refusal: &Rejection) {
+        let outputs = self.indices(PortDirection::Output).filter_map(|index| self.tensor(index).ok().flatten());
+        let cause = RunError { status: status::of(refusal.code()), reason: refusal.message().to_owned() };
+        self.stream().refuse(outputs.map(|tensor| tensor.view()).collect(), cause);
     }
 
     pub fn synchronize(&self) -> Reply {
@@ -209,11 +213,11 @@ impl Module {
     pub fn dump(&self, directory: &Path) -> Reply {
         let mut tensors = Vec::new();
         for (index, port) in self.manifest().ports.iter().enumerate() {
-            if self.tensor(index)?.is_some() {
-                tensors.push((port, self.result(index)?.dense_data()?));
+            if let Some(tensor) = self.tensor(index)? {
+                tensors.push((port, tensor.dense_data()?));
             }
         }
-        dump::write(directory, self.manifest(), &tensors).map_err(refusal)
+        dump_writer::write(directory, self.manifest(), &tensors).map_err(refusal)
     }
 
     /// Sets every input that a dump has, or none.
@@ -225,16 +229,18 @@ impl Module {
                 show::path(directory)
             )));
         }
+        let by_file: HashMap<_, _> =
+            self.indices(PortDirection::Input).map(|index| (dump::file_name(self.port(index)), index)).collect();
         let mut inputs = Vec::new();
         for name in names {
-            let file = dump::file_name_of(PortDirection::Input, &name);
-            match self.indices(PortDirection::Input).find(|&index| dump::file_name(self.port(index)) == file) {
-                Some(index) => inputs
-                    .push((index, self.bound(index).and(dump::read(directory, self.port(index)).map_err(refusal))?)),
+            match by_file.get(&dump::file_name_of(PortDirection::Input, &name)) {
+                Some(&index) => {
+                    inputs.push((self.bound(index)?, dump::read(directory, self.port(index)).map_err(refusal)?))
+                }
                 None => log::write(Level::Warning, &format!("the model has no input {name:?}, which the dump has")),
             }
         }
-        inputs.into_iter().try_for_each(|(index, data)| self.upload(index, data))
+        inputs.into_iter().try_for_each(|(target, data)| self.upload(&target, data))
     }
 }
 

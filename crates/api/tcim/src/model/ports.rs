@@ -6,7 +6,7 @@ use houmo::model::{Info, Port};
 
 use crate::buffer::Buffer;
 use crate::status::refusal;
-use crate::tensor::{Part, TcimTensor, TensorStorage};
+use crate::tensor::{Part, Parts, TcimTensor, TensorStorage};
 
 /// The simulator hands out larger blocks zeroed. One of just this size may follow a smaller one, whose bytes stay.
 const LARGEST_REUSED: usize = 1 << 20;
@@ -32,7 +32,10 @@ pub fn allocate(port: &Port, devices: &[HoumoDevice]) -> Reply<TcimTensor> {
         }
         parts.push(Part { start, info, buffer });
     }
-    let storage =
-        if parts.len() == 1 { TensorStorage::Whole(parts.remove(0).buffer) } else { TensorStorage::Spread(parts) };
+    let storage = if parts.len() == 1 {
+        TensorStorage::Whole(parts.remove(0).buffer)
+    } else {
+        TensorStorage::Spread(Parts::new(parts))
+    };
     Ok(TcimTensor { info: port.info.clone(), storage })
 }

@@ -1,16 +1,18 @@
 //! The work that a module queues.
 
+use std::collections::HashMap;
 use std::ffi::CString;
 use std::iter::zip;
 use std::sync::Arc;
 
 use ffi::Reply;
 use ffi::stand_in::StandIn;
-use houmo::model::dump::Recording;
-use houmo::model::{Manifest, Port, PortDirection};
+use houmo::model::{Manifest, Port, PortDirection, Recordings};
 use houmo::{Busy, HoumoDevice};
 use input::show;
 use parking_lot::Mutex;
+use sim::DeviceId;
+use sim::inject::{self, Injected};
 use sim::memory::Memory;
 use sim::stream::{Access, Blocking, ExecutionError, Work};
 
@@ -18,30 +20,36 @@ use super::stand_in::{self, Function};
 use crate::abi::tcim_status;
 use crate::run_error::RunError;
 use crate::status::{refusal, unsupported};
-use crate::tensor::TcimTensor;
-use crate::text;
-use crate::view::{self, View};
+use crate::view::{Footprint, View};
+use crate::{spoilt, text};
 
 /// What stands in for a model's code.
 pub struct Program {
     pub manifest: Manifest,
     /// By port.
     pub names: Vec<CString>,
-    recordings: Vec<Recording>,
-    last_error: Mutex<Option<RunError>>,
+    /// The inputs come first.
+    pub input_count: usize,
+    /// The index of each input, and of each output.
+    indices: [HashMap<Vec<u8>, usize>; 2],
+    recordings: Recordings,
 }
 
 impl Program {
     pub fn load(manifest: Manifest) -> Reply<Self> {
-        let recordings = manifest.recordings.iter().map(|directory| Recording::load(directory, &manifest.ports));
-        let recordings = recordings.collect::<Result<_, _>>().map_err(refusal)?;
-        let names = manifest.ports.iter().map(|port| text::terminated(&port.name)).collect();
-        Ok(Self { manifest, names, recordings, last_error: Mutex::default() })
+        let ports = &manifest.ports;
+        let names = ports.iter().map(|port| text::terminated(&port.name)).collect();
+        let input_count = ports.partition_point(|port| port.direction == PortDirection::Input);
+        let mut indices = [HashMap::new(), HashMap::new()];
+        for (index, port) in ports.iter().enumerate() {
+            indices[port.direction as usize].insert(port.name.clone().into_bytes(), index);
+        }
+        let recordings = Recordings::load(&manifest.recordings, ports).map_err(refusal)?;
+        Ok(Self { manifest, names, input_count, indices, recordings })
     }
 
-    /// Of the latest run that has finished.
-    pub fn last_error(&self) -> Option<RunError> {
-        self.last_error.lock().clone()
+    pub fn index_of(&self, direction: PortDirection, name: &[u8]) -> Option<usize> {
+        self.indices[direction as usize].get(name).copied()
     }
 }
 
@@ -51,11 +59,12 @@ pub struct Run {
     /// By port.
     views: Vec<View>,
     rounds: i64,
+    devices: Vec<DeviceId>,
     busy: Mutex<Vec<Busy>>,
 }
 
 impl Run {
-    pub fn new(program: &Arc<Program>, tensors: &[TcimTensor], devices: &[HoumoDevice], rounds: i64) -> Reply<Self> {
+    pub fn new(program: &Arc<Program>, views: Vec<View>, devices: &[HoumoDevice], rounds: i64) -> Reply<Self> {
         let stand_in = stand_in::find(&program.manifest)?;
         if stand_in.is_none() && program.recordings.is_empty() {
             let path = show::path(&program.manifest.path);
@@ -63,77 +72,61 @@ impl Run {
             return Err(unsupported(format!("npushim cannot execute a compiled model; in {path}, {advice}")));
         }
         let busy = Mutex::new(devices.iter().copied().map(Busy::new).collect());
-        Ok(Self {
-            program: program.clone(),
-            stand_in,
-            views: tensors.iter().map(TcimTensor::view).collect(),
-            rounds,
-            busy,
-        })
+        let devices = devices.iter().map(|device| device.sim_id()).collect::<Reply<_>>()?;
+        Ok(Self { program: program.clone(), stand_in, views, rounds, devices, busy })
     }
 
     fn ports(&self) -> impl Iterator<Item = (&Port, &View)> {
         zip(&self.program.manifest.ports, &self.views)
     }
 
+    fn inputs(&self) -> impl Iterator<Item = (&Port, &View)> {
+        self.ports().take(self.program.input_count)
+    }
+
+    fn check_can_start(&self) -> Result<(), ExecutionError> {
+        // A stream hears only of the loss of its own device, and a run may be on others.
+        if self.devices.iter().copied().any(inject::is_lost) {
+            return Err(ExecutionError::Work(Box::new(Injected::DeviceLost)));
+        }
+        match self.inputs().find(|(_, view)| spoilt::cause(*view).is_some()) {
+            // Not the cause's own status, which clients may retry without limit.
+            Some((port, _)) => Err(RunError {
+                status: tcim_status::TCIM_INVALID_ARGUMENT,
+                reason: format!("{port} was to be written by a run or a SetInput that failed"),
+            }
+            .into()),
+            None => Ok(()),
+        }
+    }
+
     fn round(&self, memory: &Memory) -> Result<(), ExecutionError> {
-        let Program { manifest, names, recordings, .. } = &*self.program;
-        let mut inputs = Vec::new();
-        for (index, (port, view)) in self.ports().enumerate() {
-            if port.direction == PortDirection::Input && !port.state && !recordings.is_empty() {
-                let mut data = view::scratch(&port.info)?;
-                view.read_dense(&port.info, &mut data, memory)?;
-                inputs.push((index, data));
+        let Program { manifest, names, input_count, recordings, .. } = &*self.program;
+        let compared = self.inputs().filter(|(port, _)| !port.state && !recordings.is_empty());
+        let inputs = compared.map(|(port, view)| view.read_dense(&port.info, memory)).collect::<Result<Vec<_>, _>>()?;
+        let unanswered = |reason| RunError { status: tcim_status::TCIM_UNSUPPORTED, reason };
+        match (recordings.find(&inputs).map_err(|error| unanswered(error.to_string()))?, self.stand_in) {
+            (Some(outputs), _) => {
+                for ((port, view), data) in zip(self.ports().skip(*input_count), outputs) {
+                    view.write_dense(&port.info, data, memory)?;
+                }
+                Ok(())
             }
-        }
-        let matches =
-            |recording: &&Recording| inputs.iter().all(|(index, data)| recording.data[*index].as_ref() == Some(data));
-        match (recordings.iter().find(matches), self.stand_in) {
-            (Some(recording), _) => self.replay(recording, memory),
             (None, Some(stand_in)) => stand_in::call(stand_in, &manifest.ports, names, &self.views, memory),
-            (None, None) => Err(self.no_recording(&inputs).into()),
-        }
-    }
-
-    fn replay(&self, recording: &Recording, memory: &Memory) -> Result<(), ExecutionError> {
-        for ((port, view), data) in zip(self.ports(), &recording.data) {
-            if let (PortDirection::Output, Some(data)) = (port.direction, data) {
-                view.write_dense(&port.info, data, memory)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Says how the inputs differ from the nearest recording's.
-    fn no_recording(&self, inputs: &[(usize, Vec<u8>)]) -> RunError {
-        let Program { manifest, recordings, .. } = &*self.program;
-        let compare = |recording: &Recording| {
-            let mut differences = inputs.iter().flat_map(|(index, data)| {
-                let port = &manifest.ports[*index];
-                let size = port.info.element().size();
-                let pairs = zip(data.chunks(size), recording.data[*index].as_deref().unwrap_or_default().chunks(size));
-                pairs.enumerate().filter(|(_, (ours, theirs))| ours != theirs).map(move |(element, _)| (port, element))
-            });
-            let (port, element) = differences.next()?;
-            let count = 1 + differences.count();
-            let directory = show::path(&recording.directory);
-            Some((
-                count,
-                format!("the nearest, {directory}, differs first at element {element} of {port} ({count} in all)"),
+            (None, None) => Err(unanswered(format!(
+                "no recording in {} has these inputs; {}. Record these inputs with DumpInOut on a card and add the \
+                 directory to `recordings`, or name a `function`",
+                show::path(&manifest.path),
+                recordings.nearest(&inputs, &manifest.ports),
             ))
-        };
-        let (_, nearest) = recordings.iter().filter_map(compare).min().unwrap_or_default();
-        let advice =
-            "Record these inputs with DumpInOut on a card and add the directory to `recordings`, or name a `function`";
-        let reason = format!("no recording in {} has these inputs; {nearest}. {advice}", show::path(&manifest.path));
-        RunError { status: tcim_status::TCIM_UNSUPPORTED, reason }
+            .into()),
+        }
     }
 }
 
 impl Work for Run {
     fn run(&self, memory: &Memory) -> Result<(), ExecutionError> {
-        let outcome = (0..self.rounds).try_for_each(|_| self.round(memory));
-        *self.program.last_error.lock() = outcome.as_ref().err().map(RunError::of);
+        let outcome = self.check_can_start().and_then(|()| (0..self.rounds).try_for_each(|_| self.round(memory)));
         self.busy.lock().clear();
         outcome
     }
@@ -141,8 +134,9 @@ impl Work for Run {
     fn accesses(&self) -> Vec<Access> {
         let mut accesses = Vec::new();
         for (port, view) in self.ports() {
-            accesses.extend(view.regions().filter(|_| port.direction == PortDirection::Input).map(Access::Read));
-            accesses.extend(view.regions().filter(|_| port.is_written()).map(Access::Write));
+            let regions = || view.regions().iter().copied();
+            accesses.extend(regions().filter(|_| port.direction == PortDirection::Input).map(Access::Read));
+            accesses.extend(regions().filter(|_| port.is_written()).map(Access::Write));
         }
         accesses
     }

@@ -7,14 +7,16 @@ use ffi::stand_in::{StandIn, StandIns};
 use ffi::{Reply, process};
 use houmo::model::{Manifest, Port, PortDirection};
 use input::show;
+use rangemap::RangeSet;
 use sim::host::sanitizer;
 use sim::memory::{AccessError, Bytes, Memory};
 use sim::stream::ExecutionError;
 
 use crate::abi::{npushim_model_run, npushim_model_tensor, tcim_status};
+use crate::last_error;
 use crate::run_error::RunError;
 use crate::status::{invalid, unsupported};
-use crate::view::{self, View};
+use crate::view::{Footprint, View, addresses};
 
 pub type Function = unsafe extern "C" fn(run: *const npushim_model_run) -> tcim_status;
 
@@ -44,8 +46,20 @@ pub fn call(
     views: &[View],
     memory: &Memory,
 ) -> Result<(), ExecutionError> {
-    let mut data =
-        zip(ports, views).map(|(port, view)| Dense::open(port, view, memory)).collect::<Result<Vec<_>, _>>()?;
+    // An input that shares memory with an output gets a copy, so the function never sees its inputs change.
+    let outputs = zip(ports, views).filter(|(port, _)| port.direction == PortDirection::Output);
+    let written: RangeSet<usize> = outputs.flat_map(|(_, view)| view.regions()).map(addresses).collect();
+    let open = |(port, view): (&Port, &View)| {
+        let is_overwritten = port.direction == PortDirection::Input
+            && !port.state
+            && view.regions().iter().any(|region| written.overlaps(&addresses(region)));
+        if is_overwritten {
+            view.read_dense(&port.info, memory).map(Dense::Copy)
+        } else {
+            Dense::open(port, view, memory)
+        }
+    };
+    let mut data = zip(ports, views).map(open).collect::<Result<Vec<_>, _>>()?;
     let describe = |((port, name), data): ((&Port, &CString), &mut Dense)| npushim_model_tensor {
         name: name.as_ptr(),
         data_type: port.info.element().into(),
@@ -65,7 +79,7 @@ pub fn call(
         user: stand_in.user.handle(),
     };
     // SAFETY: the program's own function, and all that `run` points to outlives the call.
-    let status = sanitizer::visible(|| unsafe { (stand_in.function)(&run) });
+    let status = last_error::kept(|| sanitizer::visible(|| unsafe { (stand_in.function)(&run) }));
     if status != tcim_status::TCIM_OK {
         return Err(RunError { status, reason: format!("the model's stand-in returned {}", status.name()) }.into());
     }
@@ -87,15 +101,13 @@ enum Dense {
 
 impl Dense {
     fn open(port: &Port, view: &View, memory: &Memory) -> Result<Self, AccessError> {
-        if let [region] = view.regions().collect::<Vec<_>>()[..]
+        if let Some(region) = view.only_region()
             && port.info.is_contiguous()
             && region.addr().get().is_multiple_of(port.info.element().size())
         {
             return memory.bytes(&region).map(Self::InPlace);
         }
-        let mut data = view::scratch(&port.info)?;
-        view.read_dense(&port.info, &mut data, memory)?;
-        Ok(Self::Copy(data))
+        view.read_dense(&port.info, memory).map(Self::Copy)
     }
 
     fn as_ptr(&mut self) -> *mut u8 {

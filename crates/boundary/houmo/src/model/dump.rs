@@ -2,20 +2,19 @@
 //!
 //! Of the vendor's `model.json` only the names of its sections are known, so little is asked of it.
 
+use std::collections::HashMap;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use input::file;
 use machine::MIB;
 use serde_json::{Value, json};
 
-use input::ensure;
-
-use crate::model::npy::{self, Array};
+use crate::model::npy::Array;
 pub use crate::model::port::{file_name, file_name_of};
 use crate::model::{Format, Info, Manifest, ModelError, Port, PortDirection, element};
 
-const INDEX: &str = "model.json";
+pub(crate) const INDEX: &str = "model.json";
 const MAX_INDEX_BYTES: u64 = 16 * MIB;
 const MAX_INDEX_DEPTH: usize = 64;
 
@@ -33,38 +32,6 @@ pub fn read(directory: &Path, port: &Port) -> Result<Vec<u8>, ModelError> {
         ));
     }
     array.into_data()
-}
-
-/// What a model gave for one set of inputs.
-pub struct Recording {
-    pub directory: PathBuf,
-    /// By port. State is not recorded.
-    pub data: Vec<Option<Vec<u8>>>,
-}
-
-impl Recording {
-    pub fn load(directory: &Path, ports: &[Port]) -> Result<Self, ModelError> {
-        let data = ports.iter().map(|port| (!port.state).then(|| read(directory, port)).transpose());
-        Ok(Self { directory: directory.to_owned(), data: data.collect::<Result<_, _>>()? })
-    }
-}
-
-/// Writes the dense data of some of a model's ports, and the index.
-pub fn write(directory: &Path, manifest: &Manifest, tensors: &[(&Port, Vec<u8>)]) -> Result<(), ModelError> {
-    ensure!(directory != Path::new(""), "the name of the directory is empty");
-    fs::create_dir_all(directory).map_err(|cause| ModelError::in_file(directory, cause))?;
-    for (port, data) in tensors {
-        let path = directory.join(file_name(port));
-        npy::write(&path, &port.info, data).map_err(|cause| ModelError::in_file(&path, cause))?;
-    }
-    let files = |direction| {
-        let ports = tensors.iter().map(|(port, _)| port).filter(|port| port.direction == direction);
-        ports.map(|port| json!({"name": port.name, "data_file": file_name(port)})).collect::<Value>()
-    };
-    let golden = json!({"inputs": files(PortDirection::Input), "outputs": files(PortDirection::Output)});
-    let path = directory.join(INDEX);
-    let index = json!({"Golden": golden, "Model": model_json(manifest)});
-    fs::write(&path, format!("{index:#}\n")).map_err(|cause| ModelError::in_file(&path, cause))
 }
 
 /// The `Model` section, which is also the model's metadata.
@@ -107,7 +74,7 @@ fn description(name: &str, info: &Info) -> Description {
     keys
 }
 
-fn read_index(directory: &Path) -> Result<Value, ModelError> {
+pub(crate) fn read_index(directory: &Path) -> Result<Value, ModelError> {
     let path = directory.join(INDEX);
     if !path.exists() {
         return Ok(Value::Null);
@@ -151,7 +118,9 @@ pub(crate) fn describe(directory: &Path, direction: PortDirection) -> Result<Vec
     }
     let model = &index["Model"];
     let known = model[format!("{direction}s")].as_array().filter(|_| model["generator"] == "npushim");
-    let describe = |name: &String| match known.into_iter().flatten().find(|tensor| tensor["name"] == **name) {
+    let known: HashMap<_, _> =
+        known.into_iter().flatten().filter_map(|tensor| Some((tensor["name"].as_str()?, tensor))).collect();
+    let describe = |name: &String| match known.get(name.as_str()) {
         Some(tensor) => Ok(KEYS.into_iter().filter_map(|key| Some((key, tensor.get(key)?.clone()))).collect()),
         None => Ok(description(name, &Array::open(&directory.join(file_name_of(direction, name)))?.info)),
     };

@@ -7,8 +7,7 @@ use serde_json::{Value, json};
 
 use input::ensure;
 
-use crate::model::dump::{self, Recording};
-use crate::model::{Manifest, ModelError, PortDirection};
+use crate::model::{Manifest, ModelError, PortDirection, Recordings, dump};
 
 /// The text of the manifest to save at `path`, for a model whose recordings are in `dumps`.
 pub fn from_dumps(path: &Path, sha256: &str, devices: u32, dumps: &[PathBuf]) -> Result<String, ModelError> {
@@ -29,7 +28,7 @@ pub fn from_dumps(path: &Path, sha256: &str, devices: u32, dumps: &[PathBuf]) ->
         }
     }
     let manifest = Manifest::parse(&text, path)?;
-    dumps.iter().try_for_each(|dump| Recording::load(dump, &manifest.ports).map(drop))?;
+    Recordings::load(dumps, &manifest.ports)?.check_agreement()?;
     Ok(text)
 }
 

@@ -14,6 +14,9 @@ pub enum ModelError {
     OutOfRange(String),
     #[error("{0}")]
     Unsupported(String),
+    /// A file that is not ours to replace.
+    #[error("{0}")]
+    Exists(String),
 }
 
 impl ModelError {

@@ -1,15 +1,13 @@
 //! Finds a model's manifest: beside its file, or by the hash of its bytes.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use input::{file, show};
-use sha2::{Digest, Sha256};
 
 use input::ensure;
 
-use crate::model::{Manifest, ModelError};
+use crate::model::{Manifest, ModelError, digest};
 
 /// A compiled model, of which only the bytes' count and hash mean anything to us.
 pub struct CompiledModel<'a> {
@@ -59,15 +57,12 @@ impl<'a> CompiledModel<'a> {
     }
 
     pub fn sha256(&self) -> Result<String, ModelError> {
-        let mut hasher = Sha256::new();
         match &self.origin {
-            Origin::Memory(bytes) => hasher.update(&bytes[self.offset as usize..][..self.size as usize]),
+            Origin::Memory(bytes) => Ok(digest::of_bytes(&bytes[self.offset as usize..][..self.size as usize])),
             Origin::File { path, file, .. } => {
-                hash_range(&mut hasher, file, self.offset, self.size)
-                    .map_err(|cause| ModelError::in_file(path, cause))?;
+                digest::of_range(file, self.offset, self.size).map_err(|cause| ModelError::in_file(path, cause))
             }
         }
-        Ok(hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect())
     }
 
     /// `directories` are searched by hash, before the model's own directory or the current one.
@@ -123,18 +118,6 @@ impl<'a> CompiledModel<'a> {
             }
         }
     }
-}
-
-fn hash_range(hasher: &mut Sha256, mut file: &File, offset: u64, mut size: u64) -> io::Result<()> {
-    file.seek(SeekFrom::Start(offset))?;
-    let mut buffer = vec![0; 256 << 10];
-    while size > 0 {
-        let count = buffer.len().min(size as usize);
-        file.read_exact(&mut buffer[..count])?;
-        hasher.update(&buffer[..count]);
-        size -= count as u64;
-    }
-    Ok(())
 }
 
 fn toml_files(directory: &Path) -> Vec<PathBuf> {

@@ -2,8 +2,10 @@
 #![forbid(unsafe_code)]
 
 pub mod cast;
+mod digest;
 pub mod dump;
 pub mod dump_manifest;
+pub mod dump_writer;
 pub mod element;
 mod error;
 mod format;
@@ -14,6 +16,7 @@ mod npy;
 mod plane;
 mod port;
 mod quant;
+mod recording;
 
 pub use error::ModelError;
 pub use format::Format;
@@ -22,3 +25,4 @@ pub use manifest::Manifest;
 pub use plane::Plane;
 pub use port::{Port, PortDirection};
 pub use quant::Quant;
+pub use recording::Recordings;

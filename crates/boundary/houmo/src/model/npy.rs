@@ -1,10 +1,10 @@
 //! NumPy's array files.
 
-use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::fs::File;
+use std::io::{self, BufReader, Read, Write};
 use std::path::Path;
 
-use input::{file, quote};
+use input::{file, quote, room};
 use npyz::{Endianness, NpyHeader, Order, WriteOptions, WriterBuilder};
 
 use crate::model::{Format, Info, ModelError, Plane, element};
@@ -29,6 +29,7 @@ impl<'a> Array<'a> {
     fn read_header(path: &'a Path) -> io::Result<Self> {
         let (mut file, length) = file::open(path, "an array")?;
         let head = header_bytes(&mut file)?;
+        room::for_tree(256 * head.len())?;
         let header = NpyHeader::from_reader(&head[..])
             .map_err(|cause| io::Error::other(format!("bad header: {}", quote(&cause.to_string()))))?;
         let descr = header.dtype().descr();
@@ -63,22 +64,35 @@ impl<'a> Array<'a> {
     }
 
     /// The elements, row-major and little-endian.
-    pub fn into_data(mut self) -> Result<Vec<u8>, ModelError> {
+    pub fn into_data(self) -> Result<Vec<u8>, ModelError> {
+        self.read_data().map_err(|cause| ModelError::in_file(self.path, cause))
+    }
+
+    fn read_data(&self) -> io::Result<Vec<u8>> {
         let size = self.info.mem_size();
         let element_size = self.info.element().size();
+        room::for_blocks(size)?;
         let mut data = Vec::new();
-        data.try_reserve_exact(size).map_err(|cause| ModelError::in_file(self.path, cause))?;
+        data.try_reserve_exact(size)?;
         data.resize(size, 0);
-        self.file.read_exact(&mut data).map_err(|cause| ModelError::in_file(self.path, cause))?;
+        let mut file = BufReader::new(&self.file);
+        if self.header.order() == Order::Fortran {
+            // With the axes reversed the file is in order, so it is put in place as it is read, with no second copy.
+            let mut rows = self.info.planes().remove(0);
+            rows.shape.reverse();
+            rows.strides.reverse();
+            let mut outcome = Ok(());
+            rows.for_each_run(&Plane::dense(0, &rows.shape, element_size), |to, _, len| {
+                if outcome.is_ok() {
+                    outcome = file.read_exact(&mut data[to..][..len]);
+                }
+            });
+            outcome?;
+        } else {
+            file.read_exact(&mut data)?;
+        }
         if matches!(self.header.dtype(), npyz::DType::Plain(plain) if plain.endianness() == Endianness::Big) {
             data.chunks_exact_mut(element_size).for_each(<[u8]>::reverse);
-        }
-        if self.header.order() == Order::Fortran {
-            let rows = self.info.planes().remove(0);
-            let stored = data.clone();
-            let strides = self.header.strides().iter().map(|&stride| stride as usize * element_size).collect();
-            let columns = Plane { strides, ..rows.clone() };
-            rows.for_each_run(&columns, |to, from, len| data[to..][..len].copy_from_slice(&stored[from..][..len]));
         }
         Ok(data)
     }
@@ -115,7 +129,7 @@ fn header_bytes(file: &mut File) -> io::Result<Vec<u8>> {
 }
 
 /// Writes a tensor's dense `data`. An image is written as `[n, rows, width]`, its UV rows after its Y rows.
-pub fn write(path: &Path, info: &Info, data: &[u8]) -> io::Result<()> {
+pub fn write(file: &mut File, info: &Info, data: &[u8]) -> io::Result<()> {
     let mut shape: Vec<_> = info.shape().iter().map(|&extent| extent as u64).collect();
     if let (Some([rows, columns]), &[images, _, height, width]) = (info.format().subsampling(), &shape[..]) {
         shape = vec![images, height + 2 * height / (rows * columns) as u64, width];
@@ -124,5 +138,5 @@ pub fn write(path: &Path, info: &Info, data: &[u8]) -> io::Result<()> {
     let descr = format!("{byte_order}{}", element::numpy_code(info.element()));
     let dtype = npyz::DType::Plain(descr.parse().map_err(io::Error::other)?);
     let options = WriteOptions::new_header_only().dtype(dtype).shape(&shape);
-    options.writer(fs::File::create(path)?).write_header_only()?.write_all(data)
+    options.writer(file).write_header_only()?.write_all(data)
 }
