@@ -1,15 +1,14 @@
 //! Writes a dump directory. It replaces only the files of a dump of ours, since a card's cannot be made again here.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use input::{ensure, file, show};
 use nix::fcntl::{Flock, FlockArg};
 use serde_json::{Value, json};
-use tempfile::TempPath;
 
 use crate::model::dump::{self, INDEX};
 use crate::model::port::file_name;
@@ -45,8 +44,8 @@ pub fn write(directory: &Path, manifest: &Manifest, tensors: &[(&Port, Vec<u8>)]
         let name = file_name(port);
         let path = directory.join(&name);
         let in_file = |cause| ModelError::in_file(&path, cause);
-        let array = draft(directory, |file| npy::write(file, &port.info, data)).map_err(in_file)?;
-        own_files.insert(name, Some(hash(&array).map_err(in_file)?));
+        let array = Draft::new(directory, |file| npy::write(file, &port.info, data)).map_err(in_file)?;
+        own_files.insert(name, Some(hash(&array.0).map_err(in_file)?));
         drafts.push((array, path));
     }
     let files = |direction| {
@@ -56,20 +55,42 @@ pub fn write(directory: &Path, manifest: &Manifest, tensors: &[(&Port, Vec<u8>)]
     let golden = json!({"inputs": files(PortDirection::Input), "outputs": files(PortDirection::Output)});
     let index = json!({"Golden": golden, "Model": dump::model_json(manifest), HASHES: own_files});
     let path = directory.join(INDEX);
-    let index = draft(directory, |file| file.write_all(format!("{index:#}\n").as_bytes()));
+    let index = Draft::new(directory, |file| file.write_all(format!("{index:#}\n").as_bytes()));
     drafts.push((index.map_err(|cause| ModelError::in_file(&path, cause))?, path));
 
     for (draft, path) in drafts {
-        draft.persist(&path).map_err(|failure| ModelError::in_file(&path, failure.error))?;
+        fs::rename(&draft.0, &path).map_err(|cause| ModelError::in_file(&path, cause))?;
     }
     Ok(())
 }
 
 /// A file under a temporary name, so that a full disk leaves the dump before as it was.
-fn draft(directory: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<TempPath> {
-    let mut file = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(directory)?;
-    fill(file.as_file_mut())?;
-    Ok(file.into_temp_path())
+// `tempfile` leaves a block behind in the calling thread, which Valgrind reports as the program's leak.
+struct Draft(PathBuf);
+
+impl Draft {
+    fn new(directory: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<Self> {
+        static COUNT: AtomicU64 = AtomicU64::new(0);
+        loop {
+            let path = directory.join(format!(
+                ".npushim-draft-{}-{}",
+                std::process::id(),
+                COUNT.fetch_add(1, Ordering::Relaxed)
+            ));
+            let mut file = match File::create_new(&path) {
+                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => continue,
+                created => created?,
+            };
+            let draft = Self(path);
+            return fill(&mut file).map(|()| draft);
+        }
+    }
+}
+
+impl Drop for Draft {
+    fn drop(&mut self) {
+        _ = fs::remove_file(&self.0);
+    }
 }
 
 fn hash(path: &Path) -> io::Result<String> {
