@@ -1,7 +1,7 @@
 //! One rank's communicator, and the process's table of them.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use ascend::Device;
@@ -41,8 +41,6 @@ pub struct CommFlags {
     pub suspended: AtomicBool,
     /// A peer was lost, or disagreed.
     pub remote_error: AtomicBool,
-    /// Threads that are queueing work.
-    pub callers: AtomicU32,
 }
 
 /// Released by the destroy, though captured graphs may keep the communicator itself.
@@ -92,7 +90,7 @@ impl Communicator {
 
     pub fn destroy(handle: HcclComm) -> Reply {
         let communicator = Self::get(handle)?;
-        let is_busy = communicator.flags.callers.load(Relaxed) > 0;
+        let is_busy = communicator.group.is_submitting();
         ensure!(
             !is_busy,
             Rejection::with_code(HcclResult::HCCL_E_AGAIN.0),

@@ -55,8 +55,8 @@ impl CommConfig {
     /// `None` is for a call that takes no configuration.
     pub fn read(config: Option<In<HcclCommConfig>>) -> Reply<Self> {
         let fields = config.map_or(Ok(ConfigFields { bytes: Vec::new(), version: 0 }), ConfigFields::read)?;
-        let mut variables = EnvSettings::read()?;
         let rules = rules()?;
+        let mut variables = EnvSettings::read(rules)?;
 
         if let Some(megabytes) = fields.number(1, offset_of!(HcclCommConfig, hcclBufferSize)) {
             ensure!(megabytes > 0, invalid, "hcclBufferSize is 0; give at least 1 MB");
@@ -96,6 +96,7 @@ impl CommConfig {
             call_prefix: "Hccl",
             link_timeout: self.variables.connect_timeout,
             run_timeout: self.variables.run_timeout(self.expansion),
+            finds_deadlocks: crate::failure::makes_findings(),
             compares_at_link: self.variables.compares_first_calls,
             buffer_megabytes: self.variables.buffer_megabytes,
         }

@@ -1,32 +1,33 @@
 //! From checked arguments to a communicator's handle: it takes the staging buffer, and joins the group of ranks.
 
-use std::os::unix::fs::MetadataExt;
 use std::path::Path;
-use std::sync::mpsc;
 
 use ascend::Device;
 use collective::{Cause, Group, GroupError, JoinRequest, Process, ProcessId, RankPlacement, fingerprint};
 use ffi::Key;
 use input::options::var;
-use once_cell::sync::OnceCell;
-use sim::host::{socket, threads};
+use sim::host::socket;
 
 use crate::communicator::{CommFlags, CommResources, Communicator, InitMethod};
 use crate::config::CommConfig;
-use crate::failure;
 use crate::memory::{self, OwnedRegion};
 use crate::prelude::*;
 use crate::products::rules;
-use crate::rank_table::RankTable;
+use crate::rank_table::{self, TableSetting};
+use crate::{failure, job};
 
 fn process() -> Reply<&'static Process> {
-    static PROCESS: OnceCell<&'static Process> = OnceCell::new();
+    static PROCESS: Mutex<Option<&'static Process>> = Mutex::new(None);
     let streams_of = |device| {
         let streams = runtime().map(|runtime| runtime.streams(|stream| stream.context.device.id == device));
         streams.iter().flatten().map(|stream| stream.id).collect()
     };
     let sim = runtime()?.sim;
-    PROCESS.get_or_try_init(|| Process::start(sim, streams_of).map_err(|error| failure::of_call(&error))).copied()
+    let mut known = PROCESS.lock();
+    if let Some(process) = known.filter(|process| process.is_reachable()) {
+        return Ok(process);
+    }
+    Ok(known.insert(Process::start(sim, streams_of).map_err(|error| failure::of_call(&error))?))
 }
 
 /// What an `HcclRootInfo` holds.
@@ -119,9 +120,10 @@ impl Creation {
     }
 
     pub fn from_table(device: Device, path: &Path, rank: u32, config: CommConfig) -> Reply<Self> {
+        let setting = TableSetting { rules: rules()?, uses_roce: config.variables.uses_roce };
         let unjoined = UnjoinedCommunicator::new(device, InitMethod::RankTable, config, b"hccl_world_group")?;
-        let RankTable { places } = RankTable::read(path)?;
-        let file = path.display();
+        let places = rank_table::read(path, setting)?;
+        let file = input::show::path(path);
         let size = places.len() as u32;
         let missing = || invalid(format!("rank is {rank}, and the rank table {file} has ranks 0 to {}", size - 1));
         let place = places.get(rank as usize).cloned().ok_or_else(missing)?;
@@ -133,15 +135,7 @@ impl Creation {
             device.id
         );
 
-        let layout: Vec<_> = places.iter().map(|place| (&place.server, place.device)).collect();
-        let key = match std::env::var_os(var::JOB).filter(|job| !job.is_empty()) {
-            Some(job) => fingerprint((job, layout)),
-            None => {
-                let identity = path.metadata().ok().map(|file| (file.dev(), file.ino()));
-                // MPI's launchers name each job, which keeps two that read one file apart.
-                fingerprint((identity, std::env::var_os("PMIX_NAMESPACE"), layout))
-            }
-        };
+        let key = job::key(path, &places);
         Ok(Self { unjoined, request: JoinRequest { key, creator: None, size, rank, place } })
     }
 
@@ -161,18 +155,12 @@ impl Creation {
 
     /// Completes all at once, so that they may be ranks of one communicator.
     pub fn complete_all(creations: Vec<Self>) -> Reply<Vec<Reply<Key>>> {
-        let process = process()?;
-        let start = |Self { unjoined, request }| {
-            let (sender, receiver) = mpsc::channel();
+        let split = |Self { unjoined, request }| {
             let settings = unjoined.settings();
-            let join = move || _ = sender.send(Group::join(process, &request, settings));
-            (unjoined, threads::spawn("npushim-join", || {}, join).map(|()| receiver))
+            (unjoined, (request, settings))
         };
-        let started: Vec<_> = creations.into_iter().map(start).collect();
-        let lost = |_| GroupError::new(Cause::System, "the thread that joins the communicator failed");
-        let finish = |(unjoined, receiver): (UnjoinedCommunicator, std::io::Result<mpsc::Receiver<_>>)| {
-            unjoined.finish(receiver.map_err(GroupError::from).and_then(|receiver| receiver.recv().map_err(lost)?))
-        };
-        Ok(started.into_iter().map(finish).collect())
+        let (unjoined, ranks): (Vec<_>, Vec<_>) = creations.into_iter().map(split).unzip();
+        let groups = Group::join_all(process()?, ranks);
+        Ok(unjoined.into_iter().zip(groups).map(|(unjoined, group)| unjoined.finish(group)).collect())
     }
 }

@@ -4,14 +4,20 @@ use ascend::abi::*;
 use ascend::failure::TaskError;
 use check::{Finding, FindingKind, Severity};
 use collective::{Cause, GroupError};
-use ffi::{Rejection, Reply, current_call, process};
+use ffi::{Api as _, Rejection, Reply, current_call, process};
+use sim::stream::{MissedWork, WaitError};
 
 use crate::abi::HcclResult;
+use crate::api::Api;
 use crate::prelude::refuse;
 
 /// Reports a mistake in the call that this thread is in.
 pub fn report(kind: FindingKind, severity: Severity, message: String) {
     process::report(&Finding::new(kind, severity, current_call().name, message));
+}
+
+pub fn makes_findings() -> bool {
+    process::options().is_ok_and(|options| options.check != input::options::CheckLevel::Off)
 }
 
 fn kind(cause: Cause) -> Option<FindingKind> {
@@ -43,9 +49,8 @@ pub fn of_call(error: &GroupError) -> Rejection {
         Cause::System => HcclResult::HCCL_E_SYSCALL,
     };
     let rejection = refuse(code, explained(error));
-    let checks = process::options().is_ok_and(|options| options.check != input::options::CheckLevel::Off);
     // The finding has just said the same.
-    if kind.is_some() && checks { rejection.quiet() } else { rejection }
+    if kind.is_some() && makes_findings() { rejection.quiet() } else { rejection }
 }
 
 /// The failure of a task that `call` queued.
@@ -69,6 +74,18 @@ pub fn of_task(error: &GroupError, call: sim::Call) -> TaskError {
         Cause::Conflict | Cause::System => ACL_ERROR_RT_INTERNAL_ERROR,
     };
     TaskError::new(code, explained(error))
+}
+
+/// The failure of a task that gave its peers no data, because of earlier work. It has the code of that work's failure.
+#[cold]
+pub fn after(missed: &MissedWork) -> TaskError {
+    let code = match missed {
+        MissedWork::Failed(failure) => {
+            Api::number(ascend::failure::rejection(&WaitError::Failed(failure.clone()), 0).code())
+        }
+        MissedWork::Dropped => ACL_ERROR_RT_STREAM_ABORT,
+    };
+    TaskError::new(code, format!("it gave its peers no data, since {missed}"))
 }
 
 /// For what hangs or stops the server on hardware. Kernels rarely look at results, so it fails the launch too.

@@ -2,6 +2,7 @@
 //! thread-local.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::mem::ManuallyDrop;
 
 use collective::Operation;
@@ -18,6 +19,8 @@ use crate::request::CommRequest;
 struct Recorded {
     creations: Vec<(Creation, Slot<'static, HcclComm>)>,
     requests: Vec<CommRequest>,
+    /// For each communicator, by its address, the index of the request that holds its transfers.
+    batches: BTreeMap<usize, usize>,
     destructions: Vec<Key>,
 }
 
@@ -49,20 +52,21 @@ fn unless_refused<T>(checked: Reply<T>) -> Option<T> {
 fn record(request: Reply<CommRequest>) -> Reply {
     let Some(request) = unless_refused(request) else { return Ok(()) };
     let rules = request.target.communicator.rules;
-    let is_allowed = rules.groups_collectives || matches!(request.operation, Operation::Transfers(_));
-    ensure!(is_allowed, not_supported, "on {} a group cannot hold collectives", rules.product.title);
+    let is_transfer = matches!(request.operation, Operation::Transfers(_));
+    if !is_transfer && !rules.groups_collectives {
+        card_rule::broken(not_supported(format!("on {} a group cannot hold collectives", rules.product.title)))?;
+    }
     RECORDED.with_borrow_mut(|recorded| {
-        let requests = &mut recorded.requests;
+        let Recorded { requests, batches, .. } = &mut **recorded;
         // The transfers of one communicator become one batch, on the stream of the first.
-        let same = |other: &&mut CommRequest| Arc::ptr_eq(&other.target.communicator, &request.target.communicator);
-        let batch =
-            requests.iter_mut().filter(same).find_map(|CommRequest { operation, buffer_error, .. }| match operation {
-                Operation::Transfers(batch) => Some((batch, buffer_error)),
-                Operation::Collective(_) => None,
-            });
-        match (batch, &request.operation) {
-            (Some((batch, buffer_error)), Operation::Transfers(transfers)) => {
-                batch.extend(transfers);
+        let communicator = Arc::as_ptr(&request.target.communicator).addr();
+        let index = if is_transfer { *batches.entry(communicator).or_insert(requests.len()) } else { requests.len() };
+        match (requests.get_mut(index), &request.operation) {
+            (
+                Some(CommRequest { operation: Operation::Transfers(batch), buffer_error, .. }),
+                Operation::Transfers(new),
+            ) => {
+                batch.extend(new);
                 *buffer_error = buffer_error.take().or(request.buffer_error);
             }
             _ => requests.push(request),
@@ -100,7 +104,7 @@ pub fn end() -> Reply {
     if is_open() {
         return Ok(());
     }
-    let Recorded { creations, requests, destructions } = ManuallyDrop::into_inner(RECORDED.take());
+    let Recorded { creations, requests, destructions, .. } = ManuallyDrop::into_inner(RECORDED.take());
     let outcome = create_all(creations).and(issue_all(requests));
     for key in destructions {
         unless_refused(Communicator::destroy(key.handle()));

@@ -14,6 +14,7 @@ mod failure;
 pub mod fused;
 mod group_depth;
 mod grouping;
+mod job;
 mod kernel;
 mod kernel_api;
 mod memory;

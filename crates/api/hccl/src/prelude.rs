@@ -5,7 +5,7 @@ pub use std::sync::Arc;
 
 pub use ascend::abi::aclrtStream;
 pub use ffi::pointer::{In, InArray, MutIn, MutInArray, Out, OutArray, Text, Void};
-pub use ffi::{Addr, ConstAddr, Objects, Rejection, Reply, entry};
+pub use ffi::{Addr, ConstAddr, Objects, Rejection, Reply, card_rule, entry};
 pub use input::ensure;
 pub use parking_lot::Mutex;
 

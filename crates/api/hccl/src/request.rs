@@ -182,15 +182,13 @@ impl CommRequest {
                 call,
             }))
         };
-        communicator.flags.callers.fetch_add(1, Relaxed);
-        let queued = match stream.lane() {
+        let queued = communicator.group.submitting(|| match stream.lane() {
             // Each launch of a graph takes a new place in the order of calls.
             Some(lane) => lane.record(Step::PerLaunch(Box::new(move || {
                 task(owner.clone(), operation.clone(), buffer_error.clone())
             }))),
             None => stream.submit(task(owner, operation, buffer_error)),
-        };
-        communicator.flags.callers.fetch_sub(1, Relaxed);
+        });
         from_runtime(queued)
     }
 }
@@ -208,9 +206,10 @@ struct CollectiveTask {
     call: sim::Call,
 }
 
-impl Work for CollectiveTask {
-    fn run(&self, _: &Memory) -> Result<(), ExecutionError> {
-        self.queued.run(Caller::Task).map_err(|error| match error {
+impl CollectiveTask {
+    #[cold]
+    fn explain(&self, error: OperationError) -> ExecutionError {
+        match error {
             OperationError::Buffer(error) => error.into(),
             OperationError::BadBuffer => {
                 TaskError::new(ACL_ERROR_RT_SYS_DMA, self.buffer_error.clone().unwrap_or_default()).into()
@@ -219,7 +218,21 @@ impl Work for CollectiveTask {
                 note_remote_error(&self.communicator, &error);
                 failure::of_task(&error, self.call).into()
             }
-        })
+        }
+    }
+}
+
+impl Work for CollectiveTask {
+    fn run(&self, _: &Memory) -> Result<(), ExecutionError> {
+        let missed = sim::observe::running().and_then(|task| self.queued.missed_before(task));
+        let Some(missed) = missed else { return self.queued.run(Caller::Task).map_err(|error| self.explain(error)) };
+        self.queued.withdraw(Caller::Task).map_err(|error| self.explain(error))?;
+        Err(failure::after(&missed).into())
+    }
+
+    fn withdraw(&self) {
+        // The task's own failure is the one that its stream reports.
+        _ = self.queued.withdraw(Caller::Task);
     }
 
     fn accesses(&self) -> Vec<Access> {

@@ -7,6 +7,7 @@ use std::time::Duration;
 use HcclOpExpansionMode as Mode;
 
 use crate::prelude::*;
+use crate::products::HcclRules;
 
 /// The vendor waits this much longer than it is told to.
 const CONNECT_GRACE: Duration = Duration::from_secs(20);
@@ -19,6 +20,8 @@ pub struct EnvSettings {
     pub buffer_megabytes: u32,
     pub expansion: Option<Mode>,
     pub compares_first_calls: bool,
+    /// The devices of one server talk over the network.
+    pub uses_roce: bool,
 }
 
 /// An empty variable counts as unset.
@@ -62,10 +65,68 @@ fn inconsistent_check(text: &str) -> Option<bool> {
     }
 }
 
+/// Ports and ranges with commas between them, of which no two overlap.
+fn port_ranges(text: &str) -> Option<()> {
+    let packed = text.replace(' ', "");
+    if text == "auto" || packed.is_empty() {
+        return Some(());
+    }
+    let range = |part: &str| {
+        let (first, last) = part.split_once('-').unwrap_or((part, part));
+        let first = whole(first, 1..=65535)?;
+        Some((first, whole(last, first..=65535)?))
+    };
+    let mut ranges: Vec<_> = packed.split(',').map(range).collect::<Option<_>>()?;
+    ranges.sort_unstable();
+    ranges.windows(2).all(|pair| pair[0].1 < pair[1].0).then_some(())
+}
+
+/// Whether RoCE is chosen for the links inside a server.
+fn intra_links() -> Reply<bool> {
+    let alone = |name, other| invalid(format!("{name} is 0, which needs {other} to be set too"));
+    let [pcie, roce] = ["HCCL_INTRA_PCIE_ENABLE", "HCCL_INTRA_ROCE_ENABLE"];
+    match (number(pcie, "a number", 0..=1)?, number(roce, "a number", 0..=1)?) {
+        (Some(0), None) => Err(alone(pcie, roce)),
+        (None, Some(0)) => Err(alone(roce, pcie)),
+        (Some(1), Some(1)) => Err(invalid(format!("{pcie} and {roce} are both 1, and at most one may be"))),
+        (_, roce) => Ok(roce == Some(1)),
+    }
+}
+
+/// The variables that tune a card's network, which the simulator does not need. Gives [`EnvSettings::uses_roce`].
+fn check_network(rules: &HcclRules) -> Reply<bool> {
+    let on_card = |checked: Reply| {
+        checked.or_else(|rejection| {
+            let reason = format!("on {}, {}", rules.product.title, rejection.message());
+            card_rule::broken(Rejection::because(rejection.code(), reason))
+        })
+    };
+    let rules = &rules.variables;
+    let traffic_class = |text: &str| whole(text, 0..=255).filter(|class| class % 4 == 0);
+    on_card(read("HCCL_RDMA_TC", "a multiple of 4 from 0 to 252", traffic_class).map(drop))?;
+    on_card(number("HCCL_RDMA_SL", "a number", 0..=7).map(drop))?;
+    on_card(number("HCCL_RDMA_RETRY_CNT", "a number", 1..=7).map(drop))?;
+    on_card(number("HCCL_RDMA_TIMEOUT", "a number", rules.rdma_timeouts.clone()).map(drop))?;
+    if rules.reads_port_ranges {
+        let allowed = "auto, or ports and ranges that do not overlap, such as 60000-60050,60100";
+        on_card(read("HCCL_HOST_SOCKET_PORT_RANGE", allowed, port_ranges).map(drop))?;
+        on_card(read("HCCL_NPU_SOCKET_PORT_RANGE", allowed, port_ranges).map(drop))?;
+    }
+    let mut uses_roce = false;
+    if rules.reads_intra_links {
+        on_card(intra_links().map(|chosen| uses_roce = chosen))?;
+    }
+    Ok(uses_roce)
+}
+
 impl EnvSettings {
-    pub fn read() -> Reply<Self> {
+    pub fn read(rules: &HcclRules) -> Reply<Self> {
         // These change nothing here, but a bad value stops a job on hardware.
-        deterministic()?;
+        if deterministic()? == Some(2) && !rules.variables.takes_strict {
+            let reason = format!("on {}, HCCL_DETERMINISTIC takes false, true; not strict", rules.product.title);
+            card_rule::broken(not_supported(reason))?;
+        }
+        let uses_roce = check_network(rules)?;
         number("HCCL_IF_BASE_PORT", "a port", 1024..=65520)?;
         read("HCCL_IF_IP", "an IP address", |text| text.split('%').next()?.parse::<IpAddr>().ok())?;
 
@@ -91,6 +152,7 @@ impl EnvSettings {
                 .unwrap_or(HCCL_COMM_DEFAULT_BUFFSIZE),
             expansion,
             compares_first_calls: checks.unwrap_or(true),
+            uses_roce,
         })
     }
 

@@ -42,12 +42,9 @@ pub fn variables(size: u32, settings: &RunSettings, job: &mut LaunchedJob) -> Re
 
 fn rank_table(servers: &[&[u32]], devices: &[u32]) -> Value {
     let entry = |(rank, device): (&u32, &u32)| {
-        let mut entry = json!({"device_id": device.to_string(), "rank_id": rank.to_string()});
-        if servers.len() > 1 {
-            // The format wants an address, to which nothing is ever sent.
-            entry["device_ip"] = format!("10.0.{}.{}", rank / 128, rank % 128 + 1).into();
-        }
-        entry
+        // Several servers and some HCCL variables want an address, to which nothing is ever sent.
+        let address = format!("10.0.{}.{}", rank / 128, rank % 128 + 1);
+        json!({"device_id": device.to_string(), "rank_id": rank.to_string(), "device_ip": address})
     };
     let server = |(index, ranks): (usize, &&[u32])| {
         let entries = Value::from_iter(ranks.iter().zip(devices).map(entry));

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use sim::DeviceId;
-use sim::host::fork::ClosedInChild;
+use sim::host::descriptor::Descriptor;
 
 use crate::error::{Cause, GroupError, OperationError, name_ranks};
 use crate::fingerprint::fingerprint;
@@ -29,6 +29,8 @@ pub struct GroupSettings {
     pub link_timeout: Duration,
     /// How long a running task waits for its peers. `None` is for ever.
     pub run_timeout: Option<Duration>,
+    /// Otherwise ranks that wait for each other do so until a timeout, as on hardware.
+    pub finds_deadlocks: bool,
     /// Whether the ranks' first calls are compared when they link. Every call is compared when it runs.
     pub compares_at_link: bool,
     /// The size of the hardware's staging buffer, on which ranks that link must agree.
@@ -63,7 +65,7 @@ pub struct Group {
     /// Collectives so far.
     pub(crate) rounds: AtomicU64,
     /// A bound socket that keeps others from joining as this rank.
-    pub(crate) claim: Mutex<Option<ClosedInChild<UnixDatagram>>>,
+    pub(crate) claim: Mutex<Option<Descriptor<UnixDatagram>>>,
     pub(crate) closing: AtomicBool,
     closed: AtomicBool,
     /// How often each split was made, so that a repeated one gets a new id.
@@ -88,7 +90,7 @@ impl Group {
             members,
             settings,
             has_cores_for_all,
-            pending: Arc::new(PendingOperations { group: id, rank, queue: Mutex::default() }),
+            pending: Arc::new(PendingOperations::new(id, rank)),
             rounds: AtomicU64::new(0),
             claim: Mutex::new(None),
             closing: AtomicBool::new(false),
@@ -145,10 +147,24 @@ impl Group {
         self.place(self.rank).device
     }
 
-    /// Says that this thread of the program makes calls for this rank, so it is no deadlock while the thread is free.
+    /// Says that this thread of the program makes calls for this rank.
     #[inline]
     pub fn note_caller(&self) {
         self.process.note_caller(self.device());
+    }
+
+    /// Runs `submit`, which enqueues an operation and puts it in a stream. Between the two, no stream shows it.
+    #[inline]
+    pub fn submitting<T>(&self, submit: impl FnOnce() -> T) -> T {
+        self.pending.submitters.fetch_add(1, SeqCst);
+        let outcome = submit();
+        self.pending.submitters.fetch_sub(1, SeqCst);
+        outcome
+    }
+
+    /// Whether some thread is inside [`Self::submitting`].
+    pub fn is_submitting(&self) -> bool {
+        self.pending.submitters.load(SeqCst) > 0
     }
 
     /// Leaves the group. Operations that are still pending get `grace` to finish, and then fail.

@@ -1,6 +1,7 @@
 //! Linking: hardware connects two ranks inside the first call that needs them, which blocks the host until both have
 //! made theirs. We block too, so that a program which would hang there shows it. No data moves here.
 
+use std::collections::BTreeSet;
 use std::sync::atomic::Ordering::SeqCst;
 
 use crate::error::{Cause, GroupError};
@@ -49,7 +50,7 @@ impl Group {
 
     /// Waits for the peers' halves, and compares the calls that they were offered with.
     pub fn await_links(&self, operation: &Operation) -> Result<(), GroupError> {
-        let links = Links { group: self, operation };
+        let links = Links::new(self, operation);
         let waiter = Waiter { group: self, caller: Caller::Host, what: operation };
         if let Err(error) = waiter.wait(&self.segment.rank_status(self.rank).futex, &links) {
             self.give_up(links.error_flags(), error.clone());
@@ -88,10 +89,18 @@ impl Group {
 /// Met once every peer of the operation has done its half of linking.
 struct Links<'a> {
     group: &'a Group,
-    operation: &'a Operation,
+    /// The first transfer of each sequence, or `None` for a collective.
+    transfers: Option<Vec<Transfer>>,
 }
 
-impl Links<'_> {
+impl<'g> Links<'g> {
+    fn new(group: &'g Group, operation: &Operation) -> Self {
+        let Operation::Transfers(transfers) = operation else { return Self { group, transfers: None } };
+        let mut seen = BTreeSet::new();
+        let firsts = transfers.iter().copied().filter(|transfer| seen.insert(transfer.sequence()));
+        Self { group, transfers: Some(firsts.collect()) }
+    }
+
     fn unanswered<'a>(&self, transfers: &'a [Transfer]) -> impl Iterator<Item = &'a Transfer> {
         let answered =
             |transfer: &Transfer| &self.group.channel(transfer).linked[transfer.direction.opposite() as usize];
@@ -99,11 +108,9 @@ impl Links<'_> {
     }
 
     fn error_flags(&self) -> Vec<&ErrorFlag> {
-        match self.operation {
-            Operation::Collective(_) => vec![&self.group.segment.group_status().error],
-            Operation::Transfers(transfers) => {
-                transfers.iter().map(|transfer| &self.group.channel(transfer).error).collect()
-            }
+        match &self.transfers {
+            None => vec![&self.group.segment.group_status().error],
+            Some(transfers) => transfers.iter().map(|transfer| &self.group.channel(transfer).error).collect(),
         }
     }
 }
@@ -118,11 +125,9 @@ impl Condition for Links<'_> {
     }
 
     fn needs(&self) -> Vec<(u32, Sequence)> {
-        match self.operation {
-            Operation::Collective(_) => self.group.absent(|status| status.linked.load(SeqCst)),
-            Operation::Transfers(transfers) => {
-                self.unanswered(transfers).map(|transfer| self.group.counterpart(transfer)).collect()
-            }
+        match &self.transfers {
+            None => self.group.absent(|status| status.linked.load(SeqCst)),
+            Some(transfers) => self.unanswered(transfers).map(|transfer| self.group.counterpart(transfer)).collect(),
         }
     }
 }

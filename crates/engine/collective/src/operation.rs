@@ -51,6 +51,8 @@ pub enum Sequence {
     Pair(TransferDirection, u32),
 }
 
+pub type Sequences = smallvec::SmallVec<[Sequence; 2]>;
+
 impl TransferDirection {
     pub(crate) fn opposite(self) -> Self {
         if self == Self::Send { Self::Receive } else { Self::Send }
@@ -74,21 +76,14 @@ impl Transfer {
 }
 
 impl Operation {
-    pub(crate) fn uses(&self, sequence: Sequence) -> bool {
-        match self {
-            Self::Collective(_) => sequence == Sequence::Collective,
-            Self::Transfers(transfers) => transfers.iter().any(|transfer| transfer.sequence() == sequence),
-        }
-    }
-
-    /// A sequence that both use.
-    pub(crate) fn shared_sequence(&self, other: &Self) -> Option<Sequence> {
-        match self {
-            Self::Collective(_) => Some(Sequence::Collective).filter(|&sequence| other.uses(sequence)),
-            Self::Transfers(transfers) => {
-                transfers.iter().map(Transfer::sequence).find(|&sequence| other.uses(sequence))
-            }
-        }
+    /// The sequences that it takes a turn in, each once.
+    #[inline]
+    pub(crate) fn sequences(&self) -> Sequences {
+        let Self::Transfers(transfers) = self else { return smallvec::smallvec![Sequence::Collective] };
+        let mut sequences: Sequences = transfers.iter().map(Transfer::sequence).collect();
+        sequences.sort_unstable();
+        sequences.dedup();
+        sequences
     }
 
     /// The bytes of this rank that are read and written, whichever rank's thread does it.

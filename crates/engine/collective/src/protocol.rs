@@ -14,7 +14,7 @@ use crate::call::{CollectiveCall, CollectivePattern};
 use crate::error::{Cause, GroupError, OperationError, name_ranks};
 use crate::group::Group;
 use crate::operation::Collective;
-use crate::round::{COPIED, FAILED, OwnBuffers, Round, SATURATES, SHARED};
+use crate::round::{COPIED, FAILED, OwnBuffers, Round, SATURATES, SHARED, WITHDRAWN};
 use crate::segment::{CallSlot, PAYLOAD, SlotKind};
 use crate::view::ByteView;
 use crate::wait::Waiter;
@@ -24,12 +24,27 @@ fn is_worth_copying(bytes: usize, ranks: u32) -> bool {
     bytes <= PAYLOAD.min((64 << 10) / ranks as usize)
 }
 
-pub fn run(waiter: &Waiter, collective: &Collective) -> Result<(), OperationError> {
-    let group = waiter.group;
+/// Posts the call in the slot whose turn it is.
+#[inline]
+fn begin<'a>(group: &'a Group, call: &CollectiveCall) -> Result<(SlotKind, CallSlot<'a>), GroupError> {
     group.segment.check(&group.segment.group_status().error)?;
     let slot_kind = if group.rounds.fetch_add(1, Relaxed) & 1 == 0 { SlotKind::Even } else { SlotKind::Odd };
     let slot = group.segment.slot(group.rank, slot_kind);
-    post(&slot, &collective.call);
+    post(&slot, call);
+    Ok((slot_kind, slot))
+}
+
+/// Fails the collective on every rank, and keeps them in step.
+pub fn withdraw(waiter: &Waiter, collective: &Collective) -> Result<(), OperationError> {
+    let group = waiter.group;
+    let (_, slot) = begin(group, &collective.call)?;
+    slot.header.flags.store(WITHDRAWN, Relaxed);
+    Arrival::new(group).wait(waiter).map_err(|error| give_up(group, error))
+}
+
+pub fn run(waiter: &Waiter, collective: &Collective) -> Result<(), OperationError> {
+    let group = waiter.group;
+    let (slot_kind, slot) = begin(group, &collective.call)?;
     let prepared = prepare(group, collective, &slot);
     let saturates = if collective.overflow == Overflow::Saturate { SATURATES } else { 0 };
     slot.header.flags.store(prepared.as_ref().map_or(FAILED, |(flags, _)| flags | saturates), Relaxed);
@@ -48,7 +63,8 @@ pub fn run(waiter: &Waiter, collective: &Collective) -> Result<(), OperationErro
     // A small AllReduce gives every rank the same bytes. Where ranks share cores, only the last computes them.
     let shares_result =
         flags == COPIED && collective.call.pattern == CollectivePattern::AllReduce && !group.has_cores_for_all;
-    let Some(output) = buffers.output.as_ref().filter(|_| shares_result) else {
+    // A widened result can be longer than any input.
+    let Some(output) = buffers.output.as_ref().filter(|output| shares_result && output.size() <= PAYLOAD) else {
         arrival.wait(waiter).map_err(|error| give_up(group, error))?;
         if flags == COPIED && group.has_cores_for_all {
             prefetch_slots(group, slot_kind, collective.input.map_or(0, |input| input.size()));
@@ -104,9 +120,14 @@ fn complete(
     }
     let calls = if are_alike { None } else { Some(read_calls(group, slot_kind)?) };
     let round = Round { group, collective, calls, all_copied: flags & SHARED == 0, waiter, slot_kind, buffers };
-    if flags & FAILED != 0 {
-        let failed = name_ranks((0..group.size()).filter(|&rank| round.flags(rank) & FAILED != 0));
-        return Err(GroupError::new(Cause::PeerFailed, format!("{failed} could not use a buffer of this call")).into());
+    if flags & (FAILED | WITHDRAWN) != 0 {
+        let (flag, why) = if flags & FAILED != 0 {
+            (FAILED, "could not use a buffer of this call")
+        } else {
+            (WITHDRAWN, "withdrew from this call after a failure")
+        };
+        let failed = name_ranks((0..group.size()).filter(|&rank| round.flags(rank) & flag != 0));
+        return Err(GroupError::new(Cause::PeerFailed, format!("{failed} {why}")).into());
     }
 
     let second_barrier = || if round.all_copied { Ok(()) } else { Arrival::new(group).wait(waiter) };

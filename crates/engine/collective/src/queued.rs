@@ -5,18 +5,21 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
-use sim::stream::Access;
+use sim::stream::{Access, MissedWork, Point};
 
-use crate::error::OperationError;
+use crate::error::{Cause, GroupError, OperationError};
 use crate::group::Group;
-use crate::operation::{Operation, Sequence};
+use crate::operation::{Operation, Sequence, Sequences, TransferDirection};
 use crate::wait::{Caller, Condition, Waiter};
 use crate::{protocol, transfer};
 
-/// An operation that has its place in the order of the rank's calls. Dropping it lets later ones go ahead.
+/// An operation that has its place in the order of the rank's calls.
+///
+/// One that is dropped before it has run ends its sequences, or the peers would match their call with the next.
 pub struct QueuedOperation {
     group: Arc<Group>,
     operation: Arc<Operation>,
+    sequences: Sequences,
     number: u64,
     /// Nothing was pending when it was queued.
     is_first: bool,
@@ -26,10 +29,12 @@ pub struct QueuedOperation {
 impl Group {
     #[inline]
     pub fn enqueue(self: &Arc<Self>, operation: Arc<Operation>) -> QueuedOperation {
+        let sequences = operation.sequences();
         let mut pending = self.pending.queue.lock();
         let is_first = pending.is_empty();
-        let number = pending.push(operation.clone());
-        QueuedOperation { group: self.clone(), operation, number, is_first, is_finished: AtomicBool::new(false) }
+        let number = pending.push(&sequences);
+        let is_finished = AtomicBool::new(false);
+        QueuedOperation { group: self.clone(), operation, sequences, number, is_first, is_finished }
     }
 }
 
@@ -49,38 +54,73 @@ impl QueuedOperation {
         matches!(&*self.operation, Operation::Collective(collective) if collective.call.op.is_some())
     }
 
+    /// Why `task` must not run the operation: its data may be wrong, and the peers would take it for good.
+    #[inline]
+    pub fn missed_before(&self, task: Point) -> Option<MissedWork> {
+        let is_receive = |sequence: &Sequence| matches!(sequence, Sequence::Pair(TransferDirection::Receive, _));
+        self.group.process.sim.streams.missed_before(task).filter(|_| !self.sequences.iter().all(is_receive))
+    }
+
     /// Does the operation, and returns when this rank's buffers are the program's again.
     pub fn run(&self, caller: Caller) -> Result<(), OperationError> {
-        let outcome = self.perform(&Waiter { group: &self.group, caller, what: &self.operation });
-        self.finish();
+        self.in_turn(caller, |waiter| match &*self.operation {
+            Operation::Collective(collective) => protocol::run(waiter, collective),
+            Operation::Transfers(transfers) => transfer::run(waiter, transfers),
+        })
+    }
+
+    /// Takes the operation's turn only to fail it on the peers. It moves no data.
+    #[cold]
+    pub fn withdraw(&self, caller: Caller) -> Result<(), OperationError> {
+        self.in_turn(caller, |waiter| match &*self.operation {
+            Operation::Collective(collective) => protocol::withdraw(waiter, collective),
+            Operation::Transfers(_) => {
+                self.group
+                    .end_sequences(self.sequences.iter().copied(), "gave up the transfer after a failure of its own");
+                Ok(())
+            }
+        })
+    }
+
+    #[inline]
+    fn in_turn(
+        &self,
+        caller: Caller,
+        act: impl FnOnce(&Waiter) -> Result<(), OperationError>,
+    ) -> Result<(), OperationError> {
+        let waiter = Waiter { group: &self.group, caller, what: &self.operation };
+        if let Err(error) = self.await_turn(&waiter) {
+            self.finish(false);
+            return Err(error.into());
+        }
+        let outcome = act(&waiter);
+        self.finish(true);
         outcome
     }
 
-    fn perform(&self, waiter: &Waiter) -> Result<(), OperationError> {
+    #[inline]
+    fn await_turn(&self, waiter: &Waiter) -> Result<(), GroupError> {
         let group = waiter.group;
         group.check_open()?;
         if !self.is_first && !self.is_met() {
             group.process.hurry(group.device());
             waiter.wait(&group.segment.rank_status(group.rank).futex, self)?;
         }
-        match &*self.operation {
-            Operation::Collective(collective) => protocol::run(waiter, collective),
-            Operation::Transfers(transfers) => transfer::run(waiter, transfers),
-        }
+        Ok(())
     }
 
     /// The sequence in which an earlier operation is still pending.
     fn blocked_on(&self) -> Option<Sequence> {
         let pending = self.group.pending.queue.lock();
-        pending.earlier_than(self.number).find_map(|earlier| earlier.shared_sequence(&self.operation))
+        self.sequences.iter().copied().find(|&sequence| pending.first(sequence) != Some(self.number))
     }
 
-    fn finish(&self) {
+    fn finish(&self, has_run: bool) {
         self.is_finished.store(true, Relaxed);
         let mut pending = self.group.pending.queue.lock();
-        if !pending.remove(self.number) {
-            return;
-        }
+        // Under the lock, so that the next operation finds the sequence ended.
+        let on_gap = |sequence| self.group.end_sequences([sequence], "dropped a call before it ran");
+        pending.remove(self.number, &self.sequences, has_run, on_gap);
         let awaited = !pending.is_empty() || self.group.closing.load(SeqCst);
         drop(pending);
         if awaited {
@@ -89,10 +129,33 @@ impl QueuedOperation {
     }
 }
 
+impl Group {
+    /// Fails all that any rank does with this one from now on, since it `why`.
+    #[cold]
+    pub fn abandon(&self, why: &str) {
+        let both_ways =
+            |peer| [TransferDirection::Send, TransferDirection::Receive].map(|way| Sequence::Pair(way, peer));
+        self.end_sequences((0..self.size()).flat_map(both_ways).chain([Sequence::Collective]), why);
+    }
+
+    #[cold]
+    fn end_sequences(&self, sequences: impl IntoIterator<Item = Sequence>, why: &str) {
+        let flags = sequences.into_iter().map(|sequence| match sequence {
+            Sequence::Collective => &self.segment.group_status().error,
+            Sequence::Pair(TransferDirection::Send, peer) => &self.segment.channel(self.rank, peer).error,
+            Sequence::Pair(TransferDirection::Receive, peer) => &self.segment.channel(peer, self.rank).error,
+        });
+        // A rank that has left has told its peers already.
+        if self.check_open().is_ok() {
+            self.give_up(flags, GroupError::new(Cause::PeerFailed, format!("{} {why}", self.who())));
+        }
+    }
+}
+
 impl Drop for QueuedOperation {
     fn drop(&mut self) {
         if !*self.is_finished.get_mut() {
-            self.finish();
+            self.finish(false);
         }
     }
 }

@@ -23,6 +23,8 @@ pub const SHARED: u64 = 2;
 pub const FAILED: u64 = 4;
 /// Its arithmetic saturates.
 pub const SATURATES: u64 = 8;
+/// It has failed, so its input cannot be trusted.
+pub const WITHDRAWN: u64 = 16;
 
 /// This rank's buffers, kept mapped until the collective ends.
 #[derive(Default)]

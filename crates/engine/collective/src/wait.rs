@@ -1,6 +1,7 @@
 //! Waiting for peers: a short spin or a few yields, then sleep, with regular checks that the wait can still end. It
 //! moves no data.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::time::Instant;
@@ -168,7 +169,7 @@ impl Waiter<'_> {
     ) -> Result<(), GroupError> {
         let mut gone: Vec<_> = condition.involves().into_iter().filter(|&rank| is_gone(rank)).collect();
         // A rank may have done its part, or said why it could not, just before it went.
-        let still_involved = if gone.is_empty() { Vec::new() } else { condition.involves() };
+        let still_involved = BTreeSet::from_iter(if gone.is_empty() { Vec::new() } else { condition.involves() });
         gone.retain(|rank| still_involved.contains(rank));
         if gone.is_empty() || condition.is_met() {
             return Ok(());
@@ -200,6 +201,9 @@ impl Waiter<'_> {
             return Ok(());
         }
         self.check_time(start, needs.iter().map(|&(rank, _)| rank))?;
+        if !group.settings.finds_deadlocks {
+            return Ok(());
+        }
         detector.tick(needs.into_iter().map(|(rank, sequence)| missing_call(group, rank, sequence)).collect())
     }
 

@@ -24,6 +24,7 @@ fn join(present: u32, size: u32, link_timeout: Duration) -> Vec<Result<Arc<Group
             call_prefix: "",
             link_timeout,
             run_timeout: None,
+            finds_deadlocks: true,
             compares_at_link: true,
             buffer_megabytes: 1,
         };

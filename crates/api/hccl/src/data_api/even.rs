@@ -45,7 +45,7 @@ impl EvenCall {
         let rules = target.communicator.rules;
         let count = checked_count(name, count)?;
         self.root.map_or(Ok(()), |root| target.communicator.check_rank("root", root))?;
-        let element = rules.element(self.element)?;
+        let element = rules.element("dataType", self.element)?;
         let op = self.op.map(|op| rules.reduce_op(&rules.reduced, element, op)).transpose()?;
         target.collective(
             CollectiveCall { op, root: self.root, ..CollectiveCall::new(pattern, count, element) },
@@ -179,7 +179,8 @@ pub fn HcclAlltoAll(
         if rules.limits_all_to_all_count {
             checked_count("sendCount", sendCount)?;
         }
-        let call = CollectiveCall::new(CollectivePattern::AlltoAll, sendCount as usize, rules.element(sendType)?);
+        let call =
+            CollectiveCall::new(CollectivePattern::AlltoAll, sendCount as usize, rules.element("sendType", sendType)?);
         target.collective(call, [("sendBuf", sendBuf), ("recvBuf", recvBuf)])
     })
 }

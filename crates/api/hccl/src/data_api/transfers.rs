@@ -17,7 +17,7 @@ fn checked_item(
     element: HcclDataType,
 ) -> Reply<TransferItem> {
     let count = checked_count("count", count)?;
-    let element = target.communicator.rules.element(element)?;
+    let element = target.communicator.rules.element("dataType", element)?;
     target.communicator.check_rank(peer_name, peer)?;
     Ok(TransferItem { direction, peer, count, element, buffer })
 }

@@ -42,9 +42,10 @@ fn issue(check: impl FnOnce() -> Reply<Option<CommRequest>>) -> Reply {
 
 fn check_one_server(target: &CallTarget) -> Reply {
     let rules = target.communicator.rules;
-    let is_allowed = rules.uneven_across_servers || !target.communicator.spans_servers();
-    ensure!(is_allowed, not_supported, "on {} this call works only within one server", rules.product.title);
-    Ok(())
+    if rules.uneven_across_servers || !target.communicator.spans_servers() {
+        return Ok(());
+    }
+    card_rule::broken(not_supported(format!("on {} this call works only within one server", rules.product.title)))
 }
 
 /// Puts rank j's `sendBuf` at `recvDispls[j]` of every `recvBuf`. All ranks give the same two arrays.
@@ -67,7 +68,7 @@ pub fn HcclAllGatherV(
             return Ok(None);
         }
         check_one_server(&target)?;
-        let element = target.communicator.rules.element(dataType)?;
+        let element = target.communicator.rules.element("dataType", dataType)?;
         let sends = vec![span(0, sendCount, element)?; counts.len()];
         let receives = spans(&counts, &displacements, element)?;
         let call = CollectiveCall { sends, receives, ..CollectiveCall::new(CollectivePattern::AllGatherV, 0, element) };
@@ -97,7 +98,7 @@ pub fn HcclReduceScatterV(
         }
         check_one_server(&target)?;
         let rules = target.communicator.rules;
-        let element = rules.element(dataType)?;
+        let element = rules.element("dataType", dataType)?;
         let op = Some(rules.reduce_op(&rules.reduced_unevenly, element, op)?);
         let sends = spans(&counts, &displacements, element)?;
         let receives = vec![span(0, recvCount, element)?; counts.len()];
@@ -136,8 +137,8 @@ pub fn HcclAlltoAllV(
             check_distinct(sendBuf, recvBuf)?;
         }
         let rules = target.communicator.rules;
-        let input = rules.element(sendType)?;
-        let output = rules.element(recvType)?;
+        let input = rules.element("sendType", sendType)?;
+        let output = rules.element("recvType", recvType)?;
         let sends = spans(&sent, &sent_at, input)?;
         let receives = spans(&received, &received_at, output)?;
         let call =
@@ -167,8 +168,8 @@ pub fn HcclAlltoAllVC(
         }
         check_distinct(sendBuf, recvBuf)?;
         let rules = target.communicator.rules;
-        let input = rules.element(sendType)?;
-        let output = rules.element(recvType)?;
+        let input = rules.element("sendType", sendType)?;
+        let output = rules.element("recvType", recvType)?;
         let sends = packed(matrix[rank * size..][..size].iter().copied(), input)?;
         let receives = packed(matrix[rank..].iter().step_by(size).copied(), output)?;
         let call =

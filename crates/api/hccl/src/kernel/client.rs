@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use ascend::mc2::{CcBlob, Tiling};
 use check::{FindingKind, Severity};
+use sim::stream::Point;
 
 use super::rounds::{EvenTask, RoundPlan, UnevenTask};
 use super::server::{KernelServer, read_tiling};
@@ -32,12 +33,24 @@ pub struct KernelClient {
     bound: BTreeMap<u32, usize>,
     tasks: Vec<PreparedTask>,
     is_finalized: bool,
+    /// The launch that opened it. The kernel's own threads run no task.
+    launch: Option<Point>,
+    /// A unit has failed, so later ones may have wrong inputs.
+    has_failed: bool,
 }
 
 impl KernelClient {
     pub fn open(server: Arc<KernelServer>, tiling: Addr) -> Reply<Self> {
         let tiling = read_tiling("tiling", tiling)?;
-        Ok(Self { server, tiling, bound: BTreeMap::new(), tasks: Vec::new(), is_finalized: false })
+        Ok(Self {
+            server,
+            tiling,
+            bound: BTreeMap::new(),
+            tasks: Vec::new(),
+            is_finalized: false,
+            launch: sim::observe::running(),
+            has_failed: false,
+        })
     }
 
     pub fn queues(&self) -> u16 {
@@ -109,7 +122,9 @@ impl KernelClient {
         self.check_queue(queue)?;
         let plan = RoundPlan::BatchWrite(BatchItem::batch(&self.server, items, count)?);
         if self.queues() > 0 {
-            return self.run_unit(&plan, 0).map(|()| 0);
+            let outcome = self.run_unit(&plan, 0);
+            self.has_failed |= outcome.is_err();
+            return outcome.map(|()| 0);
         }
         let handle = self.add(plan, 1, true)?;
         self.run_committed(self.tasks.len()).map(|()| handle)
@@ -228,12 +243,40 @@ impl KernelClient {
         while self.tasks[index].done < units {
             self.tasks[index].done += 1;
             let task = &self.tasks[index];
-            self.run_unit(&task.plan, task.done - 1)?;
+            let outcome = self.run_unit(&task.plan, task.done - 1);
+            self.has_failed |= outcome.is_err();
+            outcome?;
         }
         Ok(())
     }
 
     fn run_unit(&self, plan: &RoundPlan, unit: u32) -> Reply {
-        if self.is_silent() { Ok(()) } else { plan.run(&self.server, unit) }
+        if self.is_silent() {
+            return Ok(());
+        }
+        let stopped = |why: String| refuse(HcclResult::HCCL_E_INTERNAL, format!("the task moved no data, since {why}"));
+        if self.has_failed {
+            return Err(stopped("an earlier one failed".to_owned()).quiet());
+        }
+        // Ranks match rounds by their order, and nothing says how many of them the failure has cost this rank.
+        if let Some(why) = self.earlier_failure()? {
+            self.server.group.abandon("gave up its kernels' tasks after a failure of its own");
+            return Err(stopped(why));
+        }
+        let outcome = plan.run(&self.server, unit);
+        if outcome.is_err() && !plan.fails_on_all_ranks() {
+            self.server.group.abandon("could not do a task of its kernel");
+        }
+        outcome
+    }
+
+    /// What has failed in this kernel, or before it.
+    fn earlier_failure(&self) -> Reply<Option<String>> {
+        if let Some(reason) = ascend::failure::take_kernel_fault() {
+            ascend::failure::fail_kernel(&reason);
+            return Ok(Some(reason));
+        }
+        let streams = runtime()?.sim.streams;
+        Ok(self.launch.and_then(|launch| streams.missed_before(launch)).map(|missed| missed.to_string()))
     }
 }

@@ -102,7 +102,7 @@ impl EvenTask {
             true => (blob.src_type, blob.dst_type, HcclReduceOp(blob.reduce_type as _)),
             false => (self.element, self.element, self.reduce_op),
         };
-        let input = server.rules.element(input)?;
+        let input = server.rules.element("the data type", input)?;
         let output = data_type(output)?;
         let fits = !on_ccu || count.saturating_mul(input.size()) <= CCU_TRANSFER;
         ensure!(fits, invalid, "{count} elements of {input} are more than the 256 MiB of one transfer on the CCU");
@@ -154,7 +154,7 @@ impl UnevenTask {
         check_ranks(server)?;
         non_null([("sendBuf", send.is_null()), ("recvBuf", receive.is_null())])?;
         ensure!(sent == received, invalid, "sendType is {sent:?} and recvType {received:?}; they must be equal");
-        let element = server.rules.element(if is_for_ccu(server, blob) { blob.src_type } else { sent })?;
+        let element = server.rules.element("sendType", if is_for_ccu(server, blob) { blob.src_type } else { sent })?;
 
         let read = |index: usize| {
             let name = ["sendCounts", "sdispls", "recvCounts", "rdispls"][index];
@@ -184,6 +184,11 @@ fn advanced(span: Span, round: usize) -> Span {
 impl RoundPlan {
     pub fn step_size(&self) -> Option<u32> {
         if let Self::Steps { step_size, .. } = self { Some(*step_size) } else { None }
+    }
+
+    /// Whether the peers hear of a unit's failure in that same unit.
+    pub fn fails_on_all_ranks(&self) -> bool {
+        matches!(self, Self::Rounds { .. } | Self::WindowWrite(_))
     }
 
     pub fn units_per_round(&self) -> u32 {

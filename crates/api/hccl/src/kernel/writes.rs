@@ -91,7 +91,8 @@ impl BatchItem {
         let item = |item: &[usize]| match kind {
             BatchLayout::Copies => Ok(Self::Copy { len: item[3] >> 32, from: addr(item[4]), to: addr(item[5]) }),
             BatchLayout::BetweenWindows => {
-                let len = item[2].saturating_mul(rules.element(HcclDataType(item[3] as u32 as _))?.size());
+                let len = item[2]
+                    .saturating_mul(rules.element("an item's dataType", HcclDataType(item[3] as u32 as _))?.size());
                 Ok(Self::BetweenWindows { from: item[0], to: item[1], len, rank: (item[3] >> 32) as u32 })
             }
         };

@@ -17,8 +17,8 @@ pub struct DeadlockDetector {
     wait: Wait,
     began: Instant,
     next_search: Instant,
-    /// What looked like a deadlock at the last search, and since when it has.
-    suspected: Option<(WaitGraph, Instant)>,
+    /// What looked like a deadlock at the last search.
+    suspected: Option<WaitGraph>,
 }
 
 impl DeadlockDetector {
@@ -54,12 +54,12 @@ impl DeadlockDetector {
             return;
         };
         match &self.suspected {
-            Some((earlier, since)) if graph.is_same_as(earlier) => {
-                if graph.has_woken_since(earlier) && since.elapsed() >= graph.time_to_confirm() {
+            Some(earlier) if graph.is_same_as(earlier) => {
+                if graph.has_woken_since(earlier) {
                     graph.fail_all(&self.process.waits);
                 }
             }
-            _ => self.suspected = Some((graph, Instant::now())),
+            _ => self.suspected = Some(graph),
         }
         self.next_search = Instant::now() + TICK * 3 / 2;
     }

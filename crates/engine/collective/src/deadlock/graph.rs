@@ -2,14 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::ErrorKind;
-use std::time::Duration;
 
 use crate::error::{Cause, GroupError, name_ranks};
 use crate::process::service::{PeerQuery, ask};
 use crate::process::{MissingCall, ProcessId, Stall, Wait, WaitTable};
-
-/// How long a deadlock must last if a thread that we know nothing of could still end it.
-const TIME_TO_CONFIRM: Duration = Duration::from_secs(3);
 
 type WaitId = (ProcessId, u64);
 
@@ -76,10 +72,6 @@ impl WaitGraph {
     /// Whether every waiter has checked its condition since `earlier`. Two ticks apart, a whole check lies between.
     pub fn has_woken_since(&self, earlier: &Self) -> bool {
         self.waits.iter().all(|(id, wait)| earlier.waits.get(id).is_some_and(|then| wait.ticks >= then.ticks + 2))
-    }
-
-    pub fn time_to_confirm(&self) -> Duration {
-        if self.stalls.values().all(|stall| stall.is_certain) { Duration::ZERO } else { TIME_TO_CONFIRM }
     }
 
     /// Fails every wait, this thread's last.

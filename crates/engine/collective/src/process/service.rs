@@ -1,4 +1,4 @@
-//! The thread that answers other processes' queries, and the asking side. It sleeps in `accept` between queries.
+//! The thread that answers other processes' queries, and the asking side. It sleeps in `poll` between queries.
 
 use std::fs::File;
 use std::io::{self, ErrorKind};
@@ -8,10 +8,11 @@ use std::os::unix::net::{UnixListener, UnixStream};
 use std::sync::Arc;
 use std::time::Duration;
 
+use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::sys::socket::{AddressFamily, Shutdown, SockFlag, SockType, UnixAddr, connect, shutdown};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use sim::host::fork::ClosedInChild;
+use sim::host::descriptor::Descriptor;
 use sim::host::{socket, threads};
 use sim::memory::SharedFile;
 use sim::stream::StreamId;
@@ -37,22 +38,34 @@ pub enum PeerQuery {
 }
 
 fn start_thread(process: &'static Process) -> io::Result<()> {
-    let listener = Arc::new(ClosedInChild::new(UnixListener::bind_addr(&process.id.address()?)?));
+    let listener = UnixListener::bind_addr(&process.id.address()?)?;
+    listener.set_nonblocking(true)?;
+    let listener = Arc::new(Descriptor::new(listener)?);
     let shared = listener.clone();
     threads::spawn(
         "npushim-ranks",
-        move || _ = shutdown(shared.as_raw_fd(), Shutdown::Both),
-        move || {
-            while !threads::exiting() {
-                match listener.accept() {
-                    Ok((connection, _)) => _ = answer(process, &ClosedInChild::new(connection)),
-                    Err(error) if error.kind() == ErrorKind::InvalidInput => return,
-                    // Out of descriptors, most likely.
-                    Err(_) => std::thread::sleep(TIMEOUT),
-                }
-            }
-        },
+        move || _ = shared.get().map(|listener| shutdown(listener.as_raw_fd(), Shutdown::Both)),
+        move || _ = serve(process, &listener),
     )
+}
+
+/// Returns when the process exits, or the program has closed the listener.
+fn serve(process: &Process, listener: &Descriptor<UnixListener>) -> io::Result<()> {
+    while !threads::exiting() {
+        // A thread that sleeps in `accept` would hold the lowest free number, which the program may count on.
+        let mut watched = [PollFd::new(listener.get()?.as_fd(), PollFlags::POLLIN)];
+        _ = poll(&mut watched, PollTimeout::NONE);
+        if watched[0].revents().is_some_and(|events| events.contains(PollFlags::POLLHUP)) {
+            break;
+        }
+        match listener.get()?.accept().and_then(|(connection, _)| Descriptor::new(connection)) {
+            Ok(connection) => _ = connection.get().and_then(|connection| answer(process, connection)),
+            Err(error) if error.kind() == ErrorKind::WouldBlock => {}
+            // Out of descriptors, most likely.
+            Err(_) => std::thread::sleep(TIMEOUT),
+        }
+    }
+    Ok(())
 }
 
 fn set_timeouts(connection: &UnixStream) -> io::Result<()> {
@@ -78,13 +91,14 @@ fn answer(process: &Process, connection: &UnixStream) -> io::Result<()> {
 pub fn ask<T: DeserializeOwned>(process: ProcessId, query: &PeerQuery) -> io::Result<(T, Option<File>)> {
     // The standard library cannot set a timeout before it connects.
     let unconnected = nix::sys::socket::socket(AddressFamily::Unix, SockType::Stream, SockFlag::SOCK_CLOEXEC, None)?;
-    let connection = ClosedInChild::new(UnixStream::from(unconnected));
-    set_timeouts(&connection)?;
+    let kept = Descriptor::new(UnixStream::from(unconnected))?;
+    let connection = kept.get()?;
+    set_timeouts(connection)?;
     let address = process.address()?;
     connect(connection.as_raw_fd(), &UnixAddr::new_abstract(address.as_abstract_name().unwrap_or_default())?)?;
-    socket::peer(&connection).ok_or(ErrorKind::PermissionDenied)?;
-    wire::send(&connection, query, None)?;
-    wire::receive(&connection)
+    socket::peer(connection).ok_or(ErrorKind::PermissionDenied)?;
+    wire::send(connection, query, None)?;
+    wire::receive(kept.get()?)
 }
 
 impl Process {

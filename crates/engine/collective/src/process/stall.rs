@@ -17,7 +17,6 @@ struct StallSearch<'a> {
     waits: &'a BTreeMap<u32, Wait>,
     /// The threads of the waits found so far.
     found: BTreeSet<u32>,
-    is_certain: bool,
     activity: u64,
 }
 
@@ -28,8 +27,7 @@ impl StallSearch<'_> {
                 self.found.insert(thread);
                 return Some(());
             }
-            let blocked = self.blocked.threads.iter().find(|blocked| blocked.waiter == thread)?;
-            self.is_certain &= !blocked.timed;
+            let blocked = self.blocked.threads.iter().find(|blocked| blocked.waiter == thread && !blocked.timed)?;
             thread = blocked.behind?;
         }
         None
@@ -52,12 +50,7 @@ impl StallSearch<'_> {
 
     fn into_stall(self, is_abandoned: bool) -> Option<Stall> {
         let waits: Vec<_> = self.found.iter().map(|thread| self.waits[thread].clone()).collect();
-        (!waits.is_empty()).then_some(Stall {
-            waits,
-            is_certain: self.is_certain,
-            is_abandoned,
-            activity: self.activity,
-        })
+        (!waits.is_empty()).then_some(Stall { waits, is_abandoned, activity: self.activity })
     }
 }
 
@@ -68,34 +61,21 @@ impl Process {
         if waits.is_empty() {
             return None;
         }
+        // Asked before and after the look at the streams, so that the call is in it.
+        let is_pending = self.is_pending(call);
         let blocked = self.sim.streams.blocked_work();
         let streams = (self.streams_of)(call.device);
-        let search_device = || {
-            let mut search =
-                StallSearch { blocked: &blocked, waits: &waits, found: BTreeSet::new(), is_certain: true, activity: 0 };
-            search.follow_streams(|stream| streams.contains(&stream))?;
-            Some(search)
-        };
-
-        let mut search = search_device()?;
-        if self.is_pending(call) {
+        let mut search = StallSearch { blocked: &blocked, waits: &waits, found: BTreeSet::new(), activity: 0 };
+        search.follow_streams(|stream| streams.contains(&stream))?;
+        if is_pending && self.is_pending(call) {
             // The call was made, so only the streams matter.
             return search.into_stall(false);
         }
 
+        // Any thread may make the call, even one that has made none so far.
         let threads = BTreeSet::from_iter(sleepers::live_threads()?);
+        search.follow_program(&threads)?;
         let callers = self.callers.lock().get(&call.device).cloned().unwrap_or_default();
-        let has_live_caller = !callers.is_disjoint(&threads);
-        if search.follow_program(&threads).is_some() {
-            return search.into_stall(!callers.is_empty() && !has_live_caller);
-        }
-
-        // MPI and the frameworks keep threads of their own awake, so go by those that have made calls.
-        if !has_live_caller {
-            return None;
-        }
-        let mut search = StallSearch { is_certain: false, ..search_device()? };
-        callers.intersection(&threads).try_for_each(|&thread| search.follow_thread(thread))?;
-        search.into_stall(false)
+        search.into_stall(!callers.is_empty() && callers.is_disjoint(&threads))
     }
 }

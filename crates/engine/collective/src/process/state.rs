@@ -4,12 +4,13 @@ use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::ErrorKind;
 use std::os::unix::net::UnixDatagram;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::{Arc, Weak};
 
 use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
-use sim::host::fork::ClosedInChild;
+use sim::host::descriptor::Descriptor;
 use sim::host::{socket, threads};
 use sim::memory::SharedFile;
 use sim::stream::StreamId;
@@ -38,8 +39,8 @@ pub struct Process {
     ranks: Mutex<Vec<Weak<PendingOperations>>>,
     peers: Mutex<BTreeMap<ProcessId, Weak<Peer>>>,
     /// Bound for as long as we live. Connecting to a datagram socket wakes nobody.
-    _presence: ClosedInChild<UnixDatagram>,
-    probe: UnixDatagram,
+    presence: Descriptor<UnixDatagram>,
+    probe: Descriptor<UnixDatagram>,
 }
 
 impl Process {
@@ -54,14 +55,22 @@ impl Process {
             one_thread_drives_many: AtomicBool::new(false),
             ranks: Mutex::default(),
             peers: Mutex::default(),
-            _presence: ClosedInChild::new(UnixDatagram::bind_addr(&id.address()?)?),
-            probe: UnixDatagram::unbound()?,
+            presence: Descriptor::new(UnixDatagram::bind_addr(&id.address()?)?)?,
+            probe: Descriptor::new(UnixDatagram::unbound()?)?,
         })
+    }
+
+    /// It is not once the program has closed our descriptors. Peers then take it for dead.
+    pub fn is_reachable(&self) -> bool {
+        self.presence.is_open() && self.probe.is_open()
     }
 
     /// A zombie is not alive.
     pub(crate) fn is_alive(&self, id: ProcessId) -> bool {
-        let probe = || id.address().and_then(|address| self.probe.connect_addr(&address));
+        let probe = || match self.probe.get() {
+            Ok(socket) => socket.connect_addr(&id.address()?),
+            Err(_) => UnixDatagram::unbound()?.connect_addr(&id.address()?),
+        };
         id == self.id || !probe().is_err_and(|error| error.kind() == ErrorKind::ConnectionRefused)
     }
 
@@ -81,11 +90,12 @@ impl Process {
         ranks.push(Arc::downgrade(pending));
     }
 
-    /// Whether the program has made that call, so that it only has to run.
+    /// Whether the program has made that call and a stream holds it, so that it only has to run.
     pub(super) fn is_pending(&self, call: &MissingCall) -> bool {
         let ranks: Vec<_> = self.ranks.lock().iter().filter_map(Weak::upgrade).collect();
         let mut matching = ranks.iter().filter(|pending| pending.group == call.group && pending.rank == call.rank);
-        matching.any(|pending| pending.queue.lock().uses(call.sequence))
+        matching
+            .any(|pending| pending.queue.lock().first(call.sequence).is_some() && pending.submitters.load(SeqCst) == 0)
     }
 
     #[inline]

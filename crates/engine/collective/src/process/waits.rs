@@ -37,8 +37,6 @@ pub struct Wait {
 #[derive(Serialize, Deserialize)]
 pub struct Stall {
     pub waits: Vec<Wait>,
-    /// Otherwise a thread that has made no call yet, or one whose wait times out, could still make this one.
-    pub is_certain: bool,
     /// Every thread that made calls for the rank has ended.
     pub is_abandoned: bool,
     /// Changes when a thread that seems to be asleep runs.
