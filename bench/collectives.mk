@@ -12,3 +12,5 @@ else
 endif
 	$(BUILD_C) collectives_scale.c -o $(OUT)/collectives_scale -lascendcl -lhccl
 	for ranks in 8 16 32 64; do "$(SDK)/bin/npushim" run -n $$ranks -- $(OUT)/collectives_scale || exit; done | cut -d ' ' -f 3-
+	$(BUILD_C) collectives_batch.c -o $(OUT)/collectives_batch -lascendcl -lhccl
+	$(OUT)/collectives_batch

@@ -2,12 +2,18 @@
 add_compile_definitions(_GNU_SOURCE)
 set(libraries hccl_fixture npushim)
 
-test_program(hccl_failures SOURCES findings.c mismatches.c lost_peers.c deadlocks.c LIBRARIES ${libraries})
+test_program(hccl_failures SOURCES findings.c mismatches.c lost_peers.c failed_ranks.c deadlocks.c LIBRARIES ${libraries})
 test_program(hccl_mc2 SOURCES findings.c mc2_rounds.cpp mc2_products.cpp ../acl/kernel_fixture.c
              LIBRARIES ${libraries} tiling_api)
 foreach(ranks processes threads)
   run_test(hccl.failures.${ranks} COMMAND hccl_failures FINDINGS ENVIRONMENT TEST_RANKS=${ranks})
   run_test(hccl.mc2.${ranks} COMMAND hccl_mc2 FINDINGS ENVIRONMENT TEST_RANKS=${ranks} NPUSHIM_CHECK=all)
+endforeach()
+
+foreach(schedule eager random:7)
+  run_test(hccl.failures.${schedule} FINDINGS SCHEDULE ${schedule} COMMAND hccl_failures
+           a_lost_peer_fails_the_sums_that_build_on_it a_failed_task_fails_the_collectives_that_follow_it
+           a_collective_that_a_fault_fails_keeps_its_turn a_dropped_collective_does_not_shift_the_later_ones)
 endforeach()
 
 test_program(hccl_setup SOURCES setup.c bad_tables.c resources.c LIBRARIES ${libraries})

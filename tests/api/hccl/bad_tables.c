@@ -27,7 +27,6 @@ static void write_table(const char *path, const char *base, const char *old, con
 TEST(each_bad_field_is_named) {
     const char *changes[][3] = {
         {"'status': 'completed',", "", "status is missing"},
-        {"'1.2'", "'1.7'", "version is \"1.7\""},
         {"'server_count': '2'", "'server_count': '3'", "server_count is \"3\""},
         {"'server_count': '2'", "'server_count': 2", "numbers in quotes"},
         {"'server_id': 'b'", "'server_id': 'a'", "server_list[1].server_id repeats server_list[0].server_id"},

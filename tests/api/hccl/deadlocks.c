@@ -55,18 +55,38 @@ static void *stay_awake(void *unused) {
     return unused;
 }
 
-static void both_receive_beside_a_busy_thread(rank *self) {
+/* The calls are all made, so no thread can help. */
+static void both_send_beside_a_busy_thread(rank *self) {
     pthread_t thread;
     EXPECT_OK(pthread_create(&thread, NULL, stay_awake, NULL));
     EXPECT_OK(pthread_detach(thread));
-    EXPECT_FINDING(HcclRecv(device_counting(1, 0), 1, INT32, !self->id, self->comm, self->stream), HCCL_E_TIMEOUT, "deadlock");
+    send_first_in_a_ring(self);
 }
 
-TEST(a_frameworks_own_threads_do_not_hide_a_deadlock) { on_ranks(2, both_receive_beside_a_busy_thread); }
+TEST(a_frameworks_own_threads_do_not_hide_a_deadlock_of_streams) { on_ranks(3, both_send_beside_a_busy_thread); }
+
+static void wait_for_each_other_unchecked(rank *self) {
+    int32_t *out = device_counting(1, 0), *in = device_counting(1, 0);
+    for (int pass = 0; pass < 2; pass++) {
+        if (pass == 0) EXPECT_OK(HcclGroupStart());
+        EXPECT_OK(HcclSend(out, 1, INT32, !self->id, self->comm, self->stream));
+        EXPECT_OK(HcclRecv(in, 1, INT32, !self->id, self->comm, self->stream));
+        if (pass == 0) EXPECT_OK(HcclGroupEnd());
+    }
+    EXPECT(aclrtSynchronizeStream(self->stream) != ACL_SUCCESS);
+    EXPECT(!strstr(aclGetRecentErrMsg(), "wait for each other"));
+    meet();
+}
+
+TEST(with_no_checks_only_the_timeout_ends_a_deadlock) {
+    setenv("NPUSHIM_CHECK", "off", 1);
+    setenv("HCCL_EXEC_TIMEOUT", "1.5", 1);
+    on_ranks(2, wait_for_each_other_unchecked);
+}
 
 static void *send_late(void *argument) {
     rank self = *(rank *)argument;
-    sleep_ms(900);
+    sleep_ms(4000);
     EXPECT_OK(aclrtSetDevice((int32_t)self.id));
     self.stream = new_stream();
     EXPECT_OK(HcclSend(device_counting(1, 42), 1, INT32, !self.id, self.comm, self.stream));
@@ -84,7 +104,7 @@ static void receive_from_a_late_thread(rank *self) {
     EXPECT_OK(pthread_join(thread, NULL));
 }
 
-TEST(a_second_thread_may_still_make_the_call) { on_ranks(2, receive_from_a_late_thread); }
+TEST(a_second_thread_may_still_make_the_call_however_late) { on_ranks(2, receive_from_a_late_thread); }
 
 TEST(one_thread_cannot_make_two_ranks_first_calls_in_turn) {
     int32_t devices[] = {0, 1};

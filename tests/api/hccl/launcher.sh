@@ -65,6 +65,21 @@ test_ranks_that_are_started_by_hand_meet() {
     is first "sum 3"
 }
 
+test_two_jobs_within_one_run_never_meet() {
+    exits 0 "$NPUSHIM" run -n 2 -- sh -c 'cp "$RANK_TABLE_FILE" table$RANK'
+    exits 0 "$NPUSHIM" run -- sh -c '
+        start() { RANK=$1 LOCAL_RANK=$1 RANK_TABLE_FILE=$2 "$RANK_PROGRAM" "$3" & }
+        start 0 table0 10; start 1 table1 20; start 0 table1 20; start 1 table0 10; wait'
+    has_lines out '^sum 21$' 2
+    has_lines out '^sum 41$' 2
+}
+
+test_the_ranks_of_a_run_meet_with_copies_of_their_table() {
+    HCCL_INTRA_ROCE_ENABLE=1 exits 0 "$NPUSHIM" run -n 2 -- sh -c \
+        'cp "$RANK_TABLE_FILE" table$RANK; RANK_TABLE_FILE=table$RANK "$RANK_PROGRAM" 1'
+    has_lines out 'sum 3$' 2
+}
+
 test_two_mpi_jobs_that_read_one_table_never_meet() {
     if [[ $(mpirun --version 2>&1) != *"Open MPI"* ]]; then
         echo "skipped: there is no Open MPI"

@@ -1,4 +1,8 @@
 // What only some products do: windows, one-sided writes, and the CCU.
+#include <sched.h>
+
+#include <random>
+
 #include "mc2_fixture.h"
 
 static Config on_ccu(const rank *self, HcclCMDType op, HcclDataType from, HcclDataType to) {
@@ -153,6 +157,73 @@ TEST(reduce_scatter_widens_eight_bit_values) {
             }
         }
         expect_no_error();
+    });
+}
+
+// Small messages take short cuts, whose limits an input may be within while its result is not.
+static void widen_at_many_sizes(rank *self) {
+    // Each type's codes for 1, 2, 4 and 8.
+    const struct {
+        HcclDataType type;
+        uint8_t codes[4];
+    } inputs[] = {{HCCL_DATA_TYPE_INT8, {1, 2, 4, 8}},
+                  {HCCL_DATA_TYPE_HIF8, {0x08, 0x10, 0x20, 0x28}},
+                  {HCCL_DATA_TYPE_FP8E4M3, {0x38, 0x40, 0x48, 0x50}},
+                  {HCCL_DATA_TYPE_FP8E5M2, {0x3c, 0x40, 0x44, 0x48}}};
+    const auto power = [](size_t element, uint32_t id) { return (element * element / 7 + element * id) % 4; };
+    aclFloat16 halves[25];
+    for (int value = 0; value < 25; value++) halves[value] = aclFloatToFloat16(value);
+    std::minstd_rand random(1);
+    for (const auto &input : inputs) {
+        for (HcclDataType to : {HCCL_DATA_TYPE_FP16, HCCL_DATA_TYPE_BFP16, HCCL_DATA_TYPE_FP32}) {
+            const size_t size = to == HCCL_DATA_TYPE_FP32 ? 4 : 2, any = 1 + random() % 8192;
+            for (size_t count : {8192 / size, 8192 / size + 1, size_t{8193}, any}) {
+                std::vector<uint8_t> codes(count), sums(count * size);
+                for (size_t i = 0; i < count; i++) codes[i] = input.codes[power(i, self->id)];
+                GM_ADDR in = to_device(codes);
+                GM_ADDR out = to_device(sums);
+                EXPECT_OK(run_kernel(self, on_ccu(self, HCCL_CMD_ALLREDUCE, input.type, to), [&](Kernel &kernel) {
+                    EXPECT_OK(kernel.hccl.AllReduce<true>(in, out, count, I32, SUM));
+                }));
+                download(sums.data(), out, sums.size());
+                for (size_t i = 0; i < count; i++) {
+                    float sum = 0;
+                    aclFloat16 half;
+                    memcpy(reinterpret_cast<char *>(&sum) + 4 - size, &sums[i * size], size);
+                    memcpy(&half, &sums[i * size], 2);
+                    int expected = 0;
+                    for (uint32_t id = 0; id < self->size; id++) expected += 1 << power(i, id);
+                    if (to == HCCL_DATA_TYPE_FP16 ? half != halves[expected] : sum != expected)
+                        FAIL("element %zu of %zu is wrong, from type %d into %d", i, count, input.type, to);
+                }
+                EXPECT_OK(aclrtFree(in));
+                EXPECT_OK(aclrtFree(out));
+            }
+        }
+    }
+    meet();
+    expect_no_error();
+}
+
+TEST(all_reduce_widens_every_pair_of_types_at_every_size) {
+    // Ranks that share a core share a small result too.
+    cpu_set_t one_core;
+    CPU_ZERO(&one_core);
+    CPU_SET(sched_getcpu(), &one_core);
+    EXPECT_OK(sched_setaffinity(0, sizeof one_core, &one_core));
+    on_machine("atlas-350", 3, widen_at_many_sizes);
+}
+
+TEST(a_kernel_after_a_failed_task_gives_its_peers_no_data) {
+    setenv("NPUSHIM_FAULT", "task:aclrtMemsetAsync", 1);
+    on_machine("atlas-a2", 2, [](rank *self) {
+        int32_t *in = device_counting(1, 1), *out = device_counting(1, 0);
+        if (self->id == 1) queue_fill(in, 4, 0, self->stream);
+        const Config config = config_for(self, HCCL_CMD_ALLREDUCE);
+        EXPECT_ERROR(run_kernel(self, config, [&](Kernel &kernel) { kernel.hccl.AllReduce<true>(gm(in), gm(out), 1, I32, SUM); }),
+                     RT_AICORE_EXCEPTION);
+        EXPECT_COUNTING(out, 1, 0, 0);
+        meet();
     });
 }
 

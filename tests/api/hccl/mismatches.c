@@ -90,3 +90,26 @@ static void pass_bad_buffers(rank *self) {
 }
 
 TEST(a_bad_buffer_fails_the_task_on_every_rank) { on_ranks(2, pass_bad_buffers); }
+
+static void reduce_what_a_card_refuses(rank *self) {
+    uint8_t *buffer = device_filled(8, 1);
+    EXPECT_OK(HcclAllReduce(buffer, buffer, 1, HCCL_DATA_TYPE_INT64, HCCL_REDUCE_SUM, self->comm, self->stream));
+    synchronize(self);
+    EXPECT_BYTES(buffer, 8, 2);
+    EXPECT(findings("card-rule") > 0);
+}
+
+TEST(a_cards_rule_can_be_made_a_warning) {
+    setenv("NPUSHIM_MACHINE", "ascend-310p", 1);
+    setenv("NPUSHIM_CARD_RULES", "warn", 1);
+    setenv("HCCL_RDMA_TC", "1", 1);
+    on_ranks(2, reduce_what_a_card_refuses);
+}
+
+TEST(a_refusal_names_the_product_the_parameter_and_its_types) {
+    setenv("NPUSHIM_MACHINE", "ascend-310p", 1);
+    const rank self = lone_rank();
+    uint8_t *buffer = device_filled(8, 1);
+    EXPECT_HCCL(HcclAllReduce(buffer, buffer, 1, HCCL_DATA_TYPE_INT64, HCCL_REDUCE_SUM, self.comm, self.stream), NOT_SUPPORT);
+    EXPECT_CONTAINS(aclGetRecentErrMsg(), "310P, dataType of this reduction takes int8, int16, int32, fp16, fp32; not int64");
+}

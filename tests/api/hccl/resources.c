@@ -1,6 +1,9 @@
 /* What communicators take of the device and of the host, and the calls that register memory. */
 #include <dirent.h>
 #include <stdio.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "hccl_fixture.h"
 #include "npushim.h"
@@ -112,4 +115,38 @@ TEST(zero_copy_ranges_and_symmetric_windows_are_kept) {
     EXPECT_HCCL(HcclCommSymWinGet(comm, mapped + 64, MIB, &found, &offset), NOT_FOUND);
     EXPECT_OK(HcclCommSymWinDeregister(window));
     EXPECT_HCCL(HcclCommSymWinDeregister(window), PARA);
+}
+
+static void make_ranks_in_a_group(int spare_descriptors) {
+    HcclRootInfo root;
+    HcclComm comms[4] = {NULL};
+    EXPECT_OK(HcclCommDestroy(lone_rank().comm));
+    EXPECT_OK(HcclGetRootInfo(&root));
+    EXPECT_OK(HcclGroupStart());
+    for (uint32_t id = 0; id < 4; id++) {
+        EXPECT_OK(aclrtSetDevice((int32_t)id));
+        EXPECT_OK(HcclCommInitRootInfo(4, &root, id, &comms[id]));
+    }
+    EXPECT_OK(setrlimit(RLIMIT_NOFILE, &(struct rlimit){200, 200}));
+    int last = 0;
+    for (int next; (next = dup(0)) >= 0;) last = next;
+    for (int i = 0; i < spare_descriptors; i++) close(last - i);
+    /* Far below the connect timeout. */
+    alarm(60);
+    const HcclResult result = HcclGroupEnd();
+    if (result != HCCL_SUCCESS) {
+        EXPECT_EQ(result, HCCL_E_SYSCALL);
+        EXPECT_CONTAINS(aclGetRecentErrMsg(), "ulimit -n");
+    }
+    for (int id = 0; id < 4; id++) EXPECT_EQ(comms[id] != NULL, result == HCCL_SUCCESS);
+    EXPECT(spare_descriptors > 4 || result != HCCL_SUCCESS);
+}
+
+TEST(ranks_made_in_one_group_fail_together_when_descriptors_run_out) {
+    for (int spare = 0; spare < 16; spare++) {
+        int status;
+        if (fork() == 0) make_ranks_in_a_group(spare), _exit(0);
+        EXPECT(wait(&status) > 0);
+        EXPECT_EQ(status, 0);
+    }
 }

@@ -42,6 +42,21 @@ TEST(version_1_2) {
     on_devices(2, join_super_pod);
 }
 
+static void join_350(rank *self) {
+    require_product(P950);
+    join_table(self);
+}
+
+#define RANK_ON(rank, device) \
+    "{\"rank_id\": " rank ", \"local_id\": " device ", \"device_id\": " device ", \"level_list\": [{\"net_layer\": 0," \
+    "\"net_instance_id\": \"rack\", \"net_type\": \"TOPO_FILE_DESC\", \"net_attr\": \"\", \"rank_addr_list\": [" \
+    "{\"addr_type\": \"IPV4\", \"addr\": \"192.0.2.1" device "\", \"ports\": [\"0/" device "\"]}]}]}"
+
+TEST(version_2_0) {
+    table = file_with("{\"version\": \"2.0\", \"rank_count\": 2, \"rank_list\": [" RANK_ON("0", "1") "," RANK_ON("1", "0") "]}");
+    on_devices(2, join_350);
+}
+
 TEST(an_unreadable_table_is_an_internal_error) {
     HcclComm comm;
     open_device();
