@@ -103,6 +103,7 @@ aclError npushim_fault_clear(void);
 
 /**
  * Counts this process's findings so far, repeats included. `kind` is a name such as "tiling", or NULL for all.
+ * Those that it counts are the program's to judge: they no longer make its exit status 66.
  */
 aclError npushim_finding_count(const char *kind, uint64_t *count);
 

@@ -16,13 +16,19 @@ function(run_test name)
   add_test(NAME ${name} COMMAND ${ARG_COMMAND})
   set(environment "LD_LIBRARY_PATH=${SDK}/lib64:${SDK}/hal/lib:$ENV{LD_LIBRARY_PATH}" "ASCEND_HOME_PATH=${SDK}"
       "NPUSHIM_MACHINE=${ARG_MACHINE}" "NPUSHIM_SCHEDULE=${ARG_SCHEDULE}" ${ARG_ENVIRONMENT})
+  if(ARG_FINDINGS)
+    list(APPEND environment TEST_MAKES_FINDINGS=1)
+  endif()
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 300 SKIP_RETURN_CODE 77)
   if(NOT ARG_FINDINGS)
-    set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "npushim: (error|warning): ")
+    # The exit status tells of errors too, but not that of a process which is killed or calls _exit. Bad frees and
+    # destroyed handles are left to it, since tests of the vendor's codes make them, and say so with EXPECT_FOUND.
+    set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "npushim: (warning: |error: ([^id]|dea))")
   endif()
 endfunction()
 
 add_library(test_main STATIC "${CMAKE_CURRENT_LIST_DIR}/test_main.c")
+target_link_libraries(test_main PUBLIC ${CMAKE_DL_LIBS})
 
 # As a target, so that programs are linked again when the archive changes.
 add_library(tiling_api STATIC IMPORTED)

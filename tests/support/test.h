@@ -13,6 +13,7 @@ void test_fail(const char *file, int line, const char *format, ...) __attribute_
 void test_skip(const char *reason) __attribute__((noreturn));
 void test_expect_equal(const char *file, int line, const char *text, long long actual, long long expected);
 void test_expect_contains(const char *file, int line, const char *text, const char *part);
+void test_expect_found(const char *file, int line, const char *kind);
 
 #ifdef __cplusplus
 }
@@ -29,5 +30,7 @@ void test_expect_contains(const char *file, int line, const char *text, const ch
     test_expect_equal(__FILE__, __LINE__, #actual, (long long)(actual), (long long)(expected))
 #define EXPECT_OK(call) test_expect_equal(__FILE__, __LINE__, #call, (long long)(call), 0)
 #define EXPECT_CONTAINS(text, part) test_expect_contains(__FILE__, __LINE__, text, part)
+/* After a mistake that is made on purpose, which would otherwise fail the process. A card has no findings to expect. */
+#define EXPECT_FOUND(kind) test_expect_found(__FILE__, __LINE__, kind)
 
 #endif

@@ -1,7 +1,9 @@
-#define _POSIX_C_SOURCE 200809L
+#define _GNU_SOURCE
 #include "test.h"
 
+#include <dlfcn.h>
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -45,6 +47,21 @@ void test_expect_contains(const char *file, int line, const char *text, const ch
     if (!text || !strstr(text, part)) test_fail(file, line, "\"%s\" is not in: %s", part, text ? text : "(null)");
 }
 
+/* Counts this process's findings of `kind`, which then do not fail it. Gives -1 on a vendor's SDK. */
+static long long count_findings(const char *kind) {
+    int (*count)(const char *, uint64_t *) = (int (*)(const char *, uint64_t *))dlsym(RTLD_DEFAULT, "npushim_finding_count");
+    uint64_t found;
+    return count && count(kind, &found) == 0 ? (long long)found : -1;
+}
+
+void test_expect_found(const char *file, int line, const char *kind) {
+    const char *backend = getenv("NPUSHIM_BACKEND");
+    const int is_forwarded = backend && strcmp(backend, "vendor") == 0;
+    if (count_findings(kind) == 0 && !is_forwarded) test_fail(file, line, "there is no finding of %s", kind);
+}
+
+static void allow_findings(void) { count_findings(NULL); }
+
 static int is_chosen(const char *name, int argc, char **argv) {
     for (int i = 1; i < argc; i++)
         if (strcmp(argv[i], name) == 0) return 1;
@@ -60,6 +77,7 @@ int main(int argc, char **argv) {
         pid_t child = fork();
         if (child == 0) {
             alarm(SECONDS_BEFORE_A_HANG);
+            if (getenv("TEST_MAKES_FINDINGS")) atexit(allow_findings);
             tests[i].body();
             exit(0);
         }

@@ -7,14 +7,21 @@ use ops::Scalar;
 use crate::abi::*;
 use crate::codes::ACLNN_ERR_PARAM_INVALID;
 
-pub static TENSORS: Objects<TensorDescriptor, aclTensor> = Objects::new("tensor", ACLNN_ERR_PARAM_INVALID);
+pub static TENSORS: Objects<TensorDescriptor, aclTensor> =
+    Objects::new("tensor", ACLNN_ERR_PARAM_INVALID).destroyed_by("aclDestroyTensor");
 /// A scalar of a type that is not simulated can be made, and is refused by the operator that gets it.
-pub static SCALARS: Objects<Reply<Scalar>, aclScalar> = Objects::new("scalar", ACLNN_ERR_PARAM_INVALID);
-pub static INT_ARRAYS: Objects<Vec<i64>, aclIntArray> = Objects::new("intArray", ACLNN_ERR_PARAM_INVALID);
-pub static FLOAT_ARRAYS: Objects<Vec<f32>, aclFloatArray> = Objects::new("floatArray", ACLNN_ERR_PARAM_INVALID);
-pub static BOOL_ARRAYS: Objects<Vec<bool>, aclBoolArray> = Objects::new("boolArray", ACLNN_ERR_PARAM_INVALID);
-pub static TENSOR_LISTS: Objects<Vec<Key>, aclTensorList> = Objects::new("tensorList", ACLNN_ERR_PARAM_INVALID);
-pub static SCALAR_LISTS: Objects<Vec<Key>, aclScalarList> = Objects::new("scalarList", ACLNN_ERR_PARAM_INVALID);
+pub static SCALARS: Objects<Reply<Scalar>, aclScalar> =
+    Objects::new("scalar", ACLNN_ERR_PARAM_INVALID).destroyed_by("aclDestroyScalar");
+pub static INT_ARRAYS: Objects<Vec<i64>, aclIntArray> =
+    Objects::new("intArray", ACLNN_ERR_PARAM_INVALID).destroyed_by("aclDestroyIntArray");
+pub static FLOAT_ARRAYS: Objects<Vec<f32>, aclFloatArray> =
+    Objects::new("floatArray", ACLNN_ERR_PARAM_INVALID).destroyed_by("aclDestroyFloatArray");
+pub static BOOL_ARRAYS: Objects<Vec<bool>, aclBoolArray> =
+    Objects::new("boolArray", ACLNN_ERR_PARAM_INVALID).destroyed_by("aclDestroyBoolArray");
+pub static TENSOR_LISTS: Objects<Vec<Key>, aclTensorList> =
+    Objects::new("tensorList", ACLNN_ERR_PARAM_INVALID).destroyed_by("aclDestroyTensorList");
+pub static SCALAR_LISTS: Objects<Vec<Key>, aclScalarList> =
+    Objects::new("scalarList", ACLNN_ERR_PARAM_INVALID).destroyed_by("aclDestroyScalarList");
 
 /// What the caller said, unchecked: operators do the checking.
 #[derive(Clone)]

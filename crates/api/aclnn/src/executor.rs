@@ -15,7 +15,8 @@ use crate::fused::{Fused, FusedPlan};
 use crate::parameters::BoundArguments;
 use crate::task::TaskPlan;
 
-pub static EXECUTORS: Objects<Executor, aclOpExecutor> = Objects::new("executor", ACLNN_ERR_PARAM_INVALID);
+pub static EXECUTORS: Objects<Executor, aclOpExecutor> =
+    Objects::new("executor", ACLNN_ERR_PARAM_INVALID).destroyed_by("aclDestroyAclOpExecutor");
 
 /// An operator's declaration as data, which `#[operator]` writes. All operators share the code that reads it.
 pub struct Operator {

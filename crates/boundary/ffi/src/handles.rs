@@ -1,9 +1,13 @@
 //! Generational handles: a stale, foreign or doubly freed one is found out, never dereferenced.
 
+use std::collections::VecDeque;
 use std::ffi::c_void;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use check::{Finding, FindingKind, Severity};
 use sim::Call;
+
+use crate::rejection::Rejection;
 
 /// What C holds: a table's number, a generation and a row, dressed as a pointer.
 pub type Handle = *mut c_void;
@@ -34,6 +38,19 @@ struct Row<T> {
     generation: usize,
     value: Option<T>,
     made_by: Call,
+    /// Earlier generations than this may have gone with their owner.
+    orphans_below: usize,
+}
+
+/// How many destroyed objects of one kind a finding can show the calls of.
+const REMEMBERED: usize = 4096;
+
+struct Destroyed {
+    key: Key,
+    made_by: Call,
+    destroyed_by: Call,
+    /// It went with its owner, as a stream does with its device's reset.
+    is_orphan: bool,
 }
 
 /// The objects of one kind. The owner provides the lock, and is usually an [`Objects`](crate::Objects).
@@ -42,11 +59,13 @@ pub struct Handles<T> {
     table: usize,
     rows: Vec<Row<T>>,
     vacant: Vec<usize>,
+    /// The newest first.
+    destroyed: VecDeque<Destroyed>,
 }
 
 impl<T> Handles<T> {
     pub const fn new() -> Self {
-        Self { table: 0, rows: Vec::new(), vacant: Vec::new() }
+        Self { table: 0, rows: Vec::new(), vacant: Vec::new(), destroyed: VecDeque::new() }
     }
 
     fn handle(&self, index: usize) -> Handle {
@@ -73,7 +92,7 @@ impl<T> Handles<T> {
         let made_by = Call::current();
         let index = self.vacant.pop().unwrap_or_else(|| {
             assert!(self.rows.len() < 1 << INDEX_BITS, "more than 16 million live objects of one kind");
-            self.rows.push(Row { generation: 0, value: None, made_by });
+            self.rows.push(Row { generation: 0, value: None, made_by, orphans_below: 0 });
             self.rows.len() - 1
         });
         let handle = self.handle(index);
@@ -93,11 +112,21 @@ impl<T> Handles<T> {
     }
 
     pub fn remove(&mut self, handle: Handle) -> Option<T> {
+        self.take(handle, false)
+    }
+
+    fn take(&mut self, handle: Handle, is_orphan: bool) -> Option<T> {
         let index = self.index(handle)?;
         let row = &mut self.rows[index];
         let value = row.value.take()?;
         row.generation = (row.generation + 1) % GENERATIONS;
+        if is_orphan {
+            row.orphans_below = row.generation;
+        }
         self.vacant.push(index);
+        self.destroyed.truncate(REMEMBERED - 1);
+        let destroyed_by = Call::current();
+        self.destroyed.push_front(Destroyed { key: Key::of(handle), made_by: row.made_by, destroyed_by, is_orphan });
         Some(value)
     }
 
@@ -112,10 +141,44 @@ impl<T> Handles<T> {
         live.map(|(index, row)| (Key::of(self.handle(index)), row.made_by))
     }
 
-    /// Removes and returns the values that `picks` is true of.
+    /// Removes and returns the values that `picks` is true of, which go with their owner.
     pub fn remove_all(&mut self, picks: impl Fn(&T) -> bool) -> Vec<T> {
         let handles: Vec<_> = self.iter().filter(|(_, value)| picks(value)).map(|(handle, _)| handle).collect();
-        handles.into_iter().filter_map(|handle| self.remove(handle)).collect()
+        handles.into_iter().filter_map(|handle| self.take(handle, true)).collect()
+    }
+
+    /// Makes `rejection` a finding too, if the program has destroyed `handle`, its parameter `name`.
+    ///
+    /// A handle that went with its owner is spared, since destructors release such after a reset.
+    #[cold]
+    pub fn blame(&self, handle: Handle, name: &str, rejection: Rejection) -> Rejection {
+        self.blame_unless_spared(handle, name, rejection, true)
+    }
+
+    /// As [`Self::blame`], for a use that is no clean-up.
+    #[cold]
+    pub fn blame_even_orphan(&self, handle: Handle, name: &str, rejection: Rejection) -> Rejection {
+        self.blame_unless_spared(handle, name, rejection, false)
+    }
+
+    fn blame_unless_spared(&self, handle: Handle, name: &str, rejection: Rejection, spares_orphans: bool) -> Rejection {
+        let bits = handle.addr() >> ALIGNMENT_BITS;
+        let generation = (bits >> INDEX_BITS) % GENERATIONS;
+        let is_ours =
+            handle.addr().is_multiple_of(1 << ALIGNMENT_BITS) && bits >> (INDEX_BITS + GENERATION_BITS) == self.table;
+        let row = self.rows.get(bits % (1 << INDEX_BITS)).filter(|row| is_ours && generation < row.generation);
+        let Some(row) = row else { return rejection };
+        let past = self.destroyed.iter().find(|past| past.key == Key::of(handle));
+        if spares_orphans && past.map_or(generation < row.orphans_below, |past| past.is_orphan) {
+            return rejection;
+        }
+        let message = format!("{name} {handle:p} was destroyed before");
+        let finding = Finding::new(FindingKind::DestroyedHandle, Severity::Error, Call::current().name, message);
+        let mut finding = finding.whatever_the_numbers().here("used");
+        if let Some(past) = past {
+            finding = finding.with("destroyed", past.destroyed_by, None).with("created", past.made_by, None);
+        }
+        rejection.with_finding(finding.fixed_by("destroy it once, after its last use".to_owned()))
     }
 }
 
@@ -137,6 +200,24 @@ mod tests {
         let new = table.insert('b');
         assert_eq!((table.get(old), table.get(new)), (None, Some(&'b')));
         assert_eq!(table.remove(old), None);
+    }
+
+    #[test]
+    fn only_a_handle_that_the_program_destroyed_is_blamed() {
+        let mut table = Handles::new();
+        let orphan = table.insert('a');
+        table.remove_all(|_| true);
+        let destroyed = table.insert('b');
+        table.remove(destroyed);
+        let live = table.insert('c');
+        for _ in 0..2 {
+            let is_blamed = |handle| table.blame(handle, "it", Rejection::new(1, "")).finding().is_some();
+            let wild = destroyed.wrapping_byte_add(1);
+            assert_eq!([destroyed, orphan, live, wild].map(is_blamed), [true, false, false, false]);
+            assert!(table.blame_even_orphan(orphan, "it", Rejection::new(1, "")).finding().is_some());
+            // The verdict outlasts the memory of the calls.
+            table.destroyed.clear();
+        }
     }
 
     #[test]

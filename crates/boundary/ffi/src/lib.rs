@@ -26,7 +26,7 @@
 //! | Modules | May touch |
 //! | --- | --- |
 //! | `pointer`, `handles`, `objects`, `rejection` | only what they are given |
-//! | `process`, `card_rule` | the process's one set of options, its simulator and its findings |
+//! | `process`, `card_rule`, `exit` | the process's one set of options, its simulator and its findings |
 //! | `vendor`, `stand_in` | other libraries, which they load |
 //! | `call`, `entries`, `guard`, `api`, `arch` | the way from an export to a body |
 
@@ -36,6 +36,7 @@ mod arch;
 pub mod call;
 pub mod card_rule;
 mod entries;
+mod exit;
 mod guard;
 mod handles;
 pub mod objects;

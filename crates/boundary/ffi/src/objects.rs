@@ -1,9 +1,11 @@
 //! The table in which an API keeps the objects of one kind, and the list of all objects that are alive.
 
+use std::collections::BTreeMap;
 use std::ffi::c_void;
 use std::marker::PhantomData;
 use std::sync::Once;
 
+use check::Finding;
 use parking_lot::{Mutex, MutexGuard};
 use sim::Call;
 
@@ -14,6 +16,7 @@ use crate::rejection::{Rejection, Reply};
 pub struct Objects<T, C = c_void> {
     kind: &'static str,
     bad_handle_code: i32,
+    destroyer: Option<&'static str>,
     handles: Mutex<Handles<T>>,
     listed: Once,
     c_type: PhantomData<fn() -> C>,
@@ -25,6 +28,8 @@ pub struct LiveObject {
     pub kind: &'static str,
     pub key: Key,
     pub made_by: Call,
+    /// The function that the program owes a call, if the object is a leak at exit.
+    pub destroyer: Option<&'static str>,
 }
 
 trait Listed: Sync {
@@ -40,16 +45,45 @@ pub fn alive() -> Vec<LiveObject> {
     tables.iter().flat_map(|table| table.alive()).collect()
 }
 
+/// A finding for each stack that made objects which are alive, and should not be at exit.
+pub(crate) fn leaks() -> Vec<Finding> {
+    let mut origins = BTreeMap::<_, (Call, usize)>::new();
+    for LiveObject { kind, made_by, destroyer, .. } in alive() {
+        if let Some(destroyer) = destroyer {
+            origins.entry((made_by.stack, made_by.site, kind, destroyer)).or_insert((made_by, 0)).1 += 1;
+        }
+    }
+    let mut findings = Vec::new();
+    for ((_, _, kind, destroyer), (call, count)) in origins {
+        let message = if count == 1 {
+            format!("1 {kind} was never destroyed")
+        } else {
+            format!("{count} {kind}s were never destroyed")
+        };
+        let finding = Finding::leak(call, count, message);
+        findings.push(finding.with("created", call, None).fixed_by(format!("release each with {destroyer}")));
+    }
+    findings
+}
+
 impl<T: Send, C> Listed for Objects<T, C> {
     fn alive(&self) -> Vec<LiveObject> {
-        self.handles.lock().origins().map(|(key, made_by)| LiveObject { kind: self.kind, key, made_by }).collect()
+        let Self { kind, destroyer, .. } = *self;
+        self.handles.lock().origins().map(|(key, made_by)| LiveObject { kind, key, made_by, destroyer }).collect()
     }
 }
 
 impl<T: Send, C> Objects<T, C> {
     /// `kind` is what parameters of this type are usually named. A stale or foreign handle gets `bad_handle_code`.
     pub const fn new(kind: &'static str, bad_handle_code: i32) -> Self {
-        Self { kind, bad_handle_code, handles: Mutex::new(Handles::new()), listed: Once::new(), c_type: PhantomData }
+        let handles = Mutex::new(Handles::new());
+        Self { kind, bad_handle_code, destroyer: None, handles, listed: Once::new(), c_type: PhantomData }
+    }
+
+    /// Has the objects that the program never passes to `destroyer` reported as leaks.
+    pub const fn destroyed_by(mut self, destroyer: &'static str) -> Self {
+        self.destroyer = Some(destroyer);
+        self
     }
 
     /// For several steps that no other thread may come between.
@@ -102,7 +136,8 @@ impl<T: Send, C> Objects<T, C> {
         if handle.is_null() {
             return Rejection::null(name);
         }
-        Rejection::new(self.bad_handle_code, format!("{name} {handle:p} was destroyed, or is not that kind of handle"))
+        let message = format!("{name} {handle:p} was destroyed, or is not that kind of handle");
+        self.handles.lock().blame(handle.cast_mut().cast(), name, Rejection::new(self.bad_handle_code, message))
     }
 }
 

@@ -1,5 +1,7 @@
 //! How a call is refused: a cause that becomes the API's code, and a reason for the user.
 
+use check::Finding;
+
 /// The outcome of a call.
 pub type Reply<T = ()> = Result<T, Rejection>;
 
@@ -29,6 +31,7 @@ struct Details {
     code: Code,
     message: String,
     quiet: bool,
+    finding: Option<Finding>,
 }
 
 /// A refused call. Boxed, so that a successful [`Reply`] stays in registers.
@@ -43,7 +46,7 @@ impl Rejection {
 
     #[cold]
     pub fn because(code: Code, message: impl Into<String>) -> Self {
-        Self(Box::new(Details { code, message: message.into(), quiet: false }))
+        Self(Box::new(Details { code, message: message.into(), quiet: false, finding: None }))
     }
 
     /// For `ensure!`: makes rejections with the vendor's `code`.
@@ -67,6 +70,17 @@ impl Rejection {
     pub fn quiet(mut self) -> Self {
         self.0.quiet = true;
         self
+    }
+
+    /// Adds the mistake behind this, which is reported if the program gets this answer.
+    #[must_use]
+    pub fn with_finding(mut self, finding: Finding) -> Self {
+        self.0.finding = Some(finding);
+        self
+    }
+
+    pub(crate) fn finding(&self) -> Option<&Finding> {
+        self.0.finding.as_ref()
     }
 
     pub fn code(&self) -> Code {

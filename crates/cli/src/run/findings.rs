@@ -4,16 +4,27 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::io::{self, BufRead};
 
+use check::Note;
 use serde::Deserialize;
 
 use crate::output::counted;
 
+/// How many findings' first lines are kept, and how many of those the summary shows.
+const KEPT: usize = 1000;
+const SHOWN: usize = 5;
+
 #[derive(Deserialize)]
 struct Line {
     kind: String,
-    severity: String,
+    severity: Option<String>,
+    /// Makes the line a note about findings, and not one itself.
+    note: Option<Note>,
+    #[serde(default)]
+    signature: String,
     #[serde(default)]
     call: String,
+    #[serde(default)]
+    message: String,
     pid: u32,
 }
 
@@ -23,34 +34,67 @@ pub struct Findings {
     errors: BTreeMap<String, usize>,
     warnings: BTreeMap<String, usize>,
     processes: BTreeSet<u32>,
-    /// Each kind with the calls that it was found in.
-    pub sources: BTreeSet<(String, String)>,
+    suppressed: BTreeMap<String, usize>,
+    /// The process and kind of the findings that no program has counted, and whether they are warnings.
+    uncounted: BTreeSet<(u32, String, bool)>,
+    /// The first findings, each under its key of `uncounted`.
+    headlines: Vec<((u32, String, bool), String)>,
+    /// Each finding's kind, call and signature.
+    pub sources: BTreeSet<(String, String, String)>,
 }
 
 impl Findings {
     pub fn read(lines: impl BufRead) -> io::Result<Self> {
         let mut findings = Self::default();
         for line in lines.split(b'\n') {
-            let (counts, kind) = match serde_json::from_slice(&line?) {
-                Ok(Line { kind, severity, call, pid }) => {
-                    findings.sources.insert((kind.clone(), call));
-                    findings.processes.insert(pid);
-                    (if severity == "warning" { &mut findings.warnings } else { &mut findings.errors }, kind)
-                }
+            match serde_json::from_slice(&line?) {
+                Ok(line) => findings.add(line),
                 // A finding that was cut short must not let the run pass.
-                Err(_) => (&mut findings.errors, "unreadable".to_owned()),
-            };
-            *counts.entry(kind).or_default() += 1;
+                Err(_) => {
+                    *findings.errors.entry("unreadable".to_owned()).or_default() += 1;
+                    findings.uncounted.insert((0, String::new(), false));
+                }
+            }
         }
         Ok(findings)
     }
 
+    fn add(&mut self, Line { kind, severity, note, signature, call, message, pid }: Line) {
+        let is_warning = severity.as_deref() == Some("warning");
+        match note {
+            Some(Note::Suppressed) => *self.suppressed.entry(kind).or_default() += 1,
+            Some(Note::Repeated) => _ = self.uncounted.insert((pid, kind, is_warning)),
+            Some(Note::Counted) => {
+                self.uncounted.remove(&(pid, kind.clone(), false));
+                self.uncounted.remove(&(pid, kind, true));
+            }
+            None => {
+                if self.headlines.len() < KEPT {
+                    let headline = format!("{kind} in {call}: {}", message.lines().next().unwrap_or_default());
+                    self.headlines.push(((pid, kind.clone(), is_warning), input::show::escape(&headline)));
+                }
+                self.sources.insert((kind.clone(), call, signature));
+                self.processes.insert(pid);
+                self.uncounted.insert((pid, kind.clone(), is_warning));
+                let counts = if is_warning { &mut self.warnings } else { &mut self.errors };
+                *counts.entry(kind).or_default() += 1;
+            }
+        }
+    }
+
+    /// Whether there is anything to sum up.
     pub fn any(&self) -> bool {
-        self.fail(true)
+        [&self.errors, &self.warnings, &self.suppressed].iter().any(|counts| !counts.is_empty())
+    }
+
+    /// The first line of the first few findings that fail the run, for when a test runner has hidden their reports.
+    pub fn headlines(&self, strict: bool) -> impl Iterator<Item = &str> {
+        let failing = self.headlines.iter().filter(move |(key, _)| (strict || !key.2) && self.uncounted.contains(key));
+        failing.take(SHOWN).map(|(_, headline)| headline.as_str())
     }
 
     pub fn fail(&self, strict: bool) -> bool {
-        !self.errors.is_empty() || (strict && !self.warnings.is_empty())
+        self.uncounted.iter().any(|&(_, _, is_warning)| strict || !is_warning)
     }
 }
 
@@ -60,13 +104,21 @@ impl fmt::Display for Findings {
             let kinds: Vec<_> = counts.iter().map(|(kind, count)| format!("{count} {}", kind.escape_debug())).collect();
             (!kinds.is_empty()).then(|| format!("{} ({})", counted(counts.values().sum(), noun), kinds.join(", ")))
         };
-        let parts: Vec<_> =
+        let found: Vec<_> =
             [("error", &self.errors), ("warning", &self.warnings)].into_iter().filter_map(describe).collect();
-        write!(out, "found {}", parts.join(" and "))?;
-        match self.processes.len() {
-            0 | 1 => Ok(()),
-            processes => write!(out, " in {processes} processes"),
+        let mut clauses = Vec::new();
+        if !found.is_empty() {
+            let mut clause = format!("found {}", found.join(" and "));
+            if self.processes.len() > 1 {
+                clause += &format!(" in {} processes", self.processes.len());
+            }
+            if self.uncounted.is_empty() {
+                clause += ", which the program counted itself";
+            }
+            clauses.push(clause);
         }
+        clauses.extend(describe(("finding", &self.suppressed)).map(|counts| format!("suppressed {counts}")));
+        out.write_str(&clauses.join("; "))
     }
 }
 

@@ -110,6 +110,7 @@ impl RunCommand {
         unfired.iter().for_each(say);
         if findings.any() {
             say(&findings);
+            findings.headlines(options.strict).for_each(|headline| say(format_args!("  {headline}")));
         }
         let fails = findings.fail(options.strict) || (options.strict && !unfired.is_empty());
         Ok(ExitCode::from(if status == 0 && fails { FINDINGS } else { status }))

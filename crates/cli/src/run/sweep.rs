@@ -69,7 +69,7 @@ struct Outcome {
     status: Option<ExitStatus>,
     journal: Vec<JournalEntry>,
     /// Each finding's kind and call.
-    findings: BTreeSet<(String, String)>,
+    findings: BTreeSet<(String, String, String)>,
 }
 
 impl Outcome {
@@ -85,8 +85,8 @@ impl Outcome {
     /// What went wrong after `call` had failed.
     fn trouble(&self, call: &str, first: &Self) -> Option<String> {
         let releases = RELEASING.iter().any(|word| call.to_lowercase().contains(word));
-        let new = self.findings.difference(&first.findings).filter(|(kind, _)| !(releases && kind == "leak"));
-        let describe = |(kind, call): &(String, String)| match kind.as_str() {
+        let new = self.findings.difference(&first.findings).filter(|(kind, ..)| !(releases && kind == "leak"));
+        let describe = |(kind, call, _): &(String, String, String)| match kind.as_str() {
             "leak" => format!("leaked memory of {call}"),
             _ => format!("{kind} in {call}"),
         };

@@ -1,7 +1,7 @@
 //! Reports of memory that is used outside its bounds or its lifetime, or by the wrong side.
 
 use sim::Call;
-use sim::memory::{AccessError, Addr, Block, Lifetime, Memory};
+use sim::memory::{AccessError, Addr, Block, Lifetime, Memory, MemoryError};
 use sim::observe::Label;
 
 use crate::advice::Advisor;
@@ -16,7 +16,7 @@ impl Finding {
             self = self.with("freed", call, None);
         }
         match allocated {
-            Some(call) => self.with_background(format!("{what}, allocated"), call),
+            Some(call) => self.with(format!("{what}, allocated"), call, None),
             None => self,
         }
     }
@@ -90,6 +90,28 @@ pub(crate) fn freed_while_pending(
         Finding::error(FindingKind::UseAfterFree, free, message).here("freed").with("used", call, Some(stream));
     let fix = format!("{} before the free, which does not wait for queued work", advisor.about(free).synchronize);
     finding.about(memory.past_lifetime(block.into()).map(|past| Lifetime { freed: None, ..past })).fixed_by(fix)
+}
+
+/// The mistake behind the current call's failure to release memory, if the pointer is to blame.
+pub fn invalid_free(error: &MemoryError, memory: &Memory) -> Option<Finding> {
+    let once = "release it once, and then set the pointer to NULL";
+    let matching = "release memory with the function that goes with the one that gave it";
+    let (lifetime, fix) = match *error {
+        MemoryError::AlreadyFreed(addr) => (memory.past_lifetime(addr.into()), once),
+        MemoryError::Interior { block, .. } => {
+            (memory.lifetime(block.addr), "keep the pointer that the allocation gave")
+        }
+        MemoryError::WrongKind(block) => (memory.lifetime(block.addr), matching),
+        MemoryError::Unknown(addr) | MemoryError::NotMapped(addr) | MemoryError::NotReserved(addr) => {
+            match (memory.lifetime(addr), memory.past_lifetime(addr.into())) {
+                (None, Some(past)) => (Some(past), once),
+                (live, _) => (live, matching),
+            }
+        }
+        _ => return None,
+    };
+    let finding = Finding::error(FindingKind::InvalidFree, Call::current().name, error.to_string());
+    Some(finding.here("passed").about(lifetime).fixed_by(fix.to_owned()))
 }
 
 /// Explains a fault at one of the simulator's addresses. `stack` starts at the instruction after the fault.

@@ -1,5 +1,6 @@
 //! One mistake, and the calls that had a part in it.
 
+use std::hash::Hash;
 use std::str::FromStr;
 
 use input::{name, quote};
@@ -17,6 +18,8 @@ use crate::stderr::{hash, without_numbers};
 pub enum FindingKind {
     Race,
     UseAfterFree,
+    InvalidFree,
+    DestroyedHandle,
     OutOfBounds,
     UninitializedRead,
     HostAccess,
@@ -48,7 +51,7 @@ impl FromStr for FindingKind {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, IntoStaticStr, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, IntoStaticStr, Serialize, VariantArray)]
 #[serde(into = "&str")]
 #[strum(serialize_all = "lowercase")]
 pub enum Severity {
@@ -70,14 +73,12 @@ pub(crate) struct InvolvedCall {
     pub call: Call,
     pub stream: Option<Label>,
     stack: StackSource,
-    /// Whether findings that differ in this call's site are different findings, and not repeats.
-    identifies: bool,
 }
 
 /// Where a call's stack comes from.
 #[derive(Clone, Debug)]
 enum StackSource {
-    /// What [`stack::keep`] saved when the call was made.
+    /// What [`stack::keep`] was given when the call was made.
     Kept,
     /// The call is still in progress on the thread that reports.
     Here,
@@ -87,8 +88,8 @@ enum StackSource {
 impl InvolvedCall {
     pub fn addresses(&self) -> Vec<usize> {
         match &self.stack {
-            StackSource::Kept => stack::of(&self.call),
-            StackSource::Here => stack::unwind(self.call.site),
+            StackSource::Here if self.call.stack == 0 => stack::unwind(self.call.site),
+            StackSource::Kept | StackSource::Here => stack::of(&self.call),
             StackSource::Given(stack) => stack.clone(),
         }
     }
@@ -103,6 +104,9 @@ pub struct Finding {
     pub call: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fix: Option<String>,
+    /// For a leak, how many blocks or objects.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    blocks: Option<usize>,
     #[serde(skip)]
     pub(crate) involved: Vec<InvolvedCall>,
     #[serde(skip)]
@@ -111,11 +115,16 @@ pub struct Finding {
 
 impl Finding {
     pub fn new(kind: FindingKind, severity: Severity, call: &'static str, message: String) -> Self {
-        Self { kind, severity, call, message, fix: None, involved: Vec::new(), numbers_matter: true }
+        Self { kind, severity, call, message, fix: None, blocks: None, involved: Vec::new(), numbers_matter: true }
     }
 
     pub(crate) fn error(kind: FindingKind, call: &'static str, message: String) -> Self {
         Self::new(kind, Severity::Error, call, message).whatever_the_numbers()
+    }
+
+    /// That `blocks` things which `call` made were never released.
+    pub fn leak(call: Call, blocks: usize, message: String) -> Self {
+        Self { blocks: Some(blocks), ..Self::new(FindingKind::Leak, Severity::Warning, call.name, message) }
     }
 
     /// Makes findings that differ only in their addresses and sizes count as repeats.
@@ -124,37 +133,33 @@ impl Finding {
         Self { numbers_matter: false, ..self }
     }
 
-    fn involving(
-        mut self,
-        what: impl Into<String>,
-        call: Call,
-        stream: Option<Label>,
-        stack: StackSource,
-        identifies: bool,
-    ) -> Self {
-        self.involved.push(InvolvedCall { what: what.into(), call, stream, stack, identifies });
+    fn involving(mut self, what: impl Into<String>, call: Call, stream: Option<Label>, stack: StackSource) -> Self {
+        self.involved.push(InvolvedCall { what: what.into(), call, stream, stack });
         self
     }
 
     /// Shows a call that has a part in this. `what` reads on with "on stream 1 by aclrtFree".
     #[must_use]
     pub fn with(self, what: impl Into<String>, call: Call, stream: Option<Label>) -> Self {
-        self.involving(what, call, stream, StackSource::Kept, true)
+        self.involving(what, call, stream, StackSource::Kept)
     }
 
     /// As [`Self::with`], for the call that this thread is in when it reports.
     #[must_use]
     pub fn here(self, what: &str) -> Self {
-        self.involving(what, Call::current(), None, StackSource::Here, true)
+        self.involving(what, Call::current(), None, StackSource::Here)
     }
 
     pub(crate) fn with_stack(self, what: &str, call: Call, stack: Vec<usize>) -> Self {
-        self.involving(what, call, None, StackSource::Given(stack), true)
+        self.involving(what, call, None, StackSource::Given(stack))
     }
 
-    /// Shows a call that explains the finding, and does not tell it from its repeats.
-    pub(crate) fn with_background(self, what: String, call: Call) -> Self {
-        self.involving(what, call, None, StackSource::Kept, false)
+    /// Takes the stack of the call in progress now, so that another thread may report this later.
+    pub fn detached(mut self) -> Self {
+        for involved in self.involved.iter_mut().filter(|involved| matches!(involved.stack, StackSource::Here)) {
+            involved.stack = StackSource::Given(involved.addresses());
+        }
+        self
     }
 
     /// Shows the current call if the finding is about it, and shows no call yet.
@@ -162,7 +167,7 @@ impl Finding {
     pub fn located(self) -> Self {
         let call = Call::current();
         if self.involved.is_empty() && call.name == self.call {
-            self.involving("made", call, None, StackSource::Here, false)
+            self.involving("made", call, None, StackSource::Here)
         } else {
             self
         }
@@ -173,11 +178,11 @@ impl Finding {
         Self { fix: Some(fix), ..self }
     }
 
-    /// Equal for a finding and its repeats.
-    pub(crate) fn identity(&self) -> u64 {
+    /// Equal for a finding and its repeats. `stacks` are those of the involved calls, in whatever form.
+    pub(crate) fn identity(&self, stacks: impl Hash) -> u64 {
         let message = if self.numbers_matter { self.message.clone() } else { without_numbers(&self.message) };
-        let sites: Vec<_> =
-            self.involved.iter().filter(|involved| involved.identifies).map(|involved| involved.call.site).collect();
-        hash((self.kind, self.call, message, sites))
+        // A leak's message only counts what its stack has left behind.
+        let message = (self.kind != FindingKind::Leak).then_some(message);
+        hash((self.kind.name(), self.call, message, stacks))
     }
 }

@@ -1,20 +1,18 @@
 //! Where findings go.
 
 use std::collections::BTreeMap;
-use std::fmt::Write as _;
-use std::path::PathBuf;
-use std::sync::atomic::{AtomicU64, Ordering};
 
-use input::options::{CheckLevel, Options};
+use input::options::{CheckLevel, Options, var};
 use input::show;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use crate::finding::InvolvedCall;
-use crate::json_lines::append_line;
-use crate::stack::{self, Frame};
-use crate::stderr::{say, say_once};
+use crate::json_lines::LineFile;
+use crate::report::{Line, ensure_report};
+use crate::stack::Resolver;
+use crate::stderr::{self, say, say_once};
+use crate::tally::Tally;
 use crate::timed_mutex::TimedMutex;
-use crate::{Finding, FindingKind, Suppressions};
+use crate::{Finding, FindingKind, Severity, Suppressions};
 
 /// Beyond this many different findings, new ones are reported but not remembered.
 const REMEMBERED: usize = 100_000;
@@ -22,11 +20,43 @@ const REMEMBERED: usize = 100_000;
 /// Sends each new finding to stderr and to the report files, and counts them all.
 pub struct Reporter {
     level: CheckLevel,
-    files: Vec<PathBuf>,
+    is_strict: bool,
+    report: Option<LineFile>,
+    /// Where `npushim run` reads findings, and [`Note`]s about them.
+    run_file: Option<LineFile>,
     suppressions: Suppressions,
+    history: TimedMutex<History>,
+    tally: Tally,
+}
+
+/// What a line of the run's file says, under the key `note`, of a process's findings of one kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Note {
+    /// The program has counted those so far.
+    Counted,
+    /// One has come again since then.
+    Repeated,
+    Suppressed,
+}
+
+#[derive(Default)]
+struct History {
+    process: u32,
     /// By identity.
-    known: TimedMutex<BTreeMap<u64, Known>>,
-    counts: [AtomicU64; FindingKind::ALL.len()],
+    known: BTreeMap<u64, Known>,
+    resolver: Resolver,
+}
+
+impl History {
+    /// A forked child has findings of its own.
+    fn of_this_process(&mut self) -> &mut Self {
+        if self.process != std::process::id() {
+            self.process = std::process::id();
+            self.known.clear();
+        }
+        self
+    }
 }
 
 struct Known {
@@ -36,33 +66,22 @@ struct Known {
     repeats: u64,
 }
 
-#[derive(Serialize)]
-struct Line<'a> {
-    #[serde(flatten)]
-    finding: &'a Finding,
-    pid: u32,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    operations: Vec<Operation<'a>>,
-}
-
-#[derive(Serialize)]
-struct Operation<'a> {
-    what: &'a str,
-    call: &'static str,
-    thread: u32,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    stream: Option<u32>,
-    stack: Vec<Frame>,
-}
-
 impl Reporter {
-    /// Fails if the suppressions cannot be read.
+    /// Fails if the suppressions cannot be read, or the report's file is some other file.
     pub fn new(options: &Options) -> Result<Self, String> {
-        // The program may change its directory before the first finding.
-        let absolute = |path: &PathBuf| std::path::absolute(path).unwrap_or_else(|_| path.clone());
-        let files = options.report.iter().chain(&options.run_findings).map(absolute).collect();
         let suppressions = options.suppressions.as_deref().map(Suppressions::load).transpose()?.unwrap_or_default();
-        Ok(Self { level: options.check, files, suppressions, known: TimedMutex::default(), counts: Default::default() })
+        if let Some(path) = &options.report {
+            ensure_report(path).map_err(|error| format!("{}: cannot add to {path:?}: {error}", var::REPORT))?;
+        }
+        Ok(Self {
+            level: options.check,
+            is_strict: options.strict,
+            report: options.report.as_deref().map(LineFile::new),
+            run_file: options.run_findings.as_deref().map(LineFile::new),
+            suppressions,
+            history: TimedMutex::default(),
+            tally: Tally::default(),
+        })
     }
 
     /// Says whether the finding was written, which repeats and suppressed ones are not.
@@ -70,99 +89,112 @@ impl Reporter {
         if self.level == CheckLevel::Off {
             return false;
         }
-        // Locked throughout, so that reports do not mingle.
-        self.known.with(|known| self.report_unless_known(finding, known))
+        // Locked throughout, so that reports do not mingle. Without the history, every finding counts as new: a
+        // repeat costs less than a lost finding.
+        self.history.with(|history| {
+            self.report_unless_known(finding, history.unwrap_or(&mut History::default()).of_this_process())
+        })
     }
 
-    /// Without `known`, every finding counts as new: a repeat costs less than a lost finding.
-    fn report_unless_known(&self, finding: &Finding, mut known: Option<&mut BTreeMap<u64, Known>>) -> bool {
-        let Finding { kind, call, .. } = *finding;
-        let identity = finding.identity();
-        let count = |is_suppressed: bool| {
-            if !is_suppressed {
-                self.counts[kind as usize].fetch_add(1, Ordering::Relaxed);
-            }
-        };
-        if let Some(known) = known.as_mut().and_then(|known| known.get_mut(&identity)) {
+    fn report_unless_known(&self, finding: &Finding, history: &mut History) -> bool {
+        let Finding { kind, severity, call, .. } = *finding;
+        let stacks: Vec<_> = finding.involved.iter().map(|involved| involved.addresses()).collect();
+        let identity = finding.identity(&stacks);
+        if let Some(known) = history.known.get_mut(&identity) {
             known.repeats += 1;
-            count(known.is_suppressed);
+            if !known.is_suppressed && self.tally.add(kind, severity) {
+                self.note(Note::Repeated, kind, Some(severity));
+            }
             return false;
         }
-        let line =
-            Line { finding, pid: std::process::id(), operations: finding.involved.iter().map(resolve).collect() };
-        let is_suppressed = self.suppressions.cover(kind, &line.names());
-        if let Some(known) = known.as_mut().filter(|known| known.len() < REMEMBERED) {
-            known.insert(identity, Known { kind, call, is_suppressed, repeats: 0 });
+        let line = Line::new(finding, &stacks, &mut history.resolver);
+        let is_suppressed = line.is_covered_by(&self.suppressions);
+        if history.known.len() < REMEMBERED {
+            history.known.insert(identity, Known { kind, call, is_suppressed, repeats: 0 });
         }
-        count(is_suppressed);
-        if !is_suppressed {
-            self.write(&line);
+        if is_suppressed {
+            self.note(Note::Suppressed, kind, Some(severity));
+            return false;
         }
-        !is_suppressed
+        self.tally.add(kind, severity);
+        for file in self.files() {
+            complain(file, file.append(&line));
+        }
+        stderr::write(&line.text());
+        true
     }
 
-    fn write(&self, line: &Line) {
-        for path in &self.files {
-            if let Err(error) = append_line(path, line) {
-                say_once(path, &format!("cannot add the finding to {}: {error}", show::path(path)));
+    fn files(&self) -> impl Iterator<Item = &LineFile> {
+        self.report.iter().chain(&self.run_file)
+    }
+
+    fn note(&self, note: Note, kind: FindingKind, severity: Option<Severity>) {
+        if let Some(file) = &self.run_file {
+            let line = serde_json::json!({"note": note, "kind": kind, "severity": severity, "pid": std::process::id()});
+            complain(file, file.append(&line));
+        }
+    }
+
+    /// Findings of `kind` so far, repeats included. They are now the program's to judge, and fail nothing.
+    pub fn hand_over(&self, kind: FindingKind) -> u64 {
+        // Locked, so that the run's file has findings and notes in the tally's order.
+        self.history.with(|_| {
+            if self.tally.hand_over(kind) {
+                self.note(Note::Counted, kind, None);
             }
+            self.tally.count(kind)
+        })
+    }
+
+    /// Whether this process must not end with success. It says why, unless `npushim run` will, and is safe in a
+    /// signal handler.
+    pub fn fails_the_process(&self) -> bool {
+        let reason = if self.tally.has_uncounted(Severity::Error) {
+            "npushim: the exit status is 66 because of the errors above\n"
+        } else if self.is_strict && self.tally.has_uncounted(Severity::Warning) {
+            "npushim: the exit status is 66 because of the warnings above, and NPUSHIM_STRICT\n"
+        } else {
+            return false;
+        };
+        if self.run_file.is_none() {
+            stderr::write(reason);
         }
-        say(&line.text());
+        true
     }
 
-    /// Findings of `kind` so far, repeats included.
-    pub fn count(&self, kind: FindingKind) -> u64 {
-        self.counts[kind as usize].load(Ordering::Relaxed)
-    }
-
-    /// Says how often findings came again.
+    /// Writes what could not be written before, and says what was not shown.
     pub fn sum_up(&self) {
+        for file in self.files() {
+            complain(file, file.flush());
+        }
         let mut repeats = BTreeMap::<_, u64>::new();
-        self.known.with(|known| {
-            for known in known.iter().flat_map(|known| known.values()) {
-                if known.repeats > 0 && !known.is_suppressed {
+        let mut suppressed = BTreeMap::<_, u64>::new();
+        self.history.with(|history| {
+            for known in history.into_iter().flat_map(|history| history.of_this_process().known.values()) {
+                if known.is_suppressed {
+                    *suppressed.entry(known.kind.name()).or_default() += 1;
+                } else if known.repeats > 0 {
                     *repeats.entry((known.kind.name(), known.call)).or_default() += known.repeats;
                 }
             }
         });
-        let counts: Vec<_> =
-            repeats.iter().map(|((kind, call), count)| format!("{count} of {kind} in {call}")).collect();
-        if !counts.is_empty() {
+        if !repeats.is_empty() {
+            let counts: Vec<_> =
+                repeats.iter().map(|((kind, call), count)| format!("{count} of {kind} in {call}")).collect();
             say(&format!("repeats that were not shown: {}", counts.join(", ")));
         }
+        if !suppressed.is_empty() && self.run_file.is_none() {
+            let total: u64 = suppressed.values().sum();
+            let plural = if total == 1 { "" } else { "s" };
+            let counts: Vec<_> = suppressed.iter().map(|(kind, count)| format!("{count} {kind}")).collect();
+            say(&format!("suppressed {total} finding{plural} ({})", counts.join(", ")));
+        }
     }
 }
 
-fn resolve(involved: &InvolvedCall) -> Operation<'_> {
-    let InvolvedCall { what, call, stream, .. } = involved;
-    let stream = stream.map(|stream| stream.number);
-    let stack = stack::resolve(&involved.addresses());
-    Operation { what, call: call.name, thread: call.thread, stream, stack }
-}
-
-impl Line<'_> {
-    /// What suppressions are matched against.
-    fn names(&self) -> Vec<&str> {
-        let frames = self.operations.iter().flat_map(|operation| &operation.stack);
-        let places = frames.flat_map(|frame| [frame.function.as_deref(), frame.file.as_deref(), Some(&frame.module)]);
-        let calls = self.operations.iter().map(|operation| operation.call);
-        places.flatten().chain(calls).chain([self.finding.call]).collect()
-    }
-
-    fn text(&self) -> String {
-        let Finding { kind, severity, call, message, fix, .. } = self.finding;
-        let mut text = format!("{}: {} in {call}: {message}", severity.name(), kind.name());
-        for Operation { what, call, thread, stream, stack } in &self.operations {
-            let stream = stream.map(|number| format!(" on stream {number}")).unwrap_or_default();
-            _ = write!(text, "\n  {what}{stream} by {call}, thread {thread}");
-            for (depth, frame) in stack.iter().enumerate() {
-                _ = write!(text, "\n    #{depth} {}", show::escape(&frame.to_string()));
-            }
-        }
-        if let Some(fix) = fix {
-            _ = write!(text, "\n  fix: {fix}");
-        }
-        text
+fn complain(file: &LineFile, outcome: std::io::Result<()>) {
+    if let Err(error) = outcome {
+        say_once(&file.path, &format!("cannot add the finding to {}: {error}", show::path(&file.path)));
     }
 }
 
@@ -171,7 +203,6 @@ mod tests {
     use serde_json::{Value, json};
 
     use super::*;
-    use crate::Severity;
 
     fn overrun(bytes: u32) -> Finding {
         let message = format!("{bytes} bytes past \"the\" end");
@@ -185,20 +216,34 @@ mod tests {
         reporter.report(&overrun(4));
         reporter.report(&overrun(8));
 
-        let line: Value = serde_json::from_slice(&std::fs::read(file.path()).unwrap()).unwrap();
+        ensure_report(file.path()).unwrap();
+        let mut line: Value = serde_json::from_slice(&std::fs::read(file.path()).unwrap()).unwrap();
+        line.as_object_mut().unwrap().remove("signature").unwrap();
         let message = "4 bytes past \"the\" end";
         let pid = std::process::id();
         assert_eq!(
             line,
             json!({"kind": "out-of-bounds", "severity": "error", "message": message, "call": "copy", "pid": pid})
         );
-        assert_eq!((reporter.count(FindingKind::OutOfBounds), reporter.count(FindingKind::Race)), (2, 0));
+        assert_eq!((reporter.hand_over(FindingKind::OutOfBounds), reporter.hand_over(FindingKind::Race)), (2, 0));
+    }
+
+    #[test]
+    fn only_what_the_program_has_not_counted_fails_it() {
+        let reporter = Reporter::new(&Options::default()).unwrap();
+        reporter.report(&overrun(4));
+        reporter.hand_over(FindingKind::Race);
+        assert!(reporter.fails_the_process());
+        reporter.hand_over(FindingKind::OutOfBounds);
+        assert!(!reporter.fails_the_process());
+        reporter.report(&overrun(4));
+        assert!(reporter.fails_the_process());
     }
 
     #[test]
     fn nothing_is_found_when_checks_are_off() {
         let reporter = Reporter::new(&Options { check: CheckLevel::Off, ..Options::default() }).unwrap();
         reporter.report(&overrun(4));
-        assert_eq!(reporter.count(FindingKind::OutOfBounds), 0);
+        assert_eq!(reporter.hand_over(FindingKind::OutOfBounds), 0);
     }
 }

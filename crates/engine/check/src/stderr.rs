@@ -8,16 +8,39 @@ use input::show;
 
 use crate::timed_mutex::TimedMutex;
 
+/// The descriptor alone. The standard library's handle has a lock, whose holder a forked child may lack.
+struct Stderr;
+
+impl Write for Stderr {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        Ok(nix::unistd::write(std::io::stderr(), bytes)?)
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
+}
+
 /// Writes one message under our name.
 pub fn say(message: &str) {
     write_line("npushim: ", message);
 }
 
-/// Control characters in `message`, which can only be the user's text, are escaped.
+/// Control characters in `message`, which can only be the user's text, are escaped. A line break may be the user's
+/// too, so further lines have the prefix, and are indented.
 pub fn write_line(prefix: &str, message: &str) {
-    let lines: String = message.split('\n').map(|line| show::escape(line) + "\n").collect();
+    let mut text = String::new();
+    for (index, line) in message.split('\n').enumerate() {
+        let indent = if index == 0 || line.starts_with("  ") { "" } else { "  " };
+        text.extend([prefix, indent, &show::escape(line), "\n"]);
+    }
+    write(&text);
+}
+
+/// Writes whole lines, in which the user's text is escaped already.
+pub(crate) fn write(text: &str) {
     // A closed stderr is no reason to fail the program's call.
-    _ = std::io::stderr().write_all([prefix, &lines].concat().as_bytes());
+    _ = Stderr.write_all(text.as_bytes());
 }
 
 /// Writes `message` unless one that differs only in its numbers was written for `topic` before.

@@ -28,7 +28,9 @@ pub fn aclCreateTensorDesc(
 /// Destroys the description, which may be NULL.
 #[entry(ascendcl)]
 pub fn aclDestroyTensorDesc(desc: *const aclTensorDesc) {
-    _ = DESCRIPTIONS.remove(desc);
+    if let Err(rejection) = DESCRIPTIONS.remove(desc) {
+        ffi::process::report_rejected(&rejection);
+    }
 }
 
 /// The element type, or `ACL_DT_UNDEFINED`.
@@ -46,7 +48,7 @@ pub fn aclGetTensorDescFormat(desc: *const aclTensorDesc) -> Reply<aclFormat> {
 /// The rank, or 0.
 #[entry(ascendcl)]
 pub fn aclGetTensorDescNumDims(desc: *const aclTensorDesc) -> usize {
-    DESCRIPTIONS.get(desc).map_or(0, |description| description.dims.len())
+    DESCRIPTIONS.get(desc).inspect_err(ffi::process::report_rejected).map_or(0, |description| description.dims.len())
 }
 
 /// The size of dimension `index`.

@@ -27,6 +27,7 @@ pub fn aclrtFreeHost(hostPtr: Addr) -> Reply {
     let memory = runtime()?.sim.memory;
     memory
         .free(hostPtr, |block| (block.origin, block.place) == (Origin::Allocated, Place::Pinned))
+        .inspect_err(ffi::process::report_bad_free)
         .map_err(failure::memory)?;
     // A registration must not outlive its bytes.
     _ = memory.unregister(hostPtr);

@@ -54,7 +54,7 @@ pub fn aclrtReserveMemAddressNoUCMemory(
 #[entry(ascendcl)]
 pub fn aclrtReleaseMemAddress(virPtr: Addr) -> Reply {
     non_null(virPtr.is_null(), "virPtr")?;
-    runtime()?.sim.memory.release(virPtr).map_err(failure::memory)
+    runtime()?.sim.memory.release(virPtr).inspect_err(ffi::process::report_bad_free).map_err(failure::memory)
 }
 
 fn map(addr: Addr, size: usize, offset: usize, key: aclrtDrvMemHandle, flags: u64, usable: bool) -> Reply {
@@ -93,7 +93,13 @@ pub fn aclrtMemMapNoAccess(virPtr: Addr, size: usize, offset: usize, handle: acl
 #[entry(ascendcl)]
 pub fn aclrtUnmapMem(virPtr: Addr) -> Reply {
     non_null(virPtr.is_null(), "virPtr")?;
-    let key = Key(runtime()?.sim.memory.unmap(virPtr).map_err(failure::memory)?.tag);
+    let key = Key(runtime()?
+        .sim
+        .memory
+        .unmap(virPtr)
+        .inspect_err(ffi::process::report_bad_free)
+        .map_err(failure::memory)?
+        .tag);
     physical::update_counts(key.handle(), |handle| {
         handle.mappings -= 1;
         Ok(())

@@ -8,4 +8,4 @@
 #[cfg_attr(target_arch = "aarch64", path = "aarch64.rs")]
 mod host;
 
-pub use host::faulting_instruction;
+pub use host::{faulting_instruction, return_address_slot};

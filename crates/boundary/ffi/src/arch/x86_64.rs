@@ -9,3 +9,11 @@ macro_rules! jump_with_return_address {
 pub fn faulting_instruction(context: &libc::ucontext_t) -> usize {
     context.uc_mcontext.gregs[libc::REG_RIP as usize] as usize
 }
+
+/// Where the return address of a call in progress on this thread is stored: `call` pushes it.
+pub fn return_address_slot(call: &check::stack::Activation) -> Option<usize> {
+    let slot = call.stack_pointer.checked_sub(size_of::<usize>())?;
+    // SAFETY: the word is in this thread's stack, between two active frames.
+    let word = unsafe { std::ptr::with_exposed_provenance::<usize>(slot).read_volatile() };
+    (word == call.return_address).then_some(slot)
+}

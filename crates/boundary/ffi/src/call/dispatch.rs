@@ -79,7 +79,7 @@ pub fn serve<A: Api, R: Returned>(entry: &'static Entry, service: Service, site:
         }),
     };
     if let Err(rejection) = outcome {
-        result = R::failure(refuse::<A>(entry.name, rejection, watched.as_deref_mut()));
+        result = R::failure(refuse::<A>(entry.name, site, rejection, watched.as_deref_mut()));
     }
     match watched {
         Some(watched) => end(watched, entry, result, parts),
@@ -109,9 +109,11 @@ fn end<R>(watched: Box<Watched>, entry: &Entry, result: R, parts: &dyn Parts<R>)
 
 #[cold]
 #[inline(never)]
-fn refuse<A: Api>(call: &'static str, rejection: Rejection, watched: Option<&mut Watched>) -> i32 {
+fn refuse<A: Api>(call: &'static str, site: usize, rejection: Rejection, watched: Option<&mut Watched>) -> i32 {
     let number = A::number(rejection.code());
-    _ = guarded(move || {
+    let stack = watched.as_ref().map_or(0, |watched| watched.stack);
+    let answer = move || {
+        process::report_rejected(&rejection);
         if let Some(watched) = watched {
             watched.error = Some(rejection.message().to_owned());
         }
@@ -120,7 +122,8 @@ fn refuse<A: Api>(call: &'static str, rejection: Rejection, watched: Option<&mut
             A::announce(call, number, &rejection);
         }
         Ok(())
-    });
+    };
+    _ = Call::enter(call, site, stack, || guarded(answer));
     number
 }
 

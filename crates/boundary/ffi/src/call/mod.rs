@@ -2,6 +2,7 @@
 
 pub mod argument;
 mod dispatch;
+mod stack_cache;
 mod watch;
 
 pub use dispatch::{Parts, Service, direct_address, serve, vendor_address};

@@ -1,7 +1,6 @@
 //! What surrounds a call when stacks are kept, a trace is written or a fault is armed.
 
 use check::fault::Effect;
-use check::stack;
 use input::options::{Backend, CheckLevel};
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
@@ -10,6 +9,7 @@ use sim::Call;
 use sim::host::fork;
 
 use super::argument::{Argument, Read};
+use super::stack_cache;
 use crate::entries::{Entry, Shortcut};
 use crate::guard::guarded;
 use crate::process::{self, Settings};
@@ -22,6 +22,7 @@ thread_local! {
 
 /// A watched call in progress.
 pub(crate) struct Watched {
+    site: usize,
     pub(crate) stack: u32,
     pub(crate) injected: Option<Rejection>,
     /// Why it was rejected.
@@ -53,8 +54,11 @@ pub(crate) fn begin(entry: &Entry, site: usize, is_forwarded: bool, arguments: &
         if IN_VENDOR.get() {
             return Ok(None);
         }
-        let stack = if settings.options.check == CheckLevel::All && !is_forwarded { stack::keep(site) } else { 0 };
-        let mut watched = Box::new(Watched { stack, injected: None, error: None, outputs: Vec::new(), is_forwarded });
+        // In a forked child the holder of the stacks' lock may no longer exist.
+        let keeps_stack = settings.options.check == CheckLevel::All && !is_forwarded && !fork::in_child();
+        let stack = if keeps_stack { stack_cache::current(std::ptr::from_ref(entry).addr(), site) } else { 0 };
+        let mut watched =
+            Box::new(Watched { site, stack, injected: None, error: None, outputs: Vec::new(), is_forwarded });
         if let Some(tracer) = settings.tracer {
             let named = || entry.parameters.split(' ').zip(arguments);
             tracer
@@ -72,7 +76,7 @@ pub(crate) fn begin(entry: &Entry, site: usize, is_forwarded: bool, arguments: &
         IN_VENDOR.set(is_forwarded);
         Ok(Some(watched))
     };
-    guarded(watch).ok().flatten()
+    Call::enter(entry.name, site, 0, || guarded(watch)).ok().flatten()
 }
 
 fn apply(effect: Effect) -> Reply {
@@ -94,7 +98,8 @@ fn apply(effect: Effect) -> Reply {
 
 impl Watched {
     pub(crate) fn end(self: Box<Self>, entry: &Entry, result: Argument) {
-        _ = guarded(move || {
+        let Self { site, stack, .. } = *self;
+        let end = move || {
             if self.is_forwarded {
                 IN_VENDOR.set(false);
             }
@@ -108,6 +113,7 @@ impl Watched {
             }
             tracer.end_call(entry.name, results);
             Ok(())
-        });
+        };
+        _ = Call::enter(entry.name, site, stack, || guarded(end));
     }
 }

@@ -13,7 +13,7 @@ use machine::Machine;
 use once_cell::race::OnceBox;
 use once_cell::sync::OnceCell;
 use sim::host::{fork, sanitizer, threads};
-use sim::memory::{AccessError, Addr, Memory};
+use sim::memory::{AccessError, Addr, Memory, MemoryError};
 use sim::observe::{Observation, Observer};
 use sim::{Call, Sim, SimConfig};
 
@@ -168,6 +168,21 @@ pub fn report_access(error: &AccessError, call: Call) {
     }
 }
 
+/// Reports a failure to release memory, if the program passed a pointer that it cannot release so.
+#[cold]
+pub fn report_bad_free(error: &MemoryError) {
+    if let Some(finding) = started_sim().and_then(|sim| check::access::invalid_free(error, sim.memory)) {
+        report(&finding);
+    }
+}
+
+/// Reports the mistake behind a rejection, if it has one. A call that returns the rejection need not.
+pub fn report_rejected(rejection: &Rejection) {
+    if let Some(finding) = rejection.finding() {
+        report(finding);
+    }
+}
+
 /// It allocates, which is sound here: no allocator faults on a device address.
 fn explain_host_access(addr: Addr, instruction: usize) {
     let Some(sim) = started_sim().filter(|sim| sim.memory.owns(addr)) else { return };
@@ -181,19 +196,9 @@ fn explain_host_access(addr: Addr, instruction: usize) {
     _ = std::thread::Builder::new().spawn(report).map(|reporter| reporter.join());
 }
 
-/// Runs after the exit handlers and destructors of everything that links to us.
-#[used]
-#[unsafe(link_section = ".fini_array")]
-static SUM_UP_AT_EXIT: extern "C" fn() = sum_up;
-
-extern "C" fn sum_up() {
-    let Some(Ok(settings)) = SETTINGS.get().filter(|_| !fork::in_child()) else { return };
-    let sum_up = || {
-        if let Some(checker) = CHECKER.get() {
-            checker.finish();
-        }
-        settings.reporter.sum_up();
-        settings.injector.disarm();
-    };
-    sanitizer::hidden(|| _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(sum_up)));
+/// Reports what only the end of the process shows.
+pub(crate) fn report_at_exit() {
+    if let (Some(checker), Some(_)) = (CHECKER.get(), started_sim()) {
+        checker.finish();
+    }
 }

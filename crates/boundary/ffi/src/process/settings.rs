@@ -33,10 +33,11 @@ impl Settings {
             hang::install(journal);
         }
         let rules = options.fault.as_deref().map(check::fault::load).transpose()?.unwrap_or_default();
-        let reporter = Reporter::new(&options)?;
         // `npushim run` has emptied the file for all its processes.
         let open = |path| Tracer::open(path, options.run_findings.is_some(), input::options::rank());
         let tracer = options.trace.as_deref().map(|path| TRACER.get_or_try_init(|| open(path))).transpose()?;
+        // After the trace, which it then refuses to take for its report.
+        let reporter = Reporter::new(&options)?;
         let mark = move |rule: &str| {
             if let Some(tracer) = tracer {
                 tracer.fault(rule);

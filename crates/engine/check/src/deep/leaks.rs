@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use sim::Call;
 use sim::memory::{Block, Origin};
 
+use crate::Finding;
 use crate::advice::Advisor;
-use crate::{Finding, FindingKind, Severity};
 
 /// By id, so that reports are repeatable.
 #[derive(Default)]
@@ -23,11 +23,11 @@ impl Leaks {
         self.0.remove(&block.id);
     }
 
-    /// One finding for each call site, which shows the stack of its first block.
+    /// One finding for each allocating stack.
     pub fn findings(&self, advisor: Advisor) -> Vec<Finding> {
         let mut sites = BTreeMap::<_, (&Block, Call, usize, usize)>::new();
         for (block, call) in self.0.values() {
-            let (_, _, blocks, bytes) = sites.entry((call.site, call.name)).or_insert((block, *call, 0, 0));
+            let (_, _, blocks, bytes) = sites.entry((call.stack, call.site, call.name)).or_insert((block, *call, 0, 0));
             *blocks += 1;
             *bytes += block.asked();
         }
@@ -36,8 +36,7 @@ impl Leaks {
         let report = |(first, call, blocks, bytes): (&Block, Call, usize, usize)| {
             let plural = if blocks == 1 { "" } else { "s" };
             let message = format!("{bytes} bytes of {} in {blocks} block{plural} were never freed", first.place);
-            let finding =
-                Finding::new(FindingKind::Leak, Severity::Warning, call.name, message).with("allocated", call, None);
+            let finding = Finding::leak(call, blocks, message).with("allocated", call, None);
             finding.fixed_by(format!("release each block with {}", advisor.about(call.name).free))
         };
         sites.into_iter().map(report).collect()

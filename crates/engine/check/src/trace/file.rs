@@ -3,11 +3,12 @@
 use std::fs::File;
 use std::io;
 use std::os::unix::fs::FileExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use nix::errno::Errno;
 use nix::fcntl::{FcntlArg, fcntl};
 use nix::libc;
+use sim::host::descriptor::Descriptor;
 
 const HEAD: &str = "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[";
 const TAIL: &str = "\n]}\n";
@@ -17,54 +18,74 @@ const WRITING: i64 = 0;
 /// The byte that every process which traces holds a shared lock on.
 const PRESENT: i64 = 1;
 
-pub struct TraceFile(File);
+pub struct TraceFile {
+    path: PathBuf,
+    file: Descriptor<File>,
+}
 
 impl TraceFile {
-    /// Empties the file, unless it is to be `continued` or another process is tracing into it.
+    /// Empties the file, unless it is to be `continued` or another process is tracing into it. Refuses one that holds
+    /// anything but a trace of ours.
     pub fn open(path: &Path, continued: bool) -> io::Result<Self> {
-        let file = Self(File::options().read(true).write(true).create(true).truncate(false).open(path)?);
-        if !file.0.metadata()?.is_file() {
+        let kept = Descriptor::new(File::options().read(true).write(true).create(true).truncate(false).open(path)?)?;
+        let file = kept.get()?;
+        if !file.metadata()?.is_file() {
             return Err(io::Error::other("it is not a regular file"));
         }
-        file.locked(|| {
-            let is_alone = file.lock(PRESENT, libc::F_WRLCK, false).is_ok();
-            if (is_alone && !continued) || file.0.metadata()?.len() == 0 {
-                file.0.set_len(0)?;
-                file.0.write_all_at([HEAD, TAIL].concat().as_bytes(), 0)?;
+        locked(file, || {
+            let is_empty = file.metadata()?.len() == 0;
+            let mut head = [0; HEAD.len()];
+            let is_trace = file.read_exact_at(&mut head, 0).is_ok() && head == HEAD.as_bytes();
+            if !is_empty && !is_trace {
+                return Err(io::Error::other(
+                    "the file holds something other than a trace; remove it, or name another",
+                ));
             }
-            file.lock(PRESENT, libc::F_RDLCK, true)
+            let is_alone = lock(file, PRESENT, libc::F_WRLCK, false).is_ok();
+            if (is_alone && !continued) || is_empty {
+                file.set_len(0)?;
+                file.write_all_at([HEAD, TAIL].concat().as_bytes(), 0)?;
+            }
+            lock(file, PRESENT, libc::F_RDLCK, true)
         })?;
-        Ok(file)
-    }
-
-    fn lock(&self, byte: i64, kind: i32, wait: bool) -> io::Result<()> {
-        let range = libc::flock { l_type: kind as _, l_whence: libc::SEEK_SET as _, l_start: byte, l_len: 1, l_pid: 0 };
-        loop {
-            match fcntl(&self.0, if wait { FcntlArg::F_SETLKW(&range) } else { FcntlArg::F_SETLK(&range) }) {
-                Err(Errno::EINTR) => {}
-                outcome => return Ok(outcome.map(drop)?),
-            }
-        }
-    }
-
-    fn locked(&self, change: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
-        self.lock(WRITING, libc::F_WRLCK, true)?;
-        let outcome = change();
-        self.lock(WRITING, libc::F_UNLCK, false).and(outcome)
+        Ok(Self { path: std::path::absolute(path)?, file: kept })
     }
 
     /// Puts `events` in place of the closing brackets, in one write. The lock is the process's, hence `&mut`.
     pub fn append(&mut self, events: &[String]) -> io::Result<()> {
-        self.locked(|| {
-            let end = self.0.metadata()?.len().saturating_sub(TAIL.len() as u64);
+        let file = match self.file.get() {
+            Ok(file) => file,
+            Err(_) => {
+                *self = Self::open(&self.path, true)?;
+                self.file.get()?
+            }
+        };
+        locked(file, || {
+            let end = file.metadata()?.len().saturating_sub(TAIL.len() as u64);
             let comma = if end > HEAD.len() as u64 { "," } else { "" };
             let text = format!("{comma}\n{}{TAIL}", events.join(",\n"));
-            self.0.write_all_at(text.as_bytes(), end).inspect_err(|_| {
+            file.write_all_at(text.as_bytes(), end).inspect_err(|_| {
                 // A full disk must not spoil what is there.
-                _ = self.0.set_len(end).and_then(|()| self.0.write_all_at(TAIL.as_bytes(), end));
+                _ = file.set_len(end).and_then(|()| file.write_all_at(TAIL.as_bytes(), end));
             })
         })
     }
+}
+
+fn lock(file: &File, byte: i64, kind: i32, wait: bool) -> io::Result<()> {
+    let range = libc::flock { l_type: kind as _, l_whence: libc::SEEK_SET as _, l_start: byte, l_len: 1, l_pid: 0 };
+    loop {
+        match fcntl(file, if wait { FcntlArg::F_SETLKW(&range) } else { FcntlArg::F_SETLK(&range) }) {
+            Err(Errno::EINTR) => {}
+            outcome => return Ok(outcome.map(drop)?),
+        }
+    }
+}
+
+fn locked(file: &File, change: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
+    lock(file, WRITING, libc::F_WRLCK, true)?;
+    let outcome = change();
+    lock(file, WRITING, libc::F_UNLCK, false).and(outcome)
 }
 
 #[cfg(test)]

@@ -1,0 +1,95 @@
+//! Gives every call its whole stack without unwinding each time, which takes microseconds.
+//!
+//! Unwinding shows where on the thread's stack each return address lies. A later call that comes from the same place,
+//! with the same stack pointer, only reads those words. Each one names a caller, and so says where the next one lies.
+
+use std::collections::BTreeMap;
+
+use check::stack::{self, Activation};
+use parking_lot::Mutex;
+
+use crate::arch::return_address_slot;
+
+/// The cache starts anew at this size, which only a deep recursion reaches.
+const MAX_NODES: usize = 1 << 16;
+
+/// The entry point, its return address, and a place on the stack.
+type Origin = [usize; 3];
+
+enum Node {
+    /// The next return address lies at `slot`, and each that was seen there leads to a node.
+    Caller { slot: usize, next: BTreeMap<usize, usize> },
+    /// The stack ends, and has this number.
+    End(u32),
+    /// The frame has had several sizes, so only unwinding finds its caller.
+    Varies,
+}
+
+struct Cache {
+    roots: BTreeMap<Origin, usize>,
+    nodes: Vec<Node>,
+}
+
+static CACHE: Mutex<Cache> = Mutex::new(Cache { roots: BTreeMap::new(), nodes: Vec::new() });
+
+/// The number of this thread's stack, in the call of `entry` that returns to `site`. Not for a forked child.
+#[inline(never)]
+pub fn current(entry: usize, site: usize) -> u32 {
+    let here = 0u8;
+    let origin = [entry, site, (&raw const here).addr()];
+    if let Some(number) = CACHE.lock().find(origin) {
+        return number;
+    }
+    let activations = stack::activations(site);
+    let outer = activations.get(1..).unwrap_or_default();
+    let number = stack::keep([site].into_iter().chain(outer.iter().map(|call| call.return_address)).collect());
+    // A signal's frame has no such word, so a stack with one is unwound each time.
+    let word = |call: &Activation| Some((return_address_slot(call)?, call.return_address));
+    if let Some(words) = activations.iter().map(word).collect::<Option<Vec<_>>>() {
+        CACHE.lock().insert(origin, &words, number);
+    }
+    number
+}
+
+impl Cache {
+    fn find(&self, origin: Origin) -> Option<u32> {
+        let mut node = *self.roots.get(&origin)?;
+        loop {
+            match &self.nodes[node] {
+                Node::End(number) => return Some(*number),
+                Node::Varies => return None,
+                Node::Caller { slot, next } => {
+                    // SAFETY: the stack is at the same place as when `slot` was in it, and the same functions are
+                    // active up to the one whose frame it is.
+                    let address = unsafe { std::ptr::with_exposed_provenance::<usize>(*slot).read_volatile() };
+                    node = *next.get(&address)?;
+                }
+            }
+        }
+    }
+
+    /// `words` has each return address's slot and value.
+    fn insert(&mut self, origin: Origin, words: &[(usize, usize)], number: u32) {
+        if self.nodes.len() >= MAX_NODES {
+            self.roots.clear();
+            self.nodes.clear();
+        }
+        let mut node = *self.roots.entry(origin).or_insert(self.nodes.len());
+        for &(wanted, address) in words {
+            if node == self.nodes.len() {
+                self.nodes.push(Node::Caller { slot: wanted, next: BTreeMap::new() });
+            }
+            let vacant = self.nodes.len();
+            match &mut self.nodes[node] {
+                Node::Caller { slot, next } if *slot == wanted => node = *next.entry(address).or_insert(vacant),
+                other => {
+                    *other = Node::Varies;
+                    return;
+                }
+            }
+        }
+        if node == self.nodes.len() {
+            self.nodes.push(Node::End(number));
+        }
+    }
+}
