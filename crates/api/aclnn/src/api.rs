@@ -28,7 +28,7 @@ impl ffi::Api for Api {
             Code::TooLong => ACLNN_ERR_PARAM_INVALID,
             Code::Unsupported => ACLNN_ERR_INNER_FIND_KERNEL_ERROR,
             Code::Setup | Code::NoVendor | Code::Internal => ACLNN_ERR_INNER,
-            Code::Vendor(ACLNN_ERR_PARAM_INVALID) => ACLNN_ERR_PARAM_INVALID,
+            Code::Vendor(own @ (ACLNN_ERR_PARAM_INVALID | ACLNN_ERR_INNER | ACLNN_ERR_INNER_NULLPTR)) => own,
             // Any other code is the runtime's.
             Code::Forked | Code::Vendor(_) => ACLNN_ERR_RUNTIME_ERROR,
         }

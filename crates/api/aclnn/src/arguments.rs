@@ -1,4 +1,4 @@
-//! Copies an operator's arguments out of their descriptors, which the caller may destroy before the work runs.
+//! Copies an operator's arguments out of their descriptors, which the caller may destroy once the work is queued.
 
 use std::ops::Range;
 
@@ -8,9 +8,11 @@ use ffi::{Addr, Key, Rejection, Reply};
 use ops::{DType, Error, Layout, Result, Scalar, TensorMut, ensure};
 
 use crate::checks::{element_type, sizes};
+use crate::codes::ACLNN_ERR_INNER_NULLPTR;
 use crate::descriptors::{
     BOOL_ARRAYS, INT_ARRAYS, SCALAR_LISTS, SCALARS, TENSOR_LISTS, TENSORS, TensorDescriptor, key,
 };
+use crate::element_types::TypeCheck;
 use crate::errors::refusal;
 
 const MAX_RANK: usize = 8;
@@ -132,6 +134,11 @@ impl Operand {
         let placeholder = TensorMut::placeholder("workspace", number, dtype, layout);
         Self { descriptor: Key::default(), role, placeholder, data: Addr::default(), displacement: 0 }
     }
+
+    /// The address of the lowest element, which may be any number.
+    pub fn lowest(&self) -> *mut std::ffi::c_void {
+        self.data.as_ptr().wrapping_byte_offset(self.displacement)
+    }
 }
 
 pub fn placeholders(operands: &[Operand]) -> Vec<TensorMut> {
@@ -143,6 +150,8 @@ pub struct OperatorArguments {
     /// One for each parameter.
     pub values: Vec<ArgumentValue>,
     pub operands: Vec<Operand>,
+    /// About an input that a card cannot make dense. It finds that out after its other checks.
+    pub outside_storage: Option<Rejection>,
 }
 
 /// `most` is how many of its elements a device holds.
@@ -161,15 +170,30 @@ fn layout(descriptor: &TensorDescriptor, most: usize) -> Result<Layout> {
     Layout::new(&shape, Some(&strides.iter().map(|&stride| stride as isize).collect::<Vec<_>>()))
 }
 
+/// The refusal of a view whose elements, from the `lowest` on, do not all lie in its `storageDims`.
+fn outside_storage(name: &str, descriptor: &TensorDescriptor, lowest: isize, layout: &Layout) -> Option<Rejection> {
+    let storage = &descriptor.storage_shape;
+    let count = storage.iter().fold(1i64, |count, &size| count.saturating_mul(size));
+    let end = (lowest as i64).saturating_add(layout.span().len() as i64);
+    (lowest < 0 || end > count).then(|| {
+        let reach = format!("{name} is a strided view of the elements {lowest} to {}", end - 1);
+        Rejection::new(ACLNN_ERR_INNER_NULLPTR, format!("{reach}, and its storageDims, {storage:?}, hold {count}"))
+    })
+}
+
 impl OperatorArguments {
-    pub fn copy(parameters: &[OperatorParameter], raw: &[RawArgument]) -> Reply<Self> {
-        let mut arguments = Self { values: Vec::with_capacity(raw.len()), operands: Vec::new() };
+    pub fn copy(parameters: &[OperatorParameter], raw: &[RawArgument], types: &mut TypeCheck) -> Reply<Self> {
+        // A null comes before any other mistake, and has a code of its own.
+        for (parameter, raw) in parameters.iter().zip(raw) {
+            if matches!(raw, RawArgument::Handle(handle) if handle.handle().is_null()) && !parameter.is_optional {
+                return Err(Rejection::null(parameter.name));
+            }
+        }
+        let mut arguments = Self { values: Vec::with_capacity(raw.len()), operands: Vec::new(), outside_storage: None };
         for (parameter, &raw) in parameters.iter().zip(raw) {
             let value = match raw {
-                RawArgument::Handle(handle) if parameter.is_optional && handle.handle().is_null() => {
-                    ArgumentValue::Null
-                }
-                RawArgument::Handle(handle) => arguments.copy_object(parameter, handle)?,
+                RawArgument::Handle(handle) if handle.handle().is_null() => ArgumentValue::Null,
+                RawArgument::Handle(handle) => arguments.copy_object(parameter, handle, types)?,
                 RawArgument::Text(text) if parameter.is_optional && text.is_null() => ArgumentValue::Null,
                 RawArgument::Text(text) => ArgumentValue::Text(text.lossy()?),
                 RawArgument::Integer(number) => ArgumentValue::Integer(number),
@@ -180,16 +204,21 @@ impl OperatorArguments {
         Ok(arguments)
     }
 
-    fn copy_object(&mut self, parameter: &OperatorParameter, object: Key) -> Reply<ArgumentValue> {
+    fn copy_object(
+        &mut self,
+        parameter: &OperatorParameter,
+        object: Key,
+        types: &mut TypeCheck,
+    ) -> Reply<ArgumentValue> {
         let name = parameter.name;
         let handle = object.handle();
         let scalar = |scalar: &Key| SCALARS.get_named(scalar.handle().cast(), name)?;
         Ok(match parameter.kind {
-            ParameterKind::Tensor(role) => ArgumentValue::Tensor(self.add_operand(role, object, name)?),
+            ParameterKind::Tensor(role) => ArgumentValue::Tensor(self.add_operand(parameter, role, object, types)?),
             ParameterKind::Tensors(role) => {
                 let first = self.operands.len();
                 for member in TENSOR_LISTS.get_named(handle.cast(), name)? {
-                    self.add_operand(role, member, name)?;
+                    self.add_operand(parameter, role, member, types)?;
                 }
                 ArgumentValue::Tensors(first..self.operands.len())
             }
@@ -205,17 +234,33 @@ impl OperatorArguments {
     }
 
     /// Returns its number.
-    fn add_operand(&mut self, role: Role, tensor: Key, name: &'static str) -> Reply<usize> {
+    fn add_operand(
+        &mut self,
+        parameter: &OperatorParameter,
+        role: Role,
+        tensor: Key,
+        types: &mut TypeCheck,
+    ) -> Reply<usize> {
+        let name = parameter.name;
         let device_bytes = ascend::hardware()?.memory as usize;
         let number = self.operands.len();
+        let mut given_type = None;
         let operand = TENSORS.with_named(tensor.handle().cast(), name, |descriptor| {
+            let is_left_out = parameter.is_optional && descriptor.shape == [0];
+            given_type = (!is_left_out).then_some(descriptor.dtype);
             let dtype = element_type(descriptor.dtype)?;
             let layout = layout(descriptor, device_bytes / dtype.size())?;
             let lowest = (descriptor.offset as isize).saturating_sub(layout.offset());
+            if role != Role::Write && !layout.is_dense() && self.outside_storage.is_none() {
+                self.outside_storage = outside_storage(name, descriptor, lowest, &layout);
+            }
             let displacement = lowest.saturating_mul(dtype.size() as isize);
             let placeholder = TensorMut::placeholder(name, number, dtype, layout);
             Ok(Operand { descriptor: tensor, role, placeholder, data: descriptor.data, displacement })
         })?;
+        if let Some(given) = given_type {
+            types.tensor(self.values.len(), name, given)?;
+        }
         self.operands.push(operand.map_err(|error| {
             let rejection = refusal(error);
             Rejection::because(rejection.code(), format!("{name}: {}", rejection.message()))

@@ -4,7 +4,9 @@ use std::borrow::Borrow;
 use std::ops::Deref;
 
 use ascend::abi::aclDataType;
-use ops::{DType, Error, Result, Tensor, TensorMut, ensure};
+use ops::{DType, Error, Job, Objection, Plan, Result, Tensor, TensorMut, ensure};
+
+use crate::element_types::{Card, OLDER, P310P, P910, Products};
 
 /// An optional tensor may also be left out by giving one of shape `[0]`.
 pub fn present<T: Borrow<Tensor> + Clone>(tensor: Option<impl Deref<Target = T>>) -> Option<T> {
@@ -25,14 +27,49 @@ pub fn sizes(shape: &[i64]) -> Result<Vec<usize>> {
 }
 
 pub fn element_type(number: aclDataType) -> Result<DType> {
-    let dtype = ascend::elements::from_acl(number).filter(|&dtype| ops::computes_with(dtype));
-    dtype.ok_or_else(|| Error::Unsupported(format!("operators on {number:?}")))
+    match ascend::elements::from_acl(number) {
+        Some(dtype) if ops::computes_with(dtype) => Ok(dtype),
+        Some(_) => Err(Error::Unsupported(format!("operators on {number:?}"))),
+        None => Err(Error::Invalid(format!("{number:?} is no type that an operator takes"))),
+    }
 }
 
-/// Every mode is computed in full precision, which is more exact than a device.
-pub fn check_cube_math(mode: i8) -> Result {
-    ensure!((0..=4).contains(&mode), "cubeMathType is {mode}, and must be 0 to 4");
-    Ok(())
+/// Which fp32 factors a card refuses, for want of a matrix unit that multiplies them.
+#[derive(Clone, Copy)]
+pub struct CubeRule {
+    products: Products,
+    /// The values of `cubeMathType` that do not let it use fp16.
+    modes: &'static [i8],
+}
+
+impl CubeRule {
+    pub const MATMUL: Self = Self { products: OLDER, modes: &[0, 3] };
+    /// Of convolution, pooling, and products with a vector.
+    pub const GENERAL: Self = Self { products: P310P | P910, modes: &[0, 3, 4] };
+
+    /// Every mode is computed in full precision, which is more exact than a device.
+    pub fn check(self, mode: i8, factors: &[&Tensor]) -> Plan {
+        ensure!((0..=4).contains(&mode), "cubeMathType is {mode}, and must be 0 to 4");
+        let mut job = Job::default();
+        if let Some(factor) = factors.iter().find(|factor| factor.dtype() == DType::F32)
+            && self.modes.contains(&mode)
+            && Card::current().is_ok_and(|card| card.is_among(self.products))
+        {
+            let reason = format!("cubeMathType is {mode}, and for the fp32 {} must be 1 or 2", factor.name());
+            job = job.objecting(Objection::Argument(reason));
+        }
+        Ok(job)
+    }
+}
+
+/// Objects unless `tensor` has the type of `model`.
+pub fn insist_on_type(job: Job, tensor: &Tensor, model: &Tensor) -> Job {
+    if tensor.dtype() == model.dtype() {
+        return job;
+    }
+    let reason =
+        format!("{} is {}, and must be {} like {}", tensor.name(), tensor.dtype(), model.dtype(), model.name());
+    job.objecting(Objection::Argument(reason))
 }
 
 #[cfg(test)]
@@ -42,9 +79,12 @@ mod tests {
     #[test]
     fn a_type_that_operators_do_not_compute_with_is_refused_by_the_vendors_name() {
         assert_eq!(element_type(aclDataType::ACL_BF16).unwrap(), DType::Bf16);
-        for (number, name) in [(10, "UINT64"), (13, "STRING"), (16, "COMPLEX64"), (29, "INT4"), (35, "FLOAT8_E5M2")] {
+        for (number, name) in [(10, "UINT64"), (16, "COMPLEX64"), (29, "INT4"), (35, "FLOAT8_E5M2")] {
             let message = element_type(aclDataType(number)).unwrap_err().to_string();
             assert_eq!(message, format!("npushim does not simulate operators on ACL_{name}"));
+        }
+        for number in [-1, 13, 99] {
+            assert!(matches!(element_type(aclDataType(number)), Err(Error::Invalid(_))));
         }
     }
 }

@@ -2,12 +2,21 @@
 
 use ascend::abi::ACL_ERROR_RT_MEMORY_ALLOCATION;
 use ffi::Rejection;
-use ops::Error;
+use ops::{Error, Objection};
 
 use crate::codes::ACLNN_ERR_PARAM_INVALID;
 
 pub fn invalid(message: impl Into<String>) -> Rejection {
     Rejection::new(ACLNN_ERR_PARAM_INVALID, message)
+}
+
+/// What the card named `title` answers.
+pub fn objected(objection: &Objection, title: &str) -> Rejection {
+    match objection {
+        Objection::Argument(reason) => invalid(format!("{reason} on {title}")),
+        // The vendor's first phase sees only that its kernel gave a null result.
+        Objection::Kernel(reason) => Rejection::because(ffi::Code::Null, format!("{reason} on {title}")),
+    }
 }
 
 pub fn refusal(error: Error) -> Rejection {

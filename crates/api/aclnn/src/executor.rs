@@ -3,17 +3,21 @@
 use std::sync::Arc;
 
 use ascend::abi::aclrtStream;
+use check::{Finding, FindingKind, Severity};
 use ffi::pointer::Out;
-use ffi::{Addr, Key, Objects, Rejection, Reply};
+use ffi::{Addr, Key, Objects, Rejection, Reply, card_rule, process};
 use ops::{Plan, Result, TensorMut};
 
 use crate::abi::aclOpExecutor;
-use crate::arguments::{Operand, OperatorArguments, OperatorParameter, RawArgument, Role};
-use crate::codes::ACLNN_ERR_PARAM_INVALID;
-use crate::errors::{invalid, refusal};
+use crate::arguments::{Operand, OperatorArguments, OperatorParameter, RawArgument};
+use crate::codes::{ACLNN_ERR_INNER, ACLNN_ERR_PARAM_INVALID};
+use crate::descriptors::TENSORS;
+use crate::element_types::{Card, TypeCheck, TypeRule};
+use crate::errors::{invalid, objected, refusal};
 use crate::fused::{Fused, FusedPlan};
 use crate::parameters::BoundArguments;
 use crate::task::TaskPlan;
+use crate::workspace;
 
 pub static EXECUTORS: Objects<Executor, aclOpExecutor> =
     Objects::new("executor", ACLNN_ERR_PARAM_INVALID).destroyed_by("aclDestroyAclOpExecutor");
@@ -22,7 +26,20 @@ pub static EXECUTORS: Objects<Executor, aclOpExecutor> =
 pub struct Operator {
     pub name: &'static str,
     pub parameters: &'static [OperatorParameter],
+    pub types: &'static [TypeRule],
+    pub on_card: OnCard,
     pub body: OperatorBody,
+}
+
+/// What a card's plan of the operator does with the caller's tensors.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum OnCard {
+    /// Its kernels work on dense tensors, so each strided one has a copy in the workspace.
+    MakesDense,
+    /// It has kernels for strided views, at least on some products.
+    ReadsViews,
+    /// As `MakesDense`, and a copy of a dense tensor onto itself is left out of the plan.
+    Copies,
 }
 
 pub enum OperatorBody {
@@ -42,42 +59,78 @@ pub struct Executor {
     operator: &'static str,
     operands: Vec<Operand>,
     plan: ExecutorPlan,
-    pub is_repeatable: bool,
-}
-
-/// The tensors that an index counts.
-#[derive(Clone, Copy)]
-pub enum Counted {
-    Inputs,
-    Outputs,
-    Both,
+    workspace_size: usize,
+    /// Whether a card has left a copy out of the plan, which is then wrong for any other addresses.
+    lacks_its_copy: bool,
+    is_repeatable: bool,
 }
 
 impl Executor {
-    /// The descriptor says which operand is meant, so one that was passed twice moves in both places.
-    pub fn repoint(&mut self, counted: Counted, index: usize, descriptor: Key, data: Addr) -> Reply {
-        let count_except = |role| self.operands.iter().filter(|operand| operand.role != role).count();
-        let inputs = count_except(Role::Write);
-        let outputs = count_except(Role::Read);
-        let count = match counted {
-            Counted::Inputs => inputs,
-            Counted::Outputs => outputs,
-            Counted::Both => inputs + outputs,
-        };
-        if index >= count {
-            return Err(invalid(format!("the index is {index}, and {} has {count} such tensors", self.operator)));
-        }
-        if !self.operands.iter().any(|operand| operand.descriptor == descriptor) {
-            return Err(invalid(format!("the tensor is not one that {}GetWorkspaceSize was given", self.operator)));
-        }
+    /// A descriptor that was passed twice moves in both places.
+    pub fn repoint(&mut self, descriptor: Key, data: Addr) {
         for moved in self.operands.iter_mut().filter(|operand| operand.descriptor == descriptor) {
             moved.data = data;
         }
-        Ok(())
+    }
+
+    /// A card's executor holds the caller's descriptors, and not copies of them.
+    fn read_descriptors(&mut self) {
+        for operand in &mut self.operands {
+            match TENSORS.with_named(operand.descriptor.handle().cast(), operand.placeholder.name(), |it| it.data) {
+                Ok(data) if self.is_repeatable => operand.data = data,
+                Ok(_) => {}
+                Err(_) => report_destroyed(self.operator, operand.placeholder.name()),
+            }
+        }
+    }
+
+    fn launch(mut self, workspace: Addr, workspace_size: u64, stream: aclrtStream) -> Reply {
+        self.read_descriptors();
+        let runtime = ascend::runtime()?;
+        let stream = runtime.stream(stream)?;
+        let memory = runtime.sim.memory;
+        let region = workspace::locate(memory, workspace, workspace_size, self.workspace_size)?;
+        match self.plan {
+            ExecutorPlan::Single(task) => stream.submit(task.locate(memory, self.operands, region)?),
+            ExecutorPlan::Fused(fused) => fused.launch(&self.operands, workspace, stream, memory),
+        }
     }
 }
 
-/// The first phase. Intermediate results live in host memory, so only what goes to other ranks needs a workspace.
+/// A card reads the freed descriptor, and most often gets away with it. So the work goes on.
+#[cold]
+fn report_destroyed(operator: &'static str, name: &str) {
+    let message =
+        format!("the descriptor of {name} was destroyed after {operator}GetWorkspaceSize, and the executor uses it");
+    let fix =
+        format!("destroy tensors and tensor lists only after the last {operator} with this executor has returned");
+    process::report(&Finding::new(FindingKind::UseAfterFree, Severity::Error, operator, message).fixed_by(fix));
+}
+
+pub fn make_repeatable(handle: *mut aclOpExecutor) -> Reply {
+    if EXECUTORS.with(handle, |executor| executor.lacks_its_copy)? {
+        let reason = "the copy was planned with one address for its source and its target, so a card leaves it out \
+                      and cannot repeat the executor; plan it with the real addresses";
+        card_rule::broken(Rejection::new(ACLNN_ERR_INNER, reason))?;
+    }
+    EXECUTORS.with(handle, |executor| executor.is_repeatable = true)
+}
+
+fn copies_onto_itself(operands: &[Operand]) -> bool {
+    let [a, b] = operands else { return false };
+    let tensor = &a.placeholder;
+    let are_alike = tensor.dtype() == b.placeholder.dtype() && tensor.shape() == b.placeholder.shape();
+    let are_dense = tensor.layout().is_dense() && b.placeholder.layout().is_dense();
+    are_alike && are_dense && !tensor.is_empty() && a.lowest() == b.lowest()
+}
+
+/// The first phase of an operator that is not simulated.
+pub fn refuse_to_plan(workspace_size: Out<u64>) -> Reply {
+    workspace_size.set_optional(0);
+    Err(Rejection::not_simulated())
+}
+
+/// The first phase.
 #[inline(never)]
 pub fn plan(
     operator: &Operator,
@@ -85,28 +138,42 @@ pub fn plan(
     workspace_size: Out<u64>,
     executor: Out<*mut aclOpExecutor>,
 ) -> Reply {
-    let OperatorArguments { values, operands } = OperatorArguments::copy(operator.parameters, raw)?;
-    let workspace_size = workspace_size.required()?;
+    workspace_size.required()?.set(0);
     let executor = executor.required()?;
-    let plan = match operator.body {
+    let card = Card::current()?;
+    let OperatorArguments { values, operands, outside_storage } =
+        OperatorArguments::copy(operator.parameters, raw, &mut TypeCheck::new(operator.types, card))?;
+    let (plan, needed) = match operator.body {
         OperatorBody::Single(body) => {
             let planner = move |tensors: &[TensorMut]| body(&BoundArguments { values: &values, tensors });
-            ExecutorPlan::Single(TaskPlan::new(Box::new(planner), &operands).map_err(refusal)?)
+            let task = TaskPlan::new(Box::new(planner), &operands).map_err(refusal)?;
+            if let Some(objection) = &task.objection {
+                card_rule::broken(objected(objection, card.title))?;
+            }
+            let needed = task.workspace_size(&operands, operator.on_card == OnCard::ReadsViews);
+            (ExecutorPlan::Single(task), needed)
         }
         OperatorBody::Fused(body) => {
             let planner = move |tensors: &[TensorMut]| body(&BoundArguments { values: &values, tensors });
-            ExecutorPlan::Fused(FusedPlan::new(Arc::new(planner), &operands).map_err(refusal)?)
+            let fused = FusedPlan::new(Arc::new(planner), &operands).map_err(refusal)?;
+            let needed = fused.workspace_size();
+            (ExecutorPlan::Fused(fused), needed)
         }
     };
-    workspace_size.set(match &plan {
-        ExecutorPlan::Single(_) => 0,
-        ExecutorPlan::Fused(fused) => fused.workspace_size(),
-    });
-    executor.set(EXECUTORS.insert(Executor { operator: operator.name, operands, plan, is_repeatable: false }));
+    outside_storage.map_or(Ok(()), card_rule::broken)?;
+    workspace_size.set_optional(needed as u64);
+    executor.set(EXECUTORS.insert(Executor {
+        operator: operator.name,
+        lacks_its_copy: operator.on_card == OnCard::Copies && copies_onto_itself(&operands),
+        operands,
+        plan,
+        workspace_size: needed,
+        is_repeatable: false,
+    }));
     Ok(())
 }
 
-/// The second phase. It releases the executor unless that is repeatable, or the call is refused.
+/// The second phase. Refused or not, it releases the executor unless that is repeatable.
 #[inline(never)]
 pub fn launch(
     operator: &'static str,
@@ -115,22 +182,15 @@ pub fn launch(
     handle: *mut aclOpExecutor,
     stream: aclrtStream,
 ) -> Reply {
-    let executor = EXECUTORS.get(handle)?;
-    if workspace.is_null() && workspace_size > 0 {
+    // For this mistake a card releases even a repeatable one.
+    let lacks_workspace = workspace.is_null() && workspace_size > 0;
+    let repeated = EXECUTORS.with(handle, |it| (it.is_repeatable && !lacks_workspace).then(|| it.clone()))?;
+    let executor = repeated.map_or_else(|| EXECUTORS.remove(handle), Ok)?;
+    if lacks_workspace {
         return Err(Rejection::null("workspace"));
     }
     if executor.operator != operator {
         return Err(invalid(format!("the executor is from {}GetWorkspaceSize", executor.operator)));
     }
-    let runtime = ascend::runtime()?;
-    let stream = runtime.stream(stream)?;
-    let memory = runtime.sim.memory;
-    match executor.plan {
-        ExecutorPlan::Single(task) => stream.submit(task.locate(memory, executor.operands)?)?,
-        ExecutorPlan::Fused(fused) => fused.launch(&executor.operands, workspace, stream, memory)?,
-    }
-    if !executor.is_repeatable {
-        EXECUTORS.remove(handle)?;
-    }
-    Ok(())
+    executor.launch(workspace, workspace_size, stream)
 }

@@ -94,8 +94,8 @@ impl FusedPlan {
         Ok(Arc::new(Self { group, pattern, dtype, before, after }))
     }
 
-    pub fn workspace_size(&self) -> u64 {
-        ((self.before.count() + self.after.count()) * self.dtype.size()) as u64
+    pub fn workspace_size(&self) -> usize {
+        (self.before.count() + self.after.count()) * self.dtype.size()
     }
 
     pub fn launch(&self, operands: &[Operand], workspace: Addr, stream: Arc<Stream>, memory: &Memory) -> Reply {
@@ -104,8 +104,8 @@ impl FusedPlan {
         let sent = self.before.count();
         // SAFETY: `locate` refuses the address unless it is one of ours.
         let second = unsafe { Addr::from_ptr(workspace.as_ptr().wrapping_byte_add(sent * self.dtype.size())) };
-        let before = self.before.task.clone().locate(memory, self.before.with_buffer_at(workspace, operands))?;
-        let after = self.after.task.clone().locate(memory, self.after.with_buffer_at(second, operands))?;
+        let before = self.before.task.clone().locate(memory, self.before.with_buffer_at(workspace, operands), None)?;
+        let after = self.after.task.clone().locate(memory, self.after.with_buffer_at(second, operands), None)?;
 
         stream.submit(before)?;
         if sent > 0 {

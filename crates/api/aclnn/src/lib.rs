@@ -5,6 +5,7 @@
 //! ```text
 //! /// This comment goes in aclnnop/aclnn_mul.h.
 //! #[operator(mul)]
+//! #[takes(self_, other, out: ORDINARY)]
 //! fn aclnnMul(self_: Input, other: Input, out: Output) -> Plan {
 //!     map(MULTIPLY, [&self_, &other], &out)
 //! }
@@ -12,6 +13,7 @@
 //!
 //! That yields `aclnnMulGetWorkspaceSize`, `aclnnMul` and their prototypes. Without a body, both are unsupported.
 //! The parameters' types, which are in `parameters`, say what C passes and what the operator may write.
+//! `#[takes]` gives the element types on each product; see `element_types`. `#[on_card]` names an `executor::OnCard`.
 //!
 //! The body is called in the first phase, on tensors without bytes. What its job reads and writes is noted, and the
 //! job is dropped. The body is called again each time the work runs, and then its job is run. So it checks everything
@@ -21,9 +23,10 @@
 //! | --- | --- |
 //! | `operators`, `base`, `init`, `weight_size` | the entry points |
 //! | `executor` | the two phases |
-//! | `fused`, `task` | planned work, and its run on a stream |
+//! | `fused`, `task`, `workspace` | planned work, and its run on a stream |
 //! | `parameters` | the types of a body's parameters |
 //! | `arguments` | a call's arguments, copied out of their descriptors |
+//! | `checks`, `element_types` | what arguments mean, and which of them a card refuses |
 //! | `descriptors` | the objects behind handles |
 
 mod abi;
@@ -33,6 +36,7 @@ mod base;
 mod checks;
 pub mod codes;
 mod descriptors;
+mod element_types;
 mod errors;
 mod executor;
 mod fused;
@@ -41,4 +45,7 @@ mod operators;
 mod parameters;
 pub mod prelude;
 mod task;
+#[cfg(test)]
+mod type_table;
 mod weight_size;
+mod workspace;

@@ -5,16 +5,20 @@ use std::sync::Arc;
 use ascend::abi::{ACL_ERROR_RT_MEMORY_ALLOCATION, ACL_ERROR_RT_VECTOR_CORE_EXCEPTION};
 use ascend::failure::{self, TaskError};
 use ffi::{Addr, Key, Rejection, Reply};
-use ops::{Error, Job, Plan, TensorMut};
+use ops::{Error, Job, Objection, Plan, TensorMut};
 use sim::memory::{Memory, Place, Region};
 use sim::stream::{Access, ExecutionError, Nature, Op, Work};
 
 use crate::arguments::{Operand, Role, placeholders};
 use crate::descriptors::{TENSORS, row_major_strides};
 use crate::errors::invalid;
+use crate::workspace;
 
 /// An operator's body, with all its arguments but the operands' tensors.
 type Planner = Box<dyn Fn(&[TensorMut]) -> Plan + Send + Sync>;
+
+/// How much of its workspace a task overwrites. More would only cost time and host memory.
+const SPOILED: [u8; 4096] = [0xff; 4096];
 
 /// What a job does with an operand.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -29,6 +33,8 @@ pub struct TaskPlan {
     /// For each operand.
     usages: Vec<Usage>,
     nature: Nature,
+    temporary_bytes: usize,
+    pub objection: Option<Objection>,
 }
 
 impl TaskPlan {
@@ -43,18 +49,33 @@ impl TaskPlan {
             usages[number].is_written = true;
         }
         let nature = if job.needs_all() { Nature::Reduces } else { Nature::Opaque };
-        Ok(Arc::new(Self { planner, usages, nature }))
+        let objection = job.objection().cloned();
+        Ok(Arc::new(Self { planner, usages, nature, temporary_bytes: job.temporary_bytes(), objection }))
+    }
+
+    /// Room for the job's temporaries, and unless `reads_views`, for a dense copy of each strided tensor that it uses.
+    pub fn workspace_size(&self, operands: &[Operand], reads_views: bool) -> usize {
+        let mut size = workspace::room(self.temporary_bytes);
+        for (Operand { placeholder, .. }, usage) in operands.iter().zip(&self.usages) {
+            if !reads_views && (usage.is_read || usage.is_written) && !placeholder.layout().is_dense() {
+                size = size.saturating_add(workspace::room(placeholder.count() * placeholder.dtype().size()));
+            }
+        }
+        size
     }
 
     /// The work for one launch. It finds the memory of each operand that the job touches.
-    pub fn locate(self: Arc<Self>, memory: &Memory, operands: Vec<Operand>) -> Reply<Op> {
+    pub fn locate(self: Arc<Self>, memory: &Memory, operands: Vec<Operand>, workspace: Option<Region>) -> Reply<Op> {
         let mut located = Vec::with_capacity(operands.len());
         for (operand, &usage) in operands.into_iter().zip(&self.usages) {
             let is_touched = (usage.is_read || usage.is_written) && !operand.placeholder.is_empty();
             let region = if is_touched { Some(region(memory, &operand)?) } else { None };
+            if let (Some(workspace), Some(region)) = (&workspace, &region) {
+                workspace::expect_apart(workspace, operand.placeholder.name(), region)?;
+            }
             located.push(LocatedOperand { operand, usage, region });
         }
-        Ok(Op::Work(Arc::new(OperatorTask { plan: self, operands: located })))
+        Ok(Op::Work(Arc::new(OperatorTask { plan: self, operands: located, workspace })))
     }
 }
 
@@ -79,6 +100,7 @@ impl LocatedOperand {
 struct OperatorTask {
     plan: Arc<TaskPlan>,
     operands: Vec<LocatedOperand>,
+    workspace: Option<Region>,
 }
 
 fn region(memory: &Memory, operand: &Operand) -> Reply<Region> {
@@ -88,7 +110,7 @@ fn region(memory: &Memory, operand: &Operand) -> Reply<Region> {
         return Err(Rejection::null(&format!("the data of {name}")));
     }
     // SAFETY: the address is refused below unless it is one of ours.
-    let lowest = unsafe { Addr::from_ptr(operand.data.as_ptr().wrapping_byte_offset(operand.displacement)) };
+    let lowest = unsafe { Addr::from_ptr(operand.lowest()) };
     let region = memory.region(lowest, tensor.layout().span().len() * tensor.dtype().size());
     let region = region.map_err(|error| invalid(failure::access(name, error).message()))?;
     if region.place() == Place::Pageable {
@@ -128,6 +150,10 @@ impl Work for OperatorTask {
                 None => operand.placeholder.clone(),
             });
         }
+        // The temporaries are on the host. What the program kept in the workspace is lost all the same, as on a card.
+        if let Some(workspace) = &self.workspace {
+            memory.bytes(workspace)?.write(0, &SPOILED[..workspace.size().min(SPOILED.len())]);
+        }
         (self.plan.planner)(&tensors).and_then(Job::run).map_err(task_error)?;
         for (located, tensor) in self.operands.iter().zip(&tensors) {
             if let Some(shape) = tensor.final_shape() {
@@ -150,6 +176,7 @@ impl Work for OperatorTask {
         for written in self.operands.iter().filter(|it| it.usage.is_written) {
             accesses.extend(written.parts().into_iter().map(Access::Write));
         }
+        accesses.extend(self.workspace.map(Access::Write));
         accesses
     }
 }

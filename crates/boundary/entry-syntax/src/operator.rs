@@ -2,8 +2,11 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
-use syn::Type;
 use syn::ext::IdentExt;
+use syn::parse::{Parse, ParseStream};
+use syn::punctuated::Punctuated;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Attribute, BinOp, Error, Expr, Ident, Token, Type, parse_quote};
 
 use crate::boundary_types::name_and_argument;
 use crate::declaration::Declaration;
@@ -29,8 +32,70 @@ fn c_type(ty: &Type) -> TokenStream {
     }
 }
 
-/// The first phase: the declaration as a static, and one call. Whatever is added here is compiled for every operator.
-fn first_phase(operator: &Declaration) -> syn::Result<TokenStream> {
+/// One list of a `#[takes]`: `a, b: TYPES` or `a | b: TYPES`.
+struct TypeRule {
+    names: Vec<Ident>,
+    is_for_any: bool,
+    types: Expr,
+}
+
+impl Parse for TypeRule {
+    fn parse(input: ParseStream) -> syn::Result<Self> {
+        let is_for_any = input.peek2(Token![|]);
+        let names = if is_for_any {
+            Punctuated::<Ident, Token![|]>::parse_separated_nonempty(input)?.into_iter().collect()
+        } else {
+            Punctuated::<Ident, Token![,]>::parse_separated_nonempty(input)?.into_iter().collect()
+        };
+        input.parse::<Token![:]>()?;
+        let mut types = input.parse()?;
+        SetOperators.visit_expr_mut(&mut types);
+        Ok(Self { names, is_for_any, types })
+    }
+}
+
+/// Rewrites `+` and `-` to methods, which a constant can call.
+struct SetOperators;
+
+impl VisitMut for SetOperators {
+    fn visit_expr_mut(&mut self, expression: &mut Expr) {
+        visit_mut::visit_expr_mut(self, expression);
+        if let Expr::Binary(syn::ExprBinary { left, op, right, .. }) = expression {
+            match op {
+                BinOp::Add(_) => *expression = parse_quote!(#left.plus(#right)),
+                BinOp::Sub(_) => *expression = parse_quote!(#left.minus(#right)),
+                _ => {}
+            }
+        }
+    }
+}
+
+fn attributes_named<'a>(operator: &'a Declaration, name: &'a str) -> impl Iterator<Item = &'a Attribute> {
+    operator.attributes.iter().filter(move |attribute| attribute.path().is_ident(name))
+}
+
+fn type_rules(operator: &Declaration, parameters: &[&Ident]) -> syn::Result<Vec<TokenStream>> {
+    let mut rules = Vec::new();
+    for attribute in attributes_named(operator, "takes") {
+        for rule in attribute.parse_args_with(Punctuated::<TypeRule, Token![;]>::parse_terminated)? {
+            let TypeRule { names, is_for_any, types } = rule;
+            let mut bits = 0u64;
+            for name in names {
+                let position = parameters.iter().position(|&parameter| *parameter == name);
+                bits |= 1 << position.ok_or_else(|| Error::new(name.span(), "the operator has no such parameter"))?;
+            }
+            rules.push(quote!(TypeRule { parameters: #bits, types: #types, is_for_any: #is_for_any }));
+        }
+    }
+    if rules.is_empty() {
+        let problem = "an operator with a body needs `#[takes(...)]`, the element types that it takes on a card";
+        return Err(Error::new(operator.signature.ident.span(), problem));
+    }
+    Ok(rules)
+}
+
+/// The declaration as the static `data`. Whatever is added here is compiled for every operator.
+fn description(operator: &Declaration, data: &Ident) -> syn::Result<TokenStream> {
     let Declaration { signature, body, .. } = operator;
     let syn::Signature { ident, inputs, output, .. } = signature;
     let text = ident.to_string();
@@ -39,44 +104,83 @@ fn first_phase(operator: &Declaration) -> syn::Result<TokenStream> {
     let indices = 0..names.len();
     let is_fused = output.to_token_stream().into_iter().any(|token| token.to_string() == "Fused");
     let variant = if is_fused { quote!(Fused) } else { quote!(Single) };
-    Ok(quote!({
-        fn body(#inputs) #output #body
-        static OPERATOR: crate::executor::Operator = crate::executor::Operator {
-            name: #text,
-            parameters: &[#(crate::parameters::parameter::<#types>(#labels)),*],
-            body: crate::executor::OperatorBody::#variant(|arguments| body(#(arguments.get(#indices)),*)),
+    let rules = type_rules(operator, &names)?;
+    let on_card = attributes_named(operator, "on_card").next();
+    let on_card = on_card.map_or_else(|| Ok(format_ident!("MakesDense")), Attribute::parse_args)?;
+    let test = format_ident!("{ident}_takes_the_types_of_the_table");
+    Ok(quote! {
+        #[allow(non_upper_case_globals, non_snake_case, clippy::too_many_arguments)]
+        static #data: crate::executor::Operator = {
+            fn body(#inputs) #output #body
+            crate::executor::Operator {
+                name: #text,
+                parameters: &[#(crate::parameters::parameter::<#types>(#labels)),*],
+                types: {
+                    use crate::element_types::*;
+                    &[#(#rules),*]
+                },
+                on_card: crate::executor::OnCard::#on_card,
+                body: crate::executor::OperatorBody::#variant(|arguments| body(#(arguments.get(#indices)),*)),
+            }
         };
-        crate::executor::plan(&OPERATOR, &[#(#names.into()),*], workspaceSize, executor)
-    }))
+
+        #[cfg(test)]
+        #[test]
+        #[allow(non_snake_case)]
+        fn #test() {
+            crate::type_table::assert_agrees(&#data);
+        }
+    })
 }
 
 /// The two `#[entry]` functions of an operator: `NAMEGetWorkspaceSize` and `NAME`.
 pub fn entry_points(operator: &Declaration) -> syn::Result<TokenStream> {
-    let attributes = &operator.attributes;
+    let is_ours = |attribute: &Attribute| ["takes", "on_card"].iter().any(|name| attribute.path().is_ident(name));
+    let attributes = operator.attributes.iter().filter(|attribute| !is_ours(attribute));
     let name = &operator.signature.ident;
-    let parameters = operator.parameters()?.into_iter().map(|(name, ty)| {
-        let ty = c_type(ty);
-        quote!(#name: #ty)
-    });
+    let (names, types): (Vec<_>, Vec<_>) = operator.parameters()?.into_iter().unzip();
+    let types = types.into_iter().map(c_type);
     let mut service = quote!(opapi, unsupported);
-    let mut plan = quote!(;);
+    let mut described = TokenStream::new();
+    let mut plan = quote!(#(_ = #names;)* _ = executor; crate::executor::refuse_to_plan(workspaceSize));
     let mut launch = quote!(;);
     if operator.body.is_some() {
         let text = name.to_string();
+        let data = format_ident!("{name}_OPERATOR");
         service = quote!(opapi);
-        plan = first_phase(operator)?;
+        described = description(operator, &data)?;
+        plan = quote!(crate::executor::plan(&#data, &[#(#names.into()),*], workspaceSize, executor));
         launch = quote!({ crate::executor::launch(#text, workspace, workspaceSize, executor, stream) });
     }
     let first = format_ident!("{name}GetWorkspaceSize");
     let about_second = format!(" Queues what `{first}` planned.");
     Ok(quote! {
+        #described
+
         #(#attributes)*
         #[entry(#service)]
-        pub fn #first(#(#parameters,)* workspaceSize: Out<u64>, executor: Out<*mut aclOpExecutor>) -> Reply #plan
+        pub fn #first(#(#names: #types,)* workspaceSize: Out<u64>, executor: Out<*mut aclOpExecutor>) -> Reply {
+            #plan
+        }
 
         #[doc = #about_second]
         #[entry(#service)]
         pub fn #name(workspace: Addr, workspaceSize: u64, executor: *mut aclOpExecutor, stream: aclrtStream) -> Reply
         #launch
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn error(declaration: &str) -> String {
+        entry_points(&syn::parse_str(declaration).unwrap()).unwrap_err().to_string()
+    }
+
+    #[test]
+    fn a_simulated_operator_needs_a_rule_about_its_own_parameters() {
+        assert!(error("fn aclnnNeg(x: Input) -> Plan {}").contains("needs `#[takes(...)]`"));
+        assert!(error("#[takes(y: FLOATS)] fn aclnnNeg(x: Input) -> Plan {}").contains("no such parameter"));
+    }
 }

@@ -47,7 +47,7 @@ impl Tensor {
 /// Broadcasts `source` to `out` and converts it. With a [`Scalar`](crate::Scalar), this fills.
 pub fn copy(source: &Tensor, out: &TensorMut) -> Plan {
     let (sources, out) = align(&[source], out)?;
-    Ok(Job::new(&[source], &[&out]).step(move || {
+    Ok(Job::new(&[source], &[&out]).with_conversion(source, out.dtype()).step(move || {
         if out.is_empty() {
             return Ok(());
         }

@@ -42,14 +42,22 @@ struct Types {
 }
 
 fn plan(types: Types, loops: BlockLoops, operands: &[&Tensor], out: &TensorMut) -> Plan {
-    out.expect_sizes(&broadcast_shapes(&operands.iter().map(|operand| operand.shape()).collect::<Vec<_>>())?)?;
-    let (operands, out) = align(operands, out)?;
-    match (types.common, loops.float, loops.integer) {
-        (DType::F64, Some((_, block_loop)), _) => Ok(job(types, block_loop, operands, out)),
-        (common, _, Some(block_loop)) if !common.is_float() => Ok(job(types, block_loop, operands, out)),
-        (_, Some((block_loop, _)), _) => Ok(job(types, block_loop, operands, out)),
-        (common, ..) => Err(Error::Invalid(format!("the operands are {common}, and must be integers or booleans"))),
+    let shape = broadcast_shapes(&operands.iter().map(|operand| operand.shape()).collect::<Vec<_>>())?;
+    out.expect_sizes(&shape)?;
+    let (inputs, output) = align(operands, out)?;
+    let mut job = match (types.common, loops.float, loops.integer) {
+        (DType::F64, Some((_, block_loop)), _) => job(types, block_loop, inputs, output),
+        (common, _, Some(block_loop)) if !common.is_float() => job(types, block_loop, inputs, output),
+        (_, Some((block_loop, _)), _) => job(types, block_loop, inputs, output),
+        (common, ..) => {
+            return Err(Error::Invalid(format!("the operands are {common}, and must be integers or booleans")));
+        }
+    };
+    // Kernels read masks and write truth values as they are.
+    for tensor in operands.iter().copied().chain([&**out]).filter(|tensor| tensor.dtype() != DType::Bool) {
+        job = job.with_conversion(tensor, types.common);
     }
+    Ok(job.insisting_on(out, &shape))
 }
 
 fn job<T: Number>(types: Types, block_loop: BlockLoop<T>, mut operands: Vec<Tensor>, out: TensorMut) -> Job {

@@ -1,10 +1,19 @@
 //! Planned work, with the tensors that it reads and writes.
 
 use crate::scratch::catch_exhaustion;
-use crate::{Result, Tensor, TensorMut};
+use crate::{DType, Result, Tensor, TensorMut};
 
 /// What an operator returns.
 pub type Plan = Result<Job>;
+
+/// Why a device refuses what can be computed all the same.
+#[derive(Clone, Debug)]
+pub enum Objection {
+    /// The operator's own checks find it.
+    Argument(String),
+    /// Only its kernel's planner does.
+    Kernel(String),
+}
 
 /// Steps that have been checked, and run in order.
 ///
@@ -17,6 +26,8 @@ pub struct Job {
     reads: Vec<usize>,
     writes: Vec<usize>,
     may_ignore: bool,
+    objection: Option<Box<Objection>>,
+    temporary_bytes: usize,
 }
 
 impl Job {
@@ -52,6 +63,8 @@ impl Job {
     pub(crate) fn covering(mut self, other: &Self) -> Self {
         self.reads.extend_from_slice(&other.reads);
         self.writes.extend_from_slice(&other.writes);
+        self.objection = self.objection.or_else(|| other.objection.clone());
+        self.temporary_bytes = self.temporary_bytes.saturating_add(other.temporary_bytes);
         self
     }
 
@@ -77,6 +90,43 @@ impl Job {
     /// Says whether every element of the inputs goes into the result. A new step may ignore some, or only move them.
     pub fn needing_all(self, needs_all: bool) -> Self {
         Self { may_ignore: !needs_all, ..self }
+    }
+
+    /// The first objection stays.
+    #[cold]
+    pub fn objecting(mut self, objection: Objection) -> Self {
+        self.objection.get_or_insert(Box::new(objection));
+        self
+    }
+
+    /// Objects unless `tensor` has exactly `shape`, with no dimension of size 1 added or left out. A single element
+    /// may have any shape.
+    #[inline(never)]
+    pub fn insisting_on(self, tensor: &Tensor, shape: &[usize]) -> Self {
+        match tensor.expect_shape(shape) {
+            Err(error) if tensor.count() != 1 => self.objecting(Objection::Argument(error.to_string())),
+            _ => self,
+        }
+    }
+
+    pub fn objection(&self) -> Option<&Objection> {
+        self.objection.as_deref()
+    }
+
+    /// Notes that a device keeps `count` intermediate values of `dtype`.
+    pub fn with_temporary(mut self, count: usize, dtype: DType) -> Self {
+        self.temporary_bytes = self.temporary_bytes.saturating_add(count.saturating_mul(dtype.size()));
+        self
+    }
+
+    /// Notes that a device works on a copy of `tensor` as `dtype`, unless it is that already.
+    pub(crate) fn with_conversion(self, tensor: &Tensor, dtype: DType) -> Self {
+        if tensor.dtype() == dtype || tensor.is_scalar() { self } else { self.with_temporary(tensor.count(), dtype) }
+    }
+
+    /// What a device needs for conversions and partial results. The steps here keep theirs on the host.
+    pub fn temporary_bytes(&self) -> usize {
+        self.temporary_bytes
     }
 
     pub fn needs_all(&self) -> bool {

@@ -87,6 +87,11 @@ impl Layout {
         if let [(_, stride)] = self.merged[..] { Some(stride) } else { None }
     }
 
+    /// Whether the elements lie in row-major order with no gaps.
+    pub fn is_dense(&self) -> bool {
+        self.flat_stride() == Some(1) || self.count() == 0
+    }
+
     pub(crate) fn steps_like(&self, other: &Self) -> bool {
         self.merged == other.merged
     }

@@ -37,7 +37,7 @@ pub use dtype::{DType, cpu};
 pub use error::{Error, Result};
 pub use formula::Formula;
 pub use input::ensure;
-pub use job::{Job, Plan};
+pub use job::{Job, Objection, Plan};
 pub use layout::{Layout, broadcast_shapes};
 pub use number::Number;
 pub use real::Real;

@@ -64,7 +64,9 @@ impl MatrixProduct {
     fn job(self, addend: Option<(Tensor, f64)>, alpha: f64) -> Plan {
         let Self { a, b, out, dropped } = self;
         let dtype = common_type(common_type(a.dtype(), b.dtype()), DType::F32);
-        let job = Job::new(&[&a, &b], &[&out]).reading(addend.as_ref().map(|(addend, _)| addend));
+        let common = common_type(a.dtype(), b.dtype());
+        let job = Job::new(&[&a, &b], &[&out]).with_conversion(&a, common).with_conversion(&b, common);
+        let job = job.reading(addend.as_ref().map(|(addend, _)| addend));
         Ok(job
             .step(move || {
                 if out.is_empty() {

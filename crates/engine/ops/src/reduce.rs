@@ -36,8 +36,26 @@ impl Rows {
     fn reduce<T: Number>(&self, out: &TensorMut, reduce: impl Fn(&[T]) -> T + Sync + 'static) -> Plan {
         out.expect_sizes(&self.shape)?;
         let job = map_rows(out.count(), &[&self.tensor], &[out], move |row, result| result[0][0] = reduce(&row[0]));
-        Ok(job.needing_all(true))
+        Ok(job.needing_all(true).with_temporary(out.count(), T::DTYPE))
     }
+}
+
+/// The shape of a reduction of `x`, in which the reduced dimensions have size 1 if they are kept.
+pub fn result_shape(x: &Tensor, dims: &[i64], keeps_dims: bool) -> Result<Vec<usize>> {
+    let given = x.dims(dims)?;
+    let size =
+        |dim| if given.is_empty() || given.contains(&dim) { keeps_dims.then_some(1) } else { Some(x.shape()[dim]) };
+    Ok((0..x.rank()).filter_map(size).collect())
+}
+
+/// The inner product of two vectors of integers, which wraps around.
+pub fn integer_dot(x: &Tensor, y: &Tensor, out: &TensorMut) -> Plan {
+    y.expect_shape(x.shape())?;
+    out.expect_sizes(&[])?;
+    let job = map_rows::<i64>(1, &[x, y], &[out], |rows, result| {
+        result[0][0] = rows[0].iter().zip(&rows[1]).fold(0, |sum: i64, (x, &y)| sum.plus(x.times(y)));
+    });
+    Ok(job.needing_all(true))
 }
 
 fn row_mean<T: Real>(row: &[T]) -> T {
@@ -128,7 +146,7 @@ pub fn any_passes(formula: Formula<2>, [x, y]: [&Tensor; 2], invert: bool, out: 
     let any = map_rows::<f32>(1, &[&passed], &[out], move |passed, out| {
         out[0][0] = f32::truth(passed[0].contains(&1.0) != invert)
     });
-    Ok(test(formula, [x, y], &passed)?.then(any))
+    Ok(test(formula, [x, y], &passed)?.then(any).with_temporary(x.count(), DType::Bool))
 }
 
 /// The largest element if `wanted` is `Greater`, and the smallest if it is `Less`. NaN beats every number.
@@ -150,5 +168,5 @@ pub fn extreme_with_index(x: &Tensor, dim: i64, wanted: Ordering, values: &Tenso
             results[1][0] = T::of(index as f64);
         })
     });
-    Ok(job.needing_all(true))
+    Ok(job.needing_all(true).with_temporary(indices.count(), DType::I64))
 }

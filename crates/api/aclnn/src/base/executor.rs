@@ -1,37 +1,40 @@
 //! What can be done with an executor besides running it once.
 
+use crate::codes::ACLNN_ERR_INNER_NULLPTR;
 use crate::descriptors::{TENSOR_LISTS, TENSORS, key};
-use crate::executor::{Counted, EXECUTORS};
+use crate::executor::{EXECUTORS, make_repeatable};
 use crate::prelude::*;
 
-/// Lets the executor run any number of times. Release it with `aclDestroyAclOpExecutor`.
+/// These functions have a code of their own for a null handle.
+fn required<T>(handle: *const T, name: &str) -> Reply {
+    if handle.is_null() { Err(Rejection::new(ACLNN_ERR_INNER_NULLPTR, format!("{name} is null"))) } else { Ok(()) }
+}
+
+/// Lets the executor run any number of times, at the addresses that its tensors have then.
+/// Release it with `aclDestroyAclOpExecutor`.
 #[entry(nnopbase)]
 pub fn aclSetAclOpExecutorRepeatable(executor: *mut aclOpExecutor) -> Reply {
-    EXECUTORS.with(executor, |executor| executor.is_repeatable = true)
+    required(executor, "executor")?;
+    make_repeatable(executor)
 }
 
 /// Releases an executor that is repeatable, or that never ran. Work that it queued is not affected.
 #[entry(nnopbase)]
 pub fn aclDestroyAclOpExecutor(executor: *mut aclOpExecutor) -> Reply {
+    required(executor, "executor")?;
     EXECUTORS.remove(executor).map(drop)
 }
 
-fn repoint(
-    executor: *mut aclOpExecutor,
-    counted: Counted,
-    index: usize,
-    tensor: *const aclTensor,
-    addr: Addr,
-) -> Reply {
-    if addr.is_null() {
-        return Err(Rejection::null("addr"));
-    }
-    TENSORS.with(tensor, |_| ())?;
-    EXECUTORS.with(executor, |executor| executor.repoint(counted, index, key(tensor), addr))??;
-    TENSORS.with(tensor, |tensor| tensor.data = addr)
+/// The descriptor says which tensor is meant, so the index plays no part.
+fn repoint(executor: *mut aclOpExecutor, _index: usize, tensor: *const aclTensor, addr: Addr) -> Reply {
+    required(tensor, "tensor")?;
+    TENSORS.with(tensor, |tensor| tensor.data = addr)?;
+    required(executor, "executor")?;
+    EXECUTORS.with(executor, |executor| executor.repoint(key(tensor), addr))
 }
 
 fn member(tensors: *const aclTensorList, index: usize) -> Reply<*const aclTensor> {
+    required(tensors, "tensors")?;
     let member = TENSOR_LISTS.with_named(tensors, "tensors", |members| members.get(index).copied())?;
     let member = member.ok_or_else(|| invalid(format!("relativeIndex is {index}, and the list is not that long")))?;
     Ok(member.handle().cast_const().cast())
@@ -40,7 +43,7 @@ fn member(tensors: *const aclTensorList, index: usize) -> Reply<*const aclTensor
 /// Gives `tensor`, number `index` of the executor's inputs, a new address for later runs.
 #[entry(nnopbase)]
 pub fn aclSetInputTensorAddr(executor: *mut aclOpExecutor, index: usize, tensor: *mut aclTensor, addr: Addr) -> Reply {
-    repoint(executor, Counted::Inputs, index, tensor, addr)
+    repoint(executor, index, tensor, addr)
 }
 
 /// The older name of `aclSetInputTensorAddr`.
@@ -58,7 +61,7 @@ pub fn aclSetDynamicInputTensorAddr(
     tensors: *mut aclTensorList,
     addr: Addr,
 ) -> Reply {
-    repoint(executor, Counted::Inputs, irIndex, member(tensors, relativeIndex)?, addr)
+    repoint(executor, irIndex, member(tensors, relativeIndex)?, addr)
 }
 
 /// The older name of `aclSetDynamicInputTensorAddr`.
@@ -76,7 +79,7 @@ pub fn AclSetDynamicInputTensorAddr(
 /// Gives `tensor`, number `index` of the executor's outputs, a new address for later runs.
 #[entry(nnopbase)]
 pub fn aclSetOutputTensorAddr(executor: *mut aclOpExecutor, index: usize, tensor: *mut aclTensor, addr: Addr) -> Reply {
-    repoint(executor, Counted::Outputs, index, tensor, addr)
+    repoint(executor, index, tensor, addr)
 }
 
 /// The older name of `aclSetOutputTensorAddr`.
@@ -94,7 +97,7 @@ pub fn aclSetDynamicOutputTensorAddr(
     tensors: *mut aclTensorList,
     addr: Addr,
 ) -> Reply {
-    repoint(executor, Counted::Outputs, irIndex, member(tensors, relativeIndex)?, addr)
+    repoint(executor, irIndex, member(tensors, relativeIndex)?, addr)
 }
 
 /// The older name of `aclSetDynamicOutputTensorAddr`.
@@ -112,7 +115,7 @@ pub fn AclSetDynamicOutputTensorAddr(
 /// Gives `tensor`, number `index` of the executor's inputs and then outputs, a new address for later runs.
 #[entry(nnopbase)]
 pub fn aclSetTensorAddr(executor: *mut aclOpExecutor, index: usize, tensor: *mut aclTensor, addr: Addr) -> Reply {
-    repoint(executor, Counted::Both, index, tensor, addr)
+    repoint(executor, index, tensor, addr)
 }
 
 /// The older name of `aclSetTensorAddr`.
@@ -130,7 +133,7 @@ pub fn aclSetDynamicTensorAddr(
     tensors: *mut aclTensorList,
     addr: Addr,
 ) -> Reply {
-    repoint(executor, Counted::Both, irIndex, member(tensors, relativeIndex)?, addr)
+    repoint(executor, irIndex, member(tensors, relativeIndex)?, addr)
 }
 
 /// The older name of `aclSetDynamicTensorAddr`.

@@ -129,7 +129,7 @@ pub fn aclGetRawTensorAddr(tensor: *const aclTensor, addr: Out<Addr>) -> Reply {
     Ok(())
 }
 
-/// Changes the address of the storage, for operators that are planned from now on.
+/// Changes the address of the storage, for repeatable executors and for operators that are planned from now on.
 #[entry(nnopbase)]
 pub fn aclSetRawTensorAddr(tensor: *mut aclTensor, addr: Addr) -> Reply {
     TENSORS.with(tensor, |tensor| tensor.data = addr)

@@ -24,186 +24,233 @@ fn division(mode: c_int) -> Result<Formula<2>> {
 
 /// `out = self + alpha * other`.
 #[operator(add)]
+#[takes(self_, other: ORDINARY + C32)]
+#[on_card(ReadsViews)]
 fn aclnnAdd(self_: Input, other: Input, alpha: Scalar, out: Output) -> Plan {
     scaled(ADD_SCALED, &self_, &other, &alpha, &out)
 }
 
 /// `selfRef += alpha * other`.
 #[operator(add)]
+#[takes(selfRef, other: ORDINARY + C32)]
+#[on_card(ReadsViews)]
 fn aclnnInplaceAdd(selfRef: ConstInOut, other: Input, alpha: Scalar) -> Plan {
     scaled(ADD_SCALED, &selfRef, &other, &alpha, &selfRef)
 }
 
 /// `out = self + alpha * other`.
 #[operator(add)]
+#[takes(self_: ORDINARY + C32)]
+#[on_card(ReadsViews)]
 fn aclnnAdds(self_: Input, other: Scalar, alpha: Scalar, out: Output) -> Plan {
     scaled(ADD_SCALED, &self_, &other, &alpha, &out)
 }
 
 /// `selfRef += alpha * other`.
 #[operator(add)]
+#[takes(selfRef: ORDINARY + C32)]
+#[on_card(ReadsViews)]
 fn aclnnInplaceAdds(selfRef: ConstInOut, other: Scalar, alpha: Scalar) -> Plan {
     scaled(ADD_SCALED, &selfRef, &other, &alpha, &selfRef)
 }
 
 /// `out = self - alpha * other`.
 #[operator(sub)]
+#[takes(self_, other: ORDINARY + C32)]
 fn aclnnSub(self_: Input, other: Input, alpha: Scalar, out: Output) -> Plan {
     scaled(SUBTRACT_SCALED, &self_, &other, &alpha, &out)
 }
 
 /// `selfRef -= alpha * other`.
 #[operator(sub)]
+#[takes(selfRef, other: ORDINARY + C32)]
 fn aclnnInplaceSub(selfRef: InOut, other: Input, alpha: Scalar) -> Plan {
     scaled(SUBTRACT_SCALED, &selfRef, &other, &alpha, &selfRef)
 }
 
 /// `out = self - alpha * other`.
 #[operator(sub)]
+#[takes(self_: ORDINARY + C32)]
 fn aclnnSubs(self_: Input, other: Scalar, alpha: Scalar, out: Output) -> Plan {
     scaled(SUBTRACT_SCALED, &self_, &other, &alpha, &out)
 }
 
 /// `selfRef -= alpha * other`.
 #[operator(sub)]
+#[takes(selfRef: ORDINARY + C32)]
 fn aclnnInplaceSubs(selfRef: InOut, other: Scalar, alpha: Scalar) -> Plan {
     scaled(SUBTRACT_SCALED, &selfRef, &other, &alpha, &selfRef)
 }
 
 /// `out = other - alpha * self`.
 #[operator(rsub)]
+#[takes(self_: NUMBERS + C32)]
 fn aclnnRsubs(self_: Input, other: Scalar, alpha: Scalar, out: Output) -> Plan {
     scaled(SUBTRACT_SCALED, &other, &self_, &alpha, &out)
 }
 
 /// `out = other - alpha * self`.
 #[operator(rsub)]
+#[takes(self_, other: NUMBERS + C32)]
 fn aclnnRsub(self_: Input, other: Input, alpha: Scalar, out: Output) -> Plan {
     scaled(SUBTRACT_SCALED, &other, &self_, &alpha, &out)
 }
 
 /// `out = self * other`.
 #[operator(mul)]
+#[takes(self_, other, out: ORDINARY + C32)]
+#[on_card(ReadsViews)]
 fn aclnnMul(self_: Input, other: Input, out: Output) -> Plan {
     map(MULTIPLY, [&self_, &other], &out)
 }
 
 /// `selfRef *= other`.
 #[operator(mul)]
+#[takes(selfRef, other: ORDINARY + C32)]
+#[on_card(ReadsViews)]
 fn aclnnInplaceMul(selfRef: InOut, other: Input) -> Plan {
     map(MULTIPLY, [&selfRef, &other], &selfRef)
 }
 
 /// `out = self * other`.
 #[operator(mul)]
+#[takes(self_, out: ORDINARY + C32)]
+#[on_card(ReadsViews)]
 fn aclnnMuls(self_: Input, other: Scalar, out: Output) -> Plan {
     map(MULTIPLY, [&self_, &other], &out)
 }
 
 /// `selfRef *= other`.
 #[operator(mul)]
+#[takes(selfRef: ORDINARY + C32)]
+#[on_card(ReadsViews)]
 fn aclnnInplaceMuls(selfRef: InOut, other: Scalar) -> Plan {
     map(MULTIPLY, [&selfRef, &other], &selfRef)
 }
 
 /// `out = self / other`.
 #[operator(div)]
+#[takes(self_, other: ORDINARY + C32)]
+#[on_card(ReadsViews)]
 fn aclnnDiv(self_: Input, other: Input, out: Output) -> Plan {
     map(DIVIDE, [&self_, &other], &out)
 }
 
 /// `selfRef /= other`.
 #[operator(div)]
+#[takes(selfRef, other: ORDINARY + C32)]
+#[on_card(ReadsViews)]
 fn aclnnInplaceDiv(selfRef: InOut, other: Input) -> Plan {
     map(DIVIDE, [&selfRef, &other], &selfRef)
 }
 
 /// `out = self / other`.
 #[operator(div)]
+#[takes(self_: ORDINARY + C32)]
+#[on_card(ReadsViews)]
 fn aclnnDivs(self_: Input, other: Scalar, out: Output) -> Plan {
     map(DIVIDE, [&self_, &other], &out)
 }
 
 /// `selfRef /= other`.
 #[operator(div)]
+#[takes(selfRef: ORDINARY + C32)]
+#[on_card(ReadsViews)]
 fn aclnnInplaceDivs(selfRef: InOut, other: Scalar) -> Plan {
     map(DIVIDE, [&selfRef, &other], &selfRef)
 }
 
 /// `self / other`: exact if `mode` is 0, rounded toward zero if 1, and down if 2.
 #[operator(div)]
+#[takes(self_, other: ORDINARY + C32)]
+#[on_card(ReadsViews)]
 fn aclnnDivMod(self_: Input, other: Input, mode: c_int, out: Output) -> Plan {
     map(division(mode)?, [&self_, &other], &out)
 }
 
 /// `self / other`: exact if `mode` is 0, rounded toward zero if 1, and down if 2.
 #[operator(div)]
+#[takes(self_: ORDINARY + C32)]
+#[on_card(ReadsViews)]
 fn aclnnDivMods(self_: Input, other: Scalar, mode: c_int, out: Output) -> Plan {
     map(division(mode)?, [&self_, &other], &out)
 }
 
 /// `self / other`, rounded down.
 #[operator(floor_divide)]
+#[takes(self_: REALS + BOOL + C32)]
 fn aclnnFloorDivides(self_: Input, other: Scalar, out: Output) -> Plan {
     map(FLOOR_DIVIDE, [&self_, &other], &out)
 }
 
 /// `self / other`, rounded down.
 #[operator(floor_divide)]
+#[takes(self_, other: REALS + BOOL + C32)]
 fn aclnnFloorDivide(self_: Input, other: Input, out: Output) -> Plan {
     map(FLOOR_DIVIDE, [&self_, &other], &out)
 }
 
 /// The remainder of `self / other`, with the sign of `other`.
 #[operator(remainder)]
+#[takes(self_: (EVERY - COMPLEX).except(P310B))]
+#[takes(out: (EVERY + BF16.on(P310P | P910)).except(P310B))]
 fn aclnnRemainderTensorScalar(self_: Input, other: Scalar, out: Output) -> Plan {
     map(REMAINDER, [&self_, &other], &out)
 }
 
 /// The remainder of `self / other`, with the sign of `other`.
 #[operator(remainder)]
+#[takes(self_ | other: (FLOATS + I32 + I64 + F64).except(P310B))]
+#[takes(other, out: (EVERY + BF16.on(P310P | P910)).except(P310B))]
 fn aclnnRemainderTensorTensor(self_: Input, other: Input, out: Output) -> Plan {
     map(REMAINDER, [&self_, &other], &out)
 }
 
 /// `selfRef += value * tensor1 * tensor2`.
 #[operator(addcmul)]
+#[takes(selfRef, tensor1, tensor2: REALS - I16)]
 fn aclnnInplaceAddcmul(selfRef: ConstInOut, tensor1: Input, tensor2: Input, value: Scalar) -> Plan {
     map_as(promote(&[&selfRef, &tensor1, &tensor2]), ADD_PRODUCT, [&selfRef, &tensor1, &tensor2, &value], &selfRef)
 }
 
 /// `out = self + value * tensor1 * tensor2`.
 #[operator(addcmul)]
+#[takes(self_, tensor1, tensor2: REALS - I16)]
 fn aclnnAddcmul(self_: Input, tensor1: Input, tensor2: Input, value: Scalar, out: Output) -> Plan {
     map_as(promote(&[&self_, &tensor1, &tensor2]), ADD_PRODUCT, [&self_, &tensor1, &tensor2, &value], &out)
 }
 
 /// `selfRef += value * tensor1 / tensor2`.
 #[operator(addcdiv)]
+#[takes(selfRef, tensor1, tensor2: FLOATS + I64 + F64)]
 fn aclnnInplaceAddcdiv(selfRef: ConstInOut, tensor1: Input, tensor2: Input, value: Scalar) -> Plan {
     map(ADD_QUOTIENT, [&selfRef, &tensor1, &tensor2, &value], &selfRef)
 }
 
 /// `out = self + value * tensor1 / tensor2`.
 #[operator(addcdiv)]
+#[takes(self_, tensor1, tensor2: FLOATS + I64 + F64)]
 fn aclnnAddcdiv(self_: Input, tensor1: Input, tensor2: Input, value: Scalar, out: Output) -> Plan {
     map(ADD_QUOTIENT, [&self_, &tensor1, &tensor2, &value], &out)
 }
 
 /// `selfRef += weight * (end - selfRef)`.
 #[operator(lerp_scalar)]
+#[takes(selfRef, end: FLOATS)]
 fn aclnnInplaceLerps(selfRef: InOut, end: Input, weight: Scalar) -> Plan {
     map(LERP, [&selfRef, &end, &weight], &selfRef)
 }
 
 /// `out = self + weight * (end - self)`.
 #[operator(lerp_scalar)]
+#[takes(self_, end: FLOATS; out: FLOATS + F64)]
 fn aclnnLerps(self_: Input, end: Input, weight: Scalar, out: Output) -> Plan {
     map(LERP, [&self_, &end, &weight], &out)
 }
 
 /// `self` to the power of `exponent`.
 #[operator(pow)]
+#[takes(self_: ORDINARY + C32)]
 fn aclnnPowTensorScalar(self_: Input, exponent: Scalar, out: ConstOutput) -> Plan {
     let formula = match exponent.get::<f64>() {
         2.0 => SQUARE,
@@ -217,42 +264,49 @@ fn aclnnPowTensorScalar(self_: Input, exponent: Scalar, out: ConstOutput) -> Pla
 
 /// Raises `self` to the power of `exponent`.
 #[operator(pow)]
+#[takes(self_: ORDINARY + C32)]
 fn aclnnInplacePowTensorScalar(self_: ConstInOut, exponent: Scalar) -> Plan {
     map(POWER, [&self_, &exponent], &self_)
 }
 
 /// `self` to the power of `exponent`.
 #[operator(pow)]
+#[takes(exponent: ORDINARY + C32)]
 fn aclnnPowScalarTensor(self_: Scalar, exponent: Input, out: ConstOutput) -> Plan {
     map(POWER, [&self_, &exponent], &out)
 }
 
 /// `self` to the power of `exponent`.
 #[operator(pow_tensor_tensor)]
+#[takes(self_, exponent: ORDINARY)]
 fn aclnnPowTensorTensor(self_: Input, exponent: Input, out: Output) -> Plan {
     map(POWER, [&self_, &exponent], &out)
 }
 
 /// Raises `self` to the power of `exponent`.
 #[operator(pow_tensor_tensor)]
+#[takes(self_: NUMBERS; exponent: ORDINARY)]
 fn aclnnInplacePowTensorTensor(self_: ConstInOut, exponent: Input) -> Plan {
     map(POWER, [&self_, &exponent], &self_)
 }
 
 /// The larger of two elements, or NaN if either is.
 #[operator(maximum)]
+#[takes(self_, other, out: REALS + BOOL)]
 fn aclnnMaximum(self_: Input, other: Input, out: Output) -> Plan {
     map(LARGER, [&self_, &other], &out)
 }
 
 /// The smaller of two elements, or NaN if either is.
 #[operator(minimum)]
+#[takes(self_, other, out: REALS + BOOL)]
 fn aclnnMinimum(self_: Input, other: Input, out: Output) -> Plan {
     map(SMALLER, [&self_, &other], &out)
 }
 
 /// Limits `self` to a range. One of the bounds may be null.
 #[operator(clamp)]
+#[takes(self_, out: REALS + BOOL + C32)]
 fn aclnnClamp(self_: Input, clipValueMin: Option<Scalar>, clipValueMax: Option<Scalar>, out: Output) -> Plan {
     match (clipValueMin, clipValueMax) {
         (Some(low), Some(high)) => map(CLAMP, [&self_, &low, &high], &out),
@@ -264,18 +318,21 @@ fn aclnnClamp(self_: Input, clipValueMin: Option<Scalar>, clipValueMax: Option<S
 
 /// Raises what is below `clipValueMin` to it.
 #[operator(clamp)]
+#[takes(self_, out: REALS + C32)]
 fn aclnnClampMin(self_: Input, clipValueMin: Scalar, out: Output) -> Plan {
     map(LARGER, [&self_, &clipValueMin], &out)
 }
 
 /// Lowers what is above `clipValueMax` to it.
 #[operator(clamp)]
+#[takes(self_, out: REALS + C32)]
 fn aclnnClampMax(self_: Input, clipValueMax: Scalar, out: Output) -> Plan {
     map(SMALLER, [&self_, &clipValueMax], &out)
 }
 
 /// Lowers what is above `clipValueMax` to it.
 #[operator(clamp)]
+#[takes(selfRef: REALS + C32)]
 fn aclnnInplaceClampMax(selfRef: ConstInOut, clipValueMax: Scalar) -> Plan {
     map(SMALLER, [&selfRef, &clipValueMax], &selfRef)
 }

@@ -8,6 +8,7 @@ use crate::prelude::*;
 /// `dropout(softmax(mask(scaleValue * (query @ key^T + realShift)))) @ value`. In the mask, true hides.
 /// The layouts BNSD, BSND, BSH and SBH and the sparse modes 0 to 4 are simulated.
 #[operator(flash_attention_score)]
+#[takes(query, key, value: FLOATS.on(RECENT))]
 fn aclnnFlashAttentionScore(
     query: Input,
     key: Input,
@@ -49,6 +50,7 @@ fn aclnnFlashAttentionScore(
 
 /// The gradients of `aclnnFlashAttentionScore`.
 #[operator(flash_attention_score_grad)]
+#[takes(query, keyIn, value, dy: FLOATS.on(RECENT))]
 fn aclnnFlashAttentionScoreGrad(
     query: Input,
     keyIn: Input,
@@ -96,6 +98,7 @@ fn aclnnFlashAttentionScoreGrad(
 
 /// The gradients of `aclnnFlashAttentionScoreV4`.
 #[operator(flash_attention_score_grad)]
+#[takes(query, keyIn, value, dy: FLOATS.on(RECENT))]
 fn aclnnFlashAttentionScoreGradV4(
     query: Input,
     keyIn: Input,
@@ -168,6 +171,7 @@ fn aclnnFlashAttentionScoreGradV4(
 
 /// As `aclnnFlashAttentionScore`. Without a mask, dropout draws from `seed` and `offset`.
 #[operator(flash_attention_score)]
+#[takes(query, key, value: FLOATS.on(RECENT))]
 fn aclnnFlashAttentionScoreV4(
     query: Input,
     key: Input,

@@ -1,6 +1,6 @@
 //! What the versions of fused attention have in common: the meaning of their layouts, modes and masks.
 
-use ops::nn::attention::{Attention, AttentionOutputs, DropoutMask, HiddenKeys};
+use ops::nn::attention::{Attention, AttentionOutputs, Band, DropoutMask, HiddenKeys};
 use ops::nn::random::Generator;
 
 use crate::prelude::*;
@@ -67,11 +67,14 @@ impl AttentionRequest<'_> {
 
     fn hidden(&self) -> Result<Option<HiddenKeys>> {
         let Some(mask) = present(self.mask.as_deref()) else { return Ok(None) };
-        // From mode 2 on, the mask is a fixed triangle that only the device's kernel needs.
-        let [before, after] = if self.sparse_mode == 4 { self.band } else { [i64::MAX, 0] };
+        let is_band = self.sparse_mode == 4;
+        let before = is_band.then_some(self.band[0]);
+        let after = if is_band { self.band[1] } else { 0 };
         match self.sparse_mode {
             0 | 1 => Ok(Some(HiddenKeys::Mask(mask))),
-            2..=4 => Ok(Some(HiddenKeys::Outside { before, after, aligns_ends: self.sparse_mode > 2 })),
+            2..=4 => {
+                Ok(Some(HiddenKeys::Band(Band { triangle: mask, before, after, aligns_ends: self.sparse_mode > 2 })))
+            }
             other => unsupported(format!("sparseMode {other}")),
         }
     }

@@ -8,78 +8,96 @@ use crate::prelude::*;
 
 /// `out = self == other`.
 #[operator(eq_tensor)]
+#[takes(self_: ORDINARY + U32 + U64.on(OLDER | P350))]
+#[takes(other: ORDINARY + U64 + (U16 + U32).on(OLDER | A2) + BF16.on(P310P | P310B))]
+#[takes(out: ORDINARY + (U32 + U64).on(OLDER | P350) + U16.on(P350))]
 fn aclnnEqTensor(self_: Input, other: Input, out: Output) -> Plan {
     test(EQUAL, [&self_, &other], &out)
 }
 
 /// `out = self == other`.
 #[operator(eq_scalar)]
+#[takes(self_: ORDINARY + U32 + U64.on(P350 | P910) + BF16.on(P310P | P310B) + C32)]
+#[takes(out: ORDINARY + (U32 + U64).on(P350 | P910) + BF16.on(P310P | P310B) + U16.on(P350) + C32)]
 fn aclnnEqScalar(self_: Input, other: Scalar, out: Output) -> Plan {
     test(EQUAL, [&self_, &other], &out)
 }
 
 /// `out = self != other`.
 #[operator(ne_tensor)]
+#[takes(self_, other: ORDINARY + U64.on(P350); out: ORDINARY + WIDE_UNSIGNED.on(P350))]
 fn aclnnNeTensor(self_: Input, other: Input, out: Output) -> Plan {
     test(UNEQUAL, [&self_, &other], &out)
 }
 
 /// `out = self != other`.
 #[operator(ne_scalar)]
+#[takes(self_: ORDINARY + U64.on(P350) + C32; out: ORDINARY + WIDE_UNSIGNED.on(P350) + C32)]
 fn aclnnNeScalar(self_: Input, other: Scalar, out: Output) -> Plan {
     test(UNEQUAL, [&self_, &other], &out)
 }
 
 /// `out = self < other`.
 #[operator(lt_tensor)]
+#[takes(self_, other: EVERY - COMPLEX; out: REALS + BOOL + WIDE_UNSIGNED + COMPLEX.on(P350))]
 fn aclnnLtTensor(self_: Input, other: Input, out: Output) -> Plan {
     test(LESS, [&self_, &other], &out)
 }
 
 /// `out = self < other`.
 #[operator(lt_scalar)]
+#[takes(self_: EVERY - COMPLEX + C32; out: REALS + BOOL + WIDE_UNSIGNED + COMPLEX.on(P350) + C32)]
 fn aclnnLtScalar(self_: Input, other: Scalar, out: Output) -> Plan {
     test(LESS, [&self_, &other], &out)
 }
 
 /// `out = self <= other`.
 #[operator(le_tensor)]
+#[takes(self_, other: REALS + BOOL + U16 + U64.on(P350))]
+#[takes(out: REALS + BOOL + U16 + (U32 + U64 + COMPLEX).on(P350))]
 fn aclnnLeTensor(self_: Input, other: Input, out: Output) -> Plan {
     test(AT_MOST, [&self_, &other], &out)
 }
 
 /// `out = self <= other`.
 #[operator(le_scalar)]
+#[takes(self_: REALS + BOOL + U16 + U64.on(P350) + C32)]
+#[takes(out: REALS + BOOL + U16 + (U32 + U64 + COMPLEX).on(P350) + C32)]
 fn aclnnLeScalar(self_: Input, other: Scalar, out: Output) -> Plan {
     test(AT_MOST, [&self_, &other], &out)
 }
 
 /// `out = self > other`.
 #[operator(gt_tensor)]
+#[takes(self_: EVERY - COMPLEX; other: EVERY + BF16.on(P310P | P310B); out: EVERY)]
 fn aclnnGtTensor(self_: Input, other: Input, out: Output) -> Plan {
     test(LESS, [&other, &self_], &out)
 }
 
 /// `out = self > other`.
 #[operator(gt_scalar)]
+#[takes(self_: EVERY - COMPLEX + C32; out: EVERY + C32)]
 fn aclnnGtScalar(self_: Input, other: Scalar, out: Output) -> Plan {
     test(LESS, [&other, &self_], &out)
 }
 
 /// `out = self >= other`.
 #[operator(ge_tensor)]
+#[takes(self_: EVERY - COMPLEX)]
 fn aclnnGeTensor(self_: Input, other: Input, out: Output) -> Plan {
     test(AT_MOST, [&other, &self_], &out)
 }
 
 /// `out = self >= other`.
 #[operator(ge_scalar)]
+#[takes(self_: EVERY + BF16.on(OLDER) - COMPLEX.on(P350) + C32)]
 fn aclnnGeScalar(self_: Input, other: Scalar, out: Output) -> Plan {
     test(AT_MOST, [&other, &self_], &out)
 }
 
 /// Sets the one element of `out` to whether the tensors have the same shape and elements.
 #[operator(equal)]
+#[takes(self_: EVERY - COMPLEX; out: BOOL)]
 fn aclnnEqual(self_: Input, other: Input, out: Output) -> Plan {
     if self_.shape() != other.shape() {
         out.expect_sizes(&[])?;
@@ -90,6 +108,7 @@ fn aclnnEqual(self_: Input, other: Input, out: Output) -> Plan {
 
 /// Whether `element` is among `testElements`.
 #[operator(isin)]
+#[takes(testElements: ORDINARY + U16; out: BOOL)]
 fn aclnnIsInScalarTensor(element: Scalar, testElements: Input, assumeUnique: bool, invert: bool, out: Output) -> Plan {
     _ = assumeUnique;
     any_passes(EQUAL, [&testElements, &element], invert, &out)
@@ -97,6 +116,7 @@ fn aclnnIsInScalarTensor(element: Scalar, testElements: Input, assumeUnique: boo
 
 /// Whether each element equals `testElement`.
 #[operator(isin_tensor_scalar)]
+#[takes(element: ORDINARY + U16 + C32; out: BOOL)]
 fn aclnnIsInTensorScalar(element: Input, testElement: Scalar, assumeUnique: bool, invert: bool, out: Output) -> Plan {
     _ = assumeUnique;
     test(if invert { UNEQUAL } else { EQUAL }, [&element, &testElement], &out)
@@ -104,12 +124,14 @@ fn aclnnIsInTensorScalar(element: Input, testElement: Scalar, assumeUnique: bool
 
 /// Whether each element is neither infinite nor NaN.
 #[operator(isfinite)]
+#[takes(self_: REALS + BOOL; out: BOOL)]
 fn aclnnIsFinite(self_: Input, out: Output) -> Plan {
     test(IS_FINITE, [&self_], &out)
 }
 
 /// `|self - other| <= atol + rtol * |other|`. Infinities are close only to themselves.
 #[operator(isclose)]
+#[takes(self_, other: REALS + BOOL)]
 fn aclnnIsClose(self_: Input, other: Input, rtol: f64, atol: f64, equalNan: bool, out: Output) -> Plan {
     ensure!(rtol >= 0.0 && atol >= 0.0, "rtol is {rtol} and atol {atol}, and neither may be negative");
     let [rtol, atol, equal_nan] = [rtol, atol, f64::truth(equalNan)].map(Scalar::from);

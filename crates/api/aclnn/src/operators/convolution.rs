@@ -7,6 +7,7 @@ use crate::prelude::*;
 
 /// The mean of each window. A `divisorOverride` of 0 is none.
 #[operator(avgpool2d)]
+#[takes(self_, out: FLOATS + BF16.on(P310B))]
 fn aclnnAvgPool2d(
     self_: Input,
     kernelSize: Ints,
@@ -18,7 +19,7 @@ fn aclnnAvgPool2d(
     cubeMathType: i8,
     out: Output,
 ) -> Plan {
-    check_cube_math(cubeMathType)?;
+    let checked = CubeRule::GENERAL.check(cubeMathType, &[&self_])?;
     let pool = AveragePool {
         kernel: kernelSize,
         stride: strides,
@@ -27,11 +28,12 @@ fn aclnnAvgPool2d(
         counts_padding: countIncludePad,
         divisor: (divisorOverride != 0).then_some(divisorOverride),
     };
-    pool.plan(&self_, &out)
+    Ok(checked.then(pool.plan(&self_, &out)?))
 }
 
 /// A convolution in one to three dimensions, with channels first.
 #[operator(convolution)]
+#[takes(input, weight, output: FLOATS + BF16.on(P310B) + FP8)]
 fn aclnnConvolution(
     input: Input,
     weight: Input,
@@ -45,14 +47,16 @@ fn aclnnConvolution(
     output: Output,
     cubeMathType: i8,
 ) -> Plan {
-    check_cube_math(cubeMathType)?;
+    let checked = CubeRule::GENERAL.check(cubeMathType, &[&input, &weight])?;
     let transposed = transposed.then_some(outputPadding);
     let settings = ConvolutionSettings { stride, padding, dilation, transposed, groups };
-    Convolution::new(&input, &weight, &output, &settings)?.forward(input.clone(), present(bias), output.clone())
+    let convolution = Convolution::new(&input, &weight, &output, &settings)?;
+    Ok(checked.then(convolution.forward(input.clone(), present(bias), output.clone())?))
 }
 
 /// The gradients of `aclnnConvolution` that `outputMask` asks for.
 #[operator(convolution_backward)]
+#[takes(gradOutput, input, weight: FLOATS + BF16.on(P310B) + FP8)]
 fn aclnnConvolutionBackward(
     gradOutput: Input,
     input: Input,
@@ -71,11 +75,12 @@ fn aclnnConvolutionBackward(
     gradBias: Option<Output>,
 ) -> Plan {
     _ = biasSizes;
-    check_cube_math(cubeMathType)?;
+    let checked = CubeRule::GENERAL.check(cubeMathType, &[&gradOutput, &input, &weight])?;
     let transposed = transposed.then_some(outputPadding);
     let settings = ConvolutionSettings { stride, padding, dilation, transposed, groups: groups.into() };
     let outs = wanted(outputMask, [gradInput, gradWeight, gradBias])?;
-    Convolution::new(&input, &weight, &gradOutput, &settings)?.backward(input.clone(), gradOutput.clone(), outs)
+    let convolution = Convolution::new(&input, &weight, &gradOutput, &settings)?;
+    Ok(checked.then(convolution.backward(input.clone(), gradOutput.clone(), outs)?))
 }
 
 #[operator(im2col)]

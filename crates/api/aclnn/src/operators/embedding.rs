@@ -6,12 +6,15 @@ use crate::prelude::*;
 
 /// The rows of `weight` that `indices` names.
 #[operator(embedding)]
+#[takes(weight: ORDINARY + C32; indices: INDICES)]
 fn aclnnEmbedding(weight: Input, indices: Input, out: ConstOutput) -> Plan {
-    look_up(weight.clone(), indices.clone(), out.clone())
+    let job = look_up(weight.clone(), indices.clone(), out.clone())?;
+    Ok(job.insisting_on(&out, &[indices.shape(), &weight.shape()[1..]].concat()))
 }
 
 /// The gradient of `aclnnEmbedding`'s weight. A `paddingIdx` of -1 is none.
 #[operator(embedding_dense_backward)]
+#[takes(grad, out: FLOATS; indices: INTEGERS + BOOL + F16 + F32 + F64)]
 fn aclnnEmbeddingDenseBackward(
     grad: Input,
     indices: Input,

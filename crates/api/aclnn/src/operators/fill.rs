@@ -6,6 +6,8 @@ use crate::prelude::*;
 
 /// Converts `self` to `dtype`, which is the type of `out`.
 #[operator(cast)]
+#[takes(self_: EVERY + FP8 + FP4 + C32 + I4)]
+#[on_card(Copies)]
 fn aclnnCast(self_: Input, dtype: aclDataType, out: Output) -> Plan {
     out.expect_dtype(&[element_type(dtype)?])?;
     out.expect_shape(self_.shape())?;
@@ -14,18 +16,23 @@ fn aclnnCast(self_: Input, dtype: aclDataType, out: Output) -> Plan {
 
 /// Broadcasts `src` to `selfRef`, and converts it.
 #[operator(copy)]
+#[takes(selfRef, src: EVERY + BF16.on(OLDER) + FP8)]
+#[on_card(Copies)]
 fn aclnnInplaceCopy(selfRef: Output, src: Input) -> Plan {
-    copy(&src, &selfRef)
+    let shape = ops::broadcast_shapes(&[selfRef.shape(), src.shape()]);
+    Ok(copy(&src, &selfRef)?.insisting_on(&selfRef, &shape?))
 }
 
 /// Sets every element to `value`.
 #[operator(fill_scalar)]
+#[takes(selfRef: ORDINARY + WIDE_UNSIGNED.on(RECENT))]
 fn aclnnInplaceFillScalar(selfRef: Output, value: Scalar) -> Plan {
     copy(&value, &selfRef)
 }
 
 /// Sets every element to the one element of `value`.
 #[operator(fill_tensor)]
+#[takes(selfRef: EVERY)]
 fn aclnnInplaceFillTensor(selfRef: Output, value: Input) -> Plan {
     value.expect_sizes(&[])?;
     copy(&value, &selfRef)
@@ -33,18 +40,21 @@ fn aclnnInplaceFillTensor(selfRef: Output, value: Input) -> Plan {
 
 /// Sets every element to 0.
 #[operator(zero)]
+#[takes(selfRef: ORDINARY + U16 + BF16.on(OLDER) + FP8 + FP4)]
 fn aclnnInplaceZero(selfRef: Output) -> Plan {
     copy(&Scalar::from(0), &selfRef)
 }
 
 /// Sets every element to 1.
 #[operator(ones)]
+#[takes(selfRef: REALS + BOOL + U16)]
 fn aclnnInplaceOne(selfRef: ConstOutput) -> Plan {
     copy(&Scalar::from(1), &selfRef)
 }
 
 /// `start`, `start + step` and so on, up to but without `end`.
 #[operator(arange)]
+#[takes(out: FLOATS + I32 + I64 + F64)]
 fn aclnnArange(start: Scalar, end: Scalar, step: Scalar, out: Output) -> Plan {
     let [from, to, by] = [&start, &end, &step].map(Scalar::get::<f64>);
     let is_whole = [&start, &end, &step].iter().all(|bound| !bound.dtype().is_float());
@@ -63,6 +73,7 @@ fn aclnnArange(start: Scalar, end: Scalar, step: Scalar, out: Output) -> Plan {
 
 /// `steps` evenly spaced values from `start` to `end`.
 #[operator(linspace)]
+#[takes(out: (REALS - (I16 + I64).on(P310P | P910)).except(P310B))]
 fn aclnnLinspace(start: Scalar, end: Scalar, steps: i64, out: Output) -> Plan {
     ensure!(steps >= 0, "steps is {steps}");
     out.expect_shape(&[steps as usize])?;
@@ -74,6 +85,7 @@ fn aclnnLinspace(start: Scalar, end: Scalar, steps: i64, out: Output) -> Plan {
 
 /// An `n` by `m` matrix with ones on its diagonal, and zeros elsewhere.
 #[operator(eye)]
+#[takes(out: FLOATS + INTEGERS + BOOL)]
 fn aclnnEye(n: i64, m: i64, out: Output) -> Plan {
     ensure!(n >= 0 && m >= 0, "n is {n} and m is {m}, and neither may be negative");
     let columns = m as usize;

@@ -19,18 +19,21 @@ fn each<const N: usize>(lists: [&[Input]; N], outs: &[Output], plan: &ListPlanne
 
 /// `x1 + alpha * x2` for each tensor of the lists.
 #[operator(foreach_add_list_v2)]
+#[takes(x1: (FLOATS + I32).on(RECENT); x2, out: EVERY.on(RECENT))]
 fn aclnnForeachAddListV2(x1: Inputs, x2: Inputs, alpha: Scalar, out: Outputs) -> Plan {
     each([&x1, &x2], &out, &|[x, y], out, _| map(ADD_SCALED, [x, y, &alpha], out))
 }
 
 /// `x + scalar` for each tensor of the lists.
 #[operator(foreach_add_scalar_v2)]
+#[takes(x: (FLOATS + I32).on(RECENT); out: EVERY.on(RECENT))]
 fn aclnnForeachAddScalarV2(x: Inputs, scalar: Scalar, out: Outputs) -> Plan {
     each([&x], &out, &|[x], out, _| map(ADD, [x, &scalar], out))
 }
 
 /// `x1 + scalar * x2 / x3` for each tensor of the lists.
 #[operator(foreach_addcdiv_scalar_list)]
+#[takes(x1, x2, x3, out: FLOATS.on(RECENT))]
 fn aclnnForeachAddcdivScalarList(x1: Inputs, x2: Inputs, x3: Inputs, scalars: Input, out: Outputs) -> Plan {
     scalars.expect_shape(&[out.len()])?;
     each([&x1, &x2, &x3], &out, &|[x, y, z], out, index| {
@@ -41,18 +44,21 @@ fn aclnnForeachAddcdivScalarList(x1: Inputs, x2: Inputs, x3: Inputs, scalars: In
 
 /// `x1 + scalar * x2 * x3` for each tensor of the lists.
 #[operator(foreach_addcmul_scalar_v2)]
+#[takes(x1: (FLOATS + I32).on(RECENT); x2, x3, out: EVERY.on(RECENT))]
 fn aclnnForeachAddcmulScalarV2(x1: Inputs, x2: Inputs, x3: Inputs, scalar: Scalar, out: Outputs) -> Plan {
     each([&x1, &x2, &x3], &out, &|[x, y, z], out, _| map(ADD_PRODUCT, [x, y, z, &scalar], out))
 }
 
 /// Copies each tensor of the list.
 #[operator(foreach_copy)]
+#[takes(x, out: (EVERY - U64 - COMPLEX).on(RECENT))]
 fn aclnnForeachCopy(x: Inputs, out: Outputs) -> Plan {
     each([&x], &out, &|[x], out, _| copy(x, out))
 }
 
 /// `x / scalar` for each tensor of the lists.
 #[operator(foreach_div_scalar_list)]
+#[takes(x, out: FLOATS.on(RECENT))]
 fn aclnnForeachDivScalarList(x: Inputs, scalars: Scalars, out: ConstOutputs) -> Plan {
     ensure!(scalars.len() == x.len(), "there are {} scalars for {} tensors", scalars.len(), x.len());
     each([&x], &out, &|[x], out, index| map(DIVIDE, [x, &scalars[index]], out))
@@ -60,36 +66,42 @@ fn aclnnForeachDivScalarList(x: Inputs, scalars: Scalars, out: ConstOutputs) -> 
 
 /// `x1 + weight * (x2 - x1)` for each tensor of the lists.
 #[operator(foreach_lerp_scalar)]
+#[takes(x1, x2, out: FLOATS.on(RECENT))]
 fn aclnnForeachLerpScalar(x1: Inputs, x2: Inputs, weight: Scalar, out: Outputs) -> Plan {
     each([&x1, &x2], &out, &|[x, y], out, _| map(LERP, [x, y, &weight], out))
 }
 
 /// `x1 * x2` for each tensor of the lists.
 #[operator(foreach_mul_list)]
+#[takes(x1, x2, out: (FLOATS + I32).on(RECENT))]
 fn aclnnForeachMulList(x1: Inputs, x2: Inputs, out: Outputs) -> Plan {
     each([&x1, &x2], &out, &|[x, y], out, _| map(MULTIPLY, [x, y], out))
 }
 
 /// `x * scalar` for each tensor of the lists.
 #[operator(foreach_mul_scalar_v2)]
+#[takes(x: (FLOATS + I32).on(RECENT); out: EVERY.on(RECENT))]
 fn aclnnForeachMulScalarV2(x: Inputs, scalar: Scalar, out: Outputs) -> Plan {
     each([&x], &out, &|[x], out, _| map(MULTIPLY, [x, &scalar], out))
 }
 
 /// The norm of order `scalar` of each tensor of the list.
 #[operator(foreach_norm)]
+#[takes(x, out: FLOATS.on(RECENT))]
 fn aclnnForeachNorm(x: Inputs, scalar: Scalar, out: ConstOutputs) -> Plan {
     each([&x], &out, &|[x], out, _| norm(x, &[], scalar.get(), out))
 }
 
 /// The square root for each tensor of the lists.
 #[operator(foreach_sqrt)]
+#[takes(x, out: FLOATS.on(RECENT))]
 fn aclnnForeachSqrt(x: Inputs, out: Outputs) -> Plan {
     each([&x], &out, &|[x], out, _| map(SQRT, [x], out))
 }
 
 /// Fills each tensor of the list with zeros.
 #[operator(foreach_zero_inplace)]
+#[takes(x: (FLOATS + I16 + I32).on(RECENT))]
 fn aclnnForeachZeroInplace(x: ConstOutputs) -> Plan {
     x.iter().map(|out| copy(&Scalar::from(0), out)).collect()
 }

@@ -45,6 +45,13 @@ fn select(tensor: &Tensor, dim: i64, index: &Tensor) -> Result<Selection> {
     Selection::select(tensor, tensor.dim(dim)?, index)
 }
 
+/// For the operators that hold `out` to the very shape of the picks.
+fn read_exactly(picks: Selection, out: &TensorMut) -> Plan {
+    let shape = picks.shape().to_vec();
+    let job = picks.read_into(out)?;
+    Ok(if out.is_empty() { job } else { job.insisting_on(out, &shape) })
+}
+
 fn scatter(target: &TensorMut, dim: i64, index: &Tensor, source: &Tensor, reduce: i64) -> Plan {
     let combine = match reduce {
         0 => Combine::Replace,
@@ -98,6 +105,7 @@ fn list_nonzero(tensor: Tensor, dim: usize, out: TensorMut) -> Plan {
 
 /// `out = self[indices]`, as in NumPy. An index of shape [0] takes a whole dimension.
 #[operator(index)]
+#[takes(self_: REALS + BOOL + BF16.on(P310P | P310B) + C64.on(P350))]
 fn aclnnIndex(self_: Input, indices: Inputs, out: Output) -> Plan {
     if out.is_empty() {
         return Ok(Job::default());
@@ -108,6 +116,7 @@ fn aclnnIndex(self_: Input, indices: Inputs, out: Output) -> Plan {
 
 /// `selfRef[indices] = values`, or `+=` if `accumulate`. An index of shape [0] takes a whole dimension.
 #[operator(index_put_impl)]
+#[takes(selfRef, values: REALS + BOOL + BF16.on(P310P | P310B))]
 fn aclnnIndexPutImpl(selfRef: Output, indices: Inputs, values: Input, accumulate: bool, r#unsafe: bool) -> Plan {
     _ = r#unsafe;
     if indices.iter().all(|index| index.shape() == [0]) || values.is_empty() {
@@ -122,19 +131,24 @@ fn aclnnIndexPutImpl(selfRef: Output, indices: Inputs, values: Input, accumulate
 
 /// The slices of `self` along `dim` that a vector of indices names.
 #[operator(index_select)]
+#[takes(self_: EVERY; index: INDICES)]
 fn aclnnIndexSelect(self_: Input, dim: i64, index: Input, out: Output) -> Plan {
-    index.at_least_1d().expect_rank(1)?;
-    select(&self_, dim, &index)?.read_into(&out)
+    let index = index.at_least_1d();
+    index.expect_rank(1)?;
+    read_exactly(select(&self_, dim, &index)?, &out)
 }
 
 /// As `aclnnIndexSelect`, where the dimensions of `index` take the place of `dim`.
 #[operator(gather_v2)]
+#[takes(self_: ORDINARY + U16.on(P350); index: INDICES)]
 fn aclnnGatherV2(self_: Input, dim: i64, index: Input, out: Output) -> Plan {
-    select(&self_, dim, &index)?.read_into(&out)
+    let picks = select(&self_, dim, &index)?;
+    if index.rank() == 0 { picks.read_into(&out) } else { read_exactly(picks, &out) }
 }
 
 /// Copies the slices of `source` along `dim` to the places that `index` names.
 #[operator(index_copy)]
+#[takes(selfRef: ORDINARY + (U32 + U64).on(P350); index: INDICES)]
 fn aclnnInplaceIndexCopy(selfRef: Output, dim: i64, index: Input, source: Input) -> Plan {
     let index = index.at_least_1d();
     index.expect_rank(1)?;
@@ -145,6 +159,7 @@ fn aclnnInplaceIndexCopy(selfRef: Output, dim: i64, index: Input, source: Input)
 
 /// Sets the slices along `dim` that `index` names to `value`.
 #[operator(index_fill_tensor)]
+#[takes(selfRef: FLOATS + BOOL + I32 + I64 + (I8 + U8 + I16 + F64).on(P350))]
 fn aclnnInplaceIndexFillTensor(selfRef: Output, dim: i64, index: Ints, value: Scalar) -> Plan {
     let size = selfRef.at_least_1d().shape()[selfRef.dim(dim)?] as i64;
     ensure!(
@@ -156,36 +171,42 @@ fn aclnnInplaceIndexFillTensor(selfRef: Output, dim: i64, index: Ints, value: Sc
 
 /// Each element of `out` is the one of `self` at the same place, but at `index` along `dim`.
 #[operator(gather)]
+#[takes(self_: EVERY - COMPLEX + FP8; index: INDICES)]
 fn aclnnGather(self_: Input, dim: i64, index: Input, out: Output) -> Plan {
-    Selection::along(&self_, self_.dim(dim)?, &index)?.read_into(&out)
+    read_exactly(Selection::along(&self_, self_.dim(dim)?, &index)?, &out)
 }
 
 /// A copy of `self` with `src` put at `index` along `dim`. `reduce` is 0 to replace, 1 to add and 2 to multiply.
 #[operator(scatter)]
+#[takes(self_: ORDINARY; index: INDICES)]
 fn aclnnScatter(self_: Input, dim: i64, index: Input, src: Input, reduce: i64, out: Output) -> Plan {
     scatter_to(&out, &self_, dim, &index, &src, reduce)
 }
 
 /// `aclnnScatter` that adds.
 #[operator(scatter_add)]
+#[takes(self_: ORDINARY; index: INDICES)]
 fn aclnnScatterAdd(self_: Input, dim: i64, index: Input, src: Input, out: Output) -> Plan {
     scatter_to(&out, &self_, dim, &index, &src, 1)
 }
 
 /// `aclnnScatter` in place.
 #[operator(scatter)]
+#[takes(selfRef: ORDINARY; index: INDICES)]
 fn aclnnInplaceScatter(selfRef: Output, dim: i64, index: Input, src: Input, reduce: i64) -> Plan {
     scatter(&selfRef, dim, &index, &src, reduce)
 }
 
 /// `aclnnScatter` of one value.
 #[operator(scatter)]
+#[takes(self_: ORDINARY; index: INDICES)]
 fn aclnnScatterValue(self_: Input, dim: i64, index: Input, value: Scalar, reduce: i64, out: Output) -> Plan {
     scatter_to(&out, &self_, dim, &index, &value.broadcast_to(index.shape())?, reduce)
 }
 
 /// `aclnnScatterValue` in place.
 #[operator(scatter)]
+#[takes(selfRef: ORDINARY; index: INDICES)]
 fn aclnnInplaceScatterValue(selfRef: Output, dim: i64, index: Input, value: Scalar, reduce: i64) -> Plan {
     scatter(&selfRef, dim, &index, &value.broadcast_to(index.shape())?, reduce)
 }
@@ -193,6 +214,7 @@ fn aclnnInplaceScatterValue(selfRef: Output, dim: i64, index: Input, value: Scal
 /// The elements where `mask` is true. `out` needs room for all; once the stream is synchronized,
 /// `aclGetViewShape` gives its true shape.
 #[operator(masked_select)]
+#[takes(self_, out: REALS + BOOL + WIDE_UNSIGNED.on(P350); mask: BOOL + U8)]
 fn aclnnMaskedSelect(self_: Input, mask: Input, out: Output) -> Plan {
     mask.expect_dtype(&[DType::Bool, DType::U8])?;
     out.expect_dtype(&[self_.dtype()])?;
@@ -212,12 +234,14 @@ fn aclnnMaskedSelect(self_: Input, mask: Input, out: Output) -> Plan {
 /// A row of indices for each element that is not 0. `out` needs room for all; once the stream is synchronized,
 /// `aclGetViewShape` gives its true shape.
 #[operator(nonzero)]
+#[takes(self_: REALS + BOOL + WIDE_UNSIGNED.on(P350); out: I64)]
 fn aclnnNonzero(self_: Input, out: Output) -> Plan {
     list_nonzero(self_.clone(), 1, out.clone())
 }
 
 /// The transpose of what `aclnnNonzero` gives.
 #[operator(nonzero_v2)]
+#[takes(self_: EVERY - COMPLEX; out: I64)]
 fn aclnnNonzeroV2(self_: Input, out: Output) -> Plan {
     list_nonzero(self_.clone(), 0, out.clone())
 }

@@ -7,54 +7,63 @@ use crate::prelude::*;
 
 /// `out = self & other`.
 #[operator(bitwise_and_tensor)]
+#[takes(self_, other: INTEGERS + BOOL + U16)]
 fn aclnnBitwiseAndTensor(self_: Input, other: Input, out: Output) -> Plan {
     map(AND, [&self_, &other], &out)
 }
 
 /// `out = self & other`.
 #[operator(bitwise_and_scalar)]
+#[takes(self_: INTEGERS + BOOL + U16)]
 fn aclnnBitwiseAndScalar(self_: Input, other: Scalar, out: Output) -> Plan {
     map(AND, [&self_, &other], &out)
 }
 
 /// `selfRef &= other`.
 #[operator(bitwise_and_tensor)]
+#[takes(selfRef, other: INTEGERS + BOOL + U16)]
 fn aclnnInplaceBitwiseAndTensor(selfRef: ConstInOut, other: Input) -> Plan {
     map(AND, [&selfRef, &other], &selfRef)
 }
 
 /// `selfRef &= other`.
 #[operator(bitwise_and_scalar)]
+#[takes(selfRef: INTEGERS + BOOL + U16)]
 fn aclnnInplaceBitwiseAndScalar(selfRef: ConstInOut, other: Scalar) -> Plan {
     map(AND, [&selfRef, &other], &selfRef)
 }
 
 /// `out = self | other`.
 #[operator(bitwise_or_tensor)]
+#[takes(self_, other: INTEGERS + BOOL + WIDE_UNSIGNED)]
 fn aclnnBitwiseOrTensor(self_: Input, other: Input, out: Output) -> Plan {
     map(OR, [&self_, &other], &out)
 }
 
 /// `out = self | other`.
 #[operator(bitwise_or_scalar)]
+#[takes(self_: INTEGERS + BOOL + U16 + (U32 + U64).on(P350))]
 fn aclnnBitwiseOrScalar(self_: Input, other: Scalar, out: Output) -> Plan {
     map(OR, [&self_, &other], &out)
 }
 
 /// `out = self ^ other`.
 #[operator(bitwise_xor_tensor)]
+#[takes(self_, other: INTEGERS + BOOL + WIDE_UNSIGNED.on(P350))]
 fn aclnnBitwiseXorTensor(self_: Input, other: Input, out: Output) -> Plan {
     map(XOR, [&self_, &other], &out)
 }
 
 /// `out = self ^ other`.
 #[operator(bitwise_xor_scalar)]
+#[takes(self_: INTEGERS + BOOL + WIDE_UNSIGNED.on(P350))]
 fn aclnnBitwiseXorScalar(self_: Input, other: Scalar, out: Output) -> Plan {
     map(XOR, [&self_, &other], &out)
 }
 
 /// `out = ~self`, which for booleans is `!self`.
 #[operator(bitwise_not)]
+#[takes(self_: INTEGERS + BOOL + WIDE_UNSIGNED.on(P350))]
 fn aclnnBitwiseNot(self_: Input, out: Output) -> Plan {
     let all_bits = Scalar::from(if self_.dtype() == DType::Bool { 1 } else { -1 });
     map_as(self_.dtype(), XOR, [&self_, &all_bits], &out)
@@ -62,37 +71,45 @@ fn aclnnBitwiseNot(self_: Input, out: Output) -> Plan {
 
 /// Whether neither element is 0.
 #[operator(logical_and)]
+#[takes(self_, other: ORDINARY + BF16.on(OLDER))]
 fn aclnnLogicalAnd(self_: Input, other: Input, out: Output) -> Plan {
     test(LOGICAL_AND, [&self_, &other], &out)
 }
 
 /// Whether either element is not 0.
 #[operator(logical_or)]
+#[takes(self_, other: ORDINARY; out: ORDINARY + WIDE_UNSIGNED.on(P350))]
 fn aclnnLogicalOr(self_: Input, other: Input, out: Output) -> Plan {
     test(LOGICAL_OR, [&self_, &other], &out)
 }
 
 /// Whether each element is 0.
 #[operator(logical_not)]
+#[takes(self_, out: REALS + BOOL + BF16.on(OLDER))]
 fn aclnnLogicalNot(self_: Input, out: Output) -> Plan {
     test(LOGICAL_NOT, [&self_], &out)
 }
 
 /// `out = condition ? self : other`.
 #[operator(s_where)]
+#[takes(condition: BOOL + U8; self_, other, out: EVERY + BF16.on(P310P | P310B))]
 fn aclnnSWhere(condition: Input, self_: Input, other: Input, out: Output) -> Plan {
     choose(promote(&[&self_, &other]), [&condition, &self_, &other], &out)
 }
 
 /// Sets the elements where `mask` is true to `value`.
 #[operator(masked_fill_scalar)]
+#[takes(selfRef: FLOATS + BOOL + I8 + I32 + I64; mask: BOOL)]
 fn aclnnInplaceMaskedFillScalar(selfRef: InOut, mask: Input, value: Scalar) -> Plan {
     choose(selfRef.dtype(), [&mask, &value, &selfRef], &selfRef)
 }
 
 /// Sets the elements where `mask` is true to the one element of `value`.
 #[operator(masked_fill_tensor)]
+#[takes(selfRef: FLOATS + BOOL + I8 + I32 + I64)]
+#[takes(mask: BOOL)]
+#[takes(value: FLOATS + BOOL + I8 + I32 + I64 + BF16.on(OLDER))]
 fn aclnnInplaceMaskedFillTensor(selfRef: InOut, mask: Input, value: Input) -> Plan {
     value.expect_sizes(&[])?;
-    choose(selfRef.dtype(), [&mask, &value, &selfRef], &selfRef)
+    choose(selfRef.dtype(), [&mask, &value.broadcast_to(&[])?, &selfRef], &selfRef)
 }

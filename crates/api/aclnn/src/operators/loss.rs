@@ -7,12 +7,14 @@ use crate::prelude::*;
 /// The squared differences.
 /// `reduction` is 0 (none), 1 (mean) or 2 (sum).
 #[operator(mse_loss)]
+#[takes(self_: FLOATS)]
 fn aclnnMseLoss(self_: Input, target: Input, reduction: i64, out: Output) -> Plan {
     squared_error(&self_, &target, reduction.try_into()?, &out)
 }
 
 /// The gradient of `aclnnMseLoss`.
 #[operator(mse_loss_backward)]
+#[takes(self_, out: FLOATS)]
 fn aclnnMseLossBackward(gradOutput: Input, self_: Input, target: Input, reduction: i64, out: Output) -> Plan {
     squared_error_backward(&gradOutput, &self_, &target, reduction.try_into()?, &out)
 }
@@ -20,6 +22,7 @@ fn aclnnMseLossBackward(gradOutput: Input, self_: Input, target: Input, reductio
 /// The weighted negative log likelihood of each target class, and the sum of the weights.
 /// `reduction` is 0 (none), 1 (mean) or 2 (sum).
 #[operator(nll_loss)]
+#[takes(self_: FLOATS; target: U8 + I32 + I64)]
 fn aclnnNLLLoss(
     self_: Input,
     target: Input,
@@ -35,6 +38,7 @@ fn aclnnNLLLoss(
 
 /// The gradient of `aclnnNLLLoss`.
 #[operator(nll_loss_backward)]
+#[takes(self_: FLOATS; target: U8 + I32 + I64)]
 fn aclnnNLLLossBackward(
     gradOutput: Input,
     self_: Input,

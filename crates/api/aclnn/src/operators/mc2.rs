@@ -43,6 +43,7 @@ fn deliver(output: TensorMut) -> FusedStage {
 
 /// `gatherOut @ x2`, where `gatherOut` is the rows of every rank's `x1`. It may be null or empty.
 #[operator(all_gather_matmul)]
+#[takes(x1, x2, bias, output: F16 + BF16)]
 fn aclnnAllGatherMatmul(
     x1: Input,
     x2: Input,
@@ -73,6 +74,7 @@ fn aclnnAllGatherMatmul(
 
 /// The sum of every rank's `x1 @ x2 + bias`.
 #[operator(matmul_all_reduce)]
+#[takes(x1, x2, output: F16 + BF16.on(RECENT | P310B | P910))]
 fn aclnnMatmulAllReduce(
     x1: Input,
     x2: Input,
@@ -120,6 +122,7 @@ fn aclnnMatmulAllReduceV2(
 
 /// Gives rank r the r-th block of rows of the sum of every rank's `x1 @ x2`.
 #[operator(matmul_reduce_scatter)]
+#[takes(x1, x2, bias, output: F16 + BF16)]
 fn aclnnMatmulReduceScatter(
     x1: Input,
     x2: Input,

@@ -6,6 +6,7 @@ use crate::prelude::*;
 
 /// One step of AdamW. `step` holds the number of steps before this one.
 #[operator(apply_adam_w_v2)]
+#[takes(varRef, mRef, vRef, maxGradNormOptionalRef, grad: FLOATS; step: I64 + F32)]
 fn aclnnApplyAdamWV2(
     varRef: InOut,
     mRef: InOut,

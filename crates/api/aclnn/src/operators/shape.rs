@@ -44,6 +44,7 @@ fn reshaped(tensor: &Tensor, shape: &[usize]) -> Result<(TensorMut, Job)> {
 
 /// Joins the tensors along `dim`. Those of shape [0] are left out.
 #[operator(cat)]
+#[takes(tensors, out: ORDINARY + WIDE_UNSIGNED.on(P350) + BF16.on(P310B) - C128 + FP8 + FP4)]
 fn aclnnCat(tensors: Inputs, dim: i64, out: Output) -> Plan {
     ensure!(!tensors.is_empty() && out.rank() > 0, "there must be a tensor, and a dimension to join along");
     let parts: Vec<_> = tensors.into_iter().filter_map(|tensor| present(Some(tensor))).collect();
@@ -52,6 +53,7 @@ fn aclnnCat(tensors: Inputs, dim: i64, out: Output) -> Plan {
 
 /// Joins the tensors along a new dimension `dim`.
 #[operator(stack)]
+#[takes(tensors, out: EVERY)]
 fn aclnnStack(tensors: Inputs, dim: i64, out: Output) -> Plan {
     ensure!(!tensors.is_empty() && out.rank() > 0, "there must be a tensor, and a dimension to join along");
     let dim = out.dim(dim)?;
@@ -61,6 +63,7 @@ fn aclnnStack(tensors: Inputs, dim: i64, out: Output) -> Plan {
 
 /// Adds `value` before and after each dimension, from the last, as the pairs in `pad` say. A negative count cuts.
 #[operator(constant_pad_nd)]
+#[takes(self_: EVERY + FP8 + FP4)]
 fn aclnnConstantPadNd(self_: Input, pad: Ints, value: Scalar, out: Output) -> Plan {
     let (pairs, odd) = pad.as_chunks::<2>();
     ensure!(odd.is_empty() && pairs.len() <= self_.rank(), "pad is {pad:?}, for a tensor of shape {:?}", self_.shape());
@@ -83,6 +86,7 @@ fn aclnnConstantPadNd(self_: Input, pad: Ints, value: Scalar, out: Output) -> Pl
 
 /// Extends the last dimension by its mirror images, as far to each side as `padding` says.
 #[operator(reflection_pad1d)]
+#[takes(self_, out: REALS + BOOL + COMPLEX.on(RECENT) + WIDE_UNSIGNED.on(P350) + FP8)]
 fn aclnnReflectionPad1d(self_: Input, padding: Ints, out: Output) -> Plan {
     let (&[.., size], &[before, after]) = (self_.shape(), padding) else {
         return Err(Error::Invalid(format!("padding is {padding:?}, for a tensor of shape {:?}", self_.shape())));
@@ -99,6 +103,7 @@ fn aclnnReflectionPad1d(self_: Input, padding: Ints, out: Output) -> Plan {
 
 /// Reverses the order along `dims`.
 #[operator(flip)]
+#[takes(self_: ORDINARY + WIDE_UNSIGNED.on(P350))]
 fn aclnnFlip(self_: Input, dims: Ints, out: Output) -> Plan {
     let flipped = self_.dims(dims)?.into_iter().fold(self_.at_least_1d(), |tensor, dim| tensor.flip(dim));
     copy_view(&flipped, &out.at_least_1d())
@@ -106,6 +111,7 @@ fn aclnnFlip(self_: Input, dims: Ints, out: Output) -> Plan {
 
 /// Dimension `i` of `out` is dimension `dims[i]` of `self`.
 #[operator(permute)]
+#[takes(self_: EVERY + FP8)]
 fn aclnnPermute(self_: Input, dims: Ints, out: Output) -> Plan {
     self_.expect_rank(dims.len())?;
     copy_view(&self_.permute(&self_.dims(dims)?), &out)
@@ -113,6 +119,7 @@ fn aclnnPermute(self_: Input, dims: Ints, out: Output) -> Plan {
 
 /// `self[start:end:step]` along `dim`, as in Python.
 #[operator(slice)]
+#[takes(self_: REALS + BOOL - I16 - F64)]
 fn aclnnSlice(self_: Input, dim: i64, start: i64, end: i64, step: i64, out: Output) -> Plan {
     ensure!(step > 0, "step is {step}, and must be positive");
     let dim = self_.dim(dim)?;
@@ -124,6 +131,7 @@ fn aclnnSlice(self_: Input, dim: i64, start: i64, end: i64, step: i64, out: Outp
 
 /// Tiles `self` as often along each dimension as `repeats` says.
 #[operator(repeat)]
+#[takes(self_: ORDINARY + U32 + U64 + U16.on(RECENT | P310P) + BF16.on(OLDER) + FP8)]
 fn aclnnRepeat(self_: Input, repeats: Ints, out: Output) -> Plan {
     ensure!(repeats.len() >= self_.rank(), "repeats is {repeats:?}, for a tensor of shape {:?}", self_.shape());
     out.expect_rank(repeats.len())?;
@@ -144,6 +152,7 @@ fn aclnnRepeat(self_: Input, repeats: Ints, out: Output) -> Plan {
 
 /// Repeats each slice along `dim`, next to itself.
 #[operator(repeat_interleave)]
+#[takes(self_: FLOATS + INTEGERS + BOOL + WIDE_UNSIGNED.on(P350))]
 fn aclnnRepeatInterleaveIntWithDim(self_: Input, repeats: i64, dim: i64, outputSize: i64, out: Output) -> Plan {
     _ = outputSize;
     let dim = self_.dim(dim)?;
@@ -159,6 +168,7 @@ fn aclnnRepeatInterleaveIntWithDim(self_: Input, repeats: i64, dim: i64, outputS
 
 /// Shifts along `dims`, and what leaves one end enters the other. With no dimensions, `x` is taken as flat.
 #[operator(roll)]
+#[takes(x, out: FLOATS + BOOL + I8 + U8 + I32 + U32 + I64 + I16.on(RECENT))]
 fn aclnnRoll(x: Input, shifts: Ints, dims: Ints, out: Output) -> Plan {
     out.expect_shape(x.shape())?;
     ensure!(shifts.len() == dims.len().max(1), "shifts {shifts:?} and dims {dims:?} differ in length");
@@ -177,24 +187,28 @@ fn aclnnRoll(x: Input, shifts: Ints, dims: Ints, out: Output) -> Plan {
 
 /// Zeroes what is above `diagonal`.
 #[operator(tril)]
+#[takes(self_, out: REALS + BOOL + WIDE_UNSIGNED + C64.on(P350) + C32)]
 fn aclnnTril(self_: Input, diagonal: i64, out: Output) -> Plan {
     copy_triangle(&self_, diagonal, false, &out)
 }
 
 /// Zeroes what is above `diagonal`, in place.
 #[operator(tril)]
+#[takes(selfRef: REALS + BOOL + WIDE_UNSIGNED + C64.on(P350) + C32)]
 fn aclnnInplaceTril(selfRef: ConstInOut, diagonal: i64) -> Plan {
     copy_triangle(&selfRef, diagonal, false, &selfRef)
 }
 
 /// Zeroes what is below `diagonal`.
 #[operator(triu)]
+#[takes(self_: REALS + BOOL + WIDE_UNSIGNED + C64.on(P350) + C32)]
 fn aclnnTriu(self_: Input, diagonal: i64, out: Output) -> Plan {
     copy_triangle(&self_, diagonal, true, &out)
 }
 
 /// Zeroes what is below `diagonal`, in place.
 #[operator(triu)]
+#[takes(selfRef: REALS + BOOL + WIDE_UNSIGNED + C64.on(P350) + C32)]
 fn aclnnInplaceTriu(selfRef: InOut, diagonal: i64) -> Plan {
     copy_triangle(&selfRef, diagonal, true, &selfRef)
 }

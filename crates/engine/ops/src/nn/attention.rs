@@ -5,7 +5,7 @@ use super::softmax::{exponentiate, peak};
 use crate::copy::copy;
 use crate::matmul::{add_matmul, matmul};
 use crate::rows::sum;
-use crate::{DType, Job, Layout, Number, Plan, Result, Tensor, TensorMut, ensure};
+use crate::{DType, Job, Layout, Number, Objection, Plan, Result, Tensor, TensorMut, ensure, scratch};
 
 /// How often each row's statistic is repeated.
 const REPEATS: usize = 8;
@@ -14,8 +14,52 @@ const REPEATS: usize = 8;
 pub enum HiddenKeys {
     /// True hides.
     Mask(Tensor),
-    /// All but those from `before` the query's position to `after` it.
-    Outside { before: i64, after: i64, aligns_ends: bool },
+    Band(Band),
+}
+
+/// The rows and columns of a [`Band`]'s mask.
+pub const TRIANGLE: usize = 2048;
+
+/// A query sees the keys from `before` its position to `after` it, provided that the mask is true just above its
+/// diagonal and beyond. A device has no other test for an edge than to read the mask there.
+pub struct Band {
+    pub triangle: Tensor,
+    pub before: Option<i64>,
+    pub after: i64,
+    /// Whether the last query's position is the last key's. Otherwise the first's is the first's.
+    pub aligns_ends: bool,
+}
+
+impl Band {
+    /// What the mask has as far from its diagonal as `key` is from `edge`, at that very place if it is large enough.
+    fn is_past(&self, edge: i64, key: i64) -> bool {
+        let last = TRIANGLE as i64 - 1;
+        let distance = key.saturating_sub(edge).clamp(-last, last);
+        let row = edge.clamp((-distance).max(0), last.min(last - distance));
+        // There is nothing to read in a mask of another size, to which the job has objected.
+        if !self.triangle.shape().ends_with(&[TRIANGLE; 2]) || self.triangle.is_empty() {
+            return distance > 0;
+        }
+        let mut value = [0u8];
+        self.triangle.read_bits(row as usize * TRIANGLE + (row + distance) as usize, &mut value);
+        value[0] != 0
+    }
+
+    /// The full mask that it stands for.
+    fn expand(&self, queries: usize, keys: usize) -> Tensor {
+        let mask = TensorMut::zeros(DType::Bool, &[queries, keys]);
+        let mut row = scratch::zeros::<u8>(keys);
+        let first = if self.aligns_ends { keys as i64 - queries as i64 } else { 0 };
+        for (query, position) in (0..queries).zip(first..) {
+            let lower_edge = self.before.map(|before| position.saturating_sub(before).saturating_sub(1));
+            for (hides, key) in row.iter_mut().zip(0..) {
+                let is_early = lower_edge.is_some_and(|edge| !self.is_past(edge, key));
+                *hides = u8::from(is_early || self.is_past(position.saturating_add(self.after), key));
+            }
+            mask.write_bits(query * keys, &row);
+        }
+        mask.into()
+    }
 }
 
 /// Which probabilities dropout keeps.
@@ -77,7 +121,8 @@ impl Attention {
 
     fn inputs(&mut self) -> impl Iterator<Item = &mut Tensor> {
         let bias = self.bias.as_mut().map(|(bias, _)| bias);
-        let hidden = if let Some(HiddenKeys::Mask(mask)) = &mut self.hidden { Some(mask) } else { None };
+        let hidden =
+            self.hidden.as_mut().map(|(HiddenKeys::Mask(mask) | HiddenKeys::Band(Band { triangle: mask, .. }))| mask);
         let kept = if let Some((DropoutMask::Given(mask), _)) = &mut self.dropout { Some(mask) } else { None };
         [&mut self.query, &mut self.key, &mut self.value].into_iter().chain(bias).chain(hidden).chain(kept)
     }
@@ -101,13 +146,47 @@ impl Attention {
         if let Some((bias, _)) = &self.bias {
             bias.broadcast_to(&self.sizes())?.expect_float()?;
         }
-        if let Some(HiddenKeys::Mask(mask)) = &self.hidden {
-            mask.broadcast_to(&self.sizes())?.expect_dtype(&[DType::Bool, DType::U8])?;
+        match &self.hidden {
+            Some(HiddenKeys::Mask(mask)) => {
+                mask.broadcast_to(&self.sizes())?.expect_dtype(&[DType::Bool, DType::U8])?
+            }
+            Some(HiddenKeys::Band(band)) => band.triangle.expect_dtype(&[DType::Bool, DType::U8])?,
+            None => {}
         }
         match &self.dropout {
             Some((DropoutMask::Given(mask), dropped)) => dropout_scale(*dropped).and(expect_mask(mask, count)),
             Some((DropoutMask::Drawn(_), dropped)) => dropout_scale(*dropped).map(drop),
             None => Ok(()),
+        }
+    }
+
+    /// A job that reads the inputs. A device keeps a head's scores, and broadcasts a mask only over whole heads.
+    fn job(&mut self) -> Job {
+        let [batch, heads, queries, keys] = self.sizes();
+        let job = Job::default().reading(self.inputs().map(|input| &*input));
+        let job = job.with_temporary(queries * keys, DType::F32);
+        let (mask, allowed) = match &self.hidden {
+            None => return job,
+            Some(HiddenKeys::Mask(mask)) => (mask, [queries, keys]),
+            Some(HiddenKeys::Band(band)) => (&band.triangle, [TRIANGLE; 2]),
+        };
+        let leading: [&[usize]; 4] = [&[], &[1, 1], &[batch, 1], &[batch, heads]];
+        let leading = if allowed == [queries, keys] { &leading[..] } else { &leading[..1] };
+        if mask.shape().strip_suffix(&allowed).is_some_and(|given| leading.contains(&given)) {
+            return job;
+        }
+        let shapes: Vec<_> = leading.iter().map(|leading| format!("{:?}", [leading, &allowed[..]].concat())).collect();
+        let reason = format!("{} has shape {:?}, and must have {}", mask.name(), mask.shape(), shapes.join(" or "));
+        job.objecting(Objection::Kernel(reason))
+    }
+
+    /// Reads a band's mask once for all heads. Only a running job can.
+    fn expand_band(&mut self) {
+        if let Some(HiddenKeys::Band(band)) = &self.hidden
+            && !self.query.shape()[..3].contains(&0)
+        {
+            let [.., queries, keys] = self.sizes();
+            self.hidden = Some(HiddenKeys::Mask(band.expand(queries, keys)));
         }
     }
 
@@ -121,7 +200,6 @@ impl Attention {
 
     /// Row-major, and minus infinity where hidden.
     fn scores(&self, head: Head, shared: Head) -> Result<Vec<f32>> {
-        let [.., queries, keys] = self.sizes();
         let of_head =
             |tensor: &Tensor| -> Result<Vec<f32>> { Ok(head.of(&tensor.broadcast_to(&self.sizes())?).to_vec::<f32>()) };
         let mut scores = product(&head.of(&self.query), &shared.of(&self.key).transpose(0, 1))?;
@@ -129,20 +207,9 @@ impl Attention {
         if let Some((bias, factor)) = &self.bias {
             scores.iter_mut().zip(of_head(bias)?).for_each(|(score, bias)| *score += bias * *factor as f32);
         }
-        match self.hidden {
-            Some(HiddenKeys::Mask(ref mask)) => {
-                let hidden = scores.iter_mut().zip(of_head(mask)?).filter(|(_, hides)| hides.is_true());
-                hidden.for_each(|(score, _)| *score = f32::NEG_INFINITY);
-            }
-            Some(HiddenKeys::Outside { before, after, aligns_ends }) => {
-                let first = if aligns_ends { keys as i64 - queries as i64 } else { 0 };
-                let column = |position: i64| position.clamp(0, keys as i64) as usize;
-                for (row, position) in scores.chunks_mut(keys).zip(first..) {
-                    row[..column(position.saturating_sub(before))].fill(f32::NEG_INFINITY);
-                    row[column(position.saturating_add(after).saturating_add(1))..].fill(f32::NEG_INFINITY);
-                }
-            }
-            None => {}
+        if let Some(HiddenKeys::Mask(mask)) = &self.hidden {
+            let hidden = scores.iter_mut().zip(of_head(mask)?).filter(|(_, hides)| hides.is_true());
+            hidden.for_each(|(score, _)| *score = f32::NEG_INFINITY);
         }
         Ok(scores)
     }
@@ -169,8 +236,8 @@ impl Attention {
     /// A query that sees no key gets zeros.
     pub fn forward(mut self, results: AttentionOutputs<TensorMut>) -> Plan {
         self.check([&results.out, &results.peaks, &results.totals])?;
-        let job = Job::new(&[], &[&results.out, &results.peaks, &results.totals]);
-        Ok(job.reading(self.inputs().map(|input| &*input)).step(move || {
+        Ok(self.job().writing([&results.out, &results.peaks, &results.totals]).step(move || {
+            self.expand_band();
             for input in self.inputs() {
                 for output in [&results.out, &results.peaks, &results.totals] {
                     *input = input.apart_from(output)?;
@@ -214,9 +281,11 @@ impl Attention {
             sums.push(TensorMut::zeros(DType::F32, out.shape()));
             store = store.then(copy(&sums[sums.len() - 1], out)?);
         }
-        let job = Job::new(&[&grad, &results.out, &results.peaks, &results.totals], &[]);
-        let job = job.reading(self.inputs().map(|input| &*input));
-        let add = move || self.heads().try_for_each(|heads| self.add_gradients(heads, &results, &grad, &sums));
+        let job = self.job().reading([&grad, &results.out, &results.peaks, &results.totals]);
+        let add = move || {
+            self.expand_band();
+            self.heads().try_for_each(|heads| self.add_gradients(heads, &results, &grad, &sums))
+        };
         Ok(job.step(add).then(store))
     }
 
