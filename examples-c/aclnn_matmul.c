@@ -34,7 +34,8 @@ int main(void) {
     aclTensor *out = matrix(device_result, 2, 2, 2, 1);
     uint64_t workspace_size;
     aclOpExecutor *executor;
-    check(aclnnMatmulGetWorkspaceSize(x, transposed, out, 0, &workspace_size, &executor));
+    /* cubeMathType 1 allows a lower precision than fp32, which the matrix unit of older products lacks. */
+    check(aclnnMatmulGetWorkspaceSize(x, transposed, out, 1, &workspace_size, &executor));
     if (workspace_size > 0) check(aclrtMalloc(&workspace, workspace_size, ACL_MEM_MALLOC_HUGE_FIRST));
     check(aclnnMatmul(workspace, workspace_size, executor, stream));
     check(aclrtSynchronizeStream(stream));

@@ -1,6 +1,9 @@
 """Runs one function on the CPU and on the NPU, with the same values, strides and offsets, and compares the results."""
 
+import csv
 import random
+import re
+from pathlib import Path
 
 import pytest
 import torch
@@ -11,6 +14,28 @@ INTEGERS = [torch.int64, torch.int32, torch.int16, torch.int8, torch.uint8]
 ROUNDS = 4
 
 ON_350 = torch.npu.get_device_name().startswith("Ascend950")
+
+
+def listed_types():
+    """For each operator and parameter, the types that the vendor's sources list for this product."""
+    with (Path(__file__).parents[1] / "conformance/aclnn/operator-types.tsv").open() as table:
+        rows = csv.DictReader(table, delimiter="\t")
+        return {(r["operator"], r["parameter"]): r["atlas-350" if ON_350 else "atlas-a2"].split(",") for r in rows}
+
+
+LISTED = listed_types()
+REFUSAL = re.compile(r"(aclnn\w+)GetWorkspaceSize returned 161002: (\w+) is (bool|u?int\d+), and must be .* on Atlas")
+
+
+def is_refused_by_a_card(error):
+    """Whether the error is about an integer or boolean type that the table leaves out. Every float type must run."""
+    refusal = REFUSAL.search(str(error))
+    if not refusal:
+        return False
+    operator, parameter, dtype = refusal.groups()
+    # Two operands that are promoted share the first one's list.
+    rows = [(operator, parameter), *([(operator, "self")] if parameter == "other" else [])]
+    return any(row in LISTED and dtype.upper() not in LISTED[row] for row in rows)
 
 
 def operators(*names):
@@ -100,9 +125,14 @@ def check(function, *args, reference=None, wide=False, **tolerance):
     """Compares `function` on the NPU with `reference`, by default the same function, on the CPU.
 
     The tolerance is PyTorch's for the type. `wide` computes the expected values in float64 and rounds them once, for
-    operators whose CPU form rounds after each step.
+    operators whose CPU form rounds after each step. Where a card refuses a type, that refusal is the expected result.
     """
-    actual = evaluate(function, args, "npu")
+    try:
+        actual = evaluate(function, args, "npu")
+    except RuntimeError as error:
+        if is_refused_by_a_card(error):
+            return
+        raise
     expected = evaluate(reference or function, args, "cpu", torch.float64 if wide else None)
     if wide:
         expected = [e.to(a.dtype) if e.is_floating_point() else e for a, e in zip(actual, expected, strict=True)]

@@ -64,6 +64,27 @@ def test_layouts_modes_shared_heads_and_bias(draw, layout, mode):
     check(fused, q, k, v, bias, reference=formula, wide=True)
 
 
+def self_attention(q, mask, **options):
+    return torch_npu.npu_fusion_attention(q, q, q, q.shape[1], "BNSD", atten_mask=mask.npu(), **options)[0]
+
+
+@pytest.mark.parametrize("mode", [2, 3])
+def test_the_compressed_mask_is_read(draw, mode):
+    hidden = draw.values([2048, 2048], torch.bool, 0, 1).fill_diagonal_(False)
+    check(
+        lambda q: self_attention(q, hidden, sparse_mode=mode),
+        draw.tensor([1, 2, 9, 8], low=-1, high=1),
+        reference=lambda q: (q @ q.mT).masked_fill(hidden[:9, :9], -torch.inf).softmax(-1) @ q,
+        wide=True,
+    )
+
+
+@pytest.mark.parametrize(("shape", "mode"), [([2, 1, 1, 16], 0), ([1, 16, 16], 1), ([16, 16], 3)])
+def test_a_mask_shape_that_a_card_refuses(shape, mode):
+    with pytest.raises(RuntimeError, match="attenMaskOptional has shape"):
+        self_attention(torch.ones(2, 4, 16, 8).npu(), torch.zeros(shape, dtype=torch.bool), sparse_mode=mode)
+
+
 def test_a_row_that_sees_nothing_stays_finite():
     q = torch.ones(1, 1, 4, 8).npu().requires_grad_()
     out = F.scaled_dot_product_attention(q, q, q, torch.ones(4, 4, dtype=torch.bool).tril(-1).npu())

@@ -248,6 +248,13 @@ def test_eye_and_linspace(draw):
     check(lambda x: torch.linspace(2, -1.5, steps, device=x.device), torch.zeros(1))
 
 
+def test_a_type_that_a_card_refuses_raises_and_the_device_stays_usable():
+    x = torch.ones(3, dtype=torch.int16).npu()
+    with pytest.raises(RuntimeError, match=r"self is int16, and must be int8, int32, int64, .* on Atlas A2"):
+        x.neg()
+    assert x.int().neg().tolist() == [-1] * 3
+
+
 def test_large_integers_stay_exact():
     x = torch.tensor([2**62 + 1, -(2**62) - 3, 2**63 - 1, -(2**63)])
     check(lambda x: (x + 1, x * 3, x // 7, x % 7, x == 2**62, x.abs(), x.clone()), x)

@@ -35,6 +35,12 @@ def test_products_of_fixed_rank(draw, dtype):
         check(function, *(factor(draw, shape, dtype) for shape in shapes), wide=True)
 
 
+@operators("Dot")
+@types([torch.int8, torch.uint8, torch.int32])
+def test_dot_of_integers(draw, dtype):
+    check(torch.dot, *(draw.tensor([33], dtype, -99, 99) for _ in range(2)))
+
+
 @operators("Addmm", "Baddbmm", "Addmv")
 @pytest.mark.parametrize(("beta", "alpha"), [(1, 1), (0.5, -2), (0, 3)])
 @types(FLOATS)

@@ -1,11 +1,21 @@
 # The aclnn API from C. tests/torch compares the operators with PyTorch.
-test_program(aclnn_simulated SOURCES descriptors.c protocol.c sizes.c values.c LIBRARIES acl_fixture ascendcl nnopbase opapi)
+file(GLOB headers RELATIVE "${SDK}/include" "${SDK}/include/aclnnop/aclnn_*.h")
+list(TRANSFORM headers REPLACE ".+" "#include \"\\0\"\n")
+string(CONCAT includes ${headers})
+file(GENERATE OUTPUT operator_headers.h CONTENT "${includes}")
+include_directories("${CMAKE_CURRENT_BINARY_DIR}")
+
+test_program(aclnn_simulated SOURCES arithmetic.c descriptors.c protocol.c sizes.c values.c
+             LIBRARIES acl_fixture ascendcl nnopbase opapi m)
 foreach(schedule lazy eager)
   run_test(aclnn.${schedule} COMMAND aclnn_simulated SCHEDULE ${schedule})
 endforeach()
 
-test_program(aclnn_findings SOURCES findings.c LIBRARIES acl_fixture ascendcl opapi npushim)
+test_program(aclnn_findings SOURCES findings.c workspaces.c LIBRARIES acl_fixture ascendcl opapi npushim)
 run_test(aclnn.findings FINDINGS COMMAND aclnn_findings ENVIRONMENT NPUSHIM_CHECK=all)
+
+test_program(aclnn_card_rules SOURCES card_rules.c LIBRARIES acl_fixture ascendcl opapi npushim)
+run_test(aclnn.card_rules FINDINGS COMMAND aclnn_card_rules ENVIRONMENT NPUSHIM_CARD_RULES=warn)
 
 foreach(library nnopbase opapi)
   add_library(aclnn_stand_in_${library} SHARED stand_in_${library}.c)

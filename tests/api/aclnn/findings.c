@@ -2,15 +2,7 @@
 #include "aclnnop/aclnn_addmm.h"
 #include "aclnnop/aclnn_masked_fill_scalar.h"
 #include "aclnnop/aclnn_mul.h"
-#include "npushim.h"
 #include "tensors.h"
-
-static uint64_t found(const char *kind) {
-    uint64_t count;
-    EXPECT_OK(aclrtSynchronizeDevice());
-    EXPECT_OK(npushim_finding_count(kind, &count));
-    return count;
-}
 
 TEST(interleaved_views_race_only_where_they_meet) {
     aclrtStream first = open_stream(), second = new_stream();

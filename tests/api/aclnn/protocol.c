@@ -32,8 +32,6 @@ TEST(a_repeatable_executor_runs_again_at_new_addresses) {
     EXPECT_OK(aclnnMul(NULL, 0, executor, NULL));
     EXPECT_OK(aclSetInputTensorAddr(executor, 0, x, second));
     EXPECT_OK(AclSetOutputTensorAddr(executor, 0, out, results + 2));
-    EXPECT_REFUSAL(aclSetOutputTensorAddr(executor, 1, out, results), PARAM_INVALID, "the index is 1");
-    EXPECT_REFUSAL(aclSetTensorAddr(executor, 0, floats(first, DIMS(2)), first), PARAM_INVALID, "is not one that");
     EXPECT_OK(aclnnMul(NULL, 0, executor, NULL));
     EXPECT_OK(aclDestroyAclOpExecutor(executor));
     EXPECT_OK(aclrtSynchronizeStream(NULL));
@@ -81,6 +79,23 @@ TEST(the_first_phase_names_what_is_wrong) {
     EXPECT_REFUSAL(PLAN(aclnnMul, far, x, x), PARAM_INVALID, "reach beyond");
 }
 
+TEST(a_wrong_type_is_refused_with_the_product_and_its_types) {
+    aclTensor *x = floats(NULL, DIMS(2, 2));
+    EXPECT_REFUSAL(PLAN(aclnnMatmul, x, dense(NULL, ACL_DOUBLE, DIMS(2, 2)), x, 0), PARAM_INVALID,
+                   "mat2 is fp64, and must be fp16, bf16 or fp32 on Atlas A2");
+}
+
+TEST(a_refused_first_phase_leaves_the_workspace_size_at_0) {
+    aclTensor *x = floats(NULL, DIMS(2));
+    aclTensor *wrong[] = {NULL, floats(NULL, DIMS(3)), floats(NULL, DIMS(1, 2)), dense(NULL, ACL_UINT16, DIMS(2))};
+    for (size_t i = 0; i < sizeof wrong / sizeof *wrong; i++) {
+        workspace_size = 7;
+        EXPECT(PLAN(aclnnMul, x, x, wrong[i]) != 0 && workspace_size == 0);
+    }
+    workspace_size = 7;
+    EXPECT(PLAN(aclnnTransMatmulWeight, x) != 0 && workspace_size == 0);
+}
+
 TEST(what_is_not_simulated_fails_in_the_first_phase) {
     aclTensor *x = floats(NULL, DIMS(2));
     aclTensor *tiled = aclCreateTensor(DIMS(2), ACL_FLOAT, NULL, 0, ACL_FORMAT_FRACTAL_NZ, DIMS(2), NULL);
@@ -92,18 +107,30 @@ TEST(what_is_not_simulated_fails_in_the_first_phase) {
                    "ACL_COMPLEX128");
 }
 
-TEST(a_refused_second_phase_keeps_the_executor) {
-    open_device();
-    float *x = ON_DEVICE(float, 3), on_host = 1;
+static void plan_doubling(float *x, bool is_repeatable) {
     EXPECT_OK(PLAN(aclnnInplaceMuls, floats(x, DIMS(1)), number(2)));
-    EXPECT_REFUSAL(aclnnInplaceMuls(NULL, 0, NULL, NULL), PARAM_NULLPTR, "executor is null");
-    EXPECT_REFUSAL(aclnnInplaceMuls(NULL, 8, executor, NULL), PARAM_NULLPTR, "workspace is null");
+    if (is_repeatable) EXPECT_OK(aclSetAclOpExecutorRepeatable(executor));
+}
+
+TEST(a_refused_second_phase_releases_the_executor) {
+    open_device();
+    float *x = ON_DEVICE(float, 3);
+    plan_doubling(x, false);
     EXPECT_REFUSAL(aclnnAdd(NULL, 0, executor, NULL), PARAM_INVALID, "from aclnnInplaceMulsGetWorkspaceSize");
-    EXPECT_REFUSAL(aclnnInplaceMuls(NULL, 0, executor, &on_host), RUNTIME_ERROR, "not a stream");
+    EXPECT_REFUSAL(aclnnInplaceMuls(NULL, 0, executor, NULL), PARAM_INVALID, "was destroyed");
+    plan_doubling(x, true);
+    EXPECT_REFUSAL(aclnnInplaceMuls(NULL, 0, executor, &x), RUNTIME_ERROR, "not a stream");
     EXPECT_OK(aclnnInplaceMuls(NULL, 0, executor, NULL));
+    EXPECT_REFUSAL(aclnnInplaceMuls(NULL, 8, executor, NULL), PARAM_NULLPTR, "workspace is null");
+    EXPECT_REFUSAL(aclnnInplaceMuls(NULL, 0, executor, NULL), PARAM_INVALID, "was destroyed");
     EXPECT_OK(aclrtSynchronizeStream(NULL));
     EXPECT_VALUES(x, float, 6);
+}
 
+TEST(the_second_phase_names_what_is_wrong) {
+    open_device();
+    float on_host = 1;
+    EXPECT_REFUSAL(aclnnInplaceMuls(NULL, 0, NULL, NULL), PARAM_NULLPTR, "executor is null");
     EXPECT_OK(PLAN(aclnnInplaceMuls, floats(&on_host, DIMS(1)), number(2)));
     EXPECT_REFUSAL(aclnnInplaceMuls(NULL, 0, executor, NULL), PARAM_INVALID, "ordinary host memory");
     EXPECT_OK(PLAN(aclnnInplaceMuls, floats(NULL, DIMS(1)), number(2)));

@@ -23,9 +23,9 @@ static void expect_no_memory(void) {
 }
 
 TEST(a_lack_of_host_memory_fails_the_task_alone) {
-    const int64_t many = 1ll << 31;
+    const int64_t many = 1ll << 29;
     open_device();
-    EXPECT_OK(setrlimit(RLIMIT_DATA, &(struct rlimit){2 * GIB, 2 * GIB}));
+    EXPECT_OK(setrlimit(RLIMIT_DATA, &(struct rlimit){GIB, GIB}));
     aclTensor *rows = repeated(ACL_FLOAT, DIMS(2, many)), *indices = repeated(ACL_INT64, DIMS(2, many));
     QUEUE(NULL, aclnnSort, rows, true, 1, false, repeated(ACL_FLOAT, DIMS(2, many)), indices);
     expect_no_memory();

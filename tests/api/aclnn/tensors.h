@@ -5,6 +5,7 @@
 #include "acl_fixture.h"
 #include "aclnn/aclnn_base.h"
 #include "aclnn/opdev/op_errno.h"
+#include "npushim.h"
 
 /* Both stand for two arguments: an array and its length. */
 #define ARRAY(type, ...) (type[]){__VA_ARGS__}, sizeof((type[]){__VA_ARGS__}) / sizeof(type)
@@ -18,7 +19,7 @@
 #define QUEUE(stream, name, ...) \
     do { \
         EXPECT_OK(PLAN(name, __VA_ARGS__)); \
-        EXPECT_OK(name(NULL, workspace_size, executor, stream)); \
+        EXPECT_OK(name(new_workspace(), workspace_size, executor, stream)); \
     } while (0)
 #define RUN(name, ...) \
     do { \
@@ -45,6 +46,20 @@
 static uint64_t workspace_size __attribute__((unused));
 static aclOpExecutor *executor __attribute__((unused));
 
+static inline void *new_workspace(void) {
+    void *workspace = NULL;
+    if (workspace_size) EXPECT_OK(aclrtMalloc(&workspace, workspace_size, ACL_MEM_MALLOC_HUGE_FIRST));
+    return workspace;
+}
+
+/* How many findings there are of `kind`, or with NULL of any, once all work is done. */
+static inline uint64_t found(const char *kind) {
+    uint64_t count;
+    EXPECT_OK(aclrtSynchronizeDevice());
+    EXPECT_OK(npushim_finding_count(kind, &count));
+    return count;
+}
+
 static inline void *on_device(const void *values, size_t size) {
     void *device = device_filled(size, 0);
     upload(device, values, size);
@@ -53,7 +68,7 @@ static inline void *on_device(const void *values, size_t size) {
 
 static inline aclTensor *view(void *data, aclDataType type, int64_t offset, const int64_t *strides,
                               const int64_t *shape, size_t rank) {
-    aclTensor *tensor = aclCreateTensor(shape, rank, type, strides, offset, ACL_FORMAT_ND, shape, rank, data);
+    aclTensor *tensor = aclCreateTensor(shape, rank, type, strides, offset, ACL_FORMAT_ND, DIMS(INT32_MAX), data);
     EXPECT(tensor != NULL);
     return tensor;
 }

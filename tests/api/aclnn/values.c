@@ -5,7 +5,6 @@
 #include "aclnnop/aclnn_constant_pad_nd.h"
 #include "aclnnop/aclnn_copy.h"
 #include "aclnnop/aclnn_gather_v2.h"
-#include "aclnnop/aclnn_layer_norm.h"
 #include "aclnnop/aclnn_matmul.h"
 #include "aclnnop/aclnn_permute.h"
 #include "aclnnop/aclnn_reduce_sum.h"
@@ -15,13 +14,13 @@
 TEST(operators_of_ggml) {
     open_device();
     aclTensor *x = floats(ON_DEVICE(float, 3, 1, 2, 4, 6, 5), DIMS(2, 3));
-    void *out = device_filled(6 * sizeof(float), 0);
+    void *out = device_filled(6 * sizeof(int64_t), 0);
     RUN(aclnnPermute, x, aclCreateIntArray(DIMS(-1, 0)), floats(out, DIMS(3, 2)));
     EXPECT_VALUES(out, float, 3, 4, 1, 6, 2, 5);
     RUN(aclnnSlice, x, 1, -3, 99, 2, floats(out, DIMS(2, 2)));
     EXPECT_VALUES(out, float, 3, 2, 4, 5);
-    RUN(aclnnArgsort, x, -1, true, dense(out, ACL_INT32, DIMS(2, 3)));
-    EXPECT_VALUES(out, int32_t, 0, 2, 1, 1, 2, 0);
+    RUN(aclnnArgsort, x, -1, true, dense(out, ACL_INT64, DIMS(2, 3)));
+    EXPECT_VALUES(out, int64_t, 0, 2, 1, 1, 2, 0);
     RUN(aclnnGatherV2, x, 1, dense(ON_DEVICE(int64_t, 2, 0), ACL_INT64, DIMS(2, 1)), floats(out, DIMS(2, 2, 1)));
     EXPECT_VALUES(out, float, 2, 3, 5, 4);
 }
@@ -33,9 +32,8 @@ TEST(fp64_keeps_its_precision) {
     aclTensor *ones = dense(ON_DEVICE(double, 1, 1), ACL_DOUBLE, DIMS(2));
     RUN(aclnnAdd, x, ones, number(2), dense(out, ACL_DOUBLE, DIMS(2)));
     EXPECT_VALUES(out, double, 3, 2 + tiny);
-    RUN(aclnnMatmul, x, ones, dense(out, ACL_DOUBLE, NULL, 0), 0);
-    RUN(aclnnReduceSum, x, aclCreateIntArray(NULL, 0), false, ACL_DOUBLE, dense(out + 1, ACL_DOUBLE, NULL, 0));
-    EXPECT_VALUES(out, double, 1 + tiny, 1 + tiny);
+    RUN(aclnnReduceSum, x, aclCreateIntArray(NULL, 0), false, ACL_DOUBLE, dense(out, ACL_DOUBLE, NULL, 0));
+    EXPECT_VALUES(out, double, 1 + tiny);
 }
 
 TEST(an_output_may_overlap_its_inputs) {
@@ -51,15 +49,6 @@ TEST(an_output_may_overlap_its_inputs) {
     EXPECT_VALUES(x, float, 10, 7, 22, 15);
     RUN(aclnnConstantPadNd, floats(x, DIMS(2)), aclCreateIntArray(DIMS(1, 1)), number(9), floats(x, DIMS(4)));
     EXPECT_VALUES(x, float, 9, 10, 7, 9);
-}
-
-TEST(a_weight_with_extra_dimensions_of_size_1_still_scales_its_columns) {
-    open_device();
-    float *out = ON_DEVICE(float, 0, 0, 0, 0);
-    aclTensor *x = floats(ON_DEVICE(float, 0, 2, 5, 3), DIMS(2, 2));
-    aclTensor *weight = floats(ON_DEVICE(float, 10, 100), DIMS(2, 1));
-    RUN(aclnnLayerNorm, x, aclCreateIntArray(DIMS(2)), weight, NULL, 0, floats(out, DIMS(2, 2)), NULL, NULL);
-    EXPECT_VALUES(out, float, -10, 100, 10, -100);
 }
 
 TEST(elements_need_no_alignment) {

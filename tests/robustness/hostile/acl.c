@@ -112,6 +112,9 @@ void *buffer(void) {
     return arena ? arena + part * PART + offset : NULL;
 }
 
+/* Mostly the half of the arena in which no buffer starts. */
+void *any_workspace(void) { return arena && draw(8) ? arena + MIB / 2 : any_buffer(); }
+
 void *any_buffer(void) { return draw(8) ? buffer() : any_address(); }
 
 void *any_address(void) {

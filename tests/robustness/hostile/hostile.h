@@ -95,6 +95,7 @@ aclOpExecutor **plan_executor(void);
 uint64_t *plan_workspace_size(void);
 aclOpExecutor *planned_executor(void);
 uint64_t planned_workspace_size(void);
+void *any_workspace(void);
 aclTensor *any_operand(const char *name);
 aclTensor *any_factor(const char *name);
 aclTensorList *any_operands(const char *name);

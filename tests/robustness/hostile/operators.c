@@ -132,7 +132,8 @@ static aclTensor *lay_out(shape shape, aclDataType type) {
     }
     const aclFormat format = draw(200) ? ACL_FORMAT_ND : (aclFormat)draw(60);
     void *data = draw(100) ? buffer() : any_handle("void*");
-    return aclCreateTensor(shape.sizes, (uint64_t)shape.rank, type, strides, offset, format, NULL, 0, data);
+    const int64_t storage = usually(INT32_MAX);
+    return aclCreateTensor(shape.sizes, (uint64_t)shape.rank, type, strides, offset, format, &storage, 1, data);
 }
 
 static aclTensor *amended(const char *name, shape shape, aclDataType type) {
@@ -223,7 +224,7 @@ static bool read_shape(const char *text, shape *shape) {
 
 static bool read_type(const char *text, aclDataType *type) {
     for (size_t i = 0; i < COUNT(types); i++)
-        if (strncmp(text, types[i].name, strlen(types[i].name)) == 0) return *type = types[i].type, true;
+        if (strstr(text, types[i].name)) return *type = types[i].type, true;
     return false;
 }
 
@@ -280,10 +281,13 @@ bool attempt_operator(const function *first) {
             if (strncmp(made[i].type, "aclTensor", strlen("aclTensor")) == 0) keep(made[i].type, made[i].handle);
         attempt_each("TensorAddr");
     }
-    release_made();
+    /* A refused launch releases an executor that is not repeatable. */
+    if (draw(4)) aclSetAclOpExecutorRepeatable(executor);
+    if (draw(20) == 0) release_made();
     bool is_queued = false;
     for (int i = 0; i < 3 && !is_queued; i++) is_queued = attempt(first + 1);
-    if (!is_queued && !is_kept) aclDestroyAclOpExecutor(executor);
+    if (!is_kept) aclDestroyAclOpExecutor(executor);
+    release_made();
     executor = NULL;
     return is_queued;
 }

@@ -1,0 +1,60 @@
+/* What a rule about element types adds to a first phase. With a check level as its argument: how the cost of an
+ * operator on a strided view grows with the view. */
+#include "acl/acl.h"
+#include "aclnnop/aclnn_gelu.h"
+#include "aclnnop/aclnn_mul.h"
+#include "aclnnop/aclnn_silu.h"
+#include "bench.h"
+
+enum { FEW = 50000, MANY = 10 * FEW, STRIDE = 4 };
+
+static void *data;
+static aclrtStream stream;
+static aclTensor *x;
+static uint64_t workspace_size;
+static aclOpExecutor *executor;
+
+/* These two are planned by the same code. Only the first has a rule for its output. */
+static void plan_with_rule(void) {
+    MUST(aclnnSiluGetWorkspaceSize(x, x, &workspace_size, &executor));
+    MUST(aclDestroyAclOpExecutor(executor));
+}
+
+static void plan_without(void) {
+    MUST(aclnnGeluGetWorkspaceSize(x, x, &workspace_size, &executor));
+    MUST(aclDestroyAclOpExecutor(executor));
+}
+
+static aclTensor *column(int64_t rows, int64_t stride, int64_t offset) {
+    const int64_t storage = rows * stride;
+    return aclCreateTensor(&rows, 1, ACL_FLOAT, &stride, offset, ACL_FORMAT_ND, &storage, 1, data);
+}
+
+static void square_a_column(int64_t rows) {
+    aclTensor *in = column(rows, STRIDE, 0), *out = column(rows, STRIDE, 1);
+    for (int i = 0; i < 4; i++) {
+        MUST(aclnnMulGetWorkspaceSize(in, in, out, &workspace_size, &executor));
+        MUST(aclnnMul(NULL, workspace_size, executor, stream));
+    }
+    MUST(aclrtSynchronizeStream(stream));
+    MUST(aclDestroyTensor(in) || aclDestroyTensor(out));
+}
+
+static void many_rows(void) { square_a_column(MANY); }
+static void few_rows(void) { square_a_column(FEW); }
+
+int main(int argc, char **argv) {
+    const size_t bytes = MANY * STRIDE * sizeof(float);
+    MUST(aclInit(NULL) || aclrtSetDevice(0) || aclrtCreateStream(&stream));
+    MUST(aclrtMalloc(&data, bytes, ACL_MEM_MALLOC_HUGE_FIRST) || aclrtMemset(data, bytes, 0, bytes));
+    x = column(16, 1, 0);
+    if (argc > 1) {
+        char work[64];
+        snprintf(work, sizeof work, "500,000 strided rows, check %s", argv[1]);
+        bench_print(work, "50,000 rows", bench_compare(many_rows, few_rows, 2), 11);
+    } else {
+        bench_print("first phase with one more rule", "without it", bench_compare(plan_with_rule, plan_without, 20000), 1.05);
+    }
+    MUST(aclDestroyTensor(x) || aclrtFree(data) || aclrtDestroyStream(stream) || aclrtResetDevice(0) || aclFinalize());
+    return 0;
+}

@@ -1,0 +1,13 @@
+if(NOT EXISTS "${SDK}/include/aclnnop/aclnn_add.h")
+  return()
+endif()
+
+test_program(aclnn_conformance SOURCES types.cpp shapes.cpp executors.cpp LIBRARIES acl_fixture nnopbase opapi)
+target_compile_definitions(aclnn_conformance PRIVATE TYPE_TABLE="${CMAKE_CURRENT_SOURCE_DIR}/operator-types.tsv")
+if(SIMULATED)
+  foreach(machine IN LISTS ASCEND_MACHINES)
+    run_test(conformance.aclnn.${machine} COMMAND aclnn_conformance MACHINE ${machine})
+  endforeach()
+else()
+  run_test(conformance.aclnn COMMAND aclnn_conformance)
+endif()
