@@ -17,12 +17,19 @@ run_test(simulator.mistakes COMMAND simulator_mistakes FINDINGS)
 add_library(simulator_kernel_library MODULE kernel_library.c)
 target_link_libraries(simulator_kernel_library PRIVATE npushim)
 test_program(simulator_streams
-             SOURCES kernel_fixture.c kernels.c kernel_arguments.c kernel_failures.c hold.c random_programs.c
+             SOURCES kernel_fixture.c kernels.c kernel_arguments.c kernel_failures.c hold.c endings.c random_programs.c
              LIBRARIES ${libraries} OPTIONS -DKERNEL_LIBRARY="$<TARGET_FILE:simulator_kernel_library>")
 add_dependencies(simulator_streams simulator_kernel_library)
 foreach(schedule IN LISTS SCHEDULES)
   run_test(simulator.streams.${schedule} COMMAND simulator_streams SCHEDULE ${schedule})
 endforeach()
 
-test_program(simulator_schedules SOURCES schedules.c kernel_fixture.c LIBRARIES ${libraries})
+test_program(simulator_schedules SOURCES schedules.c pauses.c kernel_fixture.c LIBRARIES ${libraries})
 run_test(simulator.schedules COMMAND simulator_schedules)
+
+add_library(simulator_warm_up_library MODULE warm_up_library.c)
+target_link_libraries(simulator_warm_up_library PRIVATE ascendcl nnopbase opapi)
+test_program(simulator_threads SOURCES threads.c kernel_fixture.c LIBRARIES ${libraries}
+             OPTIONS -DWARM_UP_LIBRARY="$<TARGET_FILE:simulator_warm_up_library>")
+add_dependencies(simulator_threads simulator_warm_up_library)
+run_test(simulator.threads COMMAND simulator_threads FINDINGS)

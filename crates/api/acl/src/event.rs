@@ -283,13 +283,10 @@ impl AclEvent {
             Rejection::with_code(code),
             "the event was made without ACL_EVENT_TIME_LINE"
         );
-        let time =
-            record.time().ok_or_else(|| Rejection::new(code, "the event's record has not run; synchronize first"))?;
-        // A program that has the time knows that the record has run. Polling tells the checks so.
+        // A program may wait by asking for the time, so this is a query too.
         let streams = runtime()?.sim.streams;
-        if let Some(point) = record.point() {
-            streams.poll(point);
-        }
+        let time = record.point().filter(|&point| streams.poll(point)).and_then(|_| record.time());
+        let time = time.ok_or_else(|| Rejection::new(code, "the event's record has not run; synchronize first"))?;
         Ok(time - origin())
     }
 }

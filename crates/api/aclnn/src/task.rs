@@ -138,7 +138,7 @@ fn task_error(error: Error) -> TaskError {
 
 impl Work for OperatorTask {
     fn run(&self, memory: &Memory) -> Result<(), ExecutionError> {
-        ops::parallel::wrap_threads(|work| sim::host::sanitizer::hidden(work));
+        ops::parallel::wrap_threads(|work| sim::host::threads::as_own(work));
         let mut tensors = Vec::with_capacity(self.operands.len());
         for LocatedOperand { operand, usage, region } in &self.operands {
             tensors.push(match region {

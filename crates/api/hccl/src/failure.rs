@@ -91,7 +91,7 @@ pub fn after(missed: &MissedWork) -> TaskError {
 /// For what hangs or stops the server on hardware. Kernels rarely look at results, so it fails the launch too.
 pub fn fatal<T>(reply: Reply<T>) -> Reply<T> {
     if let Err(rejection) = &reply {
-        ascend::failure::fail_kernel(rejection.message());
+        ascend::kernel_fault::fail_kernel(rejection.message());
     }
     reply
 }

@@ -26,6 +26,10 @@ pub fn set_listener(listener: fn(Exception)) {
     _ = LISTENER.set(listener);
 }
 
+pub(crate) fn has_listener() -> bool {
+    LISTENER.get().is_some()
+}
+
 /// `stream_number` gives the id by which the program knows the task's stream, unless that was destroyed.
 pub(crate) fn raise(device: Device, failure: &Failure, stream_number: impl FnOnce() -> Option<u32>) {
     let Some(listener) = LISTENER.get() else { return };

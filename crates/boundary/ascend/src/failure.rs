@@ -1,8 +1,6 @@
 //! The vendor's codes for what goes wrong in the simulator.
 
 use std::any::Any;
-use std::cell::Cell;
-use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
 use ffi::{Rejection, current_call, process};
@@ -90,19 +88,4 @@ pub fn access(name: &str, error: AccessError) -> Rejection {
         AccessError::Memory(error) => memory(error),
         error => Rejection::new(ACL_ERROR_RT_PARAM_INVALID, format!("{name}: {error}")),
     }
-}
-
-thread_local! {
-    /// It has no destructor, since an exit handler may still run kernels.
-    static KERNEL_FAULT: ManuallyDrop<Cell<Option<String>>> = const { ManuallyDrop::new(Cell::new(None)) };
-}
-
-/// Fails the launch whose stand-in this thread is running. The first reason stays.
-pub fn fail_kernel(reason: &str) {
-    KERNEL_FAULT.with(|fault| fault.set(fault.take().or_else(|| Some(reason.to_owned()))));
-}
-
-/// What [`fail_kernel`] was told on this thread since this was last called.
-pub fn take_kernel_fault() -> Option<String> {
-    KERNEL_FAULT.with(|fault| fault.take())
 }

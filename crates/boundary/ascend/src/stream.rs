@@ -27,7 +27,7 @@ pub struct Stream {
     recorder: Mutex<Option<Arc<dyn TaskRecorder>>>,
     /// Spares most calls the lock of `recorder`.
     has_recorder: AtomicBool,
-    scheduler: &'static Scheduler,
+    pub(crate) scheduler: &'static Scheduler,
     permit: Mutex<Option<Permit>>,
 }
 

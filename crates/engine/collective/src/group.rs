@@ -176,7 +176,7 @@ impl Group {
         }
         let idle = || self.pending.queue.lock().is_empty().then_some(());
         while idle().is_none() && Instant::now() < deadline {
-            self.process.hurry(self.device());
+            self.process.sim.streams.hurry();
             status.futex.sleep_unless(idle, TICK);
         }
         self.closed.store(true, SeqCst);

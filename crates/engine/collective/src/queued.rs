@@ -103,7 +103,7 @@ impl QueuedOperation {
         let group = waiter.group;
         group.check_open()?;
         if !self.is_first && !self.is_met() {
-            group.process.hurry(group.device());
+            group.process.sim.streams.hurry();
             waiter.wait(&group.segment.rank_status(group.rank).futex, self)?;
         }
         Ok(())

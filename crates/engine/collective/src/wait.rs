@@ -97,9 +97,8 @@ impl Waiter<'_> {
     }
 
     fn sleep(&self, futex: &Futex, condition: &dyn Condition) -> Result<(), GroupError> {
-        if self.caller != Caller::Host {
-            self.group.process.hurry_other_devices(self.group.device());
-        }
+        // The peer may need the work of our other streams first.
+        self.group.process.sim.streams.hurry();
         let start = Instant::now();
         let began = now();
         let mut next_tick = start + TICK;

@@ -16,8 +16,11 @@ pub struct Call {
     pub stack: u32,
 }
 
+/// The name of what a thread does outside the program's calls.
+const NO_CALL: &str = "npushim";
+
 thread_local! {
-    static CURRENT: Cell<Call> = const { Cell::new(Call::named("npushim")) };
+    static CURRENT: Cell<Call> = const { Cell::new(Call::named(NO_CALL)) };
 }
 
 impl Call {
@@ -34,6 +37,11 @@ impl Call {
             note_thread(current);
         }
         current.get()
+    }
+
+    /// Whether this thread is inside a call of the program.
+    pub fn is_in_progress() -> bool {
+        current_cell().get().name != NO_CALL
     }
 
     /// Runs `body` as the call `name`.

@@ -7,6 +7,13 @@ slotmap::new_key_type! {
     pub struct StreamId;
 }
 
+impl StreamId {
+    /// Sorts before every other, for ranges of ordered keys.
+    pub(crate) fn lowest() -> Self {
+        slotmap::KeyData::from_ffi(0).into()
+    }
+}
+
 /// The moment at which a stream has finished its first `task` tasks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Point {

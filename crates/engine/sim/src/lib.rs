@@ -4,6 +4,7 @@
 //! Locks nest in the same order: streams, then memory.
 
 mod call;
+mod exit;
 pub mod host;
 mod id;
 pub mod inject;

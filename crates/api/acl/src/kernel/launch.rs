@@ -4,6 +4,7 @@ use std::ffi::CString;
 use std::sync::atomic::Ordering;
 
 use ascend::failure::TaskError;
+use ascend::kernel_fault::run_kernel;
 use ffi::current_call;
 use sim::Call;
 use sim::host::sanitizer;
@@ -90,15 +91,14 @@ impl KernelLaunch {
                 device: self.device.user as i32,
                 views,
             };
-            // A reason left over from before this block is not its own.
-            failure::take_kernel_fault();
             // SAFETY: the program gave us this function for this pointer, and `launch` outlives the call.
-            let code = sanitizer::visible(|| unsafe { (self.stand_in.function)(&launch, self.stand_in.user.handle()) });
+            let call = || unsafe { (self.stand_in.function)(&launch, self.stand_in.user.handle()) };
+            let (code, fault) = run_kernel(|| sanitizer::visible(call));
             let refused = RUNNING.with(views, |views| {
                 views.open.clear();
                 views.refused.take()
             });
-            if let Some(reason) = failure::take_kernel_fault() {
+            if let Some(reason) = fault {
                 return Err((0, format!("block {block_index} failed: {reason}")));
             }
             match refused.unwrap_or_default() {

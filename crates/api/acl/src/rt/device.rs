@@ -87,22 +87,25 @@ pub fn aclrtSynchronizeDevice() -> Reply {
 pub fn aclrtSynchronizeDeviceWithTimeout(timeout: i32) -> Reply {
     let timeout = milliseconds(timeout, bad_value)?;
     let runtime = runtime()?;
-    let streams = runtime.streams_of(&*runtime.context()?);
+    let context = runtime.context()?;
+    let streams = runtime.streams_of(&context);
     let start = Instant::now();
+    let time_left = || timeout.map(|timeout| timeout.saturating_sub(start.elapsed()));
     streams.iter().try_for_each(|stream| stream.check_not_capturing())?;
     // One stream's failure does not end the wait for the others.
     let mut outcome = Ok(());
     for stream in streams {
-        let one = stream.synchronize(timeout.map(|timeout| timeout.saturating_sub(start.elapsed())));
+        let one = stream.synchronize(time_left());
         // Another thread may destroy its own stream meanwhile.
         if one.is_err() && runtime.stream_by_handle(stream.key.handle()).is_ok() {
             outcome = outcome.and(one);
         }
     }
-    outcome
+    let stragglers = runtime.sim.streams.wait_for_stragglers(&context.group, time_left());
+    outcome.and(stragglers.map_err(|error| failure::rejection(&error, ACL_ERROR_RT_STREAM_SYNC_TIMEOUT)))
 }
 
-/// Drops the pending tasks of all the device's contexts, which then take no more.
+/// Drops the blocked tasks of all the device's contexts, which then take no more.
 #[entry(ascendcl)]
 pub fn aclrtDeviceTaskAbort(deviceId: i32, timeout: u32) -> Reply {
     require(Feature::SecondGeneration)?;
@@ -111,10 +114,9 @@ pub fn aclrtDeviceTaskAbort(deviceId: i32, timeout: u32) -> Reply {
     run_abort_callbacks(device, aclrtDeviceTaskAbortStage::ACL_RT_DEVICE_TASK_ABORT_PRE, timeout)?;
     for context in runtime.contexts(device) {
         context.aborted.store(true, Ordering::Relaxed);
-        for stream in runtime.streams_of(&context) {
-            runtime.sim.streams.abort(stream.id);
-        }
     }
+    let streams = runtime.streams(|stream| stream.context.device == device);
+    runtime.sim.streams.abort(&streams.iter().map(|stream| stream.id).collect::<Vec<_>>());
     run_abort_callbacks(device, aclrtDeviceTaskAbortStage::ACL_RT_DEVICE_TASK_ABORT_POST, timeout)
 }
 

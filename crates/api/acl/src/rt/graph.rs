@@ -160,7 +160,10 @@ pub fn aclmdlRIExecute(modelRI: aclmdlRI, timeout: i32) -> Reply {
 pub fn aclmdlRIDestroy(modelRI: aclmdlRI) -> Reply {
     let model = model_of(modelRI)?;
     let streams = runtime()?.sim.streams;
-    for end in model.replays()? {
+    let replays = model.replays()?;
+    // So that the time limit is not spent on the simulator's own work.
+    streams.run_unblocked(replays.iter().copied());
+    for end in replays {
         let is_running = matches!(streams.reach(end, Some(DESTROY_WAIT)), Err(WaitError::TimedOut));
         ensure!(
             !is_running,

@@ -17,13 +17,19 @@ struct Subscriber {
     streams: Vec<Key>,
 }
 
+impl Subscriber {
+    fn forget_destroyed(&mut self, runtime: &Runtime) {
+        self.streams.retain(|key| runtime.stream_by_handle(key.handle()).is_ok());
+    }
+}
+
 /// By `pthread_self` value.
 static SUBSCRIBERS: Mutex<BTreeMap<u64, Subscriber>> = Mutex::new(BTreeMap::new());
 
 /// Forgets destroyed streams, and the threads that then serve none.
 fn prune(subscribers: &mut BTreeMap<u64, Subscriber>, runtime: &Runtime) {
     subscribers.retain(|_, subscriber| {
-        subscriber.streams.retain(|key| runtime.stream_by_handle(key.handle()).is_ok());
+        subscriber.forget_destroyed(runtime);
         if subscriber.streams.is_empty() {
             runtime.sim.streams.close_mailbox(subscriber.mailbox);
         }
@@ -63,14 +69,18 @@ pub fn aclrtSubscribeReport(threadId: u64, stream: aclrtStream) -> Reply {
     if settings.callbacks != CallbackMode::Undecided {
         return Err(mixed_use());
     }
-    prune(&mut subscribers, runtime);
+    // Pruning looks at every subscribed stream, so it waits until it could change the answer.
+    let device = stream.context.device;
+    let is_elsewhere = subscribers.get(&threadId).is_some_and(|subscriber| subscriber.device != device);
+    if is_elsewhere || subscribers.len() >= MAX_SUBSCRIBERS {
+        prune(&mut subscribers, runtime);
+    }
     let has_room = subscribers.len() < MAX_SUBSCRIBERS || subscribers.contains_key(&threadId);
     ensure!(
         has_room,
         Rejection::with_code(ACL_ERROR_RT_THREAD_SUBSCRIBE),
         "{MAX_SUBSCRIBERS} threads are subscribed already"
     );
-    let device = stream.context.device;
     let new = || Subscriber { mailbox: runtime.sim.streams.open_mailbox(), device, streams: Vec::new() };
     let subscriber = subscribers.entry(threadId).or_insert_with(new);
     let served = subscriber.device.user;
@@ -79,6 +89,9 @@ pub fn aclrtSubscribeReport(threadId: u64, stream: aclrtStream) -> Reply {
         Rejection::with_code(ACL_ERROR_RT_THREAD_SUBSCRIBE),
         "the thread serves device {served}, and cannot serve another"
     );
+    if subscriber.streams.len() == subscriber.streams.capacity() {
+        subscriber.forget_destroyed(runtime);
+    }
     subscriber.streams.push(stream.key);
     settings.callbacks = CallbackMode::Subscribed { thread: threadId, mailbox: subscriber.mailbox };
     Ok(())
@@ -102,8 +115,11 @@ pub fn aclrtUnSubscribeReport(threadId: u64, stream: aclrtStream) -> Reply {
     settings.callbacks = CallbackMode::Undecided;
     if let Some(subscriber) = subscribers.get_mut(&thread) {
         subscriber.streams.retain(|&key| key != stream.key);
+        if !subscriber.streams.iter().any(|key| runtime.stream_by_handle(key.handle()).is_ok()) {
+            runtime.sim.streams.close_mailbox(subscriber.mailbox);
+            subscribers.remove(&thread);
+        }
     }
-    prune(&mut subscribers, runtime);
     Ok(())
 }
 

@@ -92,11 +92,14 @@ pub fn aclInit(configPath: Text) -> Reply {
     Ok(())
 }
 
-/// Finalizes the runtime, however often it was initialized. It resets no device.
+/// Finalizes the runtime, however often it was initialized. It resets no device, and runs the work that nothing blocks.
 #[entry(ascendcl)]
 pub fn aclFinalize() -> Reply {
     let _guard = INIT_LOCK.lock();
     ensure!(!STATE.lock().finalized, Rejection::with_code(ACL_ERROR_REPEAT_FINALIZE), "ACL was already finalized");
+    if let Some(runtime) = ascend::running_runtime() {
+        runtime.settle()?;
+    }
     // SAFETY: the program gave us this function for this pointer.
     ON_FINALIZE
         .run(|callback| check_callback_code(callback.call(|function, user_data| unsafe { function(user_data) })))?;

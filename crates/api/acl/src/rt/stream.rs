@@ -44,6 +44,7 @@ fn destroy(handle: aclrtStream, wait: bool) -> Reply {
         // A failed task does not keep the stream alive.
         _ = stream.synchronize(None);
     }
+    runtime.run_unblocked(std::slice::from_ref(&stream));
     crate::allocator::forget(stream.key);
     runtime.destroy_stream(&stream)
 }
@@ -54,7 +55,7 @@ pub fn aclrtDestroyStream(stream: aclrtStream) -> Reply {
     destroy(stream, true)
 }
 
-/// Drops the stream's pending tasks, and destroys it.
+/// Destroys the stream, and drops the tasks that something blocks.
 #[entry(ascendcl)]
 pub fn aclrtDestroyStreamForce(stream: aclrtStream) -> Reply {
     destroy(stream, false)
@@ -87,12 +88,12 @@ pub fn aclrtStreamQuery(stream: aclrtStream, status: Out<aclrtStreamStatus>) -> 
     Ok(())
 }
 
-/// Drops the stream's pending tasks. A kernel that is running stops after its current block.
+/// Drops the tasks that something blocks. A kernel that is running stops after its current block.
 #[entry(ascendcl)]
 pub fn aclrtStreamAbort(stream: aclrtStream) -> Reply {
     require(Feature::SecondGeneration)?;
     let runtime = runtime()?;
-    runtime.sim.streams.abort(runtime.stream(stream)?.id);
+    runtime.sim.streams.abort(&[runtime.stream(stream)?.id]);
     Ok(())
 }
 

@@ -272,8 +272,7 @@ impl KernelClient {
 
     /// What has failed in this kernel, or before it.
     fn earlier_failure(&self) -> Reply<Option<String>> {
-        if let Some(reason) = ascend::failure::take_kernel_fault() {
-            ascend::failure::fail_kernel(&reason);
+        if let Some(reason) = ascend::kernel_fault::own_fault() {
             return Ok(Some(reason));
         }
         let streams = runtime()?.sim.streams;

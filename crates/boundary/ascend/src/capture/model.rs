@@ -1,11 +1,12 @@
 //! A captured graph, from the first task to its replays.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
 
 use ffi::{Key, Rejection, Reply, current_call};
 use parking_lot::Mutex;
 use sim::host::threads;
-use sim::stream::{Graph, Milestone, Op, Point, Step};
+use sim::stream::{Graph, Milestone, Op, Point, Scheduler, Step, StreamId};
 
 use super::modes::{CaptureMode, Restriction};
 use super::update::{TaskGroup, check_replaceable};
@@ -22,9 +23,27 @@ pub struct CapturedModel {
 
 enum State {
     Capturing(Capture),
-    /// With the end of its last replay on each stream.
-    Ready(Arc<Graph>, Vec<Point>),
+    Ready(Arc<Graph>, Replays),
     Discarded,
+}
+
+/// The last task of the latest replay on each stream.
+#[derive(Default)]
+struct Replays {
+    ends: BTreeMap<StreamId, u64>,
+    /// How many were left when the finished ones were last dropped.
+    kept: usize,
+}
+
+impl Replays {
+    fn add(&mut self, end: Point, scheduler: &Scheduler) {
+        self.ends.insert(end.stream, end.task);
+        // This bounds the table for a program that keeps making streams.
+        if self.ends.len() > 2 * self.kept.max(32) {
+            self.ends.retain(|&stream, &mut task| !scheduler.has_reached(Point { stream, task }));
+            self.kept = self.ends.len();
+        }
+    }
 }
 
 #[derive(Default)]
@@ -110,7 +129,7 @@ impl CapturedModel {
         Some(capture)
     }
 
-    fn ready<T>(&self, access: impl FnOnce(&Arc<Graph>, &mut Vec<Point>) -> T) -> Reply<T> {
+    fn ready<T>(&self, access: impl FnOnce(&Arc<Graph>, &mut Replays) -> T) -> Reply<T> {
         match &mut *self.state.lock() {
             State::Ready(graph, replays) => Ok(access(graph, replays)),
             State::Capturing(_) => {
@@ -126,20 +145,14 @@ impl CapturedModel {
 
     /// Where the latest replays end.
     pub fn replays(&self) -> Reply<Vec<Point>> {
-        self.ready(|_, replays| replays.clone())
+        self.ready(|_, replays| replays.ends.iter().map(|(&stream, &task)| Point { stream, task }).collect())
     }
 
     pub fn replay(&self, stream: &Stream) -> Reply {
-        /// Bounds the list for a program that keeps making streams.
-        const REMEMBERED: usize = 64;
         let graph = self.graph()?;
         stream.check_not_capturing()?;
         let end = stream.launch(&graph)?;
-        self.ready(|_, replays| {
-            replays.retain(|earlier| earlier.stream != end.stream);
-            replays.insert(0, end);
-            replays.truncate(REMEMBERED);
-        })
+        self.ready(|_, replays| replays.add(end, stream.scheduler))
     }
 }
 
@@ -269,7 +282,7 @@ impl CaptureLane {
             );
             return Err(Rejection::new(ACL_ERROR_RT_STREAM_UNJOINED, message));
         }
-        *self.model.state.lock() = State::Ready(Arc::new(capture.graph), Vec::new());
+        *self.model.state.lock() = State::Ready(Arc::new(capture.graph), Replays::default());
         Ok(())
     }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use ffi::{Handle, Key, Rejection, Reply};
 use parking_lot::Mutex;
@@ -14,6 +15,8 @@ use crate::device::Device;
 use crate::exception;
 use crate::resource::Resource;
 use crate::settings::runtime_settings;
+
+const STRAGGLER_TIMEOUT: Duration = Duration::from_secs(10);
 
 impl Runtime {
     /// The device of this thread's context.
@@ -87,6 +90,7 @@ impl Runtime {
             aborted: AtomicBool::new(false),
             default_stream: OnceLock::new(),
         });
+        context.group.is_heard_while(exception::has_listener);
         _ = context.default_stream.set(self.add_stream(tables, context.clone(), permit, 0).key);
         if let Some(slot) = tables.contexts.get_mut(key.handle()) {
             *slot = Some(context.clone());
@@ -127,7 +131,7 @@ impl Runtime {
         // The program's callbacks among the pending work still need the context.
         if all || self.references(device) == 1 {
             for context in self.contexts(device).iter().filter(|context| context.is_default) {
-                self.drain(context);
+                self.drain(context)?;
             }
         }
         let mut tables = self.tables.lock();
@@ -150,7 +154,7 @@ impl Runtime {
         if context.is_default {
             return refuse("a device's default context is not destroyed; call aclrtResetDevice");
         }
-        self.drain(&context);
+        self.drain(&context)?;
         let mut tables = self.tables.lock();
         self.close(&mut tables, context.key);
         tables.contexts.remove(handle);
@@ -158,10 +162,31 @@ impl Runtime {
     }
 
     /// Waits for the context's work. Its failures are of no more use to anyone.
-    fn drain(&'static self, context: &Context) {
+    fn drain(&'static self, context: &Context) -> Reply {
         for stream in self.streams_of(context) {
             _ = self.sim.streams.synchronize(stream.id, None);
         }
+        // Its callbacks may have queued more.
+        self.run_unblocked(&self.streams_of(context));
+        self.wait_for_stragglers(context)
+    }
+
+    /// A card would kill a kernel of a destroyed stream. A stand-in cannot be killed, so its owner must stay for it.
+    fn wait_for_stragglers(&self, context: &Context) -> Reply {
+        self.sim.streams.wait_for_stragglers(&context.group, Some(STRAGGLER_TIMEOUT)).map_err(|_| {
+            let message = format!(
+                "a stand-in or a callback of a destroyed stream is still running after {STRAGGLER_TIMEOUT:?}, \
+                 and cannot be stopped; make it return first"
+            );
+            Rejection::new(ACL_ERROR_RT_TASK_TIMEOUT, message)
+        })
+    }
+
+    /// Brings every context as far as a card would have got by itself.
+    pub fn settle(&'static self) -> Reply {
+        self.run_unblocked(&self.streams(|_| true));
+        let contexts: Vec<_> = self.tables.lock().contexts.iter().filter_map(|(_, context)| context.clone()).collect();
+        contexts.iter().try_for_each(|context| self.wait_for_stragglers(context))
     }
 
     fn close(&self, tables: &mut Tables, key: Key) {

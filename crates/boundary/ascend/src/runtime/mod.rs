@@ -67,6 +67,11 @@ pub fn started_runtime() -> Reply<Option<&'static Runtime>> {
     runtime().map(Some)
 }
 
+/// The runtime, if a call has started it.
+pub fn running_runtime() -> Option<&'static Runtime> {
+    RUNTIME.get().filter(|_| !sim::host::fork::in_child())
+}
+
 /// The runtime, which starts at the first call that needs a device.
 #[inline]
 pub fn runtime() -> Reply<&'static Runtime> {
@@ -134,6 +139,12 @@ impl Runtime {
     /// The live streams that `wanted` picks.
     pub fn streams(&self, wanted: impl Fn(&Stream) -> bool) -> Vec<Arc<Stream>> {
         self.tables.lock().streams.iter().map(|(_, stream)| stream).filter(|stream| wanted(stream)).cloned().collect()
+    }
+
+    /// Runs the work of `streams` that nothing blocks, which a card would have started at once.
+    pub fn run_unblocked(&self, streams: &[Arc<Stream>]) {
+        let scheduler = self.sim.streams;
+        scheduler.run_unblocked(streams.iter().map(|stream| scheduler.end(stream.id)));
     }
 
     pub fn streams_of(&self, context: &Context) -> Vec<Arc<Stream>> {

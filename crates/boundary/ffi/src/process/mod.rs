@@ -34,7 +34,8 @@ fn setup_error(error: impl ToString) -> Rejection {
 
 #[inline]
 pub fn settings() -> Result<&'static Settings, &'static Rejection> {
-    SETTINGS.get_or_init(|| Box::new(Settings::read().map_err(setup_error))).as_ref()
+    // The choice of backend reads them before a call has its guard.
+    SETTINGS.get_or_init(|| Box::new(threads::uncancellable(Settings::read).map_err(setup_error))).as_ref()
 }
 
 pub(crate) fn has_settings() -> bool {

@@ -133,7 +133,7 @@ impl Deep {
                 self.unwritten.forget(region.block());
                 self.exported.insert(region.block());
             }
-            Observation::Failed(..) | Observation::Deadlock(_) => {}
+            _ => {}
         }
         if std::mem::take(&mut self.order.host_advanced) {
             self.pinned.settle(|epoch| self.order.host_knows(epoch), memory, &mut self.findings);

@@ -39,6 +39,7 @@ impl DeadlockDetector {
     pub fn tick(&mut self, needs: Vec<MissingCall>) -> Result<(), GroupError> {
         self.wait.needs = needs;
         self.wait.ticks += 1;
+        sim::host::sleepers::note_waiter();
         self.process.waits.record(threads::current_id(), &self.wait);
         if self.error().is_none() && Instant::now() >= self.next_search {
             self.search();

@@ -4,8 +4,7 @@ use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::ErrorKind;
 use std::os::unix::net::UnixDatagram;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Weak};
 
 use once_cell::sync::OnceCell;
@@ -34,7 +33,6 @@ pub struct Process {
     pub(crate) waits: WaitTable,
     /// The program's threads that have made calls for each device.
     pub(crate) callers: Mutex<BTreeMap<DeviceId, BTreeSet<u32>>>,
-    one_thread_drives_many: AtomicBool,
     /// The pending operations of each rank.
     ranks: Mutex<Vec<Weak<PendingOperations>>>,
     peers: Mutex<BTreeMap<ProcessId, Weak<Peer>>>,
@@ -52,7 +50,6 @@ impl Process {
             streams_of,
             waits: WaitTable::default(),
             callers: Mutex::default(),
-            one_thread_drives_many: AtomicBool::new(false),
             ranks: Mutex::default(),
             peers: Mutex::default(),
             presence: Descriptor::new(UnixDatagram::bind_addr(&id.address()?)?)?,
@@ -104,24 +101,6 @@ impl Process {
         let last = LAST.replace(Some(device));
         if last != Some(device) {
             self.callers.lock().entry(device).or_default().insert(threads::current_id());
-            self.one_thread_drives_many.fetch_or(last.is_some(), Relaxed);
         }
-    }
-
-    /// Has the background run the device's streams without the usual delay.
-    pub(crate) fn hurry(&self, device: DeviceId) {
-        self.sim.streams.hurry_all(&(self.streams_of)(device));
-    }
-
-    /// A thread that drives several devices can run the work of only one. The others' must not wait for it.
-    #[inline]
-    pub(crate) fn hurry_other_devices(&self, own: DeviceId) {
-        if !self.one_thread_drives_many.load(Relaxed) {
-            return;
-        }
-        let callers = self.callers.lock().clone();
-        let shares_a_caller = |device| Some(!callers.get(&device)?.is_disjoint(callers.get(&own)?));
-        let devices = callers.keys().filter(|&&device| device != own && shares_a_caller(device) == Some(true));
-        self.sim.streams.hurry_all(&devices.flat_map(|&device| (self.streams_of)(device)).collect::<Vec<_>>());
     }
 }

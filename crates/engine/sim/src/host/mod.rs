@@ -1,9 +1,11 @@
 //! Living in someone else's process: forks, sanitizers, limits, threads and exit. It uses nothing else of this crate.
 
 pub mod descriptor;
+mod destructors;
 pub mod fork;
 pub mod limits;
 pub mod module;
+pub(crate) mod page_use;
 pub mod sanitizer;
 pub mod sleepers;
 pub mod socket;

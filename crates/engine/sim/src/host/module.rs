@@ -1,16 +1,41 @@
-//! Asks the dynamic loader which program or library an address of code is in.
+//! Asks the dynamic loader which program or library an address is in. Unlike `dladdr`, it does not wait for a
+//! `dlopen` whose constructors are running.
 
-use std::ffi::CStr;
-use std::mem::MaybeUninit;
+use std::ffi::{CStr, c_int, c_void};
+
+use super::limits::host_page;
+
+struct Search {
+    address: usize,
+    found: Option<(String, usize)>,
+}
 
 /// The file's path, and the offset of `address` from where it was loaded.
 pub fn locate(address: usize) -> Option<(String, usize)> {
-    let mut info = MaybeUninit::<libc::Dl_info>::zeroed();
-    // SAFETY: `dladdr` only compares the address. On success it fills `info`, whose name is null or terminated.
-    unsafe {
-        let found = libc::dladdr(std::ptr::without_provenance(address), info.as_mut_ptr()) != 0;
-        let info = info.assume_init();
-        let name = (found && !info.dli_fname.is_null()).then(|| CStr::from_ptr(info.dli_fname))?;
-        Some((name.to_string_lossy().into_owned(), address - info.dli_fbase.addr()))
+    let mut search = Search { address, found: None };
+    // SAFETY: `visit` takes a `Search`, which outlives the call.
+    unsafe { libc::dl_iterate_phdr(Some(visit), (&raw mut search).cast()) };
+    let (path, offset) = search.found?;
+    // The loader has no name for the program itself.
+    let path = if path.is_empty() { std::env::args_os().next()?.to_string_lossy().into_owned() } else { path };
+    Some((path, offset))
+}
+
+unsafe extern "C" fn visit(info: *mut libc::dl_phdr_info, _size: usize, search: *mut c_void) -> c_int {
+    // SAFETY: the loader describes one file, with a terminated name and that many headers. `locate` gave `search`.
+    let (bias, name, headers, search) = unsafe {
+        let info = &*info;
+        let headers = std::slice::from_raw_parts(info.dlpi_phdr, info.dlpi_phnum.into());
+        (info.dlpi_addr as usize, CStr::from_ptr(info.dlpi_name), headers, &mut *search.cast::<Search>())
+    };
+    let mut segments = headers.iter().filter(|header| header.p_type == libc::PT_LOAD).map(|header| {
+        let start = bias.wrapping_add(header.p_vaddr as usize);
+        start..start + header.p_memsz as usize
+    });
+    let Some(first) = segments.clone().next() else { return 0 };
+    if segments.any(|segment| segment.contains(&search.address)) {
+        let base = first.start / host_page() * host_page();
+        search.found = Some((name.to_string_lossy().into_owned(), search.address - base));
     }
+    search.found.is_some().into()
 }

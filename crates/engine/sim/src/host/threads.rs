@@ -1,8 +1,10 @@
-//! Starts and stops our own threads. They take none of the program's signals, and those that are idle are
+//! Starts, knows and stops our own threads. They take none of the program's signals, and those that are idle are
 //! gone by the time it exits, so that leak checkers see nothing of them.
 
 use std::cell::Cell;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::collections::BTreeSet;
+use std::ffi::c_int;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::{Builder, JoinHandle};
 use std::time::{Duration, Instant};
@@ -11,7 +13,7 @@ use nix::sys::signal::{SigSet, SigmaskHow, Signal};
 use parking_lot::Mutex;
 
 use super::limits::has_room_for;
-use super::{fork, sanitizer};
+use super::sanitizer;
 
 /// How long exit waits for a thread that is inside the program's code.
 const EXIT_TIMEOUT: Duration = Duration::from_millis(100);
@@ -24,6 +26,8 @@ struct OwnThread {
 }
 
 static RUNNING: Mutex<Vec<OwnThread>> = Mutex::new(Vec::new());
+/// The ids of our threads, which the program's threads may share names with.
+static OWN: Mutex<BTreeSet<u32>> = Mutex::new(BTreeSet::new());
 static EXITING: AtomicBool = AtomicBool::new(false);
 
 /// Whether idle threads should return.
@@ -48,6 +52,50 @@ pub fn current_pthread() -> u64 {
     nix::sys::pthread::pthread_self()
 }
 
+/// Runs `body`, which must not unwind, out of reach of `pthread_cancel`. Cancellation unwinds the stack, which our
+/// frames cannot survive. A request stays pending, for the program's next cancellation point.
+#[inline(always)]
+pub fn uncancellable<T>(body: impl FnOnce() -> T) -> T {
+    const PTHREAD_CANCEL_DISABLE: c_int = 1;
+    unsafe extern "C" {
+        fn pthread_setcancelstate(state: c_int, before: *mut c_int) -> c_int;
+    }
+    let mut before = PTHREAD_CANCEL_DISABLE;
+    // SAFETY: it stores one `int`.
+    unsafe { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &mut before) };
+    let result = body();
+    // SAFETY: as above. Enabling deferred cancellation is not itself a cancellation point.
+    unsafe { pthread_setcancelstate(before, &mut before) };
+    result
+}
+
+pub(crate) fn is_own(thread: u32) -> bool {
+    OWN.lock().contains(&thread)
+}
+
+/// All but faults: one in a stand-in must still reach the program's handler.
+fn program_signals() -> SigSet {
+    let mut signals = SigSet::all();
+    for fault in [Signal::SIGSEGV, Signal::SIGBUS, Signal::SIGFPE, Signal::SIGILL, Signal::SIGTRAP] {
+        signals.remove(fault);
+    }
+    signals
+}
+
+/// Runs `body` as all that a new thread of ours does. A panic is passed on.
+pub fn as_own(body: impl FnOnce()) {
+    _ = program_signals().thread_block();
+    let outcome = sanitizer::hidden(|| {
+        OWN.lock().insert(current_id());
+        let outcome = uncancellable(|| catch_unwind(AssertUnwindSafe(body)));
+        OWN.lock().remove(&current_id());
+        outcome
+    });
+    if let Err(panic) = outcome {
+        resume_unwind(panic);
+    }
+}
+
 /// Starts a thread. `wake` must make it look at [`exiting`].
 pub fn spawn(
     name: &str,
@@ -57,14 +105,8 @@ pub fn spawn(
     if !has_room_for(STACK) {
         return Err(std::io::Error::other("`ulimit -v` leaves no room for another thread"));
     }
-    // A fault in a stand-in must still reach the program's handler.
-    let mut blocked = SigSet::all();
-    for synchronous in [Signal::SIGSEGV, Signal::SIGBUS, Signal::SIGFPE, Signal::SIGILL, Signal::SIGTRAP] {
-        blocked.remove(synchronous);
-    }
-    let before = blocked.thread_swap_mask(SigmaskHow::SIG_BLOCK)?;
-    let builder = Builder::new().name(name.to_owned()).stack_size(STACK);
-    let spawned = builder.spawn(|| sanitizer::hidden(|| _ = catch_unwind(AssertUnwindSafe(body))));
+    let before = program_signals().thread_swap_mask(SigmaskHow::SIG_BLOCK)?;
+    let spawned = Builder::new().name(name.to_owned()).stack_size(STACK).spawn(|| as_own(body));
     before.thread_set_mask()?;
 
     let mut running = RUNNING.lock();
@@ -75,29 +117,20 @@ pub fn spawn(
     Ok(())
 }
 
-/// Runs after the exit handlers and destructors of everything that links to us.
-#[used]
-#[unsafe(link_section = ".fini_array")]
-static STOP_AT_EXIT: extern "C" fn() = stop;
-
-extern "C" fn stop() {
-    if fork::in_child() {
-        return;
-    }
-    sanitizer::hidden(|| {
-        let running = std::mem::take(&mut *RUNNING.lock());
-        EXITING.store(true, Ordering::SeqCst);
-        running.iter().for_each(|running| (running.wake)());
-        let deadline = Instant::now() + EXIT_TIMEOUT;
-        for OwnThread { thread, .. } in running {
-            while !thread.is_finished() && Instant::now() < deadline {
-                std::thread::sleep(Duration::from_micros(20));
-            }
-            if thread.is_finished() {
-                _ = thread.join();
-            }
+/// Has our idle threads return, and waits a little for the others.
+pub(crate) fn stop_all() {
+    let running = std::mem::take(&mut *RUNNING.lock());
+    EXITING.store(true, Ordering::SeqCst);
+    running.iter().for_each(|running| (running.wake)());
+    let deadline = Instant::now() + EXIT_TIMEOUT;
+    for OwnThread { thread, .. } in running {
+        while !thread.is_finished() && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_micros(20));
         }
-        // A call that comes later still gets the threads it needs.
-        EXITING.store(false, Ordering::SeqCst);
-    });
+        if thread.is_finished() {
+            _ = thread.join();
+        }
+    }
+    // A call that comes later still gets the threads it needs.
+    EXITING.store(false, Ordering::SeqCst);
 }

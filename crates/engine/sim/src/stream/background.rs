@@ -1,14 +1,16 @@
-//! Finishes work that nobody waits for: a peer may need it, and the host may poll memory for it.
+//! Runs the work that nobody waits for, once `demand` finds it due.
 //!
 //! One watcher thread decides what is due, and never runs a task. A bounded pool of workers runs them.
 
+use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use input::options::Schedule;
 
+use super::demand::{self, Survey};
 use super::observe::Observation;
-use super::queue::StreamState;
-use super::scheduler::Scheduler;
+use super::polling::PollDetector;
+use super::scheduler::{Locked, Scheduler};
 use super::state::{SchedulerState, WatcherStatus};
 use crate::host::threads;
 use crate::id::{Point, StreamId};
@@ -17,22 +19,24 @@ use crate::id::{Point, StreamId};
 const MAX_WORKERS: u32 = 96;
 /// The watcher's shortest sleep.
 const TICK: Duration = Duration::from_millis(1);
-/// A stream that has not moved for this long is due even while the program is busy with others.
-const LONGEST_STALL: Duration = Duration::from_millis(500);
 
 impl Scheduler {
-    /// Has the background run all that these streams hold, without the usual delay.
-    pub fn hurry_all(&'static self, streams: &[StreamId]) {
+    /// Has the background run all that a peer could be waiting for, without the usual delay.
+    pub fn hurry(&'static self) {
         let state = &mut *self.state.lock();
-        for id in state.active.clone() {
+        for index in 0..state.active.len() {
+            let id = state.active[index];
             let stream = &state.streams[id];
-            if stream.background.due < stream.queue.queued && streams.contains(&stream.launcher.unwrap_or(id)) {
-                self.hand_off(state, Point { stream: id, task: stream.queue.queued });
+            let started = stream.queue.queued - stream.queue.tasks.len() as u64;
+            // The thread that is in a stream's task goes on with that stream, if it has to.
+            let is_own = stream.running.as_ref().is_some_and(|task| task.thread == threads::current_id());
+            if !is_own && stream.background.noticed > stream.background.due.max(started) {
+                self.hand_off(state, Point { stream: id, task: stream.background.noticed });
             }
         }
     }
 
-    /// How long the program must be quiet before its pending work is due.
+    /// How long the program must be quiet before its pending work is looked at.
     fn grace(&self, state: &SchedulerState) -> Duration {
         match self.schedule {
             Schedule::Lazy if state.hosts.are_polling => 2 * TICK,
@@ -86,6 +90,7 @@ impl Scheduler {
         let mut quiet_since = Instant::now();
         let mut started = state.background.started;
         let mut started_at = Instant::now();
+        let mut detector = PollDetector::new(self.memory, &self.device_reads);
         while !threads::exiting() {
             let now = Instant::now();
             if state.hosts.activity != activity || state.hosts.busy > 0 {
@@ -97,17 +102,14 @@ impl Scheduler {
                 started_at = now;
             }
             let quiet = now - quiet_since >= self.grace(&state);
-            if quiet && state.active.is_empty() {
-                // Parking at once would cost a system call for each task of a steady program.
-                state.background.watcher = WatcherStatus::Parked;
-                state.background.has_due_work = false;
-                self.wake_watcher.wait(&mut state);
+            let survey = demand::mark_due(&mut state, quiet, self.schedule == Schedule::Eager, now);
+            if self.look_for_polling(&mut state, &survey, &mut detector) {
+                // The lock was released, so the survey is out of date.
                 continue;
             }
 
-            mark_due(&mut state, quiet, now);
             let mut sleep = self.grace(&state);
-            if next_due(&mut state, None).is_some() {
+            if Search::default().next_due(&mut state).is_some() {
                 // The pool grows only when all of it is stuck.
                 let may_grow = state.background.workers == 0 || now - started_at >= TICK;
                 self.find_worker(&mut state, may_grow);
@@ -115,25 +117,57 @@ impl Scheduler {
                     started_at = now;
                 }
                 sleep = TICK;
-            } else if state.background.has_due_work {
+            } else if state.background.has_due_work || survey.has_running {
                 // It may wait for another process. Look less often the longer that takes.
                 sleep = ((now - quiet_since.max(started_at)) / 4).clamp(TICK, Duration::from_millis(100));
+            } else if quiet {
+                // Not before, since waking from this costs the program a system call.
+                state.background.watcher = WatcherStatus::Parked;
+                sleep = Duration::MAX;
+            }
+            if !survey.deferred.is_empty() {
+                sleep = sleep.min(detector.next_look().saturating_duration_since(now));
             }
             self.wake_watcher.wait_for(&mut state, sleep);
+            state.background.watcher = WatcherStatus::Watching;
         }
         state.background.watcher = WatcherStatus::Absent;
     }
 
+    /// Makes due the writes that the program polls for, and says whether it released the lock.
+    fn look_for_polling(&'static self, state: &mut Locked, survey: &Survey, detector: &mut PollDetector) -> bool {
+        if survey.deferred.is_empty() {
+            let was_watching = detector.is_watching();
+            if was_watching {
+                Locked::unlocked(state, || detector.stop());
+            }
+            return was_watching;
+        }
+        if survey.has_new_writes {
+            detector.look_soon();
+        }
+        if Instant::now() < detector.next_look() {
+            return false;
+        }
+        let candidates = demand::candidates(state, survey, self.device_reads.take_kernel());
+        for point in Locked::unlocked(state, || detector.look(&candidates)) {
+            if !state.reached(point) {
+                state.hosts.are_polling = true;
+                self.hand_off(state, point);
+            }
+        }
+        true
+    }
+
     fn worker_loop(&'static self) {
         let mut state = self.state.lock();
-        let mut last = None;
+        let mut search = Search::default();
         while !threads::exiting() {
-            match next_due(&mut state, last) {
-                Some((due, ready)) => {
-                    last = Some(due);
+            match search.next_due(&mut state) {
+                Some(ready) => {
                     state.background.started += 1;
                     if let Some(task) = state.next_task(ready) {
-                        self.events.emit(|| Observation::Unattended(task));
+                        self.events.try_emit(|| Observation::Unattended(task));
                     }
                     self.run_next(&mut state, ready);
                 }
@@ -148,36 +182,45 @@ impl Scheduler {
     }
 }
 
-/// A stream that is due, trying `preferred` first, and the stream whose next task brings it forward.
-fn next_due(state: &mut SchedulerState, preferred: Option<StreamId>) -> Option<(StreamId, StreamId)> {
-    let ready_for = |state: &mut SchedulerState, id| {
-        let stream = state.streams.get(id).filter(|stream| stream.queue.done < stream.background.due)?;
-        let goal = Point { stream: id, task: stream.background.due };
-        Some((id, state.next_for(goal, &mut Vec::new())?))
-    };
-    if let Some(found) = preferred.and_then(|id| ready_for(state, id)) {
-        return Some(found);
-    }
-    (0..state.active.len()).find_map(|index| {
-        let id = state.active[index];
-        ready_for(state, id)
-    })
+/// A worker's place among the due streams, kept so that it passes each stream and each wait about once.
+#[derive(Default)]
+struct Search {
+    goal: Option<Point>,
+    path: Vec<Point>,
+    index: usize,
 }
 
-/// Makes all queued work due if the program is `quiet`, and otherwise that of streams which have long stood still.
-fn mark_due(state: &mut SchedulerState, quiet: bool, now: Instant) {
-    state.background.has_due_work = false;
-    for &id in &state.active {
-        let StreamState { queue, background, running, .. } = &mut state.streams[id];
-        let still_since = match background.last_seen {
-            Some((done, since)) if done == queue.done => since,
-            _ => now,
-        };
-        background.last_seen = Some((queue.done, still_since));
-        if background.due < queue.queued && (quiet || now - still_since >= LONGEST_STALL) {
-            background.due = queue.queued;
-            state.hosts.are_polling |= quiet && running.is_none();
+impl Search {
+    /// The stream whose next task brings due work forward.
+    fn next_due(&mut self, state: &mut SchedulerState) -> Option<StreamId> {
+        let mut blocked = BTreeSet::new();
+        if let Some(goal) = self.goal.filter(|&goal| !state.reached(goal))
+            && let Ok(ready) = state.follow(goal, &mut self.path, &blocked)
+        {
+            return Some(ready);
         }
-        state.background.has_due_work |= queue.done < background.due;
+        self.goal = None;
+        let mut awaits_memory = false;
+        for _ in 0..state.active.len() {
+            self.index = (self.index + 1) % state.active.len();
+            let id = state.active[self.index];
+            let goal = Point { stream: id, task: state.streams[id].background.due };
+            if state.reached(goal) || blocked.contains(&id) {
+                continue;
+            }
+            self.path.clear();
+            match state.follow(goal, &mut self.path, &blocked) {
+                Ok(ready) => {
+                    self.goal = Some(goal);
+                    return Some(ready);
+                }
+                Err(end) => {
+                    awaits_memory |= end.awaits_memory;
+                    blocked.insert(id);
+                    blocked.extend(self.path.iter().map(|point| point.stream));
+                }
+            }
+        }
+        if awaits_memory { state.any_ready(0) } else { None }
     }
 }

@@ -1,12 +1,15 @@
-//! Questions that a task asks while it waits for peers: what is blocked behind it, and whether it was aborted.
-//! It changes no queue.
+//! Questions about unfinished work: what has not started, what is blocked behind a task that waits for peers, and
+//! whether that task was aborted. It changes no queue.
 
 use std::sync::atomic::Ordering;
 
 use super::fallout::MissedWork;
+use super::observe::{self, Label};
+use super::ready::Readiness;
 use super::scheduler::Scheduler;
-use super::state::{Readiness, SchedulerState, WaitingThread};
-use crate::host::threads;
+use super::state::{SchedulerState, WaitingThread};
+use super::task::Op;
+use crate::call::Call;
 use crate::id::{Point, StreamId};
 
 /// A stream or a thread that waits for queued work.
@@ -20,7 +23,7 @@ pub struct Blocked<T> {
 }
 
 pub struct BlockedWork {
-    /// Every stream with unfinished work. A graph's lanes count as the stream that launched it.
+    /// Every stream with work that a peer may be waiting for. A graph's lanes count as the stream that launched it.
     pub streams: Vec<Blocked<StreamId>>,
     pub threads: Vec<Blocked<u32>>,
 }
@@ -41,8 +44,15 @@ impl Scheduler {
     pub fn blocked_work(&self) -> BlockedWork {
         let state = &mut *self.state.lock();
         let mut blocked = BlockedWork { streams: Vec::new(), threads: Vec::new() };
-        for id in state.active.clone() {
-            let waiter = state.streams[id].launcher.unwrap_or(id);
+        for task in &state.stragglers {
+            blocked.streams.push(Blocked { waiter: task.stream, behind: Some(task.thread), timed: false });
+        }
+        for id in state.active.to_vec() {
+            let stream = &state.streams[id];
+            if stream.is_deferred() && stream.background.noticed <= stream.queue.done {
+                continue;
+            }
+            let waiter = stream.launcher.unwrap_or(id);
             blocked.streams.push(Blocked { waiter, behind: blocking_thread(state, id), timed: false });
         }
         for WaitingThread { thread, point, timed } in state.hosts.waiting.clone() {
@@ -60,9 +70,21 @@ impl Scheduler {
 
     /// Whether the task that this thread is inside was aborted. `None` outside tasks, and once the stream is gone.
     pub fn own_task_was_aborted(&self) -> Option<bool> {
+        let task = observe::running()?;
+        Some(self.state.lock().streams.get(task.stream)?.running.as_ref()?.was_aborted)
+    }
+
+    /// The tasks that have not started, each stream's in order.
+    pub fn unstarted(&self) -> Vec<(Point, Label, Call, Op)> {
         let state = self.state.lock();
-        let thread = threads::current_id();
-        let mut running = state.active.iter().filter_map(|&id| state.streams[id].running.as_ref());
-        running.find(|task| task.thread == thread).map(|task| task.was_aborted)
+        let mut unstarted = Vec::new();
+        for &id in state.active.iter() {
+            let stream = &state.streams[id];
+            let first = stream.queue.queued - stream.queue.tasks.len() as u64 + 1;
+            for (task, queued) in (first..).zip(&stream.queue.tasks) {
+                unstarted.push((Point { stream: id, task }, stream.label, queued.call, queued.op.clone()));
+            }
+        }
+        unstarted
     }
 }

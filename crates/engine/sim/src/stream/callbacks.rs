@@ -4,8 +4,18 @@ use std::collections::VecDeque;
 
 use super::failure::ExecutionError;
 use super::mailbox::{CallbackQueue, CallbackThread, Mailbox, PostedCallback};
+use super::observe::Observation;
+use super::panics;
+use super::queue::RunningTask;
 use super::scheduler::{Locked, Scheduler};
+use super::state::SchedulerState;
+use super::task::Blocking;
 use crate::host::threads;
+use crate::id::Point;
+
+fn task_at(state: &mut SchedulerState, point: Option<Point>) -> Option<&mut RunningTask> {
+    state.streams.get_mut(point?.stream)?.running.as_mut()
+}
 
 impl Scheduler {
     /// A mailbox that one of the program's threads empties with [`Self::serve`].
@@ -58,6 +68,11 @@ impl Scheduler {
         {
             self.expect_soon(state, point);
         }
+        if let Some(task) = task_at(state, blocked) {
+            task.thread = 0;
+            task.blocking = Blocking::Program;
+            task.mailbox = Some(mailbox);
+        }
         self.wake_callback_threads.notify_all();
         self.notify_change(state);
         Ok(blocked.is_some())
@@ -79,8 +94,17 @@ impl Scheduler {
     pub(super) fn call_next(&self, state: &mut Locked, mailbox: Mailbox) -> bool {
         let next = state.mailboxes.get_mut(&mailbox).and_then(|queue| queue.posted.pop_front());
         let Some(PostedCallback { callback, blocked }) = next else { return false };
-        Locked::unlocked(state, move || callback());
+        if let Some(task) = task_at(state, blocked) {
+            task.thread = threads::current_id();
+        }
+        let has_survived = Locked::unlocked(state, move || {
+            let was_observed = self.events.try_emit_detail(|| Observation::Resuming);
+            panics::survives(move || callback()) && was_observed
+        });
         if let Some(point) = blocked {
+            if !has_survived {
+                state.fail_by_panic(point);
+            }
             state.finish(point.stream);
             self.notify_change(state);
         }

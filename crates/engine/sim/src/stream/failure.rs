@@ -1,6 +1,7 @@
 //! How tasks and waits fail, and which streams a failure stops. It touches no queue.
 
 use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
@@ -52,12 +53,27 @@ pub struct FailureDomain {
     stops: AtomicBool,
     failure: OnceLock<Arc<Failure>>,
     on_failure: Box<dyn Fn(&Failure) + Send + Sync>,
+    has_listener: OnceLock<fn() -> bool>,
 }
 
 impl FailureDomain {
     /// `on_failure` runs with no lock held, before any waiter hears of the failure.
     pub fn new(on_failure: impl Fn(&Failure) + Send + Sync + 'static) -> Arc<Self> {
-        Arc::new(Self { stops: AtomicBool::new(false), failure: OnceLock::new(), on_failure: Box::new(on_failure) })
+        Arc::new(Self {
+            stops: AtomicBool::new(false),
+            failure: OnceLock::new(),
+            on_failure: Box::new(on_failure),
+            has_listener: OnceLock::new(),
+        })
+    }
+
+    /// While `has_listener` says so, `on_failure` calls the program, which may be waiting for that and nothing else.
+    pub fn is_heard_while(&self, has_listener: fn() -> bool) {
+        _ = self.has_listener.set(has_listener);
+    }
+
+    pub(super) fn has_listener(&self) -> bool {
+        self.has_listener.get().is_some_and(|has_listener| has_listener())
     }
 
     /// From now on a failure drops the pending work of every stream in the failure domain, and is final.
@@ -81,7 +97,8 @@ impl FailureDomain {
 
     /// Takes note of a failure, and says whether it stops the failure domain.
     pub(super) fn fail(&self, failure: &Arc<Failure>) -> bool {
-        (self.on_failure)(failure);
+        // The task has failed already, so a panic here has nothing to add.
+        _ = catch_unwind(AssertUnwindSafe(|| (self.on_failure)(failure)));
         self.stops_on_failure() && self.failure.set(failure.clone()).is_ok()
     }
 }

@@ -75,7 +75,7 @@ impl Scheduler {
                 stream.domain.stop(device_lost(id));
             }
         }
-        state.drop_pending(|_, stream| stream.label.device == Some(device));
+        state.drop_pending(|stream| stream.label.device == Some(device));
         self.notify_change(&state);
     }
 }

@@ -43,16 +43,9 @@ pub(super) struct CallbackQueue {
 }
 
 impl CallbackQueue {
-    /// Drops the callbacks that any of `streams` is blocked on, and returns the stream of each.
-    pub fn cancel(&mut self, streams: &[StreamId]) -> Vec<StreamId> {
-        let mut unblocked = Vec::new();
-        self.posted.retain(|posted| match posted.blocked {
-            Some(point) if streams.contains(&point.stream) => {
-                unblocked.push(point.stream);
-                false
-            }
-            _ => true,
-        });
-        unblocked
+    /// Drops the callback that `stream` is blocked on, and says whether it was still there.
+    pub fn cancel(&mut self, stream: StreamId) -> bool {
+        let position = self.posted.iter().position(|posted| posted.blocked.is_some_and(|point| point.stream == stream));
+        position.and_then(|position| self.posted.remove(position)).is_some()
     }
 }

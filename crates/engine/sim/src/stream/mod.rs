@@ -1,23 +1,29 @@
 //! Streams whose work is really deferred.
 //!
-//! Whoever waits for work runs it, on its own thread. Work that nobody waits for is left alone for a
-//! moment, so that a missing synchronize shows, and then runs in the background.
+//! Whoever waits for work runs it, on its own thread. Work that nobody waits for stays queued, so that a missing
+//! synchronize shows. The background runs it only when somebody can notice its end.
 //!
 //! `task`, `word`, `mailbox`, `graph` and `failure` say what can be queued. `queue` holds one stream, and `state` all
 //! that the scheduler's one lock guards. The other files add methods to the `Scheduler` of `scheduler`: start at
-//! `submit`, `wait` and `run`.
+//! `submit`, `wait` and `run`, and then `background`.
 
+mod active;
 mod background;
 mod blocked;
 mod callbacks;
 mod deadlock;
+mod demand;
+mod ending;
 mod failure;
 mod fallout;
 mod faults;
 mod graph;
 mod mailbox;
 pub mod observe;
+mod panics;
+mod polling;
 mod queue;
+mod ready;
 mod run;
 mod scheduler;
 mod state;
@@ -31,6 +37,7 @@ pub use failure::{ExecutionError, Failure, FailureDomain, WaitError};
 pub use fallout::MissedWork;
 pub use graph::{Graph, Step};
 pub use mailbox::Mailbox;
+pub use panics::note_panic_in_call;
 pub use scheduler::Scheduler;
 pub use task::{Blocking, Milestone, Nature, Op, Work};
 pub use word::{Cell, Word, WordTest, WordUpdate};

@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::failure::Failure;
+use super::panics;
 use super::task::Op;
 use super::word::Cell;
 use crate::call::Call;
@@ -12,10 +13,12 @@ use crate::memory::{Access, Block, Memory, MemoryEvent, MemoryObserver, Region};
 
 /// Hears of everything that streams and memory do. Its supertrait is implemented for it.
 pub trait Observer: MemoryObserver {
-    /// May use `memory`, but not the scheduler, whose lock may be held.
+    /// May use `memory`, but not the scheduler. Its lock is held unless the event says otherwise, so heavy work belongs
+    /// in the events that do. A panic over a task's event fails that task.
     fn observe(&self, event: &Observation, memory: &Memory);
 
-    /// Whether it needs the most frequent events too: `Started`, `Finished`, `Performing` and `Allocated`.
+    /// Whether it needs the most frequent events too: `Submitting`, `Started`, `Resuming`, `Ran`, `Finished`,
+    /// `Performing` and `Allocated`.
     fn wants_details(&self) -> bool {
         true
     }
@@ -60,13 +63,20 @@ pub struct TaskInfo<'a> {
 }
 
 pub enum Observation<'a> {
+    /// Without the lock: this thread is about to queue the op. A graph's ops all come before the first is queued.
+    Submitting(&'a Op),
     Queued(TaskInfo<'a>),
     /// A wait starts when what it waits for has happened. It starts again if another process took its signal.
     Started(TaskInfo<'a>),
     /// The background is about to start this task, since the host is not waiting for it.
     Unattended(TaskInfo<'a>),
+    /// Without the lock: this thread is about to move the bytes of the task that it has started, or to call a callback.
+    Resuming,
+    /// Without the lock: the task's bytes have moved, and it is about to finish.
+    Ran(Point),
     /// Running work uses memory that it could not name beforehand.
     Touched(Point, Access),
+    /// Without the lock.
     Failed(&'a Failure, Label),
     Finished(Point),
     /// The stream's tasks that had not started never will.
@@ -89,6 +99,8 @@ pub enum Observation<'a> {
     Exported(Region),
     /// The first task of each stream, when none of them can ever start. The host is stuck in the current call.
     Deadlock(&'a [TaskInfo<'a>]),
+    /// The same, but the system does not say whether the program's other threads sleep with a timeout. The waits go on.
+    SuspectedDeadlock(&'a [TaskInfo<'a>]),
 }
 
 thread_local! {
@@ -134,5 +146,16 @@ impl Emitter {
         if self.wants_details {
             self.emit(event);
         }
+    }
+
+    /// For where a panic would leave a stream half changed. Says whether the observer returned.
+    #[inline]
+    pub fn try_emit<'a>(&self, event: impl FnOnce() -> Observation<'a>) -> bool {
+        panics::survives(|| self.emit(event))
+    }
+
+    #[inline]
+    pub fn try_emit_detail<'a>(&self, event: impl FnOnce() -> Observation<'a>) -> bool {
+        !self.wants_details || self.try_emit(event)
     }
 }

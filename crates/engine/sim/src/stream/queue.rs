@@ -5,8 +5,10 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::failure::{Failure, FailureDomain};
+use super::mailbox::Mailbox;
 use super::observe::Label;
-use super::task::QueuedTask;
+use super::polling::DeferredWrite;
+use super::task::{Blocking, QueuedTask};
 use crate::id::StreamId;
 
 /// About as many tasks as a stream holds on hardware.
@@ -22,8 +24,6 @@ pub(super) struct StreamState {
     pub hold: Hold,
     pub background: BackgroundProgress,
     pub host: HostProgress,
-    /// Its index in the scheduler's list of active streams.
-    pub active_index: Option<usize>,
 }
 
 pub(super) struct TaskQueue {
@@ -40,8 +40,11 @@ pub(super) struct TaskQueue {
 }
 
 pub(super) struct RunningTask {
-    /// The thread that started it.
+    /// The thread that is inside it, or 0 for a callback that has not been called yet.
     pub thread: u32,
+    pub blocking: Blocking,
+    /// Where its callback was posted.
+    pub mailbox: Option<Mailbox>,
     /// The stream's pending work was dropped since it started.
     pub was_aborted: bool,
     /// Tasks dropped behind it, which count as done when it is.
@@ -66,6 +69,11 @@ pub(super) enum InjectedStall {
 pub(super) struct BackgroundProgress {
     /// They run the stream up to this task.
     pub due: u64,
+    /// The last task whose end the program or a peer can notice.
+    pub noticed: u64,
+    /// What the tasks after `due` write, in order, for those up to `scanned`.
+    pub writes: VecDeque<DeferredWrite>,
+    pub scanned: u64,
     /// The count of done tasks at the watcher's last look, and when it first saw that count.
     pub last_seen: Option<(u64, Instant)>,
 }
@@ -92,8 +100,12 @@ impl StreamState {
             hold: Hold::default(),
             background: BackgroundProgress::default(),
             host: HostProgress::default(),
-            active_index: None,
         }
+    }
+
+    /// Whether it has work, of which none is running or due.
+    pub fn is_deferred(&self) -> bool {
+        self.running.is_none() && self.queue.done >= self.background.due
     }
 }
 

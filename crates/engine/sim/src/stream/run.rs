@@ -1,6 +1,5 @@
 //! Runs one task, and records its failure. This is where a stream's bytes move; which task runs is decided elsewhere.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -9,8 +8,8 @@ use super::mailbox::PostedCallback;
 use super::observe::Observation;
 use super::scheduler::{Locked, Scheduler};
 use super::state::SchedulerState;
-use super::task::{Op, QueuedTask};
-use super::{faults, observe};
+use super::task::{Blocking, Op, QueuedTask};
+use super::{faults, observe, panics};
 use crate::call::Call;
 use crate::id::{Point, StreamId};
 use crate::memory::Memory;
@@ -20,6 +19,7 @@ impl Scheduler {
     #[inline]
     pub(super) fn run_next(&'static self, state: &mut Locked, id: StreamId) {
         let Some((point, QueuedTask { op, call })) = state.start(id) else { return };
+        let is_doomed = !state.doomed.is_empty() && state.doomed.contains(&point);
         let outcome = match op {
             Op::Reach(milestone) => {
                 _ = milestone.time.set(Instant::now());
@@ -32,12 +32,18 @@ impl Scheduler {
                 _ => Ok(()),
             },
             Op::Signal { word, update } => {
+                state.active.wake_for_word(word.key());
                 word.change(self.memory, |old| Some(update.of(old))).map(drop).map_err(ExecutionError::from)
             }
             Op::Await { ref word, until, then, timeout } => {
                 let change = |old| then.filter(|_| until.passes(old)).map(|then| then.of(old));
                 match word.change(self.memory, change) {
-                    Ok(old) if until.passes(old) => Ok(()),
+                    Ok(old) if until.passes(old) => {
+                        if then.is_some() {
+                            state.active.wake_for_word(word.key());
+                        }
+                        Ok(())
+                    }
                     Ok(_) => match state.expired(id, timeout) {
                         Some(timeout) => Err(ExecutionError::Timeout(timeout)),
                         None => return state.put_back(id, QueuedTask { op, call }),
@@ -45,21 +51,37 @@ impl Scheduler {
                     Err(error) => Err(error.into()),
                 }
             }
+            Op::Post { .. } if is_doomed => Ok(()),
             Op::Post { mailbox, callback, blocks } => {
                 match self.post(state, mailbox, PostedCallback { callback, blocked: blocks.then_some(point) }) {
                     Ok(true) => return,
                     posted => posted.map(drop),
                 }
             }
-            op @ (Op::Copy { .. } | Op::Fill { .. }) => Locked::unlocked(state, || perform_guarded(&op, self.memory)),
-            // Moved in, so that the work is dropped without the lock too.
-            op => Locked::unlocked(state, || observe::run_as(point, move || perform_guarded(&op, self.memory))),
+            op @ (Op::Copy { .. } | Op::Fill { .. }) => Locked::unlocked(state, || self.perform_task(point, op)),
+            op => Locked::unlocked(state, || observe::run_as(point, || self.perform_task(point, op))),
         };
-        if let Err(error) = outcome {
+        if is_doomed {
+            state.doomed.remove(&point);
+            self.fail(state, point, call, panics::panicked());
+        } else if let Err(error) = outcome {
             self.fail(state, point, call, error);
         }
         state.finish(id);
         self.notify_change(state);
+    }
+
+    /// Takes `op`, so that its work is dropped without the lock too. A panic would leave the stream running for ever.
+    #[inline]
+    fn perform_task(&self, point: Point, op: Op) -> Result<(), ExecutionError> {
+        // The work runs even so, since peers may be waiting for it.
+        let was_observed = self.events.try_emit_detail(|| Observation::Resuming);
+        panics::guarded(move || {
+            self.device_reads.note(&op);
+            let outcome = perform(&op, self.memory);
+            self.events.emit_detail(|| Observation::Ran(point));
+            if was_observed { outcome } else { Err(panics::panicked()) }
+        })
     }
 
     /// Does a copy, a fill or work on this thread and at once, beside all streams.
@@ -67,22 +89,26 @@ impl Scheduler {
     pub fn perform_now(&self, op: &Op, call: Call) -> Result<(), Failure> {
         let point = Point { stream: StreamId::default(), task: 0 };
         self.events.emit_detail(|| Observation::Performing(op, call));
+        self.device_reads.note(op);
         let outcome = faults::check_devices(op).and_then(|()| perform(op, self.memory));
         outcome.map_err(|error| Failure { error, call, point })
     }
 
     #[cold]
-    fn fail(&self, state: &mut Locked, mut point: Point, call: Call, error: ExecutionError) {
-        let Some(stream) = state.streams.get(point.stream) else { return };
-        let failed = point;
-        point.stream = stream.launcher.unwrap_or(point.stream);
+    fn fail(&self, state: &mut Locked, failed: Point, call: Call, error: ExecutionError) {
+        let Some(stream) = state.streams.get(failed.stream) else { return };
+        let label = stream.label;
         let domain = stream.domain.clone();
+        let point = state.reported_as(failed);
         let failure = Arc::new(Failure { error, call, point });
-        self.events.emit(|| Observation::Failed(&failure, stream.label));
         let SchedulerState { fallout, streams, .. } = &mut **state;
         fallout.add_failure(streams, failed, failure.clone());
-        if Locked::unlocked(state, || domain.fail(&failure)) {
-            state.drop_pending(|_, stream| Arc::ptr_eq(&stream.domain, &domain));
+        let stops = Locked::unlocked(state, || {
+            self.events.try_emit(|| Observation::Failed(&failure, label));
+            domain.fail(&failure)
+        });
+        if stops {
+            state.drop_pending(|stream| Arc::ptr_eq(&stream.domain, &domain));
         }
         if let Some(stream) = state.streams.get_mut(point.stream) {
             stream.host.failure.get_or_insert(failure);
@@ -90,17 +116,11 @@ impl Scheduler {
     }
 }
 
-/// A panic would leave the stream running for ever.
-#[inline]
-fn perform_guarded(op: &Op, memory: &Memory) -> Result<(), ExecutionError> {
-    catch_unwind(AssertUnwindSafe(|| perform(op, memory)))
-        .unwrap_or_else(|_| Err(ExecutionError::Work("it panicked, which is a bug in npushim".into())))
-}
-
 fn perform(op: &Op, memory: &Memory) -> Result<(), ExecutionError> {
     match op {
         Op::Copy { to, from } => memory.copy(to, from)?,
         Op::Fill { to, pattern } => memory.bytes(to)?.fill(*pattern),
+        Op::Work(work) if work.blocking() == Blocking::Program => panics::with_calls(|| work.run(memory))?,
         Op::Work(work) => work.run(memory)?,
         Op::Replaceable(current) => {
             let current = current.lock().clone();

@@ -8,6 +8,7 @@ use input::options::Schedule;
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use super::observe::{Emitter, Observer};
+use super::polling::DeviceReads;
 use super::state::SchedulerState;
 use crate::host::threads;
 use crate::id::Point;
@@ -26,6 +27,7 @@ pub struct Scheduler {
     pub(super) breaks_deadlocks: bool,
     pub(super) state: Mutex<SchedulerState>,
     pub(super) has_fallout: Arc<AtomicBool>,
+    pub(super) device_reads: DeviceReads,
     /// For the program's threads: anything happened that one may be waiting for.
     pub(super) wake_hosts: Condvar,
     pub(super) wake_watcher: Condvar,
@@ -49,6 +51,7 @@ impl Scheduler {
             breaks_deadlocks,
             has_fallout: state.fallout.exists.clone(),
             state: Mutex::new(state),
+            device_reads: DeviceReads::default(),
             wake_hosts: Condvar::new(),
             wake_watcher: Condvar::new(),
             wake_workers: Condvar::new(),

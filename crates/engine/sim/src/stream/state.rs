@@ -1,16 +1,18 @@
-//! All that the scheduler's lock guards: the streams, and which task may start. It runs no task and never blocks.
+//! All that the scheduler's lock guards: the streams, and how far each is. It runs no task and never blocks.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use input::options::Schedule;
 use slotmap::SlotMap;
 
-use super::failure::FailureDomain;
+use super::active::ActiveStreams;
+use super::failure::{Failure, FailureDomain};
 use super::fallout::Fallout;
 use super::mailbox::{CallbackQueue, Mailbox};
 use super::observe::{Emitter, Label, Observation, TaskInfo};
+use super::panics;
 use super::queue::{RunningTask, StreamState};
 use super::task::{Op, QueuedTask};
 use crate::call::Call;
@@ -21,10 +23,14 @@ use crate::memory::Memory;
 
 pub(super) struct SchedulerState {
     pub streams: SlotMap<StreamId, StreamState>,
-    /// The streams with unfinished work.
-    pub active: Vec<StreamId>,
+    pub active: ActiveStreams,
+    /// The side lanes of graphs, each after the stream that it was launched on.
+    lanes: BTreeSet<(StreamId, StreamId)>,
+    pub stragglers: Vec<Straggler>,
+    /// Tasks over which the observer has panicked. They fail when they run.
+    pub doomed: BTreeSet<Point>,
     /// Queued signals and posts, by the key of their word or mailbox.
-    wakers: BTreeSet<(usize, Point)>,
+    pub wakers: BTreeSet<(usize, Point)>,
     pub mailboxes: BTreeMap<Mailbox, CallbackQueue>,
     pub background: BackgroundThreads,
     pub hosts: HostThreads,
@@ -32,8 +38,15 @@ pub(super) struct SchedulerState {
     pub fallout: Fallout,
     /// Streams made so far, which numbers those that get no label.
     created: u32,
-    memory: &'static Memory,
+    pub memory: &'static Memory,
     events: Emitter,
+}
+
+/// A task that is still running though its stream is gone.
+pub(super) struct Straggler {
+    pub stream: StreamId,
+    pub thread: u32,
+    pub domain: Arc<FailureDomain>,
 }
 
 /// Our threads that run the work which nobody waits for.
@@ -67,6 +80,8 @@ pub(super) struct HostThreads {
     pub waiting: Vec<WaitingThread>,
     /// The last look for a deadlock, if it found everything blocked.
     pub last_snapshot: Option<BlockedSnapshot>,
+    /// How many looks in a row have found the same.
+    pub same_snapshots: u32,
 }
 
 /// A thread that sleeps until a stream reaches a point.
@@ -92,23 +107,15 @@ pub(super) struct TaskOrder {
     pub in_flight: Vec<(Point, Instant)>,
 }
 
-/// Whether a stream's next task can start.
-pub(super) enum Readiness {
-    Ready,
-    /// It waits for another stream.
-    AwaitsPoint(Point),
-    /// It waits for the word with this key.
-    AwaitsSignal(usize),
-    /// The stream is empty, held or running, so running other streams would not help.
-    Unavailable,
-}
-
 impl SchedulerState {
     pub fn new(memory: &'static Memory, events: Emitter, schedule: Schedule) -> Self {
         let seed = if let Schedule::Random(seed) = schedule { seed } else { 0 };
         Self {
             streams: SlotMap::with_key(),
-            active: Vec::new(),
+            active: ActiveStreams::default(),
+            lanes: BTreeSet::new(),
+            stragglers: Vec::new(),
+            doomed: BTreeSet::new(),
             wakers: BTreeSet::new(),
             mailboxes: BTreeMap::new(),
             background: BackgroundThreads::default(),
@@ -124,13 +131,26 @@ impl SchedulerState {
     pub fn create(&mut self, domain: Arc<FailureDomain>, launcher: Option<StreamId>) -> StreamId {
         self.created = self.created.wrapping_add(1);
         let label = Label { number: self.created, ..Label::default() };
-        self.streams.insert(StreamState::new(label, domain, launcher))
+        let id = self.streams.insert(StreamState::new(label, domain, launcher));
+        self.lanes.extend(launcher.map(|launcher| (launcher, id)));
+        id
+    }
+
+    pub fn lanes_of(&self, id: StreamId) -> Vec<StreamId> {
+        let lanes = self.lanes.range((id, StreamId::lowest())..).take_while(|(launcher, _)| *launcher == id);
+        lanes.map(|&(_, lane)| lane).collect()
     }
 
     pub fn remove(&mut self, id: StreamId) {
-        self.deactivate(id);
-        if let Some(stream) = self.streams.remove(id) {
-            self.events.emit(|| Observation::Closed(id, stream.label));
+        self.active.remove(id);
+        self.active.wake_up_to(Point { stream: id, task: u64::MAX });
+        let Some(stream) = self.streams.remove(id) else { return };
+        if let Some(launcher) = stream.launcher {
+            self.lanes.remove(&(launcher, id));
+        }
+        self.events.try_emit(|| Observation::Closed(id, stream.label));
+        if let Some(running) = stream.running {
+            self.stragglers.push(Straggler { stream: id, thread: running.thread, domain: stream.domain });
         }
     }
 
@@ -145,12 +165,14 @@ impl SchedulerState {
         if let Some(key) = op.wakes() {
             self.wakers.insert((key, point));
         }
-        self.events.emit(|| Observation::Queued(TaskInfo { point, stream: stream.label, call, op: &op }));
-        stream.queue.tasks.push_back(QueuedTask { op, call });
-        if stream.active_index.is_none() {
-            stream.active_index = Some(self.active.len());
-            self.active.push(id);
+        if op.is_noticed() {
+            stream.background.noticed = point.task;
         }
+        if !self.events.try_emit(|| Observation::Queued(TaskInfo { point, stream: stream.label, call, op: &op })) {
+            self.doomed.insert(point);
+        }
+        stream.queue.tasks.push_back(QueuedTask { op, call });
+        self.active.insert(id);
         point
     }
 
@@ -168,13 +190,20 @@ impl SchedulerState {
         let stream = &mut self.streams[id];
         let task = stream.queue.tasks.pop_front()?;
         let point = Point { stream: id, task: stream.queue.done + 1 };
-        stream.running = Some(RunningTask { thread: threads::current_id(), was_aborted: false, dropped_behind: 0 });
+        stream.running = Some(RunningTask {
+            thread: threads::current_id(),
+            blocking: task.op.blocking(),
+            mailbox: None,
+            was_aborted: false,
+            dropped_behind: 0,
+        });
         if let Some(key) = task.op.wakes() {
             self.wakers.remove(&(key, point));
         }
-        self.events.emit_detail(|| {
-            Observation::Started(TaskInfo { point, stream: stream.label, call: task.call, op: &task.op })
-        });
+        let started = || Observation::Started(TaskInfo { point, stream: stream.label, call: task.call, op: &task.op });
+        if !self.events.try_emit_detail(started) {
+            self.doomed.insert(point);
+        }
         self.fallout.follow(&self.streams, point, &task.op);
         Some((point, task))
     }
@@ -189,53 +218,76 @@ impl SchedulerState {
     /// Ends the stream's running task.
     #[inline]
     pub fn finish(&mut self, id: StreamId) {
-        let Some(stream) = self.streams.get_mut(id) else { return };
-        self.events.emit_detail(|| Observation::Finished(Point { stream: id, task: stream.queue.done + 1 }));
+        let Some(stream) = self.streams.get(id) else { return self.stragglers.retain(|task| task.stream != id) };
+        let point = Point { stream: id, task: stream.queue.done + 1 };
+        if !self.events.try_emit_detail(|| Observation::Finished(point)) {
+            self.fail_by_panic(point);
+        }
+        let stream = &mut self.streams[id];
         stream.queue.done += 1 + stream.running.take().map_or(0, |running| running.dropped_behind);
-        stream.queue.waiting_since = None;
-        self.deactivate_if_done(id);
+        self.after_progress(id);
     }
 
-    /// A graph's side lane is removed as well.
+    /// For a task that has done its work, and is about to finish.
+    #[cold]
+    pub fn fail_by_panic(&mut self, point: Point) {
+        let point = self.reported_as(point);
+        let failure = Failure { error: panics::panicked(), call: Call::current(), point };
+        if let Some(stream) = self.streams.get_mut(point.stream) {
+            stream.host.failure.get_or_insert(Arc::new(failure));
+        }
+    }
+
+    /// Where the program hears of a running task's failure. For a graph's lane, that is the stream which launched it.
+    pub fn reported_as(&self, point: Point) -> Point {
+        let launcher = self.streams.get(point.stream).and_then(|stream| stream.launcher);
+        let next_task = |id| Some(Point { stream: id, task: self.streams.get(id)?.queue.done + 1 });
+        launcher.and_then(next_task).unwrap_or(point)
+    }
+
+    /// Wakes who waited for the stream to get this far. A graph's side lane that is done is removed.
     #[inline]
-    fn deactivate_if_done(&mut self, id: StreamId) {
-        let stream = &self.streams[id];
+    fn after_progress(&mut self, id: StreamId) {
+        let stream = &mut self.streams[id];
+        stream.queue.waiting_since = None;
+        self.active.wake_up_to(Point { stream: id, task: stream.queue.done });
         if stream.queue.unfinished() > 0 {
             return;
         }
-        if stream.launcher.is_some() { self.remove(id) } else { self.deactivate(id) }
-    }
-
-    #[inline]
-    fn deactivate(&mut self, id: StreamId) {
-        let Some(index) = self.streams.get_mut(id).and_then(|stream| stream.active_index.take()) else { return };
-        self.active.swap_remove(index);
-        if let Some(&moved) = self.active.get(index) {
-            self.streams[moved].active_index = Some(index);
-        }
+        if stream.launcher.is_some() { self.remove(id) } else { self.active.remove(id) }
     }
 
     /// Drops the tasks that have not started, of every stream that `is_affected` picks.
-    pub fn drop_pending(&mut self, is_affected: impl Fn(StreamId, &StreamState) -> bool) {
-        let ids: Vec<_> = self.active.iter().copied().filter(|&id| is_affected(id, &self.streams[id])).collect();
-        let unblocked: Vec<_> = self.mailboxes.values_mut().flat_map(|queue| queue.cancel(&ids)).collect();
-        for id in ids {
-            self.events.emit(|| Observation::Dropped(id));
+    pub fn drop_pending(&mut self, is_affected: impl Fn(&StreamState) -> bool) {
+        let ids: Vec<_> = self.active.iter().copied().filter(|&id| is_affected(&self.streams[id])).collect();
+        ids.into_iter().for_each(|id| self.drop_tasks(id));
+    }
+
+    fn drop_tasks(&mut self, id: StreamId) {
+        self.events.try_emit(|| Observation::Dropped(id));
+        // Only through a milestone can another stream come after work that is dropped.
+        if self.streams[id].queue.tasks.iter().any(|task| matches!(task.op, Op::Reach(_))) {
             self.fallout.add_dropped(&self.streams, id);
-            self.wakers.retain(|(_, point)| point.stream != id);
-            let stream = &mut self.streams[id];
-            let count = std::mem::take(&mut stream.queue.tasks).len() as u64;
-            match &mut stream.running {
-                Some(running) => {
-                    running.was_aborted = true;
-                    running.dropped_behind += count;
-                }
-                None => stream.queue.done += count,
-            }
-            stream.queue.waiting_since = None;
-            self.deactivate_if_done(id);
         }
-        for id in unblocked {
+        self.active.wake(id);
+        let stream = &mut self.streams[id];
+        let count = stream.queue.tasks.len() as u64;
+        for (task, dropped) in (stream.queue.queued - count + 1..).zip(std::mem::take(&mut stream.queue.tasks)) {
+            let point = Point { stream: id, task };
+            if let Some(key) = dropped.op.wakes() {
+                self.wakers.remove(&(key, point));
+            }
+            self.doomed.remove(&point);
+            panics::survives(|| drop(dropped));
+        }
+        let Some(running) = &mut stream.running else {
+            stream.queue.done += count;
+            return self.after_progress(id);
+        };
+        running.was_aborted = true;
+        running.dropped_behind += count;
+        let queue = running.mailbox.and_then(|mailbox| self.mailboxes.get_mut(&mailbox));
+        if queue.is_some_and(|queue| queue.cancel(id)) {
             self.finish(id);
         }
     }
@@ -245,7 +297,8 @@ impl SchedulerState {
         stream.host.aborts += 1;
         stream.hold.injected = None;
         if stream.queue.unfinished() > 0 {
-            self.drop_pending(|other, stream| other == id || stream.launcher == Some(id));
+            self.drop_tasks(id);
+            self.lanes_of(id).into_iter().for_each(|lane| self.drop_tasks(lane));
         }
     }
 
@@ -253,78 +306,5 @@ impl SchedulerState {
     #[inline]
     pub fn reached(&self, point: Point) -> bool {
         self.streams.get(point.stream).is_none_or(|stream| stream.queue.done >= point.task)
-    }
-
-    /// A queued task that wakes `key`, on another stream than `except`.
-    pub fn waker(&self, key: usize, except: Option<StreamId>) -> Option<Point> {
-        let first = Point { stream: StreamId::from(slotmap::KeyData::from_ffi(0)), task: 0 };
-        let queued = self.wakers.range((key, first)..).take_while(|(other, _)| *other == key);
-        queued.map(|&(_, point)| point).find(|point| Some(point.stream) != except)
-    }
-
-    #[inline]
-    pub fn readiness(&mut self, id: StreamId) -> Readiness {
-        let stream = &self.streams[id];
-        let Some(task) = stream.queue.tasks.front() else { return Readiness::Unavailable };
-        if stream.running.is_some() || stream.hold.is_on() {
-            return Readiness::Unavailable;
-        }
-        let (waiting, timeout) = match &task.op {
-            Op::After { milestone, timeout } => match milestone.point() {
-                Some(point) if !self.reached(point) => (Readiness::AwaitsPoint(point), *timeout),
-                _ => return Readiness::Ready,
-            },
-            Op::Await { word, until, timeout, .. } => match word.get(self.memory) {
-                Ok(value) if !until.passes(value) => (Readiness::AwaitsSignal(word.key()), *timeout),
-                // A word that cannot be read lets the task start, and fail.
-                _ => return Readiness::Ready,
-            },
-            _ => return Readiness::Ready,
-        };
-        if self.expired(id, timeout).is_some() { Readiness::Ready } else { waiting }
-    }
-
-    /// `timeout`, if the stream's next task has waited that long since it was first found waiting.
-    pub fn expired(&mut self, id: StreamId, timeout: Option<Duration>) -> Option<Duration> {
-        let timeout = timeout?;
-        let since = self.streams[id].queue.waiting_since.get_or_insert_with(Instant::now);
-        (since.elapsed() >= timeout).then_some(timeout)
-    }
-
-    /// The stream whose next task brings `goal` closer and can start now, following waits back to their sources.
-    /// `path` keeps the waits that were followed between calls, so a long chain is walked once.
-    #[inline]
-    pub fn next_for(&mut self, goal: Point, path: &mut Vec<Point>) -> Option<StreamId> {
-        while path.last().is_some_and(|&point| self.reached(point)) {
-            path.pop();
-        }
-        let mut awaits_signal = false;
-        // A longer path is a cycle.
-        while path.len() <= self.active.len() {
-            let id = path.last().unwrap_or(&goal).stream;
-            let source = match self.readiness(id) {
-                Readiness::Ready => return Some(id),
-                Readiness::AwaitsPoint(point) => Some(point),
-                Readiness::AwaitsSignal(key) => {
-                    awaits_signal = true;
-                    self.waker(key, Some(id))
-                }
-                Readiness::Unavailable => None,
-            };
-            let Some(source) = source else { break };
-            path.push(source);
-        }
-        path.clear();
-        // A signal may also come from a kernel or a copy, or from a peer that needs our other work first.
-        if awaits_signal { self.any_ready(0) } else { None }
-    }
-
-    /// Some stream whose next task can start, looking from index `from` on.
-    pub fn any_ready(&mut self, from: usize) -> Option<StreamId> {
-        let count = self.active.len();
-        (0..count).find_map(|step| {
-            let id = self.active[(from + step) % count];
-            matches!(self.readiness(id), Readiness::Ready).then_some(id)
-        })
     }
 }

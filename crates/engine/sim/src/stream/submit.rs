@@ -1,4 +1,4 @@
-//! The host's calls that make and end streams, and put work in them. A full queue or an eager schedule makes the
+//! The host's calls that make streams, and put work in them. A full queue or an eager schedule makes the
 //! caller run tasks, through `wait`.
 
 use std::sync::Arc;
@@ -33,33 +33,20 @@ impl Scheduler {
         }
     }
 
-    /// Drops the stream's pending work. Whoever waited for that work goes on.
-    pub fn destroy(&self, stream: StreamId) {
-        let mut state = self.state.lock();
-        state.abort(stream);
-        state.remove(stream);
-        self.notify_change(&state);
-    }
-
-    /// Drops the stream's pending work, and interrupts those who synchronize with it.
-    pub fn abort(&self, stream: StreamId) {
-        let mut state = self.state.lock();
-        state.abort(stream);
-        self.notify_change(&state);
-    }
-
     /// Stops or resumes the start of the stream's tasks.
     pub fn hold(&'static self, stream: StreamId, held: bool) {
         let mut state = self.state.lock();
         if let Some(stream) = state.streams.get_mut(stream) {
             stream.hold = Hold { by_program: held, injected: None };
         }
+        state.active.wake(stream);
         self.after_queueing(&mut state);
     }
 
     /// Queues `op`. It fails only if an earlier failure stopped the stream's failure domain, or the stream is gone.
     #[inline]
     pub fn submit(&'static self, stream: StreamId, mut op: Op, call: Call) -> Result<Point, WaitError> {
+        self.events.emit_detail(|| Observation::Submitting(&op));
         let mut state = self.state.lock();
         self.make_room(&mut state, stream)?;
         faults::inject(&mut state, stream, Some(&mut op), &call);
@@ -71,6 +58,9 @@ impl Scheduler {
     /// Queues the graph's tasks, and returns the point at which all are done.
     pub fn launch(&'static self, stream: StreamId, graph: &Graph) -> Result<Point, WaitError> {
         let tasks = graph.instantiate();
+        for (_, op, _) in &tasks {
+            self.events.emit_detail(|| Observation::Submitting(op));
+        }
         let mut state = self.state.lock();
         self.make_room(&mut state, stream)?;
         faults::inject(&mut state, stream, None, &Call::current());
@@ -93,15 +83,25 @@ impl Scheduler {
         let mut state = self.state.lock();
         self.events.emit(|| Observation::CellChanged(cell));
         let value = cell.apply(update);
+        state.active.wake_for_word(cell.key());
         self.after_queueing(&mut state);
         value
     }
 
     /// Where other processes find `cell`.
-    pub fn share(&self, cell: &Cell) -> Result<Extent, MemoryError> {
+    pub fn share(&'static self, cell: &Cell) -> Result<Extent, MemoryError> {
         // Every change of a cell happens under this lock.
-        let _state = self.state.lock();
-        cell.share(self.memory)
+        let state = &mut *self.state.lock();
+        let extent = cell.share(self.memory)?;
+        state.active.wake_for_word(cell.key());
+        // Another process can now notice the signals that are queued already.
+        let first = (cell.key(), Point { stream: StreamId::lowest(), task: 0 });
+        for &(_, signal) in state.wakers.range(first..).take_while(|(key, _)| *key == cell.key()) {
+            let background = &mut state.streams[signal.stream].background;
+            background.noticed = background.noticed.max(signal.task);
+        }
+        self.ensure_watcher(state);
+        Ok(extent)
     }
 
     /// A full queue makes the caller work it off. If it is blocked it grows instead, since the depth at

@@ -51,6 +51,12 @@ pub trait Work: Send + Sync {
         Blocking::Never
     }
 
+    /// Whether the program or a peer can tell that it has run, other than by the memory that it declares. Such work
+    /// runs in the background when nobody waits for it.
+    fn is_noticed(&self) -> bool {
+        self.blocking() != Blocking::Never
+    }
+
     /// Called in place of `run` for work that waits for peers and is made to fail, so that they fail too.
     fn withdraw(&self) {}
 
@@ -108,6 +114,40 @@ impl Op {
             Self::Work(work) => work.for_each_access(&mut visit),
             _ => {}
         }
+    }
+
+    /// Visits the memory that this changes, words included.
+    pub(super) fn for_each_write(&self, mut visit: impl FnMut(Region)) {
+        let current = match self {
+            Self::Signal { word: Word::Memory(region), .. }
+            | Self::Await { word: Word::Memory(region), then: Some(_), .. } => return visit(*region),
+            Self::Replaceable(current) => &current.lock().clone(),
+            other => other,
+        };
+        current.for_each_access(|access| {
+            if access.writes() {
+                visit(access.region());
+            }
+        });
+    }
+
+    /// See [`Work::is_noticed`].
+    #[inline]
+    pub(super) fn is_noticed(&self) -> bool {
+        match self {
+            Self::Work(work) => work.is_noticed(),
+            Self::Replaceable(current) => current.lock().is_noticed(),
+            Self::Post { .. } => true,
+            Self::Signal { word: Word::Cell(cell), .. } | Self::Await { word: Word::Cell(cell), then: Some(_), .. } => {
+                cell.is_shared()
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether it can fail though its memory is there.
+    pub(super) fn may_fail(&self) -> bool {
+        matches!(self, Self::Work(_) | Self::After { timeout: Some(_), .. } | Self::Await { timeout: Some(_), .. })
     }
 
     /// The key of the word or mailbox that this changes. A waiter finds the stream to run by that key.

@@ -12,7 +12,7 @@ use super::observe::Observation;
 use super::scheduler::{Locked, Scheduler};
 use super::state::{SchedulerState, WaitingThread};
 use super::task::Blocking;
-use super::word::{Cell, Word, WordTest};
+use super::word::{Cell, WordTest};
 use crate::host::threads;
 use crate::id::{Point, StreamId};
 
@@ -49,7 +49,7 @@ impl Goal<'_> {
     fn point(self, state: &SchedulerState) -> Option<Point> {
         match self {
             Self::Reach(point) | Self::Drain(point, _) => Some(point),
-            Self::Cell(cell, _) => state.waker(Word::Cell(cell.clone()).key(), None),
+            Self::Cell(cell, _) => state.waker(cell.key(), None),
             Self::Callback(mailbox) => state.waker(mailbox.key(), None),
         }
     }
@@ -114,6 +114,11 @@ impl Scheduler {
     /// The end of all that the stream holds now.
     pub fn end(&self, stream: StreamId) -> Point {
         Point { stream, task: self.state.lock().streams.get(stream).map_or(0, |stream| stream.queue.queued) }
+    }
+
+    /// Whether `point` was reached, for our own use: it runs nothing, and the program learns nothing.
+    pub fn has_reached(&self, point: Point) -> bool {
+        self.state.lock().reached(point)
     }
 
     /// Whether `point` was reached. The first query finds the work undone. A later one does what it can
@@ -202,13 +207,13 @@ impl Scheduler {
             return Some(ready);
         }
         // Drawn only when something is ready, so that time spent blocked does not change the order.
-        let from = state.order.random.usize(..state.active.len());
+        let from = state.order.random.usize(..state.active.awake().len());
         state.any_ready(from)
     }
 
     /// Starts a ready stream's next task, here or in the background, and says whether anything changed.
     #[inline]
-    fn advance(&'static self, state: &mut Locked, id: StreamId, may_block: bool) -> bool {
+    pub(super) fn advance(&'static self, state: &mut Locked, id: StreamId, may_block: bool) -> bool {
         let stream = &state.streams[id];
         let blocking = stream.queue.tasks.front().map_or(Blocking::Never, |task| task.op.blocking());
         let point = Point { stream: id, task: stream.queue.done + 1 };

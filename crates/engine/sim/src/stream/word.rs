@@ -24,6 +24,11 @@ impl Cell {
         self.shared.get().and_then(|(_, bytes)| bytes.word()).unwrap_or(&self.local)
     }
 
+    /// That of its [`Word`].
+    pub(super) fn key(&self) -> usize {
+        std::ptr::from_ref(self).addr()
+    }
+
     /// Whether other processes can see it.
     pub fn is_shared(&self) -> bool {
         self.shared.get().is_some()
@@ -91,7 +96,7 @@ impl Word {
     /// A number that no other word has while this one exists.
     pub fn key(&self) -> usize {
         match self {
-            Self::Cell(cell) => Arc::as_ptr(cell).addr(),
+            Self::Cell(cell) => cell.key(),
             Self::Memory(region) => region.addr().get(),
         }
     }
