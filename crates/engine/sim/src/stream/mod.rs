@@ -39,7 +39,7 @@ pub use graph::{Graph, Step};
 pub use mailbox::Mailbox;
 pub use panics::note_panic_in_call;
 pub use scheduler::Scheduler;
-pub use task::{Blocking, Milestone, Nature, Op, Work};
+pub use task::{Blocking, Milestone, Nature, Op, Rows, Work};
 pub use word::{Cell, Word, WordTest, WordUpdate};
 
 pub use crate::id::{Point, StreamId};

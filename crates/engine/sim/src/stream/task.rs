@@ -35,6 +35,23 @@ pub enum Nature {
     Copies,
 }
 
+/// Evenly spaced parts of an access: the first `len` bytes of every `pitch`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Rows {
+    /// From the first row's start to the last row's end.
+    pub access: Access,
+    pub len: usize,
+    pub pitch: usize,
+}
+
+impl From<Access> for Rows {
+    #[inline]
+    fn from(access: Access) -> Self {
+        let len = access.region().size();
+        Self { access, len, pitch: len }
+    }
+}
+
 /// Work that the layers above define. Graphs run it many times. Its `Drop` must not call the scheduler.
 pub trait Work: Send + Sync {
     fn run(&self, memory: &Memory) -> Result<(), ExecutionError>;
@@ -45,6 +62,11 @@ pub trait Work: Send + Sync {
     /// The same with no allocation, where that matters.
     fn for_each_access(&self, visit: &mut dyn FnMut(Access)) {
         self.accesses().into_iter().for_each(visit);
+    }
+
+    /// The same in fewer words, for work whose accesses are many and evenly spaced. Not for [`Nature::Copies`].
+    fn for_each_rows(&self, visit: &mut dyn FnMut(Rows)) {
+        self.for_each_access(&mut |access| visit(access.into()));
     }
 
     fn blocking(&self) -> Blocking {
@@ -148,6 +170,15 @@ impl Op {
     /// Whether it can fail though its memory is there.
     pub(super) fn may_fail(&self) -> bool {
         matches!(self, Self::Work(_) | Self::After { timeout: Some(_), .. } | Self::Await { timeout: Some(_), .. })
+    }
+
+    /// As [`Self::for_each_access`], with evenly spaced accesses taken together.
+    #[inline]
+    pub fn for_each_rows(&self, mut visit: impl FnMut(Rows)) {
+        match self {
+            Self::Work(work) => work.for_each_rows(&mut visit),
+            other => other.for_each_access(|access| visit(access.into())),
+        }
     }
 
     /// The key of the word or mailbox that this changes. A waiter finds the stream to run by that key.
