@@ -104,7 +104,9 @@ impl<'a> TableField<'a> {
 
     /// As version 2.0 writes it.
     pub fn number(&self, range: RangeInclusive<u32>) -> Checked<u32> {
-        let number = self.value.as_u64().and_then(|number| number.try_into().ok());
+        // HCCL takes 2.0 for 2.
+        let number =
+            self.value.as_f64().filter(|&number| f64::from(number as u32) == number).map(|number| number as u32);
         let hint = if self.value.is_string() { "; version 2.0 wants numbers without quotes" } else { "" };
         let refusal = || self.is_not(format!("a whole number from {} to {}{hint}", range.start(), range.end()));
         number.filter(|number| range.contains(number)).ok_or_else(refusal)

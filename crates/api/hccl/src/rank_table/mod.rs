@@ -154,7 +154,7 @@ mod tests {
     #[test]
     fn in_version_2_a_repeated_device_starts_another_server() {
         let places = [("rack/0", 1), ("rack/0", 2), ("rack/1", 1)].map(|(server, device)| (server.to_owned(), device));
-        for content in input::testing::resaved(LEVELS) {
+        for content in input::testing::resaved(LEVELS).into_iter().chain([LEVELS.replace(": 3,", ": 3.0,").into()]) {
             assert_eq!(input::testing::read(content, open).unwrap(), places);
         }
     }
