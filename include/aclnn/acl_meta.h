@@ -33,7 +33,8 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Lets the executor run any number of times. Release it with `aclDestroyAclOpExecutor`.
+ * Lets the executor run any number of times, at the addresses that its tensors have then.
+ * Release it with `aclDestroyAclOpExecutor`.
  */
 aclnnStatus aclSetAclOpExecutorRepeatable(struct aclOpExecutor *executor);
 
@@ -195,7 +196,7 @@ aclnnStatus aclGetDataType(const struct aclTensor *tensor, aclDataType *dataType
 aclnnStatus aclGetRawTensorAddr(const struct aclTensor *tensor, void **addr);
 
 /**
- * Changes the address of the storage, for operators that are planned from now on.
+ * Changes the address of the storage, for repeatable executors and for operators that are planned from now on.
  */
 aclnnStatus aclSetRawTensorAddr(struct aclTensor *tensor, void *addr);
 

@@ -11,6 +11,7 @@ extern "C" {
 
 /**
  * Normalizes over the last dimensions. `rstdOutOptional` gets `1 / sqrt(variance + eps)`.
+ * The weight and the bias are both fp32, or both of the type of `input`.
  */
 aclnnStatus aclnnLayerNormGetWorkspaceSize(const aclTensor *input,
                                            const aclIntArray *normalizedShape,

@@ -63,7 +63,7 @@ ALONG_A_DIM = [
     case("MinDim", lambda x, dim: tuple(x.min(dim, keepdim=True))),
     case("ArgMax", lambda x, dim: (x.argmax(dim), x.argmax())),
     case("ArgMin", torch.argmin),
-    case("Prod", lambda x, _: x.clamp(-1, 1).prod()),
+    case("Prod", lambda x, _: (x.sign() if x.is_floating_point() else x).prod()),
     case("ProdDim", torch.prod),
     case("All", lambda x, dim: (x.bool().all(dim), x.bool().all())),
     case("Any", lambda x, dim: (x.bool().any(dim), x.bool().any())),

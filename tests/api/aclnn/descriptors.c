@@ -39,6 +39,7 @@ TEST(a_list_takes_its_members_with_it) {
     EXPECT_OK(aclDestroyTensorList(list));
     EXPECT_REFUSAL(aclDestroyTensor(members[1]), PARAM_INVALID, "was destroyed");
     EXPECT_REFUSAL(aclDestroyTensorList(list), PARAM_INVALID, "was destroyed");
+    EXPECT_FOUND("destroyed-handle");
 }
 
 TEST(null_and_foreign_handles) {

@@ -1,4 +1,6 @@
 /* Operators declare exactly the bytes that they read and write. */
+#include <sys/resource.h>
+
 #include "aclnnop/aclnn_addmm.h"
 #include "aclnnop/aclnn_masked_fill_scalar.h"
 #include "aclnnop/aclnn_mul.h"
@@ -15,6 +17,19 @@ TEST(interleaved_views_race_only_where_they_meet) {
     QUEUE(first, aclnnInplaceMuls, view(x, ACL_FLOAT, 0, step, DIMS(3)), number(2));
     QUEUE(second, aclnnInplaceMuls, view(x, ACL_FLOAT, 4, step, DIMS(1)), number(3));
     EXPECT(found("race") > 0);
+}
+
+TEST(a_long_strided_view_costs_no_memory_for_each_row) {
+    enum { ROWS = 500000, STRIDE = 4 };
+    aclrtStream first = open_stream(), second = new_stream();
+    void *x = device_filled(ROWS * STRIDE * sizeof(float), 0);
+    struct rusage before, after;
+    EXPECT_OK(getrusage(RUSAGE_SELF, &before));
+    QUEUE(first, aclnnInplaceMuls, view(x, ACL_FLOAT, 0, (int64_t[]){STRIDE}, DIMS(ROWS)), number(2));
+    QUEUE(second, aclnnInplaceMuls, view(x, ACL_FLOAT, 1, (int64_t[]){STRIDE}, DIMS(ROWS)), number(2));
+    EXPECT_EQ(found(NULL), 0);
+    EXPECT_OK(getrusage(RUSAGE_SELF, &after));
+    EXPECT((size_t)(after.ru_maxrss - before.ru_maxrss) * KIB < 32 * MIB);
 }
 
 TEST(an_addend_is_read_unless_beta_is_zero) {

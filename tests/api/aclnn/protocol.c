@@ -18,6 +18,7 @@ TEST(work_outlives_its_descriptors_and_reads_data_only_when_it_runs) {
     EXPECT_OK(aclnnInplaceMuls(NULL, workspace_size, executor, stream));
     EXPECT_OK(aclDestroyTensor(tensor) | aclDestroyScalar(two));
     EXPECT_REFUSAL(aclnnInplaceMuls(NULL, 0, executor, stream), PARAM_INVALID, "was destroyed");
+    EXPECT_FOUND("destroyed-handle");
     open_gate(gate);
     EXPECT_OK(aclrtSynchronizeStream(stream));
     EXPECT_VALUES(x, float, 6, 8);
@@ -123,6 +124,7 @@ TEST(a_refused_second_phase_releases_the_executor) {
     EXPECT_OK(aclnnInplaceMuls(NULL, 0, executor, NULL));
     EXPECT_REFUSAL(aclnnInplaceMuls(NULL, 8, executor, NULL), PARAM_NULLPTR, "workspace is null");
     EXPECT_REFUSAL(aclnnInplaceMuls(NULL, 0, executor, NULL), PARAM_INVALID, "was destroyed");
+    EXPECT_FOUND("destroyed-handle");
     EXPECT_OK(aclrtSynchronizeStream(NULL));
     EXPECT_VALUES(x, float, 6);
 }

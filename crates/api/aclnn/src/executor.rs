@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ascend::abi::aclrtStream;
-use check::{Finding, FindingKind, Severity};
+use check::FindingKind;
 use ffi::pointer::Out;
 use ffi::{Addr, Key, Objects, Rejection, Reply, card_rule, process};
 use ops::{Plan, Result, TensorMut};
@@ -79,7 +79,7 @@ impl Executor {
             match TENSORS.with_named(operand.descriptor.handle().cast(), operand.placeholder.name(), |it| it.data) {
                 Ok(data) if self.is_repeatable => operand.data = data,
                 Ok(_) => {}
-                Err(_) => report_destroyed(self.operator, operand.placeholder.name()),
+                Err(rejection) => report_destroyed(self.operator, operand.placeholder.name(), &rejection),
             }
         }
     }
@@ -99,12 +99,15 @@ impl Executor {
 
 /// A card reads the freed descriptor, and most often gets away with it. So the work goes on.
 #[cold]
-fn report_destroyed(operator: &'static str, name: &str) {
-    let message =
+fn report_destroyed(operator: &str, name: &str, rejection: &Rejection) {
+    // This one shows the calls that made and destroyed it.
+    let Some(mut finding) = rejection.finding().cloned() else { return };
+    finding.kind = FindingKind::UseAfterFree;
+    finding.message =
         format!("the descriptor of {name} was destroyed after {operator}GetWorkspaceSize, and the executor uses it");
     let fix =
         format!("destroy tensors and tensor lists only after the last {operator} with this executor has returned");
-    process::report(&Finding::new(FindingKind::UseAfterFree, Severity::Error, operator, message).fixed_by(fix));
+    process::report(&finding.fixed_by(fix));
 }
 
 pub fn make_repeatable(handle: *mut aclOpExecutor) -> Reply {

@@ -7,7 +7,7 @@ use ascend::failure::{self, TaskError};
 use ffi::{Addr, Key, Rejection, Reply};
 use ops::{Error, Job, Objection, Plan, TensorMut};
 use sim::memory::{Memory, Place, Region};
-use sim::stream::{Access, ExecutionError, Nature, Op, Work};
+use sim::stream::{Access, ExecutionError, Nature, Op, Rows, Work};
 
 use crate::arguments::{Operand, Role, placeholders};
 use crate::descriptors::{TENSORS, row_major_strides};
@@ -86,22 +86,30 @@ struct LocatedOperand {
     region: Option<Region>,
 }
 
-impl LocatedOperand {
-    /// The bytes that hold elements.
-    fn parts(&self) -> Vec<Region> {
-        let Some(region) = self.region else { return Vec::new() };
-        let tensor = &self.operand.placeholder;
-        let size = tensor.dtype().size();
-        let ranges = tensor.layout().footprint().into_iter();
-        ranges.filter_map(|range| region.part(range.start * size, range.len() * size)).collect()
-    }
-}
-
 struct OperatorTask {
     plan: Arc<TaskPlan>,
     operands: Vec<LocatedOperand>,
     workspace: Option<Region>,
 }
+
+impl OperatorTask {
+    /// Visits each tensor that the job reads, and then each that it writes, with the kind of access and its whole span.
+    fn for_each_use(&self, visit: &mut dyn FnMut(&TensorMut, AccessKind, Region)) {
+        for LocatedOperand { operand, usage, region } in &self.operands {
+            // What a job reads of an output, it writes too, and that access stands for both.
+            if let Some(region) = region.filter(|_| usage.is_read && operand.role != Role::Write) {
+                visit(&operand.placeholder, Access::Read, region);
+            }
+        }
+        for LocatedOperand { operand, usage, region } in &self.operands {
+            if let Some(region) = region.filter(|_| usage.is_written) {
+                visit(&operand.placeholder, Access::Write, region);
+            }
+        }
+    }
+}
+
+type AccessKind = fn(Region) -> Access;
 
 fn region(memory: &Memory, operand: &Operand) -> Reply<Region> {
     let tensor = &operand.placeholder;
@@ -167,17 +175,25 @@ impl Work for OperatorTask {
         self.plan.nature
     }
 
+    /// With the gaps of strided views, which `for_each_rows` leaves out.
     fn accesses(&self) -> Vec<Access> {
         let mut accesses = Vec::new();
-        // What a job reads of an output, it writes too, and that access stands for both.
-        for read in self.operands.iter().filter(|it| it.usage.is_read && it.operand.role != Role::Write) {
-            accesses.extend(read.parts().into_iter().map(Access::Read));
-        }
-        for written in self.operands.iter().filter(|it| it.usage.is_written) {
-            accesses.extend(written.parts().into_iter().map(Access::Write));
-        }
+        self.for_each_use(&mut |_, access, span| accesses.push(access(span)));
         accesses.extend(self.workspace.map(Access::Write));
         accesses
+    }
+
+    fn for_each_rows(&self, visit: &mut dyn FnMut(Rows)) {
+        self.for_each_use(&mut |tensor, access, span| {
+            let size = tensor.dtype().size();
+            tensor.layout().for_each_stripe(&mut |stripe| {
+                let part = span.part(stripe.start * size, stripe.reach() * size).expect("a stripe lies in its span");
+                visit(Rows { access: access(part), len: stripe.width * size, pitch: stripe.pitch * size });
+            });
+        });
+        if let Some(workspace) = self.workspace {
+            visit(Access::Write(workspace).into());
+        }
     }
 }
 

@@ -79,7 +79,7 @@ impl Rejection {
         self
     }
 
-    pub(crate) fn finding(&self) -> Option<&Finding> {
+    pub fn finding(&self) -> Option<&Finding> {
         self.0.finding.as_ref()
     }
 

@@ -126,11 +126,15 @@ impl Layout {
         }
     }
 
-    /// The positions that hold elements, as ranges with no gaps in them. In place of millions, it is the whole span.
-    pub fn footprint(&self) -> Vec<Range<usize>> {
-        const MOST_RANGES: usize = 1 << 22;
+    /// Visits stripes that together are exactly the positions of the elements. The longest dimension with gaps costs
+    /// nothing, since one stripe covers it.
+    pub fn for_each_stripe(&self, visit: &mut dyn FnMut(Stripe)) {
         if self.count() == 0 {
-            return Vec::new();
+            return;
+        }
+        let start = self.span().start;
+        if self.is_dense() {
+            return visit(Stripe { start: start as usize, width: self.count(), pitch: self.count(), count: 1 });
         }
         let strides: Vec<_> = self.merged.iter().map(|&(_, stride)| stride.abs()).collect();
         let mut dims: Vec<_> =
@@ -139,17 +143,35 @@ impl Layout {
         while let Some((size, stride)) = dims.pop_if(|(_, stride)| *stride <= width) {
             width += (size as isize - 1) * stride;
         }
-        if dims.iter().map(|&(size, _)| size).product::<usize>() > MOST_RANGES {
-            dims.clear();
-            width = self.span().len() as isize;
-        }
-        let starts = Self::of(&dims, self.span().start);
-        let mut ranges = Vec::new();
+        let longest = (0..dims.len()).max_by_key(|&dim| dims[dim].0);
+        let (count, pitch) = longest.map_or((1, width), |dim| dims.remove(dim));
+        let starts = Self::of(&dims, start);
         starts.for_runs(0, starts.count(), |first, stride, run| {
-            let starts = (0..run.len() as isize).map(|step| first + step * stride);
-            ranges.extend(starts.map(|start| start as usize..(start + width) as usize));
+            for step in 0..run.len() as isize {
+                visit(Stripe {
+                    start: (first + step * stride) as usize,
+                    width: width as usize,
+                    pitch: pitch as usize,
+                    count,
+                });
+            }
         });
-        ranges
+    }
+}
+
+/// `width` positions from `start`, and again every `pitch`, `count` times in all.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stripe {
+    pub start: usize,
+    pub width: usize,
+    pub pitch: usize,
+    pub count: usize,
+}
+
+impl Stripe {
+    /// The number of positions from the first to the last, with the gaps.
+    pub fn reach(&self) -> usize {
+        (self.count - 1) * self.pitch + self.width
     }
 }
 

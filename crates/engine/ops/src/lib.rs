@@ -38,7 +38,7 @@ pub use error::{Error, Result};
 pub use formula::Formula;
 pub use input::ensure;
 pub use job::{Job, Objection, Plan};
-pub use layout::{Layout, broadcast_shapes};
+pub use layout::{Layout, Stripe, broadcast_shapes};
 pub use number::Number;
 pub use real::Real;
 pub use scalar::Scalar;

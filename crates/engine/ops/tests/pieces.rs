@@ -18,16 +18,29 @@ fn counting(dtype: DType, shape: &[usize]) -> Tensor {
 }
 
 #[test]
-fn a_footprint_is_exactly_the_positions_of_the_elements() {
+fn the_stripes_are_exactly_the_positions_of_the_elements() {
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..2000 {
         let shape: Vec<_> = (0..random.usize(0..5)).map(|_| random.usize(0..5)).collect();
         let strides: Vec<_> = shape.iter().map(|_| random.isize(-6..13)).collect();
         let layout = Layout::new(&shape, Some(&strides)).unwrap();
         let expected: BTreeSet<_> = positions(&shape, &strides, layout.offset()).into_iter().collect();
-        let actual: BTreeSet<_> = layout.footprint().into_iter().flatten().map(|at| at as isize).collect();
+        let mut actual = BTreeSet::new();
+        layout.for_each_stripe(&mut |stripe| {
+            let starts = (0..stripe.count).map(|row| stripe.start + row * stripe.pitch);
+            actual.extend(starts.flat_map(|start| start..start + stripe.width).map(|at| at as isize));
+        });
         assert_eq!(actual, expected, "{shape:?} {strides:?}");
         assert_eq!(layout.span(), 0..expected.last().map_or(0, |last| last + 1));
+    }
+}
+
+#[test]
+fn the_longest_dimension_adds_no_stripes() {
+    for (shape, strides) in [([1 << 30, 3], [8, 2]), ([3, 1 << 30], [1 << 32, 2])] {
+        let mut counts = Vec::new();
+        Layout::new(&shape, Some(&strides)).unwrap().for_each_stripe(&mut |stripe| counts.push(stripe.count));
+        assert_eq!(counts, [1 << 30; 3]);
     }
 }
 
