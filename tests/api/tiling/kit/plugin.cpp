@@ -1,5 +1,12 @@
 // An operator library in the style of real ones. It defines the names that they define, so it stops compiling
 // if the kit takes one of them.
+#if __has_include("base/log_types.h")
+#include "base/log_types.h"
+#endif
+#ifndef LOG_TYPES_H_
+#define OP 63
+#endif
+
 #include "base/alog_pub.h"
 #include "base/err_msg.h"
 #include "exe_graph/runtime/infer_datatype_context.h"

@@ -53,8 +53,15 @@ int32_t AlogRecord(uint32_t module, uint32_t, int32_t level, const char *format,
     if (AlogCheckDebugLevel(module, level) == 0) return 0;
     va_list arguments;
     va_start(arguments, format);
-    std::fprintf(stderr, "[%s] %s\n", kLevels[level], Escaped(Format(format, arguments)).c_str());
+    const std::string label = std::string("[") + kLevels[level] + "] ";
+    std::string text = label;
+    // Every line gets the label, so that none starts with the user's text.
+    for (const char letter : Escaped(Format(format, arguments))) {
+        text += letter;
+        if (letter == '\n') text += label;
+    }
     va_end(arguments);
+    std::fprintf(stderr, "%s\n", text.c_str());
     return 0;
 }
 
