@@ -8,6 +8,8 @@ test_a_code_is_explained() {
     has out "  - A new thread did not call aclrtSetDevice"
     exits 0 "$NPUSHIM" explain hccl_e_timeout
     has out "9 HCCL_E_TIMEOUT"
+    exits 0 "$NPUSHIM" explain 561003
+    has out "npushim does not simulate the operator"
 }
 
 test_an_unknown_code_fails() {

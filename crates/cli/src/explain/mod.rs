@@ -9,7 +9,7 @@ use crate::output::{say, verdict};
 
 const TABLE: &str = include_str!("codes.tsv");
 
-/// Say what an ACL or HCCL result code means, and what usually causes it
+/// Say what an ACL, aclnn, HCCL or TCIM result code means, and what usually causes it
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  npushim explain 107002\n  npushim explain HCCL_E_PARA\n  npushim explain capture")]
 pub struct Explain {
@@ -29,7 +29,7 @@ impl Explain {
     pub fn execute(self, out: &mut impl Write) -> Result<ExitCode> {
         let found = find(&self.code);
         if found.is_empty() {
-            say(format_args!("{:?} is not the number or the name of an ACL or HCCL result", self.code));
+            say(format_args!("{:?} is not the number or the name of an ACL, aclnn, HCCL or TCIM result", self.code));
         }
         for (index, Code { number, name, meaning, causes }) in found.iter().enumerate() {
             writeln!(out, "{}{number} {name}\n{meaning}", if index == 0 { "" } else { "\n" })?;
@@ -64,6 +64,7 @@ fn find(query: &str) -> Vec<Code> {
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeSet;
     use std::fs;
     use std::path::Path;
 
@@ -80,7 +81,8 @@ mod tests {
     fn definition(line: &str) -> Option<(&str, i64)> {
         let line = Some(line.trim()).filter(|line| !line.starts_with(['/', '*']))?;
         let mut words = line.split(|c: char| !c.is_alphanumeric() && c != '_');
-        let name = words.find(|word| ["ACL_ERROR_", "HCCL_E_"].iter().any(|prefix| word.starts_with(prefix)))?;
+        let name =
+            words.find(|word| ["ACL_ERROR_", "ACLNN_ERR_", "HCCL_E_"].iter().any(|prefix| word.starts_with(prefix)))?;
         ["#define ", "static const ", name].iter().find(|start| line.starts_with(*start))?;
         Some((name, words.find_map(|word| word.trim_end_matches('U').parse().ok())?))
     }
@@ -97,6 +99,32 @@ mod tests {
         }
     }
 
+    #[test]
+    fn every_status_of_tcim_is_explained() {
+        let header = text_below(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../include/tcim/tcim_status.h"));
+        let statuses: Vec<_> =
+            header.lines().filter_map(|line| line.trim().strip_suffix(',')?.split_once(" = ")).collect();
+        assert!(statuses.contains(&("ERR_UNDEFINED", "-1")));
+        for (name, number) in statuses {
+            assert!(names(number).contains(&format!("TCIM_{name}").as_str()), "{name} = {number}");
+        }
+    }
+
+    /// The libraries return only named constants, and some of those are in no header.
+    #[test]
+    fn every_code_in_the_libraries_is_explained() {
+        let crates = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+        let sources = text_below(&crates.join("api")) + &text_below(&crates.join("boundary"));
+        let words = sources.split(|c: char| !c.is_alphanumeric() && c != '_');
+        let prefixes = ["ACL_ERROR_", "ACLNN_ERR_", "HCCL_E_"];
+        let is_code = |word: &&str| prefixes.iter().any(|prefix| word.starts_with(prefix)) && !word.ends_with('_');
+        let used: BTreeSet<_> = words.filter(is_code).collect();
+        assert!(used.contains("ACLNN_ERR_INNER_FIND_KERNEL_ERROR"));
+        for name in used {
+            assert!(codes().any(|code| code.name == name), "{name}");
+        }
+    }
+
     fn names(query: &str) -> Vec<&'static str> {
         find(query).iter().map(|code| code.name).collect()
     }
@@ -109,7 +137,7 @@ mod tests {
         assert_eq!(names("ACL_ERROR_RT_STREAM_CAPTURED"), ["ACL_ERROR_RT_STREAM_CAPTURED"]);
         assert_eq!(names("acl_error_invalid_file"), ["ACL_ERROR_INVALID_FILE"]);
         assert_eq!(names("hccl_e_tcp"), ["HCCL_E_TCP_CONNECT", "HCCL_E_TCP_TRANSFER"]);
-        for query in ["", "-1", "107999", "99999999999999999999", "cudaError"] {
+        for query in ["", "-2", "107999", "99999999999999999999", "cudaError"] {
             assert!(names(query).is_empty(), "{query}");
         }
     }
