@@ -8,6 +8,17 @@ else
 fi
 _npushim_root=$(dirname -- "$(readlink -f -- "$_npushim_root")")
 
+# The loader splits LD_LIBRARY_PATH at two signs, and expands three words in it.
+# shellcheck disable=SC2016
+case $_npushim_root/ in
+*:* | *';'* | *'$ORIGIN'[!A-Za-z0-9_]* | *'$LIB'[!A-Za-z0-9_]* | *'$PLATFORM'[!A-Za-z0-9_]* | *'${ORIGIN}'* | *'${LIB}'* | *'${PLATFORM}'*)
+    printf 'npushim: the loader cannot search %q, since its path has ":", ";", $ORIGIN, $LIB or $PLATFORM; move the SDK tree\n' \
+        "$_npushim_root" >&2
+    unset _npushim_root
+    return 1
+    ;;
+esac
+
 # Puts directory $2 first in the list that variable $1 holds.
 _npushim_prepend() {
     local list

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use input::options::Backend;
 
 const CORE: &str = "lib64/libnpushim.so";
@@ -67,10 +67,26 @@ impl SdkTree {
         paths
     }
 
+    /// Refuses a place that `LD_LIBRARY_PATH` cannot name: the loader splits it at two signs, and expands three words.
+    pub fn check_place(&self) -> Result<()> {
+        let root = self.root.to_string_lossy();
+        let word = |name: &str| {
+            let plain = format!("${name}");
+            let ends = |rest: &str| !rest.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '_');
+            (root.contains(&format!("${{{name}}}")) || root.split(&plain).skip(1).any(ends)).then_some(plain)
+        };
+        let sign = root.matches([':', ';']).next().map(str::to_owned);
+        match sign.or_else(|| ["ORIGIN", "LIB", "PLATFORM"].into_iter().find_map(word)) {
+            Some(part) => bail!("the loader cannot search {root:?}, since its path has {part:?}; move the SDK tree"),
+            None => Ok(()),
+        }
+    }
+
     /// The variables that make a program use this tree.
     ///
     /// On the vendor backend only the libraries come first: the user's own settings lead to the vendor's SDK and tools.
     pub fn variables(&self, backend: Backend) -> Result<Variables> {
+        self.check_place()?;
         let ours_win = backend == Backend::Sim;
         let mut variables = vec![self.extend_list("LD_LIBRARY_PATH", &LIBRARY_DIRECTORIES, true)?];
         for (name, place) in TOOL_PATHS {

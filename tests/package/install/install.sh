@@ -22,6 +22,27 @@ test_find_package_gives_targets_and_tests() {
     has out "out-of-bounds"
 }
 
+test_a_tree_in_an_odd_folder_works_or_says_why_not() {
+    install_and_move
+    printf 'cmake_minimum_required(VERSION 3.16)\nproject(odd C)\nfind_package(npushim REQUIRED)\n' >CMakeLists.txt
+    printf 'add_executable(probe "%s")\ntarget_link_libraries(probe npushim::ascendcl)\n' "$HERE/project/probe.c" >>CMakeLists.txt
+    mv "$tree" "a[1]"
+    tree="$PWD/a[1]"
+    exits 0 cmake -S . -B build -DCMAKE_PREFIX_PATH="$tree"
+    exits 0 cmake --build build
+    exits 0 "$tree/bin/npushim" run build/probe Ascend910B3
+    # shellcheck disable=SC2016
+    for name in 'a;b' 'a:b' '$LIB' '${ORIGIN}s'; do
+        mv "$tree" "$name"
+        tree=$PWD/$name
+        exits 1 "$tree/bin/npushim" doctor
+        has out "move the SDK tree"
+        exits 2 "$tree/bin/npushim" run true
+        exits 1 bash -c 'source "$1"' - "$tree/set_env.sh"
+        has err "move the SDK tree"
+    done
+}
+
 test_googletest_cases_run_under_the_launcher() {
     [[ -n $GTEST_DIR ]] || return 0
     install_and_move

@@ -68,8 +68,14 @@ impl<W: Write> Report<'_, W> {
             }
         };
         let style = colour.on_default();
-        let text = text.trim().replace('\n', &format!("\n{:17}", ""));
-        Ok(writeln!(self.out, "{style}{mark:4}{style:#}  {topic:9}  {text}")?)
+        // Each line starts with our own words, whatever a path or a child's output holds.
+        for (index, line) in text.trim().split('\n').map(input::show::escape).enumerate() {
+            match index {
+                0 => writeln!(self.out, "{style}{mark:4}{style:#}  {topic:9}  {line}")?,
+                _ => writeln!(self.out, "{:15}| {line}", "")?,
+            }
+        }
+        Ok(())
     }
 }
 
@@ -90,6 +96,9 @@ impl Doctor {
             Ok(sdk) => sdk,
             Err(error) => return report.check("tree", Err(error), ""),
         };
+        if let Err(error) = sdk.check_place() {
+            return report.check("tree", Err(error), "");
+        }
         report.check("tree", tree(&sdk), REINSTALL)?;
         report.check("libraries", probe("libraries", Ok), REINSTALL)?;
 

@@ -7,16 +7,19 @@ if(NOT TARGET npushim::cli)
   add_executable(npushim::cli IMPORTED)
   set_target_properties(npushim::cli PROPERTIES IMPORTED_LOCATION "${npushim_ROOT_DIR}/bin/npushim")
 
-  file(GLOB _npushim_libraries "${npushim_ROOT_DIR}/lib64/lib*.so" "${npushim_ROOT_DIR}/hal/lib/lib*.so")
+  # The tree's own path must not be read as a pattern, or as a list.
+  string(REGEX REPLACE "([][*?])" "[\\1]" _npushim_pattern "${npushim_ROOT_DIR}")
+  file(GLOB _npushim_libraries RELATIVE "${npushim_ROOT_DIR}" "${_npushim_pattern}/lib64/lib*.so")
+  file(GLOB _npushim_drivers RELATIVE "${npushim_ROOT_DIR}" "${_npushim_pattern}/hal/lib/lib*.so")
   # A linker script, in trees for an old glibc.
   list(FILTER _npushim_libraries EXCLUDE REGEX "/libtiling_api.so$")
-  foreach(_npushim_library IN LISTS _npushim_libraries)
+  foreach(_npushim_library IN LISTS _npushim_libraries _npushim_drivers)
     get_filename_component(_npushim_file "${_npushim_library}" NAME)
     string(REGEX REPLACE "^lib(.*)\\.so$" "npushim::\\1" _npushim_target "${_npushim_file}")
     if(NOT TARGET ${_npushim_target})
       add_library(${_npushim_target} SHARED IMPORTED)
       set_target_properties(${_npushim_target} PROPERTIES
-        IMPORTED_LOCATION "${_npushim_library}"
+        IMPORTED_LOCATION "${npushim_ROOT_DIR}/${_npushim_library}"
         IMPORTED_SONAME "${_npushim_file}"
         INTERFACE_INCLUDE_DIRECTORIES "${npushim_ROOT_DIR}/include")
     endif()
@@ -28,7 +31,9 @@ if(NOT TARGET npushim::cli)
     IMPORTED_LOCATION "${npushim_ROOT_DIR}/lib64/libtiling_api.a"
     IMPORTED_LINK_INTERFACE_LANGUAGES CXX
     INTERFACE_LINK_LIBRARIES "npushim::npushim;${CMAKE_DL_LIBS}")
+  unset(_npushim_pattern)
   unset(_npushim_libraries)
+  unset(_npushim_drivers)
   unset(_npushim_file)
   unset(_npushim_target)
 endif()
