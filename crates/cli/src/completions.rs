@@ -42,6 +42,7 @@ fn with_choices(option: Arg) -> Arg {
         Some("machine") => Machine::preset_names().collect(),
         Some("backend") => vec!["sim", "vendor"],
         Some("check") => vec!["off", "api", "all"],
+        Some("card-rules") => vec!["refuse", "warn"],
         Some("schedule") => vec!["lazy", "eager", "random:1"],
         _ => return option,
     };

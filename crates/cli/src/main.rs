@@ -27,7 +27,7 @@ const EXAMPLES: &str = "\
 Examples:
   npushim demo                                  Run the example programs
   npushim run --machine atlas-a3 -- ./my_test   Run on 16 simulated Atlas A3 devices
-  npushim sweep -- ./my_test                    Fail each of its calls in turn
+  npushim sweep -- ./my_test                    Fail its calls in turn
   npushim doctor                                Check the installation
   npushim coverage ./my_test                    List what a binary needs and the simulator lacks
   npushim explain 107002                        Say what an error code means";
@@ -48,10 +48,18 @@ enum Command {
     Probe(doctor::Probe),
 }
 
+/// clap quotes a bad argument as it is, so its message is made from the arguments with their line ends spelled out.
+fn parse() -> Command {
+    Command::try_parse().unwrap_or_else(|error| {
+        let escaped = std::env::args_os().map(|argument| input::show::escape(&argument.to_string_lossy()));
+        Command::try_parse_from(escaped).err().unwrap_or(error).exit()
+    })
+}
+
 fn main() -> ExitCode {
     // It takes colours out unless it is a terminal that wants them.
     let out = &mut anstream::stdout();
-    let outcome = match Command::parse() {
+    let outcome = match parse() {
         Command::Run(command) => command.execute(),
         Command::Sweep(command) => command.execute(out),
         Command::Demo(command) => command.execute(out),

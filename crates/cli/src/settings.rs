@@ -4,12 +4,14 @@ use std::env;
 use std::ffi::OsString;
 use std::path::{self, PathBuf};
 
-use anyhow::{Context, Error, Result};
+use anyhow::{Context, Error, Result, ensure};
 use check::Suppressions;
 use check::fault::FaultRule;
+use input::ignored;
 use input::options::{Backend, CardRules, CheckLevel, Options, Schedule, var};
 use machine::Machine;
 
+use crate::output::say;
 use crate::sdk::Variables;
 
 /// Flags that choose what the program's calls reach.
@@ -18,7 +20,7 @@ pub struct TargetFlags {
     /// A preset (atlas-a2, atlas-a3, atlas-350, ascend-310p, ascend-310b, ascend-910, m50, m30), a SoC name or a
     /// machine file [default: 8 Atlas A2 and 4 M50]
     #[arg(long, value_name = "NAME|FILE")]
-    machine: Option<PathBuf>,
+    pub machine: Option<PathBuf>,
     /// The simulator, or the vendor's libraries [default: sim]
     #[arg(long, value_name = "sim|vendor")]
     backend: Option<Backend>,
@@ -28,14 +30,14 @@ pub struct TargetFlags {
 }
 
 /// Flags that choose how the program is run and checked.
-#[derive(clap::Args, Default)]
+#[derive(clap::Args, Clone, Default)]
 pub struct BehaviourFlags {
     /// How much to check [default: api]
     #[arg(long, value_name = "off|api|all")]
-    check: Option<CheckLevel>,
+    pub check: Option<CheckLevel>,
     /// Let warnings fail the run too
     #[arg(long)]
-    strict: bool,
+    pub strict: bool,
     /// Refuse what the product's card refuses, or let it through with a warning [default: refuse]
     #[arg(long, value_name = "refuse|warn")]
     card_rules: Option<CardRules>,
@@ -90,6 +92,13 @@ impl RunSettings {
         ];
         let flag = |name: &str| flags.iter().find(|(variable, _)| *variable == name)?.1.clone();
         let mut options = Options::read(|name| flag(name).or_else(|| env::var_os(name)))?;
+        ensure!(
+            target.vendor_path.is_empty() || options.backend == Backend::Vendor,
+            "--vendor-path needs --backend vendor; the simulator does not use it"
+        );
+        if options.run_sweep {
+            options.check = CheckLevel::All;
+        }
         let machine = options.machine.as_deref().map(Machine::load).transpose()?.unwrap_or_default();
 
         let mut sources = Vec::from_iter(options.suppressions.clone());
@@ -98,9 +107,10 @@ impl RunSettings {
             sources.push(file.clone().into());
         }
         options.suppressions.as_deref().map(Suppressions::load).transpose().map_err(Error::msg)?;
-        let specs = if behaviour.fault.is_empty() { options.fault.as_slice() } else { &behaviour.fault };
+        // The flag wins over the variable, unless that holds the fault of an enclosing sweep.
+        let inherited = options.fault.iter().filter(|_| behaviour.fault.is_empty() || options.run_sweep);
         let mut faults = Vec::new();
-        for spec in specs {
+        for spec in behaviour.fault.iter().chain(inherited) {
             faults.extend(check::fault::load(spec).map_err(Error::msg)?);
             sources.push(spec.into());
         }
@@ -113,6 +123,7 @@ impl RunSettings {
         for path in lists.into_iter().flatten().chain(files.into_iter().flatten()) {
             *path = path::absolute(&path).with_context(|| format!("cannot make {path:?} absolute"))?;
         }
+        ignored::notices(&options).iter().for_each(say);
         Ok(Self { options, machine, faults, sources })
     }
 
@@ -134,11 +145,35 @@ impl RunSettings {
             (var::TRACE, options.trace.clone().unwrap_or_default().into()),
             (var::KERNELS, list(&options.kernels)?),
             (var::MODELS, list(&options.models)?),
+            (var::RUN_NOTICES, ignored::all_notices(options).join("\n").into()),
         ];
         // Houmo's clients read this themselves, and many exit without it.
         let houmo = self.machine.houmo.as_ref().filter(|_| options.backend == Backend::Sim);
         variables.extend(houmo.map(|houmo| ("HOUMO_TARGET", word(houmo.product.target))));
         Ok(variables)
+    }
+
+    /// The flags that make `npushim run` behave as these options say, less its outputs and faults.
+    pub fn flags(&self) -> Result<Vec<OsString>> {
+        let defaults = [
+            (var::MACHINE, OsString::new()),
+            (var::BACKEND, word(Backend::default())),
+            (var::VENDOR_PATH, OsString::new()),
+            (var::CHECK, word(CheckLevel::default())),
+            (var::CARD_RULES, word(CardRules::default())),
+            (var::SCHEDULE, word(Schedule::default())),
+            (var::SUPPRESSIONS, OsString::new()),
+            (var::KERNELS, OsString::new()),
+            (var::MODELS, OsString::new()),
+        ];
+        let mut flags = Vec::new();
+        for (name, value) in self.variables()? {
+            let is_unused = name == var::VENDOR_PATH && self.options.backend == Backend::Sim;
+            if !is_unused && defaults.iter().any(|(known, default)| *known == name && *default != value) {
+                flags.extend([var::flag(name).into(), value]);
+            }
+        }
+        Ok(flags)
     }
 }
 

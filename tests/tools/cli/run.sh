@@ -69,6 +69,104 @@ test_the_report_never_replaces_an_input() {
     is faults fail:aclInit
 }
 
+test_an_output_replaces_only_its_own_kind() {
+    exits 66 "$NPUSHIM" run --report report --trace trace "$CLIENT" overrun
+    echo 'import torch' >train.py
+    echo '{"kind": "cat", "label": 3}' >data.jsonl
+    mkdir kept
+    cp report trace train.py data.jsonl kept
+    for outputs in --{report,trace}={train.py,data.jsonl} --report=trace --trace=report \
+        "--trace=trace --report=train.py" "--report=report --trace=train.py" "--trace=trace --report=no/report"; do
+        # shellcheck disable=SC2086
+        exits 2 "$NPUSHIM" run $outputs true
+    done
+    printf '#!/bin/sh\r\n' >from_windows
+    chmod +x from_windows
+    exits 127 "$NPUSHIM" run --report report --trace trace ./from_windows
+    has err 'no interpreter "/bin/sh\r"'
+    exits 127 "$NPUSHIM" run --report report --trace trace absent
+    exits 126 "$NPUSHIM" run --report new --trace trace ./train.py
+    exits 1 test -e new
+    for file in kept/*; do
+        exits 0 cmp "$file" "${file#kept/}"
+    done
+}
+
+test_the_reports_variable_adds_to_it() {
+    export NPUSHIM_REPORT=report
+    exits 66 "$NPUSHIM" run "$CLIENT" overrun
+    exits 66 "$NPUSHIM" run "$CLIENT" overrun
+    exits 0 "$NPUSHIM" run true
+    exits 0 grep -c out-of-bounds report
+    is out 2
+}
+
+test_a_report_on_standard_output_keeps_the_log() {
+    echo earlier >log
+    "$NPUSHIM" run --report /dev/stdout "$CLIENT" overrun >>log 2>err || true
+    has log earlier
+    has log '"kind":"out-of-bounds"'
+}
+
+test_a_rank_with_a_finding_stops_no_other() {
+    exits 66 "$NPUSHIM" run -n 2 sh -c '[ "$RANK" = 0 ] && exec "$CLIENT" overrun; sleep 3; echo finished'
+    has out "[rank 1] finished"
+    exits 5 "$NPUSHIM" run -n 2 sh -c '[ "$RANK" = 0 ] && exit 66; sleep 0.2; exit 5'
+}
+
+test_a_test_runner_shows_the_finding() {
+    echo "add_test(overrun \"$CLIENT\" overrun)" >CTestTestfile.cmake
+    exits 8 "$NPUSHIM" run ctest --output-on-failure
+    has out "out-of-bounds in aclrtMemcpy"
+    exits 66 "$NPUSHIM" run sh -c '"$CLIENT" overrun 2>/dev/null; true'
+    has err "out-of-bounds in aclrtMemcpy"
+}
+
+test_what_has_no_effect_is_named_once() {
+    local notice='npushim: "NPUSHIM_CHECKS" is not a variable of npushim, and is ignored; did you mean NPUSHIM_CHECK?'
+    NPUSHIM_CHECKS=all exits 0 "$NPUSHIM" run "$NPUSHIM" run "$CLIENT"
+    is err "$notice"
+    exits 0 "$NPUSHIM" run env NPUSHIM_CHECKS=all "$CLIENT"
+    is err "$notice"
+    NPUSHIM_CHECKS=all LD_LIBRARY_PATH=$SDK/lib64 exits 0 "$CLIENT"
+    is err "$notice"
+    exits 0 "$NPUSHIM" run --kernels absent.so --models absent --check off --strict "$CLIENT"
+    has err "there is no file $PWD/absent.so"
+    has err "there is no directory $PWD/absent"
+    has err "--strict (NPUSHIM_STRICT) has no effect under --check off"
+    [[ $(wc -l <err) == 3 ]] || fail "a notice is repeated"
+}
+
+test_a_vendor_path_is_refused_on_the_simulator() {
+    exits 2 "$NPUSHIM" run --vendor-path /cann true
+    has err "needs --backend vendor"
+    exits 2 "$NPUSHIM" run --backend sim --vendor-path /cann true
+    export NPUSHIM_VENDOR_PATH=/cann LD_LIBRARY_PATH=$SDK/lib64
+    exits 1 "$CLIENT"
+    has err "needs --backend vendor"
+    NPUSHIM_BACKEND=sim exits 0 "$CLIENT"
+    has err "has no effect on the simulator"
+}
+
+test_a_users_text_starts_no_line() {
+    local text=$'a\n::error::b' words
+    for words in "run --check" "run -n" "run --machine" "run --fault" "run --suppressions" "run --kernels" run \
+        "sweep --function" "sweep --code" "sweep -j" "doctor --machine" "doctor --backend vendor --vendor-path" \
+        coverage explain demo manifest completions ""; do
+        # shellcheck disable=SC2086
+        {
+            "$NPUSHIM" $words "$text" || true
+            "$NPUSHIM" $words "$text" true || true
+            "$NPUSHIM" $words "--$text" || true
+        } >out 2>err
+        ! grep -qE '^\s*::error' out err || fail "a line starts with the argument of: $words"
+    done
+    for tool in npu-smi hm_smi; do
+        exits 1 "$SDK/bin/$tool" "$text"
+        ! grep -qE '^\s*::error' out err || fail "a line starts with the argument of $tool"
+    done
+}
+
 test_the_report_may_be_a_pipe() {
     printf '[ascend]\nproduct = "a2"\n' >machine.toml
     mkfifo pipe
@@ -91,7 +189,7 @@ test_the_status_is_the_programs() {
 }
 
 test_findings_of_all_processes_are_summed_up() {
-    echo stale >report
+    exits 66 "$NPUSHIM" run --report report "$CLIENT" overrun
     exits 66 "$NPUSHIM" run --report report sh -c '"$CLIENT" overrun & "$CLIENT" overrun; wait'
     has err "npushim: found 2 errors (2 out-of-bounds) in 2 processes"
     exits 0 grep -c "" report

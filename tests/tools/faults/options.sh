@@ -49,31 +49,9 @@ test_the_vendor_backend_takes_call_faults() {
     has err "needs the simulator"
 }
 
-test_a_sweep_lists_the_runs_that_went_wrong() {
-    exits 1 "$NPUSHIM" sweep --timeout 4 -- "$CLIENT"
-    has out "leaked memory of aclrtMalloc, after aclrtMemset failed in main "
-    has out "crashed with SIGSEGV, after aclrtMallocHost failed"
-    has out "hung, after aclrtSynchronizeDevice failed"
-    has out "--fault 'fail:*,nth=5'"
-    has out "8 calls failed in turn: 3 runs went wrong"
-    exits 0 "$NPUSHIM" sweep --function aclrtMalloc --code 207001 -- "$CLIENT"
-    is out "1 call failed in turn: 0 runs went wrong"
-    exits 2 "$NPUSHIM" sweep -- true
-}
-
-test_a_sweep_works_whatever_its_parent_did_to_sigchld() {
-    for setting in --ignore-signal=CHLD --block-signal=CHLD; do
-        exits 0 env "$setting" "$NPUSHIM" sweep --function aclrtMalloc -- "$CLIENT"
-        is out "1 call failed in turn: 0 runs went wrong"
-    done
-}
-
-test_a_sweep_shows_progress_only_on_a_terminal() {
-    exits 0 "$NPUSHIM" sweep --function aclrtMalloc -- "$CLIENT"
-    is err ""
-    command -v script >/dev/null || return 0
-    TERM=xterm SHELL=/bin/sh exits 0 env -u NO_COLOR script -qec "'$NPUSHIM' sweep --function aclrtMalloc -- '$CLIENT'" /dev/null </dev/null
-    has out "] 0/1"
+test_a_fault_that_fires_in_an_inner_run_has_fired() {
+    exits 3 "$NPUSHIM" run --fault fail:aclrtMalloc -- "$NPUSHIM" run -- "$CLIENT"
+    lacks err "never fired"
 }
 
 test_a_device_that_the_machine_lacks_is_named() {

@@ -42,7 +42,7 @@ fn misspelt(name: &str) -> Option<String> {
 
 /// `--card-rules (NPUSHIM_CARD_RULES)`.
 fn both_names(variable: &str) -> String {
-    format!("--{} ({variable})", variable.trim_start_matches(PREFIX).to_ascii_lowercase().replace('_', "-"))
+    format!("{} ({variable})", var::flag(variable))
 }
 
 fn without_effect(options: &Options) -> Vec<String> {

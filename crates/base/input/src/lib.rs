@@ -1,6 +1,7 @@
 //! What users give npushim, read within limits and shown without harm to a terminal. It knows no device or vendor.
 //!
 //! - [`options`]: the options of a run, as environment variables. [`job`]: the id of a job.
+//! - [`ignored`]: the options and variables that do nothing.
 //! - [`mod@file`]: from a path to bytes or text.
 //! - [`document`], [`rules`] and [`json`]: the formats. They are TOML, one rule a line, and the vendors' JSON.
 //! - [`room`]: refusing a file that the process has no memory for.

@@ -39,6 +39,11 @@ pub mod var {
     /// Internal: the notices about options that the command has given, which its processes do not repeat.
     pub const RUN_NOTICES: &str = "NPUSHIM_RUN_NOTICES";
 
+    /// The flag of `npushim run` that sets `variable`.
+    pub fn flag(variable: &str) -> String {
+        format!("--{}", variable.trim_start_matches("NPUSHIM_").to_ascii_lowercase().replace('_', "-"))
+    }
+
     /// Those that users set.
     pub const ALL: &[&str] = &[
         MACHINE,

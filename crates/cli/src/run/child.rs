@@ -1,10 +1,12 @@
 //! Starts the program, and stands in for it towards whoever sends signals.
 
-use std::io;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, ExitStatus};
+use std::{env, io};
 
 use anyhow::{Context, Result};
+use check::fault::journal::JournalEntry;
+use input::options::var;
 use nix::errno::Errno;
 use nix::libc::SI_KERNEL;
 use nix::sys::prctl::set_pdeathsig;
@@ -16,7 +18,9 @@ use nix::unistd::{Pid, getpid, getppid};
 use crate::output::say;
 use crate::wait::restore_sigchld;
 
-const SIGNALLED: u8 = 128;
+/// The status of a process that would have exited with 0, but for a finding.
+pub const FINDINGS: u8 = 66;
+pub const SIGNALLED: u8 = 128;
 
 const FORWARDED: [Signal; 7] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM];
 
@@ -86,6 +90,9 @@ pub fn exit_status(status: ExitStatus, who: &str) -> u8 {
         Ok(Signal::SIGINT | Signal::SIGPIPE) => {}
         Ok(signal) => say(format_args!("{who} was ended by {signal}")),
         Err(_) => say(format_args!("{who} was ended by signal {number}")),
+    }
+    if let Some(journal) = env::var_os(var::RUN_FAULTS).filter(|_| env::var_os(var::RUN_SWEEP).is_some()) {
+        JournalEntry::Crashed { signal: number }.append_to(journal.as_ref());
     }
     SIGNALLED + number as u8
 }

@@ -20,8 +20,6 @@ struct Line {
     /// Makes the line a note about findings, and not one itself.
     note: Option<Note>,
     #[serde(default)]
-    signature: String,
-    #[serde(default)]
     call: String,
     #[serde(default)]
     message: String,
@@ -39,8 +37,6 @@ pub struct Findings {
     uncounted: BTreeSet<(u32, String, bool)>,
     /// The first findings, each under its key of `uncounted`.
     headlines: Vec<((u32, String, bool), String)>,
-    /// Each finding's kind, call and signature.
-    pub sources: BTreeSet<(String, String, String)>,
 }
 
 impl Findings {
@@ -59,7 +55,7 @@ impl Findings {
         Ok(findings)
     }
 
-    fn add(&mut self, Line { kind, severity, note, signature, call, message, pid }: Line) {
+    fn add(&mut self, Line { kind, severity, note, call, message, pid }: Line) {
         let is_warning = severity.as_deref() == Some("warning");
         match note {
             Some(Note::Suppressed) => *self.suppressed.entry(kind).or_default() += 1,
@@ -73,7 +69,6 @@ impl Findings {
                     let headline = format!("{kind} in {call}: {}", message.lines().next().unwrap_or_default());
                     self.headlines.push(((pid, kind.clone(), is_warning), input::show::escape(&headline)));
                 }
-                self.sources.insert((kind.clone(), call, signature));
                 self.processes.insert(pid);
                 self.uncounted.insert((pid, kind.clone(), is_warning));
                 let counts = if is_warning { &mut self.warnings } else { &mut self.errors };

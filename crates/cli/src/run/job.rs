@@ -8,8 +8,8 @@ use std::os::fd::AsRawFd;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use check::fault::journal;
-use input::options::var;
+use check::fault::journal::{self, JournalEntry};
+use input::options::{Options, var};
 
 use super::findings::Findings;
 use crate::files;
@@ -25,14 +25,18 @@ pub struct LaunchedJob {
     shared: Vec<File>,
 }
 
+/// The user's own id joins runs that were started one by one. That of an enclosing run must not.
+pub fn chosen_id() -> Option<OsString> {
+    env::var_os(var::JOB).filter(|id| !id.is_empty() && env::var_os(var::RUN_FINDINGS).is_none())
+}
+
 impl LaunchedJob {
-    pub fn create() -> Result<Self> {
+    /// Without a `chosen` id it gets a random one.
+    pub fn create(chosen: Option<OsString>) -> Result<Self> {
         let mut id = [0; 16];
         getrandom::fill(&mut id).context("cannot get random bytes for the job's id")?;
         // In a PID namespace, /proc may know us by another number than getpid does.
         let pid = fs::read_link("/proc/self").context("cannot read /proc/self")?;
-        // The user's own id joins runs that were started one by one. That of an enclosing run must not.
-        let chosen = env::var_os(var::JOB).filter(|id| !id.is_empty() && env::var_os(var::RUN_FINDINGS).is_none());
         Ok(Self {
             id: chosen.unwrap_or_else(|| input::job::of_run(u128::from_ne_bytes(id)).into()),
             descriptors: Path::new("/proc").join(pid).join("fd"),
@@ -74,8 +78,26 @@ impl LaunchedJob {
         Ok(path)
     }
 
-    pub fn faults(&mut self) -> Result<Vec<journal::JournalEntry>> {
-        journal::read(&mut BufReader::new(&mut self.faults)).context("cannot read which faults fired")
+    pub fn faults(&self) -> Result<Vec<JournalEntry>> {
+        let read = || journal::read(&mut BufReader::new(File::open(self.path(&self.faults))?));
+        read().context("cannot read which faults fired")
+    }
+
+    pub fn finding_lines(&self) -> Result<Vec<u8>> {
+        fs::read(self.path(&self.findings)).context("cannot read the findings")
+    }
+
+    /// The faults that fired here may be an enclosing run's. A sweep wants the findings too.
+    pub fn tell_enclosing_run(&self, options: &Options) -> Result<()> {
+        if let Some(journal) = &options.run_faults {
+            self.faults()?.iter().for_each(|entry| entry.append_to(journal));
+        }
+        if let Some(path) = options.run_findings.as_ref().filter(|_| options.run_sweep) {
+            let lines = self.finding_lines()?;
+            let added = File::options().append(true).open(path).and_then(|mut file| file.write_all(&lines));
+            added.context("cannot pass the findings on to the sweep")?;
+        }
+        Ok(())
     }
 
     pub fn findings(&mut self) -> Result<Findings> {

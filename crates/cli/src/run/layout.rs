@@ -10,6 +10,8 @@ use super::job::LaunchedJob;
 use crate::sdk::Variables;
 use crate::settings::RunSettings;
 
+pub const MAX_RANKS: i64 = 1024;
+
 /// The variables of each rank.
 pub fn variables(size: u32, settings: &RunSettings, job: &mut LaunchedJob) -> Result<Vec<Variables>> {
     let simulated = settings.machine.ascend.as_ref().filter(|_| settings.options.backend == Backend::Sim);

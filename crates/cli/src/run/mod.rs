@@ -5,35 +5,27 @@ mod faults;
 mod findings;
 mod job;
 mod layout;
+mod outputs;
+mod program;
 mod ranks;
 mod relay;
 mod rpath;
 mod sweep;
 
-use std::ffi::{OsStr, OsString};
-use std::fs::File;
-use std::io::{self, ErrorKind};
-use std::path::Path;
+use std::ffi::OsString;
 use std::process::{Command, ExitCode};
 
-use anyhow::{Context, Result, ensure};
-use check::trace::TraceFile;
-use input::file;
-use input::options::Options;
+use anyhow::{Context, Result};
+use input::options::{Backend, var};
 
-use crate::files;
 use crate::output::say;
 use crate::sdk::{SdkTree, Variables};
 use crate::settings::{BehaviourFlags, RunSettings, TargetFlags};
+pub use child::FINDINGS;
 use child::{Supervisor, exit_status};
 use job::LaunchedJob;
 use ranks::Ranks;
 pub use sweep::Sweep;
-
-pub const FINDINGS: u8 = 66;
-const NOT_EXECUTABLE: u8 = 126;
-const NOT_FOUND: u8 = 127;
-const MAX_RANKS: i64 = 1024;
 
 const AFTER_HELP: &str = "\
 Each option but -n is also an environment variable: --vendor-path is NPUSHIM_VENDOR_PATH. A flag wins over its variable.
@@ -57,7 +49,7 @@ pub struct RunCommand {
     #[command(flatten)]
     behaviour: BehaviourFlags,
     /// Start N ranks, each with RANK, LOCAL_RANK, WORLD_SIZE and RANK_TABLE_FILE
-    #[arg(short = 'n', value_name = "N", value_parser = clap::value_parser!(u32).range(1..=MAX_RANKS))]
+    #[arg(short = 'n', value_name = "N", value_parser = clap::value_parser!(u32).range(1..=layout::MAX_RANKS))]
     ranks: Option<u32>,
     /// The program and its arguments
     #[arg(value_name = "PROGRAM", required = true, trailing_var_arg = true)]
@@ -69,9 +61,11 @@ impl RunCommand {
         let settings = RunSettings::read(&self.target, &self.behaviour)?;
         let options = &settings.options;
         let sdk = SdkTree::locate()?;
-        let mut job = LaunchedJob::create()?;
+        let mut job = LaunchedJob::create(job::chosen_id())?;
         let (program, arguments) = self.command.split_first().context("no program was given")?;
-        let common = [sdk.variables(options.backend)?, settings.variables()?, job.variables()].concat();
+        let mut common = [sdk.variables(options.backend)?, settings.variables()?, job.variables()].concat();
+        // A sweep reads the journal while we run, and may kill us.
+        common.retain(|&(name, _)| !(options.run_sweep && name == var::RUN_FAULTS));
         let own = self.ranks.map_or(Ok(vec![Vec::new()]), |ranks| layout::variables(ranks, &settings, &mut job))?;
         let command = |own: Variables| {
             let mut command = Command::new(program);
@@ -80,17 +74,18 @@ impl RunCommand {
         };
         let mut commands: Vec<_> = own.into_iter().map(command).collect();
 
+        if options.backend == Backend::Vendor && self.target.machine.is_some() {
+            say("--machine has no effect on the calls that the vendor backend forwards");
+        }
         faults::check(&settings.faults, options.backend, &sdk)?;
-        for (flag, path) in [("--trace", &options.trace), ("--report", &options.report)] {
-            if let Some(path) = path {
-                refuse_to_overwrite(flag, path, &settings)?;
-            }
+        outputs::check(&settings)?;
+        let search_path = common.iter().find(|(name, _)| *name == "PATH").map(|(_, list)| list.as_os_str());
+        if (options.report.is_some() || options.trace.is_some())
+            && let Err(error) = program::check(program, search_path)
+        {
+            return Ok(ExitCode::from(program::explain_failed_start(program, &error)));
         }
-        if let Some(path) = &options.trace {
-            self.start_trace(path, options)?;
-        }
-        // Held open, so that a reader at the end of a pipe waits for the whole run.
-        let _report = options.report.as_deref().map(|path| self.start_report(path, options)).transpose()?;
+        let _report = outputs::start(options, &self.behaviour)?;
         rpath::warn(program, &sdk);
 
         let supervisor = Supervisor::new()?;
@@ -102,11 +97,13 @@ impl RunCommand {
         };
         let status = match started {
             Ok(status) => status?,
-            Err(error) => return Ok(ExitCode::from(explain_failed_start(program, &error))),
+            Err(error) => return Ok(ExitCode::from(program::explain_failed_start(program, &error))),
         };
 
+        job.tell_enclosing_run(options)?;
         let findings = job.findings()?;
-        let unfired = faults::unfired(&settings.faults, &job.faults()?);
+        // In a sweep, the journal is the sweep's.
+        let unfired = if options.run_sweep { Vec::new() } else { faults::unfired(&settings.faults, &job.faults()?) };
         unfired.iter().for_each(say);
         if findings.any() {
             say(&findings);
@@ -115,36 +112,4 @@ impl RunCommand {
         let fails = findings.fail(options.strict) || (options.strict && !unfired.is_empty());
         Ok(ExitCode::from(if status == 0 && fails { FINDINGS } else { status }))
     }
-
-    /// Empties the trace, unless it was inherited from an enclosing run.
-    fn start_trace(&self, path: &Path, options: &Options) -> Result<()> {
-        let inherited = self.behaviour.trace.is_none() && options.run_findings.is_some();
-        let is_report = options.report.as_deref().is_some_and(|report| report == path || files::is_same(report, path));
-        ensure!(!is_report, "--trace and --report name the same file");
-        TraceFile::open(path, inherited).map(drop).with_context(|| format!("cannot write the trace {path:?}"))
-    }
-
-    /// Empties the report, unless it was inherited from an enclosing run.
-    fn start_report(&self, path: &Path, options: &Options) -> Result<File> {
-        let inherited = self.behaviour.report.is_none() && options.run_findings.is_some();
-        let file = File::options().write(true).create(true).truncate(!inherited).open(path);
-        file.with_context(|| format!("cannot write the report {path:?}"))
-    }
-}
-
-/// Catches `npushim run --report ./program argument`, where the report's name was forgotten.
-fn refuse_to_overwrite(flag: &str, path: &Path, settings: &RunSettings) -> Result<()> {
-    let is_program = file::starts_with(path, &object::elf::ELFMAG) || file::starts_with(path, b"#!");
-    ensure!(!is_program, "{flag} would overwrite {path:?}, which is a program");
-    let is_source = settings.sources.iter().any(|source| files::is_same(path, source));
-    ensure!(!is_source, "{flag} would overwrite {path:?}, which this run reads");
-    Ok(())
-}
-
-/// Says why `program` did not start, and gives the status that a shell would.
-fn explain_failed_start(program: &OsStr, error: &io::Error) -> u8 {
-    let is_only_here = Path::new(program).is_file() && !program.as_encoded_bytes().contains(&b'/');
-    let hint = if is_only_here { "; put ./ before its name" } else { "" };
-    say(format_args!("cannot run {program:?}: {error}{hint}"));
-    if error.kind() == ErrorKind::NotFound { NOT_FOUND } else { NOT_EXECUTABLE }
 }

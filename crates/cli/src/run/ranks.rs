@@ -12,7 +12,7 @@ use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
 
-use super::child::{Supervisor, exit_status, forwarded};
+use super::child::{FINDINGS, Supervisor, exit_status, forwarded};
 use super::relay::Relay;
 use crate::output::{counted, say};
 
@@ -26,6 +26,8 @@ pub struct Ranks {
     relays: Vec<Relay>,
     /// The status of the first rank to fail, and when it did.
     failure: Option<(u8, Instant)>,
+    /// A rank that has only findings has done its part, so the others go on.
+    has_findings: bool,
     stops_sent: usize,
 }
 
@@ -35,7 +37,8 @@ fn signal_group(leader: &Child, signal: Signal) {
 
 impl Ranks {
     pub fn start(supervisor: &Supervisor, commands: &mut [Command]) -> io::Result<Self> {
-        let mut ranks = Self { running: Vec::new(), relays: Vec::new(), failure: None, stops_sent: 0 };
+        let mut ranks =
+            Self { running: Vec::new(), relays: Vec::new(), failure: None, has_findings: false, stops_sent: 0 };
         for (rank, command) in commands.iter_mut().enumerate() {
             // Reading the terminal would stop a process that is not in the foreground group.
             if rank > 0 || io::stdin().is_terminal() {
@@ -51,7 +54,7 @@ impl Ranks {
         Ok(ranks)
     }
 
-    /// The status of the first rank to fail, or 0.
+    /// The status of the first rank to fail, or else that of findings, or 0.
     pub fn wait(mut self, supervisor: &Supervisor) -> Result<u8> {
         while !self.running.is_empty() {
             let timeout = self.stop_when_due();
@@ -76,7 +79,7 @@ impl Ranks {
         for relay in &mut self.relays {
             relay.pump();
         }
-        Ok(self.failure.map_or(0, |(status, _)| status))
+        Ok(self.failure.map_or(if self.has_findings { FINDINGS } else { 0 }, |(status, _)| status))
     }
 
     fn signal_all(&self, signal: Signal) {
@@ -104,13 +107,18 @@ impl Ranks {
                 position += 1;
                 continue;
             };
-            if self.failure.is_none() && !status.success() {
+            if status.code() == Some(FINDINGS.into()) {
+                self.has_findings = true;
+            } else if self.failure.is_none() && !status.success() {
                 // What the rank printed comes before our message.
                 self.relays.retain_mut(Relay::pump);
                 if let Some(code) = status.code() {
                     say(format_args!("rank {rank} exited with status {code}"));
                 }
                 self.failure = Some((exit_status(status, &format!("rank {rank}")), Instant::now()));
+            } else if self.stops_sent == 0 {
+                // A later crash is announced too.
+                exit_status(status, &format!("rank {rank}"));
             }
             if self.failure.is_some() {
                 signal_group(child, Signal::SIGKILL);

@@ -96,6 +96,9 @@ impl Injector {
     pub fn disarm(&self) {
         self.lost.lock().clear();
         let armed = std::mem::take(&mut *self.armed.lock());
+        if armed.iter().any(|armed| armed.fired > 0 && armed.rule.site.is_some()) {
+            self.note(JournalEntry::Disarmed);
+        }
         for Armed { rule, is_shared, matched, .. } in armed.into_iter().filter(|armed| armed.fired == 0) {
             match self.journal.as_ref().filter(|_| is_shared) {
                 Some(journal) => JournalEntry::Unfired { rule: rule.text, matched }.append_to(journal),
@@ -118,6 +121,7 @@ impl Injector {
     fn occasion<T>(&self, call: &Call, site: Option<SiteId>, effect: impl Fn(&FaultRule) -> Option<T>) -> Vec<T> {
         let mut effects = Vec::new();
         let mut first_fired = Vec::new();
+        let mut is_new_site = false;
         for armed in self.armed.lock().iter_mut().filter(|armed| armed.rule.function.matches(call.name)) {
             let Some(effect) = effect(&armed.rule) else { continue };
             armed.position += 1;
@@ -125,7 +129,8 @@ impl Injector {
                 let nth = armed.listed.entry(site).or_default();
                 *nth += 1;
                 let thread = threads::current_id();
-                self.note(JournalEntry::Called { site, nth: *nth, position: armed.position, rank: self.rank, thread });
+                self.note(JournalEntry::Called { site, nth: *nth, rank: self.rank, thread });
+                is_new_site |= *nth == 1;
             }
             if (armed.rule.site.is_none() || armed.rule.site == site) && armed.fires() {
                 effects.push(effect);
@@ -135,12 +140,15 @@ impl Injector {
                 }
             }
         }
-        // Unlocked: this takes the loader's lock, whose holder may be making a call from a constructor.
-        for (rule, position) in first_fired {
+        // Unlocked: reading a stack takes the loader's lock, whose holder may be making a call from a constructor.
+        if let Some(site) = site.filter(|_| is_new_site) {
             let stack = site::describe(&stack::unwind(call.site));
-            let place = stack.first().map(|frame| show::escape(frame)).unwrap_or_default();
+            self.note(JournalEntry::Site { site, call: call.name.to_owned(), stack });
+        }
+        for (rule, position) in first_fired {
+            self.note(JournalEntry::Fired { rule: rule.clone(), position });
+            let place = site::describe(&[call.site]).first().map(|frame| show::escape(frame)).unwrap_or_default();
             say(&format!("the fault {rule:?} fires at {}, called from {place}", call.name));
-            self.note(JournalEntry::Fired { rule, call: call.name.to_owned(), position, stack });
         }
         effects
     }

@@ -11,11 +11,15 @@ use crate::json_lines::append_line;
 #[derive(Debug, Serialize, Deserialize)]
 pub enum JournalEntry {
     /// A rule fired for the first time in some process, at the call of that `position` among those that it matched.
-    Fired { rule: String, call: String, position: u64, stack: Vec<String> },
+    Fired { rule: String, position: u64 },
+    /// A process in which a rule for a site had fired came to its exit.
+    Disarmed,
     /// At a process's exit: how many calls matched a rule that it never fired.
     Unfired { rule: String, matched: u64 },
-    /// A rule for [`SiteId::LIST`] matched a call. Both numbers count from 1 in each process, `nth` at that site alone.
-    Called { site: SiteId, nth: u64, position: u64, rank: u32, thread: u32 },
+    /// A rule for [`SiteId::LIST`] matched a call. It is the `nth` from that site in its process.
+    Called { site: SiteId, nth: u64, rank: u32, thread: u32 },
+    /// Follows the first such call from a site.
+    Site { site: SiteId, call: String, stack: Vec<String> },
     /// In a sweep: a signal ended a program that `npushim run` had started.
     Crashed { signal: i32 },
     /// In a sweep: where a thread was when its run had hung.

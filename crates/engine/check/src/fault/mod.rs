@@ -1,4 +1,6 @@
 //! Injected faults: the rules that users write, and the injector that decides when each fires.
+//!
+//! The [`journal`] tells the `npushim` command what happened. `site` and [`hang`] serve its sweeps.
 
 pub mod hang;
 mod injector;
