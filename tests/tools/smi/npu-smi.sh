@@ -7,6 +7,12 @@ source "$(dirname "$0")/common.sh"
 same "$(while_holding two_cards.toml acl 'npu-smi info | sed "s/| $PID *|/| 4242          |/"')" "$(cat two_cards.txt)"
 same "$(while_holding '' tcim 'npu-smi info' | grep -c 'No running processes')" 8
 
+# Idle cards, as their owners have published them.
+idle() {
+    NPUSHIM_MACHINE=$1 npu-smi info | sed -nE '8s/.* ([0-9]+) *\/ ([0-9]+) *\|$/\1 of \2/p'
+}
+same "$(idle Ascend310P3), $(idle Ascend950PR_9599)" '1610 of 21527, 5242 of 131072'
+
 # As ggml's CMake does.
 soc_on_line_7() {
     echo "Ascend$(NPUSHIM_MACHINE=$1 npu-smi info | awk 'NR == 7 { print $3 }')"

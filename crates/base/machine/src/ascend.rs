@@ -13,8 +13,10 @@ pub struct Ascend {
     pub soc: &'static Soc,
     /// From 1 to [`Self::MAX_DEVICES`].
     pub devices: u32,
-    /// Bytes per device.
+    /// Bytes per device that programs can have.
     pub memory: u64,
+    /// Bytes per device that the card keeps besides.
+    pub reserved: u64,
 }
 
 impl Ascend {
@@ -25,7 +27,19 @@ impl Ascend {
     /// The usual server with that SoC.
     pub fn of(soc: &'static Soc) -> Self {
         let preset = Preset::ALL.iter().find(|preset| preset.product.name == soc.product.name);
-        Self { soc, devices: preset.expect("every product has a preset").devices, memory: soc.memory }
+        let devices = preset.expect("every product has a preset").devices;
+        let reserved = soc.reserve().bytes;
+        Self { soc, devices, memory: soc.memory - reserved, reserved }
+    }
+
+    /// The bytes that a device is built with.
+    pub fn installed(&self) -> u64 {
+        self.memory + self.reserved
+    }
+
+    /// What `npu-smi` shows as used on an idle device, and counts in its total.
+    pub fn idle_use(&self) -> u64 {
+        self.reserved.saturating_sub(self.soc.reserve().unlisted)
     }
 
     /// The devices that this process's environment leaves visible, in the order of their user ids.
@@ -39,7 +53,11 @@ impl Ascend {
 
 impl fmt::Display for Ascend {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{} x {} ({}, {})", self.devices, self.soc.product.title, self.soc.name, Size(self.memory))
+        write!(out, "{} x {} ({}, {}", self.devices, self.soc.product.title, self.soc.name, Size(self.installed()))?;
+        if self.reserved > 0 {
+            write!(out, ", {} free", Size(self.memory))?;
+        }
+        out.write_str(")")
     }
 }
 

@@ -56,7 +56,7 @@ fn read_machine([ascend, houmo]: [Option<Field>; 2]) -> Result<Machine, Mistake>
 }
 
 fn read_ascend(table: Field) -> Result<Ascend, Mistake> {
-    let [product, soc, devices, memory] = table.table(["product", "soc", "devices", "memory"])?;
+    let [product, soc, devices, memory, reserved] = table.table(["product", "soc", "devices", "memory", "reserved"])?;
     let read_preset =
         |field: Field| Preset::find(field.text()).ok_or_else(|| field.is_not(format!("one of: {}", Preset::names())));
     let soc = match (product.map(read_preset).transpose()?, soc) {
@@ -65,11 +65,15 @@ fn read_ascend(table: Field) -> Result<Ascend, Mistake> {
         (None, None) => return Err(table.mistake(format!("give a soc, or a product: {}", Preset::names()))),
     };
     let usual = Ascend::of(soc);
-    Ok(Ascend {
-        soc,
-        devices: devices.map_or(Ok(usual.devices), |field| field.number("a count", 1..=Ascend::MAX_DEVICES))?,
-        memory: memory.map_or(Ok(usual.memory), |field| field.size(MEMORY))?,
-    })
+    let devices = devices.map_or(Ok(usual.devices), |field| field.number("a count", 1..=Ascend::MAX_DEVICES))?;
+    // A stated size is exactly what is free, so a reserve comes on top of it.
+    if let Some(memory) = memory {
+        let memory = memory.size(MEMORY)?;
+        let reserved = reserved.map_or(Ok(0), |field| field.size(0..=*MEMORY.end()))?;
+        return Ok(Ascend { soc, devices, memory, reserved });
+    }
+    let reserved = reserved.map_or(Ok(usual.reserved), |field| field.size(0..=soc.memory - MEMORY.start()))?;
+    Ok(Ascend { soc, devices, memory: soc.memory - reserved, reserved })
 }
 
 fn read_soc(field: &Field, preset: Option<&Preset>) -> Result<&'static Soc, Mistake> {

@@ -16,6 +16,6 @@ pub use houmo::{Chip, Houmo, HoumoProduct};
 pub use input::Size;
 pub use machine::Machine;
 pub use preset::UnknownSoc;
-pub use product::{Driver, Feature, MemoryKind, Product, Simt};
+pub use product::{Driver, Feature, MemoryKind, Product, Reserve, Simt};
 pub use soc::Soc;
 pub use units::{GIB, KIB, MIB};

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::KIB;
+use crate::{GIB, KIB, MIB};
 
 /// The memory that a device is built with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,6 +75,22 @@ pub struct Simt {
     pub buffer_bytes: u64,
 }
 
+/// The memory that a card keeps for itself, as users' logs show it.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Reserve {
+    /// It holds for SoCs with up to this much memory.
+    pub up_to: u64,
+    pub bytes: u64,
+    /// The part that `npu-smi` leaves out of the total. It shows the rest as used.
+    pub unlisted: u64,
+}
+
+impl Reserve {
+    const fn new(up_to: u64, unlisted: u64, listed: u64) -> Self {
+        Self { up_to, bytes: unlisted + listed, unlisted }
+    }
+}
+
 /// A family of SoCs that behave alike.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Product {
@@ -83,6 +99,8 @@ pub struct Product {
     /// The name in messages.
     pub title: &'static str,
     pub memory_kind: MemoryKind,
+    /// By rising size of memory. The last holds for any.
+    pub reserves: &'static [Reserve],
     pub driver: Driver,
     /// Bytes that `aclrtMalloc` adds to each request.
     pub malloc_padding: usize,
@@ -104,6 +122,7 @@ impl Product {
         name: "atlas-a2",
         title: "Atlas A2",
         memory_kind: MemoryKind::Hbm,
+        reserves: &[Reserve::new(32 * GIB, 0, 2560 * MIB), Reserve::new(u64::MAX, 0, 3102 * MIB)],
         driver: Driver::V2,
         malloc_padding: 32,
         npu_arch: 2201,
@@ -130,6 +149,7 @@ impl Product {
     pub const ATLAS_A3: Self = Self {
         name: "atlas-a3",
         title: "Atlas A3",
+        reserves: &[Reserve::new(32 * GIB, 0, 2560 * MIB), Reserve::new(u64::MAX, 0, 2796 * MIB)],
         features: &[
             GiganticPages,
             InfNanOverflow,
@@ -148,6 +168,7 @@ impl Product {
     pub const ATLAS_350: Self = Self {
         name: "atlas-350",
         title: "Atlas 350",
+        reserves: &[Reserve::new(u64::MAX, 0, 5242 * MIB)],
         driver: Driver::V3,
         malloc_padding: 0,
         npu_arch: 3510,
@@ -170,6 +191,7 @@ impl Product {
         name: "ascend-310p",
         title: "Ascend 310P",
         memory_kind: MemoryKind::Ddr,
+        reserves: &[Reserve::new(u64::MAX, 24_000_000_000 - 21527 * MIB, 1610 * MIB)],
         npu_arch: 2002,
         unified_buffer_bytes: 256 * KIB,
         max_streams: 1024,
@@ -184,6 +206,7 @@ impl Product {
         name: "ascend-310b",
         title: "Ascend 310B",
         memory_kind: MemoryKind::Ddr,
+        reserves: &[Reserve::new(u64::MAX, 711 * MIB, 957 * MIB)],
         npu_arch: 3002,
         unified_buffer_bytes: 248 * KIB,
         max_streams: 512,
@@ -195,6 +218,7 @@ impl Product {
     pub const ASCEND_910: Self = Self {
         name: "ascend-910",
         title: "Ascend 910",
+        reserves: &[Reserve::new(u64::MAX, 0, 0)],
         npu_arch: 1001,
         unified_buffer_bytes: 256 * KIB,
         max_streams: 2048,

@@ -2,7 +2,7 @@
 
 use input::name;
 
-use crate::{GIB, MIB, Product};
+use crate::{GIB, MIB, Product, Reserve};
 
 /// One Ascend chip.
 #[derive(Debug, PartialEq, Eq)]
@@ -81,6 +81,10 @@ impl Soc {
     /// The SoC of that name, in any letter case and with or without its separators.
     pub fn find(name: &str) -> Option<&'static Self> {
         Self::ALL.iter().find(|soc| name::same(soc.name, name))
+    }
+
+    pub fn reserve(&self) -> &'static Reserve {
+        self.product.reserves.iter().find(|reserve| self.memory <= reserve.up_to).expect("the last holds for any")
     }
 
     pub(crate) fn names(wanted: impl Fn(&Self) -> bool) -> String {

@@ -31,9 +31,28 @@ fn every_key_is_read() {
 
 #[test]
 fn product_and_soc_imply_each_other() {
-    assert_eq!(load("[ascend]\nproduct = 'atlas-a3'").unwrap().to_string(), "16 x Atlas A3 (Ascend910_9391, 64 GiB)");
-    assert_eq!(load("[ascend]\nsoc = 'Ascend910B4'").unwrap().to_string(), "8 x Atlas A2 (Ascend910B4, 32 GiB)");
+    assert_eq!(
+        load("[ascend]\nproduct = 'atlas-a3'").unwrap().to_string(),
+        "16 x Atlas A3 (Ascend910_9391, 64 GiB, 61.27 GiB free)"
+    );
+    assert_eq!(
+        load("[ascend]\nsoc = 'Ascend910B4'").unwrap().to_string(),
+        "8 x Atlas A2 (Ascend910B4, 32 GiB, 29.5 GiB free)"
+    );
     assert_eq!(load("[ascend]\nproduct = 910").unwrap().to_string(), "8 x Ascend 910 (Ascend910A, 32 GiB)");
+}
+
+#[test]
+fn a_stated_size_is_what_is_free_and_a_reserve_comes_off_the_socs() {
+    let sizes = |keys: &str| {
+        let ascend = load(format!("[ascend]\nproduct = 'a2'\n{keys}"))?.ascend.unwrap();
+        Ok::<_, String>((ascend.memory, ascend.installed()))
+    };
+    assert_eq!(sizes("memory = '64GiB'"), Ok((64 * GIB, 64 * GIB)));
+    assert_eq!(sizes("memory = '8GiB'\nreserved = '1GiB'"), Ok((8 * GIB, 9 * GIB)));
+    assert_eq!(sizes("reserved = '4GiB'"), Ok((60 * GIB, 64 * GIB)));
+    assert_eq!(sizes("reserved = 0"), Ok((64 * GIB, 64 * GIB)));
+    assert!(sizes("reserved = '64GiB'").unwrap_err().starts_with("FILE:3: ascend.reserved: "));
 }
 
 #[test]

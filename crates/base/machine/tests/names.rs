@@ -9,15 +9,15 @@ fn describe(name: &str) -> String {
 #[test]
 fn presets_have_their_documented_devices() {
     for (names, expected) in [
-        (["atlas-a2", "a2", " Atlas A2 "], "8 x Atlas A2 (Ascend910B3, 64 GiB)"),
-        (["atlas-a3", "A3", "atlas_a3"], "16 x Atlas A3 (Ascend910_9391, 64 GiB)"),
-        (["atlas-350", "350", "Ascend950"], "8 x Atlas 350 (Ascend950PR_957b, 112 GiB)"),
-        (["ascend-310p", "310p", "atlas-310p"], "8 x Ascend 310P (Ascend310P3, 22.35 GiB)"),
-        (["ascend-310b", "310B", "atlas-310b"], "1 x Ascend 310B (Ascend310B1, 32 GiB)"),
+        (["atlas-a2", "a2", " Atlas A2 "], "8 x Atlas A2 (Ascend910B3, 64 GiB, 60.97 GiB free)"),
+        (["atlas-a3", "A3", "atlas_a3"], "16 x Atlas A3 (Ascend910_9391, 64 GiB, 61.27 GiB free)"),
+        (["atlas-350", "350", "Ascend950"], "8 x Atlas 350 (Ascend950PR_957b, 112 GiB, 106.88 GiB free)"),
+        (["ascend-310p", "310p", "atlas-310p"], "8 x Ascend 310P (Ascend310P3, 22.35 GiB, 19.45 GiB free)"),
+        (["ascend-310b", "310B", "atlas-310b"], "1 x Ascend 310B (Ascend310B1, 32 GiB, 30.37 GiB free)"),
         (["ascend-910", "910", "Ascend910"], "8 x Ascend 910 (Ascend910A, 32 GiB)"),
         (["m50", "xh2", "Houmo M50"], "4 x M50 (23.88 GiB, 2 CTC groups)"),
         (["m30", "xh1", "M30"], "4 x M30 (16 GiB)"),
-        (["Ascend910B4-1", "ascend910b4-1", "Ascend 910B4-1"], "8 x Atlas A2 (Ascend910B4-1, 32 GiB)"),
+        (["Ascend910B4-1", "ascend910b4-1", "Ascend 910B4-1"], "8 x Atlas A2 (Ascend910B4-1, 32 GiB, 29.5 GiB free)"),
     ] {
         for name in names {
             assert_eq!(describe(name), expected, "{name}");

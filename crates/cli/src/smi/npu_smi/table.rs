@@ -64,6 +64,7 @@ pub fn info(server: &AscendServer, host: &Host) -> String {
 
 fn devices(server: &AscendServer, host: &Host, table: &mut Table) {
     let style = server.style;
+    let idle = (server.hardware.idle_use() / MIB) as u32;
     let has_hbm = server.hardware.soc.product.memory_kind == MemoryKind::Hbm;
     let numbered = |text: String| if style.numbers_chips() { text } else { String::new() };
     let usage =
@@ -92,7 +93,7 @@ fn devices(server: &AscendServer, host: &Host, table: &mut Table) {
             table.row([&card.to_string(), server.names().0], indent, "OK", readings([power, "40", &usage(0, 0)]));
 
             let memory = host.memory(chip.device);
-            let used = usage(memory.used, memory.total);
+            let used = usage(memory.used + idle, memory.total + idle);
             let none = usage(0, 0);
             let last = readings(if has_hbm { ["0", &none, &used] } else { ["0", &used, ""] });
             let device = style.device_heading.map(|_| chip.device.to_string()).unwrap_or_default();

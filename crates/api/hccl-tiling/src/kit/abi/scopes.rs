@@ -65,7 +65,7 @@ pub fn npushim_kit_scope_group(scope: usize, group: Text, ranks: i64) -> Reply {
 pub fn npushim_kit_scope_platform(scope: usize, lines: Out<*const c_char>) -> Reply {
     let soc = in_scope(scope, |scope| scope.soc)?;
     let simulated = (process::backend() == Some(Backend::Sim)).then(ascend::hardware).and_then(Result::ok);
-    let memory = simulated.filter(|devices| devices.soc == soc).map_or(soc.memory, |devices| devices.memory);
+    let memory = simulated.filter(|devices| devices.soc == soc).map_or(soc.memory, |devices| devices.installed());
     hand_out(platform::table(soc, memory).ok_or_else(|| failure(format!("{} has no platform table", soc.name)))?, lines)
 }
 
