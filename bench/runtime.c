@@ -88,7 +88,7 @@ int main(void) {
 
     bytes = LARGE;
     bench_print("64 MiB copy", "memcpy", bench_compare(device_copy, host_copy, 4), 1.1);
-    bench_print("64 KiB allocate + free", "aligned_alloc + free", bench_compare(device_allocation, host_allocation, 100000), 2);
+    bench_print("64 KiB allocate + free", "aligned_alloc + free", bench_compare(device_allocation, host_allocation, 100000), 2.5);
     bytes = SMALL;
     bench_print("64 KiB queued copy + synchronize", "memcpy", bench_compare(queued_copy, host_copy, 10000), 1.5);
 

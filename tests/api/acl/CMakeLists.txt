@@ -8,6 +8,12 @@ foreach(machine IN LISTS ASCEND_MACHINES)
   run_test(simulator.memory.${machine} COMMAND simulator_memory MACHINE ${machine})
 endforeach()
 
+test_program(simulator_new_memory SOURCES new_memory.c kernel_fixture.c LIBRARIES ${libraries})
+run_test(simulator.new_memory COMMAND simulator_new_memory)
+
+test_program(simulator_stale_pointers SOURCES stale_pointers.c LIBRARIES ${libraries})
+run_test(simulator.stale_pointers COMMAND simulator_stale_pointers FINDINGS)
+
 test_program(simulator_input SOURCES bad_input.c null_arguments.c setup.c LIBRARIES ${libraries} every_call)
 run_test(simulator.input COMMAND simulator_input)
 

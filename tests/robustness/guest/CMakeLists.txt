@@ -7,6 +7,10 @@ endforeach()
 run_test(guest.footprint COMMAND guest_footprint)
 run_test(guest.process COMMAND guest_process FINDINGS)
 
+test_program(guest_descriptors SOURCES descriptors.c LIBRARIES acl_fixture)
+run_test(guest.descriptors COMMAND guest_descriptors)
+run_test(guest.descriptors.launched COMMAND "${SDK}/bin/npushim" run -- $<TARGET_FILE:guest_descriptors>)
+
 add_executable(guest_exit exit.cpp)
 target_link_libraries(guest_exit ascendcl Threads::Threads)
 run_test(guest.exit COMMAND guest_exit)
@@ -47,5 +51,27 @@ endforeach()
 
 find_program(VALGRIND valgrind)
 tool_test(guest.valgrind "${VALGRIND}" COMMAND "${VALGRIND}" -q --leak-check=full --error-exitcode=9 $<TARGET_FILE:guest_workload> 3)
+
+add_executable(guest_pinned pinned_bounds.c)
+target_link_libraries(guest_pinned ascendcl)
+if(has_address_sanitizer)
+  add_executable(guest_pinned_address pinned_bounds.c)
+  target_compile_options(guest_pinned_address PRIVATE -fsanitize=address)
+  target_link_libraries(guest_pinned_address ascendcl -fsanitize=address)
+endif()
+set(expect bash "${PROJECT_SOURCE_DIR}/support/expect.sh")
+set(valgrind "${VALGRIND}" -q --error-exitcode=9 $<TARGET_FILE:guest_pinned>)
+# One block ends inside the vendor's rounding, one fills a power of two, and one has a mapping to itself.
+foreach(size 1001 4096 33554432)
+  tool_test(guest.pinned.address-sanitizer.none.${size} "${has_address_sanitizer}" COMMAND guest_pinned_address none ${size})
+  foreach(mistake overrun freed)
+    tool_test(guest.pinned.address-sanitizer.${mistake}.${size} "${has_address_sanitizer}"
+              COMMAND ${expect} 1 "ERROR: AddressSanitizer" $<TARGET_FILE:guest_pinned_address> ${mistake} ${size})
+  endforeach()
+endforeach()
+tool_test(guest.pinned.valgrind.none "${VALGRIND}" COMMAND ${valgrind} none 1001)
+tool_test(guest.pinned.valgrind.overrun "${VALGRIND}" COMMAND ${expect} 9 "0 bytes after a block of size 1,001" ${valgrind} overrun 1001)
+tool_test(guest.pinned.valgrind.freed "${VALGRIND}" COMMAND ${expect} 9 "block of size 1,001 free'd" ${valgrind} freed 1001)
+
 find_program(GDB gdb)
 tool_test(guest.gdb "${GDB}" COMMAND "${GDB}" -nx -batch -return-child-result -ex run --args $<TARGET_FILE:guest_workload> 10)

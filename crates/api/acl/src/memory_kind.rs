@@ -121,5 +121,5 @@ pub fn allocate_host_visible(place: Place, size: usize) -> Reply<Addr> {
     let len = len.ok_or_else(|| invalid(format!("size is {size}, which cannot be allocated")))?;
     let runtime = runtime()?;
     runtime.device()?;
-    runtime.sim.memory.allocate(place, len, Page::Normal).map_err(failure::memory)
+    runtime.sim.memory.allocate_padded(place, size, len, Page::Normal).map_err(failure::memory)
 }

@@ -21,6 +21,7 @@ fn refusal(error: ShareError) -> Rejection {
         ShareError::Unknown => ACL_ERROR_RT_PARAM_INVALID,
         ShareError::NotAllowed(_) => ACL_ERROR_RT_NO_PERMISSION,
         ShareError::System(_) => ACL_ERROR_RT_DRV_INTERNAL_ERROR,
+        ShareError::Memory(error) => return failure::memory(error),
     };
     Rejection::new(code, format!("the key or handle cannot be used: {error}"))
 }

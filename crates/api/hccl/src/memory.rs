@@ -45,7 +45,10 @@ impl OwnedRegion {
 
     pub fn allocate(device: Device, len: usize, page: Page) -> Reply<Self> {
         let memory = runtime()?.sim.memory;
-        Self::at(memory, memory.allocate(device.place(), len, page), len)
+        let owned = Self::at(memory, memory.allocate(device.place(), len, page), len)?;
+        // As the vendor does: kernels keep their flags there.
+        memory.zero(&owned.region).map_err(|error| refuse(HcclResult::HCCL_E_OOM, error.to_string()))?;
+        Ok(owned)
     }
 
     pub fn import(device: Device, extent: Extent) -> Reply<Self> {

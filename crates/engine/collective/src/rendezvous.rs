@@ -237,7 +237,7 @@ impl Rendezvous<'_> {
         }
         let (membership, file) =
             wire::receive::<Result<Membership, GroupError>>(connection.get()?).map_err(leader_lost)?;
-        Ok((membership?, SharedFile::new(file.ok_or_else(|| leader_lost(ErrorKind::InvalidData.into()))?)))
+        Ok((membership?, SharedFile::new(file.ok_or_else(|| leader_lost(ErrorKind::InvalidData.into()))?)?))
     }
 
     fn lead(&self, listener: Descriptor<UnixListener>, hello: Hello) -> Result<(Membership, SharedFile), GroupError> {
@@ -251,7 +251,7 @@ impl Rendezvous<'_> {
         for (follower, _) in followers.iter().filter(|(_, rank)| rank.is_some() || answer.is_err()) {
             // A follower that has just died is found out in the first collective.
             _ = follower.get().and_then(|follower| {
-                wire::send(follower, &answer, outcome.as_ref().ok().map(|(_, file)| file.descriptor()))
+                wire::send(follower, &answer, outcome.as_ref().ok().and_then(|(_, file)| file.descriptor().ok()))
             });
         }
         outcome

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use sim::memory::{Memory, MemoryError, Page};
+use sim::memory::{Memory, MemoryError, Page, Region};
 use sim::stream::{Access, ExecutionError, StreamId, Work};
 
 use crate::prelude::*;
@@ -109,22 +109,24 @@ impl Drop for Pool {
     }
 }
 
-/// The task that makes a freed block idle, unless its own stream has reused it meanwhile.
+/// The task that makes a freed block read as new, and makes it idle unless its own stream has reused it meanwhile.
 pub(super) struct Release {
     /// Keeps a destroyed pool's blocks until the work before their frees is done.
     pool: Arc<Mutex<Pool>>,
     key: (usize, Option<StreamId>, u64),
+    block: Region,
 }
 
 impl Release {
     pub fn new(shared: &Arc<Mutex<Pool>>, addr: Addr, stream: StreamId) -> Option<Self> {
         let mut pool = shared.lock();
+        let block = pool.memory.region(addr, 1).ok()?;
         let len = pool.in_use.remove(&addr)?;
         pool.used.now -= len;
         pool.frees += 1;
         let key = (len, Some(stream), pool.frees);
         pool.cached.insert(key, addr);
-        Some(Self { pool: shared.clone(), key })
+        Some(Self { pool: shared.clone(), key, block })
     }
 
     /// The stream refused the task, so the block is still the program's.
@@ -139,8 +141,9 @@ impl Release {
 }
 
 impl Work for Release {
-    fn run(&self, _: &Memory) -> Result<(), ExecutionError> {
+    fn run(&self, memory: &Memory) -> Result<(), ExecutionError> {
         let pool = &mut *self.pool.lock();
+        memory.renew(&self.block)?;
         let (len, _, number) = self.key;
         if let Some(addr) = pool.cached.remove(&self.key) {
             pool.memory.mark_internal(addr);

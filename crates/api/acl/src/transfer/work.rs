@@ -65,8 +65,24 @@ pub struct RowCopy {
     pub height: usize,
 }
 
+impl RowCopy {
+    fn is_dense(&self) -> bool {
+        [self.from_pitch, self.to_pitch] == [self.width; 2]
+    }
+
+    fn rows(&self, side: Region, pitch: usize) -> impl Iterator<Item = Region> {
+        let (count, width) = if self.is_dense() { (1, side.size()) } else { (self.height, self.width) };
+        (0..count).filter_map(move |row| side.part(row * pitch, width))
+    }
+}
+
 impl Work for RowCopy {
     fn run(&self, memory: &Memory) -> Result<(), ExecutionError> {
+        // Opening the whole range would commit the pages between the rows.
+        if self.is_dense() || self.to_pitch.max(self.from_pitch) - self.width > Page::Normal.bytes() {
+            let mut pairs = self.rows(self.ranges.to, self.to_pitch).zip(self.rows(self.ranges.from, self.from_pitch));
+            return Ok(pairs.try_for_each(|(to, from)| memory.copy(&to, &from))?);
+        }
         let to = memory.bytes(&self.ranges.to)?;
         let from = memory.bytes(&self.ranges.from)?;
         for row in 0..self.height {
@@ -76,10 +92,7 @@ impl Work for RowCopy {
     }
 
     fn accesses(&self) -> Vec<Access> {
-        let is_dense = [self.from_pitch, self.to_pitch] == [self.width; 2];
-        let (count, width) = if is_dense { (1, self.ranges.to.size()) } else { (self.height, self.width) };
-        let rows = |region: Region, pitch| (0..count).filter_map(move |row| region.part(row * pitch, width));
-        let pairs = rows(self.ranges.from, self.from_pitch).zip(rows(self.ranges.to, self.to_pitch));
+        let pairs = self.rows(self.ranges.from, self.from_pitch).zip(self.rows(self.ranges.to, self.to_pitch));
         pairs.flat_map(|(from, to)| [Access::Read(from), Access::Write(to)]).collect()
     }
 

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, ErrorKind};
-use std::os::fd::{AsFd, AsRawFd};
+use std::os::fd::AsRawFd;
 use std::os::linux::net::SocketAddrExt;
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::sync::Arc;
@@ -78,7 +78,7 @@ fn answer(process: &Process, connection: &UnixStream) -> io::Result<()> {
     set_timeouts(connection)?;
     match wire::receive(connection)?.0 {
         PeerQuery::Memory => {
-            wire::send(connection, &(), Some(process.sim.memory.file().map_err(io::Error::other)?.as_fd()))
+            wire::send(connection, &(), Some(process.sim.memory.file().map_err(io::Error::other)?.descriptor()?))
         }
         PeerQuery::Stall(call) => wire::send(connection, &process.stall(&call), None),
         PeerQuery::FailWait { wait, error } => {
@@ -112,10 +112,10 @@ impl Process {
     /// `None` if that process does not answer just now.
     pub(crate) fn fetch_memory(&self, id: ProcessId) -> Result<Option<SharedFile>, GroupError> {
         if id == self.id {
-            return Ok(Some(SharedFile::new(self.sim.memory.file()?)));
+            return Ok(Some(self.sim.memory.file()?));
         }
         match ask::<()>(id, &PeerQuery::Memory) {
-            Ok((_, file)) => Ok(file.map(SharedFile::new)),
+            Ok((_, file)) => Ok(file.map(SharedFile::new).transpose()?),
             Err(error) if matches!(error.raw_os_error(), Some(libc::EMFILE | libc::ENFILE)) => Err(error.into()),
             Err(_) => {
                 std::thread::sleep(TIMEOUT / 10);

@@ -3,6 +3,7 @@
 pub mod descriptor;
 mod destructors;
 pub mod fork;
+pub mod heap_checker;
 pub mod limits;
 pub mod module;
 pub(crate) mod page_use;

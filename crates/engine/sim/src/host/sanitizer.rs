@@ -25,12 +25,19 @@ static ORDER: u8 = 0;
 #[unsafe(link_section = ".init_array")]
 static FIND_AT_LOAD: extern "C" fn() = find;
 
-extern "C" fn find() {
-    fn symbol(name: &CStr) -> Option<*mut c_void> {
-        // SAFETY: `name` is terminated.
-        let address = unsafe { libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr()) };
-        (!address.is_null()).then_some(address)
+/// A function of the program's, or of a tool that it runs under.
+pub(super) fn symbol(name: &CStr) -> Option<*mut c_void> {
+    // SAFETY: `name` is terminated.
+    let address = unsafe { libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr()) };
+    if address.is_null() {
+        // SAFETY: always safe. It clears the failed lookup, which the program's `dlerror` would report.
+        unsafe { libc::dlerror() };
+        return None;
     }
+    Some(address)
+}
+
+extern "C" fn find() {
     let lookup = || {
         // SAFETY: these are the sanitizer's documented signatures.
         unsafe {
@@ -42,10 +49,8 @@ extern "C" fn find() {
             })
         }
     };
-    match lookup() {
-        Some(sanitizer) => _ = SANITIZER.set(sanitizer),
-        // SAFETY: always safe. It clears the failed lookup, which the program's `dlerror` would report.
-        None => _ = unsafe { libc::dlerror() },
+    if let Some(sanitizer) = lookup() {
+        _ = SANITIZER.set(sanitizer);
     }
 }
 

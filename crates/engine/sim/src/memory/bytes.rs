@@ -1,15 +1,13 @@
 //! The simulator's access to the bytes of a region: the raw copies and fills, each checked against the region's size.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
+use std::sync::atomic::{AtomicU8, AtomicU64};
 
 use twox_hash::XxHash3_64;
 
+use super::long_copy;
 use super::mapping::Mapping;
 use crate::host::limits::host_page;
-
-/// Zeroing this much gives the pages back instead of committing them.
-const SPARSE_FILL: usize = 256 << 20;
 
 /// A host view of a region. It stays mapped while this lives, even if the program frees the memory.
 ///
@@ -26,6 +24,14 @@ impl Bytes {
     /// The range is accessible for as long as `mapping` lives, or by the program's promise.
     pub(super) unsafe fn new(start: usize, len: usize, mapping: Option<Arc<Mapping>>) -> Self {
         Self { start, len, mapping }
+    }
+
+    /// The `len` bytes at `offset` in a mapping.
+    ///
+    /// # Safety
+    /// That part of the mapping is accessible, and stays so.
+    pub(super) unsafe fn within(mapping: &Arc<Mapping>, offset: usize, len: usize) -> Self {
+        Self { start: mapping.start() + offset, len, mapping: Some(mapping.clone()) }
     }
 
     pub fn as_ptr(&self) -> *mut u8 {
@@ -73,15 +79,14 @@ impl Bytes {
     /// The ranges may overlap.
     #[inline]
     pub fn copy_from(&self, offset: usize, source: &Self, source_offset: usize, len: usize) {
-        // SAFETY: `at` checks both ranges.
-        unsafe { self.at(offset, len).copy_from(source.at(source_offset, len), len) }
+        let to = self.at(offset, len);
+        let from = source.at(source_offset, len);
+        // SAFETY: `at` has checked both ranges.
+        unsafe { if len < long_copy::SHORTEST { to.copy_from(from, len) } else { long_copy::copy(to, from, len) } }
     }
 
     /// Repeats `pattern` over the bytes.
     pub fn fill(&self, pattern: [u8; 4]) {
-        if pattern == [0; 4] && self.len >= SPARSE_FILL && self.punch() {
-            return;
-        }
         if pattern == [pattern[0]; 4] {
             return self.fill_bytes(0, self.len, pattern[0]);
         }
@@ -97,16 +102,19 @@ impl Bytes {
         unsafe { self.at(offset, len).write_bytes(byte, len) }
     }
 
-    fn punch(&self) -> bool {
-        let head = self.start.next_multiple_of(host_page()) - self.start;
+    /// Zeroes the bytes, and gives their whole pages back to the system where it can.
+    pub(super) fn zero_sparsely(&self) {
+        let head = self.len.min(self.start.next_multiple_of(host_page()) - self.start);
         let pages = (self.len - head) / host_page() * host_page();
-        let punched =
-            self.mapping.as_ref().is_some_and(|mapping| mapping.punch(self.start + head - mapping.start(), pages));
-        if punched {
-            self.fill_bytes(0, head, 0);
-            self.fill_bytes(head + pages, self.len - head - pages, 0);
-        }
-        punched
+        let punch = |mapping: &Arc<Mapping>| mapping.punch(self.start + head - mapping.start(), pages);
+        let tail = if pages > 0 && self.mapping.as_ref().is_some_and(punch) { head + pages } else { head };
+        self.fill_bytes(0, head, 0);
+        self.fill_bytes(tail, self.len - tail, 0);
+    }
+
+    pub(super) fn atomics(&self) -> &[AtomicU8] {
+        // SAFETY: the range is accessible while this lives, and atomics tolerate other writers.
+        unsafe { std::slice::from_raw_parts(self.as_ptr().cast(), self.len) }
     }
 
     /// The first eight bytes, if they are aligned.

@@ -14,7 +14,7 @@ use super::table::Registration;
 use crate::id::DeviceId;
 
 impl Memory {
-    /// Pins host memory. With a device, also gives it an address there, and returns that.
+    /// Pins host memory, whose pages are always ready. With a device, also gives it an address there, and returns that.
     pub fn register(&self, region: &Region, device: Option<DeviceId>) -> Result<Option<Addr>, MemoryError> {
         let Region { addr, len, .. } = *region;
         let state = &mut *self.state.lock();
@@ -23,7 +23,7 @@ impl Memory {
         {
             return Err(MemoryError::Overlap(before.block));
         }
-        let bytes = state.table.bytes(region).map_err(|_| MemoryError::Unknown(addr))?;
+        let bytes = state.table.bytes(region, &mut Vec::new()).map_err(|_| MemoryError::Unknown(addr))?;
         let id = state.table.next_id();
         let block =
             Block { id, addr, len, padding: 0, place: Place::Pinned, page: Page::Normal, origin: Origin::Registered };
@@ -68,7 +68,7 @@ impl Memory {
     pub fn import(&self, extent: Extent, device: DeviceId) -> Result<Addr, MemoryError> {
         let Extent { storage, offset, len } = extent;
         let state = &mut *self.state.lock();
-        let range = state.table.with_room(|| Mapping::reserve(storage.size(), Page::Huge.bytes(), 0))?;
+        let range = state.with_room(|| Mapping::reserve(storage.size(), Page::Huge.bytes(), 0))?;
         let id = state.table.next_id();
         let place = Place::Device(device);
         let block =

@@ -8,9 +8,12 @@ use super::address::{Addr, Block, Origin, Page, Place};
 use super::error::{AccessError, MemoryError};
 use super::ledger::Charge;
 use super::mapping::Mapping;
+use super::quarantine::Quarantine;
+use super::ready::GRAIN;
 use super::slab::{Backing, LARGEST_SLOT, SIZES, SMALLEST_SLOT, Slab};
 use super::state::{Memory, MemoryEvent, MemoryState};
 use super::table::Area;
+use crate::host::heap_checker::{self, RED_ZONE};
 use crate::host::limits::host_memory;
 use crate::id::DeviceId;
 use crate::inject::{FaultSource, Injected, fault_source};
@@ -42,12 +45,14 @@ impl Memory {
         let state = &mut *self.state.lock();
         let id = state.table.next_id();
         let block = || Block { id, addr: Addr::NULL, len, padding, place, page, origin: Origin::Allocated };
-        if len > LARGEST_SLOT {
-            let (range, backing) = state.table.with_room(|| self.space(place, len, page.bytes().max(SMALLEST_SLAB)))?;
+        let room = if !place.is_device() && heap_checker::is_present() { len + RED_ZONE } else { len };
+        if room > LARGEST_SLOT {
+            let alignment = page.bytes().max(SMALLEST_SLAB);
+            let (range, backing) = state.with_room(|| self.space(place, room, room, alignment))?;
             return Ok(state.add_single(Slab::single(range, backing), block(), charge));
         }
 
-        let slot_size = len.next_power_of_two().max(SMALLEST_SLOT);
+        let slot_size = room.next_power_of_two().max(SMALLEST_SLOT);
         let index = (slot_size / SMALLEST_SLOT).ilog2() as usize + SIZES * usize::from(place.is_device());
         let start = match state.classes[index].open.last() {
             Some(&start) => start,
@@ -101,9 +106,14 @@ impl Memory {
         slot_size: usize,
         index: usize,
     ) -> Result<usize, MemoryError> {
+        let size = state.classes[index].bytes.clamp(SMALLEST_SLAB, LARGEST_SLAB).next_power_of_two().max(slot_size);
+        let space = state.with_room(|| self.space(place, size, slot_size, SMALLEST_SLAB));
         let class = &mut state.classes[index];
-        let size = class.bytes.clamp(SMALLEST_SLAB, LARGEST_SLAB).next_power_of_two().max(slot_size);
-        let (range, backing) = state.table.with_room(|| self.space(place, size, SMALLEST_SLAB))?;
+        // Emptying the quarantine has made a slot vacant.
+        if let Some(&start) = class.open.last() {
+            return Ok(start);
+        }
+        let (range, backing) = space?;
         let start = state.table.insert(Area::Slab(Slab::shared(range, backing, slot_size, index)));
         class.open.push(start);
         class.bytes += size;
@@ -111,12 +121,21 @@ impl Memory {
     }
 
     /// The addresses of a new slab, and what holds its bytes.
-    fn space(&self, place: Place, len: usize, alignment: usize) -> Result<(Mapping, Backing), MemoryError> {
+    fn space(
+        &self,
+        place: Place,
+        len: usize,
+        slot_size: usize,
+        alignment: usize,
+    ) -> Result<(Mapping, Backing), MemoryError> {
         if !place.is_device() {
             return Ok((Mapping::private(len, alignment)?, Backing::Visible));
         }
         let range = Mapping::reserve(len, alignment, 0)?;
-        Ok((range, Backing::Hidden { storage: Arc::new(self.arena.take(len)?), alias: None }))
+        let storage = self.arena.take(len)?;
+        // Small slots share pages, so each is filled whole at its first use.
+        let storage = if slot_size > GRAIN { storage.unwritten() } else { storage };
+        Ok((range, Backing::Hidden { storage: Arc::new(storage), alias: None }))
     }
 
     /// Frees the block that starts at `addr`, if `releasable` says that it is of the right kind.
@@ -131,6 +150,17 @@ impl Memory {
 }
 
 impl MemoryState {
+    /// Runs `map`, and once more after giving up what is kept of freed blocks if it fails.
+    pub(super) fn with_room<T>(&mut self, map: impl Fn() -> Result<T, MemoryError>) -> Result<T, MemoryError> {
+        map().or_else(|_| {
+            while let Some(addr) = self.quarantine.as_mut().and_then(Quarantine::take_oldest) {
+                self.vacate(addr);
+            }
+            self.table.drop_retired(0..usize::MAX);
+            map()
+        })
+    }
+
     pub(super) fn add_single(&mut self, mut slab: Slab, block: Block, charge: Option<Charge>) -> Addr {
         let addr = slab.take(block, charge);
         self.table.insert(Area::Slab(slab));
@@ -151,22 +181,30 @@ impl MemoryState {
             Err(_) => return Err(MemoryError::Unknown(addr)),
         };
 
-        let start = slab.range().start();
-        let size = slab.range().size();
-        let was_full = slab.is_full();
         self.freed.record(block, Some(slab.release(addr.0)));
-        let Some(class) = slab.class.map(|index| &mut self.classes[index]) else {
+        let start = slab.range().start();
+        let slot_size = slab.slot_size();
+        let Some(index) = slab.class else {
             self.table.retire(start);
             return Ok(block);
         };
-        if was_full {
-            class.open.push(start);
-        }
-        if slab.is_empty() && *class.spare.get_or_insert(start) != start {
-            class.open.retain(|&open| open != start);
-            class.bytes -= size;
+        if let Some(quarantine) = &mut self.quarantine {
+            quarantine.add(addr.0, slot_size);
+            while let Some(oldest) = self.quarantine.as_mut().and_then(Quarantine::take_surplus) {
+                self.vacate(oldest);
+            }
+        } else if self.classes[index].vacate(slab, addr.0) {
             self.table.retire(start);
         }
         Ok(block)
+    }
+
+    /// Lets the slot at `addr` out of the quarantine.
+    fn vacate(&mut self, addr: usize) {
+        let slab = self.table.slab(addr).expect("a slab lasts until its slots are vacant");
+        let start = slab.range().start();
+        if slab.class.is_some_and(|index| self.classes[index].vacate(slab, addr)) {
+            self.table.retire(start);
+        }
     }
 }

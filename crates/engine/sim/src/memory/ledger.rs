@@ -1,16 +1,17 @@
 //! Counts the memory in use on each device, across the processes that share the machine.
 //!
 //! Each process writes only its own account, and holds a lock on one byte of the file while it lives. So an
-//! account whose byte is unlocked belongs to a dead process, and anyone may clear it.
+//! account whose byte is unlocked belongs to a dead process, and anyone may clear it. The lock lasts as long as the
+//! process's mapping of the file, so we keep no descriptor that the program could close.
 
 use std::fs::File;
 use std::io;
 use std::os::fd::AsFd;
-use std::path::Path;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 
 use nix::fcntl::{FcntlArg, fcntl};
-use parking_lot::Mutex;
 
 use super::address::Page;
 use super::error::MemoryError;
@@ -54,8 +55,8 @@ pub struct Ledger {
     data: Mapping,
     /// The index of this process's account.
     own: usize,
-    /// File locks belong to the process, so its threads take turns.
-    file: Option<Mutex<File>>,
+    /// The shared file, and its inode.
+    file: Option<(PathBuf, u64)>,
 }
 
 /// Bytes counted against a device until this is dropped.
@@ -70,10 +71,17 @@ impl Drop for Charge {
     }
 }
 
+/// It appends, so that nothing is spoilt if it gets the number of a closed stdout while the program prints.
+fn open(path: &Path) -> io::Result<(File, u64)> {
+    let file = File::options().read(true).append(true).open(path)?;
+    let inode = file.metadata()?.ino();
+    Ok((file, inode))
+}
+
 fn set_lock(file: &File, account: usize, kind: i32) -> bool {
     let range =
         libc::flock { l_type: kind as _, l_whence: libc::SEEK_SET as _, l_start: account as _, l_len: 1, l_pid: 0 };
-    fcntl(file, FcntlArg::F_SETLK(&range)).is_ok()
+    fcntl(file, FcntlArg::F_OFD_SETLK(&range)).is_ok()
 }
 
 impl Ledger {
@@ -85,13 +93,13 @@ impl Ledger {
             Some(path) => {
                 let failed =
                     |cause| MemoryError::system(format!("join this run's machine through {}", path.display()), cause);
-                let file = File::options().read(true).write(true).open(path).map_err(failed)?;
+                let (file, inode) = open(path).map_err(failed)?;
                 storage::grow(&file, size_of::<LedgerData>() as u64).map_err(failed)?;
                 let own = (0..MAX_PROCESSES).find(|&account| set_lock(&file, account, libc::F_WRLCK));
                 let own =
                     own.ok_or_else(|| failed(io::Error::other(format!("{MAX_PROCESSES} processes use it already"))))?;
                 let data = Mapping::alias(file.as_fd(), 0, size_of::<LedgerData>())?;
-                Self { capacities, data, own, file: Some(Mutex::new(file)) }
+                Self { capacities, data, own, file: Some((path.to_owned(), inode)) }
             }
         };
         ledger.data().accounts[ledger.own].reset(std::process::id());
@@ -121,7 +129,8 @@ impl Ledger {
     }
 
     fn clear_dead_accounts(&self) {
-        let Some(file) = self.file.as_ref().map(Mutex::lock) else { return };
+        let Some((path, inode)) = self.file.as_ref().filter(|_| self.accounts().len() > 1) else { return };
+        let Some((file, _)) = open(path).ok().filter(|(_, now)| now == inode) else { return };
         for (index, account) in self.accounts().iter().enumerate() {
             if index != self.own && account.pid.load(SeqCst) != 0 && set_lock(&file, index, libc::F_WRLCK) {
                 account.reset(0);

@@ -3,9 +3,6 @@
 use super::address::{Block, Stale};
 use crate::call::Call;
 
-/// How many freed blocks are remembered.
-const REMEMBERED: usize = 512;
-
 #[derive(Clone, Copy, Debug)]
 pub struct Lifetime {
     pub block: Block,
@@ -17,15 +14,14 @@ pub struct Lifetime {
 pub(super) struct FreedBlocks {
     blocks: Vec<Lifetime>,
     next: usize,
-}
-
-impl Default for FreedBlocks {
-    fn default() -> Self {
-        Self { blocks: Vec::with_capacity(REMEMBERED), next: 0 }
-    }
+    remembered: usize,
 }
 
 impl FreedBlocks {
+    pub fn new(remembered: usize) -> Self {
+        Self { blocks: Vec::with_capacity(remembered), next: 0, remembered }
+    }
+
     /// Notes that the current call frees `block`.
     #[inline]
     pub fn record(&mut self, block: Block, allocated: Option<Call>) {
@@ -39,7 +35,7 @@ impl FreedBlocks {
             }
             None => self.blocks.push(Lifetime { block, allocated, freed }),
         }
-        self.next = (self.next + 1) % REMEMBERED;
+        self.next = if self.next + 1 == self.remembered { 0 } else { self.next + 1 };
     }
 
     /// The newest block that `stale` can mean.

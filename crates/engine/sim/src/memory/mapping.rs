@@ -122,6 +122,11 @@ impl Mapping {
         self.replace(offset, len, if user == User::Simulator { PROT_WRITE } else { PROT_NONE }, PRIVATE, -1, 0)
     }
 
+    /// Gives the pages back, and makes the range fault.
+    pub fn revoke(&mut self) {
+        _ = self.replace(0, self.len, PROT_NONE, PRIVATE, -1, 0);
+    }
+
     /// Gives the pages of private memory back to the system.
     pub fn discard(&self, offset: usize, len: usize) {
         self.advise(offset, len, libc::MADV_DONTNEED);

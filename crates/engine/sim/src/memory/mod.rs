@@ -4,8 +4,8 @@
 //! simulator reaches through a second mapping. So a device costs only what was written to it, and other
 //! processes can map the same bytes.
 //!
-//! An [`Addr`] is checked into a [`Region`], and a region is opened into [`Bytes`]. `state` does both, and the files
-//! that add methods to its [`Memory`] allocate, map and share.
+//! An [`Addr`] is checked into a [`Region`], and a region is opened into [`Bytes`]. `state` does the first and
+//! `contents` the second. The other files that add methods to [`Memory`] allocate, map and share.
 //!
 //! # What safe code can reach
 //!
@@ -26,14 +26,18 @@
 
 mod address;
 mod bytes;
+mod contents;
 mod error;
 mod foreign;
 mod heap;
 mod history;
 mod ledger;
 mod lifetime;
+mod long_copy;
 mod mapping;
 mod peer;
+mod quarantine;
+mod ready;
 mod reservation;
 mod slab;
 mod state;

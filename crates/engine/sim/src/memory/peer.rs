@@ -1,6 +1,7 @@
 //! Lets peers work on a buffer where it lies. They get our memory file once, and then only offsets into it.
 
 use std::fs::File;
+use std::io;
 use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::fs::FileExt;
 use std::sync::Arc;
@@ -9,12 +10,14 @@ use parking_lot::Mutex;
 
 use super::address::{Region, Stale};
 use super::bytes::Bytes;
+use super::contents::prepare;
 use super::error::{AccessError, MemoryError};
 use super::mapping::{Mapping, User};
 use super::state::Memory;
 use super::storage;
-use super::storage::{Extent, FileRange};
+use super::storage::{Extent, FileRange, MemoryFile, NewPages};
 use super::table::Area;
+use crate::host::descriptor::Descriptor;
 use crate::host::limits::host_page;
 
 /// Linux allows 65,530 mappings, and a process may have hundreds of peers.
@@ -68,23 +71,36 @@ impl Extent {
 
 impl Memory {
     /// The file that every [`BufferLocation`] of this process is in.
-    pub fn file(&self) -> Result<Arc<File>, MemoryError> {
-        self.arena.file()
+    pub fn file(&self) -> Result<SharedFile, MemoryError> {
+        self.arena.publish().map(SharedFile::of)
     }
 
     /// `None` if the bytes are not in our file: host memory, or memory imported from another process.
     pub fn expose(&self, region: &Region) -> Result<Option<Exposed>, AccessError> {
+        let mut new = Vec::new();
+        let exposed = self.locate(region, &mut new)?;
+        // Peers take the bytes as they find them.
+        prepare(new, region.len);
+        Ok(exposed)
+    }
+
+    fn locate(&self, region: &Region, new: &mut Vec<NewPages>) -> Result<Option<Exposed>, AccessError> {
         let Region { addr, len, .. } = *region;
         let table = &mut self.state.lock().table;
         let reservation = match table.area_mut(addr.0) {
             Some(Area::Slab(slab)) if slab.block(addr.0)?.id != region.block => {
                 return Err(AccessError::Freed(Stale { addr, block: region.block }));
             }
-            Some(Area::Slab(slab)) => return Ok(slab.extent(addr.0, len).ok().and_then(Extent::expose)),
+            Some(Area::Slab(slab)) => {
+                slab.bytes(addr.0, len, new)?;
+                let extent = slab.extent(addr.0, len).ok();
+                return Ok(extent.filter(|extent| self.arena.holds(&extent.storage)).and_then(Extent::expose));
+            }
             Some(Area::Reservation(reservation)) => reservation,
             None => return Ok(None),
         };
 
+        reservation.bytes(addr, len, new)?;
         let start = reservation.check(addr, len)?.addr.0;
         let mut pieces = Vec::<PageRun>::new();
         let mut next = start;
@@ -93,7 +109,7 @@ impl Memory {
             let Extent { storage, offset, len } = &mapped.physical.extent;
             let piece = [storage.offset() + *offset as u64, *len as u64];
             match pieces.last_mut() {
-                _ if storage.is_foreign() => return Ok(None),
+                _ if !self.arena.holds(storage) => return Ok(None),
                 Some([start, len]) if *start + *len == piece[0] => *len += piece[1],
                 _ => pieces.push(piece),
             }
@@ -107,7 +123,7 @@ impl Memory {
         }
         let list: Vec<u8> = pieces.as_flattened().iter().flat_map(|word| word.to_ne_bytes()).collect();
         let storage = self.arena.take(list.len())?;
-        let written = self.file()?.write_all_at(&list, storage.offset());
+        let written = self.arena.publish()?.get().and_then(|file| file.write_all_at(&list, storage.offset()));
         written.map_err(|cause| MemoryError::system("list a buffer's mappings", cause))?;
         let location = BufferLocation { pages: [storage.offset(), list.len() as u64], listed: true, ..location };
         Ok(Some(Exposed { location, _storage: Arc::new(storage) }))
@@ -116,29 +132,35 @@ impl Memory {
 
 /// A memory file that several processes hold.
 pub struct SharedFile {
-    file: Arc<File>,
+    file: MemoryFile,
     /// The mappings that were used last, the newest at the end.
     views: Mutex<Vec<(Vec<PageRun>, Arc<Mapping>)>>,
 }
 
 impl SharedFile {
-    pub fn new(file: impl Into<Arc<File>>) -> Self {
-        Self { file: file.into(), views: Mutex::default() }
+    /// Keeps a file that another process has sent.
+    pub fn new(file: File) -> io::Result<Self> {
+        Descriptor::new(file).map(Arc::new).map(Self::of)
+    }
+
+    fn of(file: MemoryFile) -> Self {
+        Self { file, views: Mutex::default() }
     }
 
     pub fn create(name: &str) -> Result<Self, MemoryError> {
-        storage::create_file(name).map(Self::new)
+        storage::create_file(name).map(Self::of)
     }
 
-    pub fn descriptor(&self) -> BorrowedFd<'_> {
-        self.file.as_fd()
+    pub fn descriptor(&self) -> io::Result<BorrowedFd<'_>> {
+        self.file.get().map(File::as_fd)
     }
 
     /// Maps whole pages, and makes the file that long if it is shorter. Other processes may do so at once.
     pub fn map(&self, offset: u64, len: usize) -> Result<Bytes, MemoryError> {
-        storage::grow_at_least(&self.file, offset + len as u64)
-            .map_err(|cause| MemoryError::system(format!("share {len} bytes between processes"), cause))?;
-        let mapping = Arc::new(Mapping::alias(self.descriptor(), offset, len)?);
+        let failed = |cause| MemoryError::system(format!("share {len} bytes between processes"), cause);
+        let file = self.file.get().map_err(failed)?;
+        storage::grow_at_least(file, offset + len as u64).map_err(failed)?;
+        let mapping = Arc::new(Mapping::alias(file.as_fd(), offset, len)?);
         // SAFETY: the mapping covers the range, and the file never shrinks.
         Ok(unsafe { Bytes::new(mapping.start(), len, Some(mapping)) })
     }
@@ -168,7 +190,8 @@ impl SharedFile {
 
     fn list(&self, [offset, len]: PageRun) -> Result<Vec<PageRun>, MemoryError> {
         let mut list = vec![[[0; 8]; 2]; len as usize / size_of::<PageRun>()];
-        let read = self.file.read_exact_at(list.as_flattened_mut().as_flattened_mut(), offset);
+        let read =
+            self.file.get().and_then(|file| file.read_exact_at(list.as_flattened_mut().as_flattened_mut(), offset));
         read.map_err(|cause| MemoryError::system("read the list of a peer's mappings", cause))?;
         Ok(list.into_iter().map(|piece| piece.map(u64::from_ne_bytes)).collect())
     }
@@ -188,9 +211,10 @@ impl SharedFile {
             views.clear();
             Mapping::reserve(len, host_page(), 0)
         })?;
+        let file = self.descriptor().map_err(|cause| MemoryError::system("reach a peer's memory", cause))?;
         let mut at = 0;
         for &[offset, len] in pieces {
-            mapping.map_file(at, len as usize, self.descriptor(), offset, User::Simulator)?;
+            mapping.map_file(at, len as usize, file, offset, User::Simulator)?;
             at += len as usize;
         }
         let mapping = Arc::new(mapping);

@@ -7,7 +7,7 @@ use super::address::{Addr, Block, Origin, Page, Place};
 use super::bytes::Bytes;
 use super::error::{AccessError, MemoryError};
 use super::mapping::{Mapping, User};
-use super::storage::Extent;
+use super::storage::{Extent, NewPages};
 
 /// Memory with no address. It lasts until the last copy of this value and the last mapping are gone.
 #[derive(Clone)]
@@ -130,14 +130,23 @@ impl Reservation {
         }
     }
 
-    pub fn bytes(&self, addr: Addr, len: usize) -> Result<Bytes, AccessError> {
-        self.check(addr, len)?;
-        let alias = self.alias.clone().ok_or(AccessError::Stray(addr))?;
+    /// They may be used once all that this adds to `new` is prepared.
+    pub fn bytes(&self, addr: Addr, len: usize, new: &mut Vec<NewPages>) -> Result<Bytes, AccessError> {
+        let first = self.check(addr, len)?.addr.0;
+        let alias = self.alias.as_ref().ok_or(AccessError::Stray(addr))?;
+        for (&start, Mapped { block, physical, .. }) in self.mappings.range(first..addr.0 + len) {
+            let from = start.max(addr.0);
+            let offset = physical.extent.offset + (from - start);
+            let range = offset..offset + (block.end().min(addr.0 + len) - from);
+            let mirror = (alias, from - self.range.start());
+            // SAFETY: the alias mirrors each mapping, which is whole pages.
+            new.extend(unsafe { NewPages::find(&physical.extent.storage, range, mirror, from - addr.0) });
+        }
         // SAFETY: the range is mapped, and what the alias has mapped once stays accessible.
-        Ok(unsafe { Bytes::new(alias.start() + (addr.0 - self.range.start()), len, Some(alias)) })
+        Ok(unsafe { Bytes::within(alias, addr.0 - self.range.start(), len) })
     }
 }
 
 fn map_extent(mapping: &Mapping, offset: usize, extent: &Extent, user: User) -> Result<(), MemoryError> {
-    mapping.map_file(offset, extent.len, extent.storage.file(), extent.storage.offset() + extent.offset as u64, user)
+    mapping.map_file(offset, extent.len, extent.storage.file()?, extent.storage.offset() + extent.offset as u64, user)
 }

@@ -1,16 +1,19 @@
 //! A run of address space cut into equal slots, so that finding the block at an address is a division. It owns that
 //! range and its backing, and knows no other slab.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use super::address::{Addr, Block};
+use super::address::{Addr, Block, Origin};
 use super::bytes::Bytes;
 use super::error::{AccessError, MemoryError};
 use super::ledger::Charge;
 use super::lifetime::Lifetime;
 use super::mapping::Mapping;
-use super::storage::{Extent, FileRange};
+use super::ready::UNWRITTEN;
+use super::storage::{Extent, FileRange, NewPages};
 use crate::call::Call;
+use crate::host::heap_checker;
 
 /// Freeing a block this large gives its pages back. For smaller ones the system call would cost too much.
 const DISCARD_FROM: usize = 1 << 20;
@@ -32,6 +35,24 @@ pub struct SizeClass {
     pub spare: Option<usize>,
 }
 
+impl SizeClass {
+    /// Lets the slot of a freed block be taken again. Says whether its slab has left the class, and must be retired.
+    #[inline]
+    pub fn vacate(&mut self, slab: &mut Slab, addr: usize) -> bool {
+        let start = slab.range.start();
+        if slab.is_full() {
+            self.open.push(start);
+        }
+        slab.vacant.push(slab.index(addr) as u32);
+        let leaves = slab.is_empty() && *self.spare.get_or_insert(start) != start;
+        if leaves {
+            self.open.retain(|&open| open != start);
+            self.bytes -= slab.range.size();
+        }
+        leaves
+    }
+}
+
 /// Where a slab's bytes are.
 pub enum Backing {
     /// The range faults. The bytes are in a file, which is mapped elsewhere at first use.
@@ -48,7 +69,7 @@ struct SlabSlot {
     block: Block,
     allocated: Call,
     live: bool,
-    /// Its pages may be committed.
+    /// Its bytes were used since it was allocated, so its pages may be committed.
     touched: bool,
     _charge: Option<Charge>,
 }
@@ -78,7 +99,7 @@ impl Slab {
         &self.range
     }
 
-    pub fn is_empty(&self) -> bool {
+    fn is_empty(&self) -> bool {
         self.vacant.len() == self.slots.len()
     }
 
@@ -93,6 +114,10 @@ impl Slab {
         block.addr.0 += self.range.start() + (index << self.shift);
         let allocated = Call::current();
         let touched = matches!(self.backing, Backing::Visible);
+        if touched && heap_checker::is_present() {
+            let asked = block.addr.0..block.addr.0 + block.asked();
+            heap_checker::allocated(asked, self.range.start() + self.slot(index).end, index < self.slots.len());
+        }
         match self.slots.get_mut(index) {
             // Field by field: building a slot and copying it stalls the CPU.
             Some(old) => {
@@ -112,6 +137,16 @@ impl Slab {
         (addr - self.range.start()) >> self.shift
     }
 
+    /// The offsets of a slot.
+    #[inline]
+    fn slot(&self, index: usize) -> Range<usize> {
+        index << self.shift..self.range.size().min((index + 1) << self.shift)
+    }
+
+    pub fn slot_size(&self) -> usize {
+        1 << self.shift
+    }
+
     /// The live block around `addr`.
     #[inline]
     pub fn block(&self, addr: usize) -> Result<&Block, AccessError> {
@@ -128,7 +163,7 @@ impl Slab {
         Some(Lifetime { block: slot.block, allocated: Some(slot.allocated), freed: None })
     }
 
-    /// Frees the live block at `addr`, and says which call had allocated it.
+    /// Frees the live block at `addr`, and says which call had allocated it. Its slot is not vacant yet.
     #[inline]
     pub fn release(&mut self, addr: usize) -> Call {
         let index = self.index(addr);
@@ -141,50 +176,111 @@ impl Slab {
                 _ => self.range.discard(index << self.shift, 1 << self.shift),
             }
         }
-        self.vacant.push(index as u32);
+        if matches!(self.backing, Backing::Visible) && heap_checker::is_present() {
+            heap_checker::freed(addr, slot.block.len.min(LARGEST_SLOT));
+        }
         slot.allocated
     }
 
     pub fn retire(&mut self) {
         if matches!(self.backing, Backing::Visible) {
             self.range.discard(0, self.range.size());
+            if heap_checker::is_present() {
+                self.hide_from_heap_checker();
+            }
         }
         self.backing = Backing::Retired;
         self.slots = Vec::new();
         self.vacant = Vec::new();
     }
 
-    /// The bytes of a range inside a live block.
-    #[inline]
-    pub fn bytes(&mut self, addr: usize, len: usize) -> Result<Bytes, AccessError> {
+    /// A fault takes the place of the checker's marks, unless a copy is still under way.
+    fn hide_from_heap_checker(&mut self) {
+        let start = self.range.start();
+        for (index, slot) in self.slots.iter().enumerate() {
+            let Range { start: first, end } = self.slot(index);
+            heap_checker::forget(start + first..start + end.min(first + LARGEST_SLOT));
+            heap_checker::forget(start + first + slot.block.asked()..start + end);
+        }
+        if let Some(range) = Arc::get_mut(&mut self.range) {
+            range.revoke();
+        }
+    }
+
+    /// Makes the live block at `addr` read as new memory.
+    #[cold]
+    pub fn renew(&mut self, addr: usize) -> Result<(), MemoryError> {
         let index = self.index(addr);
-        let offset = addr - self.range.start();
-        self.slots[index].touched = true;
-        let (start, mapping) = match &mut self.backing {
-            Backing::Hidden { storage, alias } => {
-                let alias = match alias {
-                    Some(alias) => alias,
-                    None => alias.insert(Arc::new(storage.alias()?)),
-                };
-                (alias.start(), Some(alias.clone()))
+        let slot = self.slot(index);
+        if let Backing::Hidden { storage, alias } = &mut self.backing
+            && self.slots[index].block.origin == Origin::Allocated
+        {
+            match &storage.ready {
+                Some(ready) => ready.forget(slot),
+                // SAFETY: the alias covers the slab's whole range.
+                None => unsafe { Bytes::within(mapped(storage, alias)?, slot.start, slot.len()) }.fill([UNWRITTEN; 4]),
             }
-            Backing::Visible => (self.range.start(), Some(self.range.clone())),
+        }
+        Ok(())
+    }
+
+    /// A block is renewed at its first use, so that allocating and freeing touch no bytes.
+    #[inline]
+    fn touch(&mut self, addr: usize) -> Result<(), MemoryError> {
+        let index = self.index(addr);
+        if !self.slots[index].touched {
+            self.renew(addr)?;
+            self.slots[index].touched = true;
+        }
+        Ok(())
+    }
+
+    /// The bytes of a range inside a live block. They may be used once all that this adds to `new` is prepared.
+    #[inline]
+    pub fn bytes(&mut self, addr: usize, len: usize, new: &mut Vec<NewPages>) -> Result<Bytes, AccessError> {
+        let offset = addr - self.range.start();
+        self.touch(addr)?;
+        let mapping = match &mut self.backing {
+            Backing::Hidden { storage, alias } => {
+                let alias = mapped(storage, alias)?;
+                // SAFETY: the alias covers the whole storage.
+                if let Some(pages) = unsafe { NewPages::find(storage, offset..offset + len, (alias, offset), 0) } {
+                    new.push(pages);
+                }
+                alias
+            }
+            Backing::Visible => &self.range,
             Backing::Borrowed(bytes) => return Ok(bytes.part(offset, len)),
             Backing::Retired => return Err(AccessError::Freed(Addr(addr).into())),
         };
         // SAFETY: the mapping covers the slab's whole range.
-        Ok(unsafe { Bytes::new(start + offset, len, mapping) })
+        Ok(unsafe { Bytes::within(mapping, offset, len) })
     }
 
     /// Where a range inside a live block is stored, for another process to map.
     pub fn extent(&mut self, addr: usize, len: usize) -> Result<Extent, MemoryError> {
-        let index = self.index(addr);
-        self.slots[index].touched = true;
+        self.touch(addr)?;
         match &self.backing {
             Backing::Hidden { storage, .. } => {
                 Ok(Extent { storage: storage.clone(), offset: addr - self.range.start(), len })
             }
-            _ => Err(MemoryError::WrongKind(self.slots[index].block)),
+            _ => Err(MemoryError::WrongKind(self.slots[self.index(addr)].block)),
+        }
+    }
+}
+
+#[inline]
+fn mapped<'a>(
+    storage: &mut Arc<FileRange>,
+    alias: &'a mut Option<Arc<Mapping>>,
+) -> Result<&'a Arc<Mapping>, MemoryError> {
+    match alias {
+        Some(alias) => Ok(alias),
+        None => {
+            if let Some(replacement) = storage.replacement() {
+                *storage = Arc::new(replacement);
+            }
+            Ok(alias.insert(Arc::new(storage.alias()?)))
         }
     }
 }

@@ -1,19 +1,23 @@
-//! The process's memory behind its one lock, and the way from an address to its bytes.
+//! The process's memory behind its one lock, and the way from an address to a checked region.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::Mutex;
 
 use super::address::{Access, Addr, Block, Origin, Place, Region};
-use super::bytes::Bytes;
 use super::error::AccessError;
 use super::ledger::Ledger;
 use super::lifetime::FreedBlocks;
 use super::mapping;
+use super::quarantine::{self, Quarantine};
 use super::slab::{SIZES, SizeClass};
 use super::storage::Arena;
 use super::table::AddressTable;
+use crate::host::heap_checker;
 use crate::id::Point;
+
+/// How many freed blocks reports can name, where there is no quarantine.
+const REMEMBERED: usize = 512;
 
 /// What memory tells the observer. `observe` describes each.
 pub enum MemoryEvent<'a> {
@@ -42,12 +46,13 @@ pub struct Memory {
     pub(super) exported: AtomicBool,
 }
 
-#[derive(Default)]
 pub(super) struct MemoryState {
     pub table: AddressTable,
     /// Those of host memory, and then those of device memory.
     pub classes: [SizeClass; 2 * SIZES],
     pub freed: FreedBlocks,
+    /// Only while something looks for stale pointers.
+    pub quarantine: Option<Quarantine>,
 }
 
 impl Memory {
@@ -56,10 +61,13 @@ impl Memory {
         observer: Option<&'static dyn MemoryObserver>,
         emits_details: bool,
     ) -> Self {
+        let quarantine = (emits_details || heap_checker::is_present()).then(Quarantine::new);
+        let freed = FreedBlocks::new(if quarantine.is_some() { quarantine::MAX_SLOTS } else { REMEMBERED });
+        let state = MemoryState { table: AddressTable::default(), classes: Default::default(), freed, quarantine };
         Self {
             ledger,
             arena: Arena::default(),
-            state: Mutex::default(),
+            state: Mutex::new(state),
             observer,
             emits_details,
             exported: AtomicBool::new(false),
@@ -101,23 +109,6 @@ impl Memory {
     pub unsafe fn program_region(&self, addr: Addr, len: usize) -> Result<Region, AccessError> {
         let region = self.region(addr, len)?;
         Ok(if region.place == Place::Pageable { Region { block: Region::VOUCHED, ..region } } else { region })
-    }
-
-    /// The bytes of a region, unless it was freed since it was checked.
-    #[inline]
-    pub fn bytes(&self, region: &Region) -> Result<Bytes, AccessError> {
-        self.state.lock().table.bytes(region)
-    }
-
-    /// Copies between regions of one size.
-    #[inline]
-    pub fn copy(&self, to: &Region, from: &Region) -> Result<(), AccessError> {
-        let (target, source) = {
-            let table = &mut self.state.lock().table;
-            (table.bytes(to)?, table.bytes(from)?)
-        };
-        target.copy_from(0, &source, 0, from.len);
-        Ok(())
     }
 }
 

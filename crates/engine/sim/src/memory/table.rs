@@ -5,10 +5,11 @@ use std::ops::Range;
 
 use super::address::{Addr, Block, Place, Region, Stale};
 use super::bytes::Bytes;
-use super::error::{AccessError, MemoryError};
+use super::error::AccessError;
 use super::mapping::Mapping;
 use super::reservation::Reservation;
 use super::slab::{Backing, Slab};
+use super::storage::NewPages;
 use crate::host::limits::address_space_limit;
 use crate::host::sanitizer::under_valgrind;
 
@@ -122,14 +123,6 @@ impl AddressTable {
         }
     }
 
-    /// Runs `map`, and once more after giving up the retired ranges if address space has run out.
-    pub fn with_room<T>(&mut self, map: impl Fn() -> Result<T, MemoryError>) -> Result<T, MemoryError> {
-        map().or_else(|_| {
-            self.drop_retired(0..usize::MAX);
-            map()
-        })
-    }
-
     pub fn drop_retired(&mut self, within: Range<usize>) {
         for (start, size) in std::mem::take(&mut self.retired) {
             if start < within.end && within.start < start + size {
@@ -179,8 +172,9 @@ impl AddressTable {
         Ok(Region { addr, len, place, block })
     }
 
+    /// They may be used once all that this adds to `new` is prepared.
     #[inline]
-    pub fn bytes(&mut self, region: &Region) -> Result<Bytes, AccessError> {
+    pub fn bytes(&mut self, region: &Region, new: &mut Vec<NewPages>) -> Result<Bytes, AccessError> {
         let Region { addr, len, place, block } = *region;
         if place == Place::Pageable {
             if block != Region::VOUCHED {
@@ -191,10 +185,10 @@ impl AddressTable {
         }
         match self.area_mut(addr.0) {
             Some(Area::Slab(slab)) if slab.block(addr.0).is_ok_and(|now| now.id == block) => {
-                return slab.bytes(addr.0, len);
+                return slab.bytes(addr.0, len, new);
             }
             Some(Area::Reservation(reservation)) if block == 0 && reservation.mapped(addr.0).is_some() => {
-                return reservation.bytes(addr, len);
+                return reservation.bytes(addr, len, new);
             }
             _ => {}
         }

@@ -16,12 +16,12 @@ impl Memory {
         let len =
             len.checked_next_multiple_of(Page::Huge.bytes()).filter(|&len| len < 1 << 47).ok_or_else(too_large)?;
         let page = if len >= Page::Gigantic.bytes() { Page::Gigantic } else { Page::Huge };
-        let table = &mut self.state.lock().table;
+        let state = &mut *self.state.lock();
         if !wanted.is_null() {
-            table.drop_retired(wanted.0..wanted.0.saturating_add(len));
+            state.table.drop_retired(wanted.0..wanted.0.saturating_add(len));
         }
-        let range = table.with_room(|| Mapping::reserve(len, page.bytes(), wanted.0))?;
-        Ok(Addr(table.insert(Area::Reservation(Reservation::new(range)))))
+        let range = state.with_room(|| Mapping::reserve(len, page.bytes(), wanted.0))?;
+        Ok(Addr(state.table.insert(Area::Reservation(Reservation::new(range)))))
     }
 
     pub fn release(&self, addr: Addr) -> Result<(), MemoryError> {
@@ -39,7 +39,9 @@ impl Memory {
     /// `len` is a whole number of huge pages.
     pub fn allocate_physical(&self, place: Place, len: usize, page: Page) -> Result<Physical, MemoryError> {
         let charge = self.charge(place, len, page)?;
-        Ok(Physical { extent: Extent::whole(self.arena.take(len)?.holding(charge)), place, page, imported: false })
+        let storage = self.state.lock().with_room(|| self.arena.take(len))?.holding(charge);
+        let storage = if place.is_device() { storage.unwritten() } else { storage };
+        Ok(Physical { extent: Extent::whole(storage), place, page, imported: false })
     }
 
     /// Maps all of `physical` at `addr`, which is aligned to a huge page. Unless `usable`, it needs a grant first.
@@ -79,6 +81,11 @@ impl Memory {
 
     /// Lets a device, or with [`Place::Pinned`] the host, use the mapping that starts at `addr`.
     pub fn grant(&self, addr: Addr, to: Place) -> Result<(), MemoryError> {
-        self.state.lock().table.reservation(addr).ok_or(MemoryError::NotMapped(addr))?.grant(addr, to)
+        self.state.lock().table.reservation(addr).ok_or(MemoryError::NotMapped(addr))?.grant(addr, to)?;
+        // The host's accesses do not pass through us, so the pages must be ready now.
+        if let Some(Mapped { block, .. }) = self.mapped(addr).filter(|_| to == Place::Pinned) {
+            _ = self.region(addr, block.len).and_then(|region| self.bytes(&region));
+        }
+        Ok(())
     }
 }

@@ -2,8 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::io;
+use std::os::unix::net::UnixListener;
+use std::sync::Arc;
 
-use crate::memory::Extent;
+use crate::host::descriptor::Descriptor;
+use crate::memory::{Extent, MemoryError};
 
 /// Names one export on this host. It is never 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,6 +34,8 @@ pub enum ShareError {
     NotAllowed(u32),
     #[error("cannot reach the other process: {0}")]
     System(#[from] io::Error),
+    #[error(transparent)]
+    Memory(#[from] MemoryError),
 }
 
 pub(super) struct Export {
@@ -41,11 +46,11 @@ pub(super) struct Export {
 
 #[derive(Default)]
 pub(super) struct ExportTable {
-    /// The number in our socket's name, once we listen.
-    pub exporter: Option<u32>,
+    /// Our socket and the number in its name, once we listen.
+    pub listener: Option<(Arc<Descriptor<UnixListener>>, u32)>,
     pub exports: BTreeMap<Token, Export>,
-    /// What others were using when the process began to exit.
-    pub in_use_at_exit: Vec<SharedExtent>,
+    /// What others were using when we lost sight of them: at exit, or because the program closed the socket.
+    pub in_use_for_ever: Vec<SharedExtent>,
 }
 
 impl ExportTable {

@@ -18,10 +18,11 @@ pub struct Shares(Mutex<ExportTable>);
 impl Shares {
     /// Exports `shared` to any process, or with `listed_only` to those named through [`Self::allow`].
     pub fn export(&'static self, shared: SharedExtent, listed_only: bool) -> Result<Token, ShareError> {
+        shared.extent.storage.share_marks()?;
         let table = &mut *self.0.lock();
-        let exporter = match table.exporter {
-            Some(exporter) => exporter,
-            None => *table.exporter.insert(server::start(&self.0)?),
+        let exporter = match &table.listener {
+            Some((listener, exporter)) if listener.is_open() => *exporter,
+            _ => table.listener.insert(server::start(&self.0)?).1,
         };
         let token = loop {
             let token = Token(u64::from(exporter) << 32 | u64::from(wire::random()?));
@@ -50,7 +51,7 @@ impl Shares {
 
     /// Imports what this or another process exports.
     pub fn import(&self, token: Token) -> Result<SharedExtent, ShareError> {
-        let is_ours = self.0.lock().exporter == Some(token.exporter());
+        let is_ours = self.0.lock().listener.as_ref().is_some_and(|&(_, exporter)| exporter == token.exporter());
         if is_ours { self.0.lock().get(token, std::process::id() as i32) } else { wire::request(token) }
     }
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::exports::{ShareError, SharedExtent, Token};
-use crate::host::fork::ClosedInChild;
+use crate::host::descriptor::Descriptor;
 use crate::host::socket;
 use crate::memory::{Extent, FileRange};
 
@@ -19,8 +19,9 @@ const GRANTED: u64 = 0;
 const UNKNOWN: u64 = 1;
 const NOT_ALLOWED: u64 = 2;
 
-/// The status, the storage's offset and size, the extent's offset and size, and the note.
-type Answer = [[u8; 8]; 9];
+/// The status, the storage's offset and size, the extent's offset and size, the offset of the marks, and the note.
+type Answer = [[u8; 8]; 10];
+const NO_MARKS: u64 = u64::MAX;
 
 /// Never zero.
 pub fn random() -> io::Result<u32> {
@@ -32,19 +33,20 @@ pub fn address(exporter: u32) -> io::Result<SocketAddr> {
 }
 
 pub fn answer(connection: &UnixStream, outcome: &Result<SharedExtent, ShareError>) -> io::Result<()> {
-    let mut words = [0; 9];
+    let mut words = [0; 10];
     let mut file = None;
     match outcome {
         Ok(SharedExtent { extent: Extent { storage, offset, len }, note }) => {
-            words[..5].copy_from_slice(&[
+            words[..6].copy_from_slice(&[
                 GRANTED,
                 storage.offset(),
                 storage.size() as u64,
                 *offset as u64,
                 *len as u64,
+                storage.marks_offset().unwrap_or(NO_MARKS),
             ]);
-            words[5..].copy_from_slice(&note.map(u64::from));
-            file = Some(storage.file());
+            words[6..].copy_from_slice(&note.map(u64::from));
+            file = Some(storage.file().map_err(io::Error::other)?);
         }
         Err(ShareError::NotAllowed(_)) => words[0] = NOT_ALLOWED,
         Err(_) => words[0] = UNKNOWN,
@@ -58,21 +60,19 @@ pub fn request(token: Token) -> Result<SharedExtent, ShareError> {
         io::ErrorKind::ConnectionRefused => ShareError::Unknown,
         _ => error.into(),
     })?;
-    socket::peer(&connection).ok_or(ShareError::Unknown)?;
-    connection.set_read_timeout(Some(TIMEOUT))?;
-    socket::send(&connection, &token.0.to_ne_bytes(), None)?;
+    let connection = Descriptor::new(connection)?;
+    socket::peer(connection.get()?).ok_or(ShareError::Unknown)?;
+    connection.get()?.set_read_timeout(Some(TIMEOUT))?;
+    socket::send(connection.get()?, &token.0.to_ne_bytes(), None)?;
 
     let mut answer = Answer::default();
-    let (_, file) = socket::receive(&connection, answer.as_flattened_mut())?;
-    let [status, start, size, offset, len, note @ ..] = answer.map(u64::from_ne_bytes);
+    let (_, file) = socket::receive(connection.get()?, answer.as_flattened_mut())?;
+    let [status, start, size, offset, len, marks, note @ ..] = answer.map(u64::from_ne_bytes);
     match (status, file) {
         (GRANTED, Some(file)) => {
-            let storage = Arc::new(FileRange::foreign(
-                file.into(),
-                start,
-                size as usize,
-                ImportConnection(ClosedInChild::new(connection)),
-            ));
+            let file = Arc::new(Descriptor::new(file)?);
+            let storage = FileRange::foreign(file, start, size as usize, ImportConnection(connection));
+            let storage = Arc::new(if marks == NO_MARKS { storage } else { storage.with_marks(marks)? });
             let extent = Extent { storage, offset: offset as usize, len: len as usize };
             Ok(SharedExtent { extent, note: note.map(|word| word as u32) })
         }
@@ -82,13 +82,15 @@ pub fn request(token: Token) -> Result<SharedExtent, ShareError> {
 }
 
 /// The exporter keeps the bytes while this connection is open.
-struct ImportConnection(ClosedInChild<UnixStream>);
+struct ImportConnection(Descriptor<UnixStream>);
 
 impl Drop for ImportConnection {
     /// Waits for the exporter to let go, so that its next look at free memory is exact.
     fn drop(&mut self) {
-        _ = self.0.set_read_timeout(Some(CLOSE_TIMEOUT));
-        _ = self.0.shutdown(Shutdown::Write);
-        _ = (&*self.0).read(&mut [0]);
+        if let Ok(mut connection) = self.0.get() {
+            _ = connection.set_read_timeout(Some(CLOSE_TIMEOUT));
+            _ = connection.shutdown(Shutdown::Write);
+            _ = connection.read(&mut [0]);
+        }
     }
 }

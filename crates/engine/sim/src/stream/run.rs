@@ -119,7 +119,7 @@ impl Scheduler {
 fn perform(op: &Op, memory: &Memory) -> Result<(), ExecutionError> {
     match op {
         Op::Copy { to, from } => memory.copy(to, from)?,
-        Op::Fill { to, pattern } => memory.bytes(to)?.fill(*pattern),
+        Op::Fill { to, pattern } => memory.fill(to, *pattern)?,
         Op::Work(work) if work.blocking() == Blocking::Program => panics::with_calls(|| work.run(memory))?,
         Op::Work(work) => work.run(memory)?,
         Op::Replaceable(current) => {
