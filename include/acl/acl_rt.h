@@ -1432,7 +1432,7 @@ aclError aclrtGetLogicDevIdByPhyDevId(int32_t phyDevId, int32_t *logicDevId);
 aclError aclrtGetDeviceInfo(uint32_t deviceId, enum aclrtDevAttr attr, int64_t *value);
 
 /**
- * Whether the device has a feature. The simulator has neither of the two.
+ * Whether the device has a feature. Products with graph capture update tasks; none has events across devices.
  */
 aclError aclrtGetDeviceCapability(int32_t deviceId, enum aclrtDevFeatureType devFeatureType, int32_t *value);
 
@@ -1651,12 +1651,12 @@ aclError aclrtGetArgsFromExceptionInfo(const aclrtExceptionInfo *info, void **de
 aclError aclrtGetFuncHandleFromExceptionInfo(const aclrtExceptionInfo *info, aclrtFuncHandle *func);
 
 /**
- * Sets `count` bytes of device or pinned memory to the low byte of `value`, now.
+ * Sets `count` bytes of device or host memory to the low byte of `value`, now.
  */
 aclError aclrtMemset(void *devPtr, size_t maxCount, int32_t value, size_t count);
 
 /**
- * Queues `aclrtMemset`.
+ * Queues `aclrtMemset`. Host memory is filled at once, out of the stream's order.
  */
 aclError aclrtMemsetAsync(void *devPtr, size_t maxCount, int32_t value, size_t count, aclrtStream stream);
 
@@ -1861,7 +1861,8 @@ aclError aclFinalizeCallbackRegister(enum aclRegisterCallbackType type, aclFinal
 aclError aclFinalizeCallbackUnRegister(enum aclRegisterCallbackType type, aclFinalizeCallbackFunc cbFunc);
 
 /**
- * Writes the key with which another process opens part of an allocation. `flags` is 0, or 1 to need no allow-list.
+ * Writes the key with which another process opens part of an allocation, from the start of one of its pages.
+ * `flags` is 0, or 1 to need no allow-list.
  */
 aclError aclrtIpcMemGetExportKey(void *devPtr, size_t size, char *key, size_t len, uint64_t flags);
 

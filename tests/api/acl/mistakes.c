@@ -66,3 +66,11 @@ TEST(queued_work_does_not_write_to_the_next_owner_of_freed_memory) {
     EXPECT_EQ(findings("use-after-free"), 1);
     EXPECT_BYTES(successor, SIZE, 2);
 }
+
+TEST(an_export_inside_a_page_passes_with_a_warning_on_request) {
+    char key[65];
+    setenv("NPUSHIM_CARD_RULES", "warn", 1);
+    open_device();
+    EXPECT_OK(aclrtIpcMemGetExportKey(device_filled(8192, 0) + 64, 64, key, sizeof key, 0));
+    EXPECT_EQ(findings("card-rule"), 1);
+}

@@ -38,3 +38,7 @@ acl_conformance(streams EACH_SCHEDULE
                 SOURCES streams.c stream_tasks.c events.c notifies.c callbacks.c queued_copies.c batches.c pools.c)
 acl_conformance(graphs EACH_SCHEDULE SOURCES capture.c capture_refusals.c)
 acl_conformance(sharing EACH_SCHEDULE SOURCES sharing.c)
+
+# The simulator warns of these.
+test_program(acl_conformance_plain_fills SOURCES plain_fills.c LIBRARIES acl_fixture)
+run_test(conformance.acl.plain_fills COMMAND acl_conformance_plain_fills FINDINGS)

@@ -161,3 +161,18 @@ TEST(the_address_range_surrounds_an_interior_pointer) {
     EXPECT_ERROR(aclrtMemGetAddressRange(memory, NULL, NULL), RT_PARAM_INVALID);
     EXPECT_ERROR(aclrtMemGetAddressRange(&size, &base, &size), RT_PARAM_INVALID);
 }
+
+TEST(an_export_starts_on_one_of_the_allocations_pages) {
+    require_product(RECENT);
+    open_device();
+    const aclrtMemMallocPolicy policies[] = {ACL_MEM_MALLOC_HUGE_ONLY, ACL_MEM_MALLOC_NORMAL_ONLY};
+    const size_t pages[] = {2 * MIB, 4 * KIB};
+    for (int i = 0; i < 2; i++) {
+        char key[65], *memory;
+        EXPECT_OK(aclrtMalloc((void **)&memory, 4 * pages[i], policies[i]));
+        EXPECT_EQ(aclrtIpcMemGetExportKey(memory + pages[i] / 2, pages[i], key, sizeof key, 0),
+                  product_is(P950) ? ACL_ERROR_RT_PARAM_INVALID : ACL_ERROR_RT_DRV_INTERNAL_ERROR);
+        EXPECT_OK(aclrtIpcMemGetExportKey(memory + pages[i], pages[i], key, sizeof key, 0));
+        EXPECT_OK(aclrtIpcMemClose(key));
+    }
+}

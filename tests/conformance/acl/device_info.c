@@ -147,3 +147,22 @@ TEST(a_streams_core_limit_beats_the_devices) {
     EXPECT_OK(aclrtGetDeviceResLimit(0, ACL_RT_DEV_RES_VECTOR_CORE, &limit));
     EXPECT_EQ(limit, all);
 }
+
+TEST(products_with_graphs_update_tasks) {
+    int32_t value = -1;
+    open_device();
+    EXPECT_OK(aclrtGetDeviceCapability(0, ACL_FEATURE_TSCPU_TASK_UPDATE_SUPPORT_AIC_AIV, &value));
+    EXPECT_EQ(value, product_is(RECENT | P310P));
+}
+
+TEST(a_card_of_64_gib_keeps_about_three) {
+    size_t available, total;
+    void *memory;
+    require_product(A2 | A3);
+    open_device();
+    EXPECT_OK(aclrtGetMemInfo(ACL_HBM_MEM, &available, &total));
+    if (total < 32 * GIB) test_skip("the card is smaller");
+    EXPECT(total > 60.9 * GIB && total < 61.3 * GIB);
+    EXPECT_EQ(info(ACL_DEV_ATTR_TOTAL_GLOBAL_MEM_SIZE), total);
+    EXPECT_ERROR(aclrtMalloc(&memory, 62 * GIB, ACL_MEM_MALLOC_HUGE_FIRST), RT_MEMORY_ALLOCATION);
+}

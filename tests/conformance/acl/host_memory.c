@@ -106,3 +106,12 @@ TEST(managed_memory_remembers_advice) {
         EXPECT_EQ(found, set);
     }
 }
+
+TEST(the_types_of_registration_combine) {
+    require_product(RECENT);
+    open_device();
+    void *alias;
+    const aclrtHostRegisterType both = ACL_HOST_REGISTER_IOMEMORY | ACL_HOST_REGISTER_READONLY;
+    /* A driver may still find that the page is no I/O memory. */
+    EXPECT(aclrtHostRegister(page_filled(0), PAGE, both, &alias) != ACL_ERROR_RT_FEATURE_NOT_SUPPORT);
+}

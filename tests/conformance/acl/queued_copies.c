@@ -103,3 +103,27 @@ TEST(a_queued_word_fill_of_host_memory_happens_at_once) {
     EXPECT_OK(aclrtSynchronizeStream(stream));
     EXPECT_EQ(device_word(device), 0x0A0B0C0D);
 }
+
+TEST(a_queued_byte_fill_of_pinned_memory_happens_at_once) {
+    aclrtStream stream = open_stream();
+    uint8_t *pinned = pinned_filled(SIZE, 0);
+    aclrtNotify gate = close_gate(stream);
+    EXPECT_OK(aclrtMemsetAsync(pinned, SIZE, 7, SIZE, stream));
+    EXPECT_EQ(pinned[SIZE - 1], 7);
+    open_gate(gate);
+    EXPECT_OK(aclrtSynchronizeStream(stream));
+}
+
+TEST(pageable_memory_may_stand_for_the_devices_side) {
+    aclrtStream stream = open_stream();
+    uint8_t *pinned = pinned_filled(SIZE, 1), first[SIZE] = {0}, second[SIZE] = {0};
+    EXPECT_OK(aclrtMemcpyAsync(first, SIZE, pinned, SIZE, ACL_MEMCPY_HOST_TO_DEVICE, stream));
+    EXPECT_EQ(first[SIZE - 1]++, 1);
+    EXPECT_OK(aclrtMemcpyAsync(second, SIZE, first, SIZE, ACL_MEMCPY_HOST_TO_DEVICE, stream));
+    EXPECT_EQ(second[SIZE - 1]++, 2);
+    EXPECT_OK(aclrtMemcpyAsync(first, SIZE, second, SIZE, ACL_MEMCPY_DEVICE_TO_HOST, stream));
+    EXPECT_OK(aclrtMemcpyAsync(pinned, SIZE, first, SIZE, ACL_MEMCPY_DEVICE_TO_HOST, stream));
+    EXPECT_EQ(pinned[SIZE - 1], 3);
+    EXPECT_ERROR(aclrtMemcpyAsync(pinned, SIZE, first, SIZE, ACL_MEMCPY_HOST_TO_DEVICE, stream), RT_PARAM_INVALID);
+    EXPECT_ERROR(aclrtMemcpyAsync(first, SIZE, pinned, SIZE, ACL_MEMCPY_DEVICE_TO_HOST, stream), RT_PARAM_INVALID);
+}

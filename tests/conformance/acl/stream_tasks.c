@@ -93,3 +93,12 @@ TEST(a_reduction_checks_its_arguments) {
     EXPECT_ERROR(aclrtReduceAsync(to + 2, from, 8, sum, ACL_FLOAT, stream, NULL), RT_ADDR_UNALIGNED);
     EXPECT_ERROR(aclrtReduceAsync(to, from + 1, 8, sum, ACL_FLOAT16, stream, NULL), RT_ADDR_UNALIGNED);
 }
+
+TEST(a_stopped_stream_of_the_device_cannot_be_synchronized) {
+    require_product(RECENT);
+    open_device();
+    aclrtStream stream = new_stream_with(ACL_STREAM_DEVICE_USE_ONLY);
+    EXPECT_OK(aclrtStreamStop(stream));
+    EXPECT_ERROR(aclrtSynchronizeStream(stream), RT_INTERNAL_ERROR);
+    EXPECT_OK(aclrtDestroyStreamForce(stream));
+}

@@ -60,6 +60,7 @@ pub struct StreamSettings {
     pub cache_op_info: u32,
     pub core_limits: CoreLimits,
     pub callbacks: CallbackMode,
+    pub is_stopped: bool,
 }
 
 thread_local! {

@@ -158,7 +158,7 @@ pub fn aclrtMemcpy2dAsync(
     let ranges = rows.ranges;
     let stream = runtime.stream(stream)?;
     ranges.check_queueable(kind)?;
-    if !ranges.is_between_host_and_device() {
+    if !ranges.is_between_host_and_device() && !ranges.is_pageable() {
         require(Feature::SecondGeneration)?;
     }
     transfer::queue(runtime, &stream, Op::Work(Arc::new(rows)), ranges.is_pageable())

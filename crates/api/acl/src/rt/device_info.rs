@@ -49,7 +49,7 @@ pub fn aclrtGetDeviceInfo(deviceId: u32, attr: aclrtDevAttr, value: Out<i64>) ->
     Ok(())
 }
 
-/// Whether the device has a feature. The simulator has neither of the two.
+/// Whether the device has a feature. Products with graph capture update tasks; none has events across devices.
 #[entry(ascendcl)]
 pub fn aclrtGetDeviceCapability(deviceId: i32, devFeatureType: aclrtDevFeatureType, value: Out<i32>) -> Reply {
     use aclrtDevFeatureType as F;
@@ -60,7 +60,9 @@ pub fn aclrtGetDeviceCapability(deviceId: i32, devFeatureType: aclrtDevFeatureTy
         F::ACL_FEATURE_TSCPU_TASK_UPDATE_SUPPORT_AIC_AIV | F::ACL_FEATURE_SYSTEM_MEMQ_EVENT_CROSS_DEV
     );
     ensure!(known, bad_value, "devFeatureType is {}, not 1 or 21", devFeatureType.0);
-    value.set(ACL_DEV_FEATURE_NOT_SUPPORT);
+    let is_supported = devFeatureType == F::ACL_FEATURE_TSCPU_TASK_UPDATE_SUPPORT_AIC_AIV
+        && hardware()?.soc.product.has(Feature::GraphCapture);
+    value.set(if is_supported { ACL_DEV_FEATURE_SUPPORT } else { ACL_DEV_FEATURE_NOT_SUPPORT });
     Ok(())
 }
 

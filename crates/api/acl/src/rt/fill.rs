@@ -1,5 +1,6 @@
 //! Filling memory with a byte or a word.
 
+use check::{Finding, FindingKind, Severity};
 use ffi::{current_call, process};
 use sim::memory::{AccessError, Page, Place, Region};
 use sim::stream::Op;
@@ -13,14 +14,23 @@ fn check_bytes(addr: Addr, max: usize, count: usize) -> Reply {
     Ok(())
 }
 
-fn fill(to: Region, pattern: [u8; 4], refusal: fn(String) -> Rejection) -> Reply<Op> {
-    ensure!(
-        to.place() != Place::Pageable,
-        refusal,
-        "{} is ordinary host memory; use memset, or aclrtMallocHost",
-        to.addr()
-    );
-    Ok(Op::Fill { to, pattern })
+#[inline]
+fn byte_fill(runtime: &Runtime, region: Region, value: i32) -> Reply<Op> {
+    let to = if region.place() == Place::Pageable { vouch_for(runtime, region)? } else { region };
+    Ok(Op::Fill { to, pattern: [value as u8; 4] })
+}
+
+/// The vendor's code fills ordinary host memory, and its manual calls that undefined.
+#[cold]
+fn vouch_for(runtime: &Runtime, region: Region) -> Reply<Region> {
+    // SAFETY: the program passed this range to be filled, which is done before the call returns.
+    let vouched =
+        region.check_exists().and_then(|()| unsafe { runtime.sim.memory.program_region(region.addr(), region.size()) });
+    let vouched = vouched.map_err(|error| failure::access("devPtr", error))?;
+    let message = "devPtr is ordinary host memory, which a card's runtime fills although its manual leaves that undefined; \
+                   use memset, or aclrtMallocHost";
+    process::report(&Finding::new(FindingKind::CardRule, Severity::Warning, current_call().name, message.to_owned()));
+    Ok(vouched)
 }
 
 /// A device lets a queued fill run on to the end of its page. That is a finding, and the block alone is filled.
@@ -38,7 +48,7 @@ fn queued_region(runtime: &Runtime, addr: Addr, len: usize) -> Reply<Region> {
     }
 }
 
-/// Sets `count` bytes of device or pinned memory to the low byte of `value`, now.
+/// Sets `count` bytes of device or host memory to the low byte of `value`, now.
 #[entry(ascendcl)]
 pub fn aclrtMemset(devPtr: Addr, maxCount: usize, value: i32, count: usize) -> Reply {
     if count == 0 {
@@ -47,10 +57,10 @@ pub fn aclrtMemset(devPtr: Addr, maxCount: usize, value: i32, count: usize) -> R
     check_bytes(devPtr, maxCount, count)?;
     let runtime = runtime()?;
     runtime.device()?;
-    transfer::perform(runtime, &fill(transfer::region(runtime, "devPtr", devPtr, count)?, [value as u8; 4], bad_value)?)
+    transfer::perform(runtime, &byte_fill(runtime, transfer::region(runtime, "devPtr", devPtr, count)?, value)?)
 }
 
-/// Queues `aclrtMemset`.
+/// Queues `aclrtMemset`. Host memory is filled at once, out of the stream's order.
 #[entry(ascendcl)]
 pub fn aclrtMemsetAsync(devPtr: Addr, maxCount: usize, value: i32, count: usize, stream: aclrtStream) -> Reply {
     if count == 0 {
@@ -58,7 +68,10 @@ pub fn aclrtMemsetAsync(devPtr: Addr, maxCount: usize, value: i32, count: usize,
     }
     check_bytes(devPtr, maxCount, count)?;
     let runtime = runtime()?;
-    runtime.stream(stream)?.submit(fill(queued_region(runtime, devPtr, count)?, [value as u8; 4], bad_value)?)
+    let stream = runtime.stream(stream)?;
+    let region = queued_region(runtime, devPtr, count)?;
+    let op = byte_fill(runtime, region, value)?;
+    if matches!(region.place(), Place::Pinned | Place::Pageable) { runtime.perform(&op) } else { stream.submit(op) }
 }
 
 fn fill_words(addr: Addr, size: usize, value: u32, count: usize, stream: Option<aclrtStream>) -> Reply {
@@ -73,7 +86,8 @@ fn fill_words(addr: Addr, size: usize, value: u32, count: usize, stream: Option<
     runtime.device()?;
     let stream = stream.map(|handle| runtime.stream(handle)).transpose()?;
     let to = transfer::region(runtime, "ptr", addr, 4 * count)?;
-    let op = fill(to, value.to_ne_bytes(), invalid)?;
+    ensure!(to.place() != Place::Pageable, invalid, "{addr} is ordinary host memory; use memset, or aclrtMallocHost");
+    let op = Op::Fill { to, pattern: value.to_ne_bytes() };
     match stream {
         Some(_) if to.place() == Place::Pinned => runtime.perform(&op),
         Some(stream) => stream.submit(op),

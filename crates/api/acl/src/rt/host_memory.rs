@@ -71,11 +71,8 @@ pub fn aclrtHostRegister(ptr: Addr, size: u64, r#type: aclrtHostRegisterType, de
     non_null(ptr.is_null(), "ptr")?;
     ensure!(size > 0, invalid, "size is 0");
     let out = devPtr.required()?;
-    let is_known = matches!(
-        r#type,
-        Type::ACL_HOST_REGISTER_MAPPED | Type::ACL_HOST_REGISTER_IOMEMORY | Type::ACL_HOST_REGISTER_READONLY
-    );
-    ensure!(is_known, not_supported, "type is {}, not 0, 4 or 8", r#type.0);
+    let known = Type::ACL_HOST_REGISTER_IOMEMORY.0 | Type::ACL_HOST_REGISTER_READONLY.0;
+    ensure!(r#type.0 & !known == 0, not_supported, "type is {}, not 0, 4, 8 or 12", r#type.0);
     out.set(register(ptr, size, true)?.unwrap_or_default());
     Ok(())
 }

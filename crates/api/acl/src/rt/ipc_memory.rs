@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use sim::memory::Origin;
+use machine::Driver;
+use sim::memory::{Origin, Page};
 use sim::share::Token;
 
 use crate::prelude::*;
@@ -18,7 +19,27 @@ struct OpenKey {
 
 static OPEN_KEYS: Mutex<BTreeMap<Token, OpenKey>> = Mutex::new(BTreeMap::new());
 
-/// Writes the key with which another process opens part of an allocation. `flags` is 0, or 1 to need no allow-list.
+/// A card exports only from the start of one of an allocation's pages.
+fn check_alignment(runtime: &Runtime, addr: Addr) -> Reply {
+    let Ok(Some(block)) = runtime.sim.memory.block(addr) else { return Ok(()) };
+    let (page, code) = match runtime.product().driver {
+        Driver::V2 => (block.page.bytes(), ACL_ERROR_RT_DRV_INTERNAL_ERROR),
+        Driver::V3 => (block.page.bytes().min(Page::Huge.bytes()), ACL_ERROR_RT_PARAM_INVALID),
+    };
+    // Counted from the block's start, since small blocks have no page to themselves here.
+    let into = (addr.get() - block.addr.get()) % page;
+    if into != 0 {
+        let reason = format!(
+            "devPtr is {into} bytes into one of its allocation's pages, which have {}; export from a page's start",
+            machine::Size(page as u64)
+        );
+        ffi::card_rule::broken(Rejection::new(code, reason))?;
+    }
+    Ok(())
+}
+
+/// Writes the key with which another process opens part of an allocation, from the start of one of its pages.
+/// `flags` is 0, or 1 to need no allow-list.
 #[entry(ascendcl)]
 pub fn aclrtIpcMemGetExportKey(
     devPtr: Addr,
@@ -38,6 +59,7 @@ pub fn aclrtIpcMemGetExportKey(
     let extent = runtime.sim.memory.extent(&region).map_err(|_| {
         bad_value("only memory from aclrtMalloc is shared by key; export physical memory as a shareable handle")
     })?;
+    check_alignment(runtime, devPtr)?;
     let export = IpcExport::new(ExportKind::Memory, extent, [0; 3], flags == 0)?;
     runtime.sim.memory.note_export(region);
     key.set_text(sharing::key_text(export.token).as_bytes());

@@ -72,7 +72,12 @@ pub fn aclrtSynchronizeStream(stream: aclrtStream) -> Reply {
 pub fn aclrtSynchronizeStreamWithTimeout(stream: aclrtStream, timeout: i32) -> Reply {
     let timeout = milliseconds(timeout, bad_value)?;
     let stream = runtime()?.any_stream(stream)?;
-    if stream.flags & NOT_WAITED_FOR == 0 { stream.synchronize(timeout) } else { Ok(()) }
+    if stream.flags & NOT_WAITED_FOR == 0 {
+        return stream.synchronize(timeout);
+    }
+    let is_stopped = stream.flags & ACL_STREAM_DEVICE_USE_ONLY != 0 && stream.settings.lock().is_stopped;
+    ensure!(!is_stopped, Rejection::with_code(ACL_ERROR_RT_INTERNAL_ERROR), "aclrtStreamStop has stopped the stream");
+    Ok(())
 }
 
 /// Whether the stream's tasks are done.
@@ -102,7 +107,9 @@ pub fn aclrtStreamAbort(stream: aclrtStream) -> Reply {
 pub fn aclrtStreamStop(stream: aclrtStream) -> Reply {
     require(Feature::SecondGeneration)?;
     let runtime = runtime()?;
-    runtime.sim.streams.hold(runtime.stream(stream)?.id, true);
+    let stream = runtime.stream(stream)?;
+    stream.settings.lock().is_stopped = true;
+    runtime.sim.streams.hold(stream.id, true);
     Ok(())
 }
 

@@ -81,12 +81,7 @@ impl CopyRanges {
     #[inline]
     pub fn check_queueable(self, kind: CopyKind) -> Reply {
         let natural = match (is_host(self.to.place()), is_host(self.from.place())) {
-            (true, true) => {
-                let is_kind_right = matches!(kind, CopyKind::ACL_MEMCPY_HOST_TO_HOST | CopyKind::ACL_MEMCPY_DEFAULT)
-                    || !self.is_pageable();
-                let message = "both sides are host memory, which a stream does not copy; use aclrtMemcpy";
-                return Err(if is_kind_right { not_supported(message) } else { bad_value(message) });
-            }
+            (true, true) => return self.check_queueable_on_host(kind),
             _ if !self.is_pageable() => return Ok(()),
             (true, _) => CopyKind::ACL_MEMCPY_DEVICE_TO_HOST,
             _ => CopyKind::ACL_MEMCPY_HOST_TO_DEVICE,
@@ -94,6 +89,19 @@ impl CopyRanges {
         let fits = [natural, CopyKind::ACL_MEMCPY_DEVICE_TO_DEVICE, CopyKind::ACL_MEMCPY_DEFAULT].contains(&kind);
         ensure!(fits, bad_value, "kind is {kind:?}, and the addresses make this {natural:?}");
         Ok(())
+    }
+
+    /// The vendor's runtime lets memory that it does not know stand for the device's side.
+    #[cold]
+    fn check_queueable_on_host(self, kind: CopyKind) -> Reply {
+        let message = "both sides are host memory, which a stream does not copy; use aclrtMemcpy";
+        match kind {
+            CopyKind::ACL_MEMCPY_HOST_TO_DEVICE if self.to.place() == Place::Pageable => Ok(()),
+            CopyKind::ACL_MEMCPY_DEVICE_TO_HOST if self.from.place() == Place::Pageable => Ok(()),
+            CopyKind::ACL_MEMCPY_HOST_TO_HOST | CopyKind::ACL_MEMCPY_DEFAULT => Err(not_supported(message)),
+            _ if self.is_pageable() => Err(bad_value(message)),
+            _ => Err(not_supported(message)),
+        }
     }
 }
 
