@@ -161,10 +161,7 @@ impl Buffer {
 
     /// Zeroes new memory so that results repeat. It still counts as never written.
     pub fn scrub(&self) -> Reply {
-        if let Some(bytes) = self.bytes()? {
-            bytes.fill([0; 4]);
-        }
-        Ok(())
+        self.region.map_or(Ok(()), |region| memory()?.zero(&region).map_err(bad_access))
     }
 
     pub fn duplicate(&self, with_data: bool) -> Reply<Self> {

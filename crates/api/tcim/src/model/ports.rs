@@ -8,9 +8,6 @@ use crate::buffer::Buffer;
 use crate::status::refusal;
 use crate::tensor::{Part, Parts, TcimTensor, TensorStorage};
 
-/// The simulator hands out larger blocks zeroed. One of just this size may follow a smaller one, whose bytes stay.
-const LARGEST_REUSED: usize = 1 << 20;
-
 /// The start and layout of the part of a port that is on the model's device at `position`.
 pub fn share(port: &Port, position: usize, devices: usize) -> Reply<(Vec<usize>, Info)> {
     let mut start = vec![0; port.info.shape().len()];
@@ -27,9 +24,7 @@ pub fn allocate(port: &Port, devices: &[HoumoDevice]) -> Reply<TcimTensor> {
     for (position, &device) in devices.iter().enumerate() {
         let (start, info) = share(port, position, devices.len())?;
         let buffer = Buffer::allocate(Some(device), info.mem_size())?;
-        if buffer.size() <= LARGEST_REUSED {
-            buffer.scrub()?;
-        }
+        buffer.scrub()?;
         parts.push(Part { start, info, buffer });
     }
     let storage = if parts.len() == 1 {
