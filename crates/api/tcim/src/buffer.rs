@@ -1,6 +1,7 @@
 //! Ranges of host or device memory.
 
 use std::alloc::{self, Layout};
+use std::arch::asm;
 use std::slice;
 use std::sync::Arc;
 
@@ -49,6 +50,14 @@ pub struct Buffer {
 
 pub fn memory() -> Reply<&'static Memory> {
     Ok(process::sim()?.memory)
+}
+
+/// Makes bytes that nothing has written count as initialized, to any values, so that a slice may cover them.
+///
+/// `half` converts only into a slice, and converting through a buffer of ours takes half as long again.
+fn freeze(bytes: &Bytes) {
+    // SAFETY: it has no instruction. The compiler must assume that it stored to all that the pointer reaches.
+    unsafe { asm!("/* {0} */", in(reg) bytes.as_ptr(), options(nostack, preserves_flags)) };
 }
 
 impl Buffer {
@@ -146,11 +155,18 @@ impl Buffer {
     }
 
     /// Has `compute` fill this host buffer from another, which it does not overlap.
-    pub fn compute_from(&self, source: &Self, compute: impl FnOnce(&[u8], &Bytes)) -> Reply {
+    pub fn compute_from(&self, source: &Self, compute: impl FnOnce(&[u8], &mut [u8])) -> Reply {
         assert!(self.device.is_none() && source.device.is_none() && !self.overlaps(source));
         if let Some((from, to)) = source.bytes()?.zip(self.bytes()?) {
-            // SAFETY: the range is valid and apart from the target, and no queued work uses host buffers.
-            compute(unsafe { slice::from_raw_parts(from.as_ptr(), from.size()) }, &to);
+            freeze(&from);
+            freeze(&to);
+            // SAFETY: the ranges are valid, initialized and apart, and no queued work uses host buffers.
+            unsafe {
+                compute(
+                    slice::from_raw_parts(from.as_ptr(), from.size()),
+                    slice::from_raw_parts_mut(to.as_ptr(), to.size()),
+                );
+            }
         }
         Ok(())
     }

@@ -212,11 +212,13 @@ impl TcimTensor {
         cast::check(&self.info, &target.info).map_err(refusal)?;
         let from = from.part(0, self.info.dense_size())?;
         let to = to.part(0, target.info.dense_size())?;
-        let is_aligned = from.addr().get().is_multiple_of(self.info.element().size());
-        let from = if is_aligned && !from.overlaps(&to) { from } else { from.duplicate(true)? };
-        to.compute_from(&from, |source, result| {
-            cast::convert(&self.info, &target.info, source, |offset, chunk| result.write(offset, chunk));
-        })
+        let is_aligned = |buffer: &Buffer, info: &Info| buffer.addr().get().is_multiple_of(info.element().size());
+        if is_aligned(&from, &self.info) && is_aligned(&to, &target.info) && !from.overlaps(&to) {
+            return to.compute_from(&from, |source, result| cast::convert(&self.info, &target.info, source, result));
+        }
+        let result = target.duplicate(false)?;
+        self.duplicate(true)?.cast_to(&result)?;
+        result.copy_to(target)
     }
 
     pub fn as_type(&self, element: DType, with_data: bool) -> Reply<Self> {

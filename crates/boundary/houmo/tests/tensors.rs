@@ -86,9 +86,7 @@ fn converted(from: &Info, to: &Info, bytes: &[u8]) -> Vec<u8> {
     cast::check(from, to).unwrap();
     let [mut source, mut target] = [from, to].map(|info| vec![0xeeee_eeee_u32; info.mem_size().div_ceil(4)]);
     source.as_mut_bytes()[..bytes.len()].copy_from_slice(bytes);
-    cast::convert(from, to, source.as_bytes(), |at, chunk| {
-        target.as_mut_bytes()[at..][..chunk.len()].copy_from_slice(chunk)
-    });
+    cast::convert(from, to, source.as_bytes(), target.as_mut_bytes());
     target.as_bytes()[..to.mem_size()].to_vec()
 }
 

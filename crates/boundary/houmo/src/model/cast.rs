@@ -27,40 +27,22 @@ pub fn check(from: &Info, to: &Info) -> Result<(), ModelError> {
     Ok(())
 }
 
-/// Converts the data of tensors that [`check`] accepts. `source` must be aligned for its elements.
-///
-/// The result goes to `write(offset, bytes)` a chunk at a time, since a slice must not cover memory that is new.
-pub fn convert(from: &Info, to: &Info, source: &[u8], mut write: impl FnMut(usize, &[u8])) {
+/// Converts the data of tensors that [`check`] accepts. Each side must be aligned for its elements.
+pub fn convert(from: &Info, to: &Info, source: &[u8], target: &mut [u8]) {
     let count = from.shape().iter().product();
-    let from_size = from.element().size();
-    let to_size = to.element().size();
-    if from.element() == to.element() {
-        return write(0, &source[..count * from_size]);
-    }
-    let mut between = [0f32; CHUNK];
-    let mut chunk = [0f32; CHUNK];
-    for first in (0..count).step_by(CHUNK) {
-        let len = CHUNK.min(count - first);
-        let target = &mut chunk.as_mut_bytes()[..len * to_size];
-        convert_chunk(from, to, first, &source[first * from_size..][..len * from_size], target, &mut between);
-        write(first * to_size, target);
-    }
-}
-
-/// Converts the elements from the one at index `first` on.
-fn convert_chunk(from: &Info, to: &Info, first: usize, source: &[u8], target: &mut [u8], between: &mut [f32]) {
     let quant = [from, to].into_iter().find(|info| !info.element().is_float()).and_then(Info::quant);
     let from_size = from.element().size();
     let to_size = to.element().size();
-    let count = source.len() / from_size;
+    let mut between = [0f32; CHUNK];
     let mut done = 0;
     while done < count {
-        let (block, run) = quant.map_or((0, count), |quant| quant.block_at(from.shape(), first + done));
+        let (block, run) = quant.map_or((0, CHUNK), |quant| quant.block_at(from.shape(), done));
         let scaling = quant.map_or((0.0, 1.0), |quant| (quant.zero_points[block], quant.scales[block]));
-        let len = run.min(count - done);
+        let len = CHUNK.min(run).min(count - done);
         let source = &source[done * from_size..][..len * from_size];
         let target = &mut target[done * to_size..][..len * to_size];
         match (from.element(), to.element()) {
+            (from, to) if from == to => target.copy_from_slice(source),
             (from, DType::F32) => widen(from, source, elements_mut(target), scaling),
             (DType::F32, to) => narrow(elements(source), to, target, scaling),
             (from, to) => {
