@@ -60,7 +60,9 @@ void test_expect_found(const char *file, int line, const char *kind) {
     if (count_findings(kind) == 0 && !is_forwarded) test_fail(file, line, "there is no finding of %s", kind);
 }
 
-static void allow_findings(void) { count_findings(NULL); }
+static void allow_findings(void) {
+    if (getenv("TEST_MAKES_FINDINGS")) count_findings(NULL);
+}
 
 static int is_chosen(const char *name, int argc, char **argv) {
     for (int i = 1; i < argc; i++)
@@ -77,7 +79,7 @@ int main(int argc, char **argv) {
         pid_t child = fork();
         if (child == 0) {
             alarm(SECONDS_BEFORE_A_HANG);
-            if (getenv("TEST_MAKES_FINDINGS")) atexit(allow_findings);
+            atexit(allow_findings);
             tests[i].body();
             exit(0);
         }

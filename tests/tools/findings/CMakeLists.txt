@@ -1,5 +1,5 @@
 # What is found and what is not, under every schedule.
-foreach(program correct api all)
+foreach(program correct api all verdicts)
   test_program(findings_${program} SOURCES ${program}.c LIBRARIES ascendcl npushim)
 endforeach()
 
@@ -17,3 +17,10 @@ add_executable(findings_mistakes mistakes.c)
 target_link_libraries(findings_mistakes PRIVATE ascendcl)
 run_test(findings_reports FINDINGS COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/reports.sh"
          ENVIRONMENT "SDK=${SDK}" "CLIENT=$<TARGET_FILE:findings_mistakes>")
+
+run_test(findings_verdicts FINDINGS COMMAND findings_verdicts)
+
+add_executable(findings_endings endings.c)
+target_link_libraries(findings_endings PRIVATE ascendcl npushim)
+run_test(findings_endings FINDINGS COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/endings.sh"
+         ENVIRONMENT "SDK=${SDK}" "CLIENT=$<TARGET_FILE:findings_endings>")

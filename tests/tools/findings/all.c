@@ -90,6 +90,36 @@ SCENE(unwritten_bytes_reach_a_reduction, "uninitialized-read") {
     EXPECT_OK(aclrtFreeWithDevSync(total));
 }
 
+static int32_t add_one(const npushim_launch *launch, void *total) {
+    float *sums = npushim_view_write(launch, total, BYTES);
+    for (size_t index = 0; index < BYTES / sizeof *sums; index++) sums[index] += 1;
+    return 0;
+}
+
+SCENE(a_kernel_accumulates_into_new_memory, "uninitialized-read") {
+    char *total = device_buffer(BYTES);
+    aclrtBinHandle binary;
+    aclrtFuncHandle function;
+    EXPECT_OK(npushim_register_kernel("add_one", add_one, total));
+    EXPECT_OK(aclrtBinaryLoadFromData("\177ELF", 4, NULL, &binary));
+    EXPECT_OK(aclrtBinaryGetFunction(binary, "add_one", &function));
+    EXPECT_OK(aclrtLaunchKernelWithHostArgs(function, 1, one, NULL, &total, sizeof total, NULL, 0));
+    EXPECT_OK(aclrtFreeWithDevSync(total));
+}
+
+SCENE(the_host_moves_a_value_within_a_pending_source, "race") {
+    float *row = (float *)pinned;
+    row[0] = 1;
+    EXPECT_OK(copy(left, pinned, BYTES, one));
+    row[0] = 0;
+    row[16] = 1;
+}
+
+SCENE(the_host_changes_the_first_of_many_pending_sources, "race") {
+    for (int row = 0; row < 256; row++) EXPECT_OK(copy(left + 16 * row, pinned + 16 * row, 16, one));
+    pinned[0] = 1;
+}
+
 static sigjmp_buf recovery;
 
 static void recover(int signal) { siglongjmp(recovery, signal); }

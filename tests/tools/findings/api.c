@@ -21,6 +21,41 @@ SCENE(a_free_with_a_pending_task_is_reported_at_once_and_only_then, "use-after-f
     EXPECT_EQ(found("use-after-free"), 1);
 }
 
+SCENE(a_free_follows_the_wrong_synchronize, "use-after-free") {
+    char *temporary = device_buffer(BYTES);
+    EXPECT_OK(copy_by_kernel(temporary, left, BYTES, one));
+    EXPECT_OK(aclrtSynchronizeStream(two));
+    EXPECT_OK(aclrtFree(temporary));
+}
+
+SCENE(a_block_is_freed_twice, "invalid-free") {
+    char *temporary = device_buffer(BYTES);
+    EXPECT_OK(aclrtFree(temporary));
+    EXPECT_EQ(aclrtFree(temporary), ACL_ERROR_RT_PARAM_INVALID);
+}
+
+SCENE(a_free_starts_inside_a_block, "invalid-free") { EXPECT(aclrtFree(left + 64) != 0); }
+
+SCENE(a_free_is_of_the_wrong_kind, "invalid-free") {
+    char own;
+    EXPECT(aclrtFree(pinned) != 0 && aclrtFreeHost(left) != 0 && aclrtFree(&own) != 0);
+    EXPECT_EQ(found("invalid-free"), 3);
+}
+
+SCENE(a_destroyed_event_is_used, "destroyed-handle") {
+    aclrtEvent event = recorded(one);
+    EXPECT_OK(aclrtDestroyEvent(event));
+    EXPECT_EQ(aclrtSynchronizeEvent(event), ACL_ERROR_RT_INVALID_HANDLE);
+}
+
+SCENE(a_destroyed_stream_is_used, "destroyed-handle") {
+    aclrtStream stream;
+    EXPECT_OK(aclrtCreateStream(&stream));
+    EXPECT_OK(aclrtDestroyStream(stream));
+    EXPECT(fill(left, BYTES, stream) != 0 && aclrtDestroyStream(stream) != 0);
+    EXPECT_EQ(found("destroyed-handle"), 2);
+}
+
 SCENE(a_graph_is_replayed_without_its_memory, "use-after-free") {
     char *temporary = device_buffer(BYTES);
     aclmdlRI graph;

@@ -155,13 +155,23 @@ SCENE(completion_seen_in_device_memory, NULL) { reuse_after(poll_device_word); }
 SCENE(completion_seen_by_a_callback, NULL) { reuse_after(await_callback); }
 SCENE(completion_seen_by_destroying_the_stream, NULL) { reuse_after(destroy_stream); }
 
-SCENE(memory_is_freed_once_a_polled_download_has_arrived, NULL) {
-    const char *schedule = getenv("NPUSHIM_SCHEDULE");
-    if (schedule && *schedule && strcmp(schedule, "lazy") != 0) test_skip("only lazy leaves the copy to the background");
+SCENE(destructors_release_streams_after_their_context, NULL) {
+    aclrtContext own, before;
+    aclrtStream stream;
+    EXPECT_OK(aclrtGetCurrentContext(&before));
+    EXPECT_OK(aclrtCreateContext(&own, 0));
+    EXPECT_OK(aclrtCreateStream(&stream));
+    EXPECT_OK(aclrtDestroyContext(own));
+    EXPECT_OK(aclrtSetCurrentContext(before));
+    EXPECT(aclrtSynchronizeStream(stream) != 0);
+    EXPECT(aclrtDestroyStream(stream) != 0);
+}
+
+SCENE(a_free_follows_a_wait_for_a_stream_that_waited, NULL) {
     char *temporary = device_buffer(BYTES);
     EXPECT_OK(fill(temporary, BYTES, one));
-    EXPECT_OK(copy(pinned, temporary, BYTES, one));
-    while (!*(volatile char *)(pinned + BYTES - 1)) usleep(100);
+    order(one, two);
+    EXPECT_OK(aclrtSynchronizeStream(two));
     EXPECT_OK(aclrtFree(temporary));
 }
 

@@ -28,6 +28,14 @@ int main(int argc, char **argv) {
     if (strcmp(mistake, "use-after-free") != 0) aclrtSynchronizeDevice();
     if (strcmp(mistake, "host-access") == 0) buffer[8] = 1; /* store */
     if (strcmp(mistake, "leak") != 0) aclrtFree(buffer); /* free */
+    if (strcmp(mistake, "double-free") == 0) aclrtFree(buffer); /* again */
+    if (strcmp(mistake, "unwritten") == 0) aclrtMemcpy(&one, sizeof one, allocate(), sizeof one, ACL_MEMCPY_DEVICE_TO_HOST);
+    if (strcmp(mistake, "destroyed") == 0) {
+        aclrtEvent event;
+        aclrtCreateEvent(&event); /* create */
+        aclrtDestroyEvent(event); /* destroy */
+        aclrtRecordEvent(event, two); /* record */
+    }
     aclrtResetDevice(0);
     return aclFinalize();
 }

@@ -39,6 +39,22 @@ test_a_leak_is_a_warning() {
     is err ""
 }
 
+test_a_double_free_and_a_destroyed_handle_show_all_three_calls() {
+    exits 66 "$NPUSHIM" run --check all -- "$CLIENT" double-free
+    for mark in again free allocate caller; do
+        has err "$(line $mark)"
+    done
+    exits 66 "$NPUSHIM" run -- "$CLIENT" destroyed
+    for mark in record destroy create; do
+        has err "$(line $mark)"
+    done
+}
+
+test_copying_unwritten_bytes_to_the_host_is_a_warning() {
+    exits 0 "$NPUSHIM" run --check all -- "$CLIENT" unwritten
+    has err "warning: uninitialized-read in aclrtMemcpy"
+}
+
 test_a_crash_loses_no_finding() {
     ulimit -c 0
     exits 139 "$NPUSHIM" run --check all --report report -- "$CLIENT" host-access
@@ -57,7 +73,7 @@ test_suppressions_match_calls_functions_and_files() {
     for rule in race:aclrtMemsetAsync race:allocate "*:findings/*.c"; do
         printf '# known\n%s\n' "$rule" >known
         exits 0 "$NPUSHIM" run --check all --suppressions known -- "$CLIENT" race
-        is err ""
+        is err "npushim: suppressed 2 findings (2 race)"
     done
     printf 'leak:main\nrace:elsewhere\n' >known
     exits 66 "$NPUSHIM" run --check all --suppressions known -- "$CLIENT" race

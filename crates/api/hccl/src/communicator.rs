@@ -56,8 +56,9 @@ impl Communicator {
     #[inline]
     pub fn get(handle: HcclComm) -> Reply<Arc<Self>> {
         non_null([("comm", handle.is_null())])?;
-        let found = COMMUNICATORS.lock().get(handle).cloned();
-        found.ok_or_else(|| invalid(format!("comm {handle:p} was destroyed, or is not a communicator")))
+        let table = COMMUNICATORS.lock();
+        let refusal = || invalid(format!("comm {handle:p} was destroyed, or is not a communicator"));
+        table.get(handle).cloned().ok_or_else(|| table.blame(handle, "comm", refusal()))
     }
 
     pub fn all() -> Vec<(HcclComm, Arc<Self>)> {

@@ -37,6 +37,11 @@ macro_rules! kinds {
         fn remove_from_any(handle: Handle) -> bool {
             $(remove::<$type>(handle))||*
         }
+
+        /// Reports a handle that any table had before.
+        fn report_if_released(handle: Handle) {
+            $(ffi::process::report_rejected(&<$type>::table().refuse(handle, $kind));)*
+        }
     };
 }
 kinds!(Info: "tensor info", TcimTensor: "tensor", Buffer: "buffer", TcimStream: "stream", Module: "module", Weights: "weight manager");
@@ -75,6 +80,7 @@ fn remove<T: Object>(handle: Handle) -> bool {
 pub fn release(handle: Handle) {
     // A forked child runs its copies of the parent's destructors, and must free nothing.
     if !handle.is_null() && !fork::in_child() && !remove_from_any(handle) {
+        report_if_released(handle);
         log::write(Level::Error, &format!("cannot release {handle:?}, which is not a live handle"));
     }
 }

@@ -1,12 +1,12 @@
 //! The end of the process: the last findings, the summary, and the exit status.
 
 use std::ffi::{c_int, c_void};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use input::options::CheckLevel;
 use sim::Call;
-use sim::host::{fork, sanitizer};
+use sim::host::fork;
 
+use crate::guard::guarded;
 use crate::objects;
 use crate::process::{self, Settings};
 
@@ -28,7 +28,10 @@ extern "C" fn at_exit() {
     let Some(settings) = settings() else { return };
     // Inside a call, `exit` may come from a signal handler, while this thread holds any of our locks or `malloc`'s.
     if Call::current().site == 0 {
-        sanitizer::hidden(|| _ = catch_unwind(AssertUnwindSafe(|| sum_up(settings))));
+        _ = guarded(|| {
+            sum_up(settings);
+            Ok(())
+        });
     }
     // SAFETY: this library is never unloaded. A handler that is added now runs once all destructors have.
     unsafe { on_exit(choose_status, std::ptr::null_mut()) };

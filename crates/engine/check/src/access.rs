@@ -65,7 +65,8 @@ pub(crate) fn reused(
     stream: Option<Label>,
     advisor: Advisor,
 ) -> Finding {
-    let message = format!("{addr} is in memory that was freed after the task was queued, and then allocated again");
+    let message =
+        format!("{addr} is in memory that was freed after the task was queued, and then allocated or mapped again");
     let finding = Finding::error(FindingKind::UseAfterFree, call.name, message).with("used", call, stream);
     finding.about(lifetime).fixed_by(format!("{} before the free", advisor.about(call.name).synchronize))
 }

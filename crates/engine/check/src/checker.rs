@@ -2,15 +2,15 @@
 
 use std::collections::VecDeque;
 
-use input::options::{CheckLevel, Schedule};
+use input::options::CheckLevel;
 use parking_lot::Mutex;
 use sim::Call;
 use sim::memory::{AccessError, Block, Memory};
 use sim::observe::{Label, Observation, Observer, TaskInfo, running};
-use sim::stream::{ExecutionError, Op};
+use sim::stream::{ExecutionError, Op, Point, Scheduler};
 
 use crate::deep::Deep;
-use crate::pending::{Pending, may_be_polled};
+use crate::pending::Pending;
 use crate::{Advisor, Finding, access, deadlock};
 
 pub struct Checker {
@@ -18,19 +18,14 @@ pub struct Checker {
     advisor: Advisor,
     pending: Pending,
     /// Under `--check all`.
-    deep: Option<Mutex<Deep>>,
+    deep: Option<Deep>,
     /// The latest blocks whose free was reported, so that their tasks fail without a second report.
     reported_frees: Mutex<VecDeque<u64>>,
 }
 
 impl Checker {
-    pub fn new(
-        level: CheckLevel,
-        schedule: Schedule,
-        advisor: Advisor,
-        report: impl Fn(&Finding) + Send + Sync + 'static,
-    ) -> Self {
-        let deep = (level == CheckLevel::All).then(|| Mutex::new(Deep::new(schedule, advisor)));
+    pub fn new(level: CheckLevel, advisor: Advisor, report: impl Fn(&Finding) + Send + Sync + 'static) -> Self {
+        let deep = (level == CheckLevel::All).then(|| Deep::new(advisor));
         Self { report: Box::new(report), advisor, pending: Pending::default(), deep, reported_frees: Mutex::default() }
     }
 
@@ -44,21 +39,44 @@ impl Checker {
         }
     }
 
-    /// Reports the memory that is still allocated.
-    pub fn finish(&self) {
-        // A program may exit from a signal handler that interrupted us.
-        let deep = self.deep.as_ref().and_then(|deep| deep.try_lock_for(std::time::Duration::from_secs(1)));
-        deep.map(|deep| deep.leaks()).iter().flatten().for_each(&self.report);
+    /// Does what was put off while locks were held. This thread is about to return to the program.
+    pub fn catch_up(&self, memory: &Memory) {
+        if let Some(deep) = &self.deep {
+            deep.catch_up(memory, &self.report);
+        }
+    }
+
+    /// Reports the mistakes of the tasks that never started, and the memory that is still allocated.
+    pub fn finish(&self, scheduler: &Scheduler, memory: &Memory) {
+        let Some(deep) = &self.deep else { return };
+        let unstarted = scheduler.unstarted();
+        let tasks: Vec<_> =
+            unstarted.iter().map(|&(point, stream, call, ref op)| TaskInfo { point, stream, call, op }).collect();
+        for TaskInfo { call, stream, op, .. } in deep.finish(&tasks, memory, &self.report) {
+            op.for_each_rows(|rows| {
+                let region = rows.access.region();
+                if !memory.is_live(&region)
+                    && let Err(error) = memory.bytes(&region)
+                {
+                    self.access_failed(&error, call, Some(stream), memory);
+                }
+            });
+        }
     }
 
     fn freed(&self, block: &Block, memory: &Memory) {
         const REMEMBERED: usize = 512;
-        let exact = || self.deep.as_ref()?.lock().unseen_user_of(block);
-        let Some((call, stream)) = self.pending.take_user(block.id).or_else(exact) else { return };
+        let user = self.pending.take_user(block.id);
         // A free from inside a task is the runtime's own, of memory that no later task needs.
         if running().is_some() {
             return;
         }
+        let Some((call, stream)) = user.or_else(|| self.deep.as_ref()?.unseen_user_of(block)) else {
+            if let Some(deep) = &self.deep {
+                deep.freed_unnoticed(block);
+            }
+            return;
+        };
         let mut reported_frees = self.reported_frees.lock();
         reported_frees.truncate(REMEMBERED - 1);
         reported_frees.push_front(block.id);
@@ -68,13 +86,14 @@ impl Checker {
 
     #[inline(never)]
     fn observe_in_full(&self, event: &Observation, memory: &Memory) {
+        let end_of = |stream| Point { stream, task: u64::MAX };
         match *event {
-            Observation::Queued(ref task) => self.pending.queued(task),
-            Observation::Seen(_) | Observation::CellSeen(_) | Observation::Dropped(_) => {
-                self.pending.assume_all_complete()
-            }
-            Observation::Unattended(task) if may_be_polled(task.op) => self.pending.assume_all_complete(),
-            Observation::Closed(_, stream) if stream.lane == 0 => self.pending.assume_all_complete(),
+            Observation::Queued(ref task) => self.pending.queued(task, memory),
+            Observation::Touched(point, access) => self.pending.touched(point, access),
+            Observation::Seen(point) => self.pending.seen(point),
+            Observation::CellSeen(_) => self.pending.assume_all_complete(),
+            Observation::Dropped(stream) => self.pending.seen(end_of(stream)),
+            Observation::Closed(stream, label) if label.lane == 0 => self.pending.seen(end_of(stream)),
             Observation::Freed(block) => self.freed(block, memory),
             Observation::MarkedInternal(block) => _ = self.pending.take_user(block.id),
             Observation::Failed(failure, stream) => {
@@ -82,12 +101,13 @@ impl Checker {
                     self.access_failed(error, failure.call, Some(stream), memory);
                 }
             }
+            // No thread can go on, so none is kept waiting for the scheduler's lock.
             Observation::Deadlock(stuck) => (self.report)(&deadlock::report(stuck)),
+            Observation::SuspectedDeadlock(stuck) => (self.report)(&deadlock::suspect(stuck)),
             _ => {}
         }
         if let Some(deep) = &self.deep {
-            let findings = deep.lock().observe(event, memory);
-            findings.iter().for_each(&self.report);
+            deep.observe(event, memory, &self.report);
         }
     }
 }
@@ -97,9 +117,8 @@ impl Observer for Checker {
     fn observe(&self, event: &Observation, memory: &Memory) {
         match *event {
             _ if self.deep.is_some() => self.observe_in_full(event, memory),
-            Observation::Freed(block) if !self.pending.may_have_user(block.id) => {}
-            Observation::Queued(TaskInfo { op: Op::Reach(_) | Op::After { .. }, .. }) => {}
-            Observation::Seen(_) => self.pending.assume_all_complete(),
+            Observation::Freed(_) | Observation::Seen(_) if !self.pending.is_busy() => {}
+            Observation::Queued(TaskInfo { op: Op::Reach(_), .. }) => {}
             _ => self.observe_in_full(event, memory),
         }
     }

@@ -4,7 +4,7 @@ use sim::Call;
 use sim::observe::TaskInfo;
 use sim::stream::Op;
 
-use crate::{Finding, FindingKind};
+use crate::{Finding, FindingKind, Severity};
 
 /// More streams than this only bury the cause.
 const SHOWN: usize = 8;
@@ -21,4 +21,12 @@ pub fn report(stuck: &[TaskInfo]) -> Finding {
         finding = finding.with("blocked", task.call, Some(task.stream));
     }
     finding.fixed_by("queue the record or the write that each wait needs, where no such wait holds it back".to_owned())
+}
+
+/// As [`report`], where a thread that seems blocked may only be sleeping for a time.
+pub fn suspect(stuck: &[TaskInfo]) -> Finding {
+    let mut finding = report(stuck);
+    finding.severity = Severity::Warning;
+    finding.message = format!("probably {}", finding.message);
+    finding
 }

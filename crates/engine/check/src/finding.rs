@@ -154,14 +154,6 @@ impl Finding {
         self.involving(what, call, None, StackSource::Given(stack))
     }
 
-    /// Takes the stack of the call in progress now, so that another thread may report this later.
-    pub fn detached(mut self) -> Self {
-        for involved in self.involved.iter_mut().filter(|involved| matches!(involved.stack, StackSource::Here)) {
-            involved.stack = StackSource::Given(involved.addresses());
-        }
-        self
-    }
-
     /// Shows the current call if the finding is about it, and shows no call yet.
     #[must_use]
     pub fn located(self) -> Self {

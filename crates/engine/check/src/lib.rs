@@ -21,6 +21,7 @@ mod reporter;
 pub mod stack;
 pub mod stderr;
 mod suppressions;
+mod sweeper;
 mod tally;
 mod timed_mutex;
 pub mod trace;

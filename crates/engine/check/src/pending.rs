@@ -1,45 +1,23 @@
-//! Memory that is freed right after a task named it, found at almost no cost.
+//! Memory that is freed while a task that names it is pending, found at almost no cost.
 //!
-//! Once the host learns of any completion, all tasks so far count as complete. What slips through still shows: a
-//! task that has not run fails when it does, and `--check all` knows the exact order.
+//! It follows what the host has been told, not what has run, so its answer is the same under every schedule. Where the
+//! order cannot be followed cheaply it takes work to be complete, and `--check all` knows better.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use parking_lot::Mutex;
-use sim::Call;
-use sim::memory::Region;
+use sim::memory::{Memory, Place, Region};
 use sim::observe::{Label, TaskInfo};
-use sim::stream::{Op, Word};
+use sim::stream::{Access, Blocking, Op, Point, StreamId, Word};
+use sim::{Call, DeviceId};
 
-/// Blocks share these buckets by id. A collision forgets the earlier use.
-const BUCKETS: usize = 256;
+use crate::sweeper::Sweeper;
+
 /// The host may poll a write this small to its memory, to learn that the stream got there.
-pub const FLAG_BYTES: usize = 8;
-
-#[derive(Clone, Copy)]
-struct Use {
-    block: u64,
-    call: Call,
-    stream: Label,
-}
-
-pub struct Pending {
-    /// Rises whenever the host may have seen work complete. Only a use of this generation is certainly pending.
-    generation: AtomicU64,
-    /// For each bucket, the generation of its use, so that most frees take no lock.
-    generations: [AtomicU64; BUCKETS],
-    uses: Mutex<[Option<Use>; BUCKETS]>,
-}
-
-impl Default for Pending {
-    fn default() -> Self {
-        Self {
-            generation: AtomicU64::new(1),
-            generations: [const { AtomicU64::new(0) }; BUCKETS],
-            uses: Mutex::new([None; BUCKETS]),
-        }
-    }
-}
+const FLAG_BYTES: usize = 8;
+/// A stream's waits and kernels before this many latest count as complete, for a host that never waits.
+const REMEMBERED: usize = 4096;
 
 pub fn is_flag(region: &Region) -> bool {
     region.size() <= FLAG_BYTES && !region.place().is_device()
@@ -54,47 +32,217 @@ pub fn tells_the_host(op: &Op) -> bool {
     }
 }
 
-/// Whether a host that leaves `op` to the background may be polling its result. A free after that is no
-/// mistake, since the task is over once its data is there. Races are still reported.
-pub fn may_be_polled(op: &Op) -> bool {
-    let mut writes_host_memory = false;
-    op.for_each_access(|access| writes_host_memory |= access.writes() && !access.region().place().is_device());
-    writes_host_memory
+/// A stream's last task that names a block.
+#[derive(Clone, Copy)]
+struct Use {
+    task: u64,
+    call: Call,
+    stream: Label,
+}
+
+/// How much of a stream the host has seen complete.
+#[derive(Default)]
+struct Progress {
+    seen: u64,
+    /// The last task that is noted here.
+    last: u64,
+    /// Tasks that wait for a position in another stream, in order.
+    waits: VecDeque<(u64, Point)>,
+    /// Tasks that name their memory only when they run, in order.
+    kernels: VecDeque<Use>,
+}
+
+#[derive(Default)]
+struct Log {
+    streams: BTreeMap<StreamId, Progress>,
+    /// How many of them have not been seen to their last task.
+    unseen: usize,
+    /// By block and stream. `None` only starts a search.
+    uses: BTreeMap<(u64, Option<StreamId>), Use>,
+    sweeper: Sweeper,
+    /// The device of the first collective.
+    rank: Option<Option<DeviceId>>,
+    /// A stream has waited for work that we cannot name, so any completion may tell of all.
+    has_hidden_order: bool,
+}
+
+#[derive(Default)]
+pub struct Pending {
+    log: Mutex<Log>,
+    /// Whether any task is pending, so that most frees take no lock.
+    is_busy: AtomicBool,
+}
+
+impl Log {
+    /// The stream's progress, with `point` pending in it.
+    #[inline]
+    fn note(&mut self, point: Point) -> &mut Progress {
+        let progress = self.streams.entry(point.stream).or_default();
+        self.unseen += usize::from(progress.seen == progress.last);
+        progress.last = point.task;
+        progress
+    }
+
+    #[inline]
+    fn add_use(&mut self, stream: StreamId, new: Use, region: &Region, memory: &Memory) {
+        if region.block() != 0 {
+            self.uses.insert((region.block(), Some(stream)), new);
+        } else if region.place() != Place::Pageable {
+            self.add_mappings(stream, new, region, memory);
+        }
+    }
+
+    /// A region of mapped memory names no block, and may run through several.
+    #[cold]
+    fn add_mappings(&mut self, stream: StreamId, new: Use, region: &Region, memory: &Memory) {
+        let mut rest = Some(*region);
+        while let Some(part) = rest.filter(|part| part.size() > 0)
+            && let Ok(Some(block)) = memory.block(part.addr())
+        {
+            self.uses.insert((block.id, Some(stream)), new);
+            let covered = block.addr.get() + block.len - part.addr().get();
+            rest = part.part(covered, part.size().saturating_sub(covered));
+        }
+    }
+
+    fn is_pending(streams: &BTreeMap<StreamId, Progress>, stream: Option<StreamId>, task: u64) -> bool {
+        stream.and_then(|stream| streams.get(&stream)).is_some_and(|progress| task > progress.seen)
+    }
+
+    /// Takes `point` to be complete, and so all that it waited for.
+    fn see(&mut self, point: Point) {
+        if self.has_hidden_order {
+            return self.see_all();
+        }
+        let mut sources = Vec::new();
+        let mut next = Some(point);
+        while let Some(Point { stream, task }) = next {
+            if let Some(progress) = self.streams.get_mut(&stream).filter(|it| it.seen < task.min(it.last)) {
+                progress.seen = task.min(progress.last);
+                self.unseen -= usize::from(progress.seen == progress.last);
+                while let Some(&(_, source)) = progress.waits.front().filter(|wait| wait.0 <= task) {
+                    sources.push(source);
+                    progress.waits.pop_front();
+                }
+                while progress.kernels.front().is_some_and(|kernel| kernel.task <= task) {
+                    progress.kernels.pop_front();
+                }
+            }
+            next = sources.pop();
+        }
+    }
+
+    fn see_all(&mut self) {
+        self.streams.clear();
+        self.uses.clear();
+        self.unseen = 0;
+    }
+
+    #[inline]
+    fn queued(&mut self, &TaskInfo { point, stream, call, op }: &TaskInfo, memory: &Memory) {
+        match op {
+            Op::Reach(_) => {}
+            Op::After { milestone, .. } => {
+                let Some(source) = milestone.point() else { return };
+                let waits = &mut self.note(point).waits;
+                waits.push_back((point.task, source));
+                if waits.len() > REMEMBERED {
+                    let oldest = waits[0].0;
+                    self.see(Point { task: oldest, ..point });
+                }
+            }
+            // A signal can reach the host through a copy or another process.
+            Op::Post { .. } | Op::Signal { .. } => self.see(point),
+            Op::Await { word, .. } => self.has_hidden_order |= !matches!(word, Word::Cell(cell) if !cell.is_shared()),
+            _ => {
+                let new = Use { task: point.task, call, stream };
+                let blocking = op.blocking();
+                let kernels = &mut self.note(point).kernels;
+                if blocking != Blocking::Never {
+                    kernels.drain(..kernels.len().saturating_sub(REMEMBERED));
+                    kernels.push_back(new);
+                }
+                if blocking == Blocking::Peers {
+                    self.has_hidden_order |= *self.rank.get_or_insert(stream.device) != stream.device;
+                }
+                let mut is_visible = false;
+                op.for_each_rows(|rows| {
+                    let region = rows.access.region();
+                    self.add_use(point.stream, new, &region, memory);
+                    is_visible |= rows.access.writes() && is_flag(&region);
+                });
+                if is_visible {
+                    self.see(point);
+                }
+            }
+        }
+        if self.sweeper.is_due(self.uses.len() + self.streams.len()) {
+            self.uses.retain(|&(_, stream), last| Self::is_pending(&self.streams, stream, last.task));
+            self.streams.retain(|_, progress| progress.seen < progress.last);
+            self.sweeper.swept(self.uses.len() + self.streams.len());
+        }
+    }
+
+    fn touched(&mut self, point: Point, access: Access) {
+        let Some(Progress { kernels, .. }) = self.streams.get(&point.stream) else { return };
+        let Ok(index) = kernels.binary_search_by_key(&point.task, |kernel| kernel.task) else { return };
+        let kernel = kernels[index];
+        let region = access.region();
+        // A later task may have named the block already.
+        if self.uses.get(&(region.block(), Some(point.stream))).is_none_or(|last| last.task < point.task)
+            && region.block() != 0
+        {
+            self.uses.insert((region.block(), Some(point.stream)), kernel);
+        }
+        if access.writes() && is_flag(&region) {
+            self.see(point);
+        }
+    }
 }
 
 impl Pending {
     #[inline]
-    pub fn queued(&self, task: &TaskInfo) {
-        let generation = self.generation.load(Relaxed);
-        let mut uses = self.uses.lock();
-        // A signal can reach the host through a copy or another process.
-        let mut is_visible = matches!(task.op, Op::Post { .. } | Op::Signal { .. });
-        task.op.for_each_access(|access| {
-            let block = access.region().block();
-            let bucket = block as usize % BUCKETS;
-            uses[bucket] = Some(Use { block, call: task.call, stream: task.stream });
-            self.generations[bucket].store(generation, Relaxed);
-            is_visible |= access.writes() && is_flag(&access.region());
-        });
-        if is_visible {
-            self.assume_all_complete();
+    fn change(&self, change: impl FnOnce(&mut Log)) {
+        let log = &mut *self.log.lock();
+        change(log);
+        self.is_busy.store(log.unseen > 0, Relaxed);
+    }
+
+    #[inline]
+    pub fn is_busy(&self) -> bool {
+        self.is_busy.load(Relaxed)
+    }
+
+    #[inline]
+    pub fn queued(&self, task: &TaskInfo, memory: &Memory) {
+        self.change(|log| log.queued(task, memory));
+    }
+
+    pub fn touched(&self, point: Point, access: Access) {
+        self.change(|log| log.touched(point, access));
+    }
+
+    #[inline]
+    pub fn seen(&self, point: Point) {
+        if self.is_busy() {
+            self.change(|log| log.see(point));
         }
     }
 
-    /// The scheduler's lock is held for this and for [`Self::queued`].
-    #[inline]
     pub fn assume_all_complete(&self) {
-        self.generation.store(self.generation.load(Relaxed) + 1, Relaxed);
+        self.change(Log::see_all);
     }
 
-    #[inline]
-    pub fn may_have_user(&self, block: u64) -> bool {
-        self.generations[block as usize % BUCKETS].load(Relaxed) == self.generation.load(Relaxed)
-    }
-
-    /// A task that names `block`, and is certainly pending.
+    /// Forgets the uses of `block`, and gives a task among them that is pending.
     pub fn take_user(&self, block: u64) -> Option<(Call, Label)> {
-        let last = self.uses.lock()[block as usize % BUCKETS].take_if(|last| last.block == block)?;
-        self.may_have_user(block).then_some((last.call, last.stream))
+        let log = &mut *self.log.lock();
+        let mut user = None;
+        while let Some((&key, &last)) = log.uses.range((block, None)..).next().filter(|(key, _)| key.0 == block) {
+            log.uses.remove(&key);
+            if Log::is_pending(&log.streams, key.1, last.task) {
+                user = Some((last.call, last.stream));
+            }
+        }
+        user
     }
 }

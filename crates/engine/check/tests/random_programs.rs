@@ -87,9 +87,8 @@ impl Bench {
     fn new(schedule: Schedule) -> Self {
         let found = Arc::<Mutex<Vec<FindingKind>>>::default();
         let sink = found.clone();
-        let checker = Checker::new(CheckLevel::All, schedule, Advisor::default(), move |finding| {
-            sink.lock().unwrap().push(finding.kind)
-        });
+        let checker =
+            Checker::new(CheckLevel::All, Advisor::default(), move |finding| sink.lock().unwrap().push(finding.kind));
         let config = SimConfig {
             capacities: vec![1 << 20],
             schedule,

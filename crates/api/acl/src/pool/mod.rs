@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use aclrtMemPoolAttr as Attr;
 use cache::{Pool, Release};
+use check::{Finding, FindingKind, Severity};
 use sim::memory::Block;
 use sim::stream::Op;
 
@@ -86,7 +87,13 @@ pub fn aclrtMemPoolFreeAsync(ptr: Addr, stream: aclrtStream) -> Reply {
     non_null(ptr.is_null(), "ptr")?;
     let stream = queueing_stream(stream)?;
     let release = pools().iter().find_map(|pool| Release::new(pool, ptr, stream.id));
-    let release = Arc::new(release.ok_or_else(|| bad_value(format!("{ptr} is no block in use of a live pool")))?);
+    let refusal = || {
+        let message = format!("{ptr} is no block in use of a live pool");
+        let finding =
+            Finding::new(FindingKind::InvalidFree, Severity::Error, ffi::current_call().name, message.clone());
+        bad_value(message).with_finding(finding.whatever_the_numbers().here("passed"))
+    };
+    let release = Arc::new(release.ok_or_else(refusal)?);
     stream.submit(Op::Work(release.clone())).inspect_err(|_| release.cancel())
 }
 

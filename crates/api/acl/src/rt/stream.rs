@@ -36,7 +36,7 @@ pub fn aclrtCreateStreamWithConfig(stream: Out<aclrtStream>, priority: u32, flag
 fn destroy(handle: aclrtStream, wait: bool) -> Reply {
     non_null(handle.is_null(), "stream")?;
     let runtime = runtime()?;
-    let stream = runtime.stream(handle)?;
+    let stream = runtime.stream_to_end(handle)?;
     ensure!(!stream.is_default(), bad_value, "a default stream goes with its context, and cannot be destroyed");
     stream.check_not_capturing()?;
     run_stream_callbacks(&stream, aclrtStreamState::ACL_RT_STREAM_STATE_DESTROY_PRE);
@@ -98,7 +98,7 @@ pub fn aclrtStreamQuery(stream: aclrtStream, status: Out<aclrtStreamStatus>) -> 
 pub fn aclrtStreamAbort(stream: aclrtStream) -> Reply {
     require(Feature::SecondGeneration)?;
     let runtime = runtime()?;
-    runtime.sim.streams.abort(&[runtime.stream(stream)?.id]);
+    runtime.sim.streams.abort(&[runtime.stream_to_end(stream)?.id]);
     Ok(())
 }
 

@@ -113,8 +113,7 @@ pub fn HcclCommSymWinRegister(
 #[entry(hcomm)]
 pub fn HcclCommSymWinDeregister(winHandle: HcclCommSymWindow) -> Reply {
     non_null([("winHandle", winHandle.is_null())])?;
-    ensure!(WINDOWS.remove(winHandle).is_ok(), invalid, "winHandle was deregistered, or is not a window");
-    Ok(())
+    WINDOWS.remove(winHandle).map(drop)
 }
 
 /// The symmetric window that holds the `size` bytes at `ptr`, and their offset in it.

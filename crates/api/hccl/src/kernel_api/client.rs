@@ -15,8 +15,8 @@ static CLIENTS: Objects<Arc<Mutex<KernelClient>>> = Objects::new("client", HcclR
 
 fn with<T>(client: npushim_mc2, act: impl FnOnce(&mut KernelClient) -> Reply<T>) -> Reply<T> {
     process::ready()?;
-    let client =
-        CLIENTS.get(client).map_err(|_| invalid("the client is not open; call InitV2 or npushim_mc2_open first"))?;
+    let refusal = || invalid("the client is not open; call InitV2 or npushim_mc2_open first");
+    let client = CLIENTS.get(client).map_err(|_| CLIENTS.lock().blame(client, "client", refusal()))?;
     let outcome = act(&mut client.lock());
     // For a bad argument the vendor's class returns -1, and goes on.
     let is_refusal = |rejection: &Rejection| {

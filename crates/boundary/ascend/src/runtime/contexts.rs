@@ -107,7 +107,7 @@ impl Runtime {
         let tables = self.tables.lock();
         let gone =
             || Rejection::new(ACL_ERROR_RT_PARAM_INVALID, "the context was destroyed or reset, or is not a context");
-        tables.live_context(handle).ok_or_else(gone)?.bind();
+        tables.live_context(handle).ok_or_else(|| tables.contexts.blame(handle, "context", gone()))?.bind();
         Ok(())
     }
 
@@ -149,7 +149,10 @@ impl Runtime {
 
     pub fn destroy_context(&'static self, handle: Handle) -> Reply {
         let found = self.tables.lock().live_context(handle).cloned();
-        let refuse = |message| Err(Rejection::new(ACL_ERROR_RT_CONTEXT_NULL, message));
+        let refuse = |message| {
+            let rejection = Rejection::new(ACL_ERROR_RT_CONTEXT_NULL, message);
+            Err(self.tables.lock().contexts.blame(handle, "context", rejection))
+        };
         let Some(context) = found else { return refuse("the context was already destroyed, or is not a context") };
         if context.is_default {
             return refuse("a device's default context is not destroyed; call aclrtResetDevice");

@@ -2,17 +2,29 @@
 
 use std::sync::Arc;
 
-use ffi::{Handle, Rejection, Reply};
+use ffi::{Handle, Handles, Rejection, Reply};
 
 use super::Runtime;
 use crate::abi::*;
 use crate::resource::Resource;
 use crate::stream::Stream;
 
+/// What the program wants of a stream.
+#[derive(Clone, Copy)]
+enum Purpose {
+    Work,
+    /// To wait for it or to end it, as destructors do even after a reset has taken it.
+    CleanUp,
+}
+
 #[cold]
-fn invalid_stream(handle: Handle) -> Rejection {
+fn invalid_stream(streams: &Handles<Arc<Stream>>, handle: Handle, purpose: Purpose) -> Rejection {
     let message = format!("stream {handle:p} was destroyed, or its context was, or it is not a stream");
-    Rejection::new(ACL_ERROR_RT_INVALID_HANDLE, message)
+    let rejection = Rejection::new(ACL_ERROR_RT_INVALID_HANDLE, message);
+    match purpose {
+        Purpose::Work => streams.blame_even_orphan(handle, "stream", rejection),
+        Purpose::CleanUp => streams.blame(handle, "stream", rejection),
+    }
 }
 
 impl Runtime {
@@ -30,33 +42,36 @@ impl Runtime {
 
     /// Drops the stream's pending work.
     pub fn destroy_stream(&self, stream: &Stream) -> Reply {
-        let removed = self.tables.lock().streams.remove(stream.key.handle());
-        removed.ok_or_else(|| invalid_stream(stream.key.handle()))?.close();
+        let handle = stream.key.handle();
+        let removed = self.tables.lock().streams.remove(handle);
+        removed.ok_or_else(|| invalid_stream(&self.tables.lock().streams, handle, Purpose::CleanUp))?.close();
         Ok(())
     }
 
     /// A stream of any context, whether or not this thread has one.
     pub fn stream_by_handle(&self, handle: Handle) -> Reply<Arc<Stream>> {
-        self.tables.lock().streams.get(handle).cloned().ok_or_else(|| invalid_stream(handle))
+        let streams = &self.tables.lock().streams;
+        streams.get(handle).cloned().ok_or_else(|| invalid_stream(streams, handle, Purpose::CleanUp))
     }
 
     /// A stream of any context, and whether that is this thread's. Null is the default stream.
     #[inline]
-    fn find_stream(&'static self, handle: Handle) -> Reply<(Arc<Stream>, bool)> {
+    fn find_stream(&'static self, handle: Handle, purpose: Purpose) -> Reply<(Arc<Stream>, bool)> {
         loop {
             let tables = self.tables.lock();
             let Some(context) = tables.bound_context() else {
-                let stale = !handle.is_null() && tables.streams.get(handle).is_none();
-                drop(tables);
-                if stale {
-                    return Err(invalid_stream(handle));
+                if !handle.is_null() && tables.streams.get(handle).is_none() {
+                    return Err(invalid_stream(&tables.streams, handle, purpose));
                 }
+                drop(tables);
                 self.context()?;
                 continue;
             };
             let default = context.default_stream.get().filter(|_| handle.is_null());
-            let stream =
-                tables.streams.get(default.map_or(handle, |key| key.handle())).ok_or_else(|| invalid_stream(handle))?;
+            let stream = tables
+                .streams
+                .get(default.map_or(handle, |key| key.handle()))
+                .ok_or_else(|| invalid_stream(&tables.streams, handle, purpose))?;
             return Ok((stream.clone(), stream.context.key == context.key));
         }
     }
@@ -64,13 +79,23 @@ impl Runtime {
     /// A stream to wait for or ask about. It may be another context's.
     #[inline]
     pub fn any_stream(&'static self, handle: Handle) -> Reply<Arc<Stream>> {
-        self.find_stream(handle).map(|(stream, _)| stream)
+        self.find_stream(handle, Purpose::CleanUp).map(|(stream, _)| stream)
     }
 
     /// A stream to give work to. It must be of this thread's context.
     #[inline]
     pub fn stream(&'static self, handle: Handle) -> Reply<Arc<Stream>> {
-        match self.find_stream(handle)? {
+        self.own_stream(handle, Purpose::Work)
+    }
+
+    /// As [`Self::stream`], to destroy or abort it.
+    pub fn stream_to_end(&'static self, handle: Handle) -> Reply<Arc<Stream>> {
+        self.own_stream(handle, Purpose::CleanUp)
+    }
+
+    #[inline]
+    fn own_stream(&'static self, handle: Handle, purpose: Purpose) -> Reply<Arc<Stream>> {
+        match self.find_stream(handle, purpose)? {
             (stream, true) => Ok(stream),
             (stream, false) => {
                 let number = stream.number;

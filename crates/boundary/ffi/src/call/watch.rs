@@ -103,6 +103,7 @@ impl Watched {
             if self.is_forwarded {
                 IN_VENDOR.set(false);
             }
+            process::catch_up();
             let Ok(Some(tracer)) = process::settings().map(|settings| settings.tracer) else { return Ok(()) };
             let mut results = Map::from_iter([("result".to_owned(), result.value())]);
             match self.error {

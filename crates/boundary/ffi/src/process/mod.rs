@@ -103,7 +103,7 @@ impl Observer for ObserverPair {
 
 fn observer(Settings { options, tracer, .. }: &'static Settings) -> Option<&'static dyn Observer> {
     let checker = (options.check != CheckLevel::Off)
-        .then(|| CHECKER.get_or_init(|| Checker::new(options.check, options.schedule, ADVISOR, report)));
+        .then(|| CHECKER.get_or_init(|| Checker::new(options.check, ADVISOR, report)));
     match (*tracer, checker) {
         (Some(tracer), Some(checker)) => Some(Box::leak(Box::new(ObserverPair(tracer, checker)))),
         (Some(tracer), None) => Some(tracer),
@@ -199,7 +199,14 @@ fn explain_host_access(addr: Addr, instruction: usize) {
 
 /// Reports what only the end of the process shows.
 pub(crate) fn report_at_exit() {
-    if let (Some(checker), Some(_)) = (CHECKER.get(), started_sim()) {
-        checker.finish();
+    if let (Some(checker), Some(sim)) = (CHECKER.get(), started_sim()) {
+        checker.finish(sim.streams, sim.memory);
+    }
+}
+
+/// Does the checks that a call has put off until it holds no lock.
+pub(crate) fn catch_up() {
+    if let (Some(checker), Some(sim)) = (CHECKER.get(), started_sim()) {
+        checker.catch_up(sim.memory);
     }
 }

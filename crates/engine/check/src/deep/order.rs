@@ -11,9 +11,10 @@ use sim::observe::{Label, TaskInfo};
 use sim::stream::{Blocking, Cell, Milestone, Op, Point, StreamId, Word};
 
 use super::clock::{Clock, Epoch, HOST};
-use super::sweeper::Sweeper;
+use crate::sweeper::Sweeper;
 
 /// What the host knew when it queued a task.
+#[derive(Clone)]
 pub struct HostSnapshot {
     task: u64,
     known: Arc<Clock>,
@@ -71,8 +72,6 @@ pub struct Order {
     /// What the host knows of the streams. Its own time is `now`.
     host: Arc<Clock>,
     now: u64,
-    /// What it may have learnt by polling.
-    polled: Clock,
     /// The host has learnt something since this was last cleared.
     pub host_advanced: bool,
     timelines: BTreeMap<StreamId, Timeline>,
@@ -111,14 +110,18 @@ impl Order {
         epoch.slot == HOST || self.host.knows(epoch)
     }
 
-    pub fn host_may_know(&self, epoch: Epoch) -> bool {
-        self.host_knows(epoch) || self.polled.knows(epoch)
+    pub fn snapshot(&mut self, task: u64) -> HostSnapshot {
+        HostSnapshot { task, time: self.tick().time, known: self.host.clone() }
     }
 
-    pub fn perhaps_seen(&mut self, point: Point) {
-        if let Some(clock) = self.clock_at(point) {
-            self.polled.join(&clock);
-        }
+    pub fn has_started(&self, point: Point) -> bool {
+        let next = self.timelines.get(&point.stream).and_then(|timeline| timeline.snapshots.front());
+        next.is_none_or(|next| next.task > point.task)
+    }
+
+    /// Whether the stream is inside a collective.
+    pub fn is_meeting(&self, stream: StreamId) -> bool {
+        self.timelines.get(&stream).is_some_and(|timeline| timeline.met.is_some())
     }
 
     fn join_host(&mut self, clock: &Clock) {
@@ -127,7 +130,7 @@ impl Order {
     }
 
     pub fn queued(&mut self, task: &TaskInfo) {
-        let snapshot = HostSnapshot { task: task.point.task, time: self.tick().time, known: self.host.clone() };
+        let snapshot = self.snapshot(task.point.task);
         let timeline = self.timelines.entry(task.point.stream).or_default();
         timeline.label = task.stream;
         timeline.snapshots.push_back(snapshot);
@@ -240,7 +243,7 @@ impl Order {
         if let Some(met) = timeline.met.take() {
             timeline.clock.join(&met);
         }
-        if timeline.calls_back {
+        if std::mem::take(&mut timeline.calls_back) {
             let host = self.host_clock();
             self.join_stream(stream, &host);
         }
@@ -264,10 +267,6 @@ impl Order {
         });
         slot.last_access = timeline.clock.get(slot.first.slot);
         (Epoch { slot: slot.first.slot, time: slot.last_access }, &timeline.clock)
-    }
-
-    pub fn knows(&self, stream: StreamId, epoch: Epoch) -> bool {
-        self.timelines.get(&stream).is_some_and(|timeline| timeline.clock.knows(epoch))
     }
 
     pub fn seen(&mut self, point: Point) {

@@ -1,46 +1,71 @@
 //! The host's own stores to pinned memory that a pending copy uses. They show as a change of its checksum.
+//!
+//! A buffer is watched from the call that queues its copy until the host has seen that complete, whenever it ran. This
+//! file only decides what to compare. The checksums are taken elsewhere, with no lock held.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use sim::Call;
+use sim::host::threads;
 use sim::memory::{Memory, Place, Region};
 use sim::observe::{Label, TaskInfo};
-use sim::stream::{Access, Nature, Point, StreamId};
+use sim::stream::{Access, Nature, Op, Point, StreamId};
 
 use super::accesses::{describe, nature, span};
 use super::clock::Epoch;
+use super::intervals::{self, Interval, Intervals};
+use super::order::HostSnapshot;
 use crate::advice::Advisor;
 use crate::pending::is_flag;
 use crate::{Finding, FindingKind};
 
-/// How many copies that have run, but that the host has not seen complete, stay watched.
-const UNCONFIRMED: usize = 64;
-
-/// The pinned side of a copy, and its checksum when the host last had the right to write it.
+/// The pinned side of a copy.
 #[derive(Clone, Copy)]
-pub struct WatchedBuffer {
+pub struct Watch {
     pub access: Access,
-    checksum: u64,
+    /// From when the host last had the right to write it. `None` while the simulator may be writing.
+    pub checksum: Option<u64>,
+    /// The host's time at that checksum.
+    pub time: u64,
     call: Call,
     stream: Label,
 }
 
-fn checksum(access: Access, memory: &Memory) -> Option<u64> {
-    memory.bytes(&access.region()).ok().map(|bytes| bytes.checksum())
+/// `None` if the memory is gone.
+pub fn checksum(region: &Region, memory: &Memory) -> Option<u64> {
+    memory.bytes(region).ok().map(|bytes| bytes.checksum())
 }
 
-impl WatchedBuffer {
-    fn overlaps(&self, region: &Region) -> bool {
-        let own = span(&self.access.region());
-        let other = span(region);
-        own.start < other.end && other.start < own.end
+/// The accesses of `op` that get a watch.
+pub fn watched(op: &Op, memory: &Memory) -> Vec<Access> {
+    let mut accesses = Vec::new();
+    if nature(op) == Nature::Copies {
+        op.for_each_access(|access| {
+            let region = access.region();
+            // Memory with a second address can change in ways that we would take for the host's.
+            let is_watched = region.place() == Place::Pinned
+                && region.block() != 0
+                && region.size() > 0
+                && !(access.writes() && is_flag(&region))
+                && memory.device_alias(region.addr()).is_none();
+            accesses.extend(is_watched.then_some(access));
+        });
+    }
+    accesses
+}
+
+impl Watch {
+    pub fn new(access: Access, checksum: Option<u64>, time: u64, task: &TaskInfo) -> Self {
+        Self { access, checksum, time, call: task.call, stream: task.stream }
     }
 
     /// The finding, if the bytes have changed.
-    pub fn check(&self, memory: &Memory, advisor: Advisor) -> Option<Finding> {
-        checksum(self.access, memory).filter(|&now| now != self.checksum)?;
+    pub fn compare(&self, memory: &Memory, advisor: Advisor) -> Option<Finding> {
         let Self { call, stream, .. } = *self;
         let region = self.access.region();
+        if self.checksum? == checksum(&region, memory)? {
+            return None;
+        }
         let role = if self.access.writes() { "destination" } else { "source" };
         let message = format!(
             "the host wrote to the {} bytes of {} at {} while they were the {role} of a pending copy on {stream}",
@@ -58,39 +83,72 @@ impl WatchedBuffer {
     }
 }
 
+/// A checksum that was taken just before its copy was queued.
+#[derive(Clone)]
+pub struct Prepared {
+    pub checksum: Option<u64>,
+    pub host: HostSnapshot,
+    /// How often the shadow had been pruned.
+    pub prunings: u64,
+}
+
+/// Names the watch of a copy that has started.
+#[derive(Clone, Copy)]
+pub struct Ticket {
+    pub region: Region,
+    epoch: Epoch,
+}
+
+impl Ticket {
+    fn key(self) -> Interval<usize> {
+        Interval::new(span(&self.region), self.epoch.slot)
+    }
+}
+
 #[derive(Default)]
 pub struct Pinned {
-    advisor: Advisor,
-    /// The watches of unfinished tasks, in each stream's order.
-    queued: BTreeMap<StreamId, VecDeque<(u64, WatchedBuffer)>>,
-    unconfirmed: VecDeque<(Epoch, WatchedBuffer)>,
+    /// By thread, address and size, until the thread's call returns.
+    prepared: BTreeMap<(u32, usize, usize), Prepared>,
+    /// The watches of tasks that have not started, in each stream's order.
+    queued: BTreeMap<StreamId, VecDeque<(u64, Watch)>>,
+    /// Those of copies that have, and that the host has not seen complete: one for each range and clock slot.
+    started: Intervals<usize, (Epoch, Watch)>,
+    /// The same by slot and time.
+    by_time: BTreeSet<(usize, u64, Interval<usize>)>,
+    /// Running copies whose buffers need a new checksum.
+    running: BTreeMap<StreamId, Vec<Ticket>>,
+    /// The same once they have run.
+    pub unhashed: Vec<Ticket>,
+    /// Watches that have ended. Each must be compared before anything else writes its bytes.
+    pub ended: Vec<Watch>,
+}
+
+fn place_of(region: &Region) -> (u32, usize, usize) {
+    (threads::current_id(), region.addr().get(), region.size())
 }
 
 impl Pinned {
-    pub fn new(advisor: Advisor) -> Self {
-        Self { advisor, ..Self::default() }
+    pub fn prepare(&mut self, region: &Region, prepared: Prepared) {
+        self.prepared.insert(place_of(region), prepared);
     }
 
-    pub fn queued(&mut self, task: &TaskInfo, memory: &Memory) {
-        if nature(task.op) != Nature::Copies {
-            return;
+    pub fn prepared(&self, region: &Region) -> Option<&Prepared> {
+        self.prepared.get(&place_of(region))
+    }
+
+    pub fn forget_prepared(&mut self) {
+        if !self.prepared.is_empty() {
+            let thread = threads::current_id();
+            self.prepared.retain(|&(owner, ..), _| owner != thread);
         }
-        task.op.for_each_access(|access| {
-            let region = access.region();
-            // Memory with a second address can change in ways that we would take for the host's.
-            let is_watched = region.place() == Place::Pinned
-                && region.block() != 0
-                && !(access.writes() && is_flag(&region))
-                && memory.device_alias(region.addr()).is_none();
-            if is_watched && let Some(checksum) = checksum(access, memory) {
-                let watch = WatchedBuffer { access, checksum, call: task.call, stream: task.stream };
-                self.queued.entry(task.point.stream).or_default().push_back((task.point.task, watch));
-            }
-        });
+    }
+
+    pub fn queue(&mut self, point: Point, watch: Watch) {
+        self.queued.entry(point.stream).or_default().push_back((point.task, watch));
     }
 
     /// Takes the watches of a task that starts.
-    pub fn take(&mut self, point: Point) -> Vec<WatchedBuffer> {
+    pub fn take(&mut self, point: Point) -> Vec<Watch> {
         let Some(watches) = self.queued.get_mut(&point.stream) else { return Vec::new() };
         let count = watches.iter().take_while(|&&(task, _)| task <= point.task).count();
         watches.drain(..count).map(|(_, watch)| watch).collect()
@@ -98,40 +156,67 @@ impl Pinned {
 
     pub fn forget_stream(&mut self, stream: StreamId) {
         self.queued.remove(&stream);
+        self.running.remove(&stream);
     }
 
-    /// Gives up on queued copies whose bytes a signal changes, which the shadow does not record.
-    pub fn forget_overlapping(&mut self, word: &Region) {
-        if !word.place().is_device() {
-            self.queued.values_mut().for_each(|watches| watches.retain(|(_, watch)| !watch.overlaps(word)));
+    /// Goes on watching a copy that starts at `epoch`: on a card it might start much later.
+    pub fn start(&mut self, stream: StreamId, mut watch: Watch, epoch: Epoch) {
+        if watch.access.writes() {
+            self.end(watch);
+            watch.checksum = None;
+        }
+        let ticket = Ticket { region: watch.access.region(), epoch };
+        if watch.checksum.is_none() {
+            self.running.entry(stream).or_default().push(ticket);
+        }
+        // The later of two copies with the same bytes is pending for longer, and stands for both.
+        if let Some(earlier) = self.remove(ticket.key()).filter(|earlier| earlier.checksum != watch.checksum) {
+            self.end(earlier);
+        }
+        self.started.insert(ticket.key(), (epoch, watch));
+        self.by_time.insert((epoch.slot, epoch.time, ticket.key()));
+    }
+
+    pub fn ran(&mut self, stream: StreamId) {
+        if let Some(tickets) = self.running.get_mut(&stream) {
+            self.unhashed.append(tickets);
         }
     }
 
-    /// Goes on watching a copy that has run at `epoch`: on a card it might not have yet.
-    pub fn keep_watching(&mut self, watch: WatchedBuffer, epoch: Epoch, memory: &Memory) {
-        if let Some(checksum) = checksum(watch.access, memory) {
-            self.unconfirmed.truncate(UNCONFIRMED - 1);
-            self.unconfirmed.push_front((epoch, WatchedBuffer { checksum, ..watch }));
-        }
+    /// The watch, unless it has ended.
+    pub fn watch(&mut self, ticket: Ticket) -> Option<&mut Watch> {
+        self.started.get_mut(&ticket.key()).filter(|(epoch, _)| *epoch == ticket.epoch).map(|(_, watch)| watch)
     }
 
-    /// Checks and ends the unconfirmed watches of copies that the host has now `seen` complete.
-    pub fn settle(&mut self, seen: impl Fn(Epoch) -> bool, memory: &Memory, findings: &mut Vec<Finding>) {
-        self.end(|epoch, _| seen(epoch), memory, findings);
-    }
-
-    /// Checks and ends the unconfirmed watches of bytes that the simulator is about to write.
-    pub fn before_write(&mut self, region: &Region, memory: &Memory, findings: &mut Vec<Finding>) {
-        self.end(|_, watch| watch.overlaps(region), memory, findings);
-    }
-
-    fn end(&mut self, ends: impl Fn(Epoch, &WatchedBuffer) -> bool, memory: &Memory, findings: &mut Vec<Finding>) {
-        self.unconfirmed.retain(|(epoch, watch)| {
-            let ends = ends(*epoch, watch);
-            if ends {
-                findings.extend(watch.check(memory, self.advisor));
+    /// Ends the watches of copies that the host has now `seen` complete.
+    pub fn settle(&mut self, seen: impl Fn(Epoch) -> bool) {
+        let mut from = 0;
+        while let Some(&(slot, time, key)) = self.by_time.range((from, 0, Interval::default())..).next() {
+            if !seen(Epoch { slot, time }) {
+                from = slot + 1;
+            } else if let Some(watch) = self.remove(key) {
+                self.end(watch);
             }
-            !ends
-        });
+        }
+    }
+
+    /// Ends the watches of bytes that the simulator is about to write.
+    pub fn before_write(&mut self, range: std::ops::Range<usize>) {
+        let keys: Vec<_> = intervals::overlapping(&self.started, range).map(|(&key, _)| key).collect();
+        for key in keys {
+            if let Some(watch) = self.remove(key) {
+                self.end(watch);
+            }
+        }
+    }
+
+    fn remove(&mut self, key: Interval<usize>) -> Option<Watch> {
+        let (epoch, watch) = self.started.remove(&key)?;
+        self.by_time.remove(&(epoch.slot, epoch.time, key));
+        Some(watch)
+    }
+
+    fn end(&mut self, watch: Watch) {
+        self.ended.extend(watch.checksum.map(|_| watch));
     }
 }

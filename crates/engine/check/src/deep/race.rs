@@ -2,7 +2,7 @@
 
 use sim::memory::Memory;
 
-use super::accesses::{describe, span, verb};
+use super::accesses::{describe, verb};
 use super::shadow::Use;
 use crate::advice::Advisor;
 use crate::{Finding, FindingKind};
@@ -12,9 +12,10 @@ pub fn report(one: Use, other: Use, memory: &Memory, advisor: Advisor) -> Findin
     // In the program's order, whichever ran first.
     let [earlier, later] = if one.asked_at <= other.asked_at { [one, other] } else { [other, one] };
     let name = |side: Use| side.stream.map_or("the host".to_owned(), |stream| stream.to_string());
-    let [first, second] = [earlier, later].map(|side| side.access.region());
-    let addr = first.addr().max(second.addr());
-    let shared = span(&first).end.min(span(&second).end) - addr.get();
+    let common = earlier.shape.shared_with(later.shape).unwrap_or_default();
+    let shared = common.len();
+    let region = later.access.region();
+    let addr = region.part(common.start.saturating_sub(region.addr().get()), shared).unwrap_or(region).addr();
     let [one, other] = [earlier, later].map(|side| format!("a {} by {}", verb(side.access), name(side)));
     let message = format!("nothing orders {one} and {other}, which share {shared} bytes at {addr}");
     let call = later.call.name;

@@ -1,4 +1,6 @@
-//! For each run of bytes, its last write and the reads since.
+//! For each run of bytes, the last read and the last write by each stream and by the host.
+//!
+//! Each has a history of its own, so an access looks only at those with something that it does not know to come first.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -10,10 +12,13 @@ use sim::stream::Access;
 
 use super::accesses::span;
 use super::clock::{Clock, Epoch};
+use super::intervals::{self, Interval, Intervals};
+use super::shape::Shape;
 
 #[derive(Clone, Copy)]
 pub struct Use {
     pub access: Access,
+    pub shape: Shape,
     pub epoch: Epoch,
     pub call: Call,
     /// `None` for the host.
@@ -24,104 +29,174 @@ pub struct Use {
     pub is_atomic: bool,
 }
 
-impl Use {
-    fn conflicts_with(&self, other: &Self) -> bool {
-        (self.access.writes() || other.access.writes()) && !(self.is_atomic && other.is_atomic)
-    }
-
-    fn overwrites(&self) -> bool {
-        self.access.writes() && !self.is_atomic
-    }
-
-    fn is_like(&self, other: &Self) -> bool {
-        (self.access.writes(), self.is_atomic) == (other.access.writes(), other.is_atomic)
-    }
+/// Whose uses of which block a history has. A block's writes sort after its reads.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Owner {
+    block: u64,
+    writes: bool,
+    is_atomic: bool,
+    slot: usize,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 struct Run {
     end: usize,
-    /// At most one plain write, and one use of each other kind for each slot.
-    uses: Vec<Use>,
+    /// Counts the uses of all histories.
+    number: u64,
+    last: Use,
 }
 
-/// Runs by block and start.
 #[derive(Default)]
-pub struct Shadow(BTreeMap<(u64, usize), Run>);
+struct History {
+    /// By start. They do not overlap.
+    runs: BTreeMap<usize, Run>,
+    /// The uses that have gaps.
+    strided: Intervals<Shape, Use>,
+    latest: u64,
+}
 
-impl Shadow {
-    pub fn len(&self) -> usize {
-        self.0.len()
+impl History {
+    fn len(&self) -> usize {
+        self.runs.len() + self.strided.len()
     }
 
-    /// The uses that overlap a range of a block.
-    pub fn uses(&self, block: u64, range: Range<usize>) -> impl Iterator<Item = &Use> {
-        let runs = self.0.range((block, 0)..(block, range.end)).rev().map(|(_, run)| run);
-        runs.take_while(move |run| run.end > range.start).flat_map(|run| &run.uses)
+    fn runs_within(&self, range: Range<usize>) -> impl Iterator<Item = (&usize, &Run)> {
+        self.runs.range(..range.end).rev().take_while(move |(_, run)| run.end > range.start)
     }
 
-    pub fn writes(&self, region: &Region) -> impl Iterator<Item = &Use> {
-        self.uses(region.block(), span(region)).filter(|earlier| earlier.access.writes())
+    /// A use of some byte of `shape` that is not `known`.
+    fn find(&self, shape: Shape, known: impl Fn(Epoch) -> bool) -> Option<&Use> {
+        let runs = self.runs_within(shape.span()).map(|(&start, run)| ((start..run.end).into(), &run.last));
+        let strided = intervals::overlapping(&self.strided, shape.span()).map(|(_, last)| (last.shape, last));
+        let mut unknown = runs.chain(strided).filter(|(_, last)| !known(last.epoch));
+        unknown.find(|&(other, _)| shape.shared_with(other).is_some()).map(|(_, last)| last)
     }
 
-    /// Notes `new`, and returns a use that conflicts with it and that is not `known` to come first.
-    pub fn record(&mut self, new: Use, known: impl Fn(Epoch) -> bool) -> Option<Use> {
-        let block = new.access.region().block();
-        let range = span(&new.access.region());
-        let conflicts = |earlier: &&Use| new.conflicts_with(earlier) && !known(earlier.epoch);
-        let add = |run: &mut Run| {
-            run.uses.retain(|earlier| !(new.overwrites() || new.is_like(earlier) && known(earlier.epoch)));
-            run.uses.push(new);
-        };
-        // Most programs use the same ranges again and again.
-        if let Some(run) = self.0.get_mut(&(block, range.start)).filter(|run| run.end == range.end) {
-            let conflict = run.uses.iter().find(conflicts).copied();
-            add(run);
-            return conflict;
+    fn add(&mut self, new: Use, number: u64) {
+        self.latest = new.epoch.time;
+        let range = new.shape.span();
+        if new.shape.has_gaps() {
+            self.strided.insert(Interval::new(range, new.shape), new);
+            return;
         }
-
-        let conflict = self.uses(block, range.clone()).find(conflicts).copied();
-        if new.overwrites() {
-            self.clear(block, range.clone());
-        } else {
-            self.split(block, &range);
-        }
-        let mut next = range.start;
-        while next < range.end {
-            let following = self.0.range((block, next)..(block, range.end)).next();
-            let end = following.map_or(range.end, |(&(_, start), _)| start);
-            let run = self.0.entry((block, next)).or_insert(Run { end, uses: Vec::new() });
-            add(run);
-            next = run.end;
-        }
-        conflict
-    }
-
-    /// Makes no run cross an end of `range`.
-    fn split(&mut self, block: u64, range: &Range<usize>) {
-        for at in [range.start, range.end] {
-            if let Some((_, run)) =
-                self.0.range_mut((block, 0)..(block, at)).next_back().filter(|(_, run)| run.end > at)
-            {
-                let tail = run.clone();
-                run.end = at;
-                self.0.insert((block, at), tail);
+        let run = Run { end: range.end, number, last: new };
+        match self.runs.get_mut(&range.start) {
+            // Most programs use the same ranges again and again.
+            Some(same) if same.end == range.end => *same = run,
+            _ => {
+                self.clear_runs(&range);
+                self.runs.insert(range.start, run);
             }
         }
     }
 
+    fn clear_runs(&mut self, range: &Range<usize>) {
+        for at in [range.start, range.end] {
+            if let Some((_, run)) = self.runs.range_mut(..at).next_back().filter(|(_, run)| run.end > at) {
+                let tail = *run;
+                run.end = at;
+                self.runs.insert(at, tail);
+            }
+        }
+        while let Some((&start, _)) = self.runs.range(range.clone()).next() {
+            self.runs.remove(&start);
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Shadow {
+    histories: BTreeMap<Owner, History>,
+    /// The entries in all of them.
+    len: usize,
+    recorded: u64,
+}
+
+fn owners(block: u64, only_writes: bool) -> Range<Owner> {
+    Owner { block, writes: only_writes, ..Owner::default() }..Owner { block: block + 1, ..Owner::default() }
+}
+
+impl Shadow {
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// From each history, a use of `shape` that is not `known`.
+    pub fn unknown_uses(
+        &self,
+        block: u64,
+        shape: Shape,
+        only_writes: bool,
+        known: impl Fn(Epoch) -> bool,
+    ) -> impl Iterator<Item = &Use> {
+        self.histories.range(owners(block, only_writes)).filter_map(move |(owner, history)| {
+            if known(Epoch { slot: owner.slot, time: history.latest }) { None } else { history.find(shape, &known) }
+        })
+    }
+
+    pub fn has_unknown_write(&self, region: &Region, known: impl Fn(Epoch) -> bool) -> bool {
+        self.unknown_uses(region.block(), span(region).into(), true, known).next().is_some()
+    }
+
+    /// When the writes that may have given `word` its value were made.
+    pub fn last_writes(&self, word: &Region) -> Vec<Epoch> {
+        let histories = || self.histories.range(owners(word.block(), true)).map(|(_, history)| history);
+        let runs = || histories().flat_map(|history| history.runs_within(span(word)));
+        let mut epochs = Vec::new();
+        for byte in span(word) {
+            let plain = runs().filter(|&(&start, run)| (start..run.end).contains(&byte) && !run.last.is_atomic);
+            epochs.extend(plain.max_by_key(|(_, run)| run.number).map(|(_, run)| run.last.epoch));
+        }
+        epochs.dedup();
+        epochs.extend(runs().filter(|(_, run)| run.last.is_atomic).map(|(_, run)| run.last.epoch));
+        let strided = histories().flat_map(|history| intervals::overlapping(&history.strided, span(word)));
+        epochs.extend(strided.map(|(_, last)| last.epoch));
+        epochs
+    }
+
+    /// Notes `new`, and returns uses that conflict with it and that are not `known` to come first.
+    pub fn record(&mut self, new: Use, known: impl Fn(Epoch) -> bool) -> Vec<Use> {
+        let block = new.access.region().block();
+        let writes = new.access.writes();
+        let unknown = self.unknown_uses(block, new.shape, !writes, known);
+        let conflicts = unknown.filter(|earlier| !(new.is_atomic && earlier.is_atomic)).copied().collect();
+
+        let owner = Owner { block, writes, is_atomic: new.is_atomic, slot: new.epoch.slot };
+        let history = self.histories.entry(owner).or_default();
+        self.recorded += 1;
+        self.len -= history.len();
+        history.add(new, self.recorded);
+        self.len += history.len();
+        conflicts
+    }
+
     pub fn clear(&mut self, block: u64, range: Range<usize>) {
-        self.split(block, &range);
-        while let Some((&key, _)) = self.0.range((block, range.start)..(block, range.end)).next() {
-            self.0.remove(&key);
+        let mut emptied = Vec::new();
+        for (&owner, history) in self.histories.range_mut(owners(block, false)) {
+            self.len -= history.len();
+            history.clear_runs(&range);
+            let strided: Vec<_> =
+                intervals::overlapping(&history.strided, range.clone()).map(|(&key, _)| key).collect();
+            for key in strided {
+                history.strided.remove(&key);
+            }
+            self.len += history.len();
+            if history.len() == 0 {
+                emptied.push(owner);
+            }
+        }
+        for owner in emptied {
+            self.histories.remove(&owner);
         }
     }
 
     /// Forgets the uses that nothing can race with any more.
     pub fn prune(&mut self, horizon: &Clock) {
-        self.0.retain(|_, run| {
-            run.uses.retain(|earlier| !horizon.knows(earlier.epoch));
-            !run.uses.is_empty()
+        self.histories.retain(|_, history| {
+            history.runs.retain(|_, run| !horizon.knows(run.last.epoch));
+            history.strided.retain(|_, last| !horizon.knows(last.epoch));
+            history.len() > 0
         });
+        self.len = self.histories.values().map(History::len).sum();
     }
 }

@@ -4,9 +4,15 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use rangemap::RangeSet;
-use sim::memory::{Block, Origin, Region};
+use sim::Call;
+use sim::memory::{Block, Memory, Origin, Region};
+use sim::observe::Label;
+use sim::stream::Access;
 
-use super::accesses::span;
+use super::accesses::describe;
+use super::shape::Shape;
+use crate::advice::Advisor;
+use crate::{Finding, FindingKind, Severity};
 
 /// By block. One that is fully written has no entry.
 #[derive(Default)]
@@ -24,22 +30,25 @@ impl Unwritten {
         self.0.remove(&block);
     }
 
-    pub fn write(&mut self, region: &Region) {
-        if let Some(ranges) = self.0.get_mut(&region.block()).filter(|_| region.size() > 0) {
-            ranges.remove(span(region));
-            if ranges.is_empty() {
-                self.forget(region.block());
-            }
+    pub fn write(&mut self, block: u64, shape: Shape) {
+        let Some(ranges) = self.0.get_mut(&block) else { return };
+        if shape.has_gaps() {
+            let parts: Vec<_> = ranges.overlapping(&shape.span()).cloned().collect();
+            parts.into_iter().flat_map(|part| shape.rows_within(part)).for_each(|row| ranges.remove(row));
+        } else if !shape.span().is_empty() {
+            ranges.remove(shape.span());
+        }
+        if ranges.is_empty() {
+            self.forget(block);
         }
     }
 
-    /// The parts of `region` that were never written, as offsets into it.
-    pub fn within(&self, region: &Region) -> Vec<Range<usize>> {
-        let Some(ranges) = self.0.get(&region.block()) else { return Vec::new() };
-        let whole = span(region);
-        let offsets =
-            |part: &Range<usize>| part.start.max(whole.start) - whole.start..part.end.min(whole.end) - whole.start;
-        ranges.overlapping(&whole).map(offsets).filter(|part| !part.is_empty()).collect()
+    /// The parts of `shape` that were never written, as offsets from its start.
+    pub fn within(&self, block: u64, shape: Shape) -> Vec<Range<usize>> {
+        let Some(ranges) = self.0.get(&block) else { return Vec::new() };
+        let whole = shape.span();
+        let rows = ranges.overlapping(&whole).flat_map(|part| shape.rows_within(part.clone()));
+        rows.map(|row| row.start - whole.start..row.end - whole.start).collect()
     }
 
     /// `region` has received bytes that were never written, at these offsets.
@@ -49,4 +58,37 @@ impl Unwritten {
             self.0.entry(region.block()).or_default().insert(start + part.start..start + part.end);
         }
     }
+}
+
+/// What becomes of bytes that were never written.
+#[derive(Clone, Copy)]
+pub enum Fate {
+    /// A correct program may copy a whole buffer, and use only its written part.
+    CopiedToHost,
+    ComputedWith,
+}
+
+/// The finding, if `region` has such `parts`.
+pub fn report(
+    region: Region,
+    parts: &[Range<usize>],
+    fate: Fate,
+    (call, stream): (Call, Option<Label>),
+    memory: &Memory,
+    advisor: Advisor,
+) -> Option<Finding> {
+    let offset = parts.first()?.start;
+    let count: usize = parts.iter().map(Range::len).sum();
+    let size = region.size();
+    let addr = region.addr();
+    let (severity, end) = match fate {
+        Fate::CopiedToHost => (Severity::Warning, "reach the host"),
+        Fate::ComputedWith => (Severity::Error, "are computed with"),
+    };
+    let message =
+        format!("{count} of the {size} bytes at {addr} were never written, from offset {offset} on, and {end}");
+    let finding = Finding::new(FindingKind::UninitializedRead, severity, call.name, message).whatever_the_numbers();
+    let finding = finding.with(describe(Access::Read(region)), call, stream).about(memory.lifetime(addr));
+    let write = advisor.about(call.name).write;
+    Some(finding.fixed_by(format!("write them first, with {write}; new device memory is not cleared on a card")))
 }

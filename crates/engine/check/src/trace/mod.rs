@@ -86,6 +86,8 @@ impl Tracer {
 
 impl Observer for Tracer {
     fn observe(&self, event: &Observation, _: &Memory) {
-        self.write(|State { batch, streams, .. }| streams.observe(event, batch));
+        if !matches!(event, Observation::Submitting(_) | Observation::Resuming | Observation::Ran(_)) {
+            self.write(|State { batch, streams, .. }| streams.observe(event, batch));
+        }
     }
 }

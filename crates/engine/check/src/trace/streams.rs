@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use sim::DeviceId;
 use sim::memory::{Block, Origin, Place};
 use sim::observe::{Label, Observation, TaskInfo};
-use sim::stream::{Blocking, Op, Point, StreamId};
+use sim::stream::{Blocking, Op, Point, Rows, StreamId};
 
 use super::events::{EventBatch, Moment};
 
@@ -47,11 +47,13 @@ fn arguments(task: &TaskInfo) -> Value {
     let mut arguments = json!({"task": task.point.task, "thread": task.call.thread});
     let mut read = 0;
     let mut written = 0;
-    task.op.for_each_access(|access| {
+    task.op.for_each_rows(|Rows { access, len, pitch }| {
+        let size = access.region().size();
+        let bytes = if len < pitch { size.div_ceil(pitch) * len } else { size };
         if access.writes() {
-            written += access.region().size();
+            written += bytes;
         } else {
-            read += access.region().size();
+            read += bytes;
         }
     });
     for (key, bytes) in [("bytes read", read), ("bytes written", written)].into_iter().filter(|&(_, bytes)| bytes > 0) {
