@@ -87,4 +87,5 @@ TEST(stale_and_foreign_handles_are_refused) {
     tcim_release(buffer);
     EXPECT_REFUSED(tcim_buffer_mem_set(buffer, 0, 0, 0), TCIM_INVALID_ARGUMENT, "was destroyed");
     EXPECT_CONTAINS(logged([&] { tcim_release(buffer); }).c_str(), "not a live handle");
+    EXPECT_FOUND("destroyed-handle");
 }

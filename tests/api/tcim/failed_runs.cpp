@@ -36,7 +36,7 @@ TEST(every_way_to_fail_spoils_the_output_until_a_run_succeeds) {
             Module module = here.load(DOUBLER + INPUT + OUTPUT + layout);
             Tensor fetched = module.GetDevOutput("y");
             // A good run that is still queued must not hide the failure behind it.
-            EXPECT_OK(module.SetInput("x", host({1, 2, 3, 4})) | module.Run() | arrange());
+            EXPECT_OK(module.SetInput("x", host({1, 2, 3, 4})) || module.Run() || arrange());
             const tcim::Status queued = module.Run();
             EXPECT_EQ(queued | module.Sync(), status);
             expect_unreadable(module, fetched, status);

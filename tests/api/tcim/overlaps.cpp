@@ -41,7 +41,7 @@ TEST(a_buffer_shifts_within_itself) {
     for (const size_t size : {size_t(64), size_t(80) << 20}) {
         Buffer buffer = Buffer::CreateDeviceBuffer(size + 1);
         char got[2];
-        EXPECT_OK(buffer.MemSet(1) | buffer.MemSet(2, 1, size / 2));
+        EXPECT_OK(buffer.MemSet(1) || buffer.MemSet(2, 1, size / 2));
         EXPECT_OK(buffer.CopyTo(buffer, size, 0, 1));
         EXPECT_OK(buffer.CopyToHost(got, 2, size / 2 + 1));
         EXPECT(got[0] == 2 && got[1] == 1);
