@@ -125,6 +125,7 @@ TEST(stale_handles_whose_places_were_taken_again) {
     prepare();
     void *stale[] = {context, old_stream, event, physical, buffer};
     for (size_t i = 0; i < sizeof stale / sizeof *stale; i++) expect_no_call_takes(stale[i]);
+    EXPECT_FOUND("destroyed-handle");
 }
 
 TEST(sizes_near_the_largest) {

@@ -39,4 +39,5 @@ TEST(a_held_stream_can_be_destroyed_by_force) {
     EXPECT_ERROR(npushim_stream_release(stream), RT_INVALID_HANDLE);
     EXPECT_OK(aclrtSynchronizeDevice());
     EXPECT_BYTES(device, 1, 0);
+    EXPECT_FOUND("destroyed-handle");
 }

@@ -109,6 +109,7 @@ TEST(binaries_load_three_ways_and_take_their_functions_with_them) {
     EXPECT_ERROR(aclrtBinaryLoadFromData(BINARY_IMAGE, 0, NULL, &owner), RT_PARAM_INVALID);
     EXPECT_ERROR(aclrtBinaryLoadFromData("plain text", 10, NULL, &owner), RT_PARAM_INVALID);
     EXPECT(!aclrtCreateBinary(NULL, 1));
+    EXPECT_FOUND("destroyed-handle");
 }
 
 TEST(a_library_supplies_stand_ins_to_an_unchanged_program) {

@@ -115,6 +115,7 @@ TEST(zero_copy_ranges_and_symmetric_windows_are_kept) {
     EXPECT_HCCL(HcclCommSymWinGet(comm, mapped + 64, MIB, &found, &offset), NOT_FOUND);
     EXPECT_OK(HcclCommSymWinDeregister(window));
     EXPECT_HCCL(HcclCommSymWinDeregister(window), PARA);
+    EXPECT_FOUND("destroyed-handle");
 }
 
 static void make_ranks_in_a_group(int spare_descriptors) {

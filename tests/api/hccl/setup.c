@@ -46,6 +46,7 @@ TEST(stale_and_foreign_handles_are_refused) {
     EXPECT_HCCL(HcclBarrier(self.comm, new_stream()), PARA);
     EXPECT_OK(HcclCommDestroy(self.comm));
     EXPECT_HCCL(HcclCommDestroy(self.comm), PARA);
+    EXPECT_FOUND("destroyed-handle");
 }
 
 static void take_a_rank_twice(rank *self) {
@@ -107,6 +108,7 @@ static void destroy_in_a_group(void) {
     EXPECT_OK(HcclCommDestroy(left_for_exit));
     EXPECT_OK(HcclGroupEnd());
     EXPECT_HCCL(HcclGetRankSize(left_for_exit, &size), PARA);
+    EXPECT_FOUND("destroyed-handle");
 }
 
 TEST(an_exit_handler_may_make_a_group) {

@@ -119,6 +119,7 @@ TEST(free_takes_the_start_of_a_live_allocation) {
     EXPECT_BYTES(memory, 4096, 1);
     EXPECT_OK(aclrtFree(memory));
     EXPECT_ERROR(aclrtFree(memory), RT_PARAM_INVALID);
+    EXPECT_FOUND("invalid-free");
 }
 
 TEST(only_the_sync_forms_of_free_wait_for_streams) {

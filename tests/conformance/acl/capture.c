@@ -22,6 +22,7 @@ TEST(captured_tasks_run_only_on_replay_and_read_memory_then) {
     }
     EXPECT_OK(aclmdlRIDestroy(model));
     EXPECT_ERROR(aclmdlRIExecuteAsync(model, stream), RT_INVALID_HANDLE);
+    EXPECT_FOUND("destroyed-handle");
 }
 
 TEST(replays_keep_their_place_in_the_stream) {

@@ -34,6 +34,7 @@ TEST(destroying_the_current_context_leaves_none) {
     EXPECT_ERROR(aclrtSetCurrentContext(context), RT_PARAM_INVALID);
     EXPECT_ERROR(aclrtSetCurrentContext(NULL), INVALID_PARAM);
     EXPECT_OK(aclrtSetCurrentContext(implicit));
+    EXPECT_FOUND("destroyed-handle");
 }
 
 static void bind_to_last_device(void *context) {

@@ -39,6 +39,7 @@ TEST(a_destroyed_handle_is_invalid) {
     EXPECT_OK(aclrtDestroyStream(stream));
     EXPECT_ERROR(aclrtSynchronizeStream(stream), RT_INVALID_HANDLE);
     EXPECT_ERROR(aclrtDestroyStream(stream), RT_INVALID_HANDLE);
+    EXPECT_FOUND("destroyed-handle");
 }
 
 TEST(peek_keeps_the_last_error_and_get_clears_it) {

@@ -114,6 +114,7 @@ TEST(unmap_and_release_take_a_start) {
     EXPECT_ERROR(aclrtUnmapMem(base), RT_DRV_INTERNAL_ERROR);
     EXPECT_OK(aclrtReleaseMemAddress(base));
     EXPECT_ERROR(aclrtReleaseMemAddress(base), RT_PARAM_INVALID);
+    EXPECT_FOUND("invalid-free");
 }
 
 TEST(memory_goes_with_the_last_reference) {
