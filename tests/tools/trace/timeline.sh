@@ -20,7 +20,7 @@ is_whole() {
 }
 
 test_calls_tasks_waits_memory_and_findings_are_there() {
-    echo old >trace.json
+    exits 0 "$NPUSHIM" run --trace trace.json -- "$MISTAKES"
     exits 66 "$NPUSHIM" run --check all --trace trace.json -- "$MISTAKES" race
     events 1 '"name":"aclrtMalloc"' '"ph":"B"' '"policy":"ACL_MEM_MALLOC_HUGE_FIRST","size":4096'
     events 1 '"name":"aclrtMalloc"' '"ph":"E"' '"\*devPtr":"0x[0-9a-f]+","result":0'
