@@ -19,6 +19,8 @@ use crate::id::{Point, StreamId};
 const MAX_WORKERS: u32 = 96;
 /// The watcher's shortest sleep.
 const TICK: Duration = Duration::from_millis(1);
+/// Keeps the watcher's share of the time small however many streams have work.
+const REST_PER_STREAM: Duration = Duration::from_micros(10);
 
 impl Scheduler {
     /// Has the background run all that a peer could be waiting for, without the usual delay.
@@ -130,6 +132,11 @@ impl Scheduler {
             }
             self.wake_watcher.wait_for(&mut state, sleep);
             state.background.watcher = WatcherStatus::Watching;
+            // Any task may wake us, and a pass looks at every stream.
+            let rest = (REST_PER_STREAM * state.active.len() as u32).saturating_sub(now.elapsed());
+            if rest >= TICK / 4 {
+                Locked::unlocked(&mut state, || std::thread::sleep(rest));
+            }
         }
         state.background.watcher = WatcherStatus::Absent;
     }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
 use input::options::Schedule;
@@ -159,8 +160,10 @@ impl SchedulerState {
         let stream = &mut self.streams[id];
         stream.queue.queued += 1;
         let point = Point { stream: id, task: stream.queue.queued };
-        if let Op::Reach(milestone) = &op {
-            _ = milestone.point.set(point);
+        match &op {
+            Op::Reach(milestone) => _ = milestone.point.set(point),
+            Op::After { milestone, .. } => _ = milestone.waits.fetch_add(1, Relaxed),
+            _ => {}
         }
         if let Some(key) = op.wakes() {
             self.wakers.insert((key, point));
@@ -266,7 +269,8 @@ impl SchedulerState {
     fn drop_tasks(&mut self, id: StreamId) {
         self.events.try_emit(|| Observation::Dropped(id));
         // Only through a milestone can another stream come after work that is dropped.
-        if self.streams[id].queue.tasks.iter().any(|task| matches!(task.op, Op::Reach(_))) {
+        let is_awaited = |task: &QueuedTask| matches!(&task.op, Op::Reach(it) if it.waits.load(Relaxed) > 0);
+        if self.streams[id].queue.tasks.iter().any(is_awaited) {
             self.fallout.add_dropped(&self.streams, id);
         }
         self.active.wake(id);
@@ -276,6 +280,9 @@ impl SchedulerState {
             let point = Point { stream: id, task };
             if let Some(key) = dropped.op.wakes() {
                 self.wakers.remove(&(key, point));
+            }
+            if let Op::After { milestone, .. } = &dropped.op {
+                milestone.waits.fetch_sub(1, Relaxed);
             }
             self.doomed.remove(&point);
             panics::survives(|| drop(dropped));

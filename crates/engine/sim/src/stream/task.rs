@@ -1,5 +1,6 @@
 //! What a stream can be asked to do. It only describes tasks; `run` does them.
 
+use std::sync::atomic::AtomicU32;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -209,6 +210,8 @@ pub(super) struct QueuedTask {
 pub struct Milestone {
     pub(super) point: OnceLock<Point>,
     pub(super) time: OnceLock<Instant>,
+    /// How many waits for it were queued and not dropped.
+    pub(super) waits: AtomicU32,
 }
 
 impl Milestone {
