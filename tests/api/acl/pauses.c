@@ -32,6 +32,14 @@ TEST(a_download_stays_stale_through_any_pause) {
     EXPECT(word[0] && page[100] && large[8 * MIB - 1]);
 }
 
+TEST(work_on_a_neighbouring_block_is_not_polling) {
+    require_page_bits();
+    if (sysconf(_SC_PAGESIZE) != 4096) test_skip("blocks share larger pages");
+    volatile uint8_t *result = queue_download(16, open_stream()), *reference = pinned_filled(16, 0);
+    for (int i = 0; i < PAUSE_MS / 10; i++, sleep_ms(10)) reference[0] = reference[1];
+    EXPECT(!result[0]);
+}
+
 TEST(polling_one_stream_leaves_the_download_of_another_stale) {
     require_page_bits();
     volatile uint8_t *data = queue_download(8 * MIB, open_stream()), *flag = queue_download(1, new_stream());

@@ -18,6 +18,8 @@ use crate::host::limits::host_memory;
 use crate::id::DeviceId;
 use crate::inject::{FaultSource, Injected, fault_source};
 
+/// Polling is seen by the page, and the use of one block must not pass for the polling of its neighbour.
+const SMALLEST_PINNED_SLOT: usize = 4 << 10;
 const SMALLEST_SLAB: usize = 2 << 20;
 const LARGEST_SLAB: usize = 256 << 20;
 
@@ -52,7 +54,8 @@ impl Memory {
             return Ok(state.add_single(Slab::single(range, backing), block(), charge));
         }
 
-        let slot_size = room.next_power_of_two().max(SMALLEST_SLOT);
+        let smallest = if place == Place::Pinned { SMALLEST_PINNED_SLOT } else { SMALLEST_SLOT };
+        let slot_size = room.next_power_of_two().max(smallest);
         let index = (slot_size / SMALLEST_SLOT).ilog2() as usize + SIZES * usize::from(place.is_device());
         let start = match state.classes[index].open.last() {
             Some(&start) => start,
