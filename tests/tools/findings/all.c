@@ -73,7 +73,9 @@ SCENE(a_kernel_loses_its_workspace_to_the_next_allocation, "use-after-free") {
     char *workspace = device_buffer(BYTES);
     EXPECT_OK(copy_by_kernel(workspace, left, BYTES, one));
     EXPECT_OK(aclrtFree(workspace));
-    EXPECT_OK(aclrtFreeWithDevSync(device_buffer(BYTES)));
+    char *next = device_buffer(BYTES);
+    aclrtSynchronizeStream(one);
+    EXPECT_OK(aclrtFree(next));
 }
 
 SCENE(unwritten_bytes_reach_the_host_through_a_copy, "uninitialized-read") {

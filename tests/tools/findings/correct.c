@@ -175,6 +175,16 @@ SCENE(a_free_follows_a_wait_for_a_stream_that_waited, NULL) {
     EXPECT_OK(aclrtFree(temporary));
 }
 
+SCENE(memory_is_freed_once_a_polled_download_has_arrived, NULL) {
+    const char *schedule = getenv("NPUSHIM_SCHEDULE");
+    if (schedule && *schedule && strcmp(schedule, "lazy") != 0) test_skip("only lazy leaves the copy to the background");
+    char *temporary = device_buffer(BYTES);
+    EXPECT_OK(fill(temporary, BYTES, one));
+    EXPECT_OK(copy(pinned, temporary, BYTES, one));
+    while (!*(volatile char *)(pinned + BYTES - 1)) usleep(100);
+    EXPECT_OK(aclrtFree(temporary));
+}
+
 static void refill(void *buffer) { memset(buffer, ((char *)buffer)[0] + 1, BYTES); }
 
 SCENE(callbacks_and_copies_refill_a_staging_buffer_in_stream_order, NULL) {

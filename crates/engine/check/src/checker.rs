@@ -90,7 +90,8 @@ impl Checker {
         match *event {
             Observation::Queued(ref task) => self.pending.queued(task, memory),
             Observation::Touched(point, access) => self.pending.touched(point, access),
-            Observation::Seen(point) => self.pending.seen(point),
+            // A free after polling is no mistake, since the task is over once its data is there.
+            Observation::Seen(point) | Observation::Polled(point) => self.pending.seen(point),
             Observation::CellSeen(_) => self.pending.assume_all_complete(),
             Observation::Dropped(stream) => self.pending.seen(end_of(stream)),
             Observation::Closed(stream, label) if label.lane == 0 => self.pending.seen(end_of(stream)),

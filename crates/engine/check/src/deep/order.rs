@@ -72,6 +72,8 @@ pub struct Order {
     /// What the host knows of the streams. Its own time is `now`.
     host: Arc<Clock>,
     now: u64,
+    /// What it may have learnt by polling.
+    polled: Clock,
     /// The host has learnt something since this was last cleared.
     pub host_advanced: bool,
     timelines: BTreeMap<StreamId, Timeline>,
@@ -108,6 +110,16 @@ impl Order {
 
     pub fn host_knows(&self, epoch: Epoch) -> bool {
         epoch.slot == HOST || self.host.knows(epoch)
+    }
+
+    pub fn host_may_know(&self, epoch: Epoch) -> bool {
+        self.host_knows(epoch) || self.polled.knows(epoch)
+    }
+
+    pub fn perhaps_seen(&mut self, point: Point) {
+        if let Some(clock) = self.clock_at(point) {
+            self.polled.join(&clock);
+        }
     }
 
     pub fn snapshot(&mut self, task: u64) -> HostSnapshot {

@@ -57,6 +57,8 @@ pub struct State {
     /// The host's last free or unmap of each address, with its time, while an earlier task may yet go there.
     frees: RangeMap<usize, (u64, Block)>,
     running: BTreeMap<StreamId, Actor>,
+    /// Tasks that have not started, and whose results the host polls for.
+    polled: BTreeSet<Point>,
     pub findings: Vec<Finding>,
 }
 
@@ -68,7 +70,8 @@ impl State {
     /// A task that has used `block`, and that the host has not seen complete.
     pub fn unseen_user_of(&self, block: &Block) -> Option<(Call, Label)> {
         let (id, range) = place_of(block);
-        let unseen = self.shadow.unknown_uses(id, range.into(), false, |epoch| self.order.host_knows(epoch)).next()?;
+        let unseen =
+            self.shadow.unknown_uses(id, range.into(), false, |epoch| self.order.host_may_know(epoch)).next()?;
         Some((unseen.call, unseen.stream?))
     }
 
@@ -89,6 +92,8 @@ impl State {
                 self.running.remove(&stream);
             }
             Observation::Seen(point) => self.order.seen(point),
+            Observation::Polled(point) if self.order.has_started(point) => self.order.perhaps_seen(point),
+            Observation::Polled(point) => _ = self.polled.insert(point),
             Observation::CellChanged(cell) => self.order.cell_changed(cell, memory),
             Observation::CellSeen(cell) => self.order.cell_seen(cell, memory),
             Observation::Performing(op, call) => {
@@ -198,6 +203,9 @@ impl State {
                 watch.checksum = None;
             }
             self.pinned.start(stream, watch, epoch);
+        }
+        if self.polled.remove(&task.point) {
+            self.order.perhaps_seen(task.point);
         }
         if tells_the_host(task.op) {
             self.order.seen(task.point);

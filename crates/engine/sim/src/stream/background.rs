@@ -157,8 +157,14 @@ impl Scheduler {
             return false;
         }
         let candidates = demand::candidates(state, survey, self.device_reads.take_kernel());
+        let on_host =
+            candidates.iter().map(|candidate| candidate.write).filter(|write| !write.region.place().is_device());
+        let downloads: BTreeSet<_> = on_host.map(|write| write.task).collect();
         for point in Locked::unlocked(state, || detector.look(&candidates)) {
             if !state.reached(point) {
+                if downloads.contains(&point) {
+                    self.events.try_emit(|| Observation::Polled(point));
+                }
                 state.hosts.are_polling = true;
                 self.hand_off(state, point);
             }
@@ -173,9 +179,6 @@ impl Scheduler {
             match search.next_due(&mut state) {
                 Some(ready) => {
                     state.background.started += 1;
-                    if let Some(task) = state.next_task(ready) {
-                        self.events.try_emit(|| Observation::Unattended(task));
-                    }
                     self.run_next(&mut state, ready);
                 }
                 None => {

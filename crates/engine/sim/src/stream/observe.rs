@@ -68,8 +68,8 @@ pub enum Observation<'a> {
     Queued(TaskInfo<'a>),
     /// A wait starts when what it waits for has happened. It starts again if another process took its signal.
     Started(TaskInfo<'a>),
-    /// The background is about to start this task, since the host is not waiting for it.
-    Unattended(TaskInfo<'a>),
+    /// The host keeps reading memory of its own that this task will write, so the background is to run it.
+    Polled(Point),
     /// Without the lock: this thread is about to move the bytes of the task that it has started, or to call a callback.
     Resuming,
     /// Without the lock: the task's bytes have moved, and it is about to finish.
