@@ -1392,7 +1392,7 @@ aclError aclrtSynchronizeDevice(void);
 aclError aclrtSynchronizeDeviceWithTimeout(int32_t timeout);
 
 /**
- * Drops the pending tasks of all the device's contexts, which then take no more.
+ * Drops the blocked tasks of all the device's contexts, which then take no more.
  */
 aclError aclrtDeviceTaskAbort(int32_t deviceId, uint32_t timeout);
 
@@ -1831,7 +1831,7 @@ aclError aclrtHostMemMapCapabilities(uint32_t deviceId,
 aclError aclInit(const char *configPath);
 
 /**
- * Finalizes the runtime, however often it was initialized. It resets no device.
+ * Finalizes the runtime, however often it was initialized. It resets no device, and runs the work that nothing blocks.
  */
 aclError aclFinalize(void);
 
@@ -2430,7 +2430,7 @@ aclError aclrtCreateStreamWithConfig(aclrtStream *stream, uint32_t priority, uin
 aclError aclrtDestroyStream(aclrtStream stream);
 
 /**
- * Drops the stream's pending tasks, and destroys it.
+ * Destroys the stream, and drops the tasks that something blocks.
  */
 aclError aclrtDestroyStreamForce(aclrtStream stream);
 
@@ -2450,7 +2450,7 @@ aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t timeout);
 aclError aclrtStreamQuery(aclrtStream stream, enum aclrtStreamStatus *status);
 
 /**
- * Drops the stream's pending tasks. A kernel that is running stops after its current block.
+ * Drops the tasks that something blocks. A kernel that is running stops after its current block.
  */
 aclError aclrtStreamAbort(aclrtStream stream);
 
