@@ -38,6 +38,10 @@ pub fn assert_agrees(operator: &Operator) {
         let position = operator.parameters.iter().position(|parameter| parameter.name == row[1]).unwrap();
         let rules: Vec<_> = operator.types.iter().filter(|rule| rule.parameters >> position & 1 != 0).collect();
         assert_eq!(rules.len(), 1, "{} must have one rule", row[1]);
+        // The first of them stands for the promoted type. A later one's row assumes that the first has a listed type.
+        if rules[0].is_for_any && position as u32 > rules[0].parameters.trailing_zeros() {
+            continue;
+        }
         for product in Product::ALL {
             let listed = row[column(product.name)];
             for (name, dtype) in TYPES {

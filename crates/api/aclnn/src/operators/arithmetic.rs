@@ -201,7 +201,7 @@ fn aclnnRemainderTensorScalar(self_: Input, other: Scalar, out: Output) -> Plan 
 /// The remainder of `self / other`, with the sign of `other`.
 #[operator(remainder)]
 #[takes(self_ | other: (FLOATS + I32 + I64 + F64).except(P310B))]
-#[takes(other, out: (EVERY + BF16.on(P310P | P910)).except(P310B))]
+#[takes(out: (EVERY + BF16.on(P310P | P910)).except(P310B))]
 fn aclnnRemainderTensorTensor(self_: Input, other: Input, out: Output) -> Plan {
     map(REMAINDER, [&self_, &other], &out)
 }
