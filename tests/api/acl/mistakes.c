@@ -1,4 +1,5 @@
 /* Work that leaves its memory is stopped and reported. */
+#include "acl/acl_rt_memory_soma.h"
 #include "kernel_fixture.h"
 
 enum { SIZE = 256 };
@@ -73,4 +74,20 @@ TEST(an_export_inside_a_page_passes_with_a_warning_on_request) {
     open_device();
     EXPECT_OK(aclrtIpcMemGetExportKey(device_filled(8192, 0) + 64, 64, key, sizeof key, 0));
     EXPECT_EQ(findings("card-rule"), 1);
+}
+
+TEST(a_pools_block_is_freed_only_once) {
+    const aclrtMemPoolProps properties = {.allocType = ACL_MEM_ALLOCATION_TYPE_PINNED,
+                                          .location = {0, ACL_MEM_LOCATION_TYPE_DEVICE}};
+    aclrtStream stream = open_stream();
+    aclrtMemPool pool;
+    void *block;
+    EXPECT_OK(aclrtMemPoolCreate(&pool, &properties));
+    EXPECT_OK(aclrtMemPoolMallocAsync(&block, SIZE, pool, stream));
+    EXPECT_OK(npushim_stream_hold(stream));
+    EXPECT_OK(aclrtMemPoolFreeAsync(block, stream));
+    EXPECT_REFUSED(aclrtMemPoolFreeAsync(block, stream));
+    EXPECT_REFUSED(aclrtFree(block));
+    EXPECT_EQ(findings("invalid-free"), 2);
+    EXPECT_OK(npushim_stream_release(stream));
 }

@@ -1,6 +1,6 @@
 //! A pool's blocks: in use, freed by a task that has not run yet, or idle.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use sim::memory::{Memory, MemoryError, Page, Region};
 use sim::stream::{Access, ExecutionError, StreamId, Work};
@@ -35,6 +35,8 @@ pub(super) struct Pool {
     in_use: BTreeMap<Addr, usize>,
     /// By size, the stream that may reuse it (`None` for all), and the number of its free.
     cached: BTreeMap<(usize, Option<StreamId>, u64), Addr>,
+    /// The addresses in `cached`.
+    freed: BTreeSet<Addr>,
     frees: u64,
 }
 
@@ -50,6 +52,7 @@ impl Pool {
             memory,
             in_use: BTreeMap::new(),
             cached: BTreeMap::new(),
+            freed: BTreeSet::new(),
             frees: 0,
         }
     }
@@ -58,6 +61,7 @@ impl Pool {
         let reusable = |owner| self.cached.range((len, owner, 0)..=(len, owner, u64::MAX)).next().map(|(&key, _)| key);
         let addr = match reusable(Some(stream)).or_else(|| reusable(None)).and_then(|key| self.cached.remove(&key)) {
             Some(addr) => {
+                self.freed.remove(&addr);
                 self.memory.mark_allocated(addr);
                 addr
             }
@@ -81,6 +85,11 @@ impl Pool {
         Ok(addr)
     }
 
+    /// Whether the program has freed the block at `addr`, which the pool still keeps.
+    pub fn keeps(&self, addr: Addr) -> bool {
+        self.freed.contains(&addr)
+    }
+
     /// Forgets a block that the program has freed by other means.
     pub fn forget(&mut self, addr: Addr) {
         let len = self.in_use.remove(&addr).unwrap_or(0);
@@ -94,6 +103,7 @@ impl Pool {
             && let Some(&key @ (len, ..)) = self.cached.keys().rev().find(|(_, owner, _)| owner.is_none())
         {
             if let Some(addr) = self.cached.remove(&key) {
+                self.freed.remove(&addr);
                 _ = self.memory.free(addr, |_| true);
             }
             self.reserved.now -= len;
@@ -126,6 +136,7 @@ impl Release {
         pool.frees += 1;
         let key = (len, Some(stream), pool.frees);
         pool.cached.insert(key, addr);
+        pool.freed.insert(addr);
         Some(Self { pool: shared.clone(), key, block })
     }
 
@@ -134,6 +145,7 @@ impl Release {
         let pool = &mut *self.pool.lock();
         let (len, ..) = self.key;
         if let Some(addr) = pool.cached.remove(&self.key) {
+            pool.freed.remove(&addr);
             pool.in_use.insert(addr, len);
             pool.used.add(len);
         }

@@ -6,8 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use aclrtMemPoolAttr as Attr;
 use cache::{Pool, Release};
-use check::{Finding, FindingKind, Severity};
-use sim::memory::Block;
+use sim::memory::{Block, MemoryError};
 use sim::stream::Op;
 
 use crate::prelude::*;
@@ -28,6 +27,23 @@ pub(crate) fn forget(block: &Block) {
             pool.lock().forget(block.addr);
         }
     }
+}
+
+/// Refuses to free a block that a pool has taken back, and will hand out again.
+#[inline]
+pub(crate) fn check_not_freed(addr: Addr) -> Result<(), MemoryError> {
+    let is_kept = ANY_POOL.load(Ordering::Relaxed) && pools().iter().any(|pool| pool.lock().keeps(addr));
+    if is_kept { Err(MemoryError::AlreadyFreed(addr)) } else { Ok(()) }
+}
+
+/// Reports why `addr` is not a pool's to free.
+fn refuse_free(addr: Addr) -> Rejection {
+    if let Ok(runtime) = runtime()
+        && let Err(error) = check_not_freed(addr).and_then(|()| runtime.sim.memory.free(addr, |_| false))
+    {
+        ffi::process::report_bad_free(&error);
+    }
+    bad_value(format!("{addr} is no block in use of a live pool"))
 }
 
 fn queueing_stream(handle: aclrtStream) -> Reply<Arc<Stream>> {
@@ -87,13 +103,7 @@ pub fn aclrtMemPoolFreeAsync(ptr: Addr, stream: aclrtStream) -> Reply {
     non_null(ptr.is_null(), "ptr")?;
     let stream = queueing_stream(stream)?;
     let release = pools().iter().find_map(|pool| Release::new(pool, ptr, stream.id));
-    let refusal = || {
-        let message = format!("{ptr} is no block in use of a live pool");
-        let finding =
-            Finding::new(FindingKind::InvalidFree, Severity::Error, ffi::current_call().name, message.clone());
-        bad_value(message).with_finding(finding.whatever_the_numbers().here("passed"))
-    };
-    let release = Arc::new(release.ok_or_else(refusal)?);
+    let release = Arc::new(release.ok_or_else(|| refuse_free(ptr))?);
     stream.submit(Op::Work(release.clone())).inspect_err(|_| release.cancel())
 }
 

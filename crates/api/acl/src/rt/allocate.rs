@@ -93,13 +93,9 @@ pub fn aclrtMallocForTaskScheduler(
 pub fn aclrtFree(devPtr: Addr) -> Reply {
     non_null(devPtr.is_null(), "devPtr")?;
     let releasable = |block: &Block| block.origin == Origin::Allocated && block.place != Place::Pinned;
-    match runtime()?
-        .sim
-        .memory
-        .free(devPtr, releasable)
-        .inspect_err(ffi::process::report_bad_free)
-        .map_err(failure::memory)?
-    {
+    crate::pool::check_not_freed(devPtr).inspect_err(ffi::process::report_bad_free).map_err(failure::memory)?;
+    let freed = runtime()?.sim.memory.free(devPtr, releasable);
+    match freed.inspect_err(ffi::process::report_bad_free).map_err(failure::memory)? {
         block if block.place == Place::Managed => super::managed::forget(&block),
         block => crate::pool::forget(&block),
     }
