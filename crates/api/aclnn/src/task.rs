@@ -159,8 +159,9 @@ impl Work for OperatorTask {
             });
         }
         // The temporaries are on the host. What the program kept in the workspace is lost all the same, as on a card.
-        if let Some(workspace) = &self.workspace {
-            memory.bytes(workspace)?.write(0, &SPOILED[..workspace.size().min(SPOILED.len())]);
+        if let Some(workspace) = self.workspace {
+            let start = workspace.part(0, SPOILED.len()).unwrap_or(workspace);
+            memory.bytes(&start)?.write(0, &SPOILED[..start.size()]);
         }
         (self.plan.planner)(&tensors).and_then(Job::run).map_err(task_error)?;
         for (located, tensor) in self.operands.iter().zip(&tensors) {
