@@ -11,7 +11,8 @@ MIB = 1 << 20
 def test_the_machine_is_visible():
     assert torch.npu.is_available()
     assert torch.npu.device_count() == 8
-    assert torch.npu.get_device_properties(0).total_memory == 64 << 30
+    # The card keeps the rest of its 64 GiB.
+    assert round(torch.npu.get_device_properties(0).total_memory / (1 << 30), 2) == 60.97
 
 
 @types([*FLOATS, *INTEGERS, torch.bool])
