@@ -100,9 +100,10 @@ pub fn aclFinalize() -> Reply {
     if let Some(runtime) = ascend::running_runtime() {
         runtime.settle()?;
     }
-    // SAFETY: the program gave us this function for this pointer.
-    ON_FINALIZE
-        .run(|callback| check_callback_code(callback.call(|function, user_data| unsafe { function(user_data) })))?;
+    ON_FINALIZE.run(|callback| {
+        // SAFETY: the program gave us this function for this pointer.
+        check_callback_code(callback.call(|function, user_data| unsafe { function(user_data) }))
+    })?;
     *ascend::runtime_settings().implicit_device.lock() = None;
     let mut state = STATE.lock();
     state.references = 0;

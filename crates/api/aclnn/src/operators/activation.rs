@@ -96,7 +96,7 @@ fn aclnnSwiGlu(x: Input, dim: i64, out: ConstOutput) -> Plan {
     let dim = x.dim(dim)?;
     let x = x.at_least_1d();
     let size = x.shape()[dim];
-    ensure!(size % 2 == 0, "dimension {dim} of x has the odd size {size}");
+    ensure!(size.is_multiple_of(2), "dimension {dim} of x has the odd size {size}");
     let [a, b] = [0, size / 2].map(|start| x.narrow(dim, start, size / 2));
     map(SWIGLU, [&a, &b], &out)
 }

@@ -139,7 +139,7 @@ fn aclnnMatmulReduceScatter(
     let dtype = x1.dtype();
     let rows = x1.shape()[0];
     let columns = x2.shape()[1];
-    ensure!(rows % ranks == 0, "x1 has {rows} rows, which {ranks} ranks cannot share equally");
+    ensure!(rows.is_multiple_of(ranks), "x1 has {rows} rows, which {ranks} ranks cannot share equally");
     output.expect_shape(&[rows / ranks, columns])?;
     let x1 = x1.clone();
     let x2 = x2.clone();

@@ -52,8 +52,8 @@ impl Info {
             );
             let height = shape[2];
             let width = shape[3];
-            ensure!(height % rows == 0, "a {format} image needs an even height, not {height}");
-            ensure!(width % columns == 0, "a {format} image needs an even width, not {width}");
+            ensure!(height.is_multiple_of(rows), "a {format} image needs an even height, not {height}");
+            ensure!(width.is_multiple_of(columns), "a {format} image needs an even width, not {width}");
         }
         let count = if format == Format::Nd { shape.len() } else { IMAGE_STRIDES };
         ensure!(

@@ -48,7 +48,7 @@ Examples:
 /// Fail a program's calls in turn, and list the call sites where it then crashes, hangs or leaks
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP, args_override_self = true)]
-#[command(mut_arg("check", hidden), mut_arg("strict", hidden), mut_arg("fault", hidden), mut_arg("trace", hidden))]
+#[command(mut_args = hide_unused)]
 pub struct Sweep {
     /// Fail only these functions; * stands for any characters
     #[arg(long, value_name = "NAME", default_value = "*")]
@@ -77,8 +77,10 @@ pub struct Sweep {
     command: Vec<OsString>,
 }
 
-fn hidden(option: clap::Arg) -> clap::Arg {
-    option.hide(true)
+/// Keeps out of the help those options of `run` that a sweep sets itself or has no use for.
+fn hide_unused(option: clap::Arg) -> clap::Arg {
+    let is_unused = ["check", "strict", "fault", "trace"].contains(&option.get_id().as_str());
+    if is_unused { option.hide(true) } else { option }
 }
 
 fn seconds(text: &str) -> Result<Duration> {

@@ -47,7 +47,9 @@ impl Scheduler {
         for task in &state.stragglers {
             blocked.streams.push(Blocked { waiter: task.stream, behind: Some(task.thread), timed: false });
         }
-        for id in state.active.to_vec() {
+        // A copy, since parking and waking reorder the list.
+        let active = state.active.to_vec();
+        for id in active {
             let stream = &state.streams[id];
             if stream.is_deferred() && stream.background.noticed <= stream.queue.done {
                 continue;

@@ -37,7 +37,8 @@ impl Scheduler {
 
     fn snapshot_if_blocked(&self, state: &mut SchedulerState) -> Option<BlockedSnapshot> {
         let may_go_on = state.active.is_empty() || !state.stragglers.is_empty();
-        if may_go_on || !state.active.to_vec().into_iter().all(|id| self.is_stuck(state, id)) {
+        let active = state.active.to_vec();
+        if may_go_on || !active.into_iter().all(|id| self.is_stuck(state, id)) {
             return None;
         }
         let is_waiting_for_ever = |thread| {
@@ -66,7 +67,9 @@ impl Scheduler {
     fn break_deadlock(&self, state: &mut SchedulerState) {
         let stuck: Vec<_> = state.active.iter().filter_map(|&id| state.next_task(id)).collect();
         self.events.try_emit(|| Observation::Deadlock(&stuck));
-        for id in state.active.to_vec() {
+        // A copy, since parking and waking reorder the list.
+        let active = state.active.to_vec();
+        for id in active {
             state.active.wake(id);
             if let Some(QueuedTask { op: Op::Await { timeout, .. }, .. }) = state.streams[id].queue.tasks.front_mut() {
                 *timeout = Some(Duration::ZERO);
