@@ -184,7 +184,7 @@ impl MemoryState {
             Err(_) => return Err(MemoryError::Unknown(addr)),
         };
 
-        self.freed.record(block, Some(slab.release(addr.0)));
+        self.freed.record(block, Some(slab.release(addr.0, self.quarantine.is_some())));
         let start = slab.range().start();
         let slot_size = slab.slot_size();
         let Some(index) = slab.class else {

@@ -1,6 +1,6 @@
 //! Freed slots that are not handed out again yet, so that a stale pointer names its own block. Plain data.
 //!
-//! They count against no device. They cost the host address space, and the pages of those too small to give back.
+//! They count against no device. They cost the host address space, and the bytes of those smaller than a page.
 
 use std::collections::VecDeque;
 

@@ -14,6 +14,7 @@ use super::ready::UNWRITTEN;
 use super::storage::{Extent, FileRange, NewPages};
 use crate::call::Call;
 use crate::host::heap_checker;
+use crate::host::limits::host_page;
 
 /// Freeing a block this large gives its pages back. For smaller ones the system call would cost too much.
 const DISCARD_FROM: usize = 1 << 20;
@@ -71,6 +72,8 @@ struct SlabSlot {
     live: bool,
     /// Its bytes were used since it was allocated, so its pages may be committed.
     touched: bool,
+    /// Offsets in the slab that were last found ready, which spares most uses a lock.
+    ready: Range<usize>,
     _charge: Option<Charge>,
 }
 
@@ -127,7 +130,7 @@ impl Slab {
                 old.touched = touched;
                 old._charge = charge;
             }
-            None => self.slots.push(SlabSlot { block, allocated, live: true, touched, _charge: charge }),
+            None => self.slots.push(SlabSlot { block, allocated, live: true, touched, ready: 0..0, _charge: charge }),
         }
         block.addr
     }
@@ -164,13 +167,15 @@ impl Slab {
     }
 
     /// Frees the live block at `addr`, and says which call had allocated it. Its slot is not vacant yet.
+    /// One that `will_wait` in the quarantine gives back its pages, unless it shares them.
     #[inline]
-    pub fn release(&mut self, addr: usize) -> Call {
+    pub fn release(&mut self, addr: usize, will_wait: bool) -> Call {
         let index = self.index(addr);
         let slot = &mut self.slots[index];
         slot.live = false;
         slot._charge = None;
-        if slot.touched && slot.block.len >= DISCARD_FROM && self.class.is_some() {
+        let discards = slot.block.len >= DISCARD_FROM || (will_wait && 1 << self.shift >= host_page());
+        if discards && slot.touched && self.class.is_some() {
             match &self.backing {
                 Backing::Hidden { storage, .. } => storage.discard(index << self.shift, 1 << self.shift),
                 _ => self.range.discard(index << self.shift, 1 << self.shift),
@@ -212,6 +217,7 @@ impl Slab {
     pub fn renew(&mut self, addr: usize) -> Result<(), MemoryError> {
         let index = self.index(addr);
         let slot = self.slot(index);
+        self.slots[index].ready = 0..0;
         if let Backing::Hidden { storage, alias } = &mut self.backing
             && self.slots[index].block.origin == Origin::Allocated
         {
@@ -240,12 +246,18 @@ impl Slab {
     pub fn bytes(&mut self, addr: usize, len: usize, new: &mut Vec<NewPages>) -> Result<Bytes, AccessError> {
         let offset = addr - self.range.start();
         self.touch(addr)?;
+        let index = self.index(addr);
         let mapping = match &mut self.backing {
             Backing::Hidden { storage, alias } => {
                 let alias = mapped(storage, alias)?;
-                // SAFETY: the alias covers the whole storage.
-                if let Some(pages) = unsafe { NewPages::find(storage, offset..offset + len, (alias, offset), 0) } {
-                    new.push(pages);
+                let ready = &mut self.slots[index].ready;
+                let wanted = offset..offset + len;
+                if wanted.start < ready.start || ready.end < wanted.end {
+                    // SAFETY: the alias covers the whole storage.
+                    match unsafe { NewPages::find(storage, wanted.clone(), (alias, offset), 0) } {
+                        Some(pages) => new.push(pages),
+                        None => *ready = wanted,
+                    }
                 }
                 alias
             }
