@@ -39,12 +39,10 @@ impl CopyRanges {
     /// The addresses decide the direction. `kind` only says which of them the caller takes for device memory.
     #[inline]
     pub fn new(runtime: &Runtime, dst: (Addr, usize), src: (Addr, usize), kind: CopyKind) -> Reply<Self> {
-        let program_region = |name, (addr, len)| {
-            // SAFETY: the program passed this range for a copy, and must keep it until the copy is done.
-            unsafe { runtime.sim.memory.program_region(addr, len) }.map_err(|error| failure::access(name, error))
-        };
-        let to = program_region("dst", dst)?;
-        let from = program_region("src", src)?;
+        // SAFETY: the program passed these ranges for a copy, and must keep them until the copy is done.
+        let [to, from] = unsafe { runtime.sim.memory.program_regions([dst, src]) };
+        let to = to.map_err(|error| failure::access("dst", error))?;
+        let from = from.map_err(|error| failure::access("src", error))?;
         let both = kind == CopyKind::ACL_MEMCPY_DEVICE_TO_DEVICE;
         let to_device =
             both || matches!(kind, CopyKind::ACL_MEMCPY_HOST_TO_DEVICE | CopyKind::ACL_MEMCPY_HOST_TO_BUF_TO_DEVICE);

@@ -107,12 +107,26 @@ impl Memory {
     /// used, and for as long as it is registered.
     #[inline]
     pub unsafe fn program_region(&self, addr: Addr, len: usize) -> Result<Region, AccessError> {
-        let region = self.region(addr, len)?;
-        Ok(if region.place == Place::Pageable { Region { block: Region::VOUCHED, ..region } } else { region })
+        self.region(addr, len).map(Region::vouched)
+    }
+
+    /// As [`Self::program_region`], for both sides of a copy under one lock.
+    ///
+    /// # Safety
+    /// The same, for each range.
+    #[inline]
+    pub unsafe fn program_regions(&self, ranges: [(Addr, usize); 2]) -> [Result<Region, AccessError>; 2] {
+        let table = &mut self.state.lock().table;
+        ranges.map(|(addr, len)| table.region(addr, len).map(Region::vouched))
     }
 }
 
 impl Region {
+    #[inline]
+    fn vouched(self) -> Self {
+        if self.place == Place::Pageable { Self { block: Self::VOUCHED, ..self } } else { self }
+    }
+
     /// Asks the system whether the program's own memory is really there. It costs a system call.
     pub fn check_exists(&self) -> Result<(), AccessError> {
         let Self { addr, len, .. } = *self;
