@@ -61,6 +61,16 @@ static void after_closing_all(void) {
     _exit(0);
 }
 
+static void give_up(void) {
+    void *block;
+    aclrtMalloc(&block, BYTES, ACL_MEM_MALLOC_HUGE_FIRST);
+    npushim_stream_hold(one);
+    aclrtMemsetAsync(block, BYTES, 0, BYTES, one);
+    aclrtSynchronizeStreamWithTimeout(one, 1);
+    aclrtFree(block);
+    aclrtDestroyStreamForce(one);
+}
+
 static void leave(int number) {
     signal(number, SIG_DFL);
     alarm(20);
@@ -84,6 +94,9 @@ static int status_of_child(void) {
 }
 
 int main(int argc, char **argv) {
+    /* Else the exit handler's printf allocates, which it may not do after a signal. */
+    static char buffer[BUFSIZ];
+    setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
     uint64_t count;
     if (aclInit(NULL) || aclrtSetDevice(0) || aclrtCreateStream(&one) || aclrtCreateStream(&two)) return 2;
     if (aclrtMalloc(&device, BYTES, ACL_MEM_MALLOC_HUGE_FIRST)) return 2;
@@ -97,6 +110,7 @@ int main(int argc, char **argv) {
         else if (strcmp(*step, "wrappers") == 0) through_wrappers();
         else if (strcmp(*step, "no-descriptors") == 0) without_descriptors();
         else if (strcmp(*step, "close-all") == 0) after_closing_all();
+        else if (strcmp(*step, "give-up") == 0) give_up();
         else if (strcmp(*step, "signal") == 0) until_a_signal();
         else return atoi(*step);
     }

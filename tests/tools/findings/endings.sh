@@ -20,6 +20,13 @@ test_a_warning_fails_only_a_strict_process() {
     NPUSHIM_CHECK=all NPUSHIM_STRICT=1 exits 66 alone leak
 }
 
+test_a_free_after_a_timeout_fails_only_under_all() {
+    exits 0 alone give-up
+    has err "warning: use-after-free in aclrtFree"
+    NPUSHIM_CHECK=all exits 66 alone give-up
+    has err "error: use-after-free in aclrtFree"
+}
+
 test_what_the_program_has_counted_is_its_own_to_judge() {
     for start in alone launched; do
         exits 0 $start overrun count

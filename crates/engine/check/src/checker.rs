@@ -10,8 +10,8 @@ use sim::observe::{Label, Observation, Observer, TaskInfo, running};
 use sim::stream::{ExecutionError, Op, Point, Scheduler};
 
 use crate::deep::Deep;
-use crate::pending::Pending;
-use crate::{Advisor, Finding, access, deadlock};
+use crate::pending::{Pending, PendingUser};
+use crate::{Advisor, Finding, Severity, access, deadlock};
 
 pub struct Checker {
     report: Box<dyn Fn(&Finding) + Send + Sync>,
@@ -35,8 +35,17 @@ impl Checker {
         let is_known = matches!(error, AccessError::Freed(stale) if stream.is_some()
             && memory.past_lifetime(*stale).is_some_and(|past| self.reported_frees.lock().contains(&past.block.id)));
         if !is_known && let Some(finding) = access::failed(error, call, stream, memory, self.advisor) {
-            (self.report)(&finding);
+            let is_freed = matches!(error, AccessError::Freed(_));
+            self.report_use(finding, is_freed && running().is_some_and(|task| self.pending.is_given_up(task)));
         }
+    }
+
+    /// Working programs, the vendor's samples among them, free the memory of work that they have given up waiting for.
+    fn report_use(&self, mut finding: Finding, is_given_up: bool) {
+        if is_given_up && self.deep.is_none() {
+            finding.severity = Severity::Warning;
+        }
+        (self.report)(&finding);
     }
 
     /// Does what was put off while locks were held. This thread is about to return to the program.
@@ -71,7 +80,11 @@ impl Checker {
         if running().is_some() {
             return;
         }
-        let Some((call, stream)) = user.or_else(|| self.deep.as_ref()?.unseen_user_of(block)) else {
+        let unseen_user = || {
+            let (call, stream) = self.deep.as_ref()?.unseen_user_of(block)?;
+            Some(PendingUser { call, stream, is_given_up: false })
+        };
+        let Some(PendingUser { call, stream, is_given_up }) = user.or_else(unseen_user) else {
             if let Some(deep) = &self.deep {
                 deep.freed_unnoticed(block);
             }
@@ -81,7 +94,7 @@ impl Checker {
         reported_frees.truncate(REMEMBERED - 1);
         reported_frees.push_front(block.id);
         drop(reported_frees);
-        (self.report)(&access::freed_while_pending(block, call, stream, memory, self.advisor));
+        self.report_use(access::freed_while_pending(block, call, stream, memory, self.advisor), is_given_up);
     }
 
     #[inline(never)]
@@ -92,6 +105,7 @@ impl Checker {
             Observation::Touched(point, access) => self.pending.touched(point, access),
             // A free after polling is no mistake, since the task is over once its data is there.
             Observation::Seen(point) | Observation::Polled(point) => self.pending.seen(point),
+            Observation::GaveUp(point) => self.pending.give_up(point),
             Observation::CellSeen(_) => self.pending.assume_all_complete(),
             Observation::Dropped(stream) => self.pending.seen(end_of(stream)),
             Observation::Closed(stream, label) if label.lane == 0 => self.pending.seen(end_of(stream)),

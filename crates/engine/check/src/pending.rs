@@ -40,10 +40,20 @@ struct Use {
     stream: Label,
 }
 
+/// A pending task that names a block.
+pub struct PendingUser {
+    pub call: Call,
+    pub stream: Label,
+    /// A wait for it has timed out.
+    pub is_given_up: bool,
+}
+
 /// How much of a stream the host has seen complete.
 #[derive(Default)]
 struct Progress {
     seen: u64,
+    /// The last task of a wait that timed out.
+    given_up: u64,
     /// The last task that is noted here.
     last: u64,
     /// Tasks that wait for a position in another stream, in order.
@@ -229,18 +239,33 @@ impl Pending {
         }
     }
 
+    pub fn give_up(&self, point: Point) {
+        if let Some(progress) = self.log.lock().streams.get_mut(&point.stream) {
+            progress.given_up = progress.given_up.max(point.task);
+        }
+    }
+
+    /// Whether a wait for this task has timed out.
+    pub fn is_given_up(&self, point: Point) -> bool {
+        self.log.lock().streams.get(&point.stream).is_some_and(|progress| point.task <= progress.given_up)
+    }
+
     pub fn assume_all_complete(&self) {
         self.change(Log::see_all);
     }
 
-    /// Forgets the uses of `block`, and gives a task among them that is pending.
-    pub fn take_user(&self, block: u64) -> Option<(Call, Label)> {
+    /// Forgets the uses of `block`, and gives a task among them that is pending, if possible one that is not given up.
+    pub fn take_user(&self, block: u64) -> Option<PendingUser> {
         let log = &mut *self.log.lock();
-        let mut user = None;
+        let mut user: Option<PendingUser> = None;
         while let Some((&key, &last)) = log.uses.range((block, None)..).next().filter(|(key, _)| key.0 == block) {
             log.uses.remove(&key);
-            if Log::is_pending(&log.streams, key.1, last.task) {
-                user = Some((last.call, last.stream));
+            if let Some(progress) = key.1.and_then(|stream| log.streams.get(&stream))
+                && last.task > progress.seen
+                && user.as_ref().is_none_or(|user| user.is_given_up)
+            {
+                let is_given_up = last.task <= progress.given_up;
+                user = Some(PendingUser { call: last.call, stream: last.stream, is_given_up });
             }
         }
         user

@@ -84,6 +84,8 @@ pub enum Observation<'a> {
     Closed(StreamId, Label),
     /// The host has learnt that the stream got this far.
     Seen(Point),
+    /// The host's wait for this point has timed out.
+    GaveUp(Point),
     /// The host changes a cell.
     CellChanged(&'a Arc<Cell>),
     /// The host has seen a cell pass its test.

@@ -64,8 +64,7 @@ impl Scheduler {
         let end = Point { stream: id, task: stream.queue.queued };
         let aborts = stream.host.aborts;
         state.hosts.are_polling = false;
-        self.drive(&mut state, Goal::Drain(end, aborts), timeout)?;
-        self.events.emit(|| Observation::Seen(end));
+        self.tell_observer(end, self.drive(&mut state, Goal::Drain(end, aborts), timeout))?;
         state.streams.get(id).filter(|stream| stream.host.aborts == aborts).ok_or(WaitError::Aborted)?;
         take_failure(&mut state, end)
     }
@@ -74,18 +73,27 @@ impl Scheduler {
     pub fn wait(&'static self, point: Point, timeout: Option<Duration>) -> Result<(), WaitError> {
         let mut state = self.state.lock();
         state.hosts.are_polling = false;
-        self.drive(&mut state, Goal::Reach(point), timeout)?;
-        self.events.emit(|| Observation::Seen(point));
+        self.tell_observer(point, self.drive(&mut state, Goal::Reach(point), timeout))?;
         take_failure(&mut state, point)
     }
 
     /// Waits for a point, and leaves any failure for whoever synchronizes.
     pub fn reach(&'static self, point: Point, timeout: Option<Duration>) -> Result<(), WaitError> {
         let mut state = self.state.lock();
-        self.drive(&mut state, Goal::Reach(point), timeout)?;
-        self.events.emit(|| Observation::Seen(point));
+        self.tell_observer(point, self.drive(&mut state, Goal::Reach(point), timeout))?;
         note_seen(&mut state, point);
         Ok(())
+    }
+
+    /// Passes on how the host's wait for `point` has ended.
+    #[inline]
+    fn tell_observer(&self, point: Point, outcome: Result<(), WaitError>) -> Result<(), WaitError> {
+        match outcome {
+            Ok(()) => self.events.emit(|| Observation::Seen(point)),
+            Err(WaitError::TimedOut) => self.events.emit(|| Observation::GaveUp(point)),
+            Err(_) => {}
+        }
+        outcome
     }
 
     pub fn wait_for_cell(
