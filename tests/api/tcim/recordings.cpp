@@ -43,6 +43,20 @@ TEST(a_function_serves_what_was_not_recorded) {
     EXPECT(infer(module, {9, 9, 9, 9}) == Values(4, 18) && here.runs == 1);
 }
 
+TEST(a_recorded_run_advances_the_state_that_the_function_computes_from) {
+    Workspace here;
+    record(here);
+    const auto count = [](const npushim_model_run* run) {
+        static_cast<int32_t*>(run->outputs[0].data)[0] = ++static_cast<int32_t*>(run->inputs[1].data)[0];
+        return TCIM_OK;
+    };
+    EXPECT_OK(npushim_register_model("count", count, nullptr));
+    const std::string steps = "[[input]]\nname = 'steps'\ntype = 'int32'\nshape = [1]\nstate = true\n";
+    Module module = here.load(RECORDED + "function = 'count'\n" + INPUT + steps + OUTPUT);
+    EXPECT(infer(module, {1, 2, 3, 4}) == (Values{2, 4, 6, 8}));
+    EXPECT_EQ(infer(module, {9, 9, 9, 9})[0], 2);
+}
+
 TEST(a_dumps_inputs_can_be_loaded) {
     Workspace here;
     record(here);

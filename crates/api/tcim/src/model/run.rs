@@ -106,7 +106,11 @@ impl Run {
         let inputs = compared.map(|(port, view)| view.read_dense(&port.info, memory)).collect::<Result<Vec<_>, _>>()?;
         let unanswered = |reason| RunError { status: tcim_status::TCIM_UNSUPPORTED, reason };
         match (recordings.find(&inputs).map_err(|error| unanswered(error.to_string()))?, self.stand_in) {
-            (Some(outputs), _) => {
+            (Some(outputs), stand_in) => {
+                // A later run that is not recorded computes from the state, which only the function can advance.
+                if let Some(stand_in) = stand_in.filter(|_| self.inputs().any(|(port, _)| port.state)) {
+                    stand_in::call(stand_in, &manifest.ports, names, &self.views, memory)?;
+                }
                 for ((port, view), data) in zip(self.ports().skip(*input_count), outputs) {
                     view.write_dense(&port.info, data, memory)?;
                 }
