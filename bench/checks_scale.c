@@ -6,7 +6,8 @@
 #include "aclnnop/aclnn_mul.h"
 #include "bench.h"
 
-enum { SMALL = 2000, LARGE = 10 * SMALL, ROW = 32, BYTES = LARGE * ROW };
+/* Both sizes are beyond the depth of a queue. */
+enum { SMALL = 5000, LARGE = 10 * SMALL, ROW = 32, BYTES = LARGE * ROW };
 
 static aclrtStream one, two;
 static char *device, *other, *pinned;
@@ -72,11 +73,11 @@ static void at_level(const char *level) {
     MUST(aclInit(NULL) || aclrtSetDevice(0) || aclrtCreateStream(&one) || aclrtCreateStream(&two));
     MUST(aclrtMalloc((void **)&device, BYTES, ACL_MEM_MALLOC_HUGE_FIRST) || aclrtMemset(device, BYTES, 0, BYTES));
     MUST(aclrtMalloc((void **)&other, BYTES, ACL_MEM_MALLOC_HUGE_FIRST) || aclrtMallocHost((void **)&pinned, BYTES));
-    compare(level, "20,000 fills", fills_on_two_streams);
-    compare(level, "20,000 uploads", uploads_of_rows);
-    compare(level, "20,000 copied rows", rows_up_and_down);
-    compare(level, "20,000 blocks", blocks_with_a_task_each);
-    compare(level, "20,000 strided rows", products_of_a_column);
+    compare(level, "50,000 fills", fills_on_two_streams);
+    compare(level, "50,000 uploads", uploads_of_rows);
+    compare(level, "50,000 copied rows", rows_up_and_down);
+    compare(level, "50,000 blocks", blocks_with_a_task_each);
+    compare(level, "50,000 strided rows", products_of_a_column);
     _exit(0);
 }
 

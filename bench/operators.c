@@ -6,7 +6,8 @@
 #include "aclnnop/aclnn_silu.h"
 #include "bench.h"
 
-enum { FEW = 50000, MANY = 10 * FEW, STRIDE = 4 };
+/* Both sizes are beyond the caches, and large enough for threads. */
+enum { FEW = 500000, MANY = 10 * FEW, STRIDE = 4 };
 
 static void *data;
 static aclrtStream stream;
@@ -50,8 +51,8 @@ int main(int argc, char **argv) {
     x = column(16, 1, 0);
     if (argc > 1) {
         char work[64];
-        snprintf(work, sizeof work, "500,000 strided rows, check %s", argv[1]);
-        bench_print(work, "50,000 rows", bench_compare(many_rows, few_rows, 2), 11);
+        snprintf(work, sizeof work, "5 million strided rows, check %s", argv[1]);
+        bench_print(work, "500,000 rows", bench_compare(many_rows, few_rows, 2), 11);
     } else {
         bench_print("first phase with one more rule", "without it", bench_compare(plan_with_rule, plan_without, 20000), 1.05);
     }
