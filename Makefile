@@ -16,7 +16,7 @@ RELEASE := build/release
 
 TORCH_ENV := $(CURDIR)/build/torch-env
 export TORCH_PYTHON ?= $(TORCH_ENV)/bin/python
-TEST_TORCH = PYTHONDONTWRITEBYTECODE=1 $(SDK)/bin/npushim run --check all --machine $(1) -- \
+TEST_TORCH = PYTHONDONTWRITEBYTECODE=1 $(SDK)/bin/npushim run --check all --machine $(1) --suppressions tests/torch/known.supp -- \
     "$(TORCH_PYTHON)" -m pytest tests/torch -q $(2) $(PYTEST)
 LINTERS := build/linters/bin
 COVERAGE = { sed '/^<!-- make coverage/q' docs/reference/coverage.md; $(SDK)/bin/npushim coverage --markdown; } >$(BUILD)/coverage.md

@@ -84,12 +84,3 @@ TEST(m30_has_no_clock_control) {
     EXPECT_REFUSED(here.load().Run(true, Module::RunOption().CoreMask(1)), tcim::UNSUPPORTED, "no core mask");
     EXPECT_CONTAINS(on_stderr([&] { EXPECT_EQ(hm_sys_get_device_info(&list), 0); }).c_str(), "drives the M50");
 }
-
-TEST(a_new_device_buffer_is_nan) {
-    for (const size_t size : {size_t(64), size_t(20) << 30}) {
-        Buffer buffer = Buffer::CreateDeviceBuffer(size);
-        uint32_t first = 0;
-        EXPECT_OK(buffer.CopyToHost(&first, sizeof first));
-        EXPECT_EQ(first, 0xFFFFFFFF);
-    }
-}

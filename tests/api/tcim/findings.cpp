@@ -106,3 +106,12 @@ TEST(a_forked_child_is_refused_and_frees_nothing) {
     EXPECT_OK(status | buffer.CopyToHost(&byte, 1));
     EXPECT(byte == 7 && used_mib(0) == 4);
 }
+
+TEST(a_new_device_buffer_is_nan) {
+    for (const size_t size : {size_t(64), size_t(20) << 30}) {
+        Buffer buffer = Buffer::CreateDeviceBuffer(size);
+        uint32_t first = 0;
+        EXPECT_OK(buffer.CopyToHost(&first, sizeof first));
+        EXPECT_EQ(first, 0xFFFFFFFF);
+    }
+}

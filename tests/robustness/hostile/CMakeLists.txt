@@ -24,8 +24,9 @@ function(hostile_test scenario seed rounds product schedule check)
   set(name hostile.${scenario}.${product}.${schedule})
   set(machine "${CMAKE_CURRENT_BINARY_DIR}/${product}.toml")
   file(WRITE "${machine}" "[ascend]\nproduct = '${product}'\n[houmo]\nproduct = 'm50'\n")
-  run_test(${name} COMMAND hostile ${scenario} ${seed} ${rounds} MACHINE "${machine}" SCHEDULE ${schedule}
-           ENVIRONMENT NPUSHIM_CHECK=${check} FINDINGS)
+  # Random calls make findings, some of them at exit, which turn a status of 0 into 66.
+  run_test(${name} COMMAND sh -c [["$@" || test $? = 66]] sh $<TARGET_FILE:hostile> ${scenario} ${seed} ${rounds}
+           MACHINE "${machine}" SCHEDULE ${schedule} ENVIRONMENT NPUSHIM_CHECK=${check} FINDINGS)
   set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "panicked|bug in npushim")
 endfunction()
 hostile_test(everything 1 5 atlas-a2 lazy api)

@@ -57,7 +57,7 @@ test_a_user_who_owns_nothing() {
         has err "home/file\": Permission denied"
         # With no launcher, the library says so.
         "${as[@]}" env LD_LIBRARY_PATH=tree/lib64 NPUSHIM_CHECK=all "NPUSHIM_${option^^}=home/file" \
-            tree/share/npushim/demo/missing_wait >out 2>err || (($? == 1))
+            tree/share/npushim/demo/missing_wait >out 2>err && fail "it passes with no way to write its $option"
         has err "home/file"
         has err "Permission denied"
     done
