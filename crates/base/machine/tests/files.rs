@@ -37,7 +37,7 @@ fn product_and_soc_imply_each_other() {
     );
     assert_eq!(
         load("[ascend]\nsoc = 'Ascend910B4'").unwrap().to_string(),
-        "8 x Atlas A2 (Ascend910B4, 32 GiB, 29.5 GiB free)"
+        "8 x Atlas A2 (Ascend910B4, 32 GiB, 29.50 GiB free)"
     );
     assert_eq!(load("[ascend]\nproduct = 910").unwrap().to_string(), "8 x Ascend 910 (Ascend910A, 32 GiB)");
 }

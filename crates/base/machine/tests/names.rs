@@ -17,7 +17,7 @@ fn presets_have_their_documented_devices() {
         (["ascend-910", "910", "Ascend910"], "8 x Ascend 910 (Ascend910A, 32 GiB)"),
         (["m50", "xh2", "Houmo M50"], "4 x M50 (23.88 GiB, 2 CTC groups)"),
         (["m30", "xh1", "M30"], "4 x M30 (16 GiB)"),
-        (["Ascend910B4-1", "ascend910b4-1", "Ascend 910B4-1"], "8 x Atlas A2 (Ascend910B4-1, 32 GiB, 29.5 GiB free)"),
+        (["Ascend910B4-1", "ascend910b4-1", "Ascend 910B4-1"], "8 x Atlas A2 (Ascend910B4-1, 32 GiB, 29.50 GiB free)"),
     ] {
         for name in names {
             assert_eq!(describe(name), expected, "{name}");
