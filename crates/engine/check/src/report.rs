@@ -6,8 +6,7 @@ use std::path::Path;
 
 use input::show;
 use same_file::Handle;
-use serde::de::IgnoredAny;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::stack::{Frame, Resolver};
 use crate::{Finding, Suppressions};
@@ -15,15 +14,9 @@ use crate::{Finding, Suppressions};
 /// On stderr. A report has all frames.
 const FRAMES_SHOWN: usize = 32;
 
-/// The keys by which a report's first line is known.
-#[derive(Deserialize)]
-struct FirstLine {
-    #[serde(rename = "kind")]
-    _kind: IgnoredAny,
-    #[serde(rename = "severity")]
-    _severity: IgnoredAny,
-    #[serde(rename = "call")]
-    _call: IgnoredAny,
+/// Whether `line` has the keys by which a report is known.
+fn is_finding(line: &serde_json::Value) -> bool {
+    ["kind", "severity", "call"].iter().all(|key| line[key].is_string())
 }
 
 /// Fails if `path` is a regular file that holds anything but a report, unless our own output goes there.
@@ -37,12 +30,11 @@ pub fn ensure_report(path: &Path) -> io::Result<()> {
         return Ok(());
     }
     let text = BufReader::new(file.as_file().take(LONGEST_LINE));
-    match serde_json::Deserializer::from_reader(text).into_iter::<FirstLine>().next() {
-        Some(Err(_)) => {
-            Err(io::Error::other("the file holds something other than a report; remove it, or name another"))
-        }
-        _ => Ok(()),
+    let first = serde_json::Deserializer::from_reader(text).into_iter().next();
+    if first.is_some_and(|line| !line.as_ref().is_ok_and(is_finding)) {
+        return Err(io::Error::other("the file holds something other than a report; remove it, or name another"));
     }
+    Ok(())
 }
 
 #[derive(Serialize)]

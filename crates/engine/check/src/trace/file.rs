@@ -33,9 +33,13 @@ impl TraceFile {
             return Err(io::Error::other("it is not a regular file"));
         }
         locked(file, || {
-            let is_empty = file.metadata()?.len() == 0;
-            let mut head = [0; HEAD.len()];
-            let is_trace = file.read_exact_at(&mut head, 0).is_ok() && head == HEAD.as_bytes();
+            let len = file.metadata()?.len();
+            let is_empty = len == 0;
+            let has_at = |text: &str, offset| {
+                let mut found = vec![0; text.len()];
+                file.read_exact_at(&mut found, offset).is_ok() && found == text.as_bytes()
+            };
+            let is_trace = has_at(HEAD, 0) && has_at(TAIL, len - TAIL.len() as u64);
             if !is_empty && !is_trace {
                 return Err(io::Error::other(
                     "the file holds something other than a trace; remove it, or name another",
