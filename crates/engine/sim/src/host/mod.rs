@@ -4,6 +4,7 @@ pub mod descriptor;
 mod destructors;
 pub mod fork;
 pub mod heap_checker;
+mod last_thread;
 pub mod limits;
 pub mod module;
 pub(crate) mod page_use;
