@@ -103,3 +103,12 @@ TEST(only_the_bytes_that_are_written_again_become_readable) {
     EXPECT_OK(right.SetZero());
     EXPECT(values(output) == Values(4, 0));
 }
+
+TEST(a_run_with_a_bad_option_spoils_the_output_too) {
+    Workspace here;
+    Module module = here.load();
+    infer(module, {1, 2, 3, 4});
+    Tensor fetched = module.GetDevOutput("y");
+    EXPECT_EQ(module.Run(true, Module::RunOption().CoreMask(-1)), tcim::INVALID_ARGUMENT);
+    expect_unreadable(module, fetched, tcim::INVALID_ARGUMENT);
+}

@@ -97,4 +97,8 @@ impl<W: Work> Work for Followed<W> {
     fn blocking(&self) -> Blocking {
         self.work.blocking()
     }
+
+    fn is_noticed(&self) -> bool {
+        self.work.is_noticed()
+    }
 }

@@ -22,6 +22,7 @@ use crate::status::{self, invalid, out_of_range, refusal, unsupported};
 use crate::stream::TcimStream;
 use crate::tensor::{TcimTensor, TensorStorage};
 use crate::transfer::{Source, Transfer};
+use crate::view::View;
 
 const MAX_ROUNDS: i64 = 32767;
 
@@ -171,6 +172,12 @@ impl Module {
     }
 
     pub fn run(&self, rounds: i64, core_mask: i64) -> Reply {
+        let (run, outputs) = self.prepare_run(rounds, core_mask).inspect_err(|refusal| self.refuse_run(refusal))?;
+        self.stream().submit(run, outputs, self.devices[0])
+    }
+
+    /// The run, and the views of its outputs.
+    fn prepare_run(&self, rounds: i64, core_mask: i64) -> Reply<(Run, Vec<View>)> {
         if !(1..=MAX_ROUNDS).contains(&rounds) {
             return Err(invalid(format!("rounds is {rounds}, not 1 to {MAX_ROUNDS}")));
         }
@@ -184,13 +191,10 @@ impl Module {
                 product.cores, product.title
             )));
         }
-        let tensors = (0..self.manifest().ports.len()).map(|index| self.bound(index)).collect::<Reply<Vec<_>>>();
-        let tensors = tensors.inspect_err(|refusal| self.refuse_run(refusal))?;
+        let tensors = (0..self.manifest().ports.len()).map(|index| self.bound(index)).collect::<Reply<Vec<_>>>()?;
         let views: Vec<_> = tensors.iter().map(TcimTensor::view).collect();
         let outputs = views[self.indices(PortDirection::Output)].to_vec();
-        let run =
-            Run::new(&self.program, views, &self.devices, rounds).inspect_err(|refusal| self.refuse_run(refusal))?;
-        self.stream().submit(run, outputs, self.devices[0])
+        Ok((Run::new(&self.program, views, &self.devices, rounds)?, outputs))
     }
 
     /// Many programs ignore the status of `Run`, and must not take the outputs of the run before for this one's.

@@ -148,4 +148,9 @@ impl Work for Run {
     fn blocking(&self) -> Blocking {
         if self.stand_in.is_some() { Blocking::Program } else { Blocking::Never }
     }
+
+    /// On a card, a model shows only in its outputs.
+    fn is_noticed(&self) -> bool {
+        false
+    }
 }
