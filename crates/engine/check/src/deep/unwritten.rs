@@ -18,6 +18,23 @@ use crate::{Finding, FindingKind, Severity};
 #[derive(Default)]
 pub struct Unwritten(BTreeMap<u64, RangeSet<usize>>);
 
+/// The bytes of `ranges` that `shape` covers. It walks whichever of the two has fewer parts.
+fn shared(ranges: &RangeSet<usize>, shape: Shape) -> Vec<Range<usize>> {
+    let whole = shape.span();
+    if whole.is_empty() {
+        return Vec::new();
+    }
+    let mut parts = ranges.overlapping(&whole);
+    if !shape.rows_within(whole.clone()).all(|_| parts.next().is_some()) {
+        return ranges.overlapping(&whole).flat_map(|part| shape.rows_within(part.clone())).collect();
+    }
+    let mut found = Vec::new();
+    for row in shape.rows_within(whole.clone()) {
+        found.extend(ranges.overlapping(&row).map(|part| part.start.max(row.start)..part.end.min(row.end)));
+    }
+    found
+}
+
 impl Unwritten {
     pub fn allocated(&mut self, block: &Block) {
         if block.place.is_device() && block.origin == Origin::Allocated && block.asked() > 0 {
@@ -33,8 +50,7 @@ impl Unwritten {
     pub fn write(&mut self, block: u64, shape: Shape) {
         let Some(ranges) = self.0.get_mut(&block) else { return };
         if shape.has_gaps() {
-            let parts: Vec<_> = ranges.overlapping(&shape.span()).cloned().collect();
-            parts.into_iter().flat_map(|part| shape.rows_within(part)).for_each(|row| ranges.remove(row));
+            shared(ranges, shape).into_iter().for_each(|row| ranges.remove(row));
         } else if !shape.span().is_empty() {
             ranges.remove(shape.span());
         }
@@ -47,7 +63,7 @@ impl Unwritten {
     pub fn within(&self, block: u64, shape: Shape) -> Vec<Range<usize>> {
         let Some(ranges) = self.0.get(&block) else { return Vec::new() };
         let whole = shape.span();
-        let rows = ranges.overlapping(&whole).flat_map(|part| shape.rows_within(part.clone()));
+        let rows = shared(ranges, shape).into_iter();
         rows.map(|row| row.start - whole.start..row.end - whole.start).collect()
     }
 
