@@ -81,6 +81,30 @@ TEST(a_failed_task_fails_the_collectives_that_follow_it) {
     on_two_ranks_with_fault("task:aclrtMemsetAsync", sum_after_a_failed_fill);
 }
 
+static void tell(void *is_done) { __atomic_store_n((int *)is_done, 1, __ATOMIC_SEQ_CST); }
+
+/* The host learns that the failed work is over in ways that return no error. */
+static void sum_after_an_unreported_failure(rank *self) {
+    for (int by_callback = 0; by_callback < 2; by_callback++) {
+        const aclrtStream other = new_stream();
+        int32_t *buffer = device_counting(1, 1);
+        int is_done = 0;
+        check_sum(self);
+        if (self->id == 1) {
+            queue_failing_fill(buffer, other);
+            EXPECT_OK(by_callback ? aclrtLaunchHostFunc(other, tell, &is_done) : aclrtDestroyStream(other));
+            while (by_callback && !__atomic_load_n(&is_done, __ATOMIC_SEQ_CST)) continue;
+        }
+        EXPECT_OK(queue_sum(self, buffer, 1));
+        if (self->id == 1) EXPECT_ERROR(aclrtSynchronizeStream(self->stream), RT_AICORE_EXCEPTION);
+        else EXPECT_REMOTE(self->stream);
+    }
+}
+
+TEST(a_failure_outlives_its_stream_and_passes_through_a_callback) {
+    on_two_ranks_with_fault("task:aclrtMemsetAsync", sum_after_an_unreported_failure);
+}
+
 static void send_after_a_failed_fill(rank *self) {
     int32_t *buffer = device_counting(1, (int32_t)self->id);
     if (self->id == 1) queue_failing_fill(buffer, self->stream);

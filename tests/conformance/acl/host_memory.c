@@ -49,6 +49,8 @@ TEST(memory_is_registered_once) {
     EXPECT_OK(aclrtHostUnregister(host));
     EXPECT_EQ(location_of(host), ACL_MEM_LOCATION_TYPE_UNREGISTERED);
     EXPECT_EQ(host[PAGE - 1], 8);
+    EXPECT_ERROR(aclrtHostUnregister(host), HOST_MEMORY_NOT_REGISTERED);
+    EXPECT_FOUND("invalid-free");
 }
 
 TEST(registering_checks_its_arguments) {

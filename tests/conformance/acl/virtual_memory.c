@@ -126,6 +126,7 @@ TEST(memory_goes_with_the_last_reference) {
     EXPECT_OK(aclrtFreePhysical(handle));
     EXPECT_OK(aclrtFreePhysical(retained));
     EXPECT_ERROR(aclrtFreePhysical(handle), RT_PARAM_INVALID);
+    EXPECT_FOUND("invalid-free");
     EXPECT_OK(aclrtMemset(mapped, 64, 4, 64));
     EXPECT_BYTES(mapped, 64, 4);
     size_t while_mapped = free_bytes(ACL_HBM_MEM);

@@ -21,6 +21,6 @@ run_test(findings_reports FINDINGS COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/rep
 run_test(findings_verdicts FINDINGS COMMAND findings_verdicts)
 
 add_executable(findings_endings endings.c)
-target_link_libraries(findings_endings PRIVATE ascendcl npushim)
+target_link_libraries(findings_endings PRIVATE ascendcl npushim Threads::Threads)
 run_test(findings_endings FINDINGS COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/endings.sh"
          ENVIRONMENT "SDK=${SDK}" "CLIENT=$<TARGET_FILE:findings_endings>")

@@ -1,6 +1,7 @@
 /* Mistakes that the default level finds. */
 #include <pthread.h>
 
+#include "acl/acl_rt_memory_soma.h"
 #include "scene.h"
 
 SCENE(a_copy_leaves_its_allocation, "out-of-bounds") { EXPECT(copy(left + 64, right, BYTES, one) != 0); }
@@ -26,6 +27,42 @@ SCENE(a_free_follows_the_wrong_synchronize, "use-after-free") {
     EXPECT_OK(copy_by_kernel(temporary, left, BYTES, one));
     EXPECT_OK(aclrtSynchronizeStream(two));
     EXPECT_OK(aclrtFree(temporary));
+}
+
+SCENE(a_pending_kernel_does_not_get_the_next_block_at_its_address, "use-after-free") {
+    char *temporary = device_buffer(BYTES);
+    EXPECT_OK(copy_by_kernel(temporary, left, BYTES, one));
+    EXPECT_OK(aclrtFree(temporary));
+    char *next = device_buffer(BYTES);
+    EXPECT(next != temporary);
+    aclrtSynchronizeStream(one);
+    EXPECT_OK(aclrtFree(next));
+}
+
+SCENE(a_pools_block_is_used_after_its_free, "use-after-free") {
+    const aclrtMemPoolProps properties = {.allocType = ACL_MEM_ALLOCATION_TYPE_PINNED,
+                                          .location = {0, ACL_MEM_LOCATION_TYPE_DEVICE}};
+    aclrtMemPool pool;
+    void *block;
+    EXPECT_OK(aclrtMemPoolCreate(&pool, &properties));
+    EXPECT_OK(aclrtMemPoolSetAttr(pool, ACL_RT_MEM_POOL_ATTR_RELEASE_THRESHOLD, &(uint64_t){UINT64_MAX}));
+    EXPECT_OK(aclrtMemPoolMallocAsync(&block, BYTES, pool, one));
+    EXPECT_OK(aclrtMemPoolFreeAsync(block, one));
+    EXPECT(fill(block, BYTES, one) || aclrtSynchronizeStream(one));
+    EXPECT_OK(aclrtMemPoolDestroy(pool));
+}
+
+SCENE(a_key_is_closed_twice, "invalid-free") {
+    char key[256];
+    EXPECT_OK(aclrtIpcMemGetExportKey(left, BYTES, key, sizeof key, 0));
+    EXPECT_OK(aclrtIpcMemClose(key));
+    EXPECT_EQ(aclrtIpcMemClose(key), ACL_ERROR_RT_PARAM_INVALID);
+}
+
+SCENE(a_destroyed_data_buffer_is_asked, "destroyed-handle") {
+    aclDataBuffer *buffer = aclCreateDataBuffer(left, BYTES);
+    EXPECT_OK(aclDestroyDataBuffer(buffer));
+    EXPECT(aclGetDataBufferAddr(buffer) == NULL);
 }
 
 SCENE(a_block_is_freed_twice, "invalid-free") {

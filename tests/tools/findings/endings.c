@@ -1,6 +1,7 @@
 /* Makes findings, and then ends as its argument says. endings.sh checks the status and the output. */
 #define _GNU_SOURCE
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -71,6 +72,40 @@ static void give_up(void) {
     aclrtDestroyStreamForce(one);
 }
 
+static int32_t write_a_byte(const npushim_launch *launch, void *unused) {
+    (void)unused;
+    npushim_view_write(launch, *(void *const *)launch->args, 1);
+    return 0;
+}
+
+static void free_under_a_kernel(void) {
+    aclrtBinHandle binary;
+    aclrtFuncHandle function;
+    void *block;
+    npushim_register_kernel("write", write_a_byte, NULL);
+    aclrtBinaryLoadFromData("\177ELF", 4, NULL, &binary);
+    aclrtBinaryGetFunction(binary, "write", &function);
+    aclrtMalloc(&block, BYTES, ACL_MEM_MALLOC_HUGE_FIRST);
+    aclrtLaunchKernelWithHostArgs(function, 1, one, NULL, &block, sizeof block, NULL, 0);
+    aclrtFree(block);
+}
+
+static void poll_the_device(void) {
+    char *block, flag = 0;
+    aclrtMalloc((void **)&block, BYTES, ACL_MEM_MALLOC_HUGE_FIRST);
+    aclrtMemset(device, BYTES, 0, BYTES);
+    aclrtMemsetAsync(block, BYTES, 1, BYTES, one);
+    fill(one);
+    while (!flag) aclrtMemcpy(&flag, 1, device, 1, ACL_MEMCPY_DEVICE_TO_HOST);
+    aclrtFree(block);
+}
+
+static void end_the_main_thread(void) {
+    fill(one);
+    aclrtSynchronizeStream(one);
+    pthread_exit(NULL);
+}
+
 static void leave(int number) {
     signal(number, SIG_DFL);
     alarm(20);
@@ -111,6 +146,9 @@ int main(int argc, char **argv) {
         else if (strcmp(*step, "no-descriptors") == 0) without_descriptors();
         else if (strcmp(*step, "close-all") == 0) after_closing_all();
         else if (strcmp(*step, "give-up") == 0) give_up();
+        else if (strcmp(*step, "free-under-kernel") == 0) free_under_a_kernel();
+        else if (strcmp(*step, "poll") == 0) poll_the_device();
+        else if (strcmp(*step, "thread-exit") == 0) end_the_main_thread();
         else if (strcmp(*step, "signal") == 0) until_a_signal();
         else return atoi(*step);
     }

@@ -27,6 +27,20 @@ test_a_free_after_a_timeout_fails_only_under_all() {
     has err "error: use-after-free in aclrtFree"
 }
 
+test_a_kernel_that_may_never_run_gets_one_verdict() {
+    for schedule in lazy eager; do
+        NPUSHIM_SCHEDULE=$schedule exits 66 alone free-under-kernel
+        has err "error: use-after-free"
+        NPUSHIM_SCHEDULE=$schedule exits 0 alone poll
+    done
+}
+
+test_the_process_ends_with_the_programs_last_thread() {
+    exits 0 alone thread-exit
+    is out " handler destructor"
+    exits 66 alone overrun thread-exit
+}
+
 test_what_the_program_has_counted_is_its_own_to_judge() {
     for start in alone launched; do
         exits 0 $start overrun count
@@ -56,11 +70,13 @@ test_our_files_stay_apart_from_the_programs() {
 }
 
 test_the_variables_spare_other_files() {
-    echo "import torch" >train.py
-    for variable in NPUSHIM_REPORT NPUSHIM_TRACE; do
-        exits 2 env $variable=train.py LD_LIBRARY_PATH="$SDK/lib64" "$CLIENT" overrun
-        has err "holds something other than"
-        is train.py "import torch"
+    for text in "import torch" '["a", "b", "c"]' '{"displayTimeUnit":"ns","traceEvents":[]}'; do
+        echo "$text" >theirs
+        for variable in NPUSHIM_REPORT NPUSHIM_TRACE; do
+            exits 2 env $variable=theirs LD_LIBRARY_PATH="$SDK/lib64" "$CLIENT" overrun
+            has err "holds something other than"
+            is theirs "$text"
+        done
     done
 }
 

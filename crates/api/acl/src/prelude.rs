@@ -5,6 +5,7 @@ pub use std::sync::Arc;
 use std::time::Duration;
 
 pub use ascend::{Api, Device, Runtime, Stream, failure, require, runtime};
+use check::{Finding, FindingKind, Severity};
 pub use ffi::pointer::{In, InArray, MutIn, MutInArray, MutText, Out, OutArray, Text, Void};
 pub use ffi::{Addr, ConstAddr, Key, Objects, Rejection, Reply, entry};
 pub use input::ensure;
@@ -21,6 +22,15 @@ pub fn invalid(message: impl Into<String>) -> Rejection {
 /// A refusal by the runtime proper, or its driver.
 pub fn bad_value(message: impl Into<String>) -> Rejection {
     Rejection::new(ACL_ERROR_RT_PARAM_INVALID, message)
+}
+
+/// A refusal to release what was released before, which is a finding too.
+#[cold]
+pub fn freed_twice(message: impl Into<String>) -> Rejection {
+    let refusal = bad_value(message);
+    let call = ffi::current_call().name;
+    let finding = Finding::new(FindingKind::InvalidFree, Severity::Error, call, refusal.message().to_owned());
+    refusal.with_finding(finding.here("passed").fixed_by("release it once".to_owned()))
 }
 
 /// The product or the object cannot do it.

@@ -1,7 +1,7 @@
 //! Reports of memory that is used outside its bounds or its lifetime, or by the wrong side.
 
 use sim::Call;
-use sim::memory::{AccessError, Addr, Block, Lifetime, Memory, MemoryError};
+use sim::memory::{AccessError, Addr, Block, Lifetime, Memory, MemoryError, Origin};
 use sim::observe::Label;
 
 use crate::advice::Advisor;
@@ -108,6 +108,11 @@ pub fn invalid_free(error: &MemoryError, memory: &Memory) -> Option<Finding> {
                 (None, Some(past)) => (Some(past), once),
                 (live, _) => (live, matching),
             }
+        }
+        // Programs do undo a registration that may have failed.
+        MemoryError::NotRegistered(addr) => {
+            let past = memory.past_lifetime(addr.into()).filter(|past| past.block.origin == Origin::Registered)?;
+            (Some(past), once)
         }
         _ => return None,
     };

@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use sim::Call;
 use sim::memory::{AccessError, Block, Memory};
 use sim::observe::{Label, Observation, Observer, TaskInfo, running};
-use sim::stream::{ExecutionError, Op, Point, Scheduler};
+use sim::stream::{Blocking, ExecutionError, Op, Point, Scheduler};
 
 use crate::deep::Deep;
 use crate::pending::{Pending, PendingUser};
@@ -57,8 +57,13 @@ impl Checker {
 
     /// Reports the mistakes of the tasks that never started, and the memory that is still allocated.
     pub fn finish(&self, scheduler: &Scheduler, memory: &Memory) {
-        let Some(deep) = &self.deep else { return };
         let unstarted = scheduler.unstarted();
+        for &(point, stream, call, ref op) in &unstarted {
+            if let Op::Work(work) = op {
+                self.check_arguments(work.arguments(), TaskInfo { point, stream, call, op }, memory);
+            }
+        }
+        let Some(deep) = &self.deep else { return };
         let tasks: Vec<_> =
             unstarted.iter().map(|&(point, stream, call, ref op)| TaskInfo { point, stream, call, op }).collect();
         for TaskInfo { call, stream, op, .. } in deep.finish(&tasks, memory, &self.report) {
@@ -70,6 +75,17 @@ impl Checker {
                     self.access_failed(&error, call, Some(stream), memory);
                 }
             });
+        }
+    }
+
+    /// A kernel that never ran has named no memory, so its arguments must tell whether that was freed under it.
+    fn check_arguments(&self, arguments: &[u8], task: TaskInfo, memory: &Memory) {
+        for word in arguments.as_chunks().0 {
+            if let Some(error) = memory.stale_access(usize::from_ne_bytes(*word))
+                && let Some(finding) = access::failed(&error, task.call, Some(task.stream), memory, self.advisor)
+            {
+                self.report_use(finding, self.pending.is_given_up(task.point));
+            }
         }
     }
 
@@ -101,10 +117,22 @@ impl Checker {
     fn observe_in_full(&self, event: &Observation, memory: &Memory) {
         let end_of = |stream| Point { stream, task: u64::MAX };
         match *event {
-            Observation::Queued(ref task) => self.pending.queued(task, memory),
+            Observation::Queued(ref task) => {
+                self.pending.queued(task, memory);
+                // A kernel follows bare addresses, and must not find another block there.
+                if task.op.blocking() == Blocking::Program {
+                    memory.hold_back_freed(true);
+                }
+            }
+            Observation::HostRead(region) => self.pending.host_reads(&region),
             Observation::Touched(point, access) => self.pending.touched(point, access),
             // A free after polling is no mistake, since the task is over once its data is there.
-            Observation::Seen(point) | Observation::Polled(point) => self.pending.seen(point),
+            Observation::Seen(point) | Observation::Polled(point) => {
+                self.pending.seen(point);
+                if !self.pending.is_busy() {
+                    memory.hold_back_freed(false);
+                }
+            }
             Observation::GaveUp(point) => self.pending.give_up(point),
             Observation::CellSeen(_) => self.pending.assume_all_complete(),
             Observation::Dropped(stream) => self.pending.seen(end_of(stream)),
@@ -132,7 +160,7 @@ impl Observer for Checker {
     fn observe(&self, event: &Observation, memory: &Memory) {
         match *event {
             _ if self.deep.is_some() => self.observe_in_full(event, memory),
-            Observation::Freed(_) | Observation::Seen(_) if !self.pending.is_busy() => {}
+            Observation::Freed(_) | Observation::HostRead(_) if !self.pending.is_busy() => {}
             Observation::Queued(TaskInfo { op: Op::Reach(_), .. }) => {}
             _ => self.observe_in_full(event, memory),
         }

@@ -239,6 +239,20 @@ impl Pending {
         }
     }
 
+    /// The host copies `region` from a device. If that is a flag, it may be polling for the tasks that use its block.
+    pub fn host_reads(&self, region: &Region) {
+        if region.size() > FLAG_BYTES {
+            return;
+        }
+        self.change(|log| {
+            let uses = log.uses.range((region.block(), None)..).take_while(|(key, _)| key.0 == region.block());
+            let points = uses.filter_map(|(&(_, stream), last)| Some(Point { stream: stream?, task: last.task }));
+            for point in points.collect::<Vec<_>>() {
+                log.see(point);
+            }
+        });
+    }
+
     pub fn give_up(&self, point: Point) {
         if let Some(progress) = self.log.lock().streams.get_mut(&point.stream) {
             progress.given_up = progress.given_up.max(point.task);

@@ -5,7 +5,8 @@ use crate::prelude::*;
 static BUFFERS: Objects<(Addr, usize), aclDataBuffer> = Objects::new("dataBuffer", ACL_ERROR_RT_INVALID_HANDLE);
 
 fn contents(buffer: *const aclDataBuffer) -> (Addr, usize) {
-    BUFFERS.get(buffer).unwrap_or_default()
+    // These calls have no code to return.
+    BUFFERS.get(buffer).inspect_err(ffi::process::report_rejected).unwrap_or_default()
 }
 
 /// Describes `size` bytes at `data`, which may be NULL.

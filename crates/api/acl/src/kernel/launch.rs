@@ -150,6 +150,10 @@ impl Work for KernelLaunch {
         if let KernelArguments::Device(region) = self.arguments { vec![Access::Read(region)] } else { Vec::new() }
     }
 
+    fn arguments(&self) -> &[u8] {
+        if let KernelArguments::Host(bytes) = &self.arguments { bytes } else { &[] }
+    }
+
     fn blocking(&self) -> Blocking {
         Blocking::Program
     }

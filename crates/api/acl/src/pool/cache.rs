@@ -1,8 +1,10 @@
 //! A pool's blocks: in use, freed by a task that has not run yet, or idle.
+//!
+//! An idle block keeps its place on the device and no address, so that a pointer to it is stale.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use sim::memory::{Memory, MemoryError, Page, Region};
+use sim::memory::{Charge, Memory, MemoryError, Page, Region};
 use sim::stream::{Access, ExecutionError, StreamId, Work};
 
 use crate::prelude::*;
@@ -33,10 +35,12 @@ pub(super) struct Pool {
     pub reserved: ByteCount,
     memory: &'static Memory,
     in_use: BTreeMap<Addr, usize>,
-    /// By size, the stream that may reuse it (`None` for all), and the number of its free.
-    cached: BTreeMap<(usize, Option<StreamId>, u64), Addr>,
+    /// Blocks whose free is queued: by size, the stream that may reuse them meanwhile, and the number of the free.
+    cached: BTreeMap<(usize, StreamId, u64), Addr>,
     /// The addresses in `cached`.
     freed: BTreeSet<Addr>,
+    /// By size, and the number of the free.
+    idle: BTreeMap<(usize, u64), Charge>,
     frees: u64,
 }
 
@@ -53,22 +57,28 @@ impl Pool {
             in_use: BTreeMap::new(),
             cached: BTreeMap::new(),
             freed: BTreeSet::new(),
+            idle: BTreeMap::new(),
             frees: 0,
         }
     }
 
     pub fn take(&mut self, len: usize, stream: StreamId) -> Reply<Addr> {
-        let reusable = |owner| self.cached.range((len, owner, 0)..=(len, owner, u64::MAX)).next().map(|(&key, _)| key);
-        let addr = match reusable(Some(stream)).or_else(|| reusable(None)).and_then(|key| self.cached.remove(&key)) {
+        let reusable = self.cached.range((len, stream, 0)..=(len, stream, u64::MAX)).next().map(|(&key, _)| key);
+        let addr = match reusable.and_then(|key| self.cached.remove(&key)) {
             Some(addr) => {
                 self.freed.remove(&addr);
-                self.memory.mark_allocated(addr);
                 addr
             }
-            None => self.grow(len).or_else(|_| {
-                self.trim(0);
-                self.grow(len).map_err(failure::memory)
-            })?,
+            None => {
+                if let Some((&key, _)) = self.idle.range((len, 0)..=(len, u64::MAX)).next() {
+                    self.idle.remove(&key);
+                    self.reserved.now -= len;
+                }
+                self.grow(len).or_else(|_| {
+                    self.trim(0);
+                    self.grow(len).map_err(failure::memory)
+                })?
+            }
         };
         self.in_use.insert(addr, len);
         self.used.add(len);
@@ -100,12 +110,8 @@ impl Pool {
     /// Gives idle blocks back until no more than `keep` bytes are reserved.
     pub fn trim(&mut self, keep: usize) {
         while self.reserved.now > keep
-            && let Some(&key @ (len, ..)) = self.cached.keys().rev().find(|(_, owner, _)| owner.is_none())
+            && let Some(((len, _), _charge)) = self.idle.pop_last()
         {
-            if let Some(addr) = self.cached.remove(&key) {
-                self.freed.remove(&addr);
-                _ = self.memory.free(addr, |_| true);
-            }
             self.reserved.now -= len;
         }
     }
@@ -119,22 +125,22 @@ impl Drop for Pool {
     }
 }
 
-/// The task that makes a freed block read as new, and makes it idle unless its own stream has reused it meanwhile.
+/// The task that makes a freed block idle, or makes it read as new if its own stream has reused it meanwhile.
 pub(super) struct Release {
     /// Keeps a destroyed pool's blocks until the work before their frees is done.
     pool: Arc<Mutex<Pool>>,
-    key: (usize, Option<StreamId>, u64),
+    key: (usize, StreamId, u64),
     block: Region,
 }
 
 impl Release {
     pub fn new(shared: &Arc<Mutex<Pool>>, addr: Addr, stream: StreamId) -> Option<Self> {
         let mut pool = shared.lock();
-        let block = pool.memory.region(addr, 1).ok()?;
+        let block = pool.memory.region(addr, *pool.in_use.get(&addr)?).ok()?;
         let len = pool.in_use.remove(&addr)?;
         pool.used.now -= len;
         pool.frees += 1;
-        let key = (len, Some(stream), pool.frees);
+        let key = (len, stream, pool.frees);
         pool.cached.insert(key, addr);
         pool.freed.insert(addr);
         Some(Self { pool: shared.clone(), key, block })
@@ -155,17 +161,24 @@ impl Release {
 impl Work for Release {
     fn run(&self, memory: &Memory) -> Result<(), ExecutionError> {
         let pool = &mut *self.pool.lock();
-        memory.renew(&self.block)?;
         let (len, _, number) = self.key;
-        if let Some(addr) = pool.cached.remove(&self.key) {
-            pool.memory.mark_internal(addr);
-            pool.cached.insert((len, None, number), addr);
-            pool.trim(pool.release_threshold);
+        let Some(addr) = pool.cached.remove(&self.key) else {
+            memory.renew(&self.block)?;
+            memory.mark_allocated(self.block.addr());
+            return Ok(());
+        };
+        pool.freed.remove(&addr);
+        _ = memory.free(addr, |_| true);
+        // Another process may have taken the room at once.
+        match memory.ledger.charge(pool.device.id, len, Page::Normal) {
+            Ok(charge) => _ = pool.idle.insert((len, number), charge),
+            Err(_) => pool.reserved.now -= len,
         }
+        pool.trim(pool.release_threshold);
         Ok(())
     }
 
     fn accesses(&self) -> Vec<Access> {
-        Vec::new()
+        vec![Access::Write(self.block)]
     }
 }

@@ -105,7 +105,7 @@ pub fn aclrtHostGetDevicePointer(pHost: Addr, pDevice: Out<Addr>, flag: u32) -> 
 pub fn aclrtHostUnregister(ptr: Addr) -> Reply {
     non_null(ptr.is_null(), "ptr")?;
     require(Feature::SecondGeneration)?;
-    runtime()?.sim.memory.unregister(ptr).map_err(failure::memory)
+    runtime()?.sim.memory.unregister(ptr).inspect_err(ffi::process::report_bad_free).map_err(failure::memory)
 }
 
 /// Whether a part of the device can reach mapped host memory.

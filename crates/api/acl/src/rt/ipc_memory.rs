@@ -92,7 +92,8 @@ pub fn aclrtIpcMemClose(key: Text) -> Reply {
     let token = sharing::parse_key(key)?;
     let memory = runtime()?.sim.memory;
     let mut all = OPEN_KEYS.lock();
-    let open = all.get_mut(&token).ok_or_else(|| bad_value("this process has not opened the key, or has closed it"))?;
+    let open =
+        all.get_mut(&token).ok_or_else(|| freed_twice("this process has not opened the key, or has closed it"))?;
     let import = open.imports.pop();
     if open.imports.is_empty() && (import.is_none() || open.export.is_none()) {
         all.remove(&token);

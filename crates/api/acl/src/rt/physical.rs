@@ -134,7 +134,7 @@ pub fn aclrtMallocPhysical(
 #[entry(ascendcl)]
 pub fn aclrtFreePhysical(handle: aclrtDrvMemHandle) -> Reply {
     update_counts(handle, |handle| {
-        ensure!(handle.references > 0, bad_value, "the handle was already freed, and only its mappings keep it");
+        ensure!(handle.references > 0, freed_twice, "the handle was already freed, and only its mappings keep it");
         handle.references -= 1;
         Ok(())
     })

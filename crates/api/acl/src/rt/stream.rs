@@ -40,9 +40,12 @@ fn destroy(handle: aclrtStream, wait: bool) -> Reply {
     ensure!(!stream.is_default(), bad_value, "a default stream goes with its context, and cannot be destroyed");
     stream.check_not_capturing()?;
     run_stream_callbacks(&stream, aclrtStreamState::ACL_RT_STREAM_STATE_DESTROY_PRE);
-    if wait {
-        // A failed task does not keep the stream alive.
-        _ = stream.synchronize(None);
+    // A failed task does not keep the stream alive.
+    if wait && let Some(failure) = runtime.sim.streams.drain(stream.id) {
+        check::stderr::say(&format!(
+            "stream {} is destroyed with a failure that no call has returned: {failure}",
+            stream.number
+        ));
     }
     runtime.run_unblocked(std::slice::from_ref(&stream));
     crate::allocator::forget(stream.key);

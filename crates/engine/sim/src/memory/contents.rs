@@ -1,6 +1,8 @@
 //! Opening a region into its bytes, and the copies and fills of whole regions. New pages are made ready on the way,
 //! after memory's lock is released.
 
+use std::ops::Range;
+
 use super::address::Region;
 use super::bytes::Bytes;
 use super::error::AccessError;
@@ -37,6 +39,20 @@ impl Memory {
     #[inline]
     pub fn bytes(&self, region: &Region) -> Result<Bytes, AccessError> {
         self.open(region, if region.len > SPARSE_VIEW { FILLED_OF_SPARSE_VIEW } else { region.len })
+    }
+
+    /// As [`Self::bytes`], for one who uses only the `parts` that it lists. The rest of a large region stays new.
+    #[inline]
+    pub fn scattered_bytes(
+        &self,
+        region: &Region,
+        parts: impl FnOnce(&mut dyn FnMut(Range<usize>)),
+    ) -> Result<Bytes, AccessError> {
+        if region.len <= SPARSE_VIEW {
+            return self.bytes(region);
+        }
+        parts(&mut |part| _ = region.part(part.start, part.len()).map(|part| self.bytes(&part)));
+        self.state.lock().table.bytes(region, &mut Vec::new())
     }
 
     /// Copies between regions of one size, which may overlap.

@@ -8,7 +8,6 @@ use super::address::{Addr, Block, Origin, Page, Place};
 use super::error::{AccessError, MemoryError};
 use super::ledger::Charge;
 use super::mapping::Mapping;
-use super::quarantine::Quarantine;
 use super::ready::GRAIN;
 use super::slab::{Backing, LARGEST_SLOT, SIZES, SMALLEST_SLOT, Slab};
 use super::state::{Memory, MemoryEvent, MemoryState};
@@ -144,7 +143,7 @@ impl Memory {
     /// Frees the block that starts at `addr`, if `releasable` says that it is of the right kind.
     #[inline]
     pub fn free(&self, addr: Addr, releasable: impl FnOnce(&Block) -> bool) -> Result<Block, MemoryError> {
-        let freed = self.state.lock().free(addr, releasable);
+        let freed = self.state.lock().free(addr, releasable, self.holds_back_freed());
         if let Ok(block) = &freed {
             self.emit(|| MemoryEvent::Freed(block));
         }
@@ -156,7 +155,7 @@ impl MemoryState {
     /// Runs `map`, and once more after giving up what is kept of freed blocks if it fails.
     pub(super) fn with_room<T>(&mut self, map: impl Fn() -> Result<T, MemoryError>) -> Result<T, MemoryError> {
         map().or_else(|_| {
-            while let Some(addr) = self.quarantine.as_mut().and_then(Quarantine::take_oldest) {
+            while let Some(addr) = self.quarantine.take_oldest() {
                 self.vacate(addr);
             }
             self.table.drop_retired(0..usize::MAX);
@@ -171,7 +170,12 @@ impl MemoryState {
     }
 
     #[inline]
-    pub(super) fn free(&mut self, addr: Addr, releasable: impl FnOnce(&Block) -> bool) -> Result<Block, MemoryError> {
+    fn free(
+        &mut self,
+        addr: Addr,
+        releasable: impl FnOnce(&Block) -> bool,
+        holds_back: bool,
+    ) -> Result<Block, MemoryError> {
         let Some(slab) = self.table.slab(addr.0) else {
             let other = self.table.block(addr).ok().flatten();
             return Err(other.map_or(MemoryError::Unknown(addr), |&block| MemoryError::WrongKind(block)));
@@ -184,16 +188,16 @@ impl MemoryState {
             Err(_) => return Err(MemoryError::Unknown(addr)),
         };
 
-        self.freed.record(block, Some(slab.release(addr.0, self.quarantine.is_some())));
+        self.freed.record(block, Some(slab.release(addr.0, holds_back)));
         let start = slab.range().start();
         let slot_size = slab.slot_size();
         let Some(index) = slab.class else {
             self.table.retire(start);
             return Ok(block);
         };
-        if let Some(quarantine) = &mut self.quarantine {
-            quarantine.add(addr.0, slot_size);
-            while let Some(oldest) = self.quarantine.as_mut().and_then(Quarantine::take_surplus) {
+        if holds_back {
+            self.quarantine.add(addr.0, slot_size);
+            while let Some(oldest) = self.quarantine.take_surplus() {
                 self.vacate(oldest);
             }
         } else if self.classes[index].vacate(slab, addr.0) {

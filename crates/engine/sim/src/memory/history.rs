@@ -3,6 +3,7 @@
 use std::sync::atomic::Ordering;
 
 use super::address::{Access, Addr, Block, Region, Stale};
+use super::error::AccessError;
 use super::lifetime::Lifetime;
 use super::state::{Memory, MemoryEvent};
 use super::table::Area;
@@ -29,6 +30,11 @@ impl Memory {
         self.block(region.addr).is_ok_and(is_same)
     }
 
+    /// What following `number` as an address would give, if it lies in a freed block.
+    pub fn stale_access(&self, number: usize) -> Option<AccessError> {
+        self.block(Addr(number)).err().filter(|error| matches!(error, AccessError::Freed(_)))
+    }
+
     /// Whether `addr` lies in address space that the simulator hands out. For a signal handler, so it gives up
     /// on a lock that the interrupted code may hold.
     pub fn owns(&self, addr: Addr) -> bool {
@@ -42,7 +48,7 @@ impl Memory {
         self.emit(|| MemoryEvent::Exported(region));
     }
 
-    /// Notes that the block at `addr` is the runtime's own: scratch space, or idle in a pool.
+    /// Notes that the block at `addr` is the runtime's own scratch space.
     pub fn mark_internal(&self, addr: Addr) {
         if self.observer.is_some()
             && let Some(live) = self.lifetime(addr)
@@ -51,7 +57,7 @@ impl Memory {
         }
     }
 
-    /// Notes that the program gets the live block at `addr`: a new one, or an idle one of a pool.
+    /// Notes that the program gets the live block at `addr`: a new one, or one that a pool reuses.
     pub fn mark_allocated(&self, addr: Addr) {
         if self.emits_details
             && let Some(live) = self.lifetime(addr)

@@ -60,7 +60,7 @@ pub struct Ledger {
 }
 
 /// Bytes counted against a device until this is dropped.
-pub(super) struct Charge {
+pub struct Charge {
     counter: &'static AtomicU64,
     bytes: u64,
 }
@@ -154,7 +154,7 @@ impl Ledger {
 
     /// Counts `len` bytes, rounded up to whole pages, if the device has them.
     #[inline]
-    pub(super) fn charge(&'static self, device: DeviceId, len: usize, page: Page) -> Result<Charge, MemoryError> {
+    pub fn charge(&'static self, device: DeviceId, len: usize, page: Page) -> Result<Charge, MemoryError> {
         let wanted = len.checked_next_multiple_of(page.bytes()).unwrap_or(usize::MAX) as u64;
         let counter = &self.data().accounts[self.own].bytes[device as usize][usize::from(page != Page::Normal)];
         // Adding before looking lets no two processes take the same bytes.

@@ -48,7 +48,7 @@ mod virtual_memory;
 pub use address::{Access, Addr, Block, Origin, Page, Place, Region, Stale};
 pub use bytes::Bytes;
 pub use error::{AccessError, MemoryError};
-pub use ledger::{Ledger, Usage};
+pub use ledger::{Charge, Ledger, Usage};
 pub use lifetime::Lifetime;
 pub use peer::{BufferLocation, Exposed, SharedFile};
 pub use reservation::{Mapped, Physical};

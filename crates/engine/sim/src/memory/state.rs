@@ -44,6 +44,9 @@ pub struct Memory {
     pub(super) emits_details: bool,
     /// Whether the program has given any allocation to other processes.
     pub(super) exported: AtomicBool,
+    /// Whether something looks for stale pointers all the time, or just now. Freed slots then go to the quarantine.
+    always_holds_back: bool,
+    holds_back: AtomicBool,
 }
 
 pub(super) struct MemoryState {
@@ -51,8 +54,7 @@ pub(super) struct MemoryState {
     /// Those of host memory, and then those of device memory.
     pub classes: [SizeClass; 2 * SIZES],
     pub freed: FreedBlocks,
-    /// Only while something looks for stale pointers.
-    pub quarantine: Option<Quarantine>,
+    pub quarantine: Quarantine,
 }
 
 impl Memory {
@@ -61,8 +63,9 @@ impl Memory {
         observer: Option<&'static dyn MemoryObserver>,
         emits_details: bool,
     ) -> Self {
-        let quarantine = (emits_details || heap_checker::is_present()).then(Quarantine::new);
-        let freed = FreedBlocks::new(if quarantine.is_some() { quarantine::MAX_SLOTS } else { REMEMBERED });
+        let always_holds_back = emits_details || heap_checker::is_present();
+        let quarantine = Quarantine::new();
+        let freed = FreedBlocks::new(if always_holds_back { quarantine::MAX_SLOTS } else { REMEMBERED });
         let state = MemoryState { table: AddressTable::default(), classes: Default::default(), freed, quarantine };
         Self {
             ledger,
@@ -71,7 +74,20 @@ impl Memory {
             observer,
             emits_details,
             exported: AtomicBool::new(false),
+            always_holds_back,
+            holds_back: AtomicBool::new(always_holds_back),
         }
+    }
+
+    /// While this is on, a freed address is not handed out again at once.
+    #[inline]
+    pub fn hold_back_freed(&self, is_on: bool) {
+        self.holds_back.store(is_on || self.always_holds_back, Ordering::Relaxed);
+    }
+
+    #[inline]
+    pub(super) fn holds_back_freed(&self) -> bool {
+        self.holds_back.load(Ordering::Relaxed)
     }
 
     #[inline]

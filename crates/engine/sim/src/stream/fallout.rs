@@ -110,8 +110,8 @@ impl Fallout {
     }
 
     fn prune(&mut self, streams: &Streams) {
-        // A stream that is gone will never report its failure.
-        for reach in self.reaches.iter_mut().filter(|reach| !streams.contains_key(reach.reported_at.stream)) {
+        // Streams that are gone will never report a failure.
+        for reach in self.reaches.iter_mut().filter(|reach| !reach.first.keys().any(|&id| streams.contains_key(id))) {
             reach.last.get_or_insert_with(|| last_tasks(streams));
         }
         self.reaches.retain(|reach| !reach.is_over(streams));
@@ -138,6 +138,9 @@ impl Fallout {
                 Op::Await { word, .. } if reach.words.contains(&word.key()) => reach.extend_to(point),
                 _ => {}
             }
+        }
+        if op.shows_to_host() {
+            self.note_seen(streams, point);
         }
     }
 

@@ -86,6 +86,8 @@ pub enum Observation<'a> {
     Seen(Point),
     /// The host's wait for this point has timed out.
     GaveUp(Point),
+    /// Without the lock: a synchronous copy is about to read this device memory.
+    HostRead(Region),
     /// The host changes a cell.
     CellChanged(&'a Arc<Cell>),
     /// The host has seen a cell pass its test.

@@ -88,6 +88,12 @@ impl Scheduler {
     #[inline]
     pub fn perform_now(&self, op: &Op, call: Call) -> Result<(), Failure> {
         let point = Point { stream: StreamId::default(), task: 0 };
+        if let Op::Copy { to, from } = *op
+            && from.place().is_device()
+            && !to.place().is_device()
+        {
+            self.events.emit(|| Observation::HostRead(from));
+        }
         self.events.emit_detail(|| Observation::Performing(op, call));
         self.device_reads.note(op);
         let outcome = faults::check_devices(op).and_then(|()| perform(op, self.memory));

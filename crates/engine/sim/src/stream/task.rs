@@ -83,6 +83,11 @@ pub trait Work: Send + Sync {
     /// Called in place of `run` for work that waits for peers and is made to fail, so that they fail too.
     fn withdraw(&self) {}
 
+    /// For work that declares its memory only when it runs: the bytes in which it was given addresses.
+    fn arguments(&self) -> &[u8] {
+        &[]
+    }
+
     fn nature(&self) -> Nature {
         Nature::Opaque
     }
@@ -166,6 +171,13 @@ impl Op {
             }
             _ => false,
         }
+    }
+
+    /// Whether the host may learn of it with no call: by a callback, or by polling its own memory.
+    pub(super) fn shows_to_host(&self) -> bool {
+        let mut writes_to_host = false;
+        self.for_each_write(|region| writes_to_host |= !region.place().is_device());
+        writes_to_host || matches!(self, Self::Post { .. })
     }
 
     /// Whether it can fail though its memory is there.

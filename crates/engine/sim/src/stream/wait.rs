@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use input::options::Schedule;
 
-use super::failure::WaitError;
+use super::failure::{Failure, WaitError};
 use super::mailbox::Mailbox;
 use super::observe::Observation;
 use super::scheduler::{Locked, Scheduler};
@@ -83,6 +83,12 @@ impl Scheduler {
         self.tell_observer(point, self.drive(&mut state, Goal::Reach(point), timeout))?;
         note_seen(&mut state, point);
         Ok(())
+    }
+
+    /// Waits for all that the stream holds now, and gives a failure that no synchronize has reported. It stays unreported.
+    pub fn drain(&'static self, id: StreamId) -> Option<Arc<Failure>> {
+        self.reach(self.end(id), None).ok()?;
+        self.state.lock().streams.get(id)?.host.failure.clone()
     }
 
     /// Passes on how the host's wait for `point` has ended.
