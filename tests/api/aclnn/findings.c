@@ -2,8 +2,11 @@
 #include <sys/resource.h>
 
 #include "aclnnop/aclnn_addmm.h"
+#include "aclnnop/aclnn_copy.h"
+#include "aclnnop/aclnn_cumsum.h"
 #include "aclnnop/aclnn_masked_fill_scalar.h"
 #include "aclnnop/aclnn_mul.h"
+#include "aclnnop/aclnn_softmax.h"
 #include "tensors.h"
 
 TEST(interleaved_views_race_only_where_they_meet) {
@@ -41,6 +44,35 @@ TEST(an_addend_is_read_unless_beta_is_zero) {
     EXPECT_EQ(found(NULL), 0);
     RUN(aclnnAddmm, addend, x, x, number(1), number(1), x, 0);
     EXPECT_EQ(found("uninitialized-read"), 1);
+}
+
+static void *unwritten(size_t size) {
+    void *block;
+    EXPECT_OK(aclrtMalloc(&block, size, ACL_MEM_MALLOC_HUGE_FIRST));
+    return block;
+}
+
+TEST(operators_on_rows_compute_with_unwritten_bytes_and_a_copy_passes_them_on) {
+    open_device();
+    aclTensor *unset = floats(unwritten(8), DIMS(2)), *out = floats(ON_DEVICE(float, 0, 0), DIMS(2));
+    RUN(aclnnSoftmax, unset, 0, out);
+    EXPECT_EQ(found("uninitialized-read"), 1);
+    RUN(aclnnCumsum, unset, 0, ACL_FLOAT, out);
+    EXPECT_EQ(found("uninitialized-read"), 2);
+    RUN(aclnnInplaceCopy, out, unset);
+    EXPECT_EQ(found("uninitialized-read"), 2);
+    RUN(aclnnInplaceMuls, out, number(2));
+    EXPECT_EQ(found("uninitialized-read"), 3);
+}
+
+TEST(a_column_of_a_huge_new_block_is_nan_and_leaves_the_rest_so) {
+    open_device();
+    const size_t size = (size_t)2 << 30;
+    char *block = unwritten(size);
+    uint32_t *out = (uint32_t *)device_filled(2 * sizeof *out, 0);
+    RUN(aclnnInplaceCopy, floats(out, DIMS(2)), view(block, ACL_FLOAT, 0, (int64_t[]){size / 4 - 1}, DIMS(2)));
+    EXPECT_VALUES(out, uint32_t, 0xFFFFFFFF, 0xFFFFFFFF);
+    EXPECT_VALUES(block + size / 2, uint32_t, 0xFFFFFFFF);
 }
 
 TEST(elements_that_a_mask_replaces_need_no_value) {

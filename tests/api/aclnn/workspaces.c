@@ -28,6 +28,12 @@ TEST(a_workspace_that_is_left_out_or_short) {
     plan_with_workspace();
     EXPECT_REFUSAL(aclnnAbs(device_filled(KIB, 0), workspace_size, executor, NULL), PARAM_INVALID, "workspace");
     EXPECT_EQ(found("out-of-bounds"), 3);
+    plan_with_workspace();
+    EXPECT_REFUSAL(aclnnAbs(NULL, workspace_size, executor, NULL), PARAM_NULLPTR, "workspace");
+    EXPECT_EQ(found("out-of-bounds"), 4);
+    plan_with_workspace();
+    EXPECT_REFUSAL(aclnnAbs((char[4 * KIB]){0}, workspace_size, executor, NULL), PARAM_INVALID, "ordinary host memory");
+    EXPECT_EQ(found("out-of-bounds"), 5);
 }
 
 TEST(a_workspace_that_was_freed) {

@@ -190,7 +190,7 @@ pub fn launch(
     let repeated = EXECUTORS.with(handle, |it| (it.is_repeatable && !lacks_workspace).then(|| it.clone()))?;
     let executor = repeated.map_or_else(|| EXECUTORS.remove(handle), Ok)?;
     if lacks_workspace {
-        return Err(Rejection::null("workspace"));
+        return Err(workspace::refuse_null(executor.workspace_size));
     }
     if executor.operator != operator {
         return Err(invalid(format!("the executor is from {}GetWorkspaceSize", executor.operator)));

@@ -1,5 +1,6 @@
 //! An operator as work on a stream.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use ascend::abi::{ACL_ERROR_RT_MEMORY_ALLOCATION, ACL_ERROR_RT_VECTOR_CORE_EXCEPTION};
@@ -48,7 +49,11 @@ impl TaskPlan {
         for &number in job.writes() {
             usages[number].is_written = true;
         }
-        let nature = if job.needs_all() { Nature::Reduces } else { Nature::Opaque };
+        let nature = match (job.needs_all(), job.only_moves_bytes()) {
+            (true, _) => Nature::Reduces,
+            (false, true) => Nature::Copies,
+            (false, false) => Nature::Opaque,
+        };
         let objection = job.objection().cloned();
         Ok(Arc::new(Self { planner, usages, nature, temporary_bytes: job.temporary_bytes(), objection }))
     }
@@ -111,6 +116,17 @@ impl OperatorTask {
 
 type AccessKind = fn(Region) -> Access;
 
+/// Visits the runs of bytes that hold a tensor's elements, as offsets in its span.
+fn for_each_row(tensor: &TensorMut, visit: &mut dyn FnMut(Range<usize>)) {
+    let size = tensor.dtype().size();
+    tensor.layout().for_each_stripe(&mut |stripe| {
+        for row in 0..stripe.count {
+            let start = stripe.start + row * stripe.pitch;
+            visit(start * size..(start + stripe.width) * size);
+        }
+    });
+}
+
 fn region(memory: &Memory, operand: &Operand) -> Reply<Region> {
     let tensor = &operand.placeholder;
     let name = tensor.name();
@@ -151,7 +167,7 @@ impl Work for OperatorTask {
         for LocatedOperand { operand, usage, region } in &self.operands {
             tensors.push(match region {
                 Some(region) => {
-                    let bytes = memory.bytes(region)?;
+                    let bytes = memory.scattered_bytes(region, |visit| for_each_row(&operand.placeholder, visit))?;
                     // SAFETY: the range stays mapped while `bytes` lives.
                     unsafe { operand.placeholder.over(bytes.as_ptr(), bytes.size(), usage.is_written, Box::new(bytes)) }
                 }

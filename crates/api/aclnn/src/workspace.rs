@@ -2,7 +2,7 @@
 
 use ascend::failure;
 use check::{Finding, FindingKind, Severity};
-use ffi::{Addr, Rejection, Reply, current_call, process};
+use ffi::{Addr, Rejection, Reply, current_call};
 use sim::memory::{Memory, Place, Region};
 
 use crate::errors::invalid;
@@ -17,10 +17,18 @@ pub fn room(bytes: usize) -> usize {
 
 /// A card takes such a call, and its kernels then fault or overwrite other data.
 #[cold]
-fn mistake(kind: FindingKind, message: String, fix: &str) -> Rejection {
-    let finding = Finding::new(kind, Severity::Error, current_call().name, message.clone());
-    process::report(&finding.whatever_the_numbers().fixed_by(fix.to_owned()));
-    invalid(message)
+fn mistake(kind: FindingKind, refusal: Rejection, fix: &str) -> Rejection {
+    let finding = Finding::new(kind, Severity::Error, current_call().name, refusal.message().to_owned());
+    refusal.with_finding(finding.whatever_the_numbers().here("passed").fixed_by(fix.to_owned()))
+}
+
+const ALLOCATE: &str =
+    "allocate as many bytes on the device as the first phase gave in workspaceSize, and pass both on";
+
+/// The answer to a null workspace with a size. It is a mistake if any bytes are `needed`.
+pub fn refuse_null(needed: usize) -> Rejection {
+    let refusal = Rejection::null("workspace");
+    if needed == 0 { refusal } else { mistake(FindingKind::OutOfBounds, refusal, ALLOCATE) }
 }
 
 /// The `needed` bytes of what the second phase was given, if any are.
@@ -31,15 +39,13 @@ pub fn locate(memory: &Memory, workspace: Addr, size: u64, needed: usize) -> Rep
     if size < needed as u64 {
         let given = if workspace.is_null() { "is null".to_owned() } else { format!("has {size} bytes") };
         let message = format!("workspace {given}, and the first phase asked for {needed} bytes");
-        let fix = "allocate as many bytes as the first phase gave in workspaceSize, and pass both on";
-        return Err(mistake(FindingKind::OutOfBounds, message, fix));
+        return Err(mistake(FindingKind::OutOfBounds, invalid(message), ALLOCATE));
     }
     let region = memory.region(workspace, needed);
     let region = region.map_err(|error| invalid(failure::access("workspace", error).message()))?;
     if region.place() == Place::Pageable {
-        return Err(invalid(format!(
-            "workspace is at {workspace}, in ordinary host memory; allocate it on the device"
-        )));
+        let message = format!("workspace is at {workspace}, in ordinary host memory; allocate it on the device");
+        return Err(mistake(FindingKind::OutOfBounds, invalid(message), ALLOCATE));
     }
     Ok(Some(region))
 }
@@ -49,7 +55,7 @@ pub fn expect_apart(workspace: &Region, name: &str, tensor: &Region) -> Reply {
     let starts_before = |a: &Region, b: &Region| a.addr().get() < b.addr().get() + b.size();
     if starts_before(workspace, tensor) && starts_before(tensor, workspace) {
         let message = format!("workspace, {} bytes at {}, overlaps {name}", workspace.size(), workspace.addr());
-        return Err(mistake(FindingKind::Race, message, "give the workspace memory of its own"));
+        return Err(mistake(FindingKind::Race, invalid(message), "give the workspace memory of its own"));
     }
     Ok(())
 }

@@ -46,8 +46,10 @@ impl Tensor {
 
 /// Broadcasts `source` to `out` and converts it. With a [`Scalar`](crate::Scalar), this fills.
 pub fn copy(source: &Tensor, out: &TensorMut) -> Plan {
+    let lies_alike = source.shape() == out.shape() && source.layout().strides() == out.layout().strides();
+    let moves_bytes = lies_alike && source.dtype() == out.dtype() && source.layout().is_dense();
     let (sources, out) = align(&[source], out)?;
-    Ok(Job::new(&[source], &[&out]).with_conversion(source, out.dtype()).step(move || {
+    let job = Job::new(&[source], &[&out]).with_conversion(source, out.dtype()).step(move || {
         if out.is_empty() {
             return Ok(());
         }
@@ -63,7 +65,8 @@ pub fn copy(source: &Tensor, out: &TensorMut) -> Plan {
             with_number!(source.dtype(), T => transfer::<T>(count, &source, Tensor::read, &out, TensorMut::write));
         }
         Ok(())
-    }))
+    });
+    Ok(job.moving_bytes(moves_bytes))
 }
 
 #[inline(never)]
@@ -94,13 +97,13 @@ fn fill<E: FromBytes + IntoBytes + Copy + Default + Sync>(value: &Tensor, out: &
     });
 }
 
-/// `source` in a type that holds no more than `dtype` does, and the job that makes it so.
+/// `source`, to compute with, in a type that holds no more than `dtype` does, and the job that makes it so.
 pub fn narrowed(source: &Tensor, dtype: DType) -> Result<(Tensor, Job)> {
     if common_type(source.dtype(), dtype) == dtype {
         return Ok((source.clone(), Job::default()));
     }
     let converted = TensorMut::zeros(dtype, source.shape());
-    let conversion = copy(source, &converted)?;
+    let conversion = copy(source, &converted)?.needing_all(true);
     Ok((converted.into(), conversion))
 }
 

@@ -26,6 +26,7 @@ pub struct Job {
     reads: Vec<usize>,
     writes: Vec<usize>,
     may_ignore: bool,
+    moves_bytes: bool,
     objection: Option<Box<Objection>>,
     temporary_bytes: usize,
 }
@@ -90,6 +91,15 @@ impl Job {
     /// Says whether every element of the inputs goes into the result. A new step may ignore some, or only move them.
     pub fn needing_all(self, needs_all: bool) -> Self {
         Self { may_ignore: !needs_all, ..self }
+    }
+
+    /// Says whether its one step copies one run of bytes, as they are.
+    pub(crate) fn moving_bytes(self, moves_bytes: bool) -> Self {
+        Self { moves_bytes, ..self }
+    }
+
+    pub fn only_moves_bytes(&self) -> bool {
+        self.moves_bytes && self.steps.len() == 1 && self.reads.len() == 1 && self.writes.len() == 1
     }
 
     /// The first objection stays.

@@ -66,11 +66,13 @@ pub fn cumulative_sum(x: &Tensor, dim: usize, dtype: DType, out: &TensorMut) -> 
     let x = x.move_last(&[dim]);
     let out = out.move_last(&[dim]);
     let rows = x.count() / x.shape()[x.rank() - 1].max(1);
-    Ok(conversion.then(with_exact!(dtype, T => map_rows::<T>(rows, &[&x], &[&out], |row, sums| {
-        let mut sum = T::ZERO;
-        for (slot, &value) in sums[0].iter_mut().zip(&row[0]) {
-            sum = sum.plus(value);
-            *slot = sum;
-        }
-    }))))
+    Ok(conversion.with_conversion(&x, dtype).then(
+        with_exact!(dtype, T => map_rows::<T>(rows, &[&x], &[&out], |row, sums| {
+            let mut sum = T::ZERO;
+            for (slot, &value) in sums[0].iter_mut().zip(&row[0]) {
+                sum = sum.plus(value);
+                *slot = sum;
+            }
+        })),
+    ))
 }

@@ -36,7 +36,7 @@ impl Rows {
     fn reduce<T: Number>(&self, out: &TensorMut, reduce: impl Fn(&[T]) -> T + Sync + 'static) -> Plan {
         out.expect_sizes(&self.shape)?;
         let job = map_rows(out.count(), &[&self.tensor], &[out], move |row, result| result[0][0] = reduce(&row[0]));
-        Ok(job.needing_all(true).with_temporary(out.count(), T::DTYPE))
+        Ok(job.with_temporary(out.count(), T::DTYPE))
     }
 }
 
@@ -55,7 +55,7 @@ pub fn integer_dot(x: &Tensor, y: &Tensor, out: &TensorMut) -> Plan {
     let job = map_rows::<i64>(1, &[x, y], &[out], |rows, result| {
         result[0][0] = rows[0].iter().zip(&rows[1]).fold(0, |sum: i64, (x, &y)| sum.plus(x.times(y)));
     });
-    Ok(job.needing_all(true))
+    Ok(job)
 }
 
 fn row_mean<T: Real>(row: &[T]) -> T {
@@ -168,5 +168,5 @@ pub fn extreme_with_index(x: &Tensor, dim: i64, wanted: Ordering, values: &Tenso
             results[1][0] = T::of(index as f64);
         })
     });
-    Ok(job.needing_all(true).with_temporary(indices.count(), DType::I64))
+    Ok(job.with_temporary(indices.count(), DType::I64))
 }

@@ -27,7 +27,7 @@ fn boxed_map_rows<T: Number>(
     let job = Job::new(inputs, outputs);
     let inputs: Vec<Tensor> = inputs.iter().copied().cloned().collect();
     let outputs: Vec<TensorMut> = outputs.iter().copied().cloned().collect();
-    job.step(move || run(rows, inputs, &outputs, &*body))
+    job.step(move || run(rows, inputs, &outputs, &*body)).needing_all(true)
 }
 
 fn run<T: Number>(rows: usize, mut inputs: Vec<Tensor>, outputs: &[TensorMut], body: &RowFunction<T>) -> Result {

@@ -6,7 +6,7 @@ use crate::prelude::*;
 
 /// Converts `self` to `dtype`, which is the type of `out`.
 #[operator(cast)]
-#[takes(self_: EVERY + FP8 + FP4 + C32 + I4)]
+#[takes(self_, out: EVERY + FP8 + FP4 + C32 + I4)]
 #[on_card(Copies)]
 fn aclnnCast(self_: Input, dtype: aclDataType, out: Output) -> Plan {
     out.expect_dtype(&[element_type(dtype)?])?;

@@ -2,13 +2,14 @@
 
 use ops::formulas::unary::*;
 
+use crate::checks::insist_on_type;
 use crate::prelude::*;
 
 /// The absolute value.
 #[operator(abs)]
 #[takes(self_: REALS + BOOL + C64.on(RECENT) + C32)]
 fn aclnnAbs(self_: Input, out: Output) -> Plan {
-    map(ABS, [&self_], &out)
+    Ok(insist_on_type(map(ABS, [&self_], &out)?, &out, &self_))
 }
 
 /// `out = -self`.

@@ -161,7 +161,8 @@ impl Convolution {
     }
 
     fn convolve(self, widens: bool, from: Tensor, bias: Option<Tensor>, to: TensorMut) -> Job {
-        Job::new(&[&from, &self.weight], &[&to]).reading(&bias).step(move || {
+        let skips_none = self.stride.iter().chain(&self.dilation).all(|&step| step == 1);
+        let job = Job::new(&[&from, &self.weight], &[&to]).reading(&bias).step(move || {
             let from = from.apart_from(&to)?;
             let filters = self.by_filter(&self.weight.snapshot(self.dtype)?);
             let bias = bias.map(|bias| bias.apart_from(&to)).transpose()?;
@@ -173,7 +174,8 @@ impl Convolution {
                 }
                 copy(&result, &to.select(0, sample))?.run()
             })
-        })
+        });
+        job.needing_all(skips_none)
     }
 
     pub fn forward(self, input: Tensor, bias: Option<Tensor>, output: TensorMut) -> Plan {

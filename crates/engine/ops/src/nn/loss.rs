@@ -49,12 +49,14 @@ pub fn squared_error(x: &Tensor, target: &Tensor, reduction: LossReduction, out:
     let x = x.broadcast_to(&shape)?;
     let target = target.broadcast_to(&shape)?;
     let out = out.clone();
-    Ok(Job::new(&[&x, &target], &[&out]).step(move || {
+    let terms = if reduction == LossReduction::None { 0 } else { x.count() };
+    let job = Job::new(&[&x, &target], &[&out]).with_temporary(terms, x.dtype()).step(move || {
         let mut terms = x.to_vec::<f64>();
         terms.iter_mut().zip(target.to_vec::<f64>()).for_each(|(term, target)| *term = (*term - target).powi(2));
         reduction.store(&terms, terms.len() as f64, &out);
         Ok(())
-    }))
+    });
+    Ok(job.needing_all(true))
 }
 
 pub fn squared_error_backward(

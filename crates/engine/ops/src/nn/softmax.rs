@@ -44,7 +44,8 @@ fn along<T: Real>(dim: i64, inputs: &[&Tensor], out: &TensorMut, row: RowFiller<
     let Some(rows) = out.count().checked_div(out.at_least_1d().shape()[dim]) else { return Ok(Job::default()) };
     let inputs: Vec<_> = inputs.iter().map(|input| input.move_last(&[dim])).collect();
     let inputs: Vec<_> = inputs.iter().collect();
-    Ok(map_rows(rows, &inputs, &[&out.move_last(&[dim])], move |given, results| row(given, &mut results[0])))
+    let job = map_rows(rows, &inputs, &[&out.move_last(&[dim])], move |given, results| row(given, &mut results[0]));
+    Ok(job.with_conversion(out, inputs[0].dtype()))
 }
 
 pub fn softmax(form: SoftmaxForm, x: &Tensor, dim: i64, out: &TensorMut) -> Plan {
