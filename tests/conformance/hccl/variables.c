@@ -17,6 +17,8 @@ TEST(each_product_checks_its_variables) {
         {{"HCCL_RDMA_SL=8", NULL}, ALL},
         {{"HCCL_RDMA_RETRY_CNT=0", NULL}, ALL},
         {{"HCCL_RDMA_TIMEOUT=21", NULL}, A2 | A3},
+        {{"HCCL_RDMA_TIMEOUT=32", NULL}, ALL & ~P950},
+        {{"HCCL_RDMA_TIMEOUT=long", NULL}, ALL},
         {{"HCCL_INTRA_ROCE_ENABLE=2", NULL}, ALL & ~P950},
         {{"HCCL_INTRA_ROCE_ENABLE=0", NULL}, ALL & ~P950},
         {{"HCCL_INTRA_ROCE_ENABLE=1", "HCCL_INTRA_PCIE_ENABLE=1"}, ALL & ~P950},

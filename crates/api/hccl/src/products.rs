@@ -145,7 +145,7 @@ const ATLAS_350: HcclRules = HcclRules {
     has_symmetric_windows: true,
     config_capability: 10,
     expansion: HcclOpExpansionMode::HCCL_OP_EXPANSION_MODE_AI_CPU,
-    variables: VariableRules { reads_intra_links: false, rdma_timeouts: 0..=31, ..A2.variables },
+    variables: VariableRules { reads_intra_links: false, rdma_timeouts: 0..=u32::MAX, ..A2.variables },
     tables: TableRules { reads_version_2: true, ..A3.tables },
     kernels: KernelRules { batch_layout: None, has_skip_options: false, has_ccu: true, ..A2.kernels },
 };
