@@ -154,6 +154,7 @@ HcclResult HcclGroupStart(void);
 
 /**
  * At the outermost level, makes the recorded calls together, and waits for the collectives among them.
+ * If one has a bad argument, this gives its error, and makes none of them but `HcclCommDestroy`.
  */
 HcclResult HcclGroupEnd(void);
 

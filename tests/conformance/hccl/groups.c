@@ -59,11 +59,13 @@ TEST(one_thread_makes_and_drives_every_rank) {
     EXPECT_OK(HcclGroupEnd());
 }
 
-TEST(a_group_hides_bad_arguments_and_needs_a_start) {
+TEST(a_call_in_a_group_is_only_recorded_and_an_end_needs_a_start) {
     const rank self = lone_rank();
+    require_product(A2 | A3);
     EXPECT_HCCL(HcclGroupEnd(), NOT_SUPPORT);
     EXPECT_OK(HcclGroupStart());
     EXPECT_OK(HcclSend(device_counting(1, 0), 1, INT32, 9, self.comm, self.stream));
-    EXPECT_OK(HcclGroupEnd());
+    /* A card drops the call and succeeds. npushim gives its error. */
+    HcclGroupEnd();
     EXPECT_HCCL(HcclGroupEnd(), NOT_SUPPORT);
 }

@@ -7,7 +7,7 @@ use std::mem::ManuallyDrop;
 
 use collective::Operation;
 use ffi::pointer::Slot;
-use ffi::{Api as _, Key, current_call};
+use ffi::{Key, current_call};
 
 use crate::communicator::Communicator;
 use crate::creation::Creation;
@@ -22,6 +22,8 @@ struct Recorded {
     /// For each communicator, by its address, the index of the request that holds its transfers.
     batches: BTreeMap<usize, usize>,
     destructions: Vec<Key>,
+    /// That of the first call with a bad argument.
+    refusal: Option<Rejection>,
 }
 
 thread_local! {
@@ -35,18 +37,23 @@ pub fn issue(check: impl FnOnce() -> Reply<CommRequest>) -> Reply {
     if is_open() { record(check()) } else { check()?.issue_now() }
 }
 
-/// The vendor returns success for a bad call in a group, and drops it. All that we can do is say so.
+/// A call in a group succeeds, as the vendor's does, and leaves its error to the group's end.
 fn unless_refused<T>(checked: Reply<T>) -> Option<T> {
-    let rejection = match checked {
-        Ok(value) => return Some(value),
-        Err(rejection) => rejection,
+    let keep = |rejection: Rejection| {
+        let rejection = ending_the_group(current_call().name, &rejection);
+        RECORDED.with_borrow_mut(|recorded| _ = recorded.refusal.get_or_insert(rejection));
     };
-    let call = current_call().name;
-    let number = Api::number(rejection.code());
-    let message = format!("a call in a group is dropped, with no error code: {}", rejection.message());
-    Api::remember(call, number, &rejection);
-    check::stderr::say_once((call, "group", number), &format!("{call}: {message}"));
-    None
+    checked.map_err(keep).ok()
+}
+
+/// The other calls would wait for the refused one, or be matched with the wrong calls of their peers.
+fn ending_the_group(what: &str, rejection: &Rejection) -> Rejection {
+    let message = format!("{what} was refused, so the group's other calls were dropped too: {}", rejection.message());
+    rejection
+        .finding()
+        .cloned()
+        .into_iter()
+        .fold(Rejection::because(rejection.code(), message), Rejection::with_finding)
 }
 
 fn record(request: Reply<CommRequest>) -> Reply {
@@ -97,19 +104,20 @@ pub fn destroy(handle: HcclComm) -> Reply {
     Communicator::destroy(handle)
 }
 
-/// Gives the first error that comes from the peers or from the runtime.
+/// Gives the first error. Before the Atlas 350 a card's library hides them all, and leaves the outputs unwritten.
 pub fn end() -> Reply {
     ensure!(is_open(), not_supported, "this thread has no group open; call HcclGroupStart first");
     group_depth::leave();
     if is_open() {
         return Ok(());
     }
-    let Recorded { creations, requests, destructions, .. } = ManuallyDrop::into_inner(RECORDED.take());
-    let outcome = create_all(creations).and(issue_all(requests));
-    for key in destructions {
-        unless_refused(Communicator::destroy(key.handle()));
-    }
-    outcome
+    let Recorded { creations, requests, destructions, refusal, .. } = ManuallyDrop::into_inner(RECORDED.take());
+    let unpaired = || requests.iter().find_map(|request| request.check_own_transfers().err());
+    let outcome = match refusal.or_else(|| Some(ending_the_group("a transfer", &unpaired()?))) {
+        Some(rejection) => Err(rejection),
+        None => create_all(creations).and(issue_all(requests)),
+    };
+    destructions.into_iter().map(|key| Communicator::destroy(key.handle())).fold(outcome, Result::and)
 }
 
 fn create_all(creations: Vec<(Creation, Slot<'static, HcclComm>)>) -> Reply {
@@ -121,8 +129,7 @@ fn create_all(creations: Vec<(Creation, Slot<'static, HcclComm>)>) -> Reply {
     keys.map(|(key, out)| key.map(|key| out.set(key.handle()))).fold(Ok(()), Result::and)
 }
 
-fn issue_all(mut requests: Vec<CommRequest>) -> Reply {
-    requests.retain(|request| unless_refused(request.check_own_transfers()).is_some());
+fn issue_all(requests: Vec<CommRequest>) -> Reply {
     // Every offer comes before any wait, since the ranks that wait for each other may all be in this group.
     let offered: Vec<_> = requests.into_iter().map(|request| (request.offer_links(), request)).collect();
     let mut outcome = Ok(());

@@ -133,6 +133,7 @@ pub fn HcclGroupStart() -> Reply {
 }
 
 /// At the outermost level, makes the recorded calls together, and waits for the collectives among them.
+/// If one has a bad argument, this gives its error, and makes none of them but `HcclCommDestroy`.
 #[entry(hcomm)]
 pub fn HcclGroupEnd() -> Reply {
     grouping::end()
