@@ -27,6 +27,9 @@ pub struct TargetFlags {
     /// Where the vendor's libraries are, separated by colons [default: the vendors' standard places]
     #[arg(long, value_name = "DIRS")]
     vendor_path: Vec<OsString>,
+    /// Let HCCL reach ranks on other hosts, and listen for them, on this network interface [default: none]
+    #[arg(long, value_name = "INTERFACE")]
+    network: Option<OsString>,
 }
 
 /// Flags that choose how the program is run and checked.
@@ -80,6 +83,7 @@ impl RunSettings {
             (var::MACHINE, target.machine.clone().map(Into::into)),
             (var::BACKEND, target.backend.map(word)),
             (var::VENDOR_PATH, list(&target.vendor_path)),
+            (var::NETWORK, target.network.clone()),
             (var::CHECK, behaviour.check.map(word)),
             (var::STRICT, behaviour.strict.then(|| word(true))),
             (var::CARD_RULES, behaviour.card_rules.map(word)),
@@ -135,6 +139,7 @@ impl RunSettings {
             (var::MACHINE, options.machine.clone().unwrap_or_default()),
             (var::BACKEND, word(options.backend)),
             (var::VENDOR_PATH, list(&options.vendor_path)?),
+            (var::NETWORK, options.network.clone().unwrap_or_default().into()),
             (var::CHECK, word(options.check)),
             (var::STRICT, word(u8::from(options.strict))),
             (var::CARD_RULES, word(options.card_rules)),
@@ -159,6 +164,7 @@ impl RunSettings {
             (var::MACHINE, OsString::new()),
             (var::BACKEND, word(Backend::default())),
             (var::VENDOR_PATH, OsString::new()),
+            (var::NETWORK, OsString::new()),
             (var::CHECK, word(CheckLevel::default())),
             (var::CARD_RULES, word(CardRules::default())),
             (var::SCHEDULE, word(Schedule::default())),

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use ascend::Device;
-use collective::{Cause, Group, GroupError, JoinRequest, Process, ProcessId, RankPlacement, fingerprint};
+use collective::{Cause, Group, GroupError, JoinRequest, Lineage, Process, RankPlacement, fingerprint};
 use ffi::Key;
 use input::options::var;
 use sim::host::socket;
@@ -14,7 +14,8 @@ use crate::memory::{self, OwnedRegion};
 use crate::prelude::*;
 use crate::products::rules;
 use crate::rank_table::{self, TableSetting};
-use crate::{failure, job};
+use crate::root_info::RootKey;
+use crate::{failure, hosts, job};
 
 fn process() -> Reply<&'static Process> {
     static PROCESS: Mutex<Option<&'static Process>> = Mutex::new(None);
@@ -30,38 +31,10 @@ fn process() -> Reply<&'static Process> {
     Ok(known.insert(Process::start(sim, streams_of).map_err(|error| failure::of_call(&error))?))
 }
 
-/// What an `HcclRootInfo` holds.
-#[derive(Clone, Copy)]
-pub struct RootKey {
-    key: u64,
-    creator: ProcessId,
-}
-
-impl RootKey {
-    const STAMP: [u8; 8] = *b"npushim1";
-
-    pub fn new() -> Reply<Self> {
-        let key = socket::random().map_err(|error| failure::of_call(&error.into()))?;
-        Ok(Self { key, creator: process()?.id })
-    }
-
-    pub fn to_info(self) -> HcclRootInfo {
-        let mut internal = [0; HCCL_ROOT_INFO_BYTES as usize];
-        let words = [Self::STAMP, self.key.to_ne_bytes(), self.creator.0.to_ne_bytes()];
-        internal.iter_mut().zip(words.as_flattened()).for_each(|(to, &byte)| *to = byte as c_char);
-        HcclRootInfo { internal }
-    }
-
-    pub fn read(info: In<HcclRootInfo>) -> Reply<Self> {
-        // SAFETY: an `HcclRootInfo` is longer than these three words.
-        let [stamp, key, creator] = unsafe { info.cast::<[[u8; 8]; 3]>() }.read()?;
-        ensure!(
-            stamp == Self::STAMP,
-            invalid,
-            "rootInfo did not come from HcclGetRootInfo; send all its bytes to each rank"
-        );
-        Ok(Self { key: u64::from_ne_bytes(key), creator: ProcessId(u64::from_ne_bytes(creator)) })
-    }
+/// The key of a communicator that lies wholly in this process, or on this host.
+pub fn new_root() -> Reply<RootKey> {
+    let key = socket::random().map_err(|error| failure::of_call(&error.into()))?;
+    Ok(RootKey { key, creator: process()?.id, listener: None })
 }
 
 /// A communicator that lacks only its group.
@@ -92,6 +65,15 @@ impl UnjoinedCommunicator {
             // The ranks differ in `nRanks`, which the vendor counts as a bad parameter.
             if error.cause == Cause::Mismatch { invalid(error.message) } else { rejection }
         })?;
+        if group.is_presumed() {
+            let notice = format!(
+                "the ranks of {} were started by different processes, and count as one job only because they read the \
+                 same rank table. If two jobs may read it at once, give each its own {}; that also spares a wait",
+                ascend::mc2::quoted(&name),
+                var::JOB
+            );
+            check::stderr::say_once("presumed job", &notice);
+        }
         let resources = Mutex::new(CommResources { staging: Some(staging), ..CommResources::default() });
         let rules = rules()?;
         let expansion = config.expansion;
@@ -115,14 +97,16 @@ impl Creation {
             format!("npushim_{:016x}", root.key).as_bytes(),
         )?;
         let place = RankPlacement { server: std::env::var(var::RUN_SERVER).unwrap_or_default(), device: device.id };
-        let request = JoinRequest { key: fingerprint(root.key), creator: Some(root.creator), size, rank, place };
+        let network = root.listener.map(hosts::request_for_root).transpose()?;
+        let (key, lineage) = (fingerprint(root.key), Lineage::default());
+        let request = JoinRequest { key, lineage, creator: Some(root.creator), network, size, rank, place };
         Ok(Self { unjoined, request })
     }
 
     pub fn from_table(device: Device, path: &Path, rank: u32, config: CommConfig) -> Reply<Self> {
         let setting = TableSetting { rules: rules()?, uses_roce: config.variables.uses_roce };
         let unjoined = UnjoinedCommunicator::new(device, InitMethod::RankTable, config, b"hccl_world_group")?;
-        let places = rank_table::read(path, setting)?;
+        let (places, root) = rank_table::read(path, setting)?;
         let file = input::show::path(path);
         let size = places.len() as u32;
         let missing = || invalid(format!("rank is {rank}, and the rank table {file} has ranks 0 to {}", size - 1));
@@ -135,8 +119,12 @@ impl Creation {
             device.id
         );
 
-        let key = job::key(path, &places);
-        Ok(Self { unjoined, request: JoinRequest { key, creator: None, size, rank, place } })
+        let network = hosts::request_for_table(&places, root, rank)?;
+        let (key, lineage) = match network {
+            Some(network) => (fingerprint((network.root, &places)), Lineage::default()),
+            None => job::key(path, &places),
+        };
+        Ok(Self { unjoined, request: JoinRequest { key, lineage, creator: None, network, size, rank, place } })
     }
 
     /// Blocks until every rank has come.

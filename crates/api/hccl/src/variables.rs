@@ -12,6 +12,7 @@ use crate::products::HcclRules;
 /// The vendor waits this much longer than it is told to.
 const CONNECT_GRACE: Duration = Duration::from_secs(20);
 const LONGEST_ON_VECTOR_CORES: Duration = Duration::from_secs(1091);
+pub const PORT_RANGES: &str = "auto, or ports and ranges that do not overlap, such as 60000-60050,60100";
 
 pub struct EnvSettings {
     pub connect_timeout: Duration,
@@ -25,7 +26,7 @@ pub struct EnvSettings {
 }
 
 /// An empty variable counts as unset.
-fn read<T>(name: &str, allowed: &str, parse: impl FnOnce(&str) -> Option<T>) -> Reply<Option<T>> {
+pub fn read<T>(name: &str, allowed: &str, parse: impl FnOnce(&str) -> Option<T>) -> Reply<Option<T>> {
     let Some(value) = std::env::var_os(name).filter(|value| !value.is_empty()) else { return Ok(None) };
     let parsed = value.to_str().and_then(parse);
     parsed.map(Some).ok_or_else(|| invalid(format!("{name} is {value:?}, which is not {allowed}")))
@@ -48,6 +49,14 @@ pub fn deterministic() -> Reply<Option<i32>> {
     word("HCCL_DETERMINISTIC", &[("false", 0), ("true", 1), ("strict", 2)])
 }
 
+pub fn base_port() -> Reply<Option<u32>> {
+    number("HCCL_IF_BASE_PORT", "a port", 1024..=65520)
+}
+
+pub fn interface_address() -> Reply<Option<IpAddr>> {
+    read("HCCL_IF_IP", "an IP address", |text| text.split('%').next()?.parse().ok())
+}
+
 fn exec_timeout(text: &str) -> Option<Duration> {
     let (seconds, fraction) = text.split_once('.').unwrap_or((text, "0"));
     let hundredths = whole(&format!("{fraction:0<2}"), 0..=99).filter(|_| (1..=2).contains(&fraction.len()))?;
@@ -66,10 +75,10 @@ fn inconsistent_check(text: &str) -> Option<bool> {
 }
 
 /// Ports and ranges with commas between them, of which no two overlap.
-fn port_ranges(text: &str) -> Option<()> {
+pub fn port_ranges(text: &str) -> Option<Vec<(u32, u32)>> {
     let packed = text.replace(' ', "");
     if text == "auto" || packed.is_empty() {
-        return Some(());
+        return Some(Vec::new());
     }
     let range = |part: &str| {
         let (first, last) = part.split_once('-').unwrap_or((part, part));
@@ -78,7 +87,7 @@ fn port_ranges(text: &str) -> Option<()> {
     };
     let mut ranges: Vec<_> = packed.split(',').map(range).collect::<Option<_>>()?;
     ranges.sort_unstable();
-    ranges.windows(2).all(|pair| pair[0].1 < pair[1].0).then_some(())
+    ranges.windows(2).all(|pair| pair[0].1 < pair[1].0).then_some(ranges)
 }
 
 /// Whether RoCE is chosen for the links inside a server.
@@ -108,9 +117,8 @@ fn check_network(rules: &HcclRules) -> Reply<bool> {
     on_card(number("HCCL_RDMA_RETRY_CNT", "a number", 1..=7).map(drop))?;
     on_card(number("HCCL_RDMA_TIMEOUT", "a number", rules.rdma_timeouts.clone()).map(drop))?;
     if rules.reads_port_ranges {
-        let allowed = "auto, or ports and ranges that do not overlap, such as 60000-60050,60100";
-        on_card(read("HCCL_HOST_SOCKET_PORT_RANGE", allowed, port_ranges).map(drop))?;
-        on_card(read("HCCL_NPU_SOCKET_PORT_RANGE", allowed, port_ranges).map(drop))?;
+        on_card(read("HCCL_HOST_SOCKET_PORT_RANGE", PORT_RANGES, port_ranges).map(drop))?;
+        on_card(read("HCCL_NPU_SOCKET_PORT_RANGE", PORT_RANGES, port_ranges).map(drop))?;
     }
     let mut uses_roce = false;
     if rules.reads_intra_links {
@@ -127,8 +135,8 @@ impl EnvSettings {
             card_rule::broken(not_supported(reason))?;
         }
         let uses_roce = check_network(rules)?;
-        number("HCCL_IF_BASE_PORT", "a port", 1024..=65520)?;
-        read("HCCL_IF_IP", "an IP address", |text| text.split('%').next()?.parse::<IpAddr>().ok())?;
+        base_port()?;
+        interface_address()?;
 
         let expansion = word(
             "HCCL_OP_EXPANSION_MODE",

@@ -59,6 +59,7 @@ fn without_effect(options: &Options) -> Vec<String> {
             &[
                 (var::SCHEDULE, options.schedule != Schedule::default()),
                 (var::CARD_RULES, options.card_rules != CardRules::default()),
+                (var::NETWORK, options.network.is_some()),
                 (var::KERNELS, !options.kernels.is_empty()),
                 (var::MODELS, !options.models.is_empty()),
             ],

@@ -26,6 +26,11 @@ pub mod var {
     /// Set by `npushim run`: tells the processes of one run from all others.
     pub const JOB: &str = "NPUSHIM_JOB";
     pub const MODELS: &str = "NPUSHIM_MODELS";
+    pub const NETWORK: &str = "NPUSHIM_NETWORK";
+    /// For a rank table on several hosts. It is no option, so that nothing shows it.
+    pub const SECRET: &str = "NPUSHIM_SECRET";
+    /// For a rank table on several hosts: where rank 0 listens.
+    pub const RENDEZVOUS: &str = "NPUSHIM_RENDEZVOUS";
     /// Internal: the file from which `npushim run` counts findings, in the format of a report.
     pub const RUN_FINDINGS: &str = "NPUSHIM_RUN_FINDINGS";
     /// Internal: the file in which processes note the faults that fired.
@@ -60,6 +65,9 @@ pub mod var {
         KERNELS,
         JOB,
         MODELS,
+        NETWORK,
+        SECRET,
+        RENDEZVOUS,
     ];
     pub const INTERNAL: &[&str] = &[RUN_FINDINGS, RUN_FAULTS, RUN_LEDGER, RUN_SERVER, RUN_SWEEP, RUN_NOTICES];
 }
@@ -209,6 +217,8 @@ pub struct Options {
     pub kernels: Vec<PathBuf>,
     /// Directories with the manifests of Houmo models.
     pub models: Vec<PathBuf>,
+    /// The interface on which ranks reach other hosts.
+    pub network: Option<String>,
     pub run_findings: Option<PathBuf>,
     pub run_faults: Option<PathBuf>,
     pub run_ledger: Option<PathBuf>,
@@ -244,6 +254,9 @@ impl Options {
             trace: get(var::TRACE).map(PathBuf::from),
             kernels: paths(var::KERNELS),
             models: paths(var::MODELS),
+            network: get(var::NETWORK)
+                .map(|name| name.to_string_lossy().trim().to_owned())
+                .filter(|name| !name.is_empty()),
             run_findings: get(var::RUN_FINDINGS).map(PathBuf::from),
             run_faults: get(var::RUN_FAULTS).map(PathBuf::from),
             run_ledger: get(var::RUN_LEDGER).map(PathBuf::from),

@@ -42,6 +42,7 @@ It reads the same environment variables as `npushim run`. The exit status is 1 i
 
 Examples:
   npushim doctor --machine machine.toml
+  npushim doctor --network eth0
   npushim doctor --backend vendor";
 
 /// Check the installation and the options, and copy data to a device and back
@@ -126,6 +127,9 @@ impl Doctor {
             command.env_remove(var::REPORT).env_remove(var::TRACE).env_remove(var::FAULT);
             Ok(command)
         };
+        if options.network.is_some() && options.backend == Backend::Sim {
+            report.check("network", probe("network", configure), "docs/guide/several-hosts.md has the set-up.")?;
+        }
         if machine.ascend.is_some() {
             report.check("acl", probe("acl", configure), advice)?;
             if let Some(python) = python() {

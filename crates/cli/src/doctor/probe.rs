@@ -8,6 +8,7 @@ use std::process::ExitCode;
 use std::ptr;
 
 use anyhow::{Result, anyhow, ensure};
+use input::options::Options;
 use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 use machine::{MIB, Size};
 
@@ -24,6 +25,7 @@ pub enum Probe {
     Libraries,
     Acl,
     Tcim,
+    Network,
 }
 
 impl Probe {
@@ -34,6 +36,7 @@ impl Probe {
             Self::Libraries => load_all(&sdk),
             Self::Acl => acl_round_trip(&open(&sdk.path("lib64/libascendcl.so"))?),
             Self::Tcim => count_houmo_devices(&open(&sdk.core())?),
+            Self::Network => network_round_trip(),
         };
         match &outcome {
             Ok(seen) => writeln!(out, "{seen}")?,
@@ -50,6 +53,14 @@ fn open(path: &Path) -> Result<Library> {
 
 fn loader_error(error: libloading::Error) -> anyhow::Error {
     anyhow!("{}", error.source().unwrap_or(&error))
+}
+
+fn network_round_trip() -> Result<String> {
+    let name = Options::from_env()?.network.unwrap_or_default();
+    let found = network::interface::find(&network::interface::all()?, |interface| interface.name == name);
+    let address = found.map_err(|cause| anyhow!("--network is {}, and {cause}", input::quote(&name)))?.address;
+    let provider = network::self_test(address)?;
+    Ok(format!("two ranks met at {address} on {name}, and libfabric's {provider} provider carried a message"))
 }
 
 fn load_all(sdk: &SdkTree) -> Result<String> {

@@ -9,7 +9,7 @@ use crate::round::{RankBuffer, Round};
 use crate::view::{self, ByteView, PerRank};
 
 /// Keeps two ranks from writing to one cache line.
-const SLICE_ALIGNMENT: usize = 256;
+pub const SLICE_ALIGNMENT: usize = 256;
 
 pub fn move_data(round: &Round) -> Result<(), GroupError> {
     let call = &round.collective.call;
@@ -24,11 +24,11 @@ pub fn move_data(round: &Round) -> Result<(), GroupError> {
 }
 
 #[inline]
-fn block<'a>(buffer: &'a RankBuffer, span: Span) -> ByteView<'a> {
+pub fn block<'a>(buffer: &'a RankBuffer, span: Span) -> ByteView<'a> {
     buffer.view().part(span.offset, span.len)
 }
 
-fn reduction(round: &Round, op: ReduceOp) -> Result<Reduction, GroupError> {
+pub fn reduction(round: &Round, op: ReduceOp) -> Result<Reduction, GroupError> {
     let CollectiveCall { input, output, .. } = round.collective.call;
     let reduction = Reduction::converting(input, output, op);
     Ok(reduction.map_err(|error| GroupError::new(Cause::System, error.to_string()))?.with_overflow(round.overflow()))
@@ -52,7 +52,7 @@ fn gather(round: &Round) -> Result<(), GroupError> {
         let place = round.collective.call.received(rank, from);
         if place.len > 0 {
             let sent = round.call(from).sent(from, rank);
-            block(&output, place).copy_from(block(&round.input(from)?, sent));
+            block(&output, place).copy_block_from(block(&round.input(from)?, sent), output.view().len());
         }
     }
     Ok(())
@@ -75,15 +75,19 @@ fn reduce_own_block(round: &Round, op: ReduceOp) -> Result<(), GroupError> {
     Ok(())
 }
 
+/// A rank's share of `total` bytes.
+pub fn slice(total: usize, rank: u32, ranks: u32) -> Span {
+    let share = total.div_ceil(ranks as usize).next_multiple_of(SLICE_ALIGNMENT);
+    let offset = total.min(share * rank as usize);
+    Span { offset, len: share.min(total - offset) }
+}
+
 /// Reduces one slice of every input, and stores it in every output. No other rank touches that slice.
 fn reduce_slice_for_all(round: &Round, op: ReduceOp) -> Result<(), GroupError> {
     let rank = round.group.rank;
     let ranks = round.group.size();
     let call = &round.collective.call;
-    let total = call.sent(rank, rank).len;
-    let share = total.div_ceil(ranks as usize).next_multiple_of(SLICE_ALIGNMENT);
-    let offset = total.min(share * rank as usize);
-    let slice = Span { offset, len: share.min(total - offset) };
+    let slice = slice(call.sent(rank, rank).len, rank, ranks);
     if slice.len > 0 {
         let receivers = call.root.map_or(0..ranks, |root| root..root + 1);
         let inputs = inputs(round)?;

@@ -1,11 +1,13 @@
 //! Makes one of this rank's buffers reachable for its peers, through a copy if they cannot map it.
 
+use std::sync::Arc;
+
 use sim::memory::{AccessError, BufferLocation, Bytes, Exposed, Memory, Region};
 
 use crate::view::ByteView;
 
 pub struct SharedBuffer {
-    bytes: Bytes,
+    pub bytes: Arc<Bytes>,
     exposed: Exposed,
     /// The program's bytes, if peers work on a copy of them.
     original: Option<Bytes>,
@@ -15,7 +17,7 @@ impl SharedBuffer {
     /// The buffer itself, unless peers cannot map it.
     pub fn new(memory: &Memory, region: &Region) -> Result<Self, AccessError> {
         match memory.expose(region)? {
-            Some(exposed) => Ok(Self { bytes: memory.bytes(region)?, exposed, original: None }),
+            Some(exposed) => Ok(Self { bytes: Arc::new(memory.bytes(region)?), exposed, original: None }),
             None => Self::copy_of(memory, region),
         }
     }
@@ -23,7 +25,7 @@ impl SharedBuffer {
     pub fn copy_of(memory: &Memory, region: &Region) -> Result<Self, AccessError> {
         let original = memory.bytes(region)?;
         let copy = memory.shareable(region.size())?;
-        let bytes = copy.view()?;
+        let bytes = Arc::new(copy.view()?);
         bytes.copy_from(0, &original, 0, original.size());
         Ok(Self { bytes, exposed: copy.expose().expect("it is in our own file"), original: Some(original) })
     }

@@ -147,6 +147,13 @@ impl CollectiveCall {
         [head, self.count as u64, self.window_offset.unwrap_or(u64::MAX), self.stride as u64]
     }
 
+    /// How many words of lists go with the call that `words` encode, if they encode one.
+    pub(crate) fn list_words([head, ..]: [u64; Self::WORDS], ranks: usize) -> Option<usize> {
+        let [pattern, input, output, _] = ((head >> 32) as u32).to_le_bytes().map(usize::from);
+        let pattern = CollectivePattern::ALL.get(pattern).filter(|_| input.max(output) < DType::ALL.len())?;
+        Some(if pattern.is_listed() { ranks * Self::WORDS_PER_RANK } else { 0 })
+    }
+
     pub(crate) fn write_lists(&self, lists: &[AtomicU64]) {
         let words = self.sends.iter().chain(&self.receives).flat_map(|span| [span.offset, span.len]);
         words.zip(lists).for_each(|(value, word)| word.store(value as u64, Relaxed));

@@ -17,6 +17,7 @@ use crate::futex::TICK;
 use crate::operation::Sequence;
 use crate::pending::PendingOperations;
 use crate::process::{Peer, Process};
+use crate::remote::{Connections, RemoteRanks};
 use crate::segment::{ErrorFlag, RankStatus, Segment, SegmentFile};
 
 #[derive(Clone)]
@@ -49,6 +50,18 @@ pub struct RankPlacement {
 pub(crate) struct GroupMember {
     pub peer: Arc<Peer>,
     pub place: RankPlacement,
+    /// Equal for the ranks of one host.
+    pub host: u32,
+    /// If it is on another host, its rank in the group that made the connections.
+    pub remote: Option<u32>,
+}
+
+/// What a group has in common with those that are split from it.
+#[derive(Clone)]
+pub(crate) struct GroupResources {
+    pub file: Arc<SegmentFile>,
+    pub connections: Option<Arc<Connections>>,
+    pub has_cores_for_all: bool,
 }
 
 pub struct Group {
@@ -58,14 +71,17 @@ pub struct Group {
     pub(crate) rank: u32,
     pub(crate) members: Vec<GroupMember>,
     pub(crate) settings: GroupSettings,
-    pub(crate) segment: Segment,
+    pub(crate) segment: Arc<Segment>,
+    /// `None` if all ranks are on this host.
+    pub(crate) remote: Option<RemoteRanks>,
     /// The ranks may use at least as many cores as there are ranks, so a waiter may spin.
     pub(crate) has_cores_for_all: bool,
     pub(crate) pending: Arc<PendingOperations>,
     /// Collectives so far.
     pub(crate) rounds: AtomicU64,
-    /// A bound socket that keeps others from joining as this rank.
-    pub(crate) claim: Mutex<Option<Descriptor<UnixDatagram>>>,
+    /// Bound sockets that keep others from joining as this rank.
+    pub(crate) claims: Mutex<Vec<Descriptor<UnixDatagram>>>,
+    pub(crate) is_presumed: AtomicBool,
     pub(crate) closing: AtomicBool,
     closed: AtomicBool,
     /// How often each split was made, so that a repeated one gets a new id.
@@ -75,15 +91,19 @@ pub struct Group {
 impl Group {
     pub(crate) fn open(
         process: &'static Process,
-        file: &Arc<SegmentFile>,
+        GroupResources { file, connections, has_cores_for_all }: GroupResources,
         id: u64,
         rank: u32,
         members: Vec<GroupMember>,
         settings: GroupSettings,
-        has_cores_for_all: bool,
     ) -> Result<Arc<Self>, GroupError> {
+        let segment = Arc::new(file.segment(id, members.iter().map(|member| member.remote.is_some()).collect())?);
+        let peers: BTreeMap<_, _> =
+            (0..).zip(&members).filter_map(|(rank, member)| Some((rank, member.remote?))).collect();
+        let connections = connections.filter(|_| !peers.is_empty());
         let group = Arc::new(Self {
-            segment: file.segment(id, members.len() as u32)?,
+            remote: connections.map(|connections| RemoteRanks::new(connections, id, rank, segment.clone(), peers)),
+            segment,
             process,
             id,
             rank,
@@ -92,7 +112,8 @@ impl Group {
             has_cores_for_all,
             pending: Arc::new(PendingOperations::new(id, rank)),
             rounds: AtomicU64::new(0),
-            claim: Mutex::new(None),
+            claims: Mutex::default(),
+            is_presumed: AtomicBool::new(false),
             closing: AtomicBool::new(false),
             closed: AtomicBool::new(false),
             splits: Mutex::default(),
@@ -113,15 +134,12 @@ impl Group {
         let split = fingerprint((self.id, label, ranks));
         let repeat = *self.splits.lock().entry(split).and_modify(|count| *count += 1).or_default();
         let members = ranks.iter().map(|&rank| self.members[rank as usize].clone()).collect();
-        Self::open(
-            self.process,
-            &self.segment.file,
-            fingerprint((split, repeat)),
-            rank,
-            members,
-            settings,
-            self.has_cores_for_all,
-        )
+        let resources = GroupResources {
+            file: self.segment.file.clone(),
+            connections: self.remote.as_ref().map(|remote| remote.connections.clone()),
+            has_cores_for_all: self.has_cores_for_all,
+        };
+        Self::open(self.process, resources, fingerprint((split, repeat)), rank, members, settings)
     }
 
     #[inline]
@@ -140,6 +158,17 @@ impl Group {
 
     pub fn place(&self, rank: u32) -> &RankPlacement {
         &self.members[rank as usize].place
+    }
+
+    /// Whether its ranks were started apart, and count as one job only because no others came.
+    pub fn is_presumed(&self) -> bool {
+        self.is_presumed.load(SeqCst)
+    }
+
+    /// Whether `rank` is on another host.
+    #[inline]
+    pub fn is_remote(&self, rank: u32) -> bool {
+        self.members[rank as usize].remote.is_some()
     }
 
     #[inline]
@@ -180,10 +209,13 @@ impl Group {
             status.futex.sleep_unless(idle, TICK);
         }
         self.closed.store(true, SeqCst);
-        self.claim.lock().take();
+        self.claims.lock().clear();
         status.left.store(true, SeqCst);
         self.segment.group_status().departures.fetch_add(1, SeqCst);
         self.segment.wake_all();
+        if let Some(remote) = &self.remote {
+            remote.leave();
+        }
     }
 
     #[inline]
@@ -217,7 +249,11 @@ impl Group {
     ) -> OperationError {
         let error = error.into();
         let reason = error.for_peers(&self.who());
-        flags.into_iter().for_each(|flag| self.segment.set_error(flag, &reason));
+        let flags = Vec::from_iter(flags);
+        flags.iter().for_each(|flag| self.segment.set_error(flag, &reason));
+        if let Some(remote) = &self.remote {
+            remote.fail(&flags, &reason);
+        }
         error
     }
 

@@ -8,6 +8,7 @@ use crate::error::{Cause, GroupError};
 use crate::group::Group;
 use crate::operation::{Operation, Sequence, Transfer};
 use crate::protocol;
+use crate::remote::Message;
 use crate::segment::{ErrorFlag, SlotKind};
 use crate::wait::{Caller, Condition, Waiter};
 
@@ -32,7 +33,11 @@ impl Group {
             Operation::Collective(collective) => {
                 protocol::post(&self.segment.slot(self.rank, SlotKind::Link), &collective.call);
                 self.segment.rank_status(self.rank).linked.store(true, SeqCst);
-                if self.absent(|status| status.linked.load(SeqCst)).is_empty() {
+                if let Some(remote) = &self.remote {
+                    remote.link(self.settings.buffer_megabytes);
+                }
+                // A neighbour may have heard from remote ranks that this one has not.
+                if self.remote.is_some() || self.absent(|status| status.linked.load(SeqCst)).is_empty() {
                     self.segment.wake_all();
                 }
             }
@@ -42,7 +47,13 @@ impl Group {
                     let side = transfer.direction as usize;
                     channel.first[side].set(transfer.message());
                     channel.linked[side].store(true, SeqCst);
-                    self.segment.rank_status(transfer.peer).futex.wake();
+                    let buffer_megabytes = self.settings.buffer_megabytes;
+                    let link = Message::LinkPair {
+                        direction: transfer.direction,
+                        message: transfer.message(),
+                        buffer_megabytes,
+                    };
+                    self.notify(transfer.peer, &link);
                 }
             }
         }

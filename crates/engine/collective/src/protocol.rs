@@ -7,17 +7,18 @@ use dtype::Overflow;
 use dtype::cpu::Intent;
 use sim::memory::Region;
 
-use crate::algorithm;
 use crate::barrier::Arrival;
 use crate::buffer::SharedBuffer;
 use crate::call::{CollectiveCall, CollectivePattern};
 use crate::error::{Cause, GroupError, OperationError, name_ranks};
 use crate::group::Group;
 use crate::operation::Collective;
+use crate::remote::{Offer, RemoteRanks, Source};
 use crate::round::{COPIED, FAILED, OwnBuffers, Round, SATURATES, SHARED, WITHDRAWN};
 use crate::segment::{CallSlot, PAYLOAD, SlotKind};
 use crate::view::ByteView;
 use crate::wait::Waiter;
+use crate::{algorithm, algorithm_across_hosts};
 
 /// Copying spares the second barrier, but every rank then reads every input.
 fn is_worth_copying(bytes: usize, ranks: u32) -> bool {
@@ -37,9 +38,9 @@ fn begin<'a>(group: &'a Group, call: &CollectiveCall) -> Result<(SlotKind, CallS
 /// Fails the collective on every rank, and keeps them in step.
 pub fn withdraw(waiter: &Waiter, collective: &Collective) -> Result<(), OperationError> {
     let group = waiter.group;
-    let (_, slot) = begin(group, &collective.call)?;
+    let (slot_kind, slot) = begin(group, &collective.call)?;
     slot.header.flags.store(WITHDRAWN, Relaxed);
-    Arrival::new(group).wait(waiter).map_err(|error| give_up(group, error))
+    Arrival::new(group, Some((slot_kind, 0))).wait(waiter).map_err(|error| give_up(group, error))
 }
 
 pub fn run(waiter: &Waiter, collective: &Collective) -> Result<(), OperationError> {
@@ -48,10 +49,14 @@ pub fn run(waiter: &Waiter, collective: &Collective) -> Result<(), OperationErro
     let prepared = prepare(group, collective, &slot);
     let saturates = if collective.overflow == Overflow::Saturate { SATURATES } else { 0 };
     slot.header.flags.store(prepared.as_ref().map_or(FAILED, |(flags, _)| flags | saturates), Relaxed);
-    let arrival = Arrival::new(group);
+    let is_copied = matches!(prepared, Ok((COPIED, _)));
+    let copied = collective.input.filter(|_| is_copied).map_or(0, |input| input.size());
+    let _offers =
+        group.remote.as_ref().zip(prepared.as_ref().ok()).map(|(remote, (_, buffers))| offer(remote, buffers));
+    let arrival = Arrival::new(group, Some((slot_kind, copied)));
 
-    let (flags, buffers) = match prepared {
-        Ok(prepared) => prepared,
+    let buffers = match prepared {
+        Ok((_, buffers)) => buffers,
         Err(error) => {
             // It still goes through the barrier, so that its peers see the flag and stay in step.
             arrival.wait(waiter).map_err(|error| give_up(group, error))?;
@@ -61,13 +66,15 @@ pub fn run(waiter: &Waiter, collective: &Collective) -> Result<(), OperationErro
     let finish = || complete(waiter, collective, slot_kind, &buffers);
 
     // A small AllReduce gives every rank the same bytes. Where ranks share cores, only the last computes them.
-    let shares_result =
-        flags == COPIED && collective.call.pattern == CollectivePattern::AllReduce && !group.has_cores_for_all;
+    let shares_result = is_copied
+        && collective.call.pattern == CollectivePattern::AllReduce
+        && !group.has_cores_for_all
+        && group.remote.is_none();
     // A widened result can be longer than any input.
     let Some(output) = buffers.output.as_ref().filter(|output| shares_result && output.size() <= PAYLOAD) else {
         arrival.wait(waiter).map_err(|error| give_up(group, error))?;
-        if flags == COPIED && group.has_cores_for_all {
-            prefetch_slots(group, slot_kind, collective.input.map_or(0, |input| input.size()));
+        if is_copied && group.has_cores_for_all {
+            prefetch_slots(group, slot_kind, copied);
         }
         return finish();
     };
@@ -89,6 +96,13 @@ pub fn run(waiter: &Waiter, collective: &Collective) -> Result<(), OperationErro
     }
     output.copy_from(result);
     Ok(())
+}
+
+/// Lets remote ranks read the buffers that those of this host can map.
+fn offer<'a>(remote: &'a RemoteRanks, buffers: &OwnBuffers) -> [Option<Offer<'a>>; 3] {
+    let OwnBuffers { shared_input: input, shared_output: output, .. } = buffers;
+    let shared = [(Source::Input, input), (Source::PartialSum, output), (Source::Result, output)];
+    shared.map(|(source, buffer)| buffer.as_ref().map(|buffer| remote.inbox.offer(source, buffer.bytes.clone())))
 }
 
 /// Moving cache lines between cores takes most of a small collective's time, so it overlaps the bookkeeping. Nobody
@@ -130,8 +144,12 @@ fn complete(
         return Err(GroupError::new(Cause::PeerFailed, format!("{failed} {why}")).into());
     }
 
-    let second_barrier = || if round.all_copied { Ok(()) } else { Arrival::new(group).wait(waiter) };
-    algorithm::move_data(&round).and_then(|()| second_barrier()).map_err(|error| give_up(group, error))?;
+    let second_barrier = || if round.all_copied { Ok(()) } else { Arrival::new(group, None).wait(waiter) };
+    let moved = match &group.remote {
+        Some(remote) if !round.all_copied => algorithm_across_hosts::move_data(&round, remote),
+        _ => algorithm::move_data(&round),
+    };
+    moved.and_then(|()| second_barrier()).map_err(|error| give_up(group, error))?;
     if let Some(output) = &buffers.shared_output {
         output.write_back();
     }

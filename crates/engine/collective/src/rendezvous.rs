@@ -1,34 +1,42 @@
 //! How ranks form a group with no daemon. The first to arrive is the leader: it listens on an abstract socket, inside
-//! its own call. Once all are there, it hands each follower the list of members and the file of the segment.
+//! its own call. Once all are there, it hands each follower the list of members and the file of the segment. Where a
+//! group spans hosts, the ranks of each host do that after all have met over the network.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, ErrorKind};
-use std::os::fd::AsFd;
-use std::os::unix::net::{UnixDatagram, UnixListener, UnixStream};
-use std::sync::{Arc, OnceLock, mpsc};
+use std::os::fd::{AsFd, AsRawFd};
+use std::os::unix::net::{UnixListener, UnixStream};
 use std::time::{Duration, Instant};
 
-use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+use network::socket::readable;
 use nix::sched::{CpuSet, sched_getaffinity};
+use nix::sys::socket::{Shutdown, shutdown};
 use nix::unistd::Pid;
 use serde::{Deserialize, Serialize};
 use sim::host::descriptor::Descriptor;
-use sim::host::{socket, threads};
+use sim::host::socket;
 use sim::memory::SharedFile;
 
 use crate::error::{Cause, GroupError, name_ranks};
 use crate::futex::TICK;
-use crate::group::{Group, GroupMember, GroupSettings, RankPlacement};
+use crate::group::{GroupSettings, RankPlacement};
+use crate::hosts::NetworkRequest;
+use crate::lineage::{Job, Lineage, find_job};
 use crate::process::{Process, ProcessId, wire};
-use crate::segment::SegmentFile;
 
-const SEGMENT_FILE: &str = "npushim-group";
+pub const SEGMENT_FILE: &str = "npushim-group";
+/// Ranks that were started apart count as one job once nobody else has come for this long.
+const SETTLE: Duration = Duration::from_secs(2);
 
 pub struct JoinRequest {
     /// Ranks of one user with the same key form a group.
     pub key: u64,
+    /// Decides between several jobs that have this key.
+    pub lineage: Lineage,
     /// The process that made the key, if the group cannot be formed without it.
     pub creator: Option<ProcessId>,
+    /// `None` if all ranks must be on this host.
+    pub network: Option<NetworkRequest>,
     pub size: u32,
     pub rank: u32,
     pub place: RankPlacement,
@@ -41,161 +49,97 @@ struct Hello {
     rank: u32,
     place: RankPlacement,
     process: ProcessId,
+    lineage: Lineage,
     cores: Vec<usize>,
 }
 
-/// The leader's answer.
 #[derive(Serialize, Deserialize)]
-struct Membership {
-    id: u64,
-    members: Vec<(ProcessId, RankPlacement)>,
-    has_cores_for_all: bool,
+pub struct Membership {
+    pub id: u64,
+    pub members: Vec<(ProcessId, RankPlacement)>,
+    pub has_cores_for_all: bool,
+    /// The nearest that the ranks have in common, if it is not certain that they are one job.
+    pub presumed_ancestor: Option<u64>,
 }
 
-struct Rendezvous<'a> {
+/// How a meeting ends for a rank. `None` if it made a group of others, and the rank must meet again.
+type Outcome = Result<Option<(Membership, SharedFile)>, GroupError>;
+
+pub struct Rendezvous<'a> {
     process: &'static Process,
     request: &'a JoinRequest,
     settings: &'a GroupSettings,
     deadline: Instant,
-    /// The error of another rank that the same call makes. The others cannot hear of one that never reached them.
-    sibling_error: &'a OnceLock<GroupError>,
+    /// Gives an error of which these ranks cannot hear from each other.
+    interrupt: &'a dyn Fn() -> Result<(), GroupError>,
 }
 
-/// A connection to the leader, and its rank once it has said it.
-type Follower = (Descriptor<UnixStream>, Option<u32>);
+/// A connection to the leader, and the index of its hello once that has come.
+type Follower = (Descriptor<UnixStream>, Option<usize>);
 
-type Joined = Result<Arc<Group>, GroupError>;
-
-impl Group {
-    /// Blocks until all ranks have come.
-    pub fn join(process: &'static Process, request: &JoinRequest, settings: GroupSettings) -> Joined {
-        Self::join_beside(process, request, settings, &OnceLock::new())
-    }
-
-    /// Joins all at once, so that they may be ranks of one group. If one fails, so do the others of its group.
-    pub fn join_all(process: &'static Process, ranks: Vec<(JoinRequest, GroupSettings)>) -> Vec<Joined> {
-        let keys: Vec<_> = ranks.iter().map(|(request, _)| request.key).collect();
-        let mut errors = BTreeMap::<u64, Arc<OnceLock<GroupError>>>::new();
-        let start = |(request, settings): (JoinRequest, _)| {
-            let (sender, receiver) = mpsc::channel();
-            let first_error = errors.entry(request.key).or_default().clone();
-            let shared = first_error.clone();
-            let join = move || {
-                let joined = Self::join_beside(process, &request, settings, &shared);
-                _ = sender.send(joined.inspect_err(|error| _ = shared.set(error.clone())));
-            };
-            let spawned = threads::spawn("npushim-join", || {}, join);
-            spawned.map(|()| receiver).map_err(|error| first_error.get_or_init(|| error.into()).clone())
-        };
-        let finish = |receiver: mpsc::Receiver<Joined>| loop {
-            // A thread that slept with no timeout would seem to be unable to act again.
-            match receiver.recv_timeout(Duration::from_secs(3600)) {
-                Ok(joined) => return joined,
-                Err(mpsc::RecvTimeoutError::Timeout) => {}
-                Err(_) => return Err(GroupError::new(Cause::System, "the thread that joins the group failed")),
-            }
-        };
-        let started: Vec<_> = ranks.into_iter().map(start).collect();
-        let mut joined: Vec<Joined> = started.into_iter().map(|receiver| finish(receiver?)).collect();
-        // A rank that the system refused something is the cause, and its siblings only saw it go.
-        let mut causes = BTreeMap::new();
-        for (key, error) in keys.iter().zip(&joined).filter_map(|(key, joined)| Some((key, joined.as_ref().err()?))) {
-            if error.cause == Cause::System {
-                causes.insert(key, error.clone());
-            }
-        }
-        for (key, joined) in keys.iter().zip(&mut joined) {
-            if let Some(cause) = causes.get(key) {
-                if let Ok(group) = joined {
-                    group.close(Duration::ZERO);
-                }
-                *joined = Err(cause.clone());
-            }
-        }
-        joined
-    }
-
-    fn join_beside(
-        process: &'static Process,
-        request: &JoinRequest,
-        settings: GroupSettings,
-        sibling_error: &OnceLock<GroupError>,
-    ) -> Joined {
-        let JoinRequest { key, rank, size, .. } = *request;
-        let claim = match UnixDatagram::bind_addr(&socket::address(&format!("rank/{key:016x}/{rank}"))?) {
-            Err(error) if error.kind() == ErrorKind::AddrInUse => {
-                let message =
-                    format!("rank {rank} of {:?} is already taken by another thread or process", settings.name);
-                return Err(GroupError::new(Cause::Conflict, message));
-            }
-            claim => Descriptor::new(claim?)?,
-        };
-        let deadline = Instant::now() + settings.link_timeout;
-        let (membership, file) = Rendezvous { process, request, settings: &settings, deadline, sibling_error }.run()?;
-
-        let members =
-            membership.members.into_iter().map(|(id, place)| GroupMember { peer: process.peer(id), place }).collect();
-        let file = SegmentFile::new(file, size)?;
-        let group = Self::open(process, &file, membership.id, rank, members, settings, membership.has_cores_for_all)?;
-        *group.claim.lock() = Some(claim);
-        Ok(group)
-    }
-
-    /// Every rank of a group that lies wholly in this process, in order. They need no rendezvous.
-    pub fn whole(
-        process: &'static Process,
-        ranks: Vec<(RankPlacement, GroupSettings)>,
-    ) -> Result<Vec<Arc<Self>>, GroupError> {
-        let member =
-            |(place, _): &(RankPlacement, _)| GroupMember { peer: process.peer(process.id), place: place.clone() };
-        let members: Vec<_> = ranks.iter().map(member).collect();
-        let file = SegmentFile::new(SharedFile::create(SEGMENT_FILE)?, ranks.len() as u32)?;
-        let id = socket::random()?;
-        let has_cores_for_all = own_cores().len() >= ranks.len();
-        let open =
-            |(rank, (_, settings))| Self::open(process, &file, id, rank, members.clone(), settings, has_cores_for_all);
-        (0..).zip(ranks).map(open).collect()
-    }
-}
-
-fn own_cores() -> Vec<usize> {
+pub fn own_cores() -> Vec<usize> {
     let allowed = sched_getaffinity(Pid::from_raw(0)).unwrap_or_default();
     (0..CpuSet::count()).filter(|&core| allowed.is_set(core) == Ok(true)).collect()
 }
 
-/// Which of the sockets have something to read, after at most `timeout`.
-fn readable(sockets: &[&dyn AsFd], timeout: Duration) -> Vec<bool> {
-    let mut watched: Vec<_> = sockets.iter().map(|socket| PollFd::new(socket.as_fd(), PollFlags::POLLIN)).collect();
-    _ = poll(&mut watched, PollTimeout::try_from(timeout).unwrap_or(PollTimeout::ZERO));
-    watched.iter().map(|socket| socket.any() == Some(true)).collect()
+fn accept_all(listener: &Descriptor<UnixListener>, followers: &mut Vec<Follower>) -> io::Result<()> {
+    loop {
+        match listener.get()?.accept() {
+            Ok((follower, _)) if socket::peer(&follower).is_some() => {
+                followers.push((Descriptor::new(follower)?, None))
+            }
+            Ok(_) => {}
+            Err(error) if error.kind() == ErrorKind::WouldBlock => return Ok(()),
+            Err(error) => return Err(error),
+        }
+    }
 }
 
-impl Rendezvous<'_> {
-    fn run(&self) -> Result<(Membership, SharedFile), GroupError> {
-        let JoinRequest { key, size, rank, ref place, .. } = *self.request;
-        let hello = Hello { size, rank, place: place.clone(), process: self.process.id, cores: own_cores() };
+impl<'a> Rendezvous<'a> {
+    pub fn new(
+        process: &'static Process,
+        request: &'a JoinRequest,
+        settings: &'a GroupSettings,
+        interrupt: &'a dyn Fn() -> Result<(), GroupError>,
+    ) -> Self {
+        Self { process, request, settings, deadline: Instant::now() + settings.link_timeout, interrupt }
+    }
+
+    pub fn run(&self) -> Result<(Membership, SharedFile), GroupError> {
+        let JoinRequest { key, size, rank, place, lineage, .. } = self.request;
+        let hello = Hello {
+            size: *size,
+            rank: *rank,
+            place: place.clone(),
+            process: self.process.id,
+            lineage: lineage.clone(),
+            cores: own_cores(),
+        };
         let address = socket::address(&format!("meeting/{key:016x}"))?;
         loop {
-            match UnixListener::bind_addr(&address) {
-                Err(error) if error.kind() == ErrorKind::AddrInUse => {}
-                listener => return self.lead(Descriptor::new(listener?)?, hello),
+            let outcome = match UnixListener::bind_addr(&address) {
+                Err(error) if error.kind() == ErrorKind::AddrInUse => match UnixStream::connect_addr(&address) {
+                    // The leader is about to listen, or has just left.
+                    Err(error) if matches!(error.kind(), ErrorKind::ConnectionRefused | ErrorKind::Interrupted) => None,
+                    connection => self.follow(&Descriptor::new(connection?)?, &hello)?,
+                },
+                listener => self.lead(Descriptor::new(listener?)?, hello.clone())?,
+            };
+            if let Some(joined) = outcome {
+                return Ok(joined);
             }
-            match UnixStream::connect_addr(&address) {
-                // The leader is about to listen, or has just left.
-                Err(error) if matches!(error.kind(), ErrorKind::ConnectionRefused | ErrorKind::Interrupted) => {
-                    self.check(|| "the other ranks".to_owned())?;
-                    std::thread::sleep(Duration::from_micros(200));
-                }
-                connection => return self.follow(&Descriptor::new(connection?)?, &hello),
-            }
+            self.check(|| "the other ranks".to_owned())?;
+            std::thread::sleep(Duration::from_micros(200));
         }
     }
 
     fn check(&self, missing: impl Fn() -> String) -> Result<(), GroupError> {
         let GroupSettings { name, link_timeout, .. } = self.settings;
-        self.check_siblings()?;
+        (self.interrupt)()?;
         if self.request.creator.is_some_and(|creator| !self.process.is_alive(creator)) {
-            return Err(self.lost("the process that convened it"));
+            let mut error = self.lost("the process that convened it");
+            error.message += ", or is on another host, for which every rank needs --network";
+            return Err(error);
         }
         if Instant::now() >= self.deadline {
             return Err(GroupError::new(
@@ -206,20 +150,12 @@ impl Rendezvous<'_> {
         Ok(())
     }
 
-    fn check_siblings(&self) -> Result<(), GroupError> {
-        self.sibling_error.get().cloned().map_or(Ok(()), Err)
-    }
-
-    fn lost(&self, who: &str) -> GroupError {
+    pub fn lost(&self, who: &str) -> GroupError {
         let name = &self.settings.name;
         GroupError::new(Cause::PeerLost, format!("{name:?} cannot be formed: {who} exited, was killed or gave up"))
     }
 
-    fn follow(
-        &self,
-        connection: &Descriptor<UnixStream>,
-        hello: &Hello,
-    ) -> Result<(Membership, SharedFile), GroupError> {
+    fn follow(&self, connection: &Descriptor<UnixStream>, hello: &Hello) -> Outcome {
         if socket::peer(connection.get()?).is_none() {
             return Err(GroupError::new(Cause::Conflict, "a process of another user holds the group's address"));
         }
@@ -227,82 +163,100 @@ impl Rendezvous<'_> {
             Some(libc::EMFILE) => error.into(),
             _ => self.lost("the rank that came first"),
         };
-        wire::send(connection.get()?, hello, None).map_err(leader_lost)?;
+        match wire::send(connection.get()?, hello, None) {
+            // A leader that has hung up may have answered.
+            Err(error) if matches!(error.kind(), ErrorKind::BrokenPipe | ErrorKind::ConnectionReset) => {}
+            sent => sent.map_err(leader_lost)?,
+        }
         // The leader knows who is missing, so it gets the time to send its error first.
-        while readable(&[connection.get()?], TICK) == [false] {
-            self.check_siblings()?;
+        while readable(&[connection.get()?.as_fd()], Some(TICK)) == [false] {
+            (self.interrupt)()?;
             if Instant::now() >= self.deadline + TICK * 10 {
                 self.check(|| "the other ranks".to_owned())?;
             }
         }
-        let (membership, file) =
-            wire::receive::<Result<Membership, GroupError>>(connection.get()?).map_err(leader_lost)?;
-        Ok((membership?, SharedFile::new(file.ok_or_else(|| leader_lost(ErrorKind::InvalidData.into()))?)?))
+        let (answer, file) =
+            wire::receive::<Result<Option<Membership>, GroupError>>(connection.get()?).map_err(leader_lost)?;
+        let Some(membership) = answer? else { return Ok(None) };
+        Ok(Some((membership, SharedFile::new(file.ok_or_else(|| leader_lost(ErrorKind::InvalidData.into()))?)?)))
     }
 
-    fn lead(&self, listener: Descriptor<UnixListener>, hello: Hello) -> Result<(Membership, SharedFile), GroupError> {
+    fn lead(&self, listener: Descriptor<UnixListener>, own: Hello) -> Outcome {
         let mut followers = Vec::new();
-        let hellos = self.gather(&listener, hello, &mut followers);
+        let mut hellos = vec![own];
+        let job = self.gather(&listener, &mut hellos, &mut followers);
+        // Those that have only just called get an answer too.
+        _ = listener.get().map(|listener| shutdown(listener.as_raw_fd(), Shutdown::Read));
+        _ = accept_all(&listener, &mut followers);
         // Before anyone is let go, so that a second rendezvous under this key cannot reach us.
         drop(listener);
-        let outcome = hellos.and_then(|hellos| Ok((self.membership(hellos)?, SharedFile::create(SEGMENT_FILE)?)));
-        let answer = outcome.as_ref().map(|(membership, _)| membership);
-        // A follower that has not said its rank is not a member, and hears only of an error.
-        for (follower, _) in followers.iter().filter(|(_, rank)| rank.is_some() || answer.is_err()) {
+        let formed = job.and_then(|job| Ok((self.membership(&hellos, &job)?, SharedFile::create(SEGMENT_FILE)?, job)));
+        for (follower, index) in &followers {
+            let is_member = |job: &Job| index.is_some_and(|index| job.members.contains(&index));
+            let joined = formed.as_ref().map(|formed| Some(formed).filter(|(.., job)| is_member(job)));
+            let file = joined.ok().flatten().and_then(|(_, file, _)| file.descriptor().ok());
+            let answer = joined.map(|joined| joined.map(|(membership, ..)| membership));
             // A follower that has just died is found out in the first collective.
-            _ = follower.get().and_then(|follower| {
-                wire::send(follower, &answer, outcome.as_ref().ok().and_then(|(_, file)| file.descriptor().ok()))
-            });
+            _ = follower.get().and_then(|follower| wire::send(follower, &answer, file));
         }
-        outcome
+        formed.map(|(membership, file, job)| job.members.contains(&0).then_some((membership, file)))
     }
 
+    /// Adds to `hellos` until some of them are a job.
     fn gather(
         &self,
         listener: &Descriptor<UnixListener>,
-        own: Hello,
+        hellos: &mut Vec<Hello>,
         followers: &mut Vec<Follower>,
-    ) -> Result<Vec<Hello>, GroupError> {
-        let size = own.size;
-        let mut hellos = BTreeMap::from([(own.rank, own)]);
-        // The indexes of the followers that have not said their rank.
-        let mut unknown = Vec::<usize>::new();
-        let mut next_check = Instant::now() + TICK;
+    ) -> Result<Job, GroupError> {
+        let mut last_arrival = Instant::now();
+        let mut next_check = last_arrival + TICK;
         listener.get()?.set_nonblocking(true)?;
-        while hellos.len() < size as usize {
+        loop {
+            if let Some(job) = self.choose(hellos, last_arrival.elapsed() >= SETTLE)? {
+                return self.check_followers(hellos, followers).map(|()| job);
+            }
             if Instant::now() >= next_check {
                 const NAMED: usize = 4096;
-                self.check_followers(followers)?;
-                self.check(|| name_ranks((0..size).filter(|rank| !hellos.contains_key(rank)).take(NAMED)))?;
+                self.check_followers(hellos, followers)?;
+                self.check(|| {
+                    let present: BTreeSet<_> = hellos.iter().map(|hello| hello.rank).collect();
+                    name_ranks((0..self.request.size).filter(|rank| !present.contains(rank)).take(NAMED))
+                })?;
                 next_check = Instant::now() + TICK;
             }
-            let mut sockets = Vec::<&dyn AsFd>::new();
-            for &index in &unknown {
-                sockets.push(followers[index].0.get()?);
+            let unheard: Vec<_> = followers.iter_mut().filter(|(_, index)| index.is_none()).collect();
+            let sockets = unheard.iter().map(|(connection, _)| connection.get().map(AsFd::as_fd));
+            let sockets = sockets.chain([listener.get().map(AsFd::as_fd)]).collect::<io::Result<Vec<_>>>()?;
+            let is_readable = readable(&sockets, Some(TICK));
+            for ((connection, index), _) in unheard.into_iter().zip(is_readable).filter(|(_, is_readable)| *is_readable)
+            {
+                hellos.push(self.hear(connection.get()?)?);
+                *index = Some(hellos.len() - 1);
+                last_arrival = Instant::now();
             }
-            sockets.push(listener.get()?);
-            let is_readable = readable(&sockets, TICK);
-            for (&index, _) in unknown.iter().zip(is_readable).filter(|(_, is_readable)| *is_readable) {
-                let (connection, rank) = &mut followers[index];
-                let hello = self.hear(connection.get()?)?;
-                *rank = Some(hello.rank);
-                hellos.insert(hello.rank, hello);
-            }
-            unknown.retain(|&index| followers[index].1.is_none());
-            loop {
-                match listener.get()?.accept() {
-                    Ok((follower, _)) if socket::peer(&follower).is_some() => {
-                        unknown.push(followers.len());
-                        followers.push((Descriptor::new(follower)?, None));
-                    }
-                    Ok(_) => {}
-                    Err(error) if error.kind() == ErrorKind::WouldBlock => break,
-                    Err(error) => return Err(error.into()),
-                }
-            }
+            accept_all(listener, followers)?;
         }
-        self.check_followers(followers)?;
-        Ok(hellos.into_values().collect())
+    }
+
+    fn choose(&self, hellos: &[Hello], is_settled: bool) -> Result<Option<Job>, GroupError> {
+        let size = self.request.size;
+        if hellos.len() < size as usize {
+            return Ok(None);
+        }
+        let claims: Vec<_> = hellos.iter().map(|hello| (hello.rank, &hello.lineage)).collect();
+        let job = find_job(&claims, size);
+        let mut ranks = BTreeSet::new();
+        let repeated: Vec<_> = hellos.iter().map(|hello| hello.rank).filter(|&rank| !ranks.insert(rank)).collect();
+        if job.is_none() && is_settled && ranks.len() == size as usize {
+            let (ranks, name) = (name_ranks(repeated), &self.settings.name);
+            let message = format!(
+                "several processes claim {ranks} of {name:?}, and nothing tells which belong together; \
+                 give each job its own NPUSHIM_JOB"
+            );
+            return Err(GroupError::new(Cause::Conflict, message));
+        }
+        Ok(job.filter(|job| job.is_certain || is_settled))
     }
 
     fn hear(&self, follower: &UnixStream) -> Result<Hello, GroupError> {
@@ -317,18 +271,20 @@ impl Rendezvous<'_> {
     }
 
     /// All that a follower can do once it has said its rank is hang up.
-    fn check_followers(&self, followers: &[Follower]) -> Result<(), GroupError> {
-        for (connection, rank) in followers {
-            if let Some(rank) = *rank
-                && readable(&[connection.get()?], Duration::ZERO) == [true]
+    fn check_followers(&self, hellos: &[Hello], followers: &[Follower]) -> Result<(), GroupError> {
+        for (connection, index) in followers {
+            if let Some(index) = *index
+                && readable(&[connection.get()?.as_fd()], Some(Duration::ZERO)) == [true]
             {
-                return Err(self.lost(&name_ranks([rank])));
+                return Err(self.lost(&name_ranks([hellos[index].rank])));
             }
         }
         Ok(())
     }
 
-    fn membership(&self, hellos: Vec<Hello>) -> Result<Membership, GroupError> {
+    fn membership(&self, hellos: &[Hello], job: &Job) -> Result<Membership, GroupError> {
+        let mut hellos: Vec<_> = job.members.iter().map(|&index| &hellos[index]).collect();
+        hellos.sort_unstable_by_key(|hello| hello.rank);
         let mut places = BTreeMap::new();
         for Hello { rank, place, .. } in &hellos {
             if let Some(other) = places.insert(place, rank) {
@@ -345,7 +301,8 @@ impl Rendezvous<'_> {
         Ok(Membership {
             id: socket::random()?,
             has_cores_for_all: cores.len() >= hellos.len(),
-            members: hellos.into_iter().map(|hello| (hello.process, hello.place)).collect(),
+            members: hellos.into_iter().map(|hello| (hello.process, hello.place.clone())).collect(),
+            presumed_ancestor: (!job.is_certain).then_some(job.ancestor),
         })
     }
 }

@@ -1,6 +1,7 @@
 //! One collective on which all ranks agree: how its algorithm reaches each rank's call, input and output.
 
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::fence;
 
 use dtype::Overflow;
 use sim::memory::{BufferLocation, Bytes};
@@ -8,8 +9,10 @@ use sim::memory::{BufferLocation, Bytes};
 use crate::buffer::SharedBuffer;
 use crate::call::CollectiveCall;
 use crate::error::GroupError;
+use crate::fetch::Fetch;
 use crate::group::Group;
-use crate::operation::Collective;
+use crate::operation::{Collective, Sequence};
+use crate::remote::{Piece, RemoteRanks, Source};
 use crate::segment::{CallSlot, SlotKind};
 use crate::view::ByteView;
 use crate::wait::Waiter;
@@ -111,6 +114,31 @@ impl Round<'_> {
         let OwnBuffers { shared_output, output, .. } = self.buffers;
         let own = shared_output.as_ref().map(SharedBuffer::view).or(output.as_ref().map(ByteView::of));
         Ok(RankBuffer::Borrowed(own.unwrap_or(ByteView::EMPTY)))
+    }
+
+    /// Those of this host's ranks. Its own comes first, since that is computed into and read back.
+    pub fn outputs_of_host(&self) -> Result<Vec<RankBuffer<'_>>, GroupError> {
+        let ranks = (self.group.rank..self.group.size()).chain(0..self.group.rank);
+        ranks.filter(|&rank| !self.group.is_remote(rank)).map(|rank| self.output(rank)).collect()
+    }
+
+    pub fn fetch<'a, P: Iterator<Item = Piece>>(
+        &'a self,
+        remote: &'a RemoteRanks,
+        pieces: P,
+        ahead: usize,
+    ) -> Fetch<'a, P> {
+        let sequence = (Sequence::Collective, &self.group.segment.group_status().error);
+        Fetch::start(self.waiter, remote, sequence, pieces, ahead)
+    }
+
+    /// Lets other hosts read what this rank has computed up to `ready`, unless a rank has given up meanwhile: its
+    /// program may have changed its input while that was read.
+    pub fn publish(&self, remote: &RemoteRanks, source: Source, ready: usize) -> Result<(), GroupError> {
+        fence(SeqCst);
+        self.group.segment.check(&self.group.segment.group_status().error)?;
+        remote.publish(source, ready);
+        Ok(())
     }
 
     fn map(&self, rank: u32, location: [u64; BufferLocation::WORDS]) -> Result<RankBuffer<'_>, GroupError> {

@@ -1,17 +1,22 @@
-//! Sends and receives. The sender posts in the pair's channel where its bytes are, and the receiver copies them.
+//! Sends and receives. The sender posts in the pair's channel where its bytes are, and the receiver copies them,
+//! or fetches them from the sender's host.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 
-use sim::memory::BufferLocation;
+use sim::memory::{BufferLocation, Bytes};
 
 use crate::buffer::SharedBuffer;
+use crate::call::Span;
 use crate::error::{GroupError, OperationError};
+use crate::fetch::{Fetch, pieces};
 use crate::group::Group;
 use crate::operation::{Sequence, Transfer, TransferDirection};
+use crate::remote::{AHEAD, Message, Offer, Piece, RemoteRanks, Source};
 use crate::segment::{Channel, ErrorFlag};
 use crate::view::ByteView;
-use crate::wait::{Condition, Waiter};
+use crate::wait::{Awaited, Condition, Waiter};
 
 impl Group {
     pub(crate) fn channel(&self, transfer: &Transfer) -> &Channel {
@@ -19,6 +24,20 @@ impl Group {
             TransferDirection::Send => self.segment.channel(self.rank, transfer.peer),
             TransferDirection::Receive => self.segment.channel(transfer.peer, self.rank),
         }
+    }
+
+    /// Has `peer` see what this rank has just written to their channel, which `message` says again.
+    #[inline]
+    pub(crate) fn notify(&self, peer: u32, message: &Message) {
+        match self.remote_of(peer) {
+            Some(remote) => remote.tell(peer, message),
+            None => self.segment.rank_status(peer).futex.wake(),
+        }
+    }
+
+    #[inline]
+    fn remote_of(&self, peer: u32) -> Option<&RemoteRanks> {
+        self.remote.as_ref().filter(|_| self.is_remote(peer))
     }
 
     /// The call that `transfer` waits for.
@@ -47,43 +66,66 @@ struct TransferQueue<'a> {
     transfers: VecDeque<&'a Transfer>,
     /// The buffer of the send that is posted.
     shared: Option<SharedBuffer>,
+    /// The same, if the receiver is on another host.
+    offered: Option<Offer<'a>>,
 }
 
-impl TransferQueue<'_> {
+impl<'a> TransferQueue<'a> {
     #[inline]
     fn can_step(&self) -> bool {
         let is_empty = self.channel.posted.load(SeqCst) == self.channel.taken.load(SeqCst);
         self.transfers.front().is_some_and(|transfer| is_empty == (transfer.direction == TransferDirection::Send))
     }
 
-    fn step(&mut self, waiter: &Waiter) -> Result<(), OperationError> {
+    fn step(&mut self, waiter: &Waiter<'a>) -> Result<(), OperationError> {
         let group = waiter.group;
         let channel = self.channel;
         let transfer = self.transfers[0];
         let memory = group.process.sim.memory;
-        if self.shared.take().is_some() {
+        if self.shared.take().is_some() || self.offered.take().is_some() {
             self.transfers.pop_front();
             return Ok(());
         }
         group.segment.check(&channel.error)?;
         let buffer = transfer.buffer.as_ref().ok_or(OperationError::BadBuffer)?;
         if transfer.direction == TransferDirection::Send {
-            let shared = self.shared.insert(SharedBuffer::new(memory, buffer)?);
+            if let Some(remote) = group.remote_of(transfer.peer) {
+                self.offered = Some(remote.inbox.offer(Source::SentTo(transfer.peer), Arc::new(memory.bytes(buffer)?)));
+            } else {
+                channel.location.set(self.shared.insert(SharedBuffer::new(memory, buffer)?).location().to_words());
+            }
             channel.message.set(transfer.message());
-            channel.location.set(shared.location().to_words());
             channel.posted.fetch_add(1, SeqCst);
+            group.notify(transfer.peer, &Message::Posted { message: transfer.message() });
         } else {
             group.check_message(transfer, channel.message.get())?;
-            let source = waiter.memory_of(transfer.peer)?.bytes(BufferLocation::from_words(channel.location.get()));
-            ByteView::of(&memory.bytes(buffer)?).copy_from(ByteView::of(&source.map_err(GroupError::from)?));
+            receive(waiter, transfer, &memory.bytes(buffer)?)?;
             // A sender that gave up meanwhile may have reused its buffer.
             group.segment.check(&channel.error)?;
             channel.taken.fetch_add(1, SeqCst);
             self.transfers.pop_front();
+            group.notify(transfer.peer, &Message::Taken);
         }
-        group.segment.rank_status(transfer.peer).futex.wake();
         Ok(())
     }
+}
+
+/// Copies the send that is posted.
+fn receive(waiter: &Waiter, transfer: &Transfer, target: &Bytes) -> Result<(), GroupError> {
+    let group = waiter.group;
+    let channel = group.channel(transfer);
+    let target = ByteView::of(target);
+    let Some(remote) = group.remote_of(transfer.peer) else {
+        let source = waiter.memory_of(transfer.peer)?.bytes(BufferLocation::from_words(channel.location.get()))?;
+        target.copy_from(ByteView::of(&source));
+        return Ok(());
+    };
+    let wanted = pieces(transfer.peer, Source::SentTo(group.rank), Span { offset: 0, len: target.len() });
+    let mut fetched = Fetch::start(waiter, remote, (group.counterpart(transfer).1, &channel.error), wanted, AHEAD);
+    while let Some((Piece { offset, len, .. }, mut bytes)) = fetched.next_piece()? {
+        target.part(offset, len).copy_from(ByteView::of_slice(&mut bytes));
+    }
+    Ok(())
 }
 
 struct TransferBatch<'a> {
@@ -95,7 +137,12 @@ pub fn run(waiter: &Waiter, transfers: &[Transfer]) -> Result<(), OperationError
     let group = waiter.group;
     let mut queues = BTreeMap::new();
     for transfer in transfers {
-        let new = || TransferQueue { channel: group.channel(transfer), transfers: VecDeque::new(), shared: None };
+        let new = || TransferQueue {
+            channel: group.channel(transfer),
+            transfers: VecDeque::new(),
+            shared: None,
+            offered: None,
+        };
         queues.entry(transfer.sequence()).or_insert_with(new).transfers.push_back(transfer);
     }
     let mut batch = TransferBatch { group, queues: queues.into_values().collect() };
@@ -105,8 +152,8 @@ pub fn run(waiter: &Waiter, transfers: &[Transfer]) -> Result<(), OperationError
     })
 }
 
-impl TransferBatch<'_> {
-    fn finish(&mut self, waiter: &Waiter) -> Result<(), OperationError> {
+impl<'a> TransferBatch<'a> {
+    fn finish(&mut self, waiter: &Waiter<'a>) -> Result<(), OperationError> {
         while !self.queues.is_empty() {
             waiter.wait(&self.group.segment.rank_status(self.group.rank).futex, self)?;
             for queue in &mut self.queues {
@@ -123,6 +170,11 @@ impl TransferBatch<'_> {
 impl Condition for TransferBatch<'_> {
     fn is_met(&self) -> bool {
         self.queues.iter().any(TransferQueue::can_step)
+    }
+
+    fn awaited(&self) -> Awaited {
+        let is_remote = |queue: &TransferQueue| self.group.is_remote(queue.transfers[0].peer);
+        if self.queues.iter().all(is_remote) { Awaited::OtherHosts } else { Awaited::Either }
     }
 
     fn raised_error(&self) -> Option<&ErrorFlag> {

@@ -4,7 +4,7 @@
 use std::marker::PhantomData;
 
 use dtype::Reduction;
-use sim::memory::Bytes;
+use sim::memory::{Bytes, long_copy};
 
 /// One item for each rank. A small group's need no allocation.
 pub type PerRank<T> = smallvec::SmallVec<[T; 4]>;
@@ -27,6 +27,23 @@ impl<'a> ByteView<'a> {
         Self { start: bytes.as_ptr(), len: bytes.size(), mapped: PhantomData }
     }
 
+    pub fn of_slice(bytes: &'a mut [u8]) -> Self {
+        Self { start: bytes.as_mut_ptr(), len: bytes.len(), mapped: PhantomData }
+    }
+
+    pub fn len(self) -> usize {
+        self.len
+    }
+
+    pub fn append_to(self, bytes: &mut Vec<u8>) {
+        bytes.reserve(self.len);
+        // SAFETY: the range is mapped, and the vector has room for it.
+        unsafe {
+            bytes.as_mut_ptr().add(bytes.len()).copy_from_nonoverlapping(self.start, self.len);
+            bytes.set_len(bytes.len() + self.len);
+        }
+    }
+
     #[inline]
     pub fn part(self, offset: usize, len: usize) -> Self {
         assert!(offset <= self.len && len <= self.len - offset, "an access leaves its buffer");
@@ -40,6 +57,17 @@ impl<'a> ByteView<'a> {
             // SAFETY: both ranges are mapped.
             unsafe { self.start.copy_from(source.start, self.len) }
         }
+    }
+
+    /// As [`Self::copy_from`], for one block of a target of `total` bytes, which may be too large for the caches.
+    #[inline]
+    pub fn copy_block_from(self, source: ByteView, total: usize) {
+        if total < long_copy::SHORTEST || self.len < BLOCK || self.start == source.start {
+            return self.copy_from(source);
+        }
+        assert_eq!(self.len, source.len);
+        // SAFETY: both ranges are mapped, and long enough.
+        unsafe { long_copy::copy(self.start, source.start, self.len) }
     }
 }
 

@@ -3,9 +3,10 @@
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
-use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::Ordering::SeqCst;
 use std::time::Instant;
 
+use network::Loss;
 use sim::memory::SharedFile;
 
 use crate::deadlock::DeadlockDetector;
@@ -14,15 +15,12 @@ use crate::futex::{Futex, TICK, now};
 use crate::group::Group;
 use crate::operation::Sequence;
 use crate::process::MissingCall;
+use crate::remote::RemoteRanks;
 use crate::segment::ErrorFlag;
+use crate::yielding::{ACROSS_HOSTS, ON_ONE_HOST};
 
 /// Spinning pays only while every rank has a core. Otherwise it keeps the awaited rank from running.
 const SPINS: u32 = 4000;
-const YIELDS: u32 = 32;
-/// In microseconds. A yield that takes this long went to a thread that computes, and not to a rank that waits.
-const SLOW_YIELD: u64 = 700;
-/// After a slow yield there are none for this many times as long, which bounds the share of time that they can waste.
-const YIELD_BACKOFF: u64 = 50;
 
 const EXITED: &str = "exited or was killed";
 
@@ -37,12 +35,25 @@ pub enum Caller {
     Kernel,
 }
 
+/// In a group that spans hosts, where the end of a wait comes from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Awaited {
+    /// It cannot end before a message has come.
+    OtherHosts,
+    ThisHost,
+    Either,
+}
+
 /// What a rank waits for.
 pub trait Condition {
     fn is_met(&self) -> bool;
 
     /// The ranks that have yet to act, each with the sequence of its call.
     fn needs(&self) -> Vec<(u32, Sequence)>;
+
+    fn awaited(&self) -> Awaited {
+        Awaited::Either
+    }
 
     /// A flag that a peer has set, which fails the wait.
     fn raised_error(&self) -> Option<&ErrorFlag> {
@@ -65,35 +76,45 @@ impl Waiter<'_> {
     /// Whoever makes `condition` true wakes `futex`.
     #[inline]
     pub fn wait(&self, futex: &Futex, condition: &impl Condition) -> Result<(), GroupError> {
+        if let Some(remote) = &self.group.remote {
+            return self.wait_across_hosts(remote, futex, condition);
+        }
         let spin = |_| {
             std::hint::spin_loop();
             condition.is_met()
         };
         let is_met = condition.is_met()
-            || if self.group.has_cores_for_all { (0..SPINS).any(spin) } else { self.yield_until(condition) };
+            || if self.group.has_cores_for_all {
+                (0..SPINS).any(spin)
+            } else {
+                ON_ONE_HOST.yield_until(&self.group.segment, &|| condition.is_met())
+            };
         if is_met { Ok(()) } else { self.sleep(futex, condition) }
     }
 
-    /// Passing the core from rank to rank costs far less than sleeping and waking. But beside busy threads each
-    /// yield loses a whole time slice, so the group then stops yielding for a while.
-    fn yield_until(&self, condition: &dyn Condition) -> bool {
-        let no_yields_until = &self.group.segment.group_status().no_yields_until;
-        let mut before = now();
-        for _ in 0..YIELDS {
-            if before < no_yields_until.load(Relaxed) {
-                break;
-            }
-            std::thread::yield_now();
-            let after = now();
-            if after - before > SLOW_YIELD {
-                no_yields_until.store(after + ((after - before) * YIELD_BACKOFF).min(1_000_000), Relaxed);
-            }
-            if condition.is_met() {
-                return true;
-            }
-            before = after;
+    /// At first this thread takes in the messages itself. Each look is a system call, so it never spins.
+    fn wait_across_hosts(
+        &self,
+        remote: &RemoteRanks,
+        futex: &Futex,
+        condition: &dyn Condition,
+    ) -> Result<(), GroupError> {
+        let is_met = || {
+            remote.poll();
+            condition.is_met()
+        };
+        if is_met() || ACROSS_HOSTS.yield_until(&self.group.segment, &is_met) {
+            return Ok(());
         }
-        false
+        if condition.awaited() == Awaited::OtherHosts {
+            self.group.process.sim.streams.hurry();
+            remote.receive_while(&|| !condition.is_met() && condition.awaited() == Awaited::OtherHosts);
+            if condition.is_met() {
+                return Ok(());
+            }
+        }
+        let sleep = || self.sleep(futex, condition);
+        if condition.awaited() == Awaited::ThisHost { sleep() } else { remote.hand_over(sleep) }
     }
 
     fn sleep(&self, futex: &Futex, condition: &dyn Condition) -> Result<(), GroupError> {
@@ -130,6 +151,9 @@ impl Waiter<'_> {
                 let status = segment.rank_status(self.group.rank);
                 segment.set_error(&status.deadlock, &error);
                 status.deadlocked_at.store(now(), SeqCst);
+                if let Some(remote) = &self.group.remote {
+                    remote.tell_deadlock(&error);
+                }
                 error
             }
             Cause::PeerLost => {
@@ -194,16 +218,35 @@ impl Waiter<'_> {
             }
             _ => {}
         }
-        self.check_present(condition, EXITED, |rank| !group.process.is_alive(group.members[rank as usize].peer.id))?;
+        let is_dead = |rank| !group.is_remote(rank) && !group.process.is_alive(group.members[rank as usize].peer.id);
+        self.check_present(condition, EXITED, is_dead)?;
+        let has_heard_all = group.remote.as_ref().map_or(Ok(true), |remote| self.check_remote(remote, condition))?;
         let needs = condition.needs();
         if condition.is_met() || needs.is_empty() {
             return Ok(());
         }
         self.check_time(start, needs.iter().map(|&(rank, _)| rank))?;
-        if !group.settings.finds_deadlocks {
+        if !group.settings.finds_deadlocks || !has_heard_all {
             return Ok(());
         }
         detector.tick(needs.into_iter().map(|(rank, sequence)| missing_call(group, rank, sequence)).collect())
+    }
+
+    /// Looks for lost ranks on other hosts. Says whether all that the needed ones sent by the last look has come, since
+    /// a message on its way must not look like a deadlock.
+    fn check_remote(&self, remote: &RemoteRanks, condition: &dyn Condition) -> Result<bool, GroupError> {
+        let losses: Vec<_> =
+            condition.involves().into_iter().filter_map(|rank| Some((rank, remote.loss(rank)?))).collect();
+        // One that has left has closed its connections too.
+        self.poll(condition).transpose()?;
+        for (loss, how) in [
+            (Loss::Ended, EXITED),
+            (Loss::Unreachable, "could no longer be reached over the network"),
+            (Loss::Garbled, "sent a message that makes no sense"),
+        ] {
+            self.check_present(condition, how, |rank| losses.contains(&(rank, loss)))?;
+        }
+        Ok(remote.has_caught_up(condition.needs().into_iter().map(|(rank, _)| rank)))
     }
 
     fn check_time(&self, start: Instant, missing: impl IntoIterator<Item = u32>) -> Result<(), GroupError> {

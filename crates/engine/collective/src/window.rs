@@ -19,7 +19,7 @@ impl Group {
         self.segment.wake_all();
     }
 
-    /// A rank's window, once it has opened one.
+    /// The window of a rank of this host, once it has opened one.
     pub fn window(&self, rank: u32) -> Result<Extent, GroupError> {
         let waiter = Waiter { group: self, caller: Caller::Kernel, what: &format!("Window(of rank {rank})") };
         let status = self.segment.rank_status(rank);

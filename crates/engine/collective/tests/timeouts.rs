@@ -5,7 +5,7 @@ use std::thread;
 use std::time::Duration;
 
 use collective::{
-    Cause, Group, GroupError, GroupSettings, JoinRequest, Operation, Process, RankPlacement, Transfer,
+    Cause, Group, GroupError, GroupSettings, JoinRequest, Lineage, Operation, Process, RankPlacement, Transfer,
     TransferDirection,
 };
 use sim::host::socket;
@@ -28,7 +28,14 @@ fn join(present: u32, size: u32, link_timeout: Duration) -> Vec<Result<Arc<Group
             compares_at_link: true,
             buffer_megabytes: 1,
         };
-        thread::spawn(move || Group::join(process, &JoinRequest { key, creator: None, size, rank, place }, settings))
+        thread::spawn(move || {
+            let lineage = Lineage::default();
+            Group::join(
+                process,
+                &JoinRequest { key, lineage, creator: None, network: None, size, rank, place },
+                settings,
+            )
+        })
     };
     Vec::from_iter((0..present).map(one)).into_iter().map(|thread| thread.join().unwrap()).collect()
 }

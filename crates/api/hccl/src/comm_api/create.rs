@@ -6,15 +6,18 @@ use ascend::Device;
 
 use crate::communicator::{Communicator, InitMethod};
 use crate::config::CommConfig;
-use crate::creation::{Creation, RootKey, UnjoinedCommunicator};
-use crate::grouping;
+use crate::creation::{self, Creation, UnjoinedCommunicator};
 use crate::prelude::*;
+use crate::root_info::RootKey;
+use crate::{grouping, hosts};
 
 /// Makes the bytes that one communicator's ranks meet by. This process must live until they have.
 #[entry(hcomm)]
 pub fn HcclGetRootInfo(rootInfo: Out<HcclRootInfo>) -> Reply {
-    current_device()?;
-    rootInfo.required()?.set(RootKey::new()?.to_info());
+    let device = current_device()?;
+    let out = rootInfo.required()?;
+    let root = creation::new_root()?;
+    out.set(RootKey { listener: hosts::start_root(device.id)?, ..root }.to_info());
     Ok(())
 }
 
@@ -95,7 +98,7 @@ pub fn HcclCommInitAll(
     let ids = devices.to_vec()?;
     ensure!(BTreeSet::from_iter(&ids).len() == ids.len(), invalid, "devices is {ids:?}, which repeats a device");
 
-    let root = RootKey::new()?;
+    let root = creation::new_root()?;
     let creation = |(rank, id)| {
         Creation::from_root(from_runtime(Device::from_user(id))?, root, ndev, rank, CommConfig::read(None)?)
     };

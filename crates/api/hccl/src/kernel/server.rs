@@ -68,6 +68,10 @@ impl KernelServer {
         if rank == self.group.rank() {
             return Ok(self.staging.region);
         }
+        if self.group.is_remote(rank) {
+            let reason = format!("rank {rank} is on another host, and windows do not cross hosts");
+            return failure::fatal(Err(not_supported(reason)));
+        }
         let import =
             || OwnedRegion::import(self.device, self.group.window(rank).map_err(|error| failure::of_call(&error))?);
         self.imported[rank as usize].get_or_try_init(import).map(|owned| owned.region)

@@ -1,6 +1,7 @@
 //! One value of a rank table, read as a given kind. Its errors name the way to it.
 
 use std::collections::BTreeMap;
+use std::net::IpAddr;
 use std::ops::RangeInclusive;
 
 use input::{json, quote, room};
@@ -15,6 +16,13 @@ pub fn make_room(ranks: usize) -> Checked<()> {
         return Err(format!("it has {ranks} ranks, and may have at most {MAX_RANKS}"));
     }
     room::for_tree(ranks * 2048).map_err(|error| error.to_string())
+}
+
+/// What a table says of where rank 0 listens.
+#[derive(Clone, Copy, Default)]
+pub struct RootHint {
+    pub address: Option<IpAddr>,
+    pub port: Option<u16>,
 }
 
 /// A value, with the way to it.

@@ -5,7 +5,7 @@ use std::net::{Ipv4Addr, Ipv6Addr};
 
 use collective::RankPlacement;
 
-use super::field::{Checked, MAX_RANKS, TableField, make_room};
+use super::field::{Checked, MAX_RANKS, RootHint, TableField, make_room};
 
 /// The `local_id` of the device that stands in for a broken one.
 const SPARE: u32 = 64;
@@ -43,6 +43,13 @@ pub fn places(top: &TableField) -> Checked<Vec<RankPlacement>> {
         RankPlacement { server: format!("{instance}/{earlier}"), device }
     };
     Ok(ranks.into_values().map(place).collect())
+}
+
+/// This version has no address of a host.
+pub fn root(top: &TableField) -> Option<RootHint> {
+    let number = |entry: &TableField, key, range| entry.optional(key)?.number(range).ok();
+    let entry = top.optional("rank_list")?.objects().ok()?.find(|entry| number(entry, "rank_id", 0..=0).is_some())?;
+    Some(RootHint { address: None, port: number(&entry, "host_port", 1..=65535).map(|port| port as u16) })
 }
 
 fn layer(level: &TableField) -> Checked<u32> {

@@ -12,6 +12,7 @@ use std::time::{Duration, Instant};
 use collective::RankPlacement;
 use input::{file, json, quote, show};
 
+pub use self::field::RootHint;
 use self::field::TableField;
 use crate::prelude::*;
 use crate::products::HcclRules;
@@ -33,12 +34,13 @@ type Refusal = (HcclResult, String);
 
 struct RankTable {
     places: Vec<RankPlacement>,
+    root: RootHint,
     /// Why a card refuses it, although the simulator could use it.
     broken_rule: Option<Refusal>,
 }
 
 /// Where each rank is, in their order. There is at least one. It waits for the table's status to be "completed".
-pub fn read(path: &Path, setting: TableSetting) -> Reply<Vec<RankPlacement>> {
+pub fn read(path: &Path, setting: TableSetting) -> Reply<(Vec<RankPlacement>, RootHint)> {
     ensure!(path.as_os_str().len() <= LONGEST_PATH, invalid, "clusterInfo is longer than {LONGEST_PATH} bytes");
     let start = Instant::now();
     let shown = show::path(path);
@@ -55,7 +57,7 @@ pub fn read(path: &Path, setting: TableSetting) -> Reply<Vec<RankPlacement>> {
         let title = setting.rules.product.title;
         card_rule::broken(refuse(code, format!("the rank table {shown}, on {title}: {cause}")))?;
     }
-    Ok(table.places)
+    Ok((table.places, table.root))
 }
 
 /// A table that is not completed yet gives `HCCL_E_TIMEOUT`.
@@ -75,7 +77,7 @@ fn load(path: &Path, TableSetting { rules, uses_roce }: TableSetting) -> Result<
         } else {
             Some(bad_version(version, "\"1.0\" or \"1.2\""))
         };
-        return Ok(RankTable { places, broken_rule });
+        return Ok(RankTable { places, root: levels::root(&top).unwrap_or_default(), broken_rule });
     }
     let status = top.required("status").and_then(|status| status.text()).map_err(bad_field)?;
     if status != "completed" {
@@ -86,7 +88,11 @@ fn load(path: &Path, TableSetting { rules, uses_roce }: TableSetting) -> Result<
         return Err(bad_version(version, "\"1.0\", \"1.2\" or \"2.0\""));
     }
     let places = servers::places(&top).map_err(bad_field)?;
-    Ok(RankTable { places, broken_rule: servers::check_network(&top, &rules.tables, uses_roce).err().map(bad_field) })
+    Ok(RankTable {
+        places,
+        root: servers::root(&top).unwrap_or_default(),
+        broken_rule: servers::check_network(&top, &rules.tables, uses_roce).err().map(bad_field),
+    })
 }
 
 #[cfg(test)]

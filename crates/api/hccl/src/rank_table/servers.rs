@@ -6,7 +6,7 @@ use std::net::IpAddr;
 use collective::RankPlacement;
 use input::quote;
 
-use super::field::{Checked, TableField, make_room};
+use super::field::{Checked, RootHint, TableField, make_room};
 use crate::products::TableRules;
 
 const LONGEST_ID: usize = 64;
@@ -47,6 +47,15 @@ pub fn places(top: &TableField) -> Checked<Vec<RankPlacement>> {
         return Err(format!("{path} is \"{rank}\", but {size} devices must be ranks 0 to {}", size - 1));
     }
     Ok(places.into_values().collect())
+}
+
+pub fn root(top: &TableField) -> Option<RootHint> {
+    let number = |entry: &TableField, key| entry.optional(key)?.quoted_number(u16::MAX.into()).ok();
+    top.optional("server_list")?.objects().ok()?.find_map(|server| {
+        let entry = server.optional("device")?.objects().ok()?.find(|entry| number(entry, "rank_id") == Some(0))?;
+        let address = ["host_ip", "server_id"].iter().find_map(|key| server.optional(key)?.text().ok()?.parse().ok());
+        Some(RootHint { address, port: number(&entry, "host_port").map(|port| port as u16).filter(|&port| port > 0) })
+    })
 }
 
 /// Checks what only a card uses. With `uses_roce`, even the devices of one server need the network.

@@ -48,7 +48,7 @@ impl DeadlockDetector {
     }
 
     fn search(&mut self) {
-        let Some(graph) = WaitGraph::around(self.process.id, &self.wait) else {
+        let Some(graph) = WaitGraph::around(self.process, &self.wait) else {
             // A rank that is only slow is asked less and less often.
             self.next_search = Instant::now() + (self.began.elapsed() / 4).min(Duration::from_secs(1));
             self.suspected = None;
@@ -57,7 +57,7 @@ impl DeadlockDetector {
         match &self.suspected {
             Some(earlier) if graph.is_same_as(earlier) => {
                 if graph.has_woken_since(earlier) {
-                    graph.fail_all(&self.process.waits);
+                    graph.fail_all(self.process);
                 }
             }
             _ => self.suspected = Some(graph),

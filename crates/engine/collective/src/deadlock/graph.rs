@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::ErrorKind;
 
 use crate::error::{Cause, GroupError, name_ranks};
-use crate::process::service::{PeerQuery, ask};
-use crate::process::{MissingCall, ProcessId, Stall, Wait, WaitTable};
+use crate::process::service::PeerQuery;
+use crate::process::{MissingCall, Process, ProcessId, Stall, Wait};
 
 type WaitId = (ProcessId, u64);
 
@@ -23,8 +23,8 @@ fn behind<'a>(need: &'a MissingCall, stall: &'a Stall) -> impl Iterator<Item = W
 
 impl WaitGraph {
     /// The deadlock that `wait` seems to be in just now.
-    pub(super) fn around(process: ProcessId, wait: &Wait) -> Option<Self> {
-        let own = (process, wait.id);
+    pub(super) fn around(process: &Process, wait: &Wait) -> Option<Self> {
+        let own = (process.id, wait.id);
         let mut graph = Self { own, waits: BTreeMap::from([(own, wait.clone())]), stalls: BTreeMap::new() };
         let mut open = wait.needs.clone();
         let mut asked = BTreeSet::new();
@@ -32,8 +32,8 @@ impl WaitGraph {
             if !asked.insert(need) {
                 continue;
             }
-            let stall = match ask::<Option<Stall>>(need.process, &PeerQuery::Stall(need)) {
-                Ok((Some(stall), _)) => stall,
+            let stall = match process.ask::<Option<Stall>>(need.process, &PeerQuery::Stall(need)) {
+                Ok(Some(stall)) => stall,
                 // Asking more stopped processes would take this thread from its other duties.
                 Err(error) if error.kind() == ErrorKind::WouldBlock => return None,
                 _ => continue,
@@ -75,12 +75,12 @@ impl WaitGraph {
     }
 
     /// Fails every wait, this thread's last.
-    pub fn fail_all(&self, own_waits: &WaitTable) {
+    pub fn fail_all(&self, own: &Process) {
         let error = self.describe();
         for &(process, wait) in self.waits.keys().filter(|&&id| id != self.own) {
-            _ = ask::<()>(process, &PeerQuery::FailWait { wait, error: error.clone() });
+            _ = own.ask::<()>(process, &PeerQuery::FailWait { wait, error: error.clone() });
         }
-        own_waits.fail(self.own.1, error);
+        own.waits.fail(self.own.1, error);
     }
 
     /// The error that names one cycle of the graph.

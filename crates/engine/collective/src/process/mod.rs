@@ -8,5 +8,5 @@ mod waits;
 pub mod wire;
 
 pub use id::ProcessId;
-pub use state::{Peer, Process};
-pub use waits::{MissingCall, Stall, Wait, WaitTable};
+pub use state::{Peer, Process, Relay};
+pub use waits::{MissingCall, Stall, Wait};

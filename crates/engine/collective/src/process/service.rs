@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind};
 use std::os::fd::{AsFd, AsRawFd};
 use std::os::linux::net::SocketAddrExt;
 use std::os::unix::net::{UnixListener, UnixStream};
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
@@ -88,7 +88,7 @@ fn answer(process: &Process, connection: &UnixStream) -> io::Result<()> {
     }
 }
 
-pub fn ask<T: DeserializeOwned>(process: ProcessId, query: &PeerQuery) -> io::Result<(T, Option<File>)> {
+fn ask<T: DeserializeOwned>(process: ProcessId, query: &PeerQuery) -> io::Result<(T, Option<File>)> {
     // The standard library cannot set a timeout before it connects.
     let unconnected = nix::sys::socket::socket(AddressFamily::Unix, SockType::Stream, SockFlag::SOCK_CLOEXEC, None)?;
     let kept = Descriptor::new(UnixStream::from(unconnected))?;
@@ -107,6 +107,28 @@ impl Process {
         let process = Box::leak(Box::new(Self::new(sim, streams_of)?));
         start_thread(process)?;
         Ok(process)
+    }
+
+    /// Asks a process of this or another host. The error is `WouldBlock` if it does not answer just now.
+    pub(crate) fn ask<T: DeserializeOwned>(&self, id: ProcessId, query: &PeerQuery) -> io::Result<T> {
+        let relays: Vec<_> = self.relays.lock().iter().filter_map(Weak::upgrade).collect();
+        let mut text = serde_json::to_vec(query)?;
+        match relays.iter().find_map(|relay| relay.ask(id, &mut text, TIMEOUT)) {
+            Some(answer) => Ok(serde_json::from_slice(&answer?)?),
+            None => Ok(ask(id, query)?.0),
+        }
+    }
+
+    /// The answer to another host's query. `None` if no process there would ask that.
+    pub(crate) fn answer_relayed(&self, query: &[u8]) -> Option<Vec<u8>> {
+        match serde_json::from_slice(query).ok()? {
+            PeerQuery::Memory => None,
+            PeerQuery::Stall(call) => serde_json::to_vec(&self.stall(&call)).ok(),
+            PeerQuery::FailWait { wait, error } => {
+                self.waits.fail(wait, error);
+                serde_json::to_vec(&()).ok()
+            }
+        }
     }
 
     /// `None` if that process does not answer just now.

@@ -2,10 +2,11 @@
 
 use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::os::unix::net::UnixDatagram;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Weak};
+use std::time::Duration;
 
 use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
@@ -26,6 +27,12 @@ pub struct Peer {
     pub memory: OnceCell<SharedFile>,
 }
 
+/// Carries queries to the processes of other hosts.
+pub trait Relay: Send + Sync {
+    /// `None` if it has no way to that process.
+    fn ask(&self, process: ProcessId, query: &mut [u8], timeout: Duration) -> Option<io::Result<Vec<u8>>>;
+}
+
 pub struct Process {
     pub id: ProcessId,
     pub(crate) sim: &'static Sim,
@@ -36,6 +43,7 @@ pub struct Process {
     /// The pending operations of each rank.
     ranks: Mutex<Vec<Weak<PendingOperations>>>,
     peers: Mutex<BTreeMap<ProcessId, Weak<Peer>>>,
+    pub(super) relays: Mutex<Vec<Weak<dyn Relay>>>,
     /// Bound for as long as we live. Connecting to a datagram socket wakes nobody.
     presence: Descriptor<UnixDatagram>,
     probe: Descriptor<UnixDatagram>,
@@ -52,6 +60,7 @@ impl Process {
             callers: Mutex::default(),
             ranks: Mutex::default(),
             peers: Mutex::default(),
+            relays: Mutex::default(),
             presence: Descriptor::new(UnixDatagram::bind_addr(&id.address()?)?)?,
             probe: Descriptor::new(UnixDatagram::unbound()?)?,
         })
@@ -79,6 +88,12 @@ impl Process {
             peers.insert(id, Arc::downgrade(&peer));
             peer
         })
+    }
+
+    pub(crate) fn add_relay(&self, relay: Weak<dyn Relay>) {
+        let mut relays = self.relays.lock();
+        relays.retain(|known| known.strong_count() > 0);
+        relays.push(relay);
     }
 
     pub(crate) fn add_rank(&self, pending: &Arc<PendingOperations>) {

@@ -8,10 +8,10 @@ use crate::host::heap_checker;
 
 pub const SHORTEST: usize = 32 << 20;
 
-/// As `memmove`, for at least [`SHORTEST`] bytes.
+/// As `memmove`, for a copy of at least [`SHORTEST`] bytes, or a part of one.
 ///
 /// # Safety
-/// Both ranges are accessible.
+/// Both ranges are accessible, and have at least 128 bytes.
 #[cold]
 pub unsafe fn copy(to: *mut u8, from: *const u8, len: usize) {
     // AddressSanitizer checks the program's buffers only in `memmove`.

@@ -33,7 +33,7 @@ mod heap;
 mod history;
 mod ledger;
 mod lifetime;
-mod long_copy;
+pub mod long_copy;
 mod mapping;
 mod peer;
 mod quarantine;

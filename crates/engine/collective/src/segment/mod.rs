@@ -2,17 +2,21 @@
 //! are used. This file hands out references to its atomics; the protocols that use them are elsewhere.
 //!
 //! In order, a segment holds the group's status, each rank's status, three call slots for each rank, two shared
-//! results, a channel for each ordered pair of ranks, and a log of errors.
+//! results, a channel for each ordered pair of ranks, and a log of errors. The status and slots of a rank on another
+//! host lie in a mirror, which has the same layout and is this rank's alone.
+
+mod records;
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU32, AtomicU64};
+use std::sync::atomic::{AtomicU8, AtomicU64};
 
-use sim::memory::{BufferLocation, Bytes, SharedFile};
+use serde::{Deserialize, Serialize};
+use sim::memory::{Bytes, SharedFile};
 
+pub use self::records::{CallHeader, Channel, ErrorFlag, GroupStatus, RankStatus, ResultHeader};
 use crate::call::CollectiveCall;
 use crate::error::{Cause, GroupError};
-use crate::futex::Futex;
 use crate::view::ByteView;
 
 /// The most input that a slot can carry.
@@ -45,120 +49,6 @@ fn array<T: AllAtomic>(bytes: &Bytes, offset: usize, count: usize) -> &[T] {
     unsafe { std::slice::from_raw_parts(start, count) }
 }
 
-/// Relaxed words. A reader may trust them once it sees the counter or flag that their writer stores next.
-#[repr(transparent)]
-pub struct AtomicWords<const N: usize>([AtomicU64; N]);
-
-impl<const N: usize> AtomicWords<N> {
-    #[inline]
-    pub fn set(&self, words: [u64; N]) {
-        self.0.iter().zip(words).for_each(|(word, value)| word.store(value, Relaxed));
-    }
-
-    #[inline]
-    pub fn get(&self) -> [u64; N] {
-        self.0.each_ref().map(|word| word.load(Relaxed))
-    }
-}
-
-/// Zero until an error is set, and from then on one more than that error's offset in the log.
-#[repr(transparent)]
-pub struct ErrorFlag(AtomicU64);
-
-impl ErrorFlag {
-    #[inline]
-    pub fn is_set(&self) -> bool {
-        self.0.load(SeqCst) != 0
-    }
-}
-
-#[repr(C, align(128))]
-pub struct BarrierCounter {
-    /// The arrivals of all ranks, since the group began.
-    pub arrivals: AtomicU64,
-    pub futex: Futex,
-}
-
-/// What all ranks of the group write.
-#[repr(C)]
-pub struct GroupStatus {
-    pub barrier: BarrierCounter,
-    /// The error that ended the group's collectives.
-    pub error: ErrorFlag,
-    /// The bitwise complement of the first barrier at which a rank gave up, so that zero stands for none.
-    first_failed_barrier: AtomicU64,
-    /// Waiters do not yield their core before this reading of the monotonic clock, in microseconds.
-    pub no_yields_until: AtomicU64,
-    /// Ranks that have left.
-    pub departures: AtomicU64,
-    /// Ranks that will not touch the segment again.
-    releases: AtomicU64,
-    log_end: AtomicU64,
-}
-
-impl GroupStatus {
-    /// Notes that a rank gave up after it had arrived at barrier `number`.
-    pub fn fail_barrier(&self, number: u64) {
-        self.first_failed_barrier.fetch_max(!number, SeqCst);
-    }
-
-    /// Whether a rank gave up at barrier `number`, or at an earlier one.
-    #[inline]
-    pub fn has_failed_by(&self, number: u64) -> bool {
-        let first_failed = !self.first_failed_barrier.load(SeqCst);
-        first_failed <= number
-    }
-}
-
-/// What one rank says of itself.
-#[repr(C, align(128))]
-pub struct RankStatus {
-    /// Its own arrivals at the barrier.
-    pub arrivals: AtomicU64,
-    /// Where the rank sleeps, except at the barrier.
-    pub futex: Futex,
-    pub left: AtomicBool,
-    /// Its first collective is in its link slot.
-    pub linked: AtomicBool,
-    pub buffer_megabytes: AtomicU32,
-    pub has_window: AtomicBool,
-    pub window: AtomicWords<{ BufferLocation::WORDS }>,
-    /// The first deadlock that ended a wait of this rank, and the monotonic clock at the last one.
-    pub deadlock: ErrorFlag,
-    pub deadlocked_at: AtomicU64,
-}
-
-/// Sends from one rank to another, one at a time.
-#[repr(C, align(128))]
-pub struct Channel {
-    /// How many sends were posted.
-    pub posted: AtomicU64,
-    /// How many of them the receiver has copied.
-    pub taken: AtomicU64,
-    pub error: ErrorFlag,
-    pub message: AtomicWords<2>,
-    pub location: AtomicWords<{ BufferLocation::WORDS }>,
-    /// The first message that the sender named, and the first that the receiver did.
-    pub first: [AtomicWords<2>; 2],
-    pub linked: [AtomicBool; 2],
-}
-
-/// A rank's call, and where its buffers are.
-#[repr(C, align(64))]
-pub struct CallHeader {
-    pub call: AtomicWords<{ CollectiveCall::WORDS }>,
-    pub flags: AtomicU64,
-    pub input: AtomicWords<{ BufferLocation::WORDS }>,
-    pub output: AtomicWords<{ BufferLocation::WORDS }>,
-}
-
-/// Comes before the result of a small AllReduce, which the last rank to arrive leaves for those that sleep.
-#[repr(C, align(64))]
-pub struct ResultHeader {
-    /// The number of the barrier that the result belongs to.
-    pub barrier: AtomicU64,
-}
-
 /// Where one rank puts one collective.
 pub struct CallSlot<'a> {
     pub header: &'a CallHeader,
@@ -169,7 +59,7 @@ pub struct CallSlot<'a> {
 }
 
 /// Collectives use two slots in turn, so that a rank may post its next while others still read its last.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum SlotKind {
     Even,
     Odd,
@@ -191,8 +81,8 @@ impl SegmentFile {
         Ok(Arc::new(Self { shared: file, directory, segment_size: SegmentLayout::of(ranks as usize).size }))
     }
 
-    /// The segment of a group, whichever of its ranks asks first.
-    pub fn segment(self: &Arc<Self>, group: u64, ranks: u32) -> Result<Segment, GroupError> {
+    /// The segment of a group, whichever of its ranks asks first. `is_remote` has an entry for each rank.
+    pub fn segment(self: &Arc<Self>, group: u64, is_remote: Vec<bool>) -> Result<Segment, GroupError> {
         let id = group.max(1);
         let claim =
             |entry: &AtomicU64| entry.compare_exchange(0, id, SeqCst, SeqCst).err().is_none_or(|owner| owner == id);
@@ -200,8 +90,16 @@ impl SegmentFile {
             GroupError::new(Cause::System, format!("npushim splits at most {} groups from one", MAX_GROUPS - 1))
         })?;
         let offset = (DIRECTORY + index * self.segment_size) as u64;
-        let layout = SegmentLayout::of(ranks as usize);
-        Ok(Segment { bytes: self.shared.map(offset, layout.size)?, file: self.clone(), offset, layout })
+        let layout = SegmentLayout::of(is_remote.len());
+        let local_ranks = is_remote.iter().filter(|&&is_remote| !is_remote).count() as u64;
+        let mirror = if is_remote.contains(&true) {
+            let bytes = SharedFile::create("npushim-mirror")?.map(0, layout.results.next_multiple_of(PAGE))?;
+            Some(Mirror { bytes, is_remote })
+        } else {
+            None
+        };
+        let bytes = self.shared.map(offset, layout.size)?;
+        Ok(Segment { bytes, mirror, local_ranks, file: self.clone(), offset, layout })
     }
 }
 
@@ -236,15 +134,35 @@ impl SegmentLayout {
     }
 }
 
+struct Mirror {
+    bytes: Bytes,
+    is_remote: Vec<bool>,
+}
+
 /// One rank's mapping of its group's segment.
 pub struct Segment {
     pub file: Arc<SegmentFile>,
+    /// Those that share it.
+    pub local_ranks: u64,
     bytes: Bytes,
+    mirror: Option<Mirror>,
     offset: u64,
     layout: SegmentLayout,
 }
 
 impl Segment {
+    pub fn ranks(&self) -> usize {
+        self.layout.ranks
+    }
+
+    #[inline]
+    fn bytes_of(&self, rank: u32) -> &Bytes {
+        match &self.mirror {
+            Some(mirror) if mirror.is_remote[rank as usize] => &mirror.bytes,
+            _ => &self.bytes,
+        }
+    }
+
     #[inline]
     pub fn group_status(&self) -> &GroupStatus {
         &array(&self.bytes, 0, 1)[0]
@@ -252,17 +170,18 @@ impl Segment {
 
     #[inline]
     pub fn rank_status(&self, rank: u32) -> &RankStatus {
-        &array(&self.bytes, size_of::<GroupStatus>(), self.layout.ranks)[rank as usize]
+        &array(self.bytes_of(rank), size_of::<GroupStatus>(), self.layout.ranks)[rank as usize]
     }
 
     #[inline]
     pub fn slot(&self, rank: u32, slot_kind: SlotKind) -> CallSlot<'_> {
         let ranks = self.layout.ranks;
         let start = self.layout.slot(rank, slot_kind);
+        let bytes = self.bytes_of(rank);
         CallSlot {
-            header: &array(&self.bytes, start, 1)[0],
-            lists: array(&self.bytes, start + size_of::<CallHeader>(), ranks * CollectiveCall::WORDS_PER_RANK),
-            payload: ByteView::of(&self.bytes).part(start + SegmentLayout::payload(ranks), PAYLOAD),
+            header: &array(bytes, start, 1)[0],
+            lists: array(bytes, start + size_of::<CallHeader>(), ranks * CollectiveCall::WORDS_PER_RANK),
+            payload: ByteView::of(bytes).part(start + SegmentLayout::payload(ranks), PAYLOAD),
         }
     }
 
@@ -327,7 +246,7 @@ impl Segment {
 
 impl Drop for Segment {
     fn drop(&mut self) {
-        if self.group_status().releases.fetch_add(1, SeqCst) + 1 == self.layout.ranks as u64 {
+        if self.group_status().releases.fetch_add(1, SeqCst) + 1 == self.local_ranks {
             self.file.shared.discard(self.offset, self.layout.size);
         }
     }
