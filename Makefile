@@ -72,6 +72,7 @@ soak: sdk
 	$(CC) -std=c11 -O2 -g -Wall -Wextra -Werror -I$(SDK)/include -Itests/support tests/robustness/soak/soak.c \
 	    tests/support/test_main.c -o $(BUILD)/soak -L$(SDK)/lib64 -lascendcl -lhccl -pthread
 	SDK=$(SDK) bash tests/robustness/soak/soak.sh $(BUILD)/soak $(SOAK_SECONDS)
+	SDK=$(SDK) bash tests/support/hosts.sh 2 bash tests/robustness/soak/soak.sh $(BUILD)/soak $(SOAK_SECONDS) || [ $$? = 77 ]
 
 torch-env:
 	@[ "$(TORCH_PYTHON)" != "$(TORCH_ENV)/bin/python" ] || scripts/provide-torch.sh "$(TORCH_ENV)"

@@ -1,7 +1,10 @@
 #define _GNU_SOURCE
 #include "hccl_fixture.h"
 
+#include <dlfcn.h>
+#include <fcntl.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -22,6 +25,33 @@ void expect_rank_to_be_killed(uint32_t id) { killed_rank = id; }
 bool ranks_are_threads(void) {
     const char *kind = getenv("TEST_RANKS");
     return kind && strcmp(kind, "threads") == 0;
+}
+
+uint32_t host_count(void) {
+    const char *count = getenv("TEST_HOSTS");
+    return count ? (uint32_t)atoi(count) : 1;
+}
+
+/* libfabric takes half a second to start. A suite of many ranks has it start once, before they are forked. */
+__attribute__((constructor)) static void start_libfabric_if_asked(void) {
+    typedef int (*get_parameters)(void **, int *);
+    static void *parameters;
+    int count;
+    if (!getenv("TEST_STARTS_LIBFABRIC")) return;
+    setenv("IPATH_NO_BACKTRACE", "1", 1);
+    void *library = dlopen("libfabric.so.1", RTLD_NOW);
+    EXPECT(library);
+    EXPECT_OK(((get_parameters)dlsym(library, "fi_getparams"))(&parameters, &count));
+}
+
+static void go_to_host_of(uint32_t id) {
+    const char *hosts = getenv("TEST_RANK_HOSTS");
+    const uint32_t host = hosts ? (uint32_t)(hosts[id] - '0') : id % host_count();
+    char variable[32];
+    snprintf(variable, sizeof variable, "TEST_HOST_%u", host);
+    const int network = open(getenv(variable), O_RDONLY);
+    EXPECT_OK(setns(network, CLONE_NEWNET));
+    close(network);
 }
 
 const HcclRootInfo *shared_root(void) { return &shared->root; }
@@ -68,6 +98,7 @@ static void on_processes(void) {
         if (id == killed_rank) killed_process = child;
         if (child > 0) continue;
         prctl(PR_SET_PDEATHSIG, SIGKILL);
+        if (host_count() > 1) go_to_host_of((uint32_t)id);
         initialize_once();
         be_rank((void *)id);
         exit(0);

@@ -25,6 +25,8 @@ typedef void (*rank_body)(rank *);
 /* Ranks are threads if TEST_RANKS is "threads", and otherwise processes, for which ACL must be untouched so far. */
 void on_ranks(uint32_t size, rank_body body);
 bool ranks_are_threads(void);
+/* 1, unless hosts.sh runs the test. Ranks then take turns with the hosts, or TEST_RANK_HOSTS has a digit for each. */
+uint32_t host_count(void);
 /* The same with no communicator. Each rank gets `shared_root`. */
 void on_devices(uint32_t size, rank_body body);
 const HcclRootInfo *shared_root(void);

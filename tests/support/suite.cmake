@@ -44,3 +44,6 @@ set(SCHEDULES lazy eager random:7)
 # The fixtures of hccl_fixture.h.
 add_library(hccl_fixture STATIC EXCLUDE_FROM_ALL "${CMAKE_CURRENT_LIST_DIR}/hccl_fixture.c")
 target_link_libraries(hccl_fixture PUBLIC acl_fixture hccl)
+
+# Followed by a number of hosts and a command; see hosts.sh.
+set(ON_HOSTS bash "${CMAKE_CURRENT_LIST_DIR}/hosts.sh")

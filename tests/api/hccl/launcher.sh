@@ -74,6 +74,60 @@ test_two_jobs_within_one_run_never_meet() {
     has_lines out '^sum 41$' 2
 }
 
+# job ADDEND RANK...: one script starts these ranks with a shared table, each once the file ADDEND.RANK is there.
+job() {
+    local rank
+    for rank in "${@:2}"; do
+        eventually test -e "$1.$rank"
+        RANK=$rank LOCAL_RANK=$rank RANK_TABLE_FILE=table0 LD_LIBRARY_PATH=$SDK/lib64 "$RANK_PROGRAM" "$1" >>"job$1" 2>&1 &
+        echo $! >"$1.$rank"
+    done
+    wait
+}
+
+# A process starts this thread just before it meets its peers.
+is_joining() { [[ -s $1 ]] && grep -qsx npushim-ranks "/proc/$(<"$1")"/task/*/comm; }
+
+# let_join ADDEND.RANK...
+let_join() {
+    touch "$@"
+    for file; do eventually is_joining "$file"; done
+}
+
+test_two_scripts_that_read_one_table_never_meet() {
+    exits 0 "$NPUSHIM" run -n 2 -- sh -c 'cp "$RANK_TABLE_FILE" table$RANK'
+    job 10 0 1 &
+    job 20 0 1 &
+    job 30 1 0 &
+    let_join 10.0 20.0
+    touch 30.1 30.0 20.1 10.1
+    wait
+    is job10 $'sum 21\nsum 21'
+    is job20 $'sum 41\nsum 41'
+    is job30 $'sum 61\nsum 61'
+}
+
+test_ranks_that_are_started_apart_meet_and_say_so() {
+    exits 0 "$NPUSHIM" run -n 2 -- sh -c 'cp "$RANK_TABLE_FILE" table$RANK'
+    touch 10.0 10.1
+    job 10 0 &
+    job 10 1
+    wait
+    has_lines job10 '^sum 21$' 2
+    has_lines job10 'count as one job only because.*NPUSHIM_JOB' 2
+}
+
+test_ranks_that_cannot_be_paired_are_refused() {
+    exits 0 "$NPUSHIM" run -n 2 -- sh -c 'cp "$RANK_TABLE_FILE" table$RANK'
+    job 10 0 &
+    job 20 0 &
+    let_join 10.0 20.0
+    touch 30.1
+    job 30 1
+    wait
+    for file in job10 job20 job30; do has "$file" "several processes claim rank 0"; done
+}
+
 test_the_ranks_of_a_run_meet_with_copies_of_their_table() {
     HCCL_INTRA_ROCE_ENABLE=1 exits 0 "$NPUSHIM" run -n 2 -- sh -c \
         'cp "$RANK_TABLE_FILE" table$RANK; RANK_TABLE_FILE=table$RANK "$RANK_PROGRAM" 1'

@@ -84,6 +84,10 @@ template <typename T> T *to_device(const std::vector<T> &values) {
 // The checks are all on, and the tests leave their memory allocated.
 inline void expect_no_error() { EXPECT_EQ(findings(nullptr), findings("tiling") + findings("leak")); }
 
+inline void require_one_host() {
+    if (host_count() > 1) test_skip("windows do not cross hosts");
+}
+
 inline void on_machine(const char *machine, uint32_t ranks, rank_body body) {
     setenv("NPUSHIM_MACHINE", machine, 1);
     on_ranks(ranks, body);

@@ -55,6 +55,7 @@ TEST(input_may_have_to_be_in_the_window) {
 }
 
 TEST(an_a2_batch_write_goes_from_window_to_window) {
+    require_one_host();
     on_ranks(3, [](rank *self) {
         struct Item {
             GM_ADDR local;
@@ -81,6 +82,7 @@ TEST(an_a2_batch_write_goes_from_window_to_window) {
 }
 
 TEST(an_a3_batch_write_copies_on_queues) {
+    require_one_host();
     on_machine("atlas-a3", 2, [](rank *self) {
         struct Item {
             uint32_t head[7], length;
@@ -111,6 +113,7 @@ TEST(an_a3_batch_write_copies_on_queues) {
 }
 
 TEST(all_to_all_v_write_puts_two_pieces_in_each_window) {
+    require_one_host();
     on_machine("atlas-350", 3, [](rank *self) {
         // Rank j gets elements 10j and 10j + 1, and then 10j + 2 from the second piece.
         uint64_t *sizes = to_device<uint64_t>({8, 8, 8, 4, 4, 4, 0, 40, 80, 8, 48, 88});
@@ -240,5 +243,17 @@ TEST(a_long_all_reduce_widens_too) {
         download(sums.data(), out, 4 * COUNT);
         EXPECT(sums == std::vector<float>(COUNT, 201));
         expect_no_error();
+    });
+}
+
+TEST(a_window_on_another_host_is_refused) {
+    if (host_count() == 1) test_skip("it needs several hosts");
+    on_ranks(2, [](rank *self) {
+        const aclError code = run_kernel(self, config_for(self, HCCL_CMD_ALLREDUCE), [&](Kernel &kernel) {
+            EXPECT(kernel.hccl.GetWindowsInAddr(self->id) != nullptr);
+            EXPECT(kernel.hccl.GetWindowsInAddr(!self->id) == nullptr);
+        });
+        EXPECT(code != ACL_SUCCESS);
+        EXPECT_CONTAINS(aclGetRecentErrMsg(), "windows do not cross hosts");
     });
 }

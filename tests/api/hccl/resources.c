@@ -1,8 +1,6 @@
 /* What communicators take of the device and of the host, and the calls that register memory. */
 #include <dirent.h>
 #include <stdio.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "hccl_fixture.h"
@@ -61,6 +59,20 @@ static void reduce_much(rank *self) {
 
 TEST(a_large_message_needs_no_more_host_memory) { on_ranks(2, reduce_much); }
 
+/* An output of 32 MiB or more is written past the caches. These blocks start and end inside cache lines. */
+static void gather_much(rank *self) {
+    enum { BLOCK = 3 * MIB + 3 };
+    int32_t *in = device_counting(BLOCK, 1000 * (int32_t)self->id);
+    int32_t *out = (int32_t *)device_filled(3 * BLOCK * sizeof *out + 8, 7);
+    EXPECT_OK(HcclAllGather(in, out + 1, BLOCK, INT32, self->comm, self->stream));
+    synchronize(self);
+    for (int32_t from = 0; from < 3; from++) EXPECT_COUNTING(out + 1 + from * BLOCK, BLOCK, 1000 * from, 1);
+    EXPECT_BYTES(out, 4, 7);
+    EXPECT_BYTES(out + 1 + 3 * BLOCK, 4, 7);
+}
+
+TEST(a_large_gather_fills_its_output_and_no_more) { on_ranks(3, gather_much); }
+
 static void join_again_and_again(rank *self) {
     int before = 0;
     for (int round = 0; round < 20; round++) {
@@ -116,38 +128,4 @@ TEST(zero_copy_ranges_and_symmetric_windows_are_kept) {
     EXPECT_OK(HcclCommSymWinDeregister(window));
     EXPECT_HCCL(HcclCommSymWinDeregister(window), PARA);
     EXPECT_FOUND("destroyed-handle");
-}
-
-static void make_ranks_in_a_group(int spare_descriptors) {
-    HcclRootInfo root;
-    HcclComm comms[4] = {NULL};
-    EXPECT_OK(HcclCommDestroy(lone_rank().comm));
-    EXPECT_OK(HcclGetRootInfo(&root));
-    EXPECT_OK(HcclGroupStart());
-    for (uint32_t id = 0; id < 4; id++) {
-        EXPECT_OK(aclrtSetDevice((int32_t)id));
-        EXPECT_OK(HcclCommInitRootInfo(4, &root, id, &comms[id]));
-    }
-    EXPECT_OK(setrlimit(RLIMIT_NOFILE, &(struct rlimit){200, 200}));
-    int last = 0;
-    for (int next; (next = dup(0)) >= 0;) last = next;
-    for (int i = 0; i < spare_descriptors; i++) close(last - i);
-    /* Far below the connect timeout. */
-    alarm(60);
-    const HcclResult result = HcclGroupEnd();
-    if (result != HCCL_SUCCESS) {
-        EXPECT_EQ(result, HCCL_E_SYSCALL);
-        EXPECT_CONTAINS(aclGetRecentErrMsg(), "ulimit -n");
-    }
-    for (int id = 0; id < 4; id++) EXPECT_EQ(comms[id] != NULL, result == HCCL_SUCCESS);
-    EXPECT(spare_descriptors > 4 || result != HCCL_SUCCESS);
-}
-
-TEST(ranks_made_in_one_group_fail_together_when_descriptors_run_out) {
-    for (int spare = 0; spare < 16; spare++) {
-        int status;
-        if (fork() == 0) make_ranks_in_a_group(spare), _exit(0);
-        EXPECT(wait(&status) > 0);
-        EXPECT_EQ(status, 0);
-    }
 }

@@ -30,5 +30,11 @@ if(SIMULATED)
     run_test(conformance.hccl.rules.${machine} COMMAND hccl_conformance_rules MACHINE ${machine})
   endforeach()
   run_test(conformance.hccl.data.atlas-350 COMMAND hccl_conformance_data MACHINE atlas-350 SCHEDULE eager)
+  run_test(conformance.hccl.data.hosts COMMAND ${ON_HOSTS} 2 $<TARGET_FILE:hccl_conformance_data>
+           ENVIRONMENT TEST_STARTS_LIBFABRIC=1)
+  run_test(conformance.hccl.data.hosts.in_order COMMAND ${ON_HOSTS} 3 $<TARGET_FILE:hccl_conformance_data>
+           ENVIRONMENT TEST_STARTS_LIBFABRIC=1 TEST_RANK_HOSTS=01122222)
+  run_test(conformance.hccl.rules.hosts COMMAND ${ON_HOSTS} 2 $<TARGET_FILE:hccl_conformance_rules>
+           all_ranks_get_the_root_infos_name a_sub_communicator_renumbers_its_ranks ENVIRONMENT TEST_STARTS_LIBFABRIC=1)
   run_test(conformance.hccl.data.random COMMAND hccl_conformance_data SCHEDULE random:7 ENVIRONMENT TEST_RANKS=threads)
 endif()

@@ -3,6 +3,7 @@
 #define _GNU_SOURCE
 #include <fcntl.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdbool.h>
@@ -68,6 +69,8 @@ static void be_peer(void) {
     job self;
     HcclComm comm;
     EXPECT_EQ(fread(&self, sizeof self, 1, stdin), 1);
+    const char *other_host = getenv("TEST_HOST_1");
+    if (other_host && self.rank % 2) EXPECT_OK(setns(open(other_host, O_RDONLY), CLONE_NEWNET));
     EXPECT_OK(aclrtSetDevice((int32_t)self.rank));
     if (HcclCommInitRootInfo(self.size, &self.root, self.rank, &comm) == HCCL_SUCCESS) play(self, comm);
     else EXPECT(self.has_victim);
