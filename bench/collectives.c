@@ -46,25 +46,42 @@ static void mpi_all_to_all(void) {
     MPI_Alltoall(host_in, block, MPI_FLOAT, host_out, block, MPI_FLOAT, MPI_COMM_WORLD);
 }
 
+/* What an AllGather or an AlltoAll has to do at least. */
+static void copy_as_much(void) {
+    memcpy(host_out, host_in, count * sizeof(float));
+    MPI_Barrier(MPI_COMM_WORLD);
+}
+
+enum { ALL_SIZES = -1 };
+
+/* A work with one size is not compared with Open MPI, and runs on one host only. */
 static const struct {
     const char *name, *peer_name;
     bench_work ours, peer;
+    int size;
 } works[] = {
-    {"AllReduce", "MPI_Allreduce", our_all_reduce, mpi_all_reduce},
-    {"AllGather", "MPI_Allgather", our_all_gather, mpi_all_gather},
-    {"ReduceScatter", "MPI_Reduce_scatter_block", our_reduce_scatter, mpi_reduce_scatter},
-    {"AlltoAll", "MPI_Alltoall", our_all_to_all, mpi_all_to_all},
-    {"fp16 AllReduce", "our fp32 AllReduce", our_all_reduce_fp16, our_all_reduce},
-    {"bf16 AllReduce", "our fp32 AllReduce", our_all_reduce_bf16, our_all_reduce},
+    {"AllReduce", "MPI_Allreduce", our_all_reduce, mpi_all_reduce, ALL_SIZES},
+    {"AllGather", "MPI_Allgather", our_all_gather, mpi_all_gather, ALL_SIZES},
+    {"ReduceScatter", "MPI_Reduce_scatter_block", our_reduce_scatter, mpi_reduce_scatter, ALL_SIZES},
+    {"AlltoAll", "MPI_Alltoall", our_all_to_all, mpi_all_to_all, ALL_SIZES},
+    {"AllGather", "memcpy on each rank", our_all_gather, copy_as_much, 2},
+    {"AlltoAll", "memcpy on each rank", our_all_to_all, copy_as_much, 2},
+    {"fp16 AllReduce", "our fp32 AllReduce", our_all_reduce_fp16, our_all_reduce, 1},
+    {"bf16 AllReduce", "our fp32 AllReduce", our_all_reduce_bf16, our_all_reduce, 1},
 };
 
-static const struct {
+typedef struct {
     const char *name;
     int bytes;
     long repeats;
     /* For AllReduce, on 2 ranks and on more. */
     double targets[2];
-} sizes[] = {{"1 KiB", 1 << 10, 4000, {2, 0.75}}, {"1 MiB", 1 << 20, 160, {0.45, 0.33}}, {"64 MiB", LARGEST, 8, {0.33, 0.3}}};
+} size;
+
+static const size on_one_host[] = {
+    {"1 KiB", 1 << 10, 4000, {1.5, 0.75}}, {"1 MiB", 1 << 20, 160, {0.45, 0.33}}, {"64 MiB", LARGEST, 8, {0.33, 0.3}}};
+static const size on_two_hosts[] = {
+    {"1 KiB", 1 << 10, 1000, {2, 2}}, {"1 MiB", 1 << 20, 40, {1, 1}}, {"16 MiB", 16 << 20, 8, {0.8, 0.8}}};
 
 static void set_up(void) {
     HcclRootInfo root;
@@ -94,12 +111,15 @@ int main(int argc, char **argv) {
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     set_up();
+    const bool spans_hosts = getenv("NPUSHIM_NETWORK");
+    const size *sizes = spans_hosts ? on_two_hosts : on_one_host;
     for (size_t w = 0; w < COUNT_OF(works); w++) {
-        for (size_t s = 0; s < COUNT_OF(sizes); s++) {
+        for (size_t s = 0; s < COUNT_OF(on_one_host); s++) {
             char name[64];
-            snprintf(name, sizeof name, "%s, %d ranks, %s", works[w].name, ranks, sizes[s].name);
-            const bool beside_mpi = works[w].peer != our_all_reduce;
-            bool wanted = beside_mpi || s == 1;
+            snprintf(name, sizeof name, "%s, %s%d ranks, %s", works[w].name, spans_hosts ? "2 x " : "",
+                     spans_hosts ? ranks / 2 : ranks, sizes[s].name);
+            const bool beside_mpi = works[w].size == ALL_SIZES;
+            bool wanted = beside_mpi || ((int)s == works[w].size && !spans_hosts);
             for (int i = 1; i < argc; i++) wanted = wanted && strstr(name, argv[i]);
             if (!wanted) continue;
 
