@@ -31,7 +31,8 @@ impl Scheduler {
         let mut patience = PATIENCE;
         for &end in ends {
             let mut path = Vec::new();
-            while !state.reached(end) {
+            let choices = state.choices;
+            while !state.reached(end) && !state.has_looped_since(choices) {
                 let id = match state.follow(end, &mut path, &BTreeSet::new()) {
                     Ok(id) => id,
                     Err(dead) if state.streams[dead.stream].running.is_some() => dead.stream,

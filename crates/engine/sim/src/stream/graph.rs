@@ -3,13 +3,33 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::failure::ExecutionError;
 use super::task::{Milestone, Op};
 use crate::call::Call;
+use crate::memory::{Memory, Region};
 
 pub enum Step {
     Fixed(Op),
     /// Makes the task at each launch, for one that depends on state outside the graph.
     PerLaunch(Box<dyn Fn() -> Op + Send + Sync>),
+    /// The lane goes on when the chosen branches have ended, with all that follow them.
+    Choose(Arc<dyn Choice>),
+}
+
+/// Decides from memory which tasks come next, each time that a stream gets to it.
+pub trait Choice: Send + Sync {
+    fn reads(&self) -> Vec<Region>;
+
+    /// The branches run side by side.
+    fn choose(self: Arc<Self>, memory: &Memory) -> Result<Vec<Branch>, ExecutionError>;
+}
+
+pub struct Branch {
+    pub graph: Arc<Graph>,
+    /// What follows the graph. A loop names its own choice again.
+    pub then: Option<Arc<dyn Choice>>,
+    /// The call that the branch's own tasks are shown under.
+    pub call: Call,
 }
 
 /// Lane 0 runs on the launching stream. Each other lane begins by waiting for a milestone of the graph,
@@ -30,19 +50,24 @@ impl Graph {
         self.lanes
     }
 
-    /// The tasks of one launch, which has milestones of its own.
-    pub(super) fn instantiate(&self) -> Vec<(usize, Op, Call)> {
+    /// The tasks of one launch, which has milestones of its own. `expand` gives those that stand for a choice.
+    pub(super) fn instantiate(&self, expand: impl Fn(Arc<dyn Choice>) -> [Op; 3]) -> Vec<(usize, Op, Call)> {
         let mut fresh = BTreeMap::<*const Milestone, Arc<Milestone>>::new();
         let mut renew = |recorded: &Arc<Milestone>| fresh.entry(Arc::as_ptr(recorded)).or_default().clone();
-        let mut op = |step: &Step| match step {
-            Step::Fixed(Op::Reach(milestone)) => Op::Reach(renew(milestone)),
-            Step::Fixed(Op::After { milestone, timeout }) => {
-                Op::After { milestone: renew(milestone), timeout: *timeout }
+        let mut tasks = Vec::with_capacity(self.steps.len());
+        for (lane, step, call) in &self.steps {
+            let mut add = |op| tasks.push((*lane, op, *call));
+            match step {
+                Step::Fixed(Op::Reach(milestone)) => add(Op::Reach(renew(milestone))),
+                Step::Fixed(Op::After { milestone, timeout }) => {
+                    add(Op::After { milestone: renew(milestone), timeout: *timeout });
+                }
+                Step::Fixed(other) => add(other.clone()),
+                Step::PerLaunch(make) => add(make()),
+                Step::Choose(choice) => expand(choice.clone()).into_iter().for_each(add),
             }
-            Step::Fixed(other) => other.clone(),
-            Step::PerLaunch(make) => make(),
-        };
-        self.steps.iter().map(|(lane, step, call)| (*lane, op(step), *call)).collect()
+        }
+        tasks
     }
 
     /// Each task's lane and the call that recorded it, in order.

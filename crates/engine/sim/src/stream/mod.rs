@@ -10,6 +10,7 @@
 mod active;
 mod background;
 mod blocked;
+mod branch;
 mod callbacks;
 mod deadlock;
 mod demand;
@@ -35,7 +36,7 @@ mod word;
 pub use blocked::{Blocked, BlockedWork};
 pub use failure::{ExecutionError, Failure, FailureDomain, WaitError};
 pub use fallout::MissedWork;
-pub use graph::{Graph, Step};
+pub use graph::{Branch, Choice, Graph, Step};
 pub use mailbox::Mailbox;
 pub use panics::note_panic_in_call;
 pub use scheduler::Scheduler;

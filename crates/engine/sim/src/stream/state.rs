@@ -37,6 +37,8 @@ pub(super) struct SchedulerState {
     pub hosts: HostThreads,
     pub order: TaskOrder,
     pub fallout: Fallout,
+    /// How many branches graphs have chosen so far.
+    pub choices: u64,
     /// Streams made so far, which numbers those that get no label.
     created: u32,
     pub memory: &'static Memory,
@@ -123,6 +125,7 @@ impl SchedulerState {
             hosts: HostThreads::default(),
             order: TaskOrder { random: fastrand::Rng::with_seed(seed), in_flight: Vec::new() },
             fallout: Fallout::new(),
+            choices: 0,
             created: 0,
             memory,
             events,

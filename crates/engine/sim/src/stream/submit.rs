@@ -57,7 +57,7 @@ impl Scheduler {
 
     /// Queues the graph's tasks, and returns the point at which all are done.
     pub fn launch(&'static self, stream: StreamId, graph: &Graph) -> Result<Point, WaitError> {
-        let tasks = graph.instantiate();
+        let tasks = graph.instantiate(|choice| self.decide_and_wait(choice));
         for (_, op, _) in &tasks {
             self.events.emit_detail(|| Observation::Submitting(op));
         }

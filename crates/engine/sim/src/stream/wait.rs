@@ -165,6 +165,7 @@ impl Scheduler {
         let expired = || deadline.is_some_and(|deadline| Instant::now() >= deadline);
         let mut path = Vec::new();
         let mut pause = SHORTEST_PAUSE;
+        let choices = state.choices;
         while !goal.is_met(state) {
             let ready = match self.schedule {
                 Schedule::Lazy => goal.point(state).and_then(|point| state.next_for(point, &mut path)),
@@ -175,7 +176,8 @@ impl Scheduler {
             let may_block = deadline.is_none() && self.schedule == Schedule::Lazy;
             if ready.is_some_and(|id| self.advance(state, id, may_block)) {
                 pause = SHORTEST_PAUSE;
-                if timeout != Some(Duration::ZERO) && expired() && !goal.is_met(state) {
+                let may_give_up = timeout != Some(Duration::ZERO) || state.has_looped_since(choices);
+                if may_give_up && expired() && !goal.is_met(state) {
                     return Err(WaitError::TimedOut);
                 }
             } else if expired() {
@@ -207,8 +209,9 @@ impl Scheduler {
 
     /// Runs work that nobody waits for yet: all of it when eager, a random amount when random.
     pub(super) fn run_ahead(&'static self, state: &mut Locked) {
+        let choices = state.choices;
         while self.schedule == Schedule::Eager || state.order.random.u8(..5) < 2 {
-            if !self.pick(state).is_some_and(|id| self.advance(state, id, false)) {
+            if state.has_looped_since(choices) || !self.pick(state).is_some_and(|id| self.advance(state, id, false)) {
                 return;
             }
             self.wait_for_in_flight(state, None);
