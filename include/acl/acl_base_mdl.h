@@ -5,7 +5,16 @@
 
 #include "acl_base_rt.h"
 
+#define ACL_TENSOR_SHAPE_RANGE_NUM 2
+#define ACL_TENSOR_VALUE_RANGE_NUM 2
+#define ACL_UNKNOWN_RANK 0xFFFFFFFFFFFFFFFE
+
 typedef struct aclTensorDesc aclTensorDesc;
+
+/**
+ * The least and the greatest value.
+ */
+typedef int64_t aclTensorRange[2];
 
 #ifdef __cplusplus
 extern "C" {
@@ -32,9 +41,44 @@ aclDataType aclGetTensorDescType(const struct aclTensorDesc *desc);
 aclFormat aclGetTensorDescFormat(const struct aclTensorDesc *desc);
 
 /**
- * The rank, or 0.
+ * The rank, or `ACL_UNKNOWN_RANK`, or 0.
  */
 size_t aclGetTensorDescNumDims(const struct aclTensorDesc *desc);
+
+/**
+ * The number of elements, or 0 if that is not known.
+ */
+size_t aclGetTensorDescElementCount(const struct aclTensorDesc *desc);
+
+/**
+ * The bytes of the elements, or 0 if that is not known.
+ */
+size_t aclGetTensorDescSize(const struct aclTensorDesc *desc);
+
+/**
+ * The size of dimension `index`, or -1.
+ */
+ACL_DEPRECATED_MESSAGE("use aclGetTensorDescDimV2")
+int64_t aclGetTensorDescDim(const struct aclTensorDesc *desc,
+                            size_t index);
+
+/**
+ * Gives each dimension the range of its sizes.
+ */
+aclError aclSetTensorShapeRange(struct aclTensorDesc *desc, size_t dimsCount, aclTensorRange *dimsRange);
+
+/**
+ * The range that `aclSetTensorShapeRange` gave dimension `index`.
+ */
+aclError aclGetTensorDescDimRange(const struct aclTensorDesc *desc,
+                                  size_t index,
+                                  size_t dimRangeNum,
+                                  int64_t *dimRange);
+
+/**
+ * Gives the graph engine the ranges of the values.
+ */
+aclError aclSetTensorValueRange(struct aclTensorDesc *desc, size_t valueCount, aclTensorRange *valueRange);
 
 /**
  * The size of dimension `index`.
@@ -42,9 +86,14 @@ size_t aclGetTensorDescNumDims(const struct aclTensorDesc *desc);
 aclError aclGetTensorDescDimV2(const struct aclTensorDesc *desc, size_t index, int64_t *dimSize);
 
 /**
- * Names the tensor for the graph engine.
+ * Names the tensor.
  */
 void aclSetTensorDescName(struct aclTensorDesc *desc, const char *name);
+
+/**
+ * The name, or "". It is valid until the tensor is renamed or destroyed.
+ */
+const char *aclGetTensorDescName(struct aclTensorDesc *desc);
 
 /**
  * Gives the graph engine the storage's format.
@@ -60,6 +109,58 @@ aclError aclSetTensorShape(struct aclTensorDesc *desc, int numDims, const int64_
  * Tells the graph engine where the data lies.
  */
 aclError aclSetTensorPlaceMent(struct aclTensorDesc *desc, aclMemType memType);
+
+/**
+ * As `aclSetTensorFormat`.
+ */
+ACL_DEPRECATED_MESSAGE("use aclSetTensorFormat")
+aclError aclSetTensorStorageFormat(struct aclTensorDesc *desc,
+                                   aclFormat format);
+
+/**
+ * As `aclSetTensorShape`.
+ */
+ACL_DEPRECATED_MESSAGE("use aclSetTensorShape")
+aclError aclSetTensorStorageShape(struct aclTensorDesc *desc,
+                                  int numDims,
+                                  const int64_t *dims);
+
+/**
+ * Replaces the format that the tensor was described with.
+ */
+aclError aclSetTensorOriginFormat(struct aclTensorDesc *desc, aclFormat format);
+
+/**
+ * Replaces the shape that the tensor was described with.
+ */
+aclError aclSetTensorOriginShape(struct aclTensorDesc *desc, int numDims, const int64_t *dims);
+
+/**
+ * Tells the graph engine which of an operator's lists of inputs the tensor is in.
+ */
+aclError aclSetTensorDynamicInput(struct aclTensorDesc *desc, const char *dynamicInputName);
+
+/**
+ * Tells the graph engine that the tensor is a constant.
+ */
+aclError aclSetTensorConst(struct aclTensorDesc *desc, void *dataBuffer, size_t length);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclTransTensorDescFormat(const struct aclTensorDesc *srcDesc,
+                                  aclFormat dstFormat,
+                                  struct aclTensorDesc **dstDesc);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+struct aclTensorDesc *aclGetTensorDescByIndex(struct aclTensorDesc *desc, size_t index);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+void *aclGetTensorDescAddress(const struct aclTensorDesc *desc);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -31,6 +31,13 @@ typedef enum aclopCompileType {
     ACL_COMPILE_UNREGISTERED = 1,
 } aclopCompileType;
 
+typedef enum aclOpCompileFlag {
+    ACL_OP_COMPILE_DEFAULT = 0,
+    ACL_OP_COMPILE_FUZZ = 1,
+} aclOpCompileFlag;
+
+typedef struct aclGraphDumpOption aclGraphDumpOption;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -83,6 +90,49 @@ aclError aclopCompileAndExecuteV2(const char *opType,
                                   enum aclopCompileType compileFlag,
                                   const char *opPath,
                                   aclrtStream stream);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclopCompile(const char *opType,
+                      int numInputs,
+                      const aclTensorDesc *const *inputDesc,
+                      int numOutputs,
+                      const aclTensorDesc *const *outputDesc,
+                      const aclopAttr *attr,
+                      aclopEngineType engineType,
+                      enum aclopCompileType compileFlag,
+                      const char *opPath);
+
+/**
+ * Checks the flag, which has no effect on the simulator.
+ */
+aclError aclopSetCompileFlag(enum aclOpCompileFlag flag);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclGenGraphAndDumpForOp(const char *opType,
+                                 int numInputs,
+                                 const aclTensorDesc *const *inputDesc,
+                                 const aclDataBuffer *const *inputs,
+                                 int numOutputs,
+                                 const aclTensorDesc *const *outputDesc,
+                                 aclDataBuffer *const *outputs,
+                                 const aclopAttr *attr,
+                                 aclopEngineType engineType,
+                                 const char *graphDumpPath,
+                                 const struct aclGraphDumpOption *graphDumpOpt);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+struct aclGraphDumpOption *aclCreateGraphDumpOpt(void);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclError aclDestroyGraphDumpOpt(const struct aclGraphDumpOption *graphDumpOpt);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -233,6 +233,20 @@ typedef enum aclrtMemLocationType {
     ACL_MEM_LOCATION_TYPE_HOST_NUMA = 4,
 } aclrtMemLocationType;
 
+typedef enum aclrtCondition {
+    ACL_RT_EQUAL = 0,
+    ACL_RT_NOT_EQUAL = 1,
+    ACL_RT_GREATER = 2,
+    ACL_RT_GREATER_OR_EQUAL = 3,
+    ACL_RT_LESS = 4,
+    ACL_RT_LESS_OR_EQUAL = 5,
+} aclrtCondition;
+
+typedef enum aclrtCompareDataType {
+    ACL_RT_SWITCH_INT32 = 0,
+    ACL_RT_SWITCH_INT64 = 1,
+} aclrtCompareDataType;
+
 typedef enum aclrtReduceKind {
     ACL_RT_MEMCPY_SDMA_AUTOMATIC_SUM = 10,
     ACL_RT_MEMCPY_SDMA_AUTOMATIC_MAX = 11,
@@ -246,6 +260,16 @@ typedef enum aclrtCmoType {
     ACL_RT_CMO_TYPE_INVALID = 2,
     ACL_RT_CMO_TYPE_FLUSH = 3,
 } aclrtCmoType;
+
+typedef enum aclmdlRICondHandleFlag {
+    ACL_MODEL_RI_COND_HANDLE_ASSIGN_DEFAULT = 1,
+} aclmdlRICondHandleFlag;
+
+typedef enum aclmdlRICondTaskType {
+    ACL_MODEL_RI_COND_TYPE_IF = 0,
+    ACL_MODEL_RI_COND_TYPE_WHILE = 1,
+    ACL_MODEL_RI_COND_TYPE_SWITCH = 2,
+} aclmdlRICondTaskType;
 
 typedef enum aclrtMemcpyKind {
     ACL_MEMCPY_HOST_TO_HOST = 0,
@@ -475,6 +499,13 @@ typedef enum aclrtMemGranularityOptions {
     ACL_RT_MEM_ALLOC_GRANULARITY_UNDEF = 65535,
 } aclrtMemGranularityOptions;
 
+typedef enum aclrtRandomNumFuncType {
+    ACL_RT_RANDOM_NUM_FUNC_TYPE_DROPOUT_BITMASK = 0,
+    ACL_RT_RANDOM_NUM_FUNC_TYPE_UNIFORM_DIS = 1,
+    ACL_RT_RANDOM_NUM_FUNC_TYPE_NORMAL_DIS = 2,
+    ACL_RT_RANDOM_NUM_FUNC_TYPE_TRUNCATED_NORMAL_DIS = 3,
+} aclrtRandomNumFuncType;
+
 typedef enum aclrtMemSharedHandleType {
     ACL_MEM_SHARE_HANDLE_TYPE_DEFAULT = 1,
     ACL_MEM_SHARE_HANDLE_TYPE_FABRIC = 2,
@@ -497,6 +528,22 @@ typedef enum aclrtDeviceTaskAbortStage {
     ACL_RT_DEVICE_TASK_ABORT_POST = 1,
 } aclrtDeviceTaskAbortStage;
 
+typedef enum aclrtErrorType {
+    ACL_RT_NO_ERROR = 0,
+    ACL_RT_ERROR_MEMORY = 1,
+    ACL_RT_ERROR_L2 = 2,
+    ACL_RT_ERROR_AICORE = 3,
+    ACL_RT_ERROR_LINK = 4,
+    ACL_RT_ERROR_L3_PORT = 5,
+    ACL_RT_ERROR_OTHERS = 65535,
+} aclrtErrorType;
+
+typedef enum aclrtAicoreErrorType {
+    ACL_RT_AICORE_ERROR_UNKNOWN = 0,
+    ACL_RT_AICORE_ERROR_SW = 1,
+    ACL_RT_AICORE_ERROR_HW_LOCAL = 2,
+} aclrtAicoreErrorType;
+
 typedef enum aclrtStreamStatus {
     ACL_STREAM_STATUS_COMPLETE = 0,
     ACL_STREAM_STATUS_NOT_READY = 1,
@@ -518,13 +565,6 @@ typedef enum aclrtDeviceLimit {
     ACL_RT_DEV_LIMIT_SIMD_PRINTF_FIFO_SIZE_PER_CORE = 3,
     ACL_RT_DEV_LIMIT_SIMT_PRINTF_FIFO_SIZE = 4,
 } aclrtDeviceLimit;
-
-typedef enum aclrtRandomNumFuncType {
-    ACL_RT_RANDOM_NUM_FUNC_TYPE_DROPOUT_BITMASK = 0,
-    ACL_RT_RANDOM_NUM_FUNC_TYPE_UNIFORM_DIS = 1,
-    ACL_RT_RANDOM_NUM_FUNC_TYPE_NORMAL_DIS = 2,
-    ACL_RT_RANDOM_NUM_FUNC_TYPE_TRUNCATED_NORMAL_DIS = 3,
-} aclrtRandomNumFuncType;
 
 typedef enum aclrtFuncAttribute {
     ACL_FUNC_ATTR_KERNEL_TYPE = 1,
@@ -571,22 +611,6 @@ typedef enum aclrtAtomicOperation {
     ACL_RT_ATOMIC_OPERATION_SIMD_SCALAR_EXCH = 44,
 } aclrtAtomicOperation;
 
-typedef enum aclrtErrorType {
-    ACL_RT_NO_ERROR = 0,
-    ACL_RT_ERROR_MEMORY = 1,
-    ACL_RT_ERROR_L2 = 2,
-    ACL_RT_ERROR_AICORE = 3,
-    ACL_RT_ERROR_LINK = 4,
-    ACL_RT_ERROR_L3_PORT = 5,
-    ACL_RT_ERROR_OTHERS = 65535,
-} aclrtErrorType;
-
-typedef enum aclrtAicoreErrorType {
-    ACL_RT_AICORE_ERROR_UNKNOWN = 0,
-    ACL_RT_AICORE_ERROR_SW = 1,
-    ACL_RT_AICORE_ERROR_HW_LOCAL = 2,
-} aclrtAicoreErrorType;
-
 typedef enum aclrtSnapShotStage {
     ACL_RT_SNAPSHOT_LOCK_PRE = 0,
     ACL_RT_SNAPSHOT_BACKUP_PRE = 1,
@@ -607,20 +631,6 @@ typedef enum aclrtMemLinkType {
     ACL_RT_MEM_ACCESS_UB_MULTI_PORT_PATH = 3,
 } aclrtMemLinkType;
 
-typedef enum aclrtCondition {
-    ACL_RT_EQUAL = 0,
-    ACL_RT_NOT_EQUAL = 1,
-    ACL_RT_GREATER = 2,
-    ACL_RT_GREATER_OR_EQUAL = 3,
-    ACL_RT_LESS = 4,
-    ACL_RT_LESS_OR_EQUAL = 5,
-} aclrtCondition;
-
-typedef enum aclrtCompareDataType {
-    ACL_RT_SWITCH_INT32 = 0,
-    ACL_RT_SWITCH_INT64 = 1,
-} aclrtCompareDataType;
-
 typedef enum aclmdlRITaskType {
     ACL_MODEL_RI_TASK_DEFAULT = 0,
     ACL_MODEL_RI_TASK_KERNEL = 1,
@@ -635,16 +645,6 @@ typedef enum aclrtUpdateTaskAttrId {
     ACL_RT_UPDATE_RANDOM_TASK = 1,
     ACL_RT_UPDATE_AIC_AIV_TASK = 2,
 } aclrtUpdateTaskAttrId;
-
-typedef enum aclmdlRICondHandleFlag {
-    ACL_MODEL_RI_COND_HANDLE_ASSIGN_DEFAULT = 1,
-} aclmdlRICondHandleFlag;
-
-typedef enum aclmdlRICondTaskType {
-    ACL_MODEL_RI_COND_TYPE_IF = 0,
-    ACL_MODEL_RI_COND_TYPE_WHILE = 1,
-    ACL_MODEL_RI_COND_TYPE_SWITCH = 2,
-} aclmdlRICondTaskType;
 
 typedef enum aclCANNPackageName {
     ACL_PKG_NAME_CANN = 0,
@@ -743,6 +743,19 @@ typedef struct aclrtPtrAttributes {
     uint32_t rsv[4];
 } aclrtPtrAttributes;
 
+typedef void *aclmdlRI;
+
+typedef void *aclmdlRICondHandle;
+
+typedef struct tagAclmdlRICondTaskParams {
+    aclmdlRICondHandle handle;
+    enum aclmdlRICondTaskType type;
+    uint32_t size;
+    aclmdlRI *modelRIArray;
+} tagAclmdlRICondTaskParams;
+
+typedef struct tagAclmdlRICondTaskParams aclmdlRICondTaskParams;
+
 typedef struct aclrtMemcpyBatchAttr {
     struct aclrtMemLocation dstLoc;
     struct aclrtMemLocation srcLoc;
@@ -774,8 +787,6 @@ typedef void *aclrtBinHandle;
 typedef void (*aclrtOpExceptionCallback)(aclrtExceptionInfo *exceptionInfo, void *userData);
 
 typedef void *aclrtFuncHandle;
-
-typedef void *aclmdlRI;
 
 typedef void (*aclrtCallback)(void *userData);
 
@@ -870,24 +881,6 @@ typedef struct aclrtPhysicalMemProp {
 
 typedef void *aclrtDrvMemHandle;
 
-typedef void (*aclrtDeviceStateCallback)(int32_t deviceId, enum aclrtDeviceState state, void *args);
-
-typedef void (*aclrtStreamStateCallback)(aclrtStream stm, enum aclrtStreamState state, void *args);
-
-typedef int32_t (*aclrtDeviceTaskAbortCallback)(int32_t deviceId,
-                                                enum aclrtDeviceTaskAbortStage stage,
-                                                uint32_t timeout,
-                                                void *args);
-
-typedef union aclrtStreamAttrValue {
-    uint64_t failureMode;
-    uint32_t overflowSwitch;
-    uint32_t userCustomTag;
-    uint32_t cacheOpInfoSwitch;
-    uint32_t streamPriority;
-    uint32_t reserve[4];
-} aclrtStreamAttrValue;
-
 typedef struct aclrtRandomParaInfo {
     uint8_t isAddr;
     uint8_t valueOrAddr[8];
@@ -931,7 +924,21 @@ typedef struct aclrtRandomNumTaskInfo {
     uint8_t rsv[8];
 } aclrtRandomNumTaskInfo;
 
-typedef struct tagRtGroupInfo aclrtGroupInfo;
+typedef void (*aclrtDeviceStateCallback)(int32_t deviceId, enum aclrtDeviceState state, void *args);
+
+typedef void (*aclrtStreamStateCallback)(aclrtStream stm, enum aclrtStreamState state, void *args);
+
+typedef int32_t (*aclrtDeviceTaskAbortCallback)(int32_t deviceId,
+                                                enum aclrtDeviceTaskAbortStage stage,
+                                                uint32_t timeout,
+                                                void *args);
+
+typedef struct aclrtMemUsageInfo {
+    char name[32];
+    uint64_t curMemSize;
+    uint64_t memPeakSize;
+    size_t reserved[8];
+} aclrtMemUsageInfo;
 
 typedef struct aclrtMemUceInfo {
     void *addr;
@@ -957,6 +964,17 @@ typedef struct aclrtErrorInfo {
     union aclrtErrorInfoDetail detail;
 } aclrtErrorInfo;
 
+typedef union aclrtStreamAttrValue {
+    uint64_t failureMode;
+    uint32_t overflowSwitch;
+    uint32_t userCustomTag;
+    uint32_t cacheOpInfoSwitch;
+    uint32_t streamPriority;
+    uint32_t reserve[4];
+} aclrtStreamAttrValue;
+
+typedef struct tagRtGroupInfo aclrtGroupInfo;
+
 typedef struct aclrtSnapShotBackupArgs {
     uint32_t backupFlags;
     char reserved[60];
@@ -968,13 +986,6 @@ typedef struct aclrtSnapShotRestoreArgs {
 } aclrtSnapShotRestoreArgs;
 
 typedef uint32_t (*aclrtSnapShotCallBack)(int32_t deviceId, void *args);
-
-typedef struct aclrtMemUsageInfo {
-    char name[32];
-    uint64_t curMemSize;
-    uint64_t memPeakSize;
-    size_t reserved[8];
-} aclrtMemUsageInfo;
 
 typedef struct aclrtBarrierCmoInfo {
     enum aclrtCmoType cmoType;
@@ -1014,17 +1025,6 @@ typedef struct aclrtTaskUpdateInfo {
     enum aclrtUpdateTaskAttrId id;
     union aclrtUpdateTaskAttrVal val;
 } aclrtTaskUpdateInfo;
-
-typedef void *aclmdlRICondHandle;
-
-typedef struct tagAclmdlRICondTaskParams {
-    aclmdlRICondHandle handle;
-    enum aclmdlRICondTaskType type;
-    uint32_t size;
-    aclmdlRI *modelRIArray;
-} tagAclmdlRICondTaskParams;
-
-typedef struct tagAclmdlRICondTaskParams aclmdlRICondTaskParams;
 
 typedef struct aclCANNPackageVersion {
     char version[128];
@@ -1164,6 +1164,84 @@ aclError aclrtMemGetAddressRange(void *ptr, void **pbase, size_t *psize);
 aclError aclrtCheckMemType(void **addrList, uint32_t size, uint32_t memType, uint32_t *checkResult, uint32_t reserve);
 
 /**
+ * Starts a model that is made of persistent streams. `flag` must be 0.
+ */
+aclError aclmdlRIBuildBegin(aclmdlRI *modelRI, uint32_t flag);
+
+/**
+ * Makes a persistent stream part of the model. A head stream starts with the model, and any other when a task leads to it.
+ */
+aclError aclmdlRIBindStream(aclmdlRI modelRI,
+                            aclrtStream stream,
+                            uint32_t flag);
+
+/**
+ * Undoes `aclmdlRIBindStream`. A model that was built with the stream cannot run again.
+ */
+aclError aclmdlRIUnbindStream(aclmdlRI modelRI, aclrtStream stream);
+
+/**
+ * Marks the place that the model must reach to be done.
+ */
+aclError aclmdlRIEndTask(aclmdlRI modelRI, aclrtStream stream);
+
+/**
+ * Makes the model ready to run. Its streams take no more tasks.
+ */
+aclError aclmdlRIBuildEnd(aclmdlRI modelRI, void *reserve);
+
+/**
+ * Drops the tasks that a persistent stream keeps.
+ */
+aclError aclrtPersistentTaskClean(aclrtStream stream);
+
+/**
+ * Queues the start of another stream of the model, which then runs beside this one.
+ */
+aclError aclrtActiveStream(aclrtStream activeStream, aclrtStream stream);
+
+/**
+ * Queues a comparison of two numbers in device memory. If it holds, `trueStream` runs in place of the rest of this one.
+ */
+aclError aclrtSwitchStream(void *leftValue,
+                           enum aclrtCondition cond,
+                           void *rightValue,
+                           enum aclrtCompareDataType dataType,
+                           aclrtStream trueStream,
+                           aclrtStream falseStream,
+                           aclrtStream stream);
+
+/**
+ * Makes a label, which a model's streams can jump to.
+ */
+aclError aclrtCreateLabel(aclrtLabel *label);
+
+/**
+ * Destroys a label.
+ */
+aclError aclrtDestroyLabel(aclrtLabel label);
+
+/**
+ * Puts the label before the stream's next task.
+ */
+aclError aclrtSetLabel(aclrtLabel label, aclrtStream stream);
+
+/**
+ * Makes a table of labels for `aclrtSwitchLabelByIndex`.
+ */
+aclError aclrtCreateLabelList(aclrtLabel *labels, size_t num, aclrtLabelList *labelList);
+
+/**
+ * Destroys the table, not its labels.
+ */
+aclError aclrtDestroyLabelList(aclrtLabelList labelList);
+
+/**
+ * Queues a jump to the label that the 32-bit index at `ptr` picks, of the table's first `maxValue`.
+ */
+aclError aclrtSwitchLabelByIndex(void *ptr, uint32_t maxValue, aclrtLabelList labelList, aclrtStream stream);
+
+/**
  * Queues the writing of a 64-bit word of device memory. `flag` must be 0.
  */
 aclError aclrtValueWrite(void *devAddr, uint64_t value, uint32_t flag, aclrtStream stream);
@@ -1198,6 +1276,24 @@ aclError aclrtMemInvalidate(void *devPtr, size_t size);
  * Queues a cache operation. Simulated caches are always coherent, so this only checks its arguments.
  */
 aclError aclrtCmoAsync(void *src, size_t size, enum aclrtCmoType cmoType, aclrtStream stream);
+
+/**
+ * Makes a condition for a model that is being captured. With the flag, each launch first gives it the default value.
+ */
+aclError aclmdlRICondHandleCreate(aclmdlRI modelRI,
+                                  uint32_t defaultLaunchValue,
+                                  enum aclmdlRICondHandleFlag flag,
+                                  aclmdlRICondHandle *handle);
+
+/**
+ * The device address of the condition's value, which lives as long as the model.
+ */
+aclError aclmdlRICondHandleGetCondPtr(aclmdlRICondHandle handle, uint64_t **ptr);
+
+/**
+ * Captures a conditional task, and gives a model for each branch. `aclmdlRICaptureToModelRIBegin` fills those.
+ */
+aclError aclmdlRIAddCondTask(aclmdlRICondTaskParams params, aclrtStream stream, uint32_t flags);
 
 /**
  * Makes a context with a default stream of its own, and makes it this thread's.
@@ -1472,6 +1568,21 @@ aclError aclrtGetDevicesTopo(uint32_t deviceId, uint32_t otherDeviceId, uint64_t
 aclError aclrtCheckArchCompatibility(const char *socVersion, int32_t *canCompatible);
 
 /**
+ * Opens a dump, which `aclmdlSetDump` then describes.
+ */
+aclError aclmdlInitDump(void);
+
+/**
+ * Reads the "dump" section of a JSON file. It holds for the aclnn operators that are launched from now on.
+ */
+aclError aclmdlSetDump(const char *dumpCfgPath);
+
+/**
+ * Ends the dump.
+ */
+aclError aclmdlFinalizeDump(void);
+
+/**
  * Takes the text of the errors so far, or gives NULL. It is valid until this thread calls this again.
  */
 const char *aclGetRecentErrMsg(void);
@@ -1676,6 +1787,11 @@ aclError aclrtMemsetD32Async(void *ptr, size_t memSize, uint32_t value, size_t N
 aclError aclmdlRICaptureBegin(aclrtStream stream, enum aclmdlRICaptureMode mode);
 
 /**
+ * As `aclmdlRICaptureBegin`, into a branch that `aclmdlRIAddCondTask` gave.
+ */
+aclError aclmdlRICaptureToModelRIBegin(aclrtStream stream, aclmdlRI modelRI, enum aclmdlRICaptureMode mode);
+
+/**
  * Whether the stream is capturing, and into which model. One of the two may be NULL.
  */
 aclError aclmdlRICaptureGetInfo(aclrtStream stream, enum aclmdlRICaptureStatus *status, aclmdlRI *modelRI);
@@ -1749,6 +1865,16 @@ aclError aclmdlRIDestroyRegisterCallback(aclmdlRI modelRI, aclrtCallback func, v
  * Undoes `aclmdlRIDestroyRegisterCallback`.
  */
 aclError aclmdlRIDestroyUnregisterCallback(aclmdlRI modelRI, aclrtCallback func);
+
+/**
+ * Lists the model's tasks on stderr.
+ */
+ACL_DEPRECATED_MESSAGE("use aclmdlRIDebugJsonPrint") aclError aclmdlRIDebugPrint(aclmdlRI modelRI);
+
+/**
+ * Writes the model's tasks as a Chrome trace, in which time is only their order. Each is named by its call.
+ */
+aclError aclmdlRIDebugJsonPrint(aclmdlRI modelRI, const char *path, uint32_t flags);
 
 /**
  * Queues a call of `fn` on a thread of the runtime. The stream waits for it to return.
@@ -2353,6 +2479,11 @@ aclError aclrtMemRetainAllocationHandle(void *virPtr, aclrtDrvMemHandle *handle)
 aclError aclrtMemGetAllocationPropertiesFromHandle(aclrtDrvMemHandle handle, struct aclrtPhysicalMemProp *prop);
 
 /**
+ * Queues the drawing of random numbers, which the seed and the counter decide. A set bit of a dropout mask means keep.
+ */
+aclError aclrtRandomNumAsync(const struct aclrtRandomNumTaskInfo *taskInfo, aclrtStream stream, void *reserve);
+
+/**
  * Gives the number with which another process imports the memory. `flags` is 0, or 1 to need no allow-list.
  */
 aclError aclrtMemExportToShareableHandle(aclrtDrvMemHandle handle,
@@ -2413,6 +2544,40 @@ aclError aclrtRegStreamStateCallback(const char *regName, aclrtStreamStateCallba
  * Has `callback` called around `aclrtDeviceTaskAbort`. NULL removes the one of that name.
  */
 aclError aclrtSetDeviceTaskAbortCallback(const char *regName, aclrtDeviceTaskAbortCallback callback, void *args);
+
+/**
+ * Queues a copy of the device's overflow status, of 64 bytes. Its first word is 1 if an aclnn operator has given an
+ * infinity or a NaN on a stream whose overflow switch is on. Kernels do not set it.
+ */
+aclError aclrtGetOverflowStatus(void *outputAddr, size_t outputSize, aclrtStream stream);
+
+/**
+ * Queues the clearing of the device's overflow status.
+ */
+aclError aclrtResetOverflowStatus(aclrtStream stream);
+
+/**
+ * As `aclrtGetOverflowStatus`.
+ */
+aclError aclrtGetFloatOverflowStatus(void *outputAddr, uint64_t outputSize, aclrtStream stream);
+
+/**
+ * As `aclrtResetOverflowStatus`.
+ */
+aclError aclrtResetFloatOverflowStatus(aclrtStream stream);
+
+/**
+ * The device memory that this process holds, and the most that it has held. The one component is "APP".
+ */
+aclError aclrtGetMemUsageInfo(int32_t deviceId,
+                              struct aclrtMemUsageInfo *memUsageInfo,
+                              size_t inputNum,
+                              size_t *outputNum);
+
+/**
+ * The device's fault: none, or `ACL_RT_ERROR_OTHERS` once an injected fault has lost it.
+ */
+aclError aclrtGetErrorVerbose(int32_t deviceId, struct aclrtErrorInfo *errorInfo);
 
 /**
  * Makes a stream in this thread's context.
@@ -2571,16 +2736,6 @@ aclError aclrtMemcpyToSymbolAsync(const void *symbol,
 /**
  * Not simulated; forwarded on the vendor backend.
  */
-aclError aclrtGetOverflowStatus(void *outputAddr, size_t outputSize, aclrtStream stream);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclrtResetOverflowStatus(aclrtStream stream);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
 aclError aclrtBinaryGetDevAddress(aclrtBinHandle binHandle, void **binAddr, size_t *binSize);
 
 /**
@@ -2621,16 +2776,6 @@ aclError aclrtCtxGetFloatOverflowAddr(void **overflowAddr);
 /**
  * Not simulated; forwarded on the vendor backend.
  */
-aclError aclrtGetFloatOverflowStatus(void *outputAddr, uint64_t outputSize, aclrtStream stream);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclrtResetFloatOverflowStatus(aclrtStream stream);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
 aclError aclrtNpuGetFloatOverFlowStatus(void *outputAddr, uint64_t outputSize, uint32_t checkMode, aclrtStream stream);
 
 /**
@@ -2642,11 +2787,6 @@ aclError aclrtNpuClearFloatOverFlowStatus(uint32_t checkMode, aclrtStream stream
  * Not simulated; forwarded on the vendor backend.
  */
 aclError aclrtGetHardwareSyncAddr(void **addr);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclrtRandomNumAsync(const struct aclrtRandomNumTaskInfo *taskInfo, aclrtStream stream, void *reserve);
 
 /**
  * Not simulated; forwarded on the vendor backend.
@@ -2731,27 +2871,7 @@ aclError aclrtDeviceGetP2PAtomicCapabilities(uint32_t *capabilities,
 /**
  * Not simulated; forwarded on the vendor backend.
  */
-aclError aclmdlInitDump(void);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlSetDump(const char *dumpCfgPath);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlFinalizeDump(void);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
 aclError aclrtProfTrace(void *userdata, int32_t length, aclrtStream stream);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclrtGetErrorVerbose(int32_t deviceId, struct aclrtErrorInfo *errorInfo);
 
 /**
  * Not simulated; forwarded on the vendor backend.
@@ -2787,14 +2907,6 @@ aclError aclrtSnapShotCallbackRegister(enum aclrtSnapShotStage stage, aclrtSnapS
  * Not simulated; forwarded on the vendor backend.
  */
 aclError aclrtSnapShotCallbackUnregister(enum aclrtSnapShotStage stage, aclrtSnapShotCallBack callback);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclrtGetMemUsageInfo(int32_t deviceId,
-                              struct aclrtMemUsageInfo *memUsageInfo,
-                              size_t inputNum,
-                              size_t *outputNum);
 
 /**
  * Not simulated; forwarded on the vendor backend.
@@ -2922,87 +3034,6 @@ aclError aclmdlRITaskDisable(aclmdlRITask task);
 /**
  * Not simulated; forwarded on the vendor backend.
  */
-aclError aclrtCreateLabel(aclrtLabel *label);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclrtSetLabel(aclrtLabel label, aclrtStream stream);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclrtDestroyLabel(aclrtLabel label);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclrtCreateLabelList(aclrtLabel *labels, size_t num, aclrtLabelList *labelList);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclrtDestroyLabelList(aclrtLabelList labelList);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclrtSwitchLabelByIndex(void *ptr, uint32_t maxValue, aclrtLabelList labelList, aclrtStream stream);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclrtActiveStream(aclrtStream activeStream, aclrtStream stream);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclrtSwitchStream(void *leftValue,
-                           enum aclrtCondition cond,
-                           void *rightValue,
-                           enum aclrtCompareDataType dataType,
-                           aclrtStream trueStream,
-                           aclrtStream falseStream,
-                           aclrtStream stream);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-ACL_DEPRECATED_MESSAGE("use aclmdlRIDebugJsonPrint") aclError aclmdlRIDebugPrint(aclmdlRI modelRI);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlRIDebugJsonPrint(aclmdlRI modelRI, const char *path, uint32_t flags);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlRIBuildBegin(aclmdlRI *modelRI, uint32_t flag);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlRIBindStream(aclmdlRI modelRI, aclrtStream stream, uint32_t flag);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlRIEndTask(aclmdlRI modelRI, aclrtStream stream);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlRIBuildEnd(aclmdlRI modelRI, void *reserve);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlRIUnbindStream(aclmdlRI modelRI, aclrtStream stream);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
 aclError aclmdlRIGetStreams(aclmdlRI modelRI, aclrtStream *streams, uint32_t *numStreams);
 
 /**
@@ -3032,34 +3063,6 @@ aclError aclrtTaskUpdateAsync(aclrtStream taskStream,
  * Not simulated; forwarded on the vendor backend.
  */
 aclError aclmdlRIAbort(aclmdlRI modelRI);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlRICondHandleCreate(aclmdlRI modelRI,
-                                  uint32_t defaultLaunchValue,
-                                  enum aclmdlRICondHandleFlag flag,
-                                  aclmdlRICondHandle *handle);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlRICondHandleGetCondPtr(aclmdlRICondHandle handle, uint64_t **ptr);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlRIAddCondTask(aclmdlRICondTaskParams params, aclrtStream stream, uint32_t flags);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlRICaptureToModelRIBegin(aclrtStream stream, aclmdlRI modelRI, enum aclmdlRICaptureMode mode);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclrtPersistentTaskClean(aclrtStream stream);
 
 /**
  * Not simulated; forwarded on the vendor backend.

@@ -1,11 +1,11 @@
 /* An operator's log, on stderr. ASCEND_GLOBAL_LOG_LEVEL sets the lowest level shown; the default is DLOG_ERROR.
- * Link with -ltiling_api. */
+ * Link with -ltiling_api or -lascendalog. */
 #ifndef NPUSHIM_BASE_ALOG_PUB_H
 #define NPUSHIM_BASE_ALOG_PUB_H
 
 #include <stdint.h>
 
-#include "../toolchain/slog.h"
+#include "log_types.h"
 
 #ifdef __cplusplus
 extern "C" {

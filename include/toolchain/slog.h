@@ -1,7 +1,7 @@
-/* The vendor's log levels and module ids. */
+/* The vendor's log, by its older name. */
 #ifndef NPUSHIM_TOOLCHAIN_SLOG_H
 #define NPUSHIM_TOOLCHAIN_SLOG_H
 
-#include "../base/log_types.h"
+#include "../base/dlog_pub.h"
 
 #endif

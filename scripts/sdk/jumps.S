@@ -7,6 +7,11 @@
 npushim_library_marker: .byte 1
 .size npushim_library_marker,1
 
+/* On the vendor backend, the core then loads the vendor's library that this one hides. */
+.section .init_array,"aw"
+.p2align 3
+.quad npushim__internal__library_loaded
+
 /* A jump needs no signature, and leaves the caller's return address in place. */
 .macro jump name, symbol
 .globl \name
@@ -21,4 +26,7 @@ npushim_library_marker: .byte 1
 .size \name,.-\name
 .endm
 
+/* No jump touches the stack, so one record tells an unwinder of all. PyTorch's warns of a library that has none. */
 .text
+.cfi_startproc
+    nop

@@ -40,6 +40,7 @@ $(CORE): always
 libraries :=
 programs :=
 links :=
+aliases :=
 # library(PATH), for an sdk.mk to call. It notes which file that is.
 library = $(eval libraries += $1)$(eval $(notdir $1).makefile := $(lastword $(MAKEFILE_LIST)))
 include $(sort $(wildcard crates/*/sdk.mk crates/*/*/sdk.mk))
@@ -72,7 +73,7 @@ $(foreach path,$(libraries),$(eval $(call library_rules,$(path),$(notdir $(path)
 
 $(OUT)/%/jumps.o: $(API_TABLE) $(SCRIPTS)/jumps.sh $(SCRIPTS)/jumps.S
 	mkdir -p $(@D)
-	$(SCRIPTS)/jumps.sh $(API_TABLE) $($*.forwards) >$(@D)/jumps.S
+	$(SCRIPTS)/jumps.sh $(API_TABLE) $($*.forwards:%='%') >$(@D)/jumps.S
 	$(CC) -c $(@D)/jumps.S -o $@
 
 $(addprefix $(OUT)/,$(filter %.a,$(libraries))):
@@ -100,7 +101,7 @@ $(addprefix $(OUT)/,$(linker_scripts)): %.so: %.a
 endif
 
 # The files through which CMake and pkg-config find the tree, wherever it is moved.
-linkable := $(basename $(libraries)) lib64/libnpushim
+linkable := $(sort $(basename $(libraries))) lib64/libnpushim
 packages := $(patsubst lib%,lib64/pkgconfig/%.pc,$(notdir $(linkable))) lib64/cmake/npushim/npushim-config-version.cmake
 
 $(OUT)/lib64/pkgconfig/%.pc: $(SCRIPTS)/library.pc.in Cargo.toml $(filter %/sdk.mk,$(MAKEFILE_LIST))
@@ -110,6 +111,9 @@ $(OUT)/lib64/pkgconfig/%.pc: $(SCRIPTS)/library.pc.in Cargo.toml $(filter %/sdk.
 $(OUT)/lib64/cmake/npushim/%: $(SCRIPTS)/%.in Cargo.toml
 	mkdir -p $(@D)
 	sed 's,@VERSION@,$(VERSION),' $< >$@
+
+$(OUT)/aliases: $(SCRIPTS)/aliases.sh include/aclnnop $(filter %/sdk.mk,$(MAKEFILE_LIST))
+	$< $@ $(aliases)
 
 built := lib64/libnpushim.so $(libraries) $(linker_scripts) $(packages)
 
@@ -124,9 +128,9 @@ example-objects:
 examples: $(addprefix $(OUT)/,$(built)) example-objects
 	$(MAKE) -s $(EXAMPLES)
 
-tree: examples
+tree: examples $(OUT)/aliases
 	$(SCRIPTS)/place.sh "$(SDK)" \
-	    --copy .=sdk include=include share/doc/npushim/LICENSE=LICENSE \
+	    --copy .=sdk include=include include=$(OUT)/aliases share/doc/npushim/LICENSE=LICENSE \
 	    $(foreach path,$(built),$(path)=$(OUT)/$(path)) \
 	    $(foreach name,$(programs),"bin/$(name)=$(ARTIFACTS)/$(name)") \
 	    $(foreach name,$(example_sources),share/npushim/demo/$(name)=examples-c/$(name)) \

@@ -7,7 +7,14 @@ libtiling_api.a.dual_abi_sources := native/config_strings.cpp native/kit/platfor
 libtiling_api.a.compile_flags := -fvisibility=hidden
 libtiling_api.a.link_flags := -ldl
 
-# Operators' builds also link the names below. They are empty archives, which the loader never takes for the vendor's.
+# Operators' builds also link the names below, as empty archives.
 $(call library,lib64/libregister.a)
 links += $(patsubst %,lib64/lib%.a=libregister.a,ascendalog c_sec error_manager exe_graph graph graph_base mmpa platform)
-links += $(patsubst %,lib64/lib%.a=libregister.a,rt2_registry rt2_registry_static)
+links += $(patsubst %,lib64/lib%.a=libregister.a,ascendc_runtime rt2_registry rt2_registry_static)
+
+$(call library,lib64/libplatform.so)
+libplatform.so.forwards := platform
+
+aliases += graph/ascend_string.h=npushim/kit/types.h register/register.h=npushim/kit/kit.h
+aliases += platform/platform_info.h=platform/platform_infos_def.h
+aliases += platform/platform_ascendc.h=tiling/platform/platform_ascendc.h

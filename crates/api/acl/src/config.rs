@@ -22,8 +22,18 @@ pub fn read_file(path: &Path) -> Reply<Vec<u8>> {
     })
 }
 
-#[derive(Default)]
+/// Null for a file that is empty.
+pub fn parse_json(text: &[u8]) -> Reply<Value> {
+    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+    if text.trim_ascii().is_empty() {
+        return Ok(Value::Null);
+    }
+    json::parse(text, MAX_DEPTH)
+        .map_err(|cause| Rejection::new(ACL_ERROR_PARSE_FILE, format!("cannot use the config file: {cause}")))
+}
+
 pub struct InitConfig {
+    pub dump: Option<Value>,
     default_device: Option<Device>,
     shared_error_text: bool,
 }
@@ -31,18 +41,9 @@ pub struct InitConfig {
 impl InitConfig {
     /// Unknown keys are ignored, as are those that only tune device code.
     pub fn parse(text: &[u8]) -> Reply<Self> {
-        let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
-        if text.trim_ascii().is_empty() {
-            return Ok(Self::default());
-        }
-        let config = json::parse(text, MAX_DEPTH)
-            .map_err(|cause| Rejection::new(ACL_ERROR_PARSE_FILE, format!("cannot use the config file: {cause}")))?;
-
-        for section in ["dump", "profiler"].into_iter().filter(|&section| config.get(section).is_some()) {
-            say_once(
-                section,
-                &format!("aclInit: the config's \"{section}\" section is not simulated, and writes no files"),
-            );
+        let config = parse_json(text)?;
+        if config.get("profiler").is_some() {
+            say_once("profiler", "aclInit: the config's \"profiler\" section is not simulated, and writes no files");
         }
         let default_device = member(&config, "defaultDevice").and_then(|section| member(section, "default_device"));
         let default_device = default_device.map(|id| {
@@ -61,7 +62,8 @@ impl InitConfig {
                 )));
             }
         };
-        Ok(Self { default_device: default_device.transpose()?, shared_error_text })
+        let dump = member(&config, "dump").cloned();
+        Ok(Self { dump, default_device: default_device.transpose()?, shared_error_text })
     }
 
     pub fn apply(&self) {
@@ -71,9 +73,16 @@ impl InitConfig {
 }
 
 /// The vendor passes over a misspelt key in silence, which leaves its author guessing.
-fn member<'a>(object: &'a Value, key: &str) -> Option<&'a Value> {
+pub fn member<'a>(object: &'a Value, key: &str) -> Option<&'a Value> {
     if let Some(given) = json::misspelt(object, key) {
-        say_once(key, &format!("aclInit: the config's key {} is ignored; did you mean \"{key}\"?", quote(given)));
+        say_once(
+            key,
+            &format!(
+                "{}: the config's key {} is ignored; did you mean \"{key}\"?",
+                ffi::current_call().name,
+                quote(given)
+            ),
+        );
     }
     object.get(key)
 }

@@ -1,7 +1,7 @@
 //! How aclnn reports errors, and where the vendor's libraries are.
 
 use ascend::error_state;
-use ffi::vendor::Sdk;
+use ffi::vendor::{Sdk, SdkPlaces};
 use ffi::{Code, Rejection};
 
 use crate::abi::aclnnStatus;
@@ -10,8 +10,17 @@ use crate::codes::*;
 /// The conventions of aclnn.
 pub struct Api;
 
-static OPERATORS: Sdk =
-    Sdk::new(&["libnnopbase.so", "libopapi.so"], ascend::Api::SDK_VARIABLES, ascend::Api::SDK_ROOTS);
+static OPERATORS: Sdk = Sdk::new(
+    &[
+        "libnnopbase.so",
+        "libopapi_math.so",
+        "libopapi_nn.so",
+        "libopapi_cv.so",
+        "libopapi_transformer.so",
+        "libopapi.so",
+    ],
+    &SdkPlaces::ASCEND,
+);
 
 impl ffi::Api for Api {
     type Status = aclnnStatus;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use ascend::abi::aclrtStream;
+use ascend::inspection::Inspection;
 use check::FindingKind;
 use ffi::pointer::Out;
 use ffi::{Addr, Key, Objects, Rejection, Reply, card_rule, process};
@@ -91,7 +92,10 @@ impl Executor {
         let memory = runtime.sim.memory;
         let region = workspace::locate(memory, workspace, workspace_size, self.workspace_size)?;
         match self.plan {
-            ExecutorPlan::Single(task) => stream.submit(task.locate(memory, self.operands, region)?),
+            ExecutorPlan::Single(task) => {
+                let inspection = Inspection::of(runtime, &stream);
+                stream.submit(task.locate(memory, self.operands, region, inspection)?)
+            }
             ExecutorPlan::Fused(fused) => fused.launch(&self.operands, workspace, stream, memory),
         }
     }

@@ -104,8 +104,9 @@ impl FusedPlan {
         let sent = self.before.count();
         // SAFETY: `locate` refuses the address unless it is one of ours.
         let second = unsafe { Addr::from_ptr(workspace.as_ptr().wrapping_byte_add(sent * self.dtype.size())) };
-        let before = self.before.task.clone().locate(memory, self.before.with_buffer_at(workspace, operands), None)?;
-        let after = self.after.task.clone().locate(memory, self.after.with_buffer_at(second, operands), None)?;
+        let before =
+            self.before.task.clone().locate(memory, self.before.with_buffer_at(workspace, operands), None, None)?;
+        let after = self.after.task.clone().locate(memory, self.after.with_buffer_at(second, operands), None, None)?;
 
         stream.submit(before)?;
         if sent > 0 {

@@ -41,6 +41,7 @@ mod errors;
 mod executor;
 mod fused;
 mod init;
+mod inspect;
 mod operators;
 mod parameters;
 pub mod prelude;

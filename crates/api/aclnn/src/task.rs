@@ -5,15 +5,16 @@ use std::sync::Arc;
 
 use ascend::abi::{ACL_ERROR_RT_MEMORY_ALLOCATION, ACL_ERROR_RT_VECTOR_CORE_EXCEPTION};
 use ascend::failure::{self, TaskError};
+use ascend::inspection::Inspection;
 use ffi::{Addr, Key, Rejection, Reply};
 use ops::{Error, Job, Objection, Plan, TensorMut};
 use sim::memory::{Memory, Place, Region};
-use sim::stream::{Access, ExecutionError, Nature, Op, Rows, Work};
+use sim::stream::{Access, Blocking, ExecutionError, Nature, Op, Rows, Work};
 
 use crate::arguments::{Operand, Role, placeholders};
 use crate::descriptors::{TENSORS, row_major_strides};
 use crate::errors::invalid;
-use crate::workspace;
+use crate::{inspect, workspace};
 
 /// An operator's body, with all its arguments but the operands' tensors.
 type Planner = Box<dyn Fn(&[TensorMut]) -> Plan + Send + Sync>;
@@ -70,7 +71,13 @@ impl TaskPlan {
     }
 
     /// The work for one launch. It finds the memory of each operand that the job touches.
-    pub fn locate(self: Arc<Self>, memory: &Memory, operands: Vec<Operand>, workspace: Option<Region>) -> Reply<Op> {
+    pub fn locate(
+        self: Arc<Self>,
+        memory: &Memory,
+        operands: Vec<Operand>,
+        workspace: Option<Region>,
+        inspection: Option<Inspection>,
+    ) -> Reply<Op> {
         let mut located = Vec::with_capacity(operands.len());
         for (operand, &usage) in operands.into_iter().zip(&self.usages) {
             let is_touched = (usage.is_read || usage.is_written) && !operand.placeholder.is_empty();
@@ -80,7 +87,7 @@ impl TaskPlan {
             }
             located.push(LocatedOperand { operand, usage, region });
         }
-        Ok(Op::Work(Arc::new(OperatorTask { plan: self, operands: located, workspace })))
+        Ok(Op::Work(Arc::new(OperatorTask { plan: self, operands: located, workspace, inspection })))
     }
 }
 
@@ -95,6 +102,7 @@ struct OperatorTask {
     plan: Arc<TaskPlan>,
     operands: Vec<LocatedOperand>,
     workspace: Option<Region>,
+    inspection: Option<Inspection>,
 }
 
 impl OperatorTask {
@@ -179,7 +187,16 @@ impl Work for OperatorTask {
             let start = workspace.part(0, SPOILED.len()).unwrap_or(workspace);
             memory.bytes(&start)?.write(0, &SPOILED[..start.size()]);
         }
-        (self.plan.planner)(&tensors).and_then(Job::run).map_err(task_error)?;
+        let run = || (self.plan.planner)(&tensors).and_then(Job::run);
+        let those = |is_used: fn(&Usage) -> bool| {
+            let used = self.plan.usages.iter().zip(&tensors).filter(|(usage, _)| is_used(usage));
+            used.map(|(_, tensor)| tensor).collect::<Vec<_>>()
+        };
+        match &self.inspection {
+            None => run(),
+            Some(inspection) => inspect::around(inspection, &those(|it| it.is_read), &those(|it| it.is_written), run),
+        }
+        .map_err(task_error)?;
         for (located, tensor) in self.operands.iter().zip(&tensors) {
             if let Some(shape) = tensor.final_shape() {
                 reshape(located.operand.descriptor, shape);
@@ -190,6 +207,11 @@ impl Work for OperatorTask {
 
     fn nature(&self) -> Nature {
         self.plan.nature
+    }
+
+    /// A dump may go to a callback.
+    fn blocking(&self) -> Blocking {
+        if self.inspection.as_ref().is_some_and(Inspection::is_dumped) { Blocking::Program } else { Blocking::Never }
     }
 
     /// With the gaps of strided views, which `for_each_rows` leaves out.

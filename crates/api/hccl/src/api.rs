@@ -1,6 +1,6 @@
 //! What the `#[entry]` attribute needs to know of HCCL: its status codes, and the vendor's libraries.
 
-use ffi::vendor::Sdk;
+use ffi::vendor::{Sdk, SdkPlaces};
 use ffi::{Code, Rejection};
 
 use crate::abi::HcclResult;
@@ -8,7 +8,7 @@ use crate::abi::HcclResult;
 /// The conventions of HCCL.
 pub struct Api;
 
-static HCCL: Sdk = Sdk::new(&["libhcomm.so", "libhccl.so"], ascend::Api::SDK_VARIABLES, ascend::Api::SDK_ROOTS);
+static HCCL: Sdk = Sdk::new(&["libhcomm.so", "libhccl.so"], &SdkPlaces::ASCEND);
 
 impl ffi::Api for Api {
     type Status = HcclResult;

@@ -13,11 +13,7 @@ use sim::host::sanitizer;
 use crate::abi::{tcim_log_handler, tcim_status};
 use crate::log::Handler;
 
-pub static SDK: Sdk = Sdk::new(
-    &["libtcim_dev_ctrl.so", "libtcim_runtime_lite.so"],
-    &["TCIM_RUNTIME_PATH", "HOUMO_PATH"],
-    &["/usr/local/houmo"],
-);
+pub static SDK: Sdk = Sdk::new(&["libtcim_dev_ctrl.so", "libtcim_runtime_lite.so"], &ffi::vendor::SdkPlaces::TCIM);
 
 const BRIDGE_FILE: &str = "libnpushim_tcim_bridge.so";
 /// By string ABI, as are a function's symbols: the C++11 one, then the older.

@@ -4,6 +4,7 @@
 //! - [`ignored`]: the options and variables that do nothing.
 //! - [`mod@file`]: from a path to bytes or text.
 //! - [`document`], [`rules`] and [`json`]: the formats. They are TOML, one rule a line, and the vendors' JSON.
+//! - [`library`]: finding the vendors' shared libraries, and what they need.
 //! - [`room`]: refusing a file that the process has no memory for.
 //! - [`Size`], [`duration`], [`Pattern`] and [`name`]: the values in them.
 //! - [`ensure`]: refusing an argument.
@@ -18,6 +19,7 @@ pub mod file;
 pub mod ignored;
 pub mod job;
 pub mod json;
+pub mod library;
 mod mistake;
 pub mod name;
 pub mod options;

@@ -21,6 +21,9 @@ pub struct Ascend {
 
 impl Ascend {
     pub const MAX_DEVICES: u32 = 64;
+    /// What the monitoring tools show: an idle card, since heat and power are not modelled.
+    pub const IDLE_CELSIUS: i32 = 40;
+    pub const IDLE_WATTS: i32 = 90;
     /// The variable that hides devices from a program.
     pub const VISIBLE_DEVICES: &str = "ASCEND_RT_VISIBLE_DEVICES";
 

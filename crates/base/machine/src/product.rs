@@ -44,6 +44,8 @@ pub enum Feature {
     FabricHandles,
     /// Opening a device without its task service daemon.
     OpenWithoutTsd,
+    /// A unit that draws random numbers without a kernel.
+    RandomTasks,
 }
 
 impl fmt::Display for Feature {
@@ -60,6 +62,7 @@ impl fmt::Display for Feature {
             MemoryPools => "memory pools",
             CountingNotifies => "counting notifies",
             FabricHandles => "sharing across servers",
+            RandomTasks => "random number tasks",
         })
     }
 }
@@ -98,6 +101,7 @@ pub struct Product {
     pub name: &'static str,
     /// The name in messages.
     pub title: &'static str,
+    pub chips_per_card: u32,
     pub memory_kind: MemoryKind,
     /// By rising size of memory. The last holds for any.
     pub reserves: &'static [Reserve],
@@ -121,6 +125,7 @@ impl Product {
     pub const ATLAS_A2: Self = Self {
         name: "atlas-a2",
         title: "Atlas A2",
+        chips_per_card: 1,
         memory_kind: MemoryKind::Hbm,
         reserves: &[Reserve::new(32 * GIB, 0, 2560 * MIB), Reserve::new(u64::MAX, 0, 3102 * MIB)],
         driver: Driver::V2,
@@ -143,12 +148,14 @@ impl Product {
             ManagedMemory,
             MemoryPools,
             OpenWithoutTsd,
+            RandomTasks,
         ],
     };
 
     pub const ATLAS_A3: Self = Self {
         name: "atlas-a3",
         title: "Atlas A3",
+        chips_per_card: 2,
         reserves: &[Reserve::new(32 * GIB, 0, 2560 * MIB), Reserve::new(u64::MAX, 0, 2796 * MIB)],
         features: &[
             GiganticPages,
@@ -161,6 +168,7 @@ impl Product {
             ManagedMemory,
             FabricHandles,
             OpenWithoutTsd,
+            RandomTasks,
         ],
         ..Self::ATLAS_A2
     };

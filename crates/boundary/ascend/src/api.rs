@@ -5,20 +5,40 @@ use ffi::{Code, Rejection};
 
 use crate::abi::*;
 use crate::error_state;
+use crate::vendor::RUNTIME;
 
 /// The conventions of the ACL runtime.
 pub struct Api;
 
-static RUNTIME: Sdk = Sdk::new(&["libacl_rt.so", "libascendcl.so"], Api::SDK_VARIABLES, Api::SDK_ROOTS);
+/// Defines `Api`: the runtime's conventions, with other libraries of the vendor's behind them. After a semicolon comes
+/// the function that numbers their errors, if they have codes of their own.
+#[macro_export]
+macro_rules! api_of_libraries {
+    ($($file:literal),*) => {
+        $crate::api_of_libraries!($($file),*; <$crate::Api as ffi::Api>::number);
+    };
+    ($($file:literal),*; $number:expr) => {
+        pub struct Api;
 
-impl Api {
-    pub const SDK_VARIABLES: &[&str] = &["ASCEND_HOME_PATH", "ASCEND_TOOLKIT_HOME", "ASCEND_INSTALL_PATH"];
-    pub const SDK_ROOTS: &[&str] = &[
-        "/usr/local/Ascend/cann",
-        "/usr/local/Ascend/ascend-toolkit/latest",
-        "~/Ascend/cann",
-        "~/Ascend/ascend-toolkit/latest",
-    ];
+        impl ffi::Api for Api {
+            type Status = $crate::abi::aclError;
+
+            const ADVICE: &'static ffi::Advice = &$crate::ADVICE;
+
+            fn sdk() -> &'static ffi::vendor::Sdk {
+                static SDK: ffi::vendor::Sdk = ffi::vendor::Sdk::new(&[$($file),*], &ffi::vendor::SdkPlaces::ASCEND);
+                &SDK
+            }
+
+            fn number(code: ffi::Code) -> i32 {
+                $number(code)
+            }
+
+            fn remember(call: &'static str, number: i32, rejection: &ffi::Rejection) {
+                $crate::error_state::remember(call, number, rejection);
+            }
+        }
+    };
 }
 
 impl ffi::Returned for hccl::HcclResult {

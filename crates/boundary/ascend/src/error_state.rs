@@ -9,6 +9,7 @@ use parking_lot::Mutex;
 use sim::host::fork;
 
 use crate::abi::*;
+use crate::vendor;
 
 /// A program that never reads the text must not grow for ever.
 const MAX_TEXT: usize = 16 << 10;
@@ -19,6 +20,8 @@ static PROCESS_TEXT: Mutex<String> = Mutex::new(String::new());
 thread_local! {
     static LAST_CODE: Cell<aclError> = const { Cell::new(ACL_SUCCESS) };
     static THREAD_TEXT: RefCell<String> = const { RefCell::new(String::new()) };
+    /// On the vendor backend: what the vendor had to say before our latest line.
+    static VENDORS_OLDER: RefCell<Option<String>> = const { RefCell::new(None) };
     static HANDED_OUT: RefCell<CString> = RefCell::default();
 }
 
@@ -55,6 +58,9 @@ pub fn remember(call: &str, number: aclError, rejection: &Rejection) {
 /// Adds a line to the text, under an error id such as `EH9999`.
 pub fn append(id: &str, message: &str) {
     let entry = format!("{id}: {message}\n");
+    if let Some(older) = vendor::take_error_text() {
+        _ = VENDORS_OLDER.try_with(|kept| kept.replace(Some(older)));
+    }
     with_text(|text| {
         while text.len() + entry.len() > MAX_TEXT && !text.is_empty() {
             text.drain(..text.find('\n').map_or(text.len(), |end| end + 1));
@@ -71,10 +77,20 @@ pub fn take_last_code() -> aclError {
     LAST_CODE.replace(ACL_SUCCESS)
 }
 
+/// On the vendor backend, ours says why a call could not be forwarded. It stands unless the vendor has failed since.
+fn newest(ours: String) -> String {
+    let older = VENDORS_OLDER.try_with(RefCell::take).ok().flatten();
+    match (vendor::take_error_text(), older) {
+        (Some(newer), older) if older.as_ref() != Some(&newer) => newer,
+        (_, Some(older)) => format!("{}\n{ours}", older.trim_end()),
+        (_, None) => ours,
+    }
+}
+
 /// Takes the text so far. The pointer is valid until this thread's next call of this function.
 pub fn take_text() -> Option<*const c_char> {
     static HANDED_OUT_LATE: Mutex<Option<CString>> = Mutex::new(None);
-    let text = with_text(std::mem::take).filter(|text| !text.is_empty())?;
+    let text = with_text(std::mem::take).filter(|text| !text.is_empty()).map(newest)?;
     let text = CString::new(text.replace('\0', "\\0")).ok()?;
     let own = HANDED_OUT.try_with(|kept| {
         kept.replace(text.clone());

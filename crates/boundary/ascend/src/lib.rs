@@ -17,12 +17,14 @@ pub mod exception;
 pub mod failure;
 pub mod groups;
 mod hardware;
+pub mod inspection;
 pub mod kernel_fault;
 pub mod mc2;
 mod resource;
 mod runtime;
 mod settings;
 mod stream;
+mod vendor;
 
 pub use advice::ADVICE;
 pub use api::Api;

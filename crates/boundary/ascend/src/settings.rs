@@ -4,7 +4,8 @@
 //! so and then fork. They outlast a device's reset.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::atomic::AtomicU32;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use dtype::Overflow;
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
@@ -20,6 +21,8 @@ pub struct DeviceSettings {
     pub core_limits: CoreLimits,
     /// The devices whose memory this one was given access to.
     pub peers: BTreeSet<DeviceId>,
+    /// An operator has overflowed since the program cleared this.
+    pub overflowed: Arc<AtomicBool>,
     /// `None` for the product's usual mode.
     pub(crate) overflow: Option<Overflow>,
 }

@@ -31,7 +31,7 @@ pub struct Stream {
     permit: Mutex<Option<Permit>>,
 }
 
-/// Takes a stream's tasks in place of its queue: a graph capture, or an update of a captured graph.
+/// Takes a stream's tasks in place of its queue: a graph capture, an update of one, or a hand-built model.
 pub(crate) trait TaskRecorder: Any + Send + Sync {
     fn add(&self, op: Op) -> Reply;
 
@@ -143,10 +143,6 @@ impl Stream {
     #[inline]
     pub fn submit(&self, op: Op) -> Reply {
         self.check_not_aborted()?;
-        if self.flags & ACL_STREAM_PERSISTENT != 0 {
-            let message = "a persistent stream keeps its tasks for a hand-built model, which npushim does not simulate";
-            return Err(Rejection::because(ffi::Code::Unsupported, message));
-        }
         match self.recorder() {
             Some(recorder) => recorder.add(op),
             None => self.queued(self.scheduler.submit(self.id, op, current_call())).map(drop),

@@ -4,6 +4,7 @@
 
 use std::collections::BTreeMap;
 use std::error::Error;
+use std::fmt::Display;
 use std::path::Path;
 
 use input::show;
@@ -77,10 +78,13 @@ fn libraries_from_options() -> Reply<&'static [Library]> {
 }
 
 fn open(path: &Path, origin: &str) -> Reply<Library> {
+    let refusal = |cause: &dyn Display| {
+        Rejection::because(Code::Setup, format!("{origin}: cannot load {}: {cause}", show::path(path)))
+    };
+    if input::file::starts_with(path, b"\x7fELF") {
+        input::library::needed(path).map_err(|cause| refusal(&cause))?;
+    }
     // SAFETY: naming a library is the user's request to run its constructors.
     let opened = sanitizer::visible(|| unsafe { Library::open(Some(path), RTLD_NOW | libc::RTLD_NODELETE) });
-    opened.map_err(|error| {
-        let cause = error.source().unwrap_or(&error);
-        Rejection::because(Code::Setup, format!("{origin}: cannot load {}: {cause}", show::path(path)))
-    })
+    opened.map_err(|error| refusal(error.source().unwrap_or(&error)))
 }

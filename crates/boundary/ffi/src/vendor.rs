@@ -2,6 +2,7 @@
 //!
 //! Nothing here holds a lock while it loads: a vendor's constructor may call the API.
 
+use std::collections::BTreeSet;
 use std::error::Error;
 use std::ffi::{CStr, OsStr, c_void};
 use std::fmt::Write;
@@ -9,16 +10,19 @@ use std::mem::MaybeUninit;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
+pub use input::library::SdkPlaces;
+use input::options::{Backend, Options, var};
+use input::{library, show};
 use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_LAZY, RTLD_LOCAL};
 use once_cell::race::OnceBox;
+use parking_lot::Mutex;
 
+use crate::guard::guarded;
 use crate::process;
 use crate::rejection::{Code, Rejection, Reply};
 
 /// Every library of an npushim tree defines this.
 const MARKER: &str = "npushim_library_marker";
-/// Our tree has an empty library of each name, which the loader would give to the vendor's libraries that need theirs.
-const SHADOWED: [&str; 1] = ["libgraph.so"];
 /// How many of a vendor library's dependencies we look for when the system's loader finds none.
 const MAX_DEPENDENCIES: usize = 64;
 
@@ -26,10 +30,7 @@ const MAX_DEPENDENCIES: usize = 64;
 pub struct Sdk {
     /// File names, dependencies first. A tree needs only one of them.
     files: &'static [&'static str],
-    /// Variables that may name the SDK's root.
-    variables: &'static [&'static str],
-    /// Standard roots. A leading `~/` is the home directory.
-    roots: &'static [&'static str],
+    places: &'static SdkPlaces,
     loaded: OnceBox<Reply<Vec<Loaded>>>,
 }
 
@@ -39,12 +40,12 @@ struct Loaded {
 }
 
 impl Sdk {
-    pub const fn new(
-        files: &'static [&'static str],
-        variables: &'static [&'static str],
-        roots: &'static [&'static str],
-    ) -> Self {
-        Self { files, variables, roots, loaded: OnceBox::new() }
+    pub const fn new(files: &'static [&'static str], places: &'static SdkPlaces) -> Self {
+        Self { files, places, loaded: OnceBox::new() }
+    }
+
+    pub fn is_loaded(&self) -> bool {
+        self.loaded.get().is_some_and(Result::is_ok)
     }
 
     /// The address of the vendor's `name`, which is never one of our own forwarders.
@@ -54,52 +55,23 @@ impl Sdk {
         let libraries = self.loaded.get_or_init(|| Box::new(self.load())).as_ref().map_err(Clone::clone)?;
         let mut found = libraries.iter().filter_map(|loaded| address(&loaded.library, name));
         found.find(|&address| !is_ours(address)).ok_or_else(|| {
-            let tried: Vec<_> = libraries.iter().map(|loaded| loaded.path.display().to_string()).collect();
+            let tried: BTreeSet<_> = libraries.iter().map(|loaded| loaded.path.display().to_string()).collect();
+            let tried = Vec::from_iter(tried);
             Rejection::because(Code::Unsupported, format!("the vendor's SDK has no {name}; tried {}", tried.join(", ")))
         })
     }
 
-    /// Each place may be a root or the directory of the libraries.
-    fn directories(&self) -> Reply<Vec<PathBuf>> {
-        let mut places = process::options()?.vendor_path.clone();
-        if places.is_empty() {
-            let home = std::env::home_dir().unwrap_or_default();
-            let named = self.variables.iter().filter_map(std::env::var_os).filter(|value| !value.is_empty());
-            places.extend(named.map(PathBuf::from));
-            places.extend(
-                self.roots.iter().map(|root| root.strip_prefix("~/").map_or(root.into(), |rest| home.join(rest))),
-            );
-        }
-        let mut directories = Vec::new();
-        for place in places.iter().filter_map(|place| std::path::absolute(place).ok()) {
-            for directory in [place.clone(), place.join("lib64"), place.join("lib"), place.join("hal/lib")] {
-                if (directory == place || directory.is_dir()) && !directories.contains(&directory) {
-                    directories.push(directory);
-                }
-            }
-        }
-        Ok(directories)
-    }
-
     /// Loads from the first directory that has any of the files, so that two SDKs are never mixed.
     fn load(&self) -> Reply<Vec<Loaded>> {
-        // Otherwise plug-ins that the program loads later would bind straight to the vendor.
-        for file in self.files {
-            _ = open(Path::new(file), RTLD_GLOBAL | libc::RTLD_NOLOAD);
-        }
-        let directories = self.directories()?;
+        let vendor_path = &process::options()?.vendor_path;
+        let directories = self.places.directories(vendor_path);
         let mut tried = String::new();
         for directory in &directories {
-            let paths = self.files.iter().map(|file| directory.join(file));
-            let present: Vec<_> = paths.filter(|path| path.exists()).collect();
-            if !present.is_empty() {
-                for file in SHADOWED {
-                    _ = load_file(directory.join(file), &directories);
-                }
-            }
-            match present.into_iter().map(|path| load_file(path, &directories)).collect::<Result<Vec<_>, _>>() {
+            let search_path = library::search_path(std::slice::from_ref(directory), vendor_path);
+            let present = self.files.iter().map(|file| directory.join(file)).filter(|path| path.exists());
+            match present.map(|path| load_file(&path, &search_path)).collect::<Result<Vec<_>, _>>() {
                 Ok(loaded) if loaded.is_empty() => _ = write!(tried, "\n  {}: not there", directory.display()),
-                Ok(loaded) => return Ok(loaded),
+                Ok(loaded) => return Ok(loaded.into_iter().flatten().collect()),
                 Err(reason) => _ = write!(tried, "\n  {reason}"),
             }
         }
@@ -111,24 +83,66 @@ impl Sdk {
 
 /// The address of `symbol` in `file`, a library of our own that lies beside the core.
 pub fn own_library(file: &str, symbol: &str) -> Reply<*mut c_void> {
-    let core = file_of(own_library as *mut c_void).unwrap_or_default();
-    let path = core.canonicalize().unwrap_or(core).with_file_name(file);
+    let path = beside_core(file);
     let found = open(&path, RTLD_LOCAL).and_then(|library| address(&library, symbol).ok_or(format!("no {symbol}")));
     found.map_err(|reason| {
         Rejection::because(Code::NoVendor, format!("npushim's tree lacks a working {}: {reason}", path.display()))
     })
 }
 
-fn load_file(path: PathBuf, directories: &[PathBuf]) -> Result<Loaded, String> {
-    let failed = |reason: &str| format!("{}: {reason}", path.display());
-    let mut budget = MAX_DEPENDENCIES;
-    let library = open_with_dependencies(&path, directories, &mut budget).map_err(|reason| failed(&reason))?;
-    if defines_marker(&library, &path) {
-        return Err(failed("this is npushim's own library, not the vendor's"));
+fn beside_core(file: impl AsRef<OsStr>) -> PathBuf {
+    let core = file_of(own_library as *mut c_void).unwrap_or_default();
+    core.canonicalize().unwrap_or(core).with_file_name(file)
+}
+
+/// Each library of ours calls this as it is loaded. On the vendor backend it brings in the libraries that ours hide,
+/// where lazy binding then finds the functions that ours lack.
+#[unsafe(export_name = "npushim__internal__library_loaded")]
+extern "C" fn library_loaded() {
+    if std::env::var_os(var::BACKEND).is_some() {
+        _ = guarded(|| {
+            // The program may still set its options, so they are not settled here.
+            if let Some(options) = Options::from_env().ok().filter(|options| options.backend == Backend::Vendor) {
+                load_hidden(&library::search_path(&[], &options.vendor_path));
+            }
+            Ok(())
+        });
     }
-    // The vendor's other libraries may need symbols of this one that our library of its name lacks.
-    let library = open(&path, RTLD_GLOBAL).map_err(|reason| failed(&reason))?;
-    Ok(Loaded { path, library })
+}
+
+fn load_hidden(search_path: &[PathBuf]) {
+    static TRIED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    let ours = [".", "../hal/lib"].into_iter().flat_map(|directory| beside_core(directory).read_dir());
+    for name in ours.flatten().flatten().filter_map(|entry| entry.file_name().into_string().ok()) {
+        let is_new = name.ends_with(".so")
+            && open(Path::new(&name), libc::RTLD_NOLOAD).is_ok()
+            && TRIED.lock().insert(name.clone());
+        if is_new
+            && let Some(path) = library::find(&name, search_path)
+            && let Err(reason) = load_file(&path, search_path)
+        {
+            check::stderr::say(&format!("cannot load the vendor's {name}: {reason}"));
+        }
+    }
+}
+
+/// Loads `path`, and before it those of its dependencies for which the loader would take a library of ours.
+fn load_file(path: &Path, search_path: &[PathBuf]) -> Result<Vec<Loaded>, String> {
+    let failed = |reason: String| format!("{}: {reason}", show::path(path));
+    if library::is_ours(path) {
+        return Err(failed("this is npushim's own library, not the vendor's".to_owned()));
+    }
+    let mut loaded = Vec::new();
+    for file in library::with_dependencies(path, search_path)? {
+        let Some(name) = file.file_name().filter(|name| file == path || beside_core(name).exists()) else { continue };
+        // Otherwise plug-ins that the program loads later would bind straight to the vendor.
+        _ = open(Path::new(name), RTLD_GLOBAL | libc::RTLD_NOLOAD);
+        let mut budget = MAX_DEPENDENCIES;
+        open_with_dependencies(&file, search_path, &mut budget).map_err(failed)?;
+        // The vendor's other libraries may need symbols of this one that our library of its name lacks.
+        loaded.push(Loaded { library: open(&file, RTLD_GLOBAL).map_err(failed)?, path: file });
+    }
+    Ok(loaded)
 }
 
 /// The vendor's directory is usually not on the library path, where ours has taken its place.

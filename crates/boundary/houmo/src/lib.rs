@@ -16,4 +16,4 @@ pub use hardware::{HoumoDevice, Megabytes, NoSuchDevice, hardware};
 pub use telemetry::{BoardSpec, Busy, Dvfs};
 
 /// The vendor's driver library.
-pub static DRIVER: Sdk = Sdk::new(&["libhal_xh2a.so"], &["HOUMO_SDK_PATH"], &["/usr/local/houmo-sdk"]);
+pub static DRIVER: Sdk = Sdk::new(&["libhal_xh2a.so"], &ffi::vendor::SdkPlaces::HOUMO_DRIVER);

@@ -107,6 +107,7 @@ impl<'a> Types<'a> {
                 Some("Option") => Kind::Callback,
                 Some(name) => self.items.get(name).map_or(Kind::Number, |item| self.kind(item)),
                 None if matches!(*alias.ty, Type::Ptr(_)) => Kind::Handle,
+                None if matches!(*alias.ty, Type::Array(_)) => Kind::Struct,
                 None => Kind::Callback,
             },
             _ => Kind::Struct,

@@ -12,7 +12,8 @@ use crate::files;
 const LIBRARY_DIRECTORIES: [&str; 2] = ["lib64", "hal/lib"];
 /// The libraries that only the core loads have this in their names.
 const PRIVATE_LIBRARY: &str = "libnpushim_";
-const MARKER: &str = "npushim_library_marker";
+/// What our libraries have for each other.
+const PLUMBING: [&str; 2] = ["npushim_library_marker", "npushim__internal__library_loaded"];
 
 pub fn check(sdk: &Path, baseline: &Path, extend: bool) -> Result<()> {
     let facts = facts(&sdk.canonicalize().with_context(|| format!("cannot find {}", sdk.display()))?)?;
@@ -28,7 +29,7 @@ fn facts(sdk: &Path) -> Result<Facts> {
     // Only our own libraries bind to these.
     let table = Table::read(&sdk.join(api_table::PATH))?;
     let renamed = table.functions.iter().filter(|function| function.symbol != function.name);
-    let private: BTreeSet<_> = renamed.map(|function| function.symbol.as_str()).chain([MARKER]).collect();
+    let private: BTreeSet<_> = renamed.map(|function| function.symbol.as_str()).chain(PLUMBING).collect();
 
     let mut facts = Facts::new();
     let mut exported = BTreeSet::new();

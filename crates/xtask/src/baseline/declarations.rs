@@ -79,6 +79,9 @@ fn macros(preprocessed: &str, include: &Path) -> Vec<String> {
     for line in preprocessed.lines() {
         if let Some(marker) = line.strip_prefix("# ") {
             is_ours = marker.split('"').nth(1).is_some_and(|file| Path::new(file).starts_with(include));
+        } else if let Some(name) = line.strip_prefix("#undef ").filter(|name| name.starts_with("NPUSHIM_")) {
+            // A header's own helper.
+            facts.retain(|fact: &String| fact.split([' ', '(']).nth(1) != Some(name.trim_end()));
         } else if is_ours
             && let Some(definition) = line.strip_prefix("#define ")
             && let Some((name, value)) = definition.trim_end().split_once(' ')

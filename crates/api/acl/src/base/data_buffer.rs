@@ -4,6 +4,11 @@ use crate::prelude::*;
 
 static BUFFERS: Objects<(Addr, usize), aclDataBuffer> = Objects::new("dataBuffer", ACL_ERROR_RT_INVALID_HANDLE);
 
+/// The address and the size.
+pub(crate) fn buffer_contents(buffer: *const aclDataBuffer) -> Reply<(Addr, usize)> {
+    BUFFERS.get(buffer)
+}
+
 fn contents(buffer: *const aclDataBuffer) -> (Addr, usize) {
     // These calls have no code to return.
     BUFFERS.get(buffer).inspect_err(ffi::process::report_rejected).unwrap_or_default()

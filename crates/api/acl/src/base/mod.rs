@@ -3,3 +3,6 @@
 mod capability;
 mod data_buffer;
 mod elements;
+
+pub(crate) use data_buffer::buffer_contents;
+pub(crate) use elements::aclDataTypeSize;

@@ -86,6 +86,28 @@ pub fn aclopSetAttrListFloat(
     set(attr, attrName, values.to_vec()?)
 }
 
+/// Sets a list of element types.
+#[entry(ascendcl)]
+pub fn aclopSetAttrListDataType(
+    attr: *mut aclopAttr,
+    attrName: Text,
+    numValues: c_int,
+    #[count(numValues)] values: InArray<aclDataType>,
+) -> Reply {
+    set(attr, attrName, values.to_vec()?)
+}
+
+/// Sets a list of strings.
+#[entry(ascendcl)]
+pub fn aclopSetAttrListString(
+    attr: *mut aclopAttr,
+    attrName: Text,
+    numValues: c_int,
+    #[count(numValues)] values: MutInArray<*const c_char>,
+) -> Reply {
+    set(attr, attrName, values.to_vec()?)
+}
+
 /// Sets a list of lists of integers.
 #[entry(ascendcl)]
 pub fn aclopSetAttrListListInt(

@@ -1,15 +1,29 @@
 //! Tensor descriptions.
 
-use std::ffi::c_int;
+use std::ffi::{CString, c_int};
 
+use crate::base::aclDataTypeSize;
 use crate::prelude::*;
 
-/// Only what a getter can show: the storage's shape and format, the name and the placement are for the engine.
+/// The one dimension of a tensor whose rank is not known.
+const ANY_RANK: [i64; 1] = [-2];
+const UNKNOWN_RANK: usize = usize::MAX - 1;
+
+/// Only what a getter can show: the storage's shape and format, the values and the placement are for the engine.
 #[derive(Clone)]
 struct Description {
     data_type: aclDataType,
     format: aclFormat,
     dims: Vec<i64>,
+    ranges: Vec<aclTensorRange>,
+    name: CString,
+}
+
+impl Description {
+    /// 0 if a dimension is not known, or the product overflows.
+    fn count(&self) -> usize {
+        self.dims.iter().try_fold(1usize, |count, &size| count.checked_mul(size.try_into().ok()?)).unwrap_or(0)
+    }
 }
 
 static DESCRIPTIONS: Objects<Description, aclTensorDesc> = Objects::new("desc", ACL_ERROR_RT_INVALID_HANDLE);
@@ -22,7 +36,14 @@ pub fn aclCreateTensorDesc(
     #[count(numDims)] dims: InArray<i64>,
     format: aclFormat,
 ) -> Reply<*mut aclTensorDesc> {
-    Ok(DESCRIPTIONS.insert(Description { data_type: dataType, format, dims: dims.to_vec()? }))
+    let dims = dims.to_vec()?;
+    Ok(DESCRIPTIONS.insert(Description {
+        data_type: dataType,
+        format,
+        dims,
+        ranges: Vec::new(),
+        name: CString::default(),
+    }))
 }
 
 /// Destroys the description, which may be NULL.
@@ -45,10 +66,74 @@ pub fn aclGetTensorDescFormat(desc: *const aclTensorDesc) -> Reply<aclFormat> {
     DESCRIPTIONS.get(desc).map(|description| description.format)
 }
 
-/// The rank, or 0.
+/// The rank, or `ACL_UNKNOWN_RANK`, or 0.
 #[entry(ascendcl)]
 pub fn aclGetTensorDescNumDims(desc: *const aclTensorDesc) -> usize {
-    DESCRIPTIONS.get(desc).inspect_err(ffi::process::report_rejected).map_or(0, |description| description.dims.len())
+    let rank = |description: &mut Description| {
+        if description.dims == ANY_RANK { UNKNOWN_RANK } else { description.dims.len() }
+    };
+    DESCRIPTIONS.with(desc, rank).inspect_err(ffi::process::report_rejected).unwrap_or(0)
+}
+
+/// The number of elements, or 0 if that is not known.
+#[entry(ascendcl)]
+pub fn aclGetTensorDescElementCount(desc: *const aclTensorDesc) -> Reply<usize> {
+    DESCRIPTIONS.with(desc, |description| description.count())
+}
+
+/// The bytes of the elements, or 0 if that is not known.
+#[entry(ascendcl)]
+pub fn aclGetTensorDescSize(desc: *const aclTensorDesc) -> Reply<usize> {
+    DESCRIPTIONS.with(desc, |it| it.count().checked_mul(aclDataTypeSize(it.data_type)).unwrap_or(0))
+}
+
+/// The size of dimension `index`, or -1.
+#[deprecated = "use aclGetTensorDescDimV2"]
+#[entry(ascendcl)]
+pub fn aclGetTensorDescDim(desc: *const aclTensorDesc, index: usize) -> i64 {
+    let size = DESCRIPTIONS.with(desc, |description| description.dims.get(index).copied());
+    size.inspect_err(ffi::process::report_rejected).ok().flatten().unwrap_or(-1)
+}
+
+/// Gives each dimension the range of its sizes.
+#[entry(ascendcl)]
+pub fn aclSetTensorShapeRange(
+    desc: *mut aclTensorDesc,
+    dimsCount: usize,
+    #[count(dimsCount)] dimsRange: MutInArray<aclTensorRange>,
+) -> Reply {
+    DESCRIPTIONS.with(desc, |description| {
+        let rank = description.dims.len();
+        let fits = dimsCount == rank || description.dims == ANY_RANK;
+        ensure!(fits, invalid, "dimsCount is {dimsCount}, and the rank is {rank}");
+        dimsRange.to_vec().map(|ranges| description.ranges = ranges)
+    })?
+}
+
+/// The range that `aclSetTensorShapeRange` gave dimension `index`.
+#[entry(ascendcl)]
+pub fn aclGetTensorDescDimRange(
+    desc: *const aclTensorDesc,
+    index: usize,
+    dimRangeNum: usize,
+    #[count(dimRangeNum)] dimRange: OutArray<i64>,
+) -> Reply {
+    let range = DESCRIPTIONS.with(desc, |description| description.ranges.get(index).copied())?;
+    let out = dimRange.required()?;
+    ensure!(out.capacity() >= 2, invalid, "dimRangeNum is {dimRangeNum}, and a range has 2 numbers");
+    out.set(&range.ok_or_else(|| invalid(format!("dimension {index} has no range")))?);
+    Ok(())
+}
+
+/// Gives the graph engine the ranges of the values.
+#[entry(ascendcl)]
+pub fn aclSetTensorValueRange(
+    desc: *mut aclTensorDesc,
+    valueCount: usize,
+    #[count(valueCount)] valueRange: MutInArray<aclTensorRange>,
+) -> Reply {
+    DESCRIPTIONS.get(desc)?;
+    valueRange.to_vec().map(drop)
 }
 
 /// The size of dimension `index`.
@@ -60,10 +145,17 @@ pub fn aclGetTensorDescDimV2(desc: *const aclTensorDesc, index: usize, dimSize: 
     Ok(())
 }
 
-/// Names the tensor for the graph engine.
+/// Names the tensor.
 #[entry(ascendcl)]
 pub fn aclSetTensorDescName(desc: *mut aclTensorDesc, name: Text) {
-    _ = (desc, name);
+    _ = name.c_str().and_then(|name| DESCRIPTIONS.with(desc, |description| description.name = name.to_owned()));
+}
+
+/// The name, or "". It is valid until the tensor is renamed or destroyed.
+#[entry(ascendcl)]
+pub fn aclGetTensorDescName(desc: *mut aclTensorDesc) -> *const c_char {
+    let name = DESCRIPTIONS.with(desc, |description| description.name.as_ptr());
+    name.inspect_err(ffi::process::report_rejected).unwrap_or(c"".as_ptr())
 }
 
 /// Gives the graph engine the storage's format.
@@ -86,3 +178,67 @@ pub fn aclSetTensorPlaceMent(desc: *mut aclTensorDesc, memType: aclMemType) -> R
     _ = memType;
     DESCRIPTIONS.get(desc).map(drop)
 }
+
+/// As `aclSetTensorFormat`.
+#[deprecated = "use aclSetTensorFormat"]
+#[entry(ascendcl)]
+pub fn aclSetTensorStorageFormat(desc: *mut aclTensorDesc, format: aclFormat) -> Reply {
+    aclSetTensorFormat(desc, format)
+}
+
+/// As `aclSetTensorShape`.
+#[deprecated = "use aclSetTensorShape"]
+#[entry(ascendcl)]
+pub fn aclSetTensorStorageShape(
+    desc: *mut aclTensorDesc,
+    numDims: c_int,
+    #[count(numDims)] dims: InArray<i64>,
+) -> Reply {
+    aclSetTensorShape(desc, numDims, dims)
+}
+
+/// Replaces the format that the tensor was described with.
+#[entry(ascendcl)]
+pub fn aclSetTensorOriginFormat(desc: *mut aclTensorDesc, format: aclFormat) -> Reply {
+    DESCRIPTIONS.with(desc, |description| description.format = format)
+}
+
+/// Replaces the shape that the tensor was described with.
+#[entry(ascendcl)]
+pub fn aclSetTensorOriginShape(
+    desc: *mut aclTensorDesc,
+    numDims: c_int,
+    #[count(numDims)] dims: InArray<i64>,
+) -> Reply {
+    let dims = dims.to_vec()?;
+    DESCRIPTIONS.with(desc, |description| description.dims = dims)
+}
+
+/// Tells the graph engine which of an operator's lists of inputs the tensor is in.
+#[entry(ascendcl)]
+pub fn aclSetTensorDynamicInput(desc: *mut aclTensorDesc, dynamicInputName: Text) -> Reply {
+    DESCRIPTIONS.get(desc)?;
+    dynamicInputName.bytes().map(drop)
+}
+
+/// Tells the graph engine that the tensor is a constant.
+#[entry(ascendcl)]
+pub fn aclSetTensorConst(desc: *mut aclTensorDesc, dataBuffer: Addr, length: usize) -> Reply {
+    DESCRIPTIONS.get(desc)?;
+    non_null(dataBuffer.is_null(), "dataBuffer")?;
+    ensure!(length > 0, invalid, "length is 0");
+    Ok(())
+}
+
+#[entry(ascendcl, unsupported)]
+pub fn aclTransTensorDescFormat(
+    srcDesc: *const aclTensorDesc,
+    dstFormat: aclFormat,
+    dstDesc: *mut *mut aclTensorDesc,
+) -> Reply;
+
+#[entry(ascendcl, unsupported)]
+pub fn aclGetTensorDescByIndex(desc: *mut aclTensorDesc, index: usize) -> Reply<*mut aclTensorDesc>;
+
+#[entry(ascendcl, unsupported)]
+pub fn aclGetTensorDescAddress(desc: *const aclTensorDesc) -> Reply<*mut c_void>;

@@ -34,3 +34,13 @@ pub enum aclCompileOpt {
     ACL_PRECISION_MODE_V2 = 15,
     ACL_OP_DEBUG_OPTION = 16,
 }
+
+#[open_enum]
+#[repr(C)]
+#[derive(Clone, Copy, Debug, AnyBits)]
+pub enum aclOpCompileFlag {
+    ACL_OP_COMPILE_DEFAULT = 0,
+    ACL_OP_COMPILE_FUZZ = 1,
+}
+
+pub struct aclGraphDumpOption;

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::ffi::{c_char, c_int};
 
 use ffi::pointer::{InArray, MutInArray, OutArray, Text};
-use ffi::{Code, Rejection, Reply, entry};
+use ffi::{Rejection, Reply, entry};
 use parking_lot::Mutex;
 
-use super::Api;
 use super::abi::*;
 use crate::abi::*;
+use crate::libraries::compiler::Api;
+use crate::op::refuse;
 
 static OPTIONS: Mutex<BTreeMap<i64, Vec<u8>>> = Mutex::new(BTreeMap::new());
 
@@ -48,15 +49,6 @@ pub fn aclGetCompileopt(opt: aclCompileOpt, #[count(length)] value: OutArray<c_c
     }
     value.set_text(&text);
     Ok(())
-}
-
-fn refuse(operator: Text) -> Reply {
-    let message = format!(
-        "{} is an operator of the graph engine, which npushim does not simulate. PyTorch comes here when the aclnn \
-         operator is missing, or with jit_compile on; `npushim coverage` lists the aclnn operators",
-        operator.lossy()?
-    );
-    Err(Rejection::because(Code::Unsupported, message))
 }
 
 /// Its refusal names the operator.
@@ -98,3 +90,44 @@ pub fn aclopCompileAndExecuteV2(
     _ = (numInputs, inputDesc, inputs, numOutputs, outputDesc, outputs, attr, engineType, compileFlag, opPath, stream);
     refuse(opType)
 }
+
+#[entry(acl_op_compiler, unsupported)]
+pub fn aclopCompile(
+    opType: *const c_char,
+    numInputs: c_int,
+    #[count(numInputs)] inputDesc: InArray<*const aclTensorDesc>,
+    numOutputs: c_int,
+    #[count(numOutputs)] outputDesc: InArray<*const aclTensorDesc>,
+    attr: *const aclopAttr,
+    engineType: aclopEngineType,
+    compileFlag: aclopCompileType,
+    opPath: *const c_char,
+) -> Reply;
+
+/// Checks the flag, which has no effect on the simulator.
+#[entry(acl_op_compiler)]
+pub fn aclopSetCompileFlag(flag: aclOpCompileFlag) -> Reply {
+    let refusal = || Rejection::new(ACL_ERROR_INVALID_PARAM, format!("flag is {}, not 0 or 1", flag.0));
+    (0..=1).contains(&flag.0).then_some(()).ok_or_else(refusal)
+}
+
+#[entry(acl_op_compiler, unsupported)]
+pub fn aclGenGraphAndDumpForOp(
+    opType: *const c_char,
+    numInputs: c_int,
+    #[count(numInputs)] inputDesc: InArray<*const aclTensorDesc>,
+    #[count(numInputs)] inputs: InArray<*const aclDataBuffer>,
+    numOutputs: c_int,
+    #[count(numOutputs)] outputDesc: InArray<*const aclTensorDesc>,
+    #[count(numOutputs)] outputs: InArray<*mut aclDataBuffer>,
+    attr: *const aclopAttr,
+    engineType: aclopEngineType,
+    graphDumpPath: *const c_char,
+    graphDumpOpt: *const aclGraphDumpOption,
+) -> Reply;
+
+#[entry(acl_op_compiler, unsupported)]
+pub fn aclCreateGraphDumpOpt() -> Reply<*mut aclGraphDumpOption>;
+
+#[entry(acl_op_compiler, unsupported)]
+pub fn aclDestroyGraphDumpOpt(graphDumpOpt: *const aclGraphDumpOption) -> Reply;

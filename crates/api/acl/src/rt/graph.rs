@@ -4,11 +4,11 @@ use std::ptr::{fn_addr_eq, null_mut};
 use std::time::Duration;
 
 use aclmdlRICaptureStatus as Status;
-use ascend::Numbering;
-use ascend::capture::{self, CaptureMode, CapturedModel, TaskGroup};
+use ascend::capture::{self, CaptureMode};
 use sim::stream::WaitError;
 
 use crate::callback::SimpleCallback;
+use crate::models::{GROUPS, Kind, MODELS, ModelEntry, discard, model_of, own_model};
 use crate::prelude::*;
 
 /// How long destroying a model waits for its replays.
@@ -19,16 +19,6 @@ const MODES: [(aclmdlRICaptureMode, CaptureMode); 3] = [
     (aclmdlRICaptureMode::ACL_MODEL_RI_CAPTURE_MODE_THREAD_LOCAL, CaptureMode::ThreadLocal),
     (aclmdlRICaptureMode::ACL_MODEL_RI_CAPTURE_MODE_RELAXED, CaptureMode::Relaxed),
 ];
-
-struct ModelEntry {
-    model: Arc<CapturedModel>,
-    number: u32,
-    name: Vec<u8>,
-    on_destroy: Vec<SimpleCallback>,
-}
-
-static MODELS: Objects<ModelEntry> = Objects::new("modelRI", ACL_ERROR_RT_INVALID_HANDLE);
-static GROUPS: Objects<Arc<TaskGroup>> = Objects::new("handle", ACL_ERROR_RT_INVALID_HANDLE);
 
 fn mode_of(mode: aclmdlRICaptureMode) -> Reply<CaptureMode> {
     let known = MODES.iter().find(|(known, _)| *known == mode);
@@ -48,52 +38,65 @@ fn capturable_stream(handle: aclrtStream) -> Reply<Arc<Stream>> {
     Ok(stream)
 }
 
-fn model_of(handle: aclmdlRI) -> Reply<Arc<CapturedModel>> {
-    MODELS.with(handle, |entry| entry.model.clone())
-}
-
-/// A model of this thread's context.
-fn own_model(handle: aclmdlRI) -> Reply<Arc<CapturedModel>> {
-    let model = model_of(handle)?;
-    let is_own = model.context.key == runtime()?.context()?.key;
-    ensure!(
-        is_own,
-        Rejection::with_code(ACL_ERROR_RT_MODEL_CONTEXT),
-        "the model belongs to another context than this thread's"
-    );
-    Ok(model)
-}
-
-fn discard(key: Key) -> Reply {
-    let entry = MODELS.remove(key.handle())?;
-    let _groups = GROUPS.lock().remove_all(|group| group.model == key);
-    for callback in &entry.on_destroy {
-        callback.run();
-    }
-    Ok(())
-}
-
-/// From now on the stream's tasks are recorded, not run. `mode` says who may make synchronous copies meanwhile.
-#[entry(ascendcl)]
-pub fn aclmdlRICaptureBegin(stream: aclrtStream, mode: aclmdlRICaptureMode) -> Reply {
-    let stream = capturable_stream(stream)?;
-    let mode = mode_of(mode)?;
+/// A stream that a capture may begin on.
+fn idle_stream(handle: aclrtStream) -> Reply<Arc<Stream>> {
+    let stream = capturable_stream(handle)?;
     let is_host_scheduled = stream.flags & (ACL_STREAM_CPU_SCHEDULE | ACL_STREAM_DEVICE_USE_ONLY) == 0;
     ensure!(
         is_host_scheduled,
         Rejection::with_code(ACL_ERROR_RT_INTERNAL_ERROR),
         "a stream that the device schedules cannot capture"
     );
+    ensure!(stream.kept_tasks().is_none(), not_supported, "a persistent stream cannot capture");
+    Ok(stream)
+}
+
+/// Queues a run of the model.
+fn launch(handle: aclmdlRI, stream: &Stream) -> Reply {
+    let model = own_model(handle)?;
+    let before = MODELS.with(handle, |entry| match entry.kind {
+        Kind::Branch { .. } => Err(bad_value("the model is a branch of a condition, and runs only with its root")),
+        Kind::Built { is_whole: false, .. } => {
+            Err(Rejection::new(ACL_ERROR_RT_MODEL_EXECUTE, "a stream of the model has been unbound"))
+        }
+        _ => Ok(entry.before_launch.clone()),
+    })??;
+    ensure!(stream.kept_tasks().is_none(), bad_value, "a persistent stream cannot run a model");
+    if !before.is_empty() {
+        model.graph()?;
+        stream.check_not_capturing()?;
+        before.into_iter().try_for_each(|op| stream.submit(op))?;
+    }
+    model.replay(stream)
+}
+
+/// From now on the stream's tasks are recorded, not run. `mode` says who may make synchronous copies meanwhile.
+#[entry(ascendcl)]
+pub fn aclmdlRICaptureBegin(stream: aclrtStream, mode: aclmdlRICaptureMode) -> Reply {
+    let stream = idle_stream(stream)?;
+    let mode = mode_of(mode)?;
     let runtime = runtime()?;
     let mut models = MODELS.lock();
     stream.check_not_capturing()?;
-    models.insert_with(|handle| ModelEntry {
-        model: CapturedModel::begin(Key::of(handle), &stream, mode),
-        number: runtime.next_number(Numbering::Models),
-        name: Vec::new(),
-        on_destroy: Vec::new(),
-    });
-    Ok(())
+    let handle = models.insert_with(|handle| ModelEntry::new(runtime, handle, &stream.context, Kind::Captured));
+    models.get(handle).expect("it was just inserted").model.begin(&stream, mode)
+}
+
+/// As `aclmdlRICaptureBegin`, into a branch that `aclmdlRIAddCondTask` gave.
+#[entry(ascendcl)]
+pub fn aclmdlRICaptureToModelRIBegin(stream: aclrtStream, modelRI: aclmdlRI, mode: aclmdlRICaptureMode) -> Reply {
+    let stream = idle_stream(stream)?;
+    let mode = mode_of(mode)?;
+    own_model(modelRI)?;
+    MODELS.with(modelRI, |entry| {
+        ensure!(
+            matches!(entry.kind, Kind::Branch { .. }),
+            bad_value,
+            "the model is no branch from aclmdlRIAddCondTask"
+        );
+        stream.check_not_capturing()?;
+        entry.model.begin(&stream, mode)
+    })?
 }
 
 /// Whether the stream is capturing, and into which model. One of the two may be NULL.
@@ -142,16 +145,17 @@ pub fn aclmdlRICaptureThreadExchangeMode(mode: Out<aclmdlRICaptureMode>) -> Repl
 /// Queues a replay. It uses the addresses that were captured, and their contents at the time.
 #[entry(ascendcl)]
 pub fn aclmdlRIExecuteAsync(modelRI: aclmdlRI, stream: aclrtStream) -> Reply {
-    own_model(modelRI)?.replay(&*runtime()?.stream(stream)?)
+    own_model(modelRI)?;
+    launch(modelRI, &*runtime()?.stream(stream)?)
 }
 
 /// Replays on the default stream, and waits at most `timeout` milliseconds. -1 is for ever.
 #[entry(ascendcl)]
 pub fn aclmdlRIExecute(modelRI: aclmdlRI, timeout: i32) -> Reply {
-    let model = own_model(modelRI)?;
+    own_model(modelRI)?;
     let timeout = milliseconds(timeout, bad_value)?;
     let stream = runtime()?.stream(null_mut())?;
-    model.replay(&stream)?;
+    launch(modelRI, &stream)?;
     stream.synchronize(timeout)
 }
 
@@ -159,8 +163,10 @@ pub fn aclmdlRIExecute(modelRI: aclmdlRI, timeout: i32) -> Reply {
 #[entry(ascendcl)]
 pub fn aclmdlRIDestroy(modelRI: aclmdlRI) -> Reply {
     let model = model_of(modelRI)?;
+    let is_root = MODELS.with(modelRI, |entry| entry.root())? == model.key;
+    ensure!(is_root, bad_value, "the model is a branch of a condition, and is destroyed with its root");
     let streams = runtime()?.sim.streams;
-    let replays = model.replays()?;
+    let replays = if model.is_unbuilt() { Vec::new() } else { model.replays()? };
     // So that the time limit is not spent on the simulator's own work.
     streams.run_unblocked(replays.iter().copied());
     for end in replays {

@@ -44,8 +44,13 @@ pub fn aclrtFreeHostWithDevSync(hostPtr: Addr) -> Reply {
 
 fn register(addr: Addr, size: u64, mapped: bool) -> Reply<Option<Addr>> {
     require(Feature::SecondGeneration)?;
+    let device = runtime()?.device()?;
+    register_for(mapped.then_some(device), addr, size)
+}
+
+/// Pins the program's memory, and maps it for `device`.
+pub(crate) fn register_for(device: Option<Device>, addr: Addr, size: u64) -> Reply<Option<Addr>> {
     let runtime = runtime()?;
-    let device = runtime.device()?;
     // SAFETY: the program keeps memory that it registers until it unregisters it.
     let region = unsafe { runtime.sim.memory.program_region(addr, size as usize) };
     let region = region.and_then(|region| match region.place() {
@@ -56,7 +61,7 @@ fn register(addr: Addr, size: u64, mapped: bool) -> Reply<Option<Addr>> {
     ensure!(!region.place().is_device(), bad_value, "ptr is device memory");
     let is_aligned = addr.get().is_multiple_of(Page::Normal.bytes()) || region.place() == Place::Pinned;
     ensure!(is_aligned, bad_value, "ptr is {addr}, which is not aligned to 4 KiB");
-    runtime.sim.memory.register(&region, mapped.then_some(device.id)).map_err(|error| match error {
+    runtime.sim.memory.register(&region, device.map(|device| device.id)).map_err(|error| match error {
         MemoryError::Overlap(_) => {
             Rejection::new(ACL_ERROR_HOST_MEMORY_ALREADY_REGISTERED, format!("already registered: {error}"))
         }

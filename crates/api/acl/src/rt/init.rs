@@ -6,6 +6,7 @@ use parking_lot::ReentrantMutex;
 
 use crate::callback::UserCallback;
 use crate::config::{self, InitConfig};
+use crate::dump::{self, DumpConfig};
 use crate::prelude::*;
 
 type OnInit = unsafe extern "C" fn(*const c_char, usize, *mut c_void) -> aclError;
@@ -86,8 +87,10 @@ pub fn aclInit(configPath: Text) -> Reply {
     ensure!(is_same, invalid, "the config differs from that of this process's first aclInit");
     ascend::hardware().map_err(|rejection| Rejection::new(ACL_ERROR_INTERNAL_ERROR, rejection.message()))?;
     let config = InitConfig::parse(&text)?;
+    let dump = config.dump.as_ref().map(DumpConfig::parse).transpose()?;
     ON_INIT.run(|callback| call_on_init(callback, &text))?;
     config.apply();
+    dump::start_with_runtime(dump);
     *STATE.lock() = State { references: 1, finalized: false, config: Some(text) };
     Ok(())
 }
@@ -105,6 +108,7 @@ pub fn aclFinalize() -> Reply {
         check_callback_code(callback.call(|function, user_data| unsafe { function(user_data) }))
     })?;
     *ascend::runtime_settings().implicit_device.lock() = None;
+    dump::start_with_runtime(None);
     let mut state = STATE.lock();
     state.references = 0;
     state.finalized = true;

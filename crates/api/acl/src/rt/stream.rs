@@ -28,6 +28,9 @@ pub fn aclrtCreateStreamWithConfig(stream: Out<aclrtStream>, priority: u32, flag
     }
     let stream = runtime()?.create_stream(flags)?;
     stream.settings.lock().priority = priority.min(LOWEST_PRIORITY);
+    if flags & ACL_STREAM_PERSISTENT != 0 {
+        stream.keep_tasks();
+    }
     out.set(stream.key.handle());
     run_stream_callbacks(&stream, aclrtStreamState::ACL_RT_STREAM_STATE_CREATE_POST);
     Ok(())
@@ -39,6 +42,11 @@ fn destroy(handle: aclrtStream, wait: bool) -> Reply {
     let stream = runtime.stream_to_end(handle)?;
     ensure!(!stream.is_default(), bad_value, "a default stream goes with its context, and cannot be destroyed");
     stream.check_not_capturing()?;
+    ensure!(
+        stream.kept_tasks().is_none_or(|kept| kept.model().is_none()),
+        Rejection::with_code(ACL_ERROR_RT_STREAM_MODEL),
+        "the stream is bound to a model; call aclmdlRIUnbindStream first"
+    );
     run_stream_callbacks(&stream, aclrtStreamState::ACL_RT_STREAM_STATE_DESTROY_PRE);
     // A failed task does not keep the stream alive.
     if wait && let Some(failure) = runtime.sim.streams.drain(stream.id) {

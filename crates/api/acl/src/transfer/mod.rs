@@ -1,9 +1,11 @@
 //! The rules that all copies share: which ranges are valid, and when a copy is really asynchronous.
 
+mod bytes;
 mod ranges;
 mod work;
 
 use ascend::capture::check_synchronous_call;
+pub use bytes::{read_bytes, write_bytes};
 use ffi::pointer::AnyBits;
 pub use ranges::{CopyRanges, device_region, region};
 use sim::stream::Op;

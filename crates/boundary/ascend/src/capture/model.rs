@@ -1,14 +1,15 @@
 //! A captured graph, from the first task to its replays.
 
-use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
 
 use ffi::{Key, Rejection, Reply, current_call};
 use parking_lot::Mutex;
+use sim::Call;
 use sim::host::threads;
-use sim::stream::{Graph, Milestone, Op, Point, Scheduler, Step, StreamId};
+use sim::stream::{Graph, Milestone, Op, Point, Step};
 
 use super::modes::{CaptureMode, Restriction};
+use super::replays::Replays;
 use super::update::{TaskGroup, check_replaceable};
 use crate::abi::*;
 use crate::context::Context;
@@ -17,37 +18,20 @@ use crate::stream::{Stream, TaskRecorder};
 pub struct CapturedModel {
     pub key: Key,
     pub context: Arc<Context>,
-    restriction: Restriction,
     state: Mutex<State>,
 }
 
 enum State {
+    /// Its building has not ended, or its capture has not begun.
+    Unbuilt,
     Capturing(Capture),
-    Ready(Arc<Graph>, Replays),
+    /// With the number of each lane's stream.
+    Ready(Arc<Graph>, Vec<u32>, Replays),
     Discarded,
 }
 
-/// The last task of the latest replay on each stream.
-#[derive(Default)]
-struct Replays {
-    ends: BTreeMap<StreamId, u64>,
-    /// How many were left when the finished ones were last dropped.
-    kept: usize,
-}
-
-impl Replays {
-    fn add(&mut self, end: Point, scheduler: &Scheduler) {
-        self.ends.insert(end.stream, end.task);
-        // This bounds the table for a program that keeps making streams.
-        if self.ends.len() > 2 * self.kept.max(32) {
-            self.ends.retain(|&stream, &mut task| !scheduler.has_reached(Point { stream, task }));
-            self.kept = self.ends.len();
-        }
-    }
-}
-
-#[derive(Default)]
 struct Capture {
+    restriction: Restriction,
     graph: Graph,
     lanes: Vec<LaneProgress>,
     invalid: bool,
@@ -55,6 +39,7 @@ struct Capture {
 
 struct LaneProgress {
     stream: Weak<Stream>,
+    number: u32,
     /// How many tasks of each lane are known to come before this lane's next one.
     seen: Vec<u64>,
     group: Option<Vec<Arc<Mutex<Op>>>>,
@@ -83,16 +68,37 @@ fn group_status(message: &str) -> Rejection {
 }
 
 impl CapturedModel {
-    /// Starts a capture on a stream that is in none.
-    pub fn begin(key: Key, stream: &Arc<Stream>, mode: CaptureMode) -> Arc<Self> {
+    pub fn new(key: Key, context: Arc<Context>) -> Arc<Self> {
+        Arc::new(Self { key, context, state: Mutex::new(State::Unbuilt) })
+    }
+
+    /// Starts to capture a stream that is in no capture.
+    pub fn begin(self: &Arc<Self>, stream: &Arc<Stream>, mode: CaptureMode) -> Reply {
+        let mut state = self.state.lock();
+        if !matches!(*state, State::Unbuilt) {
+            return Err(Rejection::new(ACL_ERROR_RT_MODEL_CAPTURED, "the model has been captured already"));
+        }
         let restriction = Restriction { context: stream.context.key, thread: threads::current_id(), mode };
         restriction.impose();
-        let mut capture = Capture::default();
+        let mut capture = Capture { restriction, graph: Graph::default(), lanes: Vec::new(), invalid: false };
         capture.add_lane(stream);
-        let state = Mutex::new(State::Capturing(capture));
-        let model = Arc::new(Self { key, context: stream.context.clone(), restriction, state });
-        stream.set_recorder(Some(Arc::new(CaptureLane { model: model.clone(), index: 0 })));
-        model
+        *state = State::Capturing(capture);
+        stream.set_recorder(Some(Arc::new(CaptureLane { model: self.clone(), index: 0 })));
+        Ok(())
+    }
+
+    /// Makes the model ready, with a graph that was built by hand.
+    pub fn finish(&self, graph: Graph) {
+        *self.state.lock() = State::Ready(Arc::new(graph), Vec::new(), Replays::default());
+    }
+
+    /// Undoes [`Self::finish`].
+    pub fn reopen(&self) {
+        let _graph = std::mem::replace(&mut *self.state.lock(), State::Unbuilt);
+    }
+
+    pub fn is_unbuilt(&self) -> bool {
+        matches!(*self.state.lock(), State::Unbuilt)
     }
 
     fn capture<T>(&self, access: impl FnOnce(&mut Capture) -> Reply<T>) -> Reply<T> {
@@ -119,19 +125,24 @@ impl CapturedModel {
     /// Takes the streams out of the capture, and returns what they recorded.
     fn stop(&self) -> Option<Capture> {
         let mut state = self.state.lock();
-        let State::Capturing(capture) = &mut *state else { return None };
-        let capture = std::mem::take(capture);
-        *state = State::Discarded;
-        self.restriction.lift();
+        let capture = match std::mem::replace(&mut *state, State::Discarded) {
+            State::Capturing(capture) => capture,
+            other => {
+                *state = other;
+                return None;
+            }
+        };
+        capture.restriction.lift();
         for stream in capture.lanes.iter().filter_map(|lane| lane.stream.upgrade()) {
             stream.set_recorder(None);
         }
         Some(capture)
     }
 
-    fn ready<T>(&self, access: impl FnOnce(&Arc<Graph>, &mut Replays) -> T) -> Reply<T> {
+    fn ready<T>(&self, access: impl FnOnce(&Arc<Graph>, &[u32], &mut Replays) -> T) -> Reply<T> {
         match &mut *self.state.lock() {
-            State::Ready(graph, replays) => Ok(access(graph, replays)),
+            State::Ready(graph, streams, replays) => Ok(access(graph, streams, replays)),
+            State::Unbuilt => Err(Rejection::new(ACL_ERROR_RT_MODEL_EXECUTE, "call aclmdlRIBuildEnd first")),
             State::Capturing(_) => {
                 Err(Rejection::new(ACL_ERROR_RT_MODEL_CAPTURED, "the model is still being captured"))
             }
@@ -140,19 +151,31 @@ impl CapturedModel {
     }
 
     pub fn graph(&self) -> Reply<Arc<Graph>> {
-        self.ready(|graph, _| graph.clone())
+        self.ready(|graph, _, _| graph.clone())
+    }
+
+    /// Each captured task's stream, and the call that queued it.
+    pub fn tasks(&self) -> Reply<Vec<(u32, Call)>> {
+        self.ready(|graph, streams, _| {
+            graph.steps().filter_map(|(lane, call)| Some((*streams.get(lane)?, call))).collect()
+        })
+    }
+
+    /// Ends a capture that is still open, with no result.
+    pub fn abandon(&self) {
+        self.stop();
     }
 
     /// Where the latest replays end.
     pub fn replays(&self) -> Reply<Vec<Point>> {
-        self.ready(|_, replays| replays.ends.iter().map(|(&stream, &task)| Point { stream, task }).collect())
+        self.ready(|_, _, replays| replays.ends())
     }
 
     pub fn replay(&self, stream: &Stream) -> Reply {
         let graph = self.graph()?;
         stream.check_not_capturing()?;
         let end = stream.launch(&graph)?;
-        self.ready(|_, replays| replays.add(end, stream.scheduler))
+        self.ready(|_, _, replays| replays.add(end, stream.scheduler))
     }
 }
 
@@ -160,6 +183,7 @@ impl Capture {
     fn add_lane(&mut self, stream: &Arc<Stream>) -> usize {
         self.lanes.push(LaneProgress {
             stream: Arc::downgrade(stream),
+            number: stream.number,
             seen: vec![0; self.lanes.len() + 1],
             group: None,
         });
@@ -270,19 +294,20 @@ impl CaptureLane {
     /// Ends the capture. On failure it is discarded.
     pub fn end(&self) -> Reply {
         let capture = self.model.stop().filter(|capture| !capture.invalid).ok_or_else(invalidated)?;
-        let Restriction { thread, mode, .. } = self.model.restriction;
+        let Restriction { thread, mode, .. } = capture.restriction;
         if mode != CaptureMode::Relaxed && thread != threads::current_id() {
             let message = "another thread began the capture; end it there, or use the relaxed mode";
             return Err(Rejection::new(ACL_ERROR_RT_STREAM_CAPTURE_WRONG_THREAD, message));
         }
         if let Some(lane) = capture.unjoined() {
-            let number = capture.lanes[lane].stream.upgrade().map_or(0, |stream| stream.number);
+            let number = capture.lanes[lane].number;
             let message = format!(
                 "stream {number} joined the capture and never led back; record an event at its end, and wait for that on the first stream"
             );
             return Err(Rejection::new(ACL_ERROR_RT_STREAM_UNJOINED, message));
         }
-        *self.model.state.lock() = State::Ready(Arc::new(capture.graph), Replays::default());
+        let streams = capture.lanes.iter().map(|lane| lane.number).collect();
+        *self.model.state.lock() = State::Ready(Arc::new(capture.graph), streams, Replays::default());
         Ok(())
     }
 }

@@ -30,7 +30,7 @@ pub fn cards(server: &AscendServer) -> String {
 }
 
 pub fn chips(server: &AscendServer) -> String {
-    let has_physical_id = server.style.chips_per_card > 1;
+    let has_physical_id = server.hardware.soc.product.chips_per_card > 1;
     let row = |card: &str, chip: &str, logical: &str, physical: &str, name: &str| {
         let physical = if has_physical_id { format!("{physical:31}") } else { String::new() };
         format!("\t{card:31}{chip:31}{logical:31}{physical}{name}\n")

@@ -7,7 +7,6 @@ pub const FIRMWARE_VERSION: &str = "7.7.0.6.236";
 
 /// How `npu-smi` differs between products.
 pub struct Style {
-    pub chips_per_card: u32,
     /// Of the main table's cells. With four, the card's id and its name have one each, and chips have no number.
     pub widths: &'static [usize],
     /// The heading of the device id beside the chip's number, if it is shown.
@@ -20,7 +19,6 @@ pub struct Style {
 }
 
 const A2: Style = Style {
-    chips_per_card: 1,
     widths: &[27, 15, 52],
     device_heading: None,
     load_heading: "AICore(%)",
@@ -33,10 +31,7 @@ const A310P: Style =
 
 static STYLES: [(&Product, Style); 6] = [
     (&Product::ATLAS_A2, A2),
-    (
-        &Product::ATLAS_A3,
-        Style { chips_per_card: 2, device_heading: Some("Phy-ID"), hides_model: true, pci_device: 0xd803, ..A2 },
-    ),
+    (&Product::ATLAS_A3, Style { device_heading: Some("Phy-ID"), hides_model: true, pci_device: 0xd803, ..A2 }),
     (
         &Product::ATLAS_350,
         Style { widths: &[8, 18, 15, 53], load_heading: "NPU Util(%)", hides_model: true, pci_device: 0xd806, ..A2 },
@@ -78,12 +73,12 @@ impl AscendServer {
     }
 
     pub fn cards(&self) -> u32 {
-        self.hardware.devices.div_ceil(self.style.chips_per_card)
+        self.hardware.devices.div_ceil(self.hardware.soc.product.chips_per_card)
     }
 
     pub fn chips(&self, card: u32) -> impl Iterator<Item = AscendChip> {
-        let first = card * self.style.chips_per_card;
-        let devices = first..self.hardware.devices.min(first + self.style.chips_per_card);
+        let first = card * self.hardware.soc.product.chips_per_card;
+        let devices = first..self.hardware.devices.min(first + self.hardware.soc.product.chips_per_card);
         devices.map(move |device| AscendChip { card, index: device - first, device })
     }
 

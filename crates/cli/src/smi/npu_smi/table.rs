@@ -3,7 +3,7 @@
 use std::fs;
 use std::iter::zip;
 
-use machine::{MIB, MemoryKind};
+use machine::{Ascend, MIB, MemoryKind};
 use smi::Host;
 
 use crate::server::{AscendChip, AscendServer, DRIVER_VERSION};
@@ -66,6 +66,7 @@ fn devices(server: &AscendServer, host: &Host, table: &mut Table) {
     let style = server.style;
     let idle = (server.hardware.idle_use() / MIB) as u32;
     let has_hbm = server.hardware.soc.product.memory_kind == MemoryKind::Hbm;
+    let (watts, celsius) = (format!("{}.0", Ascend::IDLE_WATTS), Ascend::IDLE_CELSIUS.to_string());
     let numbered = |text: String| if style.numbers_chips() { text } else { String::new() };
     let usage =
         |used: u32, total: u32| format!("{used:<width$}/ {total}", width = if style.numbers_chips() { 5 } else { 6 });
@@ -88,9 +89,9 @@ fn devices(server: &AscendServer, host: &Host, table: &mut Table) {
             } else if chip.index > 0 {
                 "-"
             } else {
-                "90.0"
+                &watts
             };
-            table.row([&card.to_string(), server.names().0], indent, "OK", readings([power, "40", &usage(0, 0)]));
+            table.row([&card.to_string(), server.names().0], indent, "OK", readings([power, &celsius, &usage(0, 0)]));
 
             let memory = host.memory(chip.device);
             let used = usage(memory.used + idle, memory.total + idle);

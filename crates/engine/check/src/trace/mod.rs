@@ -1,5 +1,6 @@
 //! A timeline in Chrome's trace format: calls on each thread, tasks on each stream, waits, memory and findings.
 
+mod annotations;
 mod events;
 mod file;
 mod streams;

@@ -18,7 +18,7 @@ impl Generator {
     }
 
     /// The SplitMix64 generator, which can start at any position.
-    fn bits(self, index: usize) -> u64 {
+    pub fn bits(self, index: usize) -> u64 {
         let state = self.0.wrapping_add((index as u64).wrapping_add(1).wrapping_mul(0x9E37_79B9_7F4A_7C15));
         let stirred = (state ^ state >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
         let stirred = (stirred ^ stirred >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
@@ -26,16 +26,20 @@ impl Generator {
     }
 
     /// In [0, 1).
-    fn unit(self, index: usize) -> f64 {
+    pub fn unit(self, index: usize) -> f64 {
         (self.bits(index) >> 11) as f64 / (1u64 << 53) as f64
     }
 
-    fn below(self, index: usize, bound: u64) -> u64 {
+    pub fn below(self, index: usize, bound: u64) -> u64 {
         ((u128::from(self.bits(index)) * u128::from(bound)) >> 64) as u64
     }
 
     fn exponential(self, index: usize) -> f64 {
         -(1.0 - self.unit(index)).ln()
+    }
+
+    pub fn standard_normal(self, index: usize) -> f64 {
+        (2.0 * self.exponential(2 * index)).sqrt() * (TAU * self.unit(2 * index + 1)).cos()
     }
 
     pub fn uniform(self, from: f64, to: f64, out: &TensorMut) -> Plan {
@@ -49,9 +53,7 @@ impl Generator {
 
     pub fn normal(self, mean: f64, deviation: f64, out: &TensorMut) -> Plan {
         ensure!(deviation >= 0.0, "std is {deviation}, and must not be negative");
-        Ok(generate(out, move |index| {
-            mean + deviation * (2.0 * self.exponential(2 * index)).sqrt() * (TAU * self.unit(2 * index + 1)).cos()
-        }))
+        Ok(generate(out, move |index| mean + deviation * self.standard_normal(index)))
     }
 
     /// From `from` to just below `to`.

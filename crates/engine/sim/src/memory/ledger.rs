@@ -55,6 +55,8 @@ pub struct Ledger {
     data: Mapping,
     /// The index of this process's account.
     own: usize,
+    /// The most that this process has held on each device.
+    peaks: [AtomicU64; MAX_DEVICES],
     /// The shared file, and its inode.
     file: Option<(PathBuf, u64)>,
 }
@@ -88,8 +90,9 @@ impl Ledger {
     /// Joins the ledger in `shared`, or keeps a private one.
     pub fn open(capacities: Vec<u64>, shared: Option<&Path>) -> Result<Self, MemoryError> {
         assert!(capacities.len() <= MAX_DEVICES);
+        let peaks = [const { AtomicU64::new(0) }; MAX_DEVICES];
         let ledger = match shared {
-            None => Self { capacities, data: Mapping::private(size_of::<LedgerData>(), 0)?, own: 0, file: None },
+            None => Self { capacities, data: Mapping::private(size_of::<LedgerData>(), 0)?, own: 0, peaks, file: None },
             Some(path) => {
                 let failed =
                     |cause| MemoryError::system(format!("join this run's machine through {}", path.display()), cause);
@@ -99,7 +102,7 @@ impl Ledger {
                 let own =
                     own.ok_or_else(|| failed(io::Error::other(format!("{MAX_PROCESSES} processes use it already"))))?;
                 let data = Mapping::alias(file.as_fd(), 0, size_of::<LedgerData>())?;
-                Self { capacities, data, own, file: Some((path.to_owned(), inode)) }
+                Self { capacities, data, own, peaks, file: Some((path.to_owned(), inode)) }
             }
         };
         ledger.data().accounts[ledger.own].reset(std::process::id());
@@ -152,6 +155,24 @@ impl Ledger {
         all.filter(|&(_, bytes)| bytes > 0).collect()
     }
 
+    #[inline]
+    fn own_bytes(&self, device: DeviceId) -> u64 {
+        self.data().accounts[self.own].bytes[device as usize].iter().map(|bytes| bytes.load(SeqCst)).sum()
+    }
+
+    /// The bytes that this process holds on `device`, and the most that it has held.
+    pub fn own_and_peak(&self, device: DeviceId) -> (u64, u64) {
+        (self.own_bytes(device), self.peaks[device as usize].load(SeqCst))
+    }
+
+    #[inline]
+    fn note_peak(&self, device: DeviceId) {
+        let (own, peak) = self.own_and_peak(device);
+        if own > peak {
+            self.peaks[device as usize].fetch_max(own, SeqCst);
+        }
+    }
+
     /// Counts `len` bytes, rounded up to whole pages, if the device has them.
     #[inline]
     pub fn charge(&'static self, device: DeviceId, len: usize, page: Page) -> Result<Charge, MemoryError> {
@@ -162,7 +183,9 @@ impl Ledger {
             counter.fetch_add(wanted, SeqCst);
             let charge = Charge { counter, bytes: wanted };
             let usage = self.count(device);
-            (usage.in_normal_pages + usage.in_large_pages <= usage.total).then_some(charge)
+            (usage.in_normal_pages + usage.in_large_pages <= usage.total)
+                .then_some(charge)
+                .inspect(|_| self.note_peak(device))
         };
         if wanted <= self.count(device).free()
             && let Some(charge) = attempt()

@@ -49,12 +49,6 @@ pub fn aclrtMemcpyToSymbolAsync(
 ) -> Reply;
 
 #[entry(ascendcl, unsupported)]
-pub fn aclrtGetOverflowStatus(outputAddr: *mut c_void, outputSize: usize, stream: aclrtStream) -> Reply;
-
-#[entry(ascendcl, unsupported)]
-pub fn aclrtResetOverflowStatus(stream: aclrtStream) -> Reply;
-
-#[entry(ascendcl, unsupported)]
 pub fn aclrtBinaryGetDevAddress(binHandle: aclrtBinHandle, binAddr: *mut *mut c_void, binSize: *mut usize) -> Reply;
 
 #[entry(ascendcl, unsupported)]
@@ -85,12 +79,6 @@ pub fn aclrtDeviceGetLimit(limit: aclrtDeviceLimit, value: *mut usize) -> Reply;
 pub fn aclrtCtxGetFloatOverflowAddr(overflowAddr: *mut *mut c_void) -> Reply;
 
 #[entry(ascendcl, unsupported)]
-pub fn aclrtGetFloatOverflowStatus(outputAddr: *mut c_void, outputSize: u64, stream: aclrtStream) -> Reply;
-
-#[entry(ascendcl, unsupported)]
-pub fn aclrtResetFloatOverflowStatus(stream: aclrtStream) -> Reply;
-
-#[entry(ascendcl, unsupported)]
 pub fn aclrtNpuGetFloatOverFlowStatus(
     outputAddr: *mut c_void,
     outputSize: u64,
@@ -103,10 +91,6 @@ pub fn aclrtNpuClearFloatOverFlowStatus(checkMode: u32, stream: aclrtStream) -> 
 
 #[entry(ascendcl, unsupported)]
 pub fn aclrtGetHardwareSyncAddr(addr: *mut *mut c_void) -> Reply;
-
-#[entry(ascendcl, unsupported)]
-pub fn aclrtRandomNumAsync(taskInfo: *const aclrtRandomNumTaskInfo, stream: aclrtStream, reserve: *mut c_void)
--> Reply;
 
 #[entry(ascendcl, unsupported)]
 pub fn aclrtGetFunctionAttribute(

@@ -1,4 +1,4 @@
-//! Repair, snapshots, dumps, core groups and other views of real hardware.
+//! Repair, snapshots, core groups and other views of real hardware.
 
 use std::ffi::c_int;
 
@@ -65,19 +65,7 @@ pub fn aclrtDeviceGetP2PAtomicCapabilities(
 ) -> Reply;
 
 #[entry(ascendcl, unsupported)]
-pub fn aclmdlInitDump() -> Reply;
-
-#[entry(ascendcl, unsupported)]
-pub fn aclmdlSetDump(dumpCfgPath: *const c_char) -> Reply;
-
-#[entry(ascendcl, unsupported)]
-pub fn aclmdlFinalizeDump() -> Reply;
-
-#[entry(ascendcl, unsupported)]
 pub fn aclrtProfTrace(#[count(length)] userdata: MutInArray<Void<u8>>, length: i32, stream: aclrtStream) -> Reply;
-
-#[entry(ascendcl, unsupported)]
-pub fn aclrtGetErrorVerbose(deviceId: i32, errorInfo: *mut aclrtErrorInfo) -> Reply;
 
 #[entry(ascendcl, unsupported)]
 pub fn aclrtRepairError(deviceId: i32, errorInfo: *const aclrtErrorInfo) -> Reply;

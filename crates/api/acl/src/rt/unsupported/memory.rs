@@ -3,14 +3,6 @@
 use crate::prelude::*;
 
 #[entry(ascendcl, unsupported)]
-pub fn aclrtGetMemUsageInfo(
-    deviceId: i32,
-    #[count(inputNum)] memUsageInfo: OutArray<aclrtMemUsageInfo>,
-    inputNum: usize,
-    outputNum: *mut usize,
-) -> Reply;
-
-#[entry(ascendcl, unsupported)]
 pub fn aclrtGetMemcpyDescSize(kind: aclrtMemcpyKind, descSize: *mut usize) -> Reply;
 
 #[entry(ascendcl, unsupported)]
