@@ -26,6 +26,8 @@ const API_PREFIXES: &[&str] = &[
     "Hcom",
     "Msprof",
     "dcmi_",
+    "mstx",
+    "Dlog",
     "hm_sys_",
     "tcim::",
     "AscendC::",

@@ -7,6 +7,7 @@ mod doctor;
 mod elf;
 mod explain;
 mod files;
+mod link;
 mod manifest;
 mod output;
 mod run;
@@ -29,6 +30,7 @@ Examples:
   npushim run --machine atlas-a3 -- ./my_test   Run on 16 simulated Atlas A3 devices
   npushim sweep -- ./my_test                    Fail its calls in turn
   npushim doctor                                Check the installation
+  npushim link /usr/local/Ascend                Put the SDK where builds look for the vendor's
   npushim coverage ./my_test                    List what a binary needs and the simulator lacks
   npushim explain 107002                        Say what an error code means";
 
@@ -40,12 +42,16 @@ enum Command {
     Sweep(run::Sweep),
     Demo(demo::Demo),
     Doctor(doctor::Doctor),
+    Link(link::Link),
     Coverage(coverage::Coverage),
     Explain(explain::Explain),
     Manifest(manifest::ManifestCommand),
     Completions(completions::Completions),
     #[command(hide = true, subcommand)]
     Probe(doctor::Probe),
+    /// Print the machine's SoC, for set_env.sh
+    #[command(hide = true)]
+    Soc,
 }
 
 /// clap quotes a bad argument as it is, so its message is made from the arguments with their line ends spelled out.
@@ -64,11 +70,13 @@ fn main() -> ExitCode {
         Command::Sweep(command) => command.execute(out),
         Command::Demo(command) => command.execute(out),
         Command::Doctor(command) => command.execute(out),
+        Command::Link(command) => command.execute(out),
         Command::Coverage(command) => command.execute(out),
         Command::Explain(command) => command.execute(out),
         Command::Manifest(command) => command.execute(out),
         Command::Completions(command) => command.execute(&Command::command(), out),
         Command::Probe(command) => command.execute(out),
+        Command::Soc => settings::print_soc(out),
     };
     outcome.unwrap_or_else(|error| {
         // A reader such as `head` has seen enough.

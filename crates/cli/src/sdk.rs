@@ -9,11 +9,19 @@ use anyhow::{Context, Result, bail, ensure};
 use input::options::Backend;
 
 const CORE: &str = "lib64/libnpushim.so";
+/// What `npushim link` has made in a directory.
+pub const LINK_RECORD: &str = ".npushim-links";
 const LIBRARY_DIRECTORIES: [&str; 2] = ["lib64", "hal/lib"];
 
 /// What `set_env.sh` sets, with each value's place in the tree.
-const VENDOR_VARIABLES: [(&str, &str); 7] = [
+const VENDOR_VARIABLES: [(&str, &str); 13] = [
     ("ASCEND_HOME_PATH", ""),
+    ("ASCEND_HOME", ""),
+    ("ASCEND_INSTALL_PATH", ""),
+    ("ASCEND_CANN_PACKAGE_PATH", ""),
+    ("ASCENDC_CMAKE_DIR", "compiler/tikcpp/ascendc_kernel_cmake"),
+    ("DDK_PATH", ""),
+    ("NPU_HOST_LIB", "lib64"),
     ("ASCEND_TOOLKIT_HOME", ""),
     ("ASCEND_AICPU_PATH", ""),
     ("ASCEND_OPP_PATH", "opp"),
@@ -93,9 +101,17 @@ impl SdkTree {
             variables.push(self.extend_list(name, &[place], ours_win)?);
         }
         if ours_win {
-            variables.extend(VENDOR_VARIABLES.map(|(name, place)| (name, self.path(place).into())));
+            let named = self.as_linked().unwrap_or_else(|| Self { root: self.root.clone() });
+            variables.extend(VENDOR_VARIABLES.map(|(name, place)| (name, named.path(place).into())));
         }
         Ok(variables)
+    }
+
+    /// This tree by the name that `npushim link` gave it, if the environment uses that: the driver lies beside it there.
+    fn as_linked(&self) -> Option<Self> {
+        let named = Self { root: env::var_os("ASCEND_HOME_PATH")?.into() };
+        let is_linked = named.path("../..").join(LINK_RECORD).is_file();
+        (is_linked && crate::files::is_same(&named.core(), &self.core())).then_some(named)
     }
 
     fn extend_list(&self, name: &'static str, places: &[&str], in_front: bool) -> Result<(&'static str, OsString)> {

@@ -2,7 +2,9 @@
 
 use std::env;
 use std::ffi::OsString;
+use std::io::Write;
 use std::path::{self, PathBuf};
+use std::process::ExitCode;
 
 use anyhow::{Context, Error, Result, ensure};
 use check::Suppressions;
@@ -13,6 +15,9 @@ use machine::Machine;
 
 use crate::output::say;
 use crate::sdk::Variables;
+
+const SOC: &str = "SOC_VERSION";
+const OUR_SOC: &str = "_NPUSHIM_SOC_VERSION";
 
 /// Flags that choose what the program's calls reach.
 #[derive(clap::Args)]
@@ -155,6 +160,11 @@ impl RunSettings {
         // Houmo's clients read this themselves, and many exit without it.
         let houmo = self.machine.houmo.as_ref().filter(|_| options.backend == Backend::Sim);
         variables.extend(houmo.map(|houmo| ("HOUMO_TARGET", word(houmo.product.target))));
+        // Builds choose their chip by this. The user's own value stays, and the second variable tells it from ours.
+        let is_ours = env::var_os(SOC).is_none_or(|soc| soc.is_empty() || Some(soc) == env::var_os(OUR_SOC));
+        if let Some(ascend) = self.machine.ascend.as_ref().filter(|_| is_ours && options.backend == Backend::Sim) {
+            variables.extend([SOC, OUR_SOC].map(|name| (name, word(ascend.soc.name))));
+        }
         Ok(variables)
     }
 
@@ -181,6 +191,16 @@ impl RunSettings {
         }
         Ok(flags)
     }
+}
+
+/// Prints nothing on the vendor backend, or for a machine with no Ascend device.
+pub fn print_soc(out: &mut impl Write) -> Result<ExitCode> {
+    let options = Options::from_env()?;
+    let machine = options.machine.as_deref().map(Machine::load).transpose()?.unwrap_or_default();
+    if let Some(ascend) = machine.ascend.filter(|_| options.backend == Backend::Sim) {
+        writeln!(out, "{}", ascend.soc.name)?;
+    }
+    Ok(ExitCode::SUCCESS)
 }
 
 fn word(value: impl ToString) -> OsString {

@@ -3,6 +3,7 @@
 mod child;
 mod faults;
 mod findings;
+mod fronts;
 mod job;
 mod layout;
 mod outputs;
@@ -23,6 +24,7 @@ use crate::sdk::{SdkTree, Variables};
 use crate::settings::{BehaviourFlags, RunSettings, TargetFlags};
 pub use child::FINDINGS;
 use child::{Supervisor, exit_status};
+use fronts::Fronts;
 use job::LaunchedJob;
 use ranks::Ranks;
 pub use sweep::Sweep;
@@ -64,6 +66,7 @@ impl RunCommand {
         let mut job = LaunchedJob::create(job::chosen_id())?;
         let (program, arguments) = self.command.split_first().context("no program was given")?;
         let mut common = [sdk.variables(options.backend)?, settings.variables()?, job.variables()].concat();
+        let _fronts = Fronts::prepare(&sdk, options, &mut common)?;
         // A sweep reads the journal while we run, and may kill us.
         common.retain(|&(name, _)| !(options.run_sweep && name == var::RUN_FAULTS));
         let own = self.ranks.map_or(Ok(vec![Vec::new()]), |ranks| layout::variables(ranks, &settings, &mut job))?;
