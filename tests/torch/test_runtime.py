@@ -1,5 +1,7 @@
 """Tensors, streams, events and memory."""
 
+import pickle
+
 import pytest
 import torch
 from compare import FLOATS, INTEGERS, check, types
@@ -110,3 +112,10 @@ def test_a_second_stream_that_does_not_wait_is_a_race():
 
 def test_an_operator_of_the_graph_engine_fails_by_name():
     assert run(PROGRAMS / "graph_engine.py") == []
+
+
+def test_the_profiler_gives_a_trace_and_the_memory_a_snapshot(tmp_path):
+    assert run(PROGRAMS / "profiled.py", tmp_path) == []
+    assert "aclnnMatmul" in (tmp_path / "chrome.json").read_text()
+    assert "my range" in next(tmp_path.glob("**/npushim_*.json")).read_text()
+    assert pickle.loads((tmp_path / "snapshot.pickle").read_bytes())["segments"]

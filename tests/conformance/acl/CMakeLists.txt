@@ -35,8 +35,9 @@ acl_conformance(devices EACH_MACHINE SOURCES devices.c contexts.c device_info.c 
 acl_conformance(memory EACH_MACHINE
                 SOURCES allocation.c memory_attributes.c virtual_memory.c host_memory.c copies.c)
 acl_conformance(streams EACH_SCHEDULE
-                SOURCES streams.c stream_tasks.c events.c notifies.c callbacks.c queued_copies.c batches.c pools.c)
-acl_conformance(graphs EACH_SCHEDULE SOURCES capture.c capture_refusals.c)
+                SOURCES streams.c stream_tasks.c events.c notifies.c callbacks.c queued_copies.c batches.c pools.c
+                        random_tasks.c)
+acl_conformance(graphs EACH_SCHEDULE SOURCES capture.c capture_refusals.c built_models.c conditions.c)
 acl_conformance(sharing EACH_SCHEDULE SOURCES sharing.c)
 
 # The simulator warns of these.

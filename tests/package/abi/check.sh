@@ -38,6 +38,7 @@ expect_all() {
 check_declarations() {
     with_tables acl declarations.awk "$here/aclnn-functions.tsv"
     with_tables hccl declarations.awk
+    with_tables tools declarations.awk
     as_c -fsyntax-only ./*.c
     as_cxx -fsyntax-only ./*.c
 }
@@ -45,16 +46,18 @@ check_declarations() {
 check_placement() {
     c_headers | grep '^acl/' | includes | as_c -E -dD - >preprocessed
     with_tables acl placement.awk preprocessed
+    with_tables tools placement.awk preprocessed
     echo hccl/hccl.h | includes | as_c -E -dD - >preprocessed
     with_tables hccl placement.awk preprocessed
 }
 
 check_headers() {
     mkdir c cxx
-    for header in $(all_headers); do
+    # Those of level2 are one line each, and aclnn_ops_*.h includes what they lead to.
+    for header in $(all_headers | grep -v '^aclnnop/level2/aclnn_[b-z]'); do
         printf '%s\n' "$header" "$header" | includes >"cxx/$(echo "$header" | tr / -).c"
     done
-    for header in $(c_headers); do
+    for header in $(c_headers) securec.h mstx/ms_tools_ext.h toolchain/slog.h aclnnop/aclnn_ops_nn.h; do
         cp "cxx/$(echo "$header" | tr / -).c" c/
     done
     as_c -fsyntax-only c/*.c
@@ -76,8 +79,8 @@ check_exports() {
         expect_all runtime exported "$library lacks:"
         [ -z "$(comm -12 unexported exported)" ] || fail "$library exports what programs probe for the absence of"
     done
-    # The vendor's table leaves out the headers of legacy operators. aclAppLog is written in C.
-    { ours 'header ~ /^acl\// && header !~ /^acl\/acl_(base_mdl|op|op_compiler)[.]h/' && echo aclAppLog; } | sort >acl
+    # aclAppLog is written in C.
+    { ours 'header ~ /^acl\/acl_(base_rt|rt.*)[.]h/' && echo aclAppLog; } | sort >acl
     diff runtime acl || fail "the ACL headers differ from the table"
 
     tabled_in libhcomm.so >communicators
@@ -86,12 +89,13 @@ check_exports() {
     exported_by lib64/libhccl.so >exported
     tabled_in libhccl.so | sort - communicators | diff - exported || fail "libhccl.so differs from the table"
 
-    ours 1 symbol >symbols
+    # Each library calls the last of these as it is loaded.
+    { ours 1 symbol && echo npushim__internal__library_loaded; } | sort >symbols
     exported_by lib64/libnpushim.so | diff symbols - || fail "libnpushim.so differs from the API table; run make headers"
 
     ours 'library != "npushim" && library != "internal"' >vendors
     # What is text is a linker script.
-    find "$SDK/" -name '*.so' ! -name 'libnpushim*' ! -exec grep -Iq . {} \; -print |
+    find "$SDK/" -type f -name '*.so' ! -name 'libnpushim*' ! -exec grep -Iq . {} \; -print |
         while read -r library; do exported_by "$library"; done | sort -u >exported
     expect_all vendors exported "no library of a vendor's name has:"
 }

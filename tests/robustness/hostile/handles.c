@@ -4,7 +4,7 @@
 #include "hostile.h"
 
 /* A call may take a slot for the start of an array of `any_number` handles. */
-enum { TYPES = 64, LONGEST_ARRAY = 2 * MIB };
+enum { TYPES = 96, LONGEST_ARRAY = 2 * MIB };
 
 _Thread_local unsigned owner;
 static const char *_Atomic types[TYPES];

@@ -60,7 +60,7 @@ static void race(unsigned thread, size_t *order) {
             latest[thread] = "the preparation";
             end_groups();
             prepare_device(draw(4) ? 0 : (int)draw(SHARED_DEVICES));
-            prepare_acl(), prepare_lone_rank(), prepare_houmo();
+            prepare_acl(), prepare_libraries(), prepare_lone_rank(), prepare_houmo();
         }
         step(thread, &functions[order[i]]);
     }
@@ -107,6 +107,8 @@ static const scenario scenarios[] = {
     {"operators", 97, race,
      "^aclnn|^[aA]cl[A-Z].*(Tensor|Scalar|Array|Executor|View|Storage)|^aclrtSynchronizeStream$"},
     {"communicators", 90, race, "^Hccl|^npushim_(mc2|kit)_|^hccl_tiling_|^aclrtSynchronizeStream$"},
+    {"libraries", 90, race,
+     "^acl(blas|dump|platform|prof|tdt|op.*(Handle|Dump)|mdl.*Dump|nnAdd(Get.*)?$)|^(rt|hal|drv|dcmi_|mstx|[dD]log|CheckLog)"},
     {"houmo", 94, race, "^tcim_|^hm_sys_|^npushim_register_model"},
     {"ranks", 80, march,
      "^Hccl(All|Reduce|Broadcast|Scatter|Batch|Barrier|CreateSub|GetCommAsync)|^npushim_mc2_|"
@@ -203,6 +205,8 @@ static void write_inputs(void) {
     write_file("model.hmm.toml", "function = 'stand_in'\n"
                                  "input = [{ name = 'x', type = 'int32', shape = [2, 2] }]\n"
                                  "output = [{ name = 'y', type = 'int32', shape = [2, 2], stride = [64, 4] }]\n");
+    write_file("dump.json", "{\"dump\": {\"dump_path\": \"dump\", \"dump_op_switch\": \"on\", \"dump_mode\": \"all\"}}");
+    write_file("scene.json", "{\"dump\": {\"dump_path\": \"dump\", \"dump_scene\": \"lite_exception\"}}");
     write_file("table.json",
                "{\"status\": \"completed\", \"version\": \"1.0\", \"server_count\": \"1\", \"server_list\": "
                "[{\"server_id\": \"0\", \"device\": [{\"device_id\": \"0\", \"rank_id\": \"0\"}]}]}");

@@ -89,6 +89,19 @@ const npushim_launch *any_launch(void);
 int32_t hostile_kernel(const npushim_launch *launch, void *user_data);
 void hostile_exception_callback(aclrtExceptionInfo *info);
 
+/* libraries.c */
+void prepare_libraries(void);
+/* A path in the test's own directory, or one that cannot be written. */
+char *any_output_path(void);
+uint32_t any_queue(void);
+void *any_queue_attribute(void);
+void *any_random_task(void);
+void *any_dumped_tensor(void);
+void *any_event_attributes(void);
+aclmdlRICondTaskParams any_condition_task(void);
+/* An array of six handles of the type. */
+void *any_handles(const char *type);
+
 /* operators.c. It calls the two phases of an operator, the second of which follows `first` in `functions`. */
 bool attempt_operator(const function *first);
 aclOpExecutor **plan_executor(void);
