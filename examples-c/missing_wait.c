@@ -47,6 +47,8 @@ int main(void) {
     MUST(aclrtFree(result));
     MUST(aclrtFree(batch));
     MUST(aclrtFreeHost(host));
+    MUST(aclrtDestroyStream(compute));
+    MUST(aclrtDestroyStream(transfer));
     MUST(aclrtResetDevice(0));
     MUST(aclFinalize());
     return 0;

@@ -44,6 +44,11 @@ typedef struct npushim_launch {
  */
 typedef int32_t (*npushim_kernel)(const struct npushim_launch *launch, void *user_data);
 
+/**
+ * Gets a finding that fails a test, with the user's line. Without debug information, `file` is NULL.
+ */
+typedef void (*npushim_failure_handler)(const char *text, const char *file, uint32_t line, void *user_data);
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -112,6 +117,54 @@ aclError npushim_finding_count(const char *kind, uint64_t *count);
  * Fails once any call has used the machine.
  */
 aclError npushim_set_machine(const char *machine);
+
+/**
+ * The bytes that this process holds on a device, and the most that it has held, in whole pages as the device counts
+ * them. `device` counts the machine's Ascend devices from 0, and then its Houmo devices. Either result may be NULL.
+ */
+aclError npushim_memory_usage(int32_t device, uint64_t *live_bytes, uint64_t *peak_bytes);
+
+/**
+ * Makes the peak that `npushim_memory_usage` gives start anew, from the bytes that are live now.
+ */
+aclError npushim_memory_reset_peak(int32_t device);
+
+/**
+ * Declares that the program's own pool hands out these bytes of device or pinned memory. From then on, an access to
+ * the allocation around them must stay inside one declared block, and a block that is never freed is a leak.
+ */
+aclError npushim_pool_alloc(const void *block, size_t size);
+
+/**
+ * Declares that a block goes back to its pool. No pending task may use it. NULL is allowed.
+ */
+aclError npushim_pool_free(const void *block);
+
+/**
+ * As `npushim_pool_free`, for a pool that reuses blocks in a stream's order: tasks that are queued may still use it.
+ */
+aclError npushim_pool_free_ordered(const void *block);
+
+/**
+ * Opens a range on this thread's track of the timeline. Ranges nest.
+ */
+aclError npushim_range_push(const char *name);
+
+/**
+ * Closes this thread's innermost range.
+ */
+aclError npushim_range_pop(void);
+
+/**
+ * Begins a test case: findings carry its name from now on, on every thread. `npushim/gtest.h` calls this.
+ */
+aclError npushim_test_begin(const char *name);
+
+/**
+ * Ends the test case. What it has not released is a leak now, and work that it has not waited for is a finding and
+ * runs. `handler`, which may be NULL, gets each finding of the case but those that `npushim_finding_count` has counted.
+ */
+aclError npushim_test_end(npushim_failure_handler handler, void *user_data);
 
 #ifdef __cplusplus
 }  // extern "C"

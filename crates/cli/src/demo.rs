@@ -125,6 +125,8 @@ impl Example {
                 command.env_remove(name);
             }
         }
+        // The example with a bug is none of the user's code.
+        command.env_remove("GITHUB_ACTIONS");
         command.args(["run", "--check", "all"]).args(self.ranks.iter().flat_map(|ranks| ["-n", ranks]));
         command.args(machine.iter().flat_map(|machine| ["--machine", machine]));
         let status = command.arg(&self.program).status().with_context(|| format!("cannot run {:?}", self.program))?;

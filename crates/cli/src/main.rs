@@ -10,6 +10,7 @@ mod files;
 mod link;
 mod manifest;
 mod output;
+mod report;
 mod run;
 mod sdk;
 mod settings;
@@ -28,6 +29,7 @@ const EXAMPLES: &str = "\
 Examples:
   npushim demo                                  Run the example programs
   npushim run --machine atlas-a3 -- ./my_test   Run on 16 simulated Atlas A3 devices
+  npushim run --report page.html -- ctest       Show findings, memory and streams on one page
   npushim sweep -- ./my_test                    Fail its calls in turn
   npushim doctor                                Check the installation
   npushim link /usr/local/Ascend                Put the SDK where builds look for the vendor's
@@ -40,6 +42,7 @@ Examples:
 enum Command {
     Run(run::RunCommand),
     Sweep(run::Sweep),
+    Report(report::ReportCommand),
     Demo(demo::Demo),
     Doctor(doctor::Doctor),
     Link(link::Link),
@@ -68,6 +71,7 @@ fn main() -> ExitCode {
     let outcome = match parse() {
         Command::Run(command) => command.execute(),
         Command::Sweep(command) => command.execute(out),
+        Command::Report(command) => command.execute(),
         Command::Demo(command) => command.execute(out),
         Command::Doctor(command) => command.execute(out),
         Command::Link(command) => command.execute(out),

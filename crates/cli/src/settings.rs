@@ -7,8 +7,8 @@ use std::path::{self, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Error, Result, ensure};
-use check::Suppressions;
 use check::fault::FaultRule;
+use check::{Document, Suppressions};
 use input::ignored;
 use input::options::{Backend, CardRules, CheckLevel, Options, Schedule, var};
 use machine::Machine;
@@ -22,8 +22,8 @@ const OUR_SOC: &str = "_NPUSHIM_SOC_VERSION";
 /// Flags that choose what the program's calls reach.
 #[derive(clap::Args)]
 pub struct TargetFlags {
-    /// A preset (atlas-a2, atlas-a3, atlas-350, ascend-310p, ascend-310b, ascend-910, m50, m30), a SoC name or a
-    /// machine file [default: 8 Atlas A2 and 4 M50]
+    /// A preset (atlas-a2, atlas-a3, atlas-350, ascend-310p, ascend-310b, ascend-910, m50, m30), a SoC name, one of each vendor
+    /// as in a3,m50, or a machine file [default: 8 Atlas A2 and 4 M50]
     #[arg(long, value_name = "NAME|FILE")]
     pub machine: Option<PathBuf>,
     /// The simulator, or the vendor's libraries [default: sim]
@@ -46,12 +46,18 @@ pub struct BehaviourFlags {
     /// Let warnings fail the run too
     #[arg(long)]
     pub strict: bool,
+    /// End a process at its first error, in the function npushim_halt
+    #[arg(long)]
+    pub halt: bool,
     /// Refuse what the product's card refuses, or let it through with a warning [default: refuse]
     #[arg(long, value_name = "refuse|warn")]
     card_rules: Option<CardRules>,
-    /// Write the findings to this file as JSON Lines
+    /// Write the findings to this file: .sarif, .xml (JUnit), .html, or else JSON Lines; repeat it for several formats
     #[arg(long, value_name = "FILE")]
-    pub report: Option<PathBuf>,
+    pub report: Vec<PathBuf>,
+    /// The test's name, for its findings
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
+    test: Option<OsString>,
     /// When queued work runs [default: lazy]
     #[arg(long, value_name = "lazy|eager|random:SEED")]
     schedule: Option<Schedule>,
@@ -73,7 +79,10 @@ pub struct BehaviourFlags {
 }
 
 pub struct RunSettings {
+    /// Its report is one of JSON Lines, which the processes add to themselves.
     pub options: Options,
+    /// The reports that are written at the end.
+    pub documents: Vec<PathBuf>,
     pub machine: Machine,
     pub faults: Vec<FaultRule>,
     /// The files that these were read from, which no output may replace.
@@ -92,7 +101,9 @@ impl RunSettings {
             (var::CHECK, behaviour.check.map(word)),
             (var::STRICT, behaviour.strict.then(|| word(true))),
             (var::CARD_RULES, behaviour.card_rules.map(word)),
-            (var::REPORT, behaviour.report.clone().map(Into::into)),
+            (var::HALT, behaviour.halt.then(|| word(true))),
+            (var::REPORT, behaviour.report.last().map(Into::into)),
+            (var::TEST, behaviour.test.clone()),
             (var::SCHEDULE, behaviour.schedule.map(word)),
             (var::SUPPRESSIONS, behaviour.suppressions.clone().map(Into::into)),
             (var::TRACE, behaviour.trace.clone().map(Into::into)),
@@ -127,13 +138,22 @@ impl RunSettings {
         let rules: Vec<_> = faults.iter().map(|rule| rule.text.as_str()).collect();
         options.fault = (!rules.is_empty()).then(|| rules.join(";").into());
 
+        let reports = if behaviour.report.is_empty() { options.report.as_slice() } else { &behaviour.report };
+        let (mut documents, lines): (Vec<_>, Vec<_>) =
+            reports.iter().cloned().partition(|path| Document::of(path).is_some());
+        options.report = lines.last().cloned();
+        // A page still shows memory and streams.
+        if options.check == CheckLevel::Off && documents.iter().any(|path| Document::of(path) != Some(Document::Html)) {
+            say("--report (NPUSHIM_REPORT) gets no findings under --check off");
+        }
+
         let files = [&mut options.report, &mut options.suppressions, &mut options.trace];
-        let lists = [&mut options.vendor_path, &mut options.kernels, &mut options.models];
+        let lists = [&mut options.vendor_path, &mut options.kernels, &mut options.models, &mut documents];
         for path in lists.into_iter().flatten().chain(files.into_iter().flatten()) {
             *path = path::absolute(&path).with_context(|| format!("cannot make {path:?} absolute"))?;
         }
         ignored::notices(&options).iter().for_each(say);
-        Ok(Self { options, machine, faults, sources })
+        Ok(Self { options, documents, machine, faults, sources })
     }
 
     /// The variables from which the library reads these options. An empty one counts as unset.
@@ -145,8 +165,10 @@ impl RunSettings {
             (var::BACKEND, word(options.backend)),
             (var::VENDOR_PATH, list(&options.vendor_path)?),
             (var::NETWORK, options.network.clone().unwrap_or_default().into()),
-            (var::CHECK, word(options.check)),
+            (var::CHECK, if options.check_is_chosen || options.run_sweep { word(options.check) } else { word("") }),
             (var::STRICT, word(u8::from(options.strict))),
+            (var::HALT, word(u8::from(options.halt))),
+            (var::TEST, options.test.clone().unwrap_or_default().into()),
             (var::CARD_RULES, word(options.card_rules)),
             (var::REPORT, options.report.clone().unwrap_or_default().into()),
             (var::SCHEDULE, word(options.schedule)),
@@ -175,7 +197,7 @@ impl RunSettings {
             (var::BACKEND, word(Backend::default())),
             (var::VENDOR_PATH, OsString::new()),
             (var::NETWORK, OsString::new()),
-            (var::CHECK, word(CheckLevel::default())),
+            (var::CHECK, OsString::new()),
             (var::CARD_RULES, word(CardRules::default())),
             (var::SCHEDULE, word(Schedule::default())),
             (var::SUPPRESSIONS, OsString::new()),

@@ -13,7 +13,9 @@ struct Description {
     address_of: aclrtAllocatorGetAddrFromBlockFunc,
 }
 
-static DESCRIPTIONS: Objects<Description> = Objects::new("allocatorDesc", ACL_ERROR_RT_INVALID_HANDLE);
+static DESCRIPTIONS: Objects<Description> = Objects::new("allocatorDesc", ACL_ERROR_RT_INVALID_HANDLE)
+    .destroyed_by("aclrtAllocatorDestroyDesc")
+    .called("allocator description");
 /// For each stream, the description's handle and a copy of it.
 static REGISTERED: Mutex<BTreeMap<Key, (Key, Description)>> = Mutex::new(BTreeMap::new());
 

@@ -10,7 +10,8 @@ use sim::stream::{Cell, Milestone, Op, Point, Step, Word, WordTest, WordUpdate};
 use crate::prelude::*;
 use crate::sharing::IpcExport;
 
-pub static EVENTS: Objects<Arc<AclEvent>> = Objects::new("event", ACL_ERROR_RT_INVALID_HANDLE);
+pub static EVENTS: Objects<Arc<AclEvent>> =
+    Objects::new("event", ACL_ERROR_RT_INVALID_HANDLE).destroyed_by("aclrtDestroyEvent");
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum EventKind {

@@ -38,7 +38,8 @@ pub struct Condition {
     pub word: Scratch,
 }
 
-pub static MODELS: Objects<ModelEntry> = Objects::new("modelRI", ACL_ERROR_RT_INVALID_HANDLE);
+pub static MODELS: Objects<ModelEntry> =
+    Objects::new("modelRI", ACL_ERROR_RT_INVALID_HANDLE).destroyed_by("aclmdlRIDestroy").called("graph");
 pub static GROUPS: Objects<Arc<TaskGroup>> = Objects::new("handle", ACL_ERROR_RT_INVALID_HANDLE);
 pub static CONDITIONS: Objects<Arc<Condition>> = Objects::new("handle", ACL_ERROR_RT_INVALID_HANDLE);
 

@@ -1,5 +1,6 @@
 //! An operator as work on a stream.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -212,6 +213,15 @@ impl Work for OperatorTask {
     /// A dump may go to a callback.
     fn blocking(&self) -> Blocking {
         if self.inspection.as_ref().is_some_and(Inspection::is_dumped) { Blocking::Program } else { Blocking::Never }
+    }
+
+    fn tensors(&self) -> Vec<(String, String)> {
+        // The members of a list share its name.
+        let mut tensors = BTreeMap::<&str, Vec<String>>::new();
+        for tensor in self.operands.iter().map(|located| &located.operand.placeholder) {
+            tensors.entry(tensor.name()).or_default().push(format!("{} {:?}", tensor.dtype(), tensor.shape()));
+        }
+        tensors.into_iter().map(|(name, members)| (name.to_owned(), members.join(", "))).collect()
     }
 
     /// With the gaps of strided views, which `for_each_rows` leaves out.

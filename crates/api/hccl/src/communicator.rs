@@ -16,7 +16,8 @@ use crate::products::HcclRules;
 /// On hardware, work that was queued just before a destroy has usually run by then.
 const GRACE_AT_DESTROY: Duration = Duration::from_secs(2);
 
-static COMMUNICATORS: Objects<Arc<Communicator>> = Objects::new("comm", HcclResult::HCCL_E_PARA.0);
+static COMMUNICATORS: Objects<Arc<Communicator>> =
+    Objects::new("comm", HcclResult::HCCL_E_PARA.0).destroyed_by("HcclCommDestroy").called("communicator");
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum InitMethod {

@@ -129,6 +129,9 @@ impl Creation {
 
     /// Blocks until every rank has come.
     pub fn complete(self) -> Reply<Key> {
+        let mut wait = sim::waits::LongWait::default();
+        let JoinRequest { rank, size, .. } = self.request;
+        wait.describe(format!("rank {rank} waits in {} until all {size} ranks have joined", ffi::current_call().name));
         let group = Group::join(process()?, &self.request, self.unjoined.settings());
         self.unjoined.finish(group)
     }

@@ -37,9 +37,15 @@ fn explained(error: &GroupError) -> String {
 /// The answer to a call in which the host waited for peers. What would hang gets the code of hardware's timeout.
 #[cold]
 pub fn of_call(error: &GroupError) -> Rejection {
+    of_call_on(error, None)
+}
+
+/// As [`of_call`], by `rank` of a communicator.
+#[cold]
+pub fn of_call_on(error: &GroupError, rank: Option<u32>) -> Rejection {
     let kind = kind(error.cause);
     if let Some(kind) = kind {
-        report(kind, Severity::Error, error.message.clone());
+        process::report(&Finding::new(kind, Severity::Error, current_call().name, error.message.clone()).on_rank(rank));
     }
     let code = match error.cause {
         Cause::Mismatch | Cause::Closed | Cause::Aborted => HcclResult::HCCL_E_INTERNAL,
@@ -53,11 +59,12 @@ pub fn of_call(error: &GroupError) -> Rejection {
     if kind.is_some() && makes_findings() { rejection.quiet() } else { rejection }
 }
 
-/// The failure of a task that `call` queued.
+/// The failure of a task that `call` queued, on `rank` of its communicator.
 #[cold]
-pub fn of_task(error: &GroupError, call: sim::Call) -> TaskError {
+pub fn of_task(error: &GroupError, call: sim::Call, rank: u32) -> TaskError {
     let report = |kind, message: &str| {
-        process::report(&Finding::new(kind, Severity::Error, call.name, message.to_owned()).with("queued", call, None));
+        let finding = Finding::new(kind, Severity::Error, call.name, message.to_owned());
+        process::report(&finding.with("queued", call, None).on_rank(Some(rank)));
     };
     if let Some(kind) = kind(error.cause) {
         report(kind, &error.message);

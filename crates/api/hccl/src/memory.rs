@@ -38,7 +38,7 @@ pub struct OwnedRegion {
 impl OwnedRegion {
     fn at(memory: &'static Memory, addr: Result<Addr, MemoryError>, len: usize) -> Reply<Self> {
         let no_memory = |cause: String| refuse(HcclResult::HCCL_E_OOM, format!("no room for HCCL's buffer: {cause}"));
-        let addr = addr.map_err(|error| no_memory(error.to_string()))?;
+        let addr = addr.map_err(|error| no_memory(format!("{error}{}", ffi::process::holders(&error))))?;
         memory.mark_internal(addr);
         Ok(Self { memory, region: memory.region(addr, len).map_err(|error| no_memory(error.to_string()))? })
     }

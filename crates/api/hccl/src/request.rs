@@ -164,7 +164,7 @@ impl CommRequest {
         let communicator = &self.target.communicator;
         communicator.group.await_links(&self.operation).map_err(|error| {
             note_remote_error(communicator, &error);
-            failure::of_call(&error)
+            failure::of_call_on(&error, Some(self.target.rank()))
         })
     }
 
@@ -216,7 +216,7 @@ impl CollectiveTask {
             }
             OperationError::Group(error) => {
                 note_remote_error(&self.communicator, &error);
-                failure::of_task(&error, self.call).into()
+                failure::of_task(&error, self.call, self.communicator.group.rank()).into()
             }
         }
     }

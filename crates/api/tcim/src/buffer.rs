@@ -69,11 +69,12 @@ impl Buffer {
         let (addr, allocation) = match device {
             Some(device) => {
                 let place = Place::Device(device.sim_id()?);
-                let addr = memory.allocate(place, size, Page::Normal).map_err(|error| match error {
-                    MemoryError::Full { wanted, free, .. } => {
-                        no_memory(MemoryError::Full { device: device.id, wanted, free })
+                let addr = memory.allocate(place, size, Page::Normal).map_err(|mut error| {
+                    let holders = process::holders(&error);
+                    if let MemoryError::Full { device: number, .. } = &mut error {
+                        *number = device.id;
                     }
-                    error => no_memory(error),
+                    no_memory(format_args!("{error}{holders}"))
                 })?;
                 (addr, Allocation::Device(addr, memory))
             }

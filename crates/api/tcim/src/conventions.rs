@@ -15,6 +15,7 @@ impl ffi::Api for Api {
     type Status = tcim_status;
 
     const ADVICE: &'static ffi::Advice = &houmo::ADVICE;
+    const HAS_FACADE: bool = true;
 
     fn sdk() -> &'static Sdk {
         &vendor::SDK

@@ -28,7 +28,7 @@ macro_rules! kinds {
             const KIND: &str = $kind;
 
             fn table() -> &'static Objects<Arc<Self>> {
-                static TABLE: Objects<Arc<$type>> = Objects::new($kind, tcim_status::TCIM_INVALID_ARGUMENT.number());
+                static TABLE: Objects<Arc<$type>> = Objects::new($kind, tcim_status::TCIM_INVALID_ARGUMENT.number()).destroyed_by("tcim_release, or the destructor of its C++ object");
                 &TABLE
             }
         })*

@@ -101,4 +101,8 @@ impl<W: Work> Work for Followed<W> {
     fn is_noticed(&self) -> bool {
         self.work.is_noticed()
     }
+
+    fn tensors(&self) -> Vec<(String, String)> {
+        self.work.tensors()
+    }
 }

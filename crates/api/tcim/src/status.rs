@@ -2,7 +2,7 @@
 
 use ffi::{Code, Rejection, current_call, process};
 use houmo::NoSuchDevice;
-use sim::memory::{AccessError, MemoryError};
+use sim::memory::AccessError;
 
 use crate::abi::tcim_status;
 use crate::text;
@@ -72,7 +72,7 @@ pub fn refusal(error: houmo::model::ModelError) -> Rejection {
     }
 }
 
-pub fn no_memory(error: MemoryError) -> Rejection {
+pub fn no_memory(error: impl std::fmt::Display) -> Rejection {
     tcim_status::TCIM_RESOURCE_EXHAUSTED.because(error)
 }
 

@@ -70,14 +70,16 @@ fn without_effect(options: &Options) -> Vec<String> {
             "under --check off",
             &[
                 (var::STRICT, options.strict && options.fault.is_none()),
+                (var::HALT, options.halt),
                 (var::REPORT, options.report.is_some()),
                 (var::SUPPRESSIONS, options.suppressions.is_some()),
             ],
         );
     }
     if options.backend == Backend::Vendor {
-        if options.check == CheckLevel::All && !options.run_sweep {
-            notices.push("--check all sees no memory, stream or collective on the vendor backend".to_owned());
+        if options.check_is_chosen && options.check != CheckLevel::Off && !options.run_sweep {
+            let blind = "sees no memory, stream or collective on the vendor backend, and finds only mistakes in tiling";
+            notices.push(format!("--check {} {blind}", options.check));
         }
         return notices;
     }

@@ -17,7 +17,9 @@ pub mod var {
     pub const CHECK: &str = "NPUSHIM_CHECK";
     pub const STRICT: &str = "NPUSHIM_STRICT";
     pub const CARD_RULES: &str = "NPUSHIM_CARD_RULES";
+    pub const HALT: &str = "NPUSHIM_HALT";
     pub const REPORT: &str = "NPUSHIM_REPORT";
+    pub const TEST: &str = "NPUSHIM_TEST";
     pub const SCHEDULE: &str = "NPUSHIM_SCHEDULE";
     pub const SUPPRESSIONS: &str = "NPUSHIM_SUPPRESSIONS";
     pub const FAULT: &str = "NPUSHIM_FAULT";
@@ -41,6 +43,8 @@ pub mod var {
     pub const RUN_SERVER: &str = "NPUSHIM_RUN_SERVER";
     /// Internal: set in the runs of `npushim sweep`.
     pub const RUN_SWEEP: &str = "NPUSHIM_RUN_SWEEP";
+    /// Internal: set when a run's processes are to record their memory and streams for its HTML page.
+    pub const RUN_RECORD: &str = "NPUSHIM_RUN_RECORD";
     /// Internal: the notices about options that the command has given, which its processes do not repeat.
     pub const RUN_NOTICES: &str = "NPUSHIM_RUN_NOTICES";
 
@@ -56,8 +60,10 @@ pub mod var {
         VENDOR_PATH,
         CHECK,
         STRICT,
+        HALT,
         CARD_RULES,
         REPORT,
+        TEST,
         SCHEDULE,
         SUPPRESSIONS,
         FAULT,
@@ -69,7 +75,8 @@ pub mod var {
         SECRET,
         RENDEZVOUS,
     ];
-    pub const INTERNAL: &[&str] = &[RUN_FINDINGS, RUN_FAULTS, RUN_LEDGER, RUN_SERVER, RUN_SWEEP, RUN_NOTICES];
+    pub const INTERNAL: &[&str] =
+        &[RUN_FINDINGS, RUN_FAULTS, RUN_LEDGER, RUN_SERVER, RUN_SWEEP, RUN_RECORD, RUN_NOTICES];
 }
 
 /// This process's rank, as `npushim run -n`, torchrun, MPI launchers or Slurm give it.
@@ -205,9 +212,14 @@ pub struct Options {
     pub backend: Backend,
     pub vendor_path: Vec<PathBuf>,
     pub check: CheckLevel,
+    /// Whether `check` is the user's choice, and not the default.
+    pub check_is_chosen: bool,
     pub strict: bool,
+    pub halt: bool,
     pub card_rules: CardRules,
     pub report: Option<PathBuf>,
+    /// The name of the test, for findings.
+    pub test: Option<String>,
     pub schedule: Schedule,
     pub suppressions: Option<PathBuf>,
     /// Rules, or the path of a file with rules.
@@ -223,6 +235,7 @@ pub struct Options {
     pub run_faults: Option<PathBuf>,
     pub run_ledger: Option<PathBuf>,
     pub run_sweep: bool,
+    pub run_record: bool,
 }
 
 impl Options {
@@ -245,9 +258,12 @@ impl Options {
             backend: parse(var::BACKEND, get, str::parse)?,
             vendor_path: paths(var::VENDOR_PATH),
             check: parse(var::CHECK, get, str::parse)?,
+            check_is_chosen: get(var::CHECK).is_some(),
             strict: parse(var::STRICT, get, switch)?,
+            halt: parse(var::HALT, get, switch)?,
             card_rules: parse(var::CARD_RULES, get, str::parse)?,
             report: get(var::REPORT).map(PathBuf::from),
+            test: get(var::TEST).map(|name| name.to_string_lossy().into_owned()),
             schedule: parse(var::SCHEDULE, get, str::parse)?,
             suppressions: get(var::SUPPRESSIONS).map(PathBuf::from),
             fault: get(var::FAULT),
@@ -261,6 +277,7 @@ impl Options {
             run_faults: get(var::RUN_FAULTS).map(PathBuf::from),
             run_ledger: get(var::RUN_LEDGER).map(PathBuf::from),
             run_sweep: get(var::RUN_SWEEP).is_some(),
+            run_record: get(var::RUN_RECORD).is_some(),
         })
     }
 }

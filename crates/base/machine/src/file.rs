@@ -23,6 +23,8 @@ pub enum MachineError {
         HoumoProduct::names()
     )]
     Unknown { spec: PathBuf },
+    #[error("machine {spec:?} has two products of one vendor; join one of Ascend's and one of Houmo's, as in a3,m50")]
+    SameVendor { spec: PathBuf },
     #[error("{}: {cause}", show::path(.path))]
     Unreadable { path: PathBuf, cause: String },
     #[error("{}", .mistake.in_file(.path))]
@@ -34,6 +36,7 @@ impl Machine {
     pub fn load(spec: &OsStr) -> Result<Self, MachineError> {
         match Self::named(spec) {
             Some(machine) => Ok(machine),
+            None if Self::each_named(spec).is_some() => Err(MachineError::SameVendor { spec: spec.into() }),
             None => read_file(Path::new(spec)),
         }
     }

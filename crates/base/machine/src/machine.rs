@@ -26,12 +26,32 @@ impl Machine {
         ascend.chain(HoumoProduct::ALL.map(|product| product.name))
     }
 
-    /// The machine that a preset's or a SoC's name stands for.
+    /// The machine that a preset's or a SoC's name stands for, or two of them with a comma between.
     pub fn named(name: &OsStr) -> Option<Self> {
-        let name = name.to_str()?;
-        match Soc::resolve(name) {
+        match &Self::each_named(name)?[..] {
+            [only] => Some(only.clone()),
+            [one, other] if one.ascend.is_some() != other.ascend.is_some() => Some(Self {
+                ascend: one.ascend.clone().or(other.ascend.clone()),
+                houmo: one.houmo.clone().or(other.houmo.clone()),
+            }),
+            _ => None,
+        }
+    }
+
+    /// The machine of each name in a list, if all are known.
+    pub(crate) fn each_named(names: &OsStr) -> Option<Vec<Self>> {
+        let named = |name: &str| match Soc::resolve(name) {
             Ok(soc) => Some(Self { ascend: Some(Ascend::of(soc)), houmo: None }),
             Err(_) => Some(Self { ascend: None, houmo: Some(Houmo::of(HoumoProduct::find(name)?)) }),
+        };
+        names.to_str()?.split(',').map(str::trim).map(named).collect()
+    }
+
+    /// What the device at a position is called, and its number among its vendor's devices.
+    pub fn device_name(&self, position: u32) -> (&'static str, u32) {
+        match position.checked_sub(self.first_houmo_device()).filter(|_| self.houmo.is_some()) {
+            Some(chip) => ("Houmo device", chip),
+            None => ("device", position),
         }
     }
 

@@ -71,13 +71,13 @@ pub(crate) fn of_call(failure: Failure) -> Rejection {
 pub fn memory(error: MemoryError) -> Rejection {
     use MemoryError::*;
     let code = match error {
-        Full { .. } | HostFull { .. } | System { .. } => ACL_ERROR_RT_MEMORY_ALLOCATION,
+        Full { .. } | Limited { .. } | HostFull { .. } | System { .. } => ACL_ERROR_RT_MEMORY_ALLOCATION,
         Unknown(_) | AlreadyFreed(_) | Interior { .. } | WrongKind(_) | NotReserved(_) => ACL_ERROR_RT_PARAM_INVALID,
         OutsideReservation { .. } | Overlap(_) | MixedReservation => ACL_ERROR_RT_PARAM_INVALID,
         NotMapped(_) | StillMapped(_) => ACL_ERROR_RT_DRV_INTERNAL_ERROR,
         NotRegistered(_) => ACL_ERROR_HOST_MEMORY_NOT_REGISTERED,
     };
-    Rejection::new(code, error.to_string())
+    Rejection::new(code, format!("{error}{}", process::holders(&error)))
 }
 
 /// The answer to a bad range in the parameter `name`, which is also a finding.

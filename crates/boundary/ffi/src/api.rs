@@ -15,6 +15,9 @@ pub trait Api {
     /// The calls that a finding suggests as its fix.
     const ADVICE: &'static Advice;
 
+    /// Whether programs call it through a C++ library of ours, so that a return address alone is not their line.
+    const HAS_FACADE: bool = false;
+
     /// The libraries that calls are forwarded to.
     fn sdk() -> &'static Sdk;
 

@@ -7,7 +7,7 @@ use sim::Call;
 use sim::host::fork;
 
 use crate::guard::guarded;
-use crate::objects;
+use crate::leaks;
 use crate::process::{self, Settings};
 
 unsafe extern "C" {
@@ -40,9 +40,10 @@ extern "C" fn at_exit() {
 fn sum_up(settings: &Settings) {
     // A forked child has its parent's blocks and objects, and locks that nobody will release.
     if !fork::in_child() {
+        process::send_recording(true);
         process::report_at_exit();
         if settings.options.check == CheckLevel::All {
-            objects::leaks().iter().for_each(process::report);
+            leaks::report_at_exit();
         }
         settings.injector.disarm();
     }

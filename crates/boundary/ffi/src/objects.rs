@@ -1,11 +1,9 @@
 //! The table in which an API keeps the objects of one kind, and the list of all objects that are alive.
 
-use std::collections::BTreeMap;
 use std::ffi::c_void;
 use std::marker::PhantomData;
 use std::sync::Once;
 
-use check::Finding;
 use parking_lot::{Mutex, MutexGuard};
 use sim::Call;
 
@@ -15,6 +13,8 @@ use crate::rejection::{Rejection, Reply};
 /// The live objects of type `T`, which C knows as pointers to `C`.
 pub struct Objects<T, C = c_void> {
     kind: &'static str,
+    /// What a leak calls one.
+    noun: &'static str,
     bad_handle_code: i32,
     destroyer: Option<&'static str>,
     handles: Mutex<Handles<T>>,
@@ -32,12 +32,18 @@ pub struct LiveObject {
     pub destroyer: Option<&'static str>,
 }
 
-trait Listed: Sync {
+/// An owner of objects.
+pub trait Listed: Sync {
     fn alive(&self) -> Vec<LiveObject>;
 }
 
 /// Every table that has been used.
 static TABLES: Mutex<Vec<&'static dyn Listed>> = Mutex::new(Vec::new());
+
+/// Adds an owner that keeps its objects in plain [`Handles`].
+pub fn list(owner: &'static dyn Listed) {
+    TABLES.lock().push(owner);
+}
 
 /// The objects of every kind that are alive now.
 pub fn alive() -> Vec<LiveObject> {
@@ -45,30 +51,9 @@ pub fn alive() -> Vec<LiveObject> {
     tables.iter().flat_map(|table| table.alive()).collect()
 }
 
-/// A finding for each stack that made objects which are alive, and should not be at exit.
-pub(crate) fn leaks() -> Vec<Finding> {
-    let mut origins = BTreeMap::<_, (Call, usize)>::new();
-    for LiveObject { kind, made_by, destroyer, .. } in alive() {
-        if let Some(destroyer) = destroyer {
-            origins.entry((made_by.stack, made_by.site, kind, destroyer)).or_insert((made_by, 0)).1 += 1;
-        }
-    }
-    let mut findings = Vec::new();
-    for ((_, _, kind, destroyer), (call, count)) in origins {
-        let message = if count == 1 {
-            format!("1 {kind} was never destroyed")
-        } else {
-            format!("{count} {kind}s were never destroyed")
-        };
-        let finding = Finding::leak(call, count, message);
-        findings.push(finding.with("created", call, None).fixed_by(format!("release each with {destroyer}")));
-    }
-    findings
-}
-
 impl<T: Send, C> Listed for Objects<T, C> {
     fn alive(&self) -> Vec<LiveObject> {
-        let Self { kind, destroyer, .. } = *self;
+        let Self { noun: kind, destroyer, .. } = *self;
         self.handles.lock().origins().map(|(key, made_by)| LiveObject { kind, key, made_by, destroyer }).collect()
     }
 }
@@ -77,7 +62,7 @@ impl<T: Send, C> Objects<T, C> {
     /// `kind` is what parameters of this type are usually named. A stale or foreign handle gets `bad_handle_code`.
     pub const fn new(kind: &'static str, bad_handle_code: i32) -> Self {
         let handles = Mutex::new(Handles::new());
-        Self { kind, bad_handle_code, destroyer: None, handles, listed: Once::new(), c_type: PhantomData }
+        Self { kind, noun: kind, bad_handle_code, destroyer: None, handles, listed: Once::new(), c_type: PhantomData }
     }
 
     /// Has the objects that the program never passes to `destroyer` reported as leaks.
@@ -86,9 +71,15 @@ impl<T: Send, C> Objects<T, C> {
         self
     }
 
+    /// For a kind whose parameters' name would mean little in a finding.
+    pub const fn called(mut self, noun: &'static str) -> Self {
+        self.noun = noun;
+        self
+    }
+
     /// For several steps that no other thread may come between.
     pub fn lock(&'static self) -> MutexGuard<'static, Handles<T>> {
-        self.listed.call_once(|| TABLES.lock().push(self));
+        self.listed.call_once(|| list(self));
         self.handles.lock()
     }
 

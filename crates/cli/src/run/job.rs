@@ -10,9 +10,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use check::fault::journal::{self, JournalEntry};
 use input::options::{Options, var};
+use machine::Machine;
+use sim::memory::Ledger;
 
-use super::findings::Findings;
 use crate::files;
+use crate::report::results::{InnerRun, Peak, Results};
 use crate::sdk::Variables;
 
 pub struct LaunchedJob {
@@ -22,6 +24,8 @@ pub struct LaunchedJob {
     findings: File,
     faults: File,
     ledger: File,
+    /// Those of the further servers.
+    ledgers: Vec<File>,
     shared: Vec<File>,
 }
 
@@ -43,6 +47,7 @@ impl LaunchedJob {
             findings: files::in_memory("npushim-findings")?,
             faults: files::in_memory("npushim-faults")?,
             ledger: files::in_memory("npushim-ledger")?,
+            ledgers: Vec::new(),
             shared: Vec::new(),
         })
     }
@@ -78,6 +83,29 @@ impl LaunchedJob {
         Ok(path)
     }
 
+    /// The path of the ledger of one more server.
+    pub fn add_server(&mut self) -> Result<OsString> {
+        let ledger = files::in_memory("npushim-ledger")?;
+        let path = self.path(&ledger);
+        self.ledgers.push(ledger);
+        Ok(path)
+    }
+
+    /// Those of every device that was used.
+    pub fn peaks(&self, machine: &Machine) -> Vec<Peak> {
+        let mut peaks = Vec::new();
+        for (server, file) in [&self.ledger].into_iter().chain(&self.ledgers).enumerate() {
+            // It stays empty unless a process starts the simulator.
+            let is_used = file.metadata().is_ok_and(|metadata| metadata.len() > 0);
+            let ledger = is_used.then(|| Ledger::open(machine.capacities(), Some(self.path(file).as_ref())).ok());
+            for (device, bytes) in ledger.flatten().iter().flat_map(Ledger::peaks) {
+                let (noun, number) = machine.device_name(device);
+                peaks.push(Peak { server, noun: noun.to_owned(), number, bytes });
+            }
+        }
+        peaks
+    }
+
     pub fn faults(&self) -> Result<Vec<JournalEntry>> {
         let read = || journal::read(&mut BufReader::new(File::open(self.path(&self.faults))?));
         read().context("cannot read which faults fired")
@@ -87,20 +115,18 @@ impl LaunchedJob {
         fs::read(self.path(&self.findings)).context("cannot read the findings")
     }
 
-    /// The faults that fired here may be an enclosing run's. A sweep wants the findings too.
-    pub fn tell_enclosing_run(&self, options: &Options) -> Result<()> {
+    /// The faults that fired here may be an enclosing run's. It shows our results too, and a sweep judges our findings.
+    pub fn tell_enclosing_run(&self, options: &Options, results: &Results) -> Result<()> {
         if let Some(journal) = &options.run_faults {
             self.faults()?.iter().for_each(|entry| entry.append_to(journal));
         }
-        if let Some(path) = options.run_findings.as_ref().filter(|_| options.run_sweep) {
-            let lines = self.finding_lines()?;
-            let added = File::options().append(true).open(path).and_then(|mut file| file.write_all(&lines));
-            added.context("cannot pass the findings on to the sweep")?;
+        let Some(path) = &options.run_findings else { return Ok(()) };
+        let add = |lines: &[u8]| File::options().append(true).open(path).and_then(|mut file| file.write_all(lines));
+        if options.run_sweep {
+            return add(&self.finding_lines()?).context("cannot pass the findings on to the sweep");
         }
+        // That run may be over.
+        _ = add((serde_json::to_string(&InnerRun { inner: results })? + "\n").as_bytes());
         Ok(())
-    }
-
-    pub fn findings(&mut self) -> Result<Findings> {
-        Findings::read(BufReader::new(&mut self.findings)).context("cannot read the findings")
     }
 }

@@ -32,7 +32,7 @@ pub fn variables(size: u32, settings: &RunSettings, job: &mut LaunchedJob) -> Re
             ("RANK_TABLE_FILE", table.clone()),
         ];
         if server > 0 {
-            shared.extend([(var::RUN_SERVER, number(server)), (var::RUN_LEDGER, job.share("npushim-ledger", &[])?)]);
+            shared.extend([(var::RUN_SERVER, number(server)), (var::RUN_LEDGER, job.add_server()?)]);
         }
         for (local, &rank) in ranks.iter().enumerate() {
             let own = [("RANK", rank as usize), ("RANK_ID", rank as usize), ("LOCAL_RANK", local)];

@@ -2,11 +2,11 @@
 
 mod child;
 mod faults;
-mod findings;
 mod fronts;
 mod job;
 mod layout;
 mod outputs;
+mod processes;
 mod program;
 mod ranks;
 mod relay;
@@ -20,23 +20,27 @@ use anyhow::{Context, Result};
 use input::options::{Backend, var};
 
 use crate::output::say;
+use crate::report::results::Results;
+use crate::report::{document, summary};
 use crate::sdk::{SdkTree, Variables};
 use crate::settings::{BehaviourFlags, RunSettings, TargetFlags};
 pub use child::FINDINGS;
 use child::{Supervisor, exit_status};
 use fronts::Fronts;
 use job::LaunchedJob;
+use outputs::label;
 use ranks::Ranks;
 pub use sweep::Sweep;
 
 const AFTER_HELP: &str = "\
-Each option but -n is also an environment variable: --vendor-path is NPUSHIM_VENDOR_PATH. A flag wins over its variable.
+Each option but -n and --summary is also an environment variable: --vendor-path is NPUSHIM_VENDOR_PATH. A flag wins over its variable.
 
 The exit status is the program's, or 66 if that was 0 and there was an error finding (with --strict, any finding).
 
 Examples:
   npushim run -- ./my_test
   npushim run --machine m50 --strict --report findings.jsonl -- ctest -j8
+  npushim run --check all --report npu.html --report npu.sarif -- ctest
   npushim run -n 8 -- ./my_distributed_test
   npushim run --schedule random:7 -- ./my_test
   npushim run --check all --trace trace.json --fault fail:aclrtMalloc,nth=2 -- ./my_test
@@ -53,6 +57,9 @@ pub struct RunCommand {
     /// Start N ranks, each with RANK, LOCAL_RANK, WORLD_SIZE and RANK_TABLE_FILE
     #[arg(short = 'n', value_name = "N", value_parser = clap::value_parser!(u32).range(1..=layout::MAX_RANKS))]
     ranks: Option<u32>,
+    /// Sum up even a run without findings, with each device's peak
+    #[arg(long)]
+    summary: bool,
     /// The program and its arguments
     #[arg(value_name = "PROGRAM", required = true, trailing_var_arg = true)]
     command: Vec<OsString>,
@@ -65,7 +72,9 @@ impl RunCommand {
         let sdk = SdkTree::locate()?;
         let mut job = LaunchedJob::create(job::chosen_id())?;
         let (program, arguments) = self.command.split_first().context("no program was given")?;
-        let mut common = [sdk.variables(options.backend)?, settings.variables()?, job.variables()].concat();
+        let mut common =
+            [sdk.variables(options.backend)?, settings.variables()?, outputs::variables(&settings), job.variables()]
+                .concat();
         let _fronts = Fronts::prepare(&sdk, options, &mut common)?;
         // A sweep reads the journal while we run, and may kill us.
         common.retain(|&(name, _)| !(options.run_sweep && name == var::RUN_FAULTS));
@@ -81,14 +90,14 @@ impl RunCommand {
             say("--machine has no effect on the calls that the vendor backend forwards");
         }
         faults::check(&settings.faults, options.backend, &sdk)?;
-        outputs::check(&settings)?;
+        outputs::check(&settings, &self.behaviour)?;
         let search_path = common.iter().find(|(name, _)| *name == "PATH").map(|(_, list)| list.as_os_str());
-        if (options.report.is_some() || options.trace.is_some())
+        if (options.report.is_some() || !settings.documents.is_empty() || options.trace.is_some())
             && let Err(error) = program::check(program, search_path)
         {
             return Ok(ExitCode::from(program::explain_failed_start(program, &error)));
         }
-        let _report = outputs::start(options, &self.behaviour)?;
+        let _report = outputs::start(&settings, &self.behaviour, &label(Results::default(), &self.command, &settings))?;
         rpath::warn(program, &sdk);
 
         let supervisor = Supervisor::new()?;
@@ -96,23 +105,32 @@ impl RunCommand {
             [only] => {
                 supervisor.spawn(only).map(|child| Ok(exit_status(supervisor.wait(child)?, &format!("{program:?}"))))
             }
-            several => Ranks::start(&supervisor, several).map(|ranks| ranks.wait(&supervisor)),
+            several => Ranks::start(&supervisor, several, options.halt).map(|ranks| ranks.wait(&supervisor)),
         };
         let status = match started {
             Ok(status) => status?,
             Err(error) => return Ok(ExitCode::from(program::explain_failed_start(program, &error))),
         };
 
-        job.tell_enclosing_run(options)?;
-        let findings = job.findings()?;
+        processes::stop_the_rest(&job, status);
+        self.conclude(&settings, &job, status).map(ExitCode::from)
+    }
+
+    /// Sums up, writes the reports, and gives the run's status from the program's.
+    fn conclude(&self, settings: &RunSettings, job: &LaunchedJob, status: u8) -> Result<u8> {
+        let options = &settings.options;
+        let mut results = label(Results::read(&job.finding_lines()?, options.strict), &self.command, settings);
+        results.peaks = job.peaks(&settings.machine);
         // In a sweep, the journal is the sweep's.
         let unfired = if options.run_sweep { Vec::new() } else { faults::unfired(&settings.faults, &job.faults()?) };
+        let fails = results.fails() || (options.strict && !unfired.is_empty());
+        let status = *results.status.insert(if status == 0 && fails { FINDINGS } else { status });
+        job.tell_enclosing_run(options, &results)?;
         unfired.iter().for_each(say);
-        if findings.any() {
-            say(&findings);
-            findings.headlines(options.strict).for_each(|headline| say(format_args!("  {headline}")));
+        summary::print(&results, self.summary);
+        if options.run_findings.is_none() {
+            summary::annotate(&results);
         }
-        let fails = findings.fail(options.strict) || (options.strict && !unfired.is_empty());
-        Ok(ExitCode::from(if status == 0 && fails { FINDINGS } else { status }))
+        document::write_all(&settings.documents, &results).map(|()| status)
     }
 }

@@ -28,6 +28,8 @@ pub struct Ranks {
     failure: Option<(u8, Instant)>,
     /// A rank that has only findings has done its part, so the others go on.
     has_findings: bool,
+    /// Under `--halt` it has not.
+    halts: bool,
     stops_sent: usize,
 }
 
@@ -36,9 +38,9 @@ fn signal_group(leader: &Child, signal: Signal) {
 }
 
 impl Ranks {
-    pub fn start(supervisor: &Supervisor, commands: &mut [Command]) -> io::Result<Self> {
+    pub fn start(supervisor: &Supervisor, commands: &mut [Command], halts: bool) -> io::Result<Self> {
         let mut ranks =
-            Self { running: Vec::new(), relays: Vec::new(), failure: None, has_findings: false, stops_sent: 0 };
+            Self { running: Vec::new(), relays: Vec::new(), failure: None, has_findings: false, halts, stops_sent: 0 };
         for (rank, command) in commands.iter_mut().enumerate() {
             // Reading the terminal would stop a process that is not in the foreground group.
             if rank > 0 || io::stdin().is_terminal() {
@@ -107,7 +109,7 @@ impl Ranks {
                 position += 1;
                 continue;
             };
-            if status.code() == Some(FINDINGS.into()) {
+            if status.code() == Some(FINDINGS.into()) && !self.halts {
                 self.has_findings = true;
             } else if self.failure.is_none() && !status.success() {
                 // What the rank printed comes before our message.

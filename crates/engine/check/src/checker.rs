@@ -5,18 +5,21 @@ use std::collections::VecDeque;
 use input::options::CheckLevel;
 use parking_lot::Mutex;
 use sim::Call;
-use sim::memory::{AccessError, Block, Memory};
+use sim::memory::{AccessError, Addr, Block, Memory, Region};
 use sim::observe::{Label, Observation, Observer, TaskInfo, running};
 use sim::stream::{Blocking, ExecutionError, Op, Point, Scheduler};
 
 use crate::deep::Deep;
+use crate::leaks::Leftover;
 use crate::pending::{Pending, PendingUser};
-use crate::{Advisor, Finding, Severity, access, deadlock};
+use crate::pools::{Pools, User};
+use crate::{Advisor, Finding, FindingKind, Severity, access, deadlock};
 
 pub struct Checker {
     report: Box<dyn Fn(&Finding) + Send + Sync>,
     advisor: Advisor,
     pending: Pending,
+    pools: Mutex<Pools>,
     /// Under `--check all`.
     deep: Option<Deep>,
     /// The latest blocks whose free was reported, so that their tasks fail without a second report.
@@ -26,7 +29,14 @@ pub struct Checker {
 impl Checker {
     pub fn new(level: CheckLevel, advisor: Advisor, report: impl Fn(&Finding) + Send + Sync + 'static) -> Self {
         let deep = (level == CheckLevel::All).then(|| Deep::new(advisor));
-        Self { report: Box::new(report), advisor, pending: Pending::default(), deep, reported_frees: Mutex::default() }
+        Self {
+            report: Box::new(report),
+            advisor,
+            pending: Pending::default(),
+            pools: Mutex::default(),
+            deep,
+            reported_frees: Mutex::default(),
+        }
     }
 
     /// Reports the mistake behind a failed access by `call`, or by its task on `stream`.
@@ -49,13 +59,14 @@ impl Checker {
     }
 
     /// Does what was put off while locks were held. This thread is about to return to the program.
+    #[inline]
     pub fn catch_up(&self, memory: &Memory) {
         if let Some(deep) = &self.deep {
             deep.catch_up(memory, &self.report);
         }
     }
 
-    /// Reports the mistakes of the tasks that never started, and the memory that is still allocated.
+    /// Reports the mistakes of the tasks that never started.
     pub fn finish(&self, scheduler: &Scheduler, memory: &Memory) {
         let unstarted = scheduler.unstarted();
         for &(point, stream, call, ref op) in &unstarted {
@@ -86,6 +97,70 @@ impl Checker {
             {
                 self.report_use(finding, self.pending.is_given_up(task.point));
             }
+        }
+    }
+
+    /// Where each stream's pending work ends.
+    pub fn pending_work(&self) -> Vec<Point> {
+        self.pending.last_tasks().into_iter().map(|(point, ..)| point).collect()
+    }
+
+    /// Reports the work that a test leaves pending, beyond what was so `before` it. That then runs, so that its own
+    /// mistakes count for this test and not for the next.
+    pub fn end_test(&self, before: &[Point], scheduler: &'static Scheduler, memory: &Memory) {
+        let mut tasks = self.pending.last_tasks();
+        tasks.retain(|(point, ..)| !before.iter().any(|old| old.stream == point.stream && old.task >= point.task));
+        for &(_, call, stream) in &tasks {
+            let message = format!("the test ended while a task on {stream} was pending");
+            let finding = Finding::new(FindingKind::UnfinishedWork, Severity::Warning, call.name, message);
+            let fix = format!("{} before the test ends", self.advisor.about(call.name).synchronize);
+            (self.report)(&finding.with("queued", call, Some(stream)).fixed_by(fix));
+        }
+        scheduler.run_unblocked(tasks.iter().map(|&(point, ..)| point));
+        // A query that answers "complete" orders that work before all that follows.
+        tasks.iter().for_each(|&(point, ..)| _ = scheduler.poll(point));
+        self.catch_up(memory);
+    }
+
+    /// The current call declares `region` a block of the program's own pool.
+    pub fn declare_pool_block(&self, region: Region, memory: &Memory) -> Result<(), Box<Finding>> {
+        memory.note_pool();
+        self.pools.lock().declare(region, memory)
+    }
+
+    /// The current call frees such a block. With `is_ordered`, queued tasks may still use it.
+    pub fn free_pool_block(&self, addr: Addr, is_ordered: bool) -> Result<(), Box<Finding>> {
+        let finding = self.pools.lock().free(addr, is_ordered, &self.pending, self.advisor)?;
+        finding.iter().for_each(&self.report);
+        Ok(())
+    }
+
+    pub fn pool_leftovers(&self) -> Vec<Leftover> {
+        self.pools.lock().leftovers()
+    }
+
+    #[inline(never)]
+    fn observe_for_pools(&self, event: &Observation, memory: &Memory) {
+        let check = |region, user| {
+            let finding = self.pools.lock().access(region, user, memory);
+            finding.iter().for_each(&self.report);
+        };
+        match *event {
+            Observation::Queued(TaskInfo { point, stream, call, op }) => {
+                op.for_each_rows(|rows| {
+                    check(rows.access.region(), User { call, task: Some((point, stream)), is_late: false })
+                });
+            }
+            Observation::Performing(op, call) if running().is_none() => {
+                op.for_each_rows(|rows| check(rows.access.region(), User { call, task: None, is_late: false }));
+            }
+            Observation::Touched(point, access) => {
+                let (call, stream) = self.pending.kernel(point).unzip();
+                let task = stream.map(|stream| (point, stream));
+                check(access.region(), User { call: call.unwrap_or_else(Call::current), task, is_late: true });
+            }
+            Observation::Freed(block) | Observation::MarkedInternal(block) => self.pools.lock().arena_freed(block),
+            _ => {}
         }
     }
 
@@ -149,6 +224,9 @@ impl Checker {
             Observation::SuspectedDeadlock(stuck) => (self.report)(&deadlock::suspect(stuck)),
             _ => {}
         }
+        if memory.has_pools() {
+            self.observe_for_pools(event, memory);
+        }
         if let Some(deep) = &self.deep {
             deep.observe(event, memory, &self.report);
         }
@@ -159,7 +237,7 @@ impl Observer for Checker {
     /// The default level's common cases end here, in a few instructions.
     fn observe(&self, event: &Observation, memory: &Memory) {
         match *event {
-            _ if self.deep.is_some() => self.observe_in_full(event, memory),
+            _ if self.deep.is_some() || memory.has_pools() => self.observe_in_full(event, memory),
             Observation::Freed(_) | Observation::HostRead(_) if !self.pending.is_busy() => {}
             Observation::Queued(TaskInfo { op: Op::Reach(_), .. }) => {}
             _ => self.observe_in_full(event, memory),

@@ -4,7 +4,7 @@ use std::hash::Hash;
 use std::str::FromStr;
 
 use input::{name, quote};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use sim::Call;
 use sim::observe::Label;
 use strum::{IntoStaticStr, VariantArray};
@@ -12,8 +12,7 @@ use strum::{IntoStaticStr, VariantArray};
 use crate::stack;
 use crate::stderr::{hash, without_numbers};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, IntoStaticStr, Serialize, VariantArray)]
-#[serde(into = "&str")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "kebab-case")]
 pub enum FindingKind {
     Race,
@@ -30,6 +29,7 @@ pub enum FindingKind {
     Fork,
     Tiling,
     CardRule,
+    UnfinishedWork,
 }
 
 impl FindingKind {
@@ -37,6 +37,27 @@ impl FindingKind {
 
     pub fn name(self) -> &'static str {
         self.into()
+    }
+
+    /// One sentence, for a list of rules.
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::Race => "Two accesses share a byte, one writes, and nothing orders them.",
+            Self::UseAfterFree => "Memory is used after it was freed, or freed while a task that uses it is pending.",
+            Self::InvalidFree => "A pointer is released twice, from inside its block, or by the wrong function.",
+            Self::DestroyedHandle => "A call gets a handle that the program has destroyed.",
+            Self::OutOfBounds => "An access leaves its allocation.",
+            Self::UninitializedRead => "Device bytes that nothing has written are computed with, or reach the host.",
+            Self::HostAccess => "The host dereferences a device pointer.",
+            Self::Leak => "Memory or an object is never released.",
+            Self::Deadlock => "Streams or ranks wait for something that nothing can bring about.",
+            Self::CollectiveMismatch => "The ranks of a collective make different calls.",
+            Self::PeerLost => "A rank is gone before the end of a call that needs it.",
+            Self::Fork => "A process that was forked after a device was opened makes a device call.",
+            Self::Tiling => "An MC2 tiling breaks a rule of its product.",
+            Self::CardRule => "The product's card refuses this call.",
+            Self::UnfinishedWork => "A test ends with work on a stream that it has not waited for.",
+        }
     }
 }
 
@@ -51,10 +72,11 @@ impl FromStr for FindingKind {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, IntoStaticStr, Serialize, VariantArray)]
-#[serde(into = "&str")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, IntoStaticStr, Serialize, Deserialize, VariantArray)]
+#[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Severity {
+    #[default]
     Error,
     /// Working production code does this too.
     Warning,
@@ -95,27 +117,35 @@ impl InvolvedCall {
     }
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub struct Finding {
     pub kind: FindingKind,
     pub severity: Severity,
     pub message: String,
     /// The vendor function in which the mistake was made.
     pub call: &'static str,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub fix: Option<String>,
     /// For a leak, how many blocks or objects.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    blocks: Option<usize>,
-    #[serde(skip)]
+    pub(crate) blocks: Option<usize>,
+    /// For a collective, the rank in its communicator that made the involved calls.
+    pub(crate) rank: Option<u32>,
     pub(crate) involved: Vec<InvolvedCall>,
-    #[serde(skip)]
     numbers_matter: bool,
 }
 
 impl Finding {
     pub fn new(kind: FindingKind, severity: Severity, call: &'static str, message: String) -> Self {
-        Self { kind, severity, call, message, fix: None, blocks: None, involved: Vec::new(), numbers_matter: true }
+        Self {
+            kind,
+            severity,
+            call,
+            message,
+            fix: None,
+            blocks: None,
+            rank: None,
+            involved: Vec::new(),
+            numbers_matter: true,
+        }
     }
 
     pub(crate) fn error(kind: FindingKind, call: &'static str, message: String) -> Self {
@@ -163,6 +193,12 @@ impl Finding {
         } else {
             self
         }
+    }
+
+    /// Says which rank of a collective's communicator this is about.
+    #[must_use]
+    pub fn on_rank(self, rank: Option<u32>) -> Self {
+        Self { rank, ..self }
     }
 
     #[must_use]

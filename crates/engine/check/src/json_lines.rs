@@ -41,6 +41,12 @@ impl LineFile {
         Self { path, spare, unsent: TimedMutex::default() }
     }
 
+    /// Fails if the file cannot be added to just now.
+    pub fn check(&self) -> io::Result<()> {
+        let is_pipe_or_device = self.path.metadata().is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir());
+        if is_pipe_or_device || self.spare.is_some() { Ok(()) } else { open(&self.path).map(drop) }
+    }
+
     pub fn append(&self, line: &impl Serialize) -> io::Result<()> {
         self.send(&text_of(line)?)
     }

@@ -105,13 +105,8 @@ impl Log {
     /// A region of mapped memory names no block, and may run through several.
     #[cold]
     fn add_mappings(&mut self, stream: StreamId, new: Use, region: &Region, memory: &Memory) {
-        let mut rest = Some(*region);
-        while let Some(part) = rest.filter(|part| part.size() > 0)
-            && let Ok(Some(block)) = memory.block(part.addr())
-        {
+        for block in memory.blocks_of(region) {
             self.uses.insert((block.id, Some(stream)), new);
-            let covered = block.addr.get() + block.len - part.addr().get();
-            rest = part.part(covered, part.size().saturating_sub(covered));
         }
     }
 
@@ -266,6 +261,30 @@ impl Pending {
 
     pub fn assume_all_complete(&self) {
         self.change(Log::see_all);
+    }
+
+    pub fn has(&self, point: Point) -> bool {
+        Log::is_pending(&self.log.lock().streams, Some(point.stream), point.task)
+    }
+
+    /// The call and the stream of a pending task that names its memory only when it runs.
+    pub fn kernel(&self, point: Point) -> Option<(Call, Label)> {
+        let log = self.log.lock();
+        let kernels = &log.streams.get(&point.stream)?.kernels;
+        let kernel = kernels[kernels.binary_search_by_key(&point.task, |kernel| kernel.task).ok()?];
+        Some((kernel.call, kernel.stream))
+    }
+
+    /// Each stream's last pending task that uses memory.
+    pub fn last_tasks(&self) -> Vec<(Point, Call, Label)> {
+        let log = self.log.lock();
+        let users = log.uses.iter().filter_map(|(&(_, stream), task)| Some((stream?, task)));
+        let kernels = log.streams.iter().filter_map(|(&stream, progress)| Some((stream, progress.kernels.back()?)));
+        let mut tasks: Vec<_> = users.chain(kernels).collect();
+        tasks.retain(|&(stream, it)| Log::is_pending(&log.streams, Some(stream), it.task));
+        tasks.sort_by_key(|&(stream, it)| (stream, std::cmp::Reverse(it.task)));
+        tasks.dedup_by_key(|&mut (stream, _)| stream);
+        tasks.into_iter().map(|(stream, it)| (Point { stream, task: it.task }, it.call, it.stream)).collect()
     }
 
     /// Forgets the uses of `block`, and gives a task among them that is pending, if possible one that is not given up.

@@ -1,18 +1,41 @@
-//! A finding as it is written: a line of a report, and text for stderr.
+//! The file of a report, and the record that a finding becomes there.
 
-use std::fmt::Write as _;
 use std::io::{self, BufReader, Read};
 use std::path::Path;
 
-use input::show;
 use same_file::Handle;
-use serde::Serialize;
 
-use crate::stack::{Frame, Resolver};
-use crate::{Finding, Suppressions};
+use crate::record::{Operation, Record};
+use crate::stack::{Resolver, users_part};
+use crate::{Finding, Origin, Suppressions};
 
-/// On stderr. A report has all frames.
-const FRAMES_SHOWN: usize = 32;
+/// A format that is written once, when all findings are known. Any other report is JSON Lines.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Document {
+    Sarif,
+    Junit,
+    Html,
+}
+
+impl Document {
+    /// By the extension.
+    pub fn of(path: &Path) -> Option<Self> {
+        match path.extension()?.to_ascii_lowercase().to_str()? {
+            "sarif" => Some(Self::Sarif),
+            "xml" => Some(Self::Junit),
+            "html" => Some(Self::Html),
+            _ => None,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Sarif => "SARIF",
+            Self::Junit => "JUnit",
+            Self::Html => "HTML",
+        }
+    }
+}
 
 /// Whether `line` has the keys by which a report is known.
 fn is_finding(line: &serde_json::Value) -> bool {
@@ -37,77 +60,42 @@ pub fn ensure_report(path: &Path) -> io::Result<()> {
     Ok(())
 }
 
-#[derive(Serialize)]
-pub(crate) struct Line<'a> {
-    #[serde(flatten)]
-    finding: &'a Finding,
-    pid: u32,
-    /// Equal for the same mistake in any run of the same programs.
-    signature: String,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    operations: Vec<Operation<'a>>,
-}
-
-#[derive(Serialize)]
-struct Operation<'a> {
-    what: &'a str,
-    call: &'static str,
-    thread: u32,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    stream: Option<u32>,
-    stack: Vec<Frame>,
-}
-
-fn frames<'a>(operations: &'a [Operation]) -> impl Iterator<Item = &'a Frame> {
-    operations.iter().flat_map(|operation| &operation.stack)
-}
-
-impl<'a> Line<'a> {
-    /// `stacks` has the return addresses of each involved call.
-    pub fn new(finding: &'a Finding, stacks: &[Vec<usize>], resolver: &mut Resolver) -> Self {
-        let mut operations = Vec::new();
-        for (involved, stack) in finding.involved.iter().zip(stacks) {
-            operations.push(Operation {
-                what: &involved.what,
-                call: involved.call.name,
-                thread: involved.call.thread,
-                stream: involved.stream.map(|stream| stream.number),
-                stack: resolver.resolve(stack),
-            });
-        }
-        let places: Vec<_> =
-            frames(&operations).map(|frame| (Path::new(&frame.module).file_name(), frame.offset)).collect();
-        let signature = format!("{:016x}", finding.identity(places));
-        Self { finding, pid: std::process::id(), signature, operations }
+/// The record of `finding`, unless a suppression covers it. `stacks` has the return addresses of each involved call.
+pub(crate) fn record(
+    finding: &Finding,
+    stacks: &[Vec<usize>],
+    origin: Origin,
+    resolver: &mut Resolver,
+    suppressions: &Suppressions,
+) -> Option<Record> {
+    let stacks: Vec<_> = stacks.iter().map(|stack| resolver.resolve(stack)).collect();
+    let frames = || stacks.iter().flatten();
+    let calls = finding.involved.iter().map(|involved| involved.call.name).chain([finding.call]);
+    let functions: Vec<_> =
+        frames().filter_map(|frame| frame.function.as_deref()).chain(calls.map(|name| name as &str)).collect();
+    let paths: Vec<_> = frames().flat_map(|frame| [frame.file.as_deref(), Some(&frame.module)]).flatten().collect();
+    if suppressions.cover(finding.kind, &functions, &paths) {
+        return None;
     }
-
-    pub fn is_covered_by(&self, suppressions: &Suppressions) -> bool {
-        let calls = self.operations.iter().map(|operation| operation.call).chain([self.finding.call]);
-        let functions: Vec<_> =
-            frames(&self.operations).filter_map(|frame| frame.function.as_deref()).chain(calls).collect();
-        let paths = frames(&self.operations).flat_map(|frame| [frame.file.as_deref(), Some(&frame.module)]);
-        suppressions.cover(self.finding.kind, &functions, &paths.flatten().collect::<Vec<_>>())
-    }
-
-    /// Whole lines, with the user's text escaped.
-    pub fn text(&self) -> String {
-        let Finding { kind, severity, call, message, fix, .. } = self.finding;
-        // Our own lists are indented. Any other line break is the user's.
-        let message: Vec<_> = message.split("\n  ").map(show::escape).collect();
-        let mut text = format!("npushim: {}: {} in {call}: {}\n", severity.name(), kind.name(), message.join("\n  "));
-        for Operation { what, call, thread, stream, stack } in &self.operations {
-            let stream = stream.map(|number| format!(" on stream {number}")).unwrap_or_default();
-            _ = writeln!(text, "  {}{stream} by {call}, thread {thread}", show::escape(what));
-            for (depth, frame) in stack.iter().take(FRAMES_SHOWN).enumerate() {
-                _ = writeln!(text, "    #{depth} {}", show::escape(&frame.to_string()));
-            }
-            if stack.len() > FRAMES_SHOWN {
-                _ = writeln!(text, "    and {} more frames", stack.len() - FRAMES_SHOWN);
-            }
-        }
-        if let Some(fix) = fix {
-            _ = writeln!(text, "  fix: {}", show::escape(fix));
-        }
-        text
-    }
+    let places: Vec<_> = frames().map(|frame| (Path::new(&frame.module).file_name(), frame.offset)).collect();
+    let operations = finding.involved.iter().zip(&stacks).map(|(involved, stack)| Operation {
+        what: involved.what.clone(),
+        call: involved.call.name.to_owned(),
+        thread: involved.call.thread,
+        stream: involved.stream.map(|stream| stream.number),
+        rank: finding.rank,
+        stack: stack[users_part(stack)].to_vec(),
+    });
+    Some(Record {
+        kind: finding.kind.name().to_owned(),
+        severity: finding.severity,
+        message: finding.message.clone(),
+        call: finding.call.to_owned(),
+        fix: finding.fix.clone(),
+        blocks: finding.blocks.map(|blocks| blocks as u64),
+        origin,
+        signature: format!("{:016x}", finding.identity(places)),
+        operations: operations.collect(),
+        fault: None,
+    })
 }

@@ -1,18 +1,20 @@
 //! Where findings go.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use input::options::{CheckLevel, Options, var};
 use input::show;
-use serde::{Deserialize, Serialize};
 
 use crate::json_lines::LineFile;
-use crate::report::{Line, ensure_report};
+use crate::record::Record;
+use crate::report::{self, Document, ensure_report};
 use crate::stack::Resolver;
-use crate::stderr::{self, say, say_once};
+use crate::stderr::{self, hash, say, say_once};
 use crate::tally::Tally;
+use crate::test_case::{TestCase, TestFailure};
 use crate::timed_mutex::TimedMutex;
-use crate::{Finding, FindingKind, Severity, Suppressions};
+use crate::{Finding, FindingKind, Note, Origin, Severity, SourceRoot, Suppressions, TestNote, annotation, origin};
 
 /// Beyond this many different findings, new ones are reported but not remembered.
 const REMEMBERED: usize = 100_000;
@@ -21,23 +23,23 @@ const REMEMBERED: usize = 100_000;
 pub struct Reporter {
     level: CheckLevel,
     is_strict: bool,
+    /// The process is there to fail, so its findings go only to stderr.
+    is_death_test: bool,
+    test_of_process: Option<String>,
     report: Option<LineFile>,
-    /// Where `npushim run` reads findings, and [`Note`]s about them.
+    /// Where `npushim run` reads findings, and [`Note`]s.
     run_file: Option<LineFile>,
     suppressions: Suppressions,
     history: TimedMutex<History>,
     tally: Tally,
 }
 
-/// What a line of the run's file says, under the key `note`, of a process's findings of one kind.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Note {
-    /// The program has counted those so far.
-    Counted,
-    /// One has come again since then.
-    Repeated,
-    Suppressed,
+/// Whether a finding was written, which repeats and suppressed ones are not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Written {
+    No,
+    Yes,
+    AsFirstError,
 }
 
 #[derive(Default)]
@@ -45,7 +47,9 @@ struct History {
     process: u32,
     /// By identity.
     known: BTreeMap<u64, Known>,
+    has_error: bool,
     resolver: Resolver,
+    case: Option<TestCase>,
 }
 
 impl History {
@@ -54,6 +58,7 @@ impl History {
         if self.process != std::process::id() {
             self.process = std::process::id();
             self.known.clear();
+            self.has_error = false;
         }
         self
     }
@@ -66,81 +71,149 @@ struct Known {
     repeats: u64,
 }
 
+/// `is_checked` says that a launcher has found the file writable, if perhaps for another user.
+fn open_report(path: &Path, is_checked: bool) -> Result<LineFile, String> {
+    if let Some(document) = Document::of(path) {
+        return Err(format!(
+            "{}: a program cannot write {path:?} by itself, since {} is written when a whole run is over; use \
+             `npushim run --report FILE`, or name a .jsonl file here and convert that with `npushim report`",
+            var::REPORT,
+            document.name()
+        ));
+    }
+    let open = || {
+        ensure_report(path)?;
+        let file = LineFile::new(path);
+        if is_checked { Ok(file) } else { file.check().map(|()| file) }
+    };
+    open().map_err(|error| format!("{}: cannot add to {path:?}: {error}", var::REPORT))
+}
+
 impl Reporter {
-    /// Fails if the suppressions cannot be read, or the report's file is some other file.
+    /// Fails if the suppressions cannot be read, or the report cannot be added to.
     pub fn new(options: &Options) -> Result<Self, String> {
         let suppressions = options.suppressions.as_deref().map(Suppressions::load).transpose()?.unwrap_or_default();
-        if let Some(path) = &options.report {
-            ensure_report(path).map_err(|error| format!("{}: cannot add to {path:?}: {error}", var::REPORT))?;
-        }
+        let is_death_test = origin::is_death_test();
+        let report = options.report.as_deref().filter(|_| !is_death_test);
         Ok(Self {
             level: options.check,
             is_strict: options.strict,
-            report: options.report.as_deref().map(LineFile::new),
-            run_file: options.run_findings.as_deref().map(LineFile::new),
+            is_death_test,
+            test_of_process: origin::test_of_process(options),
+            report: report.map(|path| open_report(path, options.run_findings.is_some())).transpose()?,
+            run_file: options.run_findings.as_deref().filter(|_| !is_death_test).map(LineFile::new),
             suppressions,
             history: TimedMutex::default(),
             tally: Tally::default(),
         })
     }
 
-    /// Says whether the finding was written, which repeats and suppressed ones are not.
-    pub fn report(&self, finding: &Finding) -> bool {
-        if self.level == CheckLevel::Off {
-            return false;
-        }
-        // Locked throughout, so that reports do not mingle. Without the history, every finding counts as new: a
-        // repeat costs less than a lost finding.
-        self.history.with(|history| {
-            self.report_unless_known(finding, history.unwrap_or(&mut History::default()).of_this_process())
-        })
+    /// Runs `body` with the history locked, so that reports do not mingle. Without the history, every finding counts
+    /// as new: a repeat costs less than a lost finding.
+    fn with_history<R>(&self, body: impl FnOnce(&mut History) -> R) -> R {
+        self.history.with(|history| body(history.unwrap_or(&mut History::default()).of_this_process()))
     }
 
-    fn report_unless_known(&self, finding: &Finding, history: &mut History) -> bool {
+    pub fn report(&self, finding: &Finding) -> Written {
+        if self.level == CheckLevel::Off {
+            return Written::No;
+        }
+        self.with_history(|history| self.report_unless_known(finding, history))
+    }
+
+    fn report_unless_known(&self, finding: &Finding, history: &mut History) -> Written {
         let Finding { kind, severity, call, .. } = *finding;
         let stacks: Vec<_> = finding.involved.iter().map(|involved| involved.addresses()).collect();
-        let identity = finding.identity(&stacks);
+        let test = self.test(history);
+        // Each test and each rank answers for its own.
+        let identity = hash((finding.identity(&stacks), finding.rank, &test, history.case.as_ref().map(|it| it.began)));
         if let Some(known) = history.known.get_mut(&identity) {
             known.repeats += 1;
             if !known.is_suppressed && self.tally.add(kind, severity) {
-                self.note(Note::Repeated, kind, Some(severity));
+                self.note(&Note::Repeated { pid: history.process, kind: kind.name().to_owned(), severity });
             }
-            return false;
+            if let Some(case) = &mut history.case {
+                case.repeat(identity);
+            }
+            return Written::No;
         }
-        let line = Line::new(finding, &stacks, &mut history.resolver);
-        let is_suppressed = line.is_covered_by(&self.suppressions);
+        let origin = Origin::of_this_process(test);
+        let record = report::record(finding, &stacks, origin, &mut history.resolver, &self.suppressions);
         if history.known.len() < REMEMBERED {
-            history.known.insert(identity, Known { kind, call, is_suppressed, repeats: 0 });
+            history.known.insert(identity, Known { kind, call, is_suppressed: record.is_none(), repeats: 0 });
         }
-        if is_suppressed {
-            self.note(Note::Suppressed, kind, Some(severity));
-            return false;
-        }
+        let Some(record) = record else {
+            self.note(&Note::Suppressed { kind: kind.name().to_owned() });
+            return Written::No;
+        };
         self.tally.add(kind, severity);
-        for file in self.files() {
-            complain(file, file.append(&line));
+        if let Some(case) = &mut history.case {
+            case.add(identity, kind, &record);
         }
-        stderr::write(&line.text());
-        true
+        self.write(&record);
+        let is_first_error = severity == Severity::Error && !std::mem::replace(&mut history.has_error, true);
+        if is_first_error && !self.is_death_test { Written::AsFirstError } else { Written::Yes }
+    }
+
+    fn write(&self, record: &Record) {
+        for file in self.files() {
+            complain(file, file.append(record));
+        }
+        stderr::write(&format!("npushim: {}: {}", record.severity.name(), record.text()));
+        if self.run_file.is_none() && !self.is_death_test && annotation::are_wanted() {
+            annotation::write(record, record.severity, &SourceRoot::find());
+        }
+    }
+
+    fn test(&self, history: &History) -> Option<String> {
+        let case = history.case.as_ref().map(|case| case.name.clone());
+        case.or_else(origin::test_of_pytest).or_else(|| self.test_of_process.clone())
+    }
+
+    /// This process, and the test that it is as a whole.
+    pub fn origin(&self) -> Origin {
+        Origin::of_this_process(self.test_of_process.clone())
+    }
+
+    /// Says on stderr, and to the launcher, what a signal has interrupted.
+    pub fn stopped(&self, text: String) {
+        let origin = Origin::of_this_process(self.with_history(|history| self.test(history)));
+        stderr::write(&format!("npushim: {text}"));
+        self.note(&Note::Stopped { origin, text });
     }
 
     fn files(&self) -> impl Iterator<Item = &LineFile> {
         self.report.iter().chain(&self.run_file)
     }
 
-    fn note(&self, note: Note, kind: FindingKind, severity: Option<Severity>) {
+    pub fn note(&self, note: &Note) {
         if let Some(file) = &self.run_file {
-            let line = serde_json::json!({"note": note, "kind": kind, "severity": severity, "pid": std::process::id()});
-            complain(file, file.append(&line));
+            complain(file, file.append(note));
         }
+    }
+
+    /// Findings belong to the test case `name` from now on.
+    pub fn begin_case(&self, name: String) {
+        self.with_history(|history| history.case = Some(TestCase::new(name)));
+    }
+
+    /// Ends the test case, and gives its findings but those that it has counted.
+    pub fn end_case(&self) -> Vec<TestFailure> {
+        let Some(case) = self.with_history(|history| history.case.take()) else { return Vec::new() };
+        let origin = Origin::of_this_process(Some(case.name.clone()));
+        self.note(&Note::Test(TestNote { origin, seconds: case.began.elapsed().as_secs_f64() }));
+        case.failures()
     }
 
     /// Findings of `kind` so far, repeats included. They are now the program's to judge, and fail nothing.
     pub fn hand_over(&self, kind: FindingKind) -> u64 {
         // Locked, so that the run's file has findings and notes in the tally's order.
-        self.history.with(|_| {
+        self.with_history(|history| {
             if self.tally.hand_over(kind) {
-                self.note(Note::Counted, kind, None);
+                self.note(&Note::Counted { pid: history.process, kind: kind.name().to_owned() });
+                if let Some(case) = &mut history.case {
+                    case.hand_over(kind);
+                }
             }
             self.tally.count(kind)
         })
@@ -149,7 +222,9 @@ impl Reporter {
     /// Whether this process must not end with success. It says why, unless `npushim run` will, and is safe in a
     /// signal handler.
     pub fn fails_the_process(&self) -> bool {
-        let reason = if self.tally.has_uncounted(Severity::Error) {
+        let reason = if self.is_death_test {
+            return false;
+        } else if self.tally.has_uncounted(Severity::Error) {
             "npushim: the exit status is 66 because of the errors above\n"
         } else if self.is_strict && self.tally.has_uncounted(Severity::Warning) {
             "npushim: the exit status is 66 because of the warnings above, and NPUSHIM_STRICT\n"
@@ -219,6 +294,7 @@ mod tests {
         ensure_report(file.path()).unwrap();
         let mut line: Value = serde_json::from_slice(&std::fs::read(file.path()).unwrap()).unwrap();
         line.as_object_mut().unwrap().remove("signature").unwrap();
+        assert_eq!(line.as_object_mut().unwrap().remove("command").unwrap(), json!(Vec::from_iter(std::env::args())));
         let message = "4 bytes past \"the\" end";
         let pid = std::process::id();
         assert_eq!(
@@ -238,6 +314,24 @@ mod tests {
         assert!(!reporter.fails_the_process());
         reporter.report(&overrun(4));
         assert!(reporter.fails_the_process());
+    }
+
+    #[test]
+    fn each_case_fails_by_its_own_findings_unless_it_counts_them() {
+        let reporter = Reporter::new(&Options::default()).unwrap();
+        let failures = |steps: &str| {
+            reporter.begin_case("case".to_owned());
+            for step in steps.split(' ') {
+                match step {
+                    "overrun" => _ = reporter.report(&overrun(4)),
+                    "count" => _ = reporter.hand_over(FindingKind::OutOfBounds),
+                    _ => {}
+                }
+            }
+            reporter.end_case().len()
+        };
+        let cases = ["overrun", "nothing", "overrun overrun", "overrun count", "overrun count overrun"];
+        assert_eq!(cases.map(failures), [1, 0, 1, 0, 1]);
     }
 
     #[test]

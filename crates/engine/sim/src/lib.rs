@@ -11,6 +11,7 @@ pub mod inject;
 pub mod memory;
 pub mod share;
 pub mod stream;
+pub mod waits;
 
 use std::path::PathBuf;
 

@@ -3,3 +3,7 @@
 mod faults;
 mod findings;
 mod machine;
+mod memory;
+mod pools;
+mod ranges;
+mod test_cases;

@@ -1,4 +1,5 @@
-# find_package(npushim) gives a target npushim::NAME for each library in this tree, and npushim_add_test.
+# find_package(npushim) gives a target npushim::NAME for each library in this tree, npushim::gtest, and
+# npushim_add_test.
 
 get_filename_component(npushim_ROOT_DIR "${CMAKE_CURRENT_LIST_FILE}" REALPATH)
 get_filename_component(npushim_ROOT_DIR "${npushim_ROOT_DIR}/../../../.." ABSOLUTE)
@@ -31,6 +32,13 @@ if(NOT TARGET npushim::cli)
     IMPORTED_LOCATION "${npushim_ROOT_DIR}/lib64/libtiling_api.a"
     IMPORTED_LINK_INTERFACE_LANGUAGES CXX
     INTERFACE_LINK_LIBRARIES "npushim::npushim;${CMAKE_DL_LIBS}")
+
+  # Linked into a GoogleTest program, it makes a finding fail the case that made it.
+  add_library(npushim::gtest INTERFACE IMPORTED)
+  set_target_properties(npushim::gtest PROPERTIES
+    INTERFACE_SOURCES "${npushim_ROOT_DIR}/share/npushim/gtest.cpp"
+    INTERFACE_INCLUDE_DIRECTORIES "${npushim_ROOT_DIR}/include"
+    INTERFACE_LINK_LIBRARIES "${CMAKE_DL_LIBS}")
   unset(_npushim_pattern)
   unset(_npushim_libraries)
   unset(_npushim_drivers)
@@ -69,7 +77,7 @@ function(npushim_add_test)
     set(ARG_MACHINE "${CMAKE_CURRENT_SOURCE_DIR}/${ARG_MACHINE}")
   endif()
 
-  set(options "${ARG_OPTIONS}")
+  set(options "--test=${ARG_NAME}" "${ARG_OPTIONS}")
   foreach(keyword IN LISTS passed_on)
     if(DEFINED ARG_${keyword})
       string(TOLOWER "${keyword}" flag)

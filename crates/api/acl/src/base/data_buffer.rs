@@ -2,7 +2,8 @@
 
 use crate::prelude::*;
 
-static BUFFERS: Objects<(Addr, usize), aclDataBuffer> = Objects::new("dataBuffer", ACL_ERROR_RT_INVALID_HANDLE);
+static BUFFERS: Objects<(Addr, usize), aclDataBuffer> =
+    Objects::new("dataBuffer", ACL_ERROR_RT_INVALID_HANDLE).destroyed_by("aclDestroyDataBuffer").called("data buffer");
 
 /// The address and the size.
 pub(crate) fn buffer_contents(buffer: *const aclDataBuffer) -> Reply<(Addr, usize)> {

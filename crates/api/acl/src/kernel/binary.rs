@@ -6,7 +6,9 @@ use std::sync::atomic::AtomicU64;
 use crate::callback::UserCallback;
 use crate::prelude::*;
 
-pub static BINARIES: Objects<Arc<KernelBinary>> = Objects::new("binHandle", ACL_ERROR_RT_INVALID_HANDLE);
+pub static BINARIES: Objects<Arc<KernelBinary>> = Objects::new("binHandle", ACL_ERROR_RT_INVALID_HANDLE)
+    .destroyed_by("aclrtBinaryUnLoad")
+    .called("loaded binary file");
 pub static FUNCTIONS: Objects<Arc<KernelFunction>> = Objects::new("funcHandle", ACL_ERROR_RT_INVALID_HANDLE);
 
 pub struct KernelBinary {

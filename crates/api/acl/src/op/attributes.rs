@@ -4,7 +4,8 @@ use std::ffi::c_int;
 
 use crate::prelude::*;
 
-static ATTRIBUTES: Objects<(), aclopAttr> = Objects::new("attr", ACL_ERROR_RT_INVALID_HANDLE);
+static ATTRIBUTES: Objects<(), aclopAttr> =
+    Objects::new("attr", ACL_ERROR_RT_INVALID_HANDLE).destroyed_by("aclopDestroyAttr").called("attribute set");
 
 fn set<T>(attr: *mut aclopAttr, name: Text, _value: T) -> Reply {
     ATTRIBUTES.get(attr)?;

@@ -26,7 +26,8 @@ impl Description {
     }
 }
 
-static DESCRIPTIONS: Objects<Description, aclTensorDesc> = Objects::new("desc", ACL_ERROR_RT_INVALID_HANDLE);
+static DESCRIPTIONS: Objects<Description, aclTensorDesc> =
+    Objects::new("desc", ACL_ERROR_RT_INVALID_HANDLE).destroyed_by("aclDestroyTensorDesc").called("tensor description");
 
 /// Describes a tensor, or returns NULL.
 #[entry(ascendcl)]

@@ -11,7 +11,8 @@ use sim::stream::Op;
 
 use crate::prelude::*;
 
-static POOLS: Objects<Arc<Mutex<Pool>>> = Objects::new("memPool", ACL_ERROR_RT_INVALID_HANDLE);
+static POOLS: Objects<Arc<Mutex<Pool>>> =
+    Objects::new("memPool", ACL_ERROR_RT_INVALID_HANDLE).destroyed_by("aclrtMemPoolDestroy").called("memory pool");
 /// Spares `aclrtFree` the search in programs with no pool.
 static ANY_POOL: AtomicBool = AtomicBool::new(false);
 

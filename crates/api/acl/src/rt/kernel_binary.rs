@@ -11,7 +11,8 @@ use crate::prelude::*;
 const MAX_BYTES: usize = 2 << 30;
 
 /// The pointer and length that `aclrtCreateBinary` keeps.
-static DESCRIBED: Objects<(Key, usize)> = Objects::new("binary", ACL_ERROR_RT_INVALID_HANDLE);
+static DESCRIBED: Objects<(Key, usize)> =
+    Objects::new("binary", ACL_ERROR_RT_INVALID_HANDLE).destroyed_by("aclrtDestroyBinary").called("binary description");
 
 /// Whether the options ask for AI CPU kernels, whose file is not ELF.
 fn is_for_ai_cpu(options: In<aclrtBinaryLoadOptions>) -> Reply<bool> {

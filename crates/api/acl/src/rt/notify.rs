@@ -13,8 +13,11 @@ struct Notify {
     _permit: Option<Permit>,
 }
 
-static NOTIFIES: Objects<Notify> = Objects::new("notify", ACL_ERROR_RT_INVALID_HANDLE);
-static COUNTERS: Objects<Notify> = Objects::new("cntNotify", ACL_ERROR_RT_INVALID_HANDLE);
+static NOTIFIES: Objects<Notify> =
+    Objects::new("notify", ACL_ERROR_RT_INVALID_HANDLE).destroyed_by("aclrtDestroyNotify").called("notify object");
+static COUNTERS: Objects<Notify> = Objects::new("cntNotify", ACL_ERROR_RT_INVALID_HANDLE)
+    .destroyed_by("aclrtCntNotifyDestroy")
+    .called("counting notify object");
 
 impl Notify {
     fn new(runtime: &Runtime, cell: Cell, permit: Option<Permit>) -> Self {

@@ -17,7 +17,9 @@ pub(super) struct PhysicalHandle {
     pub export: Option<IpcExport>,
 }
 
-pub(super) static HANDLES: Objects<PhysicalHandle> = Objects::new("handle", ACL_ERROR_RT_INVALID_HANDLE);
+pub(super) static HANDLES: Objects<PhysicalHandle> = Objects::new("handle", ACL_ERROR_RT_INVALID_HANDLE)
+    .destroyed_by("aclrtFreePhysical, and unmap it with aclrtUnmapMem")
+    .called("physical allocation");
 
 pub(super) fn add(physical: Physical, attribute: aclrtMemAttr) -> aclrtDrvMemHandle {
     HANDLES.insert(PhysicalHandle { physical, attribute, references: 1, mappings: 0, export: None })

@@ -20,6 +20,7 @@ fn export(key: aclrtDrvMemHandle, flags: u64) -> Reply<Token> {
             bad_value,
             "the memory was already exported, which is done once"
         );
+        handle.physical.add_way_in();
         let Physical { extent, place, page, .. } = handle.physical.clone();
         let details =
             [if let Place::Device(id) = place { id } else { HOST }, page.bytes() as u32, handle.attribute.0 as u32];
@@ -32,7 +33,7 @@ fn import(token: Token, device: Device) -> Reply<aclrtDrvMemHandle> {
     let [_, owner, page, attribute] = shared.note;
     let place = if owner == HOST { Place::Pinned } else { device.place() };
     let page = if page as usize == Page::Gigantic.bytes() { Page::Gigantic } else { Page::Huge };
-    Ok(physical::add(Physical { extent: shared.extent, place, page, imported: true }, aclrtMemAttr(attribute as i32)))
+    Ok(physical::add(Physical::new(shared.extent, place, page, true), aclrtMemAttr(attribute as i32)))
 }
 
 /// The bytes of a shareable handle. The token is its first eight.

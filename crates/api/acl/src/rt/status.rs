@@ -77,7 +77,7 @@ pub fn aclrtGetMemUsageInfo(
     let (out, count) = (memUsageInfo.required()?, outputNum.required()?);
     ensure!(out.capacity() > 0, bad_value, "inputNum is {inputNum}");
     let device = Device::from_user(deviceId)?;
-    let (current, peak) = runtime()?.sim.memory.ledger.own_and_peak(device.id);
+    let (current, peak) = runtime()?.sim.memory.ledger.own_use(device.id);
     let name = std::array::from_fn(|index| b"APP".get(index).map_or(0, |&byte| byte as c_char));
     out.set(&[aclrtMemUsageInfo { name, curMemSize: current, memPeakSize: peak, reserved: [0; 8] }]);
     count.set(1);

@@ -9,7 +9,8 @@ use crate::communicator::Communicator;
 use crate::prelude::*;
 
 /// Symmetric windows, each with its communicator.
-static WINDOWS: Objects<(Key, Range<usize>)> = Objects::new("winHandle", HcclResult::HCCL_E_PARA.0);
+static WINDOWS: Objects<(Key, Range<usize>)> =
+    Objects::new("winHandle", HcclResult::HCCL_E_PARA.0).destroyed_by("HcclCommSymWinDeregister").called("window");
 
 fn range(name: &str, start: Addr, size: usize) -> Reply<Range<usize>> {
     non_null([(name, start.is_null())])?;

@@ -11,7 +11,8 @@ use crate::prelude::*;
 #[allow(non_camel_case_types)]
 pub type npushim_mc2 = *mut c_void;
 
-static CLIENTS: Objects<Arc<Mutex<KernelClient>>> = Objects::new("client", HcclResult::HCCL_E_PARA.0);
+static CLIENTS: Objects<Arc<Mutex<KernelClient>>> =
+    Objects::new("client", HcclResult::HCCL_E_PARA.0).destroyed_by("npushim_mc2_close").called("MC2 client");
 
 fn with<T>(client: npushim_mc2, act: impl FnOnce(&mut KernelClient) -> Reply<T>) -> Reply<T> {
     process::ready()?;

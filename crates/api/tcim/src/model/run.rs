@@ -153,4 +153,9 @@ impl Work for Run {
     fn is_noticed(&self) -> bool {
         false
     }
+
+    fn tensors(&self) -> Vec<(String, String)> {
+        let describe = |port: &Port| (port.name.clone(), format!("{} {:?}", port.info.element(), port.info.shape()));
+        self.program.manifest.ports.iter().map(describe).collect()
+    }
 }

@@ -17,6 +17,7 @@ use crate::resource::Resource;
 use crate::settings::runtime_settings;
 
 const STRAGGLER_TIMEOUT: Duration = Duration::from_secs(10);
+const MAX_ABANDONED: usize = 4096;
 
 impl Runtime {
     /// The device of this thread's context.
@@ -94,6 +95,7 @@ impl Runtime {
         _ = context.default_stream.set(self.add_stream(tables, context.clone(), permit, 0).key);
         if let Some(slot) = tables.contexts.get_mut(key.handle()) {
             *slot = Some(context.clone());
+            self.sim.memory.ledger.note_context(device.id, true);
         }
         Ok(context)
     }
@@ -195,6 +197,10 @@ impl Runtime {
     fn close(&self, tables: &mut Tables, key: Key) {
         let Some(context) = tables.contexts.get_mut(key.handle()).and_then(Option::take) else { return };
         Binding::expire_all();
+        self.sim.memory.ledger.note_context(context.device.id, false);
+        let abandoned = tables.own_streams().filter(|(.., stream)| stream.context.key == key);
+        let abandoned: Vec<_> = abandoned.map(|(key, call, _)| (key, call)).collect();
+        tables.abandoned.extend(abandoned.into_iter().take(MAX_ABANDONED - tables.abandoned.len()));
         for stream in tables.streams.remove_all(|stream| stream.context.key == key) {
             stream.close();
         }

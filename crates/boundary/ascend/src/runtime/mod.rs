@@ -4,16 +4,18 @@
 mod contexts;
 mod streams;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use dtype::Overflow;
+use ffi::objects::{self, Listed, LiveObject};
 use ffi::{Handle, Handles, Key, Reply, current_call, process};
 use machine::{Ascend, Feature, Product};
 use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
-use sim::Sim;
 use sim::stream::Op;
+use sim::{Call, Sim};
 
 use crate::context::{Binding, Context};
 use crate::device::Device;
@@ -40,6 +42,8 @@ struct Tables {
     streams: Handles<Arc<Stream>>,
     /// By device.
     defaults: Vec<DefaultContext>,
+    /// The first streams that went with their context, and that the program has not destroyed since.
+    abandoned: BTreeMap<Key, Call>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -78,6 +82,7 @@ pub fn runtime() -> Reply<&'static Runtime> {
     let sim = process::sim()?;
     RUNTIME.get_or_try_init(|| {
         let hardware = hardware()?;
+        objects::list(&ContextsAndStreams);
         let defaults = vec![DefaultContext::default(); hardware.devices as usize];
         Ok(Runtime {
             sim,
@@ -89,7 +94,30 @@ pub fn runtime() -> Reply<&'static Runtime> {
     })
 }
 
+/// Those that the program made itself.
+struct ContextsAndStreams;
+
+impl Listed for ContextsAndStreams {
+    fn alive(&self) -> Vec<LiveObject> {
+        let Some(runtime) = running_runtime() else { return Vec::new() };
+        let tables = runtime.tables.lock();
+        let object =
+            |kind, destroyer| move |(key, made_by)| LiveObject { kind, key, made_by, destroyer: Some(destroyer) };
+        let is_own = |&(key, _): &(Key, Call)| tables.live_context(key.handle()).is_some_and(|it| !it.is_default);
+        let contexts = tables.contexts.origins().filter(is_own).map(object("context", "aclrtDestroyContext"));
+        let streams = tables.own_streams().map(|(key, call, _)| (key, call)).chain(tables.abandoned.clone());
+        contexts.chain(streams.map(object("stream", "aclrtDestroyStream"))).collect()
+    }
+}
+
 impl Tables {
+    /// The streams that the program made, each with that call.
+    fn own_streams(&self) -> impl Iterator<Item = (Key, Call, &Arc<Stream>)> {
+        let streams =
+            self.streams.origins().filter_map(|(key, call)| Some((key, call, self.streams.get(key.handle())?)));
+        streams.filter(|(.., stream)| !stream.is_default())
+    }
+
     #[inline]
     fn live_context(&self, handle: Handle) -> Option<&Arc<Context>> {
         self.contexts.get(handle)?.as_ref()

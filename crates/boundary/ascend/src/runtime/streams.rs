@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ffi::{Handle, Handles, Rejection, Reply};
+use ffi::{Handle, Handles, Key, Rejection, Reply};
 
 use super::Runtime;
 use crate::abi::*;
@@ -90,6 +90,7 @@ impl Runtime {
 
     /// As [`Self::stream`], to destroy or abort it.
     pub fn stream_to_end(&'static self, handle: Handle) -> Reply<Arc<Stream>> {
+        self.tables.lock().abandoned.remove(&Key::of(handle));
         self.own_stream(handle, Purpose::CleanUp)
     }
 

@@ -8,4 +8,5 @@
 #[cfg_attr(target_arch = "aarch64", path = "aarch64.rs")]
 mod host;
 
-pub use host::{faulting_instruction, return_address_slot};
+pub(crate) use host::jump;
+pub use host::{faulting_instruction, return_address_slot, was_asleep};

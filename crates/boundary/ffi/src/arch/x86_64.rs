@@ -6,8 +6,21 @@ macro_rules! jump_with_return_address {
     };
 }
 
+/// The instruction that jumps to a symbol.
+macro_rules! jump {
+    () => {
+        "jmp {}"
+    };
+}
+pub(crate) use jump;
+
 pub fn faulting_instruction(context: &libc::ucontext_t) -> usize {
     context.uc_mcontext.gregs[libc::REG_RIP as usize] as usize
+}
+
+/// Whether the signal has woken the thread from a system call. Its handler must not ask for a restart.
+pub fn was_asleep(context: &libc::ucontext_t) -> bool {
+    context.uc_mcontext.gregs[libc::REG_RAX as usize] == -i64::from(libc::EINTR)
 }
 
 /// Where the return address of a call in progress on this thread is stored: `call` pushes it.

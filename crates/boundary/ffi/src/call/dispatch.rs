@@ -3,10 +3,12 @@
 use std::ffi::c_void;
 use std::sync::atomic::Ordering;
 
-use input::options::Backend;
+use input::options::{Backend, CheckLevel};
 use sim::Call;
+use sim::host::fork;
 
 use super::argument::Argument;
+use super::stack_cache;
 use super::watch::{self, Watched};
 use crate::api::{Api, Returned};
 use crate::entries::{Entry, Shortcut};
@@ -57,18 +59,23 @@ pub trait Parts<R> {
 pub fn serve<A: Api, R: Returned>(entry: &'static Entry, service: Service, site: usize, parts: &dyn Parts<R>) -> R {
     let mut is_forwarded = false;
     let mut watched = None;
-    if !Shortcut::ToSimulator.is_open() {
+    if !Shortcut::ToSimulator.is_open() && !Shortcut::ToChecker.is_open() {
         is_forwarded = service != Service::Local && process::backend() == Some(Backend::Vendor);
         if !Shortcut::ToVendor.is_open() {
-            parts.show_arguments(&mut |arguments| watched = watch::begin(entry, site, is_forwarded, arguments));
+            parts.show_arguments(&mut |arguments| {
+                watched = watch::begin(entry, site, is_forwarded, A::HAS_FACADE, arguments)
+            });
         }
     }
-    let stack = watched.as_ref().map_or(0, |watched| watched.stack);
+    let mut stack = watched.as_ref().map_or(0, |watched| watched.stack);
     // Apart from the outcome, which then passes through the guard in a register. Copying both stalls the CPU.
     let mut result = R::failure(0);
     let outcome = match watched.as_mut().and_then(|watched| watched.injected.take()) {
         Some(rejection) => Err(injected::<A, R>(entry, parts, rejection)),
         None if is_forwarded => parts.forward().map(|value| result = value),
+        None if watched.is_none() && keeps_stack::<A>() => {
+            with_stack(entry, service, site, &mut stack, &mut || parts.body().map(|value| result = value))
+        }
         None => Call::enter(entry.name, site, stack, || {
             guarded(|| {
                 if service == Service::Simulated {
@@ -79,12 +86,39 @@ pub fn serve<A: Api, R: Returned>(entry: &'static Entry, service: Service, site:
         }),
     };
     if let Err(rejection) = outcome {
-        result = R::failure(refuse::<A>(entry.name, site, rejection, watched.as_deref_mut()));
+        result = R::failure(refuse::<A>(entry.name, site, stack, rejection, watched.as_deref_mut()));
     }
     match watched {
         Some(watched) => end(watched, entry, result, parts),
         None => result,
     }
+}
+
+#[inline(always)]
+fn keeps_stack<A: Api>() -> bool {
+    // The first call must not settle the options just for this.
+    let is_checked = || !process::has_settings() || process::options().is_ok_and(|it| it.check != CheckLevel::Off);
+    Shortcut::ToChecker.is_open() || (A::HAS_FACADE && !Shortcut::ToVendor.is_open() && is_checked())
+}
+
+/// Keeps the whole stack, runs the body and lets the checker catch up, all under one guard.
+#[inline(never)]
+fn with_stack(entry: &Entry, service: Service, site: usize, stack: &mut u32, body: &mut dyn FnMut() -> Reply) -> Reply {
+    let serve = || {
+        // In a forked child the holder of the stacks' lock may no longer exist.
+        if !fork::in_child() {
+            *stack = stack_cache::current(std::ptr::from_ref(entry).addr(), site);
+        }
+        Call::enter(entry.name, site, *stack, || {
+            if service == Service::Simulated {
+                process::ready()?;
+            }
+            let outcome = body();
+            process::catch_up();
+            outcome
+        })
+    };
+    Call::enter(entry.name, site, 0, || guarded(serve))
 }
 
 #[cold]
@@ -109,9 +143,14 @@ fn end<R>(watched: Box<Watched>, entry: &Entry, result: R, parts: &dyn Parts<R>)
 
 #[cold]
 #[inline(never)]
-fn refuse<A: Api>(call: &'static str, site: usize, rejection: Rejection, watched: Option<&mut Watched>) -> i32 {
+fn refuse<A: Api>(
+    call: &'static str,
+    site: usize,
+    stack: u32,
+    rejection: Rejection,
+    watched: Option<&mut Watched>,
+) -> i32 {
     let number = A::number(rejection.code());
-    let stack = watched.as_ref().map_or(0, |watched| watched.stack);
     let answer = move || {
         process::report_rejected(&rejection);
         if let Some(watched) = watched {

@@ -13,12 +13,12 @@ use crate::arch::return_address_slot;
 /// The cache starts anew at this size, which only a deep recursion reaches.
 const MAX_NODES: usize = 1 << 16;
 
-/// The entry point, its return address, and a place on the stack.
-type Origin = [usize; 3];
+/// The return address, a place on the stack, and the entry point.
+type Origin = (usize, usize, usize);
 
 enum Node {
-    /// The next return address lies at `slot`, and each that was seen there leads to a node.
-    Caller { slot: usize, next: BTreeMap<usize, usize> },
+    /// The next return address lies at `slot`, and each that was seen there leads to a node. They are sorted.
+    Caller { slot: usize, next: Vec<(usize, usize)> },
     /// The stack ends, and has this number.
     End(u32),
     /// The frame has had several sizes, so only unwinding finds its caller.
@@ -36,7 +36,7 @@ static CACHE: Mutex<Cache> = Mutex::new(Cache { roots: BTreeMap::new(), nodes: V
 #[inline(never)]
 pub fn current(entry: usize, site: usize) -> u32 {
     let here = 0u8;
-    let origin = [entry, site, (&raw const here).addr()];
+    let origin = (site, (&raw const here).addr(), entry);
     if let Some(number) = CACHE.lock().find(origin) {
         return number;
     }
@@ -62,7 +62,7 @@ impl Cache {
                     // SAFETY: the stack is at the same place as when `slot` was in it, and the same functions are
                     // active up to the one whose frame it is.
                     let address = unsafe { std::ptr::with_exposed_provenance::<usize>(*slot).read_volatile() };
-                    node = *next.get(&address)?;
+                    node = next[next.binary_search_by_key(&address, |&(known, _)| known).ok()?].1;
                 }
             }
         }
@@ -77,11 +77,15 @@ impl Cache {
         let mut node = *self.roots.entry(origin).or_insert(self.nodes.len());
         for &(wanted, address) in words {
             if node == self.nodes.len() {
-                self.nodes.push(Node::Caller { slot: wanted, next: BTreeMap::new() });
+                self.nodes.push(Node::Caller { slot: wanted, next: Vec::new() });
             }
             let vacant = self.nodes.len();
             match &mut self.nodes[node] {
-                Node::Caller { slot, next } if *slot == wanted => node = *next.entry(address).or_insert(vacant),
+                Node::Caller { slot, next } if *slot == wanted => {
+                    let position = next.binary_search_by_key(&address, |&(known, _)| known);
+                    let position = position.inspect_err(|&at| next.insert(at, (address, vacant)));
+                    node = next[position.unwrap_or_else(|at| at)].1;
+                }
                 other => {
                     *other = Node::Varies;
                     return;

@@ -1,4 +1,4 @@
-//! What surrounds a call when stacks are kept, a trace is written or a fault is armed.
+//! What surrounds a call when a trace is written or a fault is armed.
 
 use check::fault::Effect;
 use input::options::{Backend, CheckLevel};
@@ -33,7 +33,13 @@ pub(crate) struct Watched {
 
 #[cold]
 #[inline(never)]
-pub(crate) fn begin(entry: &Entry, site: usize, is_forwarded: bool, arguments: &[Argument]) -> Option<Box<Watched>> {
+pub(crate) fn begin(
+    entry: &Entry,
+    site: usize,
+    is_forwarded: bool,
+    has_facade: bool,
+    arguments: &[Argument],
+) -> Option<Box<Watched>> {
     let watch = || {
         // An operator registers itself before `main`, which may still set the options.
         if !process::has_settings() && !Settings::would_watch() {
@@ -42,6 +48,7 @@ pub(crate) fn begin(entry: &Entry, site: usize, is_forwarded: bool, arguments: &
         let settings = process::settings().map_err(Clone::clone)?;
         if !settings.needs_watching() {
             match settings.options.backend {
+                Backend::Sim if settings.options.check == CheckLevel::All => Shortcut::ToChecker.open(),
                 Backend::Sim => Shortcut::ToSimulator.open(),
                 Backend::Vendor => Shortcut::ToVendor.open(),
             }
@@ -55,14 +62,18 @@ pub(crate) fn begin(entry: &Entry, site: usize, is_forwarded: bool, arguments: &
             return Ok(None);
         }
         // In a forked child the holder of the stacks' lock may no longer exist.
-        let keeps_stack = settings.options.check == CheckLevel::All && !is_forwarded && !fork::in_child();
+        let lowest_level = if has_facade { CheckLevel::Api } else { CheckLevel::All };
+        let keeps_stack = settings.options.check >= lowest_level && !is_forwarded && !fork::in_child();
         let stack = if keeps_stack { stack_cache::current(std::ptr::from_ref(entry).addr(), site) } else { 0 };
         let mut watched =
             Box::new(Watched { site, stack, injected: None, error: None, outputs: Vec::new(), is_forwarded });
-        if let Some(tracer) = settings.tracer {
+        if let Some(tracer) = settings.tracer.filter(|_| is_traced(entry)) {
             let named = || entry.parameters.split(' ').zip(arguments);
-            tracer
-                .begin_call(entry.name, named().map(|(name, argument)| (name.to_owned(), argument.value())).collect());
+            let mut shown: Map<_, _> = named().map(|(name, argument)| (name.to_owned(), argument.value())).collect();
+            if let Some(line) = tracer.source_line(&Call { site, stack, ..Call::named(entry.name) }) {
+                shown.entry("source line").or_insert(line.into());
+            }
+            tracer.begin_call(entry.name, shown);
             watched.outputs.extend(named().filter_map(|(name, argument)| match *argument {
                 Argument::Output(address, read) => Some((name, address, read)),
                 _ => None,
@@ -77,6 +88,11 @@ pub(crate) fn begin(entry: &Entry, site: usize, is_forwarded: bool, arguments: &
         Ok(Some(watched))
     };
     Call::enter(entry.name, site, 0, || guarded(watch)).ok().flatten()
+}
+
+/// A call that opens or closes a range has no slice, since the two would not nest.
+fn is_traced(entry: &Entry) -> bool {
+    !entry.name.starts_with("npushim_range_") && !entry.name.starts_with("npushim_test_")
 }
 
 fn apply(effect: Effect) -> Reply {
@@ -104,7 +120,10 @@ impl Watched {
                 IN_VENDOR.set(false);
             }
             process::catch_up();
-            let Ok(Some(tracer)) = process::settings().map(|settings| settings.tracer) else { return Ok(()) };
+            let Ok(Some(tracer)) = process::settings().map(|settings| settings.tracer.filter(|_| is_traced(entry)))
+            else {
+                return Ok(());
+            };
             let mut results = Map::from_iter([("result".to_owned(), result.value())]);
             match self.error {
                 Some(reason) => _ = results.insert("error".to_owned(), reason.into()),

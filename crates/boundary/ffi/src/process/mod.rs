@@ -1,15 +1,19 @@
 //! What one process has one of: its options, its machine, its simulator and its findings. Each is made at first use.
 
+mod halt;
 mod hang;
 mod host_access;
 mod settings;
+mod termination;
 
 use std::ffi::OsStr;
 
 use check::fault::FaultRule;
-use check::{Checker, Finding, FindingKind, Reporter, Severity};
+use check::recording::Recorder;
+use check::{Checker, Finding, FindingKind, Note, Reporter, Severity, Written};
 use input::options::{Backend, CheckLevel, Options};
 use machine::Machine;
+use nix::sys::signal::Signal;
 use once_cell::race::OnceBox;
 use once_cell::sync::OnceCell;
 use sim::host::{fork, sanitizer, threads};
@@ -27,6 +31,8 @@ static MACHINE: OnceBox<Reply<Machine>> = OnceBox::new();
 static SIM: OnceCell<Sim> = OnceCell::new();
 /// Made with the simulator, unless checks are off.
 static CHECKER: OnceCell<Checker> = OnceCell::new();
+/// Used only for a run that writes an HTML page.
+static RECORDER: Recorder = Recorder::new();
 
 fn setup_error(error: impl ToString) -> Rejection {
     Rejection::because(Code::Setup, error.to_string())
@@ -88,6 +94,7 @@ pub fn sim() -> Reply<&'static Sim> {
     if fork::in_child() { Err(forked()) } else { SIM.get_or_try_init(start_sim) }
 }
 
+#[inline]
 pub(crate) fn started_sim() -> Option<&'static Sim> {
     SIM.get().filter(|_| !fork::in_child())
 }
@@ -99,16 +106,18 @@ impl Observer for ObserverPair {
         self.0.observe(event, memory);
         self.1.observe(event, memory);
     }
+
+    fn wants_details(&self) -> bool {
+        self.0.wants_details() || self.1.wants_details()
+    }
 }
 
 fn observer(Settings { options, tracer, .. }: &'static Settings) -> Option<&'static dyn Observer> {
     let checker = (options.check != CheckLevel::Off)
         .then(|| CHECKER.get_or_init(|| Checker::new(options.check, ADVISOR, report)));
-    match (*tracer, checker) {
-        (Some(tracer), Some(checker)) => Some(Box::leak(Box::new(ObserverPair(tracer, checker)))),
-        (Some(tracer), None) => Some(tracer),
-        (None, checker) => checker.map(|checker| checker as _),
-    }
+    let observers: [Option<&'static dyn Observer>; 3] =
+        [tracer.map(|it| it as _), checker.map(|it| it as _), options.run_record.then_some(&RECORDER as _)];
+    observers.into_iter().flatten().reduce(|first, second| Box::leak(Box::new(ObserverPair(first, second))))
 }
 
 #[cold]
@@ -129,6 +138,16 @@ fn start_sim() -> Reply<Sim> {
     let sim = Sim::start(config).map_err(setup_error)?;
     if options.check == CheckLevel::All {
         host_access::install(explain_host_access);
+    }
+    if options.check != CheckLevel::Off {
+        termination::install(describe_waits);
+    }
+    if options.run_record {
+        sim::memory::observe_charges(&RECORDER);
+        reporter()?.note(&Note::Records { pid: std::process::id() });
+    }
+    if let Ok(Settings { tracer: Some(tracer), .. }) = settings() {
+        tracer.machine(&machine.to_string());
     }
     Ok(sim)
 }
@@ -151,20 +170,65 @@ pub fn reporter() -> Reply<&'static Reporter> {
     settings().map(|settings| &settings.reporter).map_err(Clone::clone)
 }
 
-/// Reports a finding, unless checks are off.
+/// The checker and its simulator, if checks are on and that has started.
+#[inline]
+pub fn checker() -> Option<(&'static Checker, &'static Sim)> {
+    CHECKER.get().zip(started_sim())
+}
+
+/// Reports a finding, unless checks are off. Under `--halt`, an error ends the process.
 pub fn report(finding: &Finding) {
-    if let Ok(Settings { reporter, tracer, .. }) = settings()
-        && reporter.report(&finding.clone().located())
-        && let Some(tracer) = tracer
-    {
+    halt_if_asked(write(finding));
+}
+
+fn write(finding: &Finding) -> Written {
+    let Ok(Settings { options, reporter, tracer, .. }) = settings() else { return Written::No };
+    let written = reporter.report(&finding.clone().located());
+    if let Some(tracer) = tracer.filter(|_| written != Written::No) {
         tracer.finding(finding);
     }
+    // A crash often follows.
+    if written == Written::AsFirstError {
+        send_recording(options.halt);
+    }
+    written
+}
+
+fn halt_if_asked(written: Written) {
+    if written == Written::AsFirstError && options().is_ok_and(|options| options.halt) {
+        halt::npushim_halt();
+    }
+}
+
+/// Gives the launcher what was recorded so far, if it has asked. `is_final` says that the process is about to end.
+pub(crate) fn send_recording(is_final: bool) {
+    let Ok(Settings { options, reporter, .. }) = settings() else { return };
+    let (Some(_), Some(Ok(machine))) = (started_sim().filter(|_| options.run_record), MACHINE.get()) else { return };
+    let describe = |device| {
+        let (noun, number) = machine.device_name(device);
+        (format!("{noun} {number}"), machine.capacities()[device as usize])
+    };
+    reporter.note(&Note::Recording(RECORDER.snapshot(reporter.origin(), is_final, describe)));
+}
+
+fn describe_waits(signal: Signal) {
+    let (Some(sim), Ok(reporter)) = (started_sim(), reporter()) else { return };
+    if let Some(text) = check::stopped::describe(signal.as_str(), sim.streams.survey(), sim::waits::all()) {
+        reporter.stopped(text);
+    }
+    send_recording(true);
+}
+
+/// Lines for after the message of `error`, which say who holds the memory of a device that is full.
+#[cold]
+pub fn holders(error: &MemoryError) -> String {
+    checker().map(|(_, sim)| check::holders::describe(error, sim.memory)).unwrap_or_default()
 }
 
 /// Reports the mistake behind a failed access, if hardware would not have named it.
 #[cold]
 pub fn report_access(error: &AccessError, call: Call) {
-    if let (Some(checker), Some(sim)) = (CHECKER.get(), started_sim()) {
+    if let Some((checker, sim)) = checker() {
         checker.access_failed(error, call, None, sim.memory);
     }
 }
@@ -192,21 +256,23 @@ fn explain_host_access(addr: Addr, instruction: usize) {
     // The other entries are return addresses, which are looked up one byte earlier.
     stack[0] += 1;
     // Reading debug information needs more room than a signal's stack may have.
-    let report =
-        move || sanitizer::hidden(|| report(&check::access::by_host(addr, thread, stack, sim.memory, ADVISOR)));
-    _ = std::thread::Builder::new().spawn(report).map(|reporter| reporter.join());
+    let report = move || sanitizer::hidden(|| write(&check::access::by_host(addr, thread, stack, sim.memory, ADVISOR)));
+    if let Ok(Ok(written)) = std::thread::Builder::new().spawn(report).map(|reporter| reporter.join()) {
+        halt_if_asked(written);
+    }
 }
 
 /// Reports what only the end of the process shows.
 pub(crate) fn report_at_exit() {
-    if let (Some(checker), Some(sim)) = (CHECKER.get(), started_sim()) {
+    if let Some((checker, sim)) = checker() {
         checker.finish(sim.streams, sim.memory);
     }
 }
 
 /// Does the checks that a call has put off until it holds no lock.
+#[inline]
 pub(crate) fn catch_up() {
-    if let (Some(checker), Some(sim)) = (CHECKER.get(), started_sim()) {
+    if let Some((checker, sim)) = checker() {
         checker.catch_up(sim.memory);
     }
 }

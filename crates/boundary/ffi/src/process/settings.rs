@@ -66,13 +66,13 @@ impl Settings {
         self.has_faults.load(Ordering::SeqCst)
     }
 
-    /// What [`Self::needs_watching`] would say, without settling the options.
+    /// Whether calls would be watched or have their stacks kept, without settling the options.
     pub(crate) fn would_watch() -> bool {
         Options::from_env()
             .is_ok_and(|options| options.check == CheckLevel::All || options.trace.is_some() || options.fault.is_some())
     }
 
     pub(crate) fn needs_watching(&self) -> bool {
-        self.options.check == CheckLevel::All || self.tracer.is_some() || self.has_faults()
+        self.tracer.is_some() || self.has_faults()
     }
 }

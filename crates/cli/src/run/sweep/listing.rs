@@ -6,8 +6,11 @@ use std::ffi::OsString;
 use std::fs::File;
 use std::io::Write;
 use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 
 use anyhow::{Context, Result};
+use check::record::{Operation, Record};
+use check::stack::Frame;
 use input::{json, show};
 use serde_json::{Value, json};
 
@@ -16,6 +19,7 @@ use super::plan::{AT_EACH_END, Plan, Site};
 use super::process::End;
 use super::trial::{ATTEMPTS, Reach, Trial, Trouble};
 use crate::output::counted;
+use crate::report::results::Verdict;
 
 /// How many callers of a site, and places of a run's findings, are shown. The report has them all.
 const SHOWN: usize = 4;
@@ -23,6 +27,7 @@ const SHOWN: usize = 4;
 pub struct Listing<W> {
     out: W,
     report: Option<File>,
+    records: Vec<Record>,
     /// The options of `npushim run` that all runs share, for a shell.
     flags: String,
     failed: usize,
@@ -48,10 +53,32 @@ fn place(site: &Site) -> &str {
     site.stack.first().map_or("an unknown place", String::as_str)
 }
 
+/// The frame that is shown as `function file:line`. Both names may have spaces.
+fn frame(shown: &str) -> Frame {
+    let source = || {
+        let (rest, line) = shown.rsplit_once(':')?;
+        let splits = rest.rmatch_indices(' ').map(|(space, _)| (&rest[..space], &rest[space + 1..]));
+        let (function, file) = splits.clone().find(|(_, file)| Path::new(file).is_file()).or(splits.clone().next())?;
+        let line = Some(line.parse().ok()?);
+        Some(Frame { function: Some(function.to_owned()), file: Some(file.to_owned()), line, ..Frame::default() })
+    };
+    source().unwrap_or_else(|| Frame { function: Some(shown.to_owned()), ..Frame::default() })
+}
+
 impl<W: Write> Listing<W> {
     pub fn new(out: W, report: Option<File>, flags: &[OsString]) -> Self {
         let flags = Vec::from_iter(flags.iter().map(|flag| for_shell(flag.as_bytes()))).join(" ");
-        Self { out, report, flags, failed: 0, fewer_calls: 0, missed: 0, wrong_runs: 0, wrong_sites: 0 }
+        Self {
+            out,
+            report,
+            records: Vec::new(),
+            flags,
+            failed: 0,
+            fewer_calls: 0,
+            missed: 0,
+            wrong_runs: 0,
+            wrong_sites: 0,
+        }
     }
 
     fn line(&mut self, text: &str) -> Result<()> {
@@ -134,16 +161,26 @@ impl<W: Write> Listing<W> {
 
     /// `pid` is for a record that has none.
     fn record(&mut self, mut record: Value, site: &Site, pid: u32, repeat: Option<&str>) -> Result<()> {
-        let Some(report) = &mut self.report else { return Ok(()) };
         if record["pid"].is_null() {
             record["pid"] = pid.into();
         }
         record["fault"] = json!({"call": site.function, "stack": site.stack, "repeat": repeat});
+        let mut shown: Record = serde_json::from_value(record.clone())?;
+        let stack = site.stack.iter().map(|shown| frame(shown)).collect();
+        let what = if repeat.is_some() { "failure injected" } else { "called" }.to_owned();
+        shown.operations.push(Operation { what, call: site.function.clone(), stack, ..Operation::default() });
+        self.records.push(shown);
+        let Some(report) = &mut self.report else { return Ok(()) };
         report.write_all((json::escape(record.to_string()) + "\n").as_bytes()).context("cannot write the report")
     }
 
+    /// What was listed, each with the failed call as its last.
+    pub fn into_findings(self) -> Vec<(Record, Verdict)> {
+        self.records.into_iter().map(|record| (record, Verdict::Fails)).collect()
+    }
+
     /// Sums up, and says whether the sweep passes.
-    pub fn finish(mut self, plan: &Plan) -> Result<bool> {
+    pub fn finish(&mut self, plan: &Plan) -> Result<bool> {
         let spared = plan.sites.iter().map(|site| site.calls as usize - site.chosen.len()).filter(|&calls| calls > 0);
         if spared.clone().next().is_some() {
             let calls = counted(spared.clone().sum(), "call");

@@ -23,6 +23,8 @@ use input::quote;
 
 use super::{faults, layout, outputs};
 use crate::output::{counted, say, verdict};
+use crate::report::results::Results;
+use crate::report::{document, summary};
 use crate::sdk::SdkTree;
 use crate::settings::{BehaviourFlags, RunSettings, TargetFlags};
 use crate::wait::restore_sigchld;
@@ -41,7 +43,7 @@ The exit status is 1 if any site is listed, or could not be tried.
 
 Examples:
   npushim sweep -- ./my_test
-  npushim sweep -j 8 --every-call --report sweep.jsonl -- ./my_test
+  npushim sweep -j 8 --every-call --report sweep.sarif -- ./my_test
   npushim sweep -n 2 -- ./my_distributed_test
   npushim sweep --function 'aclrtMalloc*' --code 207001 -- ./my_test";
 
@@ -79,7 +81,7 @@ pub struct Sweep {
 
 /// Keeps out of the help those options of `run` that a sweep sets itself or has no use for.
 fn hide_unused(option: clap::Arg) -> clap::Arg {
-    let is_unused = ["check", "strict", "fault", "trace"].contains(&option.get_id().as_str());
+    let is_unused = ["check", "strict", "halt", "fault", "trace"].contains(&option.get_id().as_str());
     if is_unused { option.hide(true) } else { option }
 }
 
@@ -94,8 +96,7 @@ impl Sweep {
         let template = FaultTemplate { function: &self.function, code: self.code.as_deref() };
         let listing_rule = template.rule(&format!("site={}", SiteId::LIST));
         faults::check(&[listing_rule.parse().map_err(Error::msg)?], settings.options.backend, &sdk)?;
-        let report = settings.options.report.as_deref();
-        report.map(|path| outputs::check_report(path, &settings)).transpose()?;
+        outputs::check(&settings, &self.behaviour)?;
 
         let own = vec![(var::REPORT, OsString::new()), (var::RUN_SWEEP, "1".into())];
         let variables = [sdk.variables(settings.options.backend)?, settings.variables()?, own].concat();
@@ -107,13 +108,18 @@ impl Sweep {
         let plan = Plan::new(&first.journal, self.every_call);
         self.judge_first(&first, &plan)?;
 
-        let report = report.map(|path| outputs::open_report(path, self.behaviour.report.is_some())).transpose()?;
+        let mut results = outputs::label(Results::default(), &self.command, &settings);
+        let report = outputs::start(&settings, &self.behaviour, &results)?;
         let mut flags = settings.flags()?;
         flags.extend(self.ranks.iter().flat_map(|ranks| ["-n".into(), ranks.to_string().into()]));
         let mut listing = Listing::new(out, report, &flags);
         let trials = Trials { runner: &runner, template, plan: &plan, first: &first, timeout };
         self.try_all(&trials, &mut listing)?;
-        listing.finish(&plan).map(verdict)
+        let passes = listing.finish(&plan)?;
+        results.findings = listing.into_findings();
+        results.status = Some(u8::from(!passes));
+        summary::annotate(&results);
+        document::write_all(&settings.documents, &results).map(|()| verdict(passes))
     }
 
     fn settings(&self) -> Result<RunSettings> {
@@ -126,8 +132,8 @@ impl Sweep {
         let mut behaviour = self.behaviour.clone();
         behaviour.check = Some(CheckLevel::All);
         let settings = RunSettings::read(&self.target, &behaviour)?;
-        if settings.options.fault.is_some() || settings.options.trace.is_some() {
-            bail!("a sweep takes no fault or trace; repeat one of its runs with `npushim run`");
+        if settings.options.fault.is_some() || settings.options.trace.is_some() || settings.options.halt {
+            bail!("a sweep takes no fault or trace, and does not halt; repeat one of its runs with `npushim run`");
         }
         Ok(settings)
     }

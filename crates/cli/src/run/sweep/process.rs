@@ -20,6 +20,7 @@ use wait_timeout::ChildExt;
 use super::found::Found;
 use crate::run::child::SIGNALLED;
 use crate::run::job::LaunchedJob;
+use crate::run::processes::{has_library, ids};
 use crate::sdk::Variables;
 
 /// How long the threads of a hung run get to read their debug information.
@@ -135,12 +136,6 @@ impl Runner {
     }
 }
 
-/// The processes or threads that a directory of /proc lists.
-fn ids(directory: &str) -> impl Iterator<Item = Pid> + use<> {
-    let entries = fs::read_dir(directory).into_iter().flatten().flatten();
-    entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).map(Pid::from_raw)
-}
-
 /// The processes of the session of `leader`, which has not been reaped.
 fn members(leader: Pid) -> impl Iterator<Item = Pid> {
     ids("/proc").filter(move |&process| getsid(Some(process)) == Ok(leader))
@@ -158,11 +153,7 @@ fn would_answer(process: Pid, thread: Pid) -> bool {
 fn collect_stacks(leader: Pid, job: &LaunchedJob) -> Result<Vec<JournalEntry>> {
     let mut asked = 0;
     // A shell or an interpreter without our library may catch the signal for its own ends.
-    let has_library = |process: &Pid| {
-        fs::read(format!("/proc/{process}/maps"))
-            .is_ok_and(|maps| String::from_utf8_lossy(&maps).contains("/libnpushim.so"))
-    };
-    for process in members(leader).filter(has_library) {
+    for process in members(leader).filter(|&process| has_library(process)) {
         for thread in ids(&format!("/proc/{process}/task")).filter(|&thread| would_answer(process, thread)) {
             // SAFETY: the call takes only numbers.
             let sent =

@@ -117,7 +117,7 @@ fn processes(server: &AscendServer, host: &Host, table: &mut Table) {
     table.thick_rule();
     for card in 0..server.cards() {
         let users_of =
-            |chip: AscendChip| host.ledger.users(chip.device).into_iter().map(move |user| (chip.index, user));
+            |chip: AscendChip| host.ledger.processes(chip.device).into_iter().map(move |user| (chip.index, user));
         let users: Vec<_> = server.chips(card).flat_map(users_of).collect();
         for &(chip, (pid, bytes)) in &users {
             let chip = if numbers_chips { chip.to_string() } else { String::new() };

@@ -1,5 +1,7 @@
 //! Vector clocks: how much of each stream's work, and of the host's, is known to come first.
 
+use smallvec::SmallVec;
+
 /// The place of the host in every clock. We cannot see the program's mutexes, so its threads share one.
 pub const HOST: usize = 0;
 
@@ -10,8 +12,15 @@ pub struct Epoch {
     pub time: u64,
 }
 
-#[derive(Clone, Debug, Default)]
-pub struct Clock(Vec<u64>);
+/// Clocks are copied at every record and wait, and most programs have few streams.
+#[derive(Debug, Default)]
+pub struct Clock(SmallVec<[u64; 6]>);
+
+impl Clone for Clock {
+    fn clone(&self) -> Self {
+        Self(SmallVec::from_slice(&self.0))
+    }
+}
 
 impl Clock {
     pub fn get(&self, slot: usize) -> u64 {
@@ -19,8 +28,15 @@ impl Clock {
     }
 
     pub fn set(&mut self, slot: usize, time: u64) {
-        self.0.resize(self.0.len().max(slot + 1), 0);
+        self.widen(slot + 1);
         self.0[slot] = time;
+    }
+
+    #[inline]
+    fn widen(&mut self, slots: usize) {
+        if slots > self.0.len() {
+            self.0.resize(slots, 0);
+        }
     }
 
     pub fn knows(&self, epoch: Epoch) -> bool {
@@ -29,7 +45,7 @@ impl Clock {
 
     /// Learns all that `other` knows.
     pub fn join(&mut self, other: &Self) {
-        self.0.resize(self.0.len().max(other.0.len()), 0);
+        self.widen(other.0.len());
         self.0.iter_mut().zip(&other.0).for_each(|(own, &theirs)| *own = theirs.max(*own));
     }
 

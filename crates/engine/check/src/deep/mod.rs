@@ -1,4 +1,4 @@
-//! What `--check all` adds: races, reads of bytes that were never written, and leaks.
+//! What `--check all` adds: races, and reads of bytes that were never written.
 //!
 //! Most events come with the scheduler's lock held, and only change the [`State`]. Checksums and reports wait in a
 //! backlog, which a thread works off when it holds no lock: before it moves bytes, and before it returns to the program.
@@ -6,7 +6,6 @@
 mod accesses;
 mod clock;
 mod intervals;
-mod leaks;
 mod marker;
 mod order;
 mod pinned;
@@ -18,7 +17,7 @@ mod unstarted;
 mod unwritten;
 
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Release, Ordering::SeqCst};
 use std::time::Duration;
 
 use marker::Markers;
@@ -57,6 +56,8 @@ pub struct Deep {
     state: Mutex<State>,
     /// The process is ending, and the state has gone ahead of the streams.
     is_finished: AtomicBool,
+    /// Whether the state has checksums that a call must forget or take before it returns. Most calls leave none.
+    has_checksums_due: AtomicBool,
     backlog: Mutex<Backlog>,
     /// The items in the backlog, and those that a thread is working on.
     unfinished: AtomicUsize,
@@ -76,6 +77,7 @@ impl Deep {
     fn change<R>(&self, change: impl FnOnce(&mut State) -> R) -> R {
         let state = &mut *self.state.lock();
         let result = change(state);
+        self.has_checksums_due.store(state.pinned.has_checksums_due(), Release);
         let count = state.pinned.ended.len() + state.findings.len();
         if count > 0 {
             self.unfinished.fetch_add(count, SeqCst);
@@ -139,12 +141,20 @@ impl Deep {
         let (host, prunings) = self.change(|state| (state.order.snapshot(0), state.prunings));
         for region in accesses.into_iter().map(Access::region) {
             let prepared = Prepared { checksum: pinned::checksum(&region, memory), host: host.clone(), prunings };
-            self.state.lock().pinned.prepare(&region, prepared);
+            self.change(|state| state.pinned.prepare(&region, prepared));
         }
     }
 
     /// Does all that was put off. This thread is about to leave memory to the program.
+    #[inline]
     pub fn catch_up(&self, memory: &Memory, report: Report) {
+        if self.has_checksums_due.load(SeqCst) {
+            self.take_checksums(memory);
+        }
+        self.work_off(memory, report);
+    }
+
+    fn take_checksums(&self, memory: &Memory) {
         let tickets = self.change(|State { pinned, .. }| {
             pinned.forget_prepared();
             let mut tickets = std::mem::take(&mut pinned.unhashed);
@@ -157,7 +167,6 @@ impl Deep {
                 watch.checksum = checksum;
             }
         }
-        self.work_off(memory, report);
     }
 
     fn compare(&self, memory: &Memory) {
@@ -184,7 +193,7 @@ impl Deep {
     }
 
     fn mark(&self, point: Point, view: Region, memory: &Memory) {
-        let Some((call, stream, parts)) = self.state.lock().unwritten_in_view(point, &view) else { return };
+        let Some((call, stream, parts)) = self.state.lock().unwritten_in_view(point, &view, memory) else { return };
         if let Some(markers) = Markers::place(view, &parts, memory) {
             self.marked.lock().entry(point.stream).or_default().push(MarkedView { markers, call, stream });
         }
@@ -201,17 +210,16 @@ impl Deep {
         }
     }
 
-    /// Checks the `tasks` that never started, and reports leaks. Returns the tasks that could have run.
+    /// Checks the `tasks` that never started. Returns the tasks that could have run.
     pub fn finish<'a>(&self, tasks: &[TaskInfo<'a>], memory: &Memory, report: Report) -> Vec<TaskInfo<'a>> {
-        let (could_run, leaks) = self.change(|state| {
+        let could_run = self.change(|state| {
             self.is_finished.store(true, SeqCst);
             let could_run = state.finish(tasks, memory);
             // The program may have unmapped memory that it had registered.
             state.pinned.ended.retain(|watch| watch.access.region().check_exists().is_ok());
-            (could_run, state.leaks.findings(self.advisor))
+            could_run
         });
         self.work_off(memory, report);
-        leaks.iter().for_each(report);
         could_run
     }
 }

@@ -169,7 +169,10 @@ impl Order {
                 self.sweep();
             }
             Op::After { milestone, .. } => {
-                if let Some(point) = milestone.point() {
+                let Some(point) = milestone.point() else { return snapshot };
+                if let Some((_, marked)) = self.milestones.get(&point) {
+                    timeline.clock.join(marked);
+                } else {
                     let clock = self.clock_at(point).unwrap_or_else(|| Clock::clone(&self.host));
                     self.join_stream(stream, &clock);
                 }

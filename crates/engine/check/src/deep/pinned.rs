@@ -10,6 +10,7 @@ use sim::host::threads;
 use sim::memory::{Memory, Place, Region};
 use sim::observe::{Label, TaskInfo};
 use sim::stream::{Access, Nature, Op, Point, StreamId};
+use smallvec::SmallVec;
 
 use super::accesses::{describe, nature, span};
 use super::clock::Epoch;
@@ -37,8 +38,8 @@ pub fn checksum(region: &Region, memory: &Memory) -> Option<u64> {
 }
 
 /// The accesses of `op` that get a watch.
-pub fn watched(op: &Op, memory: &Memory) -> Vec<Access> {
-    let mut accesses = Vec::new();
+pub fn watched(op: &Op, memory: &Memory) -> SmallVec<[Access; 2]> {
+    let mut accesses = SmallVec::new();
     if nature(op) == Nature::Copies {
         op.for_each_access(|access| {
             let region = access.region();
@@ -136,6 +137,10 @@ impl Pinned {
         self.prepared.get(&place_of(region))
     }
 
+    pub fn has_checksums_due(&self) -> bool {
+        !self.prepared.is_empty() || !self.unhashed.is_empty()
+    }
+
     pub fn forget_prepared(&mut self) {
         if !self.prepared.is_empty() {
             let thread = threads::current_id();
@@ -148,8 +153,8 @@ impl Pinned {
     }
 
     /// Takes the watches of a task that starts.
-    pub fn take(&mut self, point: Point) -> Vec<Watch> {
-        let Some(watches) = self.queued.get_mut(&point.stream) else { return Vec::new() };
+    pub fn take(&mut self, point: Point) -> SmallVec<[Watch; 1]> {
+        let Some(watches) = self.queued.get_mut(&point.stream) else { return SmallVec::new() };
         let count = watches.iter().take_while(|&&(task, _)| task <= point.task).count();
         watches.drain(..count).map(|(_, watch)| watch).collect()
     }

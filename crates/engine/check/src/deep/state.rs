@@ -12,7 +12,6 @@ use sim::stream::{Access, Blocking, Nature, Op, Point, Rows, StreamId, Word};
 
 use super::accesses::{nature, place_of, span};
 use super::clock::{Epoch, HOST};
-use super::leaks::Leaks;
 use super::order::{HostSnapshot, Order};
 use super::pinned::{self, Pinned, Watch};
 use super::shadow::{Shadow, Use};
@@ -53,7 +52,6 @@ pub struct State {
     unwritten: Unwritten,
     /// Blocks that other processes may write.
     exported: BTreeSet<u64>,
-    pub leaks: Leaks,
     /// The host's last free or unmap of each address, with its time, while an earlier task may yet go there.
     frees: RangeMap<usize, (u64, Block)>,
     running: BTreeMap<StreamId, Actor>,
@@ -101,10 +99,7 @@ impl State {
                 let asked_at = self.order.tick().time;
                 self.perform(Actor { call, task, asked_at, is_stand_in: false }, op, memory);
             }
-            Observation::Allocated(block) => {
-                self.unwritten.allocated(block);
-                self.leaks.allocated(block);
-            }
+            Observation::Allocated(block) => self.unwritten.allocated(block),
             Observation::Freed(block) | Observation::MarkedInternal(block) => self.forget(block),
             Observation::Exported(region) => {
                 self.unwritten.forget(region.block());
@@ -127,9 +122,14 @@ impl State {
     }
 
     /// For a stand-in's view for writing: its call, and the parts that nothing has written.
-    pub fn unwritten_in_view(&self, point: Point, view: &Region) -> Option<(Call, Option<Label>, Vec<Range<usize>>)> {
+    pub fn unwritten_in_view(
+        &self,
+        point: Point,
+        view: &Region,
+        memory: &Memory,
+    ) -> Option<(Call, Option<Label>, Vec<Range<usize>>)> {
         let actor = self.running.get(&point.stream).filter(|actor| actor.is_stand_in)?;
-        let parts = self.unwritten.within(view.block(), span(view).into());
+        let parts = self.unwritten.within(view, span(view).into(), memory);
         (!parts.is_empty()).then(|| (actor.call, actor.stream(), parts))
     }
 
@@ -173,6 +173,10 @@ impl State {
         let snapshot = self.order.started(task, memory);
         let asked_at = snapshot.as_ref().map_or(0, |snapshot| snapshot.time);
         let is_stand_in = task.op.blocking() == Blocking::Program;
+        // Most tasks are records and waits, which only order others.
+        if matches!(task.op, Op::Reach(_) | Op::After { .. }) && self.polled.is_empty() {
+            return;
+        }
         let actor = Actor { call: task.call, task: Some((task.point, task.stream)), asked_at, is_stand_in };
         let mut watches = self.pinned.take(task.point);
         for watch in &mut watches {
@@ -256,9 +260,8 @@ impl State {
             self.signalled.remove(&word);
         }
         self.order.forget_words(range);
-        self.unwritten.forget(block.id);
+        self.unwritten.freed(block);
         self.exported.remove(&block.id);
-        self.leaks.freed(block);
     }
 
     fn perform(&mut self, actor: Actor, op: &Op, memory: &Memory) {
@@ -274,7 +277,7 @@ impl State {
                 return;
             }
             self.access(actor, rows, nature == Nature::Accumulates, memory);
-            let unwritten = || self.unwritten.within(region.block(), rows.into());
+            let unwritten = || self.unwritten.within(&region, rows.into(), memory);
             match (rows.access, nature) {
                 (_, Nature::Opaque) | (Access::Write(_), Nature::Reduces | Nature::Accumulates) => {}
                 (Access::Read(_), Nature::Reduces | Nature::Accumulates) => {
@@ -295,7 +298,10 @@ impl State {
     /// Whether we see every write to `region`.
     fn is_ours_alone(&self, region: &Region, memory: &Memory) -> bool {
         let block = memory.block(region.addr()).ok().flatten();
-        block.is_some_and(|block| block.origin == Origin::Allocated && !self.exported.contains(&block.id))
+        // Mapped memory is asked about when it is read.
+        block.is_some_and(|block| {
+            matches!(block.origin, Origin::Allocated | Origin::Mapped) && !self.exported.contains(&block.id)
+        })
     }
 
     fn access(&mut self, actor: Actor, rows: Rows, is_atomic: bool, memory: &Memory) {

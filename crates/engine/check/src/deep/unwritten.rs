@@ -9,12 +9,12 @@ use sim::memory::{Block, Memory, Origin, Region};
 use sim::observe::Label;
 use sim::stream::Access;
 
-use super::accesses::describe;
+use super::accesses::{describe, place_of};
 use super::shape::Shape;
 use crate::advice::Advisor;
 use crate::{Finding, FindingKind, Severity};
 
-/// By block. One that is fully written has no entry.
+/// By block, and all mapped memory under 0. One that is fully written has no entry.
 #[derive(Default)]
 pub struct Unwritten(BTreeMap<u64, RangeSet<usize>>);
 
@@ -37,9 +37,16 @@ fn shared(ranges: &RangeSet<usize>, shape: Shape) -> Vec<Range<usize>> {
 
 impl Unwritten {
     pub fn allocated(&mut self, block: &Block) {
-        if block.place.is_device() && block.origin == Origin::Allocated && block.asked() > 0 {
+        if block.place.is_device() && matches!(block.origin, Origin::Allocated | Origin::Mapped) && block.asked() > 0 {
             let whole = block.addr.get()..block.addr.get() + block.asked();
-            self.0.insert(block.id, RangeSet::from_iter([whole]));
+            self.0.entry(place_of(block).0).or_default().insert(whole);
+        }
+    }
+
+    pub fn freed(&mut self, block: &Block) {
+        match place_of(block) {
+            (0, range) => self.write(0, range.into()),
+            (id, _) => self.forget(id),
         }
     }
 
@@ -59,12 +66,13 @@ impl Unwritten {
         }
     }
 
-    /// The parts of `shape` that were never written, as offsets from its start.
-    pub fn within(&self, block: u64, shape: Shape) -> Vec<Range<usize>> {
-        let Some(ranges) = self.0.get(&block) else { return Vec::new() };
+    /// The parts of `shape`, which spans `region`, that were never written, as offsets from its start.
+    pub fn within(&self, region: &Region, shape: Shape, memory: &Memory) -> Vec<Range<usize>> {
+        let Some(ranges) = self.0.get(&region.block()) else { return Vec::new() };
         let whole = shape.span();
         let rows = shared(ranges, shape).into_iter();
-        rows.map(|row| row.start - whole.start..row.end - whole.start).collect()
+        let parts: Vec<_> = rows.map(|row| row.start - whole.start..row.end - whole.start).collect();
+        if parts.is_empty() || region.block() != 0 || has_one_way_in(region, memory) { parts } else { Vec::new() }
     }
 
     /// `region` has received bytes that were never written, at these offsets.
@@ -74,6 +82,12 @@ impl Unwritten {
             self.0.entry(region.block()).or_default().insert(start + part.start..start + part.end);
         }
     }
+}
+
+/// Whether we have seen every write to a region of mapped memory.
+fn has_one_way_in(region: &Region, memory: &Memory) -> bool {
+    let blocks = memory.blocks_of(region);
+    blocks.iter().all(|block| memory.mapped(block.addr).is_some_and(|mapped| mapped.physical.has_one_way_in()))
 }
 
 /// What becomes of bytes that were never written.

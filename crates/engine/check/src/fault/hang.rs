@@ -19,7 +19,7 @@ pub fn note(journal: &Path, instruction: usize) {
     let mut addresses = stack::unwind(instruction);
     // The other entries are return addresses, which are looked up one byte earlier.
     addresses[0] += 1;
-    let ours = site::our_module();
+    let ours = stack::our_module();
     let is_ours = |address: &usize| module::locate(*address).map(|(path, _)| path) == ours;
     let in_call = call.site != 0;
     let stack = if in_call {

@@ -47,7 +47,7 @@ impl Sites {
         if let Some(&id) = self.0.lock().get(&key) {
             return id;
         }
-        let ours = our_module();
+        let ours = stack::our_module();
         let places = key.1.iter().filter_map(|address| module::locate(address.saturating_sub(1)));
         // Which of our threads runs a callback differs from run to run.
         let places = places.take_while(|(path, _)| Some(path) != ours.as_ref());
@@ -57,12 +57,6 @@ impl Sites {
         self.0.lock().insert(key, id);
         id
     }
-}
-
-/// The path of the library that this code is in.
-pub(super) fn our_module() -> Option<String> {
-    static HERE: u8 = 0;
-    module::locate((&raw const HERE).addr()).map(|(path, _)| path)
 }
 
 /// One line for each frame of `addresses`.

@@ -7,21 +7,25 @@ mod streams;
 
 use std::path::{Path, PathBuf};
 
-use events::EventBatch;
+use events::{EventBatch, Moment};
 pub use file::TraceFile;
 use parking_lot::Mutex;
 use serde_json::{Map, Value, json};
+use sim::Call;
 use sim::host::fork;
 use sim::memory::Memory;
 use sim::observe::{Observation, Observer};
 
 use crate::Finding;
+use crate::stack::{self, Resolver};
 use crate::stderr::say_once;
+use crate::timed_mutex::TimedMutex;
 
 pub struct Tracer {
     path: PathBuf,
     rank: Option<u32>,
     state: Mutex<State>,
+    resolver: TimedMutex<Resolver>,
 }
 
 struct State {
@@ -36,7 +40,7 @@ impl Tracer {
         let file =
             TraceFile::open(path, continued).map_err(|error| format!("cannot write the trace {path:?}: {error}"))?;
         let state = Mutex::new(State { file, batch: EventBatch::default(), streams: streams::Streams::default() });
-        Ok(Self { path: path.to_owned(), rank, state })
+        Ok(Self { path: path.to_owned(), rank, state, resolver: TimedMutex::default() })
     }
 
     /// Nothing is buffered, so a crash loses nothing.
@@ -61,6 +65,37 @@ impl Tracer {
     /// This thread enters a function. A call that never returns has no end in the trace.
     pub fn begin_call(&self, name: &str, arguments: Map<String, Value>) {
         self.on_thread("B", name, json!({"cat": "call", "args": arguments}));
+    }
+
+    /// The user's line that made `call`. Hold no lock: the first time, it reads debug information.
+    pub fn source_line(&self, call: &Call) -> Option<String> {
+        if fork::in_child() {
+            return None;
+        }
+        let key = (call.stack, call.site);
+        let known = self.state.lock().streams.lines.get(&key).cloned();
+        known.or_else(|| {
+            let frames = self.resolver.with(|resolver| Some(resolver?.users(&stack::of(call))))?;
+            let line = frames.first()?.to_string();
+            self.state.lock().streams.lines.insert(key, line.clone());
+            Some(line)
+        })
+    }
+
+    /// This thread enters one of the program's own ranges, or with `None` leaves its innermost.
+    pub fn range(&self, name: Option<&str>, source: Option<String>) {
+        match name {
+            Some(name) => self.on_thread("B", name, json!({"cat": "range", "args": {"source line": source}})),
+            None => self.on_thread("E", "", json!({"cat": "range"})),
+        }
+    }
+
+    /// Labels this process with the machine that it runs on.
+    pub fn machine(&self, name: &str) {
+        self.write(|State { batch, .. }| {
+            let start = Moment { track: batch.process, micros: 0.0 };
+            batch.add("M", "process_labels", start, json!({"args": {"labels": name}}));
+        });
     }
 
     pub fn end_call(&self, name: &str, results: Map<String, Value>) {

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use sim::DeviceId;
 use sim::memory::{Block, Origin, Place};
 use sim::observe::{Label, Observation, TaskInfo};
-use sim::stream::{Blocking, Op, Point, Rows, StreamId};
+use sim::stream::{Blocking, Op, Point, StreamId};
 
 use super::events::{EventBatch, Moment};
 
@@ -31,8 +31,12 @@ struct Slice {
     waited_for: Option<Moment>,
 }
 
+/// The user's line of each call that was made, by its stack and return address.
+type SourceLines = BTreeMap<(u32, usize), String>;
+
 #[derive(Default)]
 pub(crate) struct Streams {
+    pub lines: SourceLines,
     tracks: BTreeMap<(Option<DeviceId>, u32, u32), u32>,
     running: BTreeMap<StreamId, Slice>,
     /// Each stream's last task that no arrow leads to the host from yet.
@@ -43,21 +47,21 @@ pub(crate) struct Streams {
     in_use: BTreeMap<DeviceId, usize>,
 }
 
-fn arguments(task: &TaskInfo) -> Value {
+fn arguments(task: &TaskInfo, lines: &SourceLines) -> Value {
     let mut arguments = json!({"task": task.point.task, "thread": task.call.thread});
     let mut read = 0;
     let mut written = 0;
-    task.op.for_each_rows(|Rows { access, len, pitch }| {
-        let size = access.region().size();
-        let bytes = if len < pitch { size.div_ceil(pitch) * len } else { size };
-        if access.writes() {
-            written += bytes;
-        } else {
-            read += bytes;
-        }
-    });
+    task.op.for_each_rows(|rows| *if rows.access.writes() { &mut written } else { &mut read } += rows.bytes());
     for (key, bytes) in [("bytes read", read), ("bytes written", written)].into_iter().filter(|&(_, bytes)| bytes > 0) {
         arguments[key] = json!(bytes);
+    }
+    if let Op::Work(work) = task.op {
+        for (name, tensor) in work.tensors() {
+            arguments["tensors"][name] = json!(tensor);
+        }
+    }
+    if let Some(source) = lines.get(&(task.call.stack, task.call.site)) {
+        arguments["source line"] = json!(source);
     }
     arguments
 }
@@ -90,7 +94,7 @@ impl Streams {
             self.sources.push_front((source, start));
         }
         let is_open = task.op.blocking() != Blocking::Never || matches!(task.op, Op::Post { .. });
-        let slice = Slice { name: task.call.name, start, arguments: arguments(task), is_open, waited_for };
+        let slice = Slice { name: task.call.name, start, arguments: arguments(task, &self.lines), is_open, waited_for };
         if is_open {
             batch.add("B", slice.name, start, json!({"cat": "task", "args": slice.arguments}));
         }

@@ -5,9 +5,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use sim::host::threads;
+use sim::waits::LongWait;
 
 use super::graph::WaitGraph;
-use crate::error::GroupError;
+use crate::error::{GroupError, name_ranks};
 use crate::futex::TICK;
 use crate::group::Group;
 use crate::process::{MissingCall, Process, Wait};
@@ -15,6 +16,7 @@ use crate::process::{MissingCall, Process, Wait};
 pub struct DeadlockDetector {
     process: &'static Process,
     wait: Wait,
+    listed: LongWait,
     began: Instant,
     next_search: Instant,
     /// What looked like a deadlock at the last search.
@@ -27,7 +29,14 @@ impl DeadlockDetector {
         let id = WAITS.fetch_add(1, Relaxed);
         let wait = Wait { id, ticks: 0, rank: group.rank, group: group.settings.name.clone(), call, needs: Vec::new() };
         let now = Instant::now();
-        Self { process: group.process, wait, began: now, next_search: now + TICK / 2, suspected: None }
+        Self {
+            process: group.process,
+            wait,
+            listed: LongWait::default(),
+            began: now,
+            next_search: now + TICK / 2,
+            suspected: None,
+        }
     }
 
     /// The deadlock that this or another waiter has found this wait to be in.
@@ -37,6 +46,9 @@ impl DeadlockDetector {
 
     /// Notes that the waiter has woken, and still `needs` these calls.
     pub fn tick(&mut self, needs: Vec<MissingCall>) -> Result<(), GroupError> {
+        let Wait { rank, group, call, .. } = &self.wait;
+        let missing = name_ranks(needs.iter().map(|need| need.rank));
+        self.listed.describe(format!("rank {rank} of {group:?} waits in {call} for {missing}"));
         self.wait.needs = needs;
         self.wait.ticks += 1;
         sim::host::sleepers::note_waiter();

@@ -2,27 +2,38 @@
 //! `dlopen` whose constructors are running.
 
 use std::ffi::{CStr, c_int, c_void};
+use std::ops::Range;
 
 use super::limits::host_page;
 
 struct Search {
     address: usize,
     found: Option<(String, usize)>,
+    segment: Range<usize>,
+}
+
+fn search(address: usize) -> Search {
+    let mut search = Search { address, found: None, segment: 0..0 };
+    // SAFETY: `visit` takes a `Search`, which outlives the call.
+    unsafe { libc::dl_iterate_phdr(Some(visit), (&raw mut search).cast()) };
+    search
+}
+
+/// The addresses of the loaded segment that has `address`, or none.
+pub fn segment(address: usize) -> Range<usize> {
+    search(address).segment
 }
 
 /// The file's path, and the offset of `address` from where it was loaded.
 pub fn locate(address: usize) -> Option<(String, usize)> {
-    let mut search = Search { address, found: None };
-    // SAFETY: `visit` takes a `Search`, which outlives the call.
-    unsafe { libc::dl_iterate_phdr(Some(visit), (&raw mut search).cast()) };
-    let (path, offset) = search.found?;
+    let (path, offset) = search(address).found?;
     // The loader has no name for the program itself.
     let path = if path.is_empty() { std::env::args_os().next()?.to_string_lossy().into_owned() } else { path };
     Some((path, offset))
 }
 
 unsafe extern "C" fn visit(info: *mut libc::dl_phdr_info, _size: usize, search: *mut c_void) -> c_int {
-    // SAFETY: the loader describes one file, with a terminated name and that many headers. `locate` gave `search`.
+    // SAFETY: the loader describes one file, with a terminated name and that many headers. Our caller gave `search`.
     let (bias, name, headers, search) = unsafe {
         let info = &*info;
         let headers = std::slice::from_raw_parts(info.dlpi_phdr, info.dlpi_phnum.into());
@@ -33,7 +44,8 @@ unsafe extern "C" fn visit(info: *mut libc::dl_phdr_info, _size: usize, search: 
         start..start + header.p_memsz as usize
     });
     let Some(first) = segments.clone().next() else { return 0 };
-    if segments.any(|segment| segment.contains(&search.address)) {
+    if let Some(segment) = segments.find(|segment| segment.contains(&search.address)) {
+        search.segment = segment;
         let base = first.start / host_page() * host_page();
         search.found = Some((name.to_string_lossy().into_owned(), search.address - base));
     }

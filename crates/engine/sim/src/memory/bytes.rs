@@ -3,10 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU8, AtomicU64};
 
-use twox_hash::XxHash3_64;
-
-use super::long_copy;
 use super::mapping::Mapping;
+use super::{checksum, long_copy};
 use crate::host::limits::host_page;
 
 /// A host view of a region. It stays mapped while this lives, even if the program frees the memory.
@@ -73,7 +71,7 @@ impl Bytes {
     pub fn checksum(&self) -> u64 {
         // SAFETY: the range is accessible, and the slice ends with this call. The hash uses the values of the bytes
         // only in arithmetic, so a store of the program meanwhile just gives another number.
-        XxHash3_64::oneshot(unsafe { std::slice::from_raw_parts(self.as_ptr(), self.len) })
+        checksum::of(unsafe { std::slice::from_raw_parts(self.as_ptr(), self.len) })
     }
 
     /// The ranges may overlap.

@@ -11,6 +11,8 @@ use crate::id::DeviceId;
 pub enum MemoryError {
     #[error("device {device} has {free} bytes free, not {wanted}; free some, or raise `memory` in the machine file")]
     Full { device: DeviceId, wanted: u64, free: u64 },
+    #[error("cannot allocate {wanted} bytes on device {device}: an injected fault limits it to {limit} bytes")]
+    Limited { device: DeviceId, wanted: usize, limit: u64 },
     #[error("{wanted} bytes are more than the host's memory")]
     HostFull { wanted: usize },
     #[error("cannot {action}: {cause}{hint}")]

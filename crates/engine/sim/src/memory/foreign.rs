@@ -11,6 +11,7 @@ use super::slab::{Backing, Slab};
 use super::state::Memory;
 use super::storage::Extent;
 use super::table::Registration;
+use crate::call::Call;
 use crate::id::DeviceId;
 
 impl Memory {
@@ -35,7 +36,7 @@ impl Memory {
             let slab = Slab::single(Mapping::reserve(len, 0, 0)?, Backing::Borrowed(bytes.part(0, len)));
             device_alias = Some(state.add_single(slab, alias, None));
         }
-        state.table.registered.insert(addr.0, Registration { block, bytes, device_alias });
+        state.table.registered.insert(addr.0, Registration { block, bytes, device_alias, call: Call::current() });
         Ok(device_alias)
     }
 

@@ -86,16 +86,14 @@ impl Memory {
 
     #[cold]
     fn check_injected_limit(&self, source: &dyn FaultSource, device: DeviceId, len: usize) -> Result<(), MemoryError> {
-        let failed = |cause: String| {
-            MemoryError::system(format!("allocate {len} bytes on device {device}"), io::Error::other(cause))
-        };
         if source.is_lost(device) {
-            return Err(failed(Injected::DeviceLost.to_string()));
+            let cause = io::Error::other(Injected::DeviceLost.to_string());
+            return Err(MemoryError::system(format!("allocate {len} bytes on device {device}"), cause));
         }
         let usage = self.ledger.usage(device);
         let in_use = (usage.total - usage.free()).saturating_add(len as u64);
         match source.memory_limit(device, in_use) {
-            Some(limit) => Err(failed(format!("an injected fault limits it to {limit} bytes"))),
+            Some(limit) => Err(MemoryError::Limited { device, wanted: len, limit }),
             None => Ok(()),
         }
     }

@@ -24,6 +24,12 @@ impl Memory {
         self.state.lock().freed.find(stale)
     }
 
+    /// The live blocks that `region` runs through. Only mappings can be several.
+    pub fn blocks_of(&self, region: &Region) -> Vec<Block> {
+        let block_at = |addr| self.block(Addr(addr)).ok().flatten().filter(|_| addr < region.addr.0 + region.len);
+        std::iter::successors(block_at(region.addr.0), |last| block_at(last.end())).collect()
+    }
+
     /// Whether the memory of `region` has not been freed since it was checked.
     pub fn is_live(&self, region: &Region) -> bool {
         let is_same = |now: Option<Block>| region.block() == 0 || now.is_some_and(|now| now.id == region.block);
@@ -50,6 +56,7 @@ impl Memory {
 
     /// Notes that the block at `addr` is the runtime's own scratch space.
     pub fn mark_internal(&self, addr: Addr) {
+        self.mark(addr, true);
         if self.observer.is_some()
             && let Some(live) = self.lifetime(addr)
         {
@@ -59,11 +66,28 @@ impl Memory {
 
     /// Notes that the program gets the live block at `addr`: a new one, or one that a pool reuses.
     pub fn mark_allocated(&self, addr: Addr) {
+        self.mark(addr, false);
         if self.emits_details
             && let Some(live) = self.lifetime(addr)
         {
             self.emit(|| MemoryEvent::Allocated(&live.block));
         }
+    }
+
+    fn mark(&self, addr: Addr, is_internal: bool) {
+        if let Some(slab) = self.state.lock().table.slab(addr.0) {
+            slab.mark(addr.0, is_internal);
+        }
+    }
+
+    /// Notes that the program declares the blocks of a pool of its own, so the observer must hear of every access.
+    pub fn note_pool(&self) {
+        self.has_pools.store(true, Ordering::Relaxed);
+    }
+
+    #[inline]
+    pub fn has_pools(&self) -> bool {
+        self.has_pools.load(Ordering::Relaxed)
     }
 
     /// Declares memory that a running task uses, beyond what it declared when it was queued.

@@ -9,7 +9,8 @@ use std::io;
 use std::os::fd::AsFd;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::SeqCst};
 
 use nix::fcntl::{FcntlArg, fcntl};
 
@@ -27,12 +28,16 @@ struct Account {
     pid: AtomicU64,
     /// For each device, bytes in normal pages and in larger ones.
     bytes: [[AtomicU64; 2]; MAX_DEVICES],
+    /// How many contexts it has open on each device.
+    contexts: [AtomicU32; MAX_DEVICES],
 }
 
 #[repr(C)]
 struct LedgerData {
     /// One more than the highest index of an account that was ever opened.
     opened: AtomicU64,
+    /// The most bytes that all processes together have held on each device.
+    peaks: [AtomicU64; MAX_DEVICES],
     accounts: [Account; MAX_PROCESSES],
 }
 
@@ -55,21 +60,50 @@ pub struct Ledger {
     data: Mapping,
     /// The index of this process's account.
     own: usize,
-    /// The most that this process has held on each device.
-    peaks: [AtomicU64; MAX_DEVICES],
     /// The shared file, and its inode.
     file: Option<(PathBuf, u64)>,
+    /// The most that this process has held on each device.
+    own_peaks: [AtomicU64; MAX_DEVICES],
+}
+
+/// Hears of the memory that this process takes from devices and gives back. Memory's lock may be held.
+pub trait ChargeObserver: Sync {
+    /// By the current call. The result is a ticket for the refund, and is not 0.
+    fn charged(&self, device: DeviceId, bytes: u64) -> u32;
+
+    fn refunded(&self, ticket: u32, bytes: u64);
+}
+
+static OBSERVER: OnceLock<&'static dyn ChargeObserver> = OnceLock::new();
+
+/// Only the first observer of a process counts.
+pub fn observe_charges(observer: &'static dyn ChargeObserver) {
+    _ = OBSERVER.set(observer);
 }
 
 /// Bytes counted against a device until this is dropped.
 pub struct Charge {
     counter: &'static AtomicU64,
-    bytes: u64,
+    pub bytes: u64,
+    ticket: u32,
 }
 
 impl Drop for Charge {
+    #[inline]
     fn drop(&mut self) {
         self.counter.fetch_sub(self.bytes, SeqCst);
+        if self.ticket != 0
+            && let Some(observer) = OBSERVER.get()
+        {
+            observer.refunded(self.ticket, self.bytes);
+        }
+    }
+}
+
+#[inline]
+fn raise(peak: &AtomicU64, bytes: u64) {
+    if bytes > peak.load(SeqCst) {
+        peak.fetch_max(bytes, SeqCst);
     }
 }
 
@@ -90,9 +124,8 @@ impl Ledger {
     /// Joins the ledger in `shared`, or keeps a private one.
     pub fn open(capacities: Vec<u64>, shared: Option<&Path>) -> Result<Self, MemoryError> {
         assert!(capacities.len() <= MAX_DEVICES);
-        let peaks = [const { AtomicU64::new(0) }; MAX_DEVICES];
-        let ledger = match shared {
-            None => Self { capacities, data: Mapping::private(size_of::<LedgerData>(), 0)?, own: 0, peaks, file: None },
+        let (data, own, file) = match shared {
+            None => (Mapping::private(size_of::<LedgerData>(), 0)?, 0, None),
             Some(path) => {
                 let failed =
                     |cause| MemoryError::system(format!("join this run's machine through {}", path.display()), cause);
@@ -102,9 +135,10 @@ impl Ledger {
                 let own =
                     own.ok_or_else(|| failed(io::Error::other(format!("{MAX_PROCESSES} processes use it already"))))?;
                 let data = Mapping::alias(file.as_fd(), 0, size_of::<LedgerData>())?;
-                Self { capacities, data, own, peaks, file: Some((path.to_owned(), inode)) }
+                (data, own, Some((path.to_owned(), inode)))
             }
         };
+        let ledger = Self { capacities, data, own, file, own_peaks: [const { AtomicU64::new(0) }; MAX_DEVICES] };
         ledger.data().accounts[ledger.own].reset(std::process::id());
         ledger.data().opened.fetch_max(ledger.own as u64 + 1, SeqCst);
         Ok(ledger)
@@ -149,43 +183,65 @@ impl Ledger {
 
     /// The processes that hold memory on `device`, with their bytes.
     pub fn users(&self, device: DeviceId) -> Vec<(u32, u64)> {
+        self.processes(device).into_iter().filter(|&(_, bytes)| bytes > 0).collect()
+    }
+
+    /// As [`Self::users`], with those that only have a context there.
+    pub fn processes(&self, device: DeviceId) -> Vec<(u32, u64)> {
         self.clear_dead_accounts();
-        let held = |account: &Account| account.bytes[device as usize].iter().map(|bytes| bytes.load(SeqCst)).sum();
-        let all = self.accounts().iter().map(|account| (account.pid.load(SeqCst) as u32, held(account)));
-        all.filter(|&(_, bytes)| bytes > 0).collect()
+        let is_there =
+            |account: &&Account| account.held(device) > 0 || account.contexts[device as usize].load(SeqCst) > 0;
+        let accounts = self.accounts().iter().filter(is_there);
+        accounts.map(|account| (account.pid.load(SeqCst) as u32, account.held(device))).collect()
+    }
+
+    pub fn note_context(&self, device: DeviceId, is_opened: bool) {
+        let contexts = &self.own_account().contexts[device as usize];
+        _ = if is_opened { contexts.fetch_add(1, SeqCst) } else { contexts.fetch_sub(1, SeqCst) };
     }
 
     #[inline]
-    fn own_bytes(&self, device: DeviceId) -> u64 {
-        self.data().accounts[self.own].bytes[device as usize].iter().map(|bytes| bytes.load(SeqCst)).sum()
+    fn own_account(&self) -> &Account {
+        &self.data().accounts[self.own]
+    }
+
+    pub fn device_count(&self) -> u32 {
+        self.capacities.len() as u32
     }
 
     /// The bytes that this process holds on `device`, and the most that it has held.
-    pub fn own_and_peak(&self, device: DeviceId) -> (u64, u64) {
-        (self.own_bytes(device), self.peaks[device as usize].load(SeqCst))
+    pub fn own_use(&self, device: DeviceId) -> (u64, u64) {
+        let held = self.own_account().held(device);
+        (held, held.max(self.own_peaks[device as usize].load(SeqCst)))
     }
 
-    #[inline]
-    fn note_peak(&self, device: DeviceId) {
-        let (own, peak) = self.own_and_peak(device);
-        if own > peak {
-            self.peaks[device as usize].fetch_max(own, SeqCst);
-        }
+    pub fn reset_own_peak(&self, device: DeviceId) {
+        self.own_peaks[device as usize].store(self.own_account().held(device), SeqCst);
+    }
+
+    /// Each device that was ever used, with the most that all processes together have held there.
+    pub fn peaks(&self) -> Vec<(DeviceId, u64)> {
+        (0..).zip(&self.data().peaks).map(|(device, peak)| (device, peak.load(SeqCst))).filter(|it| it.1 > 0).collect()
     }
 
     /// Counts `len` bytes, rounded up to whole pages, if the device has them.
     #[inline]
     pub fn charge(&'static self, device: DeviceId, len: usize, page: Page) -> Result<Charge, MemoryError> {
         let wanted = len.checked_next_multiple_of(page.bytes()).unwrap_or(usize::MAX) as u64;
-        let counter = &self.data().accounts[self.own].bytes[device as usize][usize::from(page != Page::Normal)];
+        let counter = &self.own_account().bytes[device as usize][usize::from(page != Page::Normal)];
         // Adding before looking lets no two processes take the same bytes.
         let attempt = || {
             counter.fetch_add(wanted, SeqCst);
-            let charge = Charge { counter, bytes: wanted };
+            let mut charge = Charge { counter, bytes: wanted, ticket: 0 };
             let usage = self.count(device);
-            (usage.in_normal_pages + usage.in_large_pages <= usage.total)
-                .then_some(charge)
-                .inspect(|_| self.note_peak(device))
+            let in_use = usage.in_normal_pages + usage.in_large_pages;
+            if in_use > usage.total {
+                return None;
+            }
+            raise(&self.data().peaks[device as usize], in_use);
+            raise(&self.own_peaks[device as usize], self.own_account().held(device));
+            charge.ticket = OBSERVER.get().map_or(0, |observer| observer.charged(device, wanted));
+            Some(charge)
         };
         if wanted <= self.count(device).free()
             && let Some(charge) = attempt()
@@ -205,8 +261,14 @@ impl Ledger {
 }
 
 impl Account {
+    #[inline]
+    fn held(&self, device: DeviceId) -> u64 {
+        self.bytes[device as usize].iter().map(|bytes| bytes.load(SeqCst)).sum()
+    }
+
     fn reset(&self, pid: u32) {
         self.bytes.as_flattened().iter().for_each(|bytes| bytes.store(0, SeqCst));
+        self.contexts.iter().for_each(|count| count.store(0, SeqCst));
         self.pid.store(pid.into(), SeqCst);
     }
 }

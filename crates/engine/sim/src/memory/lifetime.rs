@@ -1,6 +1,6 @@
 //! Which calls allocated and freed a block, and the last freed blocks, which reports name. Plain data.
 
-use super::address::{Block, Stale};
+use super::address::{Block, Place, Stale};
 use crate::call::Call;
 
 #[derive(Clone, Copy, Debug)]
@@ -8,6 +8,31 @@ pub struct Lifetime {
     pub block: Block,
     pub allocated: Option<Call>,
     pub freed: Option<Call>,
+}
+
+/// Something that a call took from memory, and that has not been given back.
+#[derive(Clone, Copy, Debug)]
+pub struct Holding {
+    pub kind: HoldingKind,
+    /// No other holding has it.
+    pub id: u64,
+    /// `None` for addresses alone.
+    pub place: Option<Place>,
+    pub asked: usize,
+    /// What it takes from its device.
+    pub charged: u64,
+    pub call: Call,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HoldingKind {
+    Allocated,
+    /// The runtime's own: scratch space, or idle in a pool.
+    Internal,
+    Imported,
+    Registered,
+    Reserved,
+    Physical,
 }
 
 /// The blocks that were freed last, in a ring.

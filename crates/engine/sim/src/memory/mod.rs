@@ -26,11 +26,13 @@
 
 mod address;
 mod bytes;
+mod checksum;
 mod contents;
 mod error;
 mod foreign;
 mod heap;
 mod history;
+mod holdings;
 mod ledger;
 mod lifetime;
 pub mod long_copy;
@@ -48,8 +50,8 @@ mod virtual_memory;
 pub use address::{Access, Addr, Block, Origin, Page, Place, Region, Stale};
 pub use bytes::Bytes;
 pub use error::{AccessError, MemoryError};
-pub use ledger::{Charge, Ledger, Usage};
-pub use lifetime::Lifetime;
+pub use ledger::{Charge, ChargeObserver, Ledger, Usage, observe_charges};
+pub use lifetime::{Holding, HoldingKind, Lifetime};
 pub use peer::{BufferLocation, Exposed, SharedFile};
 pub use reservation::{Mapped, Physical};
 pub use state::{Memory, MemoryEvent, MemoryObserver};

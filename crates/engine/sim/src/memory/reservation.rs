@@ -2,12 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 
 use super::address::{Addr, Block, Origin, Page, Place};
 use super::bytes::Bytes;
 use super::error::{AccessError, MemoryError};
+use super::lifetime::{Holding, HoldingKind};
 use super::mapping::{Mapping, User};
 use super::storage::{Extent, NewPages};
+use crate::call::Call;
 
 /// Memory with no address. It lasts until the last copy of this value and the last mapping are gone.
 #[derive(Clone)]
@@ -16,6 +19,24 @@ pub struct Physical {
     pub place: Place,
     pub page: Page,
     pub imported: bool,
+    /// How often it was mapped, exported or opened to the host.
+    ways_in: Arc<AtomicU32>,
+}
+
+impl Physical {
+    pub fn new(extent: Extent, place: Place, page: Page, imported: bool) -> Self {
+        Self { extent, place, page, imported, ways_in: Arc::default() }
+    }
+
+    /// Notes one more way by which its bytes can be written.
+    pub fn add_way_in(&self) {
+        self.ways_in.fetch_add(1, SeqCst);
+    }
+
+    /// Whether its bytes were only ever written through one mapping, by this process's calls and tasks.
+    pub fn has_one_way_in(&self) -> bool {
+        !self.imported && self.ways_in.load(SeqCst) == 1
+    }
 }
 
 /// Physical memory at an address.
@@ -34,11 +55,18 @@ pub(super) struct Reservation {
     /// Mirrors the range for the simulator, so that neighbouring mappings are contiguous there too.
     alias: Option<Arc<Mapping>>,
     mappings: BTreeMap<usize, Mapped>,
+    id: u64,
+    reserved_by: Call,
 }
 
 impl Reservation {
-    pub fn new(range: Mapping) -> Self {
-        Self { range, alias: None, mappings: BTreeMap::new() }
+    pub fn new(range: Mapping, id: u64) -> Self {
+        Self { range, alias: None, mappings: BTreeMap::new(), id, reserved_by: Call::current() }
+    }
+
+    pub fn holding(&self) -> Holding {
+        let asked = self.range.size();
+        Holding { kind: HoldingKind::Reserved, id: self.id, place: None, asked, charged: 0, call: self.reserved_by }
     }
 
     pub fn range(&self) -> &Mapping {
@@ -87,6 +115,7 @@ impl Reservation {
             None => self.alias.insert(Arc::new(Mapping::reserve(self.range.size(), 0, 0)?)),
         };
         map_extent(alias, offset, &physical.extent, User::Simulator)?;
+        physical.add_way_in();
         let block = Block { id, addr, len, padding: 0, place, page, origin: Origin::Mapped };
         self.mappings.insert(addr.0, Mapped { block, physical, grants: Vec::new(), tag });
         if usable { self.grant(addr, place) } else { Ok(()) }
@@ -97,6 +126,7 @@ impl Reservation {
         if !mapped.grants.contains(&to) {
             if to == Place::Pinned {
                 map_extent(&self.range, addr.0 - self.range.start(), &mapped.physical.extent, User::Program)?;
+                mapped.physical.add_way_in();
             }
             mapped.grants.push(to);
         }

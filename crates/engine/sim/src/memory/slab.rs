@@ -8,7 +8,7 @@ use super::address::{Addr, Block, Origin};
 use super::bytes::Bytes;
 use super::error::{AccessError, MemoryError};
 use super::ledger::Charge;
-use super::lifetime::Lifetime;
+use super::lifetime::{Holding, HoldingKind, Lifetime};
 use super::mapping::Mapping;
 use super::ready::UNWRITTEN;
 use super::storage::{Extent, FileRange, NewPages};
@@ -74,7 +74,9 @@ struct SlabSlot {
     touched: bool,
     /// Offsets in the slab that were last found ready, which spares most uses a lock.
     ready: Range<usize>,
-    _charge: Option<Charge>,
+    /// It is the runtime's own just now.
+    is_internal: bool,
+    charge: Option<Charge>,
 }
 
 pub struct Slab {
@@ -128,9 +130,18 @@ impl Slab {
                 old.allocated = allocated;
                 old.live = true;
                 old.touched = touched;
-                old._charge = charge;
+                old.is_internal = false;
+                old.charge = charge;
             }
-            None => self.slots.push(SlabSlot { block, allocated, live: true, touched, ready: 0..0, _charge: charge }),
+            None => self.slots.push(SlabSlot {
+                block,
+                allocated,
+                live: true,
+                touched,
+                ready: 0..0,
+                is_internal: false,
+                charge,
+            }),
         }
         block.addr
     }
@@ -166,6 +177,38 @@ impl Slab {
         Some(Lifetime { block: slot.block, allocated: Some(slot.allocated), freed: None })
     }
 
+    /// Hands the live block at `addr` to the runtime, or by the current call to the program.
+    pub fn mark(&mut self, addr: usize, is_internal: bool) {
+        let index = self.index(addr);
+        if let Some(slot) = self.slots.get_mut(index).filter(|slot| slot.live && slot.is_internal != is_internal) {
+            slot.is_internal = is_internal;
+            if !is_internal {
+                slot.allocated = Call::current();
+            }
+        }
+    }
+
+    pub fn holdings(&self) -> impl Iterator<Item = Holding> {
+        let live = self.slots.iter().filter(|slot| slot.live);
+        live.filter_map(|SlabSlot { block, allocated, is_internal, charge, .. }| {
+            let kind = match block.origin {
+                _ if *is_internal => HoldingKind::Internal,
+                Origin::Allocated => HoldingKind::Allocated,
+                Origin::Imported => HoldingKind::Imported,
+                _ => return None,
+            };
+            let charged = charge.as_ref().map_or(0, |charge| charge.bytes);
+            Some(Holding {
+                kind,
+                id: block.id,
+                place: Some(block.place),
+                asked: block.asked(),
+                charged,
+                call: *allocated,
+            })
+        })
+    }
+
     /// Frees the live block at `addr`, and says which call had allocated it. Its slot is not vacant yet.
     /// One that `will_wait` in the quarantine gives back its pages, unless it shares them.
     #[inline]
@@ -173,7 +216,7 @@ impl Slab {
         let index = self.index(addr);
         let slot = &mut self.slots[index];
         slot.live = false;
-        slot._charge = None;
+        slot.charge = None;
         let discards = slot.block.len >= DISCARD_FROM || (will_wait && 1 << self.shift >= host_page());
         if discards && slot.touched && self.class.is_some() {
             match &self.backing {

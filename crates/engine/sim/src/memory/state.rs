@@ -1,5 +1,6 @@
 //! The process's memory behind its one lock, and the way from an address to a checked region.
 
+use std::sync::Weak;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::Mutex;
@@ -7,11 +8,11 @@ use parking_lot::Mutex;
 use super::address::{Access, Addr, Block, Origin, Place, Region};
 use super::error::AccessError;
 use super::ledger::Ledger;
-use super::lifetime::FreedBlocks;
+use super::lifetime::{FreedBlocks, Holding};
 use super::mapping;
 use super::quarantine::{self, Quarantine};
 use super::slab::{SIZES, SizeClass};
-use super::storage::Arena;
+use super::storage::{Arena, FileRange};
 use super::table::AddressTable;
 use crate::host::heap_checker;
 use crate::id::Point;
@@ -47,6 +48,7 @@ pub struct Memory {
     /// Whether something looks for stale pointers all the time, or just now. Freed slots then go to the quarantine.
     always_holds_back: bool,
     holds_back: AtomicBool,
+    pub(super) has_pools: AtomicBool,
 }
 
 pub(super) struct MemoryState {
@@ -55,6 +57,8 @@ pub(super) struct MemoryState {
     pub classes: [SizeClass; 2 * SIZES],
     pub freed: FreedBlocks,
     pub quarantine: Quarantine,
+    /// Physical memory, some of which may be gone.
+    pub physical: Vec<(Weak<FileRange>, Holding)>,
 }
 
 impl Memory {
@@ -66,7 +70,13 @@ impl Memory {
         let always_holds_back = emits_details || heap_checker::is_present();
         let quarantine = Quarantine::new();
         let freed = FreedBlocks::new(if always_holds_back { quarantine::MAX_SLOTS } else { REMEMBERED });
-        let state = MemoryState { table: AddressTable::default(), classes: Default::default(), freed, quarantine };
+        let state = MemoryState {
+            table: AddressTable::default(),
+            classes: Default::default(),
+            freed,
+            quarantine,
+            physical: Vec::new(),
+        };
         Self {
             ledger,
             arena: Arena::default(),
@@ -76,6 +86,7 @@ impl Memory {
             exported: AtomicBool::new(false),
             always_holds_back,
             holds_back: AtomicBool::new(always_holds_back),
+            has_pools: AtomicBool::new(false),
         }
     }
 

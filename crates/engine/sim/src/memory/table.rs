@@ -10,6 +10,7 @@ use super::mapping::Mapping;
 use super::reservation::Reservation;
 use super::slab::{Backing, Slab};
 use super::storage::NewPages;
+use crate::call::Call;
 use crate::host::limits::address_space_limit;
 use crate::host::sanitizer::under_valgrind;
 
@@ -37,6 +38,7 @@ pub struct Registration {
     /// If the memory is ours, this keeps it mapped, though the program may free it first.
     pub bytes: Bytes,
     pub device_alias: Option<Addr>,
+    pub call: Call,
 }
 
 #[derive(Default)]
@@ -66,6 +68,10 @@ impl AddressTable {
     #[inline]
     pub fn area(&self, addr: usize) -> Option<&Area> {
         self.position(addr).map(|position| &*self.areas[position].1)
+    }
+
+    pub fn areas(&self) -> impl Iterator<Item = &Area> {
+        self.areas.iter().map(|(_, area)| &**area)
     }
 
     #[inline]

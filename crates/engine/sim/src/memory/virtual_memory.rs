@@ -1,12 +1,16 @@
 //! The calls that reserve addresses and allocate physical memory separately, and map one into the other.
 
+use std::sync::Arc;
+
 use super::address::{Addr, Page, Place};
 use super::error::MemoryError;
+use super::lifetime::{Holding, HoldingKind};
 use super::mapping::Mapping;
 use super::reservation::{Mapped, Physical, Reservation};
 use super::state::Memory;
 use super::storage::Extent;
 use super::table::Area;
+use crate::call::Call;
 
 impl Memory {
     /// Reserves whole huge pages of address space, at `wanted` if that is not null and is free.
@@ -21,7 +25,8 @@ impl Memory {
             state.table.drop_retired(wanted.0..wanted.0.saturating_add(len));
         }
         let range = state.with_room(|| Mapping::reserve(len, page.bytes(), wanted.0))?;
-        Ok(Addr(state.table.insert(Area::Reservation(Reservation::new(range)))))
+        let reservation = Reservation::new(range, state.table.next_id());
+        Ok(Addr(state.table.insert(Area::Reservation(reservation))))
     }
 
     pub fn release(&self, addr: Addr) -> Result<(), MemoryError> {
@@ -39,9 +44,20 @@ impl Memory {
     /// `len` is a whole number of huge pages.
     pub fn allocate_physical(&self, place: Place, len: usize, page: Page) -> Result<Physical, MemoryError> {
         let charge = self.charge(place, len, page)?;
+        let charged = charge.as_ref().map_or(0, |charge| charge.bytes);
         let storage = self.state.lock().with_room(|| self.arena.take(len))?.holding(charge);
         let storage = if place.is_device() { storage.unwritten() } else { storage };
-        Ok(Physical { extent: Extent::whole(storage), place, page, imported: false })
+        let extent = Extent::whole(storage);
+        let state = &mut *self.state.lock();
+        if state.physical.len() == state.physical.capacity() {
+            state.physical.retain(|(storage, _)| storage.strong_count() > 0);
+            state.physical.reserve(state.physical.len());
+        }
+        let id = state.table.next_id();
+        let holding =
+            Holding { kind: HoldingKind::Physical, id, place: Some(place), asked: len, charged, call: Call::current() };
+        state.physical.push((Arc::downgrade(&extent.storage), holding));
+        Ok(Physical::new(extent, place, page, false))
     }
 
     /// Maps all of `physical` at `addr`, which is aligned to a huge page. Unless `usable`, it needs a grant first.

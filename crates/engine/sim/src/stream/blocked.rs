@@ -57,7 +57,7 @@ impl Scheduler {
             let waiter = stream.launcher.unwrap_or(id);
             blocked.streams.push(Blocked { waiter, behind: blocking_thread(state, id), timed: false });
         }
-        for WaitingThread { thread, point, timed } in state.hosts.waiting.clone() {
+        for WaitingThread { thread, point, timed, .. } in state.hosts.waiting.clone() {
             let behind = if state.reached(point) { None } else { blocking_thread(state, point.stream) };
             blocked.threads.push(Blocked { waiter: thread, behind, timed });
         }

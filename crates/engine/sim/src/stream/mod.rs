@@ -29,6 +29,7 @@ mod run;
 mod scheduler;
 mod state;
 mod submit;
+mod survey;
 mod task;
 mod wait;
 mod word;
@@ -40,6 +41,7 @@ pub use graph::{Branch, Choice, Graph, Step};
 pub use mailbox::Mailbox;
 pub use panics::note_panic_in_call;
 pub use scheduler::Scheduler;
+pub use survey::{Obstacle, StreamSurvey, Survey};
 pub use task::{Blocking, Milestone, Nature, Op, Rows, Work};
 pub use word::{Cell, Word, WordTest, WordUpdate};
 

@@ -9,6 +9,7 @@ use super::mailbox::Mailbox;
 use super::observe::Label;
 use super::polling::DeferredWrite;
 use super::task::{Blocking, QueuedTask};
+use crate::call::Call;
 use crate::id::StreamId;
 
 /// About as many tasks as a stream holds on hardware.
@@ -43,6 +44,7 @@ pub(super) struct RunningTask {
     /// The thread that is inside it, or 0 for a callback that has not been called yet.
     pub thread: u32,
     pub blocking: Blocking,
+    pub call: Call,
     /// Where its callback was posted.
     pub mailbox: Option<Mailbox>,
     /// The stream's pending work was dropped since it started.

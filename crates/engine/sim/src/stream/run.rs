@@ -94,7 +94,12 @@ impl Scheduler {
         {
             self.events.emit(|| Observation::HostRead(from));
         }
-        self.events.emit_detail(|| Observation::Performing(op, call));
+        let performing = || Observation::Performing(op, call);
+        if self.memory.has_pools() {
+            self.events.emit(performing)
+        } else {
+            self.events.emit_detail(performing)
+        }
         self.device_reads.note(op);
         let outcome = faults::check_devices(op).and_then(|()| perform(op, self.memory));
         outcome.map_err(|error| Failure { error, call, point })

@@ -93,6 +93,7 @@ pub(super) struct WaitingThread {
     pub thread: u32,
     pub point: Point,
     pub timed: bool,
+    pub call: Call,
 }
 
 /// Two that are equal show that nothing has happened between them.
@@ -199,6 +200,7 @@ impl SchedulerState {
         stream.running = Some(RunningTask {
             thread: threads::current_id(),
             blocking: task.op.blocking(),
+            call: task.call,
             mailbox: None,
             was_aborted: false,
             dropped_behind: 0,

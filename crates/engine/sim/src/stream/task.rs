@@ -45,6 +45,15 @@ pub struct Rows {
     pub pitch: usize,
 }
 
+impl Rows {
+    /// Without the gaps.
+    #[inline]
+    pub fn bytes(&self) -> usize {
+        let size = self.access.region().size();
+        if self.len < self.pitch { size.div_ceil(self.pitch) * self.len } else { size }
+    }
+}
+
 impl From<Access> for Rows {
     #[inline]
     fn from(access: Access) -> Self {
@@ -90,6 +99,11 @@ pub trait Work: Send + Sync {
 
     fn nature(&self) -> Nature {
         Nature::Opaque
+    }
+
+    /// The name of each of its tensors, with its type and shape, for the timeline.
+    fn tensors(&self) -> Vec<(String, String)> {
+        Vec::new()
     }
 }
 

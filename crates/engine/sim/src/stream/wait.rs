@@ -13,6 +13,7 @@ use super::scheduler::{Locked, Scheduler};
 use super::state::{SchedulerState, WaitingThread};
 use super::task::Blocking;
 use super::word::{Cell, WordTest};
+use crate::call::Call;
 use crate::host::threads;
 use crate::id::{Point, StreamId};
 
@@ -198,7 +199,7 @@ impl Scheduler {
         let next_look = Instant::now() + pause;
         let thread = threads::current_id();
         if let Goal::Reach(point) | Goal::Drain(point, _) = goal {
-            state.hosts.waiting.push(WaitingThread { thread, point, timed: deadline.is_some() });
+            state.hosts.waiting.push(WaitingThread { thread, point, timed: deadline.is_some(), call: Call::current() });
         }
         if self.breaks_deadlocks && deadline.is_none() && pause == LONGEST_PAUSE {
             self.look_for_deadlock(state);

@@ -1,0 +1,36 @@
+//! How much of a device this process holds.
+
+use ascend::abi::ACL_ERROR_INVALID_PARAM;
+use ffi::pointer::Out;
+use ffi::{Rejection, Reply, entry, process};
+use sim::DeviceId;
+use sim::memory::Ledger;
+
+use crate::Api;
+
+fn ledger_with(device: i32) -> Reply<(&'static Ledger, DeviceId)> {
+    let ledger = process::sim()?.memory.ledger;
+    let count = ledger.device_count();
+    let missing = || format!("device is {device}, and the machine has devices 0 to {}", count - 1);
+    let position = u32::try_from(device).ok().filter(|&position| position < count);
+    Ok((ledger, position.ok_or_else(|| Rejection::new(ACL_ERROR_INVALID_PARAM, missing()))?))
+}
+
+/// The bytes that this process holds on a device, and the most that it has held, in whole pages as the device counts
+/// them. `device` counts the machine's Ascend devices from 0, and then its Houmo devices. Either result may be NULL.
+#[entry]
+pub fn npushim_memory_usage(device: i32, live_bytes: Out<u64>, peak_bytes: Out<u64>) -> Reply {
+    let (ledger, device) = ledger_with(device)?;
+    let (live, peak) = ledger.own_use(device);
+    live_bytes.set_optional(live);
+    peak_bytes.set_optional(peak);
+    Ok(())
+}
+
+/// Makes the peak that `npushim_memory_usage` gives start anew, from the bytes that are live now.
+#[entry]
+pub fn npushim_memory_reset_peak(device: i32) -> Reply {
+    let (ledger, device) = ledger_with(device)?;
+    ledger.reset_own_peak(device);
+    Ok(())
+}
