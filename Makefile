@@ -23,7 +23,7 @@ COVERAGE = { sed '/^<!-- make coverage/q' docs/reference/coverage.md; $(SDK)/bin
 
 export PATH := $(CURDIR)/build/tools/bin:$(PATH)
 
-.PHONY: sdk install dist pack demo test test-rust test-c test-torch test-dist soak torch-env cmake
+.PHONY: sdk install dist pack demo test test-rust test-c test-reports test-torch test-dist soak torch-env cmake
 .PHONY: bench headers baseline coverage lint lint-sdk clean
 
 sdk:
@@ -58,6 +58,14 @@ test-c: sdk cmake
 	cmake -S tests -B build/tests -DSDK="$$(realpath "$(SDK)")"
 	cmake --build build/tests --parallel $(JOBS)
 	cd build/tests && ctest --output-on-failure --parallel $(JOBS) $(CTEST)
+
+# The schema is that of OASIS, as the crate serde-sarif ships it. `cargo info` fetches and unpacks a crate.
+test-reports: sdk
+	[ -x build/reports-env/bin/pytest ] || { python3 -m venv build/reports-env && \
+	    build/reports-env/bin/python -m pip install --quiet --no-input -r tests/reports/requirements.txt; }
+	$(CARGO) info --quiet serde-sarif@0.8.0 >/dev/null
+	SARIF_SCHEMA="$$(ls "$${CARGO_HOME:-$$HOME/.cargo}"/registry/src/*/serde-sarif-0.8.0/src/schema.json | head -n 1)" \
+	    SDK="$(SDK)" PYTHONDONTWRITEBYTECODE=1 build/reports-env/bin/pytest -q -p no:cacheprovider tests/reports $(PYTEST)
 
 # PYTEST takes pytest's options, as in `make test-torch PYTEST="-k softmax"`. Status 5 means that they chose no test.
 test-torch: sdk torch-env

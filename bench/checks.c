@@ -45,11 +45,13 @@ static void run_batches(long count, size_t bytes, int host_waits) {
     }
 }
 
-static int start_child(const char *level) {
+static int start_child(const char *level, const char *records) {
     int ends[2];
     MUST(socketpair(AF_UNIX, SOCK_STREAM, 0, ends));
     if (fork() == 0) {
         close(ends[0]);
+        /* As `npushim run --report page.html` does. */
+        MUST(setenv("NPUSHIM_RUN_RECORD", records, 1));
         set_up(level);
         for (char request; read(ends[1], &request, 1) == 1;) {
             run_batches(BATCHES_PER_REQUEST, COPY_BYTES, 1);
@@ -62,7 +64,7 @@ static int start_child(const char *level) {
     return ends[0];
 }
 
-static int off, api, all;
+static int off, api, all, recorded;
 
 static void ask(int child) {
     char byte = 0;
@@ -72,32 +74,40 @@ static void ask(int child) {
 static void with_off(void) { ask(off); }
 static void with_api(void) { ask(api); }
 static void with_all(void) { ask(all); }
+static void with_recording(void) { ask(recorded); }
 
-static void compare(const char *work, bench_work level, double target) {
-    bench_result result = bench_compare(level, with_off, 1);
+static void compare(const char *work, bench_work level, const char *name, bench_work peer, double target) {
+    bench_result result = bench_compare(level, peer, 1);
     result.ours_ns /= BATCHES_PER_REQUEST * STAGES;
     result.peer_ns /= BATCHES_PER_REQUEST * STAGES;
-    bench_print(work, "--check off", result, target);
+    bench_print(work, name, result, target);
 }
 
 /* The host never waits, so it never sees any of the work complete. */
 static long peak_kib_after(long tasks) {
     struct rusage usage;
     run_batches(tasks / TASKS_PER_BATCH, 64, 0);
+    for (long count = tasks / 10; count > 0; count--) {
+        void *block;
+        MUST(aclrtMalloc(&block, 64, ACL_MEM_MALLOC_HUGE_FIRST) || aclrtFree(block));
+    }
     MUST(getrusage(RUSAGE_SELF, &usage));
     return usage.ru_maxrss;
 }
 
 int main(void) {
-    off = start_child("off"), api = start_child("api"), all = start_child("all");
-    compare("64 KiB pipelined copy, --check api", with_api, 1.1);
-    compare("64 KiB pipelined copy, --check all", with_all, 3);
-    close(off), close(api), close(all);
+    off = start_child("off", ""), api = start_child("api", ""), all = start_child("all", "");
+    recorded = start_child("api", "1");
+    compare("64 KiB pipelined copy, --check api", with_api, "--check off", with_off, 1.1);
+    compare("64 KiB pipelined copy, --check all", with_all, "--check off", with_off, 3);
+    compare("64 KiB pipelined copy, recorded", with_recording, "--check api", with_api, 1.2);
+    close(off), close(api), close(all), close(recorded);
     while (wait(NULL) > 0) continue;
 
+    MUST(setenv("NPUSHIM_RUN_RECORD", "1", 1));
     set_up("all");
     const long early = peak_kib_after(1000000), late = peak_kib_after(9000000);
-    printf("peak memory under --check all: %ld KiB after 1 million tasks, %ld KiB after 10 million%s\n", early, late,
+    printf("peak memory under --check all, recorded: %ld KiB after 1 million tasks, %ld KiB after 10 million%s\n", early, late,
            late > early * 1.1 ? "  MISSED" : "");
     fflush(stdout);
     _exit(0);

@@ -5,7 +5,7 @@ set -euo pipefail
 SDK=$(realpath "$SDK")
 HERE=$(dirname "$(realpath "$0")")
 export SDK HERE NPUSHIM=$SDK/bin/npushim
-unset LD_LIBRARY_PATH "${!ASCEND_@}" "${!NPUSHIM_@}"
+unset GITHUB_ACTIONS GITHUB_WORKSPACE CI_PROJECT_DIR LD_LIBRARY_PATH "${!ASCEND_@}" "${!NPUSHIM_@}"
 
 fail() {
     printf 'line %s: %s\n--- stdout\n%s\n--- stderr\n%s\n' "${BASH_LINENO[1]}" "$1" "$(cat out)" "$(cat err)" >&2

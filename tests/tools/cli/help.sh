@@ -3,7 +3,7 @@
 source "$(dirname "$0")/harness.sh"
 
 test_every_command_is_listed_and_has_examples() {
-    for command in run sweep demo doctor coverage explain manifest completions; do
+    for command in run sweep report demo doctor coverage explain manifest completions; do
         exits 0 "$NPUSHIM" --help
         has out "  $command "
         exits 0 "$NPUSHIM" "$command" --help

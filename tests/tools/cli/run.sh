@@ -200,7 +200,7 @@ test_findings_of_all_processes_are_summed_up() {
 
 test_warnings_fail_only_a_strict_run() {
     exits 0 "$NPUSHIM" run sh -c "$WARN"
-    is err "npushim: found 1 warning (1 leak)"
+    has err "npushim: found 1 warning (1 leak)"
     exits 66 "$NPUSHIM" run --strict sh -c "$WARN"
     NPUSHIM_STRICT=yes exits 66 "$NPUSHIM" run sh -c "$WARN"
     exits 0 "$NPUSHIM" run --strict "$CLIENT"

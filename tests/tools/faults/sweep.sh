@@ -96,6 +96,10 @@ test_the_report_has_each_trouble_with_its_fault() {
     has report '"kind":"leak"'
     has report '"kind":"crash"'
     has report '"fault":{"call":"aclrtMemset"'
+    sweeps 1 --function 'aclrtM*' --report a.sarif --report a.xml --report a.html -- "$CARELESS"
+    has a.sarif '"ruleId":"crash"'
+    has a.xml '<failure type='
+    has a.html 'aclrtMallocHost('
     echo mine >notes
     sweeps 2 --report notes -- "$CARELESS"
     is notes mine

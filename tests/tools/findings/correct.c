@@ -19,6 +19,7 @@ SCENE(an_event_orders_two_streams, NULL) {
 SCENE(a_notify_orders_though_its_wait_is_queued_first, NULL) {
     aclrtNotify notify;
     EXPECT_OK(aclrtCreateNotify(&notify, 0));
+    own(notify, aclrtDestroyNotify);
     EXPECT_OK(aclrtWaitAndResetNotify(notify, two, 0));
     EXPECT_OK(copy(left, pinned, BYTES, two));
     memset(pinned, 1, BYTES);
@@ -62,6 +63,7 @@ SCENE(a_pool_passes_a_block_from_stream_to_stream, NULL) {
     aclrtMemPool pool;
     uint64_t keep = 1 << 30;
     EXPECT_OK(aclrtMemPoolCreate(&pool, &properties));
+    own(pool, aclrtMemPoolDestroy);
     EXPECT_OK(aclrtMemPoolSetAttr(pool, ACL_RT_MEM_POOL_ATTR_RELEASE_THRESHOLD, &keep));
     for (int step = 0; step < 6; step++) {
         aclrtStream stream = step % 2 ? one : two;
@@ -156,12 +158,12 @@ SCENE(completion_seen_by_a_callback, NULL) { reuse_after(await_callback); }
 SCENE(completion_seen_by_destroying_the_stream, NULL) { reuse_after(destroy_stream); }
 
 SCENE(destructors_release_streams_after_their_context, NULL) {
-    aclrtContext own, before;
+    aclrtContext context, before;
     aclrtStream stream;
     EXPECT_OK(aclrtGetCurrentContext(&before));
-    EXPECT_OK(aclrtCreateContext(&own, 0));
+    EXPECT_OK(aclrtCreateContext(&context, 0));
     EXPECT_OK(aclrtCreateStream(&stream));
-    EXPECT_OK(aclrtDestroyContext(own));
+    EXPECT_OK(aclrtDestroyContext(context));
     EXPECT_OK(aclrtSetCurrentContext(before));
     EXPECT(aclrtSynchronizeStream(stream) != 0);
     EXPECT(aclrtDestroyStream(stream) != 0);
@@ -205,6 +207,7 @@ SCENE(a_graph_with_a_branch_is_replayed, NULL) {
     EXPECT_OK(copy(right, left, BYTES, two));
     order(two, one);
     EXPECT_OK(aclmdlRICaptureEnd(one, &graph));
+    own(graph, aclmdlRIDestroy);
     for (int replay = 0; replay < 5; replay++) EXPECT_OK(aclmdlRIExecuteAsync(graph, one));
 }
 
@@ -227,6 +230,7 @@ SCENE(a_slow_thread_is_no_deadlock, NULL) {
     aclrtNotify notify;
     pthread_t other;
     EXPECT_OK(aclrtCreateNotify(&notify, 0));
+    own(notify, aclrtDestroyNotify);
     EXPECT_OK(pthread_create(&other, NULL, record_late, notify));
     EXPECT_OK(aclrtWaitAndResetNotify(notify, one, 0));
     EXPECT_OK(aclrtSynchronizeStream(one));

@@ -45,6 +45,8 @@ static void through_wrappers(void) {
     new_race();
     known_cache();
     new_leak();
+    aclrtDestroyStream(one);
+    aclrtDestroyStream(two);
 }
 
 static void without_descriptors(void) {

@@ -29,13 +29,15 @@ int main(int argc, char **argv) {
     if (strcmp(mistake, "host-access") == 0) buffer[8] = 1; /* store */
     if (strcmp(mistake, "leak") != 0) aclrtFree(buffer); /* free */
     if (strcmp(mistake, "double-free") == 0) aclrtFree(buffer); /* again */
-    if (strcmp(mistake, "unwritten") == 0) aclrtMemcpy(&one, sizeof one, allocate(), sizeof one, ACL_MEMCPY_DEVICE_TO_HOST);
+    if (strcmp(mistake, "unwritten") == 0) aclrtMemcpy(&argc, sizeof argc, allocate(), sizeof argc, ACL_MEMCPY_DEVICE_TO_HOST);
     if (strcmp(mistake, "destroyed") == 0) {
         aclrtEvent event;
         aclrtCreateEvent(&event); /* create */
         aclrtDestroyEvent(event); /* destroy */
         aclrtRecordEvent(event, two); /* record */
     }
+    aclrtDestroyStream(one);
+    aclrtDestroyStream(two);
     aclrtResetDevice(0);
     return aclFinalize();
 }

@@ -13,6 +13,19 @@ enum { BYTES = 4096, HALF = BYTES / 2 };
 static aclrtStream one, two;
 static char *left, *right, *pinned;
 
+/* Handles that are destroyed after a scene without findings, so that they are no leaks. */
+static struct {
+    void *handle;
+    aclError (*destroy)(void *);
+} owned[64];
+static size_t owned_count;
+
+static inline void own(void *handle, aclError (*destroy)(void *)) {
+    if (owned_count == sizeof owned / sizeof *owned) return;
+    owned[owned_count].handle = handle;
+    owned[owned_count++].destroy = destroy;
+}
+
 static inline char *device_buffer(size_t bytes) {
     void *buffer;
     EXPECT_OK(aclrtMalloc(&buffer, bytes, ACL_MEM_MALLOC_HUGE_FIRST));
@@ -47,12 +60,15 @@ static inline aclrtEvent recorded(aclrtStream stream) {
     aclrtEvent event;
     EXPECT_OK(aclrtCreateEventExWithFlag(&event, ACL_EVENT_SYNC | ACL_EVENT_TIME_LINE));
     EXPECT_OK(aclrtRecordEvent(event, stream));
+    own(event, aclrtDestroyEvent);
     return event;
 }
 
 /* Makes the later tasks of `then` come after those that `first` has now. */
 static inline void order(aclrtStream first, aclrtStream then) {
-    aclrtEvent event = recorded(first);
+    aclrtEvent event;
+    EXPECT_OK(aclrtCreateEventExWithFlag(&event, ACL_EVENT_SYNC));
+    EXPECT_OK(aclrtRecordEvent(event, first));
     EXPECT_OK(aclrtStreamWaitEvent(then, event));
     EXPECT_OK(aclrtDestroyEvent(event));
 }
@@ -78,6 +94,7 @@ static inline aclError copy_by_kernel(void *to, const void *from, size_t bytes, 
     copy_arguments arguments = {from, to, bytes};
     EXPECT_OK(npushim_register_kernel("copy", copy_stand_in, NULL));
     EXPECT_OK(aclrtBinaryLoadFromData("\177ELF", 4, NULL, &binary));
+    own(binary, aclrtBinaryUnLoad);
     EXPECT_OK(aclrtBinaryGetFunction(binary, "copy", &function));
     return aclrtLaunchKernelWithHostArgs(function, 1, stream, NULL, &arguments, sizeof arguments, NULL, 0);
 }
@@ -97,6 +114,12 @@ static inline void clear_scene(void) {
     EXPECT_OK(aclrtFreeHost(pinned));
 }
 
+static inline void destroy_handles(void) {
+    while (owned_count-- > 0) owned[owned_count].destroy(owned[owned_count].handle);
+    aclrtDestroyStreamForce(one);
+    aclrtDestroyStreamForce(two);
+}
+
 /* A test in the scene that has findings of `kind` and of no other, or with NULL none at all. */
 #define SCENE(name, kind) \
     static void name##_body(void); \
@@ -107,6 +130,7 @@ static inline void clear_scene(void) {
         clear_scene(); \
         EXPECT_EQ(found(NULL), expected ? found(expected) : 0); \
         EXPECT(!expected || found(expected) > 0); \
+        if (!expected) destroy_handles(); \
     } \
     static void name##_body(void)
 
