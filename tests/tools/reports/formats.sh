@@ -135,4 +135,13 @@ test_the_vendor_backend_says_once_what_a_check_cannot_see() {
     is err ""
 }
 
+test_only_a_dump_that_the_user_would_miss_gets_a_notice() {
+    echo '{"dump": {"dump_scene": "lite_exception"}}' >acl.json
+    exits 0 alone config
+    is err ""
+    echo '{"dump": {"dump_list": [], "dump_path": "dumps"}}' >acl.json
+    exits 0 alone config
+    has err "writes no files"
+}
+
 run_tests

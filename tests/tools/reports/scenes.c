@@ -147,6 +147,8 @@ static void ranges(void) {
     MUST(!npushim_range_pop());
 }
 
+static void configure(void) { MUST(aclInit("acl.json")); }
+
 static void run_smi(void) {
     char pid[16];
     snprintf(pid, sizeof pid, "%d", getpid());
@@ -197,7 +199,7 @@ static const struct {
               {"signal", wait_for_a_signal}, {"rank", wait_for_a_rank},
               {"handler", handle_sigterm},   {"busy", stay_busy},
               {"ranges", ranges},            {"smi", run_smi},
-              {"train", train}};
+              {"train", train},            {"config", configure}};
 
 static int number(const char *variable, int otherwise) { return getenv(variable) ? atoi(getenv(variable)) : otherwise; }
 
