@@ -139,7 +139,7 @@ test_only_a_dump_that_the_user_would_miss_gets_a_notice() {
     echo '{"dump": {"dump_scene": "lite_exception"}}' >acl.json
     exits 0 alone config
     is err ""
-    echo '{"dump": {"dump_list": [], "dump_path": "dumps"}}' >acl.json
+    echo '{"dump": {"dump_scene": "aic_err_brief_dump"}}' >acl.json
     exits 0 alone config
     has err "writes no files"
 }

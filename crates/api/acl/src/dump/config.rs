@@ -68,8 +68,11 @@ impl DumpConfig {
         match choice(section, "dump_scene", &SCENES)? {
             "" => {}
             "watcher" => not_simulated("the watcher dump"),
-            _ => {
-                not_simulated("the dump of a kernel that fails");
+            scene => {
+                // torch_npu asks for this one by itself, so its user misses nothing.
+                if scene != "lite_exception" {
+                    not_simulated("the dump of a kernel that fails");
+                }
                 let named = ["NPU_COLLECT_PATH", "ASCEND_WORK_PATH"].map(std::env::var_os);
                 let root =
                     named.into_iter().flatten().find(|root| !root.is_empty()).unwrap_or(path.unwrap_or(".").into());
