@@ -115,7 +115,8 @@ SCENE(two_streams_wait_for_each_other, "deadlock") {
     EXPECT_OK(aclrtWaitAndResetNotify(second, two, 0));
     EXPECT_OK(aclrtRecordNotify(first, two));
     const aclError results[] = {aclrtSynchronizeStream(one), aclrtSynchronizeStream(two)};
-    EXPECT(results[0] == ACL_ERROR_RT_TASK_TIMEOUT);
+    /* The wait that times out first lets its stream release the other. */
+    EXPECT(results[0] == ACL_ERROR_RT_TASK_TIMEOUT || results[1] == ACL_ERROR_RT_TASK_TIMEOUT);
 }
 
 static void *wait_for_an_unrecorded_event(void *unused) {
