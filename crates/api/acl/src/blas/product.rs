@@ -13,7 +13,8 @@ use crate::numbers::{decode, encode};
 use crate::prelude::*;
 use crate::transfer::device_region;
 
-pub static HANDLES: Objects<Product, aclopHandle> = Objects::new("handle", ACL_ERROR_INVALID_PARAM);
+pub static HANDLES: Objects<Product, aclopHandle> =
+    Objects::new("handle", ACL_ERROR_INVALID_PARAM).destroyed_by("aclopDestroyHandle").called("operator handle");
 static HAS_MODELS: AtomicBool = AtomicBool::new(false);
 
 /// The program has named its operators' models.

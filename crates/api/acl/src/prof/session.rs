@@ -23,7 +23,9 @@ struct Session {
 
 static SESSION: Mutex<Option<Session>> = Mutex::new(None);
 /// The devices of each.
-static CONFIGS: Objects<BTreeSet<u32>, aclprofConfig> = Objects::new("profilerConfig", ACL_ERROR_INVALID_PARAM);
+static CONFIGS: Objects<BTreeSet<u32>, aclprofConfig> = Objects::new("profilerConfig", ACL_ERROR_INVALID_PARAM)
+    .destroyed_by("aclprofDestroyConfig")
+    .called("profiler config");
 
 fn not_running(message: impl Into<String>) -> Rejection {
     Rejection::new(ACL_ERROR_PROF_NOT_RUN, message)

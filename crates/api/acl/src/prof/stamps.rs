@@ -13,9 +13,10 @@ use crate::prelude::*;
 const MAX_MESSAGE: usize = 127;
 
 /// The message of each.
-static STAMPS: Objects<String> = Objects::new("stamp", ACL_ERROR_INVALID_PARAM);
+static STAMPS: Objects<String> = Objects::new("stamp", ACL_ERROR_INVALID_PARAM).destroyed_by("aclprofDestroyStamp");
 /// The range of each one's open step.
-static STEPS: Objects<Option<u64>, aclprofStepInfo> = Objects::new("stepInfo", ACL_ERROR_INVALID_PARAM);
+static STEPS: Objects<Option<u64>, aclprofStepInfo> =
+    Objects::new("stepInfo", ACL_ERROR_INVALID_PARAM).destroyed_by("aclprofDestroyStepInfo").called("step");
 /// What `aclprofStr2Id` has been given, by id.
 static NAMES: Mutex<BTreeMap<u64, String>> = Mutex::new(BTreeMap::new());
 

@@ -12,9 +12,10 @@ use crate::transfer::device_region;
 const MAX_LABELS: usize = 65535;
 
 /// Whether each is set on a stream.
-static LABELS: Objects<bool> = Objects::new("label", ACL_ERROR_RT_INVALID_HANDLE);
+static LABELS: Objects<bool> = Objects::new("label", ACL_ERROR_RT_INVALID_HANDLE).destroyed_by("aclrtDestroyLabel");
 static LABEL_COUNT: AtomicUsize = AtomicUsize::new(0);
-static LABEL_LISTS: Objects<Vec<Key>> = Objects::new("labelList", ACL_ERROR_RT_INVALID_HANDLE);
+static LABEL_LISTS: Objects<Vec<Key>> =
+    Objects::new("labelList", ACL_ERROR_RT_INVALID_HANDLE).destroyed_by("aclrtDestroyLabelList").called("label list");
 
 fn wrong_stream(message: String) -> Rejection {
     Rejection::new(ACL_ERROR_RT_STREAM_MODEL, message)

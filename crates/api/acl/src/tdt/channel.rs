@@ -6,7 +6,8 @@ use crate::libraries::channels::Api;
 use crate::prelude::*;
 
 /// The queue of each.
-static CHANNELS: Objects<u32, acltdtChannelHandle> = Objects::new("handle", ACL_ERROR_INVALID_PARAM);
+static CHANNELS: Objects<u32, acltdtChannelHandle> =
+    Objects::new("handle", ACL_ERROR_INVALID_PARAM).destroyed_by("acltdtDestroyChannel").called("channel");
 
 /// Makes a channel that holds 2 to 8192 datasets, or returns NULL.
 #[entry(acl_tdt_channel)]

@@ -21,8 +21,10 @@ struct Dataset {
     owns_items: bool,
 }
 
-static ITEMS: Objects<Item, acltdtDataItem> = Objects::new("dataItem", ACL_ERROR_INVALID_PARAM);
-static DATASETS: Objects<Dataset, acltdtDataset> = Objects::new("dataset", ACL_ERROR_INVALID_PARAM);
+static ITEMS: Objects<Item, acltdtDataItem> =
+    Objects::new("dataItem", ACL_ERROR_INVALID_PARAM).destroyed_by("acltdtDestroyDataItem").called("data item");
+static DATASETS: Objects<Dataset, acltdtDataset> =
+    Objects::new("dataset", ACL_ERROR_INVALID_PARAM).destroyed_by("acltdtDestroyDataset");
 
 impl Dataset {
     fn release(self) {

@@ -24,7 +24,8 @@ impl Default for Attributes {
     }
 }
 
-static ATTRIBUTES: Objects<Attributes, acltdtQueueAttr> = Objects::new("attr", ACL_ERROR_INVALID_PARAM);
+static ATTRIBUTES: Objects<Attributes, acltdtQueueAttr> =
+    Objects::new("attr", ACL_ERROR_INVALID_PARAM).destroyed_by("acltdtDestroyQueueAttr").called("queue description");
 
 fn unknown(attribute: Attribute) -> Rejection {
     invalid(format!("type is {}, not 0 or 1", attribute.0))

@@ -16,11 +16,15 @@ struct Route {
     is_bound: bool,
 }
 
-static ROUTES: Objects<Route, acltdtQueueRoute> = Objects::new("route", ACL_ERROR_INVALID_PARAM);
-static LISTS: Objects<Vec<Route>, acltdtQueueRouteList> = Objects::new("routeList", ACL_ERROR_INVALID_PARAM);
+static ROUTES: Objects<Route, acltdtQueueRoute> =
+    Objects::new("route", ACL_ERROR_INVALID_PARAM).destroyed_by("acltdtDestroyQueueRoute");
+static LISTS: Objects<Vec<Route>, acltdtQueueRouteList> =
+    Objects::new("routeList", ACL_ERROR_INVALID_PARAM).destroyed_by("acltdtDestroyQueueRouteList").called("route list");
 /// The mode, the source and the destination, once they are set.
 static QUERIES: Objects<[Option<u32>; 3], acltdtQueueRouteQueryInfo> =
-    Objects::new("queryInfo", ACL_ERROR_INVALID_PARAM);
+    Objects::new("queryInfo", ACL_ERROR_INVALID_PARAM)
+        .destroyed_by("acltdtDestroyQueueRouteQueryInfo")
+        .called("route filter");
 
 /// Describes a route that is not bound.
 #[entry(acl_tdt_queue)]
