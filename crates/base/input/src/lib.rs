@@ -19,6 +19,7 @@ pub mod file;
 pub mod ignored;
 pub mod job;
 pub mod json;
+pub mod kernel_binary;
 pub mod library;
 mod mistake;
 pub mod name;

@@ -1,6 +1,7 @@
 //! The observer that turns the simulator's events into findings.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use input::options::CheckLevel;
 use parking_lot::Mutex;
@@ -10,6 +11,7 @@ use sim::observe::{Label, Observation, Observer, TaskInfo, running};
 use sim::stream::{Blocking, ExecutionError, Op, Point, Scheduler};
 
 use crate::deep::Deep;
+use crate::kernel_use::KernelUse;
 use crate::leaks::Leftover;
 use crate::pending::{Pending, PendingUser};
 use crate::pools::{Pools, User};
@@ -56,6 +58,26 @@ impl Checker {
             finding.severity = Severity::Warning;
         }
         (self.report)(&finding);
+    }
+
+    /// Whether races and unwritten bytes are looked for.
+    pub fn is_deep(&self) -> bool {
+        self.deep.is_some()
+    }
+
+    /// The parts of `region` that nothing has written, as offsets. There are none unless [`Self::is_deep`].
+    pub fn unwritten(&self, region: &Region, memory: &Memory) -> Vec<Range<usize>> {
+        self.deep.as_ref().map_or_else(Vec::new, |deep| deep.unwritten(region, memory))
+    }
+
+    /// Notes what a compiled kernel, which is the running `task`, has done with device memory.
+    pub fn kernel_used(&self, task: Point, used: KernelUse, memory: &Memory) {
+        if let KernelUse::Access(access) = used {
+            self.pending.touched(task, access);
+        }
+        if let Some(deep) = &self.deep {
+            deep.kernel_used(task, used, memory, &self.report);
+        }
     }
 
     /// Does what was put off while locks were held. This thread is about to return to the program.

@@ -30,6 +30,7 @@ pub enum FindingKind {
     Tiling,
     CardRule,
     UnfinishedWork,
+    Kernel,
 }
 
 impl FindingKind {
@@ -56,6 +57,7 @@ impl FindingKind {
             Self::Fork => "A process that was forked after a device was opened makes a device call.",
             Self::Tiling => "An MC2 tiling breaks a rule of its product.",
             Self::CardRule => "The product's card refuses this call.",
+            Self::Kernel => "A kernel breaks a rule of its core, such as an operand's alignment or the use of a queue.",
             Self::UnfinishedWork => "A test ends with work on a stream that it has not waited for.",
         }
     }

@@ -27,6 +27,44 @@ pub fn add_matmul(addend: &Tensor, beta: f64, a: &Tensor, b: &Tensor, alpha: f64
     MatrixProduct::new(a, b, out)?.job((beta != 0.0).then_some((addend, beta)), alpha)
 }
 
+/// A matrix with no gaps, for [`accumulate_product`].
+#[derive(Clone, Copy)]
+pub struct Dense<'a> {
+    pub values: &'a [f32],
+    /// Whether each column is contiguous, and not each row.
+    pub by_columns: bool,
+}
+
+/// `out += a @ b`, where `out` has `m` rows of `n`, and the sums have `k` terms.
+pub fn accumulate_product([m, n, k]: [usize; 3], a: Dense, b: Dense, out: &mut [f32]) {
+    assert!(a.values.len() >= m * k && b.values.len() >= k * n && out.len() >= m * n);
+    if m * n * k == 0 {
+        return;
+    }
+    let (a_row, a_column) = if a.by_columns { (1, m) } else { (k, 1) };
+    let (b_row, b_column) = if b.by_columns { (1, k) } else { (n, 1) };
+    let cost = m * n * k / SPEEDUP;
+    let height = m.div_ceil(parallel::threads_for(cost)).next_multiple_of(16);
+    let bands: Vec<_> = out[..m * n].chunks_mut(height * n).map(std::sync::Mutex::new).collect();
+    parallel::for_ranges(bands.len(), cost.div_ceil(bands.len()), &|indices| {
+        for index in indices {
+            let Ok(mut band) = bands[index].lock() else { continue };
+            #[allow(unsafe_code)]
+            #[rustfmt::skip]
+            // SAFETY: the sizes were checked above. It computes the transposed band, whose columns are contiguous.
+            unsafe {
+                gemm_f32::gemm::f32::get_gemm_fn()(
+                    n, band.len() / n, k,
+                    band.as_mut_ptr(), n as isize, 1, true,
+                    b.values.as_ptr(), b_row as isize, b_column as isize,
+                    a.values[index * height * a_row..].as_ptr(), a_row as isize, a_column as isize,
+                    1.0, 1.0, false, false, false, Parallelism::None,
+                );
+            };
+        }
+    });
+}
+
 /// Operands with the same leading dimensions, and a result with the same elements in the same order.
 struct MatrixProduct {
     a: Tensor,

@@ -5,7 +5,7 @@ use std::ffi::{c_int, c_void};
 use std::sync::OnceLock;
 
 use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, sigaction};
-use sim::host::{fork, sanitizer};
+use sim::host::{fork, sanitizer, signals};
 use sim::memory::Addr;
 
 use crate::arch::faulting_instruction;
@@ -36,18 +36,6 @@ extern "C" fn handle(signal: c_int, info: *mut libc::siginfo_t, context: *mut c_
     {
         sanitizer::hidden(|| _ = std::panic::catch_unwind(|| explain(addr, instruction)));
     }
-    let default = SigAction::new(SigHandler::SigDfl, SaFlags::empty(), SigSet::empty());
-    let previous = PREVIOUS.get().unwrap_or(&default);
-    let has_handler = matches!(previous.handler(), SigHandler::Handler(_) | SigHandler::SigAction(_));
-    if previous.flags().contains(SaFlags::SA_RESETHAND) || !has_handler {
-        // SAFETY: the default action runs no code.
-        _ = unsafe { sigaction(Signal::SIGSEGV, &default) };
-    }
-    match previous.handler() {
-        SigHandler::Handler(handler) => handler(signal),
-        SigHandler::SigAction(handler) => handler(signal, info, context),
-        // A fault happens again when we return. A signal that was sent does not.
-        _ if !is_fault => _ = nix::sys::signal::raise(Signal::SIGSEGV),
-        _ => {}
-    }
+    // SAFETY: these are the handler's own arguments.
+    unsafe { signals::pass_on(PREVIOUS.get(), signal, info, context) };
 }

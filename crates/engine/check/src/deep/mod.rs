@@ -17,6 +17,7 @@ mod unstarted;
 mod unwritten;
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Release, Ordering::SeqCst};
 use std::time::Duration;
 
@@ -32,6 +33,7 @@ use unwritten::Fate;
 
 use crate::Finding;
 use crate::advice::Advisor;
+use crate::kernel_use::KernelUse;
 
 /// How long a thread waits for another's reports. That one may be waiting for the loader's lock, which this one holds.
 const REPORT_TIMEOUT: Duration = Duration::from_secs(5);
@@ -129,6 +131,17 @@ impl Deep {
                 self.compare(memory);
             }
             _ => {}
+        }
+    }
+
+    pub fn unwritten(&self, region: &Region, memory: &Memory) -> Vec<Range<usize>> {
+        self.state.lock().unwritten_in(region, memory)
+    }
+
+    pub fn kernel_used(&self, task: Point, used: KernelUse, memory: &Memory, report: Report) {
+        if !self.is_finished.load(SeqCst) {
+            self.change(|state| state.kernel_used(task, used, memory));
+            self.work_off(memory, report);
         }
     }
 

@@ -19,6 +19,7 @@ use super::shape::Shape;
 use super::unwritten::{self, Fate, Unwritten};
 use super::{race, unstarted};
 use crate::advice::Advisor;
+use crate::kernel_use::KernelUse;
 use crate::pending::{is_flag, tells_the_host};
 use crate::sweeper::Sweeper;
 use crate::{Finding, access};
@@ -131,6 +132,25 @@ impl State {
         let actor = self.running.get(&point.stream).filter(|actor| actor.is_stand_in)?;
         let parts = self.unwritten.within(view, span(view).into(), memory);
         (!parts.is_empty()).then(|| (actor.call, actor.stream(), parts))
+    }
+
+    pub fn unwritten_in(&self, region: &Region, memory: &Memory) -> Vec<Range<usize>> {
+        self.unwritten.within(region, span(region).into(), memory)
+    }
+
+    pub fn kernel_used(&mut self, task: Point, used: KernelUse, memory: &Memory) {
+        match used {
+            KernelUse::Access(access) => self.touched(task, access, memory),
+            KernelUse::Polled(region) => {
+                for epoch in self.shadow.last_writes(&region) {
+                    self.order.follows_write(task.stream, epoch);
+                }
+            }
+            KernelUse::Spoilt(region) if self.is_ours_alone(&region, memory) => {
+                self.unwritten.inherit(&region, std::slice::from_ref(&(0..region.size())));
+            }
+            KernelUse::Spoilt(_) => {}
+        }
     }
 
     /// Checks the `tasks` that never started as if they had run, and ends all watches. Returns those that it took.

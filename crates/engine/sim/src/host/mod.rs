@@ -9,6 +9,7 @@ pub mod limits;
 pub mod module;
 pub(crate) mod page_use;
 pub mod sanitizer;
+pub mod signals;
 pub mod sleepers;
 pub mod socket;
 pub mod threads;

@@ -41,6 +41,7 @@ mod peer;
 mod quarantine;
 mod ready;
 mod reservation;
+mod reveal;
 mod slab;
 mod state;
 mod storage;
@@ -54,6 +55,7 @@ pub use ledger::{Charge, ChargeObserver, Ledger, Usage, observe_charges};
 pub use lifetime::{Holding, HoldingKind, Lifetime};
 pub use peer::{BufferLocation, Exposed, SharedFile};
 pub use reservation::{Mapped, Physical};
+pub use reveal::Revealed;
 pub use state::{Memory, MemoryEvent, MemoryObserver};
 pub use storage::{Extent, FileRange};
 

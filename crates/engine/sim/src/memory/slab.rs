@@ -104,6 +104,11 @@ impl Slab {
         &self.range
     }
 
+    /// Whether the program can dereference its addresses.
+    pub fn is_visible(&self) -> bool {
+        matches!(self.backing, Backing::Visible)
+    }
+
     fn is_empty(&self) -> bool {
         self.vacant.len() == self.slots.len()
     }

@@ -1,5 +1,6 @@
 //! The process's memory behind its one lock, and the way from an address to a checked region.
 
+use std::collections::BTreeMap;
 use std::sync::Weak;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -59,6 +60,8 @@ pub(super) struct MemoryState {
     pub quarantine: Quarantine,
     /// Physical memory, some of which may be gone.
     pub physical: Vec<(Weak<FileRange>, Holding)>,
+    /// How many kernels use each page of device memory that is mapped at its own address.
+    pub revealed: BTreeMap<usize, usize>,
 }
 
 impl Memory {
@@ -76,6 +79,7 @@ impl Memory {
             freed,
             quarantine,
             physical: Vec::new(),
+            revealed: BTreeMap::new(),
         };
         Self {
             ledger,

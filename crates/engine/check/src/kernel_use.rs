@@ -1,0 +1,12 @@
+//! What a compiled kernel tells the checks of streams. Unlike a stand-in's views, it is exact.
+
+use sim::memory::{Access, Region};
+
+#[derive(Clone, Copy)]
+pub enum KernelUse {
+    Access(Access),
+    /// It waited for this flag, so it follows whatever wrote there.
+    Polled(Region),
+    /// What it wrote here came from bytes that nothing had written.
+    Spoilt(Region),
+}
