@@ -10,12 +10,13 @@ SDK ?= $(ASCEND_HOME_PATH)
 INCLUDE ?= $(SDK)/include
 OUT ?= .
 PROGRAMS := $(addprefix $(OUT)/,$(basename $(sort $(wildcard *.c *.cpp))))
+KERNELS := $(addprefix $(OUT)/,$(basename $(sort $(wildcard *.asc))))
 FLAGS := -g -fdebug-prefix-map="$(CURDIR)"=examples-c -Wall -Wextra -Werror -I"$(INCLUDE)" -MMD -MP
 LINK_WITH = $(shell sed -n -e 's, *\*/,,' -e 's/^.*Link with: //p' $(wildcard $*.c $*.cpp))
 
 .PHONY: all objects
 
-all: $(PROGRAMS)
+all: $(PROGRAMS) $(KERNELS)
 
 objects: $(PROGRAMS:=.o)
 
@@ -29,7 +30,10 @@ $(OUT)/%.o: %.cpp | $(OUT)
 $(PROGRAMS): $(OUT)/%: $(OUT)/%.o $(shell find "$(SDK)/lib64/" -type f -name '*.a' 2>/dev/null | sed 's/ /\\ /g')
 	$(if $(wildcard $*.cpp),$(CXX),$(CC)) $< -o $@ -L"$(SDK)/lib64" $(LINK_WITH)
 
+$(KERNELS): $(OUT)/%: %.asc $(shell find "$(SDK)/bin/bisheng" "$(SDK)/lib64/libnpushim_device.a" 2>/dev/null | sed 's/ /\\ /g') | $(OUT)
+	"$(SDK)/bin/bisheng" --npu-arch=dav-2201 $(FLAGS) $< -o $@
+
 $(OUT):
 	@mkdir -p $@
 
--include $(PROGRAMS:=.d)
+-include $(PROGRAMS:=.d) $(KERNELS:=.d)

@@ -1,2 +1,2 @@
-programs += npushim npu-smi hm_smi
+programs += npushim bisheng npu-smi hm_smi
 links += tools/hm_smi/hm_smi=../../bin/hm_smi

@@ -2203,7 +2203,7 @@ aclError aclrtLaunchSIMTKernelWithHostArgs(void *func,
                                            size_t placeHolderNum);
 
 /**
- * How many parameters `npushim_set_kernel_params` gave the kernel.
+ * How many parameters the kernel was compiled with, or `npushim_set_kernel_params` gave it.
  */
 aclError aclrtFunctionGetParamCount(const void *func, size_t *paramCount);
 

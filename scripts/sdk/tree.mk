@@ -118,14 +118,18 @@ $(OUT)/aliases: $(SCRIPTS)/aliases.sh include/aclnnop $(filter %/sdk.mk,$(MAKEFI
 built := lib64/libnpushim.so $(libraries) $(linker_scripts) $(packages)
 
 # The examples are compiled while Cargo works, and linked after it.
-example_sources := $(notdir $(wildcard examples-c/*.c examples-c/*.cpp))
+example_sources := $(notdir $(wildcard examples-c/*.c examples-c/*.cpp examples-c/*.asc))
 out_from_examples := $(if $(filter /%,$(OUT)),,../)$(OUT)
 EXAMPLES := -C examples-c CXX="$(CXX)" SDK=$(out_from_examples) INCLUDE=../include OUT=$(out_from_examples)/examples
 
 example-objects:
 	$(MAKE) -s $(EXAMPLES) objects
 
+# The kernels among them need bisheng, with its headers around it.
 examples: $(addprefix $(OUT)/,$(built)) example-objects
+	mkdir -p $(OUT)/bin
+	cmp -s "$(ARTIFACTS)/bisheng" $(OUT)/bin/bisheng || cp --remove-destination "$(ARTIFACTS)/bisheng" $(OUT)/bin
+	ln -sfn "$(CURDIR)/sdk/tikcpp" "$(CURDIR)/include" $(OUT)
 	$(MAKE) -s $(EXAMPLES)
 
 tree: examples $(OUT)/aliases

@@ -2,7 +2,7 @@
 # would capture the calls between the vendor's own libraries.
 $(call library,lib64/libtiling_api.a)
 libtiling_api.a.sources := native/core.cpp native/config.cpp
-libtiling_api.a.sources += $(patsubst %,native/kit/%.cpp,buffers builder context groups logging platform registry)
+libtiling_api.a.sources += $(patsubst %,native/kit/%.cpp,buffers builder context groups logging matmul platform platform_manager registry)
 libtiling_api.a.dual_abi_sources := native/config_strings.cpp native/kit/platform_strings.cpp native/kit/tiling_case.cpp
 libtiling_api.a.compile_flags := -fvisibility=hidden
 libtiling_api.a.link_flags := -ldl

@@ -80,7 +80,7 @@ fn examples(directory: &Path) -> Result<Vec<Example>> {
     let mut examples = Vec::new();
     for entry in fs::read_dir(directory)? {
         let source = entry?.path();
-        if source.extension().is_some_and(|extension| extension == "c" || extension == "cpp") {
+        if source.extension().is_some_and(|extension| extension == "c" || extension == "cpp" || extension == "asc") {
             examples.push(Example::read(&source).with_context(|| format!("in {source:?}"))?);
         }
     }

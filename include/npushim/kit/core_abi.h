@@ -7,6 +7,29 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/**
+ * Arrays are of M, N and K, and -1 leaves a size free.
+ */
+typedef struct npushim_matmul_request {
+    int32_t shape[3];
+    int32_t single[3];
+    int32_t alignment[3];
+    int32_t base[2];
+    int32_t cores;
+    int32_t element_bits;
+    int32_t l1_bytes;
+    uint8_t is_a_transposed;
+    uint8_t is_b_transposed;
+    uint8_t has_bias;
+    uint8_t splits_k;
+} npushim_matmul_request;
+
+typedef struct npushim_matmul_split {
+    int32_t cores;
+    int32_t single[3];
+    int32_t base[3];
+} npushim_matmul_split;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -22,6 +45,8 @@ uint32_t npushim_kit_report_overrun(size_t size, size_t capacity);
  * Reports what the launch would refuse in finished tiling data, and says whether the data has blobs to decode.
  */
 uint32_t npushim_kit_check_blobs(const void *tiling_data, size_t size, bool *decodable);
+
+uint32_t npushim_kit_tile_matmul(const struct npushim_matmul_request *request, struct npushim_matmul_split *split);
 
 /**
  * Lists the products' names. Here and below, `lines` lasts until this thread's next call that gives lines.

@@ -55,6 +55,13 @@ private:
     fe::PlatFormInfos *table_;
 };
 
+// For code outside an operator's tiling function.
+class PlatformAscendCManager {
+public:
+    // The platform of the SoC in use, or of the one named. Null if there is no such SoC. It is never freed.
+    static PlatformAscendC *GetInstance(const char *socVersion = nullptr);
+};
+
 }  // namespace platform_ascendc
 
 #endif

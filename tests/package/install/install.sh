@@ -56,7 +56,7 @@ test_googletest_cases_run_under_the_launcher() {
 test_the_demo_needs_no_compiler_and_ignores_the_users_settings() {
     install_and_move
     exits 0 env PATH=/nowhere NPUSHIM_MACHINE=m30 ASCEND_RT_VISIBLE_DEVICES=9 "$tree/bin/npushim" demo
-    has out "$(find "$HERE/../../../examples-c" -maxdepth 1 -name '*.c*' | wc -l) examples ran as expected."
+    has out "$(find "$HERE/../../../examples-c" -maxdepth 1 -name '*.*' -type f | wc -l) examples ran as expected."
     has err "missing_wait.c:"
     lacks out $'\e'
     sed -n 's/^== //p' out >order

@@ -32,6 +32,7 @@ pub fn method(call: &'static str) -> &'static str {
         "npushim_kit_check_block_dim" => "TilingContext::SetBlockDim",
         "npushim_kit_report_overrun" => "TilingData::SetDataSize",
         "npushim_kit_check_blobs" => "HcclAllocComResourceByTiling",
+        "npushim_kit_tile_matmul" => "MatmulApiTilingBase::GetTiling",
         "npushim_kit_enter_scope" => "ProductScope",
         other => other,
     }

@@ -14,6 +14,8 @@ pub static FUNCTIONS: Objects<Arc<KernelFunction>> = Objects::new("funcHandle", 
 pub struct KernelBinary {
     /// Kept only to see which names it has.
     pub bytes: Vec<u8>,
+    /// `None` for a card's code, which cannot run here.
+    pub compiled: Option<ascendc::Binary>,
     pub is_for_ai_cpu: bool,
     pub functions: Mutex<BTreeMap<String, Arc<KernelFunction>>>,
     pub on_exception: Mutex<Option<UserCallback<unsafe extern "C" fn(*mut aclrtExceptionInfo, *mut c_void)>>>,
@@ -26,4 +28,5 @@ pub struct KernelFunction {
     pub is_for_ai_cpu: bool,
     /// A bit for each device that has its code.
     pub devices: AtomicU64,
+    pub compiled: Option<ascendc::Kernel>,
 }

@@ -1,11 +1,12 @@
-//! A launch as a stream's task: the stand-in is called once for each block, in order.
+//! A launch as a stream's task: its stand-in is called once for each block, in order, or else its compiled code runs.
 
 use std::ffi::CString;
 use std::sync::atomic::Ordering;
 
 use ascend::failure::TaskError;
 use ascend::kernel_fault::run_kernel;
-use ffi::current_call;
+use ffi::{current_call, process};
+use machine::Product;
 use sim::Call;
 use sim::host::sanitizer;
 use sim::memory::{Memory, Region};
@@ -16,6 +17,8 @@ use super::binary::KernelFunction;
 use super::stand_in::{self, KernelStandIn, KernelViews, RUNNING};
 use crate::prelude::*;
 use crate::transfer::Scratch;
+
+const MAX_BLOCKS: u32 = 65_535;
 
 /// Blocks in the grid, and threads in a block, along each axis.
 #[derive(Clone, Copy)]
@@ -33,11 +36,27 @@ impl LaunchShape {
 pub struct KernelLaunch {
     runtime: &'static Runtime,
     function: Arc<KernelFunction>,
-    stand_in: KernelStandIn,
+    stand_in: Option<KernelStandIn>,
     shape: LaunchShape,
     arguments: KernelArguments,
     device: Device,
     call: Call,
+}
+
+fn check_compiled(name: &str, shape: LaunchShape, product: &Product) -> Reply {
+    ensure!(
+        product.npu_arch == ascendc::NPU_ARCH,
+        not_supported,
+        "kernel {name:?} is compiled for Atlas A2 and A3, and the machine is {}; choose atlas-a2 or atlas-a3",
+        product.title
+    );
+    ensure!(
+        shape.grid[0] <= MAX_BLOCKS,
+        bad_value,
+        "kernel {name:?} has {} blocks, not 1 to {MAX_BLOCKS}",
+        shape.grid[0]
+    );
+    Ok(())
 }
 
 impl KernelLaunch {
@@ -61,7 +80,11 @@ impl KernelLaunch {
         );
         let missing =
             || not_supported(format!("kernel {name:?} has no stand-in, and {}", stand_in::how_to_register(name)));
-        let stand_in = stand_in::find(name)?.ok_or_else(missing)?;
+        let stand_in = stand_in::find(name)?;
+        if stand_in.is_none() {
+            function.compiled.as_ref().ok_or_else(missing)?;
+            check_compiled(name, shape, runtime.product())?;
+        }
         let launch = Self { runtime, stand_in, shape, arguments: arguments()?, device, call: current_call(), function };
         stream.submit(Op::Work(Arc::new(launch)))
     }
@@ -73,8 +96,18 @@ impl KernelLaunch {
         }
     }
 
+    fn run_compiled(&self, kernel: &ascendc::Kernel, arguments: &[u8]) -> Result<(), String> {
+        let sim = self.runtime.sim;
+        let is_aborted = || sim.streams.own_task_was_aborted() != Some(false);
+        let (memory, checker) = (sim.memory, process::checker());
+        let host =
+            ::kernel::Host { memory, checker, report: &process::report, call: self.call, is_aborted: &is_aborted };
+        let soc = ascend::hardware().map_err(|refusal| refusal.message().to_owned())?.soc;
+        ascendc::run(kernel, self.shape.grid[0], arguments, soc, self.runtime.overflow(self.device), host)
+    }
+
     /// Runs the blocks until the stream is aborted, or until one fails, and then gives its code and the reason.
-    fn run_blocks(&self, arguments: &[u8], views: *mut c_void) -> Result<(), (i32, String)> {
+    fn run_blocks(&self, stand_in: &KernelStandIn, arguments: &[u8], views: *mut c_void) -> Result<(), (i32, String)> {
         let name = CString::new(&*self.function.name).unwrap_or_default();
         let LaunchShape { grid, threads } = self.shape;
         let block_count = grid.iter().product();
@@ -92,7 +125,7 @@ impl KernelLaunch {
                 views,
             };
             // SAFETY: the program gave us this function for this pointer, and `launch` outlives the call.
-            let call = || unsafe { (self.stand_in.function)(&launch, self.stand_in.user.handle()) };
+            let call = || unsafe { (stand_in.function)(&launch, stand_in.user.handle()) };
             let (code, fault) = run_kernel(|| sanitizer::visible(call));
             let refused = RUNNING.with(views, |views| {
                 views.open.clear();
@@ -121,9 +154,16 @@ impl Work for KernelLaunch {
                 &memory.bytes(region)?.to_vec()
             }
         };
-        let views = RUNNING.insert(KernelViews::new(self.runtime.sim.memory, self.call));
-        let outcome = self.run_blocks(arguments, views);
-        _ = RUNNING.remove(views);
+        let outcome = match (&self.stand_in, &self.function.compiled) {
+            (Some(stand_in), _) => {
+                let views = RUNNING.insert(KernelViews::new(self.runtime.sim.memory, self.call));
+                let outcome = self.run_blocks(stand_in, arguments, views);
+                _ = RUNNING.remove(views);
+                outcome
+            }
+            (None, Some(kernel)) => self.run_compiled(kernel, arguments).map_err(|reason| (0, reason)),
+            (None, None) => Err((0, "it has no code".to_owned())),
+        };
         let Err((returned, reason)) = outcome else { return Ok(()) };
 
         let usual =

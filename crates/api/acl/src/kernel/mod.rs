@@ -1,7 +1,8 @@
-//! Kernels. Device code never runs here: a host function that the user registers stands in for each.
+//! Kernels. What `bisheng` has compiled runs, unless the user has registered a host function to stand in for it.
 
 mod arguments;
 mod binary;
+mod compiled;
 mod launch;
 pub mod stand_in;
 

@@ -27,7 +27,7 @@ pub fn find(name: &str) -> Reply<Option<KernelStandIn>> {
 pub fn how_to_register(name: &str) -> String {
     let symbol = STAND_INS.symbol(name);
     format!(
-        "npushim cannot run device code: call npushim_register_kernel({name:?}, ...), \
+        "npushim cannot run a card's code: compile the source with its bisheng, call npushim_register_kernel({name:?}, ...), \
          or export {symbol} from a library named in NPUSHIM_KERNELS"
     )
 }

@@ -28,9 +28,13 @@ fn is_for_ai_cpu(options: In<aclrtBinaryLoadOptions>) -> Reply<bool> {
 fn load(bytes: Vec<u8>, is_for_ai_cpu: bool) -> Reply<aclrtBinHandle> {
     runtime()?.device()?;
     let is_valid = bytes.starts_with(b"\x7fELF") || (is_for_ai_cpu && !bytes.is_empty());
-    ensure!(is_valid, bad_value, "the binary is not an ELF object; any ELF file will do, since only stand-ins run");
+    ensure!(is_valid, bad_value, "the binary is not an ELF object; for stand-ins, any ELF file will do");
+    let is_ours = memchr::memmem::find(&bytes, ascendc::Binary::MARK).is_some();
+    let compiled = is_ours.then(|| ascendc::Binary::load(&bytes)).transpose();
+    let compiled = compiled.map_err(|error| bad_value(format!("cannot load the binary: {error}")))?;
     Ok(BINARIES.insert(Arc::new(KernelBinary {
         bytes,
+        compiled,
         is_for_ai_cpu,
         functions: Mutex::default(),
         on_exception: Mutex::default(),
@@ -110,6 +114,7 @@ pub fn aclrtBinaryUnLoad(binHandle: aclrtBinHandle) -> Reply {
 fn function(handle: aclrtBinHandle, name: String) -> Reply<aclrtFuncHandle> {
     let binary = BINARIES.get(handle)?;
     let device = runtime()?.device()?;
+    let compiled = binary.compiled.map_or(Ok(None), |compiled| compiled.find(&name)).map_err(not_supported)?;
     let mut functions = binary.functions.lock();
     let function = functions.entry(name).or_insert_with_key(|name| {
         let name = name.clone();
@@ -117,7 +122,14 @@ fn function(handle: aclrtBinHandle, name: String) -> Reply<aclrtFuncHandle> {
         let devices = AtomicU64::new(0);
         let mut table = FUNCTIONS.lock();
         let key = table.insert_with(|key| {
-            Arc::new(KernelFunction { key: Key::of(key), binary: Key::of(handle), name, is_for_ai_cpu, devices })
+            Arc::new(KernelFunction {
+                key: Key::of(key),
+                binary: Key::of(handle),
+                name,
+                is_for_ai_cpu,
+                devices,
+                compiled,
+            })
         });
         table.get(key).expect("it was just inserted").clone()
     });
@@ -132,8 +144,11 @@ pub fn aclrtBinaryGetFunction(binHandle: aclrtBinHandle, kernelName: Text, funcH
     let name = kernelName.lossy()?;
     let out = funcHandle.required()?;
     let binary = BINARIES.get(binHandle)?;
-    let is_known =
-        stand_in::find(&name)?.is_some() || memchr::memmem::find(&binary.bytes, kernelName.bytes()?).is_some();
+    let is_known = stand_in::find(&name)?.is_some()
+        || match binary.compiled {
+            Some(compiled) => compiled.find(&name).map_err(not_supported)?.is_some(),
+            None => memchr::memmem::find(&binary.bytes, kernelName.bytes()?).is_some(),
+        };
     ensure!(
         is_known && !name.is_empty(),
         bad_value,

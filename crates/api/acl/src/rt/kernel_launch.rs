@@ -1,6 +1,7 @@
 //! The launch calls, which differ in where the arguments are.
 
 use ascend::hardware;
+use ascendc::Parameter;
 
 use super::kernel_arguments;
 use crate::kernel::{
@@ -57,6 +58,9 @@ fn parameter_sizes(function: &KernelFunction) -> Reply<Vec<usize>> {
             "the sizes of kernel {name:?}'s parameters are not known; call npushim_set_kernel_params"
         ))
     };
+    if let Some(kernel) = &function.compiled {
+        return Ok(kernel.parameters.iter().map(|parameter| parameter.size).collect());
+    }
     // Loads the stand-ins' libraries, whose constructors may give the sizes.
     stand_in::find(name)?;
     stand_in::PARAMETERS.lock().get(name).cloned().ok_or_else(unknown)
@@ -71,6 +75,15 @@ fn parameter_count(function: aclrtFuncHandle) -> usize {
 /// Lays out the values that `pointers` point to.
 fn gather(function: &KernelFunction, pointers: InArray<*mut c_void>) -> Reply<KernelArguments> {
     let sizes = parameter_sizes(function)?;
+    if let Some(kernel) = &function.compiled {
+        let mut bytes = vec![0; kernel.argument_bytes()];
+        for (pointer, &Parameter { offset, size }) in pointers.to_vec()?.into_iter().zip(&kernel.parameters) {
+            // SAFETY: the caller vouches for the pointers in its arrays as for its arguments.
+            let value = unsafe { InArray::new(pointer.cast::<u8>(), size as i128, "an entry of args") };
+            bytes[offset..][..size].copy_from_slice(&value.to_vec()?);
+        }
+        return Ok(KernelArguments::Host(bytes));
+    }
     let mut builder = ArgumentsBuilder::new(function.is_for_ai_cpu);
     for (pointer, size) in pointers.to_vec()?.into_iter().zip(sizes) {
         builder.check_room(size)?;
@@ -199,7 +212,7 @@ pub fn aclrtLaunchSIMTKernelWithHostArgs(
     KernelLaunch::submit(FUNCTIONS.get(func)?, simt_shape(gridDim, blockDim, dynUbufSize)?, stream, arguments)
 }
 
-/// How many parameters `npushim_set_kernel_params` gave the kernel.
+/// How many parameters the kernel was compiled with, or `npushim_set_kernel_params` gave it.
 #[entry(ascendcl)]
 pub fn aclrtFunctionGetParamCount(func: *const c_void, paramCount: Out<usize>) -> Reply {
     paramCount.required()?.set(parameter_sizes(&*FUNCTIONS.get(func.cast_mut())?)?.len());
@@ -224,7 +237,8 @@ pub fn aclrtFunctionGetParamInfo(
         sizes.len()
     );
     let alignment = ArgumentsBuilder::alignment(function.is_for_ai_cpu);
-    paramOffset.set_optional(sizes[..paramIndex].iter().map(|size| size.next_multiple_of(alignment)).sum());
+    let packed = sizes[..paramIndex].iter().map(|size| size.next_multiple_of(alignment)).sum();
+    paramOffset.set_optional(function.compiled.as_ref().map_or(packed, |kernel| kernel.parameters[paramIndex].offset));
     paramSize.set_optional(sizes[paramIndex]);
     Ok(())
 }

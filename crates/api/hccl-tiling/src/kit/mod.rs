@@ -2,6 +2,7 @@
 
 mod abi;
 mod acl_platform;
+mod matmul;
 mod platform;
 mod registry;
 pub mod scope;

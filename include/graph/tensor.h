@@ -1,0 +1,2 @@
+// The tiling host kit. Link with -ltiling_api.
+#include "../npushim/kit/kit.h"

@@ -1,0 +1,27 @@
+# find_package(ASC), before project(... LANGUAGES ASC CXX). It makes bisheng the compiler of .asc files.
+get_filename_component(NPUSHIM_SDK "${CMAKE_CURRENT_LIST_FILE}" REALPATH)
+get_filename_component(NPUSHIM_SDK "${NPUSHIM_SDK}/../../../.." ABSOLUTE)
+if(NOT ASCEND_CANN_PACKAGE_PATH)
+  set(ASCEND_CANN_PACKAGE_PATH "${NPUSHIM_SDK}")
+endif()
+list(APPEND CMAKE_MODULE_PATH "${NPUSHIM_SDK}/tikcpp/ascendc_kernel_cmake/asc_modules")
+
+function(ascendc_library name type)
+  set_source_files_properties(${ARGN} PROPERTIES LANGUAGE ASC)
+  add_library(${name} ${type} ${ARGN})
+  set_target_properties(${name} PROPERTIES ASCENDC_LANGUAGE ON)
+  set(headers "${CMAKE_BINARY_DIR}/include/${name}")
+  if(ENABLE_ACLRT_LAUNCH)
+    target_compile_options(${name} PRIVATE "--launch-headers=${headers}")
+    target_include_directories(${name} INTERFACE "$<BUILD_INTERFACE:${headers}>")
+  endif()
+endfunction()
+
+function(ascendc_fatbin_library name)
+  ascendc_library(${name} MODULE ${ARGN})
+  target_compile_options(${name} PRIVATE --aicore-object)
+  target_link_options(${name} PRIVATE --aicore-only)
+  set_target_properties(${name} PROPERTIES PREFIX "" SUFFIX .o)
+endfunction()
+
+include("${NPUSHIM_SDK}/tikcpp/ascendc_kernel_cmake/settings.cmake")

@@ -1,0 +1,100 @@
+# ascendc_library and its companions. Each source is compiled by bisheng, and may mix kernels with host functions.
+include_guard(DIRECTORY)
+include(GNUInstallDirs)
+get_filename_component(NPUSHIM_SDK "${CMAKE_CURRENT_LIST_FILE}" REALPATH)
+get_filename_component(NPUSHIM_SDK "${NPUSHIM_SDK}/../../.." ABSOLUTE)
+set_property(GLOBAL PROPERTY NPUSHIM_SDK "${NPUSHIM_SDK}")
+if(NOT ASCEND_CANN_PACKAGE_PATH)
+  set(ASCEND_CANN_PACKAGE_PATH "${NPUSHIM_SDK}")
+endif()
+
+if(NOT TARGET host_intf_pub)
+  add_library(host_intf_pub INTERFACE)
+  target_compile_features(host_intf_pub INTERFACE cxx_std_17)
+  target_compile_options(host_intf_pub INTERFACE -fPIC)
+  target_compile_definitions(host_intf_pub INTERFACE _GLIBCXX_USE_CXX11_ABI=0)
+  target_include_directories(host_intf_pub INTERFACE "${NPUSHIM_SDK}/include")
+  target_link_directories(host_intf_pub INTERFACE "${NPUSHIM_SDK}/lib64")
+endif()
+
+# A target's kernels are compiled with these properties, which the later calls fill.
+cmake_policy(PUSH)
+if(POLICY CMP0116)
+  cmake_policy(SET CMP0116 NEW)
+endif()
+function(_ascendc_compile name output)
+  cmake_parse_arguments(PARSE_ARGV 2 ARG "" "" "SOURCES;OPTIONS")
+  get_property(sdk GLOBAL PROPERTY NPUSHIM_SDK)
+  set(tracking IMPLICIT_DEPENDS)
+  set(sources)
+  foreach(source IN LISTS ARG_SOURCES)
+    get_filename_component(source "${source}" ABSOLUTE)
+    list(APPEND sources "${source}")
+    list(APPEND tracking CXX "${source}")
+  endforeach()
+  list(LENGTH sources count)
+  if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.20 AND count EQUAL 1)
+    set(tracking DEPFILE "${output}.d")
+    list(APPEND ARG_OPTIONS -MD -MF "${output}.d")
+  endif()
+  if(SOC_VERSION)
+    list(APPEND ARG_OPTIONS "--npu-soc=${SOC_VERSION}")
+  endif()
+  string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
+  separate_arguments(flags UNIX_COMMAND "${CMAKE_CXX_FLAGS_${type}}")
+  list(REMOVE_ITEM flags -DNDEBUG)
+  set(definitions "$<FILTER:$<GENEX_EVAL:$<TARGET_PROPERTY:${name},ASCENDC_DEFINITIONS>>,EXCLUDE,^$>")
+  set(folders "$<FILTER:$<GENEX_EVAL:$<TARGET_PROPERTY:${name},ASCENDC_INCLUDES>>,EXCLUDE,^$>")
+  get_filename_component(folder "${output}" DIRECTORY)
+  add_custom_command(
+    OUTPUT "${output}"
+    COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}"
+    COMMAND "${sdk}/bin/bisheng" ${flags} ${ARG_OPTIONS} -D_GLIBCXX_USE_CXX11_ABI=0
+            "$<$<BOOL:${definitions}>:-D$<JOIN:${definitions},;-D>>" "$<$<BOOL:${folders}>:-I$<JOIN:${folders},;-I>>"
+            "$<GENEX_EVAL:$<TARGET_PROPERTY:${name},ASCENDC_OPTIONS>>" -x asc ${sources} -o "${output}"
+    DEPENDS ${sources} "${sdk}/bin/bisheng"
+    ${tracking}
+    COMMAND_EXPAND_LISTS VERBATIM)
+endfunction()
+cmake_policy(POP)
+
+# ascendc_library(NAME STATIC|SHARED|OBJECT source...)
+function(ascendc_library name type)
+  if(NOT type MATCHES "^(STATIC|SHARED|OBJECT)$")
+    message(FATAL_ERROR "ascendc_library(${name}): the type is STATIC, SHARED or OBJECT, not ${type}")
+  endif()
+  get_property(sdk GLOBAL PROPERTY NPUSHIM_SDK)
+  set(headers "${CMAKE_BINARY_DIR}/include/${name}")
+  file(MAKE_DIRECTORY "${headers}")
+  set(objects)
+  foreach(source IN LISTS ARGN)
+    list(LENGTH objects index)
+    get_filename_component(stem "${source}" NAME)
+    set(object "${CMAKE_CURRENT_BINARY_DIR}/${name}_kernels/${index}/${stem}.o")
+    _ascendc_compile(${name} "${object}" SOURCES "${source}" OPTIONS -c "--launch-headers=${headers}")
+    list(APPEND objects "${object}")
+  endforeach()
+  # CMake passes on no object of an OBJECT library that it has not compiled itself.
+  string(REPLACE OBJECT STATIC type "${type}")
+  add_library(${name} ${type} ${objects})
+  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX
+    ARCHIVE_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/lib" LIBRARY_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/lib")
+  target_include_directories(${name} INTERFACE "$<BUILD_INTERFACE:${headers}>" "${sdk}/include")
+  target_link_directories(${name} PUBLIC "${sdk}/lib64")
+  # Through the properties, so that the project may call target_link_libraries in either of its forms.
+  foreach(property LINK_LIBRARIES INTERFACE_LINK_LIBRARIES)
+    set_property(TARGET ${name} APPEND PROPERTY ${property} ascendcl tiling_api ${CMAKE_DL_LIBS})
+  endforeach()
+  install(TARGETS ${name} LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}" ARCHIVE DESTINATION "${CMAKE_INSTALL_LIBDIR}")
+  install(DIRECTORY "${headers}" DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+endfunction()
+
+# ascendc_fatbin_library(NAME source...) writes PREFIX/fatbin/NAME/NAME.o, for aclrtBinaryLoadFromFile.
+function(ascendc_fatbin_library name)
+  set(binary "${CMAKE_INSTALL_PREFIX}/fatbin/${name}/${name}.o")
+  get_filename_component(binary "${binary}" ABSOLUTE BASE_DIR "${CMAKE_BINARY_DIR}")
+  _ascendc_compile(${name} "${binary}" SOURCES ${ARGN} OPTIONS --cce-aicore-only)
+  add_custom_target(${name} ALL DEPENDS "${binary}")
+endfunction()
+
+include("${CMAKE_CURRENT_LIST_DIR}/settings.cmake")

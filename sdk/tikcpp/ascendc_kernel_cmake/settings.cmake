@@ -1,0 +1,38 @@
+# The functions that set how a target's kernels are compiled. Each takes the target, a scope and the items.
+
+# A target of the ASC language takes CMake's own properties.
+function(_ascendc_add name property)
+  list(REMOVE_ITEM ARGN PRIVATE PUBLIC INTERFACE)
+  get_target_property(is_of_language ${name} ASCENDC_LANGUAGE)
+  if(is_of_language)
+    set(DEFINITIONS COMPILE_DEFINITIONS)
+    set(INCLUDES INCLUDE_DIRECTORIES)
+    set(OPTIONS COMPILE_OPTIONS)
+    set_property(TARGET ${name} APPEND PROPERTY ${${property}} ${ARGN})
+  else()
+    set_property(TARGET ${name} APPEND PROPERTY ASCENDC_${property} ${ARGN})
+  endif()
+endfunction()
+
+function(ascendc_compile_definitions name)
+  list(TRANSFORM ARGN REPLACE "(^|:)-D" "\\1")
+  _ascendc_add(${name} DEFINITIONS ${ARGN})
+endfunction()
+
+function(ascendc_include_directories name)
+  list(REMOVE_ITEM ARGN PRIVATE PUBLIC INTERFACE)
+  list(TRANSFORM ARGN PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/" REGEX "^[^/$]")
+  _ascendc_add(${name} INCLUDES ${ARGN})
+endfunction()
+
+function(ascendc_compile_options name)
+  set(options)
+  foreach(option IN LISTS ARGN)
+    if(option MATCHES "^(SHELL:|-mllvm )")
+      string(REGEX REPLACE "^SHELL:" "" option "${option}")
+      separate_arguments(option UNIX_COMMAND "${option}")
+    endif()
+    list(APPEND options ${option})
+  endforeach()
+  _ascendc_add(${name} OPTIONS ${options})
+endfunction()
