@@ -1,0 +1,12 @@
+cmake_minimum_required(VERSION 3.16)
+find_package(ASC REQUIRED)
+project(kernels LANGUAGES ASC CXX)
+add_executable(from_language main.asc)
+
+include("$ENV{ASCEND_HOME_PATH}/tools/tikcpp/ascendc_kernel_cmake/ascendc.cmake")
+ascendc_library(kernels STATIC store.cpp)
+ascendc_compile_definitions(kernels PRIVATE -DADDED=1)
+ascendc_fatbin_library(fat store.cpp)
+ascendc_compile_options(fat PRIVATE -DADDED=2 --cce-auto-sync)
+add_executable(from_host host.cpp)
+target_link_libraries(from_host PRIVATE kernels npushim)
