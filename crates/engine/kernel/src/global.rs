@@ -72,7 +72,7 @@ impl<'a> GlobalMemory<'a> {
         let start = block.addr.get();
         match self.checker {
             Some(checker) if self.is_deep => {
-                for part in checker.unwritten(&whole) {
+                for part in checker.unwritten(&whole, self.memory) {
                     self.marked.insert(start + part.start..start + part.end, UNWRITTEN);
                 }
             }

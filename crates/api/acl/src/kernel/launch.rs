@@ -99,7 +99,8 @@ impl KernelLaunch {
     fn run_compiled(&self, kernel: &ascendc::Kernel, arguments: &[u8]) -> Result<(), String> {
         let sim = self.runtime.sim;
         let is_aborted = || sim.streams.own_task_was_aborted() != Some(false);
-        let (memory, checker) = (sim.memory, process::checker());
+        let memory = sim.memory;
+        let checker = process::checker().map(|(checker, _)| checker);
         let host =
             ::kernel::Host { memory, checker, report: &process::report, call: self.call, is_aborted: &is_aborted };
         let soc = ascend::hardware().map_err(|refusal| refusal.message().to_owned())?.soc;
