@@ -31,7 +31,7 @@ $(PROGRAMS): $(OUT)/%: $(OUT)/%.o $(shell find "$(SDK)/lib64/" -type f -name '*.
 	$(if $(wildcard $*.cpp),$(CXX),$(CC)) $< -o $@ -L"$(SDK)/lib64" $(LINK_WITH)
 
 $(KERNELS): $(OUT)/%: %.asc $(shell find "$(SDK)/bin/bisheng" "$(SDK)/lib64/libnpushim_device.a" 2>/dev/null | sed 's/ /\\ /g') | $(OUT)
-	"$(SDK)/bin/bisheng" --npu-arch=dav-2201 $(FLAGS) $< -o $@
+	NPUSHIM_CXX="$(lastword $(CXX))" "$(SDK)/bin/bisheng" --npu-arch=dav-2201 $(FLAGS) $< -o $@
 
 $(OUT):
 	@mkdir -p $@

@@ -118,7 +118,9 @@ $(OUT)/aliases: $(SCRIPTS)/aliases.sh include/aclnnop $(filter %/sdk.mk,$(MAKEFI
 built := lib64/libnpushim.so $(libraries) $(linker_scripts) $(packages)
 
 # The examples are compiled while Cargo works, and linked after it.
-example_sources := $(notdir $(wildcard examples-c/*.c examples-c/*.cpp examples-c/*.asc))
+# An older compiler builds the tree all the same, without the examples that have kernels.
+takes_kernels := $(shell printf '\043if __GNUC__ >= 11 || defined __clang__\nyes\n\043endif\n' | $(CXX) -E -P -x c++ -)
+example_sources := $(notdir $(wildcard examples-c/*.c examples-c/*.cpp $(if $(takes_kernels),examples-c/*.asc)))
 out_from_examples := $(if $(filter /%,$(OUT)),,../)$(OUT)
 EXAMPLES := -C examples-c CXX="$(CXX)" SDK=$(out_from_examples) INCLUDE=../include OUT=$(out_from_examples)/examples
 
@@ -130,7 +132,7 @@ examples: $(addprefix $(OUT)/,$(built)) example-objects
 	mkdir -p $(OUT)/bin
 	cmp -s "$(ARTIFACTS)/bisheng" $(OUT)/bin/bisheng || cp --remove-destination "$(ARTIFACTS)/bisheng" $(OUT)/bin
 	ln -sfn "$(CURDIR)/sdk/tikcpp" "$(CURDIR)/include" $(OUT)
-	$(MAKE) -s $(EXAMPLES)
+	$(MAKE) -s $(EXAMPLES) $(if $(takes_kernels),,KERNELS=)
 
 tree: examples $(OUT)/aliases
 	$(SCRIPTS)/place.sh "$(SDK)" \
