@@ -155,11 +155,22 @@ static footprint lead_jobs_for(int seconds) {
     return peak;
 }
 
+/* The checks hold freed addresses back, up to a limit that a short run would not reach. */
+static void fill_quarantine(void) {
+    for (int i = 0; i < 8192; i++) {
+        void *host, *device;
+        const size_t bytes = sizeof(int32_t) * (1 + rand() % (MOST_ELEMENTS >> rand() % 16));
+        EXPECT_OK(aclrtMallocHost(&host, bytes) || aclrtMalloc(&device, bytes, ACL_MEM_MALLOC_HUGE_FIRST));
+        EXPECT_OK(aclrtMemset(device, bytes, 0, 1) || aclrtFreeHost(host) || aclrtFree(device));
+    }
+}
+
 TEST(the_survivor_stays_flat) {
     const int fifth = atoi(getenv("SOAK_SECONDS")) / 5;
     alarm(5 * fifth + 120);
     EXPECT_OK(setenv("SOAK_PEER", "1", 1));
     EXPECT_OK(aclrtSetDevice(0));
+    fill_quarantine();
     lead_jobs_for(fifth);
     const footprint warm = lead_jobs_for(fifth);
     for (int part = 0; part < 3; part++) {
