@@ -69,7 +69,9 @@ impl Operation {
 
     /// The innermost frame in the user's own sources, or else with any source, or else at all.
     pub fn place(&self, root: &SourceRoot) -> Option<&Frame> {
-        let with_source = || self.stack.iter().filter(|frame| frame.file.is_some());
+        // Every thread starts in the C library, whose lines are known where its debug package is installed.
+        let with_source =
+            || self.stack.iter().filter(|frame| frame.file.is_some() && !frame.module.contains("/libc.so"));
         let own = with_source().find(|frame| frame.file.as_deref().and_then(|file| root.relative(file)).is_some());
         own.or_else(|| with_source().next()).or(self.stack.first())
     }
