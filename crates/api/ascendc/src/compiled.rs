@@ -45,6 +45,10 @@ impl Kernel {
         Ok(Self { name, parameters: parameters.collect(), vector_half: whole, cube_half: cube_half.unwrap_or(whole) })
     }
 
+    pub fn is_for_vector_cores(&self) -> bool {
+        self.vector_half.cubes == 0
+    }
+
     /// The least that a block of its arguments holds.
     pub fn argument_bytes(&self) -> usize {
         self.parameters.last().map_or(0, |last| last.offset + last.size)

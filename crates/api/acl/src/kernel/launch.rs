@@ -162,7 +162,10 @@ impl Work for KernelLaunch {
                 _ = RUNNING.remove(views);
                 outcome
             }
-            (None, Some(kernel)) => self.run_compiled(kernel, arguments).map_err(|reason| (0, reason)),
+            (None, Some(kernel)) => {
+                let code = if kernel.is_for_vector_cores() { ACL_ERROR_RT_VECTOR_CORE_EXCEPTION } else { 0 };
+                self.run_compiled(kernel, arguments).map_err(|reason| (code, reason))
+            }
             (None, None) => Err((0, "it has no code".to_owned())),
         };
         let Err((returned, reason)) = outcome else { return Ok(()) };
