@@ -9,7 +9,6 @@
 #include <npushim/cube.h>
 #include <npushim/debug.h>
 #include <npushim/library.h>
-#include <npushim/matmul.h>
 #include <npushim/normalization.h>
 #include <npushim/queues.h>
 #include <npushim/rearrange.h>

@@ -4,7 +4,7 @@ use dtype::{DType, ReduceOp, Reduction};
 use kernel::{Data, Manner, Mistake, Outcome, UNWRITTEN};
 
 use crate::call::{Call, Table, Tensor, misuse, rows};
-use crate::chip::{self, BIAS_TABLE, BLOCK, FIXPIPE_BUFFER, GM, MTE3};
+use crate::chip::{self, BIAS_TABLE, BLOCK, CoreKind, FIXPIPE_BUFFER, GM, MTE3};
 
 const MOST_BLOCKS: usize = 4095;
 const LONGEST_PADDED: usize = (1 << 21) - 1;
@@ -29,8 +29,11 @@ pub const TABLE: Table = &[
         call.registers.atomic = operation.map(|operation| (operation, DType::ALL[dtype]));
         Ok(())
     }),
-    // Numbers: the count, and the element's bits.
+    // Numbers: the count, and the element's bits. A card fills through UB, and skips the call on a cube core.
     ("InitGlobalMemory", |call| {
+        if call.kind() == CoreKind::Cube {
+            return Ok(());
+        }
         let (tensor, count) = (call.tensor(0), call.number(0) as usize);
         let pattern = call.number(1).to_ne_bytes();
         call.step.on(MTE3);

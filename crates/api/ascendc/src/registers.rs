@@ -1,6 +1,7 @@
 //! What a core remembers from one instruction to the next.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::num::NonZero;
 use std::ops::Range;
 
 use dtype::{DType, Overflow, ReduceOp};
@@ -78,6 +79,8 @@ pub struct Registers {
     /// The height, width and four paddings of the image that `LoadData` unfolds, for L0A and for L0B.
     pub feature_maps: [[usize; 6]; 2],
     pub load_padding: u64,
+    /// The address at which that image wraps around to the start of L1.
+    pub load_boundary: Option<NonZero<usize>>,
     /// The count and the two strides of `SetFixpipeNz2ndFlag`.
     pub nz_to_nd: [usize; 3],
     pub quant_scalar: u64,

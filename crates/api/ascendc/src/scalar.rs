@@ -55,12 +55,15 @@ pub const TABLE: Table = &[
         Ok(())
     }),
     ("Trap", |_| Err(Mistake::failure("it trapped").into())),
-    ("assert", |call| {
-        // SAFETY: the headers pass a C string.
-        let text = unsafe { CStr::from_ptr(std::ptr::with_exposed_provenance(call.number(0) as usize)) };
-        Err(Mistake::failure(text.to_string_lossy()).into())
-    }),
+    ("assert", |call| Err(Mistake::failure(text(call)).into())),
+    ("Lacks", |call| Err(Mistake::failure(format!("npushim lacks {}", text(call))).into())),
 ];
+
+/// What the first number points to.
+fn text(call: &Call) -> String {
+    // SAFETY: the headers pass a C string.
+    unsafe { CStr::from_ptr(std::ptr::with_exposed_provenance(call.number(0) as usize)) }.to_string_lossy().into_owned()
+}
 
 /// Gives the block, the number of blocks, the core's place among its kind in the block or -1 for a cube core, and how
 /// many vector cores a block has.

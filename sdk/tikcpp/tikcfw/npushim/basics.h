@@ -45,8 +45,6 @@ enum KernelMetaType {
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 #endif
 
-enum class CubeFormat { ND, NZ, ZN, ZZ, NN, ND_ALIGN, SCALAR, VECTOR, ROW_MAJOR = ND };
-
 // A card reads this from a variable that a kernel may define.
 struct OpSystemRunCfg {
     uint64_t l2Cacheoffset;
@@ -167,8 +165,6 @@ constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
 constexpr uint32_t GetUBSizeInBytes() { return TOTAL_UB_SIZE; }
 
 }  // namespace AscendC
-
-namespace matmul = AscendC;
 
 namespace npushim::device {
 

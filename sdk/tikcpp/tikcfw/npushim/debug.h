@@ -5,6 +5,13 @@
 
 #include <cstdio>
 
+namespace npushim::device {
+
+// Fails the launch, where only a value tells that a call is not simulated.
+inline void Lacks(const char *what) { Issue("Lacks", {}, {what}); }
+
+}  // namespace npushim::device
+
 namespace AscendC {
 
 template <class... Values>

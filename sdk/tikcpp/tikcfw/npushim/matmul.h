@@ -1,41 +1,9 @@
 // The Matmul class. It walks the tiles of a core's share; the simulator multiplies and stores each.
 #pragma once
 
-#include <npushim/matmul_config.h>
+#include <npushim/debug.h>
+#include <npushim/matmul_operands.h>
 #include <npushim/queues.h>
-
-namespace npushim::device {
-
-// Part of a core's share of C.
-struct Tile {
-    int row, column, height, width;
-};
-
-// An operand as the kernel has set it.
-struct Operand {
-    npushim_operand tensor = kNoTensor;
-    bool isTransposed = false;
-    // The length of a row in memory, if a batch's layout sets it.
-    int pitch = 0;
-};
-
-constexpr const MatmulConfig &ConfigOf(const MatmulConfig &config) { return config; }
-constexpr const MatmulConfig &ConfigOf(const MatmulApiStaticTiling &tiling) { return tiling.cfg; }
-
-// Where matrix `index` of a batch starts, and its pitch. `info` is the layout's B, S, N, G and D.
-inline void PlaceInBatch(Operand &operand, int bits, LayoutMode layout, const int32_t *info, int64_t size,
-                         int64_t stride, int index)
-{
-    const int64_t heads = info[2] * info[3];
-    if (layout == LayoutMode::BSNGD) operand.pitch = heads * info[4];
-    if (layout == LayoutMode::SBNGD) operand.pitch = info[0] * heads * info[4];
-    int64_t first = index * (stride != 0 ? stride : operand.pitch != 0 ? info[4] : size);
-    if (layout == LayoutMode::BSNGD && stride == 0)
-        first = index / heads * info[1] * operand.pitch + index % heads * info[4];
-    operand.tensor.address += first * bits / 8;
-}
-
-}  // namespace npushim::device
 
 namespace AscendC {
 
@@ -96,9 +64,11 @@ public:
     template <class T>
     void SetSelfDefineData(T data) { data_ = (uint64_t)data; }
 
-    // A product goes straight to its target here.
-    template <class... Workspace>
-    void SetWorkspace(const Workspace &...) {}
+    // It is the target of IterateNBatch. Any other product goes straight to its own.
+    template <class T>
+    void SetWorkspace(const GlobalTensor<T> &tensor) { SetWorkspace(tensor.GetPhyAddr(), 0); }
+    template <class T>
+    void SetWorkspace(const T *address, int) { workspace_.SetGlobalBuffer((Result *)address); }
     void SetLocalWorkspace(shim_::Scratch) {}
     void SetHF32(bool = false, int32_t = 0) {}
     void SetSubBlockIdx(uint8_t) {}
@@ -111,8 +81,12 @@ public:
     template <bool waits = true>
     bool Iterate(bool adds = false)
     {
+        static_assert(waits || !config.isPartialOutput, "npushim lacks isPartialOutput for Iterate<false>");
         if (!waits && !shim_::IsCube()) return Rewind(), isAhead_ = true;
-        if (!Advance()) return false;
+        if (config.isPartialOutput && bias_.address != 0) shim_::Lacks("isPartialOutput with a bias");
+        const bool hasTermsLeft = config.isPartialOutput && next_ > 0 && term_ + tiling_.baseK < k_;
+        term_ = hasTermsLeft ? term_ + tiling_.baseK : 0;
+        if (!hasTermsLeft && !Advance()) return false;
         return Multiply(tile_, adds), true;
     }
     template <bool = true, class T>
@@ -144,6 +118,8 @@ public:
         const shim_::Operand a = a_, b = b_;
         const npushim_operand bias = bias_;
         const uint32_t count = Std::max(ofA, ofB);
+        if (tiling_.CLayoutInfoG == 1 && Std::max(tiling_.ALayoutInfoG, tiling_.BLayoutInfoG) > 1)
+            shim_::Lacks("a batch whose products are summed over G");
         for (uint32_t index = 0; index < count; index++, a_ = a, b_ = b, bias_ = bias) {
             shim_::Operand target = {c};
             shim_::PlaceInBatch(a_, kBitsOf<A>, A::layout, &tiling_.ALayoutInfoB, Size<A>(m_, k_), strideA,
@@ -166,6 +142,32 @@ public:
     {
         IterateBatch<true>(c, batchA_ ? batchA_ : tiling_.BatchNum, batchB_ ? batchB_ : tiling_.BatchNum, isDense,
                            strideA, strideB, strideC, false, atomic);
+    }
+
+    template <bool waits = true, bool = false>
+    void IterateNBatch(uint32_t loops, uint32_t ofA, uint32_t ofB, bool isDense, uint32_t strideA = 0,
+                       uint32_t strideB = 0, uint32_t strideC = 0, bool adds = false, uint8_t atomic = 0)
+    {
+        if (adds) shim_::Lacks("enPartialSum in IterateNBatch");
+        const shim_::Operand a = a_, b = b_;
+        const npushim_operand bias = bias_;
+        const uint32_t count = Std::max(ofA, ofB);
+        for (uint32_t loop = 0; config.isNBatch && loop < loops; loop++, a_ = a, b_ = b, bias_ = bias) {
+            shim_::Operand start;
+            shim_::PlaceInBatch(a_, kBitsOf<A>, A::layout, &tiling_.ALayoutInfoB, Size<A>(m_, k_), 0, loop * ofA);
+            shim_::PlaceInBatch(b_, kBitsOf<B>, B::layout, &tiling_.BLayoutInfoB, Size<B>(k_, n_), 0, loop * ofB);
+            shim_::PlaceInBatch(start, kBitsOf<C>, C::layout, &tiling_.CLayoutInfoB, Size<C>(m_, n_), 0, loop * count);
+            bias_.address += shim_::Bytes<typename Bias::T>(int64_t(loop) * count * n_);
+            IterateBatch<waits>(workspace_[start.tensor.address * 8 / kBitsOf<C>], ofA, ofB, isDense, strideA, strideB,
+                                strideC, false, atomic);
+        }
+        taken_ = 0;
+    }
+    template <bool = true>
+    GlobalTensor<Result> GetBatchTensorC(uint32_t ofA, uint32_t ofB, bool = false)
+    {
+        const int64_t size = int64_t(Std::max(ofA, ofB)) * m_ * n_;
+        return WaitIterateAll(), workspace_[size * taken_++];
     }
 
 private:
@@ -217,6 +219,7 @@ private:
 
     void All(const shim_::Operand &c, uint8_t atomic, bool isDense, bool waits)
     {
+        static_assert(!config.isPartialOutput, "npushim lacks isPartialOutput for any call but Iterate");
         constexpr bool isWhole = Policy<declared>::Computes(0, 1) && Policy<declared>::Computes(1, 0) && !kLoadsTiles;
         Rewind();
         if (isWhole && Callbacks::DataCopyOutPtr == nullptr && !isDense) {
@@ -255,8 +258,9 @@ private:
         npushim_operand bias = config.enableSetBias ? bias_ : shim_::kNoTensor;
         bias.address += shim_::Bytes<typename Bias::T>(tile.column);
         const TCubeTiling &all = tiling_;
-        const int step = kLoadsTiles ? all.baseK : k_;
-        for (int term = 0; term == 0 || term < k_; term += Std::max(step, 1)) {
+        const int step = kLoadsTiles || config.isPartialOutput ? all.baseK : k_;
+        const int end = config.isPartialOutput ? term_ + 1 : Std::max(k_, 1);
+        for (int term = term_; term < end; term += Std::max(step, 1)) {
             const int k = Std::min(step, k_ - term);
             npushim_operand a = a_.tensor, b = b_.tensor;
             int64_t ofA[] = {
@@ -276,16 +280,15 @@ private:
                 ofB[0] = 1, ofB[2] = Padded(b_.isTransposed ? tile.width : k, 16), ofB[3] = ofB[4] = 0;
             }
             shim_::Issue("Iterate", {a, b, bias, index_},
-                         {this, tile.height, tile.width, k, adds || term > 0, ofA[0], ofA[1], ofA[2], ofA[3], ofA[4],
-                          ofB[0], ofB[1], ofB[2], ofB[3], ofB[4], all.N});
+                         {this, tile.height, tile.width, k, adds || term > term_, ofA[0], ofA[1], ofA[2], ofA[3],
+                          ofA[4], ofB[0], ofB[1], ofB[2], ofB[3], ofB[4], all.N});
         }
     }
 
     void StoreTile(const shim_::Operand &c, shim_::Tile tile, uint8_t atomic, bool isDense, bool waits)
     {
         static_assert(Callbacks::DataCopyOutPtr == nullptr, "npushim lacks the DataCopyOut callback of Matmul");
-        static_assert(!config.isPartialOutput && !config.intraBlockPartSum,
-                      "npushim lacks isPartialOutput and intraBlockPartSum");
+        static_assert(!config.intraBlockPartSum, "npushim lacks intraBlockPartSum");
         const bool isLocal = c.tensor.position != uint8_t(TPosition::GM);
         const int unit = C::format == CubeFormat::ND_ALIGN || (isLocal && isDense) ? 256 / kBitsOf<C> : 1;
         const int height = isDense ? tile.height : isLocal ? m_ : tiling_.M;
@@ -308,7 +311,10 @@ private:
     TCubeTiling tiling_;
     shim_::Operand a_, b_;
     npushim_operand bias_ = shim_::kNoTensor, index_ = shim_::kNoTensor, scales_ = shim_::kNoTensor;
+    GlobalTensor<Result> workspace_;
     shim_::Tile tile_ = {};
+    // The first term of a partial output, and how many batches GetBatchTensorC has given.
+    int term_ = 0, taken_ = 0;
     int m_ = 0, n_ = 0, k_ = 0, kc_ = 0, next_ = 0, scaling_ = 0, batchA_ = 0, batchB_ = 0;
     uint64_t scale_ = 0, info_ = 0, data_ = 0;
     bool isAhead_ = false;
@@ -320,31 +326,3 @@ template <class A, class B, class C, class Bias = C, const auto &config = CFG_NO
 using Matmul = MatmulImpl<A, B, C, Bias, config, Callbacks, Policy>;
 
 }  // namespace AscendC
-
-namespace npushim::device {
-
-// Takes objects, each with its tiling or without. Gives whether the cube core goes on beside the vector cores.
-inline bool StartMatmuls() { return false; }
-template <class Object, class... Rest>
-bool StartMatmuls(Object &object, Rest &&...rest)
-{
-    const auto withTiling = [&](const TCubeTiling *tiling, auto &&...others) {
-        return object.Init(tiling), StartMatmuls(others...);
-    };
-    if constexpr (std::is_invocable_v<void (*)(const TCubeTiling *, ...), std::decay_t<Rest>...>)
-        return withTiling(rest...) || Object::isDualMaster;
-    else return withTiling(nullptr, rest...) || Object::isDualMaster;
-}
-
-// On a card the cube core now serves the vector cores. Here they compute for themselves, so it has nothing to do.
-inline bool ServesMatmuls() { return IsCube() && Register<3>() > 0; }
-
-}  // namespace npushim::device
-
-#ifdef ASCENDC_CUBE_ONLY
-#define REGIST_MATMUL_OBJ(pipe, workspace, ...) (void(pipe), void(::npushim::device::StartMatmuls(__VA_ARGS__)))
-#else
-#define REGIST_MATMUL_OBJ(pipe, workspace, ...) \
-    if (void(pipe), !::npushim::device::StartMatmuls(__VA_ARGS__) && ::npushim::device::ServesMatmuls()) return
-#endif
-#define REGIST_MATMUL_OBJ_STATIC REGIST_MATMUL_OBJ

@@ -5,6 +5,7 @@
 #include <kernel_tiling/kernel_tiling.h>
 #include <npushim/tensors.h>
 
+enum class CubeFormat { ND, NZ, ZN, ZZ, NN, ND_ALIGN, SCALAR, VECTOR, ROW_MAJOR = ND };
 enum class LayoutMode { NONE, BSNGD, SBNGD, BNGS1S2, NORMAL };
 enum class BatchMode { NONE, BATCH_LESS_THAN_L1, BATCH_LARGE_THAN_L1, SINGLE_LARGE_THAN_L1 };
 enum BatchOutMode { SINGLE_BATCH, MULTI_BATCH, DYNAMIC };

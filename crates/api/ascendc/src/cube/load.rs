@@ -1,6 +1,8 @@
 //! Loading L0A and L0B: by fractals, transposed, or by unfolding an image.
 
-use kernel::{Data, Outcome};
+use std::num::NonZero;
+
+use kernel::{Buffer, Data, Outcome};
 
 use super::matrix::Tiled;
 use crate::call::{Call, Table, Tensor, misuse, rows};
@@ -16,6 +18,14 @@ pub const TABLE: Table = &[
     // Numbers: which of the two it is, the height, the width, and the left, right, top and bottom paddings.
     ("SetFmatrix", |call| {
         call.registers.feature_maps[call.number(0) as usize & 1] = call.sizes_from(1);
+        Ok(())
+    }),
+    ("SetLoadDataBoundary", |call| {
+        let [boundary] = call.sizes();
+        if boundary != 0 {
+            call.check_range("a boundary other than 0", boundary, 1024..=u32::MAX as usize)?;
+        }
+        call.registers.load_boundary = NonZero::new(boundary);
         Ok(())
     }),
     ("SetLoadDataPaddingValue", |call| {
@@ -109,7 +119,7 @@ fn image(call: &mut Call) -> Outcome {
     let (c0, taps) = (from.per_block(), filter_w * filter_h);
     let padded = width.next_multiple_of(c0);
     let padding: Vec<_> = call.registers.load_padding.to_ne_bytes()[..from.dtype.size()].repeat(BLOCK);
-    let mut data = Data::default();
+    let (mut data, whole) = (Data::default(), Buffer::at(L1, 0));
     for place in top..top + height {
         let mut column = left;
         while column < left + padded {
@@ -126,7 +136,12 @@ fn image(call: &mut Call) -> Outcome {
             } else if y < image_h && x < image_w {
                 let pixel = if channels < c0 { size } else { c0 };
                 let first = group * image_h * image_w * c0 + (y * image_w + x) * pixel + channel;
-                let (bytes, marks) = call.step.read(&from.buffer, from.offset(first), from.bytes(count))?;
+                let address = from.buffer.address + from.offset(first);
+                let (buffer, offset) = match call.registers.load_boundary {
+                    Some(boundary) if address >= boundary.get() => (&whole, address % boundary),
+                    _ => (&from.buffer, from.offset(first)),
+                };
+                let (bytes, marks) = call.step.read(buffer, offset, from.bytes(count))?;
                 data.push(bytes, marks);
             } else {
                 data.push(&padding[..from.bytes(count)], &[]);
@@ -152,7 +167,7 @@ fn image(call: &mut Call) -> Outcome {
 fn sparse(call: &mut Call) -> Outcome {
     let ([to, from], index, [first, repeats]) = (call.start_copy()?, call.tensor(2), call.sizes());
     call.step.copy(&to.buffer, 0, &from.buffer, first * FRACTAL, repeats * FRACTAL)?;
-    let indices = kernel::Buffer::at(SPARSE_INDEX, to.buffer.address / 4);
+    let indices = Buffer::at(SPARSE_INDEX, to.buffer.address / 4);
     call.step.copy(&indices, 0, &index.buffer, first * FRACTAL / 4, repeats * FRACTAL / 4)
 }
 
