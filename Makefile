@@ -116,9 +116,11 @@ lint: $(LINTERS)/ruff
 	git ls-files -z '*.py' ':!tests' | xargs -0 $(LINTERS)/mypy --strict --ignore-missing-imports --cache-dir build/mypy
 
 # A second build writes nothing, what is derived from the tree is up to date, and no promise to programs is broken.
+# Cargo may write its lists of dependencies again with the same contents.
 lint-sdk: sdk
 	@touch $(BUILD)/before-second-make && $(MAKE) --no-print-directory sdk
-	! find "$(SDK)" $(BUILD)/objects "$(TARGET)/$(PROFILE:dev=debug)" -type f -newer $(BUILD)/before-second-make | grep .
+	! find "$(SDK)" $(BUILD)/objects "$(TARGET)/$(PROFILE:dev=debug)" -type f -newer $(BUILD)/before-second-make \
+	    ! -path "$(TARGET)/*.d" | grep .
 	$(XTASK) baseline --sdk $(SDK)
 	$(COVERAGE)
 	diff docs/reference/coverage.md $(BUILD)/coverage.md || { echo "run make coverage" >&2; exit 1; }
