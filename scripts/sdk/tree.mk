@@ -131,7 +131,7 @@ example-objects:
 examples: $(addprefix $(OUT)/,$(built)) example-objects
 	mkdir -p $(OUT)/bin
 	cmp -s "$(ARTIFACTS)/bisheng" $(OUT)/bin/bisheng || cp --remove-destination "$(ARTIFACTS)/bisheng" $(OUT)/bin
-	ln -sfn "$(CURDIR)/sdk/tikcpp" "$(CURDIR)/include" $(OUT)
+	[ $(OUT)/include -ef include ] || ln -sfn "$(CURDIR)/sdk/tikcpp" "$(CURDIR)/include" $(OUT)
 	$(MAKE) -s $(EXAMPLES) $(if $(takes_kernels),,KERNELS=)
 
 tree: examples $(OUT)/aliases
