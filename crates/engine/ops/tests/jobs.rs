@@ -25,7 +25,7 @@ fn views_count_as_their_placeholder_and_temporaries_as_nothing() {
     let [x, out] = [0, 1].map(|number| placeholder(number, F32, &[2, 2]));
     expect(map(MULTIPLY, [&x.flip(0), &Scalar::from(2.0)], &out.transpose(0, 1)), &[0], &[1], true);
     expect(map(MULTIPLY, [&x, &x], &x), &[0], &[0], true);
-    expect(reduce::sum(&x, &[0], F16, &out.select(0, 0)), &[0], &[1], false);
+    expect(reduce::sum(&x, &[0], F16, &out.select(0, 0)), &[0], &[1], true);
     expect(choose(F32, [&placeholder(2, Bool, &[]), &x, &x], &out), &[0, 2], &[1], false);
 }
 
