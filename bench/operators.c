@@ -6,8 +6,8 @@
 #include "aclnnop/aclnn_silu.h"
 #include "bench.h"
 
-/* Both sizes are beyond the caches, and large enough for threads. */
-enum { FEW = 500000, MANY = 10 * FEW, STRIDE = 4 };
+/* At both sizes the data is beyond the caches, threads are used, and temporaries are new pages. */
+enum { FEW = 5000000, MANY = 10 * FEW, STRIDE = 4 };
 
 static void *data;
 static aclrtStream stream;
@@ -33,7 +33,7 @@ static aclTensor *column(int64_t rows, int64_t stride, int64_t offset) {
 
 static void square_a_column(int64_t rows) {
     aclTensor *in = column(rows, STRIDE, 0), *out = column(rows, STRIDE, 1);
-    for (int i = 0; i < 4; i++) {
+    for (int i = 0; i < 2; i++) {
         MUST(aclnnMulGetWorkspaceSize(in, in, out, &workspace_size, &executor));
         MUST(aclnnMul(NULL, workspace_size, executor, stream));
     }
@@ -51,8 +51,8 @@ int main(int argc, char **argv) {
     x = column(16, 1, 0);
     if (argc > 1) {
         char work[64];
-        snprintf(work, sizeof work, "5 million strided rows, check %s", argv[1]);
-        bench_print(work, "500,000 rows", bench_compare(many_rows, few_rows, 2), 11);
+        snprintf(work, sizeof work, "50 million strided rows, check %s", argv[1]);
+        bench_print(work, "5 million rows", bench_compare(many_rows, few_rows, 1), 11);
     } else {
         bench_print("first phase with one more rule", "without it", bench_compare(plan_with_rule, plan_without, 20000), 1.05);
     }
