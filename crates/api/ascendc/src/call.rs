@@ -217,3 +217,12 @@ pub fn rows(count: usize, len: usize, pitch: usize) -> impl Iterator<Item = (usi
     let (count, len) = if len == pitch { (1, count * len) } else { (count, len) };
     (0..count).map(move |row| (row * pitch, len))
 }
+
+/// Adds a run, or lengthens the last one if they touch.
+#[inline]
+pub fn add_run(runs: &mut Vec<(usize, usize)>, offset: usize, len: usize) {
+    match runs.last_mut() {
+        Some((last, last_len)) if *last + *last_len == offset => *last_len += len,
+        _ => runs.push((offset, len)),
+    }
+}

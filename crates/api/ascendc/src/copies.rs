@@ -1,7 +1,7 @@
 //! `DataCopy` and `DataCopyPad`, and the atomic mode of writes to global memory.
 
 use dtype::{DType, ReduceOp, Reduction};
-use kernel::{Data, Manner, Mistake, Outcome, UNWRITTEN};
+use kernel::{Data, Manner, Mistake, Outcome, Pipe, UNWRITTEN};
 
 use crate::call::{Call, Table, Tensor, misuse, rows};
 use crate::chip::{self, BIAS_TABLE, BLOCK, CoreKind, FIXPIPE_BUFFER, GM, MTE3};
@@ -35,10 +35,8 @@ pub const TABLE: Table = &[
             return Ok(());
         }
         let (tensor, count) = (call.tensor(0), call.number(0) as usize);
-        let pattern = call.number(1).to_ne_bytes();
         call.step.on(MTE3);
-        let bytes = call.step.write(&tensor.buffer, 0, tensor.bytes(count), &[])?;
-        bytes.chunks_mut(tensor.dtype.size()).for_each(|element| element.copy_from_slice(&pattern[..element.len()]));
+        call.fill(&tensor, 0, tensor.bytes(count), call.number(1))?;
         call.step.order(MTE3, chip::S);
         Ok(())
     }),
@@ -52,14 +50,31 @@ impl Call<'_, '_, '_> {
             let [to, from] = [&to, &from].map(|tensor| chip::memory(tensor.space()).name);
             return Err(misuse(format!("nothing copies from {from} to {to}"), "check the tensors' positions").into());
         };
-        let is_atomic = to.space() == GM && self.registers.atomic.is_some();
-        self.step.on_as(pipe, if is_atomic { Manner::Atomic } else { Manner::Plain });
+        self.start_delivery(pipe, &to);
         Ok([to, from])
+    }
+
+    /// The operation and the type with which a write to `to` is combined, if it is atomic.
+    fn atomic_mode(&self, to: &Tensor) -> Option<(ReduceOp, DType)> {
+        self.registers.atomic.filter(|_| to.space() == GM)
+    }
+
+    /// Starts work of `pipe` that [delivers](Self::deliver) to `to`.
+    pub fn start_delivery(&mut self, pipe: Pipe, to: &Tensor) {
+        self.step.on_as(pipe, if self.atomic_mode(to).is_some() { Manner::Atomic } else { Manner::Plain });
+    }
+
+    /// Gives each element in the `len` bytes at `offset` these `bits`.
+    pub fn fill(&mut self, to: &Tensor, offset: usize, len: usize, bits: i64) -> Outcome {
+        let bytes = self.step.write(&to.buffer, offset, len, &[])?;
+        let pattern = bits.to_ne_bytes();
+        bytes.chunks_mut(to.dtype.size()).for_each(|element| element.copy_from_slice(&pattern[..element.len()]));
+        Ok(())
     }
 
     /// Deals `data` out to runs of `to`. In global memory, it is combined with what is there if the mode is atomic.
     pub fn deliver(&mut self, to: &Tensor, runs: impl Iterator<Item = (usize, usize)> + Clone, data: &Data) -> Outcome {
-        let Some((operation, dtype)) = self.registers.atomic.filter(|_| to.space() == GM) else {
+        let Some((operation, dtype)) = self.atomic_mode(to) else {
             return self.step.scatter(&to.buffer, runs, data);
         };
         let reduction = Reduction::new(dtype, operation).map_err(|error| Mistake::failure(error.to_string()))?;
@@ -89,7 +104,7 @@ impl Call<'_, '_, '_> {
         count: usize,
         len: usize,
     ) -> Outcome {
-        if to.space() == GM && self.registers.atomic.is_some() {
+        if self.atomic_mode(to).is_some() {
             let data = self.step.gather(&from.buffer, rows(count, len, from_pitch))?;
             return self.deliver(to, rows(count, len, to_pitch), &data);
         }

@@ -200,6 +200,11 @@ impl<T: Lane> Values<T> {
     }
 }
 
+/// The bits of `value` as an element of `dtype`.
+pub fn bits(value: f32, dtype: DType, overflow: Overflow) -> i64 {
+    i64::decode(dtype, &Values::clean(vec![value]).data(dtype, overflow).bytes)[0]
+}
+
 pub fn worst(marks: &[Mark]) -> Mark {
     marks.iter().copied().max().unwrap_or(CLEAN)
 }

@@ -176,10 +176,6 @@ fn fill(call: &mut Call) -> Outcome {
     let ([to], [repeats, len, gap]) = (call.aligned()?, call.sizes());
     let (pipe, unit) = if to.space() == L1 { (MTE2, BLOCK) } else { (MTE1, FRACTAL) };
     call.step.on(pipe);
-    let (pattern, size) = (call.number(3).to_ne_bytes(), to.dtype.size());
-    for (offset, len) in rows(repeats, len * unit, (len + gap) * unit) {
-        let bytes = call.step.write(&to.buffer, offset, len, &[])?;
-        bytes.chunks_mut(size).for_each(|element| element.copy_from_slice(&pattern[..size]));
-    }
-    Ok(())
+    rows(repeats, len * unit, (len + gap) * unit)
+        .try_for_each(|(offset, len)| call.fill(&to, offset, len, call.number(3)))
 }

@@ -4,12 +4,12 @@
 //! core has been handed, and works on the pipe that stores results.
 
 use dtype::{DType, ReduceOp};
-use kernel::{Manner, Outcome};
+use kernel::Outcome;
 
 use super::fixpipe::{finish, piece, scales};
 use super::matrix::{Factor, Tiled, spread};
 use crate::call::{Call, Table, Tensor, misuse};
-use crate::chip::{BLOCK, FIX, GM, S};
+use crate::chip::{BLOCK, FIX, S};
 use crate::registers::Product;
 
 pub const TABLE: Table = &[
@@ -83,8 +83,7 @@ fn store(call: &mut Call) -> Outcome {
     let outer = call.registers.atomic;
     call.registers.atomic = operation.or(outer);
     call.step.drain();
-    call.step
-        .on_as(FIX, if call.registers.atomic.is_some() && to.space() == GM { Manner::Atomic } else { Manner::Plain });
+    call.start_delivery(FIX, &to);
     let scales = scales(call, call.number(10), call.number(11) as u64, &vector.viewed_as(DType::U64), product.columns)?;
     let mut data = finish(call, &product, to.dtype, &scales, rectifies != 0);
     let (len, padded) = (to.bytes(product.columns), to.bytes(product.columns.next_multiple_of(unit.max(1))));

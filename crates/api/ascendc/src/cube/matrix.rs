@@ -3,7 +3,7 @@
 use kernel::{CLEAN, Data, Mark, Outcome};
 use ops::matmul::{Dense, accumulate_product};
 
-use crate::call::{Call, Tensor};
+use crate::call::{Call, Tensor, add_run};
 use crate::chip::{BLOCK, FRACTAL};
 use crate::registers::Product;
 use crate::values::{Values, worst};
@@ -38,16 +38,13 @@ impl Tiled {
 
     /// The runs of `height` rows from `top`, each of `len` bytes from `left`.
     pub fn runs(self, top: usize, height: usize, left: usize, len: usize) -> Vec<(usize, usize)> {
-        let mut runs: Vec<(usize, usize)> = Vec::new();
+        let mut runs = Vec::new();
         for row in top..top + height {
             let (first, mut at) = (row / 16 * self.group + row % 16 * self.down, left);
             while at < left + len {
                 let part = (self.piece - at % self.piece).min(left + len - at);
                 let offset = first + at / self.piece * self.across + at % self.piece;
-                match runs.last_mut() {
-                    Some((last, last_len)) if *last + *last_len == offset => *last_len += part,
-                    _ => runs.push((offset, part)),
-                }
+                add_run(&mut runs, offset, part);
                 at += part;
             }
         }

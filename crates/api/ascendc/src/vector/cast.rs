@@ -7,7 +7,7 @@ use kernel::Outcome;
 use super::elementwise::each;
 use super::walk::{OWN, Walk};
 use crate::call::{Call, Table, misuse};
-use crate::values::{Lane, Values, saturate};
+use crate::values::{Values, bits, saturate};
 
 /// The values of `RoundMode`.
 const MODES: [&str; 7] = ["NONE", "RINT", "FLOOR", "CEIL", "ROUND", "TRUNC", "ODD"];
@@ -25,7 +25,7 @@ pub const TABLE: Table = &[
         let (value, [to, mode]) = (call.real(0), call.sizes_from(1));
         let to = DType::ALL[to];
         let rounded = if to.is_float() { to_float(value.into(), to, mode) } else { to_whole(value, mode) };
-        call.results[0] = i64::decode(to, &Values::clean(vec![rounded]).data(to, call.setting.overflow).bytes)[0];
+        call.results[0] = bits(rounded, to, call.setting.overflow);
         Ok(())
     }),
     // Numbers: the word that `quantize` takes, or the address of 16 of them.

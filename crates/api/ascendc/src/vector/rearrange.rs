@@ -46,11 +46,16 @@ fn count_up<T: Lane>(call: &mut Call, nth: fn(T, T, usize) -> T) -> Outcome {
     Ok(())
 }
 
+/// The eight blocks of each repeat. The strides count blocks.
+fn block_runs([repeats, block, pitch]: [usize; 3]) -> Vec<(usize, usize)> {
+    (0..8 * repeats).map(|index| ((index / 8 * pitch + index % 8 * block) * BLOCK, BLOCK)).collect()
+}
+
 /// Numbers: the repeats, and the target's block and repeat strides.
 fn broadcast_blocks(call: &mut Call) -> Outcome {
-    let ([to, from], [repeats, block, pitch]) = (call.vector_operands()?, call.sizes());
+    let ([to, from], sizes @ [repeats, _, _]) = (call.vector_operands()?, call.sizes());
     let values = call.load::<i64>(&from, 0, 8 * repeats)?;
-    let runs: Vec<_> = (0..8 * repeats).map(|index| ((index / 8 * pitch + index % 8 * block) * BLOCK, BLOCK)).collect();
+    let runs = block_runs(sizes);
     call.place_runs(&to, &runs, &values.pick((0..8 * repeats * to.per_block()).map(|index| index / to.per_block())))
 }
 
@@ -84,15 +89,11 @@ fn gather(call: &mut Call) -> Outcome {
 
 /// Numbers: as for `Brcb`.
 fn gather_blocks(call: &mut Call) -> Outcome {
-    let ([to, from, offsets], [repeats, block, pitch]) = (call.vector_operands()?, call.sizes());
+    let ([to, from, offsets], sizes @ [repeats, _, _]) = (call.vector_operands()?, call.sizes());
     let offsets = call.load(&offsets, 0, 8 * repeats)?;
     let runs = offset_runs(call, &offsets, 0, BLOCK)?;
     let data = call.step.gather(&from.buffer, runs)?;
-    call.step.scatter(
-        &to.buffer,
-        (0..8 * repeats).map(|index| ((index / 8 * pitch + index % 8 * block) * BLOCK, BLOCK)),
-        &data,
-    )
+    call.step.scatter(&to.buffer, block_runs(sizes), &data)
 }
 
 /// Numbers: the pattern or 0, the elements of a repeat or -1, and the fields of `GatherMaskParams`. Gives the count.

@@ -1,12 +1,12 @@
 //! Sums and extremes: of a whole tensor, of each repeat, of each block, and of each pair.
 
-use dtype::{DType, Overflow};
+use dtype::DType;
 use kernel::{CLEAN, Outcome};
 
 use super::elementwise::check_type;
 use super::walk::{OWN, Strided, Walk};
 use crate::call::{Call, Table, Tensor};
-use crate::values::{Lane, Values, worst};
+use crate::values::{Values, bits, worst};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
@@ -73,10 +73,6 @@ fn reduce(values: &[f32], kind: Kind) -> f32 {
 
 fn position(values: &[f32], wanted: f32) -> usize {
     values.iter().position(|&value| value == wanted || value.is_nan()).unwrap_or(0)
-}
-
-fn bits(value: f32, dtype: DType, overflow: Overflow) -> i64 {
-    i64::decode(dtype, &Values::clean(vec![value]).data(dtype, overflow).bytes)[0]
 }
 
 fn start(call: &mut Call, most_repeats: usize) -> Outcome<(Tensor, Strided, Walk)> {

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use kernel::Outcome;
 
-use crate::call::{Call, Table, Tensor};
+use crate::call::{Call, Table, Tensor, add_run};
 use crate::chip::BLOCK;
 use crate::registers::VectorMask;
 
@@ -141,17 +141,14 @@ impl Walk {
         if *block == BLOCK && *pitch == tensor.bytes(self.lanes) && self.chosen[0].len() == self.lanes {
             return vec![(repeats.start * pitch, tensor.bytes(self.count(repeats)))];
         }
-        let mut runs: Vec<(usize, usize)> = Vec::new();
+        let mut runs = Vec::new();
         for repeat in repeats {
             for lanes in self.pieces(repeat) {
                 let (mut start, end) = (tensor.offset(lanes.start), tensor.bytes(lanes.end));
                 while start < end {
                     let len = if *block == BLOCK { end - start } else { (BLOCK - start % BLOCK).min(end - start) };
                     let offset = repeat * pitch + start / BLOCK * block + start % BLOCK;
-                    match runs.last_mut() {
-                        Some((last, last_len)) if *last + *last_len == offset => *last_len += len,
-                        _ => runs.push((offset, len)),
-                    }
+                    add_run(&mut runs, offset, len);
                     start += len;
                 }
             }
