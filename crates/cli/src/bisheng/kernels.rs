@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use anyhow::{Context, Result};
 
-use crate::tokens::{Token, closing, join, name_before, split};
+use crate::tokens::{Token, closing, join, name_before, split, statement_start};
 
 /// These take arguments before a function's name.
 const ATTRIBUTES: &[&str] = &["__attribute__", "__mix__", "__schedmode__", "__launch_bounds__", "alignas"];
@@ -110,8 +110,7 @@ fn definition<'a>(tokens: &[Token<'a>], marker: usize) -> Option<Option<Kernel<'
     if tokens[body].text == ";" {
         return Some(None);
     }
-    let start =
-        tokens[..marker].iter().rposition(|token| [";", "{", "}"].contains(&token.text)).map_or(0, |end| end + 1);
+    let start = statement_start(tokens, marker);
     Some(Some(Kernel {
         name: tokens[name].text,
         head: start..name.max(start),

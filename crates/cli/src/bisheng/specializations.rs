@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use crate::tokens::{Token, join, name_before};
+use crate::tokens::{Token, join, name_before, statement_start};
 
 pub struct Overload {
     /// What replaces `template <>`.
@@ -20,8 +20,8 @@ fn class_around(tokens: &[Token], index: usize) -> Option<usize> {
         depth += i32::from(token.text == "}") - i32::from(token.text == "{");
         depth < 0
     })?;
-    let mut head = tokens[..open].iter().rev().take_while(|token| ![";", "{", "}"].contains(&token.text));
-    head.any(|token| ["class", "struct"].contains(&token.text)).then_some(open)
+    let head = &tokens[statement_start(tokens, open)..open];
+    head.iter().any(|token| ["class", "struct"].contains(&token.text)).then_some(open)
 }
 
 /// The declaration that starts at `start`, up to its body or its end.

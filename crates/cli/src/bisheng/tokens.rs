@@ -19,6 +19,10 @@ impl Token<'_> {
         self.start + self.text.len()
     }
 
+    pub fn ends_statement(&self) -> bool {
+        [";", "{", "}"].contains(&self.text)
+    }
+
     pub fn is_name(&self) -> bool {
         self.text.bytes().all(is_word) && !self.text.starts_with(|first: char| first.is_ascii_digit())
     }
@@ -114,6 +118,11 @@ pub fn name_before(tokens: &[Token], end: usize) -> Option<usize> {
         }
         false
     })
+}
+
+/// Where the statement or declaration that has `index` starts.
+pub fn statement_start(tokens: &[Token], index: usize) -> usize {
+    tokens[..index].iter().rposition(Token::ends_statement).map_or(0, |end| end + 1)
 }
 
 /// The parts of `list` between its commas. Each `<` counts as a bracket.
