@@ -45,6 +45,16 @@ impl Ascend {
         self.reserved.saturating_sub(self.soc.reserve().unlisted)
     }
 
+    pub fn cards(&self) -> u32 {
+        self.devices.div_ceil(self.soc.product.chips_per_card)
+    }
+
+    /// The devices on a card.
+    pub fn chips(&self, card: u32) -> std::ops::Range<u32> {
+        let first = card * self.soc.product.chips_per_card;
+        first..self.devices.min(first + self.soc.product.chips_per_card)
+    }
+
     /// The devices that this process's environment leaves visible, in the order of their user ids.
     pub fn visible_devices(&self) -> Vec<u32> {
         match std::env::var_os(Self::VISIBLE_DEVICES) {

@@ -14,16 +14,12 @@ fn no_such(message: String) -> Rejection {
     Rejection::new(ACL_ERROR_RT_INVALID_DEVICEID, message)
 }
 
-fn cards() -> Reply<u32> {
-    hardware().map(|hardware| hardware.devices.div_ceil(hardware.soc.product.chips_per_card))
-}
-
 /// The devices on a card.
 fn chips(card: c_int) -> Reply<std::ops::Range<u32>> {
-    let (hardware, cards) = (hardware()?, cards()?);
+    let hardware = hardware()?;
+    let cards = hardware.cards();
     ensure!((card as u32) < cards, no_such, "there is no card {card}: the machine has {cards}");
-    let first = card as u32 * hardware.soc.product.chips_per_card;
-    Ok(first..hardware.devices.min(first + hardware.soc.product.chips_per_card))
+    Ok(hardware.chips(card as u32))
 }
 
 fn device(card: c_int, chip: c_int) -> Reply<u32> {
@@ -65,7 +61,7 @@ pub fn dcmi_get_card_list(
     #[count(list_len)] card_list: OutArray<c_int>,
     list_len: c_int,
 ) -> Reply {
-    let (count, out) = (cards()? as c_int, card_num.required()?);
+    let (count, out) = (hardware()?.cards() as c_int, card_num.required()?);
     ensure!(list_len >= count, invalid, "list_len is {list_len}, and the machine has {count} cards");
     card_list.required()?.set(&Vec::from_iter(0..count));
     out.set(count);

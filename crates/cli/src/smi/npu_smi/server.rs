@@ -73,13 +73,11 @@ impl AscendServer {
     }
 
     pub fn cards(&self) -> u32 {
-        self.hardware.devices.div_ceil(self.hardware.soc.product.chips_per_card)
+        self.hardware.cards()
     }
 
     pub fn chips(&self, card: u32) -> impl Iterator<Item = AscendChip> {
-        let first = card * self.hardware.soc.product.chips_per_card;
-        let devices = first..self.hardware.devices.min(first + self.hardware.soc.product.chips_per_card);
-        devices.map(move |device| AscendChip { card, index: device - first, device })
+        self.hardware.chips(card).zip(0..).map(move |(device, index)| AscendChip { card, index, device })
     }
 
     /// `910B3`, or `Ascend910` with its model `9391`.
