@@ -12,7 +12,7 @@ use sha2::{Digest, Sha256};
 use sim::host::descriptor::Descriptor;
 
 use crate::secret::{self, Proof, Secret};
-use crate::socket::{Check, PAUSE, Socket, readable};
+use crate::socket::{Check, PAUSE, Socket, never_wait, readable};
 
 const MARK: &[u8; 8] = b"npushim\0";
 /// Raise it with any change to what crosses the network.
@@ -34,10 +34,6 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
 fn greeting() -> io::Result<Vec<u8>> {
     let version = Sha256::digest(format!("{} {WIRE_FORMAT}", env!("CARGO_PKG_VERSION")));
     Ok([&MARK[..], &version[..HEADING - MARK.len()], &secret::random()?].concat())
-}
-
-fn never_wait() -> io::Result<()> {
-    Err(ErrorKind::WouldBlock.into())
 }
 
 /// Why a call did not get through.

@@ -18,6 +18,11 @@ const PROBE_EVERY: Duration = Duration::from_secs(1);
 /// Called while a wait lasts. An error ends the wait.
 pub type Check<'a> = &'a dyn Fn() -> io::Result<()>;
 
+/// The [`Check`] that gives up at once.
+pub fn never_wait() -> io::Result<()> {
+    Err(ErrorKind::WouldBlock.into())
+}
+
 /// Sleeps until one of `sockets` can be read, or has failed. Says which.
 pub fn readable(sockets: &[BorrowedFd], timeout: Option<Duration>) -> Vec<bool> {
     let mut watched: Vec<_> = sockets.iter().map(|&socket| PollFd::new(socket, PollFlags::POLLIN)).collect();

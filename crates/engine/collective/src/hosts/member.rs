@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use network::admission::{self, CallError};
 use network::interface::HostId;
-use network::socket::{PAUSE, readable};
+use network::socket::{PAUSE, never_wait, readable};
 use network::{Listeners, Secret};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -123,7 +123,7 @@ impl<'a> Member<'a> {
         if let (Cause::PeerLost, Ok(Some(Err(first)))) = (own.cause, line.hear::<()>()) {
             return Err(first);
         }
-        _ = line.say::<()>(Err(&told), &|| Err(ErrorKind::WouldBlock.into()));
+        _ = line.say::<()>(Err(&told), &never_wait);
         Err(own)
     }
 

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use network::Secret;
 use network::admission::Listener;
-use network::socket::{PAUSE, readable};
+use network::socket::{PAUSE, never_wait, readable};
 use parking_lot::Mutex;
 use serde::Serialize;
 use sim::host::{socket, threads};
@@ -125,7 +125,7 @@ impl Root {
     fn add(&mut self, rank: u32, line: Line) {
         let Entry::Vacant(place) = self.callers.entry(rank) else {
             let message = format!("rank {rank} of {:?} is already taken by another thread or process", self.name());
-            _ = line.say::<()>(Err(&GroupError::new(Cause::Conflict, message)), &|| Err(ErrorKind::WouldBlock.into()));
+            _ = line.say::<()>(Err(&GroupError::new(Cause::Conflict, message)), &never_wait);
             return;
         };
         place.insert(Caller { line, hello: None, is_ready: false });
