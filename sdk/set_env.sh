@@ -54,6 +54,8 @@ export TCIM_RUNTIME_PATH="$_npushim_root"
 export HOUMO_PATH="$_npushim_root"
 export HOUMO_SDK_PATH="$_npushim_root"
 export HOUMO_TARGET="${HOUMO_TARGET:-xh2}"
+# ONNX Runtime reads this before any call of ours could turn its telemetry off.
+export ORT_DISABLE_TELEMETRY=1
 if [ -n "$_npushim_linked" ]; then
     export ASCEND_CUSTOM_PATH="${_npushim_linked%/*/*}"
 fi
@@ -67,6 +69,7 @@ fi
 _npushim_prepend PATH "$_npushim_root/bin"
 _npushim_prepend LD_LIBRARY_PATH "$_npushim_root/hal/lib"
 _npushim_prepend LD_LIBRARY_PATH "$_npushim_root/lib64"
+_npushim_prepend PYTHONPATH "$_npushim_root/python/site-packages"
 _npushim_prepend CMAKE_PREFIX_PATH "$_npushim_root"
 _npushim_prepend PKG_CONFIG_PATH "$_npushim_root/lib64/pkgconfig"
 

@@ -24,7 +24,7 @@ read_arguments() {
             while IFS= read -r file; do
                 local below=$path/$file
                 sources[${below#./}]=$source/$file
-            done < <(find "$source/" -type f -printf '%P\n')
+            done < <(find "$source/" -name __pycache__ -prune -o -type f -printf '%P\n')
         else
             sources[$path]=$source
         fi

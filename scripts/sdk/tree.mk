@@ -136,7 +136,7 @@ examples: $(addprefix $(OUT)/,$(built)) example-objects
 
 tree: examples $(OUT)/aliases
 	$(SCRIPTS)/place.sh "$(SDK)" \
-	    --copy .=sdk include=include include=$(OUT)/aliases share/doc/npushim/LICENSE=LICENSE \
+	    --copy .=sdk include=include include=$(OUT)/aliases python/site-packages=python share/doc/npushim/LICENSE=LICENSE \
 	    $(foreach path,$(built),$(path)=$(OUT)/$(path)) \
 	    $(foreach name,$(programs),"bin/$(name)=$(ARTIFACTS)/$(name)") \
 	    $(foreach name,$(example_sources),share/npushim/demo/$(name)=examples-c/$(name)) \

@@ -29,8 +29,12 @@ const VENDOR_VARIABLES: [(&str, &str); 13] = [
     ("HOUMO_PATH", ""),
     ("HOUMO_SDK_PATH", ""),
 ];
-const TOOL_PATHS: [(&str, &str); 3] =
-    [("PATH", "bin"), ("CMAKE_PREFIX_PATH", ""), ("PKG_CONFIG_PATH", "lib64/pkgconfig")];
+const TOOL_PATHS: [(&str, &str); 4] = [
+    ("PATH", "bin"),
+    ("PYTHONPATH", "python/site-packages"),
+    ("CMAKE_PREFIX_PATH", ""),
+    ("PKG_CONFIG_PATH", "lib64/pkgconfig"),
+];
 
 /// Where programs are looked for when `PATH` is not set.
 const DEFAULT_PATH: &str = "/bin:/usr/bin";
@@ -97,6 +101,8 @@ impl SdkTree {
         self.check_place()?;
         let ours_win = backend == Backend::Sim;
         let mut variables = vec![self.extend_list("LD_LIBRARY_PATH", &LIBRARY_DIRECTORIES, true)?];
+        // ONNX Runtime reads this before any call of ours could turn its telemetry off.
+        variables.push(("ORT_DISABLE_TELEMETRY", "1".into()));
         for (name, place) in TOOL_PATHS {
             variables.push(self.extend_list(name, &[place], ours_win)?);
         }

@@ -12,7 +12,7 @@ shared=$(mktemp -d)
 checkout="$shared/check out"
 artifacts="$shared/tar get/release"
 mkdir -p "$checkout/build" "$artifacts"
-cp -a "$root"/{Cargo.toml,LICENSE,Makefile,crates,examples-c,include,scripts,sdk} "$checkout"
+cp -a "$root"/{Cargo.toml,LICENSE,Makefile,crates,examples-c,include,python,scripts,sdk} "$checkout"
 [[ ! -d $SDK/../objects ]] || cp -a "$SDK/../objects" "$checkout/build"
 cp "$SDK/lib64/libnpushim.so" "$SDK"/bin/{npushim,bisheng,npu-smi,hm_smi} "$artifacts"
 
