@@ -15,7 +15,7 @@ $(OUT)/lib64/libacl_op_compiler.so: $(OUT)/lib64/libascendcl.so
 
 # The shares of libascendcl.so that have libraries of their own.
 $(call library,lib64/libacl_mdl.so)
-libacl_mdl.so.forwards := acl/acl_base_mdl.h
+libacl_mdl.so.forwards := acl/acl_base_mdl.h acl/acl_mdl.h
 $(call library,lib64/libacl_op_executor.so)
 libacl_op_executor.so.forwards := acl/acl_op.h
 

@@ -1,0 +1,3 @@
+//! Offline models: the functions of `acl_mdl.h`.
+
+mod unsupported;
