@@ -1,4 +1,4 @@
-// A short way to test an operator's tiling function on any product. Link with -ltiling_api.
+// A short way to test an operator's tiling and inference on any product. Link with -ltiling_api.
 #ifndef NPUSHIM_TILING_CASE_H
 #define NPUSHIM_TILING_CASE_H
 
@@ -56,7 +56,8 @@ struct TilingResult {
     std::string error;
     std::string soc;
     uint64_t tilingKey = 0;
-    uint32_t blockDim = 0, aicpuBlockDim = 0, scheduleMode = 0;
+    uint32_t blockDim = 0, aicpuBlockDim = 0, scheduleMode = 0, localMemorySize = 0;
+    bool needAtomic = false;
     std::vector<size_t> workspaces;
     std::vector<uint8_t> data;
     // All zero unless the function succeeded and `data` starts with MC2 blobs.
@@ -71,7 +72,17 @@ struct TilingResult {
     }
 };
 
+struct InferenceResult {
+    // The first failure of the operator's two functions; GRAPH_FAILED if they could not run.
+    ge::graphStatus status = ge::GRAPH_FAILED;
+    // Why they could not; else empty.
+    std::string error;
+    // One for each instance. What no function and no Follow has set is DT_UNDEFINED, or ge::UNKNOWN_RANK.
+    std::vector<TensorSpec> outputs;
+};
+
 // One call of an operator. Give the inputs, the outputs and the attributes each in the order of their declaration.
+// If the operator has a definition, the optional attributes at the end may be left to their defaults.
 class TilingCase {
 public:
     explicit TilingCase(std::string opType) : opType_(std::move(opType)) {}
@@ -82,7 +93,7 @@ public:
     TilingCase &Inputs(std::vector<TensorSpec> instances);
     TilingCase &Outputs(std::vector<TensorSpec> instances);
 
-    // A bool, an integer, a floating-point number, a string, or a std::vector of bool, int64_t or float.
+    // A bool, an integer, a floating-point number, a string, or a std::vector of bool, int64_t, float or int64_t lists.
     template <class T> TilingCase &Attr(T value)
     {
         if constexpr (std::is_convertible_v<T, std::string>) return Append(StringOf(value));
@@ -97,9 +108,13 @@ public:
     // Borrowed. Without it, the operator's parse function fills a new one.
     TilingCase &CompileInfo(const void *info);
     TilingCase &Deterministic(int32_t deterministic);
+    // The tiling data's. Without it, the larger of what Tiling was registered with and the registered struct.
+    TilingCase &Capacity(size_t bytes);
 
     // Runs the registered tiling function for a product or SoC, as ProductScope takes them.
     TilingResult Run(const std::string &product = "") const;
+    // Runs the inference of shapes and of types. If the operator has a definition, the case needs no outputs.
+    InferenceResult Infer() const;
 
 private:
     using Attribute = std::function<void(gert::OpTilingContextBuilder &)>;
@@ -115,7 +130,9 @@ private:
     {
         return text == nullptr ? std::nullopt : std::optional<std::string>(text);
     }
-    // Says why the function did not run, if it did not.
+    struct Call;
+    // Each says why the operator's function did not run, if it did not.
+    std::string Execute(InferenceResult &result) const;
     std::string Execute(ProductScope &scope, TilingResult &result) const;
 
     std::string opType_;
@@ -124,6 +141,7 @@ private:
     std::vector<std::pair<std::string, int64_t>> groups_;
     const void *compileInfo_ = nullptr;
     int32_t deterministic_ = 0;
+    std::optional<size_t> capacity_;
 };
 
 }  // inline namespace

@@ -2,7 +2,8 @@
 # would capture the calls between the vendor's own libraries.
 $(call library,lib64/libtiling_api.a)
 libtiling_api.a.sources := native/core.cpp native/config.cpp
-libtiling_api.a.sources += $(patsubst %,native/kit/%.cpp,buffers builder context groups logging matmul platform platform_manager registry)
+libtiling_api.a.sources += $(patsubst %,native/kit/%.cpp,buffers builder combinations context definition groups host_calls host_json logging)
+libtiling_api.a.sources += $(patsubst %,native/kit/%.cpp,matmul platform platform_manager registry template_keys tiling_data type_names)
 libtiling_api.a.dual_abi_sources := native/config_strings.cpp native/kit/platform_strings.cpp native/kit/tiling_case.cpp
 libtiling_api.a.compile_flags := -fvisibility=hidden
 libtiling_api.a.link_flags := -ldl
@@ -15,6 +16,6 @@ links += $(patsubst %,lib64/lib%.a=libregister.a,ascendc_runtime rt2_registry rt
 $(call library,lib64/libplatform.so)
 libplatform.so.forwards := platform
 
-aliases += graph/ascend_string.h=npushim/kit/types.h register/register.h=npushim/kit/kit.h
+aliases += graph/ascend_string.h=npushim/kit/types.h
 aliases += platform/platform_info.h=platform/platform_infos_def.h
 aliases += platform/platform_ascendc.h=tiling/platform/platform_ascendc.h

@@ -44,6 +44,7 @@ public:
     OpTilingContextBuilder &AppendAttr(const std::vector<bool> &values);
     OpTilingContextBuilder &AppendAttr(const std::vector<int64_t> &values);
     OpTilingContextBuilder &AppendAttr(const std::vector<float> &values);
+    OpTilingContextBuilder &AppendAttr(const std::vector<std::vector<int64_t>> &lists);
     // The vendor lacks these two: there an int is ambiguous, and a string literal becomes a bool.
     OpTilingContextBuilder &AppendAttr(int value) { return AppendAttr(int64_t{value}); }
     OpTilingContextBuilder &AppendAttr(const char *value);

@@ -35,6 +35,22 @@ public:
     T *MutableData() { return static_cast<T *>(ContinuousVector::MutableData()); }
 };
 
+// A list of lists.
+class ContinuousVectorVector {
+public:
+    size_t GetSize() const { return lists_.size(); }
+    // Null past the end.
+    const ContinuousVector *Get(size_t index) const
+    {
+        return index < lists_.size() ? reinterpret_cast<const ContinuousVector *>(lists_[index].get()) : nullptr;
+    }
+
+private:
+    friend class OpTilingContextBuilder;
+
+    std::vector<std::unique_ptr<uint8_t[]>> lists_;
+};
+
 // The head of a buffer too. The functions for its size report data that is past the capacity.
 class alignas(16) TilingData {
 public:
@@ -48,6 +64,14 @@ public:
     void SetDataSize(size_t size);
     const void *GetData() const;
     void *GetData();
+    // Makes the data longer, and gives the new part. Null if it does not fit, which stderr then explains.
+    void *Expand(size_t size);
+    template <class T> ge::graphStatus Append(const T &value) { return Append(&value, 1); }
+    template <class T> ge::graphStatus Append(const T *values, size_t count)
+    {
+        void *end = count > SIZE_MAX / sizeof(T) ? nullptr : Expand(count * sizeof(T));
+        return end == nullptr ? ge::GRAPH_FAILED : (std::memcpy(end, values, count * sizeof(T)), ge::GRAPH_SUCCESS);
+    }
 
 private:
     explicit TilingData(size_t capacity) : capacity_(capacity) {}
@@ -56,6 +80,12 @@ private:
     size_t capacity_, size_ = 0;
     mutable bool reported_ = false;
 };
+
+template <class T> TilingData &operator<<(TilingData &data, const T &value)
+{
+    data.Append(value);
+    return data;
+}
 
 // An operator's attributes, by position.
 class RuntimeAttrs {
@@ -77,6 +107,10 @@ public:
     const TypedContinuousVector<float> *GetListFloat(size_t index) const
     {
         return GetAttrPointer<TypedContinuousVector<float>>(index);
+    }
+    const ContinuousVectorVector *GetListListInt(size_t index) const
+    {
+        return GetAttrPointer<ContinuousVectorVector>(index);
     }
 
 private:

@@ -85,6 +85,11 @@ uint32_t npushim_kit_add_operator(const char *op_type, void **functions);
 
 uint32_t npushim_kit_find_operator(const char *op_type, void **functions);
 
+/**
+ * Gives the address of the pointer to the newest definition or tiling struct, which is NULL at first.
+ */
+uint32_t npushim_kit_records(void **head);
+
 uint32_t npushim_kit_set_group(const char *group, int64_t ranks);
 
 /**

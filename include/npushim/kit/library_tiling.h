@@ -35,11 +35,14 @@ inline bool Scratch(const ge::Shape &shape, uint32_t &most, uint32_t &least)
     return true;
 }
 
+inline uint8_t *BytesOf(optiling::TilingDef *tiling) { return tiling->NpushimBytes(); }
+inline uint8_t *BytesOf(void *plain) { return static_cast<uint8_t *>(plain); }
+
 // Writes `words` from word `first` on, in a plain struct or in its class of namespace optiling.
 template <class Tiling>
 bool SetWords(Tiling &tiling, std::initializer_list<uint32_t> words, size_t first = 0)
 {
-    std::memcpy(reinterpret_cast<char *>(&tiling) + 4 * first, words.begin(), 4 * words.size());
+    std::memcpy(BytesOf(&tiling) + 4 * first, words.begin(), 4 * words.size());
     return true;
 }
 

@@ -1,4 +1,4 @@
-// The registry of tiling functions. The process has one, whichever library an operator is in.
+// The registry of operators' functions. The process has one, whichever library an operator is in.
 #ifndef NPUSHIM_KIT_REGISTRY_H
 #define NPUSHIM_KIT_REGISTRY_H
 
@@ -15,20 +15,44 @@ struct OpImplKernelRegistry {
         ge::graphStatus (*tiling_parse)(KernelContext *);
         void *(*compile_info_creator)();
         void (*compile_info_deleter)(void *);
+        ge::graphStatus (*infer_shape)(InferShapeContext *);
+        ge::graphStatus (*infer_shape_range)(InferShapeRangeContext *);
+        ge::graphStatus (*infer_datatype)(InferDataTypeContext *);
     };
 };
+
+enum class TilingPlacement { TILING_ON_HOST = 0, TILING_ON_AICPU = 1 };
 
 // A later registration of the same operator replaces only what it sets.
 class OpImplRegisterV2 {
 public:
+    using TilingKernelFunc = ge::graphStatus (*)(TilingContext *);
+    using InferShapeKernelFunc = ge::graphStatus (*)(InferShapeContext *);
+    using InferShapeRangeKernelFunc = ge::graphStatus (*)(InferShapeRangeContext *);
+    using InferDataTypeKernelFunc = ge::graphStatus (*)(InferDataTypeContext *);
+
     explicit OpImplRegisterV2(const char *opType);
 
+    OpImplRegisterV2 &InferShape(InferShapeKernelFunc infer);
+    OpImplRegisterV2 &InferShapeRange(InferShapeRangeKernelFunc infer);
+    OpImplRegisterV2 &InferDataType(InferDataTypeKernelFunc infer);
+    OpImplRegisterV2 &InferOutDataTypeSameWithFirstInput();
     OpImplRegisterV2 &Tiling(ge::graphStatus (*tiling)(TilingContext *), size_t maxTilingDataSize = 2048);
     template <class T> OpImplRegisterV2 &TilingParse(ge::graphStatus (*parse)(TilingParseContext *))
     {
         return TilingParse(parse, []() -> void * { return new T(); },
                            [](void *info) { delete static_cast<T *>(info); });
     }
+
+    // These tell a graph which values to bring to the host. For a call, the definition's ValueDepend says that.
+    OpImplRegisterV2 &InputsDataDependency(std::initializer_list<int32_t>) { return *this; }
+    OpImplRegisterV2 &TilingInputsDataDependency(std::initializer_list<int32_t>,
+                                                 std::initializer_list<TilingPlacement> = {})
+    {
+        return *this;
+    }
+    OpImplRegisterV2 &HostInputs(std::initializer_list<int32_t>) { return *this; }
+    OpImplRegisterV2 &OutputShapeDependOnCompute(std::initializer_list<int32_t>) { return *this; }
 
 private:
     OpImplRegisterV2 &TilingParse(ge::graphStatus (*parse)(TilingParseContext *), void *(*create)(),
@@ -74,6 +98,7 @@ private:
 }  // namespace gert
 
 #define IMPL_OP_OPTILING(op) gert::OpImplRegisterV2 op_impl_register_optiling_##op = gert::OpImplRegisterV2(#op)
+#define IMPL_OP_INFERSHAPE(op) gert::OpImplRegisterV2 op_impl_register_infershape_##op = gert::OpImplRegisterV2(#op)
 
 #define IMPL_OP(op) IMPL_OP_COUNTER_NUMBER(op, __COUNTER__)
 #define IMPL_OP_COUNTER_NUMBER(op, number) IMPL_OP_COUNTER(op, number)

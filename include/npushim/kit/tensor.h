@@ -26,15 +26,17 @@ struct Shape {
     bool IsScalar() const { return count_ == 0; }
     // Does not check against GetDimNum.
     int64_t GetDim(size_t index) const { return index < kMaxDimNum ? dims_[index] : kInvalidDimValue; }
+    void SetScalar() { count_ = 0; }
+    // As the vendor's does, it raises GetDimNum only to `index`, which leaves this dimension out.
     void SetDim(size_t index, int64_t dim)
     {
         if (index >= kMaxDimNum) return;
         dims_[index] = dim;
-        count_ = std::max(count_, index + 1);
+        count_ = std::max(count_, index);
     }
     Shape &AppendDim(int64_t dim)
     {
-        SetDim(count_, dim);
+        if (count_ < kMaxDimNum) dims_[count_++] = dim;
         return *this;
     }
     const int64_t &operator[](size_t index) const { return dims_[index]; }
@@ -73,6 +75,10 @@ struct StorageShape {
     const Shape &GetStorageShape() const { return storage_; }
     Shape &MutableOriginShape() { return origin_; }
     Shape &MutableStorageShape() { return storage_; }
+    const Shape &GetShape() const { return origin_; }
+    Shape &MutableShape() { return origin_; }
+    bool operator==(const StorageShape &other) const { return origin_ == other.origin_ && storage_ == other.storage_; }
+    bool operator!=(const StorageShape &other) const { return !(*this == other); }
 
 private:
     Shape origin_, storage_;
@@ -100,6 +106,7 @@ public:
     const StorageFormat &GetFormat() const { return format_; }
     ge::Format GetOriginFormat() const { return format_.GetOriginFormat(); }
     ge::Format GetStorageFormat() const { return format_.GetStorageFormat(); }
+    void SetDataType(ge::DataType type) { type_ = type; }
 
 private:
     StorageFormat format_;
@@ -107,6 +114,11 @@ private:
 };
 
 enum TensorPlacement : int32_t { kOnDeviceHbm = 0, kOnHost = 1, kFollowing = 2, kOnDeviceP2p = 3 };
+
+struct TensorPlacementUtils {
+    static bool IsOnDevice(TensorPlacement placement) { return placement == kOnDeviceHbm || placement == kOnDeviceP2p; }
+    static bool IsOnHost(TensorPlacement placement) { return placement == kOnHost || placement == kFollowing; }
+};
 
 // Borrows its data.
 class Tensor : private CompileTimeTensorDesc {
@@ -129,11 +141,32 @@ public:
     int64_t GetShapeSize() const { return GetStorageShape().GetShapeSize(); }
     TensorPlacement GetPlacement() const { return placement_; }
     template <class T> const T *GetData() const { return static_cast<const T *>(data_); }
+    const void *GetAddr() const { return data_; }
+    // In bytes.
+    size_t GetSize() const { return static_cast<size_t>(ge::GetSizeInBytes(GetShapeSize(), GetDataType())); }
 
 private:
     StorageShape shape_;
     TensorPlacement placement_ = kOnDeviceHbm;
     void *data_ = nullptr;
+};
+
+// Borrows its two ends.
+template <class T> class Range {
+public:
+    Range() = default;
+    Range(T *min, T *max) : min_(min), max_(max) {}
+    explicit Range(T *both) : Range(both, both) {}
+
+    const T *GetMin() const { return min_; }
+    const T *GetMax() const { return max_; }
+    T *GetMin() { return min_; }
+    T *GetMax() { return max_; }
+    void SetMin(T *min) { min_ = min; }
+    void SetMax(T *max) { max_ = max; }
+
+private:
+    T *min_ = nullptr, *max_ = nullptr;
 };
 
 }  // namespace gert

@@ -7,10 +7,13 @@
 #include <cstring>
 #include <vector>
 
+#include "../../graph/c_types.h"
+
 namespace ge {
 
 using char_t = char;
 using float32_t = float;
+using float64_t = double;
 using graphStatus = uint32_t;
 using Status = uint32_t;
 
@@ -21,51 +24,19 @@ constexpr graphStatus GRAPH_PARAM_OUT_OF_RANGE = 50331644;
 constexpr Status SUCCESS = 0;
 constexpr Status FAILED = 0xFFFFFFFF;
 
-enum DataType : uint32_t {
-    DT_FLOAT = 0,
-    DT_FLOAT16 = 1,
-    DT_INT8 = 2,
-    DT_INT32 = 3,
-    DT_UINT8 = 4,
-    DT_INT16 = 6,
-    DT_UINT16 = 7,
-    DT_UINT32 = 8,
-    DT_INT64 = 9,
-    DT_UINT64 = 10,
-    DT_DOUBLE = 11,
-    DT_BOOL = 12,
-    DT_STRING = 13,
-    DT_DUAL_SUB_INT8 = 14,
-    DT_DUAL_SUB_UINT8 = 15,
-    DT_COMPLEX64 = 16,
-    DT_COMPLEX128 = 17,
-    DT_QINT8 = 18,
-    DT_QINT16 = 19,
-    DT_QINT32 = 20,
-    DT_QUINT8 = 21,
-    DT_QUINT16 = 22,
-    DT_RESOURCE = 23,
-    DT_STRING_REF = 24,
-    DT_DUAL = 25,
-    DT_VARIANT = 26,
-    DT_BF16 = 27,
-    DT_UNDEFINED = 28,
-    DT_INT4 = 29,
-    DT_UINT1 = 30,
-    DT_INT2 = 31,
-    DT_UINT2 = 32,
-    DT_COMPLEX32 = 33,
-    DT_HIFLOAT8 = 34,
-    DT_FLOAT8_E5M2 = 35,
-    DT_FLOAT8_E4M3FN = 36,
-    DT_FLOAT8_E8M0 = 37,
-    DT_FLOAT6_E3M2 = 38,
-    DT_FLOAT6_E2M3 = 39,
-    DT_FLOAT4_E2M1 = 40,
-    DT_FLOAT4_E1M2 = 41,
-    DT_HIFLOAT4 = 42,
-    DT_MAX = 43,
-};
+constexpr int64_t UNKNOWN_DIM = -1;
+// The one dimension of a shape whose rank is unknown.
+constexpr int64_t UNKNOWN_DIM_NUM = -2;
+static const std::vector<int64_t> UNKNOWN_SHAPE = {UNKNOWN_DIM};
+static const std::vector<int64_t> UNKNOWN_RANK = {UNKNOWN_DIM_NUM};
+
+#define NPUSHIM_GE_NAME(name, value) name = value,
+enum DataType : uint32_t { NPUSHIM_GE_TYPES(NPUSHIM_GE_NAME) };
+// Bits 8 to 23 may carry a sub-format.
+enum Format : uint32_t { NPUSHIM_GE_FORMATS(NPUSHIM_GE_NAME) };
+#undef NPUSHIM_GE_NAME
+
+constexpr int32_t kDataTypeSizeBitOffset = 1000;
 
 // Bytes; 1000 plus the bits for a type narrower than a byte; -1 for a type with no fixed size.
 inline int GetSizeByDataType(DataType type)
@@ -97,27 +68,24 @@ inline int GetSizeByDataType(DataType type)
     }
 }
 
-// Bits 8 to 27 may carry a sub-format.
-enum Format : uint32_t {
-    FORMAT_NCHW = 0,
-    FORMAT_NHWC = 1,
-    FORMAT_ND = 2,
-    FORMAT_NC1HWC0 = 3,
-    FORMAT_FRACTAL_Z = 4,
-    FORMAT_HWCN = 16,
-    FORMAT_NDHWC = 27,
-    FORMAT_FRACTAL_NZ = 29,
-    FORMAT_NCDHW = 30,
-    FORMAT_RESERVED = 40,
-    FORMAT_NCL = 47,
-    FORMAT_FRACTAL_NZ_C0_16 = 50,
-    FORMAT_FRACTAL_NZ_C0_32 = 51,
-    FORMAT_MAX = 255,
-};
+// -1 for a negative count, a type with no fixed size, or an overflow.
+inline int64_t GetSizeInBytes(int64_t elements, DataType type)
+{
+    const int size = GetSizeByDataType(type);
+    const bool isNarrow = size > kDataTypeSizeBitOffset;
+    int64_t total = 0;
+    if (elements < 0 || size < 0 || __builtin_mul_overflow(elements, size % kDataTypeSizeBitOffset, &total)) return -1;
+    return isNarrow ? total / 8 + (total % 8 != 0) : total;
+}
 
 inline int32_t GetPrimaryFormat(int32_t format)
 {
     return format & 0xFF;
+}
+
+inline int32_t GetSubFormat(int32_t format)
+{
+    return format >> 8 & 0xFFFF;
 }
 
 class AscendString {
@@ -153,6 +121,20 @@ public:
     // 0 past the end.
     int64_t GetDim(size_t index) const { return index < dims_.size() ? dims_[index] : 0; }
     std::vector<int64_t> GetDims() const { return dims_; }
+    graphStatus SetDim(size_t index, int64_t dim)
+    {
+        return index < dims_.size() ? (dims_[index] = dim, GRAPH_SUCCESS) : GRAPH_FAILED;
+    }
+    // 0 for no dimensions or an overflow, and -1 if one is unknown.
+    int64_t GetShapeSize() const
+    {
+        int64_t size = dims_.empty() ? 0 : 1;
+        for (const int64_t dim : dims_) {
+            if (dim < 0) return UNKNOWN_DIM;
+            if (__builtin_mul_overflow(size, dim, &size)) return 0;
+        }
+        return size;
+    }
 
 private:
     std::vector<int64_t> dims_;

@@ -5,10 +5,16 @@ target_compile_options(kit_plugin PRIVATE ${as_operator})
 target_link_libraries(kit_plugin PRIVATE -Wl,-z,defs -Wl,--whole-archive rt2_registry tiling_api -Wl,--no-whole-archive
                       exe_graph register nnopbase mmpa graph graph_base platform error_manager c_sec ascendalog)
 
-test_program(kit_tests SOURCES values.cpp contexts.cpp platform.cpp cases.cpp LIBRARIES tiling_api ascendcl
-             OPTIONS "-DPLUGIN=\"$<TARGET_FILE:kit_plugin>\""
+add_library(kit_scale_op MODULE scale_op.cpp)
+set_target_properties(kit_scale_op PROPERTIES CXX_STANDARD 11)
+target_compile_options(kit_scale_op PRIVATE ${as_operator})
+target_link_libraries(kit_scale_op PRIVATE -Wl,-z,defs exe_graph register tiling_api)
+
+test_program(kit_tests LIBRARIES tiling_api ascendcl
+             SOURCES values.cpp contexts.cpp platform.cpp cases.cpp definitions.cpp operators.cpp tiling_data.cpp
+             OPTIONS "-DPLUGIN=\"$<TARGET_FILE:kit_plugin>\"" "-DSCALE_OP=\"$<TARGET_FILE:kit_scale_op>\""
                      "-DSMALL_MEMORY=\"${CMAKE_CURRENT_SOURCE_DIR}/small_memory.toml\"")
-add_dependencies(kit_tests kit_plugin)
+add_dependencies(kit_tests kit_plugin kit_scale_op)
 run_test(tiling_kit COMMAND kit_tests FINDINGS)
 
 set(example "${PROJECT_SOURCE_DIR}/../examples-c/all_gather_matmul")

@@ -64,6 +64,16 @@ void TilingData::SetDataSize(size_t size)
     CheckOverrun();
 }
 
+void *TilingData::Expand(size_t size)
+{
+    if (size_ > capacity_ || size > capacity_ - size_) {
+        npushim_host::Explain("TilingData::Append", "%zu bytes after %zu are past the capacity of %zu", size, size_, capacity_);
+        return nullptr;
+    }
+    size_ += size;
+    return static_cast<uint8_t *>(GetData()) + size_ - size;
+}
+
 void TilingData::CheckOverrun() const
 {
     const uint8_t *guard = static_cast<const uint8_t *>(GetData()) + capacity_;

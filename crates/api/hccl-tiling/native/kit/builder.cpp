@@ -57,6 +57,7 @@ struct Built {
 
     Node node;
     TilingContext context{node};
+    ComputeNodeInfo info{node};
     std::unique_ptr<uint8_t[]> ownData;
 };
 
@@ -164,6 +165,14 @@ Builder &Builder::AppendAttr(const std::vector<bool> &values) { return Append(Li
 Builder &Builder::AppendAttr(const std::vector<int64_t> &values) { return Append(List(values)); }
 Builder &Builder::AppendAttr(const std::vector<float> &values) { return Append(List(values)); }
 
+Builder &Builder::AppendAttr(const std::vector<std::vector<int64_t>> &lists)
+{
+    const auto all = std::make_shared<ContinuousVectorVector>();
+    for (const auto &list : lists) all->lists_.push_back(List(list));
+    plan_->attrs.values_.push_back(all);
+    return *this;
+}
+
 ContextHolder<TilingContext> Builder::Build()
 {
     const auto built = std::make_shared<Built>(*plan_);
@@ -197,7 +206,11 @@ ContextHolder<TilingContext> Builder::Build()
         for (const Tensor *tensor : tensors->flat) {
             tensors->descs.emplace_back(tensor->GetFormat(), tensor->GetDataType());
         }
+        size_t start = 0;
+        for (const uint32_t count : tensors->instances) tensors->anchors.emplace_back(std::exchange(start, start + count), count);
     }
+    node.inferredShapes.resize(node.outputs.flat.size());
+    node.info = &built->info;
     holder.context_ = {built, &built->context};
     return holder;
 }

@@ -1,4 +1,4 @@
-// The contexts that an operator's tiling and parse functions are given.
+// The contexts that an operator's functions are given.
 #include "node.h"
 #include "support.h"
 
@@ -32,6 +32,19 @@ const char *ExtendedKernelContext::GetNodeType() const { return node_.type.GetSt
 const RuntimeAttrs *ExtendedKernelContext::GetAttrs() const { return &node_.attrs; }
 size_t ExtendedKernelContext::GetComputeNodeInputNum() const { return node_.inputs.flat.size(); }
 size_t ExtendedKernelContext::GetComputeNodeOutputNum() const { return node_.outputs.flat.size(); }
+const ComputeNodeInfo *ExtendedKernelContext::GetComputeNodeInfo() const { return node_.info; }
+size_t ComputeNodeInfo::GetIrInputsNum() const { return node_.inputs.instances.size(); }
+size_t ComputeNodeInfo::GetIrOutputsNum() const { return node_.outputs.instances.size(); }
+
+const AnchorInstanceInfo *ExtendedKernelContext::GetIrInputInstanceInfo(size_t ir) const
+{
+    return node_.inputs.AnchorAt(ir);
+}
+
+const AnchorInstanceInfo *ExtendedKernelContext::GetIrOutputInstanceInfo(size_t ir) const
+{
+    return node_.outputs.AnchorAt(ir);
+}
 
 const CompileTimeTensorDesc *ExtendedKernelContext::GetInputDesc(size_t flat) const
 {
@@ -107,6 +120,10 @@ ge::graphStatus TilingContext::SetBlockDim(uint32_t blocks)
 ge::graphStatus TilingContext::SetTilingKey(uint64_t key) { return Store(node_.tilingKey, key); }
 ge::graphStatus TilingContext::SetAicpuBlockDim(uint32_t blocks) { return Store(node_.aicpuBlockDim, blocks); }
 ge::graphStatus TilingContext::SetScheduleMode(uint32_t mode) { return Store(node_.scheduleMode, mode); }
+ge::graphStatus TilingContext::SetNeedAtomic(bool needed) { return Store(node_.needAtomic, needed); }
+ge::graphStatus TilingContext::SetLocalMemorySize(uint32_t bytes) { return Store(node_.localMemorySize, bytes); }
+bool TilingContext::NeedAtomic() const { return node_.needAtomic; }
+uint32_t TilingContext::GetLocalMemorySize() const { return node_.localMemorySize; }
 uint64_t TilingContext::GetTilingKey() const { return node_.tilingKey; }
 uint32_t TilingContext::GetBlockDim() const { return node_.blockDim; }
 uint32_t TilingContext::GetAicpuBlockDim() const { return node_.aicpuBlockDim; }
@@ -117,5 +134,31 @@ int32_t TilingContext::GetDeterministic() const { return node_.deterministic; }
 
 fe::PlatFormInfos *TilingParseContext::GetPlatformInfo() const { return node_.platform; }
 void *TilingParseContext::GetCompiledInfo() { return const_cast<void *>(node_.compileInfo); }
+
+const Tensor *InferShapeContext::GetInputTensor(size_t flat) const { return node_.inputs.TensorAt(flat); }
+
+const Tensor *InferShapeContext::GetDynamicInputTensor(size_t ir, size_t instance) const
+{
+    return GetInputTensor(node_.inputs.FlatIndex(ir, instance));
+}
+
+Shape *InferShapeContext::GetOutputShape(size_t flat)
+{
+    if (flat >= node_.inferredShapes.size()) return nullptr;
+    auto &shape = node_.inferredShapes[flat];
+    return shape ? &*shape : &shape.emplace();
+}
+
+bool InferShapeContext::NpushimTouched(size_t flat) const
+{
+    return flat < node_.inferredShapes.size() && node_.inferredShapes[flat];
+}
+
+ge::graphStatus InferDataTypeContext::SetOutputDataType(size_t flat, ge::DataType type)
+{
+    if (flat >= node_.outputs.descs.size()) return ge::GRAPH_PARAM_INVALID;
+    node_.outputs.descs[flat].SetDataType(type);
+    return ge::GRAPH_SUCCESS;
+}
 
 }  // namespace gert

@@ -40,6 +40,14 @@ std::string Escaped(const std::string &text)
 
 }  // namespace
 
+void npushim_host::Explain(const char *call, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    npushim::kit::Complain(call, Format(format, arguments));
+    va_end(arguments);
+}
+
 int32_t AlogCheckDebugLevel(uint32_t, int32_t level)
 {
     const char *chosen = std::getenv("ASCEND_GLOBAL_LOG_LEVEL");

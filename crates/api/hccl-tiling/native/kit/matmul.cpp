@@ -121,9 +121,8 @@ int64_t MatmulApiTilingBase::GetTiling(AscendC::tiling::TCubeTiling &tiling)
 int64_t MatmulApiTilingBase::GetTiling(optiling::TCubeTiling &tiling)
 {
     AscendC::tiling::TCubeTiling plain;
-    static_assert(sizeof plain == sizeof tiling);
     if (GetTiling(plain) != 0) return -1;
-    std::memcpy(static_cast<void *>(&tiling), &plain, sizeof plain);
+    std::memcpy(tiling.NpushimBytes(), &plain, sizeof plain);
     return 0;
 }
 

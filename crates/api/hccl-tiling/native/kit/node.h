@@ -2,16 +2,18 @@
 #define NPUSHIM_CXX_KIT_NODE_H
 
 #include <numeric>
+#include <optional>
 
 #include "npushim/kit/contexts.h"
 
-// One call of an operator: what the builder was given, and what the tiling function has set.
+// One call of an operator: what the builder was given, and what the operator's functions have set.
 struct gert::ExtendedKernelContext::Node {
     struct Tensors {
         // How many tensors each declared input or output has. `ir` is an index into this, and `flat` has them all.
         std::vector<uint32_t> instances;
         std::vector<Tensor *> flat;
         std::vector<CompileTimeTensorDesc> descs;
+        std::vector<AnchorInstanceInfo> anchors;
 
         size_t InstancesBefore(size_t ir) const
         {
@@ -25,6 +27,7 @@ struct gert::ExtendedKernelContext::Node {
         const Tensor *TensorAt(size_t index) const { return index < flat.size() ? flat[index] : nullptr; }
         const StorageShape *ShapeAt(size_t index) const { return TensorAt(index) ? &flat[index]->GetShape() : nullptr; }
         const CompileTimeTensorDesc *DescAt(size_t index) const { return TensorAt(index) ? &descs[index] : nullptr; }
+        const AnchorInstanceInfo *AnchorAt(size_t ir) const { return ir < anchors.size() ? &anchors[ir] : nullptr; }
     };
 
     ge::AscendString type;
@@ -37,11 +40,16 @@ struct gert::ExtendedKernelContext::Node {
     int32_t deterministic = 0;
     TilingData *tilingData = nullptr;
     ContinuousVector *workspaces = nullptr;
+    const ComputeNodeInfo *info = nullptr;
 
     uint64_t tilingKey = 0;
     uint32_t blockDim = 0;
     uint32_t aicpuBlockDim = 0;
     uint32_t scheduleMode = 0;
+    uint32_t localMemorySize = 0;
+    bool needAtomic = false;
+    // Each is made when inference first asks for it.
+    std::vector<std::optional<Shape>> inferredShapes;
 };
 
 #endif

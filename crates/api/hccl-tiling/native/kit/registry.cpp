@@ -1,4 +1,4 @@
-// The registry of operators' tiling functions.
+// The registry of operators' functions.
 #include "npushim/kit/registry.h"
 
 #include <dlfcn.h>
@@ -16,6 +16,34 @@ OpImplRegisterV2::OpImplRegisterV2(const char *opType)
     void *entry = nullptr;
     NPUSHIM_CORE(npushim_kit_add_operator, opType, &entry);
     functions_ = static_cast<Functions *>(entry);
+}
+
+OpImplRegisterV2 &OpImplRegisterV2::InferShape(InferShapeKernelFunc infer)
+{
+    if (functions_ != nullptr && infer != nullptr) functions_->infer_shape = infer;
+    return *this;
+}
+
+OpImplRegisterV2 &OpImplRegisterV2::InferShapeRange(InferShapeRangeKernelFunc infer)
+{
+    if (functions_ != nullptr && infer != nullptr) functions_->infer_shape_range = infer;
+    return *this;
+}
+
+OpImplRegisterV2 &OpImplRegisterV2::InferDataType(InferDataTypeKernelFunc infer)
+{
+    if (functions_ != nullptr && infer != nullptr) functions_->infer_datatype = infer;
+    return *this;
+}
+
+OpImplRegisterV2 &OpImplRegisterV2::InferOutDataTypeSameWithFirstInput()
+{
+    return InferDataType([](InferDataTypeContext *context) {
+        for (size_t i = 0; i < context->GetComputeNodeOutputNum(); i++) {
+            context->SetOutputDataType(i, context->GetInputDataType(0));
+        }
+        return ge::GRAPH_SUCCESS;
+    });
 }
 
 OpImplRegisterV2 &OpImplRegisterV2::Tiling(ge::graphStatus (*tiling)(TilingContext *), size_t maxTilingDataSize)

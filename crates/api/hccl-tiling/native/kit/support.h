@@ -7,6 +7,7 @@
 
 #include "../core.h"
 #include "npushim/kit/core_abi.h"
+#include "npushim/kit/place.h"
 #include "npushim/kit/platform_table.h"
 
 // Static, since their callers are compiled for both string ABIs.

@@ -1,15 +1,18 @@
-// TilingCase and ProductScope, for unit tests of a tiling function. Compiled once for each string ABI.
+// TilingCase and ProductScope, which run an operator's tiling and inference. Compiled once for each string ABI.
 #include "npushim/tiling_case.h"
+
+#include <cxxabi.h>
 
 #include <deque>
 
+#include "npushim/op_definition.h"
 #include "support.h"
 
 namespace npushim {
 namespace {
 
 // The vendor's framework has room for this many.
-constexpr size_t kMaxWorkspaces = 16;
+constexpr size_t kMaxWorkspaces = 20;
 
 std::vector<std::string> Split(const char *text)
 {
@@ -59,6 +62,8 @@ void Collect(gert::TilingContext &context, TilingResult &result)
     result.blockDim = context.GetBlockDim();
     result.aicpuBlockDim = context.GetAicpuBlockDim();
     result.scheduleMode = context.GetScheduleMode();
+    result.localMemorySize = context.GetLocalMemorySize();
+    result.needAtomic = context.NeedAtomic();
     const size_t count = context.GetWorkspaceNum();
     const size_t *sizes = context.GetWorkspaceSizes(count);
     result.workspaces.assign(sizes, sizes + count);
@@ -72,7 +77,85 @@ void Collect(gert::TilingContext &context, TilingResult &result)
     if (decodable) NPUSHIM_CORE(hccl_tiling_decode, bytes, size, &result.blobs);
 }
 
+// Empty if the operator has none.
+host::Definition DefinitionOf(const std::string &op)
+{
+    host::Definition definition;
+    host::Describe(op.c_str(), definition);
+    return definition;
+}
+
+void AppendDefault(gert::OpTilingContextBuilder &builder, const host::Attribute &it)
+{
+    using Type = ops::AttrDataType;
+    if (it.type == Type::ATTR_DT_BOOL) builder.AppendAttr(it.ints[0] != 0);
+    else if (it.type == Type::ATTR_DT_INT) builder.AppendAttr(it.ints[0]);
+    else if (it.type == Type::ATTR_DT_FLOAT) builder.AppendAttr(it.floats[0]);
+    else if (it.type == Type::ATTR_DT_STR) builder.AppendAttr(it.text);
+    else if (it.type == Type::ATTR_DT_LIST_BOOL) builder.AppendAttr(std::vector<bool>(it.ints.begin(), it.ints.end()));
+    else if (it.type == Type::ATTR_DT_LIST_INT) builder.AppendAttr(it.ints);
+    else if (it.type == Type::ATTR_DT_LIST_FLOAT) builder.AppendAttr(it.floats);
+    else builder.AppendAttr(it.lists);
+}
+
+// The operator's code may throw, and our caller may be C.
+template <class Work> std::string Guarded(const std::string &op, Work work)
+{
+    try {
+        return work();
+    } catch (const std::exception &error) {
+        return op + " threw an exception: " + error.what();
+    } catch (const abi::__forced_unwind &) {
+        throw;
+    } catch (...) {
+        return op + " threw an exception";
+    }
+}
+
+// Gives each output the type and the shape that its definition says it follows.
+void Follow(const host::Definition &definition, gert::InferDataTypeContext &types, gert::InferShapeContext &shapes)
+{
+    for (size_t ir = 0; ir < definition.outputs.size(); ir++) {
+        const host::Parameter &output = definition.outputs[ir];
+        const gert::AnchorInstanceInfo *instances = shapes.GetIrOutputInstanceInfo(ir);
+        for (size_t i = 0; instances != nullptr && i < instances->GetInstanceNum(); i++) {
+            const size_t flat = instances->GetInstanceStart() + i;
+            const gert::Shape *shape = shapes.GetDynamicInputShape(output.shapeFrom, i);
+            if (shape != nullptr && !shapes.NpushimTouched(flat)) *shapes.GetOutputShape(flat) = *shape;
+            if (types.GetOutputDataType(flat) != ge::DT_UNDEFINED) continue;
+            types.SetOutputDataType(flat, types.GetDynamicInputDataType(output.typeFrom, i));
+        }
+    }
+}
+
 }  // namespace
+
+// What tiling and inference share of a context.
+struct TilingCase::Call {
+    Call(const TilingCase &it, bool mayLackOutputs)
+        : definition(DefinitionOf(it.opType_)),
+          inputs(it.inputs_),
+          outputs(it.outputs_.empty() && mayLackOutputs
+                      ? decltype(it.outputs_)(definition.outputs.size(), {TensorSpec{ge::DT_UNDEFINED, {}}})
+                      : it.outputs_)
+    {
+        if (inputs.instances.empty() || outputs.instances.empty()) problem = "an operator needs an Input and an Output";
+        if (inputs.tooManyDims || outputs.tooManyDims) problem = "a shape has more than 25 dimensions";
+        builder.OpType(it.opType_.c_str()).OpName(it.opType_.c_str()).IOInstanceNum(inputs.instances, outputs.instances);
+        builder.InputTensors(inputs.flat).OutputTensors(outputs.flat).Deterministic(it.deterministic_);
+        for (const Attribute &append : it.attributes_) append(builder);
+        for (size_t i = it.attributes_.size(); i < definition.attributes.size() && problem.empty(); i++) {
+            const host::Attribute &attribute = definition.attributes[i];
+            if (attribute.required) problem = std::string("attribute ") + attribute.name.GetString() + " is required";
+            else AppendDefault(builder, attribute);
+        }
+    }
+
+    host::Definition definition;
+    Tensors inputs, outputs;
+    gert::OpTilingContextBuilder builder;
+    std::string problem;
+};
 
 ProductScope::ProductScope(const std::string &product)
 {
@@ -134,6 +217,12 @@ TilingCase &TilingCase::Deterministic(int32_t deterministic)
     return *this;
 }
 
+TilingCase &TilingCase::Capacity(size_t bytes)
+{
+    capacity_ = bytes;
+    return *this;
+}
+
 TilingCase &TilingCase::Append(std::optional<std::string> text)
 {
     attributes_.push_back([text](auto &builder) { builder.AppendAttr(text ? text->c_str() : nullptr); });
@@ -147,7 +236,7 @@ TilingResult TilingCase::Run(const std::string &product) const
     if (scope.Platform() == nullptr) {
         result.error = "there is no product or SoC \"" + product + "\" to tile for";
     } else {
-        result.error = Execute(scope, result);
+        result.error = Guarded(opType_, [&] { return Execute(scope, result); });
     }
     if (!result.error.empty()) kit::Complain("TilingCase::Run", result.error);
     result.findings = scope.Findings();
@@ -160,23 +249,19 @@ std::string TilingCase::Execute(ProductScope &scope, TilingResult &result) const
     for (const auto &[name, ranks] : groups_) scope.Group(name, ranks);
     const auto *functions = gert::OpImplSpaceRegistryV2().GetOpImpl(opType_.c_str());
     if (functions == nullptr || functions->tiling == nullptr) return opType_ + " has no tiling function";
-    const Tensors inputs(inputs_);
-    const Tensors outputs(outputs_);
-    if (inputs_.empty() || outputs_.empty()) return "an operator needs an Input and an Output";
-    if (inputs.tooManyDims || outputs.tooManyDims) return "a shape has more than 25 dimensions";
+    Call call(*this, false);
+    if (!call.problem.empty()) return call.problem;
 
     std::shared_ptr<void> ownInfo = std::make_shared<std::max_align_t>();
     const bool parses = compileInfo_ == nullptr && functions->compile_info_creator != nullptr;
     if (parses) ownInfo.reset(functions->compile_info_creator(), functions->compile_info_deleter);
     const auto workspaces = gert::ContinuousVector::Create<size_t>(kMaxWorkspaces);
 
-    gert::OpTilingContextBuilder builder;
-    builder.OpType(opType_.c_str()).OpName(opType_.c_str()).IOInstanceNum(inputs.instances, outputs.instances);
-    builder.InputTensors(inputs.flat).OutputTensors(outputs.flat).Deterministic(deterministic_);
+    gert::OpTilingContextBuilder &builder = call.builder;
     builder.CompileInfo(compileInfo_ != nullptr ? compileInfo_ : ownInfo.get()).PlatformInfo(scope.Platform());
-    builder.TilingDataSize(functions->max_tiling_data_size);
+    const host::TilingStruct *registered = host::FindTilingStruct(opType_.c_str());
+    builder.TilingDataSize(capacity_.value_or(std::max(functions->max_tiling_data_size, registered ? registered->size : 0)));
     builder.Workspace(reinterpret_cast<gert::ContinuousVector *>(workspaces.get()));
-    for (const Attribute &append : attributes_) append(builder);
     const auto holder = builder.Build();
     gert::TilingContext *context = holder.GetContext();
     if (context == nullptr) return "the builder refused the case";
@@ -188,6 +273,44 @@ std::string TilingCase::Execute(ProductScope &scope, TilingResult &result) const
     }
     result.status = functions->tiling(context);
     Collect(*context, result);
+    return "";
+}
+
+InferenceResult TilingCase::Infer() const
+{
+    InferenceResult result;
+    result.error = Guarded(opType_, [&] { return Execute(result); });
+    if (!result.error.empty()) result.status = ge::GRAPH_FAILED;
+    return result;
+}
+
+std::string TilingCase::Execute(InferenceResult &result) const
+{
+    const auto *functions = gert::OpImplSpaceRegistryV2().GetOpImpl(opType_.c_str());
+    if (functions == nullptr) return opType_ + " is not registered";
+    Call call(*this, true);
+    if (!call.problem.empty()) return call.problem;
+    const fe::PlatFormInfos unused;
+    const auto holder = call.builder.CompileInfo(&unused).PlatformInfo(&unused).Build();
+    if (holder.GetContext() == nullptr) return "the builder refused the case";
+
+    // A function of shapes may read the outputs' types, so those of the case stay until the other function runs.
+    gert::InferShapeContext shapes(*holder.GetContext());
+    gert::InferDataTypeContext types(shapes);
+    const size_t outputs = call.outputs.flat.size();
+    result.status = functions->infer_shape != nullptr ? functions->infer_shape(&shapes) : ge::GRAPH_SUCCESS;
+    for (size_t i = 0; i < outputs; i++) types.SetOutputDataType(i, ge::DT_UNDEFINED);
+    if (result.status == ge::GRAPH_SUCCESS && functions->infer_datatype != nullptr) {
+        result.status = functions->infer_datatype(&types);
+    }
+    Follow(call.definition, types, shapes);
+
+    for (size_t i = 0; i < outputs; i++) {
+        const gert::Shape shape = shapes.NpushimTouched(i) ? *shapes.GetOutputShape(i) : gert::Shape{ge::UNKNOWN_DIM_NUM};
+        if (shape.GetDimNum() > gert::Shape::kMaxDimNum) return opType_ + " infers more than 25 dimensions";
+        result.outputs.push_back({types.GetOutputDataType(i), {&shape[0], &shape[0] + shape.GetDimNum()},
+                                  call.outputs.flat[i]->GetOriginFormat()});
+    }
     return "";
 }
 

@@ -2,7 +2,7 @@
 
 use std::ffi::c_void;
 use std::iter::successors;
-use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::{AtomicPtr, AtomicUsize};
 
 use once_cell::race::OnceBox;
 
@@ -12,6 +12,9 @@ pub struct RegisteredOperator {
     functions: [AtomicUsize; 32],
     next: OnceBox<RegisteredOperator>,
 }
+
+/// The head of the list of definitions and tiling structs, which only the C++ side reads and writes.
+pub static NEWEST_RECORD: AtomicPtr<c_void> = AtomicPtr::new(std::ptr::null_mut());
 
 static FIRST: OnceBox<RegisteredOperator> = OnceBox::new();
 

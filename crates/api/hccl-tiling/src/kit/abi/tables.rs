@@ -42,6 +42,13 @@ pub fn npushim_kit_find_operator(op_type: Text, functions: Out<*mut c_void>) -> 
     Ok(())
 }
 
+/// Gives the address of the pointer to the newest definition or tiling struct, which is NULL at first.
+#[entry]
+pub fn npushim_kit_records(head: Out<*mut c_void>) -> Reply {
+    head.required()?.set(registry::NEWEST_RECORD.as_ptr().cast());
+    Ok(())
+}
+
 #[entry]
 pub fn npushim_kit_set_group(group: Text, ranks: i64) -> Reply {
     groups::set(group.bytes()?, ranks);
