@@ -18,12 +18,15 @@ TORCH_ENV := $(CURDIR)/build/torch-env
 export TORCH_PYTHON ?= $(TORCH_ENV)/bin/python
 TEST_TORCH = PYTHONDONTWRITEBYTECODE=1 $(SDK)/bin/npushim run --check all --machine $(1) --suppressions tests/torch/known.supp -- \
     "$(TORCH_PYTHON)" -m pytest tests/torch -q $(2) $(PYTEST)
+MODELS_ENV := $(CURDIR)/build/models-env
+MODELS_PYTHON ?= $(MODELS_ENV)/bin/python
 LINTERS := build/linters/bin
 COVERAGE = { sed '/^<!-- make coverage/q' docs/reference/coverage.md; $(SDK)/bin/npushim coverage --markdown; } >$(BUILD)/coverage.md
 
 export PATH := $(CURDIR)/build/tools/bin:$(PATH)
 
 .PHONY: sdk install dist pack demo test test-rust test-c test-reports test-torch test-dist soak torch-env cmake
+.PHONY: test-models models-env
 .PHONY: bench headers baseline coverage lint lint-sdk clean
 
 sdk:
@@ -72,6 +75,11 @@ test-torch: sdk torch-env
 	$(call TEST_TORCH,atlas-a2)
 	$(call TEST_TORCH,atlas-350,-m varies) || [ $$? = 5 -a -n "$(if $(PYTEST),yes)" ]
 
+# The engine is found as a user's is: as a package of the python3 on PATH.
+test-models: sdk models-env
+	PATH="$$(dirname "$(MODELS_PYTHON)"):$$PATH" SDK="$(SDK)" PYTHONDONTWRITEBYTECODE=1 ORT_DISABLE_TELEMETRY=1 \
+	    "$(MODELS_PYTHON)" -m pytest -q -p no:cacheprovider tests/models $(PYTEST)
+
 test-dist: dist cmake
 	SDK=$(RELEASE)/sdk bash tests/package/install/release.sh "$(DIST_DIR)/$(DIST).tar.gz" $(RELEASE)/toolchain
 
@@ -84,6 +92,13 @@ soak: sdk
 
 torch-env:
 	@[ "$(TORCH_PYTHON)" != "$(TORCH_ENV)/bin/python" ] || scripts/provide-torch.sh "$(TORCH_ENV)"
+
+models-env: $(if $(filter $(MODELS_ENV)/%,$(MODELS_PYTHON)),build/models-env/installed)
+
+build/models-env/installed: tests/models/requirements.txt
+	python3 -m venv build/models-env
+	build/models-env/bin/python -m pip install --quiet --no-input -r $<
+	touch $@
 
 cmake:
 	@ctest --version 2>/dev/null | grep -Eq 'version (3\.(1[6-9]|[2-9][0-9])|[4-9])' || scripts/provide-cmake.sh build/tools

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use houmo::model::locate::{self, CompiledModel};
 use houmo::model::{Manifest, dump_manifest};
 use input::show;
+use model::locate::{self, CompiledModel};
 
 use crate::files;
 use crate::output::counted;

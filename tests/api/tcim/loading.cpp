@@ -23,7 +23,7 @@ TEST(without_a_manifest_the_log_says_what_to_create) {
     std::ofstream("bare.hmm") << "abc";
     EXPECT_NOT_MADE(Module("bare.hmm"), tcim::UNSUPPORTED,
                     ("Create bare.hmm.toml, or a .toml file with sha256 = \"" + HASH).c_str());
-    EXPECT_NOT_MADE(Module::LoadFromMem("abc", 3), tcim::UNSUPPORTED, "npushim manifest");
+    EXPECT_NOT_MADE(Module::LoadFromMem("abc", 3), tcim::UNSUPPORTED, "onnx = ");
     EXPECT_NOT_MADE(Module("absent.hmm"), tcim::INVALID_ARGUMENT, "No such file");
     EXPECT_NOT_MADE(Module(here.model("cores = 'many'\n" + OUTPUT)), tcim::INVALID_ARGUMENT, "m.hmm.toml:1: cores");
     EXPECT_NOT_MADE(Module(here.model("product = 'm30'\n" + OUTPUT)), tcim::INVALID_ARGUMENT, "is for M30");

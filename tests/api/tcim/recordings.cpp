@@ -73,7 +73,7 @@ TEST(a_damaged_recording_fails_the_load) {
     Workspace here;
     record(here);
     const std::string other = "[[output]]\nname = 'y'\ntype = 'int32'\nshape = [4]\n";
-    EXPECT_NOT_MADE(Module(here.model(RECORDED + INPUT + other)), tcim::INVALID_ARGUMENT, "it holds INT32 [2, 2]");
+    EXPECT_NOT_MADE(Module(here.model(RECORDED + INPUT + other)), tcim::INVALID_ARGUMENT, "it holds int32 [2, 2]");
     std::filesystem::resize_file("dumps/b/output_y.npy", std::filesystem::file_size("dumps/b/output_y.npy") - 1);
     EXPECT_NOT_MADE(Module(here.model(RECORDED + INPUT + OUTPUT)), tcim::INVALID_ARGUMENT, "b/output_y.npy: truncated");
 }

@@ -1,10 +1,12 @@
 //! The status that a failed run gets.
 
 use ffi::Rejection;
+use model::ModelError;
 use sim::inject::Injected;
 use sim::stream::ExecutionError;
 
 use crate::abi::tcim_status;
+use crate::status;
 
 /// Why a run failed, and the status that reports it.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -26,6 +28,12 @@ impl RunError {
             _ => tcim_status::TCIM_INVALID_ARGUMENT,
         };
         Self { status, reason: cause.to_string() }
+    }
+}
+
+impl From<ModelError> for RunError {
+    fn from(error: ModelError) -> Self {
+        Self { status: status::of_model(&error), reason: error.to_string() }
     }
 }
 

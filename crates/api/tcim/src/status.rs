@@ -2,6 +2,7 @@
 
 use ffi::{Code, Rejection, current_call, process};
 use houmo::NoSuchDevice;
+use model::ModelError;
 use sim::memory::AccessError;
 
 use crate::abi::tcim_status;
@@ -63,13 +64,17 @@ pub fn out_of_range(reason: impl ToString) -> Rejection {
     tcim_status::TCIM_OUT_OF_RANGE.because(reason)
 }
 
-pub fn refusal(error: houmo::model::ModelError) -> Rejection {
+pub fn of_model(error: &ModelError) -> tcim_status {
     match error {
-        houmo::model::ModelError::Invalid(reason) => invalid(reason),
-        houmo::model::ModelError::OutOfRange(reason) => out_of_range(reason),
-        houmo::model::ModelError::Unsupported(reason) => unsupported(reason),
-        houmo::model::ModelError::Exists(reason) => tcim_status::TCIM_ALREADY_EXISTS.because(reason),
+        ModelError::Invalid(_) => tcim_status::TCIM_INVALID_ARGUMENT,
+        ModelError::OutOfRange(_) => tcim_status::TCIM_OUT_OF_RANGE,
+        ModelError::Unsupported(_) => tcim_status::TCIM_UNSUPPORTED,
+        ModelError::Exists(_) => tcim_status::TCIM_ALREADY_EXISTS,
     }
+}
+
+pub fn refusal(error: ModelError) -> Rejection {
+    of_model(&error).because(error)
 }
 
 pub fn no_memory(error: impl std::fmt::Display) -> Rejection {

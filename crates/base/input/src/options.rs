@@ -28,6 +28,8 @@ pub mod var {
     /// Set by `npushim run`: tells the processes of one run from all others.
     pub const JOB: &str = "NPUSHIM_JOB";
     pub const MODELS: &str = "NPUSHIM_MODELS";
+    /// Where ONNX Runtime is. It is read when the first model runs.
+    pub const ONNXRUNTIME: &str = "NPUSHIM_ONNXRUNTIME";
     pub const NETWORK: &str = "NPUSHIM_NETWORK";
     /// For a rank table on several hosts. It is no option, so that nothing shows it.
     pub const SECRET: &str = "NPUSHIM_SECRET";
@@ -71,6 +73,7 @@ pub mod var {
         KERNELS,
         JOB,
         MODELS,
+        ONNXRUNTIME,
         NETWORK,
         SECRET,
         RENDEZVOUS,

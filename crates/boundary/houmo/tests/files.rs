@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::Path;
 
-use houmo::model::locate::CompiledModel;
 use houmo::model::{Manifest, ModelError, dump, dump_manifest, dump_writer};
+use model::CompiledModel;
 
 const SAMPLE: &str = include_str!("sample.toml");
 const SHA256_OF_ABC: &str = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad";
@@ -30,7 +30,7 @@ fn read_array(bytes: &[u8]) -> Result<Vec<u8>, String> {
 fn every_key_is_read() {
     let model = parse(SAMPLE).unwrap();
     assert_eq!((model.devices, model.cores, model.weights, model.workspace), (2, 2, Some(25 << 20), 1 << 20));
-    assert_eq!(model.recordings, [Path::new("/models/dumps/cat")]);
+    assert_eq!(model.common.recordings, [Path::new("/models/dumps/cat")]);
     let [image, cache, scores] = &model.ports[..] else { panic!("{model:?}") };
     assert_eq!((image.info.mem_size(), cache.split, cache.state), (24, Some(1), true));
     assert_eq!((scores.info.mem_size(), scores.info.span()), (128, 54));
@@ -40,7 +40,7 @@ fn every_key_is_read() {
 /// As if it were always at one path.
 fn open(path: &Path) -> Result<Manifest, String> {
     let manifest = Manifest::load(path).map_err(|error| error.to_string())?;
-    Ok(Manifest { path: "m.toml".into(), ..manifest })
+    Ok(Manifest { common: model::Manifest { path: "m.toml".into(), ..manifest.common }, ..manifest })
 }
 
 #[test]
@@ -93,7 +93,7 @@ fn a_damaged_manifest_is_refused_or_has_sound_layouts() {
 #[test]
 fn a_mistake_is_named_with_its_line() {
     for (right, wrong, message) in [
-        ("cores", "coers", "m.toml:3: unknown key \"coers\"; the file takes sha256, product"),
+        ("cores", "coers", "m.toml:3: unknown key \"coers\"; the file takes sha256, onnx"),
         ("\"int8\"", "\"int64\"", "m.toml:26: output.type: \"int64\" is not one of: int8, uint8"),
         ("[2, 10]", "[2, -10]", "m.toml:27: output.shape: \"-10\" is not a whole number"),
         ("[2, 10]", "[4294967296, 4294967296]", "overflows"),
@@ -137,8 +137,8 @@ fn a_bad_array_is_refused_by_cause() {
         assert!(read_array(&good[..length]).unwrap_err().contains("output_y.npy: truncated"));
     }
     for (bytes, message) in [
-        (npy("<i2", "False", "(3, 2)", &[0; 12]), "it holds INT16 [3, 2], and output \"y\" is INT16 [2, 3]"),
-        (npy("<i8", "False", "(2, 3)", &[0; 48]), "TCIM has no type '<i8'"),
+        (npy("<i2", "False", "(3, 2)", &[0; 12]), "it holds int16 [3, 2], and output \"y\" is int16 [2, 3]"),
+        (npy("<i8", "False", "(2, 3)", &[0; 48]), "it holds int64 [2, 3]"),
         (npy("<i2", "False", "(2, 3)", &[0; 13]), "too long"),
         (npy("<i2", "False", "(4294967296, 4294967296)", &[]), "overflows"),
         (npy("<i2", "False", &"(".repeat(5000), &[]), "not describe a plain array"),
@@ -233,7 +233,7 @@ fn our_own_dump_gives_back_the_layouts_and_scales() {
     let tensors =
         |model: &Manifest| model.ports.iter().map(|port| (port.name.clone(), port.info.clone())).collect::<Vec<_>>();
     assert_eq!(tensors(&parse(&text).unwrap()), tensors(&model));
-    assert_eq!(parse(&text).unwrap().recordings, [Path::new("/models/dumps/a \"b\"\x7f\u{3000}c")]);
+    assert_eq!(parse(&text).unwrap().common.recordings, [Path::new("/models/dumps/a \"b\"\x7f\u{3000}c")]);
 }
 
 #[test]
@@ -253,14 +253,14 @@ fn a_manifest_is_found_by_the_hash_of_the_range() {
     let places = [home.path().to_owned()];
     fs::write(&bundle, "--abc-").unwrap();
     fs::write(home.path().join("Cargo.toml"), "[package]").unwrap();
-    let missing = CompiledModel::in_file(&bundle, 2, 3).unwrap().manifest(&[]);
+    let missing = CompiledModel::in_file(&bundle, 2, 3).unwrap().manifest(&[], Manifest::parse);
     assert!(matches!(missing, Err(ModelError::Unsupported(message)) if message.contains(SHA256_OF_ABC)));
 
     fs::write(home.path().join("bundle.gguf.toml"), format!("sha256 = '{}'\n{SAMPLE}", SHA256_OF_ABC.to_uppercase()))
         .unwrap();
-    assert_eq!(CompiledModel::in_file(&bundle, 2, 3).unwrap().manifest(&[]).unwrap().devices, 2);
-    assert_eq!(CompiledModel::in_memory(b"-abc", 1, 0).unwrap().manifest(&places).unwrap().devices, 2);
-    let stale = CompiledModel::in_file(&bundle, 0, 0).unwrap().manifest(&[]).unwrap_err();
+    assert_eq!(CompiledModel::in_file(&bundle, 2, 3).unwrap().manifest(&[], Manifest::parse).unwrap().devices, 2);
+    assert_eq!(CompiledModel::in_memory(b"-abc", 1, 0).unwrap().manifest(&places, Manifest::parse).unwrap().devices, 2);
+    let stale = CompiledModel::in_file(&bundle, 0, 0).unwrap().manifest(&[], Manifest::parse).unwrap_err();
     assert!(stale.to_string().contains("it is for another model"));
     assert!(matches!(CompiledModel::in_file(&bundle, 2, u64::MAX), Err(ModelError::OutOfRange(_))));
 }
@@ -270,7 +270,10 @@ fn a_file_that_the_search_cannot_read_is_named() {
     let home = tempfile::tempdir().unwrap();
     let text = format!("sha256 = '{SHA256_OF_ABC}'\n{SAMPLE}");
     fs::write(home.path().join("m.toml"), text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()).unwrap();
-    let message =
-        CompiledModel::in_memory(b"abc", 0, 0).unwrap().manifest(&[home.path().into()]).unwrap_err().to_string();
+    let message = CompiledModel::in_memory(b"abc", 0, 0)
+        .unwrap()
+        .manifest(&[home.path().into()], Manifest::parse)
+        .unwrap_err()
+        .to_string();
     assert!(message.contains("m.toml: a manifest must be text") && message.contains("no byte order mark"), "{message}");
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use ffi::pointer::{AnyBits, CBool, In, InArray, Out, OutArray, Text};
 use ffi::{ConstAddr, Rejection, Reply, entry};
-use houmo::model::locate::CompiledModel;
 use houmo::model::{PortDirection, dump};
+use model::CompiledModel;
 use open_enum::open_enum;
 
 use super::base::tcim_object;

@@ -7,9 +7,9 @@ use std::sync::{Arc, Weak};
 
 use ffi::{Reply, process};
 use houmo::HoumoDevice;
-use houmo::model::locate::CompiledModel;
 use houmo::model::{Manifest, Port, PortDirection};
 use input::show;
+use model::CompiledModel;
 use parking_lot::Mutex;
 
 use super::module::{Binding, Bindings, Module, Texts};
@@ -44,7 +44,7 @@ struct WeightsKey {
 
 impl Weights {
     fn load(&self, manifest: &Manifest, bytes: u64, devices: &[HoumoDevice]) -> Reply<Arc<Vec<Buffer>>> {
-        let file = || manifest.path.canonicalize().unwrap_or_else(|_| manifest.path.clone());
+        let file = || manifest.common.path.canonicalize().unwrap_or_else(|_| manifest.common.path.clone());
         let device_ids = devices.iter().map(|device| device.id).collect();
         let mut loaded = self.0.lock();
         let slot = loaded
@@ -63,7 +63,7 @@ fn on_each(devices: &[HoumoDevice], bytes: u64) -> Reply<Vec<Buffer>> {
 
 impl Module {
     pub fn manifest_of(model: &CompiledModel) -> Reply<Manifest> {
-        model.manifest(&process::options()?.models).map_err(refusal)
+        model.manifest(&process::options()?.models, Manifest::parse).map_err(refusal)
     }
 
     pub fn load(model: &CompiledModel, placement: Placement) -> Reply<Self> {
@@ -111,7 +111,7 @@ impl Module {
         };
         log::routine(Level::Info, || {
             let [inputs, outputs] = PortDirection::BOTH.map(|direction| module.indices(direction).len());
-            let path = show::path(&manifest.path);
+            let path = show::path(&manifest.common.path);
             let ids = &placement.device_ids;
             format!("loaded the model that {path} describes on devices {ids:?}; inputs: {inputs}, outputs: {outputs}")
         });
@@ -133,5 +133,5 @@ fn check_devices(manifest: &Manifest, devices: &[HoumoDevice]) -> Reply {
         }
         _ => return Ok(()),
     };
-    Err(invalid(format!("the model that {} describes {flaw}", show::path(&manifest.path))))
+    Err(invalid(format!("the model that {} describes {flaw}", show::path(&manifest.common.path))))
 }

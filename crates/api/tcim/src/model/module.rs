@@ -11,6 +11,7 @@ use ffi::{Rejection, Reply};
 use houmo::HoumoDevice;
 use houmo::model::{Manifest, Port, PortDirection, dump, dump_writer};
 use input::show;
+use model::recording;
 use parking_lot::Mutex;
 
 use super::ports;
@@ -234,10 +235,10 @@ impl Module {
             )));
         }
         let by_file: HashMap<_, _> =
-            self.indices(PortDirection::Input).map(|index| (dump::file_name(self.port(index)), index)).collect();
+            self.indices(PortDirection::Input).map(|index| (self.port(index).file_name(), index)).collect();
         let mut inputs = Vec::new();
         for name in names {
-            match by_file.get(&dump::file_name_of(PortDirection::Input, &name)) {
+            match by_file.get(&recording::file_name(PortDirection::Input, &name)) {
                 Some(&index) => {
                     inputs.push((self.bound(index)?, dump::read(directory, self.port(index)).map_err(refusal)?))
                 }

@@ -7,9 +7,9 @@ use std::sync::Arc;
 
 use ffi::Reply;
 use ffi::stand_in::StandIn;
-use houmo::model::{Manifest, Port, PortDirection, Recordings};
+use houmo::model::{Manifest, Port, PortDirection};
 use houmo::{Busy, HoumoDevice};
-use input::show;
+use model::{Answer, Model, ModelError, Tensor};
 use parking_lot::Mutex;
 use sim::DeviceId;
 use sim::inject::{self, Injected};
@@ -19,7 +19,7 @@ use sim::stream::{Access, Blocking, ExecutionError, Work};
 use super::stand_in::{self, Function};
 use crate::abi::tcim_status;
 use crate::run_error::RunError;
-use crate::status::{refusal, unsupported};
+use crate::status::refusal;
 use crate::view::{Footprint, View};
 use crate::{spoilt, text};
 
@@ -32,7 +32,7 @@ pub struct Program {
     pub input_count: usize,
     /// The index of each input, and of each output.
     indices: [HashMap<Vec<u8>, usize>; 2],
-    recordings: Recordings,
+    pub model: Model,
 }
 
 impl Program {
@@ -44,8 +44,8 @@ impl Program {
         for (index, port) in ports.iter().enumerate() {
             indices[port.direction as usize].insert(port.name.clone().into_bytes(), index);
         }
-        let recordings = Recordings::load(&manifest.recordings, ports).map_err(refusal)?;
-        Ok(Self { manifest, names, input_count, indices, recordings })
+        let model = Model::load(ports.iter().map(Port::dense).collect(), &manifest.common).map_err(refusal)?;
+        Ok(Self { manifest, names, input_count, indices, model })
     }
 
     pub fn index_of(&self, direction: PortDirection, name: &[u8]) -> Option<usize> {
@@ -65,12 +65,8 @@ pub struct Run {
 
 impl Run {
     pub fn new(program: &Arc<Program>, views: Vec<View>, devices: &[HoumoDevice], rounds: i64) -> Reply<Self> {
-        let stand_in = stand_in::find(&program.manifest)?;
-        if stand_in.is_none() && program.recordings.is_empty() {
-            let path = show::path(&program.manifest.path);
-            let advice = "add `recordings`, the directories of DumpInOut, or a `function` that stands in for it";
-            return Err(unsupported(format!("npushim cannot execute a compiled model; in {path}, {advice}")));
-        }
+        let stand_in = stand_in::find(&program.manifest.common)?;
+        program.model.check_can_run().map_err(refusal)?;
         let busy = Mutex::new(devices.iter().copied().map(Busy::new).collect());
         let devices = devices.iter().map(|device| device.sim_id()).collect::<Reply<_>>()?;
         Ok(Self { program: program.clone(), stand_in, views, rounds, devices, busy })
@@ -101,30 +97,32 @@ impl Run {
     }
 
     fn round(&self, memory: &Memory) -> Result<(), ExecutionError> {
-        let Program { manifest, names, input_count, recordings, .. } = &*self.program;
-        let compared = self.inputs().filter(|(port, _)| !port.state && !recordings.is_empty());
-        let inputs = compared.map(|(port, view)| view.read_dense(&port.info, memory)).collect::<Result<Vec<_>, _>>()?;
-        let unanswered = |reason| RunError { status: tcim_status::TCIM_UNSUPPORTED, reason };
-        match (recordings.find(&inputs).map_err(|error| unanswered(error.to_string()))?, self.stand_in) {
-            (Some(outputs), stand_in) => {
+        let Program { manifest, names, input_count, model, .. } = &*self.program;
+        let read = |(port, view): (&Port, &View)| {
+            let data = view.read_dense(&port.info, memory)?.into();
+            Ok(Tensor { element: port.info.element(), shape: port.array_shape(), data })
+        };
+        let compared = self.inputs().filter(|(port, _)| !port.state && model.has_recordings());
+        let compared = compared.map(read).collect::<Result<_, ExecutionError>>()?;
+        let call =
+            || self.stand_in.map_or(Ok(()), |found| stand_in::call(found, &manifest.ports, names, &self.views, memory));
+        let outputs = match model.answer(|| Ok::<_, RunError>(compared))? {
+            Answer::Function => return call(),
+            Answer::Outputs(outputs) => {
                 // A later run that is not recorded computes from the state, which only the function can advance.
-                if let Some(stand_in) = stand_in.filter(|_| self.inputs().any(|(port, _)| port.state)) {
-                    stand_in::call(stand_in, &manifest.ports, names, &self.views, memory)?;
+                if self.inputs().any(|(port, _)| port.state) {
+                    call()?;
                 }
-                for ((port, view), data) in zip(self.ports().skip(*input_count), outputs) {
-                    view.write_dense(&port.info, data, memory)?;
-                }
-                Ok(())
+                outputs
             }
-            (None, Some(stand_in)) => stand_in::call(stand_in, &manifest.ports, names, &self.views, memory),
-            (None, None) => Err(unanswered(format!(
-                "no recording in {} has these inputs; {}. Record these inputs with DumpInOut on a card and add the \
-                 directory to `recordings`, or name a `function`",
-                show::path(&manifest.path),
-                recordings.nearest(&inputs, &manifest.ports),
-            ))
-            .into()),
+            Answer::Onnx(_) => {
+                return Err(RunError::from(ModelError::Unsupported("TCIM runs no ONNX file".into())).into());
+            }
+        };
+        for ((port, view), output) in zip(self.ports().skip(*input_count), outputs) {
+            view.write_dense(&port.info, &output.data, memory)?;
         }
+        Ok(())
     }
 }
 

@@ -5,8 +5,9 @@ use std::iter::zip;
 
 use ffi::stand_in::{StandIn, StandIns};
 use ffi::{Reply, process};
-use houmo::model::{Manifest, Port, PortDirection};
+use houmo::model::{Port, PortDirection};
 use input::show;
+use model::Manifest;
 use rangemap::RangeSet;
 use sim::host::sanitizer;
 use sim::memory::{AccessError, Bytes, Memory};

@@ -8,10 +8,10 @@ use std::path::Path;
 
 use input::file;
 use machine::MIB;
+use model::npy::Array;
+use model::recording::{self, file_name};
 use serde_json::{Value, json};
 
-use crate::model::npy::Array;
-pub use crate::model::port::{file_name, file_name_of};
 use crate::model::{Format, Info, Manifest, ModelError, Port, PortDirection, element};
 
 pub(crate) const INDEX: &str = "model.json";
@@ -23,15 +23,7 @@ type Description = Vec<(&'static str, Value)>;
 
 /// The dense data of `port` in a dump.
 pub fn read(directory: &Path, port: &Port) -> Result<Vec<u8>, ModelError> {
-    let path = directory.join(file_name(port));
-    let array = Array::open(&path)?;
-    if !array.fits(&port.info) {
-        return Err(ModelError::in_file(
-            &path,
-            format!("it holds {}, and {port} is {}", array.info.brief(), port.info.brief()),
-        ));
-    }
-    array.into_data()
+    Ok(recording::read(directory, &port.dense())?.data.into_owned())
 }
 
 /// The `Model` section, which is also the model's metadata.
@@ -89,8 +81,8 @@ pub fn names(directory: &Path, direction: PortDirection) -> Result<Vec<String>, 
     let index = read_index(directory)?;
     let name = |entry: &Value| entry.as_str().or(entry["name"].as_str()).map(str::to_owned);
     let listed = index["Golden"][format!("{direction}s")].as_array();
-    if listed.is_some_and(|entries| entries.len() > Manifest::MAX_PORTS) {
-        let cause = format!("it lists more than {} {direction}s", Manifest::MAX_PORTS);
+    if listed.is_some_and(|entries| entries.len() > model::Port::MAX_COUNT) {
+        let cause = format!("it lists more than {} {direction}s", model::Port::MAX_COUNT);
         return Err(ModelError::in_file(&directory.join(INDEX), cause));
     }
     if let Some(names) = listed.and_then(|entries| entries.iter().map(name).collect()) {
@@ -103,6 +95,11 @@ pub fn names(directory: &Path, direction: PortDirection) -> Result<Vec<String>, 
     let mut names: Vec<_> = files.flatten().filter_map(name).collect();
     names.sort();
     Ok(names)
+}
+
+fn info_of(path: &Path) -> Result<Info, ModelError> {
+    let array = Array::open(path)?;
+    Info::new(Format::Nd, array.element, &array.shape, &[], 0).map_err(|error| error.about(path))
 }
 
 /// An array has only a type and a shape. The layout and the scales are known if we wrote the index.
@@ -122,7 +119,7 @@ pub(crate) fn describe(directory: &Path, direction: PortDirection) -> Result<Vec
         known.into_iter().flatten().filter_map(|tensor| Some((tensor["name"].as_str()?, tensor))).collect();
     let describe = |name: &String| match known.get(name.as_str()) {
         Some(tensor) => Ok(KEYS.into_iter().filter_map(|key| Some((key, tensor.get(key)?.clone()))).collect()),
-        None => Ok(description(name, &Array::open(&directory.join(file_name_of(direction, name)))?.info)),
+        None => Ok(description(name, &info_of(&directory.join(file_name(direction, name)))?)),
     };
     names.iter().map(describe).collect()
 }

@@ -6,8 +6,9 @@ use std::path::{Component, Path, PathBuf};
 use serde_json::{Value, json};
 
 use input::ensure;
+use model::recording::Recordings;
 
-use crate::model::{Manifest, ModelError, PortDirection, Recordings, dump};
+use crate::model::{Manifest, ModelError, Port, PortDirection, dump};
 
 /// The text of the manifest to save at `path`, for a model whose recordings are in `dumps`.
 pub fn from_dumps(path: &Path, sha256: &str, devices: u32, dumps: &[PathBuf]) -> Result<String, ModelError> {
@@ -28,7 +29,8 @@ pub fn from_dumps(path: &Path, sha256: &str, devices: u32, dumps: &[PathBuf]) ->
         }
     }
     let manifest = Manifest::parse(&text, path)?;
-    Recordings::load(dumps, &manifest.ports)?.check_agreement()?;
+    let ports: Vec<_> = manifest.ports.iter().map(Port::dense).collect();
+    Recordings::load(dumps, &ports)?.check_agreement(&ports)?;
     Ok(text)
 }
 

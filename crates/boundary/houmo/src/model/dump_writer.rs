@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use input::{ensure, file, show};
+use model::{digest, npy, recording};
 use nix::fcntl::{Flock, FlockArg};
 use serde_json::{Value, json};
 
 use crate::model::dump::{self, INDEX};
-use crate::model::port::file_name;
-use crate::model::{Manifest, ModelError, Port, PortDirection, digest, npy};
+use crate::model::{Manifest, ModelError, Port, PortDirection};
 
 /// The section of our index that gives the hash of each array that we wrote in the directory.
 const HASHES: &str = "Sha256";
@@ -41,16 +41,17 @@ pub fn write(directory: &Path, manifest: &Manifest, tensors: &[(&Port, Vec<u8>)]
     };
     let mut drafts = Vec::new();
     for (port, data) in tensors {
-        let name = file_name(port);
+        let name = port.file_name();
         let path = directory.join(&name);
         let in_file = |cause| ModelError::in_file(&path, cause);
-        let array = Draft::new(directory, |file| npy::write(file, &port.info, data)).map_err(in_file)?;
+        let array = Draft::new(directory, |file| npy::write(file, port.info.element(), &port.array_shape(), data))
+            .map_err(in_file)?;
         own_files.insert(name, Some(hash(&array.0).map_err(in_file)?));
         drafts.push((array, path));
     }
     let files = |direction| {
         let ports = tensors.iter().map(|(port, _)| port).filter(|port| port.direction == direction);
-        ports.map(|port| json!({"name": port.name, "data_file": file_name(port)})).collect::<Value>()
+        ports.map(|port| json!({"name": port.name, "data_file": port.file_name()})).collect::<Value>()
     };
     let golden = json!({"inputs": files(PortDirection::Input), "outputs": files(PortDirection::Output)});
     let index = json!({"Golden": golden, "Model": dump::model_json(manifest), HASHES: own_files});
@@ -109,13 +110,13 @@ fn check_replaceable(directory: &Path, tensors: &[(&Port, Vec<u8>)]) -> Result<O
             // Our index would hide the arrays of a dump that has none.
             for direction in PortDirection::BOTH {
                 if let Some(name) = dump::names(directory, direction).unwrap_or_default().first() {
-                    return Err(dump::file_name_of(direction, name));
+                    return Err(recording::file_name(direction, name));
                 }
             }
             OwnFiles::new()
         }
     };
-    for name in tensors.iter().map(|(port, _)| file_name(port)) {
+    for name in tensors.iter().map(|(port, _)| port.file_name()) {
         let Some(entry) = entry(&name) else { continue };
         let is_unchanged = |written: &String| hash(&directory.join(&name)).is_ok_and(|found| found == *written);
         if !entry.is_file() || !own_files.get(&name).is_some_and(|written| written.as_ref().is_none_or(is_unchanged)) {

@@ -1,6 +1,6 @@
-//! The element types that TCIM has, and what it and NumPy call them.
+//! The element types that TCIM has, and what it calls them.
 
-use dtype::{Category, DType};
+use dtype::DType;
 
 /// In the order of the vendor's numbers, from 0.
 pub const ALL: [DType; 8] =
@@ -9,14 +9,4 @@ pub const ALL: [DType; 8] =
 /// The vendor's name, such as `FLOAT16`.
 pub fn name(element: DType) -> String {
     if element.is_float() { format!("FLOAT{}", element.bits()) } else { element.name().to_uppercase() }
-}
-
-/// NumPy's code without the byte order, such as `f2`. `element` is one of [`ALL`].
-pub(crate) fn numpy_code(element: DType) -> String {
-    let letter = match element.category() {
-        Category::Unsigned => 'u',
-        Category::Signed => 'i',
-        _ => 'f',
-    };
-    format!("{letter}{}", element.size())
 }

@@ -1,21 +1,26 @@
 //! The manifest: a TOML file that declares what a compiled model takes, gives and needs.
 
 use std::collections::HashMap;
-use std::path::{self, Path, PathBuf};
+use std::path::Path;
 
 use input::document::{self, Field};
-use input::{Mistake, file, name, quote};
-use machine::{GIB, Houmo, HoumoProduct, MIB};
+use input::{Mistake, name, quote};
+use machine::{GIB, Houmo, HoumoProduct};
+use model::manifest::{one_or_more, word};
 
-use crate::model::port::file_name;
 use crate::model::{Format, Info, ModelError, Port, PortDirection, Quant, element};
 
-const MAX_BYTES: u64 = 4 * MIB;
 const MAX_MEMORY: u64 = 1024 * GIB;
 const MAX_CORES: u32 = 64;
 
-const KEYS: [&str; 14] = [
+/// It starts with the keys that every manifest has.
+const KEYS: [&str; 16] = [
     "sha256",
+    "onnx",
+    "recordings",
+    "function",
+    "library",
+    "made_up",
     "product",
     "devices",
     "cores",
@@ -24,21 +29,15 @@ const KEYS: [&str; 14] = [
     "workspace",
     "version",
     "custom_message",
-    "function",
-    "library",
-    "recordings",
     "[[input]]",
     "[[output]]",
 ];
 const PORT_KEYS: [&str; 11] =
     ["name", "type", "shape", "format", "stride", "span", "scale", "zero_point", "block_shape", "split", "state"];
 
-/// Its paths are absolute.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Manifest {
-    pub path: PathBuf,
-    /// Of the model's bytes, in small letters.
-    pub sha256: Option<String>,
+    pub common: model::Manifest,
     pub product: Option<&'static HoumoProduct>,
     pub devices: usize,
     pub cores: u32,
@@ -50,36 +49,31 @@ pub struct Manifest {
     pub workspace: u64,
     pub version: String,
     pub custom_message: String,
-    pub function: Option<String>,
-    pub library: Option<PathBuf>,
-    pub recordings: Vec<PathBuf>,
     /// The inputs, then the outputs.
     pub ports: Vec<Port>,
 }
 
-impl Manifest {
-    /// Inputs and outputs together.
-    pub(crate) const MAX_PORTS: usize = 4096;
-
-    pub fn load(path: &Path) -> Result<Self, ModelError> {
-        Self::parse(&Self::source(path)?, path)
+impl AsRef<model::Manifest> for Manifest {
+    fn as_ref(&self) -> &model::Manifest {
+        &self.common
     }
+}
 
-    pub(crate) fn source(path: &Path) -> Result<String, ModelError> {
-        file::read_text(path, "a manifest", MAX_BYTES).map_err(|cause| ModelError::in_file(path, cause))
+impl Manifest {
+    pub fn load(path: &Path) -> Result<Self, ModelError> {
+        Self::parse(&model::Manifest::source(path)?, path)
     }
 
     /// `path` is where the text is from.
     pub fn parse(source: &str, path: &Path) -> Result<Self, ModelError> {
-        let absolute = path::absolute(path).map_err(|cause| ModelError::in_file(path, cause))?;
-        let manifest = document::read(source, KEYS, |fields| read(fields, absolute));
+        let manifest = document::read(source, KEYS, |fields| read(fields, path));
         manifest.map_err(|mistake| ModelError::Invalid(mistake.in_file(path)))
     }
 }
 
-fn read(fields: [Option<Field>; KEYS.len()], path: PathBuf) -> Result<Manifest, Mistake> {
+fn read(fields: [Option<Field>; KEYS.len()], path: &Path) -> Result<Manifest, Mistake> {
     let [
-        sha256,
+        common @ ..,
         product,
         devices,
         cores,
@@ -88,25 +82,17 @@ fn read(fields: [Option<Field>; KEYS.len()], path: PathBuf) -> Result<Manifest, 
         workspace,
         version,
         custom_message,
-        function,
-        library,
-        recordings,
         inputs,
         outputs,
     ] = fields;
-    // A manifest that was written on Windows has the other slash.
-    let beside = |field: Field| Ok(path.with_file_name(word(field)?.replace('\\', "/")));
-
+    let common = model::Manifest::of_fields(common, path)?;
     let devices = devices.map_or(Ok(1), |field| field.number("a count", 1..=Houmo::MAX_DEVICES))? as usize;
     let ports = read_ports(inputs, outputs, devices)?;
-    if let (Some(library), None) = (&library, &function) {
-        return Err(library.mistake("name the `function` to take from it"));
-    }
     let read_product = |field: Field| {
         HoumoProduct::find(field.text()).ok_or_else(|| field.is_not(format!("one of: {}", HoumoProduct::names())))
     };
     Ok(Manifest {
-        sha256: sha256.map(read_hash).transpose()?,
+        common,
         product: product.map(read_product).transpose()?,
         devices,
         cores: cores.map_or(Ok(1), |field| field.number("a count", 1..=MAX_CORES))?,
@@ -115,11 +101,7 @@ fn read(fields: [Option<Field>; KEYS.len()], path: PathBuf) -> Result<Manifest, 
         workspace: workspace.map_or(Ok(0), |field| field.size(0..=MAX_MEMORY))?,
         version: version.map(word).transpose()?.unwrap_or_default(),
         custom_message: custom_message.map_or(Ok(""), |field| field.string())?.to_owned(),
-        function: function.map(word).transpose()?,
-        library: library.map(beside).transpose()?,
-        recordings: one_or_more(recordings).into_iter().map(beside).collect::<Result<_, _>>()?,
         ports,
-        path,
     })
 }
 
@@ -128,11 +110,11 @@ fn read_ports(inputs: Option<Field>, outputs: Option<Field>, devices: usize) -> 
     let mut by_file = HashMap::new();
     for (direction, tables) in [(PortDirection::Input, inputs), (PortDirection::Output, outputs)] {
         for table in one_or_more(tables) {
-            if ports.len() == Manifest::MAX_PORTS {
-                return Err(table.mistake(format!("a model has at most {} inputs and outputs", Manifest::MAX_PORTS)));
+            if ports.len() == model::Port::MAX_COUNT {
+                return Err(table.mistake(format!("a model has at most {} inputs and outputs", model::Port::MAX_COUNT)));
             }
             let port = read_port(&table, direction, devices)?;
-            if let Some(twin) = by_file.insert(file_name(&port), ports.len()) {
+            if let Some(twin) = by_file.insert(port.file_name(), ports.len()) {
                 return Err(table.mistake(format!("{port} cannot be told from the earlier {}", ports[twin])));
             }
             ports.push(port);
@@ -142,21 +124,6 @@ fn read_ports(inputs: Option<Field>, outputs: Option<Field>, devices: usize) -> 
         return Err(Mistake::of_whole_file("a model needs an [[output]] table, with name, type and shape"));
     }
     Ok(ports)
-}
-
-fn word(field: Field) -> Result<String, Mistake> {
-    Ok(field.string()?.trim().to_owned())
-}
-
-/// A list's items, or the one value that stands in its place.
-fn one_or_more(field: Option<Field>) -> Vec<Field> {
-    field.map(|field| field.as_array().unwrap_or_else(|| vec![field])).unwrap_or_default()
-}
-
-fn read_hash(field: Field) -> Result<String, Mistake> {
-    let hash = field.text().trim().to_ascii_lowercase();
-    let valid = hash.len() == 64 && hash.bytes().all(|digit| digit.is_ascii_hexdigit());
-    if valid { Ok(hash) } else { Err(field.is_not("64 hexadecimal digits, as sha256sum prints them")) }
 }
 
 fn read_port(table: &Field, direction: PortDirection, devices: usize) -> Result<Port, Mistake> {

@@ -2,27 +2,19 @@
 #![forbid(unsafe_code)]
 
 pub mod cast;
-mod digest;
 pub mod dump;
 pub mod dump_manifest;
 pub mod dump_writer;
 pub mod element;
-mod error;
 mod format;
 mod info;
-pub mod locate;
 pub mod manifest;
-mod npy;
-mod plane;
 mod port;
 mod quant;
-mod recording;
 
-pub use error::ModelError;
 pub use format::Format;
 pub use info::Info;
 pub use manifest::Manifest;
-pub use plane::Plane;
-pub use port::{Port, PortDirection};
+pub use model::{ModelError, Plane, PortDirection};
+pub use port::Port;
 pub use quant::Quant;
-pub use recording::Recordings;

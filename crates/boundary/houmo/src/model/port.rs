@@ -2,28 +2,9 @@
 
 use std::fmt;
 
-use crate::model::Info;
+use model::{PortDirection, recording};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
-#[strum(serialize_all = "lowercase")]
-pub enum PortDirection {
-    Input,
-    Output,
-}
-
-impl PortDirection {
-    pub const BOTH: [Self; 2] = [Self::Input, Self::Output];
-}
-
-/// The name of a tensor's file in a dump.
-pub fn file_name_of(direction: PortDirection, name: &str) -> String {
-    format!("{direction}_{}.npy", name.replace('/', "_"))
-}
-
-/// The name of a port's file in a dump.
-pub fn file_name(port: &Port) -> String {
-    file_name_of(port.direction, &port.name)
-}
+use crate::model::{Format, Info};
 
 /// One of a model's inputs or outputs.
 #[derive(Clone, Debug, PartialEq)]
@@ -38,6 +19,33 @@ pub struct Port {
 }
 
 impl Port {
+    /// As recordings and the engine see it.
+    pub fn dense(&self) -> model::Port {
+        model::Port {
+            direction: self.direction,
+            name: self.name.clone(),
+            element: self.info.element(),
+            shape: self.array_shape().into_iter().map(Some).collect(),
+            state: self.state,
+            is_image: self.info.format() != Format::Nd,
+        }
+    }
+
+    /// An image is `[n, rows, width]`, its UV rows after its Y rows.
+    pub fn array_shape(&self) -> Vec<usize> {
+        match (self.info.format().subsampling(), self.info.shape()) {
+            (Some([rows, columns]), &[images, _, height, width]) => {
+                vec![images, height + 2 * height / (rows * columns), width]
+            }
+            (_, shape) => shape.to_vec(),
+        }
+    }
+
+    /// The name of its file in a dump.
+    pub fn file_name(&self) -> String {
+        recording::file_name(self.direction, &self.name)
+    }
+
     pub fn is_written(&self) -> bool {
         self.direction == PortDirection::Output || self.state
     }

@@ -1,4 +1,4 @@
-//! Why a tensor's description, a manifest or a recording is refused.
+//! Why a model, a manifest, a recording or a tensor's description is refused.
 
 use std::fmt::Display;
 use std::path::Path;
@@ -20,8 +20,22 @@ pub enum ModelError {
 }
 
 impl ModelError {
-    pub(crate) fn in_file(path: &Path, cause: impl Display) -> Self {
+    pub fn in_file(path: &Path, cause: impl Display) -> Self {
         Self::Invalid(format!("{}: {}", show::path(path), show::escape(&cause.to_string())))
+    }
+
+    /// The same kind of error, with the file that it is in.
+    pub fn about(mut self, path: &Path) -> Self {
+        let (Self::Invalid(cause) | Self::OutOfRange(cause) | Self::Unsupported(cause) | Self::Exists(cause)) =
+            &mut self;
+        *cause = format!("{}: {cause}", show::path(path));
+        self
+    }
+}
+
+impl From<std::io::Error> for ModelError {
+    fn from(error: std::io::Error) -> Self {
+        Self::Invalid(error.to_string())
     }
 }
 

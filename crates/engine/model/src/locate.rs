@@ -3,11 +3,11 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use input::{file, show};
+use input::{ensure, file, show};
 
-use input::ensure;
-
-use crate::model::{Manifest, ModelError, digest};
+use crate::digest;
+use crate::error::ModelError;
+use crate::manifest::Manifest;
 
 /// A compiled model, of which only the bytes' count and hash mean anything to us.
 pub struct CompiledModel<'a> {
@@ -65,14 +65,20 @@ impl<'a> CompiledModel<'a> {
         }
     }
 
-    /// `directories` are searched by hash, before the model's own directory or the current one.
-    pub fn manifest(&self, directories: &[PathBuf]) -> Result<Manifest, ModelError> {
+    /// `directories` are searched by hash, before the model's own directory or the current one. `parse` takes a
+    /// manifest's text and path.
+    pub fn manifest<M: AsRef<Manifest>>(
+        &self,
+        directories: &[PathBuf],
+        parse: impl Fn(&str, &Path) -> Result<M, ModelError>,
+    ) -> Result<M, ModelError> {
         let (own, home) = match self.origin {
             Origin::File { path, is_whole, .. } => (is_whole.then(|| beside(path)), path.parent()),
             Origin::Memory(_) => (None, None),
         };
         if let Some(path) = own.as_deref().filter(|path| path.exists()) {
-            return self.check_hash(Manifest::load(path)?);
+            let manifest = parse(&Manifest::source(path)?, path)?;
+            return self.check_hash(manifest.as_ref()).map(|()| manifest);
         }
         let home = home.filter(|home| *home != Path::new("")).unwrap_or(Path::new("."));
         let places: Vec<_> = directories.iter().map(PathBuf::as_path).chain([home]).collect();
@@ -90,8 +96,8 @@ impl<'a> CompiledModel<'a> {
             let mentions =
                 |line: &str| !line.trim_start().starts_with('#') && line.to_ascii_lowercase().contains(&hash);
             if source.lines().any(mentions) {
-                let manifest = Manifest::parse(&source, &path)?;
-                if manifest.sha256.as_ref() == Some(&hash) {
+                let manifest = parse(&source, &path)?;
+                if manifest.as_ref().sha256.as_ref() == Some(&hash) {
                     return Ok(manifest);
                 }
             }
@@ -101,14 +107,14 @@ impl<'a> CompiledModel<'a> {
         Err(ModelError::Unsupported(format!(
             "npushim cannot execute a compiled model, and this one has no manifest. Create {own}a .toml file with \
              sha256 = \"{hash}\" in one of {places:?}; NPUSHIM_MODELS adds directories. \
-             `npushim manifest` writes one from the directory of a DumpInOut{skipped}"
+             The line onnx = \"FILE\", for the file that the model was compiled from, is enough{skipped}"
         )))
     }
 
-    fn check_hash(&self, manifest: Manifest) -> Result<Manifest, ModelError> {
-        let Some(expected) = &manifest.sha256 else { return Ok(manifest) };
+    fn check_hash(&self, manifest: &Manifest) -> Result<(), ModelError> {
+        let Some(expected) = &manifest.sha256 else { return Ok(()) };
         match self.sha256()? {
-            hash if hash == *expected => Ok(manifest),
+            hash if hash == *expected => Ok(()),
             hash => {
                 let advice = "write the manifest again, or remove its sha256 if the file is a placeholder";
                 Err(ModelError::in_file(

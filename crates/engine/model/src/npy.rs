@@ -4,17 +4,34 @@ use std::fs::File;
 use std::io::{self, BufReader, Read, Write};
 use std::path::Path;
 
+use dtype::{Category, DType};
 use input::{file, quote, room};
 use npyz::{Endianness, NpyHeader, Order, WriteOptions, WriterBuilder};
 
-use crate::model::{Format, Info, ModelError, Plane, element};
+use crate::error::ModelError;
+use crate::plane::Plane;
+use crate::tensor::{byte_size, zeroed};
 
 /// NumPy itself reads no longer header by default.
 const MAX_HEADER: u64 = 10_000;
 
+/// NumPy's code without the byte order, such as `f2`, if it has the type.
+fn code_of(element: DType) -> Option<String> {
+    let letter = match (element.category(), element.bits()) {
+        (Category::Bool, _) => 'b',
+        (Category::Unsigned, 8..=64) => 'u',
+        (Category::Signed, 8..=64) => 'i',
+        (Category::Float, 16..=64) if element != DType::Bf16 => 'f',
+        _ => return None,
+    };
+    Some(format!("{letter}{}", element.size()))
+}
+
 /// An array file whose length agrees with its header.
 pub struct Array<'a> {
-    pub info: Info,
+    pub element: DType,
+    pub shape: Vec<usize>,
+    size: usize,
     path: &'a Path,
     header: NpyHeader,
     /// At the first element.
@@ -35,32 +52,20 @@ impl<'a> Array<'a> {
         let descr = header.dtype().descr();
         // It is quoted, and starts with the byte order: '<f2'.
         let code = descr.trim_matches('\'').get(1..).unwrap_or_default();
-        let element =
-            element::ALL.into_iter().find(|&element| element::numpy_code(element) == code).ok_or_else(|| {
-                io::Error::other(format!(
-                    "TCIM has no type {descr}; it has float16, float32 and integers of up to 32 bits"
-                ))
-            })?;
+        let element = DType::ALL.into_iter().find(|&element| code_of(element).as_deref() == Some(code));
+        let element = element
+            .ok_or_else(|| io::Error::other(format!("its type {} is no integer, float or bool", quote(&descr))))?;
         let shape: Vec<_> = header.shape().iter().map(|&extent| extent as usize).collect();
-        let info = Info::new(Format::Nd, element, &shape, &[], 0).map_err(io::Error::other)?;
+        let size = byte_size(element, &shape).ok_or_else(|| io::Error::other("the size of its shape overflows"))?;
         let found = length.saturating_sub(head.len() as u64);
-        let needed = info.mem_size() as u64;
+        let needed = size as u64;
         if found != needed {
             let flaw = if found < needed { "truncated" } else { "too long" };
             return Err(io::Error::other(format!(
-                "{flaw}: {} needs {needed} bytes of data, not {found}",
-                info.brief()
+                "{flaw}: {element} {shape:?} needs {needed} bytes of data, not {found}"
             )));
         }
-        Ok(Self { info, path, header, file })
-    }
-
-    /// Whether it can be the data of a tensor. An image's bytes may come in any shape.
-    pub fn fits(&self, tensor: &Info) -> bool {
-        match tensor.format() {
-            Format::Nd => self.info.matches(tensor),
-            _ => self.info.element() == tensor.element() && self.info.mem_size() == tensor.dense_size(),
-        }
+        Ok(Self { element, shape, size, path, header, file })
     }
 
     /// The elements, row-major and little-endian.
@@ -68,17 +73,13 @@ impl<'a> Array<'a> {
         self.read_data().map_err(|cause| ModelError::in_file(self.path, cause))
     }
 
-    fn read_data(&self) -> io::Result<Vec<u8>> {
-        let size = self.info.mem_size();
-        let element_size = self.info.element().size();
-        room::for_blocks(size)?;
-        let mut data = Vec::new();
-        data.try_reserve_exact(size)?;
-        data.resize(size, 0);
+    fn read_data(&self) -> Result<Vec<u8>, ModelError> {
+        let element_size = self.element.size();
+        let mut data = zeroed(self.size)?;
         let mut file = BufReader::new(&self.file);
-        if self.header.order() == Order::Fortran {
+        if self.header.order() == Order::Fortran && self.size > 0 {
             // With the axes reversed the file is in order, so it is put in place as it is read, with no second copy.
-            let mut rows = self.info.planes().remove(0);
+            let mut rows = Plane::dense(0, &self.shape, element_size);
             rows.shape.reverse();
             rows.strides.reverse();
             let mut outcome = Ok(());
@@ -128,14 +129,11 @@ fn header_bytes(file: &mut File) -> io::Result<Vec<u8>> {
     }
 }
 
-/// Writes a tensor's dense `data`. An image is written as `[n, rows, width]`, its UV rows after its Y rows.
-pub fn write(file: &mut File, info: &Info, data: &[u8]) -> io::Result<()> {
-    let mut shape: Vec<_> = info.shape().iter().map(|&extent| extent as u64).collect();
-    if let (Some([rows, columns]), &[images, _, height, width]) = (info.format().subsampling(), &shape[..]) {
-        shape = vec![images, height + 2 * height / (rows * columns) as u64, width];
-    }
-    let byte_order = if info.element().size() == 1 { '|' } else { '<' };
-    let descr = format!("{byte_order}{}", element::numpy_code(info.element()));
+/// Writes a tensor's dense `data`.
+pub fn write(file: &mut File, element: DType, shape: &[usize], data: &[u8]) -> io::Result<()> {
+    let shape: Vec<_> = shape.iter().map(|&extent| extent as u64).collect();
+    let code = code_of(element).ok_or_else(|| io::Error::other(format!("NumPy has no type {element}")))?;
+    let descr = format!("{}{code}", if element.size() == 1 { '|' } else { '<' });
     let dtype = npyz::DType::Plain(descr.parse().map_err(io::Error::other)?);
     let options = WriteOptions::new_header_only().dtype(dtype).shape(&shape);
     options.writer(file).write_header_only()?.write_all(data)

@@ -1,0 +1,7 @@
+//! ONNX Runtime, which is opened at its first use.
+
+mod library;
+mod session;
+
+pub use library::{Engine, open};
+pub(crate) use session::Session;
