@@ -15,6 +15,7 @@ struct DeviceOpImplRegister {
 }  // namespace optiling
 
 #define DEVICE_IMPL_OP_OPTILING(op) \
-    static optiling::DeviceOpImplRegister g_device_tiling_of_##op __attribute__((unused)) = optiling::DeviceOpImplRegister(#op)
+    static optiling::DeviceOpImplRegister g_device_tiling_of_##op __attribute__((unused)) = \
+        optiling::DeviceOpImplRegister(#op)
 
 #endif

@@ -3,6 +3,5 @@
 #include "../npushim/kit/cumsum.h"
 #include "../npushim/kit/library_tiling.h"
 #include "../npushim/kit/matmul_tiling.h"
-#include "../securec.h"
 #include "hccl/hccl_tiling.h"
 #include "platform/platform_ascendc.h"

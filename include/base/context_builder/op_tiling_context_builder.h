@@ -17,6 +17,7 @@ public:
 
 private:
     friend class OpTilingContextBuilder;
+    template <class, class> friend class OpInferenceBuilder;
 
     std::shared_ptr<Context> context_;
 };

@@ -156,7 +156,10 @@ public:
     bool NpushimTouched(size_t flat) const;
 
 private:
-    static const Shape *ShapeOf(const Tensor *tensor) { return tensor == nullptr ? nullptr : &tensor->GetOriginShape(); }
+    static const Shape *ShapeOf(const Tensor *tensor)
+    {
+        return tensor == nullptr ? nullptr : &tensor->GetOriginShape();
+    }
 };
 
 // A getter gives DT_UNDEFINED for what does not exist.

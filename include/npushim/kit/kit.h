@@ -29,7 +29,11 @@
 #include <utility>
 #include <vector>
 
+#include "../../securec.h"
 #include "contexts.h"
 #include "registry.h"
+
+// Operators say `using namespace AscendC` with no header of it.
+namespace AscendC {}
 
 #endif

@@ -8,6 +8,11 @@
 
 namespace matmul_tiling {
 
+#ifndef __CCE__
+// As the vendor's is, so on the host sizeof(half) is 8.
+using half = double;
+#endif
+
 enum class DataType : int32_t {
     DT_FLOAT, DT_FLOAT16, DT_INT8, DT_INT32, DT_UINT8, DT_INT16 = 6, DT_UINT16, DT_UINT32, DT_INT64, DT_UINT64,
     DT_DOUBLE, DT_BOOL, DT_BF16 = 27, DT_UNDEFINED, DT_INT4, DT_BFLOAT16 = 33, DT_MAX = 40,

@@ -115,7 +115,10 @@ public:
     {
         return it_.ints.assign(values.begin(), values.end()), Is(AttrDataType::ATTR_DT_LIST_BOOL);
     }
-    OpAttrDef &ListInt(std::vector<int64_t> values = {}) { return it_.ints = values, Is(AttrDataType::ATTR_DT_LIST_INT); }
+    OpAttrDef &ListInt(std::vector<int64_t> values = {})
+    {
+        return it_.ints = values, Is(AttrDataType::ATTR_DT_LIST_INT);
+    }
     OpAttrDef &ListFloat(std::vector<float> values = {})
     {
         return it_.floats = values, Is(AttrDataType::ATTR_DT_LIST_FLOAT);

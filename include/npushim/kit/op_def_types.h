@@ -12,7 +12,15 @@ enum class FormatCheckOption : uint32_t { DEFAULT, STRICT, MAX };
 enum class DependScope : uint32_t { ALL, TILING, INVALID_SCOPE };
 enum class FollowType : uint32_t { ALL, DTYPE, FORMAT, SHAPE, INVALID_TYPE };
 enum class HcclServerType : uint32_t { AICPU, AICORE, CCU, MAX };
-enum class CommentSection : uint32_t { CATEGORY, BRIEF, CONSTRAINTS, RESTRICTIONS, SEE, THIRDPARTYFWKCOMPAT, SECTION_MAX };
+enum class CommentSection : uint32_t {
+    CATEGORY,
+    BRIEF,
+    CONSTRAINTS,
+    RESTRICTIONS,
+    SEE,
+    THIRDPARTYFWKCOMPAT,
+    SECTION_MAX
+};
 enum class AttrDataType {
     ATTR_DT_BOOL, ATTR_DT_FLOAT, ATTR_DT_INT, ATTR_DT_STR, ATTR_DT_LIST_BOOL, ATTR_DT_LIST_FLOAT, ATTR_DT_LIST_INT,
     ATTR_DT_LIST_LIST_INT, ATTR_DT_MAX,
@@ -32,7 +40,8 @@ struct ScalarVar {
     ScalarVar() = default;
     template <class Number> ScalarVar(ScalarType type, Number number) : scalar_type(type)
     {
-        if (type == ScalarType::FLOAT32 || type == ScalarType::FLOAT16) scalar_num.value_f32 = static_cast<float>(number);
+        if (type == ScalarType::FLOAT32 || type == ScalarType::FLOAT16)
+            scalar_num.value_f32 = static_cast<float>(number);
         else if (std::is_unsigned<Number>::value) scalar_num.value_u64 = static_cast<uint64_t>(number);
         else scalar_num.value_i64 = static_cast<int64_t>(number);
     }

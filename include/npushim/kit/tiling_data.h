@@ -96,7 +96,10 @@ private: \
     size_t name##_offset_ = NpushimAdd(#type, #name, sizeof(type), alignof(type));
 #define TILING_DATA_FIELD_DEF_ARR(type, count, name) \
 public: \
-    void set_##name(const type *npushimValues) { std::memmove(NpushimBytes() + name##_offset_, npushimValues, (count) * sizeof(type)); } \
+    void set_##name(const type *npushimValues) \
+    { \
+        std::memmove(NpushimBytes() + name##_offset_, npushimValues, (count) * sizeof(type)); \
+    } \
     type *get_##name() { return reinterpret_cast<type *>(NpushimBytes() + name##_offset_); } \
 \
 private: \
@@ -109,11 +112,13 @@ private: \
     size_t name##_offset_ = NpushimNest(#type, #name, name);
 #define END_TILING_DATA_DEF };
 #define REGISTER_TILING_DATA_CLASS(op, Class) \
-    static int g_##op##_has_##Class __attribute__((unused)) = ::npushim_host::AddTilingStruct(#op, Class().NpushimLayout());
+    static int g_##op##_has_##Class __attribute__((unused)) = \
+        ::npushim_host::AddTilingStruct(#op, Class().NpushimLayout());
 
 namespace optiling {
 
-#define NPUSHIM_TILING_CLASS(name, fields) NPUSHIM_BEGIN_TILING(name, true) fields(TILING_DATA_FIELD_DEF) END_TILING_DATA_DEF
+#define NPUSHIM_TILING_CLASS(name, fields) \
+    NPUSHIM_BEGIN_TILING(name, true) fields(TILING_DATA_FIELD_DEF) END_TILING_DATA_DEF
 NPUSHIM_TILINGS(NPUSHIM_TILING_CLASS)
 #undef NPUSHIM_TILING_CLASS
 

@@ -34,7 +34,9 @@ struct Unused {
 #define NPUSHIM_DEEP_NORM_FIELDS(F) F(uint32_t, bLength) F(uint32_t, sLength) F(uint32_t, hLength) \
     F(uint32_t, originalHLength) F(npushim_tiling::Unused<22>, unused)
 #define NPUSHIM_RMS_NORM_FIELDS(F) F(uint32_t, bLength) F(uint32_t, sLength) F(uint32_t, hLength) \
-    F(uint32_t, originalHLength) F(npushim_tiling::Unused<8>, unused)
+    F(uint32_t, originalHLength) F(float, reciprocalOfHLength) F(uint32_t, mainBshLength) F(uint32_t, mainBsLength) \
+    F(uint32_t, mainBsLengthAlign) F(uint32_t, loopRound) F(uint32_t, inputTailPos) F(uint32_t, tailBshLength) \
+    F(uint32_t, tailBsLength)
 #define NPUSHIM_LAYER_NORM_GRAD_FIELDS(F) F(uint32_t, stackBufferSize) F(uint32_t, bLength) F(uint32_t, sLength) \
     F(uint32_t, hLength) F(uint32_t, originalHLength) F(npushim_tiling::Unused<25>, unused)
 #define NPUSHIM_LAYER_NORM_GRAD_BETA_FIELDS(F) F(uint32_t, stackBufferSize) F(uint32_t, bLength) \

@@ -3,15 +3,7 @@
 #define NPUSHIM_TILING_PLATFORM_PLATFORM_ASCENDC_H
 
 #include "../../npushim/kit/platform_table.h"
-
-enum class NpuArch : uint32_t {
-    DAV_1001 = 1001,
-    DAV_2002 = 2002,
-    DAV_2201 = 2201,
-    DAV_3002 = 3002,
-    DAV_3510 = 3510,
-    DAV_RESV = 0xFFFF,
-};
+#include "../../platform/soc_spec.h"
 
 namespace platform_ascendc {
 
@@ -39,6 +31,8 @@ public:
     uint32_t GetCoreNum() const;
     uint32_t GetCoreNumAic() const;
     uint32_t GetCoreNumAiv() const;
+    // The vector cores that a 310P has beside its AI cores; 0 on the others.
+    uint32_t GetCoreNumVector() const;
     // On Atlas A2 and A3, UB and L1 are 256 bytes less than the table says.
     void GetCoreMemSize(const CoreMemType &type, uint64_t &bytes) const;
     // The block dim for `slices` pieces of work, where a block is one cube core with its vector cores.
@@ -50,6 +44,12 @@ public:
     SocVersion GetSocVersion() const;
     NpuArch GetCurNpuArch() const;
     uint32_t GetLibApiWorkSpaceSize() const;
+    // What GroupBarrier and CubeResGroupHandle need of the workspace. All ones but on an Atlas A2 or A3.
+    uint32_t GetResGroupBarrierWorkSpaceSize() const
+    {
+        return GetSocVersion() == SocVersion::ASCEND910B ? 1 << 20 : UINT32_MAX;
+    }
+    uint32_t GetResCubeGroupWorkSpaceSize() const { return GetResGroupBarrierWorkSpaceSize(); }
 
 private:
     fe::PlatFormInfos *table_;

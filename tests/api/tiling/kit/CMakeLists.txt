@@ -12,7 +12,9 @@ target_link_libraries(kit_scale_op PRIVATE -Wl,-z,defs exe_graph register tiling
 
 test_program(kit_tests LIBRARIES tiling_api ascendcl
              SOURCES values.cpp contexts.cpp platform.cpp cases.cpp definitions.cpp operators.cpp tiling_data.cpp
+                     library.cpp utilities.cpp
              OPTIONS "-DPLUGIN=\"$<TARGET_FILE:kit_plugin>\"" "-DSCALE_OP=\"$<TARGET_FILE:kit_scale_op>\""
+                     "-DLIBRARY_SIZES=\"${CMAKE_CURRENT_SOURCE_DIR}/library_sizes.txt\""
                      "-DSMALL_MEMORY=\"${CMAKE_CURRENT_SOURCE_DIR}/small_memory.toml\"")
 add_dependencies(kit_tests kit_plugin kit_scale_op)
 run_test(tiling_kit COMMAND kit_tests FINDINGS)

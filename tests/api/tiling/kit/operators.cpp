@@ -58,7 +58,8 @@ TEST(inference_sees_lists_and_absent_inputs)
         return ge::GRAPH_SUCCESS;
     });
     auto call = TilingCase("Op").Input(ge::DT_BF16, {1}).Inputs({}).Inputs({{ge::DT_INT8, {2}}, {ge::DT_INT8, {3, 4}}});
-    const auto result = call.Outputs({{ge::DT_INT8, {}}, {ge::DT_INT8, {}}}).Attr(std::vector<Dims>{{1}, {8, 9}}).Infer();
+    const auto result =
+        call.Outputs({{ge::DT_INT8, {}}, {ge::DT_INT8, {}}}).Attr(std::vector<Dims>{{1}, {8, 9}}).Infer();
     EXPECT(result.outputs[0].dims == Dims({3, 4}) && result.outputs[1].dims == Dims({9}));
     EXPECT_EQ(result.outputs[1].type, ge::DT_BF16);
 }
@@ -93,19 +94,24 @@ TEST(the_library_runs_calls_from_c)
 
     const npushim_host_tiling &tiling = *EXPORTED(npushim_host_tile)(&call);
     const ScaleTiling expected = {24, 3, 0};
-    EXPECT(tiling.status == 0 && *tiling.error == '\0' && tiling.key == 256 && tiling.block_dim == 3 && tiling.need_atomic);
+    EXPECT(tiling.status == 0 && *tiling.error == '\0' && tiling.key == 256 && tiling.block_dim == 3 &&
+           tiling.need_atomic);
     EXPECT(tiling.workspace_count == 1 && tiling.workspaces[0] == 64);
     EXPECT(tiling.data_size == sizeof expected && std::memcmp(tiling.data, &expected, sizeof expected) == 0);
 
     const npushim_host_inference &inferred = *EXPORTED(npushim_host_infer)(&call);
     EXPECT(inferred.status == 0 && inferred.output_count == 2);
-    EXPECT(inferred.outputs[1].type == ge::DT_DOUBLE && inferred.outputs[1].rank == 1 && inferred.outputs[1].dims[0] == 6);
+    EXPECT(inferred.outputs[1].type == ge::DT_DOUBLE && inferred.outputs[1].rank == 1 &&
+           inferred.outputs[1].dims[0] == 6);
 }
 
 TEST(the_library_describes_itself)
 {
     const char *json = EXPORTED(npushim_host_describe)();
-    EXPECT_CONTAINS(json, R"({"format":1,"operators":[{"type":"Scale","inputs":[{"name":"x","kind":"required","types":[0,1],"formats":[2,2],)");
+    EXPECT_CONTAINS(
+        json,
+    EXPECT_CONTAINS(json, R"({"format":1,"operators":[{"type":"Scale","inputs":[{"name":"x","kind":"required",)");
+    EXPECT_CONTAINS(json, R"("types":[0,1],"formats":[2,2],)");
     EXPECT_CONTAINS(json, R"({"name":"factor","type":"float","required":false,"version":0,"default":0.5,"file":")");
     EXPECT_CONTAINS(json, R"("default":"a \u0022b\u0022\u000a")");
     EXPECT_CONTAINS(json, R"("init_values":[{"type":0,"bits":0}])");

@@ -39,10 +39,14 @@ DEVICE_IMPL_OP_OPTILING(Scale).Tiling(Tile);
 
 namespace ge {
 
-REG_OP(Scale).INPUT(x, TensorType({DT_FLOAT})).OUTPUT(y, TensorType({DT_FLOAT})).ATTR(axis, Int, 0).OP_END_FACTORY_REG(Scale)
+REG_OP(Scale)
+    .INPUT(x, TensorType({DT_FLOAT}))
+    .OUTPUT(y, TensorType({DT_FLOAT}))
+    .ATTR(axis, Int, 0)
+    .OP_END_FACTORY_REG(Scale)
 
-// The sums drop one axis of x. Nothing is said of the last output.
-static graphStatus InferSums(gert::InferShapeContext *context)
+    // The sums drop one axis of x. Nothing is said of the last output.
+    static graphStatus InferSums(gert::InferShapeContext *context)
 {
     const gert::Shape &x = *context->GetInputShape(0);
     const size_t axis = static_cast<size_t>(*context->GetAttrs()->GetInt(0));

@@ -44,7 +44,8 @@ ASCENDC_TPL_ARGS_DECL(Op, ASCENDC_TPL_BOOL_DECL(FLAG, 0, 1), ASCENDC_TPL_DTYPE_D
                       ASCENDC_TPL_UINT_DECL(LIST, ASCENDC_TPL_2_BW, ASCENDC_TPL_UI_LIST, 64, 16, 32),
                       ASCENDC_TPL_UINT_DECL(MIX, ASCENDC_TPL_4_BW, ASCENDC_TPL_UI_MIX, 2, 0, 2, 10, 11, 99));
 ASCENDC_TPL_SEL(ASCENDC_TPL_ARGS_SEL(ASCENDC_TPL_BOOL_SEL(FLAG, 0), ASCENDC_TPL_KERNEL_TYPE_SEL(ASCENDC_TPL_AIV_ONLY)),
-                ASCENDC_TPL_ARGS_SEL(ASCENDC_TPL_DTYPE_SEL(TYPE, 27), ASCENDC_TPL_UINT_SEL(MIX, ASCENDC_TPL_UI_RANGE, 1, 10, 99),
+                ASCENDC_TPL_ARGS_SEL(ASCENDC_TPL_DTYPE_SEL(TYPE, 27),
+                                     ASCENDC_TPL_UINT_SEL(MIX, ASCENDC_TPL_UI_RANGE, 1, 10, 99),
                                      ASCENDC_TPL_TILING_STRUCT_SEL(Outer)));
 
 }  // namespace
@@ -101,9 +102,14 @@ TEST(a_bad_key_says_why)
     };
     refuses([] { return GET_TPL_TILING_KEY(0, 1, 48, 0); }, "LIST is 48, which its ASCENDC_TPL_UINT_DECL lacks");
     refuses([] { return GET_TPL_TILING_KEY(1, 27, 64, 2); }, "no ASCENDC_TPL_ARGS_SEL has the arguments");
-    refuses([] { return AscendC::EncodeTilingKey(TilingDeclareParams(9, g_tilingDeclareParams[1]), {}, std::vector<uint64_t>(9)); },
-            "past 64 bits");
+    refuses(
+        [] {
+            return AscendC::EncodeTilingKey(TilingDeclareParams(9, g_tilingDeclareParams[1]), {},
+                                            std::vector<uint64_t>(9));
+        },
+        "past 64 bits");
     EXPECT_CONTAINS(STDERR_OF(GET_TPL_TILING_KEY(0, 1)), "it has 2 arguments, and ASCENDC_TPL_ARGS_DECL has 4");
     EXPECT_CONTAINS(STDERR_OF(GET_TPL_TILING_KEY(0, 256, 64, 0)), "spills out of its 8 bits");
-    EXPECT_CONTAINS(STDERR_OF(ASCENDC_TPL_UINT_DECL(N, 8, ASCENDC_TPL_UI_RANGE, 2, 0, 1)), "N needs UI_LIST and values");
+    EXPECT_CONTAINS(STDERR_OF(ASCENDC_TPL_UINT_DECL(N, 8, ASCENDC_TPL_UI_RANGE, 2, 0, 1)),
+                    "N needs UI_LIST and values");
 }

@@ -74,7 +74,7 @@ TEST(the_log_follows_the_vendors_variable)
     setenv("ASCEND_GLOBAL_LOG_LEVEL", "1", 1);
     EXPECT_EQ(std::strcmp(STDERR_OF(AlogRecord(OP, DLOG_TYPE_RUN, DLOG_INFO, "m=%d\n", 5)), "[INFO] m=5\n"), 0);
     EXPECT_CONTAINS(STDERR_OF(AlogRecord(OP, 0, DLOG_ERROR, "%s", "\x1b[2J\xc2\x9b µ")), "\\u{1b}[2J\\u{9b} µ\n");
-    EXPECT_CONTAINS(STDERR_OF(AlogRecord(OP, 0, DLOG_ERROR, "%s", "a\nb")), "[ERROR] a\n[ERROR] b\n");
+    EXPECT_CONTAINS(STDERR_OF(AlogRecord(OP, 0, DLOG_ERROR, "%s", "a\nb")), "[ERROR] a\n[ERROR]   b\n");
     for (int level : {-1, DLOG_NULL, 99}) EXPECT_EQ(*STDERR_OF(AlogRecord(OP, 0, level, "no such level")), 0);
     EXPECT_EQ(AlogRecord(OP, 0, DLOG_ERROR, nullptr), -1);
 }

@@ -67,7 +67,8 @@ void TilingData::SetDataSize(size_t size)
 void *TilingData::Expand(size_t size)
 {
     if (size_ > capacity_ || size > capacity_ - size_) {
-        npushim_host::Explain("TilingData::Append", "%zu bytes after %zu are past the capacity of %zu", size, size_, capacity_);
+        npushim_host::Explain("TilingData::Append", "%zu bytes after %zu are past the capacity of %zu", size, size_,
+                              capacity_);
         return nullptr;
     }
     size_ += size;

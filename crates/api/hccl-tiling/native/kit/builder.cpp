@@ -207,7 +207,8 @@ ContextHolder<TilingContext> Builder::Build()
             tensors->descs.emplace_back(tensor->GetFormat(), tensor->GetDataType());
         }
         size_t start = 0;
-        for (const uint32_t count : tensors->instances) tensors->anchors.emplace_back(std::exchange(start, start + count), count);
+        for (const uint32_t count : tensors->instances)
+            tensors->anchors.emplace_back(std::exchange(start, start + count), count);
     }
     node.inferredShapes.resize(node.outputs.flat.size());
     node.info = &built->info;

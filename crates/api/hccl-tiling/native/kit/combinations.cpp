@@ -58,10 +58,12 @@ private:
     }
 
     template <class T>
-    Choice ChoiceOf(const Written &it, const std::vector<T> &column, const std::vector<T> &list, const std::string &call)
+    Choice ChoiceOf(const Written &it, const std::vector<T> &column, const std::vector<T> &list,
+                    const std::string &call)
     {
         if (!column.empty() && !list.empty()) Wrong(it, "has both " + call + " and " + call + "List; keep one");
-        if (std::set<T>(list.begin(), list.end()).size() < list.size()) Wrong(it, "repeats an entry of its " + call + "List");
+        if (std::set<T>(list.begin(), list.end()).size() < list.size())
+            Wrong(it, "repeats an entry of its " + call + "List");
         const auto &values = column.empty() ? list : column;
         return {{values.begin(), values.end()}, !column.empty(), kOwn, {}};
     }
@@ -84,7 +86,8 @@ private:
             if (followed != kOwn) Wrong(it, "has both To and Follow; keep one");
             type = {{it.scalarType}, false, InputNamed(it, it.scalarLike, "To"), {}};
         }
-        if (isScalar && &it >= all_.data() + inputs_) Wrong(it, "is a Scalar or a ScalarList, which only an input can be");
+        if (isScalar && &it >= all_.data() + inputs_)
+            Wrong(it, "is a Scalar or a ScalarList, which only an input can be");
         const bool isLost = it.follows.GetLength() != 0 && followed == kOwn;
         if (type.values.empty() && type.from == kOwn && !isLost) Wrong(it, "has no DataType");
         if (isScalar || it.valueDepend != ops::IGNORE || (format.values.empty() && format.from == kOwn)) {
@@ -116,9 +119,9 @@ private:
                 first = &choice;
                 rows_ = choice.values.size();
             } else if (choice.values.size() != rows_) {
-                Wrong(owner(choice), "has " + std::to_string(choice.values.size()) + " in its " + call(choice) + ", and " +
-                                         Quoted(owner(*first).name) + " has " + std::to_string(rows_) + " in its " +
-                                         call(*first) + "; each needs one entry for each combination");
+                Wrong(owner(choice), "has " + std::to_string(choice.values.size()) + " in its " + call(choice) +
+                                         ", and " + Quoted(owner(*first).name) + " has " + std::to_string(rows_) +
+                                         " in its " + call(*first) + "; each needs one entry for each combination");
             }
             if (rows_ * product_ > kMaxCombinations) {
                 Wrong(owner(choice), "takes the operator past " + std::to_string(kMaxCombinations) + " combinations");
@@ -144,7 +147,8 @@ private:
     {
         const int from = choices_[index].from;
         values.clear();
-        for (uint32_t value : choices_[from == kOwn ? index : 2 * from + index % 2].combined) values.push_back(T(value));
+        for (uint32_t value : choices_[from == kOwn ? index : 2 * from + index % 2].combined)
+            values.push_back(T(value));
     }
 
     // Several values go with the entries of the parameter's own types.
@@ -178,7 +182,9 @@ private:
 
 void Mistakes::Add(Place place, const std::string &message)
 {
-    const auto same = [&](const Mistake &known) { return known.place.line == place.line && known.message == message.c_str(); };
+    const auto same = [&](const Mistake &known) {
+        return known.place.line == place.line && known.message == message.c_str();
+    };
     if (std::none_of(begin(), end(), same)) push_back({place, message.c_str()});
 }
 

@@ -29,7 +29,8 @@ void CheckName(const Text &name, Place place, const char *what, Mistakes &mistak
     const std::string text = name.GetString();
     const auto fits = [](unsigned char letter) { return letter < 0x80 && (std::isalnum(letter) || letter == '_'); };
     if (text.empty() || (text[0] >= '0' && text[0] <= '9') || !std::all_of(text.begin(), text.end(), fits)) {
-        mistakes.Add(place, std::string(what) + " " + Quoted(name) + " needs a name of letters, digits and _, with no digit first");
+        mistakes.Add(place, std::string(what) + " " + Quoted(name) +
+                                " needs a name of letters, digits and _, with no digit first");
     }
 }
 
@@ -37,7 +38,8 @@ void CheckName(const Text &name, Place place, const char *what, Mistakes &mistak
 Written Overridden(const Written &general, Written own)
 {
     if (own.types.empty() && own.typeList.empty()) own.types = general.types, own.typeList = general.typeList;
-    if (own.formats.empty() && own.formatList.empty()) own.formats = general.formats, own.formatList = general.formatList;
+    if (own.formats.empty() && own.formatList.empty())
+        own.formats = general.formats, own.formatList = general.formatList;
     if (own.valueDepend == ops::IGNORE) own.valueDepend = general.valueDepend;
     if (own.types.empty() && own.typeList.empty() && own.follows.GetLength() == 0) {
         own.follows = general.follows, own.followType = general.followType;
@@ -53,7 +55,8 @@ struct Reader {
         std::vector<Written> merged;
         for (const ops::OpParamDef &part : general) merged.push_back(part.it_);
         for (const ops::OpParamDef &part : own) {
-            const auto same = std::find_if(merged.begin(), merged.end(), [&](auto &it) { return it.name == part.it_.name; });
+            const auto same =
+                std::find_if(merged.begin(), merged.end(), [&](auto &it) { return it.name == part.it_.name; });
             if (same == merged.end()) merged.push_back(part.it_);
             else *same = Overridden(*same, part.it_);
         }
@@ -65,7 +68,8 @@ struct Reader {
         std::vector<Written> all = Merged(def.inputs_, own.inputs_);
         const size_t inputs = all.size();
         for (const Written &output : Merged(def.outputs_, own.outputs_)) all.push_back(output);
-        for (size_t i = 0; i < all.size(); i++) CheckName(all[i].name, all[i].place, i < inputs ? "input" : "output", mistakes);
+        for (size_t i = 0; i < all.size(); i++)
+            CheckName(all[i].name, all[i].place, i < inputs ? "input" : "output", mistakes);
         const std::vector<Parameter> combined = Combine(all, inputs, mistakes);
 
         Config config;
@@ -86,11 +90,14 @@ struct Reader {
             const Attribute &it = out.attributes.emplace_back(part.it_);
             CheckName(it.name, it.place, "attribute", mistakes);
             if (it.type != ops::AttrDataType::ATTR_DT_MAX) continue;
-            mistakes.Add(it.place, "attribute " + Quoted(it.name) + " has no type; call Int, Float, Bool, String or one of their lists");
+            mistakes.Add(it.place, "attribute " + Quoted(it.name) +
+                                       " has no type; call Int, Float, Bool, String or one of their lists");
         }
         out.hcclGroups = def.mc2_.groups_;
         for (const Text &group : out.hcclGroups) {
-            const auto holds = [&](const Attribute &it) { return it.name == group && it.type == ops::AttrDataType::ATTR_DT_STR; };
+            const auto holds = [&](const Attribute &it) {
+                return it.name == group && it.type == ops::AttrDataType::ATTR_DT_STR;
+            };
             if (std::any_of(out.attributes.begin(), out.attributes.end(), holds)) continue;
             mistakes.Add(def.mc2_.place_, "HcclGroup names " + Quoted(group) + ", which is no String attribute");
         }
@@ -108,11 +115,13 @@ struct Reader {
             out.configs.push_back(ConfigOf(def, soc, config, mistakes));
         }
         if (out.configs.empty()) {
-            mistakes.Add(out.place, std::string(out.type.GetString()) + " runs on no SoC; call AICore().AddConfig(\"ascend910b\")");
+            mistakes.Add(out.place, std::string(out.type.GetString()) +
+                                        " runs on no SoC; call AICore().AddConfig(\"ascend910b\")");
         }
         // The SoCs may complete what the operator itself leaves out.
         Mistakes incomplete;
-        const Config general = ConfigOf(def, Text(), ops::OpAICoreConfig(), out.configs.empty() ? mistakes : incomplete);
+        const Config general =
+            ConfigOf(def, Text(), ops::OpAICoreConfig(), out.configs.empty() ? mistakes : incomplete);
         out.inputs = general.inputs;
         out.outputs = general.outputs;
         ReadAttributes(def, out, mistakes);
@@ -153,7 +162,8 @@ bool Describe(const char *type, Definition &definition)
         const Place place = record->value.place;
         const bool isSame = place.line == definition.place.line && std::strcmp(place.file, definition.place.file) == 0;
         if (record->library != newest.library || isSame) continue;
-        mistakes.Add(definition.place, std::string(type) + " has another OP_ADD at " + place.file + ":" + std::to_string(place.line));
+        mistakes.Add(definition.place,
+                     std::string(type) + " has another OP_ADD at " + place.file + ":" + std::to_string(place.line));
     }
     Reader::Read(newest.value.definition, definition, mistakes);
     definition.mistakes = mistakes;

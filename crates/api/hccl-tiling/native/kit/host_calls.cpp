@@ -13,7 +13,8 @@ Declared Group(const npushim_host_tensor *tensors, size_t count, size_t declared
     Declared groups(declared);
     for (const npushim_host_tensor *it = tensors; it != tensors + count; it++) {
         groups.resize(std::max<size_t>(groups.size(), it->parameter + size_t{1}));
-        groups[it->parameter].push_back({ge::DataType(it->type), {it->dims, it->dims + it->rank}, ge::Format(it->format), it->data});
+        groups[it->parameter].push_back(
+            {ge::DataType(it->type), {it->dims, it->dims + it->rank}, ge::Format(it->format), it->data});
     }
     return groups;
 }
@@ -37,7 +38,8 @@ void Add(TilingCase &call, const npushim_host_attribute &it)
         case Type::ATTR_DT_LIST_INT: call.Attr(ListOf<std::vector<int64_t>>(it)); break;
         default:
             std::vector<std::vector<int64_t>> lists;
-            for (const auto &list : ListOf<std::vector<npushim_host_attribute>>(it)) lists.push_back(ListOf<std::vector<int64_t>>(list));
+            for (const auto &list : ListOf<std::vector<npushim_host_attribute>>(it))
+                lists.push_back(ListOf<std::vector<int64_t>>(list));
             call.Attr(lists);
     }
 }
@@ -75,8 +77,8 @@ const npushim_host_inference *npushim_host_infer(const npushim_host_call *call)
     outputs.clear();
     for (size_t i = 0; i < it.outputs.size(); i++) {
         const npushim::TensorSpec &output = it.outputs[i];
-        outputs.push_back({call->outputs[i].parameter, output.type, output.format, static_cast<uint32_t>(output.dims.size()),
-                           output.dims.data(), nullptr});
+        outputs.push_back({call->outputs[i].parameter, output.type, output.format,
+                           static_cast<uint32_t>(output.dims.size()), output.dims.data(), nullptr});
     }
     view = {it.error.c_str(), outputs.data(), outputs.size(), it.status};
     return &view;

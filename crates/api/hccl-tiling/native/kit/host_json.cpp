@@ -96,7 +96,8 @@ std::pair<const char *, Json> TypeOf(const Attribute &it)
         case ops::AttrDataType::ATTR_DT_FLOAT: return {"float", ToJson(it.floats[0])};
         case ops::AttrDataType::ATTR_DT_INT: return {"int", ToJson(it.ints[0])};
         case ops::AttrDataType::ATTR_DT_STR: return {"str", ToJson(it.text)};
-        case ops::AttrDataType::ATTR_DT_LIST_BOOL: return {"listBool", ToJson(std::vector<bool>(it.ints.begin(), it.ints.end()))};
+        case ops::AttrDataType::ATTR_DT_LIST_BOOL:
+            return {"listBool", ToJson(std::vector<bool>(it.ints.begin(), it.ints.end()))};
         case ops::AttrDataType::ATTR_DT_LIST_FLOAT: return {"listFloat", ToJson(it.floats)};
         case ops::AttrDataType::ATTR_DT_LIST_INT: return {"listInt", ToJson(it.ints)};
         default: return {"listListInt", ToJson(it.lists)};

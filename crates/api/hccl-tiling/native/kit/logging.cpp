@@ -1,14 +1,19 @@
-// The log and the error messages that tiling functions write.
+// The log and the error messages that an operator's host code writes. The log's functions are also in libascendalog.so,
+// which most operators do not link.
 #include <cstdarg>
 #include <cstdio>
 
 #include "base/alog_pub.h"
+#include "base/dlog_pub.h"
 #include "base/err_msg.h"
 #include "support.h"
 
-namespace {
+extern "C" {
+int32_t npushim__unified_dlog__CheckLogLevel(int32_t module, int32_t level);
+int32_t npushim__internal__log_line(int32_t module, int32_t level, const char *text);
+}
 
-constexpr const char *kLevels[] = {"DEBUG", "INFO", "WARNING", "ERROR"};
+namespace {
 
 // One line, cut to the vendor's length.
 std::string Format(const char *format, va_list arguments)
@@ -19,23 +24,11 @@ std::string Format(const char *format, va_list arguments)
     return text.substr(0, text.find_last_not_of('\n') + 1);
 }
 
-// The text holds the user's names, and must not steer a terminal. C1 controls are 0xC2 and one more byte in UTF-8.
-std::string Escaped(const std::string &text)
+int32_t Log(int32_t module, int32_t level, const char *format, va_list arguments)
 {
-    std::string escaped;
-    for (size_t i = 0; i < text.size(); i++) {
-        const bool isC1 = text[i] == '\xC2' && (text[i + 1] & 0xE0) == 0x80;
-        if (isC1) i++;
-        const unsigned char byte = text[i];
-        if (isC1 || byte == 0x7F || (byte < ' ' && byte != '\n' && byte != '\t')) {
-            char spelled[8];
-            std::snprintf(spelled, sizeof spelled, "\\u{%x}", byte);
-            escaped += spelled;
-        } else {
-            escaped += text[i];
-        }
-    }
-    return escaped;
+    if (format == nullptr) return -1;
+    NPUSHIM_CORE(npushim__internal__log_line, module, level, Format(format, arguments).c_str());
+    return 0;
 }
 
 }  // namespace
@@ -48,29 +41,27 @@ void npushim_host::Explain(const char *call, const char *format, ...)
     va_end(arguments);
 }
 
-int32_t AlogCheckDebugLevel(uint32_t, int32_t level)
+int32_t CheckLogLevel(int32_t module, int32_t level)
 {
-    const char *chosen = std::getenv("ASCEND_GLOBAL_LOG_LEVEL");
-    const bool valid = chosen != nullptr && chosen[0] >= '0' && chosen[0] <= '0' + DLOG_NULL && chosen[1] == '\0';
-    return level >= (valid ? chosen[0] - '0' : DLOG_ERROR) && level < DLOG_NULL;
+    return NPUSHIM_CORE(npushim__unified_dlog__CheckLogLevel, module, level);
 }
+int32_t AlogCheckDebugLevel(uint32_t module, int32_t level) { return CheckLogLevel(module, level); }
 
-int32_t AlogRecord(uint32_t module, uint32_t, int32_t level, const char *format, ...)
+void DlogRecord(int32_t module, int32_t level, const char *format, ...)
 {
-    if (format == nullptr) return -1;
-    if (AlogCheckDebugLevel(module, level) == 0) return 0;
     va_list arguments;
     va_start(arguments, format);
-    const std::string label = std::string("[") + kLevels[level] + "] ";
-    std::string text = label;
-    // Every line gets the label, so that none starts with the user's text.
-    for (const char letter : Escaped(Format(format, arguments))) {
-        text += letter;
-        if (letter == '\n') text += label;
-    }
+    Log(module, level, format, arguments);
     va_end(arguments);
-    std::fprintf(stderr, "%s\n", text.c_str());
-    return 0;
+}
+
+int32_t AlogRecord(uint32_t module, uint32_t type, int32_t level, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const int32_t status = Log(module | (type == DLOG_TYPE_RUN ? RUN_LOG_MASK : 0), level, format, arguments);
+    va_end(arguments);
+    return status;
 }
 
 int32_t error_message::ReportInnerErrMsg(const char *file, const char *function, uint32_t line, const char *code,

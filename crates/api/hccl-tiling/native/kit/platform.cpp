@@ -45,6 +45,11 @@ uint32_t PlatformAscendC::GetCoreNumAic() const { return CoreCount(table_, "cube
 uint32_t PlatformAscendC::GetCoreNumAiv() const { return CoreCount(table_, "vector_core_cnt"); }
 uint32_t PlatformAscendC::GetCoreNum() const { return table_ == nullptr ? GetCoreNumAic() : table_->GetCoreNum(); }
 
+uint32_t PlatformAscendC::GetCoreNumVector() const
+{
+    return GetSocVersion() == SocVersion::ASCEND310P ? NumberOf(table_, "SoCInfo", "vector_core_cnt") : 0;
+}
+
 void PlatformAscendC::GetCoreMemSize(const CoreMemType &type, uint64_t &bytes) const
 {
     bytes = 0;

@@ -4,7 +4,14 @@
 #include <string>
 
 #include "npushim/tiling_case.h"
+#include "platform/platform_info.h"
 #include "tiling/platform/platform_ascendc.h"
+
+fe::PlatformInfoManager &fe::PlatformInfoManager::Instance()
+{
+    static PlatformInfoManager instance;
+    return instance;
+}
 
 namespace platform_ascendc {
 

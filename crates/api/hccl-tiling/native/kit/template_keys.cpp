@@ -55,8 +55,10 @@ ParamStruct::ParamStruct(const char *parameter, uint32_t type, uint8_t bits, std
         vals = std::move(values);
     } else if (!ListUints(values, vals)) {
         vals.clear();
-        Explain("ASCENDC_TPL_UINT_DECL", "%s needs UI_LIST and values, or UI_RANGE or UI_MIX, a count and that many rising "
-                "pairs, for at most %zu values", name, kMaxValues);
+        Explain("ASCENDC_TPL_UINT_DECL",
+                "%s needs UI_LIST and values, or UI_RANGE or UI_MIX, a count and that many rising "
+                "pairs, for at most %zu values",
+                name, kMaxValues);
     }
 }
 
@@ -75,7 +77,8 @@ uint64_t AscendC::EncodeTilingKey(const TilingDeclareParams &declared, const Til
         if (parameter.paramType == ASCENDC_TPL_UINT) {
             field = std::find(parameter.vals.begin(), parameter.vals.end(), field) - parameter.vals.begin();
             if (field == parameter.vals.size()) {
-                Explain(kCall, "%s is %" PRIu64 ", which its ASCENDC_TPL_UINT_DECL lacks", parameter.name, arguments[i]);
+                Explain(kCall, "%s is %" PRIu64 ", which its ASCENDC_TPL_UINT_DECL lacks", parameter.name,
+                        arguments[i]);
                 return INVALID_TILING_KEY;
             }
         }
@@ -84,7 +87,8 @@ uint64_t AscendC::EncodeTilingKey(const TilingDeclareParams &declared, const Til
             return INVALID_TILING_KEY;
         }
         if (parameter.bitWidth < 64 && field >> parameter.bitWidth != 0) {
-            Explain(kCall, "%s is stored as %" PRIu64 ", which spills out of its %d bits", parameter.name, field, parameter.bitWidth);
+            Explain(kCall, "%s is stored as %" PRIu64 ", which spills out of its %d bits", parameter.name, field,
+                    parameter.bitWidth);
         }
         if (used < 64) key |= field << used;
         used += parameter.bitWidth;

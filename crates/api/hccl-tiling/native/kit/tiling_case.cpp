@@ -141,7 +141,9 @@ struct TilingCase::Call {
     {
         if (inputs.instances.empty() || outputs.instances.empty()) problem = "an operator needs an Input and an Output";
         if (inputs.tooManyDims || outputs.tooManyDims) problem = "a shape has more than 25 dimensions";
-        builder.OpType(it.opType_.c_str()).OpName(it.opType_.c_str()).IOInstanceNum(inputs.instances, outputs.instances);
+        builder.OpType(it.opType_.c_str())
+            .OpName(it.opType_.c_str())
+            .IOInstanceNum(inputs.instances, outputs.instances);
         builder.InputTensors(inputs.flat).OutputTensors(outputs.flat).Deterministic(it.deterministic_);
         for (const Attribute &append : it.attributes_) append(builder);
         for (size_t i = it.attributes_.size(); i < definition.attributes.size() && problem.empty(); i++) {
@@ -260,7 +262,8 @@ std::string TilingCase::Execute(ProductScope &scope, TilingResult &result) const
     gert::OpTilingContextBuilder &builder = call.builder;
     builder.CompileInfo(compileInfo_ != nullptr ? compileInfo_ : ownInfo.get()).PlatformInfo(scope.Platform());
     const host::TilingStruct *registered = host::FindTilingStruct(opType_.c_str());
-    builder.TilingDataSize(capacity_.value_or(std::max(functions->max_tiling_data_size, registered ? registered->size : 0)));
+    builder.TilingDataSize(
+        capacity_.value_or(std::max(functions->max_tiling_data_size, registered ? registered->size : 0)));
     builder.Workspace(reinterpret_cast<gert::ContinuousVector *>(workspaces.get()));
     const auto holder = builder.Build();
     gert::TilingContext *context = holder.GetContext();
@@ -306,7 +309,8 @@ std::string TilingCase::Execute(InferenceResult &result) const
     Follow(call.definition, types, shapes);
 
     for (size_t i = 0; i < outputs; i++) {
-        const gert::Shape shape = shapes.NpushimTouched(i) ? *shapes.GetOutputShape(i) : gert::Shape{ge::UNKNOWN_DIM_NUM};
+        const gert::Shape shape =
+            shapes.NpushimTouched(i) ? *shapes.GetOutputShape(i) : gert::Shape{ge::UNKNOWN_DIM_NUM};
         if (shape.GetDimNum() > gert::Shape::kMaxDimNum) return opType_ + " infers more than 25 dimensions";
         result.outputs.push_back({types.GetOutputDataType(i), {&shape[0], &shape[0] + shape.GetDimNum()},
                                   call.outputs.flat[i]->GetOriginFormat()});
