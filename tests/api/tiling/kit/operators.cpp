@@ -108,8 +108,6 @@ TEST(the_library_runs_calls_from_c)
 TEST(the_library_describes_itself)
 {
     const char *json = EXPORTED(npushim_host_describe)();
-    EXPECT_CONTAINS(
-        json,
     EXPECT_CONTAINS(json, R"({"format":1,"operators":[{"type":"Scale","inputs":[{"name":"x","kind":"required",)");
     EXPECT_CONTAINS(json, R"("types":[0,1],"formats":[2,2],)");
     EXPECT_CONTAINS(json, R"({"name":"factor","type":"float","required":false,"version":0,"default":0.5,"file":")");
