@@ -12,7 +12,7 @@ OUT ?= .
 PROGRAMS := $(addprefix $(OUT)/,$(basename $(sort $(wildcard *.c *.cpp))))
 KERNELS := $(addprefix $(OUT)/,$(basename $(sort $(wildcard *.asc))))
 FLAGS := -g -fdebug-prefix-map="$(CURDIR)"=examples-c -Wall -Wextra -Werror -I"$(INCLUDE)" -MMD -MP
-LINK_WITH = $(shell sed -n -e 's, *\*/,,' -e 's/^.*Link with: //p' $(wildcard $*.c $*.cpp))
+LINK_WITH = $(shell sed -n -e 's, *\*/,,' -e 's/^.*Link with: //p' $(wildcard $*.c $*.cpp $*.asc))
 
 .PHONY: all objects
 
@@ -31,7 +31,7 @@ $(PROGRAMS): $(OUT)/%: $(OUT)/%.o $(shell find "$(SDK)/lib64/" -type f -name '*.
 	$(if $(wildcard $*.cpp),$(CXX),$(CC)) $< -o $@ -L"$(SDK)/lib64" $(LINK_WITH)
 
 $(KERNELS): $(OUT)/%: %.asc $(shell find "$(SDK)/bin/bisheng" "$(SDK)/lib64/libnpushim_device.a" 2>/dev/null | sed 's/ /\\ /g') | $(OUT)
-	NPUSHIM_CXX="$(lastword $(CXX))" "$(SDK)/bin/bisheng" --npu-arch=dav-2201 $(FLAGS) $< -o $@
+	NPUSHIM_CXX="$(lastword $(CXX))" "$(SDK)/bin/bisheng" --npu-arch=dav-2201 $(FLAGS) $< -o $@ $(LINK_WITH)
 
 $(OUT):
 	@mkdir -p $@

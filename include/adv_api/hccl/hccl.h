@@ -3,6 +3,11 @@
 #ifndef NPUSHIM_ADV_API_HCCL_HCCL_H
 #define NPUSHIM_ADV_API_HCCL_HCCL_H
 
+#ifdef __CCE__
+// A compiled kernel has a class of its own.
+#include <kernel_operator.h>
+#else
+
 #include <cstdint>
 
 #include "../../npushim/mc2.h"
@@ -13,23 +18,6 @@
 #endif
 
 namespace AscendC {
-
-using HcclHandle = int8_t;
-constexpr HcclHandle INVALID_HANDLE_ID = -1;
-
-// These choose among a device's engines and cores. A stand-in has neither, so they change nothing.
-enum HcclServerType { HCCL_SERVER_TYPE_AICPU = 0, HCCL_SERVER_TYPE_CCU = 5, HCCL_SERVER_TYPE_END };
-enum class CoreType : uint8_t { DEFAULT, ON_AIV, ON_AIC };
-enum class ScopeType : uint8_t { ALL, QUEUE, BLOCK, INVALID_TYPE };
-struct HcclServerConfig {
-    CoreType type;
-    int64_t blockId;
-};
-#if __cplusplus >= 201703L
-// One object for the whole program, so that a class in a header can have an Hccl member.
-inline
-#endif
-constexpr HcclServerConfig DEFAULT_CFG = {CoreType::DEFAULT, 0};
 
 template <HcclServerType serverType = HCCL_SERVER_TYPE_AICPU, const HcclServerConfig &config = DEFAULT_CFG>
 class Hccl {
@@ -179,4 +167,5 @@ private:
 
 }  // namespace AscendC
 
+#endif
 #endif

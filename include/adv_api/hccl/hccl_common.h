@@ -64,6 +64,35 @@ enum HcclDataType {
     HCCL_DATA_TYPE_RESERVED = 255,
 };
 
+enum class MC2_BUFFER_LOCATION {
+    MC2_BUFFER_TYPE_DEFAULT,
+    MC2_BUFFER_TYPE_OUTPUT,
+    MC2_BUFFER_TYPE_WINDOW_IN,
+    MC2_BUFFER_TYPE_WINDOW_OUT,
+    MC2_BUFFER_TYPE_WORKSPACE,
+    MC2_BUFFER_TYPE_INPUT,
+    MC2_BUFFER_TYPE_COMMOUT,
+    MC2_BUFFER_TYPE_END,
+};
+
+constexpr uint32_t HCCL_GROUP_ID_0 = 0;
+using HcclHandle = int8_t;
+constexpr HcclHandle INVALID_HANDLE_ID = -1;
+
+enum HcclServerType { HCCL_SERVER_TYPE_AICPU = 0, HCCL_SERVER_TYPE_CCU = 5, HCCL_SERVER_TYPE_END };
+enum class CoreType : uint8_t { DEFAULT, ON_AIV, ON_AIC };
+enum class ScopeType : uint8_t { ALL, QUEUE, BLOCK, INVALID_TYPE };
+// The core that sends the tasks. A stand-in has no cores, so there it changes nothing.
+struct HcclServerConfig {
+    CoreType type;
+    int64_t blockId;
+};
+#if __cplusplus >= 201703L
+// One object for the whole program, so that a class in a header can have an Hccl member.
+inline
+#endif
+constexpr HcclServerConfig DEFAULT_CFG = {CoreType::DEFAULT, 0};
+
 }  // namespace AscendC
 
 #endif

@@ -8,6 +8,7 @@
 #include <npushim/copies.h>
 #include <npushim/cube.h>
 #include <npushim/debug.h>
+#include <npushim/hccl.h>
 #include <npushim/library.h>
 #include <npushim/normalization.h>
 #include <npushim/queues.h>

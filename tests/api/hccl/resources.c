@@ -15,16 +15,17 @@ static HcclResult init_with_buffer(uint32_t megabytes, const char *name, HcclCom
     return HcclCommInitRootInfoConfig(1, &root, 0, &config, comm);
 }
 
-TEST(a_communicator_takes_twice_its_buffer_size) {
+/* The flags of MC2 kernels take 1 MiB, in a page of 2. */
+TEST(a_communicator_takes_twice_its_buffer_size_and_a_page) {
     HcclComm comms[4];
     setenv("HCCL_BUFFSIZE", "30", 1);
     open_device();
     const size_t before = free_bytes(ACL_HBM_MEM);
     EXPECT_OK(init_with_buffer(HCCL_COMM_BUFFSIZE_CONFIG_NOT_SET, "", &comms[0]));
-    EXPECT_EQ(before - free_bytes(ACL_HBM_MEM), 60 * MIB);
+    EXPECT_EQ(before - free_bytes(ACL_HBM_MEM), 62 * MIB);
     EXPECT_OK(init_with_buffer(7, "shared", &comms[1]));
     EXPECT_OK(init_with_buffer(7, "shared", &comms[2]));
-    EXPECT_EQ(before - free_bytes(ACL_HBM_MEM), 74 * MIB);
+    EXPECT_EQ(before - free_bytes(ACL_HBM_MEM), 78 * MIB);
     EXPECT_HCCL(init_with_buffer(40000, "", &comms[3]), OOM);
     for (int i = 0; i < 3; i++) EXPECT_OK(HcclCommDestroy(comms[i]));
     EXPECT_EQ(free_bytes(ACL_HBM_MEM), before);

@@ -1,8 +1,11 @@
 file(GLOB kernel_headers "${SDK}/tikcpp/tikcfw/npushim/*.h")
-foreach(name vector cube findings)
-  add_custom_command(OUTPUT ${name}.o DEPENDS ${name}.asc fixture.h "${SDK}/bin/bisheng" ${kernel_headers} VERBATIM
+foreach(name vector cube findings tasks windows)
+  add_custom_command(OUTPUT ${name}.o VERBATIM
+    DEPENDS ${name}.asc fixture.h ranks_fixture.h "${SDK}/bin/bisheng" ${kernel_headers}
     COMMAND "${SDK}/bin/bisheng" -Wall -Wextra -Werror "-I${PROJECT_SOURCE_DIR}/support" -c
             "${CMAKE_CURRENT_SOURCE_DIR}/${name}.asc" -o ${name}.o)
+endforeach()
+foreach(name vector cube findings)
   test_program(kernels_${name} SOURCES ${name}.o LIBRARIES ascendcl npushim tiling_api)
   set_target_properties(kernels_${name} PROPERTIES LINKER_LANGUAGE CXX)
 endforeach()
@@ -11,6 +14,14 @@ foreach(name vector cube)
   run_test(kernels.${name}.unchecked COMMAND kernels_${name} MACHINE atlas-a3 ENVIRONMENT NPUSHIM_CHECK=off)
 endforeach()
 run_test(kernels.findings COMMAND kernels_findings MACHINE atlas-a2 ENVIRONMENT NPUSHIM_CHECK=all FINDINGS)
+
+test_program(kernels_mc2 SOURCES tasks.o windows.o ../hccl/findings.c LIBRARIES hccl_fixture npushim tiling_api)
+set_target_properties(kernels_mc2 PROPERTIES LINKER_LANGUAGE CXX)
+foreach(ranks processes threads)
+  run_test(kernels.mc2.${ranks} COMMAND kernels_mc2 FINDINGS ENVIRONMENT TEST_RANKS=${ranks} NPUSHIM_CHECK=all)
+endforeach()
+run_test(kernels.mc2.hosts COMMAND ${ON_HOSTS} 2 $<TARGET_FILE:kernels_mc2> FINDINGS
+         ENVIRONMENT TEST_STARTS_LIBFABRIC=1 NPUSHIM_CHECK=all)
 
 test_program(kernels_tiler SOURCES tiler.cpp LIBRARIES tiling_api OPTIONS "-DTILINGS=\"${CMAKE_CURRENT_SOURCE_DIR}/tilings.txt\"")
 run_test(kernels.tiler COMMAND kernels_tiler MACHINE atlas-a2)

@@ -37,7 +37,7 @@ test_the_doctor_and_the_demo_pass() {
 
 test_programs_run_on_the_old_glibc() {
     unpack
-    for example in acl_pipeline aclnn_matmul mc2_matmul_all_reduce tcim_classifier; do
+    for example in acl_pipeline aclnn_matmul mc2_tiling tcim_classifier; do
         exits 0 on_old_glibc "$tree/share/npushim/demo/$example"
     done
 }

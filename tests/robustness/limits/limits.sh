@@ -31,7 +31,7 @@ test_little_address_space() {
 }
 
 test_few_descriptors() {
-    for run in "${RUNS[@]}" mc2_matmul_all_reduce; do
+    for run in "${RUNS[@]}" mc2_all_gather_matmul; do
         under -n 'Too many open files' "$run" {8..24} 64
     done
 }

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use check::FindingKind;
 use dtype::{DType, Overflow};
+use hccl::compiled::HcclCalls;
 use kernel::{Buffer, Mark, Mistake, Outcome, Space, Step};
 
 use crate::abi::npushim_operand;
@@ -22,6 +23,8 @@ pub struct Setting {
     pub auto_sync: bool,
     pub overflow: Overflow,
     pub system_workspace: u64,
+    /// Those of the launch's communicators.
+    pub contexts: [usize; 2],
 }
 
 impl Setting {
@@ -77,6 +80,7 @@ impl Tensor {
 pub struct Call<'a, 'step, 'launch> {
     pub step: &'a mut Step<'step, 'launch>,
     pub registers: &'a mut Registers,
+    pub hccl: &'a mut HcclCalls,
     pub setting: &'a Setting,
     pub operands: &'a [npushim_operand],
     pub numbers: &'a [i64],
@@ -105,12 +109,11 @@ impl Call<'_, '_, '_> {
             return Tensor { buffer: Buffer::at(NOWHERE, 0), dtype: DType::U8 };
         };
         let bounds = operand.start as usize..operand.end as usize;
-        let buffer = Buffer {
-            space: chip::space(operand.position),
-            address: operand.address as usize,
-            bounds,
-            is_hand_placed: operand.slot == u16::MAX,
-        };
+        let (space, address) = (chip::space(operand.position), operand.address as usize);
+        // A kernel may make a local tensor from a raw pointer.
+        let pointed =
+            if space != Space::Global && address > u32::MAX as usize { self.step.local_at(address) } else { None };
+        let buffer = pointed.unwrap_or(Buffer { space, address, bounds, is_hand_placed: operand.slot == u16::MAX });
         Tensor { buffer, dtype: DType::ALL[usize::from(operand.element)] }
     }
 

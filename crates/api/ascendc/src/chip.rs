@@ -48,6 +48,7 @@ pub const ARCHITECTURE: Architecture = Architecture {
         format!("between them, call SetFlag and WaitFlag with HardEvent::{event}, or pass the tensor through a queue")
     },
     order_cores: "give each block its own part; or put SyncAll, or a cross-core flag, between them; or add atomically",
+    order_server: "use a round's output only after its Wait; finish its input, on every core and pipe, before its Commit",
     headers: "tikcfw/",
 };
 

@@ -4,7 +4,7 @@
 //! instruction, which is a name, some tensors and some numbers (`abi`). `program` finds the name in a family's table,
 //! and that function does the work through `kernel::Step`, which checks it.
 //!
-//! The families are `sync`, `queues`, `scalar`, `copies`, `vector`, `cube` and `library`.
+//! The families are `sync`, `queues`, `scalar`, `copies`, `vector`, `cube`, `library` and `mc2`.
 
 pub mod abi;
 mod binary;
@@ -14,6 +14,7 @@ mod compiled;
 mod copies;
 mod cube;
 mod library;
+mod mc2;
 mod program;
 mod queues;
 mod registers;

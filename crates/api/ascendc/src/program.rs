@@ -4,7 +4,8 @@ use std::ffi::{CStr, c_char, c_void};
 use std::rc::Rc;
 
 use dtype::Overflow;
-use kernel::{CLEAN, CoreId, Grid, Host, InstructionSet, Mistake, Outcome, Port, Step};
+use hccl::compiled::{HcclCalls, LaunchPeers};
+use kernel::{CLEAN, CoreId, Grid, Host, InstructionSet, Mistake, Occasion, Outcome, Port, Server, Step};
 use machine::Soc;
 
 use crate::abi::{npushim_core, npushim_instruction};
@@ -12,10 +13,10 @@ use crate::call::{Call, Handler, Setting, Table, misuse};
 use crate::chip::{self, ARCHITECTURE, CoreKind, SYSTEM_WORKSPACE};
 use crate::compiled::Kernel;
 use crate::registers::Registers;
-use crate::{copies, cube, library, queues, scalar, sync, vector};
+use crate::{copies, cube, library, mc2, queues, scalar, sync, vector};
 
 /// These keep books on every core. Any other instruction does nothing on a core that lacks one of its memories.
-const EVERYWHERE: [Table; 2] = [sync::TABLE, queues::TABLE];
+const EVERYWHERE: [Table; 3] = [sync::TABLE, queues::TABLE, mc2::TABLE];
 const FAMILIES: [&[Table]; 5] = [&[scalar::TABLE], &[copies::TABLE], vector::TABLES, cube::TABLES, library::TABLES];
 const CACHED: usize = 251;
 
@@ -34,6 +35,7 @@ struct Program<'a> {
     setting: Setting,
     known: [Option<Known>; CACHED],
     spare: Vec<Vec<f32>>,
+    hccl: HcclCalls,
 }
 
 unsafe extern "C" fn issue(port: *const c_void, instruction: *mut npushim_instruction, frame: *const c_void) {
@@ -111,6 +113,7 @@ impl InstructionSet for Program<'_> {
         (known.handler)(&mut Call {
             step,
             registers,
+            hccl: &mut self.hccl,
             setting,
             operands,
             numbers,
@@ -118,6 +121,10 @@ impl InstructionSet for Program<'_> {
             spare: &mut self.spare,
             mark: CLEAN,
         })
+    }
+
+    fn serve(&mut self, server: &mut Server, occasion: Occasion) -> Result<bool, String> {
+        self.hccl.serve(server, occasion)
     }
 }
 
@@ -138,6 +145,7 @@ pub fn run(
             arguments.len()
         ));
     }
+    let contexts = mc2::hidden_contexts(arguments, kernel.argument_bytes());
     let mut arguments = arguments.to_vec();
     let mut system_workspace = 0;
     if let Some(parameter) = usize::try_from(described.workspace).ok().and_then(|index| kernel.parameters.get(index))
@@ -158,10 +166,15 @@ pub fn run(
     };
     let grid = Grid { blocks, members, resident: if described.cubes == 0 { soc.vector_cores } else { soc.cube_cores } };
     let (cubes, vectors, auto_sync) = (described.cubes.into(), described.vectors.into(), described.auto_sync != 0);
-    let setting = Setting { cubes, vectors, auto_sync, overflow, system_workspace };
+    let setting = Setting { cubes, vectors, auto_sync, overflow, system_workspace, contexts };
+    let peers = Rc::new(LaunchPeers::new(&kernel.name, &contexts));
+    let hccl = HcclCalls::new(peers.clone(), host.call);
     let mut program =
-        Program { kernel, arguments: arguments.into(), setting, known: [None; CACHED], spare: Vec::new() };
-    let outcome = kernel::run(&kernel.name, host, &ARCHITECTURE, &grid, &mut program);
+        Program { kernel, arguments: arguments.into(), setting, known: [None; CACHED], spare: Vec::new(), hccl };
+    let outcome = kernel::run(&kernel.name, host, &ARCHITECTURE, &grid, &*peers, &mut program);
+    if outcome.is_err() || peers.has_any() && (host.is_aborted)() {
+        peers.give_up();
+    }
     // SAFETY: the description allows this, which a core that has crashed could not do.
     described.enter.into_iter().for_each(|enter| unsafe { enter(&described, std::ptr::null(), std::ptr::null()) });
     outcome

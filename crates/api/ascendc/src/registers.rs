@@ -100,7 +100,8 @@ pub struct Registers {
     pub products: BTreeMap<i64, Product>,
     pub system_workspace: Option<u64>,
     pub overflow: Option<Overflow>,
-    pub cycles: i64,
+    /// Those that `SetHcclContext` has replaced.
+    pub contexts: [Option<usize>; 2],
     /// The address of the kernel's `TPipe`.
     pub pipe: i64,
 }

@@ -10,6 +10,7 @@ use crate::call::{Call, Table, Tensor};
 use crate::chip::{self, CoreKind, GM, S};
 
 const CACHE_LINE: usize = 64;
+const CYCLES_PER_MICROSECOND: i64 = 50;
 
 pub const TABLE: Table = &[
     ("GetBlockIdx", identify),
@@ -21,10 +22,8 @@ pub const TABLE: Table = &[
         call.registers.system_workspace = Some(call.number(0) as u64);
         Ok(())
     }),
-    // It counts its own calls, so that a run does not depend on the clock, and a wait for some cycles ends.
     ("GetSystemCycle", |call| {
-        call.registers.cycles += 50;
-        call.results[0] = call.registers.cycles;
+        call.results[0] = call.step.time().as_micros() as i64 * CYCLES_PER_MICROSECOND;
         Ok(())
     }),
     ("GetValue", |call| get_value(call, false)),

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use ascend::Device;
+use ascend::mc2::{Tiling, allocator};
 use collective::Group;
 use ffi::{Handles, Key};
 
@@ -126,25 +127,24 @@ impl Communicator {
         Ok(())
     }
 
+    /// The context for a kernel with these blobs, if the product accepts them.
+    pub fn context_for(&self, tiling: &Tiling) -> Reply<Addr> {
+        let asked = allocator::TargetCommunicator { name: Some(&self.name), spans_servers: self.spans_servers() };
+        allocator::check(runtime()?.product(), &tiling.tasks, asked)
+            .map_err(|refusal| refuse(refusal.code, refusal.message))?;
+        self.group.note_caller();
+        Ok(self.server()?.context())
+    }
+
     /// The server for MC2 kernels, which starts at the first call.
-    pub fn server(&self) -> Reply<Arc<KernelServer>> {
+    fn server(&self) -> Reply<Arc<KernelServer>> {
         let mut resources = self.resources.lock();
         if let Some(server) = &resources.server {
             return Ok(server.clone());
         }
         let staging = resources.staging.clone().ok_or_else(|| invalid("the communicator was destroyed"))?;
         let server = KernelServer::start(&self.group, &self.name, self.device, self.rules, staging)?;
-        Ok(resources.server.insert(Arc::new(server)).clone())
-    }
-
-    /// The server whose context a kernel was given.
-    pub fn server_at(context: Addr) -> Reply<Arc<KernelServer>> {
-        let mut servers = Self::all().into_iter().filter_map(|(_, owner)| owner.resources.lock().server.clone());
-        servers.find(|server| server.context() == context).ok_or_else(|| {
-            invalid(format!(
-                "context is {context}, which HcclAllocComResourceByTiling did not give for a live communicator"
-            ))
-        })
+        Ok(resources.server.insert(server).clone())
     }
 
     pub fn spans_servers(&self) -> bool {

@@ -74,6 +74,9 @@ impl UnjoinedCommunicator {
             );
             check::stderr::say_once("presumed job", &notice);
         }
+        // Now, so that a peer can fill in its kernels' context without waiting for this rank's call.
+        let window = runtime()?.sim.memory.expose(&staging.region).ok().flatten();
+        group.open_window(window.ok_or_else(|| refuse(HcclResult::HCCL_E_MEMORY, "HCCL's buffer cannot be shared"))?);
         let resources = Mutex::new(CommResources { staging: Some(staging), ..CommResources::default() });
         let rules = rules()?;
         let expansion = config.expansion;

@@ -20,7 +20,7 @@ pub fn makes_findings() -> bool {
     process::options().is_ok_and(|options| options.check != input::options::CheckLevel::Off)
 }
 
-fn kind(cause: Cause) -> Option<FindingKind> {
+pub fn kind(cause: Cause) -> Option<FindingKind> {
     match cause {
         Cause::Mismatch => Some(FindingKind::CollectiveMismatch),
         Cause::PeerLost => Some(FindingKind::PeerLost),

@@ -1,12 +1,14 @@
 //! The HCCL collectives API, and the tasks of MC2 kernels. The `collective` crate moves the data.
 //!
 //! The entry points are in `comm_api`, `data_api` and `kernel_api`. They check their arguments by the rules in
-//! `products`, and hand on to `creation`, `request` and `kernel`.
+//! `products`, and hand on to `creation`, `request` and `kernel`. `compiled` puts `kernel` behind the
+//! instructions of a compiled kernel.
 
 pub mod abi;
 mod api;
 mod comm_api;
 mod communicator;
+pub mod compiled;
 mod config;
 mod creation;
 mod data_api;

@@ -45,7 +45,7 @@ impl OwnedRegion {
 
     pub fn allocate(device: Device, len: usize, page: Page) -> Reply<Self> {
         let memory = runtime()?.sim.memory;
-        let owned = Self::at(memory, memory.allocate(device.place(), len, page), len)?;
+        let owned = Self::at(memory, memory.allocate_alone(device.id, len, page), len)?;
         // As the vendor does: kernels keep their flags there.
         memory.zero(&owned.region).map_err(|error| refuse(HcclResult::HCCL_E_OOM, error.to_string()))?;
         Ok(owned)
@@ -64,11 +64,19 @@ impl Drop for OwnedRegion {
     }
 }
 
-/// The hardware's staging buffer: a window for input, and one for output. Only MC2 kernels touch it here.
+/// The size of the window that follows the two for data, in which kernels keep flags.
+pub const FLAG_WINDOW: usize = 1 << 20;
+
+/// The size of the input window, and of the output window, in a staging buffer.
+pub fn window_size(staging: &Region) -> usize {
+    (staging.size() - FLAG_WINDOW) / 2
+}
+
+/// The hardware's staging buffer: windows for input, output and flags. Only MC2 kernels touch it here.
 pub fn staging(device: Device, config: &CommConfig) -> Reply<Arc<OwnedRegion>> {
     type Named = BTreeMap<(DeviceId, Vec<u8>), Weak<OwnedRegion>>;
     static NAMED: Mutex<Named> = Mutex::new(BTreeMap::new());
-    let len = (2 * config.variables.buffer_megabytes as usize) << 20;
+    let len = ((2 * config.variables.buffer_megabytes as usize) << 20) + FLAG_WINDOW;
     let Some(name) = &config.buffer_name else { return OwnedRegion::allocate(device, len, Page::Huge).map(Arc::new) };
 
     let mut named = NAMED.lock();

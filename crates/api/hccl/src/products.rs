@@ -66,8 +66,20 @@ pub enum BatchLayout {
     Copies,
 }
 
+/// Where a kernel finds the windows in its context.
+#[derive(Clone, Copy)]
+pub enum ContextLayout {
+    /// In one array for the input windows, and one for the output windows.
+    Arrays,
+    /// Its own in fields, and each peer's in a record that a table points to.
+    Records,
+    /// No kernel is compiled for the product, and projects disagree on its layout.
+    Unknown,
+}
+
 /// For the tasks of MC2 kernels.
 pub struct KernelRules {
+    pub context: ContextLayout,
     pub batch_layout: Option<BatchLayout>,
     pub has_skip_options: bool,
     pub has_steps: bool,
@@ -101,6 +113,7 @@ const A2: HcclRules = HcclRules {
     },
     tables: TableRules { reads_version_2: false, has_super_pods: false, takes_host_network: false },
     kernels: KernelRules {
+        context: ContextLayout::Arrays,
         batch_layout: Some(BatchLayout::BetweenWindows),
         has_skip_options: true,
         has_steps: false,
@@ -119,6 +132,7 @@ const A3: HcclRules = HcclRules {
     expansion: HcclOpExpansionMode::HCCL_OP_EXPANSION_MODE_AI_CPU,
     tables: TableRules { has_super_pods: true, takes_host_network: true, ..A2.tables },
     kernels: KernelRules {
+        context: ContextLayout::Records,
         batch_layout: Some(BatchLayout::Copies),
         has_skip_options: false,
         has_steps: true,
@@ -147,7 +161,13 @@ const ATLAS_350: HcclRules = HcclRules {
     expansion: HcclOpExpansionMode::HCCL_OP_EXPANSION_MODE_AI_CPU,
     variables: VariableRules { reads_intra_links: false, rdma_timeouts: 0..=u32::MAX, ..A2.variables },
     tables: TableRules { reads_version_2: true, ..A3.tables },
-    kernels: KernelRules { batch_layout: None, has_skip_options: false, has_ccu: true, ..A2.kernels },
+    kernels: KernelRules {
+        context: ContextLayout::Unknown,
+        batch_layout: None,
+        has_skip_options: false,
+        has_ccu: true,
+        ..A2.kernels
+    },
 };
 
 const ASCEND_310B: HcclRules = HcclRules {

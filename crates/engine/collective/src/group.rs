@@ -10,10 +10,12 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use sim::DeviceId;
 use sim::host::descriptor::Descriptor;
+use sim::memory::Exposed;
 
 use crate::error::{Cause, GroupError, OperationError, name_ranks};
 use crate::fingerprint::fingerprint;
 use crate::futex::TICK;
+use crate::lingering;
 use crate::operation::Sequence;
 use crate::pending::PendingOperations;
 use crate::process::{Peer, Process};
@@ -81,6 +83,8 @@ pub struct Group {
     pub(crate) rounds: AtomicU64,
     /// Bound sockets that keep others from joining as this rank.
     pub(crate) claims: Mutex<Vec<Descriptor<UnixDatagram>>>,
+    /// What peers may map of this rank's memory.
+    pub(crate) window: Mutex<Option<Exposed>>,
     pub(crate) is_presumed: AtomicBool,
     pub(crate) closing: AtomicBool,
     closed: AtomicBool,
@@ -113,6 +117,7 @@ impl Group {
             pending: Arc::new(PendingOperations::new(id, rank)),
             rounds: AtomicU64::new(0),
             claims: Mutex::default(),
+            window: Mutex::default(),
             is_presumed: AtomicBool::new(false),
             closing: AtomicBool::new(false),
             closed: AtomicBool::new(false),
@@ -171,6 +176,11 @@ impl Group {
         self.members[rank as usize].remote.is_some()
     }
 
+    /// Whether `rank` was on this host, and its process has ended.
+    pub(crate) fn is_dead(&self, rank: u32) -> bool {
+        !self.is_remote(rank) && !self.process.is_alive(self.members[rank as usize].peer.id)
+    }
+
     #[inline]
     pub(crate) fn device(&self) -> DeviceId {
         self.place(self.rank).device
@@ -216,6 +226,11 @@ impl Group {
         if let Some(remote) = &self.remote {
             remote.leave();
         }
+        if let Some(window) = self.window.lock().take().filter(|_| status.is_mapped.load(SeqCst)) {
+            let neighbours = (0..).zip(&self.members).filter(|(_, member)| member.remote.is_none());
+            lingering::keep(window, &self.segment, neighbours.map(|(rank, member)| (rank, member.peer.id)).collect());
+        }
+        lingering::release(self.process);
     }
 
     #[inline]

@@ -3,7 +3,7 @@
 //! Ranks find each other once, on an abstract socket (`rendezvous`), and share a segment of memory from then on
 //! (`segment`). Each puts its call and the location of its buffers there, and works directly on the others' buffers
 //! (`protocol`, `transfer`). A rank that waits for long looks for a dead peer (`wait`), and for a cycle of ranks that
-//! wait for each other (`deadlock`).
+//! wait for each other (`deadlock`). Kernels may also work in their peers' windows (`window`), and wait by `polling`.
 //!
 //! Ranks of several hosts meet over the network first (`hosts`). Each host then has a segment of its own, and each rank
 //! mirrors what the ranks of the other hosts would have written there (`remote`).
@@ -25,9 +25,11 @@ mod group;
 mod hosts;
 mod join;
 mod lineage;
+mod lingering;
 mod link;
 mod operation;
 mod pending;
+mod polling;
 mod process;
 mod protocol;
 mod queued;
@@ -50,6 +52,7 @@ pub use group::{Group, GroupSettings, RankPlacement};
 pub use hosts::{NetworkRequest, RootState, start_root};
 pub use lineage::Lineage;
 pub use operation::{Collective, Operation, Transfer, TransferDirection};
+pub use polling::PollingKernel;
 pub use process::{Process, ProcessId};
 pub use queued::QueuedOperation;
 pub use rendezvous::JoinRequest;

@@ -22,7 +22,7 @@ use crate::yielding::{ACROSS_HOSTS, ON_ONE_HOST};
 /// Spinning pays only while every rank has a core. Otherwise it keeps the awaited rank from running.
 const SPINS: u32 = 4000;
 
-const EXITED: &str = "exited or was killed";
+pub const EXITED: &str = "exited or was killed";
 
 /// Where a wait takes place.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -218,8 +218,7 @@ impl Waiter<'_> {
             }
             _ => {}
         }
-        let is_dead = |rank| !group.is_remote(rank) && !group.process.is_alive(group.members[rank as usize].peer.id);
-        self.check_present(condition, EXITED, is_dead)?;
+        self.check_present(condition, EXITED, |rank| group.is_dead(rank))?;
         let has_heard_all = group.remote.as_ref().map_or(Ok(true), |remote| self.check_remote(remote, condition))?;
         let needs = condition.needs();
         if condition.is_met() || needs.is_empty() {
@@ -249,7 +248,7 @@ impl Waiter<'_> {
         Ok(remote.has_caught_up(condition.needs().into_iter().map(|(rank, _)| rank)))
     }
 
-    fn check_time(&self, start: Instant, missing: impl IntoIterator<Item = u32>) -> Result<(), GroupError> {
+    pub fn check_time(&self, start: Instant, missing: impl IntoIterator<Item = u32>) -> Result<(), GroupError> {
         let settings = &self.group.settings;
         let limit = if self.caller == Caller::Host { Some(settings.link_timeout) } else { settings.run_timeout };
         let Some(limit) = limit.filter(|&limit| start.elapsed() >= limit) else { return Ok(()) };
@@ -262,7 +261,7 @@ impl Waiter<'_> {
         format!("{}{}", self.group.settings.call_prefix, self.what)
     }
 
-    fn lost(&self, ranks: Vec<u32>, how: &str) -> GroupError {
+    pub fn lost(&self, ranks: Vec<u32>, how: &str) -> GroupError {
         let gone = name_ranks(ranks);
         let name = &self.group.settings.name;
         GroupError::new(Cause::PeerLost, format!("{gone} of {name:?} {how} before the end of {}", self.call()))
@@ -287,7 +286,7 @@ impl Waiter<'_> {
     }
 }
 
-fn missing_call(group: &Group, rank: u32, sequence: Sequence) -> MissingCall {
+pub fn missing_call(group: &Group, rank: u32, sequence: Sequence) -> MissingCall {
     let member = &group.members[rank as usize];
     MissingCall { process: member.peer.id, device: member.place.device, group: group.id, rank, sequence }
 }

@@ -5,6 +5,9 @@ use std::ops::Range;
 /// The most pipes that a core has.
 pub(crate) const PIPES: usize = 8;
 
+/// Stands for the communication server among the numbers of cores.
+pub(crate) const SERVER: u32 = u32::MAX;
+
 /// A unit of a core that does its own instructions in order, and waits for another only when it is told to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Pipe(pub u8);
@@ -32,6 +35,8 @@ pub struct Architecture {
     pub order_pipes: fn(Pipe, Pipe) -> String,
     /// How it orders two cores.
     pub order_cores: &'static str,
+    /// How it orders a core and the communication server.
+    pub order_server: &'static str,
     /// Part of the path of the language's headers, whose frames a report leaves out.
     pub headers: &'static str,
 }
@@ -60,6 +65,7 @@ impl Grid {
 
     pub(crate) fn describe(&self, number: u32) -> String {
         match self.members {
+            _ if number == SERVER => "the communication server".to_owned(),
             [_] => format!("block {number}"),
             members => {
                 format!("{} of block {}", members[number as usize % members.len()], number as usize / members.len())

@@ -1,5 +1,7 @@
 //! What the engine keeps for a core while its block runs.
 
+use std::time::Duration;
+
 use crate::architecture::{Architecture, CoreId};
 use crate::local::LocalBytes;
 use crate::polls::Polls;
@@ -12,6 +14,8 @@ pub(crate) struct Core {
     /// `None` unless races are looked for.
     pub history: Option<CoreHistory>,
     pub polls: Polls,
+    /// See `Step::time`.
+    pub time: Duration,
 }
 
 impl Core {
@@ -21,6 +25,6 @@ impl Core {
         let mut memories: Vec<_> = ended.map_or_else(new, |core| core.memories);
         memories.iter_mut().for_each(LocalBytes::renew);
         let history = is_deep.then(|| CoreHistory::new(number, memories.len()));
-        Self { id, number, memories, history, polls: Polls::new() }
+        Self { id, number, memories, history, polls: Polls::new(), time: Duration::ZERO }
     }
 }

@@ -11,9 +11,10 @@ use sim::memory::{Access, AccessError, Addr, Block, Bytes, Memory, Origin, Regio
 use sim::observe;
 
 use crate::marks::{CLEAN, Mark, UNWRITTEN};
+use crate::peers::{Peers, Window};
 
 /// Allocations are opened in pieces of this size, since opening commits pages.
-const WINDOW: usize = 64 << 10;
+const PIECE: usize = 64 << 10;
 
 pub(crate) fn addr(address: usize) -> Addr {
     // SAFETY: it is never given to `Memory::program_region`.
@@ -26,6 +27,8 @@ pub(crate) enum Refusal {
     NotDevice,
     /// The access lies in another allocation than this one, which its pointer was derived from.
     Strayed(Block),
+    /// It is another rank's, and this says why it cannot be used.
+    Unreachable(String),
 }
 
 impl From<AccessError> for Refusal {
@@ -37,11 +40,16 @@ impl From<AccessError> for Refusal {
 struct Opened {
     block: Block,
     /// The last piece that was used, and its address.
-    window: Option<(usize, Bytes)>,
+    piece: Option<(usize, Bytes)>,
+    window: Option<Window>,
 }
 
 pub(crate) struct GlobalMemory<'a> {
     pub memory: &'a Memory,
+    pub peers: &'a dyn Peers,
+    /// The window of the last access, which no peer uses until the next access or the end of the instruction.
+    held: Option<Window>,
+    pub has_windows: bool,
     checker: Option<&'a Checker>,
     is_deep: bool,
     /// By their starts.
@@ -54,9 +62,10 @@ pub(crate) struct GlobalMemory<'a> {
 }
 
 impl<'a> GlobalMemory<'a> {
-    pub fn new(memory: &'a Memory, checker: Option<&'a Checker>) -> Self {
-        let (opened, revealed, static_pages, marked) = Default::default();
-        Self { memory, checker, is_deep: checker.is_some_and(Checker::is_deep), opened, revealed, static_pages, marked }
+    pub fn new(memory: &'a Memory, checker: Option<&'a Checker>, peers: &'a dyn Peers) -> Self {
+        let (held, has_windows, opened, revealed, static_pages, marked) = Default::default();
+        let is_deep = checker.is_some_and(Checker::is_deep);
+        Self { memory, peers, held, has_windows, checker, is_deep, opened, revealed, static_pages, marked }
     }
 
     fn tell(&self, used: KernelUse) {
@@ -67,10 +76,14 @@ impl<'a> GlobalMemory<'a> {
 
     #[cold]
     fn first_use(&mut self, address: usize) -> Result<(), Refusal> {
+        self.hold(None);
+        let window = self.peers.open(address).map_err(Refusal::Unreachable)?;
         let block = self.memory.block(addr(address))?.ok_or(Refusal::NotDevice)?;
         let whole = self.memory.region(block.addr, block.len)?;
         let start = block.addr.get();
         match self.checker {
+            // The checks of streams cannot follow what the peers do there.
+            _ if window.is_some() => self.has_windows = true,
             Some(checker) if self.is_deep => {
                 for part in checker.unwritten(&whole, self.memory) {
                     self.marked.insert(start + part.start..start + part.end, UNWRITTEN);
@@ -79,8 +92,35 @@ impl<'a> GlobalMemory<'a> {
             // Without the search for races, all that matters is that the block is in use.
             _ => self.tell(KernelUse::Access(Access::Read(whole))),
         }
-        self.opened.insert(start, Opened { block, window: None });
+        self.opened.insert(start, Opened { block, piece: None, window });
         Ok(())
+    }
+
+    fn opened_at(&self, address: usize) -> Option<&Opened> {
+        let (start, opened) = self.opened.range(..=address).next_back()?;
+        (address < start + opened.block.len).then_some(opened)
+    }
+
+    /// Whether `address` has been opened, and lies in a window.
+    pub fn is_window(&self, address: usize) -> bool {
+        self.has_windows && self.opened_at(address).is_some_and(|opened| opened.window.is_some())
+    }
+
+    /// Takes note of the allocation around `address`, which something other than a core has used.
+    pub fn know(&mut self, address: usize) {
+        if self.opened_at(address).is_none() {
+            _ = self.first_use(address);
+        }
+    }
+
+    /// Takes `window` from the peers, and leaves them the one that was held.
+    #[inline]
+    pub fn hold(&mut self, window: Option<Window>) {
+        if self.held != window {
+            self.held.into_iter().for_each(|held| self.peers.unlock(held));
+            window.into_iter().for_each(|window| self.peers.lock(window));
+            self.held = window;
+        }
     }
 
     /// The host's address of `range`, which stays valid until the next call. `origin` is what it was derived from.
@@ -92,7 +132,7 @@ impl<'a> GlobalMemory<'a> {
             self.first_use(range.start)?;
             return self.open(range, origin, writes);
         };
-        let block = opened.block;
+        let Opened { block, window, .. } = *opened;
         if !(start..=start + block.len).contains(&origin)
             && let Ok(Some(meant)) = self.memory.block(addr(origin))
             && meant.origin == Origin::Allocated
@@ -100,17 +140,19 @@ impl<'a> GlobalMemory<'a> {
             return Err(Refusal::Strayed(meant));
         }
         let covers = |(first, bytes): &(usize, Bytes)| *first <= range.start && range.end <= first + bytes.size();
-        let (first, bytes) = match &mut opened.window {
-            Some(window) if covers(window) => window,
-            window => {
+        let (first, bytes) = match &mut opened.piece {
+            Some(piece) if covers(piece) => piece,
+            piece => {
                 // Neighbouring mappings are one range, so the end may lie beyond this block.
                 self.memory.region(addr(range.start), range.len())?;
-                let first = (range.start / WINDOW * WINDOW).max(start);
-                let end = range.end.next_multiple_of(WINDOW).min(start + block.len).max(range.end);
-                window.insert((first, self.memory.bytes(&self.memory.region(addr(first), end - first)?)?))
+                let first = (range.start / PIECE * PIECE).max(start);
+                let end = range.end.next_multiple_of(PIECE).min(start + block.len).max(range.end);
+                piece.insert((first, self.memory.bytes(&self.memory.region(addr(first), end - first)?)?))
             }
         };
         let pointer = bytes.as_ptr().wrapping_add(range.start - *first);
+        self.hold(window);
+        window.filter(|_| writes).into_iter().for_each(|window| self.peers.note_write(window));
         // The checks of pinned memory compare its bytes, so they must hear of a write beforehand.
         if writes && self.is_deep && !block.place.is_device() {
             self.tell(KernelUse::Access(Access::Write(self.memory.region(addr(range.start), range.len())?)));
@@ -159,6 +201,10 @@ impl<'a> GlobalMemory<'a> {
         if !self.marked.is_empty() && self.marked.overlaps(&range) {
             self.marked.remove(range.clone());
         }
+        // A peer may write a window at any time.
+        if marks.is_empty() || self.is_window(range.start) {
+            return;
+        }
         let mut start = range.start;
         for run in marks.chunk_by(|one, other| one == other) {
             if run[0] != CLEAN {
@@ -175,7 +221,7 @@ impl<'a> GlobalMemory<'a> {
 
     /// Tells the checks of streams about `ranges`, which are in order.
     pub fn publish(&self, ranges: impl Iterator<Item = Range<usize>>, used: fn(Region) -> KernelUse) {
-        let mut ranges = ranges.peekable();
+        let mut ranges = ranges.filter(|range| !self.is_window(range.start)).peekable();
         while let Some(Range { mut start, mut end }) = ranges.next() {
             while let Some(next) = ranges.next_if(|next| next.start == end) {
                 end = next.end;
@@ -192,5 +238,11 @@ impl<'a> GlobalMemory<'a> {
     pub fn marked_in(&self, range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
         let Range { start, end } = range;
         self.marked.overlapping(range).map(move |(part, _)| part.start.max(start)..part.end.min(end))
+    }
+}
+
+impl Drop for GlobalMemory<'_> {
+    fn drop(&mut self) {
+        self.hold(None);
     }
 }

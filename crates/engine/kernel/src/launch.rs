@@ -1,6 +1,7 @@
 //! What all cores of a launch share.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use check::{Checker, Finding, KernelUse};
 use sim::Call;
@@ -10,7 +11,8 @@ use crate::architecture::{Architecture, Grid, Pipe};
 use crate::channels::Channels;
 use crate::global::GlobalMemory;
 use crate::marks::Data;
-use crate::races::Races;
+use crate::peers::Peers;
+use crate::races::{CoreHistory, Races};
 use crate::shadow::Use;
 use crate::sites::Sites;
 
@@ -42,12 +44,22 @@ pub(crate) struct Launch<'a> {
     pub reported: BTreeSet<(&'static str, u32, u32)>,
     /// Holds what a read of global memory gives, where that is not simply the memory.
     pub scratch: Data,
+    /// How far the cores' clocks have moved while the launch waited for its peers.
+    pub waited: Duration,
+    /// What the search for races keeps for the communication server.
+    pub server: Option<CoreHistory>,
 }
 
 impl<'a> Launch<'a> {
-    pub fn new(name: &'a str, host: Host<'a>, architecture: &'a Architecture, grid: &'a Grid) -> Self {
-        let (channels, races, sites, computing_sites, reported, scratch) = Default::default();
-        let global = GlobalMemory::new(host.memory, host.checker);
+    pub fn new(
+        name: &'a str,
+        host: Host<'a>,
+        architecture: &'a Architecture,
+        grid: &'a Grid,
+        peers: &'a dyn Peers,
+    ) -> Self {
+        let (channels, races, sites, computing_sites, reported, scratch, waited, server) = Default::default();
+        let global = GlobalMemory::new(host.memory, host.checker, peers);
         let is_deep = host.checker.is_some_and(Checker::is_deep);
         Self {
             name,
@@ -62,6 +74,8 @@ impl<'a> Launch<'a> {
             computing_sites,
             reported,
             scratch,
+            waited,
+            server,
         }
     }
 

@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use crate::rereads::Rereads;
+
 /// A core's reads are looked at in runs of this many.
 const RUN: u32 = 1024;
 /// How many of a spinning core's states are compared.
@@ -16,6 +18,8 @@ pub(crate) struct Polls {
     last_span: Range<usize>,
     has_written: bool,
     states: BTreeSet<u64>,
+    /// Once it is in use, it decides.
+    pub rereads: Rereads,
 }
 
 /// What a run of reads shows.
@@ -30,7 +34,8 @@ pub(crate) enum Activity {
 
 impl Polls {
     pub fn new() -> Self {
-        Self { reads: 0, span: NOTHING, last_span: NOTHING, has_written: false, states: BTreeSet::new() }
+        let (states, rereads) = Default::default();
+        Self { reads: 0, span: NOTHING, last_span: NOTHING, has_written: false, states, rereads }
     }
 
     #[inline]
@@ -47,24 +52,32 @@ impl Polls {
     /// `None` until a run is complete.
     #[inline]
     pub fn end_run(&mut self) -> Option<Activity> {
-        if self.reads < RUN {
+        let activity = if self.rereads.is_in_use() {
+            if self.rereads.end_run()? { Activity::Advancing } else { Activity::Spinning }
+        } else if self.reads < RUN {
             return None;
-        }
-        let activity = match (self.span == self.last_span, self.has_written) {
-            (false, _) => Activity::Advancing,
-            (true, true) => Activity::Repeating,
-            (true, false) => Activity::Spinning,
+        } else {
+            match (self.span == self.last_span, self.has_written) {
+                (false, _) => Activity::Advancing,
+                (true, true) => Activity::Repeating,
+                (true, false) => Activity::Spinning,
+            }
         };
         if activity != Activity::Spinning {
-            self.states.clear();
+            self.forget_states();
         }
         self.last_span = std::mem::replace(&mut self.span, NOTHING);
         (self.reads, self.has_written) = (0, false);
         Some(activity)
     }
 
-    pub fn span(&self) -> Range<usize> {
-        self.last_span.clone()
+    /// What the spinning core reads.
+    pub fn address(&self) -> usize {
+        self.rereads.polled_window.unwrap_or(self.last_span.start)
+    }
+
+    pub fn forget_states(&mut self) {
+        self.states.clear();
     }
 
     /// Whether the spinning core has been in `state` before, so that only a write by another can end its loop.

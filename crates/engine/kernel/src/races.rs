@@ -3,12 +3,14 @@
 //! Cores may order themselves through a flag in global memory. A read counts as the poll of a flag if it goes past the
 //! cache, if its instruction has been seen to spin, or if it copies a small write that the scalar pipe looks at next.
 //! A poll is no race, and learns what the flag's writer knew.
+//!
+//! They may also order themselves through a peer. So a read of a window learns all that any write to one knew.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
 
 use crate::architecture::{Pipe, Space};
-use crate::clock::{Clock, Clocks};
+use crate::clock::{Clock, Clocks, Token};
 use crate::shadow::{Manner, Shadow, Use, Uses};
 
 /// The longest write that may set a flag.
@@ -33,6 +35,8 @@ pub(crate) struct CoreHistory {
     suspects: Vec<Race>,
     /// The instructions that have read global memory since the core last wrote there, or began a turn.
     pub reading_sites: BTreeSet<u32>,
+    /// Whether the instruction in progress reads a window, and whether it writes one.
+    pub uses_window: [bool; 2],
 }
 
 impl CoreHistory {
@@ -44,6 +48,7 @@ impl CoreHistory {
             noted: Vec::new(),
             suspects: Vec::new(),
             reading_sites: BTreeSet::new(),
+            uses_window: [false; 2],
         }
     }
 
@@ -70,6 +75,8 @@ pub(crate) struct Races {
     /// See [`Use::release`], which counts from 1.
     releases: Vec<Clock>,
     pub found: Vec<Race>,
+    /// All that the peers may have learnt, and may pass back.
+    pub outside: Token,
 }
 
 impl Races {
@@ -101,6 +108,10 @@ impl Races {
                 self.acquire(core, Pipe::SCALAR, &suspect.earlier);
             }
         }
+        let [reads_window, writes_window] = std::mem::take(&mut core.uses_window);
+        if let Some(outside) = self.outside.0.as_ref().filter(|_| reads_window && manner != Manner::Atomic) {
+            core.clocks.acquire(pipe, outside);
+        }
         let is_single = noted.iter().filter(|(writes, ..)| *writes).count() == 1;
         for (writes, space, range) in noted.drain(..) {
             let clock = core.clocks.of(pipe);
@@ -117,6 +128,9 @@ impl Races {
             self.access(core, new, space, range);
         }
         core.noted = noted;
+        if writes_window {
+            self.outside.join(Token(Some(core.clocks.release(pipe))));
+        }
     }
 
     fn acquire(&self, core: &mut CoreHistory, pipe: Pipe, write: &Use) {

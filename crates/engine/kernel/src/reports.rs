@@ -2,7 +2,7 @@
 
 use check::{Finding, FindingKind, Severity};
 
-use crate::architecture::{Pipe, Space};
+use crate::architecture::{Pipe, SERVER, Space};
 use crate::global::addr;
 use crate::launch::Launch;
 use crate::mistake::Mistake;
@@ -25,7 +25,12 @@ impl From<Use> for Party {
 
 impl Launch<'_> {
     fn pipe_of(&self, party: Party) -> String {
-        format!("pipe {} of {}", self.architecture.pipes[party.pipe.index()], self.grid.describe(party.core))
+        let core = self.grid.describe(party.core);
+        if party.core == SERVER {
+            core
+        } else {
+            format!("pipe {} of {core}", self.architecture.pipes[party.pipe.index()])
+        }
     }
 
     /// The first of `parties` made the mistake. Each comes with what it did.
@@ -86,6 +91,7 @@ impl Launch<'_> {
             let message = format!("nothing orders {one} and {other}, which share {} bytes of {place}", range.len());
             let fix = match earlier.core == later.core {
                 true => (self.architecture.order_pipes)(earlier.pipe, later.pipe),
+                false if earlier.core.max(later.core) == SERVER => self.architecture.order_server.to_owned(),
                 false => self.architecture.order_cores.to_owned(),
             };
             let parties = [later, earlier].map(|used| (verb(used), used.into()));

@@ -1,7 +1,6 @@
 //! Giving a launch's cores their turns, until all have ended or none can go on.
 
 use std::ffi::c_void;
-use std::time::{Duration, Instant};
 
 use check::FindingKind;
 
@@ -9,18 +8,16 @@ use crate::architecture::{Architecture, CoreId, Grid};
 use crate::cores::Core;
 use crate::crash::Protection;
 use crate::fiber::{Fiber, Pause, Port, Request};
+use crate::idling::Idling;
 use crate::launch::{Host, Launch};
 use crate::mistake::{Mistake, Outcome, Stop};
+use crate::peers::Peers;
 use crate::polls::Activity;
 use crate::reports::Party;
+use crate::server::{Occasion, Server};
 use crate::sites;
 use crate::step::Step;
 
-/// How long a polled flag may stay as it is. Another stream, or the host, may be about to set it.
-const PATIENCE: Duration = Duration::from_secs(5);
-/// A loop that keeps changing its variables may end by itself. It counts as endless after this many instructions.
-const LONGEST_LOOP: u64 = 1 << 26;
-const NAP: Duration = Duration::from_millis(1);
 /// A deadlock shows at most this many of the places where cores wait.
 const SHOWN: usize = 4;
 
@@ -36,6 +33,9 @@ pub trait InstructionSet {
     /// `instruction` is what that code passed to [`Port::call`], which has not returned.
     unsafe fn execute(&mut self, step: &mut Step, registers: &mut Self::Registers, instruction: *mut c_void)
     -> Outcome;
+
+    /// Does a piece of the work that the cores have left to the server, and says whether there was any.
+    fn serve(&mut self, server: &mut Server, occasion: Occasion) -> Result<bool, String>;
 }
 
 struct Running<R> {
@@ -55,13 +55,15 @@ enum Turn {
     /// It spins, and only another's write can end that.
     Cycling,
     Spinning,
+    /// It may be working, or waiting.
+    Repeating,
     Advanced,
     Ended,
 }
 
 fn endless_poll(step: &mut Step) -> (Box<Mistake>, Party) {
     step.name("a poll");
-    let message = format!("it polls {:#x}, which nothing will change", step.core.polls.span().start);
+    let message = format!("it polls {:#x}, which nothing will change", step.core.polls.address());
     let fix = "see that another block sets this flag on every path, and at this address";
     (Box::new(Mistake::new(FindingKind::Deadlock, message, fix)), step.party())
 }
@@ -69,8 +71,7 @@ fn endless_poll(step: &mut Step) -> (Box<Mistake>, Party) {
 struct Scheduler<'a, I> {
     launch: Launch<'a>,
     instructions: &'a mut I,
-    /// Those of spinning cores, since a core last advanced.
-    idle_instructions: u64,
+    idling: Idling,
 }
 
 impl<I: InstructionSet> Scheduler<'_, I> {
@@ -96,10 +97,10 @@ impl<I: InstructionSet> Scheduler<'_, I> {
                 } else {
                     *pending = Some(request);
                     if activity == Activity::Repeating {
-                        return Ok(Turn::Advanced);
+                        return Ok(least.max(Turn::Repeating));
                     }
                     launch.races.polling_sites.extend(sites.into_iter().flatten());
-                    self.idle_instructions += done;
+                    self.idling.instructions += done;
                     *wait = Some(endless_poll(&mut Step::new(launch, core, position)));
                     let is_cycling = core.polls.is_in_cycle(position.fingerprint());
                     return Ok(least.max(if is_cycling { Turn::Cycling } else { Turn::Spinning }));
@@ -108,12 +109,20 @@ impl<I: InstructionSet> Scheduler<'_, I> {
             let mut step = Step::new(launch, core, position);
             // SAFETY: the fiber is suspended in the call that passed it.
             let outcome = unsafe { self.instructions.execute(&mut step, registers, request.instruction) };
+            step.launch.global.hold(None);
             step.flush();
             match outcome {
                 Ok(()) => {}
                 Err(Stop::Blocked(mistake)) => {
                     (*pending, *wait) = (Some(request), Some((mistake, step.party())));
-                    return Ok(if done > 0 { Turn::Advanced } else { Turn::Blocked });
+                    self.idling.instructions += done;
+                    // A loop that polls a window may have a barrier in it.
+                    let is_polling = least == Turn::Blocked && core.polls.rereads.polled_window.is_some();
+                    return Ok(match done {
+                        0 => Turn::Blocked,
+                        _ if is_polling => Turn::Spinning,
+                        _ => Turn::Advanced,
+                    });
                 }
                 Err(Stop::Failed(mistake)) => {
                     let (party, culprit) = (step.party(), step.culprit);
@@ -160,13 +169,27 @@ impl<I: InstructionSet> Scheduler<'_, I> {
         self.launch.fail(&mistake, &parties, None)
     }
 
+    /// Fails the launch for the `reason` that no peer will end its polls.
+    fn forsaken(&mut self, stuck: Vec<Running<I::Registers>>, reason: Mistake) -> String {
+        let polls = stuck.into_iter().filter_map(|it| Some((it.core.polls.rereads.polled_window?, it.wait?.1)));
+        let Some((address, party)) = polls.min_by_key(|&(_, party)| party.core) else { return reason.message };
+        let message = format!("it polls {address:#x} in vain: {}", reason.message);
+        self.launch.fail(&Mistake { message, ..reason }, &[("waiting", party)], None)
+    }
+
+    fn serve(&mut self, occasion: Occasion) -> Result<bool, String> {
+        self.instructions.serve(&mut Server(&mut self.launch), occasion)
+    }
+
     fn run(&mut self) -> Result<(), String> {
         let Grid { blocks, resident, members } = *self.launch.grid;
         let mut cores: Vec<Running<I::Registers>> = Vec::new();
         let mut ended = Vec::new();
         let mut started = 0;
-        let mut idle_since = None;
-        while !(cores.is_empty() && started == blocks || started > 0 && (self.launch.host.is_aborted)()) {
+        while !(cores.is_empty() && started == blocks) {
+            if started > 0 && (self.launch.host.is_aborted)() {
+                return Ok(());
+            }
             let mut round = Turn::Blocked;
             let mut index = 0;
             while let Some(running) = cores.get_mut(index) {
@@ -182,20 +205,27 @@ impl<I: InstructionSet> Scheduler<'_, I> {
                 }
                 (started, round) = (started + 1, Turn::Advanced);
             }
-            match round {
-                Turn::Advanced | Turn::Ended => (idle_since, self.idle_instructions) = (None, 0),
-                Turn::Blocked => return Err(self.deadlock(cores, blocks - started)),
-                Turn::Cycling | Turn::Spinning => {
-                    self.launch.global.forget_marks();
-                    let is_endless = round == Turn::Cycling || self.idle_instructions > LONGEST_LOOP;
-                    let is_overdue = idle_since.get_or_insert_with(Instant::now).elapsed() > PATIENCE;
-                    if is_endless && is_overdue && self.launch.host.checker.is_some() {
-                        return Err(self.deadlock(cores, blocks - started));
-                    }
-                    if is_endless { std::thread::sleep(NAP) } else { std::thread::yield_now() }
+            let polls_window = || cores.iter().any(|running| running.core.polls.rereads.polled_window.is_some());
+            let occasion = match round {
+                Turn::Advanced | Turn::Ended => None,
+                Turn::Blocked => Some(Occasion::Blocked),
+                _ if polls_window() => Some(Occasion::PollingPeers),
+                _ => Some(Occasion::Polling),
+            };
+            if occasion.map_or(Ok(true), |occasion| self.serve(occasion))? || round == Turn::Repeating {
+                self.idling = Idling::default();
+                self.launch.global.peers.advance();
+            } else if occasion == Some(Occasion::PollingPeers) {
+                match self.idling.wait_for_peers(&mut self.launch, round == Turn::Cycling) {
+                    Ok(true) => cores.iter_mut().for_each(|running| running.core.polls.forget_states()),
+                    Ok(false) => {}
+                    Err(reason) => return Err(self.forsaken(cores, reason)),
                 }
+            } else if round == Turn::Blocked || self.idling.wait(&mut self.launch, round == Turn::Cycling) {
+                return Err(self.deadlock(cores, blocks - started));
             }
         }
+        while self.serve(Occasion::Ended)? {}
         Ok(())
     }
 }
@@ -206,11 +236,12 @@ pub fn run(
     host: Host,
     architecture: &Architecture,
     grid: &Grid,
+    peers: &dyn Peers,
     instructions: &mut impl InstructionSet,
 ) -> Result<(), String> {
     let _protection = Protection::new();
-    let launch = Launch::new(name, host, architecture, grid);
-    let mut scheduler = Scheduler { launch, instructions, idle_instructions: 0 };
+    let launch = Launch::new(name, host, architecture, grid, peers);
+    let mut scheduler = Scheduler { launch, instructions, idling: Idling::default() };
     let outcome = scheduler.run();
     scheduler.launch.publish();
     outcome

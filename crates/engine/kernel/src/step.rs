@@ -1,5 +1,7 @@
 //! One instruction in progress: its pipe, the order that it makes, and its mistakes. `transfers` adds its memory.
 
+use std::time::Duration;
+
 use check::FindingKind;
 
 use crate::architecture::{CoreId, Grid, Pipe};
@@ -48,6 +50,16 @@ impl<'a, 'launch> Step<'a, 'launch> {
     /// Whether bytes carry marks.
     pub fn has_marks(&self) -> bool {
         self.launch.is_deep
+    }
+
+    /// Reads the core's clock. It counts its own readings, so that a run does not depend on the host's speed, and a
+    /// wait for some time ends. A poll of a window takes none, so that a slow peer sets off no timeout.
+    pub fn time(&mut self) -> Duration {
+        let rereads = &mut self.core.polls.rereads;
+        if !(std::mem::take(&mut rereads.has_read) && rereads.polled_window.is_some()) {
+            self.core.time += Duration::from_micros(1);
+        }
+        self.core.time + self.launch.waited
     }
 
     /// A number for the place in the kernel that the instruction comes from.

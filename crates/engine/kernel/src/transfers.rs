@@ -5,7 +5,7 @@ use std::ops::Range;
 use check::FindingKind;
 use sim::memory::AccessError;
 
-use crate::architecture::{Buffer, Space};
+use crate::architecture::{Buffer, Pipe, Space};
 use crate::global::Refusal;
 use crate::marks::{Data, FRESH_BYTE, Mark, UNWRITTEN};
 use crate::mistake::{Mistake, Outcome};
@@ -23,8 +23,31 @@ impl Step<'_, '_> {
             (Space::Global, false) => self.core.polls.read(&range),
             _ => {}
         }
+        self.core.polls.rereads.has_looked |= !writes && self.pipe == Pipe::SCALAR;
         if let Some(history) = &mut self.core.history {
             history.note(writes, space, range);
+        }
+    }
+
+    /// For a global access of a launch that uses windows. A read comes with its bytes.
+    fn note_among_peers(&mut self, range: Range<usize>, read: Option<&[u8]>) {
+        let is_window = self.launch.global.is_window(range.start);
+        match read {
+            Some(bytes) => self.core.polls.rereads.read(range, bytes, is_window),
+            None => self.core.polls.rereads.wrote(range),
+        }
+        if let Some(history) = &mut self.core.history {
+            history.uses_window[usize::from(read.is_none())] |= is_window;
+        }
+    }
+
+    /// The instruction reads a count that the communication server keeps, as if at `address`.
+    pub fn poll_server(&mut self, address: usize, count: u32) {
+        let (polls, range) = (&mut self.core.polls, address..address + 1);
+        polls.read(&range);
+        if self.launch.global.has_windows {
+            polls.rereads.has_looked = true;
+            polls.rereads.read(range, &count.to_ne_bytes(), false);
         }
     }
 
@@ -53,6 +76,7 @@ impl Step<'_, '_> {
             Refusal::Memory(error @ AccessError::Freed(_)) => {
                 Mistake::new(FindingKind::UseAfterFree, error.to_string(), "free the memory after the kernel has run")
             }
+            Refusal::Unreachable(reason) => Mistake::failure(format!("{access} is refused: {reason}")),
             Refusal::Memory(error) => Mistake::failure(format!("{access} is refused: {error}")),
         }
     }
@@ -117,7 +141,11 @@ impl Step<'_, '_> {
         self.launch.global.marks(range.clone(), &mut self.launch.scratch.marks);
         // SAFETY: the range is open until the next access, which the borrow of `self` puts off. Its values are only
         // copied or computed with, so a write by another stream meanwhile just gives other numbers.
-        Ok((unsafe { std::slice::from_raw_parts(pointer, range.len()) }, &self.launch.scratch.marks))
+        let bytes = unsafe { std::slice::from_raw_parts(pointer, range.len()) };
+        if self.launch.global.has_windows {
+            self.note_among_peers(range, Some(bytes));
+        }
+        Ok((bytes, &self.launch.scratch.marks))
     }
 
     /// A card lets a read run a little past its allocation. So the kernel goes on, with bytes that nothing wrote.
@@ -159,6 +187,9 @@ impl Step<'_, '_> {
                 let opened = self.launch.global.open(range.clone(), origin, true);
                 let pointer = opened.map_err(|refusal| self.refused(refusal, &range, origin, true))?;
                 self.note(true, Space::Global, range.clone());
+                if self.launch.global.has_windows {
+                    self.note_among_peers(range.clone(), None);
+                }
                 self.launch.global.set_marks(range, marks);
                 // SAFETY: as in `read_global`.
                 Ok(unsafe { std::slice::from_raw_parts_mut(pointer, len) })

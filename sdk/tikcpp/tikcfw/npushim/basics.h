@@ -84,6 +84,7 @@ constexpr int32_t ONE_BLK_FLOAT_NUM = 8, ONE_BLK_HALF_NUM = 16, BYTE_PER_FRACTAL
 constexpr uint32_t TOTAL_UB_SIZE = 192 << 10, TOTAL_VEC_LOCAL_SIZE = 184 << 10, TOTAL_L1_SIZE = (512 << 10) - 128;
 constexpr uint32_t TOTAL_L0A_SIZE = 64 << 10, TOTAL_L0B_SIZE = 64 << 10, TOTAL_L0C_SIZE = 128 << 10,
                    RESERVED_WORKSPACE = 16 << 20;
+constexpr uint32_t CACHE_LINE_SIZE = 64;
 constexpr uint64_t FULL_MASK = ~0ull, MASK_PLACEHOLDER = 0, MASK_PLACEHOLDER_LIST[2] = {};
 
 enum class TPosition : int32_t {
@@ -133,6 +134,8 @@ using std::remove_pointer_t, std::remove_reference, std::remove_reference_t, std
     std::remove_volatile_t;
 using std::tie, std::true_type, std::tuple, std::tuple_element, std::tuple_size, std::tuple_size_v;
 
+template <class T, class U>
+using IsSame = std::is_same<T, U>;
 template <class T, class... Others>
 constexpr bool is_one_of_v = (std::is_same_v<T, Others> || ...);
 template <class T>

@@ -26,6 +26,13 @@ inline uint8_t *GetSysWorkSpacePtr()
     return reinterpret_cast<uint8_t *>(npushim::device::Issue("GetSysWorkSpacePtr")[0]);
 }
 
+// The raw pointer to an address in UB.
+inline uint64_t get_imm(uint32_t address)
+{
+    return AscendC::LocalTensor<uint8_t>(AscendC::TPosition::VECCALC, address, 0).GetPhyAddr();
+}
+inline void icache_preload(int64_t) {}
+
 // The pack makes these less specialized than a library's own, which wins where both are visible.
 template <class T, class... U, class Both = std::common_type_t<T, U...>, class = decltype(float(Both()))>
 constexpr Both min(const T &a, const U &...b) { return ((Both(b) < Both(a) ? Both(b) : Both(a)), ...); }

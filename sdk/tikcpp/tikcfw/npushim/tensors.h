@@ -95,7 +95,7 @@ public:
         uint8_t logicPos;
     };
     union {
-        npushim_operand operand_ = {0, 0, 0, uint8_t(AscendC::TPosition::MAX), ElementCode<T>(), 0};
+        npushim_operand operand_ = {0, 0, ~0ull, uint8_t(AscendC::TPosition::MAX), ElementCode<T>(), 0};
         Address address_;
     };
     // In bytes.

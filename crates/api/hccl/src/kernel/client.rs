@@ -1,10 +1,11 @@
 //! The state behind one `AscendC::Hccl` object: its prepared tasks, and how far each is committed, run and waited for.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::Ordering::Relaxed;
 
 use ascend::mc2::{CcBlob, Tiling};
 use check::{FindingKind, Severity};
-use sim::stream::Point;
+use sim::stream::{Access, Point};
 
 use super::rounds::{EvenTask, RoundPlan, UnevenTask};
 use super::server::{KernelServer, read_tiling};
@@ -17,13 +18,22 @@ const NO_COMMUNICATION: u8 = 1;
 
 /// One prepared task. It is committed, run and waited for in units: a round, or some steps of one.
 struct PreparedTask {
-    plan: RoundPlan,
+    plan: Arc<RoundPlan>,
     units: u32,
     committed: u32,
     done: u32,
     waited: u32,
     /// Steps that `Iterate` has listed.
     listed: u32,
+}
+
+/// How far a task has got, in units.
+#[derive(Clone, Copy)]
+pub struct TaskProgress {
+    pub units: u32,
+    pub committed: u32,
+    pub done: u32,
+    pub step_size: Option<u32>,
 }
 
 pub struct KernelClient {
@@ -37,6 +47,8 @@ pub struct KernelClient {
     launch: Option<Point>,
     /// A unit has failed, so later ones may have wrong inputs.
     has_failed: bool,
+    /// What the units have used, if the launch checks that itself. Otherwise the checks of streams are told.
+    pub used: Option<Vec<Access>>,
 }
 
 impl KernelClient {
@@ -50,6 +62,7 @@ impl KernelClient {
             is_finalized: false,
             launch: sim::observe::running(),
             has_failed: false,
+            used: None,
         })
     }
 
@@ -58,7 +71,7 @@ impl KernelClient {
     }
 
     /// Whether the tiling's debug mode turns communication off.
-    fn is_silent(&self) -> bool {
+    pub fn is_silent(&self) -> bool {
         self.tiling.init.debug_mode == NO_COMMUNICATION && !self.server.rules.kernels.has_ccu
     }
 
@@ -91,7 +104,7 @@ impl KernelClient {
         ensure!(repeat > 0, invalid, "repeat is 0");
         let units = u32::from(repeat) * plan.units_per_round();
         self.tasks.push(PreparedTask {
-            plan,
+            plan: Arc::new(plan),
             units,
             committed: if commits { units } else { 0 },
             done: 0,
@@ -170,6 +183,23 @@ impl KernelClient {
         self.finish(index, waited + 1)
     }
 
+    pub fn progress(&self, index: usize) -> Option<TaskProgress> {
+        let PreparedTask { ref plan, units, committed, done, .. } = *self.tasks.get(index)?;
+        Some(TaskProgress { units, committed, done, step_size: plan.step_size() })
+    }
+
+    /// The task of the unit that the server would run next, if that is committed.
+    pub fn next_task(&self) -> Option<usize> {
+        let index = self.tasks.iter().position(|task| task.done < task.units)?;
+        (self.tasks[index].done < self.tasks[index].committed).then_some(index)
+    }
+
+    /// The peer in a stepped task's `step`: the source, or the destination.
+    pub fn peer_in(&self, step: u32, is_source: bool) -> u16 {
+        let (rank, size) = (self.server.group.rank(), self.server.group.size());
+        (if is_source { (rank + size - step % size) % size } else { (rank + step) % size }) as u16
+    }
+
     /// The units that are done. Those that are committed run now, so that polling ends.
     pub fn query(&mut self, handle: i8) -> Reply<u32> {
         if self.queues() > 0 {
@@ -182,8 +212,6 @@ impl KernelClient {
     /// The peers of a stepped task's next steps: the sources, once their data is here, or the destinations.
     pub fn iterate(&mut self, handle: i8, count: u16, waits: bool) -> Reply<Vec<u16>> {
         let index = self.index(handle)?;
-        let rank = self.server.group.rank();
-        let size = self.server.group.size();
         let task = &mut self.tasks[index];
         let step_size = task.plan.step_size().ok_or_else(|| invalid(format!("task {handle} has no stepSize")))?;
         let steps = task.listed..task.listed + u32::from(count);
@@ -194,8 +222,7 @@ impl KernelClient {
         if waits {
             self.finish(index, steps.end.div_ceil(step_size))?;
         }
-        let peer = |step| if waits { (rank + size - step % size) % size } else { (rank + step) % size };
-        Ok(steps.map(|step| peer(step) as u16).collect())
+        Ok(steps.map(|step| self.peer_in(step, waits)).collect())
     }
 
     /// Without `waits`, rounds that were never committed are left alone.
@@ -239,18 +266,18 @@ impl KernelClient {
         Ok(())
     }
 
-    fn run_up_to(&mut self, index: usize, units: u32) -> Reply {
+    pub fn run_up_to(&mut self, index: usize, units: u32) -> Reply {
         while self.tasks[index].done < units {
             self.tasks[index].done += 1;
             let task = &self.tasks[index];
-            let outcome = self.run_unit(&task.plan, task.done - 1);
+            let outcome = self.run_unit(&task.plan.clone(), task.done - 1);
             self.has_failed |= outcome.is_err();
             outcome?;
         }
         Ok(())
     }
 
-    fn run_unit(&self, plan: &RoundPlan, unit: u32) -> Reply {
+    fn run_unit(&mut self, plan: &RoundPlan, unit: u32) -> Reply {
         if self.is_silent() {
             return Ok(());
         }
@@ -263,7 +290,15 @@ impl KernelClient {
             self.server.group.abandon("gave up its kernels' tasks after a failure of its own");
             return Err(stopped(why));
         }
-        let outcome = plan.run(&self.server, unit);
+        let Self { server, used, .. } = self;
+        if !matches!(plan, RoundPlan::BatchWrite(_)) {
+            server.offer_round();
+            server.rounds.fetch_add(1, Relaxed);
+        }
+        let outcome = plan.run(server, unit, &mut |access| match used {
+            Some(used) => used.push(access),
+            None => sim::observe::running().into_iter().for_each(|task| server.memory.touch(task, access)),
+        });
         if outcome.is_err() && !plan.fails_on_all_ranks() {
             self.server.group.abandon("could not do a task of its kernel");
         }

@@ -2,11 +2,12 @@
 //! the data. Here the kernel's own thread does a committed round when it first needs it.
 
 mod client;
+mod context;
 mod rounds;
 mod server;
 mod writes;
 
-pub use client::KernelClient;
+pub use client::{KernelClient, TaskProgress};
 pub use rounds::{EvenTask, UnevenTask};
 pub use server::{KernelServer, read_tiling};
 pub use writes::WindowWrite;

@@ -6,7 +6,7 @@ use collective::{Collective, CollectiveCall, CollectivePattern, Operation, Span,
 use dtype::DType::{self, *};
 use dtype::{ReduceOp, Reduction};
 
-use super::server::KernelServer;
+use super::server::{Declare, KernelServer};
 use super::writes::{BatchItem, WindowWrite};
 use crate::failure::{self, fatal};
 use crate::prelude::*;
@@ -132,8 +132,8 @@ impl EvenTask {
     }
 
     fn window_offset(&self, server: &KernelServer) -> Reply<u64> {
-        let windows = server.windows(server.group.rank())?;
-        let offset = self.send.get().checked_sub(windows.addr().get()).filter(|&offset| offset < windows.size() / 2);
+        let window = server.window_address(server.group.rank());
+        let offset = self.send.get().checked_sub(window).filter(|&offset| offset < server.window_size);
         let outside = || invalid("skipBufferWindowCopy is 2, and sendBuf is not in this rank's input window");
         offset.map(|offset| offset as u64).ok_or_else(outside)
     }
@@ -195,7 +195,7 @@ impl RoundPlan {
         if let Self::Steps { call, step_size, .. } = self { call.sends.len() as u32 / step_size } else { 1 }
     }
 
-    pub fn run(&self, server: &KernelServer, unit: u32) -> Reply {
+    pub fn run(&self, server: &KernelServer, unit: u32, declare: Declare) -> Reply {
         let rank = server.group.rank();
         let size = server.group.size();
         match *self {
@@ -213,7 +213,7 @@ impl RoundPlan {
                 let overflow = runtime()?.overflow(server.device);
                 let has_bad_buffer = buffer_error.is_some();
                 let collective = Collective { call, input, output, overflow, has_bad_buffer, skips_own_block };
-                server.run(Operation::Collective(collective)).map_err(|error| buffer_error.unwrap_or(error))
+                server.run(Operation::Collective(collective), declare).map_err(|error| buffer_error.unwrap_or(error))
             }
             Self::Steps { ref call, send, receive, step_size } => {
                 let mut transfers = Vec::new();
@@ -232,10 +232,10 @@ impl RoundPlan {
                         transfers.push(Transfer { direction, peer, count, element, buffer });
                     }
                 }
-                server.run(Operation::Transfers(transfers))
+                server.run(Operation::Transfers(transfers), declare)
             }
-            Self::WindowWrite(ref write) => write.run(server),
-            Self::BatchWrite(ref writes) => writes.iter().try_for_each(|write| write.run(server)),
+            Self::WindowWrite(ref write) => write.run(server, declare),
+            Self::BatchWrite(ref writes) => writes.iter().try_for_each(|write| write.run(server, declare)),
         }
     }
 }

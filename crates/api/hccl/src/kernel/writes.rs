@@ -5,7 +5,7 @@ use collective::{Collective, CollectiveCall, CollectivePattern, Operation};
 use dtype::{DType, Overflow};
 use sim::memory::Region;
 
-use super::server::KernelServer;
+use super::server::{Declare, KernelServer};
 use crate::failure;
 use crate::prelude::*;
 use crate::products::BatchLayout;
@@ -35,22 +35,22 @@ pub struct WindowWrite {
 }
 
 impl WindowWrite {
-    pub(super) fn run(&self, server: &KernelServer) -> Reply {
+    pub(super) fn run(&self, server: &KernelServer, declare: Declare) -> Reply {
         let barrier = |has_bad_buffer| {
             let call = CollectiveCall::new(CollectivePattern::Barrier, 0, DType::U8);
             let overflow = Overflow::default();
             let barrier =
                 Collective { call, input: None, output: None, overflow, has_bad_buffer, skips_own_block: false };
-            server.run(Operation::Collective(barrier))
+            server.run(Operation::Collective(barrier), &mut drop)
         };
         // Before, no peer may still be reading its window; after, each may.
         barrier(false)?;
-        let written = self.write(server);
+        let written = self.write(server, declare);
         let met = barrier(written.is_err());
         written.and(met)
     }
 
-    fn write(&self, server: &KernelServer) -> Reply {
+    fn write(&self, server: &KernelServer, declare: Declare) -> Reply {
         let own = server.group.rank() as usize;
         let ranks = server.group.size() as usize;
         let offsets = server.read_words("sendOffsets", self.offsets, 2 * ranks)?;
@@ -61,7 +61,7 @@ impl WindowWrite {
             let mut place = self.window_offset;
             for piece in [rank, ranks + rank] {
                 let to = in_windows(server, rank as u32, "a piece at remoteWinOffset", place, sizes[piece])?;
-                server.copy(to, server.buffer("usrIn", self.input, offsets[piece], sizes[piece])?)?;
+                server.copy(to, server.buffer("usrIn", self.input, offsets[piece], sizes[piece])?, declare)?;
                 place += sizes[piece];
             }
         }
@@ -99,11 +99,12 @@ impl BatchItem {
         server.read_words("batchWriteInfo", items, count as usize * words)?.chunks(words).map(item).collect()
     }
 
-    pub(super) fn run(&self, server: &KernelServer) -> Reply {
+    pub(super) fn run(&self, server: &KernelServer, declare: Declare) -> Reply {
         match *self {
             Self::Copy { from, to, len } => server.copy(
                 server.buffer("an item's destination", to, 0, len)?,
                 server.buffer("an item's source", from, 0, len)?,
+                declare,
             ),
             Self::BetweenWindows { from, to, len, rank } => {
                 let group = &server.group;
@@ -118,7 +119,7 @@ impl BatchItem {
                     let message = format!("on {title} the manual allows a BatchWrite only to a rank on another server");
                     failure::report(FindingKind::Tiling, Severity::Warning, message);
                 }
-                server.copy(to, from)
+                server.copy(to, from, declare)
             }
         }
     }

@@ -2,9 +2,8 @@
 
 use ffi::{Code, process};
 
-use crate::communicator::Communicator;
 use crate::failure::fatal;
-use crate::kernel::{EvenTask, KernelClient, UnevenTask, WindowWrite};
+use crate::kernel::{EvenTask, KernelClient, KernelServer, UnevenTask, WindowWrite};
 use crate::prelude::*;
 
 /// A kernel's connection to its communicator.
@@ -37,7 +36,7 @@ fn prepare(client: npushim_mc2, handle: Out<i8>, act: impl FnOnce(&mut KernelCli
 pub fn npushim_mc2_open(context: ConstAddr, tiling: ConstAddr, client: Out<npushim_mc2>) -> Reply {
     let out = client.required()?;
     process::ready()?;
-    let opened = fatal(Communicator::server_at(context).and_then(|server| KernelClient::open(server, tiling)))?;
+    let opened = fatal(KernelServer::at(context.get()).and_then(|server| KernelClient::open(server, tiling)))?;
     out.set(CLIENTS.insert(Arc::new(Mutex::new(opened))));
     Ok(())
 }
@@ -65,10 +64,10 @@ pub fn npushim_mc2_info(client: npushim_mc2, rank: Out<u32>, ranks: Out<u32>, qu
 /// The device addresses of a rank's two windows. Each has the communicator's buffer size. Each pointer may be NULL.
 #[entry]
 pub fn npushim_mc2_windows(client: npushim_mc2, rank: u32, input: Out<*mut u8>, output: Out<*mut u8>) -> Reply {
-    let windows = with(client, |client| client.server.windows(rank))?;
+    let (windows, size) = with(client, |client| Ok((client.server.windows(rank)?, client.server.window_size)))?;
     let start = windows.addr().as_ptr().cast::<u8>();
     input.set_optional(start);
-    output.set_optional(start.wrapping_add(windows.size() / 2));
+    output.set_optional(start.wrapping_add(size));
     Ok(())
 }
 

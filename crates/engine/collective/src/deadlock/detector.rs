@@ -27,7 +27,8 @@ impl DeadlockDetector {
     pub fn begin(group: &Group, call: String) -> Self {
         static WAITS: AtomicU64 = AtomicU64::new(0);
         let id = WAITS.fetch_add(1, Relaxed);
-        let wait = Wait { id, ticks: 0, rank: group.rank, group: group.settings.name.clone(), call, needs: Vec::new() };
+        let (rank, name) = (group.rank, group.settings.name.clone());
+        let wait = Wait { id, ticks: 0, rank, group: name, call, needs: Vec::new(), needs_any: false };
         let now = Instant::now();
         Self {
             process: group.process,
@@ -37,6 +38,12 @@ impl DeadlockDetector {
             next_search: now + TICK / 2,
             suspected: None,
         }
+    }
+
+    /// For a wait that any one of the calls that it needs may end.
+    pub fn for_any(mut self) -> Self {
+        self.wait.needs_any = true;
+        self
     }
 
     /// The deadlock that this or another waiter has found this wait to be in.

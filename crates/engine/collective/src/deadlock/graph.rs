@@ -55,7 +55,10 @@ impl WaitGraph {
         loop {
             let before = self.waits.len();
             self.stalls.retain(|need, stall| behind(need, stall).all(|id| self.waits.contains_key(&id)));
-            self.waits.retain(|_, wait| wait.needs.iter().any(|need| self.stalls.contains_key(need)));
+            self.waits.retain(|_, wait| {
+                let stalled = wait.needs.iter().filter(|need| self.stalls.contains_key(need)).count();
+                stalled > 0 && (stalled == wait.needs.len() || !wait.needs_any)
+            });
             if self.waits.len() == before {
                 return;
             }
@@ -108,9 +111,10 @@ impl WaitGraph {
         cycle.rotate_left(lowest.unwrap_or_default());
         let mut message = "these ranks wait for each other, so none can go on:".to_owned();
         for (step, (id, need)) in cycle.iter().enumerate() {
-            let Wait { rank, group, call, .. } = &self.waits[id];
+            let Wait { rank, group, call, needs, needs_any, .. } = &self.waits[id];
             let next = &self.waits[&cycle[(step + 1) % cycle.len()].0];
-            message += &format!("\n  rank {rank} of {group:?} waits in {call} for {}", name_ranks([need.rank]));
+            let awaited = if *needs_any { name_ranks(needs.iter().map(|it| it.rank)) } else { name_ranks([need.rank]) };
+            message += &format!("\n  rank {rank} of {group:?} waits in {call} for {awaited}");
             if next.group == *group && next.rank != need.rank {
                 message += &format!(", whose call cannot be made or run until that of rank {} ends", next.rank);
             }

@@ -31,6 +31,8 @@ pub struct Wait {
     pub group: String,
     pub call: String,
     pub needs: Vec<MissingCall>,
+    /// Any one of them may end the wait.
+    pub needs_any: bool,
 }
 
 /// Why a call is missing: its rank can do nothing until one of `waits` ends.

@@ -14,7 +14,7 @@ use std::sync::atomic::{AtomicU8, AtomicU64};
 use serde::{Deserialize, Serialize};
 use sim::memory::{Bytes, SharedFile};
 
-pub use self::records::{CallHeader, Channel, ErrorFlag, GroupStatus, RankStatus, ResultHeader};
+pub use self::records::{CallHeader, Channel, ErrorFlag, GroupStatus, KernelStatus, RankStatus, ResultHeader};
 use crate::call::CollectiveCall;
 use crate::error::{Cause, GroupError};
 use crate::view::ByteView;
@@ -213,6 +213,7 @@ impl Segment {
     /// Wakes every rank, for a change that any of them may care about.
     pub fn wake_all(&self) {
         self.group_status().barrier.futex.wake();
+        self.group_status().pollers.wake();
         (0..self.layout.ranks as u32).for_each(|rank| self.rank_status(rank).futex.wake());
     }
 

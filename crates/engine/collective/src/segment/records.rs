@@ -54,6 +54,9 @@ pub struct GroupStatus {
     pub passed: AtomicU64,
     /// Waiters do not yield their core before this reading of the monotonic clock, in microseconds.
     pub no_yields_until: AtomicU64,
+    /// Grows when a rank has done something that a polling kernel may be waiting for.
+    pub changes: AtomicU64,
+    pub pollers: Futex,
     /// Ranks that have left.
     pub departures: AtomicU64,
     /// Ranks that will not touch the segment again.
@@ -88,9 +91,29 @@ pub struct RankStatus {
     pub buffer_megabytes: AtomicU32,
     pub has_window: AtomicBool,
     pub window: AtomicWords<{ BufferLocation::WORDS }>,
+    /// Some peer has mapped that window.
+    pub is_mapped: AtomicBool,
+    pub kernels: KernelStatus,
     /// The first deadlock that ended a wait of this rank, and the monotonic clock at the last one.
     pub deadlock: ErrorFlag,
     pub deadlocked_at: AtomicU64,
+}
+
+/// What the peers of a rank's kernels know of them.
+#[repr(C)]
+pub struct KernelStatus {
+    /// One more than the rank that is using this one's window, or 0.
+    pub window_holder: AtomicU32,
+    pub window_futex: Futex,
+    /// How many kernels have begun, and a fingerprint of their names in order.
+    pub launches: AtomicU64,
+    pub history: AtomicU64,
+    pub running: AtomicU32,
+    /// Those of them that can do nothing but poll, and the group's `changes` when one last looked.
+    pub polling: AtomicU32,
+    pub looked_at: AtomicU64,
+    /// The last round of their tasks that the rank was ready to start.
+    pub offered: AtomicU64,
 }
 
 /// Sends from one rank to another, one at a time.

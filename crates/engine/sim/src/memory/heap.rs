@@ -48,9 +48,7 @@ impl Memory {
         let block = || Block { id, addr: Addr::NULL, len, padding, place, page, origin: Origin::Allocated };
         let room = if !place.is_device() && heap_checker::is_present() { len + RED_ZONE } else { len };
         if room > LARGEST_SLOT {
-            let alignment = page.bytes().max(SMALLEST_SLAB);
-            let (range, backing) = state.with_room(|| self.space(place, room, room, alignment))?;
-            return Ok(state.add_single(Slab::single(range, backing), block(), charge));
+            return self.add_alone(state, block(), room, charge);
         }
 
         let smallest = if place == Place::Pinned { SMALLEST_PINNED_SLOT } else { SMALLEST_SLOT };
@@ -68,6 +66,32 @@ impl Memory {
         }
         class.spare.take_if(|spare| *spare == start);
         Ok(addr)
+    }
+
+    /// Allocates device memory in storage of its own, which no later block gets while an `Exposed` keeps it.
+    pub fn allocate_alone(&self, device: DeviceId, len: usize, page: Page) -> Result<Addr, MemoryError> {
+        let place = Place::Device(device);
+        let charge = self.charge(place, len, page)?;
+        let addr = {
+            let state = &mut *self.state.lock();
+            let id = state.table.next_id();
+            let block = Block { id, addr: Addr::NULL, len, padding: 0, place, page, origin: Origin::Allocated };
+            self.add_alone(state, block, len, charge)?
+        };
+        self.mark_allocated(addr);
+        Ok(addr)
+    }
+
+    fn add_alone(
+        &self,
+        state: &mut MemoryState,
+        block: Block,
+        room: usize,
+        charge: Option<Charge>,
+    ) -> Result<Addr, MemoryError> {
+        let alignment = block.page.bytes().max(SMALLEST_SLAB);
+        let (range, backing) = state.with_room(|| self.space(block.place, room, room, alignment))?;
+        Ok(state.add_single(Slab::single(range, backing), block, charge))
     }
 
     #[inline]
