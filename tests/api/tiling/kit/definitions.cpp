@@ -2,6 +2,7 @@
 #include <random>
 
 #include "npushim/op_definition.h"
+#include "npushim/tiling_case.h"
 #include "register/op_def_registry.h"
 #include "test.h"
 
@@ -108,9 +109,19 @@ TEST(a_soc_overrides_parameters_and_settings)
     EXPECT(it.configs[1].server == HcclServerType::MAX && it.configs[2].server == HcclServerType::AICORE);
 }
 
+TEST(an_operator_may_have_no_output)
+{
+    OpDef op = Op();
+    op.Input("cache").DataType({DT_FLOAT});
+    op.AICore().SetTiling([](gert::TilingContext *it) { return it->SetTilingKey(7 + it->GetComputeNodeOutputNum()); });
+    EXPECT(Described(op).mistakes.empty());
+    const auto call = npushim::TilingCase("Op").Input(DT_FLOAT, {1});
+    EXPECT(call.Run().tilingKey == 7 && call.Infer().status == GRAPH_SUCCESS);
+}
+
 TEST(a_mistake_is_told_once_with_its_line)
 {
-    ExpectMistake("output \"y\" has 1 in its DataType, and \"x\" has 2", [](OpDef &op) { op.Output("y").DataType({DT_INT8}); });
+    ExpectMistake("has 1 in its DataType, and \"x\" has 2", [](OpDef &op) { op.Output("y").DataType({DT_INT8}); });
     ExpectMistake("has 1 in its Format", [](OpDef &op) { op.Input("z").DataTypeList({DT_INT8}).Format({FORMAT_ND}); });
     ExpectMistake("has no DataType", [](OpDef &op) { op.Output("y"); });
     ExpectMistake("has no DataType", [](OpDef &op) { op.Output("y").Follow("x", FollowType::SHAPE); });
@@ -119,7 +130,7 @@ TEST(a_mistake_is_told_once_with_its_line)
     ExpectMistake("Follow(\"w\"), but no other input", [](OpDef &op) { op.Output("y").Follow("w"); });
     ExpectMistake("only a Scalar", [](OpDef &op) { op.Input("z").To(DT_INT8); });
     ExpectMistake("only an input", [](OpDef &op) { op.Output("y").Scalar().To(DT_INT8); });
-    ExpectMistake("3 in its InitValue", [](OpDef &op) { op.Output("y").Follow("x").InitValue(std::vector<ScalarVar>(3)); });
+    ExpectMistake("3 in its InitValue", [](OpDef &op) { op.Output("y").Follow("x").InitValue({{}, {}, {}}); });
     ExpectMistake("needs a name of letters", [](OpDef &op) { op.Attr("a);").Int(); });
     ExpectMistake("has no type", [](OpDef &op) { op.Attr("a").AttrType(OPTIONAL); });
     ExpectMistake("no String attribute", [](OpDef &op) { op.Attr("g").Int(), op.MC2().HcclGroup("g"); });

@@ -139,6 +139,10 @@ struct TilingCase::Call {
                       ? decltype(it.outputs_)(definition.outputs.size(), {TensorSpec{ge::DT_UNDEFINED, {}}})
                       : it.outputs_)
     {
+        // The builder wants an output declared, and an operator that only changes its inputs is defined with none.
+        if (outputs.instances.empty() && !definition.inputs.empty() && definition.outputs.empty()) {
+            outputs.instances = {0};
+        }
         if (inputs.instances.empty() || outputs.instances.empty()) problem = "an operator needs an Input and an Output";
         if (inputs.tooManyDims || outputs.tooManyDims) problem = "a shape has more than 25 dimensions";
         builder.OpType(it.opType_.c_str())
