@@ -3,6 +3,7 @@ foreach(name vector cube findings tasks windows)
   add_custom_command(OUTPUT ${name}.o VERBATIM
     DEPENDS ${name}.asc fixture.h ranks_fixture.h "${SDK}/bin/bisheng" ${kernel_headers}
     COMMAND "${SDK}/bin/bisheng" -Wall -Wextra -Werror "-I${PROJECT_SOURCE_DIR}/support" -c
+            "-I${SDK}/opp/built-in/op_impl/ai_core/tbe/impl/ascendc/common"
             "${CMAKE_CURRENT_SOURCE_DIR}/${name}.asc" -o ${name}.o)
 endforeach()
 foreach(name vector cube findings)

@@ -55,6 +55,16 @@ struct Operator {
     }
 };
 
+// The same rank in a second communicator of all.
+inline rank Twin(const rank *self)
+{
+    uint32_t ids[] = {0, 1, 2, 3, 4, 5, 6, 7};
+    rank twin = *self;
+    HcclCommConfig config = named_config("twin");
+    EXPECT_OK(HcclCreateSubCommConfig(&twin.comm, self->size, ids, 1, self->id, &config, &twin.comm));
+    return twin;
+}
+
 inline GlobalTensor<int32_t> Words(const void *address)
 {
     GlobalTensor<int32_t> tensor;

@@ -8,11 +8,7 @@ use sim::memory::Addr;
 use crate::call::{Call, Table};
 
 pub const TABLE: Table = &[
-    ("GetHcclContext", |call| {
-        let [index] = call.sizes();
-        call.results[0] = call.registers.contexts[index].unwrap_or(call.setting.contexts[index]) as i64;
-        Ok(())
-    }),
+    ("GetHcclContext", |call| answer(context_of(call, call.number(0)) as i64, call)),
     ("SetHcclContext", |call| {
         call.registers.contexts[call.number(0) as usize] = Some(call.number(1) as usize);
         Ok(())
@@ -41,6 +37,10 @@ pub const TABLE: Table = &[
         let (items, count, queue) = (address(call, 3), call.number(4) as u32, call.number(5) as u16);
         prepare(call, TaskRequest::BatchWrite { items, count, queue })
     }),
+    // Further numbers: the other group's handle, and its number.
+    ("Hccl::InterHcclGroupSync", |call| {
+        call.hccl.follow(call.step, context(call), context_of(call, call.number(2)), handle(call))
+    }),
     ("Hccl::Commit", |call| call.hccl.commit(call.step, context(call), handle(call))),
     ("Hccl::Wait", |call| answer(call.hccl.wait(call.step, context(call), handle(call))?, call)),
     ("Hccl::Query", |call| answer(call.hccl.query(call.step, context(call), handle(call))?, call)),
@@ -55,6 +55,12 @@ pub const TABLE: Table = &[
 pub fn hidden_contexts(arguments: &[u8], own: usize) -> [usize; 2] {
     let words = arguments.get(own.next_multiple_of(size_of::<usize>())..).unwrap_or_default().as_chunks().0;
     [0, 1].map(|index| words.get(index).map_or(0, |word| usize::from_ne_bytes(*word)))
+}
+
+/// Null for a group that the launch lacks.
+fn context_of(call: &Call, group: i64) -> usize {
+    let replaced = call.registers.contexts.get(group as usize);
+    replaced.map_or(0, |replaced| replaced.unwrap_or(call.setting.contexts[group as usize]))
 }
 
 fn context(call: &Call) -> usize {

@@ -84,6 +84,8 @@ pub struct KernelRules {
     pub has_skip_options: bool,
     pub has_steps: bool,
     pub checks_group_name: bool,
+    /// A task can be made to follow one of another communicator.
+    pub has_group_sync: bool,
     /// Its tasks can go to the CCU, which takes their types from the blob.
     pub has_ccu: bool,
     pub max_all_to_all_ranks: u32,
@@ -118,6 +120,7 @@ const A2: HcclRules = HcclRules {
         has_skip_options: true,
         has_steps: false,
         checks_group_name: false,
+        has_group_sync: false,
         has_ccu: false,
         max_all_to_all_ranks: u32::MAX,
     },
@@ -137,6 +140,7 @@ const A3: HcclRules = HcclRules {
         has_skip_options: false,
         has_steps: true,
         checks_group_name: true,
+        has_group_sync: true,
         has_ccu: false,
         max_all_to_all_ranks: 128,
     },

@@ -65,7 +65,7 @@ impl Clock {
 pub struct Token(pub(crate) Option<Clock>);
 
 impl Token {
-    pub(crate) fn join(&mut self, other: Self) {
+    pub fn join(&mut self, other: Self) {
         match (&mut self.0, other.0) {
             (Some(clock), Some(other)) => clock.join(&other),
             (None, other) => self.0 = other,

@@ -13,10 +13,11 @@
 
 // bisheng compiles a source that uses these once for each kind of core.
 #ifdef __DAV_C220_CUBE__
-#define g_coreType (::AscendC::AIC)
+#define g_coreType npushim_cube_core
 #else
-#define g_coreType (::AscendC::AIV)
+#define g_coreType npushim_vector_core
 #endif
+constexpr int32_t npushim_cube_core = 1, npushim_vector_core = 2;
 #define ASCEND_IS_AIV constexpr(g_coreType == ::AscendC::AIV)
 #define ASCEND_IS_AIC constexpr(g_coreType == ::AscendC::AIC)
 #define ASCEND_IS_NOT_AIV ASCEND_IS_AIC
@@ -67,7 +68,8 @@ using ::int4b_t;
 // Libraries for several chips name it, though only the Ascend 950 has it.
 struct fp8_e8m0_t;
 
-constexpr int32_t MIX = 0, AIC = 1, AIV = 2;
+using ::npushim_cube_core, ::npushim_vector_core;
+constexpr int32_t MIX = 0, AIC = npushim_cube_core, AIV = npushim_vector_core;
 constexpr uint8_t DEFAULT_BLK_NUM = 8, DEFAULT_BLK_STRIDE = 1, DEFAULT_REPEAT_STRIDE = 8,
                   HALF_DEFAULT_REPEAT_STRIDE = 4;
 constexpr uint8_t MAX_REPEAT_TIMES = 255, PAD_SIZE = 4, MRG_SORT_ELEMENT_LEN = 4, NCHW_CONV_ADDR_LIST_SIZE = 16,

@@ -28,10 +28,7 @@ struct HcclCombineOpParam {
 };
 
 template <uint32_t index>
-uint8_t *GetHcclContext()
-{
-    return index > 1 ? nullptr : reinterpret_cast<uint8_t *>(shim_::Issue("GetHcclContext", {}, {index})[0]);
-}
+uint8_t *GetHcclContext() { return reinterpret_cast<uint8_t *>(shim_::Issue("GetHcclContext", {}, {index})[0]); }
 template <uint32_t index>
 void SetHcclContext(GM_ADDR context)
 {
@@ -96,7 +93,7 @@ public:
     {
         return shim_::Issue("Lacks", {}, {"AlltoAllvWrite, which only the Ascend 950 has"})[0];
     }
-    void InterHcclGroupSync(int8_t, HcclHandle) { shim_::Issue("Lacks", {}, {"InterHcclGroupSync"}); }
+    void InterHcclGroupSync(int8_t group, HcclHandle handle) { Call("Hccl::InterHcclGroupSync", handle, group); }
 
     void Commit(HcclHandle handle) { Call("Hccl::Commit", handle); }
     int32_t Wait(HcclHandle handle) { return Call("Hccl::Wait", handle); }

@@ -8,7 +8,7 @@ use check::FindingKind;
 use kernel::{Mistake, Occasion, Outcome, Peers, Pipe, Server, Step, Stop};
 use sim::Call;
 
-use super::session::Session;
+use super::session::{Gate, Session};
 use super::windows::LaunchPeers;
 use crate::kernel::{EvenTask, KernelClient, UnevenTask};
 use crate::prelude::*;
@@ -179,6 +179,25 @@ impl HcclCalls {
         Ok(index as i64)
     }
 
+    /// Makes this context's later tasks follow the task `handle` of the context `source`.
+    pub fn follow(&mut self, step: &Step, context: usize, source: usize, handle: usize) -> Outcome {
+        let other = self.callers.get(&(source, step.core().block, step.core().member));
+        let other = other.filter(|other| handle < other.handles.len()).and_then(|other| other.session);
+        let (caller, session) = self.caller(step, context)?;
+        if !session.server.rules.kernels.has_group_sync {
+            return Err(
+                Mistake::failure(format!("{} has no InterHcclGroupSync", session.server.rules.product.title)).into()
+            );
+        }
+        let other = other.ok_or_else(|| {
+            misuse("this core has no such handle in the context that GetHcclContext gives for that group")
+        })?;
+        if caller.sends {
+            session.gates.push(Gate { first: caller.handles.len(), session: other, task: handle });
+        }
+        Ok(())
+    }
+
     pub fn commit(&mut self, step: &mut Step, context: usize, handle: usize) -> Outcome {
         let (caller, session) = self.caller(step, context)?;
         let Some(counts) = caller.handles.get_mut(handle) else { return Ok(()) };
@@ -254,14 +273,19 @@ impl HcclCalls {
     /// Runs a unit that is committed, if the cores need that, and says whether it did.
     pub fn serve(&mut self, server: &mut Server, occasion: Occasion) -> Result<bool, String> {
         let is_needed = occasion != Occasion::Blocked || self.sessions.iter().any(|session| session.is_awaited);
-        for session in self.sessions.iter_mut().filter(|_| is_needed) {
-            let Some(index) = session.client().and_then(KernelClient::next_task) else { continue };
+        for number in (0..self.sessions.len()).filter(|_| is_needed) {
+            let Some(index) = self.sessions[number].client().and_then(KernelClient::next_task) else { continue };
+            let gates = self.sessions[number].gates.iter().filter(|gate| gate.first <= index);
+            let Some(ends) = gates.map(|gate| self.sessions[gate.session].end_of(gate.task).cloned()).collect() else {
+                continue;
+            };
+            let session = &mut self.sessions[number];
             if occasion == Occasion::PollingPeers && !session.server.offer_round() {
                 continue;
             }
             self.peers.advance();
             session.is_awaited = false;
-            let (site, outcome) = (session.tasks[index].site, session.run_unit(index, server));
+            let (site, outcome) = (session.tasks[index].site, session.run_unit(index, ends, server));
             return outcome.map(|()| true).map_err(|it| server.fail(site, &Mistake::failure(it.message())));
         }
         let unfinalized = self.sessions.iter().filter(|session| occasion == Occasion::Ended && !session.is_finalized);

@@ -16,6 +16,13 @@ pub struct TaskOrder {
     pub ends: Vec<Token>,
 }
 
+/// The tasks from `first` on follow the `task` of another `session`.
+pub struct Gate {
+    pub first: usize,
+    pub session: usize,
+    pub task: usize,
+}
+
 pub struct Session {
     pub server: Arc<KernelServer>,
     /// A kernel that only asks for ranks and windows needs no blobs, so their refusal waits for a task.
@@ -23,6 +30,7 @@ pub struct Session {
     /// The program's call that launched the kernel.
     launched: Call,
     pub tasks: Vec<TaskOrder>,
+    pub gates: Vec<Gate>,
     /// A core waits for it.
     pub is_awaited: bool,
     pub is_finalized: bool,
@@ -31,7 +39,7 @@ pub struct Session {
 impl Session {
     pub fn new(server: Arc<KernelServer>, launched: Call) -> Self {
         let client = Err(invalid("Init was given no tiling, and tasks need the blobs of Mc2CcTilingConfig"));
-        Self { server, client, launched, tasks: Vec::new(), is_awaited: false, is_finalized: false }
+        Self { server, client, launched, tasks: Vec::new(), gates: Vec::new(), is_awaited: false, is_finalized: false }
     }
 
     /// The first good tiling counts.
@@ -61,6 +69,11 @@ impl Session {
         self.client()?.progress(index)
     }
 
+    /// What the end of a whole task stands for, once it has ended.
+    pub fn end_of(&self, index: usize) -> Option<&Token> {
+        self.tasks.get(index)?.ends.get(self.progress(index)?.units as usize - 1)
+    }
+
     /// Takes note of the task that the client has just been given.
     pub fn add_task(&mut self, site: u32) {
         self.tasks.push(TaskOrder { site, commits: Vec::new(), ends: Vec::new() });
@@ -75,9 +88,10 @@ impl Session {
         self.with_client(|client| (progress.committed..units).try_for_each(|_| client.commit(index as i8)))
     }
 
-    /// Runs a task's next unit, with the peers.
-    pub fn run_unit(&mut self, index: usize, server: &mut Server) -> Reply {
+    /// Runs a task's next unit, with the peers. It follows `gates` too.
+    pub fn run_unit(&mut self, index: usize, gates: Vec<Token>, server: &mut Server) -> Reply {
         let unit = self.tasks[index].ends.len();
+        gates.into_iter().for_each(|end| self.tasks[index].commits[unit].join(end));
         self.with_client(|client| client.run_up_to(index, unit as u32 + 1))?;
         self.end_unit(index, server);
         Ok(())
