@@ -11,6 +11,7 @@ use parking_lot::Mutex;
 use super::graph::{Graph, Node};
 use super::initializer::Folder;
 use super::read::read;
+use super::shapes;
 use super::span::Span;
 use super::value::{Extent, Value};
 use crate::engine::{self, Session};
@@ -90,22 +91,39 @@ impl Onnx {
         Ok(Self::new(self.graph))
     }
 
-    /// The outputs for inputs of these shapes. It needs the engine if the file does not declare enough.
+    /// The outputs for inputs of these shapes. It needs the engine only if an operator is beyond our own rules, and the
+    /// file does not declare enough.
     pub fn output_ports(&self, input_shapes: &[Vec<Option<usize>>]) -> Result<Vec<Port>, ModelError> {
         let mut graph = self.graph.clone();
         graph.set_input_shapes(input_shapes)?;
-        let inferred = if graph.declares_outputs() { Vec::new() } else { session_of(&graph)?.outputs() };
+        let port = |output: &Value, element, shape| Port {
+            direction: PortDirection::Output,
+            name: output.name.clone(),
+            element,
+            shape,
+            state: false,
+            is_image: false,
+        };
+        // Exporters give one name to extents that differ, so our own rules go before the declarations.
+        let inferred = match shapes::outputs(&graph)?.into_iter().collect::<Option<Vec<_>>>() {
+            Some(all) => {
+                let port = |(output, (element, shape)): (&Value, _)| port(output, element, shape);
+                return Ok(zip(&graph.outputs, all).map(port).collect());
+            }
+            None if graph.declares_outputs() => Vec::new(),
+            None => session_of(&graph)?.outputs(),
+        };
         let port = |(index, output): (usize, &Value)| {
-            let name = output.name.clone();
             let (element, inferred) = inferred.get(index).cloned().unwrap_or_default();
-            let unknown = || ModelError::Unsupported(format!("output {} is not a tensor of numbers", quote(&name)));
+            let unknown =
+                || ModelError::Unsupported(format!("output {} is not a tensor of numbers", quote(&output.name)));
             let element = output.element.or(element).ok_or_else(unknown)?;
             // The engine gives an unknown rank as none.
             let shape = match &output.shape {
                 Some(declared) if inferred.is_empty() => declared.iter().map(Extent::fixed).collect(),
                 _ => inferred,
             };
-            Ok(Port { direction: PortDirection::Output, name, element, shape, state: false, is_image: false })
+            Ok(port(output, element, shape))
         };
         graph.outputs.iter().enumerate().map(port).collect()
     }

@@ -6,6 +6,7 @@ mod initializer;
 mod ports;
 mod read;
 pub mod schema;
+mod shapes;
 mod span;
 mod value;
 
