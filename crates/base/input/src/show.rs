@@ -43,7 +43,7 @@ pub(crate) fn cut(text: &str, max_chars: usize) -> (&str, &str) {
 }
 
 /// A clause for the end of a message, if `text` has punctuation from a word processor or a Chinese input method.
-pub(crate) fn lookalike(text: &str) -> String {
+pub fn lookalike(text: &str) -> String {
     let found = text.chars().find(|c| matches!(c, '‐'..='‟' | '−' | '、' | '。' | '【' | '】' | '！'..='～'));
     found.map(|c| format!("; {c} is U+{:04X}, not the ASCII character that it resembles", c as u32)).unwrap_or_default()
 }

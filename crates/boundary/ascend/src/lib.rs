@@ -2,11 +2,12 @@
 //!
 //! From the bottom up: the vendor's types (`abi`) and error text; the machine's devices, and what the program has set
 //! on them (`settings`); contexts and streams; the `runtime` that owns those; and graph `capture`. `mc2` stands apart,
-//! with the tiling blobs of fused operators.
+//! with the tiling blobs of fused operators, and so do `om` and `aipp`, with the files of offline models.
 #![deny(unsafe_code)]
 
 pub mod abi;
 mod advice;
+pub mod aipp;
 mod api;
 pub mod capture;
 mod context;
@@ -20,6 +21,7 @@ mod hardware;
 pub mod inspection;
 pub mod kernel_fault;
 pub mod mc2;
+pub mod om;
 mod resource;
 mod runtime;
 mod settings;

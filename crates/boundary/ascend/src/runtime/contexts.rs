@@ -101,7 +101,9 @@ impl Runtime {
     }
 
     fn raise_exception(&self, device: Device, failure: &Failure) {
-        let stream_number = || Some(self.streams(|stream| stream.id == failure.point.stream).first()?.number);
+        let id = failure.point.stream;
+        let inner = || self.tables.lock().inner.get(&id).copied();
+        let stream_number = || inner().or_else(|| Some(self.streams(|stream| stream.id == id).first()?.number));
         exception::raise(device, failure, stream_number);
     }
 

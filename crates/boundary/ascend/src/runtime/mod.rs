@@ -14,7 +14,7 @@ use ffi::{Handle, Handles, Key, Reply, current_call, process};
 use machine::{Ascend, Feature, Product};
 use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
-use sim::stream::Op;
+use sim::stream::{Op, StreamId};
 use sim::{Call, Sim};
 
 use crate::context::{Binding, Context};
@@ -44,6 +44,8 @@ struct Tables {
     defaults: Vec<DefaultContext>,
     /// The first streams that went with their context, and that the program has not destroyed since.
     abandoned: BTreeMap<Key, Call>,
+    /// The numbers of the streams that have no handle.
+    inner: BTreeMap<StreamId, u32>,
 }
 
 #[derive(Clone, Copy, Default)]

@@ -3,9 +3,11 @@
 use std::sync::Arc;
 
 use ffi::{Handle, Handles, Key, Rejection, Reply};
+use sim::stream::StreamId;
 
-use super::Runtime;
+use super::{Numbering, Runtime};
 use crate::abi::*;
+use crate::context::Context;
 use crate::resource::Resource;
 use crate::stream::Stream;
 
@@ -38,6 +40,19 @@ impl Runtime {
                 return Ok(self.add_stream(tables, context, permit, flags));
             }
         }
+    }
+
+    /// A stream that is the runtime's own, such as a model's, and its number. The program gets no handle to it.
+    pub fn create_inner_stream(&self, context: &Context) -> (StreamId, u32) {
+        let (id, number) = (self.sim.streams.create(context.group.clone()), self.next_number(Numbering::Streams));
+        self.sim.streams.label(id, context.device.id, number);
+        self.tables.lock().inner.insert(id, number);
+        (id, number)
+    }
+
+    pub fn destroy_inner_stream(&self, id: StreamId) {
+        self.tables.lock().inner.remove(&id);
+        self.sim.streams.destroy(id);
     }
 
     /// Drops the stream's pending work.
