@@ -14,7 +14,7 @@ artifacts="$shared/tar get/release"
 mkdir -p "$checkout/build" "$artifacts"
 cp -a "$root"/{Cargo.toml,LICENSE,Makefile,crates,examples-c,include,python,scripts,sdk} "$checkout"
 [[ ! -d $SDK/../objects ]] || cp -a "$SDK/../objects" "$checkout/build"
-cp "$SDK/lib64/libnpushim.so" "$SDK"/bin/{npushim,bisheng,npu-smi,hm_smi} "$artifacts"
+cp "$SDK/lib64/libnpushim.so" "$SDK"/bin/{npushim,atc,bisheng,npu-smi,hm_smi} "$artifacts"
 
 # build STATUS [ARGUMENT...]
 build() {
