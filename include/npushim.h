@@ -45,6 +45,40 @@ typedef struct npushim_launch {
 typedef int32_t (*npushim_kernel)(const struct npushim_launch *launch, void *user_data);
 
 /**
+ * An input or an output of an offline model, with no padding, in memory that the host can use during the call.
+ */
+typedef struct npushim_om_tensor {
+    const char *name;
+    aclDataType data_type;
+    size_t rank;
+    /**
+     * The function replaces each -1 in an output's shape. An image for AIPP is a list of bytes.
+     */
+    int64_t *shape;
+    void *data;
+    size_t size;
+} npushim_om_tensor;
+
+/**
+ * The tensors of one run, in the model's order. The input that holds the gear is left out.
+ */
+typedef struct npushim_om_run {
+    const struct npushim_om_tensor *inputs;
+    size_t input_count;
+    const struct npushim_om_tensor *outputs;
+    size_t output_count;
+    /**
+     * As registered; NULL for a function from a library.
+     */
+    void *user_data;
+} npushim_om_run;
+
+/**
+ * Computes a model's outputs, on any thread. Anything but 0 fails the run with 507011.
+ */
+typedef aclError (*npushim_om_function)(const struct npushim_om_run *run);
+
+/**
  * Gets a finding that fails a test, with the user's line. Without debug information, `file` is NULL.
  */
 typedef void (*npushim_failure_handler)(const char *text, const char *file, uint32_t line, void *user_data);
@@ -80,6 +114,11 @@ void *npushim_view_write(const struct npushim_launch *launch, void *address, siz
  * On the vendor backend this calls `aclrtMalloc` with the matching policy.
  */
 aclError npushim_malloc_attr(void **ptr, size_t size, aclrtMemAttr attr);
+
+/**
+ * Supplies the `function` that the manifests of .om files call `name`, for later runs. NULL withdraws it.
+ */
+aclError npushim_register_om(const char *name, npushim_om_function function, void *user_data);
 
 /**
  * Starts none of the stream's tasks until `npushim_stream_release`, as if the device were busy.

@@ -153,12 +153,12 @@ aclError aclTransTensorDescFormat(const struct aclTensorDesc *srcDesc,
                                   struct aclTensorDesc **dstDesc);
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * A member of a list that `aclmdlCreateAndGetOpDesc` gave, or NULL.
  */
 struct aclTensorDesc *aclGetTensorDescByIndex(struct aclTensorDesc *desc, size_t index);
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * The device address of such a member, and otherwise NULL.
  */
 void *aclGetTensorDescAddress(const struct aclTensorDesc *desc);
 

@@ -45,10 +45,6 @@
 
 #define ACL_MODEL_STREAM_FLAG_DEFAULT 2147483647U
 
-typedef enum aclmdlAttr {
-    ACL_MDL_ATTR_PRIORITY_INT32 = 0,
-} aclmdlAttr;
-
 typedef enum aclAippInputFormat {
     ACL_YUV420SP_U8 = 1,
     ACL_XRGB8888_U8 = 2,
@@ -121,6 +117,10 @@ typedef enum aclmdlExecConfigAttr {
     ACL_MDL_NPU_PERF_MODE = 9,
 } aclmdlExecConfigAttr;
 
+typedef enum aclmdlAttr {
+    ACL_MDL_ATTR_PRIORITY_INT32 = 0,
+} aclmdlAttr;
+
 typedef struct aclAippExtendInfo aclAippExtendInfo;
 
 typedef struct aclmdlAIPP aclmdlAIPP;
@@ -135,43 +135,11 @@ typedef struct aclmdlDesc aclmdlDesc;
 
 typedef struct aclmdlExecConfigHandle aclmdlExecConfigHandle;
 
-typedef union aclmdlAttrValue_t {
-    uint32_t mdlPriority;
-    uint32_t reserved[8];
-} aclmdlAttrValue_t;
-
-typedef struct aclmdlExeOMDesc {
-    size_t workSize;
-    size_t weightSize;
-    size_t modelDescSize;
-    size_t kernelSize;
-    size_t kernelArgsSize;
-    size_t staticTaskSize;
-    size_t dynamicTaskSize;
-    size_t fifoTaskSize;
-    size_t reserved[8];
-} aclmdlExeOMDesc;
-
 typedef struct aclmdlIODims {
     char name[128];
     size_t dimCount;
     int64_t dims[128];
 } aclmdlIODims;
-
-typedef struct aclmdlIODimsRange {
-    size_t rangeCount;
-    int64_t range[128][2];
-} aclmdlIODimsRange;
-
-typedef struct aclmdlBatch {
-    size_t batchCount;
-    uint64_t batch[128];
-} aclmdlBatch;
-
-typedef struct aclmdlHW {
-    size_t hwCount;
-    uint64_t hw[128][2];
-} aclmdlHW;
 
 typedef struct aclAippDims {
     struct aclmdlIODims srcDims;
@@ -236,6 +204,38 @@ typedef struct aclAippInfo {
     struct aclAippExtendInfo *aippExtend;
 } aclAippInfo;
 
+typedef struct aclmdlIODimsRange {
+    size_t rangeCount;
+    int64_t range[128][2];
+} aclmdlIODimsRange;
+
+typedef struct aclmdlBatch {
+    size_t batchCount;
+    uint64_t batch[128];
+} aclmdlBatch;
+
+typedef struct aclmdlHW {
+    size_t hwCount;
+    uint64_t hw[128][2];
+} aclmdlHW;
+
+typedef union aclmdlAttrValue_t {
+    uint32_t mdlPriority;
+    uint32_t reserved[8];
+} aclmdlAttrValue_t;
+
+typedef struct aclmdlExeOMDesc {
+    size_t workSize;
+    size_t weightSize;
+    size_t modelDescSize;
+    size_t kernelSize;
+    size_t kernelArgsSize;
+    size_t staticTaskSize;
+    size_t dynamicTaskSize;
+    size_t fifoTaskSize;
+    size_t reserved[8];
+} aclmdlExeOMDesc;
+
 typedef void *aclmdlModel;
 
 #ifdef __cplusplus
@@ -243,99 +243,480 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * Settings for a batch of images, or NULL.
  */
-struct aclmdlDesc *aclmdlCreateDesc(void);
+struct aclmdlAIPP *aclmdlCreateAIPP(uint64_t batchSize);
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * Destroys the settings.
  */
-aclError aclmdlDestroyDesc(struct aclmdlDesc *modelDesc);
+aclError aclmdlDestroyAIPP(const struct aclmdlAIPP *aippParmsSet);
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * The bytes that the settings take in a buffer.
  */
-aclError aclmdlGetDesc(struct aclmdlDesc *modelDesc, uint32_t modelId);
+aclError aclmdlGetAippDataSize(uint64_t batchSize, size_t *size);
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * The format of the images. `aclmdlSetInputAIPP` takes only the first four.
  */
-aclError aclmdlGetDescFromFile(struct aclmdlDesc *modelDesc, const char *modelPath);
+aclError aclmdlSetAIPPInputFormat(struct aclmdlAIPP *aippParmsSet, enum aclAippInputFormat inputFormat);
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * The colour conversion. The matrix is in 256ths. YUV uses the input's biases, and RGB the output's.
  */
-aclError aclmdlGetDescFromMem(struct aclmdlDesc *modelDesc, const void *model, size_t modelSize);
+aclError aclmdlSetAIPPCscParams(struct aclmdlAIPP *aippParmsSet,
+                                int8_t cscSwitch,
+                                int16_t cscMatrixR0C0,
+                                int16_t cscMatrixR0C1,
+                                int16_t cscMatrixR0C2,
+                                int16_t cscMatrixR1C0,
+                                int16_t cscMatrixR1C1,
+                                int16_t cscMatrixR1C2,
+                                int16_t cscMatrixR2C0,
+                                int16_t cscMatrixR2C1,
+                                int16_t cscMatrixR2C2,
+                                uint8_t cscOutputBiasR0,
+                                uint8_t cscOutputBiasR1,
+                                uint8_t cscOutputBiasR2,
+                                uint8_t cscInputBiasR0,
+                                uint8_t cscInputBiasR1,
+                                uint8_t cscInputBiasR2);
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * Whether to exchange R and B, or U and V, before the colour conversion.
  */
-size_t aclmdlGetNumInputs(struct aclmdlDesc *modelDesc);
+aclError aclmdlSetAIPPRbuvSwapSwitch(struct aclmdlAIPP *aippParmsSet, int8_t rbuvSwapSwitch);
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * Whether to move the first of four channels to the end.
  */
-size_t aclmdlGetNumOutputs(struct aclmdlDesc *modelDesc);
+aclError aclmdlSetAIPPAxSwapSwitch(struct aclmdlAIPP *aippParmsSet, int8_t axSwapSwitch);
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * The size of the images in the input's buffer.
  */
-size_t aclmdlGetInputSizeByIndex(struct aclmdlDesc *modelDesc, size_t index);
+aclError aclmdlSetAIPPSrcImageSize(struct aclmdlAIPP *aippParmsSet, int32_t srcImageSizeW, int32_t srcImageSizeH);
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * Scaling. As on the cards, `aclmdlSetInputAIPP` refuses settings that switch it on.
  */
-size_t aclmdlGetOutputSizeByIndex(struct aclmdlDesc *modelDesc, size_t index);
+aclError aclmdlSetAIPPScfParams(struct aclmdlAIPP *aippParmsSet,
+                                int8_t scfSwitch,
+                                int32_t scfInputSizeW,
+                                int32_t scfInputSizeH,
+                                int32_t scfOutputSizeW,
+                                int32_t scfOutputSizeH,
+                                uint64_t batchIndex);
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * The part of an image that is used.
+ */
+aclError aclmdlSetAIPPCropParams(struct aclmdlAIPP *aippParmsSet,
+                                 int8_t cropSwitch,
+                                 int32_t cropStartPosW,
+                                 int32_t cropStartPosH,
+                                 int32_t cropSizeW,
+                                 int32_t cropSizeH,
+                                 uint64_t batchIndex);
+
+/**
+ * The margins of zeros that an image gets after the crop.
+ */
+aclError aclmdlSetAIPPPaddingParams(struct aclmdlAIPP *aippParmsSet,
+                                    int8_t paddingSwitch,
+                                    int32_t paddingSizeTop,
+                                    int32_t paddingSizeBottom,
+                                    int32_t paddingSizeLeft,
+                                    int32_t paddingSizeRight,
+                                    uint64_t batchIndex);
+
+/**
+ * Each channel's mean, in `(value - mean - min) * varReci`.
+ */
+aclError aclmdlSetAIPPDtcPixelMean(struct aclmdlAIPP *aippParmsSet,
+                                   int16_t dtcPixelMeanChn0,
+                                   int16_t dtcPixelMeanChn1,
+                                   int16_t dtcPixelMeanChn2,
+                                   int16_t dtcPixelMeanChn3,
+                                   uint64_t batchIndex);
+
+/**
+ * Each channel's min, in `(value - mean - min) * varReci`.
+ */
+aclError aclmdlSetAIPPDtcPixelMin(struct aclmdlAIPP *aippParmsSet,
+                                  float dtcPixelMinChn0,
+                                  float dtcPixelMinChn1,
+                                  float dtcPixelMinChn2,
+                                  float dtcPixelMinChn3,
+                                  uint64_t batchIndex);
+
+/**
+ * Each channel's varReci, in `(value - mean - min) * varReci`.
+ */
+aclError aclmdlSetAIPPPixelVarReci(struct aclmdlAIPP *aippParmsSet,
+                                   float dtcPixelVarReciChn0,
+                                   float dtcPixelVarReciChn1,
+                                   float dtcPixelVarReciChn2,
+                                   float dtcPixelVarReciChn3,
+                                   uint64_t batchIndex);
+
+/**
+ * Checks the settings, and writes them at once to the buffer of `ACL_DYNAMIC_AIPP_NAME`, the input at `index`.
+ */
+aclError aclmdlSetInputAIPP(uint32_t modelId,
+                            struct aclmdlDataset *dataset,
+                            size_t index,
+                            const struct aclmdlAIPP *aippParmsSet);
+
+/**
+ * As `aclmdlSetInputAIPP`, where `index` is that of the image.
+ */
+aclError aclmdlSetAIPPByInputIndex(uint32_t modelId,
+                                   struct aclmdlDataset *dataset,
+                                   size_t index,
+                                   const struct aclmdlAIPP *aippParmsSet);
+
+/**
+ * The input's kind of AIPP, and the index of its settings or `ACL_INVALID_NODE_INDEX`.
+ */
+aclError aclmdlGetAippType(uint32_t modelId,
+                           size_t index,
+                           enum aclmdlInputAippType *type,
+                           size_t *dynamicAttachedDataIndex);
+
+/**
+ * The settings of the input's static AIPP, and for each gear the shape that the model takes.
+ */
+aclError aclmdlGetFirstAippInfo(uint32_t modelId, size_t index, struct aclAippInfo *aippInfo);
+
+/**
+ * Options for `aclmdlLoadWithConfig`.
+ */
+struct aclmdlConfigHandle *aclmdlCreateConfigHandle(void);
+
+/**
+ * Destroys the options.
+ */
+aclError aclmdlDestroyConfigHandle(struct aclmdlConfigHandle *handle);
+
+/**
+ * Sets an option. For one that is a pointer, `attrValue` points to that pointer.
+ */
+aclError aclmdlSetConfigOpt(struct aclmdlConfigHandle *handle,
+                            enum aclmdlConfigAttr attr,
+                            const void *attrValue,
+                            size_t valueSize);
+
+/**
+ * Loads a model as the options say. The load types with queues are not simulated.
+ */
+aclError aclmdlLoadWithConfig(const struct aclmdlConfigHandle *handle, uint32_t *modelId);
+
+/**
+ * Options for `aclmdlExecuteV2`.
  */
 struct aclmdlExecConfigHandle *aclmdlCreateExecConfigHandle(void);
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * Destroys the options.
  */
 aclError aclmdlDestroyExecConfigHandle(const struct aclmdlExecConfigHandle *handle);
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * Sets a timeout, in milliseconds. A simulated model waits for no event.
+ */
+aclError aclmdlSetExecConfigOpt(struct aclmdlExecConfigHandle *handle,
+                                enum aclmdlExecConfigAttr attr,
+                                const void *attrValue,
+                                size_t valueSize);
+
+/**
+ * An empty dataset.
  */
 struct aclmdlDataset *aclmdlCreateDataset(void);
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * Destroys the dataset and its tensor descriptions, and none of its buffers.
  */
 aclError aclmdlDestroyDataset(const struct aclmdlDataset *dataset);
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * Appends a buffer, which stays the caller's.
  */
 aclError aclmdlAddDatasetBuffer(struct aclmdlDataset *dataset, aclDataBuffer *dataBuffer);
 
 /**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlSetDatasetTensorDesc(struct aclmdlDataset *dataset, aclTensorDesc *tensorDesc, size_t index);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclTensorDesc *aclmdlGetDatasetTensorDesc(const struct aclmdlDataset *dataset, size_t index);
-
-/**
- * Not simulated; forwarded on the vendor backend.
+ * The number of buffers, or 0.
  */
 size_t aclmdlGetDatasetNumBuffers(const struct aclmdlDataset *dataset);
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * The buffer at `index`, or NULL.
  */
 aclDataBuffer *aclmdlGetDatasetBuffer(const struct aclmdlDataset *dataset, size_t index);
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * Gives the shape of a dynamic input. The description is copied, and NULL removes it.
+ */
+aclError aclmdlSetDatasetTensorDesc(struct aclmdlDataset *dataset, aclTensorDesc *tensorDesc, size_t index);
+
+/**
+ * The description at `index`, or NULL. The dataset owns it, and a dynamic model's run replaces an output's.
+ */
+aclTensorDesc *aclmdlGetDatasetTensorDesc(const struct aclmdlDataset *dataset, size_t index);
+
+/**
+ * An empty description.
+ */
+struct aclmdlDesc *aclmdlCreateDesc(void);
+
+/**
+ * Destroys the description, and the names that it gave.
+ */
+aclError aclmdlDestroyDesc(struct aclmdlDesc *modelDesc);
+
+/**
+ * Makes it describe a loaded model.
+ */
+aclError aclmdlGetDesc(struct aclmdlDesc *modelDesc, uint32_t modelId);
+
+/**
+ * Makes it describe a model's file. It needs no device.
+ */
+aclError aclmdlGetDescFromFile(struct aclmdlDesc *modelDesc, const char *modelPath);
+
+/**
+ * As `aclmdlGetDescFromFile`, from a file's bytes.
+ */
+aclError aclmdlGetDescFromMem(struct aclmdlDesc *modelDesc, const void *model, size_t modelSize);
+
+/**
+ * The number of inputs, or 0. It counts those that atc adds for gears and for dynamic AIPP.
+ */
+size_t aclmdlGetNumInputs(struct aclmdlDesc *modelDesc);
+
+/**
+ * The most bytes that the input takes, or 0 if they have no bound.
+ */
+size_t aclmdlGetInputSizeByIndex(struct aclmdlDesc *modelDesc, size_t index);
+
+/**
+ * The input's name, or "". It lasts as long as the description.
+ */
+const char *aclmdlGetInputNameByIndex(const struct aclmdlDesc *modelDesc, size_t index);
+
+/**
+ * The index of the input whose whole name this is.
+ */
+aclError aclmdlGetInputIndexByName(const struct aclmdlDesc *modelDesc, const char *name, size_t *index);
+
+/**
+ * The input's format, or `ACL_FORMAT_UNDEFINED`.
+ */
+aclFormat aclmdlGetInputFormat(const struct aclmdlDesc *modelDesc, size_t index);
+
+/**
+ * The input's element type, or `ACL_DT_UNDEFINED`.
+ */
+aclDataType aclmdlGetInputDataType(const struct aclmdlDesc *modelDesc, size_t index);
+
+/**
+ * The input's dimensions. Those of a gear, and dynamic ones, are -1. An image for AIPP is NHWC.
+ */
+aclError aclmdlGetInputDims(const struct aclmdlDesc *modelDesc, size_t index, struct aclmdlIODims *dims);
+
+/**
+ * The number of outputs, or 0.
+ */
+size_t aclmdlGetNumOutputs(struct aclmdlDesc *modelDesc);
+
+/**
+ * The most bytes that the output takes, or 0 if they have no bound.
+ */
+size_t aclmdlGetOutputSizeByIndex(struct aclmdlDesc *modelDesc, size_t index);
+
+/**
+ * The output's name, or "". It lasts as long as the description.
+ */
+const char *aclmdlGetOutputNameByIndex(const struct aclmdlDesc *modelDesc, size_t index);
+
+/**
+ * The index of the output whose whole name this is.
+ */
+aclError aclmdlGetOutputIndexByName(const struct aclmdlDesc *modelDesc, const char *name, size_t *index);
+
+/**
+ * The output's format, or `ACL_FORMAT_UNDEFINED`.
+ */
+aclFormat aclmdlGetOutputFormat(const struct aclmdlDesc *modelDesc, size_t index);
+
+/**
+ * The output's element type, or `ACL_DT_UNDEFINED`.
+ */
+aclDataType aclmdlGetOutputDataType(const struct aclmdlDesc *modelDesc, size_t index);
+
+/**
+ * The output's dimensions. With gears they are those of the largest, and dynamic ones are -1.
+ */
+aclError aclmdlGetOutputDims(const struct aclmdlDesc *modelDesc, size_t index, struct aclmdlIODims *dims);
+
+/**
+ * As `aclmdlGetInputDims`, but for static AIPP the dimensions that it gives the model.
+ */
+aclError aclmdlGetInputDimsV2(const struct aclmdlDesc *modelDesc, size_t index, struct aclmdlIODims *dims);
+
+/**
+ * The least and the greatest size of each dimension, where -1 is no bound. A model with gears has no ranges.
+ */
+aclError aclmdlGetInputDimsRange(const struct aclmdlDesc *modelDesc, size_t index, struct aclmdlIODimsRange *dimsRange);
+
+/**
+ * The name of a tensor, from that or from the short one in an `aclmdlIODims`. NULL if there is none.
+ */
+const char *aclmdlGetTensorRealName(const struct aclmdlDesc *modelDesc, const char *name);
+
+/**
+ * Runs the model and waits for it, but for no stream. An output whose address is NULL gets memory, to be freed.
+ */
+aclError aclmdlExecute(uint32_t modelId, const struct aclmdlDataset *input, struct aclmdlDataset *output);
+
+/**
+ * As `aclmdlExecute`, behind the work of `stream` unless that is NULL, and with a timeout.
+ */
+aclError aclmdlExecuteV2(uint32_t modelId,
+                         const struct aclmdlDataset *input,
+                         struct aclmdlDataset *output,
+                         aclrtStream stream,
+                         const struct aclmdlExecConfigHandle *handle);
+
+/**
+ * Queues a run. The datasets may change at once, and the memory only when the stream has got past it.
+ */
+aclError aclmdlExecuteAsync(uint32_t modelId,
+                            const struct aclmdlDataset *input,
+                            struct aclmdlDataset *output,
+                            aclrtStream stream);
+
+/**
+ * Describes a task of a model, by the numbers that an exception gives. Here a whole run is one operator, with the
+ * file's name. Read each list with `aclGetTensorDescByIndex`, and destroy it with `aclDestroyTensorDesc`.
+ */
+aclError aclmdlCreateAndGetOpDesc(uint32_t deviceId,
+                                  uint32_t streamId,
+                                  uint32_t taskId,
+                                  char *opName,
+                                  size_t opNameLen,
+                                  aclTensorDesc **inputDesc,
+                                  size_t *numInputs,
+                                  aclTensorDesc **outputDesc,
+                                  size_t *numOutputs);
+
+/**
+ * The batch sizes of `--dynamic_batch_size`. There may be none.
+ */
+aclError aclmdlGetDynamicBatch(const struct aclmdlDesc *modelDesc, struct aclmdlBatch *batch);
+
+/**
+ * The heights and widths of `--dynamic_image_size`. There may be none. `index` is reserved.
+ */
+aclError aclmdlGetDynamicHW(const struct aclmdlDesc *modelDesc, size_t index, struct aclmdlHW *hw);
+
+/**
+ * The number of gears of `--dynamic_dims`. `index` must be -1.
+ */
+aclError aclmdlGetInputDynamicGearCount(const struct aclmdlDesc *modelDesc, size_t index, size_t *gearCount);
+
+/**
+ * For each gear of `--dynamic_dims`, the dimensions of all inputs, joined. `index` must be -1.
+ */
+aclError aclmdlGetInputDynamicDims(const struct aclmdlDesc *modelDesc,
+                                   size_t index,
+                                   struct aclmdlIODims *dims,
+                                   size_t gearCount);
+
+/**
+ * The output's dimensions in the gear that was set last on the model. A model with dynamic shapes is refused.
+ */
+aclError aclmdlGetCurOutputDims(const struct aclmdlDesc *modelDesc, size_t index, struct aclmdlIODims *dims);
+
+/**
+ * Chooses a batch size. `index` is that of the input `ACL_DYNAMIC_TENSOR_NAME`, whose buffer is written at once.
+ */
+aclError aclmdlSetDynamicBatchSize(uint32_t modelId, struct aclmdlDataset *dataset, size_t index, uint64_t batchSize);
+
+/**
+ * As `aclmdlSetDynamicBatchSize`, for a height and a width.
+ */
+aclError aclmdlSetDynamicHWSize(uint32_t modelId,
+                                struct aclmdlDataset *dataset,
+                                size_t index,
+                                uint64_t height,
+                                uint64_t width);
+
+/**
+ * As `aclmdlSetDynamicBatchSize`, for the dimensions of all inputs, joined.
+ */
+aclError aclmdlSetInputDynamicDims(uint32_t modelId,
+                                   struct aclmdlDataset *dataset,
+                                   size_t index,
+                                   const struct aclmdlIODims *dims);
+
+/**
+ * Loads a model into this thread's context. Its file must not change before the first run.
  */
 aclError aclmdlLoadFromFile(const char *modelPath, uint32_t *modelId);
+
+/**
+ * Loads a model from a file's bytes, which the caller may then free.
+ */
+aclError aclmdlLoadFromMem(const void *model, size_t modelSize, uint32_t *modelId);
+
+/**
+ * As `aclmdlLoadFromFile`, in the caller's device memory. Either pointer may be NULL.
+ */
+aclError aclmdlLoadFromFileWithMem(const char *modelPath,
+                                   uint32_t *modelId,
+                                   void *workPtr,
+                                   size_t workSize,
+                                   void *weightPtr,
+                                   size_t weightSize);
+
+/**
+ * As `aclmdlLoadFromMem`, in the caller's device memory. Either pointer may be NULL.
+ */
+aclError aclmdlLoadFromMemWithMem(const void *model,
+                                  size_t modelSize,
+                                  uint32_t *modelId,
+                                  void *workPtr,
+                                  size_t workSize,
+                                  void *weightPtr,
+                                  size_t weightSize);
+
+/**
+ * Unloads the model, without waiting for its asynchronous runs.
+ */
+aclError aclmdlUnload(uint32_t modelId);
+
+/**
+ * The device memory that the model needs. For a file of npushim's atc, the working memory is less than a card's.
+ */
+aclError aclmdlQuerySize(const char *fileName, size_t *workSize, size_t *weightSize);
+
+/**
+ * As `aclmdlQuerySize`, from a file's bytes.
+ */
+aclError aclmdlQuerySizeFromMem(const void *model, size_t modelSize, size_t *workSize, size_t *weightSize);
+
+/**
+ * Sets the model's priority. It does not change the order of simulated tasks.
+ */
+aclError aclmdlSetAttribute(uint32_t modelId, enum aclmdlAttr attr, union aclmdlAttrValue_t *attrValue);
+
+/**
+ * The model's priority.
+ */
+aclError aclmdlGetAttribute(uint32_t modelId, enum aclmdlAttr attr, union aclmdlAttrValue_t *attrValue);
 
 /**
  * Not simulated; forwarded on the vendor backend.
@@ -446,32 +827,6 @@ aclError aclmdlBundleUnloadModel(uint32_t bundleId, uint32_t modelId);
 /**
  * Not simulated; forwarded on the vendor backend.
  */
-aclError aclmdlLoadFromMem(const void *model, size_t modelSize, uint32_t *modelId);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlLoadFromFileWithMem(const char *modelPath,
-                                   uint32_t *modelId,
-                                   void *workPtr,
-                                   size_t workSize,
-                                   void *weightPtr,
-                                   size_t weightSize);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlLoadFromMemWithMem(const void *model,
-                                  size_t modelSize,
-                                  uint32_t *modelId,
-                                  void *workPtr,
-                                  size_t workSize,
-                                  void *weightPtr,
-                                  size_t weightSize);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
 aclError aclmdlLoadFromFileWithQ(const char *modelPath,
                                  uint32_t *modelId,
                                  const uint32_t *inputQ,
@@ -493,20 +848,6 @@ aclError aclmdlLoadFromMemWithQ(const void *model,
 /**
  * Not simulated; forwarded on the vendor backend.
  */
-aclError aclmdlExecute(uint32_t modelId, const struct aclmdlDataset *input, struct aclmdlDataset *output);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlExecuteV2(uint32_t modelId,
-                         const struct aclmdlDataset *input,
-                         struct aclmdlDataset *output,
-                         aclrtStream stream,
-                         const struct aclmdlExecConfigHandle *handle);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
 aclError aclmdlExecuteAsyncV2(uint32_t modelId,
                               const struct aclmdlDataset *input,
                               struct aclmdlDataset *output,
@@ -516,87 +857,7 @@ aclError aclmdlExecuteAsyncV2(uint32_t modelId,
 /**
  * Not simulated; forwarded on the vendor backend.
  */
-aclError aclmdlExecuteAsync(uint32_t modelId,
-                            const struct aclmdlDataset *input,
-                            struct aclmdlDataset *output,
-                            aclrtStream stream);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlUnload(uint32_t modelId);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlSetAttribute(uint32_t modelId, enum aclmdlAttr attr, union aclmdlAttrValue_t *attrValue);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlGetAttribute(uint32_t modelId, enum aclmdlAttr attr, union aclmdlAttrValue_t *attrValue);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlQuerySize(const char *fileName, size_t *workSize, size_t *weightSize);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
 aclError aclmdlQueryExeOMDesc(const char *fileName, struct aclmdlExeOMDesc *mdlPartitionSize);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlQuerySizeFromMem(const void *model, size_t modelSize, size_t *workSize, size_t *weightSize);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlSetDynamicBatchSize(uint32_t modelId, struct aclmdlDataset *dataset, size_t index, uint64_t batchSize);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlSetDynamicHWSize(uint32_t modelId,
-                                struct aclmdlDataset *dataset,
-                                size_t index,
-                                uint64_t height,
-                                uint64_t width);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlSetInputDynamicDims(uint32_t modelId,
-                                   struct aclmdlDataset *dataset,
-                                   size_t index,
-                                   const struct aclmdlIODims *dims);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlGetInputDims(const struct aclmdlDesc *modelDesc, size_t index, struct aclmdlIODims *dims);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlGetInputDimsV2(const struct aclmdlDesc *modelDesc, size_t index, struct aclmdlIODims *dims);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlGetInputDimsRange(const struct aclmdlDesc *modelDesc, size_t index, struct aclmdlIODimsRange *dimsRange);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlGetOutputDims(const struct aclmdlDesc *modelDesc, size_t index, struct aclmdlIODims *dims);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlGetCurOutputDims(const struct aclmdlDesc *modelDesc, size_t index, struct aclmdlIODims *dims);
 
 /**
  * Not simulated; forwarded on the vendor backend.
@@ -606,270 +867,10 @@ const char *aclmdlGetOpAttr(struct aclmdlDesc *modelDesc, const char *opName, co
 /**
  * Not simulated; forwarded on the vendor backend.
  */
-const char *aclmdlGetInputNameByIndex(const struct aclmdlDesc *modelDesc, size_t index);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-const char *aclmdlGetOutputNameByIndex(const struct aclmdlDesc *modelDesc, size_t index);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclFormat aclmdlGetInputFormat(const struct aclmdlDesc *modelDesc, size_t index);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclFormat aclmdlGetOutputFormat(const struct aclmdlDesc *modelDesc, size_t index);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclDataType aclmdlGetInputDataType(const struct aclmdlDesc *modelDesc, size_t index);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclDataType aclmdlGetOutputDataType(const struct aclmdlDesc *modelDesc, size_t index);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlGetInputIndexByName(const struct aclmdlDesc *modelDesc, const char *name, size_t *index);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlGetOutputIndexByName(const struct aclmdlDesc *modelDesc, const char *name, size_t *index);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlGetDynamicBatch(const struct aclmdlDesc *modelDesc, struct aclmdlBatch *batch);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlGetDynamicHW(const struct aclmdlDesc *modelDesc, size_t index, struct aclmdlHW *hw);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlGetInputDynamicGearCount(const struct aclmdlDesc *modelDesc, size_t index, size_t *gearCount);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlGetInputDynamicDims(const struct aclmdlDesc *modelDesc,
-                                   size_t index,
-                                   struct aclmdlIODims *dims,
-                                   size_t gearCount);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-struct aclmdlAIPP *aclmdlCreateAIPP(uint64_t batchSize);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlDestroyAIPP(const struct aclmdlAIPP *aippParmsSet);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlGetAippDataSize(uint64_t batchSize, size_t *size);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlSetAIPPInputFormat(struct aclmdlAIPP *aippParmsSet, enum aclAippInputFormat inputFormat);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlSetAIPPCscParams(struct aclmdlAIPP *aippParmsSet,
-                                int8_t cscSwitch,
-                                int16_t cscMatrixR0C0,
-                                int16_t cscMatrixR0C1,
-                                int16_t cscMatrixR0C2,
-                                int16_t cscMatrixR1C0,
-                                int16_t cscMatrixR1C1,
-                                int16_t cscMatrixR1C2,
-                                int16_t cscMatrixR2C0,
-                                int16_t cscMatrixR2C1,
-                                int16_t cscMatrixR2C2,
-                                uint8_t cscOutputBiasR0,
-                                uint8_t cscOutputBiasR1,
-                                uint8_t cscOutputBiasR2,
-                                uint8_t cscInputBiasR0,
-                                uint8_t cscInputBiasR1,
-                                uint8_t cscInputBiasR2);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlSetAIPPRbuvSwapSwitch(struct aclmdlAIPP *aippParmsSet, int8_t rbuvSwapSwitch);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlSetAIPPAxSwapSwitch(struct aclmdlAIPP *aippParmsSet, int8_t axSwapSwitch);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlSetAIPPSrcImageSize(struct aclmdlAIPP *aippParmsSet, int32_t srcImageSizeW, int32_t srcImageSizeH);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlSetAIPPScfParams(struct aclmdlAIPP *aippParmsSet,
-                                int8_t scfSwitch,
-                                int32_t scfInputSizeW,
-                                int32_t scfInputSizeH,
-                                int32_t scfOutputSizeW,
-                                int32_t scfOutputSizeH,
-                                uint64_t batchIndex);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlSetAIPPCropParams(struct aclmdlAIPP *aippParmsSet,
-                                 int8_t cropSwitch,
-                                 int32_t cropStartPosW,
-                                 int32_t cropStartPosH,
-                                 int32_t cropSizeW,
-                                 int32_t cropSizeH,
-                                 uint64_t batchIndex);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlSetAIPPPaddingParams(struct aclmdlAIPP *aippParmsSet,
-                                    int8_t paddingSwitch,
-                                    int32_t paddingSizeTop,
-                                    int32_t paddingSizeBottom,
-                                    int32_t paddingSizeLeft,
-                                    int32_t paddingSizeRight,
-                                    uint64_t batchIndex);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlSetAIPPDtcPixelMean(struct aclmdlAIPP *aippParmsSet,
-                                   int16_t dtcPixelMeanChn0,
-                                   int16_t dtcPixelMeanChn1,
-                                   int16_t dtcPixelMeanChn2,
-                                   int16_t dtcPixelMeanChn3,
-                                   uint64_t batchIndex);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlSetAIPPDtcPixelMin(struct aclmdlAIPP *aippParmsSet,
-                                  float dtcPixelMinChn0,
-                                  float dtcPixelMinChn1,
-                                  float dtcPixelMinChn2,
-                                  float dtcPixelMinChn3,
-                                  uint64_t batchIndex);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlSetAIPPPixelVarReci(struct aclmdlAIPP *aippParmsSet,
-                                   float dtcPixelVarReciChn0,
-                                   float dtcPixelVarReciChn1,
-                                   float dtcPixelVarReciChn2,
-                                   float dtcPixelVarReciChn3,
-                                   uint64_t batchIndex);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlSetInputAIPP(uint32_t modelId,
-                            struct aclmdlDataset *dataset,
-                            size_t index,
-                            const struct aclmdlAIPP *aippParmsSet);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlSetAIPPByInputIndex(uint32_t modelId,
-                                   struct aclmdlDataset *dataset,
-                                   size_t index,
-                                   const struct aclmdlAIPP *aippParmsSet);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlGetAippType(uint32_t modelId,
-                           size_t index,
-                           enum aclmdlInputAippType *type,
-                           size_t *dynamicAttachedDataIndex);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlGetFirstAippInfo(uint32_t modelId, size_t index, struct aclAippInfo *aippInfo);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlCreateAndGetOpDesc(uint32_t deviceId,
-                                  uint32_t streamId,
-                                  uint32_t taskId,
-                                  char *opName,
-                                  size_t opNameLen,
-                                  aclTensorDesc **inputDesc,
-                                  size_t *numInputs,
-                                  aclTensorDesc **outputDesc,
-                                  size_t *numOutputs);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlLoadWithConfig(const struct aclmdlConfigHandle *handle, uint32_t *modelId);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-struct aclmdlConfigHandle *aclmdlCreateConfigHandle(void);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlDestroyConfigHandle(struct aclmdlConfigHandle *handle);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlSetConfigOpt(struct aclmdlConfigHandle *handle,
-                            enum aclmdlConfigAttr attr,
-                            const void *attrValue,
-                            size_t valueSize);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-aclError aclmdlSetExecConfigOpt(struct aclmdlExecConfigHandle *handle,
-                                enum aclmdlExecConfigAttr attr,
-                                const void *attrValue,
-                                size_t valueSize);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
 aclError aclmdlSetExternalWeightAddress(struct aclmdlConfigHandle *handle,
                                         const char *weightFileName,
                                         void *devPtr,
                                         size_t size);
-
-/**
- * Not simulated; forwarded on the vendor backend.
- */
-const char *aclmdlGetTensorRealName(const struct aclmdlDesc *modelDesc, const char *name);
 
 /**
  * Not simulated; forwarded on the vendor backend.

@@ -39,6 +39,7 @@ check_declarations() {
     with_tables acl declarations.awk "$here/aclnn-functions.tsv"
     with_tables hccl declarations.awk
     with_tables tools declarations.awk
+    with_tables models declarations.awk
     as_c -fsyntax-only ./*.c
     as_cxx -fsyntax-only ./*.c
 }
@@ -47,6 +48,7 @@ check_placement() {
     c_headers | grep '^acl/' | includes | as_c -E -dD - >preprocessed
     with_tables acl placement.awk preprocessed
     with_tables tools placement.awk preprocessed
+    with_tables models placement.awk preprocessed
     echo hccl/hccl.h | includes | as_c -E -dD - >preprocessed
     with_tables hccl placement.awk preprocessed
 }

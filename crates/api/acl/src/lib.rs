@@ -28,6 +28,7 @@ mod mdl;
 mod memory_kind;
 mod models;
 mod numbers;
+mod om_function;
 mod op;
 mod op_compiler;
 mod pool;

@@ -1,4 +1,4 @@
-//! The graph engine's codes, which only the header needs.
+//! The graph engine's codes.
 
 pub const ACL_ERROR_GE_PARAM_INVALID: u32 = 145000;
 pub const ACL_ERROR_GE_EXEC_NOT_INIT: u32 = 145001;

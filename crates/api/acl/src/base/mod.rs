@@ -4,5 +4,5 @@ mod capability;
 mod data_buffer;
 mod elements;
 
-pub(crate) use data_buffer::buffer_contents;
+pub(crate) use data_buffer::{aclUpdateDataBuffer, buffer_contents};
 pub(crate) use elements::aclDataTypeSize;

@@ -2,4 +2,5 @@
 
 mod kernels;
 mod memory;
+mod offline_models;
 mod streams;

@@ -6,3 +6,4 @@ mod execute;
 mod tensor;
 
 pub(crate) use execute::refuse;
+pub(crate) use tensor::{OwnedDescription, dims_of};

@@ -17,9 +17,62 @@ struct Description {
     dims: Vec<i64>,
     ranges: Vec<aclTensorRange>,
     name: CString,
+    /// Where a model's run had the tensor.
+    address: Addr,
+    /// Those after it, if it stands for a list.
+    rest: Arc<[OwnedDescription]>,
+}
+
+/// A description that a dataset or a list destroys.
+pub(crate) struct OwnedDescription(Key);
+
+impl OwnedDescription {
+    fn holding(description: Description) -> Self {
+        Self(Key::of(DESCRIPTIONS.insert(description).cast()))
+    }
+
+    /// One of a model's tensors, as a run has it.
+    pub fn new(tensor: &ascend::om::Tensor, dims: Vec<i64>, address: Addr) -> Self {
+        Self::holding(Description {
+            address,
+            ..Description::new(aclDataType(tensor.data_type), dims, aclFormat(tensor.format))
+        })
+    }
+
+    pub fn copy_of(desc: *const aclTensorDesc) -> Reply<Self> {
+        DESCRIPTIONS.get(desc).map(Self::holding)
+    }
+
+    pub fn handle(&self) -> *mut aclTensorDesc {
+        self.0.handle().cast()
+    }
+
+    /// Gives the program the first, which then owns the rest.
+    pub fn into_list(all: Vec<Self>) -> *mut aclTensorDesc {
+        let mut all = all.into_iter();
+        let Some(first) = all.next().map(std::mem::ManuallyDrop::new) else { return std::ptr::null_mut() };
+        let rest = all.collect();
+        _ = DESCRIPTIONS.with(first.handle(), |description| description.rest = rest);
+        first.handle()
+    }
+}
+
+impl Drop for OwnedDescription {
+    fn drop(&mut self) {
+        aclDestroyTensorDesc(self.handle());
+    }
+}
+
+pub(crate) fn dims_of(desc: *const aclTensorDesc) -> Reply<Vec<i64>> {
+    DESCRIPTIONS.with(desc, |description| description.dims.clone())
 }
 
 impl Description {
+    fn new(data_type: aclDataType, dims: Vec<i64>, format: aclFormat) -> Self {
+        let (ranges, name, address, rest) = Default::default();
+        Self { data_type, format, dims, ranges, name, address, rest }
+    }
+
     /// 0 if a dimension is not known, or the product overflows.
     fn count(&self) -> usize {
         self.dims.iter().try_fold(1usize, |count, &size| count.checked_mul(size.try_into().ok()?)).unwrap_or(0)
@@ -37,14 +90,7 @@ pub fn aclCreateTensorDesc(
     #[count(numDims)] dims: InArray<i64>,
     format: aclFormat,
 ) -> Reply<*mut aclTensorDesc> {
-    let dims = dims.to_vec()?;
-    Ok(DESCRIPTIONS.insert(Description {
-        data_type: dataType,
-        format,
-        dims,
-        ranges: Vec::new(),
-        name: CString::default(),
-    }))
+    Ok(DESCRIPTIONS.insert(Description::new(dataType, dims.to_vec()?, format)))
 }
 
 /// Destroys the description, which may be NULL.
@@ -238,8 +284,18 @@ pub fn aclTransTensorDescFormat(
     dstDesc: *mut *mut aclTensorDesc,
 ) -> Reply;
 
-#[entry(ascendcl, unsupported)]
-pub fn aclGetTensorDescByIndex(desc: *mut aclTensorDesc, index: usize) -> Reply<*mut aclTensorDesc>;
+/// A member of a list that `aclmdlCreateAndGetOpDesc` gave, or NULL.
+#[entry(ascendcl)]
+pub fn aclGetTensorDescByIndex(desc: *mut aclTensorDesc, index: usize) -> Reply<*mut aclTensorDesc> {
+    let member =
+        |first: &mut Description| index.checked_sub(1).map_or(Some(desc), |at| Some(first.rest.get(at)?.handle()));
+    DESCRIPTIONS
+        .with(desc, member)?
+        .ok_or_else(|| invalid(format!("index is {index}, which is past the end of the list")))
+}
 
-#[entry(ascendcl, unsupported)]
-pub fn aclGetTensorDescAddress(desc: *const aclTensorDesc) -> Reply<*mut c_void>;
+/// The device address of such a member, and otherwise NULL.
+#[entry(ascendcl)]
+pub fn aclGetTensorDescAddress(desc: *const aclTensorDesc) -> Reply<*mut c_void> {
+    DESCRIPTIONS.with(desc, |description| description.address.as_ptr())
+}

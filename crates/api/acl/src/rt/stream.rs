@@ -6,7 +6,7 @@ use super::state_callbacks::run_stream_callbacks;
 use crate::prelude::*;
 
 /// 0 is the highest.
-pub(super) const LOWEST_PRIORITY: u32 = 7;
+pub(crate) const LOWEST_PRIORITY: u32 = 7;
 /// The host does not wait for such streams.
 const NOT_WAITED_FOR: u32 = ACL_STREAM_PERSISTENT | ACL_STREAM_CPU_SCHEDULE | ACL_STREAM_DEVICE_USE_ONLY;
 
