@@ -2,6 +2,8 @@
  * Argument N is pattern N, and the stand-in's result is pattern 0. The test program defines all but the first here. */
 #include "acl/acl.h"
 #include "acl/acl_rt_memory_soma.h"
+#define ENABLE_DVPP_INTERFACE
+#include "acl/ops/acl_dvpp.h"
 #include "hccl/hccl.h"
 
 void call_every_function(void);

@@ -19,7 +19,7 @@ libacl_mdl.so.forwards := acl/acl_base_mdl.h acl/acl_mdl.h
 $(call library,lib64/libacl_op_executor.so)
 libacl_op_executor.so.forwards := acl/acl_op.h
 
-$(foreach name,acl_cblas acl_tdt_channel acl_tdt_queue ascend_dump ascend_hal dcmi ms_tools_ext, \
+$(foreach name,acl_cblas acl_dvpp acl_tdt_channel acl_tdt_queue ascend_dump ascend_hal dcmi ms_tools_ext, \
     $(call library,lib64/lib$(name).so)$(eval lib$(name).so.forwards := $(name)))
 
 $(call library,lib64/libmsprofiler.so)
@@ -36,7 +36,7 @@ $(call library,lib64/libc_sec.so)
 libc_sec.so.sources := native/securec.c
 
 # Builds name these, and torch_npu loads the first two. They are empty.
-$(foreach name,ge_runner graph acl_dvpp acl_rt_impl error_manager exe_graph ge_common_base ge_compiler graph_base \
+$(foreach name,ge_runner graph acl_rt_impl error_manager exe_graph ge_common_base ge_compiler graph_base \
     llm_datadist metadef mmpa opp_registry register,$(call library,lib64/lib$(name).so))
 
 aliases += $(patsubst %,runtime/%.h=runtime/rt.h,base dev kernel mem rt_external rt_ffts stream)

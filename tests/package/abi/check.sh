@@ -10,8 +10,8 @@ fail() {
     exit 1
 }
 
-as_c() { "$CC" -x c -std=c11 -Wall -Wextra -Werror -I "$SDK/include" -I "$here" "$@"; }
-as_cxx() { "$CXX" -x c++ -std=c++17 -Wall -Wextra -Werror -I "$SDK/include" -I "$here" "$@"; }
+as_c() { "$CC" -x c -std=c11 -Wall -Wextra -Werror -DENABLE_DVPP_INTERFACE -I "$SDK/include" -I "$here" "$@"; }
+as_cxx() { "$CXX" -x c++ -std=c++17 -Wall -Wextra -Werror -DENABLE_DVPP_INTERFACE -I "$SDK/include" -I "$here" "$@"; }
 with_tables() {
     api=$1 && shift
     awk -F '\t' -f "$here/$1" "$here/$api-typedefs.tsv" "$here/$api-constants.tsv" "$here/$api-structs.tsv" \
@@ -40,6 +40,7 @@ check_declarations() {
     with_tables hccl declarations.awk
     with_tables tools declarations.awk
     with_tables models declarations.awk
+    with_tables dvpp declarations.awk
     as_c -fsyntax-only ./*.c
     as_cxx -fsyntax-only ./*.c
 }
@@ -49,6 +50,7 @@ check_placement() {
     with_tables acl placement.awk preprocessed
     with_tables tools placement.awk preprocessed
     with_tables models placement.awk preprocessed
+    with_tables dvpp placement.awk preprocessed
     echo hccl/hccl.h | includes | as_c -E -dD - >preprocessed
     with_tables hccl placement.awk preprocessed
 }
@@ -84,6 +86,9 @@ check_exports() {
     # aclAppLog is written in C.
     { ours 'header ~ /^acl\/acl_(base_rt|rt.*)[.]h/' && echo aclAppLog; } | sort >acl
     diff runtime acl || fail "the ACL headers differ from the table"
+
+    tabled_in libacl_dvpp.so >images
+    exported_by lib64/libacl_dvpp.so | diff images - || fail "libacl_dvpp.so differs from the table"
 
     tabled_in libhcomm.so >communicators
     echo HcclAllocComResourceByTiling | sort -o communicators - communicators

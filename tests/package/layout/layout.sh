@@ -116,7 +116,7 @@ ascendalog AlogRecord
 c_sec vsnprintf_s
 END
     printf '#include "aclnnop/aclnn_ops_nn.h"\nint main(void) { return !sizeof &aclnnMatmul; }\n' >main.c
-    for library in acl_dvpp acl_rt_impl ge_common_base ge_compiler graph_base llm_datadist metadef mmpa opp_registry register; do
+    for library in acl_rt_impl ge_common_base ge_compiler graph_base llm_datadist metadef mmpa opp_registry register; do
         set -- "$@" "$SDK/lib64/lib$library.so"
     done
     exits 0 "$CC" main.c -I"$SDK/include" -L"$SDK/lib64" "$@" -lascendc_runtime -o main

@@ -11,12 +11,13 @@ add_custom_command(OUTPUT calls.c DEPENDS "${rules}" ${tables} "${root}/crates/x
                    WORKING_DIRECTORY "${root}" VERBATIM)
 
 link_directories("${SDK}/hal/lib")
-add_executable(hostile calls.c hostile.c values.c handles.c acl.c libraries.c operators.c hccl.c mc2.c houmo.c)
+add_executable(hostile calls.c hostile.c values.c handles.c acl.c libraries.c dvpp.c operators.c hccl.c mc2.c houmo.c
+               ../../support/image_files.c)
 target_include_directories(hostile PRIVATE .)
-target_compile_definitions(hostile PRIVATE _GNU_SOURCE)
+target_compile_definitions(hostile PRIVATE _GNU_SOURCE ENABLE_DVPP_INTERFACE)
 set_source_files_properties(calls.c PROPERTIES COMPILE_OPTIONS "-Wno-deprecated-declarations;-Wno-format-security")
 target_link_libraries(hostile ascendcl acl_op_compiler opapi hccl hal_xh2a npushim Threads::Threads
-                      acl_cblas acl_tdt_channel acl_tdt_queue ascend_hal dcmi ms_tools_ext platform profapi runtime unified_dlog)
+                      acl_cblas acl_dvpp acl_tdt_channel acl_tdt_queue ascend_hal dcmi ms_tools_ext platform profapi runtime unified_dlog)
 
 run_test(hostile.exports COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/exports.sh" "${SDK}" $<TARGET_FILE:hostile>)
 
@@ -38,6 +39,8 @@ hostile_test(operators 5 6 atlas-a2 eager api)
 hostile_test(operators 6 4 atlas-a3 lazy all)
 hostile_test(communicators 7 100 atlas-a3 random:7 api)
 hostile_test(libraries 12 40 atlas-a2 eager all)
+hostile_test(images 13 60 ascend-310p lazy all)
+hostile_test(images 14 60 atlas-a2 eager api)
 hostile_test(houmo 8 100 atlas-a2 lazy all)
 hostile_test(ranks 9 40 atlas-a2 lazy api)
 hostile_test(ranks 10 40 atlas-a3 eager all)

@@ -60,7 +60,7 @@ static void race(unsigned thread, size_t *order) {
             latest[thread] = "the preparation";
             end_groups();
             prepare_device(draw(4) ? 0 : (int)draw(SHARED_DEVICES));
-            prepare_acl(), prepare_libraries(), prepare_lone_rank(), prepare_houmo();
+            prepare_acl(), prepare_libraries(), prepare_dvpp(), prepare_lone_rank(), prepare_houmo();
         }
         step(thread, &functions[order[i]]);
     }
@@ -109,6 +109,7 @@ static const scenario scenarios[] = {
     {"communicators", 90, race, "^Hccl|^npushim_(mc2|kit)_|^hccl_tiling_|^aclrtSynchronizeStream$"},
     {"libraries", 90, race,
      "^acl(blas|dump|platform|prof|tdt|op.*(Handle|Dump)|mdl.*Dump|nnAdd(Get.*)?$)|^(rt|hal|drv|dcmi_|mstx|[dD]log|CheckLog)"},
+    {"images", 85, race, "^acldvpp|^aclrtSynchronizeStream$"},
     {"houmo", 94, race, "^tcim_|^hm_sys_|^npushim_register_model"},
     {"ranks", 80, march,
      "^Hccl(All|Reduce|Broadcast|Scatter|Batch|Barrier|CreateSub|GetCommAsync)|^npushim_mc2_|"

@@ -102,6 +102,19 @@ aclmdlRICondTaskParams any_condition_task(void);
 /* An array of six handles of the type. */
 void *any_handles(const char *type);
 
+/* dvpp.c */
+void prepare_dvpp(void);
+/* A JPEG or a PNG file in host memory, with at least FILE_BYTES of room. */
+enum { FILE_BYTES = 4096 };
+void *any_image_file(bool is_png);
+/* The same in device memory. */
+void *any_device_file(bool is_png);
+/* The counts of a batch of one picture, and an array of as many handles as counts may add up to. */
+uint32_t *any_area_counts(void);
+void *any_batch_handles(const char *type);
+/* It lasts, since a task writes it. */
+uint32_t *any_encoded_size(void);
+
 /* operators.c. It calls the two phases of an operator, the second of which follows `first` in `functions`. */
 bool attempt_operator(const function *first);
 aclOpExecutor **plan_executor(void);

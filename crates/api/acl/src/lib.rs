@@ -4,8 +4,8 @@
 //!
 //! - `control` is ACL's share of `npushim.h`, and `unlisted` has the exports that no header declares.
 //! - `lower` has the libraries that lie below ACL on a card: the runtime proper, the driver's two and the log.
-//! - `base`, `rt`, `allocator`, `pool`, `op`, `op_compiler`, `blas`, `dump`, `mdl`, `prof` and `tdt` have the functions
-//!   of the vendor's headers.
+//! - `base`, `rt`, `allocator`, `pool`, `op`, `op_compiler`, `blas`, `dump`, `dvpp`, `mdl`, `prof` and `tdt` have the
+//!   functions of the vendor's headers.
 //! - `event`, `kernel`, `models`, `memory_kind`, `sharing`, `transfer`, `numbers`, `config` and `callback` are what those
 //!   have in common.
 //! - `libraries` names the vendor's libraries, `prelude` has the usual imports, and `abi` the C types and constants.
@@ -20,6 +20,7 @@ mod callback;
 mod config;
 mod control;
 mod dump;
+mod dvpp;
 mod event;
 mod kernel;
 mod libraries;

@@ -12,6 +12,12 @@ pub mod blas {
     ascend::api_of_libraries!("libacl_cblas.so");
 }
 
+pub mod dvpp {
+    const OWN_ADVICE: ffi::Advice = ffi::Advice { free: "acldvppFree", ..ascend::ADVICE };
+
+    ascend::api_of_libraries!("libacl_dvpp.so"; <ascend::Api as ffi::Api>::number; OWN_ADVICE);
+}
+
 pub mod profiler {
     ascend::api_of_libraries!("libprofapi.so", "libmsprofiler.so");
 }

@@ -1,9 +1,11 @@
 //! What each `aclrtMemAttr` and each allocation policy asks for, and allocating it.
 
+use std::collections::BTreeMap;
+
 use aclrtMemAttr as Attr;
 use aclrtMemMallocPolicy as Policy;
 use machine::{MemoryKind, Product};
-use sim::memory::{MemoryError, Page, Place};
+use sim::memory::{Block, MemoryError, Page, Place};
 
 use crate::prelude::*;
 
@@ -122,4 +124,20 @@ pub fn allocate_host_visible(place: Place, size: usize) -> Reply<Addr> {
     let runtime = runtime()?;
     runtime.device()?;
     runtime.sim.memory.allocate_padded(place, size, len, Page::Normal).map_err(failure::memory)
+}
+
+/// The id of the last block that DVPP had at each address. Either function may free one, so none is taken out.
+static DVPP_BLOCKS: Mutex<BTreeMap<usize, u64>> = Mutex::new(BTreeMap::new());
+
+pub fn allocate_for_dvpp(size: usize) -> Reply<Addr> {
+    let kind = AllocationKind::of_policy(Policy::ACL_MEM_MALLOC_HUGE_FIRST);
+    let addr = kind.allocate(size, |_, _| size.checked_next_multiple_of(32)?.checked_add(32))?;
+    if let Ok(Some(block)) = runtime()?.sim.memory.block(addr) {
+        DVPP_BLOCKS.lock().insert(addr.get(), block.id);
+    }
+    Ok(addr)
+}
+
+pub fn is_for_dvpp(block: &Block) -> bool {
+    DVPP_BLOCKS.lock().get(&block.addr.get()) == Some(&block.id)
 }

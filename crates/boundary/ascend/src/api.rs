@@ -11,19 +11,22 @@ use crate::vendor::RUNTIME;
 pub struct Api;
 
 /// Defines `Api`: the runtime's conventions, with other libraries of the vendor's behind them. After a semicolon comes
-/// the function that numbers their errors, if they have codes of their own.
+/// the function that numbers their errors, if they have codes of their own, and after another their advice.
 #[macro_export]
 macro_rules! api_of_libraries {
     ($($file:literal),*) => {
         $crate::api_of_libraries!($($file),*; <$crate::Api as ffi::Api>::number);
     };
     ($($file:literal),*; $number:expr) => {
+        $crate::api_of_libraries!($($file),*; $number; $crate::ADVICE);
+    };
+    ($($file:literal),*; $number:expr; $advice:expr) => {
         pub struct Api;
 
         impl ffi::Api for Api {
             type Status = $crate::abi::aclError;
 
-            const ADVICE: &'static ffi::Advice = &$crate::ADVICE;
+            const ADVICE: &'static ffi::Advice = &$advice;
 
             fn sdk() -> &'static ffi::vendor::Sdk {
                 static SDK: ffi::vendor::Sdk = ffi::vendor::Sdk::new(&[$($file),*], &ffi::vendor::SdkPlaces::ASCEND);

@@ -64,7 +64,14 @@ macro_rules! fails_with {
     )*};
 }
 fails_with!(number => number as Self; i32, i64, u32);
-fails_with!(_ => Self::default(); Addr, (), bool, u16, u64, usize, f32);
+fails_with!(_ => Self::default(); Addr, (), bool, u8, u16, u64, usize, f32, f64);
+
+/// A callback.
+impl<T> Returned for Option<T> {
+    fn failure(_: i32) -> Self {
+        None
+    }
+}
 
 impl<T> Returned for *const T {
     fn failure(_: i32) -> Self {

@@ -68,7 +68,13 @@ fn compile(language: Language, source: &str, include: &Path, flags: &[&str]) -> 
     let input = scratch.path().join(name);
     let output = scratch.path().join("out");
     fs::write(&input, source)?;
-    run(compiler.args([standard, "-w", "-I"]).arg(include).args(flags).arg(input).arg("-o").arg(&output))?;
+    run(compiler
+        .args([standard, "-w", "-DENABLE_DVPP_INTERFACE", "-I"])
+        .arg(include)
+        .args(flags)
+        .arg(input)
+        .arg("-o")
+        .arg(&output))?;
     files::read(&output)
 }
 

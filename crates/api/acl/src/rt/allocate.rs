@@ -6,7 +6,7 @@ use aclrtMemMallocPolicy as Policy;
 use machine::MemoryKind;
 use sim::memory::{Block, Origin, Page, Place, Usage};
 
-use crate::memory_kind::AllocationKind;
+use crate::memory_kind::{AllocationKind, is_for_dvpp};
 use crate::prelude::*;
 
 #[inline]
@@ -202,6 +202,7 @@ pub fn aclrtCheckMemType(
     let memory = runtime()?.sim.memory;
     let kind = |addr| match memory.block(addr) {
         Ok(Some(block)) if block.origin == Origin::Mapped => ACL_RT_MEM_TYPE_RSVD,
+        Ok(Some(block)) if is_for_dvpp(&block) => ACL_RT_MEM_TYPE_DVPP,
         Ok(Some(block)) if block.place.is_device() => ACL_RT_MEM_TYPE_DEV,
         _ => 0,
     };

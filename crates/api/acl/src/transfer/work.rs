@@ -28,7 +28,8 @@ impl Scratch {
 
 impl Drop for Scratch {
     fn drop(&mut self) {
-        _ = self.memory.free(self.region.addr(), |_| true);
+        // A reset of the device may have freed it, and the address may be another block's by now.
+        _ = self.memory.free(self.region.addr(), |block| block.id == self.region.block());
     }
 }
 
