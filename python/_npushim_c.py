@@ -5,12 +5,21 @@ from __future__ import annotations
 import ctypes
 import os
 from collections.abc import Callable
+from importlib.util import find_spec
 from operator import index
 from pathlib import Path
 from typing import Any
 
 # This file is in the tree's python/site-packages.
 TREE = Path(__file__).resolve().parents[2]
+
+
+def offer_engine() -> None:
+    """Lets models run on this interpreter's onnxruntime, which need not be that of the python3 on PATH."""
+    package = find_spec("onnxruntime")
+    for folder in package.submodule_search_locations or [] if package else []:
+        for library in Path(folder, "capi").glob("libonnxruntime.so*"):
+            os.environ.setdefault("NPUSHIM_ONNXRUNTIME", str(library))
 
 
 class Library:
@@ -50,6 +59,14 @@ int8, int16, int32, int64 = map(integer, (8, 16, 32, 64))
 
 def real(value: float) -> float:
     return ctypes.c_double(value).value
+
+
+def array(kind: Any, check: Callable[[Any], object], items: object) -> ctypes.Array[Any]:
+    """A list or a tuple, as an array of that ctypes type."""
+    if not isinstance(items, (list, tuple)):
+        raise TypeError(f"a list is required, not {type(items).__name__}")
+    values: ctypes.Array[Any] = (kind * len(items))(*map(check, items))
+    return values
 
 
 def text(value: str | bytes | os.PathLike[str]) -> bytes:

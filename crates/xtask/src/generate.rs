@@ -1,4 +1,5 @@
-//! `make headers`: keeps the committed files that come from the declarations, which are the headers and the API table.
+//! `make headers`: keeps the committed files that come from the declarations, which are the headers, the API table
+//! and the regular part of the Python module `acl`.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -6,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::{api_table, declarations, files, headers};
+use crate::{api_table, declarations, files, headers, pyacl};
 
 /// The text of each file, by its path.
 type Wanted = BTreeMap<PathBuf, String>;
@@ -38,7 +39,9 @@ fn wanted(root: &Path) -> Result<Wanted> {
         let text = headers::render(contents, &defaults).with_context(|| format!("cannot generate {path}"))?;
         wanted.insert(root.join("include").join(path), text);
     }
-    wanted.insert(root.join("sdk").join(api_table::PATH), api_table::build(&declarations)?.to_string());
+    let table = api_table::build(&declarations)?;
+    wanted.extend(pyacl::modules(root, &table)?);
+    wanted.insert(root.join("sdk").join(api_table::PATH), table.to_string());
     Ok(wanted)
 }
 

@@ -10,6 +10,7 @@ mod generate;
 mod headers;
 mod hostile;
 mod manifest;
+mod pyacl;
 mod structure;
 mod tools;
 
@@ -20,7 +21,7 @@ use clap::Parser;
 
 #[derive(Parser)]
 enum Task {
-    /// Regenerates the headers in include/ and the API table.
+    /// Regenerates the headers in include/, the API table, and the regular part of python/acl.
     Headers {
         /// Writes nothing, and fails if a file is stale.
         #[arg(long)]
