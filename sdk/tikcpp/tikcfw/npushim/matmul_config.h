@@ -138,7 +138,7 @@ struct MatmulApiStaticTiling : TCubeTiling {
 
 namespace AscendC {
 
-using ::CFG_MDL, ::CFG_NORM, ::CubeFormat, ::LayoutMode, ::MatmulApiStaticTiling, ::MatmulConfig;
+using ::CubeFormat, ::LayoutMode, ::MatmulApiStaticTiling, ::MatmulConfig;
 
 template <TPosition at, CubeFormat shape, class Element, bool mayTranspose = false,
           LayoutMode batches = LayoutMode::NONE, bool isShared = false, TPosition origin = TPosition::GM>
