@@ -12,3 +12,6 @@ operator_headers := $(sort $(notdir $(wildcard include/aclnnop/*.h)))
 aliases += $(foreach name,$(operator_headers),aclnnop/level2/$(name)=aclnnop/$(name))
 aliases += $(operator_headers:%=aclnnop/aclnn_ops_math.h=aclnnop/%)
 aliases += $(patsubst %,aclnnop/aclnn_ops_%.h=aclnnop/aclnn_ops_math.h,cv nn transformer)
+
+# The generated functions of custom operators link only the vendor's libraries.
+libnnopbase.so.forwards += npushim_open_operator

@@ -1,5 +1,6 @@
 //! The `npushim` command, with a module for each subcommand. The `smi` folder has this crate's other two programs.
 
+mod build_op;
 mod completions;
 mod coverage;
 mod demo;
@@ -31,6 +32,7 @@ Examples:
   npushim run --machine atlas-a3 -- ./my_test   Run on 16 simulated Atlas A3 devices
   npushim run --report page.html -- ctest       Show findings, memory and streams on one page
   npushim sweep -- ./my_test                    Fail its calls in turn
+  npushim build-op my_op --out build            Build a custom operator
   npushim doctor                                Check the installation
   npushim link /usr/local/Ascend                Put the SDK where builds look for the vendor's
   npushim coverage ./my_test                    List what a binary needs and the simulator lacks
@@ -44,12 +46,21 @@ enum Command {
     Sweep(run::Sweep),
     Report(report::ReportCommand),
     Demo(demo::Demo),
+    BuildOp(build_op::BuildOp),
     Doctor(doctor::Doctor),
     Link(link::Link),
     Coverage(coverage::Coverage),
     Explain(explain::Explain),
     Manifest(manifest::ManifestCommand),
     Completions(completions::Completions),
+    #[command(hide = true)]
+    DescribeOperators(build_op::Describe),
+    #[command(hide = true, subcommand)]
+    Msopgen(build_op::Msopgen),
+    #[command(hide = true, name = "op_build")]
+    OpBuild(build_op::OpBuild),
+    #[command(hide = true)]
+    Opc(build_op::Opc),
     #[command(hide = true, subcommand)]
     Probe(doctor::Probe),
     /// Print the machine's SoC, for set_env.sh
@@ -59,8 +70,9 @@ enum Command {
 
 /// clap quotes a bad argument as it is, so its message is made from the arguments with their line ends spelled out.
 fn parse() -> Command {
-    Command::try_parse().unwrap_or_else(|error| {
-        let escaped = std::env::args_os().map(|argument| input::show::escape(&argument.to_string_lossy()));
+    let arguments = build_op::as_subcommand(std::env::args_os().collect());
+    Command::try_parse_from(&arguments).unwrap_or_else(|error| {
+        let escaped = arguments.iter().map(|argument| input::show::escape(&argument.to_string_lossy()));
         Command::try_parse_from(escaped).err().unwrap_or(error).exit()
     })
 }
@@ -73,6 +85,11 @@ fn main() -> ExitCode {
         Command::Sweep(command) => command.execute(out),
         Command::Report(command) => command.execute(),
         Command::Demo(command) => command.execute(out),
+        Command::BuildOp(command) => command.execute(out),
+        Command::DescribeOperators(command) => command.execute(),
+        Command::Msopgen(command) => command.execute(),
+        Command::OpBuild(command) => command.execute(),
+        Command::Opc(command) => command.execute(),
         Command::Doctor(command) => command.execute(out),
         Command::Link(command) => command.execute(out),
         Command::Coverage(command) => command.execute(out),

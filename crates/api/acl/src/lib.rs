@@ -40,3 +40,7 @@ mod sharing;
 mod tdt;
 mod transfer;
 mod unlisted;
+
+// For the kernels of custom operators.
+pub use kernel::kernel_work;
+pub use transfer::Scratch;

@@ -37,7 +37,11 @@ impl ffi::Api for Api {
             Code::TooLong => ACLNN_ERR_PARAM_INVALID,
             Code::Unsupported => ACLNN_ERR_INNER_FIND_KERNEL_ERROR,
             Code::Setup | Code::NoVendor | Code::Internal => ACLNN_ERR_INNER,
-            Code::Vendor(own @ (ACLNN_ERR_PARAM_INVALID | ACLNN_ERR_INNER | ACLNN_ERR_INNER_NULLPTR)) => own,
+            Code::Vendor(
+                own @ (ACLNN_ERR_PARAM_INVALID
+                | ACLNN_ERR_INNER..=ACLNN_ERR_INNER_FIND_KERNEL_ERROR
+                | ACLNN_ERR_INNER_NULLPTR),
+            ) => own,
             // Any other code is the runtime's.
             Code::Forked | Code::Vendor(_) => ACLNN_ERR_RUNTIME_ERROR,
         }

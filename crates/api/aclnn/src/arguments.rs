@@ -15,10 +15,10 @@ use crate::descriptors::{
 use crate::element_types::TypeCheck;
 use crate::errors::refusal;
 
-const MAX_RANK: usize = 8;
+pub const MAX_RANK: usize = 8;
 
 /// Labels for plain strided memory. The others are tiled.
-const PLAIN_FORMATS: [aclFormat; 8] = [
+pub const PLAIN_FORMATS: [aclFormat; 8] = [
     aclFormat::ACL_FORMAT_ND,
     aclFormat::ACL_FORMAT_NC,
     aclFormat::ACL_FORMAT_NCL,

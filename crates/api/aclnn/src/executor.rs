@@ -12,6 +12,7 @@ use ops::{Plan, Result, TensorMut};
 use crate::abi::aclOpExecutor;
 use crate::arguments::{Operand, OperatorArguments, OperatorParameter, RawArgument};
 use crate::codes::{ACLNN_ERR_INNER, ACLNN_ERR_PARAM_INVALID};
+use crate::custom::CustomPlan;
 use crate::descriptors::TENSORS;
 use crate::element_types::{Card, TypeCheck, TypeRule};
 use crate::errors::{invalid, objected, refusal};
@@ -52,6 +53,8 @@ pub enum OperatorBody {
 enum ExecutorPlan {
     Single(Arc<TaskPlan>),
     Fused(Arc<FusedPlan>),
+    /// `None` if its outputs are empty.
+    Custom(Option<Arc<CustomPlan>>),
 }
 
 /// A planned call, between its two phases.
@@ -67,6 +70,11 @@ pub struct Executor {
 }
 
 impl Executor {
+    pub fn custom(operator: &'static str, operands: Vec<Operand>, plan: Option<Arc<CustomPlan>>, size: usize) -> Self {
+        let plan = ExecutorPlan::Custom(plan);
+        Self { operator, operands, plan, workspace_size: size, lacks_its_copy: false, is_repeatable: false }
+    }
+
     /// A descriptor that was passed twice moves in both places.
     pub fn repoint(&mut self, descriptor: Key, data: Addr) {
         for moved in self.operands.iter_mut().filter(|operand| operand.descriptor == descriptor) {
@@ -97,6 +105,9 @@ impl Executor {
                 stream.submit(task.locate(memory, self.operands, region, inspection)?)
             }
             ExecutorPlan::Fused(fused) => fused.launch(&self.operands, workspace, stream, memory),
+            ExecutorPlan::Custom(plan) => {
+                plan.map_or(Ok(()), |plan| plan.launch(&self.operands, region, runtime, &stream))
+            }
         }
     }
 }

@@ -22,6 +22,7 @@
 //! | Module, each above those that it uses | Holds |
 //! | --- | --- |
 //! | `operators`, `base`, `init`, `weight_size` | the entry points |
+//! | `custom` | the operators that users build |
 //! | `executor` | the two phases |
 //! | `fused`, `task`, `workspace` | planned work, and its run on a stream |
 //! | `parameters` | the types of a body's parameters |
@@ -35,6 +36,7 @@ mod arguments;
 mod base;
 mod checks;
 pub mod codes;
+mod custom;
 mod descriptors;
 mod element_types;
 mod errors;

@@ -136,7 +136,7 @@ fn for_each_row(tensor: &TensorMut, visit: &mut dyn FnMut(Range<usize>)) {
     });
 }
 
-fn region(memory: &Memory, operand: &Operand) -> Reply<Region> {
+pub fn region(memory: &Memory, operand: &Operand) -> Reply<Region> {
     let tensor = &operand.placeholder;
     let name = tensor.name();
     if operand.data.is_null() {
@@ -153,7 +153,7 @@ fn region(memory: &Memory, operand: &Operand) -> Reply<Region> {
 }
 
 /// Tells the caller's descriptor, if that still exists, what shape a result turned out to have.
-fn reshape(descriptor: Key, shape: &[usize]) {
+pub fn reshape(descriptor: Key, shape: &[usize]) {
     _ = TENSORS.with(descriptor.handle().cast(), |descriptor| {
         descriptor.shape = shape.iter().map(|&size| size as i64).collect();
         descriptor.strides = row_major_strides(&descriptor.shape);

@@ -20,6 +20,7 @@ mod queues;
 mod registers;
 mod scalar;
 mod sync;
+mod tiling;
 mod values;
 mod vector;
 

@@ -13,11 +13,12 @@ use crate::call::{Call, Handler, Setting, Table, misuse};
 use crate::chip::{self, ARCHITECTURE, CoreKind, SYSTEM_WORKSPACE};
 use crate::compiled::Kernel;
 use crate::registers::Registers;
-use crate::{copies, cube, library, mc2, queues, scalar, sync, vector};
+use crate::{copies, cube, library, mc2, queues, scalar, sync, tiling, vector};
 
 /// These keep books on every core. Any other instruction does nothing on a core that lacks one of its memories.
 const EVERYWHERE: [Table; 3] = [sync::TABLE, queues::TABLE, mc2::TABLE];
-const FAMILIES: [&[Table]; 5] = [&[scalar::TABLE], &[copies::TABLE], vector::TABLES, cube::TABLES, library::TABLES];
+const FAMILIES: [&[Table]; 5] =
+    [&[scalar::TABLE, tiling::TABLE], &[copies::TABLE], vector::TABLES, cube::TABLES, library::TABLES];
 const CACHED: usize = 251;
 
 #[derive(Clone, Copy)]

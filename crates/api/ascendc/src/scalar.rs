@@ -59,7 +59,7 @@ pub const TABLE: Table = &[
 ];
 
 /// What the first number points to.
-fn text(call: &Call) -> String {
+pub fn text(call: &Call) -> String {
     // SAFETY: the headers pass a C string.
     unsafe { CStr::from_ptr(std::ptr::with_exposed_provenance(call.number(0) as usize)) }.to_string_lossy().into_owned()
 }

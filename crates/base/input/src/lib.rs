@@ -5,6 +5,7 @@
 //! - [`mod@file`]: from a path to bytes or text.
 //! - [`document`], [`rules`] and [`json`]: the formats. They are TOML, one rule a line, and the vendors' JSON.
 //! - [`library`]: finding the vendors' shared libraries, and what they need.
+//! - [`operator`]: the files of a package of custom operators.
 //! - [`room`]: refusing a file that the process has no memory for.
 //! - [`Size`], [`duration`], [`Pattern`] and [`name`]: the values in them.
 //! - [`ensure`]: refusing an argument.
@@ -23,6 +24,7 @@ pub mod kernel_binary;
 pub mod library;
 mod mistake;
 pub mod name;
+pub mod operator;
 pub mod options;
 mod pattern;
 pub mod room;

@@ -14,6 +14,8 @@ const IGNORED: &[&str] = &[
     "--asc-",
     "--npu-",
     "--run-mode",
+    "--op_debug_config",
+    "--save-temp-files",
     "--sanitizer",
     "--enable-simt",
     "--gcc-toolchain",
@@ -70,6 +72,12 @@ pub struct CommandLine {
     pub writes_fat_binary: bool,
     pub lacks_auto_sync: bool,
     pub is_verbose: bool,
+    /// The function of an operator's kernel. `npushim build-op` gives this and the next three.
+    pub operator: Option<String>,
+    pub lists_keys: bool,
+    pub tiling_keys: Vec<u64>,
+    /// What the listing said of the source.
+    pub digest: Option<u64>,
 }
 
 fn check_architecture(name: &str) -> Result<()> {
@@ -114,6 +122,10 @@ impl CommandLine {
                 "--aicore-object" => line.is_device_only = true,
                 "--cce-auto-sync" => line.lacks_auto_sync = matches!(given, "off" | "false"),
                 "--launch-headers" => line.launch_headers = Some(given.into()),
+                "--operator" => line.operator = Some(given.to_owned()),
+                "--list-keys" => line.lists_keys = true,
+                "--tiling-keys" => line.tiling_keys = given.split(',').map(str::parse).collect::<Result<_, _>>()?,
+                "--digest" => line.digest = Some(given.parse()?),
                 "-mllvm" | "-Xclang" => _ = value()?,
                 "-MF" | "-MT" | "-MQ" => line.dependencies.extend([argument.clone(), value()?]),
                 "--param" if given.is_empty() => line.compiling.extend([argument.clone(), value()?]),

@@ -6,8 +6,12 @@
 mod command_line;
 mod core_counts;
 mod kernels;
+mod keys;
 mod launch_header;
+mod listing;
+mod notes;
 mod object;
+mod operator;
 mod rewrite;
 mod specializations;
 mod tokens;
@@ -111,6 +115,12 @@ fn run() -> Result<()> {
             tools.run(tools.compiler().arg(question))
         }
         None if line.inputs.is_empty() => anyhow::bail!("no input files; see bisheng --help"),
+        None if line.lists_keys => match (&line.inputs[..], &line.operator, &line.output) {
+            ([Input::Kernel(source)], Some(function), Some(output)) => {
+                listing::write(&line, &tools, source, function, output)
+            }
+            _ => anyhow::bail!("--list-keys needs one kernel's source, --operator and -o"),
+        },
         None if line.stage == Stage::Link || line.stage == Stage::Compile && line.writes_fat_binary => {
             link(&line, &tools)
         }

@@ -5,18 +5,18 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use crate::command_line::{CommandLine, Stage};
 use crate::core_counts::{self, CoreCounts};
 use crate::kernels::{self, Kernel};
-use crate::launch_header;
 use crate::rewrite::{Origin, rewrite};
 use crate::tokens::{Token, tokenize};
 use crate::tools::Tools;
+use crate::{launch_header, operator};
 
 pub const VECTOR_MACROS: [&str; 2] = ["-D__DAV_C220_VEC__", "-D__DAV_VEC__"];
-const CUBE_MACROS: [&str; 2] = ["-D__DAV_C220_CUBE__", "-D__DAV_CUBE__"];
+pub const CUBE_MACROS: [&str; 2] = ["-D__DAV_C220_CUBE__", "-D__DAV_CUBE__"];
 /// The thread sanitizer's hooks are the ones that see every load and store. None of its library is used.
 const CODE: &[&str] = &[
     "-fsanitize=thread",
@@ -57,7 +57,6 @@ const LACKING: &[(&[&str], &str)] = &[
         "a raw intrinsic",
     ),
     (&["ProposalConcat", "RpSort16", "MrgSort4", "BroadCastVecToMM", "Scatter", "Conv2D"], "of older chips' API"),
-    (&["GET_TILING_DATA", "GET_TILING_DATA_WITH_STRUCT", "TILING_KEY_IS"], "of an operator project's build"),
     (&["CubeResGroupHandle", "TensorTrait"], "a part of the API"),
 ];
 
@@ -102,12 +101,16 @@ pub fn preprocessor(line: &CommandLine, tools: &Tools, source: &Path, macros: [&
     ] {
         command.arg("-isystem").arg(folder);
     }
-    command.arg("-include").arg(headers.join("bisheng.h")).args(macros).args(&line.preprocessing);
+    command.arg("-include").arg(headers.join("bisheng.h")).args(macros);
+    if line.operator.is_some() {
+        command.args(["-include", "npushim/operator.h"]);
+    }
+    command.args(&line.preprocessing);
     command.args(["-fno-working-directory", "-E", "-x", "c++"]).arg(source);
     command
 }
 
-fn preprocess(command: &mut Command, tools: &Tools) -> Result<String> {
+pub fn preprocess(command: &mut Command, tools: &Tools) -> Result<String> {
     let path = tools.scratch("source.ii");
     tools.run(command.arg("-o").arg(&path))?;
     // Bytes that are no UTF-8 can only be in literals, and must come through. Each becomes an escape.
@@ -119,7 +122,18 @@ fn preprocess(command: &mut Command, tools: &Tools) -> Result<String> {
     }))
 }
 
+pub fn digest(for_vectors: &str, for_cubes: &str) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    (for_vectors, for_cubes).hash(&mut hasher);
+    hasher.finish()
+}
+
 fn explain_lack(tokens: &[Token]) {
+    let is_of_operators =
+        |token: &&Token| ["GET_TILING_DATA", "TILING_KEY_IS"].iter().any(|it| token.text.starts_with(it));
+    if let Some(Token { text, file, line, .. }) = tokens.iter().find(is_of_operators) {
+        eprintln!("bisheng: note: {file}:{line}: {text} is for an operator's kernel; build it with npushim build-op");
+    }
     for (names, what) in LACKING {
         if let Some(Token { text, file, line, .. }) = tokens.iter().find(|token| names.contains(&token.text)) {
             eprintln!("bisheng: note: {file}:{line}: {text} is {what}, which npushim lacks");
@@ -179,8 +193,15 @@ pub fn build(line: &CommandLine, tools: &Tools, source: &Path, output: &Path, ta
         command.args(lacks(&["-MF"]).then(|| ["-MF".into(), target.with_extension("d")]).into_iter().flatten());
         command.args(lacks(&["-MT", "-MQ"]).then_some([Path::new("-MQ"), target]).into_iter().flatten());
     }
-    let for_vectors = preprocess(&mut command, tools)?;
-    let for_cubes = preprocess(preprocessor(line, tools, source, CUBE_MACROS).arg("-w"), tools)?;
+    let mut for_vectors = preprocess(&mut command, tools)?;
+    let mut for_cubes = preprocess(preprocessor(line, tools, source, CUBE_MACROS).arg("-w"), tools)?;
+    let digest = digest(&for_vectors, &for_cubes);
+    ensure!(line.digest.is_none_or(|listed| listed == digest), "{} has changed during the build", source.display());
+    if let Some(function) = &line.operator {
+        for text in [&mut for_vectors, &mut for_cubes] {
+            *text = operator::for_keys(text, function, &line.tiling_keys)?;
+        }
+    }
     let mut halves = vec![Half::new(&for_vectors)?];
     if for_cubes != for_vectors {
         halves.push(Half::new(&for_cubes)?);
@@ -202,15 +223,9 @@ pub fn build(line: &CommandLine, tools: &Tools, source: &Path, output: &Path, ta
         _ => {}
     }
 
-    let mut hasher = DefaultHasher::new();
-    for_vectors.hash(&mut hasher);
     let workspace_from_end = halves[0].says("has_workspace").then(|| 1 + usize::from(halves[0].says("has_tiling")));
-    let origin = Origin {
-        source: hasher.finish(),
-        is_cube_half: false,
-        has_auto_sync: !line.lacks_auto_sync,
-        workspace_from_end,
-    };
+    let origin =
+        Origin { source: digest, is_cube_half: false, has_auto_sync: !line.lacks_auto_sync, workspace_from_end };
     let launchers = line.launch_headers.as_ref().map(|folder| write_launch_headers(folder, &halves[0])).transpose()?;
     let mut linker = Command::new("ld");
     linker.arg("-r").arg(compile(line, tools, &halves[0], origin, &launchers.unwrap_or_default())?);

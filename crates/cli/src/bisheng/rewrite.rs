@@ -25,26 +25,39 @@ pub struct Origin {
 }
 
 #[derive(Default)]
-struct Edits(Vec<(Range<usize>, String)>);
+pub struct Edits(Vec<(Range<usize>, String)>);
 
 impl Edits {
-    fn insert(&mut self, at: usize, text: String) {
+    pub fn insert(&mut self, at: usize, text: String) {
         self.0.push((at..at, text));
     }
 
-    fn blank(&mut self, tokens: &[Token]) {
+    pub fn replace(&mut self, token: &Token, text: String) {
+        self.replace_range(token.start..token.end(), text);
+    }
+
+    pub fn replace_range(&mut self, range: Range<usize>, text: String) {
+        self.0.push((range, text));
+    }
+
+    pub fn blank(&mut self, tokens: &[Token]) {
         self.0.extend(tokens.iter().map(|token| (token.start..token.end(), " ".repeat(token.text.len()))));
     }
 
-    fn apply(mut self, text: &str) -> String {
+    pub fn apply(self, text: &str) -> String {
+        self.apply_to(text, 0..text.len())
+    }
+
+    /// Gives the edited `part`, in which all edits must lie.
+    pub fn apply_to(mut self, text: &str, part: Range<usize>) -> String {
         self.0.sort_by_key(|(range, _)| (range.start, range.end));
-        let (mut result, mut done) = (String::with_capacity(text.len()), 0);
+        let (mut result, mut done) = (String::with_capacity(part.len()), part.start);
         for (range, new) in self.0 {
             result += text.get(done..range.start).unwrap_or_default();
             result += &new;
             done = done.max(range.end);
         }
-        result + &text[done..]
+        result + &text[done..part.end]
     }
 }
 

@@ -31,6 +31,7 @@ pub enum FindingKind {
     CardRule,
     UnfinishedWork,
     Kernel,
+    Operator,
 }
 
 impl FindingKind {
@@ -55,9 +56,10 @@ impl FindingKind {
             Self::CollectiveMismatch => "The ranks of a collective make different calls.",
             Self::PeerLost => "A rank is gone before the end of a call that needs it.",
             Self::Fork => "A process that was forked after a device was opened makes a device call.",
-            Self::Tiling => "An MC2 tiling breaks a rule of its product.",
+            Self::Tiling => "A tiling breaks a rule of its product, or does not fit its kernel.",
             Self::CardRule => "The product's card refuses this call.",
             Self::Kernel => "A kernel breaks a rule of its core, such as an operand's alignment or the use of a queue.",
+            Self::Operator => "A custom operator's tensors are not as it needs them, or it leaves an output unwritten.",
             Self::UnfinishedWork => "A test ends with work on a stream that it has not waited for.",
         }
     }

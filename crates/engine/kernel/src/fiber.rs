@@ -9,7 +9,7 @@ use corosensei::{Coroutine, CoroutineResult, Yielder};
 use sim::host::limits::host_page;
 use twox_hash::XxHash3_64;
 
-use crate::crash::{self, Crash};
+use crate::crash::{self, Crash, Protection};
 
 /// A card gives a kernel 32 KiB. Unoptimized code and the C library's `printf` need more.
 const STACK_BYTES: usize = 1 << 20;
@@ -82,6 +82,15 @@ impl Fiber {
     /// Where the fiber stands while `request` is its latest.
     pub fn position(&self, request: Request) -> Position<'_> {
         Position { stack: &self.stack, request }
+    }
+}
+
+/// Runs host code of the user's that a card would not have run. If it crashes, this says how, and what it held is lost.
+pub fn survive(body: impl FnOnce() + 'static) -> Result<(), String> {
+    let _protection = Protection::new();
+    match Fiber::new(None, Box::new(|_| body())).map_err(|error| error.to_string())?.resume() {
+        Pause::Crashed(crash) => Err(crash.describe().to_owned()),
+        _ => Ok(()),
     }
 }
 

@@ -34,7 +34,7 @@ mod transfers;
 pub use architecture::{Architecture, Buffer, CoreId, Grid, LocalMemory, Pipe, Space};
 pub use channels::Channel;
 pub use clock::Token;
-pub use fiber::Port;
+pub use fiber::{Port, survive};
 pub use launch::Host;
 pub use marks::{CLEAN, Data, Mark, UNWRITTEN};
 pub use mistake::{Mistake, Outcome, Stop};

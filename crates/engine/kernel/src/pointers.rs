@@ -1,7 +1,9 @@
 //! Loads and stores that the kernel's own code makes through raw pointers. It asks before each.
 
+use std::ops::Range;
+
 use crate::architecture::{Buffer, Space};
-use crate::global::Refusal;
+use crate::global::{Refusal, addr};
 use crate::marks::CLEAN;
 use crate::mistake::Outcome;
 use crate::step::Step;
@@ -19,6 +21,12 @@ impl Step<'_, '_> {
     pub fn local_at(&self, pointer: usize) -> Option<Buffer> {
         let mut memories = self.core.memories.iter().zip(0..);
         memories.find_map(|(memory, index)| Some(Buffer::at(Space::Local(index), memory.address_of(pointer)?)))
+    }
+
+    /// The bytes that were asked for, of the allocation in global memory that `pointer` leads to.
+    pub fn allocation(&self, pointer: usize) -> Option<Range<usize>> {
+        let block = self.launch.global.memory.block(addr(pointer)).ok()??;
+        Some(block.addr.get()..block.addr.get() + block.asked()).filter(|range| range.contains(&pointer))
     }
 
     /// Checks an access that the kernel is about to make, and makes its address valid.

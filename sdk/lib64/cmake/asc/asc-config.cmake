@@ -25,3 +25,12 @@ function(ascendc_fatbin_library name)
 endfunction()
 
 include("${NPUSHIM_SDK}/tikcpp/ascendc_kernel_cmake/settings.cmake")
+
+if(NOT DEFINED vendor_name)
+  set(vendor_name customize)
+endif()
+if(NOT DEFINED ASCEND_COMPUTE_UNIT)
+  set(ASCEND_COMPUTE_UNIT ascend910b)
+endif()
+set(ASCEND_AUTOGEN_PATH "${CMAKE_BINARY_DIR}/autogen")
+include("${NPUSHIM_SDK}/tikcpp/ascendc_kernel_cmake/operators.cmake")

@@ -1,5 +1,5 @@
-# find_package(npushim) gives a target npushim::NAME for each library in this tree, npushim::gtest, and
-# npushim_add_test.
+# find_package(npushim) gives a target npushim::NAME for each library in this tree, npushim::gtest,
+# npushim_add_operators and npushim_add_test.
 
 get_filename_component(npushim_ROOT_DIR "${CMAKE_CURRENT_LIST_FILE}" REALPATH)
 get_filename_component(npushim_ROOT_DIR "${npushim_ROOT_DIR}/../../../.." ABSOLUTE)
@@ -46,16 +46,41 @@ if(NOT TARGET npushim::cli)
   unset(_npushim_target)
 endif()
 
+# npushim_add_operators(TARGET directory [option...])
+#
+# Builds the directory's op_host and op_kernel with `npushim build-op`, which gets the options. A program that links
+# the target can call the operators.
+function(npushim_add_operators name directory)
+  get_filename_component(directory "${directory}" ABSOLUTE)
+  set(package "${CMAKE_CURRENT_BINARY_DIR}/${name}/vendors/customize")
+  set(library "${package}/op_api/lib/libcust_opapi.so")
+  add_custom_target(${name}_package ALL BYPRODUCTS "${library}"
+    COMMAND npushim::cli build-op "${directory}" --out "${CMAKE_CURRENT_BINARY_DIR}/${name}" ${ARGN}
+    WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" VERBATIM USES_TERMINAL)
+  # The generated headers have no names yet. A source that includes this empty one is compiled again when they change.
+  set(stamp "${CMAKE_CURRENT_BINARY_DIR}/${name}/built.h")
+  add_custom_command(OUTPUT "${stamp}" COMMAND "${CMAKE_COMMAND}" -E touch "${stamp}" DEPENDS ${name}_package "${library}" VERBATIM)
+  add_custom_target(${name}_headers DEPENDS "${stamp}")
+
+  add_library(${name} SHARED IMPORTED GLOBAL)
+  add_dependencies(${name} ${name}_headers)
+  set_target_properties(${name} PROPERTIES
+    NPUSHIM_PACKAGE "${package}"
+    INTERFACE_COMPILE_OPTIONS "-include${stamp};-I${package}/op_api/include"
+    IMPORTED_LOCATION "${library}"
+    INTERFACE_LINK_LIBRARIES "npushim::nnopbase;npushim::ascendcl")
+endfunction()
+
 # npushim_add_test(NAME name COMMAND program [argument...]
 #                  [MACHINE name-or-file] [RANKS count] [CHECK level] [SCHEDULE order] [FAULT spec] [STRICT]
-#                  [REPORT file] [TRACE file] [KERNELS library] [OPTIONS option...]
+#                  [REPORT file] [TRACE file] [KERNELS library] [OPERATORS target...] [OPTIONS option...]
 #                  [ENVIRONMENT name=value...] [WORKING_DIRECTORY directory])
 #
 # Adds a test that runs under `npushim run`, so an error finding fails it. The program and KERNELS may be
 # targets. A relative machine file is looked for beside the calling CMakeLists.txt.
 function(npushim_add_test)
   set(passed_on MACHINE CHECK SCHEDULE FAULT REPORT TRACE KERNELS)
-  cmake_parse_arguments(PARSE_ARGV 0 ARG "STRICT" "NAME;RANKS;WORKING_DIRECTORY;${passed_on}" "COMMAND;OPTIONS;ENVIRONMENT")
+  cmake_parse_arguments(PARSE_ARGV 0 ARG "STRICT" "NAME;RANKS;WORKING_DIRECTORY;${passed_on}" "COMMAND;OPERATORS;OPTIONS;ENVIRONMENT")
   if(NOT DEFINED ARG_NAME OR NOT DEFINED ARG_COMMAND)
     message(FATAL_ERROR "npushim_add_test needs a NAME and a COMMAND")
   elseif(DEFINED ARG_UNPARSED_ARGUMENTS)
@@ -90,6 +115,15 @@ function(npushim_add_test)
   endif()
   if(DEFINED ARG_RANKS)
     list(APPEND options -n "${ARG_RANKS}")
+  endif()
+
+  set(packages)
+  foreach(operators IN LISTS ARG_OPERATORS)
+    list(APPEND packages "$<TARGET_PROPERTY:${operators},NPUSHIM_PACKAGE>")
+  endforeach()
+  if(packages)
+    list(JOIN packages : packages)
+    list(APPEND ARG_ENVIRONMENT "ASCEND_CUSTOM_OPP_PATH=${packages}")
   endif()
 
   add_test(NAME "${ARG_NAME}" COMMAND npushim::cli run ${options} -- ${ARG_COMMAND})

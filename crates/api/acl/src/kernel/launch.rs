@@ -67,8 +67,17 @@ impl KernelLaunch {
         stream: aclrtStream,
         arguments: impl FnOnce() -> Reply<KernelArguments>,
     ) -> Reply {
+        let stream = runtime()?.stream(stream)?;
+        stream.submit(Op::Work(Arc::new(Self::new(function, shape, &stream, arguments)?)))
+    }
+
+    pub fn new(
+        function: Arc<KernelFunction>,
+        shape: LaunchShape,
+        stream: &Stream,
+        arguments: impl FnOnce() -> Reply<KernelArguments>,
+    ) -> Reply<Self> {
         let runtime = runtime()?;
-        let stream = runtime.stream(stream)?;
         let device = stream.context.device;
         let name = &function.name;
         let is_loaded = function.devices.load(Ordering::Relaxed) >> device.id & 1 == 1;
@@ -85,8 +94,7 @@ impl KernelLaunch {
             function.compiled.as_ref().ok_or_else(missing)?;
             check_compiled(name, shape, runtime.product())?;
         }
-        let launch = Self { runtime, stand_in, shape, arguments: arguments()?, device, call: current_call(), function };
-        stream.submit(Op::Work(Arc::new(launch)))
+        Ok(Self { runtime, stand_in, shape, arguments: arguments()?, device, call: current_call(), function })
     }
 
     fn argument_region(&self) -> Option<Region> {

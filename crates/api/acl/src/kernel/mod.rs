@@ -8,4 +8,5 @@ pub mod stand_in;
 
 pub use arguments::{ArgumentsBuilder, KernelArguments};
 pub use binary::{BINARIES, FUNCTIONS, KernelBinary, KernelFunction};
+pub use compiled::kernel_work;
 pub use launch::{FailedLaunch, KernelLaunch, LaunchShape};

@@ -1,0 +1,11 @@
+cmake_minimum_required(VERSION 3.16)
+project(scale CXX)
+find_package(npushim REQUIRED)
+enable_testing()
+
+npushim_add_operators(scale_operator .)
+add_executable(scale_test scale_test.cpp)
+target_link_libraries(scale_test PRIVATE scale_operator)
+foreach(machine atlas-a2 atlas-a3)
+  npushim_add_test(NAME scale.${machine} COMMAND scale_test OPERATORS scale_operator MACHINE ${machine} CHECK all STRICT)
+endforeach()
