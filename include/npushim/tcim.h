@@ -237,6 +237,30 @@ typedef tcim_object tcim_tensor;
 typedef tcim_object tcim_stream;
 
 /**
+ * What a resizer takes and gives: images of one format, of at most 3840 by 2160 pixels.
+ */
+typedef struct tcim_resizer {
+    enum tcim_format format;
+    int device_id;
+    int64_t max_width;
+    int64_t max_height;
+} tcim_resizer;
+
+/**
+ * The part of an image to scale.
+ */
+typedef struct tcim_resize_options {
+    int64_t left;
+    int64_t top;
+    int64_t width;
+    int64_t height;
+    /**
+     * Otherwise it is bilinear.
+     */
+    bool nearest;
+} tcim_resize_options;
+
+/**
  * One of a model's tensors, whole and with no padding, in memory that the host can use during the call.
  */
 typedef struct npushim_model_tensor {
@@ -596,6 +620,19 @@ enum tcim_status tcim_module_dump_in_out(tcim_module module, const char *directo
  * Sets the inputs that such a directory has.
  */
 enum tcim_status tcim_module_load_dump_input(tcim_module module, const char *directory);
+
+/**
+ * Succeeds if there can be such a resizer.
+ */
+enum tcim_status tcim_resizer_check(const struct tcim_resizer *resizer);
+
+/**
+ * Scales a part of each image of `source` to the whole of one of `target`. Either may be on the host.
+ */
+enum tcim_status tcim_resizer_run(const struct tcim_resizer *resizer,
+                                  tcim_tensor source,
+                                  tcim_tensor target,
+                                  const struct tcim_resize_options *options);
 
 /**
  * Supplies the `function` that manifests call `name`, for the runs queued from now on. NULL withdraws it.

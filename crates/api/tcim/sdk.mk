@@ -1,5 +1,6 @@
 $(call library,lib64/libtcim_runtime_lite.so)
-libtcim_runtime_lite.so.sources := native/status.cpp native/logging.cpp native/tensors.cpp native/modules.cpp
+libtcim_runtime_lite.so.sources := native/status.cpp native/logging.cpp native/tensors.cpp native/modules.cpp \
+    native/image_ops.cpp
 libtcim_runtime_lite.so.dual_abi_sources := native/with_strings.cpp
 libtcim_runtime_lite.so.compile_flags := -fvisibility=hidden
 

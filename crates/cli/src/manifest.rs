@@ -1,4 +1,4 @@
-//! `npushim manifest`: turns one run on a Houmo card into a fixture.
+//! `npushim manifest`: says what runs in place of a Houmo model.
 
 use std::fs::{self, File};
 use std::io::Write;
@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use houmo::model::{Manifest, dump_manifest};
+use houmo::model::Manifest;
+use houmo::model::draft::Sources;
 use input::show;
 use model::locate::{self, CompiledModel};
 
@@ -16,18 +17,20 @@ use crate::output::counted;
 
 const EXAMPLES: &str = "\
 Examples:
+  npushim manifest resnet50.hmm resnet50.onnx
+  npushim manifest resnet50.hmm output/hmquant
   npushim manifest resnet50.hmm dumps/cat dumps/dog
   npushim manifest llm.gguf dump --offset 4096 --size 1048576 --output prefill.toml";
 
-/// Write a Houmo model's manifest from the directories that DumpInOut wrote
+/// Write a Houmo model's manifest from its ONNX file, the quantizer's golden data or what DumpInOut wrote
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct ManifestCommand {
     /// The compiled model, or a file that contains it
     model: PathBuf,
-    /// One directory for each recorded run
+    /// The ONNX file that the model was compiled from, or a directory for each recorded run, or both
     #[arg(required = true)]
-    dumps: Vec<PathBuf>,
+    sources: Vec<PathBuf>,
     /// Where the model starts in the file
     #[arg(long, value_name = "BYTES", default_value_t = 0)]
     offset: u64,
@@ -51,7 +54,13 @@ impl ManifestCommand {
         let is_for_several = self.model.extension().is_some_and(|extension| extension == "hmms");
         let devices = self.devices.unwrap_or(if is_for_several { 2 } else { 1 });
         let hash = CompiledModel::in_file(&self.model, self.offset, self.size.unwrap_or(0))?.sha256()?;
-        let text = dump_manifest::from_dumps(&path, &hash, devices, &self.dumps)?;
+        let (recordings, files): (Vec<_>, Vec<_>) = self.sources.into_iter().partition(|source| source.is_dir());
+        if let Some(absent) = files.iter().find(|file| !file.exists()) {
+            anyhow::bail!("there is no file or directory {}", show::path(absent));
+        }
+        anyhow::ensure!(files.len() <= 1, "a model has one ONNX file; for recordings, give their directories");
+        let onnx = files.first().map(PathBuf::as_path);
+        let draft = Sources { sha256: &hash, devices, onnx, recordings: &recordings }.draft(&path)?;
 
         anyhow::ensure!(
             !files::is_same(&path, &self.model),
@@ -59,13 +68,24 @@ impl ManifestCommand {
             show::path(&path)
         );
         check_replaceable(&path, self.force)?;
-        let written = File::create(&path).and_then(|mut file| file.write_all(text.as_bytes()));
+        let written = File::create(&path).and_then(|mut file| file.write_all(draft.text.as_bytes()));
         written.with_context(|| format!("cannot write {}", show::path(&path)))?;
-        writeln!(out, "Wrote {}, with {}.", show::path(&path), counted(self.dumps.len(), "recording"))?;
-        writeln!(
-            out,
-            "An array has no scale, stride or image format: add those that it lacks and your program relies on."
-        )?;
+        if recordings.is_empty() {
+            writeln!(out, "Wrote {}. Its floats are float16, as on an M50.", show::path(&path))?;
+            writeln!(
+                out,
+                "Add what else the compiler changed: an input's format, resizer, mean and deviation, or a scale."
+            )?;
+        } else {
+            writeln!(out, "Wrote {}, with {}.", show::path(&path), counted(recordings.len(), "recording"))?;
+            writeln!(
+                out,
+                "An array has no scale, stride or image format: add those that it lacks and your program relies on."
+            )?;
+        }
+        if !draft.is_whole {
+            writeln!(out, "The ONNX file leaves some extents open: replace each \"?\" with the compiled model's.")?;
+        }
         Ok(ExitCode::SUCCESS)
     }
 }
@@ -75,7 +95,7 @@ fn check_replaceable(path: &Path, force: bool) -> Result<()> {
     let kind = metadata.file_type();
     let holds_nothing = kind.is_fifo() || kind.is_char_device() || (kind.is_file() && metadata.len() == 0);
     let name = show::path(path);
-    if !holds_nothing && let Err(cause) = Manifest::load(path) {
+    if !holds_nothing && let Err(cause) = Manifest::recognize(path) {
         anyhow::bail!("{name} exists, and does not read as a manifest ({cause}); remove it, or give another --output");
     }
     anyhow::ensure!(force, "{name} exists; --force replaces it");

@@ -8,7 +8,7 @@ run_test(tcim.runtime COMMAND tcim_runtime)
 
 add_library(tcim_stand_in MODULE stand_in.c)
 test_program(tcim_models SOURCES bad_input.cpp devices.cpp failed_runs.cpp loading.cpp overlaps.cpp recordings.cpp
-             running.cpp views.cpp
+             resizer.cpp running.cpp views.cpp
              LIBRARIES tcim_runtime_lite tcim_dev_ctrl hal_xh2a npushim OPTIONS -DSTAND_IN="$<TARGET_FILE:tcim_stand_in>")
 add_dependencies(tcim_models tcim_stand_in)
 run_test(tcim.models.lazy COMMAND tcim_models ENVIRONMENT NPUSHIM_CHECK=all)

@@ -25,8 +25,6 @@ TEST(impossible_memory_is_refused_by_cause) {
     EXPECT_NOT_MADE(Buffer::CreateDeviceBuffer(device.Data(), 16, 0, ""), INVALID_ARGUMENT, "another device's memory");
     EXPECT_NOT_MADE(device.GetSubBuffer(2, SIZE_MAX), tcim::OUT_OF_RANGE, "leave the buffer of 16 bytes");
     EXPECT_REFUSED(device.CopyFromHost(nullptr, 1), INVALID_ARGUMENT, "null");
-    EXPECT_NOT_MADE(Tensor(square(), device.GetSubBuffer(15)), INVALID_ARGUMENT, "needs 16 bytes, and has 15");
-    EXPECT_NOT_MADE(Tensor::CreateHostTensor(square(), 8, bytes), INVALID_ARGUMENT, "needs 16 bytes, and has 8");
     EXPECT(Buffer::CreateHostBuffer(0).MemSet() == tcim::OK && !Buffer::CreateHostBuffer(0).Data());
 }
 

@@ -1,6 +1,8 @@
 // Mistakes that a card would let through.
 #include <sys/wait.h>
 
+#include <thread>
+
 #include "fixture.h"
 #include "npushim.h"
 
@@ -21,6 +23,52 @@ TEST(a_copy_that_leaves_its_buffer_is_refused_and_found) {
     EXPECT_EQ(found("out-of-bounds"), 4);
     EXPECT_OK(buffer.CopyToHost(bytes, 8));
     EXPECT_CONTAINS(bytes, "12345678");
+}
+
+TEST(a_tensor_in_too_small_a_buffer_is_refused_and_found) {
+    char bytes[16];
+    const Buffer device = Buffer::CreateDeviceBuffer(15);
+    EXPECT_NOT_MADE(Tensor(square(), device), tcim::INVALID_ARGUMENT, "needs 16 bytes, and has 15");
+    EXPECT_NOT_MADE(Tensor::CreateHostTensor(square(), 8, bytes), tcim::INVALID_ARGUMENT, "needs 16 bytes, and has 8");
+    EXPECT_EQ(found("out-of-bounds"), 2);
+}
+
+TEST(threads_that_take_whole_turns_on_a_module_are_correct) {
+    Workspace here;
+    Module module = here.load();
+    infer(module, {1, 2, 3, 4});
+    std::thread([&] { infer(module, {5, 6, 7, 8}); }).join();
+    EXPECT(values(module.GetOutput("y")) == Values({10, 12, 14, 16}));
+    // One thread for each stage.
+    EXPECT_OK(module.SetInput("x", host({1, 1, 1, 1})));
+    std::thread([&] { EXPECT_OK(module.Run()); }).join();
+    EXPECT_OK(module.Sync());
+    EXPECT(values(module.GetOutput("y")) == Values({2, 2, 2, 2}));
+    EXPECT_EQ(found(nullptr), 0);
+}
+
+TEST(an_input_that_another_thread_replaced_before_the_run_is_a_race) {
+    Workspace here;
+    Module module = here.load();
+    EXPECT_OK(module.SetInput("x", host({1, 2, 3, 4})));
+    std::thread([&] { infer(module, {5, 6, 7, 8}); }).join();
+    const std::string report = on_stderr([&] { module.Run(true); });
+    EXPECT_CONTAINS(report.c_str(), "another thread replaced input \"x\"");
+    infer(module, {1, 2, 3, 4});
+    EXPECT_EQ(found("race"), 1);
+}
+
+TEST(an_output_of_another_threads_run_is_a_race) {
+    Workspace here;
+    Module module = here.load();
+    EXPECT_OK(module.SetInput("x", host({1, 2, 3, 4})));
+    EXPECT_OK(module.Run());
+    std::thread([&] { infer(module, {5, 6, 7, 8}); }).join();
+    EXPECT_OK(module.Sync());
+    EXPECT_EQ(found("race"), 0);
+    const std::string report = on_stderr([&] { module.GetOutput("y"); });
+    EXPECT_CONTAINS(report.c_str(), "holds the result of another thread's run");
+    EXPECT_EQ(found("race"), 1);
 }
 
 TEST(borrowed_memory_that_was_freed_is_found) {

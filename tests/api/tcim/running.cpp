@@ -133,7 +133,7 @@ TEST(a_function_comes_from_a_library) {
 
 TEST(with_nothing_to_run_the_status_is_not_one_that_clients_retry) {
     Workspace here;
-    EXPECT_REFUSED(here.load(OUTPUT).Run(), tcim::UNSUPPORTED, "add `recordings`");
+    EXPECT_REFUSED(here.load(OUTPUT).Run(), tcim::UNSUPPORTED, "add `onnx`");
     EXPECT_REFUSED(here.load("function = 'f'\n" + OUTPUT).Run(), tcim::UNSUPPORTED, "export npushim_model_f");
     EXPECT_OK(npushim_register_model("double", nullptr, nullptr));
     EXPECT_REFUSED(here.load().Run(), tcim::UNSUPPORTED, "npushim_register_model");

@@ -15,6 +15,7 @@ mod model;
 mod objects;
 mod outcomes;
 mod reset;
+mod resize;
 mod run_error;
 mod spoilt;
 mod status;

@@ -4,8 +4,9 @@ use std::iter::zip;
 use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 
+use check::{Finding, FindingKind, Severity};
 use dtype::DType;
-use ffi::Reply;
+use ffi::{Reply, current_call};
 use houmo::HoumoDevice;
 use houmo::model::{Format, Info, cast, element};
 use sim::memory::Region;
@@ -78,12 +79,11 @@ impl Part {
 impl TcimTensor {
     pub fn new(info: Info, buffer: Buffer) -> Reply<Self> {
         if buffer.size() < info.mem_size() {
-            return Err(invalid(format!(
-                "{} needs {} bytes, and has {}",
-                info.brief(),
-                info.mem_size(),
-                buffer.size()
-            )));
+            let message = format!("{} needs {} bytes, and has {}", info.brief(), info.mem_size(), buffer.size());
+            // A factory's status is seldom read.
+            let finding = Finding::new(FindingKind::OutOfBounds, Severity::Error, current_call().name, message.clone());
+            let fix = "give the tensor the MemSize of its TensorInfo, which counts the padding".to_owned();
+            return Err(invalid(message).with_finding(finding.here("made").fixed_by(fix)));
         }
         Ok(Self { info, storage: TensorStorage::Whole(buffer) })
     }

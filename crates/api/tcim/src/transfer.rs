@@ -44,7 +44,7 @@ impl Transfer {
     }
 }
 
-fn check_source(source: &impl Footprint) -> Reply {
+pub fn check_source(source: &impl Footprint) -> Reply {
     uploads::wait(process::sim()?.streams, source.regions(), None);
     match spoilt::cause(source) {
         Some(cause) => {
@@ -55,7 +55,7 @@ fn check_source(source: &impl Footprint) -> Reply {
 }
 
 /// Does what a synchronous call asks, beside all streams.
-fn perform(op: &Op, target: &impl Footprint) -> Reply {
+pub fn perform(op: &Op, target: &impl Footprint) -> Reply {
     let scheduler = process::sim()?.streams;
     uploads::wait(scheduler, target.regions(), None);
     scheduler.perform_now(op, current_call()).map_err(|failure| match failure.error {

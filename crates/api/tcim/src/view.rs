@@ -208,7 +208,7 @@ impl View {
 }
 
 /// Zeroed host memory.
-fn scratch(wanted: usize) -> Result<Vec<u8>, AccessError> {
+pub fn scratch(wanted: usize) -> Result<Vec<u8>, AccessError> {
     let mut data = Vec::new();
     data.try_reserve_exact(wanted).map_err(|_| MemoryError::HostFull { wanted })?;
     data.resize(wanted, 0);

@@ -1,9 +1,10 @@
 //! Manifests, arrays and dump directories.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use houmo::model::{Manifest, ModelError, dump, dump_manifest, dump_writer};
+use houmo::model::draft::Sources;
+use houmo::model::{Manifest, ModelError, dump, dump_writer};
 use model::CompiledModel;
 
 const SAMPLE: &str = include_str!("sample.toml");
@@ -11,6 +12,10 @@ const SHA256_OF_ABC: &str = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb41
 
 fn parse(source: &str) -> Result<Manifest, String> {
     Manifest::parse(source, Path::new("/models/m.toml")).map_err(|error| error.to_string())
+}
+
+fn from_dumps(path: &Path, recordings: &[PathBuf]) -> Result<String, ModelError> {
+    Ok(Sources { sha256: SHA256_OF_ABC, devices: 1, onnx: None, recordings }.draft(path)?.text)
 }
 
 fn npy(descr: &str, fortran: &str, shape: &str, data: &[u8]) -> Vec<u8> {
@@ -175,7 +180,7 @@ fn a_damaged_array_is_refused_or_has_the_tensors_size() {
 fn with_index(dump: &Path, index: &Path) -> Result<String, String> {
     let link = dump.join("model.json");
     fs::remove_file(&link).and_then(|()| std::os::unix::fs::symlink(index, &link)).unwrap();
-    dump_manifest::from_dumps(&dump.join("m.toml"), SHA256_OF_ABC, 1, &[dump.into()]).map_err(|error| error.to_string())
+    from_dumps(&dump.join("m.toml"), &[dump.into()]).map_err(|error| error.to_string())
 }
 
 fn dump_sample(directory: &Path) {
@@ -217,8 +222,8 @@ fn a_directory_that_a_manifest_cannot_name_is_refused() {
     let home = tempfile::tempdir().unwrap();
     for directory in ["a\\b", "a "].map(|name| home.path().join(name)) {
         dump_sample(&directory);
-        let error = dump_manifest::from_dumps(&home.path().join("m.toml"), SHA256_OF_ABC, 1, &[directory]).unwrap_err();
-        assert!(error.to_string().ends_with("rename the directory"));
+        let error = from_dumps(&home.path().join("m.toml"), &[directory]).unwrap_err();
+        assert!(error.to_string().ends_with("rename it"));
     }
 }
 
@@ -229,7 +234,7 @@ fn our_own_dump_gives_back_the_layouts_and_scales() {
     let directory = home.path().join("dumps/a \"b\"\x7f\u{3000}c");
     let path = home.path().join("m.toml");
     dump_sample(&directory);
-    let text = dump_manifest::from_dumps(&path, SHA256_OF_ABC, 1, &[directory]).unwrap();
+    let text = from_dumps(&path, &[directory]).unwrap();
     let tensors =
         |model: &Manifest| model.ports.iter().map(|port| (port.name.clone(), port.info.clone())).collect::<Vec<_>>();
     assert_eq!(tensors(&parse(&text).unwrap()), tensors(&model));
@@ -239,7 +244,7 @@ fn our_own_dump_gives_back_the_layouts_and_scales() {
 #[test]
 fn arrays_alone_are_enough_for_a_manifest() {
     let home = tempfile::tempdir().unwrap();
-    let write = || dump_manifest::from_dumps(&home.path().join("m.toml"), SHA256_OF_ABC, 1, &[home.path().into()]);
+    let write = || from_dumps(&home.path().join("m.toml"), &[home.path().into()]);
     assert!(write().unwrap_err().to_string().contains("there is no output_NAME.npy"));
     fs::write(home.path().join("model.json"), r#"{"Golden": {"outputs": 5}, "Model": []}"#).unwrap();
     fs::write(home.path().join("output_y.1.npy"), npy("<f2", "False", "(2,)", &[0; 4])).unwrap();

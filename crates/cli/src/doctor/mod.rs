@@ -144,6 +144,9 @@ impl Doctor {
         if machine.houmo.is_some() && (options.backend == Backend::Sim || options.machine.is_some()) {
             report.check("tcim", probe("tcim", configure), advice)?;
         }
+        if options.backend == Backend::Sim {
+            report.check("onnx", probe("engine", configure), "docs/guide/models.md has the set-up.")?;
+        }
         Ok(())
     }
 }

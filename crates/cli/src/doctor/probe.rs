@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use std::ptr;
 
 use anyhow::{Result, anyhow, ensure};
-use input::options::Options;
+use input::options::{Options, var};
 use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 use machine::{MIB, Size};
 
@@ -26,6 +26,7 @@ pub enum Probe {
     Acl,
     Tcim,
     Network,
+    Engine,
 }
 
 impl Probe {
@@ -37,6 +38,7 @@ impl Probe {
             Self::Acl => acl_round_trip(&open(&sdk.path("lib64/libascendcl.so"))?),
             Self::Tcim => count_houmo_devices(&open(&sdk.core())?),
             Self::Network => network_round_trip(),
+            Self::Engine => onnx_engine(),
         };
         match &outcome {
             Ok(seen) => writeln!(out, "{seen}")?,
@@ -61,6 +63,15 @@ fn network_round_trip() -> Result<String> {
     let address = found.map_err(|cause| anyhow!("--network is {}, and {cause}", input::quote(&name)))?.address;
     let provider = network::self_test(address)?;
     Ok(format!("two ranks met at {address} on {name}, and libfabric's {provider} provider carried a message"))
+}
+
+/// Only some programs need it, so its absence is no failure.
+fn onnx_engine() -> Result<String> {
+    match model::engine::open() {
+        Ok(engine) => Ok(format!("ONNX Runtime {} is {}", engine.version, input::show::path(&engine.path))),
+        Err(error) if std::env::var_os(var::ONNXRUNTIME).is_none_or(|value| value.is_empty()) => Ok(error.to_string()),
+        Err(error) => Err(error.into()),
+    }
 }
 
 fn load_all(sdk: &SdkTree) -> Result<String> {

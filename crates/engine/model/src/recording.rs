@@ -9,7 +9,7 @@ use input::show;
 use crate::error::ModelError;
 use crate::npy::Array;
 use crate::port::{Port, PortDirection};
-use crate::tensor::{Tensor, byte_size};
+use crate::tensor::Tensor;
 
 /// How the files of a quantizer's golden data begin.
 pub const GOLDEN_PREFIX: &str = "hmquant_";
@@ -19,31 +19,39 @@ pub fn file_name(direction: PortDirection, name: &str) -> String {
     format!("{direction}_{}.npy", name.replace('/', "_"))
 }
 
-/// The file of `port`. A quantizer calls it `hmquant_MODEL_NAME_input.npy`.
-fn file_of(directory: &Path, port: &Port) -> PathBuf {
-    let own = directory.join(file_name(port.direction, &port.name));
-    if own.exists() {
-        return own;
-    }
-    let ending = format!("_{}_{}.npy", port.name.replace('/', "_"), port.direction);
-    let names = fs::read_dir(directory).into_iter().flatten().flatten();
-    let names = names.filter_map(|entry| entry.file_name().into_string().ok());
-    // A longer one is that of a tensor whose name ends in this one's.
+/// A tensor's name as it is inside the name of a golden file.
+pub fn golden_name(name: &str) -> String {
+    name.replace(['/', ':'], "_")
+}
+
+/// The quantizer's file for `port`: `hmquant_MODEL_NAME_input.npy`.
+fn golden_file(directory: &Path, port: &Port) -> Option<PathBuf> {
+    let ending = format!("_{}_{}.npy", golden_name(&port.name), port.direction);
+    let names = fs::read_dir(directory).ok()?.flatten().filter_map(|entry| entry.file_name().into_string().ok());
     let golden = names.filter(|name| name.starts_with(GOLDEN_PREFIX) && name.ends_with(&ending));
-    golden.min_by_key(|name| (name.len(), name.clone())).map_or(own, |name| directory.join(name))
+    // A longer one is that of a tensor whose name ends in this one's.
+    golden.min_by_key(|name| (name.len(), name.clone())).map(|name| directory.join(name))
 }
 
 /// The data of `port` in a recording.
 pub fn read(directory: &Path, port: &Port) -> Result<Tensor<'static>, ModelError> {
-    let path = file_of(directory, port);
-    let array = Array::open(&path)?;
-    let same_size = |shape: &Vec<usize>| byte_size(port.element, shape) == byte_size(array.element, &array.shape);
-    let shape = port.fixed_shape().filter(|shape| port.is_image && same_size(shape)).unwrap_or(array.shape.clone());
-    if array.element != port.element || !port.allows(&shape) {
-        let cause = format!("it holds {} {:?}, and {port} is {}", array.element, array.shape, port.brief());
-        return Err(ModelError::in_file(&path, cause));
+    let own = directory.join(file_name(port.direction, &port.name));
+    let golden = if own.exists() { None } else { golden_file(directory, port) };
+    let path = golden.as_ref().unwrap_or(&own);
+    let array = Array::open(path)?;
+    let (element, found) = (array.element, array.shape.clone());
+    let count = |shape: &[usize]| shape.iter().product::<usize>();
+    // The quantizer keeps the source's types, and pads an image to three bytes a pixel. Programs cast and cut its data.
+    let holds = |image: &Vec<usize>| {
+        count(image) == count(&found) || (golden.is_some() && image.first() == Some(&1) && count(image) < count(&found))
+    };
+    let shape = port.fixed_shape().filter(|shape| port.is_image && holds(shape)).unwrap_or(found.clone());
+    if (element != port.element && golden.is_none()) || !port.allows(&shape) {
+        return Err(ModelError::in_file(path, format!("it holds {element} {found:?}, and {port} is {}", port.brief())));
     }
-    Ok(Tensor { element: port.element, shape, data: array.into_data()?.into() })
+    let mut data = array.into_data()?;
+    data.truncate(count(&shape) * element.size());
+    Tensor { element, shape, data: data.into() }.cast(port.element)
 }
 
 /// A model's recordings, in the order of their inputs' bytes. State is no part of them: a dump holds it as the run

@@ -41,6 +41,13 @@ pub struct tcim_info_description {
     pub block_shape: *const i64,
 }
 
+impl tcim_format {
+    pub(super) fn image(self) -> Reply<Format> {
+        let known = Format::ALL.into_iter().find(|&known| known != Format::Nd && self == known.into());
+        known.ok_or_else(|| invalid(format!("{} is not a YUV format; they go from 0 to 2", self.0)))
+    }
+}
+
 impl tcim_data_type {
     pub(super) fn known(self) -> Reply<DType> {
         let found = element::ALL.into_iter().find(|&element| self == element.into());
@@ -80,8 +87,7 @@ pub fn tcim_info_create_nd(
 #[entry]
 pub fn tcim_info_create_yuv(count: i64, width: i64, height: i64, format: tcim_format, info: Out<tcim_info>) -> Reply {
     objects::create(info, || {
-        let known = Format::ALL.into_iter().find(|&known| known != Format::Nd && format == known.into());
-        let format = known.ok_or_else(|| invalid(format!("{} is not a YUV format; they go from 0 to 2", format.0)))?;
+        let format = format.image()?;
         let shape = checked_naturals(&[count, 3, height, width], "shape")?;
         Ok(Info::new(format, DType::U8, &shape, &[], 0).map_err(refusal)?.explicit())
     })

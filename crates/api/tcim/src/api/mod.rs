@@ -8,6 +8,7 @@ mod devices;
 mod info;
 mod logging;
 mod module;
+mod resizer;
 mod stand_in;
 mod stream;
 mod tensor;

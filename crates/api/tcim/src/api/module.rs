@@ -218,7 +218,7 @@ pub fn tcim_module_set_input(module: tcim_module, name: Text, tensor: tcim_tenso
 pub fn tcim_module_get_output(module: tcim_module, name: Text, tensor: Out<tcim_tensor>) -> Reply {
     objects::create(tensor, || {
         let (module, index) = port(module, tcim_direction::TCIM_OUTPUT, name)?;
-        module.bound(index)?.to_host(true)
+        module.to_read(index)?.to_host(true)
     })
 }
 
@@ -226,7 +226,7 @@ pub fn tcim_module_get_output(module: tcim_module, name: Text, tensor: Out<tcim_
 #[entry]
 pub fn tcim_module_copy_out(module: tcim_module, direction: tcim_direction, name: Text, target: tcim_tensor) -> Reply {
     let (module, index) = port(module, direction, name)?;
-    module.bound(index)?.copy_to(&*objects::get(target)?)
+    module.to_read(index)?.copy_to(&*objects::get(target)?)
 }
 
 /// Queues `rounds` runs, from 1 to 32767, and waits for the stream if `sync`. A `core_mask` of 0 is the default.

@@ -32,7 +32,11 @@ pub struct Placement<'a> {
 
 /// The weights of the modules that were loaded through one manager, while any of them lives.
 #[derive(Default)]
-pub struct Weights(Mutex<HashMap<WeightsKey, Weak<Vec<Buffer>>>>);
+pub struct Weights {
+    memory: Mutex<HashMap<WeightsKey, Weak<Vec<Buffer>>>>,
+    /// Those that run an ONNX file, whose weights are in the host's memory too.
+    programs: Mutex<Vec<Weak<Program>>>,
+}
 
 #[derive(PartialEq, Eq, Hash)]
 struct WeightsKey {
@@ -43,10 +47,21 @@ struct WeightsKey {
 }
 
 impl Weights {
+    fn program(&self, manifest: Manifest) -> Reply<Arc<Program>> {
+        let mut programs = self.programs.lock();
+        programs.retain(|program| program.strong_count() > 0);
+        if let Some(loaded) = programs.iter().filter_map(Weak::upgrade).find(|program| program.manifest == manifest) {
+            return Ok(loaded);
+        }
+        let program = Arc::new(Program::load(manifest)?);
+        programs.extend(program.model.onnx().map(|_| Arc::downgrade(&program)));
+        Ok(program)
+    }
+
     fn load(&self, manifest: &Manifest, bytes: u64, devices: &[HoumoDevice]) -> Reply<Arc<Vec<Buffer>>> {
         let file = || manifest.common.path.canonicalize().unwrap_or_else(|_| manifest.common.path.clone());
         let device_ids = devices.iter().map(|device| device.id).collect();
-        let mut loaded = self.0.lock();
+        let mut loaded = self.memory.lock();
         let slot = loaded
             .entry(WeightsKey { identity: manifest.weights_id.clone().ok_or_else(file), bytes, device_ids })
             .or_default();
@@ -73,7 +88,8 @@ impl Module {
         if devices.len() > 1 {
             ctc::check(placement.backend, &placement.device_ids)?;
         }
-        let program = Arc::new(Program::load(manifest)?);
+        let manager = placement.weights.clone().unwrap_or_default();
+        let program = manager.program(manifest)?;
         let is_dummy = |port: &Port| placement.dummies.contains(port.name.as_bytes());
         let is_known = |name: &[u8]| PortDirection::BOTH.iter().any(|&side| program.index_of(side, name).is_some());
         for name in placement.dummies.iter().filter(|name| !is_known(name)) {
@@ -84,11 +100,7 @@ impl Module {
         }
 
         let manifest = &program.manifest;
-        let weights = placement.weights.clone().unwrap_or_default().load(
-            manifest,
-            manifest.weights.unwrap_or(model.size()),
-            &devices,
-        )?;
+        let weights = manager.load(manifest, manifest.weights.unwrap_or(model.size()), &devices)?;
         let bind = |port| match (is_dummy(port), placement.lazy) {
             (true, _) => Ok(Binding::Dummy),
             (false, true) => Ok(Binding::Lazy),
@@ -104,6 +116,7 @@ impl Module {
                 ports: manifest.ports.iter().map(bind).collect::<Reply<_>>()?,
                 stream: Arc::default(),
             }),
+            turns: Mutex::default(),
             _weights: weights,
             _workspace: on_each(&devices, manifest.workspace)?,
             program: program.clone(),

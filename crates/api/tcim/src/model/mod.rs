@@ -5,6 +5,7 @@ mod module;
 mod ports;
 mod run;
 pub mod stand_in;
+mod turns;
 
 pub use load::{Placement, Weights};
 pub use module::Module;

@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use ffi::{Rejection, Reply};
+use ffi::{Rejection, Reply, current_call, process};
 use houmo::HoumoDevice;
 use houmo::model::{Manifest, Port, PortDirection, dump, dump_writer};
 use input::show;
@@ -16,6 +16,7 @@ use parking_lot::Mutex;
 
 use super::ports;
 use super::run::{Program, Run};
+use super::turns::Turns;
 use crate::buffer::Buffer;
 use crate::log::{self, Level};
 use crate::run_error::RunError;
@@ -32,6 +33,7 @@ pub struct Module {
     pub(super) devices: Vec<HoumoDevice>,
     pub texts: Texts,
     pub(super) bindings: Mutex<Bindings>,
+    pub(super) turns: Mutex<Turns>,
     /// Only counted, never touched.
     pub(super) _weights: Arc<Vec<Buffer>>,
     pub(super) _workspace: Vec<Buffer>,
@@ -145,6 +147,9 @@ impl Module {
         }
         // With the model's scales, which describe what it writes.
         let tensor = TcimTensor { info: port.info.clone(), storage: tensor.storage.clone() };
+        if port.direction == PortDirection::Input {
+            self.turns.lock().set_input(index, current_call());
+        }
         let bindings = &mut *self.bindings.lock();
         if let Binding::Bound(old) = mem::replace(&mut bindings.ports[index], Binding::Bound(tensor)) {
             bindings.stream.retire(old);
@@ -159,6 +164,7 @@ impl Module {
         }
         self.check_kind(index, tensor)?;
         let target = self.bound(index)?;
+        self.turns.lock().set_input(index, current_call());
         if self.stream().uses(&target.view()) {
             self.upload(&target, tensor.dense_data()?)
         } else {
@@ -174,7 +180,21 @@ impl Module {
 
     pub fn run(&self, rounds: i64, core_mask: i64) -> Reply {
         let (run, outputs) = self.prepare_run(rounds, core_mask).inspect_err(|refusal| self.refuse_run(refusal))?;
-        self.stream().submit(run, outputs, self.devices[0])
+        let stream = self.stream();
+        let is_busy = || outputs.iter().any(|output| stream.uses(output));
+        let finding = self.turns.lock().run(current_call(), &self.manifest().ports, is_busy);
+        finding.iter().for_each(process::report);
+        stream.submit(run, outputs, self.devices[0])
+    }
+
+    /// The tensor of a port that the program is about to copy out.
+    pub fn to_read(&self, index: usize) -> Reply<TcimTensor> {
+        let port = self.port(index);
+        if port.direction == PortDirection::Output {
+            let finding = self.turns.lock().read_output(port, current_call());
+            finding.iter().for_each(process::report);
+        }
+        self.bound(index)
     }
 
     /// The run, and the views of its outputs.

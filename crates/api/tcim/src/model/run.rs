@@ -1,15 +1,17 @@
 //! The work that a module queues.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ffi::CString;
 use std::iter::zip;
 use std::sync::Arc;
 
+use check::stderr;
 use ffi::Reply;
 use ffi::stand_in::StandIn;
-use houmo::model::{Manifest, Port, PortDirection};
+use houmo::model::{Link, Manifest, Port, PortDirection};
 use houmo::{Busy, HoumoDevice};
-use model::{Answer, Model, ModelError, Tensor};
+use model::{Answer, Model, Tensor};
 use parking_lot::Mutex;
 use sim::DeviceId;
 use sim::inject::{self, Injected};
@@ -44,7 +46,9 @@ impl Program {
         for (index, port) in ports.iter().enumerate() {
             indices[port.direction as usize].insert(port.name.clone().into_bytes(), index);
         }
-        let model = Model::load(ports.iter().map(Port::dense).collect(), &manifest.common).map_err(refusal)?;
+        let onnx = manifest.link.as_ref().map(Link::open).transpose().map_err(refusal)?;
+        let model =
+            Model::with_onnx(ports.iter().map(Port::dense).collect(), &manifest.common, onnx).map_err(refusal)?;
         Ok(Self { manifest, names, input_count, indices, model })
     }
 
@@ -67,6 +71,9 @@ impl Run {
     pub fn new(program: &Arc<Program>, views: Vec<View>, devices: &[HoumoDevice], rounds: i64) -> Reply<Self> {
         let stand_in = stand_in::find(&program.manifest.common)?;
         program.model.check_can_run().map_err(refusal)?;
+        if let Some(notice) = program.model.notice() {
+            stderr::say_once("made up", &notice);
+        }
         let busy = Mutex::new(devices.iter().copied().map(Busy::new).collect());
         let devices = devices.iter().map(|device| device.sim_id()).collect::<Reply<_>>()?;
         Ok(Self { program: program.clone(), stand_in, views, rounds, devices, busy })
@@ -106,21 +113,24 @@ impl Run {
         let compared = compared.map(read).collect::<Result<_, ExecutionError>>()?;
         let call =
             || self.stand_in.map_or(Ok(()), |found| stand_in::call(found, &manifest.ports, names, &self.views, memory));
-        let outputs = match model.answer(|| Ok::<_, RunError>(compared))? {
+        let outputs: Vec<Cow<[u8]>> = match model.answer(|| Ok::<_, RunError>(compared))? {
             Answer::Function => return call(),
             Answer::Outputs(outputs) => {
                 // A later run that is not recorded computes from the state, which only the function can advance.
                 if self.inputs().any(|(port, _)| port.state) {
                     call()?;
                 }
-                outputs
+                outputs.into_iter().map(|output| output.data).collect()
             }
-            Answer::Onnx(_) => {
-                return Err(RunError::from(ModelError::Unsupported("TCIM runs no ONNX file".into())).into());
+            Answer::Onnx(onnx) => {
+                let inputs = self.inputs().map(|(port, view)| view.read_dense(&port.info, memory));
+                let inputs = inputs.collect::<Result<Vec<_>, _>>()?;
+                let link = manifest.link.as_ref().expect("the ONNX file was opened through it");
+                link.run(onnx, &manifest.ports, &inputs).map_err(RunError::from)?.into_iter().map(Cow::Owned).collect()
             }
         };
         for ((port, view), output) in zip(self.ports().skip(*input_count), outputs) {
-            view.write_dense(&port.info, &output.data, memory)?;
+            view.write_dense(&port.info, &output, memory)?;
         }
         Ok(())
     }
@@ -144,7 +154,7 @@ impl Work for Run {
     }
 
     fn blocking(&self) -> Blocking {
-        if self.stand_in.is_some() { Blocking::Program } else { Blocking::Never }
+        if self.stand_in.is_some() || self.program.model.onnx().is_some() { Blocking::Program } else { Blocking::Never }
     }
 
     /// On a card, a model shows only in its outputs.

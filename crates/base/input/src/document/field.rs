@@ -8,6 +8,7 @@ use toml::de::{DeTable, DeValue};
 use crate::{Mistake, Size, name, quote};
 
 /// One value of a file.
+#[derive(Clone)]
 pub struct Field<'a> {
     /// With its table, such as `ascend.devices`.
     key: String,

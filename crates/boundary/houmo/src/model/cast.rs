@@ -27,7 +27,7 @@ pub fn check(from: &Info, to: &Info) -> Result<(), ModelError> {
     Ok(())
 }
 
-/// Converts the data of tensors that [`check`] accepts. Each side must be aligned for its elements.
+/// Converts between contiguous tensors of one shape, of which one or both hold floats. Each side must be aligned for its elements.
 pub fn convert(from: &Info, to: &Info, source: &[u8], target: &mut [u8]) {
     let count = from.shape().iter().product();
     let quant = [from, to].into_iter().find(|info| !info.element().is_float()).and_then(Info::quant);
@@ -68,6 +68,9 @@ fn widen(element: DType, source: &[u8], reals: &mut [f32], (zero_point, scale): 
         DType::I8 => map(elements::<i8>(source), reals, |stored| real(stored.into())),
         DType::I16 => map(elements::<i16>(source), reals, |stored| real(stored.into())),
         DType::I32 => map(elements(source), reals, real),
+        DType::U8 => map(source, reals, |stored| real(stored.into())),
+        DType::U16 => map(elements::<u16>(source), reals, |stored| real(stored.into())),
+        DType::U32 => map(elements::<u32>(source), reals, |stored| (stored as f32 - zero_point) * scale),
         _ => elements::<f16>(source).convert_to_f32_slice(reals),
     }
 }
@@ -79,6 +82,9 @@ fn narrow(reals: &[f32], element: DType, target: &mut [u8], (zero_point, scale):
         DType::I8 => map(reals, elements_mut(target), |real| stored(real) as i8),
         DType::I16 => map(reals, elements_mut(target), |real| stored(real) as i16),
         DType::I32 => map(reals, elements_mut(target), |real| stored(real) as i32),
+        DType::U8 => map(reals, target, |real| stored(real) as u8),
+        DType::U16 => map(reals, elements_mut(target), |real| stored(real) as u16),
+        DType::U32 => map(reals, elements_mut(target), |real| stored(real) as u32),
         _ => elements_mut::<f16>(target).convert_from_f32_slice(reals),
     }
 }

@@ -12,6 +12,7 @@ use model::npy::Array;
 use model::recording::{self, file_name};
 use serde_json::{Value, json};
 
+use crate::model::golden::Golden;
 use crate::model::{Format, Info, Manifest, ModelError, Port, PortDirection, element};
 
 pub(crate) const INDEX: &str = "model.json";
@@ -19,7 +20,7 @@ const MAX_INDEX_BYTES: u64 = 16 * MIB;
 const MAX_INDEX_DEPTH: usize = 64;
 
 /// A tensor as a manifest declares it: keys and values, in order.
-type Description = Vec<(&'static str, Value)>;
+pub(crate) type Description = Vec<(&'static str, Value)>;
 
 /// The dense data of `port` in a dump.
 pub fn read(directory: &Path, port: &Port) -> Result<Vec<u8>, ModelError> {
@@ -105,12 +106,15 @@ fn info_of(path: &Path) -> Result<Info, ModelError> {
 /// An array has only a type and a shape. The layout and the scales are known if we wrote the index.
 pub(crate) fn describe(directory: &Path, direction: PortDirection) -> Result<Vec<Description>, ModelError> {
     const KEYS: [&str; 9] = ["name", "type", "shape", "format", "stride", "span", "scale", "zero_point", "block_shape"];
+    if let Some(golden) = Golden::find(directory) {
+        return Ok(golden.tensors(direction)?.iter().map(|(name, info)| description(name, info)).collect());
+    }
     let index = read_index(directory)?;
     let names = names(directory, direction)?;
     if direction == PortDirection::Output && names.is_empty() {
         return Err(ModelError::in_file(
             directory,
-            "there is no output_NAME.npy; give the directory that DumpInOut wrote",
+            "there is no output_NAME.npy; give the directory that DumpInOut wrote, or the quantizer's golden data",
         ));
     }
     let model = &index["Model"];

@@ -14,6 +14,7 @@ use input::show;
 use libloading::Library;
 use ort::environment::Environment;
 
+use super::lifetime;
 use crate::error::ModelError;
 
 const NAME: &str = "libonnxruntime.so";
@@ -128,5 +129,6 @@ fn start(engine: Engine) -> Result<Engine, String> {
     ort::init_from(&engine.path).map_err(|cause| refusal(&cause))?.with_name("npushim").with_telemetry(false).commit();
     // Never released: a run may be under way at exit, and a forked child lacks the threads that releasing waits for.
     mem::forget(Environment::current().map_err(|cause| refusal(&cause))?);
+    lifetime::guard_exit();
     Ok(engine)
 }

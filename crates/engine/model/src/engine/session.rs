@@ -1,6 +1,7 @@
 //! One model inside ONNX Runtime.
 
 use std::fs::File;
+use std::mem::{self, ManuallyDrop};
 use std::os::fd::AsRawFd;
 use std::{ptr, slice, thread};
 
@@ -11,6 +12,7 @@ use ort::memory::Allocator;
 use ort::session::builder::SessionBuilder;
 use ort::value::{DynTensor, DynTensorValueType, DynValue, TensorElementType, ValueType};
 
+use super::lifetime;
 use crate::error::ModelError;
 use crate::tensor::Tensor;
 
@@ -37,7 +39,19 @@ const ELEMENTS: [(DType, TensorElementType); 17] = [
 ];
 
 /// The engine must be open.
-pub struct Session(ort::session::Session);
+pub struct Session {
+    inner: ManuallyDrop<ort::session::Session>,
+    has_run: bool,
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        if let Ok(_engine) = lifetime::enter() {
+            // SAFETY: nothing uses it after this.
+            unsafe { ManuallyDrop::drop(&mut self.inner) };
+        }
+    }
+}
 
 fn reason(error: impl ToString) -> String {
     let text = error.to_string();
@@ -63,28 +77,39 @@ fn builder() -> ort::Result<SessionBuilder> {
 }
 
 impl Session {
+    fn new(inner: ort::session::Session) -> Self {
+        lifetime::guard_exit();
+        Self { inner: ManuallyDrop::new(inner), has_run: false }
+    }
+
     /// `weights` is the name and the contents of the one file that the model may name.
     pub fn of_bytes(model: &[u8], weights: Option<(&str, Vec<u8>)>) -> Result<Self, ModelError> {
+        let _engine = lifetime::enter()?;
         let mut builder = builder().map_err(cannot_load)?;
         if let Some((name, bytes)) = weights {
             builder = builder.with_external_initializer_file_in_memory(name, bytes.into()).map_err(cannot_load)?;
         }
-        builder.commit_from_memory(model).map(Self).map_err(cannot_load)
+        builder.commit_from_memory(model).map(Self::new).map_err(cannot_load)
     }
 
     pub fn of_file(file: &File) -> Result<Self, ModelError> {
+        let _engine = lifetime::enter()?;
         let path = format!("/proc/self/fd/{}", file.as_raw_fd());
-        builder().and_then(|mut builder| builder.commit_from_file(path)).map(Self).map_err(cannot_load)
+        builder().and_then(|mut builder| builder.commit_from_file(path)).map(Self::new).map_err(cannot_load)
     }
 
     /// The type and shape that it inferred for each output.
     pub fn outputs(&self) -> Vec<(Option<DType>, Vec<Option<usize>>)> {
-        self.0.outputs().iter().map(|output| describe(output.dtype())).collect()
+        self.inner.outputs().iter().map(|output| describe(output.dtype())).collect()
     }
 
     pub fn run(&mut self, inputs: &[(&str, Tensor)]) -> Result<Vec<Tensor<'static>>, ModelError> {
+        let _engine = lifetime::enter()?;
         let values = inputs.iter().map(|(name, tensor)| Ok((*name, to_value(tensor)?)));
-        let outputs = self.0.run(values.collect::<Result<Vec<_>, ModelError>>()?).map_err(cannot_run)?;
+        let outputs = self.inner.run(values.collect::<Result<Vec<_>, ModelError>>()?).map_err(cannot_run)?;
+        if !mem::replace(&mut self.has_run, true) {
+            lifetime::guard_exit();
+        }
         outputs.into_iter().map(|(name, value)| from_value(name, value)).collect()
     }
 }

@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 use std::iter::zip;
 use std::path::Path;
 
-use input::{ensure, file, quote};
+use input::{ensure, file, quote, room};
 use parking_lot::Mutex;
 
 use super::graph::{Graph, Node};
@@ -148,25 +148,27 @@ fn session_of(graph: &Graph) -> Result<Session, ModelError> {
     engine::open()?;
     let size = graph.weights_size();
     let mut bytes = Vec::new();
-    if size <= IN_MEMORY {
-        graph.write(&mut bytes)?;
-        Session::of_bytes(&bytes, None)
-    } else if size <= IN_ONE_FILE {
-        let copy = || {
-            let mut file = BufWriter::new(tempfile::tempfile()?);
-            graph.write(&mut file)?;
-            Ok(file.into_inner()?)
-        };
-        let file = copy().map_err(|cause: io::Error| {
-            ModelError::Invalid(format!("cannot copy the model to a temporary file, in TMPDIR or /tmp: {cause}"))
-        })?;
-        Session::of_file(&file)
-    } else {
+    if size > IN_ONE_FILE {
         let mut weights = Vec::new();
         weights.try_reserve_exact(size as usize).map_err(io::Error::from)?;
         graph.write_apart(&mut bytes, WEIGHTS, &mut weights)?;
-        Session::of_bytes(&bytes, Some((WEIGHTS, weights)))
+        return Session::of_bytes(&bytes, Some((WEIGHTS, weights)));
     }
+    // A container may have nowhere to write.
+    if size > IN_MEMORY
+        && let Ok(file) = temporary_copy(graph)
+    {
+        return Session::of_file(&file);
+    }
+    room::for_blocks(2 * size as usize)?;
+    graph.write(&mut bytes)?;
+    Session::of_bytes(&bytes, None)
+}
+
+fn temporary_copy(graph: &Graph) -> io::Result<File> {
+    let mut file = BufWriter::new(tempfile::tempfile()?);
+    graph.write(&mut file)?;
+    Ok(file.into_inner()?)
 }
 
 struct Counted<W>(W, u64);

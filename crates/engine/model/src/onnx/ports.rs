@@ -72,10 +72,10 @@ impl Graph {
 
     /// Whether the engine could say no more of the outputs than the file does.
     pub(super) fn declares_outputs(&self) -> bool {
-        let open: Vec<_> = self.inputs.iter().flat_map(|input| input.shape.iter().flatten()).collect();
+        let open: HashSet<_> = self.inputs.iter().flat_map(|input| input.shape.iter().flatten()).collect();
         let is_known = |extent: &Extent| match extent {
             Extent::Fixed(_) => true,
-            Extent::Named(_) => open.contains(&extent),
+            Extent::Named(_) => open.contains(extent),
             Extent::Open => false,
         };
         let is_whole = |shape: &Vec<Extent>| shape.iter().all(is_known);

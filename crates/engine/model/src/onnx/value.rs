@@ -9,7 +9,7 @@ use crate::wire::{self, bytes_field, integer_field};
 
 pub const MAX_RANK: usize = 32;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Extent {
     Fixed(usize),
     /// Open, and equal to the others of this name.
