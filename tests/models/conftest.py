@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from houmo import Houmo
 
 TESTS = Path(__file__).resolve().parent.parent
 
@@ -51,3 +52,8 @@ def run(sdk, tmp_path):
         return result
 
     return start
+
+
+@pytest.fixture
+def houmo(tmp_path, run):
+    return Houmo(tmp_path, run)
