@@ -103,8 +103,8 @@ build/models-env/installed: tests/models/requirements.txt
 cmake:
 	@ctest --version 2>/dev/null | grep -Eq 'version (3\.(1[6-9]|[2-9][0-9])|[4-9])' || scripts/provide-cmake.sh build/tools
 
-bench: sdk
-	@$(MAKE) --no-print-directory -C bench SDK=../$(SDK) OUT=../build/bench
+bench: sdk models-env
+	@$(MAKE) --no-print-directory -C bench SDK=../$(SDK) OUT=../build/bench MODELS_PYTHON="$(MODELS_PYTHON)"
 
 headers:
 	$(XTASK) headers
