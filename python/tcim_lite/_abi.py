@@ -68,6 +68,7 @@ class InfoDescription(Structure):
     )
 
 
+c.offer_engine()
 _library = c.Library("libnpushim.so")
 _last_error = _library.function("tcim_last_error", c_char_p)
 _status_name = _library.function("tcim_status_name", c_int, c_int, c_char_p, c_size_t, c_void_p)
