@@ -36,6 +36,31 @@ TEST(a_bad_index_or_name_gets_the_empty_answer) {
     EXPECT(aclmdlGetDatasetBuffer(dataset_of(ROW), 1) == NULL);
 }
 
+TEST(a_name_that_is_too_long_has_a_short_one) {
+    open_device();
+    aclmdlDesc *desc = describe(load_model(NV12));
+    aclmdlIODims dims;
+    EXPECT_OK(aclmdlGetInputDims(desc, 0, &dims));
+    EXPECT(strcmp(dims.name, "acl_modelId_1_input_0") == 0);
+    EXPECT(strcmp(aclmdlGetTensorRealName(desc, dims.name), LONG_NAME) == 0);
+}
+
+TEST(static_aipp_is_described_before_and_after) {
+    open_device();
+    const uint32_t model = load_model(NV12);
+    aclmdlDesc *desc = describe(model);
+    static aclAippInfo info;
+    aclmdlIODims dims;
+    EXPECT_EQ(aclmdlGetInputSizeByIndex(desc, 0), 8 * 4 * 3 / 2);
+    EXPECT(aclmdlGetInputDims(desc, 0, &dims) == ACL_SUCCESS && dims.dims[1] == 4 && dims.dims[2] == 8);
+    EXPECT(aclmdlGetInputDimsV2(desc, 0, &dims) == ACL_SUCCESS && dims.dims[1] == 2 && dims.dims[2] == 6);
+    EXPECT_OK(aclmdlGetFirstAippInfo(model, 0, &info));
+    EXPECT(info.inputFormat == ACL_YUV420SP_U8 && info.srcImageSizeW == 8 && info.cropSwitch && info.cropSizeH == 2);
+    EXPECT(info.matrixR0C1 == 516 && info.matrixR1C2 == -208 && info.matrixR2C2 == 409 && info.varReciChn2 == 1);
+    EXPECT(info.shapeCount == 1 && info.outDims[0].srcDims.dims[3] == 6);
+    EXPECT_ERROR(aclmdlGetFirstAippInfo(load_model(FIXED), 0, &info), GE_AIPP_NOT_EXIST);
+}
+
 TEST(a_description_needs_no_device_and_no_manifest) {
     const blob file = om_of(BATCHES);
     aclmdlDesc *desc = aclmdlCreateDesc();

@@ -52,6 +52,14 @@ static blob graph_of(model_kind kind) {
                                   entry(10, "_dynamic_aipp_input_dims", LIST(1, -1, -1, -1)),
                                   entry(10, "_data_aipp_data_name_map", text(2, ACL_DYNAMIC_AIPP_NAME)))),
                     operator(ACL_DYNAMIC_AIPP_NAME, "AippData", tensor(UINT8, SHAPE(160))), result(SHAPE(2), NOTHING));
+    case NV12: {
+        const blob keys = JOIN(entry(2, "aipp_mode", NUMBER(1)), entry(2, "input_format", NUMBER(1)),
+                               entry(2, "src_image_size_w", NUMBER(8)), entry(2, "src_image_size_h", NUMBER(4)),
+                               entry(2, "crop", INTEGERS(5, 1)), entry(2, "crop_size_w", NUMBER(6)),
+                               entry(2, "crop_size_h", NUMBER(2)), entry(2, "csc_switch", INTEGERS(5, 1)));
+        const blob image = JOIN(tensor(UINT8, SHAPE(1, 4, 8, 3)), entry(10, "aipp", nested(10, keys)));
+        return JOIN(operator(LONG_NAME, "Data", image), result(SHAPE(2), NOTHING));
+    }
     default: return JOIN(operator("x", "Data", tensor(FP32, open)), result(open, NOTHING));
     }
 }

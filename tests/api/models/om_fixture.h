@@ -13,7 +13,11 @@ typedef enum {
     RANGED,  /* [1~4, 32]. */
     OPEN,    /* [-1, 32]. */
     IMAGE,   /* Dynamic AIPP, for one image of at most 96 bytes. y is the first byte of that, and of its settings. */
+    NV12,    /* Static AIPP, which crops 8x4 to 6x2. The input has LONG_NAME. It does not run. */
 } model_kind;
+
+#define SIXTEEN "0123456789abcdef"
+#define LONG_NAME SIXTEEN SIXTEEN SIXTEEN SIXTEEN SIXTEEN SIXTEEN SIXTEEN SIXTEEN
 
 enum { ROW = 32 * sizeof(float), WORK_SIZE = 4096, WEIGHT_SIZE = 1024 };
 
