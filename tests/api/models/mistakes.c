@@ -35,6 +35,23 @@ TEST(a_size_that_overstates_the_allocation_is_reported) {
     EXPECT_EQ(findings("out-of-bounds"), 1);
 }
 
+static aclError run_with_understated_output(void) {
+    open_device();
+    aclmdlDataset *input = dataset_of(4 * ROW), *output = dataset_at(address_of(dataset_of(4 * ROW), 0), ROW);
+    set_rows(input, 4);
+    const aclError code = aclmdlExecute(load_model(FOUR), input, output);
+    if (code == ACL_SUCCESS) expect_doubled(output, 128, 0);
+    return code;
+}
+
+TEST(a_dynamic_model_checks_the_size_of_its_output) { EXPECT_ERROR(run_with_understated_output(), GE_FAILURE); }
+
+TEST(that_check_is_a_card_rule) {
+    setenv("NPUSHIM_CARD_RULES", "warn", 1);
+    EXPECT_OK(run_with_understated_output());
+    EXPECT(findings("card-rule") == 1 && findings("out-of-bounds") == 0);
+}
+
 TEST(a_synchronous_run_waits_for_no_upload) {
     aclrtStream stream = open_stream();
     aclmdlDataset *input = dataset_of(2 * ROW);

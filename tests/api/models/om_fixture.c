@@ -60,6 +60,7 @@ static blob graph_of(model_kind kind) {
         const blob image = JOIN(tensor(UINT8, SHAPE(1, 4, 8, 3)), entry(10, "aipp", nested(10, keys)));
         return JOIN(operator(LONG_NAME, "Data", image), result(SHAPE(2), NOTHING));
     }
+    case FOUR: return JOIN(operator("x", "Data", tensor(FP32, open)), result(SHAPE(4, 32), NOTHING));
     default: return JOIN(operator("x", "Data", tensor(FP32, open)), result(open, NOTHING));
     }
 }
@@ -71,7 +72,7 @@ blob om_of(model_kind kind) {
     const uint64_t table[] = {1, 0, 0, model.size}, length = sizeof table + model.size;
     blob file = {.bytes = {'I', 'M', 'O', 'D', [5] = 1, [11] = 0x20, [156] = 1}, .size = 256};
     memcpy(file.bytes + 184, &length, sizeof length);
-    file.bytes[193] = kind == RANGED || kind == OPEN;
+    file.bytes[193] = kind == RANGED || kind == OPEN || kind == FOUR;
     put(&file, table, sizeof table);
     put(&file, model.bytes, model.size);
     return file;

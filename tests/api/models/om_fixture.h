@@ -12,6 +12,7 @@ typedef enum {
     DIMS,    /* [-1, -1], with the gears 1,8 and 2,32. */
     RANGED,  /* [1~4, 32]. */
     OPEN,    /* [-1, 32]. */
+    FOUR,    /* x is [-1, 32], and y is [4, 32]. */
     IMAGE,   /* Dynamic AIPP, for one image of at most 96 bytes. y is the first byte of that, and of its settings. */
     NV12,    /* Static AIPP, which crops 8x4 to 6x2. The input has LONG_NAME. It does not run. */
 } model_kind;

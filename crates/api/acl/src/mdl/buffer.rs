@@ -26,9 +26,8 @@ pub(super) struct Buffer {
 impl Buffer {
     /// `most` is the most that the tensor takes, if that is known.
     pub fn new(runtime: &Runtime, label: String, (addr, size): (Addr, usize), most: Option<usize>) -> Reply<Self> {
-        let wanted = most.unwrap_or(size);
         let mut buffer = Self { label, addr, size, allocated: 0, reach: None, expected: 0, call: ffi::current_call() };
-        if wanted == 0 || addr.is_null() {
+        if most == Some(0) || addr.is_null() {
             return Ok(buffer);
         }
         device_region(runtime, &buffer.label, addr, 1)?;
@@ -37,6 +36,7 @@ impl Buffer {
         let rest = |len: fn(&sim::memory::Block) -> usize| {
             block.map_or(0, |it| (it.addr.get() + len(&it)).saturating_sub(addr.get()))
         };
+        let wanted = most.unwrap_or(size.max(rest(|block| block.len)));
         let reach = memory.region(addr, wanted).or_else(|_| memory.region(addr, rest(|block| block.len)));
         let reach = reach.map_err(|error| failure::access(&buffer.label, error))?;
         // Mapped memory may go on in the next block.
@@ -53,13 +53,13 @@ impl Buffer {
     }
 
     /// As much of the first `len` bytes as there is. It is a finding if the buffer is smaller.
-    fn part(&self, len: usize, is_written: bool) -> Option<Region> {
-        if len > self.size.min(self.allocated) {
+    fn part(&self, len: usize, size: usize, is_written: bool) -> Option<Region> {
+        if len > size.min(self.allocated) {
             let (verb, short) = (if is_written { "writes" } else { "reads" }, len > self.allocated);
             let room = if short {
                 format!("only {} are allocated there", self.allocated)
             } else {
-                format!("its aclDataBuffer has {}", self.size)
+                format!("its aclDataBuffer has {size}")
             };
             let message = format!("the model {verb} {len} bytes of {} at {}, and {room}", self.label, self.addr);
             // To read on inside the allocation does no harm if the data is there.
@@ -78,7 +78,7 @@ impl Buffer {
             failure::TaskError::new(ACL_ERROR_RT_MEMORY_ALLOCATION, format!("{}: {cause}", self.label))
         };
         input::room::for_blocks(len).map_err(no_room)?;
-        let mut bytes = match self.part(len, false) {
+        let mut bytes = match self.part(len, self.size, false) {
             Some(part) => memory.bytes(&part)?.to_vec(),
             None => Vec::new(),
         };
@@ -86,8 +86,9 @@ impl Buffer {
         Ok(bytes)
     }
 
-    pub fn write(&self, bytes: &[u8], memory: &Memory) -> Result<(), ExecutionError> {
-        if let Some(part) = self.part(bytes.len(), true) {
+    /// `size` is what the buffer is taken to have.
+    pub fn write(&self, bytes: &[u8], size: usize, memory: &Memory) -> Result<(), ExecutionError> {
+        if let Some(part) = self.part(bytes.len(), size, true) {
             memory.bytes(&part)?.write(0, &bytes[..part.size()]);
         }
         Ok(())

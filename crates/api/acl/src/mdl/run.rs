@@ -189,28 +189,25 @@ impl Run {
         for (index, (tensor, buffer)) in zip(outputs, &self.outputs).enumerate() {
             let Tensor { element, mut shape, data } = tensor.cast(description.outputs[index].element()?)?;
             let (label, dims, len) = (&buffer.label, description.output_dims(gear, index), data.len());
+            let is_open = description.is_dynamic || dims.iter().any(|&size| size < 0);
             if dense_size(element, dims) == Some(len) {
                 shape = sizes(dims);
             } else {
-                let has_room = buffer.addr.is_null() || len <= buffer.size;
-                ensure!(
-                    description.is_dynamic || dims.iter().any(|&size| size < 0),
-                    Failed::from,
-                    "{label} came out as {shape:?}, and is described as {dims:?}"
-                );
-                let too_small = |reason| Failed(TaskError::new(ACL_ERROR_GE_PARAM_INVALID as i32, reason).into());
-                ensure!(
-                    has_room,
-                    too_small,
-                    "{label} is {shape:?} and takes {len} bytes, and its buffer has {}",
-                    buffer.size
-                );
+                ensure!(is_open, Failed::from, "{label} came out as {shape:?}, and is described as {dims:?}");
             }
-            let kept = if buffer.addr.is_null() {
-                data.into_owned()
+            let mut kept = Vec::new();
+            if buffer.addr.is_null() {
+                kept = data.into_owned();
+            } else if is_open && len > buffer.size {
+                // Programs that are in use do this, so older releases may let it through.
+                let reason =
+                    format!("{label} is {shape:?} and takes {len} bytes, and its aclDataBuffer has {}", buffer.size);
+                let failed = |it: Rejection| Failed(TaskError::new(ACL_ERROR_GE_FAILURE, it.message()).into());
+                ffi::card_rule::broken(Rejection::new(ACL_ERROR_GE_FAILURE, reason)).map_err(failed)?;
+                buffer.write(&data, len, memory)?;
             } else {
-                buffer.write(&data, memory).map(|()| Vec::new())?
-            };
+                buffer.write(&data, buffer.size, memory)?;
+            }
             results.push(Tensor { element, shape, data: kept.into() });
         }
         *self.results.lock() = results;
