@@ -1,6 +1,6 @@
 # Offline models, with no engine: files in the vendor's form, and functions that stand in for them.
 set(libraries om_fixture acl_fixture npushim)
-add_library(om_fixture STATIC om_fixture.c)
+add_library(om_fixture STATIC om_blob.c om_fixture.c)
 
 test_program(offline_models SOURCES loading.c running.c shapes.c LIBRARIES ${libraries})
 test_program(offline_mistakes SOURCES mistakes.c LIBRARIES ${libraries})

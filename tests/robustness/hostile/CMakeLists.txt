@@ -13,6 +13,7 @@ add_custom_command(OUTPUT calls.c DEPENDS "${rules}" ${tables} "${root}/crates/x
 link_directories("${SDK}/hal/lib")
 add_executable(hostile calls.c hostile.c values.c handles.c acl.c libraries.c dvpp.c operators.c hccl.c mc2.c houmo.c
                ../../support/image_files.c)
+target_sources(hostile PRIVATE offline.c ../../api/models/om_blob.c)
 target_include_directories(hostile PRIVATE .)
 target_compile_definitions(hostile PRIVATE _GNU_SOURCE ENABLE_DVPP_INTERFACE)
 set_source_files_properties(calls.c PROPERTIES COMPILE_OPTIONS "-Wno-deprecated-declarations;-Wno-format-security")

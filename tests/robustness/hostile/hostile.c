@@ -229,6 +229,7 @@ int main(int argc, char **argv) {
     char directory[] = "hostile-XXXXXX";
     if (!mkdtemp(directory) || chdir(directory)) return perror(directory), 1;
     write_inputs();
+    write_offline_models();
     setenv("HCCL_BUFFSIZE", "1", 1);
 
     pthread_t workers[MOST_THREADS], releaser;

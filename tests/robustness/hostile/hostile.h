@@ -176,4 +176,14 @@ tcim_tensor_part *any_tensor_parts(void);
 tcim_reset_callback *any_reset_callback(void);
 tcim_log_handler *any_log_handler(void);
 
+/* offline.c */
+void write_offline_models(void);
+const char *any_model_path(void);
+/* Sets `model_size`. */
+void *any_model_bytes(void);
+extern _Thread_local size_t model_size;
+uint32_t any_model(void);
+aclmdlDesc *any_model_description(void);
+aclmdlDataset *any_model_dataset(void);
+
 #endif
