@@ -23,13 +23,15 @@ static void make_file(int width, int height) {
     jpeg_create_compress(&encoder);
     file = NULL, file_size = 0;
     jpeg_mem_dest(&encoder, &file, &file_size);
-    encoder.image_width = width, encoder.image_height = height, encoder.input_components = 3, encoder.in_color_space = JCS_RGB;
+    encoder.image_width = width, encoder.image_height = height, encoder.input_components = 3,
+    encoder.in_color_space = JCS_RGB;
     jpeg_set_defaults(&encoder);
     jpeg_set_quality(&encoder, 90, TRUE);
     jpeg_start_compress(&encoder, TRUE);
     for (int y = 0; y < height; y++) {
         unsigned char row[3 * STRIDE];
-        for (int i = 0; i < 3 * width; i++) row[i] = 120 + 90 * sin(i / 3 * (i % 3 + 2) / 61.0) * cos(y / 23.0) + rand() % 20;
+        for (int i = 0; i < 3 * width; i++)
+            row[i] = 120 + 90 * sin(i / 3 * (i % 3 + 2) / 61.0) * cos(y / 23.0) + rand() % 20;
         jpeg_write_scanlines(&encoder, (JSAMPROW[]){row}, 1);
     }
     jpeg_finish_compress(&encoder);

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ctypes
 import os
 from collections.abc import Callable
-from importlib.util import find_spec
+from importlib.machinery import PathFinder
 from operator import index
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ TREE = Path(__file__).resolve().parents[2]
 
 def offer_engine() -> None:
     """Lets models run on this interpreter's onnxruntime, which need not be that of the python3 on PATH."""
-    package = find_spec("onnxruntime")
+    package = PathFinder.find_spec("onnxruntime")
     for folder in package.submodule_search_locations or [] if package else []:
         for library in Path(folder, "capi").glob("libonnxruntime.so*"):
             os.environ.setdefault("NPUSHIM_ONNXRUNTIME", str(library))

@@ -121,3 +121,18 @@ def test_a_batch_crops_and_resizes_as_opencv_does(channel, stream, picture, own,
     for result, (width, height) in zip(results, sizes, strict=True):
         expected = cv2.resize(image[3:100, 15:165], (width, height), interpolation=flag).astype(int)
         assert abs(rows_of(result, stream)[:height].reshape(height, width, 3) - expected).max() <= 1
+
+
+def test_the_exception_callback_hears_of_a_failed_task(channel, stream, picture, upload):
+    codes = []
+    ok(acl.rt.set_exception_info_callback(lambda info: codes.append(acl.rt.get_error_code_from_exception_info(info))))
+    ok(media.dvpp_png_decode_async(channel, upload(b"text"), 4, picture(RGB), stream))
+    assert acl.rt.synchronize_stream(stream) == 507018
+    ok(acl.rt.set_exception_info_callback())
+    assert codes == [507018]
+
+
+def test_a_channels_setting_is_read_back(channel):
+    matrix, bt709 = 0, 2
+    assert ok(media.dvpp_set_channel_desc_param(channel, matrix, bt709)) == channel
+    assert ok(media.dvpp_get_channel_desc_param(channel, matrix)) == [4, bt709]

@@ -130,3 +130,12 @@ def test_dynamic_aipp(model, own):
     ok(mdl.set_input_aipp(negate.id, inputs, 1, settings))
     expected = (pixels - (1, 2, 3)) * (1, 0.5, 0.25)
     np.testing.assert_array_equal(negate.run(inputs, (3, 2, 4)), -expected.transpose(2, 0, 1))
+
+
+def test_a_model_is_loaded_with_a_configuration(model, own, tmp_path):
+    model("1,3,2,4")
+    config = own(mdl.create_config_handle(), mdl.destroy_config_handle)
+    load_type, from_file, path = 1, 1, 2
+    ok(mdl.set_config_opt(config, load_type, from_file))
+    ok(mdl.set_config_opt(config, path, f"{tmp_path}/m.om"))
+    own(ok(mdl.load_with_config(config)), mdl.unload)

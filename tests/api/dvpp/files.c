@@ -36,8 +36,10 @@ DVPP_TEST(an_unknown_format_keeps_the_subsampling_with_v_first) {
         int across, down;
         acldvppJpegFormat sampling;
         acldvppPixelFormat format;
-    } cases[] = {{1, 1, ACL_JPEG_CSS_444, PIXEL_FORMAT_YVU_SEMIPLANAR_444}, {2, 1, ACL_JPEG_CSS_422, PIXEL_FORMAT_YVU_SEMIPLANAR_422},
-                 {1, 2, ACL_JPEG_CSS_440, PIXEL_FORMAT_YVU_SEMIPLANAR_440}, {2, 2, ACL_JPEG_CSS_420, NV21}};
+    } cases[] = {{1, 1, ACL_JPEG_CSS_444, PIXEL_FORMAT_YVU_SEMIPLANAR_444},
+                 {2, 1, ACL_JPEG_CSS_422, PIXEL_FORMAT_YVU_SEMIPLANAR_422},
+                 {1, 2, ACL_JPEG_CSS_440, PIXEL_FORMAT_YVU_SEMIPLANAR_440},
+                 {2, 2, ACL_JPEG_CSS_420, NV21}};
     for (int i = 0; i < 4; i++) {
         const int across = cases[i].across, down = cases[i].down, pitch = own_stride() * 2 / across;
         const acldvppPicDesc *picture = decoded((jpeg_kind){48, 40, 3, across, down, 0, 0}, PIXEL_FORMAT_UNKNOWN);
@@ -80,9 +82,11 @@ DVPP_TEST(the_exif_orientation_is_applied) {
         uint32_t width, height;
         int32_t components;
         EXPECT_OK(acldvppJpegGetImageInfo(file, sizeof file, &width, &height, &components));
-        EXPECT_EQ(width, orientation < 5 ? 48 : 40), EXPECT_EQ(height, orientation < 5 ? 40 : 48), EXPECT_EQ(components, 3);
+        EXPECT_EQ(width, orientation < 5 ? 48 : 40), EXPECT_EQ(height, orientation < 5 ? 40 : 48),
+            EXPECT_EQ(components, 3);
         EACH_PIXEL((int)width, (int)height) {
-            const int stored[8][2] = {{x, y}, {47 - x, y}, {47 - x, 39 - y}, {x, 39 - y}, {y, x}, {y, 39 - x}, {47 - y, 39 - x}, {47 - y, x}};
+            const int stored[8][2] = {{x, y}, {47 - x, y}, {47 - x, 39 - y}, {x, 39 - y},
+                                      {y, x}, {y, 39 - x}, {47 - y, 39 - x}, {47 - y, x}};
             const int *from = stored[orientation - 1];
             EXPECT_EQ(bytes[y * own_stride() + x], jpeg_sample(0, from[0], from[1]));
             EXPECT_EQ(bytes[(48 + y / 2) * own_stride() + x], jpeg_sample(1 + x % 2, from[0] / 2, from[1] / 2));
@@ -131,7 +135,8 @@ static uint8_t flat_blocks(int offset, int row) {
 }
 
 DVPP_TEST(an_encoded_picture_decodes_to_the_same_blocks) {
-    acldvppPicDesc *input = paint(new_picture(NV12, 48, 48, 48, 48), flat_blocks), *output = new_picture(NV12, 0, 0, 0, 0);
+    acldvppPicDesc *input = paint(new_picture(NV12, 48, 48, 48, 48), flat_blocks),
+                   *output = new_picture(NV12, 0, 0, 0, 0);
     acldvppJpegeConfig *config = acldvppCreateJpegeConfig();
     void *encoded = in_dvpp_memory(NULL, 0);
     uint32_t size;

@@ -18,7 +18,8 @@
 
 /* The call succeeds, and its task fails for that reason. */
 #define EXPECT_TASK_FAILS(call, reason) \
-    (EXPECT_OK(call), EXPECT_ERROR(aclrtSynchronizeStream(stream), RT_AICPU_EXCEPTION), EXPECT_CONTAINS(aclGetRecentErrMsg(), reason))
+    (EXPECT_OK(call), EXPECT_ERROR(aclrtSynchronizeStream(stream), RT_AICPU_EXCEPTION), \
+     EXPECT_CONTAINS(aclGetRecentErrMsg(), reason))
 
 enum { UNTOUCHED = 0xee, PICTURE_BYTES = 1 << 16 };
 

@@ -9,7 +9,8 @@ static acldvppPicDesc *usual(void) { return new_picture(NV12, 64, 32, 64, 32); }
 
 /* On the other products, the task succeeds. */
 #define EXPECT_FAILS_ON(products, call, reason) \
-    (product_is(products) ? EXPECT_TASK_FAILS(call, reason) : (EXPECT_OK(call), EXPECT_OK(aclrtSynchronizeStream(stream))))
+    (product_is(products) ? EXPECT_TASK_FAILS(call, reason) \
+                          : (EXPECT_OK(call), EXPECT_OK(aclrtSynchronizeStream(stream))))
 
 DVPP_TEST(the_host_checks_handles_and_formats) {
     EXPECT_ERROR(resize(NULL, usual()), INVALID_PARAM);
@@ -17,7 +18,8 @@ DVPP_TEST(the_host_checks_handles_and_formats) {
     EXPECT_ERROR(resize(usual(), new_picture(PIXEL_FORMAT_YUYV_PACKED_422, 64, 32, 128, 32)), FORMAT_NOT_MATCH);
     EXPECT_EQ(resize(usual(), new_picture(RGB, 64, 32, 192, 32)), product_is(P910) ? ACL_ERROR_FORMAT_NOT_MATCH : 0);
     EXPECT_EQ(acldvppSetResizeConfigInterpolation(new_resizing(0), 3), product_is(P910) ? 0 : ACL_ERROR_INVALID_PARAM);
-    EXPECT_EQ(acldvppVpcConvertColorAsync(channel, usual(), usual(), stream), product_is(P910) ? ACL_ERROR_FEATURE_UNSUPPORTED : 0);
+    EXPECT_EQ(acldvppVpcConvertColorAsync(channel, usual(), usual(), stream),
+              product_is(P910) ? ACL_ERROR_FEATURE_UNSUPPORTED : 0);
     EXPECT(acldvppCreateRoiConfig(0, 65536, 0, 1) == NULL);
     EXPECT_EQ(acldvppGetPicDescWidth(NULL), 0);
 
@@ -45,12 +47,17 @@ DVPP_TEST(the_device_checks_sizes_and_strides) {
 DVPP_TEST(the_device_checks_regions) {
     acldvppPicDesc *input = usual(), *output = usual();
     acldvppRoiConfig *all = new_area(0, 63, 0, 31);
-    EXPECT_TASK_FAILS(acldvppVpcCropAsync(channel, input, output, new_area(0, 64, 0, 32), stream), "both ends included");
+    EXPECT_TASK_FAILS(acldvppVpcCropAsync(channel, input, output, new_area(0, 64, 0, 32), stream),
+                      "both ends included");
     EXPECT_TASK_FAILS(acldvppVpcCropAsync(channel, input, output, new_area(20, 9, 0, 31), stream), "columns 20 to 9");
-    EXPECT_TASK_FAILS(acldvppVpcCropAsync(channel, input, output, new_area(0, 3, 0, 31), stream), "the crop area is 4x32");
+    EXPECT_TASK_FAILS(acldvppVpcCropAsync(channel, input, output, new_area(0, 3, 0, 31), stream),
+                      "the crop area is 4x32");
     EXPECT_FAILS_ON(P910, acldvppVpcCropAsync(channel, input, output, new_area(1, 32, 0, 31), stream), "start at even");
-    EXPECT_TASK_FAILS(acldvppVpcCropAndPasteAsync(channel, input, output, all, new_area(0, 32, 0, 31), stream), "end at odd");
-    EXPECT_FAILS_ON(P910 | P310P, acldvppVpcCropAndPasteAsync(channel, input, output, all, new_area(8, 39, 0, 31), stream), "left edge is 8");
+    EXPECT_TASK_FAILS(acldvppVpcCropAndPasteAsync(channel, input, output, all, new_area(0, 32, 0, 31), stream),
+                      "end at odd");
+    EXPECT_FAILS_ON(P910 | P310P,
+                    acldvppVpcCropAndPasteAsync(channel, input, output, all, new_area(8, 39, 0, 31), stream),
+                    "left edge is 8");
 }
 
 DVPP_TEST(early_products_reach_only_dvpps_own_memory) {

@@ -5,7 +5,9 @@
 
 #define LATER (RECENT | P310P | P310B)
 
-static uint8_t noise(int offset, int row) { return (uint8_t)((offset * 2654435761u + row * 40503u) * (offset + row + 7) >> 13); }
+static uint8_t noise(int offset, int row) {
+    return (uint8_t)((offset * 2654435761u + row * 40503u) * (offset + row + 7) >> 13);
+}
 
 /* An NV12 picture of noise, 64x32. */
 static acldvppPicDesc *source(void) { return paint(new_picture(NV12, 64, 32, 80, 34), noise); }
@@ -38,7 +40,8 @@ DVPP_TEST(resizing_is_bilinear_between_centres_or_nearest) {
                 const double u = is_nearest ? floor(x * across) : (x + 0.5) * across - 0.5;
                 const double v = is_nearest ? floor(y * down) : (y + 0.5) * down - 0.5;
                 expect_near(bytes[y * 144 + x], between(luma, u, v, 64, 32));
-                if (x < width / 2 && y < height / 2) expect_near(bytes[(90 + y) * 144 + 2 * x + 1], between(blue, u, v, 32, 16));
+                if (x < width / 2 && y < height / 2)
+                    expect_near(bytes[(90 + y) * 144 + 2 * x + 1], between(blue, u, v, 32, 16));
             }
             EXPECT_EQ(bytes[y * 144 + width], UNTOUCHED);
         }
@@ -53,7 +56,8 @@ DVPP_TEST(the_first_product_has_tensorflows_bilinear) {
     for (int x = 0; x < 128; x++) expect_near(bytes[x], between(luma, x / 2.0, 0, 64, 32));
 }
 
-/* The output is NV12 with strides of 48x20. It has `size` pixels of the source's from `from` at `to`, and nothing else. */
+/* The output is NV12 with strides of 48x20. It has `size` pixels of the source's from `from` at `to`, and nothing else.
+ */
 static void expect_pasted(const acldvppPicDesc *output, const int from[2], const int to[2], const int size[2]) {
     const uint8_t *bytes = bytes_of(output);
     for (int y = 0; y < 20; y++)
@@ -88,7 +92,8 @@ DVPP_TEST(a_crop_grows_to_whole_samples_of_chroma) {
 
 DVPP_TEST(a_batch_takes_each_input_as_often_as_it_says) {
     acldvppBatchPicDesc *inputs = acldvppCreateBatchPicDesc(2), *outputs = acldvppCreateBatchPicDesc(3);
-    describe(acldvppGetPicDesc(inputs, 0), NV12, 64, 32, 80, 34), describe(acldvppGetPicDesc(inputs, 1), NV12, 64, 32, 80, 34);
+    describe(acldvppGetPicDesc(inputs, 0), NV12, 64, 32, 80, 34),
+        describe(acldvppGetPicDesc(inputs, 1), NV12, 64, 32, 80, 34);
     paint(acldvppGetPicDesc(inputs, 1), noise);
     EXPECT(acldvppGetPicDesc(inputs, 2) == NULL);
     acldvppRoiConfig *crops[] = {new_area(0, 11, 0, 7), new_area(6, 17, 4, 11), new_area(40, 51, 20, 27)};
@@ -96,11 +101,14 @@ DVPP_TEST(a_batch_takes_each_input_as_often_as_it_says) {
     acldvppResizeConfig *resizing = new_resizing(0);
     uint32_t counts[] = {1, 2};
     for (int form = 0; form < 4; form++) {
-        for (int i = 0; i < 3; i++) describe(acldvppGetPicDesc(outputs, i), NV12, form < 2 ? 12 : 48, form < 2 ? 8 : 20, 48, 20);
-        EXPECT_OK(form == 0   ? acldvppVpcBatchCropAsync(channel, inputs, counts, 2, outputs, crops, stream)
-                  : form == 1 ? acldvppVpcBatchCropResizeAsync(channel, inputs, counts, 2, outputs, crops, resizing, stream)
-                  : form == 2 ? acldvppVpcBatchCropAndPasteAsync(channel, inputs, counts, 2, outputs, crops, pastes, stream)
-                              : acldvppVpcBatchCropResizePasteAsync(channel, inputs, counts, 2, outputs, crops, pastes, resizing, stream));
+        for (int i = 0; i < 3; i++)
+            describe(acldvppGetPicDesc(outputs, i), NV12, form < 2 ? 12 : 48, form < 2 ? 8 : 20, 48, 20);
+        EXPECT_OK(
+            form == 0   ? acldvppVpcBatchCropAsync(channel, inputs, counts, 2, outputs, crops, stream)
+            : form == 1 ? acldvppVpcBatchCropResizeAsync(channel, inputs, counts, 2, outputs, crops, resizing, stream)
+            : form == 2 ? acldvppVpcBatchCropAndPasteAsync(channel, inputs, counts, 2, outputs, crops, pastes, stream)
+                        : acldvppVpcBatchCropResizePasteAsync(channel, inputs, counts, 2, outputs, crops, pastes,
+                                                              resizing, stream));
         expect_pasted(acldvppGetPicDesc(outputs, 0), AT(0, 0), AT(0, 0), AT(0, 0));
         expect_pasted(acldvppGetPicDesc(outputs, 1), AT(6, 4), form < 2 ? AT(0, 0) : AT(16, 2), AT(12, 8));
         expect_pasted(acldvppGetPicDesc(outputs, 2), AT(40, 20), form < 2 ? AT(0, 0) : AT(32, 12), AT(12, 8));
@@ -110,8 +118,10 @@ DVPP_TEST(a_batch_takes_each_input_as_often_as_it_says) {
     EXPECT_TASK_FAILS(acldvppVpcBatchCropAsync(channel, inputs, counts, 2, outputs, crops, stream), "columns 6 to 65");
     for (int i = 0; i < 3; i++) EXPECT_EQ(acldvppGetPicDescRetCode(acldvppGetPicDesc(outputs, i)) != 0, i == 1);
     EXPECT_ERROR(acldvppVpcBatchCropAsync(channel, inputs, counts, 1, outputs, crops, stream), INVALID_PARAM);
-    EXPECT_ERROR(acldvppVpcBatchCropAsync(channel, inputs, (uint32_t[]){1, 1}, 2, outputs, crops, stream), INVALID_PARAM);
-    EXPECT_ERROR(acldvppVpcBatchCropAsync(channel, inputs, (uint32_t[]){1, 256}, 2, outputs, crops, stream), INVALID_PARAM);
+    EXPECT_ERROR(acldvppVpcBatchCropAsync(channel, inputs, (uint32_t[]){1, 1}, 2, outputs, crops, stream),
+                 INVALID_PARAM);
+    EXPECT_ERROR(acldvppVpcBatchCropAsync(channel, inputs, (uint32_t[]){1, 256}, 2, outputs, crops, stream),
+                 INVALID_PARAM);
     EXPECT_OK(acldvppDestroyBatchPicDesc(inputs)), EXPECT_OK(acldvppDestroyBatchPicDesc(outputs));
 }
 
@@ -156,14 +166,18 @@ DVPP_TEST(packed_formats_have_the_order_of_their_names) {
     require_product(LATER);
     const char *orders[] = {"YUYV", "UYVY", "YVYU", "VYUY"}, *rgb_orders[] = {"ARGB", "ABGR", "RGBA", "BGRA"};
     for (int i = 0; i < 4; i++) {
-        const uint8_t *bytes = converted(paint(new_picture(PIXEL_FORMAT_YUYV_PACKED_422 + i, 32, 6, 64, 6), noise), NV12, 32);
+        const uint8_t *bytes =
+            converted(paint(new_picture(PIXEL_FORMAT_YUYV_PACKED_422 + i, 32, 6, 64, 6), noise), NV12, 32);
         for (int x = 0; x < 16; x++) {
-            const int first = (int)strcspn(orders[i], "Y"), chroma = x / 2 * 4 + (int)strcspn(orders[i], x % 2 ? "V" : "U");
+            const int first = (int)strcspn(orders[i], "Y"),
+                      chroma = x / 2 * 4 + (int)strcspn(orders[i], x % 2 ? "V" : "U");
             EXPECT_EQ(bytes[32 + x], noise(2 * x + first, 1));
             expect_near(bytes[32 * 6 + x], (noise(chroma, 0) + noise(chroma, 1)) / 2.0);
         }
-        bytes = converted(paint(new_picture(PIXEL_FORMAT_RGBA_8888, 16, 6, 64, 6), noise), PIXEL_FORMAT_ARGB_8888 + i, 64);
-        for (int x = 0; x < 64; x++) EXPECT_EQ(bytes[x], noise(x / 4 * 4 + (int)strcspn("RGBA", (char[]){rgb_orders[i][x % 4], 0}), 0));
+        bytes =
+            converted(paint(new_picture(PIXEL_FORMAT_RGBA_8888, 16, 6, 64, 6), noise), PIXEL_FORMAT_ARGB_8888 + i, 64);
+        for (int x = 0; x < 64; x++)
+            EXPECT_EQ(bytes[x], noise(x / 4 * 4 + (int)strcspn("RGBA", (char[]){rgb_orders[i][x % 4], 0}), 0));
     }
 }
 
@@ -193,13 +207,17 @@ DVPP_TEST(a_border_is_constant_repeated_or_reflected) {
 DVPP_TEST(a_batch_scales_into_what_the_border_leaves) {
     require_product(LATER);
     acldvppBatchPicDesc *inputs = acldvppCreateBatchPicDesc(1), *outputs = acldvppCreateBatchPicDesc(1);
-    describe(acldvppGetPicDesc(inputs, 0), NV12, 64, 32, 80, 34), describe(acldvppGetPicDesc(outputs, 0), NV12, 32, 32, 32, 32);
+    describe(acldvppGetPicDesc(inputs, 0), NV12, 64, 32, 80, 34),
+        describe(acldvppGetPicDesc(outputs, 0), NV12, 32, 32, 32, 32);
     paint(acldvppGetPicDesc(inputs, 0), noise);
     acldvppBorderConfig *border = acldvppCreateBorderConfig();
-    acldvppSetBorderConfigTop(border, 8), acldvppSetBorderConfigBottom(border, 8), acldvppSetBorderConfigValue(border, 0, 114);
+    acldvppSetBorderConfigTop(border, 8), acldvppSetBorderConfigBottom(border, 8),
+        acldvppSetBorderConfigValue(border, 0, 114);
     acldvppRoiConfig *crop = new_area(0, 63, 0, 31);
-    EXPECT_OK(acldvppVpcBatchCropResizeMakeBorderAsync(channel, inputs, &(uint32_t){1}, 1, outputs, &crop, &border, new_resizing(2), stream));
+    EXPECT_OK(acldvppVpcBatchCropResizeMakeBorderAsync(channel, inputs, &(uint32_t){1}, 1, outputs, &crop, &border,
+                                                       new_resizing(2), stream));
     const uint8_t *bytes = bytes_of(acldvppGetPicDesc(outputs, 0));
-    for (int i = 0; i < 32 * 32; i++) EXPECT_EQ(bytes[i], i / 32 < 8 || i / 32 >= 24 ? 114 : luma(i % 32 * 2, (i / 32 - 8) * 2));
+    for (int i = 0; i < 32 * 32; i++)
+        EXPECT_EQ(bytes[i], i / 32 < 8 || i / 32 >= 24 ? 114 : luma(i % 32 * 2, (i / 32 - 8) * 2));
     acldvppDestroyBorderConfig(border), acldvppDestroyBatchPicDesc(inputs), acldvppDestroyBatchPicDesc(outputs);
 }

@@ -10,7 +10,8 @@ static void describe(acldvppPicDesc *picture) {
     if (acldvppMalloc(&data, 1 << 16) != 0) return;
     keep("void*", data);
     const uint32_t format = draw(2) ? PIXEL_FORMAT_YUV_SEMIPLANAR_420 : draw(2) ? PIXEL_FORMAT_RGB_888 : draw(18);
-    acldvppSetPicDescData(picture, data), acldvppSetPicDescSize(picture, 1 << 16), acldvppSetPicDescFormat(picture, format);
+    acldvppSetPicDescData(picture, data), acldvppSetPicDescSize(picture, 1 << 16),
+        acldvppSetPicDescFormat(picture, format);
     acldvppSetPicDescWidth(picture, 32 + draw(4)), acldvppSetPicDescWidthStride(picture, (uint32_t)usually(144));
     acldvppSetPicDescHeight(picture, 32 + draw(4)), acldvppSetPicDescHeightStride(picture, (uint32_t)usually(48));
 }
@@ -34,7 +35,8 @@ void prepare_dvpp(void) {
 
 void *any_image_file(bool is_png) {
     uint8_t *file = scratch();
-    const jpeg_kind kind = {32 + (int)draw(9), 32 + (int)draw(9), 3, 1 + (int)draw(2), 1 + (int)draw(2), (int)draw(10), 0};
+    const jpeg_kind kind = {32 + (int)draw(9), 32 + (int)draw(9), 3, 1 + (int)draw(2),
+                            1 + (int)draw(2),  (int)draw(10),     0};
     const size_t length = is_png ? write_png(file, 32, 32, 1 + (int)draw(3)) : write_jpeg(file, kind);
     while (draw(3) == 0) file[draw((unsigned)length)] = (uint8_t)draw(256);
     return draw(20) ? file : NULL;

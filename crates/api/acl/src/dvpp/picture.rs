@@ -87,7 +87,8 @@ impl Area {
         ensure!(
             fits(0) && fits(1),
             on_device,
-            "{name} has columns {left} to {right} and rows {top} to {bottom}, both ends included, in a picture of {width}x{height}"
+            "{name} has columns {left} to {right} and rows {top} to {bottom}, both ends included, \
+             in a picture of {width}x{height}"
         );
         let origin = [0, 1].map(|axis| first[axis] - first[axis] % share[axis]);
         let size = [0, 1].map(|axis| end[axis].next_multiple_of(share[axis]).min(self.size[axis]) - origin[axis]);
