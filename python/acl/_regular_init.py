@@ -14,92 +14,92 @@ def create_tensor_desc(data_type: int, dims: list[int], format: int, /) -> int:
     _dims = _c.array(_t.c_int64, _c.int64, dims)
     return _aclCreateTensorDesc(data_type if data_type.__class__ is int and not data_type >> 32 else _c.int32(data_type), _dims._length_, _dims, format if format.__class__ is int and not format >> 32 else _c.int32(format))
 
-_aclDestroyTensorDesc: _abc.Callable[..., None] = _library.function("aclDestroyTensorDesc", None, _t.c_uint64)
+_aclDestroyTensorDesc: _abc.Callable[..., None] = _library.function("aclDestroyTensorDesc", None, _t.c_void_p)
 def destroy_tensor_desc(desc: int, /) -> None:
     return _aclDestroyTensorDesc(desc if desc.__class__ is int and not desc >> 64 else _c.int64(desc))
 
-_aclGetTensorDescType: _abc.Callable[..., int] = _library.function("aclGetTensorDescType", _t.c_int32, _t.c_uint64)
+_aclGetTensorDescType: _abc.Callable[..., int] = _library.function("aclGetTensorDescType", _t.c_int32, _t.c_void_p)
 def get_tensor_desc_type(desc: int, /) -> int:
     return _aclGetTensorDescType(desc if desc.__class__ is int and not desc >> 64 else _c.int64(desc))
 
-_aclGetTensorDescFormat: _abc.Callable[..., int] = _library.function("aclGetTensorDescFormat", _t.c_int32, _t.c_uint64)
+_aclGetTensorDescFormat: _abc.Callable[..., int] = _library.function("aclGetTensorDescFormat", _t.c_int32, _t.c_void_p)
 def get_tensor_desc_format(desc: int, /) -> int:
     return _aclGetTensorDescFormat(desc if desc.__class__ is int and not desc >> 64 else _c.int64(desc))
 
-_aclGetTensorDescNumDims: _abc.Callable[..., int] = _library.function("aclGetTensorDescNumDims", _t.c_uint64, _t.c_uint64)
+_aclGetTensorDescNumDims: _abc.Callable[..., int] = _library.function("aclGetTensorDescNumDims", _t.c_uint64, _t.c_void_p)
 def get_tensor_desc_num_dims(desc: int, /) -> int:
     return _aclGetTensorDescNumDims(desc if desc.__class__ is int and not desc >> 64 else _c.int64(desc))
 
-_aclGetTensorDescElementCount: _abc.Callable[..., int] = _library.function("aclGetTensorDescElementCount", _t.c_uint64, _t.c_uint64)
+_aclGetTensorDescElementCount: _abc.Callable[..., int] = _library.function("aclGetTensorDescElementCount", _t.c_uint64, _t.c_void_p)
 def get_tensor_desc_element_count(desc: int, /) -> int:
     return _aclGetTensorDescElementCount(desc if desc.__class__ is int and not desc >> 64 else _c.int64(desc))
 
-_aclGetTensorDescSize: _abc.Callable[..., int] = _library.function("aclGetTensorDescSize", _t.c_uint64, _t.c_uint64)
+_aclGetTensorDescSize: _abc.Callable[..., int] = _library.function("aclGetTensorDescSize", _t.c_uint64, _t.c_void_p)
 def get_tensor_desc_size(desc: int, /) -> int:
     return _aclGetTensorDescSize(desc if desc.__class__ is int and not desc >> 64 else _c.int64(desc))
 
-_aclGetTensorDescDim: _abc.Callable[..., int] = _library.function("aclGetTensorDescDim", _t.c_int64, _t.c_uint64, _t.c_uint64)
+_aclGetTensorDescDim: _abc.Callable[..., int] = _library.function("aclGetTensorDescDim", _t.c_int64, _t.c_void_p, _t.c_void_p)
 def get_tensor_desc_dim(desc: int, index: int, /) -> int:
     return _aclGetTensorDescDim(desc if desc.__class__ is int and not desc >> 64 else _c.int64(desc), index if index.__class__ is int and not index >> 64 else _c.int64(index))
 
-_aclGetTensorDescDimV2: _abc.Callable[..., int] = _library.function("aclGetTensorDescDimV2", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_void_p)
+_aclGetTensorDescDimV2: _abc.Callable[..., int] = _library.function("aclGetTensorDescDimV2", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def get_tensor_desc_dim_v2(desc: int, index: int, /) -> tuple[int, int]:
     dim_size = _t.c_int64()
     _result = _aclGetTensorDescDimV2(desc if desc.__class__ is int and not desc >> 64 else _c.int64(desc), index if index.__class__ is int and not index >> 64 else _c.int64(index), _t.byref(dim_size))
     return dim_size.value, _result
 
-_aclSetTensorDescName: _abc.Callable[..., None] = _library.function("aclSetTensorDescName", None, _t.c_uint64, _t.c_char_p)
+_aclSetTensorDescName: _abc.Callable[..., None] = _library.function("aclSetTensorDescName", None, _t.c_void_p, _t.c_char_p)
 def set_tensor_desc_name(desc: int, name: str, /) -> None:
     return _aclSetTensorDescName(desc if desc.__class__ is int and not desc >> 64 else _c.int64(desc), _c.text(name))
 
-_aclGetTensorDescName: _abc.Callable[..., bytes | None] = _library.function("aclGetTensorDescName", _t.c_char_p, _t.c_uint64)
+_aclGetTensorDescName: _abc.Callable[..., bytes | None] = _library.function("aclGetTensorDescName", _t.c_char_p, _t.c_void_p)
 def get_tensor_desc_name(desc: int, /) -> str | None:
     return _c.decoded(_aclGetTensorDescName(desc if desc.__class__ is int and not desc >> 64 else _c.int64(desc)))
 
-_aclSetTensorFormat: _abc.Callable[..., int] = _library.function("aclSetTensorFormat", _t.c_int32, _t.c_uint64, _t.c_int32)
+_aclSetTensorFormat: _abc.Callable[..., int] = _library.function("aclSetTensorFormat", _t.c_int32, _t.c_void_p, _t.c_int32)
 def set_tensor_format(desc: int, format: int, /) -> int:
     return _aclSetTensorFormat(desc if desc.__class__ is int and not desc >> 64 else _c.int64(desc), format if format.__class__ is int and not format >> 32 else _c.int32(format))
 
-_aclSetTensorShape: _abc.Callable[..., int] = _library.function("aclSetTensorShape", _t.c_int32, _t.c_uint64, _t.c_int32, _t.c_void_p)
+_aclSetTensorShape: _abc.Callable[..., int] = _library.function("aclSetTensorShape", _t.c_int32, _t.c_void_p, _t.c_int32, _t.c_void_p)
 def set_tensor_shape(desc: int, dims: list[int], /) -> int:
     _dims = _c.array(_t.c_int64, _c.int64, dims)
     return _aclSetTensorShape(desc if desc.__class__ is int and not desc >> 64 else _c.int64(desc), _dims._length_, _dims)
 
-_aclSetTensorPlaceMent: _abc.Callable[..., int] = _library.function("aclSetTensorPlaceMent", _t.c_int32, _t.c_uint64, _t.c_int32)
+_aclSetTensorPlaceMent: _abc.Callable[..., int] = _library.function("aclSetTensorPlaceMent", _t.c_int32, _t.c_void_p, _t.c_int32)
 def set_tensor_place_ment(desc: int, mem_type: int, /) -> int:
     return _aclSetTensorPlaceMent(desc if desc.__class__ is int and not desc >> 64 else _c.int64(desc), mem_type if mem_type.__class__ is int and not mem_type >> 32 else _c.int32(mem_type))
 
-_aclSetTensorStorageFormat: _abc.Callable[..., int] = _library.function("aclSetTensorStorageFormat", _t.c_int32, _t.c_uint64, _t.c_int32)
+_aclSetTensorStorageFormat: _abc.Callable[..., int] = _library.function("aclSetTensorStorageFormat", _t.c_int32, _t.c_void_p, _t.c_int32)
 def set_tensor_storage_format(desc: int, format: int, /) -> int:
     return _aclSetTensorStorageFormat(desc if desc.__class__ is int and not desc >> 64 else _c.int64(desc), format if format.__class__ is int and not format >> 32 else _c.int32(format))
 
-_aclSetTensorStorageShape: _abc.Callable[..., int] = _library.function("aclSetTensorStorageShape", _t.c_int32, _t.c_uint64, _t.c_int32, _t.c_void_p)
+_aclSetTensorStorageShape: _abc.Callable[..., int] = _library.function("aclSetTensorStorageShape", _t.c_int32, _t.c_void_p, _t.c_int32, _t.c_void_p)
 def set_tensor_storage_shape(desc: int, dims: list[int], /) -> int:
     _dims = _c.array(_t.c_int64, _c.int64, dims)
     return _aclSetTensorStorageShape(desc if desc.__class__ is int and not desc >> 64 else _c.int64(desc), _dims._length_, _dims)
 
-_aclSetTensorOriginFormat: _abc.Callable[..., int] = _library.function("aclSetTensorOriginFormat", _t.c_int32, _t.c_uint64, _t.c_int32)
+_aclSetTensorOriginFormat: _abc.Callable[..., int] = _library.function("aclSetTensorOriginFormat", _t.c_int32, _t.c_void_p, _t.c_int32)
 def set_tensor_origin_format(desc: int, format: int, /) -> int:
     return _aclSetTensorOriginFormat(desc if desc.__class__ is int and not desc >> 64 else _c.int64(desc), format if format.__class__ is int and not format >> 32 else _c.int32(format))
 
-_aclSetTensorOriginShape: _abc.Callable[..., int] = _library.function("aclSetTensorOriginShape", _t.c_int32, _t.c_uint64, _t.c_int32, _t.c_void_p)
+_aclSetTensorOriginShape: _abc.Callable[..., int] = _library.function("aclSetTensorOriginShape", _t.c_int32, _t.c_void_p, _t.c_int32, _t.c_void_p)
 def set_tensor_origin_shape(desc: int, dims: list[int], /) -> int:
     _dims = _c.array(_t.c_int64, _c.int64, dims)
     return _aclSetTensorOriginShape(desc if desc.__class__ is int and not desc >> 64 else _c.int64(desc), _dims._length_, _dims)
 
-_aclSetTensorDynamicInput: _abc.Callable[..., int] = _library.function("aclSetTensorDynamicInput", _t.c_int32, _t.c_uint64, _t.c_char_p)
+_aclSetTensorDynamicInput: _abc.Callable[..., int] = _library.function("aclSetTensorDynamicInput", _t.c_int32, _t.c_void_p, _t.c_char_p)
 def set_tensor_dynamic_input(desc: int, dynamic_input_name: str, /) -> int:
     return _aclSetTensorDynamicInput(desc if desc.__class__ is int and not desc >> 64 else _c.int64(desc), _c.text(dynamic_input_name))
 
-_aclSetTensorConst: _abc.Callable[..., int] = _library.function("aclSetTensorConst", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_uint64)
+_aclSetTensorConst: _abc.Callable[..., int] = _library.function("aclSetTensorConst", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def set_tensor_const(desc: int, data_buffer: int, length: int, /) -> int:
     return _aclSetTensorConst(desc if desc.__class__ is int and not desc >> 64 else _c.int64(desc), data_buffer if data_buffer.__class__ is int and not data_buffer >> 64 else _c.int64(data_buffer), length if length.__class__ is int and not length >> 64 else _c.int64(length))
 
-_aclGetTensorDescByIndex: _abc.Callable[..., int] = _library.function("aclGetTensorDescByIndex", _t.c_uint64, _t.c_uint64, _t.c_uint64)
+_aclGetTensorDescByIndex: _abc.Callable[..., int] = _library.function("aclGetTensorDescByIndex", _t.c_uint64, _t.c_void_p, _t.c_void_p)
 def get_tensor_desc_by_index(desc: int, index: int, /) -> int:
     return _aclGetTensorDescByIndex(desc if desc.__class__ is int and not desc >> 64 else _c.int64(desc), index if index.__class__ is int and not index >> 64 else _c.int64(index))
 
-_aclGetTensorDescAddress: _abc.Callable[..., int] = _library.function("aclGetTensorDescAddress", _t.c_uint64, _t.c_uint64)
+_aclGetTensorDescAddress: _abc.Callable[..., int] = _library.function("aclGetTensorDescAddress", _t.c_uint64, _t.c_void_p)
 def get_tensor_desc_address(desc: int, /) -> int:
     return _aclGetTensorDescAddress(desc if desc.__class__ is int and not desc >> 64 else _c.int64(desc))
 
@@ -119,27 +119,27 @@ def get_device_capability(device_id: int, device_info: int, /) -> tuple[int, int
     _result = _aclGetDeviceCapability(device_id if device_id.__class__ is int and not device_id >> 32 else _c.int32(device_id), device_info if device_info.__class__ is int and not device_info >> 32 else _c.int32(device_info), _t.byref(value))
     return value.value, _result
 
-_aclCreateDataBuffer: _abc.Callable[..., int] = _library.function("aclCreateDataBuffer", _t.c_uint64, _t.c_uint64, _t.c_uint64)
+_aclCreateDataBuffer: _abc.Callable[..., int] = _library.function("aclCreateDataBuffer", _t.c_uint64, _t.c_void_p, _t.c_void_p)
 def create_data_buffer(data: int, size: int, /) -> int:
     return _aclCreateDataBuffer(data if data.__class__ is int and not data >> 64 else _c.int64(data), size if size.__class__ is int and not size >> 64 else _c.int64(size))
 
-_aclDestroyDataBuffer: _abc.Callable[..., int] = _library.function("aclDestroyDataBuffer", _t.c_int32, _t.c_uint64)
+_aclDestroyDataBuffer: _abc.Callable[..., int] = _library.function("aclDestroyDataBuffer", _t.c_int32, _t.c_void_p)
 def destroy_data_buffer(data_buffer: int, /) -> int:
     return _aclDestroyDataBuffer(data_buffer if data_buffer.__class__ is int and not data_buffer >> 64 else _c.int64(data_buffer))
 
-_aclUpdateDataBuffer: _abc.Callable[..., int] = _library.function("aclUpdateDataBuffer", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_uint64)
+_aclUpdateDataBuffer: _abc.Callable[..., int] = _library.function("aclUpdateDataBuffer", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def update_data_buffer(data_buffer: int, data: int, size: int, /) -> int:
     return _aclUpdateDataBuffer(data_buffer if data_buffer.__class__ is int and not data_buffer >> 64 else _c.int64(data_buffer), data if data.__class__ is int and not data >> 64 else _c.int64(data), size if size.__class__ is int and not size >> 64 else _c.int64(size))
 
-_aclGetDataBufferAddr: _abc.Callable[..., int] = _library.function("aclGetDataBufferAddr", _t.c_uint64, _t.c_uint64)
+_aclGetDataBufferAddr: _abc.Callable[..., int] = _library.function("aclGetDataBufferAddr", _t.c_uint64, _t.c_void_p)
 def get_data_buffer_addr(data_buffer: int, /) -> int:
     return _aclGetDataBufferAddr(data_buffer if data_buffer.__class__ is int and not data_buffer >> 64 else _c.int64(data_buffer))
 
-_aclGetDataBufferSize: _abc.Callable[..., int] = _library.function("aclGetDataBufferSize", _t.c_uint32, _t.c_uint64)
+_aclGetDataBufferSize: _abc.Callable[..., int] = _library.function("aclGetDataBufferSize", _t.c_uint32, _t.c_void_p)
 def get_data_buffer_size(data_buffer: int, /) -> int:
     return _aclGetDataBufferSize(data_buffer if data_buffer.__class__ is int and not data_buffer >> 64 else _c.int64(data_buffer))
 
-_aclGetDataBufferSizeV2: _abc.Callable[..., int] = _library.function("aclGetDataBufferSizeV2", _t.c_uint64, _t.c_uint64)
+_aclGetDataBufferSizeV2: _abc.Callable[..., int] = _library.function("aclGetDataBufferSizeV2", _t.c_uint64, _t.c_void_p)
 def get_data_buffer_size_v2(data_buffer: int, /) -> int:
     return _aclGetDataBufferSizeV2(data_buffer if data_buffer.__class__ is int and not data_buffer >> 64 else _c.int64(data_buffer))
 

@@ -9,73 +9,73 @@ import _npushim_c as _c
 
 _library = _c.Library("libascendcl.so")
 
-_aclmdlCreateAIPP: _abc.Callable[..., int] = _library.function("aclmdlCreateAIPP", _t.c_uint64, _t.c_uint64)
+_aclmdlCreateAIPP: _abc.Callable[..., int] = _library.function("aclmdlCreateAIPP", _t.c_uint64, _t.c_void_p)
 def create_aipp(batch_size: int, /) -> int:
     return _aclmdlCreateAIPP(batch_size if batch_size.__class__ is int and not batch_size >> 64 else _c.int64(batch_size))
 
-_aclmdlDestroyAIPP: _abc.Callable[..., int] = _library.function("aclmdlDestroyAIPP", _t.c_int32, _t.c_uint64)
+_aclmdlDestroyAIPP: _abc.Callable[..., int] = _library.function("aclmdlDestroyAIPP", _t.c_int32, _t.c_void_p)
 def destroy_aipp(aipp_parms_set: int, /) -> int:
     return _aclmdlDestroyAIPP(aipp_parms_set if aipp_parms_set.__class__ is int and not aipp_parms_set >> 64 else _c.int64(aipp_parms_set))
 
-_aclmdlGetAippDataSize: _abc.Callable[..., int] = _library.function("aclmdlGetAippDataSize", _t.c_int32, _t.c_uint64, _t.c_void_p)
+_aclmdlGetAippDataSize: _abc.Callable[..., int] = _library.function("aclmdlGetAippDataSize", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def get_aipp_data_size(batch_size: int, /) -> tuple[int, int]:
     size = _t.c_uint64()
     _result = _aclmdlGetAippDataSize(batch_size if batch_size.__class__ is int and not batch_size >> 64 else _c.int64(batch_size), _t.byref(size))
     return size.value, _result
 
-_aclmdlSetAIPPInputFormat: _abc.Callable[..., int] = _library.function("aclmdlSetAIPPInputFormat", _t.c_int32, _t.c_uint64, _t.c_int32)
+_aclmdlSetAIPPInputFormat: _abc.Callable[..., int] = _library.function("aclmdlSetAIPPInputFormat", _t.c_int32, _t.c_void_p, _t.c_int32)
 def set_aipp_input_format(aipp_parms_set: int, input_format: int, /) -> int:
     return _aclmdlSetAIPPInputFormat(aipp_parms_set if aipp_parms_set.__class__ is int and not aipp_parms_set >> 64 else _c.int64(aipp_parms_set), input_format if input_format.__class__ is int and not input_format >> 32 else _c.int32(input_format))
 
-_aclmdlSetAIPPCscParams: _abc.Callable[..., int] = _library.function("aclmdlSetAIPPCscParams", _t.c_int32, _t.c_uint64, _t.c_int8, _t.c_int16, _t.c_int16, _t.c_int16, _t.c_int16, _t.c_int16, _t.c_int16, _t.c_int16, _t.c_int16, _t.c_int16, _t.c_uint8, _t.c_uint8, _t.c_uint8, _t.c_uint8, _t.c_uint8, _t.c_uint8)
+_aclmdlSetAIPPCscParams: _abc.Callable[..., int] = _library.function("aclmdlSetAIPPCscParams", _t.c_int32, _t.c_void_p, _t.c_int8, _t.c_int16, _t.c_int16, _t.c_int16, _t.c_int16, _t.c_int16, _t.c_int16, _t.c_int16, _t.c_int16, _t.c_int16, _t.c_uint8, _t.c_uint8, _t.c_uint8, _t.c_uint8, _t.c_uint8, _t.c_uint8)
 def set_aipp_csc_params(aipp_parms_set: int, csc_switch: int, csc_matrix_r0_c0: int, csc_matrix_r0_c1: int, csc_matrix_r0_c2: int, csc_matrix_r1_c0: int, csc_matrix_r1_c1: int, csc_matrix_r1_c2: int, csc_matrix_r2_c0: int, csc_matrix_r2_c1: int, csc_matrix_r2_c2: int, csc_output_bias_r0: int, csc_output_bias_r1: int, csc_output_bias_r2: int, csc_input_bias_r0: int, csc_input_bias_r1: int, csc_input_bias_r2: int, /) -> int:
     return _aclmdlSetAIPPCscParams(aipp_parms_set if aipp_parms_set.__class__ is int and not aipp_parms_set >> 64 else _c.int64(aipp_parms_set), csc_switch if csc_switch.__class__ is int and not csc_switch >> 8 else _c.int8(csc_switch), csc_matrix_r0_c0 if csc_matrix_r0_c0.__class__ is int and not csc_matrix_r0_c0 >> 16 else _c.int16(csc_matrix_r0_c0), csc_matrix_r0_c1 if csc_matrix_r0_c1.__class__ is int and not csc_matrix_r0_c1 >> 16 else _c.int16(csc_matrix_r0_c1), csc_matrix_r0_c2 if csc_matrix_r0_c2.__class__ is int and not csc_matrix_r0_c2 >> 16 else _c.int16(csc_matrix_r0_c2), csc_matrix_r1_c0 if csc_matrix_r1_c0.__class__ is int and not csc_matrix_r1_c0 >> 16 else _c.int16(csc_matrix_r1_c0), csc_matrix_r1_c1 if csc_matrix_r1_c1.__class__ is int and not csc_matrix_r1_c1 >> 16 else _c.int16(csc_matrix_r1_c1), csc_matrix_r1_c2 if csc_matrix_r1_c2.__class__ is int and not csc_matrix_r1_c2 >> 16 else _c.int16(csc_matrix_r1_c2), csc_matrix_r2_c0 if csc_matrix_r2_c0.__class__ is int and not csc_matrix_r2_c0 >> 16 else _c.int16(csc_matrix_r2_c0), csc_matrix_r2_c1 if csc_matrix_r2_c1.__class__ is int and not csc_matrix_r2_c1 >> 16 else _c.int16(csc_matrix_r2_c1), csc_matrix_r2_c2 if csc_matrix_r2_c2.__class__ is int and not csc_matrix_r2_c2 >> 16 else _c.int16(csc_matrix_r2_c2), csc_output_bias_r0 if csc_output_bias_r0.__class__ is int and not csc_output_bias_r0 >> 8 else _c.int8(csc_output_bias_r0), csc_output_bias_r1 if csc_output_bias_r1.__class__ is int and not csc_output_bias_r1 >> 8 else _c.int8(csc_output_bias_r1), csc_output_bias_r2 if csc_output_bias_r2.__class__ is int and not csc_output_bias_r2 >> 8 else _c.int8(csc_output_bias_r2), csc_input_bias_r0 if csc_input_bias_r0.__class__ is int and not csc_input_bias_r0 >> 8 else _c.int8(csc_input_bias_r0), csc_input_bias_r1 if csc_input_bias_r1.__class__ is int and not csc_input_bias_r1 >> 8 else _c.int8(csc_input_bias_r1), csc_input_bias_r2 if csc_input_bias_r2.__class__ is int and not csc_input_bias_r2 >> 8 else _c.int8(csc_input_bias_r2))
 
-_aclmdlSetAIPPRbuvSwapSwitch: _abc.Callable[..., int] = _library.function("aclmdlSetAIPPRbuvSwapSwitch", _t.c_int32, _t.c_uint64, _t.c_int8)
+_aclmdlSetAIPPRbuvSwapSwitch: _abc.Callable[..., int] = _library.function("aclmdlSetAIPPRbuvSwapSwitch", _t.c_int32, _t.c_void_p, _t.c_int8)
 def set_aipp_rbuv_swap_switch(aipp_parms_set: int, rbuv_swap_switch: int, /) -> int:
     return _aclmdlSetAIPPRbuvSwapSwitch(aipp_parms_set if aipp_parms_set.__class__ is int and not aipp_parms_set >> 64 else _c.int64(aipp_parms_set), rbuv_swap_switch if rbuv_swap_switch.__class__ is int and not rbuv_swap_switch >> 8 else _c.int8(rbuv_swap_switch))
 
-_aclmdlSetAIPPAxSwapSwitch: _abc.Callable[..., int] = _library.function("aclmdlSetAIPPAxSwapSwitch", _t.c_int32, _t.c_uint64, _t.c_int8)
+_aclmdlSetAIPPAxSwapSwitch: _abc.Callable[..., int] = _library.function("aclmdlSetAIPPAxSwapSwitch", _t.c_int32, _t.c_void_p, _t.c_int8)
 def set_aipp_ax_swap_switch(aipp_parms_set: int, ax_swap_switch: int, /) -> int:
     return _aclmdlSetAIPPAxSwapSwitch(aipp_parms_set if aipp_parms_set.__class__ is int and not aipp_parms_set >> 64 else _c.int64(aipp_parms_set), ax_swap_switch if ax_swap_switch.__class__ is int and not ax_swap_switch >> 8 else _c.int8(ax_swap_switch))
 
-_aclmdlSetAIPPSrcImageSize: _abc.Callable[..., int] = _library.function("aclmdlSetAIPPSrcImageSize", _t.c_int32, _t.c_uint64, _t.c_int32, _t.c_int32)
+_aclmdlSetAIPPSrcImageSize: _abc.Callable[..., int] = _library.function("aclmdlSetAIPPSrcImageSize", _t.c_int32, _t.c_void_p, _t.c_int32, _t.c_int32)
 def set_aipp_src_image_size(aipp_parms_set: int, src_image_size_w: int, src_image_size_h: int, /) -> int:
     return _aclmdlSetAIPPSrcImageSize(aipp_parms_set if aipp_parms_set.__class__ is int and not aipp_parms_set >> 64 else _c.int64(aipp_parms_set), src_image_size_w if src_image_size_w.__class__ is int and not src_image_size_w >> 32 else _c.int32(src_image_size_w), src_image_size_h if src_image_size_h.__class__ is int and not src_image_size_h >> 32 else _c.int32(src_image_size_h))
 
-_aclmdlSetAIPPScfParams: _abc.Callable[..., int] = _library.function("aclmdlSetAIPPScfParams", _t.c_int32, _t.c_uint64, _t.c_int8, _t.c_int32, _t.c_int32, _t.c_int32, _t.c_int32, _t.c_uint64)
+_aclmdlSetAIPPScfParams: _abc.Callable[..., int] = _library.function("aclmdlSetAIPPScfParams", _t.c_int32, _t.c_void_p, _t.c_int8, _t.c_int32, _t.c_int32, _t.c_int32, _t.c_int32, _t.c_void_p)
 def set_aipp_scf_params(aipp_parms_set: int, scf_switch: int, scf_input_size_w: int, scf_input_size_h: int, scf_output_size_w: int, scf_output_size_h: int, batch_index: int, /) -> int:
     return _aclmdlSetAIPPScfParams(aipp_parms_set if aipp_parms_set.__class__ is int and not aipp_parms_set >> 64 else _c.int64(aipp_parms_set), scf_switch if scf_switch.__class__ is int and not scf_switch >> 8 else _c.int8(scf_switch), scf_input_size_w if scf_input_size_w.__class__ is int and not scf_input_size_w >> 32 else _c.int32(scf_input_size_w), scf_input_size_h if scf_input_size_h.__class__ is int and not scf_input_size_h >> 32 else _c.int32(scf_input_size_h), scf_output_size_w if scf_output_size_w.__class__ is int and not scf_output_size_w >> 32 else _c.int32(scf_output_size_w), scf_output_size_h if scf_output_size_h.__class__ is int and not scf_output_size_h >> 32 else _c.int32(scf_output_size_h), batch_index if batch_index.__class__ is int and not batch_index >> 64 else _c.int64(batch_index))
 
-_aclmdlSetAIPPCropParams: _abc.Callable[..., int] = _library.function("aclmdlSetAIPPCropParams", _t.c_int32, _t.c_uint64, _t.c_int8, _t.c_int32, _t.c_int32, _t.c_int32, _t.c_int32, _t.c_uint64)
+_aclmdlSetAIPPCropParams: _abc.Callable[..., int] = _library.function("aclmdlSetAIPPCropParams", _t.c_int32, _t.c_void_p, _t.c_int8, _t.c_int32, _t.c_int32, _t.c_int32, _t.c_int32, _t.c_void_p)
 def set_aipp_crop_params(aipp_parms_set: int, crop_switch: int, crop_start_pos_w: int, crop_start_pos_h: int, crop_size_w: int, crop_size_h: int, batch_index: int, /) -> int:
     return _aclmdlSetAIPPCropParams(aipp_parms_set if aipp_parms_set.__class__ is int and not aipp_parms_set >> 64 else _c.int64(aipp_parms_set), crop_switch if crop_switch.__class__ is int and not crop_switch >> 8 else _c.int8(crop_switch), crop_start_pos_w if crop_start_pos_w.__class__ is int and not crop_start_pos_w >> 32 else _c.int32(crop_start_pos_w), crop_start_pos_h if crop_start_pos_h.__class__ is int and not crop_start_pos_h >> 32 else _c.int32(crop_start_pos_h), crop_size_w if crop_size_w.__class__ is int and not crop_size_w >> 32 else _c.int32(crop_size_w), crop_size_h if crop_size_h.__class__ is int and not crop_size_h >> 32 else _c.int32(crop_size_h), batch_index if batch_index.__class__ is int and not batch_index >> 64 else _c.int64(batch_index))
 
-_aclmdlSetAIPPPaddingParams: _abc.Callable[..., int] = _library.function("aclmdlSetAIPPPaddingParams", _t.c_int32, _t.c_uint64, _t.c_int8, _t.c_int32, _t.c_int32, _t.c_int32, _t.c_int32, _t.c_uint64)
+_aclmdlSetAIPPPaddingParams: _abc.Callable[..., int] = _library.function("aclmdlSetAIPPPaddingParams", _t.c_int32, _t.c_void_p, _t.c_int8, _t.c_int32, _t.c_int32, _t.c_int32, _t.c_int32, _t.c_void_p)
 def set_aipp_padding_params(aipp_parms_set: int, padding_switch: int, padding_size_top: int, padding_size_bottom: int, padding_size_left: int, padding_size_right: int, batch_index: int, /) -> int:
     return _aclmdlSetAIPPPaddingParams(aipp_parms_set if aipp_parms_set.__class__ is int and not aipp_parms_set >> 64 else _c.int64(aipp_parms_set), padding_switch if padding_switch.__class__ is int and not padding_switch >> 8 else _c.int8(padding_switch), padding_size_top if padding_size_top.__class__ is int and not padding_size_top >> 32 else _c.int32(padding_size_top), padding_size_bottom if padding_size_bottom.__class__ is int and not padding_size_bottom >> 32 else _c.int32(padding_size_bottom), padding_size_left if padding_size_left.__class__ is int and not padding_size_left >> 32 else _c.int32(padding_size_left), padding_size_right if padding_size_right.__class__ is int and not padding_size_right >> 32 else _c.int32(padding_size_right), batch_index if batch_index.__class__ is int and not batch_index >> 64 else _c.int64(batch_index))
 
-_aclmdlSetAIPPDtcPixelMean: _abc.Callable[..., int] = _library.function("aclmdlSetAIPPDtcPixelMean", _t.c_int32, _t.c_uint64, _t.c_int16, _t.c_int16, _t.c_int16, _t.c_int16, _t.c_uint64)
+_aclmdlSetAIPPDtcPixelMean: _abc.Callable[..., int] = _library.function("aclmdlSetAIPPDtcPixelMean", _t.c_int32, _t.c_void_p, _t.c_int16, _t.c_int16, _t.c_int16, _t.c_int16, _t.c_void_p)
 def set_aipp_dtc_pixel_mean(aipp_parms_set: int, dtc_pixel_mean_chn0: int, dtc_pixel_mean_chn1: int, dtc_pixel_mean_chn2: int, dtc_pixel_mean_chn3: int, batch_index: int, /) -> int:
     return _aclmdlSetAIPPDtcPixelMean(aipp_parms_set if aipp_parms_set.__class__ is int and not aipp_parms_set >> 64 else _c.int64(aipp_parms_set), dtc_pixel_mean_chn0 if dtc_pixel_mean_chn0.__class__ is int and not dtc_pixel_mean_chn0 >> 16 else _c.int16(dtc_pixel_mean_chn0), dtc_pixel_mean_chn1 if dtc_pixel_mean_chn1.__class__ is int and not dtc_pixel_mean_chn1 >> 16 else _c.int16(dtc_pixel_mean_chn1), dtc_pixel_mean_chn2 if dtc_pixel_mean_chn2.__class__ is int and not dtc_pixel_mean_chn2 >> 16 else _c.int16(dtc_pixel_mean_chn2), dtc_pixel_mean_chn3 if dtc_pixel_mean_chn3.__class__ is int and not dtc_pixel_mean_chn3 >> 16 else _c.int16(dtc_pixel_mean_chn3), batch_index if batch_index.__class__ is int and not batch_index >> 64 else _c.int64(batch_index))
 
-_aclmdlSetAIPPDtcPixelMin: _abc.Callable[..., int] = _library.function("aclmdlSetAIPPDtcPixelMin", _t.c_int32, _t.c_uint64, _t.c_float, _t.c_float, _t.c_float, _t.c_float, _t.c_uint64)
+_aclmdlSetAIPPDtcPixelMin: _abc.Callable[..., int] = _library.function("aclmdlSetAIPPDtcPixelMin", _t.c_int32, _t.c_void_p, _t.c_float, _t.c_float, _t.c_float, _t.c_float, _t.c_void_p)
 def set_aipp_dtc_pixel_min(aipp_parms_set: int, dtc_pixel_min_chn0: float, dtc_pixel_min_chn1: float, dtc_pixel_min_chn2: float, dtc_pixel_min_chn3: float, batch_index: int, /) -> int:
     return _aclmdlSetAIPPDtcPixelMin(aipp_parms_set if aipp_parms_set.__class__ is int and not aipp_parms_set >> 64 else _c.int64(aipp_parms_set), _c.real(dtc_pixel_min_chn0), _c.real(dtc_pixel_min_chn1), _c.real(dtc_pixel_min_chn2), _c.real(dtc_pixel_min_chn3), batch_index if batch_index.__class__ is int and not batch_index >> 64 else _c.int64(batch_index))
 
-_aclmdlSetAIPPPixelVarReci: _abc.Callable[..., int] = _library.function("aclmdlSetAIPPPixelVarReci", _t.c_int32, _t.c_uint64, _t.c_float, _t.c_float, _t.c_float, _t.c_float, _t.c_uint64)
+_aclmdlSetAIPPPixelVarReci: _abc.Callable[..., int] = _library.function("aclmdlSetAIPPPixelVarReci", _t.c_int32, _t.c_void_p, _t.c_float, _t.c_float, _t.c_float, _t.c_float, _t.c_void_p)
 def set_aipp_pixel_var_reci(aipp_parms_set: int, dtc_pixel_var_reci_chn0: float, dtc_pixel_var_reci_chn1: float, dtc_pixel_var_reci_chn2: float, dtc_pixel_var_reci_chn3: float, batch_index: int, /) -> int:
     return _aclmdlSetAIPPPixelVarReci(aipp_parms_set if aipp_parms_set.__class__ is int and not aipp_parms_set >> 64 else _c.int64(aipp_parms_set), _c.real(dtc_pixel_var_reci_chn0), _c.real(dtc_pixel_var_reci_chn1), _c.real(dtc_pixel_var_reci_chn2), _c.real(dtc_pixel_var_reci_chn3), batch_index if batch_index.__class__ is int and not batch_index >> 64 else _c.int64(batch_index))
 
-_aclmdlSetInputAIPP: _abc.Callable[..., int] = _library.function("aclmdlSetInputAIPP", _t.c_int32, _t.c_uint32, _t.c_uint64, _t.c_uint64, _t.c_uint64)
+_aclmdlSetInputAIPP: _abc.Callable[..., int] = _library.function("aclmdlSetInputAIPP", _t.c_int32, _t.c_uint32, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def set_input_aipp(model_id: int, dataset: int, index: int, aipp_parms_set: int, /) -> int:
     return _aclmdlSetInputAIPP(model_id if model_id.__class__ is int and not model_id >> 32 else _c.int32(model_id), dataset if dataset.__class__ is int and not dataset >> 64 else _c.int64(dataset), index if index.__class__ is int and not index >> 64 else _c.int64(index), aipp_parms_set if aipp_parms_set.__class__ is int and not aipp_parms_set >> 64 else _c.int64(aipp_parms_set))
 
-_aclmdlSetAIPPByInputIndex: _abc.Callable[..., int] = _library.function("aclmdlSetAIPPByInputIndex", _t.c_int32, _t.c_uint32, _t.c_uint64, _t.c_uint64, _t.c_uint64)
+_aclmdlSetAIPPByInputIndex: _abc.Callable[..., int] = _library.function("aclmdlSetAIPPByInputIndex", _t.c_int32, _t.c_uint32, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def set_aipp_by_input_index(model_id: int, dataset: int, index: int, aipp_parms_set: int, /) -> int:
     return _aclmdlSetAIPPByInputIndex(model_id if model_id.__class__ is int and not model_id >> 32 else _c.int32(model_id), dataset if dataset.__class__ is int and not dataset >> 64 else _c.int64(dataset), index if index.__class__ is int and not index >> 64 else _c.int64(index), aipp_parms_set if aipp_parms_set.__class__ is int and not aipp_parms_set >> 64 else _c.int64(aipp_parms_set))
 
-_aclmdlGetAippType: _abc.Callable[..., int] = _library.function("aclmdlGetAippType", _t.c_int32, _t.c_uint32, _t.c_uint64, _t.c_void_p, _t.c_void_p)
+_aclmdlGetAippType: _abc.Callable[..., int] = _library.function("aclmdlGetAippType", _t.c_int32, _t.c_uint32, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def get_aipp_type(model_id: int, index: int, /) -> tuple[int, int, int]:
     type = _t.c_int32()
     dynamic_attached_data_index = _t.c_uint64()
@@ -86,11 +86,11 @@ _aclmdlCreateConfigHandle: _abc.Callable[..., int] = _library.function("aclmdlCr
 def create_config_handle() -> int:
     return _aclmdlCreateConfigHandle()
 
-_aclmdlDestroyConfigHandle: _abc.Callable[..., int] = _library.function("aclmdlDestroyConfigHandle", _t.c_int32, _t.c_uint64)
+_aclmdlDestroyConfigHandle: _abc.Callable[..., int] = _library.function("aclmdlDestroyConfigHandle", _t.c_int32, _t.c_void_p)
 def destroy_config_handle(handle: int, /) -> int:
     return _aclmdlDestroyConfigHandle(handle if handle.__class__ is int and not handle >> 64 else _c.int64(handle))
 
-_aclmdlLoadWithConfig: _abc.Callable[..., int] = _library.function("aclmdlLoadWithConfig", _t.c_int32, _t.c_uint64, _t.c_void_p)
+_aclmdlLoadWithConfig: _abc.Callable[..., int] = _library.function("aclmdlLoadWithConfig", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def load_with_config(handle: int, /) -> tuple[int, int]:
     model_id = _t.c_uint32()
     _result = _aclmdlLoadWithConfig(handle if handle.__class__ is int and not handle >> 64 else _c.int64(handle), _t.byref(model_id))
@@ -100,7 +100,7 @@ _aclmdlCreateExecConfigHandle: _abc.Callable[..., int] = _library.function("aclm
 def create_exec_config_handle() -> int:
     return _aclmdlCreateExecConfigHandle()
 
-_aclmdlDestroyExecConfigHandle: _abc.Callable[..., int] = _library.function("aclmdlDestroyExecConfigHandle", _t.c_int32, _t.c_uint64)
+_aclmdlDestroyExecConfigHandle: _abc.Callable[..., int] = _library.function("aclmdlDestroyExecConfigHandle", _t.c_int32, _t.c_void_p)
 def destroy_exec_config_handle(handle: int, /) -> int:
     return _aclmdlDestroyExecConfigHandle(handle if handle.__class__ is int and not handle >> 64 else _c.int64(handle))
 
@@ -108,19 +108,19 @@ _aclmdlCreateDataset: _abc.Callable[..., int] = _library.function("aclmdlCreateD
 def create_dataset() -> int:
     return _aclmdlCreateDataset()
 
-_aclmdlDestroyDataset: _abc.Callable[..., int] = _library.function("aclmdlDestroyDataset", _t.c_int32, _t.c_uint64)
+_aclmdlDestroyDataset: _abc.Callable[..., int] = _library.function("aclmdlDestroyDataset", _t.c_int32, _t.c_void_p)
 def destroy_dataset(dataset: int, /) -> int:
     return _aclmdlDestroyDataset(dataset if dataset.__class__ is int and not dataset >> 64 else _c.int64(dataset))
 
-_aclmdlGetDatasetNumBuffers: _abc.Callable[..., int] = _library.function("aclmdlGetDatasetNumBuffers", _t.c_uint64, _t.c_uint64)
+_aclmdlGetDatasetNumBuffers: _abc.Callable[..., int] = _library.function("aclmdlGetDatasetNumBuffers", _t.c_uint64, _t.c_void_p)
 def get_dataset_num_buffers(dataset: int, /) -> int:
     return _aclmdlGetDatasetNumBuffers(dataset if dataset.__class__ is int and not dataset >> 64 else _c.int64(dataset))
 
-_aclmdlGetDatasetBuffer: _abc.Callable[..., int] = _library.function("aclmdlGetDatasetBuffer", _t.c_uint64, _t.c_uint64, _t.c_uint64)
+_aclmdlGetDatasetBuffer: _abc.Callable[..., int] = _library.function("aclmdlGetDatasetBuffer", _t.c_uint64, _t.c_void_p, _t.c_void_p)
 def get_dataset_buffer(dataset: int, index: int, /) -> int:
     return _aclmdlGetDatasetBuffer(dataset if dataset.__class__ is int and not dataset >> 64 else _c.int64(dataset), index if index.__class__ is int and not index >> 64 else _c.int64(index))
 
-_aclmdlGetDatasetTensorDesc: _abc.Callable[..., int] = _library.function("aclmdlGetDatasetTensorDesc", _t.c_uint64, _t.c_uint64, _t.c_uint64)
+_aclmdlGetDatasetTensorDesc: _abc.Callable[..., int] = _library.function("aclmdlGetDatasetTensorDesc", _t.c_uint64, _t.c_void_p, _t.c_void_p)
 def get_dataset_tensor_desc(dataset: int, index: int, /) -> int:
     return _aclmdlGetDatasetTensorDesc(dataset if dataset.__class__ is int and not dataset >> 64 else _c.int64(dataset), index if index.__class__ is int and not index >> 64 else _c.int64(index))
 
@@ -128,101 +128,101 @@ _aclmdlCreateDesc: _abc.Callable[..., int] = _library.function("aclmdlCreateDesc
 def create_desc() -> int:
     return _aclmdlCreateDesc()
 
-_aclmdlDestroyDesc: _abc.Callable[..., int] = _library.function("aclmdlDestroyDesc", _t.c_int32, _t.c_uint64)
+_aclmdlDestroyDesc: _abc.Callable[..., int] = _library.function("aclmdlDestroyDesc", _t.c_int32, _t.c_void_p)
 def destroy_desc(model_desc: int, /) -> int:
     return _aclmdlDestroyDesc(model_desc if model_desc.__class__ is int and not model_desc >> 64 else _c.int64(model_desc))
 
-_aclmdlGetDesc: _abc.Callable[..., int] = _library.function("aclmdlGetDesc", _t.c_int32, _t.c_uint64, _t.c_uint32)
+_aclmdlGetDesc: _abc.Callable[..., int] = _library.function("aclmdlGetDesc", _t.c_int32, _t.c_void_p, _t.c_uint32)
 def get_desc(model_desc: int, model_id: int, /) -> int:
     return _aclmdlGetDesc(model_desc if model_desc.__class__ is int and not model_desc >> 64 else _c.int64(model_desc), model_id if model_id.__class__ is int and not model_id >> 32 else _c.int32(model_id))
 
-_aclmdlGetDescFromFile: _abc.Callable[..., int] = _library.function("aclmdlGetDescFromFile", _t.c_int32, _t.c_uint64, _t.c_char_p)
+_aclmdlGetDescFromFile: _abc.Callable[..., int] = _library.function("aclmdlGetDescFromFile", _t.c_int32, _t.c_void_p, _t.c_char_p)
 def get_desc_from_file(model_desc: int, model_path: str, /) -> int:
     return _aclmdlGetDescFromFile(model_desc if model_desc.__class__ is int and not model_desc >> 64 else _c.int64(model_desc), _c.text(model_path))
 
-_aclmdlGetDescFromMem: _abc.Callable[..., int] = _library.function("aclmdlGetDescFromMem", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_uint64)
+_aclmdlGetDescFromMem: _abc.Callable[..., int] = _library.function("aclmdlGetDescFromMem", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def get_desc_from_mem(model_desc: int, model: int, model_size: int, /) -> int:
     return _aclmdlGetDescFromMem(model_desc if model_desc.__class__ is int and not model_desc >> 64 else _c.int64(model_desc), model if model.__class__ is int and not model >> 64 else _c.int64(model), model_size if model_size.__class__ is int and not model_size >> 64 else _c.int64(model_size))
 
-_aclmdlGetNumInputs: _abc.Callable[..., int] = _library.function("aclmdlGetNumInputs", _t.c_uint64, _t.c_uint64)
+_aclmdlGetNumInputs: _abc.Callable[..., int] = _library.function("aclmdlGetNumInputs", _t.c_uint64, _t.c_void_p)
 def get_num_inputs(model_desc: int, /) -> int:
     return _aclmdlGetNumInputs(model_desc if model_desc.__class__ is int and not model_desc >> 64 else _c.int64(model_desc))
 
-_aclmdlGetInputSizeByIndex: _abc.Callable[..., int] = _library.function("aclmdlGetInputSizeByIndex", _t.c_uint64, _t.c_uint64, _t.c_uint64)
+_aclmdlGetInputSizeByIndex: _abc.Callable[..., int] = _library.function("aclmdlGetInputSizeByIndex", _t.c_uint64, _t.c_void_p, _t.c_void_p)
 def get_input_size_by_index(model_desc: int, index: int, /) -> int:
     return _aclmdlGetInputSizeByIndex(model_desc if model_desc.__class__ is int and not model_desc >> 64 else _c.int64(model_desc), index if index.__class__ is int and not index >> 64 else _c.int64(index))
 
-_aclmdlGetInputNameByIndex: _abc.Callable[..., bytes | None] = _library.function("aclmdlGetInputNameByIndex", _t.c_char_p, _t.c_uint64, _t.c_uint64)
+_aclmdlGetInputNameByIndex: _abc.Callable[..., bytes | None] = _library.function("aclmdlGetInputNameByIndex", _t.c_char_p, _t.c_void_p, _t.c_void_p)
 def get_input_name_by_index(model_desc: int, index: int, /) -> str | None:
     return _c.decoded(_aclmdlGetInputNameByIndex(model_desc if model_desc.__class__ is int and not model_desc >> 64 else _c.int64(model_desc), index if index.__class__ is int and not index >> 64 else _c.int64(index)))
 
-_aclmdlGetInputIndexByName: _abc.Callable[..., int] = _library.function("aclmdlGetInputIndexByName", _t.c_int32, _t.c_uint64, _t.c_char_p, _t.c_void_p)
+_aclmdlGetInputIndexByName: _abc.Callable[..., int] = _library.function("aclmdlGetInputIndexByName", _t.c_int32, _t.c_void_p, _t.c_char_p, _t.c_void_p)
 def get_input_index_by_name(model_desc: int, name: str, /) -> tuple[int, int]:
     index = _t.c_uint64()
     _result = _aclmdlGetInputIndexByName(model_desc if model_desc.__class__ is int and not model_desc >> 64 else _c.int64(model_desc), _c.text(name), _t.byref(index))
     return index.value, _result
 
-_aclmdlGetInputFormat: _abc.Callable[..., int] = _library.function("aclmdlGetInputFormat", _t.c_int32, _t.c_uint64, _t.c_uint64)
+_aclmdlGetInputFormat: _abc.Callable[..., int] = _library.function("aclmdlGetInputFormat", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def get_input_format(model_desc: int, index: int, /) -> int:
     return _aclmdlGetInputFormat(model_desc if model_desc.__class__ is int and not model_desc >> 64 else _c.int64(model_desc), index if index.__class__ is int and not index >> 64 else _c.int64(index))
 
-_aclmdlGetInputDataType: _abc.Callable[..., int] = _library.function("aclmdlGetInputDataType", _t.c_int32, _t.c_uint64, _t.c_uint64)
+_aclmdlGetInputDataType: _abc.Callable[..., int] = _library.function("aclmdlGetInputDataType", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def get_input_data_type(model_desc: int, index: int, /) -> int:
     return _aclmdlGetInputDataType(model_desc if model_desc.__class__ is int and not model_desc >> 64 else _c.int64(model_desc), index if index.__class__ is int and not index >> 64 else _c.int64(index))
 
-_aclmdlGetNumOutputs: _abc.Callable[..., int] = _library.function("aclmdlGetNumOutputs", _t.c_uint64, _t.c_uint64)
+_aclmdlGetNumOutputs: _abc.Callable[..., int] = _library.function("aclmdlGetNumOutputs", _t.c_uint64, _t.c_void_p)
 def get_num_outputs(model_desc: int, /) -> int:
     return _aclmdlGetNumOutputs(model_desc if model_desc.__class__ is int and not model_desc >> 64 else _c.int64(model_desc))
 
-_aclmdlGetOutputSizeByIndex: _abc.Callable[..., int] = _library.function("aclmdlGetOutputSizeByIndex", _t.c_uint64, _t.c_uint64, _t.c_uint64)
+_aclmdlGetOutputSizeByIndex: _abc.Callable[..., int] = _library.function("aclmdlGetOutputSizeByIndex", _t.c_uint64, _t.c_void_p, _t.c_void_p)
 def get_output_size_by_index(model_desc: int, index: int, /) -> int:
     return _aclmdlGetOutputSizeByIndex(model_desc if model_desc.__class__ is int and not model_desc >> 64 else _c.int64(model_desc), index if index.__class__ is int and not index >> 64 else _c.int64(index))
 
-_aclmdlGetOutputNameByIndex: _abc.Callable[..., bytes | None] = _library.function("aclmdlGetOutputNameByIndex", _t.c_char_p, _t.c_uint64, _t.c_uint64)
+_aclmdlGetOutputNameByIndex: _abc.Callable[..., bytes | None] = _library.function("aclmdlGetOutputNameByIndex", _t.c_char_p, _t.c_void_p, _t.c_void_p)
 def get_output_name_by_index(model_desc: int, index: int, /) -> str | None:
     return _c.decoded(_aclmdlGetOutputNameByIndex(model_desc if model_desc.__class__ is int and not model_desc >> 64 else _c.int64(model_desc), index if index.__class__ is int and not index >> 64 else _c.int64(index)))
 
-_aclmdlGetOutputIndexByName: _abc.Callable[..., int] = _library.function("aclmdlGetOutputIndexByName", _t.c_int32, _t.c_uint64, _t.c_char_p, _t.c_void_p)
+_aclmdlGetOutputIndexByName: _abc.Callable[..., int] = _library.function("aclmdlGetOutputIndexByName", _t.c_int32, _t.c_void_p, _t.c_char_p, _t.c_void_p)
 def get_output_index_by_name(model_desc: int, name: str, /) -> tuple[int, int]:
     index = _t.c_uint64()
     _result = _aclmdlGetOutputIndexByName(model_desc if model_desc.__class__ is int and not model_desc >> 64 else _c.int64(model_desc), _c.text(name), _t.byref(index))
     return index.value, _result
 
-_aclmdlGetOutputFormat: _abc.Callable[..., int] = _library.function("aclmdlGetOutputFormat", _t.c_int32, _t.c_uint64, _t.c_uint64)
+_aclmdlGetOutputFormat: _abc.Callable[..., int] = _library.function("aclmdlGetOutputFormat", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def get_output_format(model_desc: int, index: int, /) -> int:
     return _aclmdlGetOutputFormat(model_desc if model_desc.__class__ is int and not model_desc >> 64 else _c.int64(model_desc), index if index.__class__ is int and not index >> 64 else _c.int64(index))
 
-_aclmdlGetOutputDataType: _abc.Callable[..., int] = _library.function("aclmdlGetOutputDataType", _t.c_int32, _t.c_uint64, _t.c_uint64)
+_aclmdlGetOutputDataType: _abc.Callable[..., int] = _library.function("aclmdlGetOutputDataType", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def get_output_data_type(model_desc: int, index: int, /) -> int:
     return _aclmdlGetOutputDataType(model_desc if model_desc.__class__ is int and not model_desc >> 64 else _c.int64(model_desc), index if index.__class__ is int and not index >> 64 else _c.int64(index))
 
-_aclmdlGetTensorRealName: _abc.Callable[..., bytes | None] = _library.function("aclmdlGetTensorRealName", _t.c_char_p, _t.c_uint64, _t.c_char_p)
+_aclmdlGetTensorRealName: _abc.Callable[..., bytes | None] = _library.function("aclmdlGetTensorRealName", _t.c_char_p, _t.c_void_p, _t.c_char_p)
 def get_tensor_real_name(model_desc: int, name: str, /) -> str | None:
     return _c.decoded(_aclmdlGetTensorRealName(model_desc if model_desc.__class__ is int and not model_desc >> 64 else _c.int64(model_desc), _c.text(name)))
 
-_aclmdlExecute: _abc.Callable[..., int] = _library.function("aclmdlExecute", _t.c_int32, _t.c_uint32, _t.c_uint64, _t.c_uint64)
+_aclmdlExecute: _abc.Callable[..., int] = _library.function("aclmdlExecute", _t.c_int32, _t.c_uint32, _t.c_void_p, _t.c_void_p)
 def execute(model_id: int, input: int, output: int, /) -> int:
     return _aclmdlExecute(model_id if model_id.__class__ is int and not model_id >> 32 else _c.int32(model_id), input if input.__class__ is int and not input >> 64 else _c.int64(input), output if output.__class__ is int and not output >> 64 else _c.int64(output))
 
-_aclmdlExecuteV2: _abc.Callable[..., int] = _library.function("aclmdlExecuteV2", _t.c_int32, _t.c_uint32, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64)
+_aclmdlExecuteV2: _abc.Callable[..., int] = _library.function("aclmdlExecuteV2", _t.c_int32, _t.c_uint32, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def execute_v2(model_id: int, input: int, output: int, stream: int, handle: int, /) -> int:
     return _aclmdlExecuteV2(model_id if model_id.__class__ is int and not model_id >> 32 else _c.int32(model_id), input if input.__class__ is int and not input >> 64 else _c.int64(input), output if output.__class__ is int and not output >> 64 else _c.int64(output), stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream), handle if handle.__class__ is int and not handle >> 64 else _c.int64(handle))
 
-_aclmdlExecuteAsync: _abc.Callable[..., int] = _library.function("aclmdlExecuteAsync", _t.c_int32, _t.c_uint32, _t.c_uint64, _t.c_uint64, _t.c_uint64)
+_aclmdlExecuteAsync: _abc.Callable[..., int] = _library.function("aclmdlExecuteAsync", _t.c_int32, _t.c_uint32, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def execute_async(model_id: int, input: int, output: int, stream: int, /) -> int:
     return _aclmdlExecuteAsync(model_id if model_id.__class__ is int and not model_id >> 32 else _c.int32(model_id), input if input.__class__ is int and not input >> 64 else _c.int64(input), output if output.__class__ is int and not output >> 64 else _c.int64(output), stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))
 
-_aclmdlGetInputDynamicGearCount: _abc.Callable[..., int] = _library.function("aclmdlGetInputDynamicGearCount", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_void_p)
+_aclmdlGetInputDynamicGearCount: _abc.Callable[..., int] = _library.function("aclmdlGetInputDynamicGearCount", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def get_input_dynamic_gear_count(model_desc: int, index: int, /) -> tuple[int, int]:
     gear_count = _t.c_uint64()
     _result = _aclmdlGetInputDynamicGearCount(model_desc if model_desc.__class__ is int and not model_desc >> 64 else _c.int64(model_desc), index if index.__class__ is int and not index >> 64 else _c.int64(index), _t.byref(gear_count))
     return gear_count.value, _result
 
-_aclmdlSetDynamicBatchSize: _abc.Callable[..., int] = _library.function("aclmdlSetDynamicBatchSize", _t.c_int32, _t.c_uint32, _t.c_uint64, _t.c_uint64, _t.c_uint64)
+_aclmdlSetDynamicBatchSize: _abc.Callable[..., int] = _library.function("aclmdlSetDynamicBatchSize", _t.c_int32, _t.c_uint32, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def set_dynamic_batch_size(model_id: int, dataset: int, index: int, batch_size: int, /) -> int:
     return _aclmdlSetDynamicBatchSize(model_id if model_id.__class__ is int and not model_id >> 32 else _c.int32(model_id), dataset if dataset.__class__ is int and not dataset >> 64 else _c.int64(dataset), index if index.__class__ is int and not index >> 64 else _c.int64(index), batch_size if batch_size.__class__ is int and not batch_size >> 64 else _c.int64(batch_size))
 
-_aclmdlSetDynamicHWSize: _abc.Callable[..., int] = _library.function("aclmdlSetDynamicHWSize", _t.c_int32, _t.c_uint32, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64)
+_aclmdlSetDynamicHWSize: _abc.Callable[..., int] = _library.function("aclmdlSetDynamicHWSize", _t.c_int32, _t.c_uint32, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def set_dynamic_hw_size(model_id: int, dataset: int, index: int, height: int, width: int, /) -> int:
     return _aclmdlSetDynamicHWSize(model_id if model_id.__class__ is int and not model_id >> 32 else _c.int32(model_id), dataset if dataset.__class__ is int and not dataset >> 64 else _c.int64(dataset), index if index.__class__ is int and not index >> 64 else _c.int64(index), height if height.__class__ is int and not height >> 64 else _c.int64(height), width if width.__class__ is int and not width >> 64 else _c.int64(width))
 
@@ -232,19 +232,19 @@ def load_from_file(model_path: str, /) -> tuple[int, int]:
     _result = _aclmdlLoadFromFile(_c.text(model_path), _t.byref(model_id))
     return model_id.value, _result
 
-_aclmdlLoadFromMem: _abc.Callable[..., int] = _library.function("aclmdlLoadFromMem", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_void_p)
+_aclmdlLoadFromMem: _abc.Callable[..., int] = _library.function("aclmdlLoadFromMem", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def load_from_mem(model: int, model_size: int, /) -> tuple[int, int]:
     model_id = _t.c_uint32()
     _result = _aclmdlLoadFromMem(model if model.__class__ is int and not model >> 64 else _c.int64(model), model_size if model_size.__class__ is int and not model_size >> 64 else _c.int64(model_size), _t.byref(model_id))
     return model_id.value, _result
 
-_aclmdlLoadFromFileWithMem: _abc.Callable[..., int] = _library.function("aclmdlLoadFromFileWithMem", _t.c_int32, _t.c_char_p, _t.c_void_p, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64)
+_aclmdlLoadFromFileWithMem: _abc.Callable[..., int] = _library.function("aclmdlLoadFromFileWithMem", _t.c_int32, _t.c_char_p, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def load_from_file_with_mem(model_path: str, work_ptr: int, work_size: int, weight_ptr: int, weight_size: int, /) -> tuple[int, int]:
     model_id = _t.c_uint32()
     _result = _aclmdlLoadFromFileWithMem(_c.text(model_path), _t.byref(model_id), work_ptr if work_ptr.__class__ is int and not work_ptr >> 64 else _c.int64(work_ptr), work_size if work_size.__class__ is int and not work_size >> 64 else _c.int64(work_size), weight_ptr if weight_ptr.__class__ is int and not weight_ptr >> 64 else _c.int64(weight_ptr), weight_size if weight_size.__class__ is int and not weight_size >> 64 else _c.int64(weight_size))
     return model_id.value, _result
 
-_aclmdlLoadFromMemWithMem: _abc.Callable[..., int] = _library.function("aclmdlLoadFromMemWithMem", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_void_p, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64)
+_aclmdlLoadFromMemWithMem: _abc.Callable[..., int] = _library.function("aclmdlLoadFromMemWithMem", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def load_from_mem_with_mem(model: int, model_size: int, work_ptr: int, work_size: int, weight_ptr: int, weight_size: int, /) -> tuple[int, int]:
     model_id = _t.c_uint32()
     _result = _aclmdlLoadFromMemWithMem(model if model.__class__ is int and not model >> 64 else _c.int64(model), model_size if model_size.__class__ is int and not model_size >> 64 else _c.int64(model_size), _t.byref(model_id), work_ptr if work_ptr.__class__ is int and not work_ptr >> 64 else _c.int64(work_ptr), work_size if work_size.__class__ is int and not work_size >> 64 else _c.int64(work_size), weight_ptr if weight_ptr.__class__ is int and not weight_ptr >> 64 else _c.int64(weight_ptr), weight_size if weight_size.__class__ is int and not weight_size >> 64 else _c.int64(weight_size))
@@ -261,7 +261,7 @@ def query_size(file_name: str, /) -> tuple[int, int, int]:
     _result = _aclmdlQuerySize(_c.text(file_name), _t.byref(work_size), _t.byref(weight_size))
     return work_size.value, weight_size.value, _result
 
-_aclmdlQuerySizeFromMem: _abc.Callable[..., int] = _library.function("aclmdlQuerySizeFromMem", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_void_p, _t.c_void_p)
+_aclmdlQuerySizeFromMem: _abc.Callable[..., int] = _library.function("aclmdlQuerySizeFromMem", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def query_size_from_mem(model: int, model_size: int, /) -> tuple[int, int, int]:
     work_size = _t.c_uint64()
     weight_size = _t.c_uint64()
@@ -274,7 +274,7 @@ def bundle_load_from_file(model_path: str, /) -> tuple[int, int]:
     _result = _aclmdlBundleLoadFromFile(_c.text(model_path), _t.byref(bundle_id))
     return bundle_id.value, _result
 
-_aclmdlBundleLoadFromMem: _abc.Callable[..., int] = _library.function("aclmdlBundleLoadFromMem", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_void_p)
+_aclmdlBundleLoadFromMem: _abc.Callable[..., int] = _library.function("aclmdlBundleLoadFromMem", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def bundle_load_from_mem(model: int, model_size: int, /) -> tuple[int, int]:
     bundle_id = _t.c_uint32()
     _result = _aclmdlBundleLoadFromMem(model if model.__class__ is int and not model >> 64 else _c.int64(model), model_size if model_size.__class__ is int and not model_size >> 64 else _c.int64(model_size), _t.byref(bundle_id))
@@ -290,7 +290,7 @@ def bundle_get_model_num(bundle_id: int, /) -> tuple[int, int]:
     _result = _aclmdlBundleGetModelNum(bundle_id if bundle_id.__class__ is int and not bundle_id >> 32 else _c.int32(bundle_id), _t.byref(model_num))
     return model_num.value, _result
 
-_aclmdlBundleGetModelId: _abc.Callable[..., int] = _library.function("aclmdlBundleGetModelId", _t.c_int32, _t.c_uint32, _t.c_uint64, _t.c_void_p)
+_aclmdlBundleGetModelId: _abc.Callable[..., int] = _library.function("aclmdlBundleGetModelId", _t.c_int32, _t.c_uint32, _t.c_void_p, _t.c_void_p)
 def bundle_get_model_id(bundle_id: int, index: int, /) -> tuple[int, int]:
     model_id = _t.c_uint32()
     _result = _aclmdlBundleGetModelId(bundle_id if bundle_id.__class__ is int and not bundle_id >> 32 else _c.int32(bundle_id), index if index.__class__ is int and not index >> 64 else _c.int64(index), _t.byref(model_id))
@@ -300,62 +300,62 @@ _aclmdlBundleCreateQueryInfo: _abc.Callable[..., int] = _library.function("aclmd
 def bundle_create_query_info() -> int:
     return _aclmdlBundleCreateQueryInfo()
 
-_aclmdlBundleDestroyQueryInfo: _abc.Callable[..., int] = _library.function("aclmdlBundleDestroyQueryInfo", _t.c_int32, _t.c_uint64)
+_aclmdlBundleDestroyQueryInfo: _abc.Callable[..., int] = _library.function("aclmdlBundleDestroyQueryInfo", _t.c_int32, _t.c_void_p)
 def bundle_destroy_query_info(query_info: int, /) -> int:
     return _aclmdlBundleDestroyQueryInfo(query_info if query_info.__class__ is int and not query_info >> 64 else _c.int64(query_info))
 
-_aclmdlBundleQueryInfoFromFile: _abc.Callable[..., int] = _library.function("aclmdlBundleQueryInfoFromFile", _t.c_int32, _t.c_char_p, _t.c_uint64)
+_aclmdlBundleQueryInfoFromFile: _abc.Callable[..., int] = _library.function("aclmdlBundleQueryInfoFromFile", _t.c_int32, _t.c_char_p, _t.c_void_p)
 def bundle_query_info_from_file(file_name: str, query_info: int, /) -> int:
     return _aclmdlBundleQueryInfoFromFile(_c.text(file_name), query_info if query_info.__class__ is int and not query_info >> 64 else _c.int64(query_info))
 
-_aclmdlBundleQueryInfoFromMem: _abc.Callable[..., int] = _library.function("aclmdlBundleQueryInfoFromMem", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_uint64)
+_aclmdlBundleQueryInfoFromMem: _abc.Callable[..., int] = _library.function("aclmdlBundleQueryInfoFromMem", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def bundle_query_info_from_mem(model: int, model_size: int, query_info: int, /) -> int:
     return _aclmdlBundleQueryInfoFromMem(model if model.__class__ is int and not model >> 64 else _c.int64(model), model_size if model_size.__class__ is int and not model_size >> 64 else _c.int64(model_size), query_info if query_info.__class__ is int and not query_info >> 64 else _c.int64(query_info))
 
-_aclmdlBundleGetQueryModelNum: _abc.Callable[..., int] = _library.function("aclmdlBundleGetQueryModelNum", _t.c_int32, _t.c_uint64, _t.c_void_p)
+_aclmdlBundleGetQueryModelNum: _abc.Callable[..., int] = _library.function("aclmdlBundleGetQueryModelNum", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def bundle_get_query_model_num(query_info: int, /) -> tuple[int, int]:
     model_num = _t.c_uint64()
     _result = _aclmdlBundleGetQueryModelNum(query_info if query_info.__class__ is int and not query_info >> 64 else _c.int64(query_info), _t.byref(model_num))
     return model_num.value, _result
 
-_aclmdlBundleGetVarWeightSize: _abc.Callable[..., int] = _library.function("aclmdlBundleGetVarWeightSize", _t.c_int32, _t.c_uint64, _t.c_void_p)
+_aclmdlBundleGetVarWeightSize: _abc.Callable[..., int] = _library.function("aclmdlBundleGetVarWeightSize", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def bundle_get_var_weight_size(query_info: int, /) -> tuple[int, int]:
     variable_weight_size = _t.c_uint64()
     _result = _aclmdlBundleGetVarWeightSize(query_info if query_info.__class__ is int and not query_info >> 64 else _c.int64(query_info), _t.byref(variable_weight_size))
     return variable_weight_size.value, _result
 
-_aclmdlBundleGetSize: _abc.Callable[..., int] = _library.function("aclmdlBundleGetSize", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_void_p, _t.c_void_p)
+_aclmdlBundleGetSize: _abc.Callable[..., int] = _library.function("aclmdlBundleGetSize", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def bundle_get_size(query_info: int, index: int, /) -> tuple[int, int, int]:
     work_size = _t.c_uint64()
     const_weight_size = _t.c_uint64()
     _result = _aclmdlBundleGetSize(query_info if query_info.__class__ is int and not query_info >> 64 else _c.int64(query_info), index if index.__class__ is int and not index >> 64 else _c.int64(index), _t.byref(work_size), _t.byref(const_weight_size))
     return work_size.value, const_weight_size.value, _result
 
-_aclmdlBundleInitFromFile: _abc.Callable[..., int] = _library.function("aclmdlBundleInitFromFile", _t.c_int32, _t.c_char_p, _t.c_uint64, _t.c_uint64, _t.c_void_p)
+_aclmdlBundleInitFromFile: _abc.Callable[..., int] = _library.function("aclmdlBundleInitFromFile", _t.c_int32, _t.c_char_p, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def bundle_init_from_file(model_path: str, var_weight_ptr: int, var_weight_size: int, /) -> tuple[int, int]:
     bundle_id = _t.c_uint32()
     _result = _aclmdlBundleInitFromFile(_c.text(model_path), var_weight_ptr if var_weight_ptr.__class__ is int and not var_weight_ptr >> 64 else _c.int64(var_weight_ptr), var_weight_size if var_weight_size.__class__ is int and not var_weight_size >> 64 else _c.int64(var_weight_size), _t.byref(bundle_id))
     return bundle_id.value, _result
 
-_aclmdlBundleInitFromMem: _abc.Callable[..., int] = _library.function("aclmdlBundleInitFromMem", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_void_p)
+_aclmdlBundleInitFromMem: _abc.Callable[..., int] = _library.function("aclmdlBundleInitFromMem", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def bundle_init_from_mem(model: int, model_size: int, var_weight_ptr: int, var_weight_size: int, /) -> tuple[int, int]:
     bundle_id = _t.c_uint32()
     _result = _aclmdlBundleInitFromMem(model if model.__class__ is int and not model >> 64 else _c.int64(model), model_size if model_size.__class__ is int and not model_size >> 64 else _c.int64(model_size), var_weight_ptr if var_weight_ptr.__class__ is int and not var_weight_ptr >> 64 else _c.int64(var_weight_ptr), var_weight_size if var_weight_size.__class__ is int and not var_weight_size >> 64 else _c.int64(var_weight_size), _t.byref(bundle_id))
     return bundle_id.value, _result
 
-_aclmdlBundleLoadModel: _abc.Callable[..., int] = _library.function("aclmdlBundleLoadModel", _t.c_int32, _t.c_uint32, _t.c_uint64, _t.c_void_p)
+_aclmdlBundleLoadModel: _abc.Callable[..., int] = _library.function("aclmdlBundleLoadModel", _t.c_int32, _t.c_uint32, _t.c_void_p, _t.c_void_p)
 def bundle_load_model(bundle_id: int, index: int, /) -> tuple[int, int]:
     model_id = _t.c_uint32()
     _result = _aclmdlBundleLoadModel(bundle_id if bundle_id.__class__ is int and not bundle_id >> 32 else _c.int32(bundle_id), index if index.__class__ is int and not index >> 64 else _c.int64(index), _t.byref(model_id))
     return model_id.value, _result
 
-_aclmdlBundleLoadModelWithMem: _abc.Callable[..., int] = _library.function("aclmdlBundleLoadModelWithMem", _t.c_int32, _t.c_uint32, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_void_p)
+_aclmdlBundleLoadModelWithMem: _abc.Callable[..., int] = _library.function("aclmdlBundleLoadModelWithMem", _t.c_int32, _t.c_uint32, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def bundle_load_model_with_mem(bundle_id: int, index: int, work_ptr: int, work_size: int, weight_ptr: int, weight_size: int, /) -> tuple[int, int]:
     model_id = _t.c_uint32()
     _result = _aclmdlBundleLoadModelWithMem(bundle_id if bundle_id.__class__ is int and not bundle_id >> 32 else _c.int32(bundle_id), index if index.__class__ is int and not index >> 64 else _c.int64(index), work_ptr if work_ptr.__class__ is int and not work_ptr >> 64 else _c.int64(work_ptr), work_size if work_size.__class__ is int and not work_size >> 64 else _c.int64(work_size), weight_ptr if weight_ptr.__class__ is int and not weight_ptr >> 64 else _c.int64(weight_ptr), weight_size if weight_size.__class__ is int and not weight_size >> 64 else _c.int64(weight_size), _t.byref(model_id))
     return model_id.value, _result
 
-_aclmdlBundleLoadModelWithConfig: _abc.Callable[..., int] = _library.function("aclmdlBundleLoadModelWithConfig", _t.c_int32, _t.c_uint32, _t.c_uint64, _t.c_uint64, _t.c_void_p)
+_aclmdlBundleLoadModelWithConfig: _abc.Callable[..., int] = _library.function("aclmdlBundleLoadModelWithConfig", _t.c_int32, _t.c_uint32, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def bundle_load_model_with_config(bundle_id: int, index: int, handle: int, /) -> tuple[int, int]:
     model_id = _t.c_uint32()
     _result = _aclmdlBundleLoadModelWithConfig(bundle_id if bundle_id.__class__ is int and not bundle_id >> 32 else _c.int32(bundle_id), index if index.__class__ is int and not index >> 64 else _c.int64(index), handle if handle.__class__ is int and not handle >> 64 else _c.int64(handle), _t.byref(model_id))
@@ -365,7 +365,7 @@ _aclmdlBundleUnloadModel: _abc.Callable[..., int] = _library.function("aclmdlBun
 def bundle_unload_model(bundle_id: int, model_id: int, /) -> int:
     return _aclmdlBundleUnloadModel(bundle_id if bundle_id.__class__ is int and not bundle_id >> 32 else _c.int32(bundle_id), model_id if model_id.__class__ is int and not model_id >> 32 else _c.int32(model_id))
 
-_aclmdlLoadFromFileWithQ: _abc.Callable[..., int] = _library.function("aclmdlLoadFromFileWithQ", _t.c_int32, _t.c_char_p, _t.c_void_p, _t.c_void_p, _t.c_uint64, _t.c_void_p, _t.c_uint64)
+_aclmdlLoadFromFileWithQ: _abc.Callable[..., int] = _library.function("aclmdlLoadFromFileWithQ", _t.c_int32, _t.c_char_p, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def load_from_file_with_q(model_path: str, input_q: list[int], output_q: list[int], /) -> tuple[int, int]:
     model_id = _t.c_uint32()
     _input_q = _c.array(_t.c_uint32, _c.int32, input_q)
@@ -373,7 +373,7 @@ def load_from_file_with_q(model_path: str, input_q: list[int], output_q: list[in
     _result = _aclmdlLoadFromFileWithQ(_c.text(model_path), _t.byref(model_id), _input_q, _input_q._length_, _output_q, _output_q._length_)
     return model_id.value, _result
 
-_aclmdlLoadFromMemWithQ: _abc.Callable[..., int] = _library.function("aclmdlLoadFromMemWithQ", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_void_p, _t.c_void_p, _t.c_uint64, _t.c_void_p, _t.c_uint64)
+_aclmdlLoadFromMemWithQ: _abc.Callable[..., int] = _library.function("aclmdlLoadFromMemWithQ", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def load_from_mem_with_q(model: int, model_size: int, input_q: list[int], output_q: list[int], /) -> tuple[int, int]:
     model_id = _t.c_uint32()
     _input_q = _c.array(_t.c_uint32, _c.int32, input_q)
@@ -381,15 +381,15 @@ def load_from_mem_with_q(model: int, model_size: int, input_q: list[int], output
     _result = _aclmdlLoadFromMemWithQ(model if model.__class__ is int and not model >> 64 else _c.int64(model), model_size if model_size.__class__ is int and not model_size >> 64 else _c.int64(model_size), _t.byref(model_id), _input_q, _input_q._length_, _output_q, _output_q._length_)
     return model_id.value, _result
 
-_aclmdlExecuteAsyncV2: _abc.Callable[..., int] = _library.function("aclmdlExecuteAsyncV2", _t.c_int32, _t.c_uint32, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64)
+_aclmdlExecuteAsyncV2: _abc.Callable[..., int] = _library.function("aclmdlExecuteAsyncV2", _t.c_int32, _t.c_uint32, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def execute_async_v2(model_id: int, input: int, output: int, stream: int, handle: int, /) -> int:
     return _aclmdlExecuteAsyncV2(model_id if model_id.__class__ is int and not model_id >> 32 else _c.int32(model_id), input if input.__class__ is int and not input >> 64 else _c.int64(input), output if output.__class__ is int and not output >> 64 else _c.int64(output), stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream), handle if handle.__class__ is int and not handle >> 64 else _c.int64(handle))
 
-_aclmdlGetOpAttr: _abc.Callable[..., bytes | None] = _library.function("aclmdlGetOpAttr", _t.c_char_p, _t.c_uint64, _t.c_char_p, _t.c_char_p)
+_aclmdlGetOpAttr: _abc.Callable[..., bytes | None] = _library.function("aclmdlGetOpAttr", _t.c_char_p, _t.c_void_p, _t.c_char_p, _t.c_char_p)
 def get_op_attr(model_desc: int, op_name: str, attr: str, /) -> str | None:
     return _c.decoded(_aclmdlGetOpAttr(model_desc if model_desc.__class__ is int and not model_desc >> 64 else _c.int64(model_desc), _c.text(op_name), _c.text(attr)))
 
-_aclmdlSetExternalWeightAddress: _abc.Callable[..., int] = _library.function("aclmdlSetExternalWeightAddress", _t.c_int32, _t.c_uint64, _t.c_char_p, _t.c_uint64, _t.c_uint64)
+_aclmdlSetExternalWeightAddress: _abc.Callable[..., int] = _library.function("aclmdlSetExternalWeightAddress", _t.c_int32, _t.c_void_p, _t.c_char_p, _t.c_void_p, _t.c_void_p)
 def set_external_weight_address(handle: int, weight_file_name: str, dev_ptr: int, size: int, /) -> int:
     return _aclmdlSetExternalWeightAddress(handle if handle.__class__ is int and not handle >> 64 else _c.int64(handle), _c.text(weight_file_name), dev_ptr if dev_ptr.__class__ is int and not dev_ptr >> 64 else _c.int64(dev_ptr), size if size.__class__ is int and not size >> 64 else _c.int64(size))
 

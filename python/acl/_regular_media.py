@@ -13,23 +13,23 @@ _acldvppCreateChannelDesc: _abc.Callable[..., int] = _library.function("acldvppC
 def dvpp_create_channel_desc() -> int:
     return _acldvppCreateChannelDesc()
 
-_acldvppDestroyChannelDesc: _abc.Callable[..., int] = _library.function("acldvppDestroyChannelDesc", _t.c_int32, _t.c_uint64)
+_acldvppDestroyChannelDesc: _abc.Callable[..., int] = _library.function("acldvppDestroyChannelDesc", _t.c_int32, _t.c_void_p)
 def dvpp_destroy_channel_desc(channel_desc: int, /) -> int:
     return _acldvppDestroyChannelDesc(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc))
 
-_acldvppCreateChannel: _abc.Callable[..., int] = _library.function("acldvppCreateChannel", _t.c_int32, _t.c_uint64)
+_acldvppCreateChannel: _abc.Callable[..., int] = _library.function("acldvppCreateChannel", _t.c_int32, _t.c_void_p)
 def dvpp_create_channel(channel_desc: int, /) -> int:
     return _acldvppCreateChannel(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc))
 
-_acldvppDestroyChannel: _abc.Callable[..., int] = _library.function("acldvppDestroyChannel", _t.c_int32, _t.c_uint64)
+_acldvppDestroyChannel: _abc.Callable[..., int] = _library.function("acldvppDestroyChannel", _t.c_int32, _t.c_void_p)
 def dvpp_destroy_channel(channel_desc: int, /) -> int:
     return _acldvppDestroyChannel(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc))
 
-_acldvppGetChannelDescChannelId: _abc.Callable[..., int] = _library.function("acldvppGetChannelDescChannelId", _t.c_uint64, _t.c_uint64)
+_acldvppGetChannelDescChannelId: _abc.Callable[..., int] = _library.function("acldvppGetChannelDescChannelId", _t.c_uint64, _t.c_void_p)
 def dvpp_get_channel_desc_channel_id(channel_desc: int, /) -> int:
     return _acldvppGetChannelDescChannelId(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc))
 
-_acldvppSetChannelDescMode: _abc.Callable[..., int] = _library.function("acldvppSetChannelDescMode", _t.c_int32, _t.c_uint64, _t.c_uint32)
+_acldvppSetChannelDescMode: _abc.Callable[..., int] = _library.function("acldvppSetChannelDescMode", _t.c_int32, _t.c_void_p, _t.c_uint32)
 def dvpp_set_channel_desc_mode(channel_desc: int, mode: int, /) -> int:
     return _acldvppSetChannelDescMode(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc), mode if mode.__class__ is int and not mode >> 32 else _c.int32(mode))
 
@@ -37,27 +37,27 @@ _acldvppCreateRoiConfig: _abc.Callable[..., int] = _library.function("acldvppCre
 def dvpp_create_roi_config(left: int, right: int, top: int, bottom: int, /) -> int:
     return _acldvppCreateRoiConfig(left if left.__class__ is int and not left >> 32 else _c.int32(left), right if right.__class__ is int and not right >> 32 else _c.int32(right), top if top.__class__ is int and not top >> 32 else _c.int32(top), bottom if bottom.__class__ is int and not bottom >> 32 else _c.int32(bottom))
 
-_acldvppDestroyRoiConfig: _abc.Callable[..., int] = _library.function("acldvppDestroyRoiConfig", _t.c_int32, _t.c_uint64)
+_acldvppDestroyRoiConfig: _abc.Callable[..., int] = _library.function("acldvppDestroyRoiConfig", _t.c_int32, _t.c_void_p)
 def dvpp_destroy_roi_config(roi_config: int, /) -> int:
     return _acldvppDestroyRoiConfig(roi_config if roi_config.__class__ is int and not roi_config >> 64 else _c.int64(roi_config))
 
-_acldvppSetRoiConfig: _abc.Callable[..., int] = _library.function("acldvppSetRoiConfig", _t.c_int32, _t.c_uint64, _t.c_uint32, _t.c_uint32, _t.c_uint32, _t.c_uint32)
+_acldvppSetRoiConfig: _abc.Callable[..., int] = _library.function("acldvppSetRoiConfig", _t.c_int32, _t.c_void_p, _t.c_uint32, _t.c_uint32, _t.c_uint32, _t.c_uint32)
 def dvpp_set_roi_config(config: int, left: int, right: int, top: int, bottom: int, /) -> int:
     return _acldvppSetRoiConfig(config if config.__class__ is int and not config >> 64 else _c.int64(config), left if left.__class__ is int and not left >> 32 else _c.int32(left), right if right.__class__ is int and not right >> 32 else _c.int32(right), top if top.__class__ is int and not top >> 32 else _c.int32(top), bottom if bottom.__class__ is int and not bottom >> 32 else _c.int32(bottom))
 
-_acldvppSetRoiConfigLeft: _abc.Callable[..., int] = _library.function("acldvppSetRoiConfigLeft", _t.c_int32, _t.c_uint64, _t.c_uint32)
+_acldvppSetRoiConfigLeft: _abc.Callable[..., int] = _library.function("acldvppSetRoiConfigLeft", _t.c_int32, _t.c_void_p, _t.c_uint32)
 def dvpp_set_roi_config_left(config: int, left: int, /) -> int:
     return _acldvppSetRoiConfigLeft(config if config.__class__ is int and not config >> 64 else _c.int64(config), left if left.__class__ is int and not left >> 32 else _c.int32(left))
 
-_acldvppSetRoiConfigRight: _abc.Callable[..., int] = _library.function("acldvppSetRoiConfigRight", _t.c_int32, _t.c_uint64, _t.c_uint32)
+_acldvppSetRoiConfigRight: _abc.Callable[..., int] = _library.function("acldvppSetRoiConfigRight", _t.c_int32, _t.c_void_p, _t.c_uint32)
 def dvpp_set_roi_config_right(config: int, right: int, /) -> int:
     return _acldvppSetRoiConfigRight(config if config.__class__ is int and not config >> 64 else _c.int64(config), right if right.__class__ is int and not right >> 32 else _c.int32(right))
 
-_acldvppSetRoiConfigTop: _abc.Callable[..., int] = _library.function("acldvppSetRoiConfigTop", _t.c_int32, _t.c_uint64, _t.c_uint32)
+_acldvppSetRoiConfigTop: _abc.Callable[..., int] = _library.function("acldvppSetRoiConfigTop", _t.c_int32, _t.c_void_p, _t.c_uint32)
 def dvpp_set_roi_config_top(config: int, top: int, /) -> int:
     return _acldvppSetRoiConfigTop(config if config.__class__ is int and not config >> 64 else _c.int64(config), top if top.__class__ is int and not top >> 32 else _c.int32(top))
 
-_acldvppSetRoiConfigBottom: _abc.Callable[..., int] = _library.function("acldvppSetRoiConfigBottom", _t.c_int32, _t.c_uint64, _t.c_uint32)
+_acldvppSetRoiConfigBottom: _abc.Callable[..., int] = _library.function("acldvppSetRoiConfigBottom", _t.c_int32, _t.c_void_p, _t.c_uint32)
 def dvpp_set_roi_config_bottom(config: int, bottom: int, /) -> int:
     return _acldvppSetRoiConfigBottom(config if config.__class__ is int and not config >> 64 else _c.int64(config), bottom if bottom.__class__ is int and not bottom >> 32 else _c.int32(bottom))
 
@@ -65,15 +65,15 @@ _acldvppCreateResizeConfig: _abc.Callable[..., int] = _library.function("acldvpp
 def dvpp_create_resize_config() -> int:
     return _acldvppCreateResizeConfig()
 
-_acldvppDestroyResizeConfig: _abc.Callable[..., int] = _library.function("acldvppDestroyResizeConfig", _t.c_int32, _t.c_uint64)
+_acldvppDestroyResizeConfig: _abc.Callable[..., int] = _library.function("acldvppDestroyResizeConfig", _t.c_int32, _t.c_void_p)
 def dvpp_destroy_resize_config(resize_config: int, /) -> int:
     return _acldvppDestroyResizeConfig(resize_config if resize_config.__class__ is int and not resize_config >> 64 else _c.int64(resize_config))
 
-_acldvppSetResizeConfigInterpolation: _abc.Callable[..., int] = _library.function("acldvppSetResizeConfigInterpolation", _t.c_int32, _t.c_uint64, _t.c_uint32)
+_acldvppSetResizeConfigInterpolation: _abc.Callable[..., int] = _library.function("acldvppSetResizeConfigInterpolation", _t.c_int32, _t.c_void_p, _t.c_uint32)
 def dvpp_set_resize_config_interpolation(resize_config: int, interpolation: int, /) -> int:
     return _acldvppSetResizeConfigInterpolation(resize_config if resize_config.__class__ is int and not resize_config >> 64 else _c.int64(resize_config), interpolation if interpolation.__class__ is int and not interpolation >> 32 else _c.int32(interpolation))
 
-_acldvppGetResizeConfigInterpolation: _abc.Callable[..., int] = _library.function("acldvppGetResizeConfigInterpolation", _t.c_uint32, _t.c_uint64)
+_acldvppGetResizeConfigInterpolation: _abc.Callable[..., int] = _library.function("acldvppGetResizeConfigInterpolation", _t.c_uint32, _t.c_void_p)
 def dvpp_get_resize_config_interpolation(resize_config: int, /) -> int:
     return _acldvppGetResizeConfigInterpolation(resize_config if resize_config.__class__ is int and not resize_config >> 64 else _c.int64(resize_config))
 
@@ -81,15 +81,15 @@ _acldvppCreateJpegeConfig: _abc.Callable[..., int] = _library.function("acldvppC
 def dvpp_create_jpege_config() -> int:
     return _acldvppCreateJpegeConfig()
 
-_acldvppDestroyJpegeConfig: _abc.Callable[..., int] = _library.function("acldvppDestroyJpegeConfig", _t.c_int32, _t.c_uint64)
+_acldvppDestroyJpegeConfig: _abc.Callable[..., int] = _library.function("acldvppDestroyJpegeConfig", _t.c_int32, _t.c_void_p)
 def dvpp_destroy_jpege_config(jpege_config: int, /) -> int:
     return _acldvppDestroyJpegeConfig(jpege_config if jpege_config.__class__ is int and not jpege_config >> 64 else _c.int64(jpege_config))
 
-_acldvppSetJpegeConfigLevel: _abc.Callable[..., int] = _library.function("acldvppSetJpegeConfigLevel", _t.c_int32, _t.c_uint64, _t.c_uint32)
+_acldvppSetJpegeConfigLevel: _abc.Callable[..., int] = _library.function("acldvppSetJpegeConfigLevel", _t.c_int32, _t.c_void_p, _t.c_uint32)
 def dvpp_set_jpege_config_level(jpege_config: int, level: int, /) -> int:
     return _acldvppSetJpegeConfigLevel(jpege_config if jpege_config.__class__ is int and not jpege_config >> 64 else _c.int64(jpege_config), level if level.__class__ is int and not level >> 32 else _c.int32(level))
 
-_acldvppGetJpegeConfigLevel: _abc.Callable[..., int] = _library.function("acldvppGetJpegeConfigLevel", _t.c_uint32, _t.c_uint64)
+_acldvppGetJpegeConfigLevel: _abc.Callable[..., int] = _library.function("acldvppGetJpegeConfigLevel", _t.c_uint32, _t.c_void_p)
 def dvpp_get_jpege_config_level(jpege_config: int, /) -> int:
     return _acldvppGetJpegeConfigLevel(jpege_config if jpege_config.__class__ is int and not jpege_config >> 64 else _c.int64(jpege_config))
 
@@ -97,55 +97,55 @@ _acldvppCreateBorderConfig: _abc.Callable[..., int] = _library.function("acldvpp
 def dvpp_create_border_config() -> int:
     return _acldvppCreateBorderConfig()
 
-_acldvppDestroyBorderConfig: _abc.Callable[..., int] = _library.function("acldvppDestroyBorderConfig", _t.c_int32, _t.c_uint64)
+_acldvppDestroyBorderConfig: _abc.Callable[..., int] = _library.function("acldvppDestroyBorderConfig", _t.c_int32, _t.c_void_p)
 def dvpp_destroy_border_config(border_config: int, /) -> int:
     return _acldvppDestroyBorderConfig(border_config if border_config.__class__ is int and not border_config >> 64 else _c.int64(border_config))
 
-_acldvppSetBorderConfigValue: _abc.Callable[..., int] = _library.function("acldvppSetBorderConfigValue", _t.c_int32, _t.c_uint64, _t.c_uint32, _t.c_double)
+_acldvppSetBorderConfigValue: _abc.Callable[..., int] = _library.function("acldvppSetBorderConfigValue", _t.c_int32, _t.c_void_p, _t.c_uint32, _t.c_double)
 def dvpp_set_border_config_value(border_config: int, index: int, value: float, /) -> int:
     return _acldvppSetBorderConfigValue(border_config if border_config.__class__ is int and not border_config >> 64 else _c.int64(border_config), index if index.__class__ is int and not index >> 32 else _c.int32(index), _c.real(value))
 
-_acldvppGetBorderConfigValue: _abc.Callable[..., float] = _library.function("acldvppGetBorderConfigValue", _t.c_double, _t.c_uint64, _t.c_uint32)
+_acldvppGetBorderConfigValue: _abc.Callable[..., float] = _library.function("acldvppGetBorderConfigValue", _t.c_double, _t.c_void_p, _t.c_uint32)
 def dvpp_get_border_config_value(border_config: int, index: int, /) -> float:
     return _acldvppGetBorderConfigValue(border_config if border_config.__class__ is int and not border_config >> 64 else _c.int64(border_config), index if index.__class__ is int and not index >> 32 else _c.int32(index))
 
-_acldvppSetBorderConfigBorderType: _abc.Callable[..., int] = _library.function("acldvppSetBorderConfigBorderType", _t.c_int32, _t.c_uint64, _t.c_int32)
+_acldvppSetBorderConfigBorderType: _abc.Callable[..., int] = _library.function("acldvppSetBorderConfigBorderType", _t.c_int32, _t.c_void_p, _t.c_int32)
 def dvpp_set_border_config_border_type(border_config: int, border_type: int, /) -> int:
     return _acldvppSetBorderConfigBorderType(border_config if border_config.__class__ is int and not border_config >> 64 else _c.int64(border_config), border_type if border_type.__class__ is int and not border_type >> 32 else _c.int32(border_type))
 
-_acldvppGetBorderConfigBorderType: _abc.Callable[..., int] = _library.function("acldvppGetBorderConfigBorderType", _t.c_int32, _t.c_uint64)
+_acldvppGetBorderConfigBorderType: _abc.Callable[..., int] = _library.function("acldvppGetBorderConfigBorderType", _t.c_int32, _t.c_void_p)
 def dvpp_get_border_config_border_type(border_config: int, /) -> int:
     return _acldvppGetBorderConfigBorderType(border_config if border_config.__class__ is int and not border_config >> 64 else _c.int64(border_config))
 
-_acldvppSetBorderConfigLeft: _abc.Callable[..., int] = _library.function("acldvppSetBorderConfigLeft", _t.c_int32, _t.c_uint64, _t.c_uint32)
+_acldvppSetBorderConfigLeft: _abc.Callable[..., int] = _library.function("acldvppSetBorderConfigLeft", _t.c_int32, _t.c_void_p, _t.c_uint32)
 def dvpp_set_border_config_left(border_config: int, left: int, /) -> int:
     return _acldvppSetBorderConfigLeft(border_config if border_config.__class__ is int and not border_config >> 64 else _c.int64(border_config), left if left.__class__ is int and not left >> 32 else _c.int32(left))
 
-_acldvppGetBorderConfigLeft: _abc.Callable[..., int] = _library.function("acldvppGetBorderConfigLeft", _t.c_uint32, _t.c_uint64)
+_acldvppGetBorderConfigLeft: _abc.Callable[..., int] = _library.function("acldvppGetBorderConfigLeft", _t.c_uint32, _t.c_void_p)
 def dvpp_get_border_config_left(border_config: int, /) -> int:
     return _acldvppGetBorderConfigLeft(border_config if border_config.__class__ is int and not border_config >> 64 else _c.int64(border_config))
 
-_acldvppSetBorderConfigRight: _abc.Callable[..., int] = _library.function("acldvppSetBorderConfigRight", _t.c_int32, _t.c_uint64, _t.c_uint32)
+_acldvppSetBorderConfigRight: _abc.Callable[..., int] = _library.function("acldvppSetBorderConfigRight", _t.c_int32, _t.c_void_p, _t.c_uint32)
 def dvpp_set_border_config_right(border_config: int, right: int, /) -> int:
     return _acldvppSetBorderConfigRight(border_config if border_config.__class__ is int and not border_config >> 64 else _c.int64(border_config), right if right.__class__ is int and not right >> 32 else _c.int32(right))
 
-_acldvppGetBorderConfigRight: _abc.Callable[..., int] = _library.function("acldvppGetBorderConfigRight", _t.c_uint32, _t.c_uint64)
+_acldvppGetBorderConfigRight: _abc.Callable[..., int] = _library.function("acldvppGetBorderConfigRight", _t.c_uint32, _t.c_void_p)
 def dvpp_get_border_config_right(border_config: int, /) -> int:
     return _acldvppGetBorderConfigRight(border_config if border_config.__class__ is int and not border_config >> 64 else _c.int64(border_config))
 
-_acldvppSetBorderConfigTop: _abc.Callable[..., int] = _library.function("acldvppSetBorderConfigTop", _t.c_int32, _t.c_uint64, _t.c_uint32)
+_acldvppSetBorderConfigTop: _abc.Callable[..., int] = _library.function("acldvppSetBorderConfigTop", _t.c_int32, _t.c_void_p, _t.c_uint32)
 def dvpp_set_border_config_top(border_config: int, top: int, /) -> int:
     return _acldvppSetBorderConfigTop(border_config if border_config.__class__ is int and not border_config >> 64 else _c.int64(border_config), top if top.__class__ is int and not top >> 32 else _c.int32(top))
 
-_acldvppGetBorderConfigTop: _abc.Callable[..., int] = _library.function("acldvppGetBorderConfigTop", _t.c_uint32, _t.c_uint64)
+_acldvppGetBorderConfigTop: _abc.Callable[..., int] = _library.function("acldvppGetBorderConfigTop", _t.c_uint32, _t.c_void_p)
 def dvpp_get_border_config_top(border_config: int, /) -> int:
     return _acldvppGetBorderConfigTop(border_config if border_config.__class__ is int and not border_config >> 64 else _c.int64(border_config))
 
-_acldvppSetBorderConfigBottom: _abc.Callable[..., int] = _library.function("acldvppSetBorderConfigBottom", _t.c_int32, _t.c_uint64, _t.c_uint32)
+_acldvppSetBorderConfigBottom: _abc.Callable[..., int] = _library.function("acldvppSetBorderConfigBottom", _t.c_int32, _t.c_void_p, _t.c_uint32)
 def dvpp_set_border_config_bottom(border_config: int, bottom: int, /) -> int:
     return _acldvppSetBorderConfigBottom(border_config if border_config.__class__ is int and not border_config >> 64 else _c.int64(border_config), bottom if bottom.__class__ is int and not bottom >> 32 else _c.int32(bottom))
 
-_acldvppGetBorderConfigBottom: _abc.Callable[..., int] = _library.function("acldvppGetBorderConfigBottom", _t.c_uint32, _t.c_uint64)
+_acldvppGetBorderConfigBottom: _abc.Callable[..., int] = _library.function("acldvppGetBorderConfigBottom", _t.c_uint32, _t.c_void_p)
 def dvpp_get_border_config_bottom(border_config: int, /) -> int:
     return _acldvppGetBorderConfigBottom(border_config if border_config.__class__ is int and not border_config >> 64 else _c.int64(border_config))
 
@@ -153,71 +153,71 @@ _acldvppCreatePicDesc: _abc.Callable[..., int] = _library.function("acldvppCreat
 def dvpp_create_pic_desc() -> int:
     return _acldvppCreatePicDesc()
 
-_acldvppDestroyPicDesc: _abc.Callable[..., int] = _library.function("acldvppDestroyPicDesc", _t.c_int32, _t.c_uint64)
+_acldvppDestroyPicDesc: _abc.Callable[..., int] = _library.function("acldvppDestroyPicDesc", _t.c_int32, _t.c_void_p)
 def dvpp_destroy_pic_desc(pic_desc: int, /) -> int:
     return _acldvppDestroyPicDesc(pic_desc if pic_desc.__class__ is int and not pic_desc >> 64 else _c.int64(pic_desc))
 
-_acldvppSetPicDescData: _abc.Callable[..., int] = _library.function("acldvppSetPicDescData", _t.c_int32, _t.c_uint64, _t.c_uint64)
+_acldvppSetPicDescData: _abc.Callable[..., int] = _library.function("acldvppSetPicDescData", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def dvpp_set_pic_desc_data(pic_desc: int, data_dev: int, /) -> int:
     return _acldvppSetPicDescData(pic_desc if pic_desc.__class__ is int and not pic_desc >> 64 else _c.int64(pic_desc), data_dev if data_dev.__class__ is int and not data_dev >> 64 else _c.int64(data_dev))
 
-_acldvppGetPicDescData: _abc.Callable[..., int] = _library.function("acldvppGetPicDescData", _t.c_uint64, _t.c_uint64)
+_acldvppGetPicDescData: _abc.Callable[..., int] = _library.function("acldvppGetPicDescData", _t.c_uint64, _t.c_void_p)
 def dvpp_get_pic_desc_data(pic_desc: int, /) -> int:
     return _acldvppGetPicDescData(pic_desc if pic_desc.__class__ is int and not pic_desc >> 64 else _c.int64(pic_desc))
 
-_acldvppSetPicDescSize: _abc.Callable[..., int] = _library.function("acldvppSetPicDescSize", _t.c_int32, _t.c_uint64, _t.c_uint32)
+_acldvppSetPicDescSize: _abc.Callable[..., int] = _library.function("acldvppSetPicDescSize", _t.c_int32, _t.c_void_p, _t.c_uint32)
 def dvpp_set_pic_desc_size(pic_desc: int, size: int, /) -> int:
     return _acldvppSetPicDescSize(pic_desc if pic_desc.__class__ is int and not pic_desc >> 64 else _c.int64(pic_desc), size if size.__class__ is int and not size >> 32 else _c.int32(size))
 
-_acldvppGetPicDescSize: _abc.Callable[..., int] = _library.function("acldvppGetPicDescSize", _t.c_uint32, _t.c_uint64)
+_acldvppGetPicDescSize: _abc.Callable[..., int] = _library.function("acldvppGetPicDescSize", _t.c_uint32, _t.c_void_p)
 def dvpp_get_pic_desc_size(pic_desc: int, /) -> int:
     return _acldvppGetPicDescSize(pic_desc if pic_desc.__class__ is int and not pic_desc >> 64 else _c.int64(pic_desc))
 
-_acldvppSetPicDescFormat: _abc.Callable[..., int] = _library.function("acldvppSetPicDescFormat", _t.c_int32, _t.c_uint64, _t.c_int32)
+_acldvppSetPicDescFormat: _abc.Callable[..., int] = _library.function("acldvppSetPicDescFormat", _t.c_int32, _t.c_void_p, _t.c_int32)
 def dvpp_set_pic_desc_format(pic_desc: int, format: int, /) -> int:
     return _acldvppSetPicDescFormat(pic_desc if pic_desc.__class__ is int and not pic_desc >> 64 else _c.int64(pic_desc), format if format.__class__ is int and not format >> 32 else _c.int32(format))
 
-_acldvppGetPicDescFormat: _abc.Callable[..., int] = _library.function("acldvppGetPicDescFormat", _t.c_int32, _t.c_uint64)
+_acldvppGetPicDescFormat: _abc.Callable[..., int] = _library.function("acldvppGetPicDescFormat", _t.c_int32, _t.c_void_p)
 def dvpp_get_pic_desc_format(pic_desc: int, /) -> int:
     return _acldvppGetPicDescFormat(pic_desc if pic_desc.__class__ is int and not pic_desc >> 64 else _c.int64(pic_desc))
 
-_acldvppSetPicDescWidth: _abc.Callable[..., int] = _library.function("acldvppSetPicDescWidth", _t.c_int32, _t.c_uint64, _t.c_uint32)
+_acldvppSetPicDescWidth: _abc.Callable[..., int] = _library.function("acldvppSetPicDescWidth", _t.c_int32, _t.c_void_p, _t.c_uint32)
 def dvpp_set_pic_desc_width(pic_desc: int, width: int, /) -> int:
     return _acldvppSetPicDescWidth(pic_desc if pic_desc.__class__ is int and not pic_desc >> 64 else _c.int64(pic_desc), width if width.__class__ is int and not width >> 32 else _c.int32(width))
 
-_acldvppGetPicDescWidth: _abc.Callable[..., int] = _library.function("acldvppGetPicDescWidth", _t.c_uint32, _t.c_uint64)
+_acldvppGetPicDescWidth: _abc.Callable[..., int] = _library.function("acldvppGetPicDescWidth", _t.c_uint32, _t.c_void_p)
 def dvpp_get_pic_desc_width(pic_desc: int, /) -> int:
     return _acldvppGetPicDescWidth(pic_desc if pic_desc.__class__ is int and not pic_desc >> 64 else _c.int64(pic_desc))
 
-_acldvppSetPicDescHeight: _abc.Callable[..., int] = _library.function("acldvppSetPicDescHeight", _t.c_int32, _t.c_uint64, _t.c_uint32)
+_acldvppSetPicDescHeight: _abc.Callable[..., int] = _library.function("acldvppSetPicDescHeight", _t.c_int32, _t.c_void_p, _t.c_uint32)
 def dvpp_set_pic_desc_height(pic_desc: int, height: int, /) -> int:
     return _acldvppSetPicDescHeight(pic_desc if pic_desc.__class__ is int and not pic_desc >> 64 else _c.int64(pic_desc), height if height.__class__ is int and not height >> 32 else _c.int32(height))
 
-_acldvppGetPicDescHeight: _abc.Callable[..., int] = _library.function("acldvppGetPicDescHeight", _t.c_uint32, _t.c_uint64)
+_acldvppGetPicDescHeight: _abc.Callable[..., int] = _library.function("acldvppGetPicDescHeight", _t.c_uint32, _t.c_void_p)
 def dvpp_get_pic_desc_height(pic_desc: int, /) -> int:
     return _acldvppGetPicDescHeight(pic_desc if pic_desc.__class__ is int and not pic_desc >> 64 else _c.int64(pic_desc))
 
-_acldvppSetPicDescWidthStride: _abc.Callable[..., int] = _library.function("acldvppSetPicDescWidthStride", _t.c_int32, _t.c_uint64, _t.c_uint32)
+_acldvppSetPicDescWidthStride: _abc.Callable[..., int] = _library.function("acldvppSetPicDescWidthStride", _t.c_int32, _t.c_void_p, _t.c_uint32)
 def dvpp_set_pic_desc_width_stride(pic_desc: int, width_stride: int, /) -> int:
     return _acldvppSetPicDescWidthStride(pic_desc if pic_desc.__class__ is int and not pic_desc >> 64 else _c.int64(pic_desc), width_stride if width_stride.__class__ is int and not width_stride >> 32 else _c.int32(width_stride))
 
-_acldvppGetPicDescWidthStride: _abc.Callable[..., int] = _library.function("acldvppGetPicDescWidthStride", _t.c_uint32, _t.c_uint64)
+_acldvppGetPicDescWidthStride: _abc.Callable[..., int] = _library.function("acldvppGetPicDescWidthStride", _t.c_uint32, _t.c_void_p)
 def dvpp_get_pic_desc_width_stride(pic_desc: int, /) -> int:
     return _acldvppGetPicDescWidthStride(pic_desc if pic_desc.__class__ is int and not pic_desc >> 64 else _c.int64(pic_desc))
 
-_acldvppSetPicDescHeightStride: _abc.Callable[..., int] = _library.function("acldvppSetPicDescHeightStride", _t.c_int32, _t.c_uint64, _t.c_uint32)
+_acldvppSetPicDescHeightStride: _abc.Callable[..., int] = _library.function("acldvppSetPicDescHeightStride", _t.c_int32, _t.c_void_p, _t.c_uint32)
 def dvpp_set_pic_desc_height_stride(pic_desc: int, height_stride: int, /) -> int:
     return _acldvppSetPicDescHeightStride(pic_desc if pic_desc.__class__ is int and not pic_desc >> 64 else _c.int64(pic_desc), height_stride if height_stride.__class__ is int and not height_stride >> 32 else _c.int32(height_stride))
 
-_acldvppGetPicDescHeightStride: _abc.Callable[..., int] = _library.function("acldvppGetPicDescHeightStride", _t.c_uint32, _t.c_uint64)
+_acldvppGetPicDescHeightStride: _abc.Callable[..., int] = _library.function("acldvppGetPicDescHeightStride", _t.c_uint32, _t.c_void_p)
 def dvpp_get_pic_desc_height_stride(pic_desc: int, /) -> int:
     return _acldvppGetPicDescHeightStride(pic_desc if pic_desc.__class__ is int and not pic_desc >> 64 else _c.int64(pic_desc))
 
-_acldvppSetPicDescRetCode: _abc.Callable[..., int] = _library.function("acldvppSetPicDescRetCode", _t.c_int32, _t.c_uint64, _t.c_uint32)
+_acldvppSetPicDescRetCode: _abc.Callable[..., int] = _library.function("acldvppSetPicDescRetCode", _t.c_int32, _t.c_void_p, _t.c_uint32)
 def dvpp_set_pic_desc_ret_code(pic_desc: int, ret_code: int, /) -> int:
     return _acldvppSetPicDescRetCode(pic_desc if pic_desc.__class__ is int and not pic_desc >> 64 else _c.int64(pic_desc), ret_code if ret_code.__class__ is int and not ret_code >> 32 else _c.int32(ret_code))
 
-_acldvppGetPicDescRetCode: _abc.Callable[..., int] = _library.function("acldvppGetPicDescRetCode", _t.c_uint32, _t.c_uint64)
+_acldvppGetPicDescRetCode: _abc.Callable[..., int] = _library.function("acldvppGetPicDescRetCode", _t.c_uint32, _t.c_void_p)
 def dvpp_get_pic_desc_ret_code(pic_desc: int, /) -> int:
     return _acldvppGetPicDescRetCode(pic_desc if pic_desc.__class__ is int and not pic_desc >> 64 else _c.int64(pic_desc))
 
@@ -225,15 +225,15 @@ _acldvppCreateBatchPicDesc: _abc.Callable[..., int] = _library.function("acldvpp
 def dvpp_create_batch_pic_desc(batch_size: int, /) -> int:
     return _acldvppCreateBatchPicDesc(batch_size if batch_size.__class__ is int and not batch_size >> 32 else _c.int32(batch_size))
 
-_acldvppGetPicDesc: _abc.Callable[..., int] = _library.function("acldvppGetPicDesc", _t.c_uint64, _t.c_uint64, _t.c_uint32)
+_acldvppGetPicDesc: _abc.Callable[..., int] = _library.function("acldvppGetPicDesc", _t.c_uint64, _t.c_void_p, _t.c_uint32)
 def dvpp_get_pic_desc(batch_pic_desc: int, index: int, /) -> int:
     return _acldvppGetPicDesc(batch_pic_desc if batch_pic_desc.__class__ is int and not batch_pic_desc >> 64 else _c.int64(batch_pic_desc), index if index.__class__ is int and not index >> 32 else _c.int32(index))
 
-_acldvppDestroyBatchPicDesc: _abc.Callable[..., int] = _library.function("acldvppDestroyBatchPicDesc", _t.c_int32, _t.c_uint64)
+_acldvppDestroyBatchPicDesc: _abc.Callable[..., int] = _library.function("acldvppDestroyBatchPicDesc", _t.c_int32, _t.c_void_p)
 def dvpp_destroy_batch_pic_desc(batch_pic_desc: int, /) -> int:
     return _acldvppDestroyBatchPicDesc(batch_pic_desc if batch_pic_desc.__class__ is int and not batch_pic_desc >> 64 else _c.int64(batch_pic_desc))
 
-_acldvppJpegGetImageInfo: _abc.Callable[..., int] = _library.function("acldvppJpegGetImageInfo", _t.c_int32, _t.c_uint64, _t.c_uint32, _t.c_void_p, _t.c_void_p, _t.c_void_p)
+_acldvppJpegGetImageInfo: _abc.Callable[..., int] = _library.function("acldvppJpegGetImageInfo", _t.c_int32, _t.c_void_p, _t.c_uint32, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def dvpp_jpeg_get_image_info(data: int, size: int, /) -> tuple[int, int, int, int]:
     width = _t.c_uint32()
     height = _t.c_uint32()
@@ -241,7 +241,7 @@ def dvpp_jpeg_get_image_info(data: int, size: int, /) -> tuple[int, int, int, in
     _result = _acldvppJpegGetImageInfo(data if data.__class__ is int and not data >> 64 else _c.int64(data), size if size.__class__ is int and not size >> 32 else _c.int32(size), _t.byref(width), _t.byref(height), _t.byref(components))
     return width.value, height.value, components.value, _result
 
-_acldvppJpegGetImageInfoV2: _abc.Callable[..., int] = _library.function("acldvppJpegGetImageInfoV2", _t.c_int32, _t.c_uint64, _t.c_uint32, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p)
+_acldvppJpegGetImageInfoV2: _abc.Callable[..., int] = _library.function("acldvppJpegGetImageInfoV2", _t.c_int32, _t.c_void_p, _t.c_uint32, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def dvpp_jpeg_get_image_info_v2(data: int, size: int, /) -> tuple[int, int, int, int, int]:
     width = _t.c_uint32()
     height = _t.c_uint32()
@@ -250,23 +250,23 @@ def dvpp_jpeg_get_image_info_v2(data: int, size: int, /) -> tuple[int, int, int,
     _result = _acldvppJpegGetImageInfoV2(data if data.__class__ is int and not data >> 64 else _c.int64(data), size if size.__class__ is int and not size >> 32 else _c.int32(size), _t.byref(width), _t.byref(height), _t.byref(components), _t.byref(format))
     return width.value, height.value, components.value, format.value, _result
 
-_acldvppJpegPredictDecSize: _abc.Callable[..., int] = _library.function("acldvppJpegPredictDecSize", _t.c_int32, _t.c_uint64, _t.c_uint32, _t.c_int32, _t.c_void_p)
+_acldvppJpegPredictDecSize: _abc.Callable[..., int] = _library.function("acldvppJpegPredictDecSize", _t.c_int32, _t.c_void_p, _t.c_uint32, _t.c_int32, _t.c_void_p)
 def dvpp_jpeg_predict_dec_size(data: int, data_size: int, output_pixel_format: int, /) -> tuple[int, int]:
     dec_size = _t.c_uint32()
     _result = _acldvppJpegPredictDecSize(data if data.__class__ is int and not data >> 64 else _c.int64(data), data_size if data_size.__class__ is int and not data_size >> 32 else _c.int32(data_size), output_pixel_format if output_pixel_format.__class__ is int and not output_pixel_format >> 32 else _c.int32(output_pixel_format), _t.byref(dec_size))
     return dec_size.value, _result
 
-_acldvppJpegDecodeAsync: _abc.Callable[..., int] = _library.function("acldvppJpegDecodeAsync", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_uint32, _t.c_uint64, _t.c_uint64)
+_acldvppJpegDecodeAsync: _abc.Callable[..., int] = _library.function("acldvppJpegDecodeAsync", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_uint32, _t.c_void_p, _t.c_void_p)
 def dvpp_jpeg_decode_async(channel_desc: int, data: int, size: int, output_desc: int, stream: int, /) -> int:
     return _acldvppJpegDecodeAsync(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc), data if data.__class__ is int and not data >> 64 else _c.int64(data), size if size.__class__ is int and not size >> 32 else _c.int32(size), output_desc if output_desc.__class__ is int and not output_desc >> 64 else _c.int64(output_desc), stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))
 
-_acldvppJpegPredictEncSize: _abc.Callable[..., int] = _library.function("acldvppJpegPredictEncSize", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_void_p)
+_acldvppJpegPredictEncSize: _abc.Callable[..., int] = _library.function("acldvppJpegPredictEncSize", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def dvpp_jpeg_predict_enc_size(input_desc: int, config: int, /) -> tuple[int, int]:
     size = _t.c_uint32()
     _result = _acldvppJpegPredictEncSize(input_desc if input_desc.__class__ is int and not input_desc >> 64 else _c.int64(input_desc), config if config.__class__ is int and not config >> 64 else _c.int64(config), _t.byref(size))
     return size.value, _result
 
-_acldvppPngGetImageInfo: _abc.Callable[..., int] = _library.function("acldvppPngGetImageInfo", _t.c_int32, _t.c_uint64, _t.c_uint32, _t.c_void_p, _t.c_void_p, _t.c_void_p)
+_acldvppPngGetImageInfo: _abc.Callable[..., int] = _library.function("acldvppPngGetImageInfo", _t.c_int32, _t.c_void_p, _t.c_uint32, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def dvpp_png_get_image_info(data: int, data_size: int, /) -> tuple[int, int, int, int]:
     width = _t.c_uint32()
     height = _t.c_uint32()
@@ -274,27 +274,27 @@ def dvpp_png_get_image_info(data: int, data_size: int, /) -> tuple[int, int, int
     _result = _acldvppPngGetImageInfo(data if data.__class__ is int and not data >> 64 else _c.int64(data), data_size if data_size.__class__ is int and not data_size >> 32 else _c.int32(data_size), _t.byref(width), _t.byref(height), _t.byref(components))
     return width.value, height.value, components.value, _result
 
-_acldvppPngPredictDecSize: _abc.Callable[..., int] = _library.function("acldvppPngPredictDecSize", _t.c_int32, _t.c_uint64, _t.c_uint32, _t.c_int32, _t.c_void_p)
+_acldvppPngPredictDecSize: _abc.Callable[..., int] = _library.function("acldvppPngPredictDecSize", _t.c_int32, _t.c_void_p, _t.c_uint32, _t.c_int32, _t.c_void_p)
 def dvpp_png_predict_dec_size(data: int, data_size: int, output_pixel_format: int, /) -> tuple[int, int]:
     dec_size = _t.c_uint32()
     _result = _acldvppPngPredictDecSize(data if data.__class__ is int and not data >> 64 else _c.int64(data), data_size if data_size.__class__ is int and not data_size >> 32 else _c.int32(data_size), output_pixel_format if output_pixel_format.__class__ is int and not output_pixel_format >> 32 else _c.int32(output_pixel_format), _t.byref(dec_size))
     return dec_size.value, _result
 
-_acldvppPngDecodeAsync: _abc.Callable[..., int] = _library.function("acldvppPngDecodeAsync", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_uint32, _t.c_uint64, _t.c_uint64)
+_acldvppPngDecodeAsync: _abc.Callable[..., int] = _library.function("acldvppPngDecodeAsync", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_uint32, _t.c_void_p, _t.c_void_p)
 def dvpp_png_decode_async(channel_desc: int, data: int, size: int, output_desc: int, stream: int, /) -> int:
     return _acldvppPngDecodeAsync(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc), data if data.__class__ is int and not data >> 64 else _c.int64(data), size if size.__class__ is int and not size >> 32 else _c.int32(size), output_desc if output_desc.__class__ is int and not output_desc >> 64 else _c.int64(output_desc), stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))
 
-_acldvppMalloc: _abc.Callable[..., int] = _library.function("acldvppMalloc", _t.c_int32, _t.c_void_p, _t.c_uint64)
+_acldvppMalloc: _abc.Callable[..., int] = _library.function("acldvppMalloc", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def dvpp_malloc(size: int, /) -> tuple[int, int]:
     dev_ptr = _t.c_uint64()
     _result = _acldvppMalloc(_t.byref(dev_ptr), size if size.__class__ is int and not size >> 64 else _c.int64(size))
     return dev_ptr.value, _result
 
-_acldvppFree: _abc.Callable[..., int] = _library.function("acldvppFree", _t.c_int32, _t.c_uint64)
+_acldvppFree: _abc.Callable[..., int] = _library.function("acldvppFree", _t.c_int32, _t.c_void_p)
 def dvpp_free(dev_ptr: int, /) -> int:
     return _acldvppFree(dev_ptr if dev_ptr.__class__ is int and not dev_ptr >> 64 else _c.int64(dev_ptr))
 
-_acldvppVpcPyrDownAsync: _abc.Callable[..., int] = _library.function("acldvppVpcPyrDownAsync", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64)
+_acldvppVpcPyrDownAsync: _abc.Callable[..., int] = _library.function("acldvppVpcPyrDownAsync", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def dvpp_vpc_pyr_down_async(channel_desc: int, input_desc: int, output_desc: int, reserve: int, stream: int, /) -> int:
     return _acldvppVpcPyrDownAsync(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc), input_desc if input_desc.__class__ is int and not input_desc >> 64 else _c.int64(input_desc), output_desc if output_desc.__class__ is int and not output_desc >> 64 else _c.int64(output_desc), reserve if reserve.__class__ is int and not reserve >> 64 else _c.int64(reserve), stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))
 
@@ -302,19 +302,19 @@ _acldvppCreateLutMap: _abc.Callable[..., int] = _library.function("acldvppCreate
 def dvpp_create_lut_map() -> int:
     return _acldvppCreateLutMap()
 
-_acldvppDestroyLutMap: _abc.Callable[..., int] = _library.function("acldvppDestroyLutMap", _t.c_int32, _t.c_uint64)
+_acldvppDestroyLutMap: _abc.Callable[..., int] = _library.function("acldvppDestroyLutMap", _t.c_int32, _t.c_void_p)
 def dvpp_destroy_lut_map(lut_map: int, /) -> int:
     return _acldvppDestroyLutMap(lut_map if lut_map.__class__ is int and not lut_map >> 64 else _c.int64(lut_map))
 
-_acldvppGetLutMapDims: _abc.Callable[..., int] = _library.function("acldvppGetLutMapDims", _t.c_uint32, _t.c_uint64)
+_acldvppGetLutMapDims: _abc.Callable[..., int] = _library.function("acldvppGetLutMapDims", _t.c_uint32, _t.c_void_p)
 def dvpp_get_lut_map_dims(lut_map: int, /) -> int:
     return _acldvppGetLutMapDims(lut_map if lut_map.__class__ is int and not lut_map >> 64 else _c.int64(lut_map))
 
-_acldvppVpcEqualizeHistAsync: _abc.Callable[..., int] = _library.function("acldvppVpcEqualizeHistAsync", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64)
+_acldvppVpcEqualizeHistAsync: _abc.Callable[..., int] = _library.function("acldvppVpcEqualizeHistAsync", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def dvpp_vpc_equalize_hist_async(channel_desc: int, input_desc: int, output_desc: int, lut_map: int, stream: int, /) -> int:
     return _acldvppVpcEqualizeHistAsync(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc), input_desc if input_desc.__class__ is int and not input_desc >> 64 else _c.int64(input_desc), output_desc if output_desc.__class__ is int and not output_desc >> 64 else _c.int64(output_desc), lut_map if lut_map.__class__ is int and not lut_map >> 64 else _c.int64(lut_map), stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))
 
-_acldvppVpcCalcHistAsync: _abc.Callable[..., int] = _library.function("acldvppVpcCalcHistAsync", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64)
+_acldvppVpcCalcHistAsync: _abc.Callable[..., int] = _library.function("acldvppVpcCalcHistAsync", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def dvpp_vpc_calc_hist_async(channel_desc: int, src_pic_desc: int, hist: int, reserve: int, stream: int, /) -> int:
     return _acldvppVpcCalcHistAsync(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc), src_pic_desc if src_pic_desc.__class__ is int and not src_pic_desc >> 64 else _c.int64(src_pic_desc), hist if hist.__class__ is int and not hist >> 64 else _c.int64(hist), reserve if reserve.__class__ is int and not reserve >> 64 else _c.int64(reserve), stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))
 
@@ -322,19 +322,19 @@ _acldvppCreateHist: _abc.Callable[..., int] = _library.function("acldvppCreateHi
 def dvpp_create_hist() -> int:
     return _acldvppCreateHist()
 
-_acldvppDestroyHist: _abc.Callable[..., int] = _library.function("acldvppDestroyHist", _t.c_int32, _t.c_uint64)
+_acldvppDestroyHist: _abc.Callable[..., int] = _library.function("acldvppDestroyHist", _t.c_int32, _t.c_void_p)
 def dvpp_destroy_hist(hist: int, /) -> int:
     return _acldvppDestroyHist(hist if hist.__class__ is int and not hist >> 64 else _c.int64(hist))
 
-_acldvppGetHistDims: _abc.Callable[..., int] = _library.function("acldvppGetHistDims", _t.c_uint32, _t.c_uint64)
+_acldvppGetHistDims: _abc.Callable[..., int] = _library.function("acldvppGetHistDims", _t.c_uint32, _t.c_void_p)
 def dvpp_get_hist_dims(hist: int, /) -> int:
     return _acldvppGetHistDims(hist if hist.__class__ is int and not hist >> 64 else _c.int64(hist))
 
-_acldvppGetHistRetCode: _abc.Callable[..., int] = _library.function("acldvppGetHistRetCode", _t.c_uint32, _t.c_uint64)
+_acldvppGetHistRetCode: _abc.Callable[..., int] = _library.function("acldvppGetHistRetCode", _t.c_uint32, _t.c_void_p)
 def dvpp_get_hist_ret_code(hist: int, /) -> int:
     return _acldvppGetHistRetCode(hist if hist.__class__ is int and not hist >> 64 else _c.int64(hist))
 
-_acldvppClearHist: _abc.Callable[..., int] = _library.function("acldvppClearHist", _t.c_int32, _t.c_uint64)
+_acldvppClearHist: _abc.Callable[..., int] = _library.function("acldvppClearHist", _t.c_int32, _t.c_void_p)
 def dvpp_clear_hist(hist: int, /) -> int:
     return _acldvppClearHist(hist if hist.__class__ is int and not hist >> 64 else _c.int64(hist))
 
@@ -342,71 +342,71 @@ _aclvdecCreateChannelDesc: _abc.Callable[..., int] = _library.function("aclvdecC
 def vdec_create_channel_desc() -> int:
     return _aclvdecCreateChannelDesc()
 
-_aclvdecDestroyChannelDesc: _abc.Callable[..., int] = _library.function("aclvdecDestroyChannelDesc", _t.c_int32, _t.c_uint64)
+_aclvdecDestroyChannelDesc: _abc.Callable[..., int] = _library.function("aclvdecDestroyChannelDesc", _t.c_int32, _t.c_void_p)
 def vdec_destroy_channel_desc(channel_desc: int, /) -> int:
     return _aclvdecDestroyChannelDesc(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc))
 
-_aclvdecSetChannelDescChannelId: _abc.Callable[..., int] = _library.function("aclvdecSetChannelDescChannelId", _t.c_int32, _t.c_uint64, _t.c_uint32)
+_aclvdecSetChannelDescChannelId: _abc.Callable[..., int] = _library.function("aclvdecSetChannelDescChannelId", _t.c_int32, _t.c_void_p, _t.c_uint32)
 def vdec_set_channel_desc_channel_id(channel_desc: int, channel_id: int, /) -> int:
     return _aclvdecSetChannelDescChannelId(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc), channel_id if channel_id.__class__ is int and not channel_id >> 32 else _c.int32(channel_id))
 
-_aclvdecSetChannelDescThreadId: _abc.Callable[..., int] = _library.function("aclvdecSetChannelDescThreadId", _t.c_int32, _t.c_uint64, _t.c_uint64)
+_aclvdecSetChannelDescThreadId: _abc.Callable[..., int] = _library.function("aclvdecSetChannelDescThreadId", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def vdec_set_channel_desc_thread_id(channel_desc: int, thread_id: int, /) -> int:
     return _aclvdecSetChannelDescThreadId(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc), thread_id if thread_id.__class__ is int and not thread_id >> 64 else _c.int64(thread_id))
 
-_aclvdecSetChannelDescEnType: _abc.Callable[..., int] = _library.function("aclvdecSetChannelDescEnType", _t.c_int32, _t.c_uint64, _t.c_int32)
+_aclvdecSetChannelDescEnType: _abc.Callable[..., int] = _library.function("aclvdecSetChannelDescEnType", _t.c_int32, _t.c_void_p, _t.c_int32)
 def vdec_set_channel_desc_entype(channel_desc: int, en_type: int, /) -> int:
     return _aclvdecSetChannelDescEnType(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc), en_type if en_type.__class__ is int and not en_type >> 32 else _c.int32(en_type))
 
-_aclvdecSetChannelDescOutPicFormat: _abc.Callable[..., int] = _library.function("aclvdecSetChannelDescOutPicFormat", _t.c_int32, _t.c_uint64, _t.c_int32)
+_aclvdecSetChannelDescOutPicFormat: _abc.Callable[..., int] = _library.function("aclvdecSetChannelDescOutPicFormat", _t.c_int32, _t.c_void_p, _t.c_int32)
 def vdec_set_channel_desc_out_pic_format(channel_desc: int, out_pic_format: int, /) -> int:
     return _aclvdecSetChannelDescOutPicFormat(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc), out_pic_format if out_pic_format.__class__ is int and not out_pic_format >> 32 else _c.int32(out_pic_format))
 
-_aclvdecSetChannelDescOutPicWidth: _abc.Callable[..., int] = _library.function("aclvdecSetChannelDescOutPicWidth", _t.c_int32, _t.c_uint64, _t.c_uint32)
+_aclvdecSetChannelDescOutPicWidth: _abc.Callable[..., int] = _library.function("aclvdecSetChannelDescOutPicWidth", _t.c_int32, _t.c_void_p, _t.c_uint32)
 def vdec_set_channel_desc_out_pic_width(channel_desc: int, out_pic_width: int, /) -> int:
     return _aclvdecSetChannelDescOutPicWidth(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc), out_pic_width if out_pic_width.__class__ is int and not out_pic_width >> 32 else _c.int32(out_pic_width))
 
-_aclvdecSetChannelDescOutPicHeight: _abc.Callable[..., int] = _library.function("aclvdecSetChannelDescOutPicHeight", _t.c_int32, _t.c_uint64, _t.c_uint32)
+_aclvdecSetChannelDescOutPicHeight: _abc.Callable[..., int] = _library.function("aclvdecSetChannelDescOutPicHeight", _t.c_int32, _t.c_void_p, _t.c_uint32)
 def vdec_set_channel_desc_out_pic_height(channel_desc: int, out_pic_height: int, /) -> int:
     return _aclvdecSetChannelDescOutPicHeight(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc), out_pic_height if out_pic_height.__class__ is int and not out_pic_height >> 32 else _c.int32(out_pic_height))
 
-_aclvdecSetChannelDescRefFrameNum: _abc.Callable[..., int] = _library.function("aclvdecSetChannelDescRefFrameNum", _t.c_int32, _t.c_uint64, _t.c_uint32)
+_aclvdecSetChannelDescRefFrameNum: _abc.Callable[..., int] = _library.function("aclvdecSetChannelDescRefFrameNum", _t.c_int32, _t.c_void_p, _t.c_uint32)
 def vdec_set_channel_desc_ref_frame_num(channel_desc: int, ref_frame_num: int, /) -> int:
     return _aclvdecSetChannelDescRefFrameNum(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc), ref_frame_num if ref_frame_num.__class__ is int and not ref_frame_num >> 32 else _c.int32(ref_frame_num))
 
-_aclvdecSetChannelDescBitDepth: _abc.Callable[..., int] = _library.function("aclvdecSetChannelDescBitDepth", _t.c_int32, _t.c_uint64, _t.c_uint32)
+_aclvdecSetChannelDescBitDepth: _abc.Callable[..., int] = _library.function("aclvdecSetChannelDescBitDepth", _t.c_int32, _t.c_void_p, _t.c_uint32)
 def vdec_set_channel_desc_bit_depth(channel_desc: int, bit_depth: int, /) -> int:
     return _aclvdecSetChannelDescBitDepth(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc), bit_depth if bit_depth.__class__ is int and not bit_depth >> 32 else _c.int32(bit_depth))
 
-_aclvdecGetChannelDescChannelId: _abc.Callable[..., int] = _library.function("aclvdecGetChannelDescChannelId", _t.c_uint32, _t.c_uint64)
+_aclvdecGetChannelDescChannelId: _abc.Callable[..., int] = _library.function("aclvdecGetChannelDescChannelId", _t.c_uint32, _t.c_void_p)
 def vdec_get_channel_desc_channel_id(channel_desc: int, /) -> int:
     return _aclvdecGetChannelDescChannelId(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc))
 
-_aclvdecGetChannelDescThreadId: _abc.Callable[..., int] = _library.function("aclvdecGetChannelDescThreadId", _t.c_uint64, _t.c_uint64)
+_aclvdecGetChannelDescThreadId: _abc.Callable[..., int] = _library.function("aclvdecGetChannelDescThreadId", _t.c_uint64, _t.c_void_p)
 def vdec_get_channel_desc_thread_id(channel_desc: int, /) -> int:
     return _aclvdecGetChannelDescThreadId(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc))
 
-_aclvdecGetChannelDescEnType: _abc.Callable[..., int] = _library.function("aclvdecGetChannelDescEnType", _t.c_int32, _t.c_uint64)
+_aclvdecGetChannelDescEnType: _abc.Callable[..., int] = _library.function("aclvdecGetChannelDescEnType", _t.c_int32, _t.c_void_p)
 def vdec_get_channel_desc_entype(channel_desc: int, /) -> int:
     return _aclvdecGetChannelDescEnType(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc))
 
-_aclvdecGetChannelDescOutPicFormat: _abc.Callable[..., int] = _library.function("aclvdecGetChannelDescOutPicFormat", _t.c_int32, _t.c_uint64)
+_aclvdecGetChannelDescOutPicFormat: _abc.Callable[..., int] = _library.function("aclvdecGetChannelDescOutPicFormat", _t.c_int32, _t.c_void_p)
 def vdec_get_channel_desc_out_pic_format(channel_desc: int, /) -> int:
     return _aclvdecGetChannelDescOutPicFormat(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc))
 
-_aclvdecGetChannelDescOutPicWidth: _abc.Callable[..., int] = _library.function("aclvdecGetChannelDescOutPicWidth", _t.c_uint32, _t.c_uint64)
+_aclvdecGetChannelDescOutPicWidth: _abc.Callable[..., int] = _library.function("aclvdecGetChannelDescOutPicWidth", _t.c_uint32, _t.c_void_p)
 def vdec_get_channel_desc_out_pic_width(channel_desc: int, /) -> int:
     return _aclvdecGetChannelDescOutPicWidth(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc))
 
-_aclvdecGetChannelDescOutPicHeight: _abc.Callable[..., int] = _library.function("aclvdecGetChannelDescOutPicHeight", _t.c_uint32, _t.c_uint64)
+_aclvdecGetChannelDescOutPicHeight: _abc.Callable[..., int] = _library.function("aclvdecGetChannelDescOutPicHeight", _t.c_uint32, _t.c_void_p)
 def vdec_get_channel_desc_out_pic_height(channel_desc: int, /) -> int:
     return _aclvdecGetChannelDescOutPicHeight(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc))
 
-_aclvdecGetChannelDescBitDepth: _abc.Callable[..., int] = _library.function("aclvdecGetChannelDescBitDepth", _t.c_uint32, _t.c_uint64)
+_aclvdecGetChannelDescBitDepth: _abc.Callable[..., int] = _library.function("aclvdecGetChannelDescBitDepth", _t.c_uint32, _t.c_void_p)
 def vdec_get_channel_desc_bit_depth(channel_desc: int, /) -> int:
     return _aclvdecGetChannelDescBitDepth(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc))
 
-_aclvdecGetChannelDescRefFrameNum: _abc.Callable[..., int] = _library.function("aclvdecGetChannelDescRefFrameNum", _t.c_uint32, _t.c_uint64)
+_aclvdecGetChannelDescRefFrameNum: _abc.Callable[..., int] = _library.function("aclvdecGetChannelDescRefFrameNum", _t.c_uint32, _t.c_void_p)
 def vdec_get_channel_desc_ref_frame_num(channel_desc: int, /) -> int:
     return _aclvdecGetChannelDescRefFrameNum(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc))
 
@@ -414,55 +414,55 @@ _acldvppCreateStreamDesc: _abc.Callable[..., int] = _library.function("acldvppCr
 def dvpp_create_stream_desc() -> int:
     return _acldvppCreateStreamDesc()
 
-_acldvppDestroyStreamDesc: _abc.Callable[..., int] = _library.function("acldvppDestroyStreamDesc", _t.c_int32, _t.c_uint64)
+_acldvppDestroyStreamDesc: _abc.Callable[..., int] = _library.function("acldvppDestroyStreamDesc", _t.c_int32, _t.c_void_p)
 def dvpp_destroy_stream_desc(stream_desc: int, /) -> int:
     return _acldvppDestroyStreamDesc(stream_desc if stream_desc.__class__ is int and not stream_desc >> 64 else _c.int64(stream_desc))
 
-_acldvppSetStreamDescData: _abc.Callable[..., int] = _library.function("acldvppSetStreamDescData", _t.c_int32, _t.c_uint64, _t.c_uint64)
+_acldvppSetStreamDescData: _abc.Callable[..., int] = _library.function("acldvppSetStreamDescData", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def dvpp_set_stream_desc_data(stream_desc: int, data_dev: int, /) -> int:
     return _acldvppSetStreamDescData(stream_desc if stream_desc.__class__ is int and not stream_desc >> 64 else _c.int64(stream_desc), data_dev if data_dev.__class__ is int and not data_dev >> 64 else _c.int64(data_dev))
 
-_acldvppSetStreamDescSize: _abc.Callable[..., int] = _library.function("acldvppSetStreamDescSize", _t.c_int32, _t.c_uint64, _t.c_uint32)
+_acldvppSetStreamDescSize: _abc.Callable[..., int] = _library.function("acldvppSetStreamDescSize", _t.c_int32, _t.c_void_p, _t.c_uint32)
 def dvpp_set_stream_desc_size(stream_desc: int, size: int, /) -> int:
     return _acldvppSetStreamDescSize(stream_desc if stream_desc.__class__ is int and not stream_desc >> 64 else _c.int64(stream_desc), size if size.__class__ is int and not size >> 32 else _c.int32(size))
 
-_acldvppSetStreamDescFormat: _abc.Callable[..., int] = _library.function("acldvppSetStreamDescFormat", _t.c_int32, _t.c_uint64, _t.c_int32)
+_acldvppSetStreamDescFormat: _abc.Callable[..., int] = _library.function("acldvppSetStreamDescFormat", _t.c_int32, _t.c_void_p, _t.c_int32)
 def dvpp_set_stream_desc_format(stream_desc: int, format: int, /) -> int:
     return _acldvppSetStreamDescFormat(stream_desc if stream_desc.__class__ is int and not stream_desc >> 64 else _c.int64(stream_desc), format if format.__class__ is int and not format >> 32 else _c.int32(format))
 
-_acldvppSetStreamDescTimestamp: _abc.Callable[..., int] = _library.function("acldvppSetStreamDescTimestamp", _t.c_int32, _t.c_uint64, _t.c_uint64)
+_acldvppSetStreamDescTimestamp: _abc.Callable[..., int] = _library.function("acldvppSetStreamDescTimestamp", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def dvpp_set_stream_desc_timestamp(stream_desc: int, timestamp: int, /) -> int:
     return _acldvppSetStreamDescTimestamp(stream_desc if stream_desc.__class__ is int and not stream_desc >> 64 else _c.int64(stream_desc), timestamp if timestamp.__class__ is int and not timestamp >> 64 else _c.int64(timestamp))
 
-_acldvppSetStreamDescRetCode: _abc.Callable[..., int] = _library.function("acldvppSetStreamDescRetCode", _t.c_int32, _t.c_uint64, _t.c_uint32)
+_acldvppSetStreamDescRetCode: _abc.Callable[..., int] = _library.function("acldvppSetStreamDescRetCode", _t.c_int32, _t.c_void_p, _t.c_uint32)
 def dvpp_set_stream_desc_ret_code(stream_desc: int, ret_code: int, /) -> int:
     return _acldvppSetStreamDescRetCode(stream_desc if stream_desc.__class__ is int and not stream_desc >> 64 else _c.int64(stream_desc), ret_code if ret_code.__class__ is int and not ret_code >> 32 else _c.int32(ret_code))
 
-_acldvppSetStreamDescEos: _abc.Callable[..., int] = _library.function("acldvppSetStreamDescEos", _t.c_int32, _t.c_uint64, _t.c_uint8)
+_acldvppSetStreamDescEos: _abc.Callable[..., int] = _library.function("acldvppSetStreamDescEos", _t.c_int32, _t.c_void_p, _t.c_uint8)
 def dvpp_set_stream_desc_eos(stream_desc: int, eos: int, /) -> int:
     return _acldvppSetStreamDescEos(stream_desc if stream_desc.__class__ is int and not stream_desc >> 64 else _c.int64(stream_desc), eos if eos.__class__ is int and not eos >> 8 else _c.int8(eos))
 
-_acldvppGetStreamDescData: _abc.Callable[..., int] = _library.function("acldvppGetStreamDescData", _t.c_uint64, _t.c_uint64)
+_acldvppGetStreamDescData: _abc.Callable[..., int] = _library.function("acldvppGetStreamDescData", _t.c_uint64, _t.c_void_p)
 def dvpp_get_stream_desc_data(stream_desc: int, /) -> int:
     return _acldvppGetStreamDescData(stream_desc if stream_desc.__class__ is int and not stream_desc >> 64 else _c.int64(stream_desc))
 
-_acldvppGetStreamDescSize: _abc.Callable[..., int] = _library.function("acldvppGetStreamDescSize", _t.c_uint32, _t.c_uint64)
+_acldvppGetStreamDescSize: _abc.Callable[..., int] = _library.function("acldvppGetStreamDescSize", _t.c_uint32, _t.c_void_p)
 def dvpp_get_stream_desc_size(stream_desc: int, /) -> int:
     return _acldvppGetStreamDescSize(stream_desc if stream_desc.__class__ is int and not stream_desc >> 64 else _c.int64(stream_desc))
 
-_acldvppGetStreamDescFormat: _abc.Callable[..., int] = _library.function("acldvppGetStreamDescFormat", _t.c_int32, _t.c_uint64)
+_acldvppGetStreamDescFormat: _abc.Callable[..., int] = _library.function("acldvppGetStreamDescFormat", _t.c_int32, _t.c_void_p)
 def dvpp_get_stream_desc_format(stream_desc: int, /) -> int:
     return _acldvppGetStreamDescFormat(stream_desc if stream_desc.__class__ is int and not stream_desc >> 64 else _c.int64(stream_desc))
 
-_acldvppGetStreamDescTimestamp: _abc.Callable[..., int] = _library.function("acldvppGetStreamDescTimestamp", _t.c_uint64, _t.c_uint64)
+_acldvppGetStreamDescTimestamp: _abc.Callable[..., int] = _library.function("acldvppGetStreamDescTimestamp", _t.c_uint64, _t.c_void_p)
 def dvpp_get_stream_desc_timestamp(stream_desc: int, /) -> int:
     return _acldvppGetStreamDescTimestamp(stream_desc if stream_desc.__class__ is int and not stream_desc >> 64 else _c.int64(stream_desc))
 
-_acldvppGetStreamDescRetCode: _abc.Callable[..., int] = _library.function("acldvppGetStreamDescRetCode", _t.c_uint32, _t.c_uint64)
+_acldvppGetStreamDescRetCode: _abc.Callable[..., int] = _library.function("acldvppGetStreamDescRetCode", _t.c_uint32, _t.c_void_p)
 def dvpp_get_stream_desc_ret_code(stream_desc: int, /) -> int:
     return _acldvppGetStreamDescRetCode(stream_desc if stream_desc.__class__ is int and not stream_desc >> 64 else _c.int64(stream_desc))
 
-_acldvppGetStreamDescEos: _abc.Callable[..., int] = _library.function("acldvppGetStreamDescEos", _t.c_uint8, _t.c_uint64)
+_acldvppGetStreamDescEos: _abc.Callable[..., int] = _library.function("acldvppGetStreamDescEos", _t.c_uint8, _t.c_void_p)
 def dvpp_get_stream_desc_eos(stream_desc: int, /) -> int:
     return _acldvppGetStreamDescEos(stream_desc if stream_desc.__class__ is int and not stream_desc >> 64 else _c.int64(stream_desc))
 
@@ -470,23 +470,23 @@ _aclvdecCreateFrameConfig: _abc.Callable[..., int] = _library.function("aclvdecC
 def vdec_create_frame_config() -> int:
     return _aclvdecCreateFrameConfig()
 
-_aclvdecDestroyFrameConfig: _abc.Callable[..., int] = _library.function("aclvdecDestroyFrameConfig", _t.c_int32, _t.c_uint64)
+_aclvdecDestroyFrameConfig: _abc.Callable[..., int] = _library.function("aclvdecDestroyFrameConfig", _t.c_int32, _t.c_void_p)
 def vdec_destroy_frame_config(vdec_frame_config: int, /) -> int:
     return _aclvdecDestroyFrameConfig(vdec_frame_config if vdec_frame_config.__class__ is int and not vdec_frame_config >> 64 else _c.int64(vdec_frame_config))
 
-_aclvdecCreateChannel: _abc.Callable[..., int] = _library.function("aclvdecCreateChannel", _t.c_int32, _t.c_uint64)
+_aclvdecCreateChannel: _abc.Callable[..., int] = _library.function("aclvdecCreateChannel", _t.c_int32, _t.c_void_p)
 def vdec_create_channel(channel_desc: int, /) -> int:
     return _aclvdecCreateChannel(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc))
 
-_aclvdecDestroyChannel: _abc.Callable[..., int] = _library.function("aclvdecDestroyChannel", _t.c_int32, _t.c_uint64)
+_aclvdecDestroyChannel: _abc.Callable[..., int] = _library.function("aclvdecDestroyChannel", _t.c_int32, _t.c_void_p)
 def vdec_destroy_channel(channel_desc: int, /) -> int:
     return _aclvdecDestroyChannel(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc))
 
-_aclvdecSetChannelDescOutMode: _abc.Callable[..., int] = _library.function("aclvdecSetChannelDescOutMode", _t.c_int32, _t.c_uint64, _t.c_uint32)
+_aclvdecSetChannelDescOutMode: _abc.Callable[..., int] = _library.function("aclvdecSetChannelDescOutMode", _t.c_int32, _t.c_void_p, _t.c_uint32)
 def vdec_set_channel_desc_out_mode(channel_desc: int, out_mode: int, /) -> int:
     return _aclvdecSetChannelDescOutMode(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc), out_mode if out_mode.__class__ is int and not out_mode >> 32 else _c.int32(out_mode))
 
-_aclvdecGetChannelDescOutMode: _abc.Callable[..., int] = _library.function("aclvdecGetChannelDescOutMode", _t.c_uint32, _t.c_uint64)
+_aclvdecGetChannelDescOutMode: _abc.Callable[..., int] = _library.function("aclvdecGetChannelDescOutMode", _t.c_uint32, _t.c_void_p)
 def vdec_get_channel_desc_out_mode(channel_desc: int, /) -> int:
     return _aclvdecGetChannelDescOutMode(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc))
 
@@ -494,119 +494,119 @@ _aclvencCreateChannelDesc: _abc.Callable[..., int] = _library.function("aclvencC
 def venc_create_channel_desc() -> int:
     return _aclvencCreateChannelDesc()
 
-_aclvencDestroyChannelDesc: _abc.Callable[..., int] = _library.function("aclvencDestroyChannelDesc", _t.c_int32, _t.c_uint64)
+_aclvencDestroyChannelDesc: _abc.Callable[..., int] = _library.function("aclvencDestroyChannelDesc", _t.c_int32, _t.c_void_p)
 def venc_destroy_channel_desc(channel_desc: int, /) -> int:
     return _aclvencDestroyChannelDesc(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc))
 
-_aclvencSetChannelDescThreadId: _abc.Callable[..., int] = _library.function("aclvencSetChannelDescThreadId", _t.c_int32, _t.c_uint64, _t.c_uint64)
+_aclvencSetChannelDescThreadId: _abc.Callable[..., int] = _library.function("aclvencSetChannelDescThreadId", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def venc_set_channel_desc_thread_id(channel_desc: int, thread_id: int, /) -> int:
     return _aclvencSetChannelDescThreadId(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc), thread_id if thread_id.__class__ is int and not thread_id >> 64 else _c.int64(thread_id))
 
-_aclvencSetChannelDescEnType: _abc.Callable[..., int] = _library.function("aclvencSetChannelDescEnType", _t.c_int32, _t.c_uint64, _t.c_int32)
+_aclvencSetChannelDescEnType: _abc.Callable[..., int] = _library.function("aclvencSetChannelDescEnType", _t.c_int32, _t.c_void_p, _t.c_int32)
 def venc_set_channel_desc_entype(channel_desc: int, en_type: int, /) -> int:
     return _aclvencSetChannelDescEnType(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc), en_type if en_type.__class__ is int and not en_type >> 32 else _c.int32(en_type))
 
-_aclvencSetChannelDescPicFormat: _abc.Callable[..., int] = _library.function("aclvencSetChannelDescPicFormat", _t.c_int32, _t.c_uint64, _t.c_int32)
+_aclvencSetChannelDescPicFormat: _abc.Callable[..., int] = _library.function("aclvencSetChannelDescPicFormat", _t.c_int32, _t.c_void_p, _t.c_int32)
 def venc_set_channel_desc_pic_format(channel_desc: int, pic_format: int, /) -> int:
     return _aclvencSetChannelDescPicFormat(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc), pic_format if pic_format.__class__ is int and not pic_format >> 32 else _c.int32(pic_format))
 
-_aclvencSetChannelDescPicWidth: _abc.Callable[..., int] = _library.function("aclvencSetChannelDescPicWidth", _t.c_int32, _t.c_uint64, _t.c_uint32)
+_aclvencSetChannelDescPicWidth: _abc.Callable[..., int] = _library.function("aclvencSetChannelDescPicWidth", _t.c_int32, _t.c_void_p, _t.c_uint32)
 def venc_set_channel_desc_pic_width(channel_desc: int, pic_width: int, /) -> int:
     return _aclvencSetChannelDescPicWidth(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc), pic_width if pic_width.__class__ is int and not pic_width >> 32 else _c.int32(pic_width))
 
-_aclvencSetChannelDescPicHeight: _abc.Callable[..., int] = _library.function("aclvencSetChannelDescPicHeight", _t.c_int32, _t.c_uint64, _t.c_uint32)
+_aclvencSetChannelDescPicHeight: _abc.Callable[..., int] = _library.function("aclvencSetChannelDescPicHeight", _t.c_int32, _t.c_void_p, _t.c_uint32)
 def venc_set_channel_desc_pic_height(channel_desc: int, pic_height: int, /) -> int:
     return _aclvencSetChannelDescPicHeight(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc), pic_height if pic_height.__class__ is int and not pic_height >> 32 else _c.int32(pic_height))
 
-_aclvencSetChannelDescKeyFrameInterval: _abc.Callable[..., int] = _library.function("aclvencSetChannelDescKeyFrameInterval", _t.c_int32, _t.c_uint64, _t.c_uint32)
+_aclvencSetChannelDescKeyFrameInterval: _abc.Callable[..., int] = _library.function("aclvencSetChannelDescKeyFrameInterval", _t.c_int32, _t.c_void_p, _t.c_uint32)
 def venc_set_channel_desc_key_frame_interval(channel_desc: int, key_frame_interval: int, /) -> int:
     return _aclvencSetChannelDescKeyFrameInterval(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc), key_frame_interval if key_frame_interval.__class__ is int and not key_frame_interval >> 32 else _c.int32(key_frame_interval))
 
-_aclvencSetChannelDescBufAddr: _abc.Callable[..., int] = _library.function("aclvencSetChannelDescBufAddr", _t.c_int32, _t.c_uint64, _t.c_uint64)
+_aclvencSetChannelDescBufAddr: _abc.Callable[..., int] = _library.function("aclvencSetChannelDescBufAddr", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def venc_set_channel_desc_buf_addr(channel_desc: int, buf_addr: int, /) -> int:
     return _aclvencSetChannelDescBufAddr(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc), buf_addr if buf_addr.__class__ is int and not buf_addr >> 64 else _c.int64(buf_addr))
 
-_aclvencSetChannelDescBufSize: _abc.Callable[..., int] = _library.function("aclvencSetChannelDescBufSize", _t.c_int32, _t.c_uint64, _t.c_uint32)
+_aclvencSetChannelDescBufSize: _abc.Callable[..., int] = _library.function("aclvencSetChannelDescBufSize", _t.c_int32, _t.c_void_p, _t.c_uint32)
 def venc_set_channel_desc_buf_size(channel_desc: int, buf_size: int, /) -> int:
     return _aclvencSetChannelDescBufSize(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc), buf_size if buf_size.__class__ is int and not buf_size >> 32 else _c.int32(buf_size))
 
-_aclvencSetChannelDescRcMode: _abc.Callable[..., int] = _library.function("aclvencSetChannelDescRcMode", _t.c_int32, _t.c_uint64, _t.c_uint32)
+_aclvencSetChannelDescRcMode: _abc.Callable[..., int] = _library.function("aclvencSetChannelDescRcMode", _t.c_int32, _t.c_void_p, _t.c_uint32)
 def venc_set_channel_desc_rc_mode(channel_desc: int, rc_mode: int, /) -> int:
     return _aclvencSetChannelDescRcMode(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc), rc_mode if rc_mode.__class__ is int and not rc_mode >> 32 else _c.int32(rc_mode))
 
-_aclvencSetChannelDescSrcRate: _abc.Callable[..., int] = _library.function("aclvencSetChannelDescSrcRate", _t.c_int32, _t.c_uint64, _t.c_uint32)
+_aclvencSetChannelDescSrcRate: _abc.Callable[..., int] = _library.function("aclvencSetChannelDescSrcRate", _t.c_int32, _t.c_void_p, _t.c_uint32)
 def venc_set_channel_desc_src_rate(channel_desc: int, src_rate: int, /) -> int:
     return _aclvencSetChannelDescSrcRate(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc), src_rate if src_rate.__class__ is int and not src_rate >> 32 else _c.int32(src_rate))
 
-_aclvencSetChannelDescMaxBitRate: _abc.Callable[..., int] = _library.function("aclvencSetChannelDescMaxBitRate", _t.c_int32, _t.c_uint64, _t.c_uint32)
+_aclvencSetChannelDescMaxBitRate: _abc.Callable[..., int] = _library.function("aclvencSetChannelDescMaxBitRate", _t.c_int32, _t.c_void_p, _t.c_uint32)
 def venc_set_channel_desc_max_bit_rate(channel_desc: int, max_bit_rate: int, /) -> int:
     return _aclvencSetChannelDescMaxBitRate(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc), max_bit_rate if max_bit_rate.__class__ is int and not max_bit_rate >> 32 else _c.int32(max_bit_rate))
 
-_aclvencGetChannelDescBufAddr: _abc.Callable[..., int] = _library.function("aclvencGetChannelDescBufAddr", _t.c_uint64, _t.c_uint64)
+_aclvencGetChannelDescBufAddr: _abc.Callable[..., int] = _library.function("aclvencGetChannelDescBufAddr", _t.c_uint64, _t.c_void_p)
 def venc_get_channel_desc_buf_addr(channel_desc: int, /) -> int:
     return _aclvencGetChannelDescBufAddr(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc))
 
-_aclvencGetChannelDescBufSize: _abc.Callable[..., int] = _library.function("aclvencGetChannelDescBufSize", _t.c_uint32, _t.c_uint64)
+_aclvencGetChannelDescBufSize: _abc.Callable[..., int] = _library.function("aclvencGetChannelDescBufSize", _t.c_uint32, _t.c_void_p)
 def venc_get_channel_desc_buf_size(channel_desc: int, /) -> int:
     return _aclvencGetChannelDescBufSize(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc))
 
-_aclvencGetChannelDescChannelId: _abc.Callable[..., int] = _library.function("aclvencGetChannelDescChannelId", _t.c_uint32, _t.c_uint64)
+_aclvencGetChannelDescChannelId: _abc.Callable[..., int] = _library.function("aclvencGetChannelDescChannelId", _t.c_uint32, _t.c_void_p)
 def venc_get_channel_desc_channel_id(channel_desc: int, /) -> int:
     return _aclvencGetChannelDescChannelId(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc))
 
-_aclvencGetChannelDescThreadId: _abc.Callable[..., int] = _library.function("aclvencGetChannelDescThreadId", _t.c_uint64, _t.c_uint64)
+_aclvencGetChannelDescThreadId: _abc.Callable[..., int] = _library.function("aclvencGetChannelDescThreadId", _t.c_uint64, _t.c_void_p)
 def venc_get_channel_desc_thread_id(channel_desc: int, /) -> int:
     return _aclvencGetChannelDescThreadId(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc))
 
-_aclvencGetChannelDescEnType: _abc.Callable[..., int] = _library.function("aclvencGetChannelDescEnType", _t.c_int32, _t.c_uint64)
+_aclvencGetChannelDescEnType: _abc.Callable[..., int] = _library.function("aclvencGetChannelDescEnType", _t.c_int32, _t.c_void_p)
 def venc_get_channel_desc_entype(channel_desc: int, /) -> int:
     return _aclvencGetChannelDescEnType(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc))
 
-_aclvencGetChannelDescPicFormat: _abc.Callable[..., int] = _library.function("aclvencGetChannelDescPicFormat", _t.c_int32, _t.c_uint64)
+_aclvencGetChannelDescPicFormat: _abc.Callable[..., int] = _library.function("aclvencGetChannelDescPicFormat", _t.c_int32, _t.c_void_p)
 def venc_get_channel_desc_pic_format(channel_desc: int, /) -> int:
     return _aclvencGetChannelDescPicFormat(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc))
 
-_aclvencGetChannelDescPicWidth: _abc.Callable[..., int] = _library.function("aclvencGetChannelDescPicWidth", _t.c_uint32, _t.c_uint64)
+_aclvencGetChannelDescPicWidth: _abc.Callable[..., int] = _library.function("aclvencGetChannelDescPicWidth", _t.c_uint32, _t.c_void_p)
 def venc_get_channel_desc_pic_width(channel_desc: int, /) -> int:
     return _aclvencGetChannelDescPicWidth(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc))
 
-_aclvencGetChannelDescPicHeight: _abc.Callable[..., int] = _library.function("aclvencGetChannelDescPicHeight", _t.c_uint32, _t.c_uint64)
+_aclvencGetChannelDescPicHeight: _abc.Callable[..., int] = _library.function("aclvencGetChannelDescPicHeight", _t.c_uint32, _t.c_void_p)
 def venc_get_channel_desc_pic_height(channel_desc: int, /) -> int:
     return _aclvencGetChannelDescPicHeight(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc))
 
-_aclvencGetChannelDescKeyFrameInterval: _abc.Callable[..., int] = _library.function("aclvencGetChannelDescKeyFrameInterval", _t.c_uint32, _t.c_uint64)
+_aclvencGetChannelDescKeyFrameInterval: _abc.Callable[..., int] = _library.function("aclvencGetChannelDescKeyFrameInterval", _t.c_uint32, _t.c_void_p)
 def venc_get_channel_desc_key_frame_interval(channel_desc: int, /) -> int:
     return _aclvencGetChannelDescKeyFrameInterval(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc))
 
-_aclvencGetChannelDescRcMode: _abc.Callable[..., int] = _library.function("aclvencGetChannelDescRcMode", _t.c_uint32, _t.c_uint64)
+_aclvencGetChannelDescRcMode: _abc.Callable[..., int] = _library.function("aclvencGetChannelDescRcMode", _t.c_uint32, _t.c_void_p)
 def venc_get_channel_desc_rc_mode(channel_desc: int, /) -> int:
     return _aclvencGetChannelDescRcMode(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc))
 
-_aclvencGetChannelDescSrcRate: _abc.Callable[..., int] = _library.function("aclvencGetChannelDescSrcRate", _t.c_uint32, _t.c_uint64)
+_aclvencGetChannelDescSrcRate: _abc.Callable[..., int] = _library.function("aclvencGetChannelDescSrcRate", _t.c_uint32, _t.c_void_p)
 def venc_get_channel_desc_src_rate(channel_desc: int, /) -> int:
     return _aclvencGetChannelDescSrcRate(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc))
 
-_aclvencGetChannelDescMaxBitRate: _abc.Callable[..., int] = _library.function("aclvencGetChannelDescMaxBitRate", _t.c_uint32, _t.c_uint64)
+_aclvencGetChannelDescMaxBitRate: _abc.Callable[..., int] = _library.function("aclvencGetChannelDescMaxBitRate", _t.c_uint32, _t.c_void_p)
 def venc_get_channel_desc_max_bit_rate(channel_desc: int, /) -> int:
     return _aclvencGetChannelDescMaxBitRate(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc))
 
-_aclvencGetFrameConfigForceIFrame: _abc.Callable[..., int] = _library.function("aclvencGetFrameConfigForceIFrame", _t.c_uint8, _t.c_uint64)
+_aclvencGetFrameConfigForceIFrame: _abc.Callable[..., int] = _library.function("aclvencGetFrameConfigForceIFrame", _t.c_uint8, _t.c_void_p)
 def venc_get_frame_config_force_i_frame(config: int, /) -> int:
     return _aclvencGetFrameConfigForceIFrame(config if config.__class__ is int and not config >> 64 else _c.int64(config))
 
-_aclvencGetFrameConfigEos: _abc.Callable[..., int] = _library.function("aclvencGetFrameConfigEos", _t.c_uint8, _t.c_uint64)
+_aclvencGetFrameConfigEos: _abc.Callable[..., int] = _library.function("aclvencGetFrameConfigEos", _t.c_uint8, _t.c_void_p)
 def venc_get_frame_config_eos(config: int, /) -> int:
     return _aclvencGetFrameConfigEos(config if config.__class__ is int and not config >> 64 else _c.int64(config))
 
-_aclvencSetFrameConfigForceIFrame: _abc.Callable[..., int] = _library.function("aclvencSetFrameConfigForceIFrame", _t.c_int32, _t.c_uint64, _t.c_uint8)
+_aclvencSetFrameConfigForceIFrame: _abc.Callable[..., int] = _library.function("aclvencSetFrameConfigForceIFrame", _t.c_int32, _t.c_void_p, _t.c_uint8)
 def venc_set_frame_config_force_i_frame(config: int, force_i_frame: int, /) -> int:
     return _aclvencSetFrameConfigForceIFrame(config if config.__class__ is int and not config >> 64 else _c.int64(config), force_i_frame if force_i_frame.__class__ is int and not force_i_frame >> 8 else _c.int8(force_i_frame))
 
-_aclvencSetFrameConfigEos: _abc.Callable[..., int] = _library.function("aclvencSetFrameConfigEos", _t.c_int32, _t.c_uint64, _t.c_uint8)
+_aclvencSetFrameConfigEos: _abc.Callable[..., int] = _library.function("aclvencSetFrameConfigEos", _t.c_int32, _t.c_void_p, _t.c_uint8)
 def venc_set_frame_config_eos(config: int, eos: int, /) -> int:
     return _aclvencSetFrameConfigEos(config if config.__class__ is int and not config >> 64 else _c.int64(config), eos if eos.__class__ is int and not eos >> 8 else _c.int8(eos))
 
-_aclvencDestroyFrameConfig: _abc.Callable[..., int] = _library.function("aclvencDestroyFrameConfig", _t.c_int32, _t.c_uint64)
+_aclvencDestroyFrameConfig: _abc.Callable[..., int] = _library.function("aclvencDestroyFrameConfig", _t.c_int32, _t.c_void_p)
 def venc_destroy_frame_config(config: int, /) -> int:
     return _aclvencDestroyFrameConfig(config if config.__class__ is int and not config >> 64 else _c.int64(config))
 
@@ -614,38 +614,38 @@ _aclvencCreateFrameConfig: _abc.Callable[..., int] = _library.function("aclvencC
 def venc_create_frame_config() -> int:
     return _aclvencCreateFrameConfig()
 
-_aclvencCreateChannel: _abc.Callable[..., int] = _library.function("aclvencCreateChannel", _t.c_int32, _t.c_uint64)
+_aclvencCreateChannel: _abc.Callable[..., int] = _library.function("aclvencCreateChannel", _t.c_int32, _t.c_void_p)
 def venc_create_channel(channel_desc: int, /) -> int:
     return _aclvencCreateChannel(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc))
 
-_aclvencDestroyChannel: _abc.Callable[..., int] = _library.function("aclvencDestroyChannel", _t.c_int32, _t.c_uint64)
+_aclvencDestroyChannel: _abc.Callable[..., int] = _library.function("aclvencDestroyChannel", _t.c_int32, _t.c_void_p)
 def venc_destroy_channel(channel_desc: int, /) -> int:
     return _aclvencDestroyChannel(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc))
 
-_acldvppVpcResizeAsync: _abc.Callable[..., int] = _library.function("acldvppVpcResizeAsync", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64)
+_acldvppVpcResizeAsync: _abc.Callable[..., int] = _library.function("acldvppVpcResizeAsync", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def dvpp_vpc_resize_async(channel_desc: int, input_desc: int, output_desc: int, resize_config: int, stream: int, /) -> int:
     return _acldvppVpcResizeAsync(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc), input_desc if input_desc.__class__ is int and not input_desc >> 64 else _c.int64(input_desc), output_desc if output_desc.__class__ is int and not output_desc >> 64 else _c.int64(output_desc), resize_config if resize_config.__class__ is int and not resize_config >> 64 else _c.int64(resize_config), stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))
 
-_acldvppVpcCropAsync: _abc.Callable[..., int] = _library.function("acldvppVpcCropAsync", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64)
+_acldvppVpcCropAsync: _abc.Callable[..., int] = _library.function("acldvppVpcCropAsync", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def dvpp_vpc_crop_async(channel_desc: int, input_desc: int, output_desc: int, crop_area: int, stream: int, /) -> int:
     return _acldvppVpcCropAsync(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc), input_desc if input_desc.__class__ is int and not input_desc >> 64 else _c.int64(input_desc), output_desc if output_desc.__class__ is int and not output_desc >> 64 else _c.int64(output_desc), crop_area if crop_area.__class__ is int and not crop_area >> 64 else _c.int64(crop_area), stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))
 
-_acldvppVpcCropResizeAsync: _abc.Callable[..., int] = _library.function("acldvppVpcCropResizeAsync", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64)
+_acldvppVpcCropResizeAsync: _abc.Callable[..., int] = _library.function("acldvppVpcCropResizeAsync", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def dvpp_vpc_crop_resize_async(channel_desc: int, input_desc: int, output_desc: int, crop_area: int, resize_config: int, stream: int, /) -> int:
     return _acldvppVpcCropResizeAsync(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc), input_desc if input_desc.__class__ is int and not input_desc >> 64 else _c.int64(input_desc), output_desc if output_desc.__class__ is int and not output_desc >> 64 else _c.int64(output_desc), crop_area if crop_area.__class__ is int and not crop_area >> 64 else _c.int64(crop_area), resize_config if resize_config.__class__ is int and not resize_config >> 64 else _c.int64(resize_config), stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))
 
-_acldvppVpcCropAndPasteAsync: _abc.Callable[..., int] = _library.function("acldvppVpcCropAndPasteAsync", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64)
+_acldvppVpcCropAndPasteAsync: _abc.Callable[..., int] = _library.function("acldvppVpcCropAndPasteAsync", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def dvpp_vpc_crop_and_paste_async(channel_desc: int, input_desc: int, output_desc: int, crop_area: int, paste_area: int, stream: int, /) -> int:
     return _acldvppVpcCropAndPasteAsync(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc), input_desc if input_desc.__class__ is int and not input_desc >> 64 else _c.int64(input_desc), output_desc if output_desc.__class__ is int and not output_desc >> 64 else _c.int64(output_desc), crop_area if crop_area.__class__ is int and not crop_area >> 64 else _c.int64(crop_area), paste_area if paste_area.__class__ is int and not paste_area >> 64 else _c.int64(paste_area), stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))
 
-_acldvppVpcCropResizePasteAsync: _abc.Callable[..., int] = _library.function("acldvppVpcCropResizePasteAsync", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64)
+_acldvppVpcCropResizePasteAsync: _abc.Callable[..., int] = _library.function("acldvppVpcCropResizePasteAsync", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def dvpp_vpc_crop_resize_paste_async(channel_desc: int, input_desc: int, output_desc: int, crop_area: int, paste_area: int, resize_config: int, stream: int, /) -> int:
     return _acldvppVpcCropResizePasteAsync(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc), input_desc if input_desc.__class__ is int and not input_desc >> 64 else _c.int64(input_desc), output_desc if output_desc.__class__ is int and not output_desc >> 64 else _c.int64(output_desc), crop_area if crop_area.__class__ is int and not crop_area >> 64 else _c.int64(crop_area), paste_area if paste_area.__class__ is int and not paste_area >> 64 else _c.int64(paste_area), resize_config if resize_config.__class__ is int and not resize_config >> 64 else _c.int64(resize_config), stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))
 
-_acldvppVpcMakeBorderAsync: _abc.Callable[..., int] = _library.function("acldvppVpcMakeBorderAsync", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64)
+_acldvppVpcMakeBorderAsync: _abc.Callable[..., int] = _library.function("acldvppVpcMakeBorderAsync", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def dvpp_vpc_make_border_async(channel_desc: int, input_desc: int, output_desc: int, border_config: int, stream: int, /) -> int:
     return _acldvppVpcMakeBorderAsync(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc), input_desc if input_desc.__class__ is int and not input_desc >> 64 else _c.int64(input_desc), output_desc if output_desc.__class__ is int and not output_desc >> 64 else _c.int64(output_desc), border_config if border_config.__class__ is int and not border_config >> 64 else _c.int64(border_config), stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))
 
-_acldvppVpcConvertColorAsync: _abc.Callable[..., int] = _library.function("acldvppVpcConvertColorAsync", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64)
+_acldvppVpcConvertColorAsync: _abc.Callable[..., int] = _library.function("acldvppVpcConvertColorAsync", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def dvpp_vpc_convert_color_async(channel_desc: int, input_desc: int, output_desc: int, stream: int, /) -> int:
     return _acldvppVpcConvertColorAsync(channel_desc if channel_desc.__class__ is int and not channel_desc >> 64 else _c.int64(channel_desc), input_desc if input_desc.__class__ is int and not input_desc >> 64 else _c.int64(input_desc), output_desc if output_desc.__class__ is int and not output_desc >> 64 else _c.int64(output_desc), stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))

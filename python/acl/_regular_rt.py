@@ -9,29 +9,29 @@ import _npushim_c as _c
 
 _library = _c.Library("libascendcl.so")
 
-_aclrtMalloc: _abc.Callable[..., int] = _library.function("aclrtMalloc", _t.c_int32, _t.c_void_p, _t.c_uint64, _t.c_int32)
+_aclrtMalloc: _abc.Callable[..., int] = _library.function("aclrtMalloc", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_int32)
 def malloc(size: int, policy: int, /) -> tuple[int, int]:
     dev_ptr = _t.c_uint64()
     _result = _aclrtMalloc(_t.byref(dev_ptr), size if size.__class__ is int and not size >> 64 else _c.int64(size), policy if policy.__class__ is int and not policy >> 32 else _c.int32(policy))
     return dev_ptr.value, _result
 
-_aclrtMallocCached: _abc.Callable[..., int] = _library.function("aclrtMallocCached", _t.c_int32, _t.c_void_p, _t.c_uint64, _t.c_int32)
+_aclrtMallocCached: _abc.Callable[..., int] = _library.function("aclrtMallocCached", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_int32)
 def malloc_cached(size: int, policy: int, /) -> tuple[int, int]:
     dev_ptr = _t.c_uint64()
     _result = _aclrtMallocCached(_t.byref(dev_ptr), size if size.__class__ is int and not size >> 64 else _c.int64(size), policy if policy.__class__ is int and not policy >> 32 else _c.int32(policy))
     return dev_ptr.value, _result
 
-_aclrtMallocAlign32: _abc.Callable[..., int] = _library.function("aclrtMallocAlign32", _t.c_int32, _t.c_void_p, _t.c_uint64, _t.c_int32)
+_aclrtMallocAlign32: _abc.Callable[..., int] = _library.function("aclrtMallocAlign32", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_int32)
 def malloc_align32(size: int, policy: int, /) -> tuple[int, int]:
     dev_ptr = _t.c_uint64()
     _result = _aclrtMallocAlign32(_t.byref(dev_ptr), size if size.__class__ is int and not size >> 64 else _c.int64(size), policy if policy.__class__ is int and not policy >> 32 else _c.int32(policy))
     return dev_ptr.value, _result
 
-_aclrtFree: _abc.Callable[..., int] = _library.function("aclrtFree", _t.c_int32, _t.c_uint64)
+_aclrtFree: _abc.Callable[..., int] = _library.function("aclrtFree", _t.c_int32, _t.c_void_p)
 def free(dev_ptr: int, /) -> int:
     return _aclrtFree(dev_ptr if dev_ptr.__class__ is int and not dev_ptr >> 64 else _c.int64(dev_ptr))
 
-_aclrtFreeWithDevSync: _abc.Callable[..., int] = _library.function("aclrtFreeWithDevSync", _t.c_int32, _t.c_uint64)
+_aclrtFreeWithDevSync: _abc.Callable[..., int] = _library.function("aclrtFreeWithDevSync", _t.c_int32, _t.c_void_p)
 def free_with_dev_sync(dev_ptr: int, /) -> int:
     return _aclrtFreeWithDevSync(dev_ptr if dev_ptr.__class__ is int and not dev_ptr >> 64 else _c.int64(dev_ptr))
 
@@ -42,7 +42,7 @@ def get_mem_info(attr: int, /) -> tuple[int, int, int]:
     _result = _aclrtGetMemInfo(attr if attr.__class__ is int and not attr >> 32 else _c.int32(attr), _t.byref(free), _t.byref(total))
     return free.value, total.value, _result
 
-_aclrtMemGetAddressRange: _abc.Callable[..., int] = _library.function("aclrtMemGetAddressRange", _t.c_int32, _t.c_uint64, _t.c_void_p, _t.c_void_p)
+_aclrtMemGetAddressRange: _abc.Callable[..., int] = _library.function("aclrtMemGetAddressRange", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def mem_get_address_range(ptr: int, /) -> tuple[int, int, int]:
     pbase = _t.c_uint64()
     psize = _t.c_uint64()
@@ -56,15 +56,15 @@ def check_mem_type(addr_list: list[int], mem_type: int, reserve: int, /) -> tupl
     _result = _aclrtCheckMemType(_addr_list, _addr_list._length_, mem_type if mem_type.__class__ is int and not mem_type >> 32 else _c.int32(mem_type), _t.byref(check_result), reserve if reserve.__class__ is int and not reserve >> 32 else _c.int32(reserve))
     return check_result.value, _result
 
-_aclrtPersistentTaskClean: _abc.Callable[..., int] = _library.function("aclrtPersistentTaskClean", _t.c_int32, _t.c_uint64)
+_aclrtPersistentTaskClean: _abc.Callable[..., int] = _library.function("aclrtPersistentTaskClean", _t.c_int32, _t.c_void_p)
 def persistent_task_clean(stream: int, /) -> int:
     return _aclrtPersistentTaskClean(stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))
 
-_aclrtActiveStream: _abc.Callable[..., int] = _library.function("aclrtActiveStream", _t.c_int32, _t.c_uint64, _t.c_uint64)
+_aclrtActiveStream: _abc.Callable[..., int] = _library.function("aclrtActiveStream", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def active_stream(active_stream: int, stream: int, /) -> int:
     return _aclrtActiveStream(active_stream if active_stream.__class__ is int and not active_stream >> 64 else _c.int64(active_stream), stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))
 
-_aclrtSwitchStream: _abc.Callable[..., int] = _library.function("aclrtSwitchStream", _t.c_int32, _t.c_uint64, _t.c_int32, _t.c_uint64, _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_uint64)
+_aclrtSwitchStream: _abc.Callable[..., int] = _library.function("aclrtSwitchStream", _t.c_int32, _t.c_void_p, _t.c_int32, _t.c_void_p, _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def switch_stream(left_value: int, cond: int, right_value: int, data_type: int, true_stream: int, false_stream: int, stream: int, /) -> int:
     return _aclrtSwitchStream(left_value if left_value.__class__ is int and not left_value >> 64 else _c.int64(left_value), cond if cond.__class__ is int and not cond >> 32 else _c.int32(cond), right_value if right_value.__class__ is int and not right_value >> 64 else _c.int64(right_value), data_type if data_type.__class__ is int and not data_type >> 32 else _c.int32(data_type), true_stream if true_stream.__class__ is int and not true_stream >> 64 else _c.int64(true_stream), false_stream if false_stream.__class__ is int and not false_stream >> 64 else _c.int64(false_stream), stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))
 
@@ -74,50 +74,50 @@ def create_label() -> tuple[int, int]:
     _result = _aclrtCreateLabel(_t.byref(label))
     return label.value, _result
 
-_aclrtDestroyLabel: _abc.Callable[..., int] = _library.function("aclrtDestroyLabel", _t.c_int32, _t.c_uint64)
+_aclrtDestroyLabel: _abc.Callable[..., int] = _library.function("aclrtDestroyLabel", _t.c_int32, _t.c_void_p)
 def destroy_label(label: int, /) -> int:
     return _aclrtDestroyLabel(label if label.__class__ is int and not label >> 64 else _c.int64(label))
 
-_aclrtSetLabel: _abc.Callable[..., int] = _library.function("aclrtSetLabel", _t.c_int32, _t.c_uint64, _t.c_uint64)
+_aclrtSetLabel: _abc.Callable[..., int] = _library.function("aclrtSetLabel", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def set_label(label: int, stream: int, /) -> int:
     return _aclrtSetLabel(label if label.__class__ is int and not label >> 64 else _c.int64(label), stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))
 
-_aclrtCreateLabelList: _abc.Callable[..., int] = _library.function("aclrtCreateLabelList", _t.c_int32, _t.c_void_p, _t.c_uint64, _t.c_void_p)
+_aclrtCreateLabelList: _abc.Callable[..., int] = _library.function("aclrtCreateLabelList", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def create_label_list(labels: list[int], /) -> tuple[int, int]:
     _labels = _c.array(_t.c_uint64, _c.int64, labels)
     label_list = _t.c_uint64()
     _result = _aclrtCreateLabelList(_labels, _labels._length_, _t.byref(label_list))
     return label_list.value, _result
 
-_aclrtDestroyLabelList: _abc.Callable[..., int] = _library.function("aclrtDestroyLabelList", _t.c_int32, _t.c_uint64)
+_aclrtDestroyLabelList: _abc.Callable[..., int] = _library.function("aclrtDestroyLabelList", _t.c_int32, _t.c_void_p)
 def destroy_label_list(label_list: int, /) -> int:
     return _aclrtDestroyLabelList(label_list if label_list.__class__ is int and not label_list >> 64 else _c.int64(label_list))
 
-_aclrtSwitchLabelByIndex: _abc.Callable[..., int] = _library.function("aclrtSwitchLabelByIndex", _t.c_int32, _t.c_uint64, _t.c_uint32, _t.c_uint64, _t.c_uint64)
+_aclrtSwitchLabelByIndex: _abc.Callable[..., int] = _library.function("aclrtSwitchLabelByIndex", _t.c_int32, _t.c_void_p, _t.c_uint32, _t.c_void_p, _t.c_void_p)
 def switch_label_by_index(ptr: int, max_value: int, label_list: int, stream: int, /) -> int:
     return _aclrtSwitchLabelByIndex(ptr if ptr.__class__ is int and not ptr >> 64 else _c.int64(ptr), max_value if max_value.__class__ is int and not max_value >> 32 else _c.int32(max_value), label_list if label_list.__class__ is int and not label_list >> 64 else _c.int64(label_list), stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))
 
-_aclrtValueWrite: _abc.Callable[..., int] = _library.function("aclrtValueWrite", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_uint32, _t.c_uint64)
+_aclrtValueWrite: _abc.Callable[..., int] = _library.function("aclrtValueWrite", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_uint32, _t.c_void_p)
 def value_write(dev_addr: int, value: int, flag: int, stream: int, /) -> int:
     return _aclrtValueWrite(dev_addr if dev_addr.__class__ is int and not dev_addr >> 64 else _c.int64(dev_addr), value if value.__class__ is int and not value >> 64 else _c.int64(value), flag if flag.__class__ is int and not flag >> 32 else _c.int32(flag), stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))
 
-_aclrtValueWait: _abc.Callable[..., int] = _library.function("aclrtValueWait", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_uint32, _t.c_uint64)
+_aclrtValueWait: _abc.Callable[..., int] = _library.function("aclrtValueWait", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_uint32, _t.c_void_p)
 def value_wait(dev_addr: int, value: int, flag: int, stream: int, /) -> int:
     return _aclrtValueWait(dev_addr if dev_addr.__class__ is int and not dev_addr >> 64 else _c.int64(dev_addr), value if value.__class__ is int and not value >> 64 else _c.int64(value), flag if flag.__class__ is int and not flag >> 32 else _c.int32(flag), stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))
 
-_aclrtReduceAsync: _abc.Callable[..., int] = _library.function("aclrtReduceAsync", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_int32, _t.c_int32, _t.c_uint64, _t.c_uint64)
+_aclrtReduceAsync: _abc.Callable[..., int] = _library.function("aclrtReduceAsync", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_int32, _t.c_int32, _t.c_void_p, _t.c_void_p)
 def reduce_async(dst: int, src: int, count: int, kind: int, type: int, stream: int, reserve: int, /) -> int:
     return _aclrtReduceAsync(dst if dst.__class__ is int and not dst >> 64 else _c.int64(dst), src if src.__class__ is int and not src >> 64 else _c.int64(src), count if count.__class__ is int and not count >> 64 else _c.int64(count), kind if kind.__class__ is int and not kind >> 32 else _c.int32(kind), type if type.__class__ is int and not type >> 32 else _c.int32(type), stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream), reserve if reserve.__class__ is int and not reserve >> 64 else _c.int64(reserve))
 
-_aclrtMemFlush: _abc.Callable[..., int] = _library.function("aclrtMemFlush", _t.c_int32, _t.c_uint64, _t.c_uint64)
+_aclrtMemFlush: _abc.Callable[..., int] = _library.function("aclrtMemFlush", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def mem_flush(dev_ptr: int, size: int, /) -> int:
     return _aclrtMemFlush(dev_ptr if dev_ptr.__class__ is int and not dev_ptr >> 64 else _c.int64(dev_ptr), size if size.__class__ is int and not size >> 64 else _c.int64(size))
 
-_aclrtMemInvalidate: _abc.Callable[..., int] = _library.function("aclrtMemInvalidate", _t.c_int32, _t.c_uint64, _t.c_uint64)
+_aclrtMemInvalidate: _abc.Callable[..., int] = _library.function("aclrtMemInvalidate", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def mem_invalidate(dev_ptr: int, size: int, /) -> int:
     return _aclrtMemInvalidate(dev_ptr if dev_ptr.__class__ is int and not dev_ptr >> 64 else _c.int64(dev_ptr), size if size.__class__ is int and not size >> 64 else _c.int64(size))
 
-_aclrtCmoAsync: _abc.Callable[..., int] = _library.function("aclrtCmoAsync", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_int32, _t.c_uint64)
+_aclrtCmoAsync: _abc.Callable[..., int] = _library.function("aclrtCmoAsync", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_int32, _t.c_void_p)
 def cmo_async(src: int, size: int, cmo_type: int, stream: int, /) -> int:
     return _aclrtCmoAsync(src if src.__class__ is int and not src >> 64 else _c.int64(src), size if size.__class__ is int and not size >> 64 else _c.int64(size), cmo_type if cmo_type.__class__ is int and not cmo_type >> 32 else _c.int32(cmo_type), stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))
 
@@ -127,11 +127,11 @@ def create_context(device_id: int, /) -> tuple[int, int]:
     _result = _aclrtCreateContext(_t.byref(context), device_id if device_id.__class__ is int and not device_id >> 32 else _c.int32(device_id))
     return context.value, _result
 
-_aclrtDestroyContext: _abc.Callable[..., int] = _library.function("aclrtDestroyContext", _t.c_int32, _t.c_uint64)
+_aclrtDestroyContext: _abc.Callable[..., int] = _library.function("aclrtDestroyContext", _t.c_int32, _t.c_void_p)
 def destroy_context(context: int, /) -> int:
     return _aclrtDestroyContext(context if context.__class__ is int and not context >> 64 else _c.int64(context))
 
-_aclrtSetCurrentContext: _abc.Callable[..., int] = _library.function("aclrtSetCurrentContext", _t.c_int32, _t.c_uint64)
+_aclrtSetCurrentContext: _abc.Callable[..., int] = _library.function("aclrtSetCurrentContext", _t.c_int32, _t.c_void_p)
 def set_context(context: int, /) -> int:
     return _aclrtSetCurrentContext(context if context.__class__ is int and not context >> 64 else _c.int64(context))
 
@@ -174,23 +174,23 @@ def get_sys_param_opt(opt: int, /) -> tuple[int, int]:
     _result = _aclrtGetSysParamOpt(opt if opt.__class__ is int and not opt >> 32 else _c.int32(opt), _t.byref(value))
     return value.value, _result
 
-_aclrtMemcpy: _abc.Callable[..., int] = _library.function("aclrtMemcpy", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_int32)
+_aclrtMemcpy: _abc.Callable[..., int] = _library.function("aclrtMemcpy", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_int32)
 def memcpy(dst: int, dest_max: int, src: int, count: int, kind: int, /) -> int:
     return _aclrtMemcpy(dst if dst.__class__ is int and not dst >> 64 else _c.int64(dst), dest_max if dest_max.__class__ is int and not dest_max >> 64 else _c.int64(dest_max), src if src.__class__ is int and not src >> 64 else _c.int64(src), count if count.__class__ is int and not count >> 64 else _c.int64(count), kind if kind.__class__ is int and not kind >> 32 else _c.int32(kind))
 
-_aclrtMemcpyAsync: _abc.Callable[..., int] = _library.function("aclrtMemcpyAsync", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_int32, _t.c_uint64)
+_aclrtMemcpyAsync: _abc.Callable[..., int] = _library.function("aclrtMemcpyAsync", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_int32, _t.c_void_p)
 def memcpy_async(dst: int, dest_max: int, src: int, count: int, kind: int, stream: int, /) -> int:
     return _aclrtMemcpyAsync(dst if dst.__class__ is int and not dst >> 64 else _c.int64(dst), dest_max if dest_max.__class__ is int and not dest_max >> 64 else _c.int64(dest_max), src if src.__class__ is int and not src >> 64 else _c.int64(src), count if count.__class__ is int and not count >> 64 else _c.int64(count), kind if kind.__class__ is int and not kind >> 32 else _c.int32(kind), stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))
 
-_aclrtMemcpyAsyncWithCondition: _abc.Callable[..., int] = _library.function("aclrtMemcpyAsyncWithCondition", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_int32, _t.c_uint64)
+_aclrtMemcpyAsyncWithCondition: _abc.Callable[..., int] = _library.function("aclrtMemcpyAsyncWithCondition", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_int32, _t.c_void_p)
 def memcpy_async_with_condition(dst: int, dest_max: int, src: int, count: int, kind: int, stream: int, /) -> int:
     return _aclrtMemcpyAsyncWithCondition(dst if dst.__class__ is int and not dst >> 64 else _c.int64(dst), dest_max if dest_max.__class__ is int and not dest_max >> 64 else _c.int64(dest_max), src if src.__class__ is int and not src >> 64 else _c.int64(src), count if count.__class__ is int and not count >> 64 else _c.int64(count), kind if kind.__class__ is int and not kind >> 32 else _c.int32(kind), stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))
 
-_aclrtMemcpy2d: _abc.Callable[..., int] = _library.function("aclrtMemcpy2d", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_int32)
+_aclrtMemcpy2d: _abc.Callable[..., int] = _library.function("aclrtMemcpy2d", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_int32)
 def memcpy2d(dst: int, dpitch: int, src: int, spitch: int, width: int, height: int, kind: int, /) -> int:
     return _aclrtMemcpy2d(dst if dst.__class__ is int and not dst >> 64 else _c.int64(dst), dpitch if dpitch.__class__ is int and not dpitch >> 64 else _c.int64(dpitch), src if src.__class__ is int and not src >> 64 else _c.int64(src), spitch if spitch.__class__ is int and not spitch >> 64 else _c.int64(spitch), width if width.__class__ is int and not width >> 64 else _c.int64(width), height if height.__class__ is int and not height >> 64 else _c.int64(height), kind if kind.__class__ is int and not kind >> 32 else _c.int32(kind))
 
-_aclrtMemcpy2dAsync: _abc.Callable[..., int] = _library.function("aclrtMemcpy2dAsync", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_int32, _t.c_uint64)
+_aclrtMemcpy2dAsync: _abc.Callable[..., int] = _library.function("aclrtMemcpy2dAsync", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_int32, _t.c_void_p)
 def memcpy2d_async(dst: int, dpitch: int, src: int, spitch: int, width: int, height: int, kind: int, stream: int, /) -> int:
     return _aclrtMemcpy2dAsync(dst if dst.__class__ is int and not dst >> 64 else _c.int64(dst), dpitch if dpitch.__class__ is int and not dpitch >> 64 else _c.int64(dpitch), src if src.__class__ is int and not src >> 64 else _c.int64(src), spitch if spitch.__class__ is int and not spitch >> 64 else _c.int64(spitch), width if width.__class__ is int and not width >> 64 else _c.int64(width), height if height.__class__ is int and not height >> 64 else _c.int64(height), kind if kind.__class__ is int and not kind >> 32 else _c.int32(kind), stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))
 
@@ -334,73 +334,73 @@ def create_event_ex_with_flag(flag: int, /) -> tuple[int, int]:
     _result = _aclrtCreateEventExWithFlag(_t.byref(event), flag if flag.__class__ is int and not flag >> 32 else _c.int32(flag))
     return event.value, _result
 
-_aclrtDestroyEvent: _abc.Callable[..., int] = _library.function("aclrtDestroyEvent", _t.c_int32, _t.c_uint64)
+_aclrtDestroyEvent: _abc.Callable[..., int] = _library.function("aclrtDestroyEvent", _t.c_int32, _t.c_void_p)
 def destroy_event(event: int, /) -> int:
     return _aclrtDestroyEvent(event if event.__class__ is int and not event >> 64 else _c.int64(event))
 
-_aclrtRecordEvent: _abc.Callable[..., int] = _library.function("aclrtRecordEvent", _t.c_int32, _t.c_uint64, _t.c_uint64)
+_aclrtRecordEvent: _abc.Callable[..., int] = _library.function("aclrtRecordEvent", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def record_event(event: int, stream: int, /) -> int:
     return _aclrtRecordEvent(event if event.__class__ is int and not event >> 64 else _c.int64(event), stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))
 
-_aclrtRecordEventWithFlag: _abc.Callable[..., int] = _library.function("aclrtRecordEventWithFlag", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_uint32)
+_aclrtRecordEventWithFlag: _abc.Callable[..., int] = _library.function("aclrtRecordEventWithFlag", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_uint32)
 def record_event_with_flag(event: int, stream: int, flag: int, /) -> int:
     return _aclrtRecordEventWithFlag(event if event.__class__ is int and not event >> 64 else _c.int64(event), stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream), flag if flag.__class__ is int and not flag >> 32 else _c.int32(flag))
 
-_aclrtResetEvent: _abc.Callable[..., int] = _library.function("aclrtResetEvent", _t.c_int32, _t.c_uint64, _t.c_uint64)
+_aclrtResetEvent: _abc.Callable[..., int] = _library.function("aclrtResetEvent", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def reset_event(event: int, stream: int, /) -> int:
     return _aclrtResetEvent(event if event.__class__ is int and not event >> 64 else _c.int64(event), stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))
 
-_aclrtStreamWaitEvent: _abc.Callable[..., int] = _library.function("aclrtStreamWaitEvent", _t.c_int32, _t.c_uint64, _t.c_uint64)
+_aclrtStreamWaitEvent: _abc.Callable[..., int] = _library.function("aclrtStreamWaitEvent", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def stream_wait_event(stream: int, event: int, /) -> int:
     return _aclrtStreamWaitEvent(stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream), event if event.__class__ is int and not event >> 64 else _c.int64(event))
 
-_aclrtStreamWaitEventWithTimeout: _abc.Callable[..., int] = _library.function("aclrtStreamWaitEventWithTimeout", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_int32)
+_aclrtStreamWaitEventWithTimeout: _abc.Callable[..., int] = _library.function("aclrtStreamWaitEventWithTimeout", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_int32)
 def stream_wait_event_with_timeout(stream: int, event: int, timeout: int, /) -> int:
     return _aclrtStreamWaitEventWithTimeout(stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream), event if event.__class__ is int and not event >> 64 else _c.int64(event), timeout if timeout.__class__ is int and not timeout >> 32 else _c.int32(timeout))
 
-_aclrtStreamWaitEventWithFlag: _abc.Callable[..., int] = _library.function("aclrtStreamWaitEventWithFlag", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_uint32, _t.c_uint32)
+_aclrtStreamWaitEventWithFlag: _abc.Callable[..., int] = _library.function("aclrtStreamWaitEventWithFlag", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_uint32, _t.c_uint32)
 def stream_wait_event_with_flag(stream: int, event: int, timeout: int, flag: int, /) -> int:
     return _aclrtStreamWaitEventWithFlag(stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream), event if event.__class__ is int and not event >> 64 else _c.int64(event), timeout if timeout.__class__ is int and not timeout >> 32 else _c.int32(timeout), flag if flag.__class__ is int and not flag >> 32 else _c.int32(flag))
 
-_aclrtSynchronizeEvent: _abc.Callable[..., int] = _library.function("aclrtSynchronizeEvent", _t.c_int32, _t.c_uint64)
+_aclrtSynchronizeEvent: _abc.Callable[..., int] = _library.function("aclrtSynchronizeEvent", _t.c_int32, _t.c_void_p)
 def synchronize_event(event: int, /) -> int:
     return _aclrtSynchronizeEvent(event if event.__class__ is int and not event >> 64 else _c.int64(event))
 
-_aclrtSynchronizeEventWithTimeout: _abc.Callable[..., int] = _library.function("aclrtSynchronizeEventWithTimeout", _t.c_int32, _t.c_uint64, _t.c_int32)
+_aclrtSynchronizeEventWithTimeout: _abc.Callable[..., int] = _library.function("aclrtSynchronizeEventWithTimeout", _t.c_int32, _t.c_void_p, _t.c_int32)
 def synchronize_event_with_timeout(event: int, timeout: int, /) -> int:
     return _aclrtSynchronizeEventWithTimeout(event if event.__class__ is int and not event >> 64 else _c.int64(event), timeout if timeout.__class__ is int and not timeout >> 32 else _c.int32(timeout))
 
-_aclrtQueryEventStatus: _abc.Callable[..., int] = _library.function("aclrtQueryEventStatus", _t.c_int32, _t.c_uint64, _t.c_void_p)
+_aclrtQueryEventStatus: _abc.Callable[..., int] = _library.function("aclrtQueryEventStatus", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def query_event_status(event: int, /) -> tuple[int, int]:
     status = _t.c_int32()
     _result = _aclrtQueryEventStatus(event if event.__class__ is int and not event >> 64 else _c.int64(event), _t.byref(status))
     return status.value, _result
 
-_aclrtQueryEvent: _abc.Callable[..., int] = _library.function("aclrtQueryEvent", _t.c_int32, _t.c_uint64, _t.c_void_p)
+_aclrtQueryEvent: _abc.Callable[..., int] = _library.function("aclrtQueryEvent", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def query_event(event: int, /) -> tuple[int, int]:
     status = _t.c_int32()
     _result = _aclrtQueryEvent(event if event.__class__ is int and not event >> 64 else _c.int64(event), _t.byref(status))
     return status.value, _result
 
-_aclrtQueryEventWaitStatus: _abc.Callable[..., int] = _library.function("aclrtQueryEventWaitStatus", _t.c_int32, _t.c_uint64, _t.c_void_p)
+_aclrtQueryEventWaitStatus: _abc.Callable[..., int] = _library.function("aclrtQueryEventWaitStatus", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def query_event_wait_status(event: int, /) -> tuple[int, int]:
     status = _t.c_int32()
     _result = _aclrtQueryEventWaitStatus(event if event.__class__ is int and not event >> 64 else _c.int64(event), _t.byref(status))
     return status.value, _result
 
-_aclrtEventElapsedTime: _abc.Callable[..., int] = _library.function("aclrtEventElapsedTime", _t.c_int32, _t.c_void_p, _t.c_uint64, _t.c_uint64)
+_aclrtEventElapsedTime: _abc.Callable[..., int] = _library.function("aclrtEventElapsedTime", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def event_elapsed_time(start_event: int, end_event: int, /) -> tuple[float, int]:
     ms = _t.c_float()
     _result = _aclrtEventElapsedTime(_t.byref(ms), start_event if start_event.__class__ is int and not start_event >> 64 else _c.int64(start_event), end_event if end_event.__class__ is int and not end_event >> 64 else _c.int64(end_event))
     return ms.value, _result
 
-_aclrtEventGetTimestamp: _abc.Callable[..., int] = _library.function("aclrtEventGetTimestamp", _t.c_int32, _t.c_uint64, _t.c_void_p)
+_aclrtEventGetTimestamp: _abc.Callable[..., int] = _library.function("aclrtEventGetTimestamp", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def event_get_timestamp(event: int, /) -> tuple[int, int]:
     timestamp = _t.c_uint64()
     _result = _aclrtEventGetTimestamp(event if event.__class__ is int and not event >> 64 else _c.int64(event), _t.byref(timestamp))
     return timestamp.value, _result
 
-_aclrtGetEventId: _abc.Callable[..., int] = _library.function("aclrtGetEventId", _t.c_int32, _t.c_uint64, _t.c_void_p)
+_aclrtGetEventId: _abc.Callable[..., int] = _library.function("aclrtGetEventId", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def get_event_id(event: int, /) -> tuple[int, int]:
     event_id = _t.c_uint32()
     _result = _aclrtGetEventId(event if event.__class__ is int and not event >> 64 else _c.int64(event), _t.byref(event_id))
@@ -412,60 +412,60 @@ def get_event_avail_num() -> tuple[int, int]:
     _result = _aclrtGetEventAvailNum(_t.byref(event_count))
     return event_count.value, _result
 
-_aclrtGetTaskIdFromExceptionInfo: _abc.Callable[..., int] = _library.function("aclrtGetTaskIdFromExceptionInfo", _t.c_uint32, _t.c_uint64)
+_aclrtGetTaskIdFromExceptionInfo: _abc.Callable[..., int] = _library.function("aclrtGetTaskIdFromExceptionInfo", _t.c_uint32, _t.c_void_p)
 def get_task_id_from_exception_info(info: int, /) -> int:
     return _aclrtGetTaskIdFromExceptionInfo(info if info.__class__ is int and not info >> 64 else _c.int64(info))
 
-_aclrtGetStreamIdFromExceptionInfo: _abc.Callable[..., int] = _library.function("aclrtGetStreamIdFromExceptionInfo", _t.c_uint32, _t.c_uint64)
+_aclrtGetStreamIdFromExceptionInfo: _abc.Callable[..., int] = _library.function("aclrtGetStreamIdFromExceptionInfo", _t.c_uint32, _t.c_void_p)
 def get_stream_id_from_exception_info(info: int, /) -> int:
     return _aclrtGetStreamIdFromExceptionInfo(info if info.__class__ is int and not info >> 64 else _c.int64(info))
 
-_aclrtGetThreadIdFromExceptionInfo: _abc.Callable[..., int] = _library.function("aclrtGetThreadIdFromExceptionInfo", _t.c_uint32, _t.c_uint64)
+_aclrtGetThreadIdFromExceptionInfo: _abc.Callable[..., int] = _library.function("aclrtGetThreadIdFromExceptionInfo", _t.c_uint32, _t.c_void_p)
 def get_thread_id_from_exception_info(info: int, /) -> int:
     return _aclrtGetThreadIdFromExceptionInfo(info if info.__class__ is int and not info >> 64 else _c.int64(info))
 
-_aclrtGetDeviceIdFromExceptionInfo: _abc.Callable[..., int] = _library.function("aclrtGetDeviceIdFromExceptionInfo", _t.c_uint32, _t.c_uint64)
+_aclrtGetDeviceIdFromExceptionInfo: _abc.Callable[..., int] = _library.function("aclrtGetDeviceIdFromExceptionInfo", _t.c_uint32, _t.c_void_p)
 def get_device_id_from_exception_info(info: int, /) -> int:
     return _aclrtGetDeviceIdFromExceptionInfo(info if info.__class__ is int and not info >> 64 else _c.int64(info))
 
-_aclrtGetErrorCodeFromExceptionInfo: _abc.Callable[..., int] = _library.function("aclrtGetErrorCodeFromExceptionInfo", _t.c_uint32, _t.c_uint64)
+_aclrtGetErrorCodeFromExceptionInfo: _abc.Callable[..., int] = _library.function("aclrtGetErrorCodeFromExceptionInfo", _t.c_uint32, _t.c_void_p)
 def get_error_code_from_exception_info(info: int, /) -> int:
     return _aclrtGetErrorCodeFromExceptionInfo(info if info.__class__ is int and not info >> 64 else _c.int64(info))
 
-_aclrtGetArgsFromExceptionInfo: _abc.Callable[..., int] = _library.function("aclrtGetArgsFromExceptionInfo", _t.c_int32, _t.c_uint64, _t.c_void_p, _t.c_void_p)
+_aclrtGetArgsFromExceptionInfo: _abc.Callable[..., int] = _library.function("aclrtGetArgsFromExceptionInfo", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def get_args_from_exception_info(info: int, /) -> tuple[int, int, int]:
     dev_args_ptr = _t.c_uint64()
     dev_args_len = _t.c_uint32()
     _result = _aclrtGetArgsFromExceptionInfo(info if info.__class__ is int and not info >> 64 else _c.int64(info), _t.byref(dev_args_ptr), _t.byref(dev_args_len))
     return dev_args_ptr.value, dev_args_len.value, _result
 
-_aclrtGetFuncHandleFromExceptionInfo: _abc.Callable[..., int] = _library.function("aclrtGetFuncHandleFromExceptionInfo", _t.c_int32, _t.c_uint64, _t.c_void_p)
+_aclrtGetFuncHandleFromExceptionInfo: _abc.Callable[..., int] = _library.function("aclrtGetFuncHandleFromExceptionInfo", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def get_func_handle_from_exception_info(info: int, /) -> tuple[int, int]:
     func = _t.c_uint64()
     _result = _aclrtGetFuncHandleFromExceptionInfo(info if info.__class__ is int and not info >> 64 else _c.int64(info), _t.byref(func))
     return func.value, _result
 
-_aclrtMemset: _abc.Callable[..., int] = _library.function("aclrtMemset", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_int32, _t.c_uint64)
+_aclrtMemset: _abc.Callable[..., int] = _library.function("aclrtMemset", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_int32, _t.c_void_p)
 def memset(dev_ptr: int, max_count: int, value: int, count: int, /) -> int:
     return _aclrtMemset(dev_ptr if dev_ptr.__class__ is int and not dev_ptr >> 64 else _c.int64(dev_ptr), max_count if max_count.__class__ is int and not max_count >> 64 else _c.int64(max_count), value if value.__class__ is int and not value >> 32 else _c.int32(value), count if count.__class__ is int and not count >> 64 else _c.int64(count))
 
-_aclrtMemsetAsync: _abc.Callable[..., int] = _library.function("aclrtMemsetAsync", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_int32, _t.c_uint64, _t.c_uint64)
+_aclrtMemsetAsync: _abc.Callable[..., int] = _library.function("aclrtMemsetAsync", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_int32, _t.c_void_p, _t.c_void_p)
 def memset_async(dev_ptr: int, max_count: int, value: int, count: int, stream: int, /) -> int:
     return _aclrtMemsetAsync(dev_ptr if dev_ptr.__class__ is int and not dev_ptr >> 64 else _c.int64(dev_ptr), max_count if max_count.__class__ is int and not max_count >> 64 else _c.int64(max_count), value if value.__class__ is int and not value >> 32 else _c.int32(value), count if count.__class__ is int and not count >> 64 else _c.int64(count), stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))
 
-_aclrtMemsetD32: _abc.Callable[..., int] = _library.function("aclrtMemsetD32", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_uint32, _t.c_uint64)
+_aclrtMemsetD32: _abc.Callable[..., int] = _library.function("aclrtMemsetD32", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_uint32, _t.c_void_p)
 def memset_d32(ptr: int, mem_size: int, value: int, n: int, /) -> int:
     return _aclrtMemsetD32(ptr if ptr.__class__ is int and not ptr >> 64 else _c.int64(ptr), mem_size if mem_size.__class__ is int and not mem_size >> 64 else _c.int64(mem_size), value if value.__class__ is int and not value >> 32 else _c.int32(value), n if n.__class__ is int and not n >> 64 else _c.int64(n))
 
-_aclrtMemsetD32Async: _abc.Callable[..., int] = _library.function("aclrtMemsetD32Async", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_uint32, _t.c_uint64, _t.c_uint64)
+_aclrtMemsetD32Async: _abc.Callable[..., int] = _library.function("aclrtMemsetD32Async", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_uint32, _t.c_void_p, _t.c_void_p)
 def memset_d32_async(ptr: int, mem_size: int, value: int, n: int, stream: int, /) -> int:
     return _aclrtMemsetD32Async(ptr if ptr.__class__ is int and not ptr >> 64 else _c.int64(ptr), mem_size if mem_size.__class__ is int and not mem_size >> 64 else _c.int64(mem_size), value if value.__class__ is int and not value >> 32 else _c.int32(value), n if n.__class__ is int and not n >> 64 else _c.int64(n), stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))
 
-_aclrtSubscribeReport: _abc.Callable[..., int] = _library.function("aclrtSubscribeReport", _t.c_int32, _t.c_uint64, _t.c_uint64)
+_aclrtSubscribeReport: _abc.Callable[..., int] = _library.function("aclrtSubscribeReport", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def subscribe_report(thread_id: int, stream: int, /) -> int:
     return _aclrtSubscribeReport(thread_id if thread_id.__class__ is int and not thread_id >> 64 else _c.int64(thread_id), stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))
 
-_aclrtUnSubscribeReport: _abc.Callable[..., int] = _library.function("aclrtUnSubscribeReport", _t.c_int32, _t.c_uint64, _t.c_uint64)
+_aclrtUnSubscribeReport: _abc.Callable[..., int] = _library.function("aclrtUnSubscribeReport", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def unsubscribe_report(thread_id: int, stream: int, /) -> int:
     return _aclrtUnSubscribeReport(thread_id if thread_id.__class__ is int and not thread_id >> 64 else _c.int64(thread_id), stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))
 
@@ -473,37 +473,37 @@ _aclrtProcessReport: _abc.Callable[..., int] = _library.function("aclrtProcessRe
 def process_report(timeout: int, /) -> int:
     return _aclrtProcessReport(timeout if timeout.__class__ is int and not timeout >> 32 else _c.int32(timeout))
 
-_aclrtMallocHost: _abc.Callable[..., int] = _library.function("aclrtMallocHost", _t.c_int32, _t.c_void_p, _t.c_uint64)
+_aclrtMallocHost: _abc.Callable[..., int] = _library.function("aclrtMallocHost", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def malloc_host(size: int, /) -> tuple[int, int]:
     host_ptr = _t.c_uint64()
     _result = _aclrtMallocHost(_t.byref(host_ptr), size if size.__class__ is int and not size >> 64 else _c.int64(size))
     return host_ptr.value, _result
 
-_aclrtFreeHost: _abc.Callable[..., int] = _library.function("aclrtFreeHost", _t.c_int32, _t.c_uint64)
+_aclrtFreeHost: _abc.Callable[..., int] = _library.function("aclrtFreeHost", _t.c_int32, _t.c_void_p)
 def free_host(host_ptr: int, /) -> int:
     return _aclrtFreeHost(host_ptr if host_ptr.__class__ is int and not host_ptr >> 64 else _c.int64(host_ptr))
 
-_aclrtFreeHostWithDevSync: _abc.Callable[..., int] = _library.function("aclrtFreeHostWithDevSync", _t.c_int32, _t.c_uint64)
+_aclrtFreeHostWithDevSync: _abc.Callable[..., int] = _library.function("aclrtFreeHostWithDevSync", _t.c_int32, _t.c_void_p)
 def free_host_with_dev_sync(host_ptr: int, /) -> int:
     return _aclrtFreeHostWithDevSync(host_ptr if host_ptr.__class__ is int and not host_ptr >> 64 else _c.int64(host_ptr))
 
-_aclrtHostRegister: _abc.Callable[..., int] = _library.function("aclrtHostRegister", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_int32, _t.c_void_p)
+_aclrtHostRegister: _abc.Callable[..., int] = _library.function("aclrtHostRegister", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_int32, _t.c_void_p)
 def host_register(ptr: int, size: int, type: int, /) -> tuple[int, int]:
     dev_ptr = _t.c_uint64()
     _result = _aclrtHostRegister(ptr if ptr.__class__ is int and not ptr >> 64 else _c.int64(ptr), size if size.__class__ is int and not size >> 64 else _c.int64(size), type if type.__class__ is int and not type >> 32 else _c.int32(type), _t.byref(dev_ptr))
     return dev_ptr.value, _result
 
-_aclrtHostRegisterV2: _abc.Callable[..., int] = _library.function("aclrtHostRegisterV2", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_uint32)
+_aclrtHostRegisterV2: _abc.Callable[..., int] = _library.function("aclrtHostRegisterV2", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_uint32)
 def host_register_v2(ptr: int, size: int, flag: int, /) -> int:
     return _aclrtHostRegisterV2(ptr if ptr.__class__ is int and not ptr >> 64 else _c.int64(ptr), size if size.__class__ is int and not size >> 64 else _c.int64(size), flag if flag.__class__ is int and not flag >> 32 else _c.int32(flag))
 
-_aclrtHostGetDevicePointer: _abc.Callable[..., int] = _library.function("aclrtHostGetDevicePointer", _t.c_int32, _t.c_uint64, _t.c_void_p, _t.c_uint32)
+_aclrtHostGetDevicePointer: _abc.Callable[..., int] = _library.function("aclrtHostGetDevicePointer", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_uint32)
 def host_get_device_pointer(p_host: int, flag: int, /) -> tuple[int, int]:
     p_device = _t.c_uint64()
     _result = _aclrtHostGetDevicePointer(p_host if p_host.__class__ is int and not p_host >> 64 else _c.int64(p_host), _t.byref(p_device), flag if flag.__class__ is int and not flag >> 32 else _c.int32(flag))
     return p_device.value, _result
 
-_aclrtHostUnregister: _abc.Callable[..., int] = _library.function("aclrtHostUnregister", _t.c_int32, _t.c_uint64)
+_aclrtHostUnregister: _abc.Callable[..., int] = _library.function("aclrtHostUnregister", _t.c_int32, _t.c_void_p)
 def host_unregister(ptr: int, /) -> int:
     return _aclrtHostUnregister(ptr if ptr.__class__ is int and not ptr >> 64 else _c.int64(ptr))
 
@@ -513,7 +513,7 @@ def host_mem_map_capabilities(device_id: int, hac_type: int, /) -> tuple[int, in
     _result = _aclrtHostMemMapCapabilities(device_id if device_id.__class__ is int and not device_id >> 32 else _c.int32(device_id), hac_type if hac_type.__class__ is int and not hac_type >> 32 else _c.int32(hac_type), _t.byref(capabilities))
     return capabilities.value, _result
 
-_aclrtIpcMemImportByKey: _abc.Callable[..., int] = _library.function("aclrtIpcMemImportByKey", _t.c_int32, _t.c_void_p, _t.c_char_p, _t.c_uint64)
+_aclrtIpcMemImportByKey: _abc.Callable[..., int] = _library.function("aclrtIpcMemImportByKey", _t.c_int32, _t.c_void_p, _t.c_char_p, _t.c_void_p)
 def ipc_mem_import_by_key(key: str, flags: int, /) -> tuple[int, int]:
     dev_ptr = _t.c_uint64()
     _result = _aclrtIpcMemImportByKey(_t.byref(dev_ptr), _c.text(key), flags if flags.__class__ is int and not flags >> 64 else _c.int64(flags))
@@ -523,102 +523,102 @@ _aclrtIpcMemClose: _abc.Callable[..., int] = _library.function("aclrtIpcMemClose
 def ipc_mem_close(key: str, /) -> int:
     return _aclrtIpcMemClose(_c.text(key))
 
-_aclrtIpcMemSetImportPid: _abc.Callable[..., int] = _library.function("aclrtIpcMemSetImportPid", _t.c_int32, _t.c_char_p, _t.c_void_p, _t.c_uint64)
+_aclrtIpcMemSetImportPid: _abc.Callable[..., int] = _library.function("aclrtIpcMemSetImportPid", _t.c_int32, _t.c_char_p, _t.c_void_p, _t.c_void_p)
 def ipc_mem_set_import_pid(key: str, pid: list[int], /) -> int:
     _pid = _c.array(_t.c_int32, _c.int32, pid)
     return _aclrtIpcMemSetImportPid(_c.text(key), _pid, _pid._length_)
 
-_aclrtKernelArgsInit: _abc.Callable[..., int] = _library.function("aclrtKernelArgsInit", _t.c_int32, _t.c_uint64, _t.c_void_p)
+_aclrtKernelArgsInit: _abc.Callable[..., int] = _library.function("aclrtKernelArgsInit", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def kernel_args_init(func_handle: int, /) -> tuple[int, int]:
     args_handle = _t.c_uint64()
     _result = _aclrtKernelArgsInit(func_handle if func_handle.__class__ is int and not func_handle >> 64 else _c.int64(func_handle), _t.byref(args_handle))
     return args_handle.value, _result
 
-_aclrtKernelArgsGetHandleMemSize: _abc.Callable[..., int] = _library.function("aclrtKernelArgsGetHandleMemSize", _t.c_int32, _t.c_uint64, _t.c_void_p)
+_aclrtKernelArgsGetHandleMemSize: _abc.Callable[..., int] = _library.function("aclrtKernelArgsGetHandleMemSize", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def kernel_args_get_handle_mem_size(func_handle: int, /) -> tuple[int, int]:
     mem_size = _t.c_uint64()
     _result = _aclrtKernelArgsGetHandleMemSize(func_handle if func_handle.__class__ is int and not func_handle >> 64 else _c.int64(func_handle), _t.byref(mem_size))
     return mem_size.value, _result
 
-_aclrtKernelArgsGetMemSize: _abc.Callable[..., int] = _library.function("aclrtKernelArgsGetMemSize", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_void_p)
+_aclrtKernelArgsGetMemSize: _abc.Callable[..., int] = _library.function("aclrtKernelArgsGetMemSize", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def kernel_args_get_mem_size(func_handle: int, user_args_size: int, /) -> tuple[int, int]:
     actual_args_size = _t.c_uint64()
     _result = _aclrtKernelArgsGetMemSize(func_handle if func_handle.__class__ is int and not func_handle >> 64 else _c.int64(func_handle), user_args_size if user_args_size.__class__ is int and not user_args_size >> 64 else _c.int64(user_args_size), _t.byref(actual_args_size))
     return actual_args_size.value, _result
 
-_aclrtKernelArgsInitByUserMem: _abc.Callable[..., int] = _library.function("aclrtKernelArgsInitByUserMem", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64)
+_aclrtKernelArgsInitByUserMem: _abc.Callable[..., int] = _library.function("aclrtKernelArgsInitByUserMem", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def kernel_args_init_by_user_mem(func_handle: int, args_handle: int, user_host_mem: int, actual_args_size: int, /) -> int:
     return _aclrtKernelArgsInitByUserMem(func_handle if func_handle.__class__ is int and not func_handle >> 64 else _c.int64(func_handle), args_handle if args_handle.__class__ is int and not args_handle >> 64 else _c.int64(args_handle), user_host_mem if user_host_mem.__class__ is int and not user_host_mem >> 64 else _c.int64(user_host_mem), actual_args_size if actual_args_size.__class__ is int and not actual_args_size >> 64 else _c.int64(actual_args_size))
 
-_aclrtKernelArgsAppendPlaceHolder: _abc.Callable[..., int] = _library.function("aclrtKernelArgsAppendPlaceHolder", _t.c_int32, _t.c_uint64, _t.c_void_p)
+_aclrtKernelArgsAppendPlaceHolder: _abc.Callable[..., int] = _library.function("aclrtKernelArgsAppendPlaceHolder", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def kernel_args_append_place_holder(args_handle: int, /) -> tuple[int, int]:
     param_handle = _t.c_uint64()
     _result = _aclrtKernelArgsAppendPlaceHolder(args_handle if args_handle.__class__ is int and not args_handle >> 64 else _c.int64(args_handle), _t.byref(param_handle))
     return param_handle.value, _result
 
-_aclrtKernelArgsGetPlaceHolderBuffer: _abc.Callable[..., int] = _library.function("aclrtKernelArgsGetPlaceHolderBuffer", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_void_p)
+_aclrtKernelArgsGetPlaceHolderBuffer: _abc.Callable[..., int] = _library.function("aclrtKernelArgsGetPlaceHolderBuffer", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def kernel_args_get_place_holder_buffer(args_handle: int, param_handle: int, data_size: int, /) -> tuple[int, int]:
     buffer_addr = _t.c_uint64()
     _result = _aclrtKernelArgsGetPlaceHolderBuffer(args_handle if args_handle.__class__ is int and not args_handle >> 64 else _c.int64(args_handle), param_handle if param_handle.__class__ is int and not param_handle >> 64 else _c.int64(param_handle), data_size if data_size.__class__ is int and not data_size >> 64 else _c.int64(data_size), _t.byref(buffer_addr))
     return buffer_addr.value, _result
 
-_aclrtKernelArgsFinalize: _abc.Callable[..., int] = _library.function("aclrtKernelArgsFinalize", _t.c_int32, _t.c_uint64)
+_aclrtKernelArgsFinalize: _abc.Callable[..., int] = _library.function("aclrtKernelArgsFinalize", _t.c_int32, _t.c_void_p)
 def kernel_args_finalize(args_handle: int, /) -> int:
     return _aclrtKernelArgsFinalize(args_handle if args_handle.__class__ is int and not args_handle >> 64 else _c.int64(args_handle))
 
-_aclrtCreateBinary: _abc.Callable[..., int] = _library.function("aclrtCreateBinary", _t.c_uint64, _t.c_uint64, _t.c_uint64)
+_aclrtCreateBinary: _abc.Callable[..., int] = _library.function("aclrtCreateBinary", _t.c_uint64, _t.c_void_p, _t.c_void_p)
 def create_binary(data: int, data_len: int, /) -> int:
     return _aclrtCreateBinary(data if data.__class__ is int and not data >> 64 else _c.int64(data), data_len if data_len.__class__ is int and not data_len >> 64 else _c.int64(data_len))
 
-_aclrtDestroyBinary: _abc.Callable[..., int] = _library.function("aclrtDestroyBinary", _t.c_int32, _t.c_uint64)
+_aclrtDestroyBinary: _abc.Callable[..., int] = _library.function("aclrtDestroyBinary", _t.c_int32, _t.c_void_p)
 def destroy_binary(binary: int, /) -> int:
     return _aclrtDestroyBinary(binary if binary.__class__ is int and not binary >> 64 else _c.int64(binary))
 
-_aclrtBinaryLoad: _abc.Callable[..., int] = _library.function("aclrtBinaryLoad", _t.c_int32, _t.c_uint64, _t.c_void_p)
+_aclrtBinaryLoad: _abc.Callable[..., int] = _library.function("aclrtBinaryLoad", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def binary_load(binary: int, /) -> tuple[int, int]:
     bin_handle = _t.c_uint64()
     _result = _aclrtBinaryLoad(binary if binary.__class__ is int and not binary >> 64 else _c.int64(binary), _t.byref(bin_handle))
     return bin_handle.value, _result
 
-_aclrtBinaryUnLoad: _abc.Callable[..., int] = _library.function("aclrtBinaryUnLoad", _t.c_int32, _t.c_uint64)
+_aclrtBinaryUnLoad: _abc.Callable[..., int] = _library.function("aclrtBinaryUnLoad", _t.c_int32, _t.c_void_p)
 def binary_unload(bin_handle: int, /) -> int:
     return _aclrtBinaryUnLoad(bin_handle if bin_handle.__class__ is int and not bin_handle >> 64 else _c.int64(bin_handle))
 
-_aclrtBinaryGetFunction: _abc.Callable[..., int] = _library.function("aclrtBinaryGetFunction", _t.c_int32, _t.c_uint64, _t.c_char_p, _t.c_void_p)
+_aclrtBinaryGetFunction: _abc.Callable[..., int] = _library.function("aclrtBinaryGetFunction", _t.c_int32, _t.c_void_p, _t.c_char_p, _t.c_void_p)
 def binary_get_function(bin_handle: int, kernel_name: str, /) -> tuple[int, int]:
     func_handle = _t.c_uint64()
     _result = _aclrtBinaryGetFunction(bin_handle if bin_handle.__class__ is int and not bin_handle >> 64 else _c.int64(bin_handle), _c.text(kernel_name), _t.byref(func_handle))
     return func_handle.value, _result
 
-_aclrtBinaryGetFunctionByEntry: _abc.Callable[..., int] = _library.function("aclrtBinaryGetFunctionByEntry", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_void_p)
+_aclrtBinaryGetFunctionByEntry: _abc.Callable[..., int] = _library.function("aclrtBinaryGetFunctionByEntry", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def binary_get_function_by_entry(bin_handle: int, func_entry: int, /) -> tuple[int, int]:
     func_handle = _t.c_uint64()
     _result = _aclrtBinaryGetFunctionByEntry(bin_handle if bin_handle.__class__ is int and not bin_handle >> 64 else _c.int64(bin_handle), func_entry if func_entry.__class__ is int and not func_entry >> 64 else _c.int64(func_entry), _t.byref(func_handle))
     return func_handle.value, _result
 
-_aclrtRegisterCpuFunc: _abc.Callable[..., int] = _library.function("aclrtRegisterCpuFunc", _t.c_int32, _t.c_uint64, _t.c_char_p, _t.c_char_p, _t.c_void_p)
+_aclrtRegisterCpuFunc: _abc.Callable[..., int] = _library.function("aclrtRegisterCpuFunc", _t.c_int32, _t.c_void_p, _t.c_char_p, _t.c_char_p, _t.c_void_p)
 def register_cpu_func(handle: int, func_name: str, kernel_name: str, /) -> tuple[int, int]:
     func_handle = _t.c_uint64()
     _result = _aclrtRegisterCpuFunc(handle if handle.__class__ is int and not handle >> 64 else _c.int64(handle), _c.text(func_name), _c.text(kernel_name), _t.byref(func_handle))
     return func_handle.value, _result
 
-_aclrtFunctionGetBinary: _abc.Callable[..., int] = _library.function("aclrtFunctionGetBinary", _t.c_int32, _t.c_uint64, _t.c_void_p)
+_aclrtFunctionGetBinary: _abc.Callable[..., int] = _library.function("aclrtFunctionGetBinary", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def function_get_binary(func_handle: int, /) -> tuple[int, int]:
     bin_handle = _t.c_uint64()
     _result = _aclrtFunctionGetBinary(func_handle if func_handle.__class__ is int and not func_handle >> 64 else _c.int64(func_handle), _t.byref(bin_handle))
     return bin_handle.value, _result
 
-_aclrtLaunchKernel: _abc.Callable[..., int] = _library.function("aclrtLaunchKernel", _t.c_int32, _t.c_uint64, _t.c_uint32, _t.c_uint64, _t.c_uint64, _t.c_uint64)
+_aclrtLaunchKernel: _abc.Callable[..., int] = _library.function("aclrtLaunchKernel", _t.c_int32, _t.c_void_p, _t.c_uint32, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def launch_kernel(func_handle: int, num_blocks: int, args_data: int, args_size: int, stream: int, /) -> int:
     return _aclrtLaunchKernel(func_handle if func_handle.__class__ is int and not func_handle >> 64 else _c.int64(func_handle), num_blocks if num_blocks.__class__ is int and not num_blocks >> 32 else _c.int32(num_blocks), args_data if args_data.__class__ is int and not args_data >> 64 else _c.int64(args_data), args_size if args_size.__class__ is int and not args_size >> 64 else _c.int64(args_size), stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))
 
-_aclrtFunctionGetParamCount: _abc.Callable[..., int] = _library.function("aclrtFunctionGetParamCount", _t.c_int32, _t.c_uint64, _t.c_void_p)
+_aclrtFunctionGetParamCount: _abc.Callable[..., int] = _library.function("aclrtFunctionGetParamCount", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def function_get_param_count(func: int, /) -> tuple[int, int]:
     param_count = _t.c_uint64()
     _result = _aclrtFunctionGetParamCount(func if func.__class__ is int and not func >> 64 else _c.int64(func), _t.byref(param_count))
     return param_count.value, _result
 
-_aclrtFunctionGetParamInfo: _abc.Callable[..., int] = _library.function("aclrtFunctionGetParamInfo", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_void_p, _t.c_void_p)
+_aclrtFunctionGetParamInfo: _abc.Callable[..., int] = _library.function("aclrtFunctionGetParamInfo", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def function_get_param_info(func: int, param_index: int, /) -> tuple[int, int, int]:
     param_offset = _t.c_uint64()
     param_size = _t.c_uint64()
@@ -639,25 +639,25 @@ _aclrtResetDeviceResLimit: _abc.Callable[..., int] = _library.function("aclrtRes
 def reset_device_res_limit(device_id: int, /) -> int:
     return _aclrtResetDeviceResLimit(device_id if device_id.__class__ is int and not device_id >> 32 else _c.int32(device_id))
 
-_aclrtGetStreamResLimit: _abc.Callable[..., int] = _library.function("aclrtGetStreamResLimit", _t.c_int32, _t.c_uint64, _t.c_int32, _t.c_void_p)
+_aclrtGetStreamResLimit: _abc.Callable[..., int] = _library.function("aclrtGetStreamResLimit", _t.c_int32, _t.c_void_p, _t.c_int32, _t.c_void_p)
 def get_stream_res_limit(stream: int, type: int, /) -> tuple[int, int]:
     value = _t.c_uint32()
     _result = _aclrtGetStreamResLimit(stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream), type if type.__class__ is int and not type >> 32 else _c.int32(type), _t.byref(value))
     return value.value, _result
 
-_aclrtSetStreamResLimit: _abc.Callable[..., int] = _library.function("aclrtSetStreamResLimit", _t.c_int32, _t.c_uint64, _t.c_int32, _t.c_uint32)
+_aclrtSetStreamResLimit: _abc.Callable[..., int] = _library.function("aclrtSetStreamResLimit", _t.c_int32, _t.c_void_p, _t.c_int32, _t.c_uint32)
 def set_stream_res_limit(stream: int, type: int, value: int, /) -> int:
     return _aclrtSetStreamResLimit(stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream), type if type.__class__ is int and not type >> 32 else _c.int32(type), value if value.__class__ is int and not value >> 32 else _c.int32(value))
 
-_aclrtResetStreamResLimit: _abc.Callable[..., int] = _library.function("aclrtResetStreamResLimit", _t.c_int32, _t.c_uint64)
+_aclrtResetStreamResLimit: _abc.Callable[..., int] = _library.function("aclrtResetStreamResLimit", _t.c_int32, _t.c_void_p)
 def reset_stream_res_limit(stream: int, /) -> int:
     return _aclrtResetStreamResLimit(stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))
 
-_aclrtUseStreamResInCurrentThread: _abc.Callable[..., int] = _library.function("aclrtUseStreamResInCurrentThread", _t.c_int32, _t.c_uint64)
+_aclrtUseStreamResInCurrentThread: _abc.Callable[..., int] = _library.function("aclrtUseStreamResInCurrentThread", _t.c_int32, _t.c_void_p)
 def use_stream_res_in_current_thread(stream: int, /) -> int:
     return _aclrtUseStreamResInCurrentThread(stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))
 
-_aclrtUnuseStreamResInCurrentThread: _abc.Callable[..., int] = _library.function("aclrtUnuseStreamResInCurrentThread", _t.c_int32, _t.c_uint64)
+_aclrtUnuseStreamResInCurrentThread: _abc.Callable[..., int] = _library.function("aclrtUnuseStreamResInCurrentThread", _t.c_int32, _t.c_void_p)
 def unuse_stream_res_in_current_thread(stream: int, /) -> int:
     return _aclrtUnuseStreamResInCurrentThread(stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))
 
@@ -671,7 +671,7 @@ _aclrtSetOpWaitTimeout: _abc.Callable[..., int] = _library.function("aclrtSetOpW
 def set_op_wait_timeout(timeout: int, /) -> int:
     return _aclrtSetOpWaitTimeout(timeout if timeout.__class__ is int and not timeout >> 32 else _c.int32(timeout))
 
-_aclrtSetOpExecuteTimeOutV2: _abc.Callable[..., int] = _library.function("aclrtSetOpExecuteTimeOutV2", _t.c_int32, _t.c_uint64, _t.c_void_p)
+_aclrtSetOpExecuteTimeOutV2: _abc.Callable[..., int] = _library.function("aclrtSetOpExecuteTimeOutV2", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def set_op_execute_timeout_v2(timeout: int, /) -> tuple[int, int]:
     actual_timeout = _t.c_uint64()
     _result = _aclrtSetOpExecuteTimeOutV2(timeout if timeout.__class__ is int and not timeout >> 64 else _c.int64(timeout), _t.byref(actual_timeout))
@@ -707,71 +707,71 @@ def get_device_sat_mode() -> tuple[int, int]:
     _result = _aclrtGetDeviceSatMode(_t.byref(mode))
     return mode.value, _result
 
-_aclrtMemAllocManaged: _abc.Callable[..., int] = _library.function("aclrtMemAllocManaged", _t.c_int32, _t.c_void_p, _t.c_uint64, _t.c_uint32)
+_aclrtMemAllocManaged: _abc.Callable[..., int] = _library.function("aclrtMemAllocManaged", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_uint32)
 def mem_alloc_managed(size: int, flag: int, /) -> tuple[int, int]:
     ptr = _t.c_uint64()
     _result = _aclrtMemAllocManaged(_t.byref(ptr), size if size.__class__ is int and not size >> 64 else _c.int64(size), flag if flag.__class__ is int and not flag >> 32 else _c.int32(flag))
     return ptr.value, _result
 
-_aclrtMemManagedGetAttr: _abc.Callable[..., int] = _library.function("aclrtMemManagedGetAttr", _t.c_int32, _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64)
+_aclrtMemManagedGetAttr: _abc.Callable[..., int] = _library.function("aclrtMemManagedGetAttr", _t.c_int32, _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def mem_managed_get_attr(attribute: int, ptr: int, size: int, data: int, data_size: int, /) -> int:
     return _aclrtMemManagedGetAttr(attribute if attribute.__class__ is int and not attribute >> 32 else _c.int32(attribute), ptr if ptr.__class__ is int and not ptr >> 64 else _c.int64(ptr), size if size.__class__ is int and not size >> 64 else _c.int64(size), data if data.__class__ is int and not data >> 64 else _c.int64(data), data_size if data_size.__class__ is int and not data_size >> 64 else _c.int64(data_size))
 
-_aclrtCreateNotify: _abc.Callable[..., int] = _library.function("aclrtCreateNotify", _t.c_int32, _t.c_void_p, _t.c_uint64)
+_aclrtCreateNotify: _abc.Callable[..., int] = _library.function("aclrtCreateNotify", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def create_notify(flag: int, /) -> tuple[int, int]:
     notify = _t.c_uint64()
     _result = _aclrtCreateNotify(_t.byref(notify), flag if flag.__class__ is int and not flag >> 64 else _c.int64(flag))
     return notify.value, _result
 
-_aclrtDestroyNotify: _abc.Callable[..., int] = _library.function("aclrtDestroyNotify", _t.c_int32, _t.c_uint64)
+_aclrtDestroyNotify: _abc.Callable[..., int] = _library.function("aclrtDestroyNotify", _t.c_int32, _t.c_void_p)
 def destroy_notify(notify: int, /) -> int:
     return _aclrtDestroyNotify(notify if notify.__class__ is int and not notify >> 64 else _c.int64(notify))
 
-_aclrtRecordNotify: _abc.Callable[..., int] = _library.function("aclrtRecordNotify", _t.c_int32, _t.c_uint64, _t.c_uint64)
+_aclrtRecordNotify: _abc.Callable[..., int] = _library.function("aclrtRecordNotify", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def record_notify(notify: int, stream: int, /) -> int:
     return _aclrtRecordNotify(notify if notify.__class__ is int and not notify >> 64 else _c.int64(notify), stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))
 
-_aclrtWaitAndResetNotify: _abc.Callable[..., int] = _library.function("aclrtWaitAndResetNotify", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_uint32)
+_aclrtWaitAndResetNotify: _abc.Callable[..., int] = _library.function("aclrtWaitAndResetNotify", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_uint32)
 def wait_and_reset_notify(notify: int, stream: int, timeout: int, /) -> int:
     return _aclrtWaitAndResetNotify(notify if notify.__class__ is int and not notify >> 64 else _c.int64(notify), stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream), timeout if timeout.__class__ is int and not timeout >> 32 else _c.int32(timeout))
 
-_aclrtGetNotifyId: _abc.Callable[..., int] = _library.function("aclrtGetNotifyId", _t.c_int32, _t.c_uint64, _t.c_void_p)
+_aclrtGetNotifyId: _abc.Callable[..., int] = _library.function("aclrtGetNotifyId", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def get_notify_id(notify: int, /) -> tuple[int, int]:
     notify_id = _t.c_uint32()
     _result = _aclrtGetNotifyId(notify if notify.__class__ is int and not notify >> 64 else _c.int64(notify), _t.byref(notify_id))
     return notify_id.value, _result
 
-_aclrtNotifyBatchReset: _abc.Callable[..., int] = _library.function("aclrtNotifyBatchReset", _t.c_int32, _t.c_void_p, _t.c_uint64)
+_aclrtNotifyBatchReset: _abc.Callable[..., int] = _library.function("aclrtNotifyBatchReset", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def notify_batch_reset(notifies: list[int], /) -> int:
     _notifies = _c.array(_t.c_uint64, _c.int64, notifies)
     return _aclrtNotifyBatchReset(_notifies, _notifies._length_)
 
-_aclrtNotifyImportByKey: _abc.Callable[..., int] = _library.function("aclrtNotifyImportByKey", _t.c_int32, _t.c_void_p, _t.c_char_p, _t.c_uint64)
+_aclrtNotifyImportByKey: _abc.Callable[..., int] = _library.function("aclrtNotifyImportByKey", _t.c_int32, _t.c_void_p, _t.c_char_p, _t.c_void_p)
 def notify_import_by_key(key: str, flags: int, /) -> tuple[int, int]:
     notify = _t.c_uint64()
     _result = _aclrtNotifyImportByKey(_t.byref(notify), _c.text(key), flags if flags.__class__ is int and not flags >> 64 else _c.int64(flags))
     return notify.value, _result
 
-_aclrtNotifySetImportPid: _abc.Callable[..., int] = _library.function("aclrtNotifySetImportPid", _t.c_int32, _t.c_uint64, _t.c_void_p, _t.c_uint64)
+_aclrtNotifySetImportPid: _abc.Callable[..., int] = _library.function("aclrtNotifySetImportPid", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def notify_set_import_pid(notify: int, pid: list[int], /) -> int:
     _pid = _c.array(_t.c_int32, _c.int32, pid)
     return _aclrtNotifySetImportPid(notify if notify.__class__ is int and not notify >> 64 else _c.int64(notify), _pid, _pid._length_)
 
-_aclrtCntNotifyCreate: _abc.Callable[..., int] = _library.function("aclrtCntNotifyCreate", _t.c_int32, _t.c_void_p, _t.c_uint64)
+_aclrtCntNotifyCreate: _abc.Callable[..., int] = _library.function("aclrtCntNotifyCreate", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def cnt_notify_create(flag: int, /) -> tuple[int, int]:
     cnt_notify = _t.c_uint64()
     _result = _aclrtCntNotifyCreate(_t.byref(cnt_notify), flag if flag.__class__ is int and not flag >> 64 else _c.int64(flag))
     return cnt_notify.value, _result
 
-_aclrtCntNotifyDestroy: _abc.Callable[..., int] = _library.function("aclrtCntNotifyDestroy", _t.c_int32, _t.c_uint64)
+_aclrtCntNotifyDestroy: _abc.Callable[..., int] = _library.function("aclrtCntNotifyDestroy", _t.c_int32, _t.c_void_p)
 def cnt_notify_destroy(cnt_notify: int, /) -> int:
     return _aclrtCntNotifyDestroy(cnt_notify if cnt_notify.__class__ is int and not cnt_notify >> 64 else _c.int64(cnt_notify))
 
-_aclrtCntNotifyReset: _abc.Callable[..., int] = _library.function("aclrtCntNotifyReset", _t.c_int32, _t.c_uint64, _t.c_uint64)
+_aclrtCntNotifyReset: _abc.Callable[..., int] = _library.function("aclrtCntNotifyReset", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def cnt_notify_reset(cnt_notify: int, stream: int, /) -> int:
     return _aclrtCntNotifyReset(cnt_notify if cnt_notify.__class__ is int and not cnt_notify >> 64 else _c.int64(cnt_notify), stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))
 
-_aclrtCntNotifyGetId: _abc.Callable[..., int] = _library.function("aclrtCntNotifyGetId", _t.c_int32, _t.c_uint64, _t.c_void_p)
+_aclrtCntNotifyGetId: _abc.Callable[..., int] = _library.function("aclrtCntNotifyGetId", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def cnt_notify_get_id(cnt_notify: int, /) -> tuple[int, int]:
     notify_id = _t.c_uint32()
     _result = _aclrtCntNotifyGetId(cnt_notify if cnt_notify.__class__ is int and not cnt_notify >> 64 else _c.int64(cnt_notify), _t.byref(notify_id))
@@ -797,29 +797,29 @@ def device_peer_access_status(device_id: int, peer_device_id: int, /) -> tuple[i
     _result = _aclrtDevicePeerAccessStatus(device_id if device_id.__class__ is int and not device_id >> 32 else _c.int32(device_id), peer_device_id if peer_device_id.__class__ is int and not peer_device_id >> 32 else _c.int32(peer_device_id), _t.byref(status))
     return status.value, _result
 
-_aclrtFreePhysical: _abc.Callable[..., int] = _library.function("aclrtFreePhysical", _t.c_int32, _t.c_uint64)
+_aclrtFreePhysical: _abc.Callable[..., int] = _library.function("aclrtFreePhysical", _t.c_int32, _t.c_void_p)
 def free_physical(handle: int, /) -> int:
     return _aclrtFreePhysical(handle if handle.__class__ is int and not handle >> 64 else _c.int64(handle))
 
-_aclrtMemRetainAllocationHandle: _abc.Callable[..., int] = _library.function("aclrtMemRetainAllocationHandle", _t.c_int32, _t.c_uint64, _t.c_void_p)
+_aclrtMemRetainAllocationHandle: _abc.Callable[..., int] = _library.function("aclrtMemRetainAllocationHandle", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def mem_retain_allocation_handle(vir_ptr: int, /) -> tuple[int, int]:
     handle = _t.c_uint64()
     _result = _aclrtMemRetainAllocationHandle(vir_ptr if vir_ptr.__class__ is int and not vir_ptr >> 64 else _c.int64(vir_ptr), _t.byref(handle))
     return handle.value, _result
 
-_aclrtMemExportToShareableHandle: _abc.Callable[..., int] = _library.function("aclrtMemExportToShareableHandle", _t.c_int32, _t.c_uint64, _t.c_int32, _t.c_uint64, _t.c_void_p)
+_aclrtMemExportToShareableHandle: _abc.Callable[..., int] = _library.function("aclrtMemExportToShareableHandle", _t.c_int32, _t.c_void_p, _t.c_int32, _t.c_void_p, _t.c_void_p)
 def mem_export_to_shareable_handle(handle: int, handle_type: int, flags: int, /) -> tuple[int, int]:
     shareable_handle = _t.c_uint64()
     _result = _aclrtMemExportToShareableHandle(handle if handle.__class__ is int and not handle >> 64 else _c.int64(handle), handle_type if handle_type.__class__ is int and not handle_type >> 32 else _c.int32(handle_type), flags if flags.__class__ is int and not flags >> 64 else _c.int64(flags), _t.byref(shareable_handle))
     return shareable_handle.value, _result
 
-_aclrtMemImportFromShareableHandle: _abc.Callable[..., int] = _library.function("aclrtMemImportFromShareableHandle", _t.c_int32, _t.c_uint64, _t.c_int32, _t.c_void_p)
+_aclrtMemImportFromShareableHandle: _abc.Callable[..., int] = _library.function("aclrtMemImportFromShareableHandle", _t.c_int32, _t.c_void_p, _t.c_int32, _t.c_void_p)
 def mem_import_from_shareable_handle(shareable_handle: int, device_id: int, /) -> tuple[int, int]:
     handle = _t.c_uint64()
     _result = _aclrtMemImportFromShareableHandle(shareable_handle if shareable_handle.__class__ is int and not shareable_handle >> 64 else _c.int64(shareable_handle), device_id if device_id.__class__ is int and not device_id >> 32 else _c.int32(device_id), _t.byref(handle))
     return handle.value, _result
 
-_aclrtMemSetPidToShareableHandle: _abc.Callable[..., int] = _library.function("aclrtMemSetPidToShareableHandle", _t.c_int32, _t.c_uint64, _t.c_void_p, _t.c_uint64)
+_aclrtMemSetPidToShareableHandle: _abc.Callable[..., int] = _library.function("aclrtMemSetPidToShareableHandle", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def mem_set_pid_to_shareable_handle(shareable_handle: int, pid: list[int], /) -> int:
     _pid = _c.array(_t.c_int32, _c.int32, pid)
     return _aclrtMemSetPidToShareableHandle(shareable_handle if shareable_handle.__class__ is int and not shareable_handle >> 64 else _c.int64(shareable_handle), _pid, _pid._length_)
@@ -830,19 +830,19 @@ def device_get_bare_tgid() -> tuple[int, int]:
     _result = _aclrtDeviceGetBareTgid(_t.byref(pid))
     return pid.value, _result
 
-_aclrtGetOverflowStatus: _abc.Callable[..., int] = _library.function("aclrtGetOverflowStatus", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_uint64)
+_aclrtGetOverflowStatus: _abc.Callable[..., int] = _library.function("aclrtGetOverflowStatus", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def get_overflow_status(output_addr: int, output_size: int, stream: int, /) -> int:
     return _aclrtGetOverflowStatus(output_addr if output_addr.__class__ is int and not output_addr >> 64 else _c.int64(output_addr), output_size if output_size.__class__ is int and not output_size >> 64 else _c.int64(output_size), stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))
 
-_aclrtResetOverflowStatus: _abc.Callable[..., int] = _library.function("aclrtResetOverflowStatus", _t.c_int32, _t.c_uint64)
+_aclrtResetOverflowStatus: _abc.Callable[..., int] = _library.function("aclrtResetOverflowStatus", _t.c_int32, _t.c_void_p)
 def reset_overflow_status(stream: int, /) -> int:
     return _aclrtResetOverflowStatus(stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))
 
-_aclrtGetFloatOverflowStatus: _abc.Callable[..., int] = _library.function("aclrtGetFloatOverflowStatus", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_uint64)
+_aclrtGetFloatOverflowStatus: _abc.Callable[..., int] = _library.function("aclrtGetFloatOverflowStatus", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def get_float_overflow_status(output_addr: int, output_size: int, stream: int, /) -> int:
     return _aclrtGetFloatOverflowStatus(output_addr if output_addr.__class__ is int and not output_addr >> 64 else _c.int64(output_addr), output_size if output_size.__class__ is int and not output_size >> 64 else _c.int64(output_size), stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))
 
-_aclrtResetFloatOverflowStatus: _abc.Callable[..., int] = _library.function("aclrtResetFloatOverflowStatus", _t.c_int32, _t.c_uint64)
+_aclrtResetFloatOverflowStatus: _abc.Callable[..., int] = _library.function("aclrtResetFloatOverflowStatus", _t.c_int32, _t.c_void_p)
 def reset_float_overflow_status(stream: int, /) -> int:
     return _aclrtResetFloatOverflowStatus(stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))
 
@@ -858,33 +858,33 @@ def create_stream_with_config(priority: int, flag: int, /) -> tuple[int, int]:
     _result = _aclrtCreateStreamWithConfig(_t.byref(stream), priority if priority.__class__ is int and not priority >> 32 else _c.int32(priority), flag if flag.__class__ is int and not flag >> 32 else _c.int32(flag))
     return stream.value, _result
 
-_aclrtDestroyStream: _abc.Callable[..., int] = _library.function("aclrtDestroyStream", _t.c_int32, _t.c_uint64)
+_aclrtDestroyStream: _abc.Callable[..., int] = _library.function("aclrtDestroyStream", _t.c_int32, _t.c_void_p)
 def destroy_stream(stream: int, /) -> int:
     return _aclrtDestroyStream(stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))
 
-_aclrtDestroyStreamForce: _abc.Callable[..., int] = _library.function("aclrtDestroyStreamForce", _t.c_int32, _t.c_uint64)
+_aclrtDestroyStreamForce: _abc.Callable[..., int] = _library.function("aclrtDestroyStreamForce", _t.c_int32, _t.c_void_p)
 def destroy_stream_force(stream: int, /) -> int:
     return _aclrtDestroyStreamForce(stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))
 
-_aclrtSynchronizeStream: _abc.Callable[..., int] = _library.function("aclrtSynchronizeStream", _t.c_int32, _t.c_uint64)
+_aclrtSynchronizeStream: _abc.Callable[..., int] = _library.function("aclrtSynchronizeStream", _t.c_int32, _t.c_void_p)
 def synchronize_stream(stream: int, /) -> int:
     return _aclrtSynchronizeStream(stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))
 
-_aclrtSynchronizeStreamWithTimeout: _abc.Callable[..., int] = _library.function("aclrtSynchronizeStreamWithTimeout", _t.c_int32, _t.c_uint64, _t.c_int32)
+_aclrtSynchronizeStreamWithTimeout: _abc.Callable[..., int] = _library.function("aclrtSynchronizeStreamWithTimeout", _t.c_int32, _t.c_void_p, _t.c_int32)
 def synchronize_stream_with_timeout(stream: int, timeout: int, /) -> int:
     return _aclrtSynchronizeStreamWithTimeout(stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream), timeout if timeout.__class__ is int and not timeout >> 32 else _c.int32(timeout))
 
-_aclrtStreamQuery: _abc.Callable[..., int] = _library.function("aclrtStreamQuery", _t.c_int32, _t.c_uint64, _t.c_void_p)
+_aclrtStreamQuery: _abc.Callable[..., int] = _library.function("aclrtStreamQuery", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def stream_query(stream: int, /) -> tuple[int, int]:
     status = _t.c_int32()
     _result = _aclrtStreamQuery(stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream), _t.byref(status))
     return status.value, _result
 
-_aclrtStreamAbort: _abc.Callable[..., int] = _library.function("aclrtStreamAbort", _t.c_int32, _t.c_uint64)
+_aclrtStreamAbort: _abc.Callable[..., int] = _library.function("aclrtStreamAbort", _t.c_int32, _t.c_void_p)
 def stream_abort(stream: int, /) -> int:
     return _aclrtStreamAbort(stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))
 
-_aclrtStreamStop: _abc.Callable[..., int] = _library.function("aclrtStreamStop", _t.c_int32, _t.c_uint64)
+_aclrtStreamStop: _abc.Callable[..., int] = _library.function("aclrtStreamStop", _t.c_int32, _t.c_void_p)
 def stream_stop(stream: int, /) -> int:
     return _aclrtStreamStop(stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))
 
@@ -900,19 +900,19 @@ def get_thread_last_task_id() -> tuple[int, int]:
     _result = _aclrtGetThreadLastTaskId(_t.byref(task_id))
     return task_id.value, _result
 
-_aclrtStreamGetId: _abc.Callable[..., int] = _library.function("aclrtStreamGetId", _t.c_int32, _t.c_uint64, _t.c_void_p)
+_aclrtStreamGetId: _abc.Callable[..., int] = _library.function("aclrtStreamGetId", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def stream_get_id(stream: int, /) -> tuple[int, int]:
     stream_id = _t.c_int32()
     _result = _aclrtStreamGetId(stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream), _t.byref(stream_id))
     return stream_id.value, _result
 
-_aclrtStreamGetPriority: _abc.Callable[..., int] = _library.function("aclrtStreamGetPriority", _t.c_int32, _t.c_uint64, _t.c_void_p)
+_aclrtStreamGetPriority: _abc.Callable[..., int] = _library.function("aclrtStreamGetPriority", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def stream_get_priority(stream: int, /) -> tuple[int, int]:
     priority = _t.c_uint32()
     _result = _aclrtStreamGetPriority(stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream), _t.byref(priority))
     return priority.value, _result
 
-_aclrtStreamGetFlags: _abc.Callable[..., int] = _library.function("aclrtStreamGetFlags", _t.c_int32, _t.c_uint64, _t.c_void_p)
+_aclrtStreamGetFlags: _abc.Callable[..., int] = _library.function("aclrtStreamGetFlags", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def stream_get_flags(stream: int, /) -> tuple[int, int]:
     flags = _t.c_uint32()
     _result = _aclrtStreamGetFlags(stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream), _t.byref(flags))
@@ -925,45 +925,45 @@ def device_get_stream_priority_range() -> tuple[int, int, int]:
     _result = _aclrtDeviceGetStreamPriorityRange(_t.byref(least_priority), _t.byref(greatest_priority))
     return least_priority.value, greatest_priority.value, _result
 
-_aclrtSetStreamFailureMode: _abc.Callable[..., int] = _library.function("aclrtSetStreamFailureMode", _t.c_int32, _t.c_uint64, _t.c_uint64)
+_aclrtSetStreamFailureMode: _abc.Callable[..., int] = _library.function("aclrtSetStreamFailureMode", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def set_stream_failure_mode(stream: int, mode: int, /) -> int:
     return _aclrtSetStreamFailureMode(stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream), mode if mode.__class__ is int and not mode >> 64 else _c.int64(mode))
 
-_aclrtSetStreamOverflowSwitch: _abc.Callable[..., int] = _library.function("aclrtSetStreamOverflowSwitch", _t.c_int32, _t.c_uint64, _t.c_uint32)
+_aclrtSetStreamOverflowSwitch: _abc.Callable[..., int] = _library.function("aclrtSetStreamOverflowSwitch", _t.c_int32, _t.c_void_p, _t.c_uint32)
 def set_stream_overflow_switch(stream: int, flag: int, /) -> int:
     return _aclrtSetStreamOverflowSwitch(stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream), flag if flag.__class__ is int and not flag >> 32 else _c.int32(flag))
 
-_aclrtGetStreamOverflowSwitch: _abc.Callable[..., int] = _library.function("aclrtGetStreamOverflowSwitch", _t.c_int32, _t.c_uint64, _t.c_void_p)
+_aclrtGetStreamOverflowSwitch: _abc.Callable[..., int] = _library.function("aclrtGetStreamOverflowSwitch", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def get_stream_overflow_switch(stream: int, /) -> tuple[int, int]:
     flag = _t.c_uint32()
     _result = _aclrtGetStreamOverflowSwitch(stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream), _t.byref(flag))
     return flag.value, _result
 
-_aclrtMemcpyFromSymbol: _abc.Callable[..., int] = _library.function("aclrtMemcpyFromSymbol", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_int32)
+_aclrtMemcpyFromSymbol: _abc.Callable[..., int] = _library.function("aclrtMemcpyFromSymbol", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_int32)
 def memcpy_from_symbol(dst: int, dst_max: int, symbol: int, count: int, offset: int, kind: int, /) -> int:
     return _aclrtMemcpyFromSymbol(dst if dst.__class__ is int and not dst >> 64 else _c.int64(dst), dst_max if dst_max.__class__ is int and not dst_max >> 64 else _c.int64(dst_max), symbol if symbol.__class__ is int and not symbol >> 64 else _c.int64(symbol), count if count.__class__ is int and not count >> 64 else _c.int64(count), offset if offset.__class__ is int and not offset >> 64 else _c.int64(offset), kind if kind.__class__ is int and not kind >> 32 else _c.int32(kind))
 
-_aclrtMemcpyFromSymbolAsync: _abc.Callable[..., int] = _library.function("aclrtMemcpyFromSymbolAsync", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_int32, _t.c_uint64)
+_aclrtMemcpyFromSymbolAsync: _abc.Callable[..., int] = _library.function("aclrtMemcpyFromSymbolAsync", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_int32, _t.c_void_p)
 def memcpy_from_symbol_async(dst: int, dst_max: int, symbol: int, count: int, offset: int, kind: int, stream: int, /) -> int:
     return _aclrtMemcpyFromSymbolAsync(dst if dst.__class__ is int and not dst >> 64 else _c.int64(dst), dst_max if dst_max.__class__ is int and not dst_max >> 64 else _c.int64(dst_max), symbol if symbol.__class__ is int and not symbol >> 64 else _c.int64(symbol), count if count.__class__ is int and not count >> 64 else _c.int64(count), offset if offset.__class__ is int and not offset >> 64 else _c.int64(offset), kind if kind.__class__ is int and not kind >> 32 else _c.int32(kind), stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))
 
-_aclrtMemcpyToSymbol: _abc.Callable[..., int] = _library.function("aclrtMemcpyToSymbol", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_int32)
+_aclrtMemcpyToSymbol: _abc.Callable[..., int] = _library.function("aclrtMemcpyToSymbol", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_int32)
 def memcpy_to_symbol(symbol: int, src: int, count: int, offset: int, kind: int, /) -> int:
     return _aclrtMemcpyToSymbol(symbol if symbol.__class__ is int and not symbol >> 64 else _c.int64(symbol), src if src.__class__ is int and not src >> 64 else _c.int64(src), count if count.__class__ is int and not count >> 64 else _c.int64(count), offset if offset.__class__ is int and not offset >> 64 else _c.int64(offset), kind if kind.__class__ is int and not kind >> 32 else _c.int32(kind))
 
-_aclrtMemcpyToSymbolAsync: _abc.Callable[..., int] = _library.function("aclrtMemcpyToSymbolAsync", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_int32, _t.c_uint64)
+_aclrtMemcpyToSymbolAsync: _abc.Callable[..., int] = _library.function("aclrtMemcpyToSymbolAsync", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_int32, _t.c_void_p)
 def memcpy_to_symbol_async(symbol: int, src: int, count: int, offset: int, kind: int, stream: int, /) -> int:
     return _aclrtMemcpyToSymbolAsync(symbol if symbol.__class__ is int and not symbol >> 64 else _c.int64(symbol), src if src.__class__ is int and not src >> 64 else _c.int64(src), count if count.__class__ is int and not count >> 64 else _c.int64(count), offset if offset.__class__ is int and not offset >> 64 else _c.int64(offset), kind if kind.__class__ is int and not kind >> 32 else _c.int32(kind), stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))
 
-_aclrtDeviceSetLimit: _abc.Callable[..., int] = _library.function("aclrtDeviceSetLimit", _t.c_int32, _t.c_int32, _t.c_uint64)
+_aclrtDeviceSetLimit: _abc.Callable[..., int] = _library.function("aclrtDeviceSetLimit", _t.c_int32, _t.c_int32, _t.c_void_p)
 def device_set_limit(limit: int, value: int, /) -> int:
     return _aclrtDeviceSetLimit(limit if limit.__class__ is int and not limit >> 32 else _c.int32(limit), value if value.__class__ is int and not value >> 64 else _c.int64(value))
 
-_aclrtNpuGetFloatOverFlowStatus: _abc.Callable[..., int] = _library.function("aclrtNpuGetFloatOverFlowStatus", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_uint32, _t.c_uint64)
+_aclrtNpuGetFloatOverFlowStatus: _abc.Callable[..., int] = _library.function("aclrtNpuGetFloatOverFlowStatus", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_uint32, _t.c_void_p)
 def npu_get_float_over_flow_status(output_addr: int, output_size: int, check_mode: int, stream: int, /) -> int:
     return _aclrtNpuGetFloatOverFlowStatus(output_addr if output_addr.__class__ is int and not output_addr >> 64 else _c.int64(output_addr), output_size if output_size.__class__ is int and not output_size >> 64 else _c.int64(output_size), check_mode if check_mode.__class__ is int and not check_mode >> 32 else _c.int32(check_mode), stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))
 
-_aclrtNpuClearFloatOverFlowStatus: _abc.Callable[..., int] = _library.function("aclrtNpuClearFloatOverFlowStatus", _t.c_int32, _t.c_uint32, _t.c_uint64)
+_aclrtNpuClearFloatOverFlowStatus: _abc.Callable[..., int] = _library.function("aclrtNpuClearFloatOverFlowStatus", _t.c_int32, _t.c_uint32, _t.c_void_p)
 def npu_clear_float_over_flow_status(check_mode: int, stream: int, /) -> int:
     return _aclrtNpuClearFloatOverFlowStatus(check_mode if check_mode.__class__ is int and not check_mode >> 32 else _c.int32(check_mode), stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))
 
@@ -979,94 +979,94 @@ _aclrtCreateGroupInfo: _abc.Callable[..., int] = _library.function("aclrtCreateG
 def create_group_info() -> int:
     return _aclrtCreateGroupInfo()
 
-_aclrtDestroyGroupInfo: _abc.Callable[..., int] = _library.function("aclrtDestroyGroupInfo", _t.c_int32, _t.c_uint64)
+_aclrtDestroyGroupInfo: _abc.Callable[..., int] = _library.function("aclrtDestroyGroupInfo", _t.c_int32, _t.c_void_p)
 def destroy_group_info(group_info: int, /) -> int:
     return _aclrtDestroyGroupInfo(group_info if group_info.__class__ is int and not group_info >> 64 else _c.int64(group_info))
 
-_aclrtGetAllGroupInfo: _abc.Callable[..., int] = _library.function("aclrtGetAllGroupInfo", _t.c_int32, _t.c_uint64)
+_aclrtGetAllGroupInfo: _abc.Callable[..., int] = _library.function("aclrtGetAllGroupInfo", _t.c_int32, _t.c_void_p)
 def get_all_group_info(group_info: int, /) -> int:
     return _aclrtGetAllGroupInfo(group_info if group_info.__class__ is int and not group_info >> 64 else _c.int64(group_info))
 
-_aclrtSnapShotProcessLock: _abc.Callable[..., int] = _library.function("aclrtSnapShotProcessLock", _t.c_int32, _t.c_int32, _t.c_uint64)
+_aclrtSnapShotProcessLock: _abc.Callable[..., int] = _library.function("aclrtSnapShotProcessLock", _t.c_int32, _t.c_int32, _t.c_void_p)
 def snap_shot_process_lock(pid: int, reserve: int, /) -> int:
     return _aclrtSnapShotProcessLock(pid if pid.__class__ is int and not pid >> 32 else _c.int32(pid), reserve if reserve.__class__ is int and not reserve >> 64 else _c.int64(reserve))
 
-_aclrtSnapShotProcessUnlock: _abc.Callable[..., int] = _library.function("aclrtSnapShotProcessUnlock", _t.c_int32, _t.c_int32, _t.c_uint64)
+_aclrtSnapShotProcessUnlock: _abc.Callable[..., int] = _library.function("aclrtSnapShotProcessUnlock", _t.c_int32, _t.c_int32, _t.c_void_p)
 def snap_shot_process_unlock(pid: int, reserve: int, /) -> int:
     return _aclrtSnapShotProcessUnlock(pid if pid.__class__ is int and not pid >> 32 else _c.int32(pid), reserve if reserve.__class__ is int and not reserve >> 64 else _c.int64(reserve))
 
-_aclrtSetMemcpyDesc: _abc.Callable[..., int] = _library.function("aclrtSetMemcpyDesc", _t.c_int32, _t.c_uint64, _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64)
+_aclrtSetMemcpyDesc: _abc.Callable[..., int] = _library.function("aclrtSetMemcpyDesc", _t.c_int32, _t.c_void_p, _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def set_memcpy_desc(desc: int, kind: int, src_addr: int, dst_addr: int, count: int, config: int, /) -> int:
     return _aclrtSetMemcpyDesc(desc if desc.__class__ is int and not desc >> 64 else _c.int64(desc), kind if kind.__class__ is int and not kind >> 32 else _c.int32(kind), src_addr if src_addr.__class__ is int and not src_addr >> 64 else _c.int64(src_addr), dst_addr if dst_addr.__class__ is int and not dst_addr >> 64 else _c.int64(dst_addr), count if count.__class__ is int and not count >> 64 else _c.int64(count), config if config.__class__ is int and not config >> 64 else _c.int64(config))
 
-_aclrtMemcpyAsyncWithDesc: _abc.Callable[..., int] = _library.function("aclrtMemcpyAsyncWithDesc", _t.c_int32, _t.c_uint64, _t.c_int32, _t.c_uint64)
+_aclrtMemcpyAsyncWithDesc: _abc.Callable[..., int] = _library.function("aclrtMemcpyAsyncWithDesc", _t.c_int32, _t.c_void_p, _t.c_int32, _t.c_void_p)
 def memcpy_async_with_desc(desc: int, kind: int, stream: int, /) -> int:
     return _aclrtMemcpyAsyncWithDesc(desc if desc.__class__ is int and not desc >> 64 else _c.int64(desc), kind if kind.__class__ is int and not kind >> 32 else _c.int32(kind), stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))
 
-_aclrtCmoAsyncWithBarrier: _abc.Callable[..., int] = _library.function("aclrtCmoAsyncWithBarrier", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_int32, _t.c_uint32, _t.c_uint64)
+_aclrtCmoAsyncWithBarrier: _abc.Callable[..., int] = _library.function("aclrtCmoAsyncWithBarrier", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_int32, _t.c_uint32, _t.c_void_p)
 def cmo_async_with_barrier(src: int, size: int, cmo_type: int, barrier_id: int, stream: int, /) -> int:
     return _aclrtCmoAsyncWithBarrier(src if src.__class__ is int and not src >> 64 else _c.int64(src), size if size.__class__ is int and not size >> 64 else _c.int64(size), cmo_type if cmo_type.__class__ is int and not cmo_type >> 32 else _c.int32(cmo_type), barrier_id if barrier_id.__class__ is int and not barrier_id >> 32 else _c.int32(barrier_id), stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream))
 
-_aclrtCmoSetDesc: _abc.Callable[..., int] = _library.function("aclrtCmoSetDesc", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_uint64)
+_aclrtCmoSetDesc: _abc.Callable[..., int] = _library.function("aclrtCmoSetDesc", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def cmo_set_desc(cmo_desc: int, src: int, size: int, /) -> int:
     return _aclrtCmoSetDesc(cmo_desc if cmo_desc.__class__ is int and not cmo_desc >> 64 else _c.int64(cmo_desc), src if src.__class__ is int and not src >> 64 else _c.int64(src), size if size.__class__ is int and not size >> 64 else _c.int64(size))
 
-_aclrtCmoAsyncWithDesc: _abc.Callable[..., int] = _library.function("aclrtCmoAsyncWithDesc", _t.c_int32, _t.c_uint64, _t.c_int32, _t.c_uint64, _t.c_uint64)
+_aclrtCmoAsyncWithDesc: _abc.Callable[..., int] = _library.function("aclrtCmoAsyncWithDesc", _t.c_int32, _t.c_void_p, _t.c_int32, _t.c_void_p, _t.c_void_p)
 def cmo_async_with_desc(cmo_desc: int, cmo_type: int, stream: int, reserve: int, /) -> int:
     return _aclrtCmoAsyncWithDesc(cmo_desc if cmo_desc.__class__ is int and not cmo_desc >> 64 else _c.int64(cmo_desc), cmo_type if cmo_type.__class__ is int and not cmo_type >> 32 else _c.int32(cmo_type), stream if stream.__class__ is int and not stream >> 64 else _c.int64(stream), reserve if reserve.__class__ is int and not reserve >> 64 else _c.int64(reserve))
 
-_aclrtMemP2PMap: _abc.Callable[..., int] = _library.function("aclrtMemP2PMap", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_int32, _t.c_uint64)
+_aclrtMemP2PMap: _abc.Callable[..., int] = _library.function("aclrtMemP2PMap", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_int32, _t.c_void_p)
 def mem_p2p_map(dev_ptr: int, size: int, dst_dev_id: int, flags: int, /) -> int:
     return _aclrtMemP2PMap(dev_ptr if dev_ptr.__class__ is int and not dev_ptr >> 64 else _c.int64(dev_ptr), size if size.__class__ is int and not size >> 64 else _c.int64(size), dst_dev_id if dst_dev_id.__class__ is int and not dst_dev_id >> 32 else _c.int32(dst_dev_id), flags if flags.__class__ is int and not flags >> 64 else _c.int64(flags))
 
-_aclrtMemMapSelectedLink: _abc.Callable[..., int] = _library.function("aclrtMemMapSelectedLink", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint32)
+_aclrtMemMapSelectedLink: _abc.Callable[..., int] = _library.function("aclrtMemMapSelectedLink", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_uint32)
 def mem_map_selected_link(vir_ptr_dst: int, size: int, vir_ptr_src: int, link_idx: int, /) -> int:
     return _aclrtMemMapSelectedLink(vir_ptr_dst if vir_ptr_dst.__class__ is int and not vir_ptr_dst >> 64 else _c.int64(vir_ptr_dst), size if size.__class__ is int and not size >> 64 else _c.int64(size), vir_ptr_src if vir_ptr_src.__class__ is int and not vir_ptr_src >> 64 else _c.int64(vir_ptr_src), link_idx if link_idx.__class__ is int and not link_idx >> 32 else _c.int32(link_idx))
 
-_aclrtDeviceL2CacheFlush: _abc.Callable[..., int] = _library.function("aclrtDeviceL2CacheFlush", _t.c_int32, _t.c_uint64)
+_aclrtDeviceL2CacheFlush: _abc.Callable[..., int] = _library.function("aclrtDeviceL2CacheFlush", _t.c_int32, _t.c_void_p)
 def device_l2_cache_flush(rsv: int, /) -> int:
     return _aclrtDeviceL2CacheFlush(rsv if rsv.__class__ is int and not rsv >> 64 else _c.int64(rsv))
 
-_aclrtMemMapSetLink: _abc.Callable[..., int] = _library.function("aclrtMemMapSetLink", _t.c_int32, _t.c_uint64, _t.c_int32)
+_aclrtMemMapSetLink: _abc.Callable[..., int] = _library.function("aclrtMemMapSetLink", _t.c_int32, _t.c_void_p, _t.c_int32)
 def mem_map_set_link(handle: int, advice_link: int, /) -> int:
     return _aclrtMemMapSetLink(handle if handle.__class__ is int and not handle >> 64 else _c.int64(handle), advice_link if advice_link.__class__ is int and not advice_link >> 32 else _c.int32(advice_link))
 
-_aclrtAppendBufChain: _abc.Callable[..., int] = _library.function("aclrtAppendBufChain", _t.c_int32, _t.c_uint64, _t.c_uint64)
+_aclrtAppendBufChain: _abc.Callable[..., int] = _library.function("aclrtAppendBufChain", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def append_buf_chain(head_buf: int, buf: int, /) -> int:
     return _aclrtAppendBufChain(head_buf if head_buf.__class__ is int and not head_buf >> 64 else _c.int64(head_buf), buf if buf.__class__ is int and not buf >> 64 else _c.int64(buf))
 
-_aclrtSetBufDataLen: _abc.Callable[..., int] = _library.function("aclrtSetBufDataLen", _t.c_int32, _t.c_uint64, _t.c_uint64)
+_aclrtSetBufDataLen: _abc.Callable[..., int] = _library.function("aclrtSetBufDataLen", _t.c_int32, _t.c_void_p, _t.c_void_p)
 def set_buf_data_len(buf: int, len: int, /) -> int:
     return _aclrtSetBufDataLen(buf if buf.__class__ is int and not buf >> 64 else _c.int64(buf), len if len.__class__ is int and not len >> 64 else _c.int64(len))
 
-_aclrtFreeBuf: _abc.Callable[..., int] = _library.function("aclrtFreeBuf", _t.c_int32, _t.c_uint64)
+_aclrtFreeBuf: _abc.Callable[..., int] = _library.function("aclrtFreeBuf", _t.c_int32, _t.c_void_p)
 def free_buf(buf: int, /) -> int:
     return _aclrtFreeBuf(buf if buf.__class__ is int and not buf >> 64 else _c.int64(buf))
 
-_aclrtReserveMemAddress: _abc.Callable[..., int] = _library.function("aclrtReserveMemAddress", _t.c_int32, _t.c_void_p, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64)
+_aclrtReserveMemAddress: _abc.Callable[..., int] = _library.function("aclrtReserveMemAddress", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def reserve_mem_address(size: int, alignment: int, expect_ptr: int, flags: int, /) -> tuple[int, int]:
     vir_ptr = _t.c_uint64()
     _result = _aclrtReserveMemAddress(_t.byref(vir_ptr), size if size.__class__ is int and not size >> 64 else _c.int64(size), alignment if alignment.__class__ is int and not alignment >> 64 else _c.int64(alignment), expect_ptr if expect_ptr.__class__ is int and not expect_ptr >> 64 else _c.int64(expect_ptr), flags if flags.__class__ is int and not flags >> 64 else _c.int64(flags))
     return vir_ptr.value, _result
 
-_aclrtReserveMemAddressNoUCMemory: _abc.Callable[..., int] = _library.function("aclrtReserveMemAddressNoUCMemory", _t.c_int32, _t.c_void_p, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64)
+_aclrtReserveMemAddressNoUCMemory: _abc.Callable[..., int] = _library.function("aclrtReserveMemAddressNoUCMemory", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def reserve_mem_address_no_uc_memory(size: int, alignment: int, expect_ptr: int, flags: int, /) -> tuple[int, int]:
     vir_ptr = _t.c_uint64()
     _result = _aclrtReserveMemAddressNoUCMemory(_t.byref(vir_ptr), size if size.__class__ is int and not size >> 64 else _c.int64(size), alignment if alignment.__class__ is int and not alignment >> 64 else _c.int64(alignment), expect_ptr if expect_ptr.__class__ is int and not expect_ptr >> 64 else _c.int64(expect_ptr), flags if flags.__class__ is int and not flags >> 64 else _c.int64(flags))
     return vir_ptr.value, _result
 
-_aclrtReleaseMemAddress: _abc.Callable[..., int] = _library.function("aclrtReleaseMemAddress", _t.c_int32, _t.c_uint64)
+_aclrtReleaseMemAddress: _abc.Callable[..., int] = _library.function("aclrtReleaseMemAddress", _t.c_int32, _t.c_void_p)
 def release_mem_address(vir_ptr: int, /) -> int:
     return _aclrtReleaseMemAddress(vir_ptr if vir_ptr.__class__ is int and not vir_ptr >> 64 else _c.int64(vir_ptr))
 
-_aclrtMapMem: _abc.Callable[..., int] = _library.function("aclrtMapMem", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64)
+_aclrtMapMem: _abc.Callable[..., int] = _library.function("aclrtMapMem", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def map_mem(vir_ptr: int, size: int, offset: int, handle: int, flags: int, /) -> int:
     return _aclrtMapMem(vir_ptr if vir_ptr.__class__ is int and not vir_ptr >> 64 else _c.int64(vir_ptr), size if size.__class__ is int and not size >> 64 else _c.int64(size), offset if offset.__class__ is int and not offset >> 64 else _c.int64(offset), handle if handle.__class__ is int and not handle >> 64 else _c.int64(handle), flags if flags.__class__ is int and not flags >> 64 else _c.int64(flags))
 
-_aclrtMemMapNoAccess: _abc.Callable[..., int] = _library.function("aclrtMemMapNoAccess", _t.c_int32, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64, _t.c_uint64)
+_aclrtMemMapNoAccess: _abc.Callable[..., int] = _library.function("aclrtMemMapNoAccess", _t.c_int32, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p, _t.c_void_p)
 def mem_map_no_access(vir_ptr: int, size: int, offset: int, handle: int, flags: int, /) -> int:
     return _aclrtMemMapNoAccess(vir_ptr if vir_ptr.__class__ is int and not vir_ptr >> 64 else _c.int64(vir_ptr), size if size.__class__ is int and not size >> 64 else _c.int64(size), offset if offset.__class__ is int and not offset >> 64 else _c.int64(offset), handle if handle.__class__ is int and not handle >> 64 else _c.int64(handle), flags if flags.__class__ is int and not flags >> 64 else _c.int64(flags))
 
-_aclrtUnmapMem: _abc.Callable[..., int] = _library.function("aclrtUnmapMem", _t.c_int32, _t.c_uint64)
+_aclrtUnmapMem: _abc.Callable[..., int] = _library.function("aclrtUnmapMem", _t.c_int32, _t.c_void_p)
 def unmap_mem(vir_ptr: int, /) -> int:
     return _aclrtUnmapMem(vir_ptr if vir_ptr.__class__ is int and not vir_ptr >> 64 else _c.int64(vir_ptr))

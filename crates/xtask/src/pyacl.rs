@@ -103,7 +103,7 @@ const fn integer(ctype: &'static str, check: &'static str) -> Scalar {
     Scalar { ctype, check, annotation: "int" }
 }
 
-/// Not `c_void_p`, which takes text too, and gives `None` for a null.
+/// Not `c_void_p`, which gives `None` for a null.
 const ADDRESS: Scalar = integer("c_uint64", "int64");
 
 /// An argument after its check. A plain integer that fits is spared the call, which would cost as much as ctypes does.
@@ -187,6 +187,8 @@ impl Types<'_> {
             }
             _ => return None,
         };
+        // The argument is an integer by now, and ctypes converts one to a pointer sooner than to its other 64-bit types.
+        let ctype = if ctype == ADDRESS.ctype { "c_void_p" } else { ctype };
         parts.ctypes.push(format!(", _t.{ctype}"));
         parts.arguments.push(argument);
         Some(())
