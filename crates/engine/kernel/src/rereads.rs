@@ -24,7 +24,9 @@ pub(crate) struct Rereads {
     pub has_looked: bool,
     /// The first address that the run has read in a window.
     window: Option<usize>,
-    /// That of the last run, until the core does something fresh.
+    /// Neither the last run nor anything since was fresh.
+    pub is_stale: bool,
+    /// The `window` of the last run, while the core is stale.
     pub polled_window: Option<usize>,
     /// It has read global memory since it last read the clock.
     pub has_read: bool,
@@ -52,7 +54,7 @@ impl Rereads {
         self.has_accessed = true;
         let last = self.known.insert((range.start, range.end), hash);
         if last.is_none_or(|last| last.zip(hash).is_some_and(|(last, hash)| last != hash)) {
-            (self.is_fresh, self.polled_window) = (true, None);
+            (self.is_fresh, self.is_stale, self.polled_window) = (true, false, None);
         }
     }
 
@@ -62,7 +64,7 @@ impl Rereads {
         if self.instructions < RUN || !(self.is_fresh || self.has_looked) {
             return None;
         }
-        (self.instructions, self.has_looked) = (0, false);
+        (self.instructions, self.has_looked, self.is_stale) = (0, false, !self.is_fresh);
         self.polled_window = self.window.take().filter(|_| !self.is_fresh);
         Some(std::mem::take(&mut self.is_fresh))
     }

@@ -3,6 +3,7 @@
 use std::ffi::c_void;
 
 use check::FindingKind;
+use sim::stream::Computing;
 
 use crate::architecture::{Architecture, CoreId, Grid};
 use crate::cores::Core;
@@ -72,6 +73,8 @@ struct Scheduler<'a, I> {
     launch: Launch<'a>,
     instructions: &'a mut I,
     idling: Idling,
+    /// `None` from a round in which no core advanced, until one does.
+    computing: Option<Computing>,
 }
 
 impl<I: InstructionSet> Scheduler<'_, I> {
@@ -94,6 +97,7 @@ impl<I: InstructionSet> Scheduler<'_, I> {
                 let sites = core.history.as_mut().map(|history| std::mem::take(&mut history.reading_sites));
                 if activity == Activity::Advancing {
                     least = Turn::Advanced;
+                    self.computing.get_or_insert_with(Computing::begin);
                 } else {
                     *pending = Some(request);
                     if activity == Activity::Repeating {
@@ -116,8 +120,8 @@ impl<I: InstructionSet> Scheduler<'_, I> {
                 Err(Stop::Blocked(mistake)) => {
                     (*pending, *wait) = (Some(request), Some((mistake, step.party())));
                     self.idling.instructions += done;
-                    // A loop that polls a window may have a barrier in it.
-                    let is_polling = least == Turn::Blocked && core.polls.rereads.polled_window.is_some();
+                    // A loop that polls may have a barrier in it.
+                    let is_polling = least == Turn::Blocked && core.polls.rereads.is_stale;
                     return Ok(match done {
                         0 => Turn::Blocked,
                         _ if is_polling => Turn::Spinning,
@@ -212,7 +216,12 @@ impl<I: InstructionSet> Scheduler<'_, I> {
                 _ if polls_window() => Some(Occasion::PollingPeers),
                 _ => Some(Occasion::Polling),
             };
-            if occasion.map_or(Ok(true), |occasion| self.serve(occasion))? || round == Turn::Repeating {
+            self.computing.take_if(|_| occasion.is_some());
+            let has_advanced = occasion.map_or(Ok(true), |occasion| self.serve(occasion))?;
+            if has_advanced {
+                self.computing.get_or_insert_with(Computing::begin);
+            }
+            if has_advanced || round == Turn::Repeating {
                 self.idling = Idling::default();
                 self.launch.global.peers.advance();
             } else if occasion == Some(Occasion::PollingPeers) {
@@ -241,7 +250,7 @@ pub fn run(
 ) -> Result<(), String> {
     let _protection = Protection::new();
     let launch = Launch::new(name, host, architecture, grid, peers);
-    let mut scheduler = Scheduler { launch, instructions, idling: Idling::default() };
+    let mut scheduler = Scheduler { launch, instructions, idling: Idling::default(), computing: None };
     let outcome = scheduler.run();
     scheduler.launch.publish();
     outcome

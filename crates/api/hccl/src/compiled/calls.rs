@@ -7,6 +7,7 @@ use std::rc::Rc;
 use check::FindingKind;
 use kernel::{Mistake, Occasion, Outcome, Peers, Pipe, Server, Step, Stop};
 use sim::Call;
+use sim::stream::Computing;
 
 use super::session::{Gate, Session};
 use super::windows::LaunchPeers;
@@ -280,9 +281,11 @@ impl HcclCalls {
                 continue;
             };
             let session = &mut self.sessions[number];
-            if occasion == Occasion::PollingPeers && !session.server.offer_round() {
+            let (group, are_ready) = (&session.server.group, session.server.offer_round());
+            if occasion == Occasion::PollingPeers && !are_ready {
                 continue;
             }
+            let _computing = (are_ready && !(0..group.size()).any(|rank| group.is_remote(rank))).then(Computing::begin);
             self.peers.advance();
             session.is_awaited = false;
             let (site, outcome) = (session.tasks[index].site, session.run_unit(index, ends, server));

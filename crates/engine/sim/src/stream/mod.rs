@@ -12,6 +12,7 @@ mod background;
 mod blocked;
 mod branch;
 mod callbacks;
+mod computing;
 mod deadlock;
 mod demand;
 mod ending;
@@ -35,6 +36,7 @@ mod wait;
 mod word;
 
 pub use blocked::{Blocked, BlockedWork};
+pub use computing::Computing;
 pub use failure::{ExecutionError, Failure, FailureDomain, WaitError};
 pub use fallout::MissedWork;
 pub use graph::{Branch, Choice, Graph, Step};

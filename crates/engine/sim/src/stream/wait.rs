@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use input::options::Schedule;
 
+use super::computing;
 use super::failure::{Failure, WaitError};
 use super::mailbox::Mailbox;
 use super::observe::Observation;
@@ -162,12 +163,12 @@ impl Scheduler {
         goal: Goal,
         timeout: Option<Duration>,
     ) -> Result<(), WaitError> {
-        let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
-        let expired = || deadline.is_some_and(|deadline| Instant::now() >= deadline);
+        let mut deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
         let mut path = Vec::new();
         let mut pause = SHORTEST_PAUSE;
         let choices = state.choices;
         while !goal.is_met(state) {
+            let expired = move || deadline.is_some_and(|deadline| Instant::now() >= deadline);
             let ready = match self.schedule {
                 Schedule::Lazy => goal.point(state).and_then(|point| state.next_for(point, &mut path)),
                 _ if self.wait_for_in_flight(state, deadline.filter(|_| timeout != Some(Duration::ZERO))) => continue,
@@ -187,7 +188,9 @@ impl Scheduler {
                 // An idle callback thread. Whatever is queued next wakes it.
                 self.wake_hosts.wait_until(state, deadline.unwrap_or_else(|| Instant::now() + IDLE_PAUSE));
             } else {
+                let began = Instant::now();
                 self.sleep(state, goal, pause, deadline);
+                deadline = deadline.and_then(|deadline| deadline.checked_add(computing::excused(began.elapsed())));
                 pause = LONGEST_PAUSE.min(pause * 2);
             }
         }
