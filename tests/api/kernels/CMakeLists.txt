@@ -24,6 +24,15 @@ endforeach()
 run_test(kernels.mc2.hosts COMMAND ${ON_HOSTS} 2 $<TARGET_FILE:kernels_mc2> FINDINGS
          ENVIRONMENT TEST_STARTS_LIBFABRIC=1 NPUSHIM_CHECK=all)
 
+set(package "${CMAKE_CURRENT_BINARY_DIR}/vendors/customize")
+add_custom_target(mc2_operator_package BYPRODUCTS "${package}/op_api/lib/libcust_opapi.so" VERBATIM
+  COMMAND "${SDK}/bin/npushim" build-op "${CMAKE_CURRENT_SOURCE_DIR}/operator" --out "${CMAKE_CURRENT_BINARY_DIR}")
+test_program(kernels_mc2_operator SOURCES operator/calls.c ../hccl/findings.c OPTIONS "-I${package}/op_api/include"
+  LIBRARIES hccl_fixture "${package}/op_api/lib/libcust_opapi.so" nnopbase npushim)
+add_dependencies(kernels_mc2_operator mc2_operator_package)
+run_test(kernels.mc2.operator COMMAND kernels_mc2_operator MACHINE atlas-a3 FINDINGS
+         ENVIRONMENT "ASCEND_CUSTOM_OPP_PATH=${package}" NPUSHIM_CHECK=all)
+
 test_program(kernels_tiler SOURCES tiler.cpp LIBRARIES tiling_api OPTIONS "-DTILINGS=\"${CMAKE_CURRENT_SOURCE_DIR}/tilings.txt\"")
 run_test(kernels.tiler COMMAND kernels_tiler MACHINE atlas-a2)
 run_test(kernels.build COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/build.sh" "${SDK}" MACHINE atlas-a2 FINDINGS)
