@@ -135,6 +135,8 @@ fn damaged_files_are_refused_or_can_be_used() {
         let file = around(&std::fs::read(path).unwrap());
         read(&Source::Memory(&file)).map(drop).map_err(|refusal| refusal.message().to_owned())
     });
+    let long = format!("{{\"precision\": \"{}\"}}", "x".repeat(9000));
+    testing::assert_plain(&Description::from_json(long.as_bytes()).unwrap_err());
     let json = serde_json::to_vec(&description()).unwrap();
     testing::fuzz(&[&json], "null dims image_size aipp_settings", |path| {
         Description::from_json(&std::fs::read(path).unwrap()).map(use_all).map(drop)

@@ -4,7 +4,7 @@ use std::io::{self, Seek, Write};
 use std::ops::Range;
 
 use ffi::{Rejection, Reply};
-use input::{ensure, show};
+use input::{ensure, quote};
 use model::ModelError;
 use model::onnx::Onnx;
 use twox_hash::XxHash3_64;
@@ -43,7 +43,9 @@ impl Description {
     pub fn from_json(json: &[u8]) -> Result<Self, String> {
         // The shortest item of a list takes two bytes, and becomes a vector.
         input::room::for_tree(json.len() * 16).map_err(|cause| cause.to_string())?;
-        let description: Self = serde_json::from_slice(json).map_err(|cause| show::escape(&cause.to_string()))?;
+        let unreadable =
+            |cause: serde_json::Error| format!("its description is damaged: {}", quote(&cause.to_string()));
+        let description: Self = serde_json::from_slice(json).map_err(unreadable)?;
         description.check().map(|()| description)
     }
 }
