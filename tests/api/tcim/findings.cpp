@@ -1,6 +1,7 @@
 // Mistakes that a card would let through.
 #include <sys/wait.h>
 
+#include <mutex>
 #include <thread>
 
 #include "fixture.h"
@@ -84,6 +85,29 @@ TEST(borrowed_memory_that_was_freed_is_found) {
 }
 
 static void check_all() { setenv("NPUSHIM_CHECK", "all", 1); }
+
+// The second thread starts late, so that the two would not meet by chance.
+static uint64_t races_of_two_threads(bool with_lock) {
+    Workspace here;
+    Module module = here.load();
+    std::mutex mutex;
+    const auto work = [&](int delay) {
+        usleep(delay);
+        std::unique_lock lock(mutex, std::defer_lock);
+        if (with_lock) lock.lock();
+        infer(module, {1, 2, 3, 4});
+    };
+    std::thread late(work, 100'000);
+    work(0);
+    late.join();
+    return found("race");
+}
+
+TEST(threads_that_share_a_module_are_found_unless_they_lock_it) {
+    check_all();
+    EXPECT_EQ(races_of_two_threads(true), 0);
+    EXPECT(races_of_two_threads(false) > 0);
+}
 
 TEST(reading_an_output_without_sync_is_a_race) {
     check_all();

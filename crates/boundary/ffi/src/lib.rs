@@ -26,7 +26,7 @@
 //! | Modules | May touch |
 //! | --- | --- |
 //! | `pointer`, `handles`, `objects`, `rejection` | only what they are given |
-//! | `process`, `card_rule`, `leaks`, `test_case`, `exit` | the process's one set of options, its simulator and its findings |
+//! | `process`, `card_rule`, `leaks`, `lockstep`, `test_case`, `exit` | the process's one set of options, its simulator and its findings |
 //! | `vendor`, `stand_in` | other libraries, which they load |
 //! | `call`, `entries`, `guard`, `api`, `arch` | the way from an export to a body |
 
@@ -40,6 +40,7 @@ mod exit;
 mod guard;
 mod handles;
 mod leaks;
+pub mod lockstep;
 pub mod objects;
 pub mod pointer;
 pub mod process;

@@ -7,6 +7,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
+use ffi::lockstep::Arrival;
 use ffi::{Rejection, Reply, current_call, process};
 use houmo::HoumoDevice;
 use houmo::model::{Manifest, Port, PortDirection, dump, dump_writer};
@@ -179,6 +180,10 @@ impl Module {
     }
 
     pub fn run(&self, rounds: i64, core_mask: i64) -> Reply {
+        // A thread that no lock keeps out now gets to replace this one's inputs.
+        if let Some(arrival) = Arrival::new().filter(|_| self.turns.lock().is_first_run(current_call())) {
+            arrival.wait_for_others(|| false);
+        }
         let (run, outputs) = self.prepare_run(rounds, core_mask).inspect_err(|refusal| self.refuse_run(refusal))?;
         let stream = self.stream();
         let is_busy = || outputs.iter().any(|output| stream.uses(output));

@@ -1,6 +1,6 @@
 //! Finds threads that use one module at once. A module has one set of tensors, so they must take whole turns.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use check::{Finding, FindingKind, Severity};
 use houmo::model::Port;
@@ -10,6 +10,8 @@ use sim::Call;
 pub struct Turns {
     /// By input, the call that set it, until a run takes it.
     setters: BTreeMap<usize, Call>,
+    /// Under `--check all`, the threads that have run the module.
+    runners: BTreeSet<u32>,
     last_run: Option<Call>,
     /// By thread and input: the thread's own call, and that of another which replaced the input before any run.
     replaced_inputs: BTreeMap<(u32, usize), [Call; 2]>,
@@ -18,6 +20,11 @@ pub struct Turns {
 }
 
 impl Turns {
+    /// Notes a run, and says whether it is its thread's first.
+    pub fn is_first_run(&mut self, call: Call) -> bool {
+        self.runners.insert(call.thread)
+    }
+
     pub fn set_input(&mut self, index: usize, call: Call) {
         self.replaced_inputs.remove(&(call.thread, index));
         if let Some(before) = self.setters.insert(index, call).filter(|before| before.thread != call.thread) {
