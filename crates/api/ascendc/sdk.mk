@@ -8,11 +8,12 @@ links += bin/ccec=bisheng
 links += $(foreach top,$(CPU)-linux compiler tools,$(top)/tikcpp=../tikcpp $(top)/ccec_compiler/bin=../../bin)
 
 # Each of the vendor's headers of kernels has the whole API, but for Matmul, which only its own have.
-kernel_headers := basic_intf common event log macros tensor tpipe type utils operator_intf
+kernel_headers := basic_intf common event log macros tensor tpipe type utils operator_intf vec_intf cube_intf
 kernel_headers += $(patsubst %,operator_%_intf,block_sync common data_copy dump_tensor list_tensor mm sys_var vec_binary)
 links += $(foreach folder,basic_api interface,$(kernel_headers:%=tikcpp/tikcfw/$(folder)/kernel_%.h=../kernel_operator.h))
 links += $(patsubst %,tikcpp/tikcfw/%.h=../kernel_operator.h,lib/kernel_api adv_api/kernel_api)
 links += tikcpp/tikcfw/adv_api/matmul_intf.h=../npushim/matmul_intf.h
+links += tikcpp/tikcfw/impl/dav_c220/kernel_operator_reg_others_impl.h=../../kernel_operator.h
 links += $(patsubst %,tikcpp/tikcfw/%.h=../../kernel_operator.h,utils/debug/asc_printf utils/debug/asc_dump utils/debug/asc_assert)
 links += $(foreach top,lib adv_api,$(patsubst %,tikcpp/tikcfw/$(top)/matmul/%.h=../../npushim/matmul_intf.h,matmul matmul_intf tiling))
 links += $(patsubst %,tikcpp/tikcfw/lib/matrix/matmul/%.h=../../../npushim/matmul_intf.h,matmul tiling)

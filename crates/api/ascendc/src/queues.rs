@@ -202,6 +202,7 @@ fn enqueue(call: &mut Call) -> Outcome {
         return Err(misuse(message, "call DeQue first, or declare the queue with a greater depth").into());
     }
     call.registers.queues[index].queued.push_back(slot);
+    call.registers.queues[index].kept = (depth == 1).then_some(slot);
     let token = call.step.release(pipes(call).0);
     let slot = &mut call.registers.slots[slot];
     (slot.state, slot.token) = (SlotState::Queued, token);
@@ -210,8 +211,17 @@ fn enqueue(call: &mut Call) -> Outcome {
 
 fn dequeue(call: &mut Call) -> Outcome {
     let index = queue(call)?;
-    let slot = call.registers.queues[index].queued.pop_front();
-    let slot = slot.ok_or_else(|| misuse("the queue is empty", "call EnQue once for each DeQue, before it"))?;
+    let fix = "call EnQue once for each DeQue, before it";
+    let queue = &mut call.registers.queues[index];
+    let slot = match (queue.queued.pop_front(), queue.kept) {
+        (Some(slot), _) => slot,
+        (None, Some(slot)) if call.registers.slots[slot].state == SlotState::Held => {
+            let message = "the queue is empty, so this gives its last tensor again, and waits for nothing";
+            call.step.report(misuse(message, fix).warning());
+            slot
+        }
+        _ => return Err(misuse("the queue is empty", fix).into()),
+    };
     hand_out(call, slot, pipes(call).1)
 }
 

@@ -49,6 +49,8 @@ pub struct Queue {
     /// Where the search for a free slot starts.
     pub cursor: usize,
     pub queued: VecDeque<usize>,
+    /// A queue of depth 1 has one register, which keeps its slot after `DeQue`.
+    pub kept: Option<usize>,
 }
 
 /// What a `Matmul` object has summed so far, by rows.

@@ -54,7 +54,9 @@ fn set_flag(call: &mut Call) -> Outcome {
         set.push_back(entry);
         if set.len() > 1 {
             let message = format!("flag {id} of {} is set again before its WaitFlag", event_name(from, to));
-            call.step.report(misuse(message, "wait for each flag once before setting it again, or use another id"));
+            // The vendor calls it undefined, and ships kernels that do it.
+            let fix = "wait for each flag once before setting it again, or use another id";
+            call.step.report(misuse(message, fix).warning());
         }
     }
     Ok(())

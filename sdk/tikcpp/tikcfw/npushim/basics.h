@@ -83,6 +83,7 @@ constexpr int32_t B32_DATA_NUM_PER_REPEAT = 64, B16_DATA_NUM_PER_REPEAT = 128, O
                   ONE_REPEAT_HALF_SIZE = 128;
 constexpr int32_t ONE_BLK_FLOAT_NUM = 8, ONE_BLK_HALF_NUM = 16, BYTE_PER_FRACTAL = 512, C0_NUM_PER_FRACTAL = 16,
                   VDEQ_TENSOR_SIZE = 16;
+constexpr uint32_t F32_INF = 0x7f800000, F32_NEG_INF = 0xff800000, F32_NAN = 0x7fc00000;
 constexpr uint32_t TOTAL_UB_SIZE = 192 << 10, TOTAL_VEC_LOCAL_SIZE = 184 << 10, TOTAL_L1_SIZE = (512 << 10) - 128;
 constexpr uint32_t TOTAL_L0A_SIZE = 64 << 10, TOTAL_L0B_SIZE = 64 << 10, TOTAL_L0C_SIZE = 128 << 10,
                    RESERVED_WORKSPACE = 16 << 20;

@@ -4,6 +4,13 @@
 #include <kernel_operator.h>
 #include <npushim/matmul.h>
 
+namespace AscendC {
+
+// Kernels reach it with wider numbers, which a card cuts to 16 bits too.
+constexpr uint16_t CeilDiv(uint16_t a, uint16_t b) { return (a + b - 1) / b; }
+
+}  // namespace AscendC
+
 namespace matmul = AscendC;
 
 namespace npushim::device {
