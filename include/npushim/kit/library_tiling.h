@@ -173,15 +173,19 @@ void UnPadTilingFunc(const ge::Shape &shape, uint32_t, uint32_t, Tiling &tiling)
 {
     npushim_tiling::SetWords(tiling, {npushim_tiling::Volume(shape, 0, 1), npushim_tiling::LastDim(shape)});
 }
+// Kernels also fill this tiling themselves, so each size is where the vendor has it. Type 7 is a plain matrix's.
 template <class Tiling>
-void GetTransposeTilingInfo(const ge::Shape &shape, uint32_t, uint32_t, uint32_t, Tiling &tiling)
+void GetTransposeTilingInfo(const ge::Shape &shape, uint32_t, uint32_t size, uint32_t type, Tiling &tiling)
 {
-    npushim_tiling::SetRows(tiling, shape);
+    using namespace npushim_tiling;
+    const uint32_t block = Parts(kBlock, size), first = Size(shape, 0), second = Size(shape, 1);
+    if (type == 7) SetWords(tiling, {block, first, second, first / 16, first, second * size / kBlock});
+    else SetWords(tiling, {block, first, second, RoundUp(Size(shape, 3), 16), RoundUp(Size(shape, 2), 16)});
 }
 template <class Tiling>
-void GetConfusionTransposeTilingInfo(const ge::Shape &shape, uint32_t, uint32_t, uint32_t, Tiling &tiling)
+void GetConfusionTransposeTilingInfo(const ge::Shape &shape, uint32_t bytes, uint32_t size, uint32_t type, Tiling &it)
 {
-    npushim_tiling::SetRows(tiling, shape);
+    GetTransposeTilingInfo(shape, bytes, size, type, it);
 }
 template <class Tiling>
 bool TopKTilingFunc(const platform_ascendc::PlatformAscendC &, int32_t inner, int32_t, int32_t k, uint32_t, bool,

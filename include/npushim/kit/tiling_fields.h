@@ -49,7 +49,9 @@ struct Unused {
     F(npushim_tiling::Unused<23>, unused)
 #define NPUSHIM_UN_PAD_FIELDS(F) F(uint32_t, srcHeight) F(uint32_t, srcWidth) F(npushim_tiling::Unused<6>, unused)
 #define NPUSHIM_CONFUSION_TRANSPOSE_FIELDS(F) F(uint32_t, param0) F(uint32_t, param1) F(uint32_t, param2) \
-    F(uint32_t, param3) F(npushim_tiling::Unused<14>, unused)
+    F(uint32_t, param3) F(uint32_t, param4) F(uint32_t, param5) F(uint32_t, param6) F(uint32_t, param7) \
+    F(uint32_t, param8) F(uint32_t, param9) F(uint32_t, param10) F(uint32_t, param11) F(uint32_t, param12) \
+    F(uint32_t, param13) F(uint32_t, param14) F(uint32_t, param15) F(uint32_t, param16) F(uint32_t, param17)
 #define NPUSHIM_TOPK_FIELDS(F) F(int32_t, tmpLocalSize) F(npushim_tiling::Unused<27>, unused)
 
 #define NPUSHIM_TILINGS(S) S(TCubeTiling, NPUSHIM_TCUBE_FIELDS) S(SoftMaxTiling, NPUSHIM_SOFT_MAX_FIELDS) \

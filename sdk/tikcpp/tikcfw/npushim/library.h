@@ -239,9 +239,9 @@ NPUSHIM_SELECT(SelectWithBytesMask, shim_::Local<T> from, shim_::Same<T> value, 
 NPUSHIM_SELECT(SelectWithBytesMask, shim_::Same<T> value, shim_::Local<T> from, true)
 #undef NPUSHIM_SELECT
 
-// The tiling has B, N, S and the length of a head; or a matrix's height and width.
+// After a block's length, the tiling has B, N, the length of a head and S; or a matrix's height and width.
 NPUSHIM_LIBRARY(Transpose, (class T), (NPUSHIM_PAIR), (TransposeType type, const ConfusionTransposeTiling &it),
-    const uint32_t b = it.param0, n = it.param1, s = it.param2, h = it.param3;
+    const uint32_t b = it.param1, n = it.param2, h = it.param3, s = it.param4;
     if (type == TransposeType::TRANSPOSE_NZ2ND_0213) {
         shim_::Issue("Transpose.axes", {to, from}, {b, n * s * h, s, 16, n, s * h, h / 16, 16 * s, 16, 1});
     } else if (type == TransposeType::TRANSPOSE_NZ2NZ_0213) {

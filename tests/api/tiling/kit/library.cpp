@@ -47,6 +47,15 @@ TEST(tilers_fill_nested_classes_as_the_kernel_reads_them)
     EXPECT(kernel.cube.N == 48 && kernel.cube.stepKa == 3 && !AscendC::IsBasicBlockInSoftMax(host.softmax));
 }
 
+TEST(a_transposes_sizes_are_where_kernels_put_them)
+{
+    ConfusionTransposeTiling it;
+    AscendC::GetTransposeTilingInfo(ge::Shape({48, 64}), 0, 4, 7, it);
+    EXPECT(it.param0 == 8 && it.param1 == 48 && it.param2 == 64 && it.param3 == 3 && it.param4 == 48 && it.param5 == 8);
+    AscendC::GetTransposeTilingInfo(ge::Shape({2, 3, 20, 40}), 0, 2, 1, it);
+    EXPECT(it.param0 == 16 && it.param1 == 2 && it.param2 == 3 && it.param3 == 48 && it.param4 == 32);
+}
+
 TEST(empty_shapes_and_sizes_do_not_crash_a_tiler)
 {
     for (const ge::Shape &shape : {ge::Shape(), ge::Shape({0, 0, 0}), ge::Shape({1, 0, 64})}) {
