@@ -93,6 +93,11 @@ static __typeof__(npushim_launch_kernel) *launcher(void) {
 }
 
 OWN void npushim_submit(const npushim_device_kernel *kernel, const void *arguments, size_t size) {
+    /* In a kernel, a __global__ function is called like any other. */
+    if (npushim_current_core) {
+        kernel->body(arguments);
+        return;
+    }
     configuration *given = &npushim_configuration;
     if (!given->is_set) {
         fprintf(stderr, "npushim: kernel %s is called without <<<...>>>, so it does not run\n", kernel->name);
