@@ -113,7 +113,7 @@ public:
 
     // Runs the registered tiling function for a product or SoC, as ProductScope takes them.
     TilingResult Run(const std::string &product = "") const;
-    // Runs the inference of shapes and of types. If the operator has a definition, the case needs no outputs.
+    // Runs the inference of types, then of shapes. If the operator has a definition, the case needs no outputs.
     InferenceResult Infer() const;
 
 private:

@@ -52,6 +52,7 @@ TEST(inference_sees_lists_and_absent_inputs)
         EXPECT(node.GetIrInputsNum() == 3 && node.GetInputsNum() == 3 && node.GetOutputsNum() == 2);
         EXPECT(context->GetOptionalInputShape(1) == nullptr && context->GetOutputShape(2) == nullptr);
         EXPECT(context->GetIrInputInstanceInfo(2)->GetInstanceStart() == 1 && node.GetInputInstanceInfo(3) == nullptr);
+        EXPECT_EQ(context->GetOutputDesc(0)->GetDataType(), ge::DT_BF16);
         const auto *second = context->GetAttrs()->GetListListInt(0)->Get(1);
         *context->GetOutputShape(0) = *context->GetDynamicInputShape(2, 1);
         *context->GetOutputShape(1) = {static_cast<const int64_t *>(second->GetData())[second->GetSize() - 1]};

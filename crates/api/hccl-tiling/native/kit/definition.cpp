@@ -174,4 +174,18 @@ bool Describe(const char *type, Definition &definition)
     return true;
 }
 
+std::shared_ptr<const Definition> KeptDefinition(const char *type)
+{
+    thread_local std::map<Text, std::pair<const Record *, std::shared_ptr<Definition>>> kept;
+    const auto *records = NewestRecord();
+    const Record *newest = records == nullptr ? nullptr : records->load();
+    auto &[asOf, definition] = kept[type];
+    if (definition == nullptr || asOf != newest) {
+        asOf = newest;
+        definition = std::make_shared<Definition>();
+        Describe(type, *definition);
+    }
+    return definition;
+}
+
 }  // namespace npushim_host

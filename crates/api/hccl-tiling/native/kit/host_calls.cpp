@@ -1,7 +1,7 @@
 // npushim_host_tile and npushim_host_infer: a TilingCase from C.
-#include "npushim/op_definition.h"
 #include "npushim/op_host.h"
 #include "npushim/tiling_case.h"
+#include "records.h"
 
 namespace {
 
@@ -47,11 +47,10 @@ void Add(TilingCase &call, const npushim_host_attribute &it)
 TilingCase CaseOf(const npushim_host_call &it)
 {
     // It tells of the absent optional parameters at the end.
-    npushim::host::Definition definition;
-    npushim::host::Describe(it.type, definition);
+    const auto definition = npushim_host::KeptDefinition(it.type);
     TilingCase call(it.type);
-    for (const auto &instances : Group(it.inputs, it.input_count, definition.inputs.size())) call.Inputs(instances);
-    for (const auto &instances : Group(it.outputs, it.output_count, definition.outputs.size())) call.Outputs(instances);
+    for (const auto &list : Group(it.inputs, it.input_count, definition->inputs.size())) call.Inputs(list);
+    for (const auto &list : Group(it.outputs, it.output_count, definition->outputs.size())) call.Outputs(list);
     for (size_t i = 0; i < it.attribute_count; i++) Add(call, it.attributes[i]);
     return call.Capacity(it.capacity).Deterministic(it.deterministic);
 }

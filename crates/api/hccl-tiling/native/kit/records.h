@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "npushim/kit/definition.h"
 #include "support.h"
 
 namespace npushim_host {
@@ -69,6 +70,9 @@ inline std::vector<ge::AscendString> RecordNames(Kind kind)
     }
     return names;
 }
+
+// What Describe gives, or an empty definition. It is worked out once, since every call of an operator needs it.
+std::shared_ptr<const Definition> KeptDefinition(const char *type);
 
 }  // namespace npushim_host
 

@@ -6,7 +6,7 @@
 #include <deque>
 
 #include "npushim/op_definition.h"
-#include "support.h"
+#include "records.h"
 
 namespace npushim {
 namespace {
@@ -77,14 +77,6 @@ void Collect(gert::TilingContext &context, TilingResult &result)
     if (decodable) NPUSHIM_CORE(hccl_tiling_decode, bytes, size, &result.blobs);
 }
 
-// Empty if the operator has none.
-host::Definition DefinitionOf(const std::string &op)
-{
-    host::Definition definition;
-    host::Describe(op.c_str(), definition);
-    return definition;
-}
-
 void AppendDefault(gert::OpTilingContextBuilder &builder, const host::Attribute &it)
 {
     using Type = ops::AttrDataType;
@@ -112,20 +104,32 @@ template <class Work> std::string Guarded(const std::string &op, Work work)
     }
 }
 
-// Gives each output the type and the shape that its definition says it follows.
-void Follow(const host::Definition &definition, gert::InferDataTypeContext &types, gert::InferShapeContext &shapes)
+// Calls `visit` with each output's parameter, its place among that one's instances, and its flat index.
+template <class Visit>
+void EachOutput(const host::Definition &definition, const gert::ExtendedKernelContext &context, Visit visit)
 {
     for (size_t ir = 0; ir < definition.outputs.size(); ir++) {
-        const host::Parameter &output = definition.outputs[ir];
-        const gert::AnchorInstanceInfo *instances = shapes.GetIrOutputInstanceInfo(ir);
+        const gert::AnchorInstanceInfo *instances = context.GetIrOutputInstanceInfo(ir);
         for (size_t i = 0; instances != nullptr && i < instances->GetInstanceNum(); i++) {
-            const size_t flat = instances->GetInstanceStart() + i;
-            const gert::Shape *shape = shapes.GetDynamicInputShape(output.shapeFrom, i);
-            if (shape != nullptr && !shapes.NpushimTouched(flat)) *shapes.GetOutputShape(flat) = *shape;
-            if (types.GetOutputDataType(flat) != ge::DT_UNDEFINED) continue;
-            types.SetOutputDataType(flat, types.GetDynamicInputDataType(output.typeFrom, i));
+            visit(definition.outputs[ir], i, instances->GetInstanceStart() + i);
         }
     }
+}
+
+void FollowTypes(const host::Definition &definition, gert::InferDataTypeContext &types)
+{
+    EachOutput(definition, types, [&](const host::Parameter &output, size_t instance, size_t flat) {
+        if (types.GetOutputDataType(flat) != ge::DT_UNDEFINED) return;
+        types.SetOutputDataType(flat, types.GetDynamicInputDataType(output.typeFrom, instance));
+    });
+}
+
+void FollowShapes(const host::Definition &definition, gert::InferShapeContext &shapes)
+{
+    EachOutput(definition, shapes, [&](const host::Parameter &output, size_t instance, size_t flat) {
+        const gert::Shape *shape = shapes.GetDynamicInputShape(output.shapeFrom, instance);
+        if (shape != nullptr && !shapes.NpushimTouched(flat)) *shapes.GetOutputShape(flat) = *shape;
+    });
 }
 
 }  // namespace
@@ -133,7 +137,8 @@ void Follow(const host::Definition &definition, gert::InferDataTypeContext &type
 // What tiling and inference share of a context.
 struct TilingCase::Call {
     Call(const TilingCase &it, bool mayLackOutputs)
-        : definition(DefinitionOf(it.opType_)),
+        : kept(host::KeptDefinition(it.opType_.c_str())),
+          definition(*kept),
           inputs(it.inputs_),
           outputs(it.outputs_.empty() && mayLackOutputs
                       ? decltype(it.outputs_)(definition.outputs.size(), {TensorSpec{ge::DT_UNDEFINED, {}}})
@@ -157,7 +162,8 @@ struct TilingCase::Call {
         }
     }
 
-    host::Definition definition;
+    std::shared_ptr<const host::Definition> kept;
+    const host::Definition &definition;
     Tensors inputs, outputs;
     gert::OpTilingContextBuilder builder;
     std::string problem;
@@ -301,23 +307,28 @@ std::string TilingCase::Execute(InferenceResult &result) const
     const auto holder = call.builder.CompileInfo(&unused).PlatformInfo(&unused).Build();
     if (holder.GetContext() == nullptr) return "the builder refused the case";
 
-    // A function of shapes may read the outputs' types, so those of the case stay until the other function runs.
     gert::InferShapeContext shapes(*holder.GetContext());
     gert::InferDataTypeContext types(shapes);
     const size_t outputs = call.outputs.flat.size();
-    result.status = functions->infer_shape != nullptr ? functions->infer_shape(&shapes) : ge::GRAPH_SUCCESS;
     for (size_t i = 0; i < outputs; i++) types.SetOutputDataType(i, ge::DT_UNDEFINED);
-    if (result.status == ge::GRAPH_SUCCESS && functions->infer_datatype != nullptr) {
-        result.status = functions->infer_datatype(&types);
+    result.status = functions->infer_datatype != nullptr ? functions->infer_datatype(&types) : ge::GRAPH_SUCCESS;
+    FollowTypes(call.definition, types);
+    for (size_t i = 0; i < outputs; i++) {
+        const gert::Tensor &given = *call.outputs.flat[i];
+        result.outputs.push_back({types.GetOutputDataType(i), {}, given.GetOriginFormat()});
+        // The function of shapes may read it.
+        if (result.outputs[i].type == ge::DT_UNDEFINED) types.SetOutputDataType(i, given.GetDataType());
     }
-    Follow(call.definition, types, shapes);
 
+    if (result.status == ge::GRAPH_SUCCESS && functions->infer_shape != nullptr) {
+        result.status = functions->infer_shape(&shapes);
+    }
+    FollowShapes(call.definition, shapes);
     for (size_t i = 0; i < outputs; i++) {
         const gert::Shape shape =
             shapes.NpushimTouched(i) ? *shapes.GetOutputShape(i) : gert::Shape{ge::UNKNOWN_DIM_NUM};
         if (shape.GetDimNum() > gert::Shape::kMaxDimNum) return opType_ + " infers more than 25 dimensions";
-        result.outputs.push_back({types.GetOutputDataType(i), {&shape[0], &shape[0] + shape.GetDimNum()},
-                                  call.outputs.flat[i]->GetOriginFormat()});
+        result.outputs[i].dims.assign(&shape[0], &shape[0] + shape.GetDimNum());
     }
     return "";
 }

@@ -1,5 +1,4 @@
 // The layout and the bytes of the classes that BEGIN_TILING_DATA_DEF makes.
-#include "npushim/kit/definition.h"
 #include "records.h"
 
 namespace optiling {
