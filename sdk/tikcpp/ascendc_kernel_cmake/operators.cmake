@@ -31,6 +31,13 @@ function(npu_op_package name)
       --installer "${folder}/custom_opp_${system}_${CMAKE_SYSTEM_PROCESSOR}.run" ${units}
       --libraries "${TILING}" "${ACLNN}" "${ARGUMENTS}"
     COMMAND_EXPAND_LISTS VERBATIM)
+  if(ASCEND_PACK_SHARED_LIBRARY)
+    # The vendor's library then holds its kernels. Ours finds them around itself, if this file is beside it.
+    set(api "${CMAKE_BINARY_DIR}/packages/vendors/${name}/op_api")
+    add_custom_command(TARGET ${name}_package POST_BUILD VERBATIM
+      COMMAND "${CMAKE_COMMAND}" -E touch "${api}/lib/needs_no_installing"
+      COMMAND "${CMAKE_COMMAND}" -E create_symlink "${api}" "${folder}/op_api")
+  endif()
   foreach(step binary package)
     if(NOT TARGET ${step})
       add_custom_target(${step})

@@ -23,6 +23,7 @@ test_the_manuals_example_goes_from_two_folders_to_a_ctest() {
 
 test_only_what_has_changed_is_built_and_a_failure_keeps_the_package() {
     local op='my "op" #1' package=built/vendors/customize
+    # shellcheck disable=SC2317  # exits calls it
     build() { "$NPUSHIM" build-op "$op" --out built --type x=fp32 "$@"; }
     cp -r "$EXAMPLE" "$op"
     exits 0 build
@@ -44,12 +45,12 @@ test_only_what_has_changed_is_built_and_a_failure_keeps_the_package() {
     has err "op_kernel/scale.cpp:10: TILING_KEY_IS(kTile) needs a number"
     rm "$op/op_kernel/scale.cpp"
     exits 2 build
-    has err "op_host/scale.cpp:34: error: Scale has no kernel scale.cpp"
+    has err "op_host/scale.cpp:33: error: Scale has no kernel scale.cpp"
     exits 2 build --op Other
     has err 'does not define "Other"; it has Scale'
     sed -i '/Output("y")/s/, ge::DT_FLOAT16//' "$op/op_host/scale.cpp"
     exits 2 build
-    has err "op_host/scale.cpp:28: error: "
+    has err "op_host/scale.cpp:27: error: "
     diff -r before "$package"
 
     mkdir -p theirs/vendors/customize/op_api
@@ -63,7 +64,7 @@ test_msopgens_project_builds_an_installer() {
     printf '\xef\xbb\xbf[{"op": "Scale",\r\n"input_desc": [{"name": "x", "format": ["ND"], "type": ["float"]}],
         "output_desc": [{"name": "y", "param_type": "required", "format": "ND", "type": ["fp32"]}],
         "attr": [{"name": "factor", "param_type": "optional", "type": "float", "default_value": 2.5}]}]' >scale.json
-    exits 0 "$SDK/bin/msopgen" gen -i scale.json -c ai_core-Ascend910B1 -lan cpp -out project
+    exits 0 "$SDK/bin/msopgen" gen -i scale.json -c ai_core-Ascend910B1 -f aclnn -lan cpp -out project
     has project/op_host/scale.cpp 'Attr("factor").AttrType(OPTIONAL).Float(2.5)'
     rm project/op_host/scale_tiling.h
     cp "$EXAMPLE"/op_kernel/* project/op_kernel
@@ -71,6 +72,7 @@ test_msopgens_project_builds_an_installer() {
     exits 2 "$SDK/bin/msopgen" gen -i scale.json -c ai_core-Ascend910B1 -out project
     has err "exists"
     exits 0 bash project/build.sh
+    call_scale "$PWD/project/build_out"
 
     mkdir -p opp/vendors
     echo load_priority=other,customize >opp/vendors/config.ini
@@ -79,7 +81,7 @@ test_msopgens_project_builds_an_installer() {
     exits 0 project/build_out/custom_opp_*.run --install-path="$PWD/own place"
     # shellcheck source=/dev/null
     source "own place/vendors/customize/bin/set_env.bash"
-    call_scale "$ASCEND_CUSTOM_OPP_PATH"
+    exits 0 "$NPUSHIM" run -- ./scale_test
 
     # As a project with a cmake folder of its own does: its tiling is installed first, and its kernels after that.
     local kernels=$ASCEND_CUSTOM_OPP_PATH/op_impl/ai_core/tbe/kernel

@@ -115,6 +115,8 @@ TEST(tiling_data_that_is_shorter_than_the_kernels_struct) {
 
 TEST(a_kernels_struct_with_another_layout) {
     start();
+    /* A kernel that is loaded after a first finding has its source lines too. */
+    RUN(aclnnAffineV2, four(), NULL, 1, NULL, NULL, SHORT_TILING, four());
     RUN(aclnnPositives, four(), true, four());
     const char *said = captured_stderr();
     EXPECT_CONTAINS(said, "has line.scale in the 4 bytes from byte 8, and the kernel has not");

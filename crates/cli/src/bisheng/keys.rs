@@ -7,7 +7,7 @@ use input::operator::package::Need;
 use input::operator::types;
 
 use crate::notes::{List, number};
-use crate::tokens::{Token, closing, join};
+use crate::tokens::{Token, closing};
 
 /// What `TILING_KEY_VAR` is, unless the command line defines it.
 pub const KEY: &str = "npushim_key";
@@ -128,7 +128,8 @@ pub fn compared(tokens: &[Token]) -> Result<BTreeMap<u64, Choice>> {
         if run.iter().map(|token| token.text).eq([KEY, "=", "=", "("]) {
             let key = &tokens[index + 3..=closing(tokens, index + 3).unwrap_or(index + 3)];
             let Token { file, line, .. } = run[0];
-            let wrong = || format!("{file}:{line}: TILING_KEY_IS{} needs a number, or a macro for one", join(key));
+            let given = || key.iter().map(|token| token.text).collect::<String>();
+            let wrong = || format!("{file}:{line}: TILING_KEY_IS{} needs a number, or a macro for one", given());
             keys.insert(number(key).with_context(wrong)?, Choice::default());
         }
     }

@@ -35,7 +35,7 @@ pub fn write(line: &CommandLine, tools: &Tools, source: &Path, function: &str, o
     texts.dedup();
     for text in &texts {
         let tokens = tokenize(text);
-        let read = Source::new(text, &tokens, function).with_context(|| source.display().to_string())?;
+        let read = Source::new(text, &tokens, function)?;
         listing.is_each_key_apart |= read.needs_each_key_apart(own_files(text, &tools.sdk));
         (listing.place, listing.parameter_count) = (read.place(), read.parameter_count());
         listing.keys.extend(read.keys.into_iter().map(|(key, choice)| (key, choice.needs)));

@@ -39,14 +39,20 @@ impl<'a> Source<'a> {
         let names: Vec<_> = kernels.iter().map(|kernel| kernel.name).collect();
         let index = names.iter().position(|&name| name == function).with_context(|| {
             let others = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
-            format!("the operator's kernel must be a __global__ function named {function}, and the file has {others}")
+            let file = tokens.last().map_or("", |token| token.file);
+            format!("{file}: the operator's kernel must be a __global__ function named {function}, and the file has {others}")
         })?;
         let notes = List::notes(tokens);
         let mut keys = keys::of_template(&notes)?;
         if keys.is_empty() {
             keys = keys::compared(tokens)?;
         }
-        Ok(Self { text, tokens, notes, kernel: kernels.swap_remove(index), keys })
+        let mut kernel = kernels.swap_remove(index);
+        // A note needs no semicolon, so it may seem to be a part of the function that follows.
+        if let Some(note) = notes.iter().rfind(|note| kernel.head.contains(&note.whole.start)) {
+            kernel.head.start = note.whole.end.min(kernel.head.end);
+        }
+        Ok(Self { text, tokens, notes, kernel, keys })
     }
 
     pub fn place(&self) -> String {
@@ -181,4 +187,71 @@ impl<'a> Source<'a> {
 
 pub fn for_keys(text: &str, function: &str, wanted: &[u64]) -> Result<String> {
     Source::new(text, &tokenize(text), function)?.for_keys(wanted)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const COMPARED: &str = r#"# 1 "a.cpp"
+npushim_note(generated, any, Plain) npushim_note(generated, 16, Wide)
+extern "C" __global__ void op(char *tiling) { npushim_tiling_struct data; npushim_note(cores, 0x10UL, KERNEL_TYPE_MIX_AIC_1_1);
+    if ((npushim_key == (3))) Three(); else if ((npushim_key == ((0x10UL)))) Sixteen(); }
+"#;
+    const SELECTED: &str = r#"# 1 "a.cpp"
+npushim_note(declared, (type, T, C_DT_FLOAT16, C_DT_BF16), (number, N, 3, 2, 1, 4, 6, 9), (flag, B, 0, 1),);
+npushim_note(selected, ((flag, B, true), (type, T, C_DT_BF16), (number, N, 1, 5, 9), (tiling, Own)));
+template <class T, int N, bool B> __global__ void op(char *tiling) { npushim_tiling_struct data; }
+"#;
+
+    fn keys(text: &str) -> Result<Vec<u64>> {
+        Ok(Source::new(text, &tokenize(text), "op")?.keys.into_keys().collect())
+    }
+
+    #[test]
+    fn each_compared_key_has_a_copy_with_its_struct_and_cores() {
+        assert_eq!(keys(COMPARED).unwrap(), [3, 16]);
+        let text = for_keys(COMPARED, "op", &[3, 16]).unwrap();
+        for part in [
+            "\"C\" __global__ void op_3(char *tiling) { Plain data",
+            "__mix__(1, 1) __global__ void op_16",
+            "{ Wide data",
+            "(16UL == (3))",
+        ] {
+            assert!(text.contains(part), "{part} is not in {text}");
+        }
+        assert!(!text.contains("npushim_"), "{text}");
+    }
+
+    #[test]
+    fn a_templates_key_has_types_as_they_are_and_numbers_by_their_index() {
+        let (five, nine) = (27 + (1 << 8) + (1 << 11), 27 + (3 << 8) + (1 << 11));
+        assert_eq!(keys(SELECTED).unwrap(), [five, nine]);
+        let text = for_keys(SELECTED, "op", &[nine]).unwrap();
+        assert!(text.contains("{ Own data; }") && text.contains("<bfloat16_t, 9, 1>"), "{text}");
+        let error = keys(&SELECTED.replace("1, 5, 9", "1, 7")).unwrap_err().to_string();
+        assert_eq!(error, "a.cpp:2: 7 is not a declared value of N");
+    }
+
+    #[test]
+    fn damaged_source_is_copied_or_refused() {
+        let mut random = fastrand::Rng::with_seed(5);
+        for source in [COMPARED, SELECTED] {
+            let words: Vec<_> = source.split_inclusive(|mark: char| !mark.is_alphanumeric() && mark != '_').collect();
+            let odd = ["", "é", "18446744073709551615,", "64,"];
+            let mut copied = 0;
+            for _ in 0..500 {
+                let mut damaged = words.clone();
+                for _ in 0..random.usize(1..4) {
+                    let at = random.usize(..damaged.len());
+                    let others = if random.bool() { &odd[..] } else { &words };
+                    damaged[at] = others[random.usize(..others.len())];
+                }
+                let text = damaged.concat();
+                let outcome = keys(&text).and_then(|keys| for_keys(&text, "op", &keys[..keys.len().min(4)]));
+                copied += usize::from(outcome.is_ok());
+            }
+            assert!((1..500).contains(&copied));
+        }
+    }
 }

@@ -57,7 +57,7 @@ impl Edits {
             result += &new;
             done = done.max(range.end);
         }
-        result + &text[done..part.end]
+        result + text.get(done..part.end).unwrap_or_default()
     }
 }
 

@@ -211,6 +211,11 @@ impl BuildOp {
         for name in &self.operators {
             ensure!(names.contains(&&**name), "op_host does not define {name:?}; it has {}", names.join(", "));
         }
+        let typed = self.kernel_flags.iter().chain(&self.kernels).filter_map(|value| value.split_once('='));
+        // A CMake project may have options for operators that it leaves out of this build.
+        for (name, _) in typed.filter(|(name, _)| word(name).is_ok() && self.libraries.is_empty()) {
+            ensure!(names.contains(&name), "an option is for {name:?}, and op_host has {}", names.join(", "));
+        }
         let asked =
             described.operators.iter().filter(|it| self.operators.is_empty() || self.operators.contains(&it.name));
         let (chosen, others): (Vec<_>, Vec<_>) = asked.partition(|definition| !self.configs(definition).is_empty());

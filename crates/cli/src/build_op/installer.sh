@@ -34,7 +34,7 @@ if [[ -n $given ]]; then
         ASCEND_CUSTOM_OPP_PATH "$target" ASCEND_CUSTOM_OPP_PATH ASCEND_CUSTOM_OPP_PATH \
         LD_LIBRARY_PATH "$target/op_api/lib" LD_LIBRARY_PATH LD_LIBRARY_PATH >"$scratch/new/bin/set_env.bash"
 fi
-# As the vendor's installer does, it replaces the folders that it has, and leaves the others.
+# It replaces the folders that it has, and leaves the others.
 mkdir -p "$target"
 for part in "$scratch"/new/*; do
     [[ ! -e $target/${part##*/} ]] || mv "$target/${part##*/}" "$scratch"

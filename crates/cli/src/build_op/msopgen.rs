@@ -50,9 +50,9 @@ pub enum Msopgen {
         operator: Option<String>,
         #[arg(long = "language", value_parser = ["cpp"], ignore_case = true)]
         _language: Option<String>,
-        /// Ignored: npushim runs no graphs, so it writes no plugin
-        #[arg(short = 'f', long = "framework")]
-        _framework: Option<String>,
+        /// aclnn makes build_out/op_api, which needs no installing. npushim writes no plugin for the others
+        #[arg(short, long)]
+        framework: Option<String>,
     },
 }
 
@@ -140,7 +140,7 @@ impl Item {
 
 impl Msopgen {
     pub fn execute(self) -> Result<ExitCode> {
-        let Self::Gen { input, compute_unit, output, mode, operator, .. } = self;
+        let Self::Gen { input, compute_unit, output, mode, operator, framework, .. } = self;
         let read = || -> Result<Vec<Operator>> {
             let json = serde_json::from_str(&input::file::read_text(&input, "a list of operators", MAX_FILE_BYTES)?)?;
             Ok(serde_json::from_value(if let Value::Object(_) = json { Value::Array(vec![json]) } else { json })?)
@@ -161,6 +161,7 @@ impl Msopgen {
         let sdk = serde_json::to_string(&SdkTree::locate()?.path(""))?;
         let mut files = Vec::new();
         for (name, text) in PROJECT.into_iter().filter(|_| mode == 0) {
+            let text = text.replace("@ALONE@", if framework.as_deref() == Some("aclnn") { "True" } else { "False" });
             files.push((output.join(name), text.replace("@UNITS@", &units.join(";")).replace("\"@SDK@\"", &sdk)));
         }
         for Operator { op, input_desc, output_desc, attr } in &operators {

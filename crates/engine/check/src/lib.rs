@@ -19,6 +19,7 @@ mod finding;
 pub mod holders;
 mod json_lines;
 mod kernel_use;
+mod late_symbols;
 pub mod leaks;
 mod note;
 mod origin;

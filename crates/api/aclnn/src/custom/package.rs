@@ -17,6 +17,8 @@ use sim::host::module;
 use super::host::Host;
 use crate::codes::ACLNN_ERR_INNER_FIND_KERNEL_ERROR;
 
+/// A package that has this file counts as one library, which holds its kernels.
+const STANDS_ALONE: &str = "op_api/lib/needs_no_installing";
 const MAX_BINARY_BYTES: u64 = 1 << 31;
 
 pub struct Operator {
@@ -82,7 +84,9 @@ impl Operator {
 
     fn find(&self, config: &Config) -> Result<Package, String> {
         let definition = &self.function.definition;
-        let installed = package::installed(&above(above as fn(_, _) -> _ as usize, 2).unwrap_or_default());
+        let own = above(self.address, 3).filter(|root| root.join(API_LIBRARY).exists());
+        let mut installed = package::installed(&above(above as fn(_, _) -> _ as usize, 2).unwrap_or_default());
+        installed.splice(..0, own.clone().filter(|root| root.join(STANDS_ALONE).exists()));
         for (position, root) in installed.iter().enumerate() {
             let folder = package::kernel_folder(root, &config.unit, &definition.kernel_file(config));
             let mut indices =
@@ -96,7 +100,6 @@ impl Operator {
                 return Ok(Package { folder, indices, host, loaded: Mutex::default() });
             }
         }
-        let own = above(self.address, 3).filter(|root| root.join(API_LIBRARY).exists());
         let is_searched =
             |own: &PathBuf| installed.iter().any(|root| root.canonicalize().is_ok_and(|root| root == *own));
         let fix = match own {
