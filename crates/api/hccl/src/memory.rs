@@ -66,17 +66,19 @@ impl Drop for OwnedRegion {
 
 /// The size of the window that follows the two for data, in which kernels keep flags.
 pub const FLAG_WINDOW: usize = 1 << 20;
+/// It has a huge page to itself, and production kernels write to the rest of that when a peer is late.
+const FLAG_PAGE: usize = 2 << 20;
 
 /// The size of the input window, and of the output window, in a staging buffer.
 pub fn window_size(staging: &Region) -> usize {
-    (staging.size() - FLAG_WINDOW) / 2
+    (staging.size() - FLAG_PAGE) / 2
 }
 
 /// The hardware's staging buffer: windows for input, output and flags. Only MC2 kernels touch it here.
 pub fn staging(device: Device, config: &CommConfig) -> Reply<Arc<OwnedRegion>> {
     type Named = BTreeMap<(DeviceId, Vec<u8>), Weak<OwnedRegion>>;
     static NAMED: Mutex<Named> = Mutex::new(BTreeMap::new());
-    let len = ((2 * config.variables.buffer_megabytes as usize) << 20) + FLAG_WINDOW;
+    let len = ((2 * config.variables.buffer_megabytes as usize) << 20) + FLAG_PAGE;
     let Some(name) = &config.buffer_name else { return OwnedRegion::allocate(device, len, Page::Huge).map(Arc::new) };
 
     let mut named = NAMED.lock();
