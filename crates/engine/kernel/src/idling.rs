@@ -49,9 +49,11 @@ impl Idling {
     /// After a round in which one did. It says whether a peer has got on.
     pub fn wait_for_peers(&mut self, launch: &mut Launch, is_cycling: bool) -> Result<bool, Mistake> {
         if let Some((mistake, _)) = self.verdict.take_if(|(_, rounds)| *rounds == LAST_ROUNDS) {
+            launch.jumped_for = None;
             return Err(mistake);
         }
-        if let Some((_, rounds)) = &mut self.verdict {
+        if let Some((mistake, rounds)) = &mut self.verdict {
+            launch.jumped_for = Some(mistake.message.clone());
             *rounds += 1;
             launch.waited += Duration::from_secs(60);
             return Ok(false);
@@ -63,7 +65,7 @@ impl Idling {
         self.slept_at = self.instructions;
         let peers = launch.global.peers;
         if peers.sleep(if self.is_endless { SLEEP } else { NAP }) {
-            *self = Self::default();
+            (*self, launch.jumped_for) = Default::default();
             return Ok(true);
         }
         if self.is_endless {

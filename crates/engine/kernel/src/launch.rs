@@ -46,6 +46,8 @@ pub(crate) struct Launch<'a> {
     pub scratch: Data,
     /// How far the cores' clocks have moved while the launch waited for its peers.
     pub waited: Duration,
+    /// Why they have jumped ahead, if they have since a peer last got on.
+    pub jumped_for: Option<String>,
     /// What the search for races keeps for the communication server.
     pub server: Option<CoreHistory>,
 }
@@ -75,6 +77,7 @@ impl<'a> Launch<'a> {
             reported,
             scratch,
             waited,
+            jumped_for: None,
             server,
         }
     }

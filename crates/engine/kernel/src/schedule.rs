@@ -253,5 +253,8 @@ pub fn run(
     let mut scheduler = Scheduler { launch, instructions, idling: Idling::default(), computing: None };
     let outcome = scheduler.run();
     scheduler.launch.publish();
-    outcome
+    match scheduler.launch.jumped_for.take() {
+        Some(cause) => outcome.map_err(|reason| format!("{reason}; before that, it polled in vain: {cause}")),
+        None => outcome,
+    }
 }
