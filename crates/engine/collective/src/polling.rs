@@ -193,9 +193,10 @@ impl PollingKernel {
         }
         poll.next_check = now + TICK / 2;
 
-        let (mut needs, mut standstills) = (Vec::new(), Vec::new());
+        let (mut needs, mut standstills, mut lost) = (Vec::new(), Vec::new(), None);
         for membership in &self.groups {
             let (gone, present) = membership.call_roll()?;
+            lost = lost.or((!gone.is_empty()).then(|| membership.waiter().lost(gone.clone(), "had gone")));
             standstills.push(membership.standstill(&gone, &present));
             needs.extend(present.iter().map(|&rank| missing_call(&membership.group, rank, Sequence::Collective)));
         }
@@ -208,7 +209,12 @@ impl PollingKernel {
             Some(_) => {}
             None => poll.still_since = None,
         }
-        if finds_deadlocks && !needs.is_empty() { poll.detector.tick(needs) } else { Ok(()) }
+        // If the others wait for each other, a peer that has gone is the likely cause.
+        if finds_deadlocks && !needs.is_empty() {
+            poll.detector.tick(needs).map_err(|error| lost.unwrap_or(error))
+        } else {
+            Ok(())
+        }
     }
 
     /// Fails all that the peers' kernels do with this rank from now on, for the reason that its poll has failed.
