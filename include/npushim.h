@@ -158,13 +158,18 @@ aclError npushim_finding_count(const char *kind, uint64_t *count);
 aclError npushim_set_machine(const char *machine);
 
 /**
+ * Chooses when queued work runs from now on, written as for `--schedule`. NULL goes back to the option's schedule.
+ */
+aclError npushim_set_schedule(const char *schedule);
+
+/**
  * The bytes that this process holds on a device, and the most that it has held, in whole pages as the device counts
  * them. `device` counts the machine's Ascend devices from 0, and then its Houmo devices. Either result may be NULL.
  */
 aclError npushim_memory_usage(int32_t device, uint64_t *live_bytes, uint64_t *peak_bytes);
 
 /**
- * Makes the peak that `npushim_memory_usage` gives start anew, from the bytes that are live now.
+ * Makes the peak that `npushim_memory_usage` gives start anew, from the bytes that are live now. -1 is every device.
  */
 aclError npushim_memory_reset_peak(int32_t device);
 
@@ -204,6 +209,16 @@ aclError npushim_test_begin(const char *name);
  * runs. `handler`, which may be NULL, gets each finding of the case but those that `npushim_finding_count` has counted.
  */
 aclError npushim_test_end(npushim_failure_handler handler, void *user_data);
+
+/**
+ * Runs the queued work that can run, so that its mistakes are found now. It stays pending until it is waited for.
+ */
+aclError npushim_test_run_pending(void);
+
+/**
+ * Gives `npushim run` what the HTML page shows of this process, for a run that ends before the process does.
+ */
+aclError npushim_test_suite_end(void);
 
 #ifdef __cplusplus
 }  // extern "C"

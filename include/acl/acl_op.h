@@ -15,6 +15,8 @@ typedef enum aclopEngineType {
     ACL_ENGINE_VECTOR = 2,
 } aclopEngineType;
 
+typedef struct Attributes Attributes;
+
 typedef struct aclopAttr aclopAttr;
 
 typedef struct aclopHandle aclopHandle;
@@ -132,8 +134,7 @@ void aclopDestroyHandle(struct aclopHandle *handle);
 aclError aclopSetMaxOpQueueNum(uint64_t maxOpNum);
 
 /**
- * Its refusal names the operator.
- * Not simulated; forwarded on the vendor backend.
+ * Queues a `Cast`. The refusal of any other operator names it.
  */
 ACL_DEPRECATED_MESSAGE("use aclopExecuteV2")
 aclError aclopExecute(const char *opType,
@@ -147,8 +148,7 @@ aclError aclopExecute(const char *opType,
                       aclrtStream stream);
 
 /**
- * Its refusal names the operator.
- * Not simulated; forwarded on the vendor backend.
+ * Queues a `Cast`. The refusal of any other operator names it.
  */
 aclError aclopExecuteV2(const char *opType,
                         int numInputs,

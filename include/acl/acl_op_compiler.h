@@ -58,8 +58,7 @@ size_t aclGetCompileoptSize(enum aclCompileOpt opt);
 aclError aclGetCompileopt(enum aclCompileOpt opt, char *value, size_t length);
 
 /**
- * Its refusal names the operator.
- * Not simulated; forwarded on the vendor backend.
+ * Queues a `Cast`. The refusal of any other operator names it.
  */
 aclError aclopCompileAndExecute(const char *opType,
                                 int numInputs,
@@ -75,8 +74,7 @@ aclError aclopCompileAndExecute(const char *opType,
                                 aclrtStream stream);
 
 /**
- * Its refusal names the operator.
- * Not simulated; forwarded on the vendor backend.
+ * Queues a `Cast`. The refusal of any other operator names it.
  */
 aclError aclopCompileAndExecuteV2(const char *opType,
                                   int numInputs,

@@ -39,6 +39,9 @@ libc_sec.so.sources := native/securec.c
 $(foreach name,ge_runner graph acl_rt_impl error_manager exe_graph ge_common_base ge_compiler graph_base \
     llm_datadist metadef mmpa opp_registry register,$(call library,lib64/lib$(name).so))
 
+# Empty too. torch_npu declares its tensors if it finds this name in LD_PRELOAD.
+$(call library,lib64/libascend_kernel_hook.so)
+
 aliases += $(patsubst %,runtime/%.h=runtime/rt.h,base dev kernel mem rt_external rt_ffts stream)
 aliases += experiment/runtime/runtime/rt.h=runtime/rt.h
 aliases += base/acl_log.h=base/dlog_pub.h toolchain/dlog_pub.h=base/dlog_pub.h

@@ -52,6 +52,8 @@ enum Command {
     Coverage(coverage::Coverage),
     Explain(explain::Explain),
     Manifest(manifest::ManifestCommand),
+    /// Print the directory of the SDK tree, as in `source "$(npushim prefix)/set_env.sh"`
+    Prefix,
     Completions(completions::Completions),
     #[command(hide = true)]
     DescribeOperators(build_op::Describe),
@@ -97,6 +99,7 @@ fn main() -> ExitCode {
         Command::Manifest(command) => command.execute(out),
         Command::Completions(command) => command.execute(&Command::command(), out),
         Command::Probe(command) => command.execute(out),
+        Command::Prefix => sdk::print_root(out),
         Command::Soc => settings::print_soc(out),
     };
     outcome.unwrap_or_else(|error| {

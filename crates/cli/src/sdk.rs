@@ -3,7 +3,9 @@
 use std::env;
 use std::ffi::OsString;
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
 use input::options::Backend;
@@ -47,6 +49,11 @@ pub struct SdkTree {
 
 fn is_linker_script(path: &Path) -> bool {
     input::file::starts_with(path, b"/*")
+}
+
+pub fn print_root(out: &mut impl Write) -> Result<ExitCode> {
+    writeln!(out, "{}", SdkTree::locate()?.root.display())?;
+    Ok(ExitCode::SUCCESS)
 }
 
 impl SdkTree {

@@ -1,5 +1,5 @@
 # What is found and what is not, under every schedule.
-foreach(program correct api all verdicts)
+foreach(program correct api all downloads verdicts)
   test_program(findings_${program} SOURCES ${program}.c LIBRARIES ascendcl npushim)
 endforeach()
 
@@ -11,6 +11,8 @@ foreach(schedule lazy eager random:1)
   endforeach()
   run_test(findings_api_${suffix} FINDINGS COMMAND findings_api SCHEDULE ${schedule} ENVIRONMENT NPUSHIM_CHECK=api)
   run_test(findings_all_${suffix} FINDINGS COMMAND findings_all SCHEDULE ${schedule} ENVIRONMENT NPUSHIM_CHECK=all)
+  run_test(findings_downloads_${suffix} FINDINGS COMMAND findings_downloads SCHEDULE ${schedule}
+           ENVIRONMENT NPUSHIM_CHECK=all)
 endforeach()
 
 add_executable(findings_mistakes mistakes.c)

@@ -50,7 +50,7 @@ static SHORTCUT: AtomicU8 = AtomicU8::new(Shortcut::None as u8);
 pub(crate) enum Shortcut {
     None,
     ToSimulator,
-    /// To the simulator, with the whole stack kept for `--check all`.
+    /// To the simulator, with the whole stack kept: for `--check all`, or for Python.
     ToChecker,
     ToVendor,
 }

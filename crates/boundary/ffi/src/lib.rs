@@ -26,7 +26,7 @@
 //! | Modules | May touch |
 //! | --- | --- |
 //! | `pointer`, `handles`, `objects`, `rejection` | only what they are given |
-//! | `process`, `card_rule`, `leaks`, `lockstep`, `test_case`, `exit` | the process's one set of options, its simulator and its findings |
+//! | `process`, `card_rule`, `leaks`, `lockstep`, `test_case`, `torch`, `exit` | the process's one set of options, its simulator and its findings |
 //! | `vendor`, `stand_in` | other libraries, which they load |
 //! | `call`, `entries`, `guard`, `api`, `arch` | the way from an export to a body |
 
@@ -47,6 +47,7 @@ pub mod process;
 mod rejection;
 pub mod stand_in;
 pub mod test_case;
+pub mod torch;
 pub mod vendor;
 
 pub use api::{Api, Returned, Status};

@@ -20,7 +20,7 @@ def examine() -> str:
     if plugin is None:
         return f"{sys.executable} has no torch_npu, which only PyTorch programs need"
     series = ".".join(plugin.split(".")[:2])
-    advice = f'Install the CPU build: micromamba install -c conda-forge "pytorch={series}.*=cpu_generic*"'
+    advice = f'Install the CPU build: micromamba install -c conda-forge "pytorch={series}.*=cpu*"'
 
     spec = util.find_spec("torch")
     if spec is None or spec.origin is None:
@@ -29,7 +29,8 @@ def examine() -> str:
     build = runpy.run_path(str(Path(spec.origin).with_name("version.py")))
     version = build["__version__"]
     for key, accelerator in [("cuda", "CUDA"), ("hip", "ROCm"), ("xpu", "XPU")]:
-        if build.get(key):
+        # Up to 2.10, a build for CUDA works on a machine with no GPU.
+        if build.get(key) and (key != "cuda" or int(series.split(".")[1]) > 10):
             sys.exit(f"torch {version} is a build for {accelerator}, which cannot load torch_npu.\n{advice}")
     if not version.startswith(f"{series}."):
         sys.exit(f"torch_npu {plugin} needs torch {series}, not {version}.\n{advice}")

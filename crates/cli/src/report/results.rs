@@ -116,6 +116,8 @@ struct Reader {
     is_strict: bool,
     /// By process and kind, the positions of the findings that the program may yet count.
     open: BTreeMap<(u32, String), Vec<usize>>,
+    /// The same by test and kind.
+    of_tests: BTreeMap<(String, String), Vec<usize>>,
     /// By process, kind and severity, the position of the last finding.
     latest: BTreeMap<(u32, String, &'static str), usize>,
 }
@@ -125,6 +127,9 @@ impl Reader {
         let Record { origin: Origin { pid, .. }, severity, .. } = record;
         let position = self.results.findings.len();
         self.open.entry((pid, record.kind.clone())).or_default().push(position);
+        if let Some(test) = &record.origin.test {
+            self.of_tests.entry((test.clone(), record.kind.clone())).or_default().push(position);
+        }
         self.latest.insert((pid, record.kind.clone(), severity.name()), position);
         self.results.findings.push((record, Verdict::of(severity, self.is_strict)));
     }
@@ -142,6 +147,13 @@ impl Reader {
                 if let Some(&position) = latest.filter(|&&position| findings[position].1 == Verdict::Counted) {
                     findings[position].1 = Verdict::of(severity, self.is_strict);
                     self.open.entry((pid, kind)).or_default().push(position);
+                }
+            }
+            Note::Expected { test, kind } => {
+                for position in self.of_tests.remove(&(test, kind)).unwrap_or_default() {
+                    findings[position].1 = Verdict::Counted;
+                    let Record { origin, kind, .. } = &findings[position].0;
+                    self.open.entry((origin.pid, kind.clone())).or_default().retain(|&other| other != position);
                 }
             }
             Note::Suppressed { kind } => *suppressed.entry(kind).or_default() += 1,
@@ -182,6 +194,14 @@ mod tests {
         assert_eq!(verdict(&[LEAK, END, COUNT]), Verdict::Fails);
         assert_eq!(verdict(&[LEAK, COUNT, END]), Verdict::Counted);
         assert_eq!(verdict(&[LEAK, COUNT, REPEAT, END]), Verdict::Fails);
+    }
+
+    #[test]
+    fn a_framework_excuses_only_the_test_and_the_kind_that_it_names() {
+        let expected = |test, kind| format!(r#"{{"expected":{{"test":"{test}","kind":"{kind}"}}}}"#);
+        assert_eq!(verdict(&[LEAK, END, &expected("a", "leak")]), Verdict::Counted);
+        assert_eq!(verdict(&[LEAK, &expected("a", "leak"), END]), Verdict::Counted);
+        assert_eq!(verdict(&[LEAK, END, &expected("b", "leak"), &expected("a", "race")]), Verdict::Fails);
     }
 
     #[test]

@@ -1,6 +1,8 @@
 //! Puts ranks on devices. More ranks than the machine has devices get more machines like it, as servers.
 
+use std::env;
 use std::ffi::OsString;
+use std::net::{Ipv4Addr, TcpListener};
 
 use anyhow::Result;
 use input::options::{Backend, var};
@@ -21,6 +23,7 @@ pub fn variables(size: u32, settings: &RunSettings, job: &mut LaunchedJob) -> Re
     let servers: Vec<_> = ranks.chunks(devices.len()).collect();
     let table = job.share("npushim-rank-table", &serde_json::to_vec_pretty(&rank_table(&servers, &devices))?)?;
 
+    let rendezvous = rendezvous()?;
     let number = |number: usize| OsString::from(number.to_string());
     let mut all = Vec::new();
     for (server, ranks) in servers.iter().enumerate() {
@@ -31,6 +34,7 @@ pub fn variables(size: u32, settings: &RunSettings, job: &mut LaunchedJob) -> Re
             ("LOCAL_WORLD_SIZE", number(ranks.len())),
             ("RANK_TABLE_FILE", table.clone()),
         ];
+        shared.extend(rendezvous.clone());
         if server > 0 {
             shared.extend([(var::RUN_SERVER, number(server)), (var::RUN_LEDGER, job.add_server()?)]);
         }
@@ -40,6 +44,19 @@ pub fn variables(size: u32, settings: &RunSettings, job: &mut LaunchedJob) -> Re
         }
     }
     Ok(all)
+}
+
+/// Where the ranks of `torch.distributed` meet, as far as the user has not said.
+fn rendezvous() -> Result<Variables> {
+    let is_unset = |name| env::var_os(name).is_none_or(|value| value.is_empty());
+    let mut variables = Vec::from_iter(is_unset("MASTER_ADDR").then(|| ("MASTER_ADDR", "127.0.0.1".into())));
+    // A machine with no network at all can still run ranks that need none.
+    if is_unset("MASTER_PORT")
+        && let Ok(listener) = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))
+    {
+        variables.push(("MASTER_PORT", listener.local_addr()?.port().to_string().into()));
+    }
+    Ok(variables)
 }
 
 fn rank_table(servers: &[&[u32]], devices: &[u32]) -> Value {

@@ -6,6 +6,7 @@ mod fronts;
 mod job;
 mod layout;
 mod outputs;
+mod parent;
 mod processes;
 mod program;
 mod ranks;
@@ -54,12 +55,15 @@ pub struct RunCommand {
     target: TargetFlags,
     #[command(flatten)]
     behaviour: BehaviourFlags,
-    /// Start N ranks, each with RANK, LOCAL_RANK, WORLD_SIZE and RANK_TABLE_FILE
+    /// Start N ranks, each with RANK, LOCAL_RANK, WORLD_SIZE, MASTER_ADDR, MASTER_PORT and RANK_TABLE_FILE
     #[arg(short = 'n', value_name = "N", value_parser = clap::value_parser!(u32).range(1..=layout::MAX_RANKS))]
     ranks: Option<u32>,
     /// Sum up even a run without findings, with each device's peak
     #[arg(long)]
     summary: bool,
+    /// The program is running already, and has started us
+    #[arg(long, hide = true, conflicts_with = "ranks")]
+    for_parent: bool,
     /// The program and its arguments
     #[arg(value_name = "PROGRAM", required = true, trailing_var_arg = true)]
     command: Vec<OsString>,
@@ -92,12 +96,16 @@ impl RunCommand {
         faults::check(&settings.faults, options.backend, &sdk)?;
         outputs::check(&settings, &self.behaviour)?;
         let search_path = common.iter().find(|(name, _)| *name == "PATH").map(|(_, list)| list.as_os_str());
-        if (options.report.is_some() || !settings.documents.is_empty() || options.trace.is_some())
+        if !self.for_parent
+            && (options.report.is_some() || !settings.documents.is_empty() || options.trace.is_some())
             && let Err(error) = program::check(program, search_path)
         {
             return Ok(ExitCode::from(program::explain_failed_start(program, &error)));
         }
         let _report = outputs::start(&settings, &self.behaviour, &label(Results::default(), &self.command, &settings))?;
+        if self.for_parent {
+            return self.conclude(&settings, &job, parent::serve(&common)?).map(ExitCode::from);
+        }
         rpath::warn(program, &sdk);
 
         let supervisor = Supervisor::new()?;

@@ -1,11 +1,11 @@
 //! Reports of memory that is used outside its bounds or its lifetime, or by the wrong side.
 
 use sim::Call;
-use sim::memory::{AccessError, Addr, Block, Lifetime, Memory, MemoryError, Origin};
+use sim::memory::{AccessError, Addr, Block, Lifetime, Memory, MemoryError, Origin, Place};
 use sim::observe::Label;
 
 use crate::advice::Advisor;
-use crate::{Finding, FindingKind};
+use crate::{Finding, FindingKind, torch};
 
 impl Finding {
     /// Adds where a block was freed and allocated.
@@ -15,7 +15,8 @@ impl Finding {
         if let Some(call) = freed {
             self = self.with("freed", call, None);
         }
-        match allocated {
+        // PyTorch keeps pinned blocks for later tensors, so the line that got this one says nothing.
+        match allocated.filter(|call| block.place != Place::Pinned || !torch::is_caller(call.site)) {
             Some(call) => self.with(format!("{what}, allocated"), call, None),
             None => self,
         }
@@ -38,7 +39,7 @@ pub(crate) fn failed(
             let fix = match stream {
                 Some(_) => format!(
                     "{} before the free, and keep a graph's memory while it is replayed",
-                    advisor.about(call.name).synchronize
+                    advisor.about(call).synchronize
                 ),
                 None => "free the memory after its last use".to_owned(),
             };
@@ -68,7 +69,7 @@ pub(crate) fn reused(
     let message =
         format!("{addr} is in memory that was freed after the task was queued, and then allocated or mapped again");
     let finding = Finding::error(FindingKind::UseAfterFree, call.name, message).with("used", call, stream);
-    finding.about(lifetime).fixed_by(format!("{} before the free", advisor.about(call.name).synchronize))
+    finding.about(lifetime).fixed_by(format!("{} before the free", advisor.about(call).synchronize))
 }
 
 /// A free of memory that a task of `call` uses, which the host has not seen complete.
@@ -89,7 +90,8 @@ pub(crate) fn freed_while_pending(
     );
     let finding =
         Finding::error(FindingKind::UseAfterFree, free, message).here("freed").with("used", call, Some(stream));
-    let fix = format!("{} before the free, which does not wait for queued work", advisor.about(free).synchronize);
+    let fix =
+        format!("{} before the free, which does not wait for queued work", advisor.about(Call::current()).synchronize);
     finding.about(memory.past_lifetime(block.into()).map(|past| Lifetime { freed: None, ..past })).fixed_by(fix)
 }
 
@@ -123,7 +125,7 @@ pub fn invalid_free(error: &MemoryError, memory: &Memory) -> Option<Finding> {
 /// Explains a fault at one of the simulator's addresses. `stack` starts at the instruction after the fault.
 pub fn by_host(addr: Addr, thread: u32, stack: Vec<usize>, memory: &Memory, advisor: Advisor) -> Finding {
     let lifetime = memory.lifetime(addr).or_else(|| memory.past_lifetime(addr.into()));
-    let fix = advisor.about(lifetime.and_then(|lifetime| lifetime.allocated).map_or("", |call| call.name)).copy;
+    let fix = advisor.about(lifetime.and_then(|lifetime| lifetime.allocated).unwrap_or(Call::named(""))).copy;
     let message = format!("the host dereferenced {addr}, which is a device address");
     let call = Call { thread, site: stack.first().copied().unwrap_or(0), ..Call::named("host code") };
     let finding = Finding::error(FindingKind::HostAccess, call.name, message).with_stack("dereferenced", call, stack);

@@ -15,13 +15,15 @@ use crate::kernel_use::KernelUse;
 use crate::leaks::Leftover;
 use crate::pending::{Pending, PendingUser};
 use crate::pools::{Pools, User};
-use crate::{Advisor, Finding, FindingKind, Severity, access, deadlock};
+use crate::tensors::{GraphTensors, Tensors};
+use crate::{Advisor, Finding, FindingKind, Severity, access, deadlock, torch};
 
 pub struct Checker {
     report: Box<dyn Fn(&Finding) + Send + Sync>,
     advisor: Advisor,
     pending: Pending,
     pools: Mutex<Pools>,
+    tensors: Mutex<Tensors>,
     /// Under `--check all`.
     deep: Option<Deep>,
     /// The latest blocks whose free was reported, so that their tasks fail without a second report.
@@ -36,6 +38,7 @@ impl Checker {
             advisor,
             pending: Pending::default(),
             pools: Mutex::default(),
+            tensors: Mutex::default(),
             deep,
             reported_frees: Mutex::default(),
         }
@@ -74,6 +77,9 @@ impl Checker {
     pub fn kernel_used(&self, task: Point, used: KernelUse, memory: &Memory) {
         if let KernelUse::Access(access) = used {
             self.pending.touched(task, access);
+            if memory.has_pools() {
+                self.observe_for_tensors(&Observation::Touched(task, access));
+            }
         }
         if let Some(deep) = &self.deep {
             deep.kernel_used(task, used, memory, &self.report);
@@ -132,15 +138,24 @@ impl Checker {
     pub fn end_test(&self, before: &[Point], scheduler: &'static Scheduler, memory: &Memory) {
         let mut tasks = self.pending.last_tasks();
         tasks.retain(|(point, ..)| !before.iter().any(|old| old.stream == point.stream && old.task >= point.task));
-        for &(_, call, stream) in &tasks {
+        // PyTorch's tensors stay valid under their work, so its users need not wait for results that they do not read.
+        for &(_, call, stream) in tasks.iter().filter(|(_, call, _)| !torch::is_caller(call.site)) {
             let message = format!("the test ended while a task on {stream} was pending");
             let finding = Finding::new(FindingKind::UnfinishedWork, Severity::Warning, call.name, message);
-            let fix = format!("{} before the test ends", self.advisor.about(call.name).synchronize);
+            let fix = format!("{} before the test ends", self.advisor.about(call).synchronize);
             (self.report)(&finding.with("queued", call, Some(stream)).fixed_by(fix));
         }
         scheduler.run_unblocked(tasks.iter().map(|&(point, ..)| point));
         // A query that answers "complete" orders that work before all that follows.
         tasks.iter().for_each(|&(point, ..)| _ = scheduler.poll(point));
+        self.deep.iter().for_each(Deep::confirm_doubts);
+        self.catch_up(memory);
+    }
+
+    /// Runs the pending work, so that its mistakes are found now. The host has not waited for it by that.
+    pub fn run_pending(&self, scheduler: &'static Scheduler, memory: &Memory) {
+        scheduler.run_unblocked(self.pending_work());
+        self.deep.iter().for_each(Deep::confirm_doubts);
         self.catch_up(memory);
     }
 
@@ -159,6 +174,46 @@ impl Checker {
 
     pub fn pool_leftovers(&self) -> Vec<Leftover> {
         self.pools.lock().leftovers()
+    }
+
+    /// PyTorch's allocator gives `region` to a tensor. `is_graphs` says that a capture is open.
+    pub fn tensor_allocated(&self, region: Region, is_graphs: bool, memory: &Memory) {
+        memory.note_pool();
+        self.tensors.lock().allocated(region, is_graphs);
+        // A graph's tensors pass from one to the next at each replay, and not when they are allocated.
+        if let Some(deep) = self.deep.as_ref().filter(|_| !is_graphs) {
+            deep.tensor_allocated(region, memory);
+        }
+    }
+
+    pub fn tensor_freed(&self, addr: Addr) {
+        self.tensors.lock().freed(addr);
+    }
+
+    /// The current call adds `op` to a graph, which then needs the tensors that it uses.
+    pub fn captured(&self, op: &Op, graph: &mut GraphTensors) {
+        self.tensors.lock().captured(op, graph);
+    }
+
+    #[inline(never)]
+    fn observe_for_tensors(&self, event: &Observation) {
+        let mut tensors = self.tensors.lock();
+        let mut findings = Vec::new();
+        match *event {
+            // A graph's tasks have the calls that captured them, and are judged by its `GraphTensors`.
+            Observation::Queued(task) if task.call == Call::current() => {
+                findings = tensors.check(task.op, task.call, Some(task.stream));
+                tensors.launched(&task);
+            }
+            Observation::Performing(op, call) if running().is_none() => findings = tensors.check(op, call, None),
+            // At the default level a kernel names only whole segments.
+            Observation::Touched(point, access) if self.is_deep() => findings.extend(tensors.touched(point, access)),
+            Observation::Freed(block) => tensors.segment_freed(block),
+            Observation::Closed(stream, _) => tensors.stream_closed(stream),
+            _ => {}
+        }
+        drop(tensors);
+        findings.iter().for_each(&self.report);
     }
 
     #[inline(never)]
@@ -199,7 +254,7 @@ impl Checker {
         };
         let Some(PendingUser { call, stream, is_given_up }) = user.or_else(unseen_user) else {
             if let Some(deep) = &self.deep {
-                deep.freed_unnoticed(block);
+                deep.freed_unnoticed(block, memory);
             }
             return;
         };
@@ -248,6 +303,7 @@ impl Checker {
         }
         if memory.has_pools() {
             self.observe_for_pools(event, memory);
+            self.observe_for_tensors(event);
         }
         if let Some(deep) = &self.deep {
             deep.observe(event, memory, &self.report);

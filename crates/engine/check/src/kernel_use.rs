@@ -4,6 +4,8 @@ use sim::memory::{Access, Region};
 
 #[derive(Clone, Copy)]
 pub enum KernelUse {
+    /// It is about to use this block of host memory, and will say how only afterwards.
+    Opens(Region),
     Access(Access),
     /// It waited for this flag, so it follows whatever wrote there.
     Polled(Region),

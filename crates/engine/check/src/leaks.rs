@@ -1,15 +1,13 @@
 //! What the program has not released, and the findings that say so.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use sim::Call;
-use sim::host::module;
 use sim::memory::{Holding, HoldingKind, Memory, Place};
 
-use crate::{Advisor, Finding};
-
-/// Frameworks that keep their memory, streams and events until the process ends. Their users can do nothing about it.
-const KEEPERS: [&str; 1] = ["/libtorch_npu.so"];
+use crate::frame::Frame;
+use crate::{Advisor, Finding, stack, torch};
 
 /// Tells a leftover from all others, for as long as the process lives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -64,12 +62,27 @@ pub fn of_memory(memory: &Memory) -> impl Iterator<Item = Leftover> {
 /// Those of `now` that are not in `before`. Where a line has replaced what it made before, as a buffer that grows
 /// does, nothing is left over.
 pub fn since(before: &[Leftover], mut now: Vec<Leftover>) -> Vec<Leftover> {
-    let mut growth = BTreeMap::<usize, isize>::new();
-    before.iter().for_each(|leftover| *growth.entry(leftover.call.site).or_default() -= 1);
-    now.iter().for_each(|leftover| *growth.entry(leftover.call.site).or_default() += 1);
+    // All calls from Python have the same site.
+    let line_of = |Leftover { call, .. }: &Leftover| {
+        let mut lines = stack::python_part(call).into_iter().flat_map(|stack| stack.lines());
+        (call.site, lines.find(|line| !Frame::from(&**line).is_in_our_module("")).map(|line| Arc::as_ptr(&line)))
+    };
     let old: BTreeSet<_> = before.iter().map(|leftover| leftover.id).collect();
-    now.retain(|leftover| !old.contains(&leftover.id) && growth[&leftover.call.site] > 0);
+    let staying: BTreeSet<_> = now.extract_if(.., |it| old.contains(&it.id)).map(|leftover| leftover.id).collect();
+    let mut growth = BTreeMap::<_, isize>::new();
+    before
+        .iter()
+        .filter(|it| !staying.contains(&it.id))
+        .for_each(|gone| *growth.entry(line_of(gone)).or_default() -= 1);
+    now.iter().for_each(|leftover| *growth.entry(line_of(leftover)).or_default() += 1);
+    now.retain(|leftover| growth[&line_of(leftover)] > 0);
     now
+}
+
+/// Whether `call` came from a framework that releases things when it sees fit. Its users can do nothing about that.
+fn is_kept(call: Call) -> bool {
+    let innermost = || stack::python_part(&call)?.lines().first().map(|line| Frame::from(&**line));
+    torch::is_caller(call.site) || innermost().is_some_and(|frame| frame.is_in_our_module("tcim_lite/"))
 }
 
 /// One finding for each stack, the most bytes first.
@@ -83,9 +96,6 @@ pub fn findings(leftovers: &[Leftover], deadline: Deadline, advisor: Advisor) ->
             *total += bytes.unwrap_or(0);
         }
     }
-    let is_kept = |call: Call| {
-        module::locate(call.site).is_some_and(|(path, _)| KEEPERS.iter().any(|keeper| path.ends_with(keeper)))
-    };
     let mut stacks: Vec<_> = stacks.into_values().filter(|(first, ..)| !is_kept(first.call)).collect();
     stacks.sort_by_key(|&(first, _, bytes)| (std::cmp::Reverse(bytes), first.id));
     stacks.into_iter().map(|(first, count, bytes)| finding(first, count, bytes, deadline, advisor)).collect()
@@ -107,7 +117,7 @@ fn finding(first: &Leftover, count: usize, bytes: usize, deadline: Deadline, adv
         None => (format!("{count} {noun}{plural} {were} {}", missed("destroyed")), "created", "each"),
     };
     let release = match first.release {
-        Release::Free => advisor.about(call.name).free.to_owned(),
+        Release::Free => advisor.about(call).free.to_owned(),
         Release::Opposite => format!("the call that undoes {}", call.name),
         Release::With(function) => function.to_owned(),
     };

@@ -19,6 +19,11 @@ pub enum Note {
         kind: String,
         severity: Severity,
     },
+    /// A test framework says that the test has made its findings of this kind on purpose, in whatever process.
+    Expected {
+        test: String,
+        kind: String,
+    },
     Suppressed {
         kind: String,
     },

@@ -123,7 +123,7 @@ impl Pools {
         let finding = user.map(|(_, stream, user)| {
             let message = format!("{} is freed while a task of {} on {stream} is pending", block.name(), user.name);
             let finding = Finding::error(FindingKind::UseAfterFree, call.name, message).here("freed");
-            let fix = format!("{} before the block goes back to the pool", advisor.about(user.name).synchronize);
+            let fix = format!("{} before the block goes back to the pool", advisor.about(user).synchronize);
             block.explain(finding.with("used", user, Some(stream))).fixed_by(fix)
         });
         block.freed = Some(call);

@@ -72,8 +72,9 @@ impl Operation {
         // Every thread starts in the C library, whose lines are known where its debug package is installed.
         let with_source =
             || self.stack.iter().filter(|frame| frame.file.is_some() && !frame.module.contains("/libc.so"));
-        let own = with_source().find(|frame| frame.file.as_deref().and_then(|file| root.relative(file)).is_some());
-        own.or_else(|| with_source().next()).or(self.stack.first())
+        let written = || with_source().filter(|frame| !frame.is_installed_python());
+        let own = written().find(|frame| frame.file.as_deref().and_then(|file| root.relative(file)).is_some());
+        own.or_else(|| written().next()).or_else(|| with_source().next()).or(self.stack.first())
     }
 }
 

@@ -5,8 +5,10 @@ use std::path::Path;
 
 use same_file::Handle;
 
+use crate::advice::in_pyacl_words;
+use crate::frame::{Frame, users_part};
 use crate::record::{Operation, Record};
-use crate::stack::{Resolver, users_part};
+use crate::stack::Resolver;
 use crate::{Finding, Origin, Suppressions};
 
 /// A format that is written once, when all findings are known. Any other report is JSON Lines.
@@ -68,7 +70,7 @@ pub(crate) fn record(
     resolver: &mut Resolver,
     suppressions: &Suppressions,
 ) -> Option<Record> {
-    let stacks: Vec<_> = stacks.iter().map(|stack| resolver.resolve(stack)).collect();
+    let stacks: Vec<_> = stacks.iter().map(|stack| resolver.resolve(stack, !suppressions.is_empty())).collect();
     let frames = || stacks.iter().flatten();
     let calls = finding.involved.iter().map(|involved| involved.call.name).chain([finding.call]);
     let functions: Vec<_> =
@@ -77,21 +79,22 @@ pub(crate) fn record(
     if suppressions.cover(finding.kind, &functions, &paths) {
         return None;
     }
-    let places: Vec<_> = frames().map(|frame| (Path::new(&frame.module).file_name(), frame.offset)).collect();
+    let places: Vec<_> = frames().map(Frame::place).collect();
+    let is_pyacl = frames().any(|frame| frame.is_in_our_module("acl/"));
     let operations = finding.involved.iter().zip(&stacks).map(|(involved, stack)| Operation {
         what: involved.what.clone(),
         call: involved.call.name.to_owned(),
         thread: involved.call.thread,
         stream: involved.stream.map(|stream| stream.number),
         rank: finding.rank,
-        stack: stack[users_part(stack)].to_vec(),
+        stack: users_part(stack),
     });
     Some(Record {
         kind: finding.kind.name().to_owned(),
         severity: finding.severity,
         message: finding.message.clone(),
         call: finding.call.to_owned(),
-        fix: finding.fix.clone(),
+        fix: if is_pyacl { finding.fix.as_deref().map(in_pyacl_words) } else { finding.fix.clone() },
         blocks: finding.blocks.map(|blocks| blocks as u64),
         origin,
         signature: format!("{:016x}", finding.identity(places)),

@@ -1,15 +1,19 @@
 //! The program's call stacks: kept cheaply as addresses, and turned into source lines only for a report.
+//!
+//! The stack of a call from Python has the return addresses inside the interpreter's call, and then a [`PythonStack`].
 
 use std::collections::BTreeMap;
-use std::fmt;
-use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use serde::{Deserialize, Serialize};
 use sim::Call;
-use sim::host::{fork, module};
+use sim::host::{fork, module, python};
+
+pub use crate::frame::Frame;
+use crate::frame::{is_pythons_plumbing, our_module, users_part};
+use crate::python_stack::PythonStack;
+use crate::torch;
 
 /// Frames beyond this many are not looked at.
 const DEEPEST: usize = 256;
@@ -59,88 +63,36 @@ pub fn activations(site: usize) -> Vec<Activation> {
     found
 }
 
-/// This thread's return addresses, from `site` outwards.
+/// This thread's stack, from `site` outwards.
 pub fn unwind(site: usize) -> Vec<usize> {
     let outer = activations(site).into_iter().skip(1).map(|activation| activation.return_address);
-    std::iter::once(site).chain(outer).collect()
+    let native: Vec<_> = std::iter::once(site).chain(outer).collect();
+    match PythonStack::current() {
+        Some(python) => under_python(&native, python),
+        None => native,
+    }
+}
+
+/// The stack of a call that has the return addresses `native`, and that `python` led to.
+pub fn under_python(native: &[usize], python: PythonStack) -> Vec<usize> {
+    // PyTorch's own frames differ from call to call, and mean nothing to its users.
+    let count = if torch::is_caller(native[0]) { 1 } else { native.len() };
+    let inside = native[..count].iter().copied().take_while(|&address| !python::is_interpreter(address));
+    inside.chain([python.as_word()]).collect()
+}
+
+/// The Python lines that led to `call`.
+pub(crate) fn python_part(call: &Call) -> Option<PythonStack> {
+    let index = call.stack.checked_sub(1).filter(|_| python::is_present() && !fork::in_child())?;
+    PythonStack::split(&STACKS.lock().kept[index as usize]).1
 }
 
 /// As much as was kept of the stack of `call`.
-pub(crate) fn of(call: &Call) -> Vec<usize> {
+pub fn of(call: &Call) -> Vec<usize> {
     match call.stack.checked_sub(1) {
         Some(index) if !fork::in_child() => STACKS.lock().kept[index as usize].to_vec(),
         _ => vec![call.site],
     }
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Frame {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub function: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub file: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub line: Option<u32>,
-    pub module: String,
-    pub offset: usize,
-}
-
-impl fmt::Display for Frame {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(function) = &self.function {
-            write!(out, "{function} ")?;
-        }
-        match (&self.file, self.line) {
-            (Some(file), Some(line)) => write!(out, "{file}:{line}"),
-            _ => write!(out, "({}+{:#x})", self.module, self.offset),
-        }
-    }
-}
-
-impl Frame {
-    /// Whether it is in one of our C++ facades, in a header of the SDK or of the C++ library: code that only passes a
-    /// call on.
-    fn is_go_between(&self, headers: Option<&Path>) -> bool {
-        const LIBRARIES: [&str; 2] = ["/libtcim_runtime_lite.so", "/libtcim_dev_ctrl.so"];
-        let is_ours = |file: &str| {
-            headers.is_some_and(|headers| Path::new(file).canonicalize().is_ok_and(|file| file.starts_with(headers)))
-        };
-        match &self.file {
-            Some(file) => file.contains("/include/c++/") || is_ours(file),
-            None => {
-                LIBRARIES.iter().any(|name| self.module.ends_with(name))
-                    || self.function.as_ref().is_some_and(|name| name.starts_with("AscendC::Mc2CcTilingConfig::"))
-            }
-        }
-    }
-}
-
-/// The frames that are the user's: after those that only pass the call on, and before GoogleTest's own.
-pub(crate) fn users_part(frames: &[Frame]) -> Range<usize> {
-    /// A facade's own helpers may come before the method by which it is known.
-    const HELPERS: usize = 3;
-    let headers = our_module().and_then(|core| Path::new(&core).parent()?.join("../include").canonicalize().ok());
-    let mut start = 0;
-    for (index, frame) in frames.iter().enumerate() {
-        if frame.is_go_between(headers.as_deref()) {
-            start = index + 1;
-        } else if frame.file.is_some() || index >= start + HELPERS {
-            break;
-        }
-    }
-    let start = if start < frames.len() { start } else { 0 };
-    let is_runner = |frame: &Frame| {
-        let name = frame.function.as_deref().unwrap_or_default();
-        let runners = ["testing::Test::", "testing::TestSuite::", "testing::internal::TestFactoryImpl"];
-        name.contains("ExceptionsInMethodIfSupported") || runners.iter().any(|runner| name.starts_with(runner))
-    };
-    start..frames.iter().skip(start + 1).position(is_runner).map_or(frames.len(), |count| start + 1 + count)
-}
-
-/// The path of the library that this code is in.
-pub(crate) fn our_module() -> Option<String> {
-    module::locate((&raw const STACKS).addr()).map(|(path, _)| path)
 }
 
 /// Turns return addresses into frames, and remembers them: a look-up in a large library takes milliseconds.
@@ -148,27 +100,35 @@ pub(crate) fn our_module() -> Option<String> {
 pub struct Resolver(BTreeMap<usize, Vec<Frame>>);
 
 impl Resolver {
-    /// The frames of return addresses, inlined ones too, down to `main` or to where we called the program.
-    pub fn resolve(&mut self, stack: &[usize]) -> Vec<Frame> {
+    /// The frames of a stack, inlined ones too, down to `main` or to where we called the program.
+    ///
+    /// The libraries between Python and us take seconds to read, so their frames are named only if `is_thorough`.
+    pub(crate) fn resolve(&mut self, stack: &[usize], is_thorough: bool) -> Vec<Frame> {
         let ours = our_module();
+        let (native, python) = PythonStack::split(stack);
         let mut frames = Vec::new();
-        for &address in stack.iter().filter(|&&address| address != 0) {
+        for &address in native.iter().filter(|&&address| address != 0) {
+            let bare = (python.is_some() && !is_thorough).then(|| bare_frame(address));
+            if let Some(frame) = bare.filter(|frame| is_pythons_plumbing(&frame.module)) {
+                frames.push(frame);
+                continue;
+            }
             let found = self.0.entry(address).or_insert_with(|| frames_at(address));
             if !frames.is_empty() && Some(&found[0].module) == ours.as_ref() {
-                break;
+                return frames;
             }
             frames.extend_from_slice(found);
             if frames.last().is_some_and(|frame| frame.function.as_deref() == Some("main")) {
                 break;
             }
         }
+        frames.extend(python.into_iter().flat_map(PythonStack::lines).map(|line| Frame::from(&*line)));
         frames
     }
 
-    /// As [`Self::resolve`], with only the user's frames.
+    /// Only the user's frames.
     pub fn users(&mut self, stack: &[usize]) -> Vec<Frame> {
-        let frames = self.resolve(stack);
-        frames[users_part(&frames)].to_vec()
+        users_part(&self.resolve(stack, false))
     }
 
     /// The few frames by which a person knows the site of `call`. One alone is often a wrapper's.
@@ -193,10 +153,14 @@ fn without_detours(path: &Path) -> PathBuf {
     has_detour.then(|| path.canonicalize().ok()).flatten().unwrap_or_else(|| path.to_owned())
 }
 
+fn bare_frame(address: usize) -> Frame {
+    let (module, offset) = module::locate(address - 1).unwrap_or(("unknown".to_owned(), address - 1));
+    Frame { module, offset, ..Frame::default() }
+}
+
 /// At least one frame, and more where functions were inlined.
 fn frames_at(address: usize) -> Vec<Frame> {
-    let (module, offset) = module::locate(address - 1).unwrap_or(("unknown".to_owned(), address - 1));
-    let bare = Frame { module, offset, ..Frame::default() };
+    let bare = bare_frame(address);
     let mut frames = Vec::new();
     if sim::memory::has_room_for(FOR_SYMBOLS) {
         backtrace::resolve(std::ptr::without_provenance_mut(address), |symbol| {

@@ -46,6 +46,10 @@ impl Suppressions {
         rules::parse(text, rule).map(Self)
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Whether a rule for `kind` matches part of one of the `functions`, or of the files at `paths`.
     pub(crate) fn cover(&self, kind: FindingKind, functions: &[&str], paths: &[&str]) -> bool {
         let mut rules = self.0.iter().filter(|rule| rule.kind.is_none_or(|wanted| wanted == kind));

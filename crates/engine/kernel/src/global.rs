@@ -92,6 +92,9 @@ impl<'a> GlobalMemory<'a> {
             // Without the search for races, all that matters is that the block is in use.
             _ => self.tell(KernelUse::Access(Access::Read(whole))),
         }
+        if self.is_deep && !block.place.is_device() {
+            self.tell(KernelUse::Opens(whole));
+        }
         self.opened.insert(start, Opened { block, piece: None, window });
         Ok(())
     }

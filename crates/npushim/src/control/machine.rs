@@ -1,7 +1,9 @@
-//! Chooses the machine.
+//! Chooses the machine and its schedule.
 
+use ascend::abi::ACL_ERROR_INVALID_PARAM;
 use ffi::pointer::Text;
-use ffi::{Reply, entry, process};
+use ffi::{Rejection, Reply, entry, process};
+use input::options::Schedule;
 
 use crate::Api;
 
@@ -10,4 +12,13 @@ use crate::Api;
 #[entry]
 pub fn npushim_set_machine(machine: Text) -> Reply {
     process::choose_machine(machine.path()?.as_os_str())
+}
+
+/// Chooses when queued work runs from now on, written as for `--schedule`. NULL goes back to the option's schedule.
+#[entry]
+pub fn npushim_set_schedule(schedule: Text) -> Reply {
+    let parse = |text: String| {
+        text.parse::<Schedule>().map_err(|error| Rejection::new(ACL_ERROR_INVALID_PARAM, error.to_string()))
+    };
+    process::choose_schedule((!schedule.is_null()).then(|| parse(schedule.lossy()?)).transpose()?)
 }

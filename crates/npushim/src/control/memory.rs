@@ -27,9 +27,14 @@ pub fn npushim_memory_usage(device: i32, live_bytes: Out<u64>, peak_bytes: Out<u
     Ok(())
 }
 
-/// Makes the peak that `npushim_memory_usage` gives start anew, from the bytes that are live now.
+/// Makes the peak that `npushim_memory_usage` gives start anew, from the bytes that are live now. -1 is every device.
 #[entry]
 pub fn npushim_memory_reset_peak(device: i32) -> Reply {
+    if device == -1 {
+        let ledger = process::started_sim().map(|sim| sim.memory.ledger);
+        ledger.iter().for_each(|ledger| (0..ledger.device_count()).for_each(|device| ledger.reset_own_peak(device)));
+        return Ok(());
+    }
     let (ledger, device) = ledger_with(device)?;
     ledger.reset_own_peak(device);
     Ok(())

@@ -4,7 +4,7 @@ use std::ffi::{CString, c_char, c_void};
 
 use check::TestFailure;
 use ffi::pointer::Text;
-use ffi::{Reply, entry, test_case};
+use ffi::{Reply, entry, process, test_case};
 use sim::host::sanitizer;
 
 use super::ranges::{npushim_range_pop, npushim_range_push};
@@ -37,5 +37,21 @@ pub fn npushim_test_end(handler: npushim_failure_handler, user_data: *mut c_void
         // SAFETY: the program's own function, with its own data and terminated texts that outlive the call.
         sanitizer::visible(|| unsafe { handler(text.as_ptr(), file, line, user_data) });
     }
+    Ok(())
+}
+
+/// Runs the queued work that can run, so that its mistakes are found now. It stays pending until it is waited for.
+#[entry]
+pub fn npushim_test_run_pending() -> Reply {
+    if let Some((checker, sim)) = process::checker() {
+        checker.run_pending(sim.streams, sim.memory);
+    }
+    Ok(())
+}
+
+/// Gives `npushim run` what the HTML page shows of this process, for a run that ends before the process does.
+#[entry]
+pub fn npushim_test_suite_end() -> Reply {
+    process::send_recording(true);
     Ok(())
 }

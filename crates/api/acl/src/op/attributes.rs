@@ -1,11 +1,31 @@
-//! Sets of attributes. Nothing reads them back, so a setter checks its arguments and keeps nothing.
+//! Sets of attributes. They keep the kinds that a simulated operator reads; other setters only check their arguments.
 
+use std::collections::BTreeMap;
 use std::ffi::c_int;
 
 use crate::prelude::*;
 
-static ATTRIBUTES: Objects<(), aclopAttr> =
+#[derive(Clone, Default)]
+pub struct Attributes(BTreeMap<String, i64>);
+
+impl Attributes {
+    /// An integer, or the number of a type.
+    pub fn integer(&self, name: &str) -> Option<i64> {
+        self.0.get(name).copied()
+    }
+}
+
+static ATTRIBUTES: Objects<Attributes, aclopAttr> =
     Objects::new("attr", ACL_ERROR_RT_INVALID_HANDLE).destroyed_by("aclopDestroyAttr").called("attribute set");
+
+/// Null stands for none.
+pub(super) fn of(attr: *const aclopAttr) -> Reply<Attributes> {
+    if attr.is_null() { Ok(Attributes::default()) } else { ATTRIBUTES.get(attr) }
+}
+
+fn set_integer(attr: *mut aclopAttr, name: Text, value: i64) -> Reply {
+    ATTRIBUTES.with(attr, |attributes| name.lossy().map(|name| _ = attributes.0.insert(name, value)))?
+}
 
 fn set<T>(attr: *mut aclopAttr, name: Text, _value: T) -> Reply {
     ATTRIBUTES.get(attr)?;
@@ -15,7 +35,7 @@ fn set<T>(attr: *mut aclopAttr, name: Text, _value: T) -> Reply {
 /// Makes an empty set of attributes.
 #[entry(ascendcl)]
 pub fn aclopCreateAttr() -> *mut aclopAttr {
-    ATTRIBUTES.insert(())
+    ATTRIBUTES.insert(Attributes::default())
 }
 
 /// Destroys the set, which may be NULL.
@@ -33,7 +53,7 @@ pub fn aclopSetAttrBool(attr: *mut aclopAttr, attrName: Text, attrValue: u8) -> 
 /// Sets an integer.
 #[entry(ascendcl)]
 pub fn aclopSetAttrInt(attr: *mut aclopAttr, attrName: Text, attrValue: i64) -> Reply {
-    set(attr, attrName, attrValue)
+    set_integer(attr, attrName, attrValue)
 }
 
 /// Sets a number.
@@ -45,7 +65,7 @@ pub fn aclopSetAttrFloat(attr: *mut aclopAttr, attrName: Text, attrValue: f32) -
 /// Sets an element type.
 #[entry(ascendcl)]
 pub fn aclopSetAttrDataType(attr: *mut aclopAttr, attrName: Text, attrValue: aclDataType) -> Reply {
-    set(attr, attrName, attrValue)
+    set_integer(attr, attrName, attrValue.0.into())
 }
 
 /// Sets a string.

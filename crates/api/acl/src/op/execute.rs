@@ -1,21 +1,11 @@
-//! Running the graph engine's single operators, of which the simulator has only those of `acl_cblas.h`.
+//! Running the graph engine's single operators.
 
 use std::ffi::c_int;
 
-use ffi::Code;
-
+use super::single::{constant, execute};
 use crate::base::buffer_contents;
 use crate::blas::{HANDLES, note_models};
 use crate::prelude::*;
-
-pub(crate) fn refuse(operator: Text) -> Reply {
-    let message = format!(
-        "{} is an operator of the graph engine, which npushim does not simulate. PyTorch comes here when the aclnn \
-         operator is missing, or with jit_compile on; `npushim coverage` lists the aclnn operators",
-        operator.lossy()?
-    );
-    Err(Rejection::because(Code::Unsupported, message))
-}
 
 /// Checks that the directory of operators' models exists. The simulator reads none of them.
 #[entry(ascendcl)]
@@ -62,9 +52,9 @@ pub fn aclopSetMaxOpQueueNum(maxOpNum: u64) -> Reply {
     Ok(())
 }
 
-/// Its refusal names the operator.
+/// Queues a `Cast`. The refusal of any other operator names it.
 #[deprecated = "use aclopExecuteV2"]
-#[entry(ascendcl, unsupported)]
+#[entry(ascendcl)]
 pub fn aclopExecute(
     opType: Text,
     numInputs: c_int,
@@ -76,12 +66,12 @@ pub fn aclopExecute(
     attr: *const aclopAttr,
     stream: aclrtStream,
 ) -> Reply {
-    _ = (inputDesc, inputs, outputDesc, outputs, attr, stream);
-    refuse(opType)
+    let sides = || Ok([(inputDesc.to_vec()?, inputs.to_vec()?), (outputDesc.to_vec()?, constant(outputs.to_vec()?))]);
+    execute(opType, sides, attr, stream)
 }
 
-/// Its refusal names the operator.
-#[entry(ascendcl, unsupported)]
+/// Queues a `Cast`. The refusal of any other operator names it.
+#[entry(ascendcl)]
 pub fn aclopExecuteV2(
     opType: Text,
     numInputs: c_int,
@@ -93,8 +83,13 @@ pub fn aclopExecuteV2(
     attr: *mut aclopAttr,
     stream: aclrtStream,
 ) -> Reply {
-    _ = (inputDesc, inputs, outputDesc, outputs, attr, stream);
-    refuse(opType)
+    let sides = || {
+        Ok([
+            (constant(inputDesc.to_vec()?), constant(inputs.to_vec()?)),
+            (constant(outputDesc.to_vec()?), constant(outputs.to_vec()?)),
+        ])
+    };
+    execute(opType, sides, attr, stream)
 }
 
 #[entry(ascendcl, unsupported)]

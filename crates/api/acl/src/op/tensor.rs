@@ -9,11 +9,12 @@ use crate::prelude::*;
 const ANY_RANK: [i64; 1] = [-2];
 const UNKNOWN_RANK: usize = usize::MAX - 1;
 
-/// Only what a getter can show: the storage's shape and format, the values and the placement are for the engine.
+/// Only what a getter can show: the storage's shape, the values and the placement are for the engine.
 #[derive(Clone)]
 struct Description {
     data_type: aclDataType,
     format: aclFormat,
+    storage_format: Option<aclFormat>,
     dims: Vec<i64>,
     ranges: Vec<aclTensorRange>,
     name: CString,
@@ -70,7 +71,7 @@ pub(crate) fn dims_of(desc: *const aclTensorDesc) -> Reply<Vec<i64>> {
 impl Description {
     fn new(data_type: aclDataType, dims: Vec<i64>, format: aclFormat) -> Self {
         let (ranges, name, address, rest) = Default::default();
-        Self { data_type, format, dims, ranges, name, address, rest }
+        Self { data_type, format, storage_format: None, dims, ranges, name, address, rest }
     }
 
     /// 0 if a dimension is not known, or the product overflows.
@@ -81,6 +82,11 @@ impl Description {
 
 static DESCRIPTIONS: Objects<Description, aclTensorDesc> =
     Objects::new("desc", ACL_ERROR_RT_INVALID_HANDLE).destroyed_by("aclDestroyTensorDesc").called("tensor description");
+
+/// The type, the storage's format and the shape.
+pub(super) fn stored_form(desc: *const aclTensorDesc) -> Reply<(aclDataType, aclFormat, Vec<i64>)> {
+    DESCRIPTIONS.with(desc, |it| (it.data_type, it.storage_format.unwrap_or(it.format), it.dims.clone()))
+}
 
 /// Describes a tensor, or returns NULL.
 #[entry(ascendcl)]
@@ -208,8 +214,7 @@ pub fn aclGetTensorDescName(desc: *mut aclTensorDesc) -> *const c_char {
 /// Gives the graph engine the storage's format.
 #[entry(ascendcl)]
 pub fn aclSetTensorFormat(desc: *mut aclTensorDesc, format: aclFormat) -> Reply {
-    _ = format;
-    DESCRIPTIONS.get(desc).map(drop)
+    DESCRIPTIONS.with(desc, |description| description.storage_format = Some(format))
 }
 
 /// Gives the graph engine the storage's shape.

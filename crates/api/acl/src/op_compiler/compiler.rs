@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use super::abi::*;
 use crate::abi::*;
 use crate::libraries::compiler::Api;
-use crate::op::refuse;
+use crate::op::{constant, execute};
 
 static OPTIONS: Mutex<BTreeMap<i64, Vec<u8>>> = Mutex::new(BTreeMap::new());
 
@@ -51,8 +51,8 @@ pub fn aclGetCompileopt(opt: aclCompileOpt, #[count(length)] value: OutArray<c_c
     Ok(())
 }
 
-/// Its refusal names the operator.
-#[entry(acl_op_compiler, unsupported)]
+/// Queues a `Cast`. The refusal of any other operator names it.
+#[entry(acl_op_compiler)]
 pub fn aclopCompileAndExecute(
     opType: Text,
     numInputs: c_int,
@@ -67,12 +67,13 @@ pub fn aclopCompileAndExecute(
     opPath: *const c_char,
     stream: aclrtStream,
 ) -> Reply {
-    _ = (numInputs, inputDesc, inputs, numOutputs, outputDesc, outputs, attr, engineType, compileFlag, opPath, stream);
-    refuse(opType)
+    _ = (engineType, compileFlag, opPath);
+    let sides = || Ok([(inputDesc.to_vec()?, inputs.to_vec()?), (outputDesc.to_vec()?, constant(outputs.to_vec()?))]);
+    execute(opType, sides, attr, stream)
 }
 
-/// Its refusal names the operator.
-#[entry(acl_op_compiler, unsupported)]
+/// Queues a `Cast`. The refusal of any other operator names it.
+#[entry(acl_op_compiler)]
 pub fn aclopCompileAndExecuteV2(
     opType: Text,
     numInputs: c_int,
@@ -87,8 +88,14 @@ pub fn aclopCompileAndExecuteV2(
     opPath: *const c_char,
     stream: aclrtStream,
 ) -> Reply {
-    _ = (numInputs, inputDesc, inputs, numOutputs, outputDesc, outputs, attr, engineType, compileFlag, opPath, stream);
-    refuse(opType)
+    _ = (engineType, compileFlag, opPath);
+    let sides = || {
+        Ok([
+            (constant(inputDesc.to_vec()?), constant(inputs.to_vec()?)),
+            (constant(outputDesc.to_vec()?), constant(outputs.to_vec()?)),
+        ])
+    };
+    execute(opType, sides, attr, stream)
 }
 
 #[entry(acl_op_compiler, unsupported)]

@@ -4,5 +4,6 @@ mod components;
 mod mstx;
 mod session;
 mod stamps;
+mod tensors;
 mod timeline;
 mod unsupported;

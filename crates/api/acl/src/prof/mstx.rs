@@ -26,6 +26,10 @@ fn describe(domain: *mut c_void, message: Text, stream: aclrtStream) -> Option<(
     Some((message.lossy().ok()?, details.into()))
 }
 
+pub(super) fn is_domain(domain: *mut c_void, name: &str) -> bool {
+    DOMAINS.get(domain).is_ok_and(|known| known == name)
+}
+
 #[entry(ms_tools_ext, pure)]
 pub fn mstxDomainCreateA(name: Text) -> Reply<*mut c_void> {
     let name = name.lossy()?;

@@ -34,6 +34,7 @@ pub fn aclrtMallocCached(devPtr: Out<Addr>, size: usize, policy: aclrtMemMallocP
 /// As `aclrtMalloc`, without the 32 more bytes.
 #[entry(ascendcl)]
 pub fn aclrtMallocAlign32(devPtr: Out<Addr>, size: usize, policy: aclrtMemMallocPolicy) -> Reply {
+    ffi::torch::ask_for_tensors();
     allocate(devPtr, size, policy, false)
 }
 

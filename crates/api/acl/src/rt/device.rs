@@ -11,6 +11,7 @@ use crate::prelude::*;
 /// Counts the visible devices. With none it fails.
 #[entry(ascendcl)]
 pub fn aclrtGetDeviceCount(count: Out<u32>) -> Reply {
+    ffi::torch::greet();
     let count = count.required()?;
     let visible = ascend::visible_devices()?.len();
     ensure!(

@@ -73,6 +73,7 @@ fn launch(handle: aclmdlRI, stream: &Stream) -> Reply {
 /// From now on the stream's tasks are recorded, not run. `mode` says who may make synchronous copies meanwhile.
 #[entry(ascendcl)]
 pub fn aclmdlRICaptureBegin(stream: aclrtStream, mode: aclmdlRICaptureMode) -> Reply {
+    ffi::torch::check_capture()?;
     let stream = idle_stream(stream)?;
     let mode = mode_of(mode)?;
     let runtime = runtime()?;

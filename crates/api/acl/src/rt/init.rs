@@ -73,6 +73,7 @@ fn call_on_init(callback: &UserCallback<OnInit>, config: &[u8]) -> Reply {
 /// Initializes the runtime. `configPath` is a JSON file, or NULL or "" for none.
 #[entry(ascendcl)]
 pub fn aclInit(configPath: Text) -> Reply {
+    ffi::torch::greet();
     let _guard = INIT_LOCK.lock();
     if let references @ 1.. = &mut STATE.lock().references {
         *references += 1;

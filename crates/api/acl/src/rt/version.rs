@@ -18,7 +18,10 @@ fn value_in(path: &Path, key: &str) -> Reply<String> {
 fn version_of(package: &str) -> Reply<String> {
     if let "driver" | "firmware" = package {
         let key = if package == "driver" { "Driver_Install_Path_Param" } else { "Firmware_Install_Path_Param" };
-        let root = PathBuf::from(value_in(Path::new("/etc/ascend_install.info"), key)?);
+        // torch_npu asks in every process, and does well without.
+        let is_probe = check::torch::is_caller(ffi::current_call().site);
+        let root = value_in(Path::new("/etc/ascend_install.info"), key);
+        let root = PathBuf::from(root.map_err(|rejection| if is_probe { rejection.quiet() } else { rejection })?);
         return value_in(&root.join(package).join("version.info"), "Version");
     }
     let root = std::env::var_os("ASCEND_HOME_PATH")

@@ -80,6 +80,7 @@ fn map(addr: Addr, size: usize, offset: usize, key: aclrtDrvMemHandle, flags: u6
 /// Maps all of a handle's memory inside a reservation. Its owner can use it at once.
 #[entry(ascendcl)]
 pub fn aclrtMapMem(virPtr: Addr, size: usize, offset: usize, handle: aclrtDrvMemHandle, flags: u64) -> Reply {
+    ffi::torch::ask_for_tensors();
     map(virPtr, size, offset, handle, flags, true)
 }
 

@@ -10,6 +10,6 @@ mod update;
 
 pub use built::{Binding, Comparison, Control, KeptTasks};
 pub use model::{CaptureLane, CapturedEvent, CapturedModel};
-pub use modes::{CaptureMode, check_synchronous_call, exchange_thread_mode};
+pub use modes::{CaptureMode, check_synchronous_call, exchange_thread_mode, is_any_open};
 pub use program::{build, read_number};
 pub use update::TaskGroup;

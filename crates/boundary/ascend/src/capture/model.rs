@@ -2,7 +2,8 @@
 
 use std::sync::{Arc, Weak};
 
-use ffi::{Key, Rejection, Reply, current_call};
+use check::GraphTensors;
+use ffi::{Key, Rejection, Reply, current_call, process};
 use parking_lot::Mutex;
 use sim::Call;
 use sim::host::threads;
@@ -19,6 +20,7 @@ pub struct CapturedModel {
     pub key: Key,
     pub context: Arc<Context>,
     state: Mutex<State>,
+    tensors: Mutex<GraphTensors>,
 }
 
 enum State {
@@ -69,7 +71,7 @@ fn group_status(message: &str) -> Rejection {
 
 impl CapturedModel {
     pub fn new(key: Key, context: Arc<Context>) -> Arc<Self> {
-        Arc::new(Self { key, context, state: Mutex::new(State::Unbuilt) })
+        Arc::new(Self { key, context, state: Mutex::new(State::Unbuilt), tensors: Mutex::default() })
     }
 
     /// Starts to capture a stream that is in no capture.
@@ -174,6 +176,7 @@ impl CapturedModel {
     pub fn replay(&self, stream: &Stream) -> Reply {
         let graph = self.graph()?;
         stream.check_not_capturing()?;
+        self.tensors.lock().replayed().for_each(|finding| process::report(&finding));
         let end = stream.launch(&graph)?;
         self.ready(|_, _, replays| replays.add(end, stream.scheduler))
     }
@@ -230,6 +233,11 @@ impl Stream {
 
 impl TaskRecorder for CaptureLane {
     fn add(&self, op: Op) -> Reply {
+        // An update may give the tasks of a group other tensors.
+        let is_grouped = self.model.capture(|capture| Ok(capture.lanes[self.index].group.is_some()))?;
+        if let Some((checker, _)) = process::checker().filter(|_| !is_grouped) {
+            checker.captured(&op, &mut self.model.tensors.lock());
+        }
         self.record(Step::Fixed(op))
     }
 

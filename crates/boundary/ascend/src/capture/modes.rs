@@ -56,6 +56,10 @@ impl Restriction {
     }
 }
 
+pub fn is_any_open() -> bool {
+    OPEN_COUNT.load(Ordering::SeqCst) > 0
+}
+
 pub fn exchange_thread_mode(mode: CaptureMode) -> CaptureMode {
     THREAD_MODE.replace(mode)
 }

@@ -13,9 +13,9 @@ use super::watch::{self, Watched};
 use crate::api::{Api, Returned};
 use crate::entries::{Entry, Shortcut};
 use crate::guard::guarded;
-use crate::process;
 use crate::rejection::{Rejection, Reply};
 use crate::vendor::Sdk;
+use crate::{process, torch};
 
 /// How an entry point is served. The crate's documentation has the table.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -115,6 +115,7 @@ fn with_stack(entry: &Entry, service: Service, site: usize, stack: &mut u32, bod
             }
             let outcome = body();
             process::catch_up();
+            torch::after_call(entry.name);
             outcome
         })
     };

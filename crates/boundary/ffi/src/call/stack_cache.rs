@@ -6,7 +6,9 @@
 use std::collections::BTreeMap;
 
 use check::stack::{self, Activation};
+use check::{PythonStack, torch};
 use parking_lot::Mutex;
+use sim::Call;
 
 use crate::arch::return_address_slot;
 
@@ -32,9 +34,22 @@ struct Cache {
 
 static CACHE: Mutex<Cache> = Mutex::new(Cache { roots: BTreeMap::new(), nodes: Vec::new() });
 
+/// The numbers of the stacks that have Python lines, by those lines, the number of the rest, and the return address.
+static UNDER_PYTHON: Mutex<BTreeMap<(PythonStack, u32, usize), u32>> = Mutex::new(BTreeMap::new());
+
 /// The number of this thread's stack, in the call of `entry` that returns to `site`. Not for a forked child.
-#[inline(never)]
+#[inline]
 pub fn current(entry: usize, site: usize) -> u32 {
+    let Some(python) = PythonStack::current() else { return native(entry, site) };
+    let native = if torch::is_caller(site) { 0 } else { native(entry, site) };
+    *UNDER_PYTHON.lock().entry((python, native, site)).or_insert_with(|| {
+        let addresses = stack::of(&Call { site, stack: native, ..Call::current() });
+        stack::keep(stack::under_python(&addresses, python).into())
+    })
+}
+
+#[inline(never)]
+fn native(entry: usize, site: usize) -> u32 {
     let here = 0u8;
     let origin = (site, (&raw const here).addr(), entry);
     if let Some(number) = CACHE.lock().find(origin) {

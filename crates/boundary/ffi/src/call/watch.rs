@@ -6,7 +6,7 @@ use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 use serde_json::Map;
 use sim::Call;
-use sim::host::fork;
+use sim::host::{fork, python};
 
 use super::argument::{Argument, Read};
 use super::stack_cache;
@@ -14,6 +14,7 @@ use crate::entries::{Entry, Shortcut};
 use crate::guard::guarded;
 use crate::process::{self, Settings};
 use crate::rejection::{Code, Rejection, Reply};
+use crate::torch;
 
 thread_local! {
     /// The vendor's library calls our forwarders too, and those calls are not the program's.
@@ -48,7 +49,7 @@ pub(crate) fn begin(
         let settings = process::settings().map_err(Clone::clone)?;
         if !settings.needs_watching() {
             match settings.options.backend {
-                Backend::Sim if settings.options.check == CheckLevel::All => Shortcut::ToChecker.open(),
+                Backend::Sim if settings.options.check >= lowest_level_with_stacks() => Shortcut::ToChecker.open(),
                 Backend::Sim => Shortcut::ToSimulator.open(),
                 Backend::Vendor => Shortcut::ToVendor.open(),
             }
@@ -62,7 +63,7 @@ pub(crate) fn begin(
             return Ok(None);
         }
         // In a forked child the holder of the stacks' lock may no longer exist.
-        let lowest_level = if has_facade { CheckLevel::Api } else { CheckLevel::All };
+        let lowest_level = if has_facade { CheckLevel::Api } else { lowest_level_with_stacks() };
         let keeps_stack = settings.options.check >= lowest_level && !is_forwarded && !fork::in_child();
         let stack = if keeps_stack { stack_cache::current(std::ptr::from_ref(entry).addr(), site) } else { 0 };
         let mut watched =
@@ -88,6 +89,11 @@ pub(crate) fn begin(
         Ok(Some(watched))
     };
     Call::enter(entry.name, site, 0, || guarded(watch)).ok().flatten()
+}
+
+/// One return address says nothing of a call from Python.
+fn lowest_level_with_stacks() -> CheckLevel {
+    if python::is_present() { CheckLevel::Api } else { CheckLevel::All }
 }
 
 /// A call that opens or closes a range has no slice, since the two would not nest.
@@ -120,6 +126,7 @@ impl Watched {
                 IN_VENDOR.set(false);
             }
             process::catch_up();
+            torch::after_call(entry.name);
             let Ok(Some(tracer)) = process::settings().map(|settings| settings.tracer.filter(|_| is_traced(entry)))
             else {
                 return Ok(());

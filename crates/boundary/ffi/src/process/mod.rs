@@ -11,11 +11,12 @@ use std::ffi::OsStr;
 use check::fault::FaultRule;
 use check::recording::Recorder;
 use check::{Checker, Finding, FindingKind, Note, Reporter, Severity, Written};
-use input::options::{Backend, CheckLevel, Options};
+use input::options::{Backend, CheckLevel, Options, Schedule};
 use machine::Machine;
 use nix::sys::signal::Signal;
 use once_cell::race::OnceBox;
 use once_cell::sync::OnceCell;
+use parking_lot::Mutex;
 use sim::host::{fork, sanitizer, threads};
 use sim::memory::{AccessError, Addr, Memory, MemoryError};
 use sim::observe::{Observation, Observer};
@@ -29,6 +30,8 @@ use crate::rejection::{Code, Rejection, Reply};
 static SETTINGS: OnceBox<Reply<Settings>> = OnceBox::new();
 static MACHINE: OnceBox<Reply<Machine>> = OnceBox::new();
 static SIM: OnceCell<Sim> = OnceCell::new();
+/// The program's choice, in place of the option.
+static SCHEDULE: Mutex<Option<Schedule>> = Mutex::new(None);
 /// Made with the simulator, unless checks are off.
 static CHECKER: OnceCell<Checker> = OnceCell::new();
 /// Used only for a run that writes an HTML page.
@@ -88,6 +91,15 @@ pub fn choose_machine(spec: &OsStr) -> Reply {
     MACHINE.set(chosen).map_err(|_| setup_error("the machine is already in use; choose it before any other call"))
 }
 
+/// Chooses the schedule from now on. `None` goes back to the option's.
+pub fn choose_schedule(schedule: Option<Schedule>) -> Reply {
+    let schedule = schedule.unwrap_or(options()?.schedule);
+    ready()?;
+    *SCHEDULE.lock() = Some(schedule);
+    started_sim().iter().for_each(|sim| sim.streams.set_schedule(schedule));
+    Ok(())
+}
+
 /// The simulator, which starts here. A child that is forked afterwards cannot use it.
 #[inline]
 pub fn sim() -> Reply<&'static Sim> {
@@ -95,7 +107,7 @@ pub fn sim() -> Reply<&'static Sim> {
 }
 
 #[inline]
-pub(crate) fn started_sim() -> Option<&'static Sim> {
+pub fn started_sim() -> Option<&'static Sim> {
     SIM.get().filter(|_| !fork::in_child())
 }
 
@@ -131,7 +143,7 @@ fn start_sim() -> Reply<Sim> {
     let config = SimConfig {
         capacities: machine.capacities(),
         ledger: options.run_ledger.clone(),
-        schedule: options.schedule,
+        schedule: SCHEDULE.lock().unwrap_or(options.schedule),
         observer: settings().ok().and_then(observer),
         breaks_deadlocks: options.check != CheckLevel::Off,
     };
@@ -201,7 +213,7 @@ fn halt_if_asked(written: Written) {
 }
 
 /// Gives the launcher what was recorded so far, if it has asked. `is_final` says that the process is about to end.
-pub(crate) fn send_recording(is_final: bool) {
+pub fn send_recording(is_final: bool) {
     let Ok(Settings { options, reporter, .. }) = settings() else { return };
     let (Some(_), Some(Ok(machine))) = (started_sim().filter(|_| options.run_record), MACHINE.get()) else { return };
     let describe = |device| {

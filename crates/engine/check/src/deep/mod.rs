@@ -5,11 +5,14 @@
 
 mod accesses;
 mod clock;
+mod downloads;
+mod events;
 mod intervals;
 mod marker;
 mod order;
 mod pinned;
 mod race;
+mod recycled;
 mod shadow;
 mod shape;
 mod state;
@@ -31,9 +34,9 @@ use sim::stream::{Access, Op, Point, StreamId, Word};
 use state::State;
 use unwritten::Fate;
 
-use crate::Finding;
 use crate::advice::Advisor;
 use crate::kernel_use::KernelUse;
+use crate::{Finding, torch};
 
 /// How long a thread waits for another's reports. That one may be waiting for the loader's lock, which this one holds.
 const REPORT_TIMEOUT: Duration = Duration::from_secs(5);
@@ -96,8 +99,17 @@ impl Deep {
     }
 
     /// The host frees `block`, and no task is known to use it.
-    pub fn freed_unnoticed(&self, block: &Block) {
-        self.state.lock().freed_unnoticed(block);
+    pub fn freed_unnoticed(&self, block: &Block, memory: &Memory) {
+        self.state.lock().freed_unnoticed(block, memory);
+    }
+
+    pub fn tensor_allocated(&self, region: Region, memory: &Memory) {
+        self.state.lock().tensor_allocated(region, memory);
+    }
+
+    /// All queued work that can run has run, so nothing is left to excuse a read of unwritten bytes.
+    pub fn confirm_doubts(&self) {
+        self.change(|state| state.findings.extend(state.doubts.confirm(u64::MAX)));
     }
 
     pub fn observe(&self, event: &Observation, memory: &Memory, report: Report) {
@@ -151,6 +163,11 @@ impl Deep {
         if accesses.is_empty() {
             return;
         }
+        let call = Call::current();
+        if torch::is_caller(call.site) && !self.state.lock().downloads.knows_stack(&call) {
+            let is_new = accesses.iter().any(|access| access.writes()) && downloads::is_making_tensor(&call);
+            self.state.lock().downloads.learn_stack(&call, is_new);
+        }
         let (host, prunings) = self.change(|state| (state.order.snapshot(0), state.prunings));
         for region in accesses.into_iter().map(Access::region) {
             let prepared = Prepared { checksum: pinned::checksum(&region, memory), host: host.clone(), prunings };
@@ -176,9 +193,7 @@ impl Deep {
         });
         for ticket in tickets {
             let checksum = pinned::checksum(&ticket.region, memory);
-            if let Some(watch) = self.state.lock().pinned.watch(ticket) {
-                watch.checksum = checksum;
-            }
+            self.state.lock().hashed(ticket, checksum, memory);
         }
     }
 
@@ -217,7 +232,9 @@ impl Deep {
         for MarkedView { markers, call, stream } in views {
             let parts = markers.computed_with(memory);
             let fate = Fate::ComputedWith;
-            if let Some(finding) = unwritten::report(markers.view, &parts, fate, (call, stream), memory, self.advisor) {
+            let lifetime = || memory.lifetime(markers.view.addr());
+            if let Some(finding) = unwritten::report(markers.view, &parts, fate, (call, stream), lifetime, self.advisor)
+            {
                 report(&finding);
             }
         }

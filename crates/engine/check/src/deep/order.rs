@@ -113,7 +113,11 @@ impl Order {
     }
 
     pub fn host_may_know(&self, epoch: Epoch) -> bool {
-        self.host_knows(epoch) || self.polled.knows(epoch)
+        self.host_knows(epoch) || self.is_polled(epoch)
+    }
+
+    pub fn is_polled(&self, epoch: Epoch) -> bool {
+        self.polled.knows(epoch)
     }
 
     pub fn perhaps_seen(&mut self, point: Point) {

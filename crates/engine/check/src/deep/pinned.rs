@@ -78,7 +78,7 @@ impl Watch {
             Finding::error(FindingKind::Race, call.name, message).with(describe(self.access), call, Some(stream));
         let fix = format!(
             "{} before the host writes there, or give each copy a buffer of its own",
-            advisor.about(call.name).synchronize
+            advisor.about(call).synchronize
         );
         Some(finding.about(memory.lifetime(region.addr())).fixed_by(fix))
     }
@@ -97,7 +97,7 @@ pub struct Prepared {
 #[derive(Clone, Copy)]
 pub struct Ticket {
     pub region: Region,
-    epoch: Epoch,
+    pub epoch: Epoch,
 }
 
 impl Ticket {

@@ -134,6 +134,11 @@ impl Shadow {
         })
     }
 
+    /// Whether every use of `range` `is_over`.
+    pub fn is_idle(&self, block: u64, range: Range<usize>, is_over: impl Fn(Epoch) -> bool) -> bool {
+        self.unknown_uses(block, range.into(), false, is_over).next().is_none()
+    }
+
     pub fn has_unknown_write(&self, region: &Region, known: impl Fn(Epoch) -> bool) -> bool {
         self.unknown_uses(region.block(), span(region).into(), true, known).next().is_some()
     }

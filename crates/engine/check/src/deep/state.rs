@@ -1,37 +1,40 @@
-//! All that the lock of `--check all` guards, and what each event does to it. It notes what is to be
-//! compared or reported, and leaves that work to its caller.
+//! All that the lock of `--check all` guards, and what each access does to it. It notes what is to be compared or
+//! reported, and leaves that work to its caller.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use rangemap::RangeMap;
+use rangemap::{RangeMap, RangeSet};
 use sim::Call;
+use sim::host::read_traps;
 use sim::memory::{Block, Memory, Origin, Place, Region};
-use sim::observe::{Label, Observation, TaskInfo, running};
-use sim::stream::{Access, Blocking, Nature, Op, Point, Rows, StreamId, Word};
+use sim::observe::{Label, running};
+use sim::stream::{Access, Nature, Op, Point, Rows, StreamId};
 
 use super::accesses::{nature, place_of, span};
 use super::clock::{Epoch, HOST};
-use super::order::{HostSnapshot, Order};
-use super::pinned::{self, Pinned, Watch};
+use super::downloads::Downloads;
+use super::order::Order;
+use super::pinned::Pinned;
+use super::race;
+use super::recycled::{Owner, Recycled};
 use super::shadow::{Shadow, Use};
 use super::shape::Shape;
-use super::unwritten::{self, Fate, Unwritten};
-use super::{race, unstarted};
+use super::unwritten::{self, Doubts, Fate, Unwritten};
 use crate::advice::Advisor;
 use crate::kernel_use::KernelUse;
-use crate::pending::{is_flag, tells_the_host};
+use crate::pending::is_flag;
 use crate::sweeper::Sweeper;
-use crate::{Finding, access};
+use crate::{Finding, access, tensors};
 
 /// Who makes an access: a task, or with no `task` the host.
 #[derive(Clone, Copy)]
-struct Actor {
-    call: Call,
-    task: Option<(Point, Label)>,
+pub struct Actor {
+    pub call: Call,
+    pub task: Option<(Point, Label)>,
     /// The host's time at the call.
-    asked_at: u64,
-    is_stand_in: bool,
+    pub asked_at: u64,
+    pub is_stand_in: bool,
 }
 
 impl Actor {
@@ -44,26 +47,29 @@ impl Actor {
 pub struct State {
     advisor: Advisor,
     pub order: Order,
-    shadow: Shadow,
+    pub shadow: Shadow,
     sweeper: Sweeper,
     pub prunings: u64,
     pub pinned: Pinned,
     /// The host's time at the last signal to each word of pinned memory, which the shadow does not record.
-    signalled: BTreeMap<usize, u64>,
-    unwritten: Unwritten,
+    pub signalled: BTreeMap<usize, u64>,
+    pub downloads: Downloads,
+    pub unwritten: Unwritten,
+    pub recycled: Recycled,
+    pub doubts: Doubts,
     /// Blocks that other processes may write.
-    exported: BTreeSet<u64>,
+    pub exported: BTreeSet<u64>,
     /// The host's last free or unmap of each address, with its time, while an earlier task may yet go there.
     frees: RangeMap<usize, (u64, Block)>,
-    running: BTreeMap<StreamId, Actor>,
+    pub running: BTreeMap<StreamId, Actor>,
     /// Tasks that have not started, and whose results the host polls for.
-    polled: BTreeSet<Point>,
+    pub polled: BTreeSet<Point>,
     pub findings: Vec<Finding>,
 }
 
 impl State {
     pub fn new(advisor: Advisor) -> Self {
-        Self { advisor, ..Self::default() }
+        Self { advisor, downloads: Downloads::new(advisor), ..Self::default() }
     }
 
     /// A task that has used `block`, and that the host has not seen complete.
@@ -74,51 +80,26 @@ impl State {
         Some((unseen.call, unseen.stream?))
     }
 
-    pub fn observe(&mut self, event: &Observation, memory: &Memory) {
-        match *event {
-            Observation::Queued(ref task) => self.queued(task, memory),
-            Observation::Started(ref task) => self.started(task, memory),
-            Observation::Touched(point, access) => self.touched(point, access, memory),
-            Observation::Ran(point) => self.pinned.ran(point.stream),
-            Observation::Finished(point) => self.finished(point.stream),
-            Observation::Dropped(stream) => {
-                self.order.dropped(stream);
-                self.pinned.forget_stream(stream);
+    pub fn tensor_allocated(&mut self, region: Region, memory: &Memory) {
+        self.recycled.allocated(Owner { region, allocated: tensors::allocators_call(), time: self.order.tick().time });
+        self.sweep(memory);
+    }
+
+    /// Makes the tensors in `range` that were allocated by `time` count as never written.
+    fn renew(&mut self, range: Range<usize>, time: u64, memory: &Memory) {
+        for Owner { region, .. } in self.recycled.advance(range, time) {
+            if self.is_ours_alone(&region, memory) {
+                self.unwritten.inherit(&region, std::slice::from_ref(&(0..region.size())));
             }
-            Observation::Closed(stream, _) => {
-                self.order.closed(stream);
-                self.pinned.forget_stream(stream);
-                self.running.remove(&stream);
-            }
-            Observation::Seen(point) => self.order.seen(point),
-            Observation::Polled(point) if self.order.has_started(point) => self.order.perhaps_seen(point),
-            Observation::Polled(point) => _ = self.polled.insert(point),
-            Observation::CellChanged(cell) => self.order.cell_changed(cell, memory),
-            Observation::CellSeen(cell) => self.order.cell_seen(cell, memory),
-            Observation::Performing(op, call) => {
-                let task = running().and_then(|point| self.running.get(&point.stream)?.task);
-                let asked_at = self.order.tick().time;
-                self.perform(Actor { call, task, asked_at, is_stand_in: false }, op, memory);
-            }
-            Observation::Allocated(block) => self.unwritten.allocated(block),
-            Observation::Freed(block) | Observation::MarkedInternal(block) => self.forget(block),
-            Observation::Exported(region) => {
-                self.unwritten.forget(region.block());
-                self.exported.insert(region.block());
-            }
-            _ => {}
-        }
-        if std::mem::take(&mut self.order.host_advanced) {
-            self.pinned.settle(|epoch| self.order.host_knows(epoch));
         }
     }
 
     /// The host frees `block`, and no task is known to use it.
-    pub fn freed_unnoticed(&mut self, block: &Block) {
+    pub fn freed_unnoticed(&mut self, block: &Block, memory: &Memory) {
         let range = place_of(block).1;
         if matches!(block.origin, Origin::Allocated | Origin::Mapped) && !range.is_empty() {
             self.frees.insert(range, (self.order.tick().time, *block));
-            self.sweep();
+            self.sweep(memory);
         }
     }
 
@@ -135,12 +116,19 @@ impl State {
     }
 
     pub fn unwritten_in(&self, region: &Region, memory: &Memory) -> Vec<Range<usize>> {
-        self.unwritten.within(region, span(region).into(), memory)
+        let Range { start, end } = span(region);
+        let mut parts = RangeSet::from_iter(self.unwritten.within(region, (start..end).into(), memory));
+        // A kernel asks about a whole segment, where other streams may still use what later tensors will replace.
+        let time = running().and_then(|task| self.running.get(&task.stream)).map_or(0, |actor| actor.asked_at);
+        let tensors = self.recycled.due(start..end, time).filter(|it| self.is_ours_alone(&it.region, memory));
+        parts.extend(tensors.map(|it| span(&it.region)).map(|it| it.start.max(start) - start..it.end.min(end) - start));
+        parts.into_iter().collect()
     }
 
     pub fn kernel_used(&mut self, task: Point, used: KernelUse, memory: &Memory) {
         match used {
             KernelUse::Access(access) => self.touched(task, access, memory),
+            KernelUse::Opens(block) => self.downloads.exempt(&block),
             KernelUse::Polled(region) => {
                 for epoch in self.shadow.last_writes(&region) {
                     self.order.follows_write(task.stream, epoch);
@@ -153,103 +141,7 @@ impl State {
         }
     }
 
-    /// Checks the `tasks` that never started as if they had run, and ends all watches. Returns those that it took.
-    pub fn finish<'a>(&mut self, tasks: &[TaskInfo<'a>], memory: &Memory) -> Vec<TaskInfo<'a>> {
-        let tasks: Vec<_> = tasks.iter().copied().filter(|task| !self.order.has_started(task.point)).collect();
-        let ordered = unstarted::in_order(&tasks, |stream| self.order.is_meeting(stream), memory);
-        // What a stand-in would have written is not known.
-        let mut knows_writes = self.running.is_empty();
-        for task in &ordered {
-            if !knows_writes {
-                self.unwritten = Unwritten::default();
-            }
-            knows_writes &= task.op.blocking() == Blocking::Never;
-            self.finished(task.point.stream);
-            self.started(task, memory);
-        }
-        self.pinned.settle(|_| true);
-        ordered
-    }
-
-    fn queued(&mut self, task: &TaskInfo, memory: &Memory) {
-        for access in pinned::watched(task.op, memory) {
-            let region = access.region();
-            let prepared = self.pinned.prepared(&region).filter(|prepared| prepared.prunings == self.prunings);
-            let (checksum, time) = match prepared {
-                Some(it) if !self.shadow.has_unknown_write(&region, |epoch| it.host.knows(epoch)) => {
-                    (it.checksum, it.host.time)
-                }
-                _ if self.shadow.has_unknown_write(&region, |epoch| self.order.host_knows(epoch)) => (None, 0),
-                // Rare: the host has just now seen a write complete, which may have been under way during the checksum.
-                _ => (pinned::checksum(&region, memory), self.order.tick().time),
-            };
-            self.pinned.queue(task.point, Watch::new(access, checksum, time, task));
-        }
-        self.order.queued(task);
-    }
-
-    fn started(&mut self, task: &TaskInfo, memory: &Memory) {
-        let stream = task.point.stream;
-        let snapshot = self.order.started(task, memory);
-        let asked_at = snapshot.as_ref().map_or(0, |snapshot| snapshot.time);
-        let is_stand_in = task.op.blocking() == Blocking::Program;
-        // Most tasks are records and waits, which only order others.
-        if matches!(task.op, Op::Reach(_) | Op::After { .. }) && self.polled.is_empty() {
-            return;
-        }
-        let actor = Actor { call: task.call, task: Some((task.point, task.stream)), asked_at, is_stand_in };
-        let mut watches = self.pinned.take(task.point);
-        for watch in &mut watches {
-            if !snapshot.as_ref().is_some_and(|snapshot| self.must_be_unchanged(watch, stream, snapshot)) {
-                watch.checksum = None;
-            }
-        }
-        match task.op {
-            Op::Signal { word: Word::Memory(region), .. } => {
-                self.unwritten.write(region.block(), span(region).into());
-                if region.place() == Place::Pinned {
-                    self.pinned.before_write(span(region));
-                    self.signalled.insert(region.addr().get(), self.order.tick().time);
-                }
-            }
-            Op::Await { word: Word::Memory(region), .. } => {
-                for epoch in self.shadow.last_writes(region) {
-                    self.order.follows_write(stream, epoch);
-                }
-            }
-            Op::Replaceable(current) => self.perform(actor, &current.lock().clone(), memory),
-            op => self.perform(actor, op, memory),
-        }
-        for mut watch in watches {
-            let epoch = self.order.access(stream).0;
-            // A copy between pinned buffers may overwrite its own source.
-            if !watch.access.writes() && self.shadow.has_unknown_write(&watch.access.region(), |other| other != epoch) {
-                watch.checksum = None;
-            }
-            self.pinned.start(stream, watch, epoch);
-        }
-        if self.polled.remove(&task.point) {
-            self.order.perhaps_seen(task.point);
-        }
-        if tells_the_host(task.op) {
-            self.order.seen(task.point);
-        }
-        if matches!(task.op, Op::Work(_) | Op::Replaceable(_)) {
-            self.running.insert(stream, actor);
-        }
-    }
-
-    /// Whether nothing had the right to write a copy's buffer between its queueing and its start.
-    fn must_be_unchanged(&mut self, watch: &Watch, stream: StreamId, queued: &HostSnapshot) -> bool {
-        let region = watch.access.region();
-        let words = region.addr().get().saturating_sub(size_of::<u64>() - 1)..span(&region).end;
-        // The host has that right if the stream waits for the host first.
-        self.order.access(stream).1.get(HOST) == queued.time
-            && !self.shadow.has_unknown_write(&region, |epoch| queued.knows(epoch))
-            && self.signalled.range(words).all(|(_, &time)| time < watch.time)
-    }
-
-    fn touched(&mut self, point: Point, access: Access, memory: &Memory) {
+    pub fn touched(&mut self, point: Point, access: Access, memory: &Memory) {
         let Some(&actor) = self.running.get(&point.stream) else { return };
         if access.region().size() > 0 && !self.is_reused(actor, &access.region(), memory) {
             self.access(actor, access.into(), false, memory);
@@ -268,23 +160,20 @@ impl State {
         true
     }
 
-    fn finished(&mut self, stream: StreamId) {
-        self.running.remove(&stream);
-        self.order.finished(stream);
-    }
-
-    fn forget(&mut self, block: &Block) {
+    pub fn forget(&mut self, block: &Block) {
         let (id, range) = place_of(block);
         self.shadow.clear(id, range.clone());
         while let Some((&word, _)) = self.signalled.range(range.clone()).next() {
             self.signalled.remove(&word);
         }
+        self.recycled.forget(range.clone());
+        self.downloads.forget_block(block.id);
         self.order.forget_words(range);
         self.unwritten.freed(block);
         self.exported.remove(&block.id);
     }
 
-    fn perform(&mut self, actor: Actor, op: &Op, memory: &Memory) {
+    pub fn perform(&mut self, actor: Actor, op: &Op, memory: &Memory) {
         let nature = nature(op);
         // The source of a copy and its unwritten parts, until the copy's write comes.
         let mut carried = None;
@@ -328,8 +217,13 @@ impl State {
         let access = rows.access;
         let region = access.region();
         let shape = Shape::from(rows);
+        self.renew(shape.span(), actor.asked_at, memory);
+        if region.place() == Place::Pinned && !self.downloads.is_empty() {
+            read_traps::lift(&shape.span());
+        }
         if access.writes() {
             self.unwritten.write(region.block(), shape);
+            self.doubts.written(shape, actor.asked_at);
             if region.place() == Place::Pinned {
                 self.pinned.before_write(shape.span());
             }
@@ -353,29 +247,31 @@ impl State {
                 (new, self.shadow.record(new, |earlier| self.order.host_knows(earlier)))
             }
         };
-        self.findings.extend(conflicts.into_iter().map(|earlier| race::report(new, earlier, memory, self.advisor)));
-        self.sweep();
+        let report = |earlier| race::report(new, earlier, &self.recycled, memory, self.advisor);
+        self.findings.extend(conflicts.into_iter().map(report));
+        self.sweep(memory);
     }
 
-    fn sweep(&mut self) {
-        if self.sweeper.is_due(self.shadow.len() + self.frees.len()) {
+    fn sweep(&mut self, memory: &Memory) {
+        if self.sweeper.is_due(self.shadow.len() + self.frees.len() + self.recycled.len()) {
             let horizon = self.order.horizon();
             self.shadow.prune(&horizon);
+            self.renew(0..usize::MAX, horizon.get(HOST), memory);
             let frees = std::mem::take(&mut self.frees).into_iter();
             self.frees = frees.filter(|&(_, (time, _))| time > horizon.get(HOST)).collect();
             self.prunings += 1;
-            self.sweeper.swept(self.shadow.len() + self.frees.len());
+            self.sweeper.swept(self.shadow.len() + self.frees.len() + self.recycled.len());
         }
     }
 
     fn reads_unwritten(&mut self, actor: Actor, region: Region, parts: &[Range<usize>], fate: Fate, memory: &Memory) {
-        self.findings.extend(unwritten::report(
-            region,
-            parts,
-            fate,
-            (actor.call, actor.stream()),
-            memory,
-            self.advisor,
-        ));
+        let lifetime = || self.recycled.lifetime(&region, memory);
+        let finding = unwritten::report(region, parts, fate, (actor.call, actor.stream()), lifetime, self.advisor);
+        match finding {
+            Some(finding) if self.recycled.owner(region.addr().get()).is_some() => {
+                self.doubts.add(finding, region.addr().get() + parts[0].start, actor.asked_at);
+            }
+            finding => self.findings.extend(finding),
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use rangemap::RangeSet;
 use sim::Call;
-use sim::memory::{Block, Memory, Origin, Region};
+use sim::memory::{Block, Lifetime, Memory, Origin, Region};
 use sim::observe::Label;
 use sim::stream::Access;
 
@@ -90,6 +90,37 @@ fn has_one_way_in(region: &Region, memory: &Memory) -> bool {
     blocks.iter().all(|block| memory.mapped(block.addr).is_some_and(|mapped| mapped.physical.has_one_way_in()))
 }
 
+/// Findings about tensors, which wait until all that was queued before their reads has started. If some of that writes
+/// the bytes, the mistake is a race, whichever ran first.
+#[derive(Default)]
+pub struct Doubts(Vec<(Finding, usize, u64)>);
+
+impl Doubts {
+    const MOST: usize = 1024;
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// `byte` was read by work that the host asked for at `time`.
+    pub fn add(&mut self, finding: Finding, byte: usize, time: u64) {
+        self.0.push((finding, byte, time));
+    }
+
+    /// `shape` is written by work that the host asked for at `time`.
+    #[inline]
+    pub fn written(&mut self, shape: Shape, time: u64) {
+        self.0.retain(|&(_, byte, read)| read <= time || shape.rows_within(byte..byte + 1).next().is_none());
+    }
+
+    /// All that the host asked for before `time` has started.
+    pub fn confirm(&mut self, time: u64) -> impl Iterator<Item = Finding> {
+        let is_full = self.0.len() > Self::MOST;
+        self.0.extract_if(.., move |&mut (_, _, read)| is_full || read <= time).map(|(finding, ..)| finding)
+    }
+}
+
 /// What becomes of bytes that were never written.
 #[derive(Clone, Copy)]
 pub enum Fate {
@@ -104,7 +135,7 @@ pub fn report(
     parts: &[Range<usize>],
     fate: Fate,
     (call, stream): (Call, Option<Label>),
-    memory: &Memory,
+    lifetime: impl FnOnce() -> Option<Lifetime>,
     advisor: Advisor,
 ) -> Option<Finding> {
     let offset = parts.first()?.start;
@@ -118,7 +149,7 @@ pub fn report(
     let message =
         format!("{count} of the {size} bytes at {addr} were never written, from offset {offset} on, and {end}");
     let finding = Finding::new(FindingKind::UninitializedRead, severity, call.name, message).whatever_the_numbers();
-    let finding = finding.with(describe(Access::Read(region)), call, stream).about(memory.lifetime(addr));
-    let write = advisor.about(call.name).write;
+    let finding = finding.with(describe(Access::Read(region)), call, stream).about(lifetime());
+    let write = advisor.about(call).write;
     Some(finding.fixed_by(format!("write them first, with {write}; new device memory is not cleared on a card")))
 }

@@ -8,6 +8,7 @@ use sim::host::module;
 
 use crate::fault::journal::JournalEntry;
 use crate::fault::site;
+use crate::frame::our_module;
 use crate::stack;
 
 /// What the sweep sends each thread. A process without our library ignores it.
@@ -19,7 +20,7 @@ pub fn note(journal: &Path, instruction: usize) {
     let mut addresses = stack::unwind(instruction);
     // The other entries are return addresses, which are looked up one byte earlier.
     addresses[0] += 1;
-    let ours = stack::our_module();
+    let ours = our_module();
     let is_ours = |address: &usize| module::locate(*address).map(|(path, _)| path) == ours;
     let in_call = call.site != 0;
     let stack = if in_call {

@@ -11,6 +11,8 @@ use serde::{Deserialize, Serialize};
 use sim::Call;
 use sim::host::module;
 
+use crate::frame::our_module;
+use crate::python_stack::PythonStack;
 use crate::stack;
 use crate::stderr::hash;
 
@@ -47,12 +49,17 @@ impl Sites {
         if let Some(&id) = self.0.lock().get(&key) {
             return id;
         }
-        let ours = stack::our_module();
-        let places = key.1.iter().filter_map(|address| module::locate(address.saturating_sub(1)));
+        let ours = our_module();
+        let (native, python) = PythonStack::split(&key.1);
+        let places = native.iter().filter_map(|address| module::locate(address.saturating_sub(1)));
         // Which of our threads runs a callback differs from run to run.
         let places = places.take_while(|(path, _)| Some(path) != ours.as_ref());
-        let places: Vec<_> =
-            places.map(|(path, offset)| (Path::new(&path).file_name().map(ToOwned::to_owned), offset)).collect();
+        let lines =
+            python.into_iter().flat_map(PythonStack::lines).map(|line| (line.file.clone(), line.number as usize));
+        let places: Vec<_> = places
+            .chain(lines)
+            .map(|(path, offset)| (Path::new(&path).file_name().map(ToOwned::to_owned), offset))
+            .collect();
         let id = SiteId(hash((call.name, places)).max(1));
         self.0.lock().insert(key, id);
         id

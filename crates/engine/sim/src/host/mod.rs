@@ -8,6 +8,8 @@ mod last_thread;
 pub mod limits;
 pub mod module;
 pub(crate) mod page_use;
+pub mod python;
+pub mod read_traps;
 pub mod sanitizer;
 pub mod signals;
 pub mod sleepers;

@@ -32,6 +32,16 @@ pub fn locate(address: usize) -> Option<(String, usize)> {
     Some((path, offset))
 }
 
+/// The name of the exported function that has `address`. This one does wait for a `dlopen`.
+pub fn export_around(address: usize) -> Option<String> {
+    // SAFETY: the loader only looks the address up. It fills the structure, and a name that it gives is terminated.
+    unsafe {
+        let mut info = std::mem::zeroed::<libc::Dl_info>();
+        let is_named = libc::dladdr(std::ptr::without_provenance(address), &mut info) != 0 && !info.dli_sname.is_null();
+        is_named.then(|| CStr::from_ptr(info.dli_sname).to_string_lossy().into_owned())
+    }
+}
+
 unsafe extern "C" fn visit(info: *mut libc::dl_phdr_info, _size: usize, search: *mut c_void) -> c_int {
     // SAFETY: the loader describes one file, with a terminated name and that many headers. Our caller gave `search`.
     let (bias, name, headers, search) = unsafe {

@@ -11,6 +11,7 @@ use nix::sched::{CpuSet, sched_getaffinity, sched_setaffinity};
 use nix::unistd::Pid;
 
 use super::limits::host_page;
+use super::read_traps;
 
 /// Each range splits a mapping, and Linux allows a process only so many.
 const MAX_RANGES: usize = 4096;
@@ -36,8 +37,11 @@ unsafe fn populate(bytes: &Range<usize>) {
     for address in (bytes.start / page * page..bytes.end).step_by(page) {
         // SAFETY: the byte is in the range, and an exchange for the same value loses no store of the program.
         let byte = unsafe { AtomicU8::from_ptr(std::ptr::with_exposed_provenance_mut(address.max(bytes.start))) };
-        let value = byte.load(Relaxed);
-        _ = byte.compare_exchange(value, value, Relaxed, Relaxed);
+        // A trap's page has a frame already.
+        read_traps::unless_set(address, || {
+            let value = byte.load(Relaxed);
+            _ = byte.compare_exchange(value, value, Relaxed, Relaxed);
+        });
     }
 }
 

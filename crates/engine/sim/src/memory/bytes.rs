@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU8, AtomicU64};
 use super::mapping::Mapping;
 use super::{checksum, long_copy};
 use crate::host::limits::host_page;
+use crate::host::read_traps;
 
 /// A host view of a region. It stays mapped while this lives, even if the program frees the memory.
 ///
@@ -71,7 +72,8 @@ impl Bytes {
     pub fn checksum(&self) -> u64 {
         // SAFETY: the range is accessible, and the slice ends with this call. The hash uses the values of the bytes
         // only in arithmetic, so a store of the program meanwhile just gives another number.
-        checksum::of(unsafe { std::slice::from_raw_parts(self.as_ptr(), self.len) })
+        let bytes = unsafe { std::slice::from_raw_parts(self.as_ptr(), self.len) };
+        read_traps::bypass(self.start..self.start + self.len, || checksum::of(bytes))
     }
 
     /// The ranges may overlap.

@@ -3,11 +3,14 @@
 
 use std::ops::Range;
 
-use super::address::Region;
+use super::address::{Origin, Place, Region};
 use super::bytes::Bytes;
 use super::error::AccessError;
+use super::slab::SMALLEST_PINNED_SLOT;
 use super::state::Memory;
 use super::storage::NewPages;
+use crate::host::limits::host_page;
+use crate::host::read_traps::ReadTrap;
 
 /// Zeroing this much gives the pages back instead of committing them.
 const SPARSE_FILL: usize = 256 << 20;
@@ -84,6 +87,19 @@ impl Memory {
     /// Zeroes a region, and commits none of the whole pages in it. No check hears of this.
     pub fn zero(&self, region: &Region) -> Result<(), AccessError> {
         self.open(region, 0).map(|bytes| bytes.zero_sparsely())
+    }
+
+    /// Sets a trap on `pages` of the pinned allocation that holds `region`. A store to them during this call is lost.
+    pub fn trap_reads(&self, region: &Region, pages: Range<usize>) -> Option<ReadTrap> {
+        let block = self.block(region.addr).ok()??;
+        let page = host_page();
+        let is_ours = block.id == region.block && block.place == Place::Pinned && block.origin == Origin::Allocated;
+        let is_inside = block.addr.0 <= pages.start && pages.end <= (block.addr.0 + block.len).next_multiple_of(page);
+        // A smaller slot shares its page with others.
+        let is_whole = (pages.start | pages.end).is_multiple_of(page) && block.len.max(SMALLEST_PINNED_SLOT) >= page;
+        let _mapped = self.bytes(region).ok().filter(|_| is_ours && is_inside && is_whole)?;
+        // SAFETY: the pages are in the block's slot, which is private memory that `_mapped` keeps.
+        unsafe { ReadTrap::set(pages) }
     }
 
     /// Makes the allocation that holds `region` read as new memory again, unless it was freed.

@@ -9,7 +9,7 @@ use super::error::{AccessError, MemoryError};
 use super::ledger::Charge;
 use super::mapping::Mapping;
 use super::ready::GRAIN;
-use super::slab::{Backing, LARGEST_SLOT, SIZES, SMALLEST_SLOT, Slab};
+use super::slab::{Backing, LARGEST_SLOT, SIZES, SMALLEST_PINNED_SLOT, SMALLEST_SLOT, Slab};
 use super::state::{Memory, MemoryEvent, MemoryState};
 use super::table::Area;
 use crate::host::heap_checker::{self, RED_ZONE};
@@ -17,8 +17,6 @@ use crate::host::limits::host_memory;
 use crate::id::DeviceId;
 use crate::inject::{FaultSource, Injected, fault_source};
 
-/// Polling is seen by the page, and the use of one block must not pass for the polling of its neighbour.
-const SMALLEST_PINNED_SLOT: usize = 4 << 10;
 const SMALLEST_SLAB: usize = 2 << 20;
 const LARGEST_SLAB: usize = 256 << 20;
 

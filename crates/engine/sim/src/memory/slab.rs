@@ -20,6 +20,8 @@ use crate::host::limits::host_page;
 const DISCARD_FROM: usize = 1 << 20;
 
 pub const SMALLEST_SLOT: usize = 512;
+/// Polling is seen by the page, and the use of one block must not pass for the polling of its neighbour.
+pub const SMALLEST_PINNED_SLOT: usize = 4 << 10;
 /// A larger block has a slab to itself.
 pub const LARGEST_SLOT: usize = 16 << 20;
 /// How many slot sizes there are.

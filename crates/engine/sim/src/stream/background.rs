@@ -39,8 +39,8 @@ impl Scheduler {
     }
 
     /// How long the program must be quiet before its pending work is looked at.
-    fn grace(&self, state: &SchedulerState) -> Duration {
-        match self.schedule {
+    fn grace(state: &SchedulerState) -> Duration {
+        match state.order.schedule {
             Schedule::Lazy if state.hosts.are_polling => 2 * TICK,
             Schedule::Lazy => Duration::from_millis(50),
             Schedule::Eager => TICK,
@@ -103,14 +103,15 @@ impl Scheduler {
                 started = state.background.started;
                 started_at = now;
             }
-            let quiet = now - quiet_since >= self.grace(&state);
-            let survey = demand::mark_due(&mut state, quiet, self.schedule == Schedule::Eager, now);
+            let quiet = now - quiet_since >= Self::grace(&state);
+            let is_eager = state.order.schedule == Schedule::Eager;
+            let survey = demand::mark_due(&mut state, quiet, is_eager, now);
             if self.look_for_polling(&mut state, &survey, &mut detector) {
                 // The lock was released, so the survey is out of date.
                 continue;
             }
 
-            let mut sleep = self.grace(&state);
+            let mut sleep = Self::grace(&state);
             if Search::default().next_due(&mut state).is_some() {
                 // The pool grows only when all of it is stuck.
                 let may_grow = state.background.workers == 0 || now - started_at >= TICK;

@@ -9,7 +9,7 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use super::observe::{Emitter, Observer};
 use super::polling::DeviceReads;
-use super::state::SchedulerState;
+use super::state::{SchedulerState, TaskOrder};
 use crate::host::threads;
 use crate::id::Point;
 use crate::memory::Memory;
@@ -23,7 +23,6 @@ pub(super) type Locked<'a> = MutexGuard<'a, SchedulerState>;
 pub struct Scheduler {
     pub(super) memory: &'static Memory,
     pub(super) events: Emitter,
-    pub(super) schedule: Schedule,
     pub(super) breaks_deadlocks: bool,
     pub(super) state: Mutex<SchedulerState>,
     pub(super) has_fallout: Arc<AtomicBool>,
@@ -47,7 +46,6 @@ impl Scheduler {
         Self {
             memory,
             events,
-            schedule,
             breaks_deadlocks,
             has_fallout: state.fallout.exists.clone(),
             state: Mutex::new(state),
@@ -57,6 +55,12 @@ impl Scheduler {
             wake_workers: Condvar::new(),
             wake_callback_threads: Condvar::new(),
         }
+    }
+
+    /// Takes another schedule from now on, with its seed anew.
+    pub fn set_schedule(&self, schedule: Schedule) {
+        self.state.lock().order = TaskOrder::new(schedule);
+        self.wake_watcher.notify_all();
     }
 
     /// Wakes the threads that may have been waiting for a change of `state`.
@@ -85,7 +89,7 @@ impl Scheduler {
 
     /// Has the schedule wait a little for a task on another thread before it picks the next one.
     pub(super) fn expect_soon(&self, state: &mut SchedulerState, point: Point) {
-        if self.schedule != Schedule::Lazy {
+        if state.order.schedule != Schedule::Lazy {
             state.order.in_flight.push((point, Instant::now() + PROGRAM_TIMEOUT));
         }
     }

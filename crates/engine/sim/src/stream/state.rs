@@ -104,16 +104,23 @@ pub(super) struct BlockedSnapshot {
     pub threads: SleepingThreads,
 }
 
-/// What the eager and random schedules need so that a seed gives one order.
+/// The schedule, and what the eager and random ones need so that a seed gives one order.
 pub(super) struct TaskOrder {
+    pub schedule: Schedule,
     pub random: fastrand::Rng,
     /// Tasks on other threads that must end before the next pick, each with the time to give up on it.
     pub in_flight: Vec<(Point, Instant)>,
 }
 
+impl TaskOrder {
+    pub fn new(schedule: Schedule) -> Self {
+        let seed = if let Schedule::Random(seed) = schedule { seed } else { 0 };
+        Self { schedule, random: fastrand::Rng::with_seed(seed), in_flight: Vec::new() }
+    }
+}
+
 impl SchedulerState {
     pub fn new(memory: &'static Memory, events: Emitter, schedule: Schedule) -> Self {
-        let seed = if let Schedule::Random(seed) = schedule { seed } else { 0 };
         Self {
             streams: SlotMap::with_key(),
             active: ActiveStreams::default(),
@@ -124,7 +131,7 @@ impl SchedulerState {
             mailboxes: BTreeMap::new(),
             background: BackgroundThreads::default(),
             hosts: HostThreads::default(),
-            order: TaskOrder { random: fastrand::Rng::with_seed(seed), in_flight: Vec::new() },
+            order: TaskOrder::new(schedule),
             fallout: Fallout::new(),
             choices: 0,
             created: 0,

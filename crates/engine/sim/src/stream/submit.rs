@@ -126,7 +126,7 @@ impl Scheduler {
     fn after_queueing(&'static self, state: &mut Locked) {
         state.hosts.activity += 1;
         self.notify_change(state);
-        if self.schedule != Schedule::Lazy {
+        if state.order.schedule != Schedule::Lazy {
             self.run_ahead(state);
         }
         self.ensure_watcher(state);

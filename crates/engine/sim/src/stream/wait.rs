@@ -169,13 +169,14 @@ impl Scheduler {
         let choices = state.choices;
         while !goal.is_met(state) {
             let expired = move || deadline.is_some_and(|deadline| Instant::now() >= deadline);
-            let ready = match self.schedule {
+            let schedule = state.order.schedule;
+            let ready = match schedule {
                 Schedule::Lazy => goal.point(state).and_then(|point| state.next_for(point, &mut path)),
                 _ if self.wait_for_in_flight(state, deadline.filter(|_| timeout != Some(Duration::ZERO))) => continue,
                 _ => self.pick(state),
             };
             // Only a caller that may wait for ever can afford to be stuck inside a task.
-            let may_block = deadline.is_none() && self.schedule == Schedule::Lazy;
+            let may_block = deadline.is_none() && schedule == Schedule::Lazy;
             if ready.is_some_and(|id| self.advance(state, id, may_block)) {
                 pause = SHORTEST_PAUSE;
                 let may_give_up = timeout != Some(Duration::ZERO) || state.has_looped_since(choices);
@@ -214,7 +215,7 @@ impl Scheduler {
     /// Runs work that nobody waits for yet: all of it when eager, a random amount when random.
     pub(super) fn run_ahead(&'static self, state: &mut Locked) {
         let choices = state.choices;
-        while self.schedule == Schedule::Eager || state.order.random.u8(..5) < 2 {
+        while state.order.schedule == Schedule::Eager || state.order.random.u8(..5) < 2 {
             if state.has_looped_since(choices) || !self.pick(state).is_some_and(|id| self.advance(state, id, false)) {
                 return;
             }
@@ -224,7 +225,7 @@ impl Scheduler {
 
     fn pick(&self, state: &mut SchedulerState) -> Option<StreamId> {
         let ready = state.any_ready(0)?;
-        if self.schedule == Schedule::Eager {
+        if state.order.schedule == Schedule::Eager {
             return Some(ready);
         }
         // Drawn only when something is ready, so that time spent blocked does not change the order.
