@@ -27,7 +27,7 @@ export PATH := $(CURDIR)/build/tools/bin:$(PATH)
 
 .PHONY: sdk install dist pack demo test test-rust test-c test-reports test-torch test-dist soak torch-env cmake
 .PHONY: test-models models-env
-.PHONY: bench headers baseline coverage lint lint-sdk clean
+.PHONY: wheel test-python bench headers baseline coverage lint lint-sdk clean
 
 sdk:
 	@$(MAKE) --no-print-directory -f scripts/sdk/tree.mk $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS)) CARGO="$(CARGO)" \
@@ -47,6 +47,13 @@ pack: sdk
 	tar -czf "$(DIST_DIR)/$(DIST).tar.gz" --sort=name --owner=0 --group=0 --numeric-owner --exclude=.npushim-files \
 	    -C "$(SDK)" --transform 's,^\.,$(DIST),S' .
 	@echo "$(DIST_DIR)/$(DIST).tar.gz needs $$(scripts/system-needs.sh "$(SDK)")"
+
+# WHEEL_SDK=build/release/sdk takes the tree of `make dist`, which needs only an old glibc.
+wheel: $(if $(WHEEL_SDK),,sdk)
+	[ -x build/wheel-env/bin/pip ] || python3 -m venv build/wheel-env
+	rm -f "$(DIST_DIR)"/npushim-*.whl
+	NPUSHIM_WHEEL_SDK="$(or $(WHEEL_SDK),$(SDK))" build/wheel-env/bin/pip wheel --quiet --no-input --no-deps -w "$(DIST_DIR)" .
+	@ls "$(DIST_DIR)"/npushim-*.whl
 
 demo: sdk
 	@"$(SDK)/bin/npushim" demo
@@ -79,6 +86,12 @@ test-torch: sdk torch-env
 test-models: sdk models-env
 	PATH="$$(dirname "$(MODELS_PYTHON)"):$$PATH" SDK="$(SDK)" PYTHONDONTWRITEBYTECODE=1 ORT_DISABLE_TELEMETRY=1 \
 	    "$(MODELS_PYTHON)" -m pytest -q -p no:cacheprovider tests/models $(PYTEST)
+
+# The pytest plug-in, Python stacks and the wheel.
+test-python: wheel
+	build/wheel-env/bin/pip install --quiet --no-input -r tests/python/requirements.txt
+	SDK="$(SDK)" WHEEL="$$(ls "$(DIST_DIR)"/npushim-*.whl)" PYTHONDONTWRITEBYTECODE=1 \
+	    build/wheel-env/bin/pytest -q -p no:cacheprovider tests/python $(PYTEST)
 
 test-dist: dist cmake
 	SDK=$(RELEASE)/sdk bash tests/package/install/release.sh "$(DIST_DIR)/$(DIST).tar.gz" $(RELEASE)/toolchain
@@ -116,11 +129,12 @@ coverage: sdk
 	$(COVERAGE)
 	cp $(BUILD)/coverage.md docs/reference
 
-$(LINTERS)/ruff:
+# mypy reads the types of pytest, for the plug-in.
+$(LINTERS)/pytest:
 	python3 -m venv build/linters
-	$(LINTERS)/python -m pip install --quiet --no-input mypy==2.5.0 ruff==0.17.8
+	$(LINTERS)/python -m pip install --quiet --no-input mypy==2.5.0 ruff==0.17.8 pytest==9.2.0
 
-lint: $(LINTERS)/ruff
+lint: $(LINTERS)/pytest
 	$(CARGO) fmt --all --check
 	$(CARGO) clippy --locked --workspace --all-targets -- -D warnings
 	$(XTASK) headers --check

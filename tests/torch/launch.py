@@ -15,10 +15,16 @@ def npushim(*args, **variables):
     return subprocess.run(command, env=os.environ | variables, capture_output=True, text=True, check=False, timeout=600)
 
 
-def run(*args, machine="atlas-a2", status=0, **variables):
-    """Runs `python ARGS` under `--check all`, checks its status, and returns its error findings."""
+def observe(*args, options=(), **variables):
+    """Runs `python ARGS` under `--check all`, and returns the process and its findings."""
     with tempfile.NamedTemporaryFile("r") as report:
-        options = ["--check", "all", "--machine", machine, "--report", report.name]
+        options = ["--check", "all", "--report", report.name, *options]
         done = npushim("run", *options, "--", sys.executable, *args, **variables)
-        assert done.returncode == status, done.stdout + done.stderr
-        return [finding for finding in map(json.loads, report) if finding["severity"] == "error"]
+        return done, [json.loads(line) for line in report]
+
+
+def run(*args, machine="atlas-a2", status=0, **variables):
+    """As `observe`, but checks the status, and returns the error findings."""
+    done, findings = observe(*args, options=["--machine", machine], **variables)
+    assert done.returncode == status, done.stdout + done.stderr
+    return [finding for finding in findings if finding["severity"] == "error"]

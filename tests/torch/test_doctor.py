@@ -26,4 +26,4 @@ def test_a_wrong_build_fails_and_the_right_one_is_named(tmp_path, version, cuda,
     (tmp_path / "torch/version.py").write_text(f"__version__ = {version!r}\ncuda = {cuda!r}")
     done = npushim("doctor", PATH=PATH, PYTHONPATH=str(tmp_path))
     assert done.returncode == 1
-    assert reason in done.stdout and '"pytorch=2.13.*=cpu_generic*"' in done.stdout
+    assert reason in done.stdout and '"pytorch=2.13.*=cpu*"' in done.stdout
