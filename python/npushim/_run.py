@@ -81,6 +81,9 @@ class Run:
     @staticmethod
     def _load_libraries(tree: Path) -> None:
         """The loader read its search path at our start, but it knows a loaded library by its name."""
+        # A conda environment has a newer one than the system's, which ours would load, and PyTorch then cannot use.
+        with suppress(OSError):
+            ctypes.CDLL(os.path.join(sys.base_prefix, "lib", "libstdc++.so.6"))
         folders = [Path(folder) for folder in os.environ["LD_LIBRARY_PATH"].split(":")]
         for ours in sorted([*tree.glob("lib64/*.so"), *tree.glob("hal/lib/*.so")]):
             path = next(folder / ours.name for folder in folders if (folder / ours.name).exists())

@@ -133,7 +133,9 @@ def test_a_shape_may_depend_on_the_data(tmp_path, atc, infer, word):
 def test_a_dynamic_output_must_fit_its_buffer(tmp_path, atc, infer):
     dense(tmp_path, rows="n")
     atc("--input_shape=x:-1,6")
-    assert "takes 160000 bytes, and its aclDataBuffer has 65536" in infer([small(100, 6)], "shape=100,6", "async", status=1)
+    assert "takes 160000 bytes, and its aclDataBuffer has 65536" in infer(
+        [small(100, 6)], "shape=100,6", "async", status=1
+    )
 
 
 def test_static_aipp_makes_normalised_bgr_of_nv12(tmp_path, atc, infer):

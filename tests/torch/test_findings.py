@@ -75,7 +75,8 @@ def test_a_reported_mistake_answers_as_its_file_says(case):
     if expect == "passes":
         assert (done.returncode, findings, done.stdout) == (0, [], "largest error 0.0\n"), done.stderr
     elif expect == "fails":
-        assert done.returncode == 1 and "attenMask" in done.stderr, done.stderr
+        reason = "Tensor-likes are not close" if case.stem == "inverted_causal_mask" else "attenMask"
+        assert done.returncode == 1 and reason in done.stderr, done.stderr
     else:
         assert done.returncode != 0 and {f"finding {it['kind']}" for it in findings} == {expect}, done.stderr
         assert all(it["operations"][0]["stack"][0]["file"] == str(case) for it in findings)

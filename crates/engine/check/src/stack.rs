@@ -168,7 +168,7 @@ fn frames_at(address: usize) -> Vec<Frame> {
             let file = symbol.filename().map(|path| without_detours(path).display().to_string());
             frames.push(Frame { function, file, line: symbol.lineno(), ..bare.clone() });
         });
-        let late = frames.is_empty().then(|| crate::late_symbols::places(&bare.module, offset)).flatten();
+        let late = frames.is_empty().then(|| crate::late_symbols::places(&bare.module, bare.offset)).flatten();
         for (function, file, line) in late.into_iter().flatten() {
             let file = file.map(|file| without_detours(Path::new(&file)).display().to_string());
             frames.push(Frame { function, file, line, ..bare.clone() });

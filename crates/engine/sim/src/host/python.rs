@@ -180,6 +180,10 @@ pub fn for_each_frame(mut visit: impl FnMut(Frame) -> bool) {
                 Progress::Pointer { first } => read::<usize>(frame + INSTRUCTION).saturating_sub(code + first),
             };
             let (file, function) = (read(code + layout.file), read(code + layout.function));
+            // From 3.13 on, a frame of the interpreter's own lies under each `__init__`, with that as both names.
+            if file == function {
+                continue;
+            }
             let mut frame = Frame { interpreter, position: Position { code, offset, file, function, stamp: 0 } };
             frame.position.stamp = frame.stamp();
             if !visit(frame) {
