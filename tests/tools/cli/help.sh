@@ -27,7 +27,7 @@ test_bash_completes_commands_options_and_values() {
     # shellcheck source=/dev/null
     source out
     completes d && is out "demo doctor"
-    completes p && is out ""
+    completes p && is out "prefix"
     completes run --sch && is out "--schedule"
     completes run --check a && is out "api all"
     completes doctor --machine atlas-a && is out "atlas-a2 atlas-a3"

@@ -11,7 +11,7 @@ use std::ops::Range;
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::FileExt;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use nix::sys::memfd::{MFdFlags, memfd_create};
 use nix::sys::resource::{Resource, getrlimit};
@@ -21,7 +21,7 @@ use rangemap::RangeSet;
 use super::heap_checker;
 use super::limits::host_page;
 
-/// Each trap leaves a mapping of its own, and Linux allows a process only so many.
+/// Each trap leaves a mapping of its own until its memory is freed, and Linux allows a process only so many.
 const MAX_STARTS: usize = 4096;
 
 struct Trap {
@@ -36,11 +36,13 @@ struct Traps {
     set: Vec<Arc<Trap>>,
     /// What our own code is reading just now.
     busy: Vec<Range<usize>>,
-    /// The first byte of every trap so far.
+    /// The first byte of every trap whose mapping is still there.
     starts: RangeSet<usize>,
 }
 
 static TRAPS: Mutex<Option<Traps>> = Mutex::new(None);
+/// Spares a free the lock in a process that never had a trap.
+static WAS_USED: AtomicBool = AtomicBool::new(false);
 
 fn with_traps<R>(body: impl FnOnce(&mut Traps) -> R) -> R {
     body(TRAPS.lock().get_or_insert_default())
@@ -104,6 +106,7 @@ impl ReadTrap {
             if unsafe { libc::mmap(start, pages.len(), protection, flags, file.as_raw_fd(), 0) } != start {
                 return None;
             }
+            WAS_USED.store(true, Relaxed);
             traps.starts.insert(pages.start..pages.start + 1);
             // A system may map a file's pages beforehand.
             let trap = (count_read(&pages)? == 0).then(|| Arc::new(Trap { pages, read: 0.into() }))?;
@@ -128,6 +131,20 @@ impl Drop for ReadTrap {
 /// Ends the traps on bytes that the simulator is about to use. They keep what they have seen.
 pub fn lift(range: &Range<usize>) {
     with_traps(|traps| traps.lift(range));
+}
+
+/// Ends the traps on memory that is freed. Says whether any has left its file mapped there, for the caller to replace.
+#[inline]
+pub(crate) fn forget(range: Range<usize>) -> bool {
+    WAS_USED.load(Relaxed)
+        && with_traps(|traps| {
+            let has_file = traps.starts.overlaps(&range);
+            if has_file {
+                traps.lift(&range);
+                traps.starts.remove(range);
+            }
+            has_file
+        })
 }
 
 /// Runs `read`, whose reads of `range` are not the program's.

@@ -132,6 +132,11 @@ impl Mapping {
         self.advise(offset, len, libc::MADV_DONTNEED);
     }
 
+    /// Makes pages private memory again, whatever was mapped over them. Their bytes are lost.
+    pub fn restore(&self, offset: usize, len: usize) {
+        _ = self.replace(offset, len, PROT_READ | PROT_WRITE, PRIVATE, -1, 0);
+    }
+
     /// Zeroes whole pages of a mapped file by giving them back to the system, and says whether it could.
     pub fn punch(&self, offset: usize, len: usize) -> bool {
         self.advise(offset, len, libc::MADV_REMOVE)

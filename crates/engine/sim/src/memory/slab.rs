@@ -13,8 +13,8 @@ use super::mapping::Mapping;
 use super::ready::UNWRITTEN;
 use super::storage::{Extent, FileRange, NewPages};
 use crate::call::Call;
-use crate::host::heap_checker;
 use crate::host::limits::host_page;
+use crate::host::{heap_checker, read_traps};
 
 /// Freeing a block this large gives its pages back. For smaller ones the system call would cost too much.
 const DISCARD_FROM: usize = 1 << 20;
@@ -221,6 +221,10 @@ impl Slab {
     #[inline]
     pub fn release(&mut self, addr: usize, will_wait: bool) -> Call {
         let index = self.index(addr);
+        let (start, offsets) = (self.range.start(), self.slot(index));
+        if self.is_visible() && read_traps::forget(start + offsets.start..start + offsets.end) {
+            self.range.restore(offsets.start, offsets.len());
+        }
         let slot = &mut self.slots[index];
         slot.live = false;
         slot.charge = None;
