@@ -7,8 +7,8 @@ from onnx import helper, numpy_helper
 node = helper.make_node
 
 
-def save(path, nodes, inputs, outputs, weights=None, opset=13, **options):
-    """`inputs` and `outputs` map a name to a NumPy type and a shape, and `weights` a name to an array."""
+def graph(nodes, inputs, outputs, weights=None, declared=None):
+    """`weights` maps a name to an array, and the others map one to a NumPy type and a shape."""
 
     def values(tensors):
         return [
@@ -17,6 +17,10 @@ def save(path, nodes, inputs, outputs, weights=None, opset=13, **options):
         ]
 
     initializers = [numpy_helper.from_array(array, name) for name, array in (weights or {}).items()]
-    graph = helper.make_graph(nodes, "test", values(inputs), values(outputs), initializers)
-    onnx.save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", opset)], ir_version=8), path, **options)
+    return helper.make_graph(nodes, "test", values(inputs), values(outputs), initializers, "", values(declared or {}))
+
+
+def save(path, nodes, inputs, outputs, weights=None, opset=13, declared=None, **options):
+    whole = graph(nodes, inputs, outputs, weights, declared)
+    onnx.save(helper.make_model(whole, opset_imports=[helper.make_opsetid("", opset)], ir_version=8), path, **options)
     return path

@@ -5,7 +5,8 @@ import subprocess
 
 import numpy as np
 import pytest
-from graphs import node, save
+from graphs import graph, node, save
+from onnx import GraphProto
 
 TYPES = {0: np.float32, 1: np.float16, 3: np.int32, 9: np.int64}
 EXACT = "--precision_mode=must_keep_origin_dtype"
@@ -128,6 +129,85 @@ def test_a_shape_may_depend_on_the_data(tmp_path, atc, infer, word):
     assert len(list(tmp_path.glob("m_linux_*.om"))) == 1
     x = small(3, 4).clip(0)
     same(infer([x], word), np.int64(np.nonzero(x)))
+
+
+@pytest.mark.parametrize("word", ["sync", "async"])
+def test_an_output_outgrows_the_batch_that_the_file_declares(tmp_path, atc, infer, word):
+    save(tmp_path / "m.onnx", [node("Neg", ["x"], ["y"])], {"x": ("f4", ["n", 4])}, {"y": ("f4", [1, 4])})
+    atc("--input_shape=x:-1,4")
+    x = small(3, 4)
+    same(infer([x], "shape=3,4", word), -x)
+
+
+def test_an_output_that_only_a_stale_declaration_describes_is_written_whole(tmp_path, atc, infer):
+    nodes = [node("Einsum", ["x"], ["y"], equation="ij->ij"), node("NonZero", ["x"], ["z"])]
+    save(tmp_path / "m.onnx", nodes, {"x": ("f4", ["n", 4])}, {"y": ("f4", [1, 4]), "z": ("i8", [2, "n"])})
+    atc("--input_shape=x:-1,4")
+    x = np.eye(3, 4, dtype="f4") * 7
+    same(infer([x], "shape=3,4", "async"), x, np.int64(np.nonzero(x)))
+
+
+@pytest.mark.parametrize("place", ["graph", "If", "Loop"])
+@pytest.mark.parametrize(("flags", "word"), [([], "shape=3,4"), (["--dynamic_batch_size=1,3"], "batch=3")])
+def test_a_stale_declaration_is_not_taken_for_a_tensors_shape(tmp_path, atc, infer, place, flags, word):
+    nodes, stale = [node("Relu", ["x"], ["r"]), node("Shape", ["r"], ["s"])], {"r": ("f4", [1, 4])}
+    shape, weights = ("i8", [2]), {"once": np.array(1), "yes": np.array(True), "none": np.int64([0, 0])}
+    if place == "If":
+        other = graph([node("Identity", ["none"], ["t"])], {}, {"t": shape})
+        nodes = [node("If", ["yes"], ["y"], then_branch=graph(nodes, {}, {"s": shape}, None, stale), else_branch=other)]
+    elif place == "Loop":
+        inputs = {"i": ("i8", []), "on": ("?", []), "before": shape}
+        body = graph([*nodes, node("Identity", ["on"], ["go"])], inputs, {"go": ("?", []), "s": shape}, None, stale)
+        nodes = [node("Loop", ["once", "yes", "none"], ["y"], body=body)]
+    else:
+        nodes.append(node("Identity", ["s"], ["y"]))
+    declared = stale if place == "graph" else None
+    save(tmp_path / "m.onnx", nodes, {"x": ("f4", ["n", 4])}, {"y": shape}, weights, declared=declared)
+    atc("--input_shape=x:-1,4", *flags)
+    same(infer([small(3, 4)], word), np.int64([3, 4]))
+
+
+@pytest.mark.parametrize("tail", [node("Reshape", ["t", "four"], ["y"]), node("EfficientNMS_TRT", ["t"], ["y"])])
+def test_out_nodes_drops_what_follows_and_keeps_what_a_branch_reads(tmp_path, atc, infer, tail):
+    branch = graph([node("Abs", ["n"], ["a"])], {}, {"a": ("f4", None)})
+    nodes = [node("Neg", ["x"], ["n"]), node("If", ["yes"], ["t"], then_branch=branch, else_branch=branch), tail]
+    weights = {"four": np.int64([4]), "yes": np.array(True)}
+    save(tmp_path / "m.onnx", nodes, {"x": ("f4", [1, 4])}, {"y": ("f4", [4])}, weights)
+    atc("--input_shape=x:3,4", "--out_nodes=t")
+    x = small(3, 4)
+    same(infer([x]), abs(x))
+
+
+def test_a_text_is_not_taken_for_a_branch(tmp_path, atc, sdk):
+    text = b""
+    for _ in range(12000):
+        text = GraphProto(node=[node("If", [], ["y"], then_branch=text)]).SerializeToString()
+    save(tmp_path / "m.onnx", GraphProto.FromString(text).node, {"x": ("f4", [1])}, {"y": ("f4", [7])})
+    atc()
+    assert b"fp32 [7]" in subprocess.check_output([sdk / "bin/atc", "--mode=6", "--om=m.om"], cwd=tmp_path)
+
+
+@pytest.mark.parametrize("word", ["file", "memory"])
+def test_damaged_weights_are_refused_at_the_load(tmp_path, atc, infer, word):
+    weights = small(1000, 200)
+    nodes = [node("MatMul", ["x", "w"], ["y"])]
+    save(tmp_path / "m.onnx", nodes, {"x": ("f4", [1, 1000])}, {"y": ("f4", [1, 200])}, {"w": weights})
+    atc(EXACT)
+    x, whole = small(1, 1000), (tmp_path / "m.om").read_bytes()
+    same(infer([x], word), x @ weights)
+    for row in weights[0], weights[500], weights[-1]:
+        (tmp_path / "m.om").write_bytes(whole.replace(row.tobytes(), bytes(row.nbytes)))
+        said = infer([x], word, status=1)
+        assert "145006" in said and "its weights are damaged" in said
+
+
+def test_a_link_to_a_model_finds_the_weights_beside_the_file(tmp_path, atc, infer):
+    (tmp_path / "store").mkdir()
+    dense(tmp_path / "store", save_as_external_data=True, location="m.weights")
+    (tmp_path / "m.onnx").symlink_to("store/m.onnx")
+    atc()
+    x = small(2, 6)
+    same(infer([x]), np.maximum(x @ WEIGHTS, 0))
 
 
 def test_a_dynamic_output_must_fit_its_buffer(tmp_path, atc, infer):

@@ -96,7 +96,9 @@ fn prepare(model: &Loaded, inputs: &[Item], outputs: &mut [Item], waits: bool) -
     let buffer = |direction: PortDirection, index, tensor: &Tensor, item: &Item| {
         let label = label(direction, index, tensor);
         let given = dims.as_ref().filter(|_| direction == Input && tensor.role == Role::Plain);
-        let most = given.map_or(Some(tensor.size).filter(|&size| size > 0), |dims| {
+        // A dynamic output may outgrow its description, and must then not be cut short.
+        let is_bounded = direction == Input || !description.is_dynamic;
+        let most = given.map_or(Some(tensor.size).filter(|&size| size > 0 && is_bounded), |dims| {
             dense_size(tensor.element().ok()?, &dims[index])
         });
         let may_be_null = direction == Output && waits || most.is_none() && direction == Input || most == Some(0);

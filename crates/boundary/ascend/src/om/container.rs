@@ -18,6 +18,7 @@ const MAX_PARTITIONS: u64 = 4096;
 mod at {
     pub const VERSION: usize = 8;
     pub const CHECKSUM: usize = 12;
+    pub const ONNX_CHECKSUM: usize = 20;
     pub const SHORT_LENGTH: usize = 76;
     pub const ENCRYPTED: usize = 80;
     pub const KIND: usize = 82;
@@ -96,7 +97,9 @@ fn number<const N: usize>(bytes: &[u8], at: usize) -> u64 {
 pub(super) struct Header {
     /// The bytes that the vendor leaves to its users.
     pub user: [u8; 32],
+    /// In a file of ours, the hashes of the description and of the ONNX model.
     pub checksum: u64,
+    pub onnx_checksum: u64,
     pub is_dynamic: bool,
 }
 
@@ -138,6 +141,7 @@ impl Container {
         let header = Header {
             user: std::array::from_fn(|index| head[at::USER + index]),
             checksum: number::<8>(&head, at::CHECKSUM),
+            onnx_checksum: number::<8>(&head, at::ONNX_CHECKSUM),
             is_dynamic: number::<4>(&head, at::VERSION) >= VERSION.into() && (has_parts || head[at::DYNAMIC] == 1),
         };
         Ok(Self { header, partitions: table.chunks(entry_len as usize).map(partition).collect::<Reply<_>>()? })
@@ -164,6 +168,7 @@ pub(super) fn front(header: &Header, partitions: &[(u32, u64)]) -> Vec<u8> {
     put(MAGIC.len(), &(HEADER as u32).to_le_bytes());
     put(at::VERSION, &VERSION.to_le_bytes());
     put(at::CHECKSUM, &header.checksum.to_le_bytes());
+    put(at::ONNX_CHECKSUM, &header.onnx_checksum.to_le_bytes());
     put(at::USER, &header.user);
     put(at::MODELS, &[1]);
     put(at::LENGTH, &rest.to_le_bytes());

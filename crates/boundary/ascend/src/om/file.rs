@@ -1,5 +1,6 @@
 //! Reading an `.om` file of either kind, and writing ours.
 
+use std::hash::Hasher;
 use std::io::{self, Seek, Write};
 use std::ops::Range;
 
@@ -24,11 +25,13 @@ const ONNX: u32 = 0x6e70_0002;
 
 const MAX_GRAPH: u64 = 512 << 20;
 const MAX_DESCRIPTION: u64 = 16 << 20;
+/// Bytes hashed at a time.
+const BLOCK: u64 = 256 << 10;
 
 pub struct Om {
     pub description: Description,
-    /// Where a file of ours has its ONNX model.
-    onnx: Option<Range<u64>>,
+    /// Where a file of ours has its ONNX model, and the hash of that.
+    onnx: Option<(Range<u64>, u64)>,
 }
 
 fn refusal(error: ModelError) -> Rejection {
@@ -58,7 +61,7 @@ impl Om {
 
     fn of(container: &Container, source: &Source) -> Reply<Self> {
         let partition = |kind, what, most| source.read(what, container.partition(kind, what)?, most);
-        let Header { user, checksum, is_dynamic } = container.header;
+        let Header { user, checksum, onnx_checksum, is_dynamic } = container.header;
         let Some(&[a, b, c, d]) = user.strip_prefix(MARK) else {
             let description = graph::describe(&partition(GRAPH, "graph", MAX_GRAPH)?, is_dynamic).map_err(refusal)?;
             description.check().map_err(damaged)?;
@@ -73,7 +76,7 @@ impl Om {
         let json = partition(DESCRIPTION, "description", MAX_DESCRIPTION)?;
         ensure!(XxHash3_64::oneshot(&json) == checksum, damaged, "its description is damaged; convert it again");
         let description = Description::from_json(&json).map_err(damaged)?;
-        Ok(Self { description, onnx: Some(container.partition(ONNX, "ONNX model")?) })
+        Ok(Self { description, onnx: Some((container.partition(ONNX, "ONNX model")?, onnx_checksum)) })
     }
 
     /// The model inside a file of ours, or `None` for one of the vendor's.
@@ -88,7 +91,15 @@ impl Om {
                 Onnx::unpack(source.read("ONNX model", range, u64::MAX)?.into_owned()).map_err(refusal)
             }
         };
-        self.onnx.clone().map(unpack).transpose().map_err(about(source))
+        let checked = |(range, checksum): (Range<u64>, u64)| {
+            let mut hasher = XxHash3_64::new();
+            for start in range.clone().step_by(BLOCK as usize) {
+                hasher.write(&source.read("ONNX model", start..range.end.min(start + BLOCK), BLOCK)?);
+            }
+            ensure!(hasher.finish() == checksum, damaged, "its graph or its weights are damaged; convert it again");
+            unpack(range)
+        };
+        self.onnx.clone().map(checked).transpose().map_err(about(source))
     }
 }
 
@@ -98,12 +109,30 @@ pub fn write(description: &Description, onnx: &Onnx, out: &mut (impl Write + See
     if json.len() as u64 > MAX_DESCRIPTION {
         return Err(io::Error::other("the model has too many outputs and gears"));
     }
-    let mut header = Header { user: [0; 32], checksum: XxHash3_64::oneshot(&json), is_dynamic: description.is_dynamic };
-    header.user.copy_from_slice(&[&MARK[..], &FORMAT.to_le_bytes()].concat());
-    let front = |onnx_size| container::front(&header, &[(DESCRIPTION, json.len() as u64), (ONNX, onnx_size)]);
-    out.write_all(&front(0))?;
+    let mut user = [0; 32];
+    user.copy_from_slice(&[&MARK[..], &FORMAT.to_le_bytes()].concat());
+    let (checksum, is_dynamic) = (XxHash3_64::oneshot(&json), description.is_dynamic);
+    let front = |onnx_size, onnx_checksum| {
+        let header = Header { user, checksum, onnx_checksum, is_dynamic };
+        container::front(&header, &[(DESCRIPTION, json.len() as u64), (ONNX, onnx_size)])
+    };
+    out.write_all(&front(0, 0))?;
     out.write_all(&json)?;
-    let onnx_size = onnx.pack(out)?;
+    let mut hashed = Hashed(out, XxHash3_64::new());
+    let onnx_size = onnx.pack(&mut hashed)?;
+    let Hashed(out, hasher) = hashed;
     out.rewind()?;
-    out.write_all(&front(onnx_size))
+    out.write_all(&front(onnx_size, hasher.finish()))
+}
+
+struct Hashed<W>(W, XxHash3_64);
+
+impl<W: Write> Write for Hashed<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes).inspect(|&count| self.1.write(&bytes[..count]))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
 }

@@ -138,7 +138,7 @@ impl Onnx {
             named.push((value.name.as_str(), tensor.cast(element)?));
         }
         let mut session = self.session.lock();
-        let session = session.get_or_insert_with(|| session_of(&self.graph));
+        let session = session.get_or_insert_with(|| session_of(&self.graph.for_running()));
         session.as_mut().map_err(|error| error.clone())?.run(&named)
     }
 }

@@ -58,8 +58,8 @@ impl Folder {
         // A model that was saved on Windows has the other slash.
         let relative = PathBuf::from(location.replace('\\', "/"));
         let goes_down = relative.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
-        let home = self.homes.first().filter(|_| goes_down).ok_or_else(outside)?;
-        let path = home.join(relative).canonicalize().map_err(|cause| refusal(&cause))?;
+        let places = self.homes.iter().filter(|_| goes_down).map(|home| home.join(&relative).canonicalize());
+        let path = places.reduce(Result::or).ok_or_else(outside)?.map_err(|cause| refusal(&cause))?;
         if !self.homes.iter().any(|home| path.starts_with(home)) {
             return Err(outside());
         }

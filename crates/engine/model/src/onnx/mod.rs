@@ -8,6 +8,7 @@ mod read;
 pub mod schema;
 mod shapes;
 mod span;
+mod subgraphs;
 mod value;
 
 pub use file::Onnx;

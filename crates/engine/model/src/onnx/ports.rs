@@ -1,11 +1,14 @@
 //! Choosing a graph's inputs and outputs, and finding the outputs' shapes without running it.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::iter::zip;
 
 use input::{ensure, quote};
 
 use super::graph::Graph;
+use super::schema::Message;
+use super::subgraphs::{push_needs, with_open_extents};
 use super::value::{Extent, MAX_RANK, Value};
 use crate::error::ModelError;
 
@@ -24,7 +27,27 @@ impl Graph {
         };
         self.outputs = names.iter().map(describe).collect::<Result<_, ModelError>>()?;
         self.values.retain(|value| !seen.contains(&value.name));
+        self.prune();
         Ok(())
+    }
+
+    /// Drops the nodes that no output needs. A graph is often cut because those cannot run.
+    fn prune(&mut self) {
+        let mut makers = HashMap::new();
+        for (at, node) in self.nodes.iter().enumerate() {
+            makers.extend(node.outputs.iter().filter(|name| !name.is_empty()).map(|name| (name.as_str(), at)));
+        }
+        let mut wanted: Vec<_> = self.outputs.iter().map(|value| value.name.clone()).collect();
+        let mut needed = vec![false; self.nodes.len()];
+        while let Some(name) = wanted.pop() {
+            if let Some(&at) = makers.get(name.as_str())
+                && !std::mem::replace(&mut needed[at], true)
+            {
+                push_needs(&self.nodes[at].message, Message::Node, &mut wanted);
+            }
+        }
+        let mut needed = needed.into_iter();
+        self.nodes.retain(|_| needed.next() == Some(true));
     }
 
     /// Also updates what the file declares of other tensors.
@@ -68,6 +91,17 @@ impl Graph {
             }
         }
         Ok(())
+    }
+
+    /// The engine takes declared extents for constants, and with an open input they may be stale.
+    pub(super) fn for_running(&self) -> Cow<'_, Self> {
+        let mut graph = Cow::Borrowed(self);
+        if self.inputs.iter().flat_map(|input| input.shape.iter().flatten()).any(|extent| extent.fixed().is_none()) {
+            let Self { values, outputs, nodes, .. } = graph.to_mut();
+            values.iter_mut().chain(outputs).for_each(|value| value.shape = None);
+            nodes.iter_mut().for_each(|node| node.message = with_open_extents(&node.message, Message::Node));
+        }
+        graph
     }
 
     /// Whether the engine could say no more of the outputs than the file does.

@@ -11,8 +11,10 @@ use crate::wire;
 struct Attribute<'a> {
     /// One or a list, whole or not.
     numbers: Vec<f64>,
-    /// A text, a tensor or a graph.
+    /// A text or a tensor.
     bytes: &'a [u8],
+    /// Apart from those, since the reader bounds the nesting of this field alone.
+    graph: &'a [u8],
 }
 
 impl<'a> Attribute<'a> {
@@ -24,7 +26,8 @@ impl<'a> Attribute<'a> {
                 1 => name = field.text().ok()?,
                 2 | 7 if attribute.numbers.len() <= MAX_VALUES => attribute.numbers.extend(floats(&field)),
                 3 | 8 => field.push_integers(&mut integers, MAX_VALUES).ok()?,
-                4..=6 => attribute.bytes = field.bytes().ok()?,
+                4 | 5 => attribute.bytes = field.bytes().ok()?,
+                6 => attribute.graph = field.bytes().ok()?,
                 _ => {}
             }
         }
@@ -108,6 +111,11 @@ impl<'a, 'f> Node<'a, 'f> {
     /// Empty if it is not there.
     pub fn bytes(&self, attribute: &str) -> &'a [u8] {
         self.attributes.get(attribute).map_or(&[], |attribute| attribute.bytes)
+    }
+
+    /// Empty if it is not there.
+    pub fn graph(&self, attribute: &str) -> &'a [u8] {
+        self.attributes.get(attribute).map_or(&[], |attribute| attribute.graph)
     }
 
     /// The values of an input, some or all of which may be unknown.

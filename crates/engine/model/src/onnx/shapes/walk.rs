@@ -29,14 +29,9 @@ pub fn outputs(graph: &Graph) -> Result<Vec<Option<Inferred>>, ModelError> {
     walk.facts.extend(graph.initializers.iter().filter_map(|tensor| Fact::constant(&tensor.message)));
     walk.facts.extend(graph.inputs.iter().map(|input| (input.name.as_str(), Fact::declared(input))));
     graph.nodes.iter().try_for_each(|node| walk.visit(&node.message))?;
-    let has_open_input = !graph.inputs.iter().all(|input| Fact::declared(input).has_known_shape());
+    // A declaration does not fill an open extent, since it may be only that of the exporter's example.
     let infer = |output: &Value| {
-        let mut fact = walk.facts.get(output.name.as_str()).filter(|it| !it.is_lost || it.has_known_shape())?.clone();
-        // The rules do not see that one open extent cancels another. Otherwise a declared extent is only that of the
-        // exporter's example.
-        if has_open_input {
-            fact.complete(Fact::declared(output));
-        }
+        let fact = walk.facts.get(output.name.as_str()).filter(|it| !it.is_lost || it.has_known_shape())?.clone();
         Some((fact.element?, fact.shape?.into_iter().map(|it| (!it.is_nan()).then_some(it as usize)).collect()))
     };
     Ok(graph.outputs.iter().map(infer).collect())
@@ -57,7 +52,7 @@ impl<'a> Walk<'a> {
             "If" => {
                 let (condition, is_lost) =
                     (node.scalar(0), node.is_lost.get() || node.input(0).is_none_or(|it| it.is_lost));
-                let branches = ["then_branch", "else_branch"].map(|name| node.bytes(name));
+                let branches = ["then_branch", "else_branch"].map(|name| node.graph(name));
                 self.choose(condition, is_lost, branches)?
             }
             "Constant" => constant(&node).into_iter().collect(),
