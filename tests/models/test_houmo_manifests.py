@@ -54,6 +54,47 @@ def test_ports_may_be_renamed_and_an_inner_tensor_may_be_the_output(houmo):
     np.testing.assert_allclose(outputs["out"], x @ WEIGHTS, rtol=1e-5)
 
 
+@pytest.mark.parametrize("keys", ["", ", shape = [1, 1]", ", shape = [1, 1], type = 'int32'"])
+def test_a_cut_output_keeps_its_type_and_what_follows_it_is_dropped(houmo, keys):
+    nodes = [node("ArgMax", ["x"], ["t"], axis=1), node("EfficientNMS_TRT", ["t"], ["y"])]
+    houmo.onnx(nodes, {"x": ("f4", [1, 4])}, {"y": ("f4", [1, 1])})
+    houmo.manifest(f"output = {{ name = 't'{keys} }}")
+    np.testing.assert_array_equal(houmo.infer(x=np.float32([1, 2, 9, 3]))["t"], np.int32([[2]]), strict=True)
+
+
+def test_an_output_that_nothing_describes_needs_its_type(houmo):
+    nodes = [node("EfficientNMS_TRT", ["x"], ["t"]), node("Neg", ["t"], ["y"])]
+    houmo.onnx(nodes, {"x": ("f4", [4])}, {"y": ("f4", [4])})
+    houmo.manifest("made_up = 'zeros'\noutput = { name = 't', shape = [2] }")
+    assert "give each [[output]] a `shape` and a `type`" in houmo.refusal()
+    houmo.manifest("made_up = 'zeros'\noutput = { name = 't', shape = [2], type = 'int16' }")
+    np.testing.assert_array_equal(houmo.infer(x=np.ones(4, "f4"))["t"], np.int16([0, 0]), strict=True)
+
+
+def test_values_are_rounded_for_a_file_that_takes_integers(houmo):
+    houmo.identity([1, 3, 2, 2], "u1")
+    houmo.manifest("input = { name = 'x', format = 'yuv420sp' }")
+    # BT.601 gives 102.8, 98.2 and 101.8.
+    assert houmo.infer(x=np.uint8([100] * 4 + [129, 130]))["y"][0, :, 0, 0].tolist() == [103, 98, 102]
+    houmo.identity([2], "i4")
+    houmo.manifest("input = { name = 'x', type = 'int8', scale = 0.25 }")
+    assert houmo.infer(x=np.int8([7, -7]))["y"].tolist() == [2, -2]
+
+
+@pytest.mark.parametrize("keys", ["mean = 128", "deviation = 128"])
+def test_normalization_that_integers_cannot_hold_is_refused(houmo, keys):
+    houmo.identity([4], "u1")
+    houmo.manifest(f"input = {{ name = 'x', {keys} }}")
+    assert "the ONNX file takes uint8, which cannot hold" in houmo.refusal()
+
+
+@pytest.mark.parametrize("table", ["input = { name = 'x'", "output = { name = 'y'"])
+def test_a_scale_needs_an_integer_type(houmo, table):
+    houmo.identity([4])
+    houmo.manifest(table + ", scale = 0.5 }")
+    assert "a `scale` is for integers" in houmo.refusal()
+
+
 def test_tables_for_all_inputs_give_their_order(houmo):
     houmo.onnx([node("Sub", ["a", "b"], ["y"])], {"a": ("f4", [1]), "b": ("f4", [1])}, {"y": ("f4", [1])})
     houmo.manifest("input = [{ name = 'b' }, { name = 'a' }]")

@@ -69,7 +69,8 @@ impl Link {
             );
             return Err(ModelError::Unsupported(cause).about(&self.path));
         }
-        let prepared = self.feeds.iter().map(|feed| feed.prepare(ports, inputs, self.batch));
+        let prepared = zip(&self.feeds, onnx.inputs())
+            .map(|(feed, value)| rounded_for(value.element, feed.prepare(ports, inputs, self.batch)?));
         let prepared = prepared.collect::<Result<Vec<_>, _>>()?;
         let mut runs = Vec::new();
         for run in 0..self.batch {
@@ -82,6 +83,16 @@ impl Link {
         let outputs = ports.iter().filter(|port| port.direction == PortDirection::Output);
         outputs.enumerate().map(|(index, port)| store(port, runs.iter().map(|run| &run[index]).collect())).collect()
     }
+}
+
+/// A cast alone would cut the fractions off for a file that takes integers.
+fn rounded_for(element: Option<DType>, tensor: Tensor<'_>) -> Result<Tensor<'_>, ModelError> {
+    if !tensor.element.is_float() || element.is_none_or(DType::is_float) {
+        return Ok(tensor);
+    }
+    let mut values = tensor.to_f32()?;
+    values.iter_mut().for_each(|value| *value = value.round_ties_even());
+    Ok(Tensor::from_f32(tensor.shape, &values))
 }
 
 /// The dense bytes of an output, from what each run of the file gave.

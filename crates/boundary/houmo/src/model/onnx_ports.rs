@@ -151,7 +151,16 @@ impl<'a> Compiled<'a> {
                 return Err(field.mistake("only an input with a YUV `format` has it"));
             }
         }
+        check_scale(table, &port)?;
         let normalization = normalization(table, shape.get(1).copied().unwrap_or(1))?;
+        if let Some(source) = value.element.filter(|source| !source.is_float()) {
+            let is_unsigned = matches!(source, DType::U8 | DType::U16 | DType::U32 | DType::U64);
+            let loses = |&[mean, deviation]: &[f32; 2]| deviation != 1.0 || is_unsigned && mean > 0.0;
+            if normalization.iter().any(loses) {
+                let cause = format!("the ONNX file takes {source}, which cannot hold (value - `mean`) / `deviation`");
+                return Err(table.mistake(cause));
+            }
+        }
         Ok((port, Feed { port: index, shape, normalization, picture: None }))
     }
 
@@ -204,22 +213,32 @@ impl<'a> Compiled<'a> {
     fn outputs(&self, onnx: Onnx, link: &Link, tables: &[Sourced]) -> Result<Vec<Port>, Mistake> {
         let onnx = onnx.with_outputs(&link.outputs).map_err(|error| self.refusal(error))?;
         let mut inferred = Vec::new();
-        if tables.iter().any(|(_, table)| table.shape.is_none()) {
-            let advice = |error| self.place.mistake(format!("give each [[output]] a `shape`, since {error}"));
-            inferred = onnx.output_ports(&link.input_shapes()).map_err(advice)?;
+        let pairs = || zip(tables.iter().map(|(_, table)| table), onnx.outputs());
+        if pairs().any(|(table, value)| table.shape.is_none() || value.element.is_none()) {
+            match onnx.output_ports(&link.input_shapes()) {
+                Ok(ports) => inferred = ports,
+                Err(_) if pairs().all(|(it, value)| it.shape.is_some() && it.element.or(value.element).is_some()) => {}
+                Err(error) => {
+                    return Err(self
+                        .place
+                        .mistake(format!("give each [[output]] a `shape` and a `type`, since {error}")));
+                }
+            }
         }
         let port = |(index, ((_, table), value)): (usize, (&Sourced, &Value))| {
             table.check_unprepared("only an input has it")?;
             if table.format != Format::Nd {
                 return Err(table.mistake("an ONNX file gives no YUV image"));
             }
-            let source = inferred.get(index).map(|port| port.element).or(value.element).unwrap_or(DType::F32);
+            let source = inferred.get(index).map(|port| port.element).or(value.element);
+            let source = source.or(table.element).unwrap_or(DType::F32);
             let shape = inferred.get(index).and_then(model::Port::fixed_shape);
             if shape.is_none() && table.shape.is_none() {
                 return Err(table.mistake("its shape depends on the data; give it an [[output]] table with a `shape`"));
             }
             let batched = self.batched(shape.as_deref().unwrap_or_default());
             let port = table.port(self.element(table, source), &batched, self.devices)?;
+            check_scale(table, &port)?;
             shape.map_or(Ok(()), |shape| self.check_count(table, &port, &shape))?;
             if source.category() == Category::Float && !port.info.element().is_float() && port.info.quant().is_none() {
                 return Err(table.mistake("the ONNX file gives floats; give the `scale` that makes integers of them"));
@@ -228,6 +247,14 @@ impl<'a> Compiled<'a> {
         };
         zip(tables, onnx.outputs()).enumerate().map(port).collect()
     }
+}
+
+/// A cast between floats takes no notice of a scale.
+fn check_scale(table: &Table, port: &Port) -> Result<(), Mistake> {
+    if port.info.quant().is_some() && port.info.element().is_float() {
+        return Err(table.mistake("a `scale` is for integers; give the `type` too, such as int8"));
+    }
+    Ok(())
 }
 
 fn sourced(tables: Vec<Table<'_>>) -> Result<Vec<Sourced<'_>>, Mistake> {
