@@ -31,12 +31,12 @@ void test_fail(const char *file, int line, const char *format, ...) {
     vfprintf(stderr, format, arguments);
     fputc('\n', stderr);
     va_end(arguments);
-    _exit(1);
+    quick_exit(1);
 }
 
 void test_skip(const char *reason) {
     fprintf(stderr, "skipped: %s\n", reason);
-    _exit(SKIPPED);
+    quick_exit(SKIPPED);
 }
 
 void test_expect_equal(const char *file, int line, const char *text, long long actual, long long expected) {

@@ -20,6 +20,7 @@ const char *om_file(model_kind kind) {
     if (access("model.om", F_OK) != 0) {
         EXPECT(mkdtemp(folder) && chdir(folder) == 0);
         atexit(remove_folder);
+        at_quick_exit(remove_folder); /* how a case ends that fails or is skipped */
     }
     const blob file = om_of(kind);
     const char manifest[] = "function = 'twice'\n";
