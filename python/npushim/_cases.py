@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import ctypes
+import gc
 import os
+import traceback
 from collections.abc import Generator
 from dataclasses import dataclass, field
 from typing import Any
@@ -15,10 +17,16 @@ from .testing import Finding, Simulator
 
 
 def _marked(item: pytest.Item, name: str) -> list[str]:
-    marker = item.get_closest_marker(name)
-    if marker is not None and (marker.kwargs or not marker.args or not all(isinstance(it, str) for it in marker.args)):
+    """The arguments of all such markers, the closest first."""
+    markers = list(item.iter_markers(name))
+    if any(it.kwargs or not it.args or not all(isinstance(arg, str) for arg in it.args) for it in markers):
         pytest.fail(f"the marker {name} takes one or more strings", pytrace=False)
-    return list(marker.args) if marker else []
+    return [arg for marker in markers for arg in marker.args]
+
+
+def _promotions() -> int:
+    """How often the collector has moved objects to its oldest generation."""
+    return sum(stats["collections"] for stats in gc.get_stats()[1:])
 
 
 def _encoded(text: str) -> bytes:
@@ -34,6 +42,7 @@ class Case:
     open: list[Finding] = field(default_factory=list)
     # The user's own for this test alone. What they hold is no leak until they are torn down.
     fixtures: list[str] = field(default_factory=list)
+    promotions: int = field(default_factory=_promotions)
     faults: str = ""
     complaints: list[str] = field(default_factory=list)
     is_running: bool = False
@@ -83,6 +92,8 @@ class Cases:
             case.is_running = False
             # A fixture's value may release things when it is collected, and pytest holds on to it a little longer.
             getattr(case.item, "funcargs", {}).update(dict.fromkeys(case.fixtures))
+            # So may an object in a cycle. A full collection is slow, and needed only if the test's objects grew old.
+            gc.collect(1 if case.promotions == _promotions() else 2)
             self._run.call("npushim_test_end", None, None)
 
     @pytest.hookimpl(hookwrapper=True)
@@ -102,6 +113,11 @@ class Cases:
             case.fixtures.append(fixturedef.argname)
             self._begin(case)
         yield
+        # `getfixturevalue` may ask for one later. The case then counts leaks from here.
+        if case and case.is_running and fixturedef.scope != "function" and not is_builtin:
+            self._run.call("npushim_range_pop")
+            case.is_running = False
+            self._begin(case)
 
     @pytest.hookimpl(tryfirst=True, specname="pytest_runtest_call")
     def pytest_runtest_call_markers(self, item: pytest.Item) -> None:
@@ -111,8 +127,13 @@ class Cases:
         self._begin(case)
         if not case.is_running:
             pytest.fail("npushim cannot start; stderr has the reason", pytrace=False)
+        # The body may add finalizers, which then run before this one.
+        if not case.fixtures and isinstance(item, pytest.Function) and "request" in item._fixtureinfo.argnames:
+            item.addfinalizer(lambda: self._end(case))
+            case.fixtures.append("request")
         case.expected = _marked(item, "npushim_expect")
-        schedule = " ".join(_marked(item, "npushim_schedule"))
+        closest = item.get_closest_marker("npushim_schedule")
+        schedule = " ".join(_marked(item, "npushim_schedule")[: len(closest.args)]) if closest else ""
         if schedule and not self._run.call("npushim_set_schedule", _encoded(schedule)):
             pytest.fail(f"npushim_schedule takes lazy, eager or random:SEED, not {schedule!r}", pytrace=False)
         rules = ";".join(_marked(item, "npushim_fault"))
@@ -124,11 +145,14 @@ class Cases:
 
     @pytest.hookimpl(hookwrapper=True, trylast=True)
     def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, Any, None]:
-        yield
+        outcome = yield
         case = self._case
         if case is None:
             return
         case.has_run = True
+        # A skip's traceback keeps the test's local objects, which may release things when they go.
+        if outcome.excinfo and isinstance(outcome.excinfo[1], pytest.skip.Exception):
+            traceback.clear_frames(outcome.excinfo[2])
         if case.fixtures:
             self._run.call("npushim_test_run_pending")
         else:

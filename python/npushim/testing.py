@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import os
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Callable, NamedTuple
 
@@ -24,7 +25,10 @@ def _place(operation: dict[str, Any]) -> tuple[str | None, int | None]:
 def _where(file: str | None, line: int | None) -> str:
     if file is None:
         return ""
-    return f" at {os.path.relpath(file) if file.startswith(os.getcwd() + os.sep) else file}:{line}"
+    # The test may have removed its working directory.
+    with suppress(OSError):
+        file = os.path.relpath(file) if file.startswith(os.getcwd() + os.sep) else file
+    return f" at {file}:{line}"
 
 
 @dataclass(frozen=True)

@@ -92,11 +92,25 @@ PURPOSE = """
         allocate()
 
     @pytest.mark.npushim_expect("race")
+    @pytest.mark.npushim_expect("leak")
+    def test_two_markers():
+        test_expected()
+
+    @pytest.mark.npushim_fault("fail:aclrtMalloc,nth=1")
+    @pytest.mark.npushim_fault("fail:aclrtMallocHost,nth=1")
+    def test_two_faults():
+        assert acl.aclrtMallocHost(byref(c_void_p()), SIZE) != 0
+        with pytest.raises(MemoryError):
+            allocate()
+
+    @pytest.mark.npushim_expect("race")
     def test_expected_of_a_child():
         subprocess.run([sys.executable, "-c", "import device; device.race()"])
 
     @pytest.mark.xfail(strict=True)
-    def test_known():
+    def test_known(tmp_path, monkeypatch):
+        monkeypatch.chdir(tmp_path)
+        tmp_path.rmdir()
         race()
 
     def test_fixture(npushim):
@@ -145,7 +159,64 @@ PURPOSE = """
 def test_markers_and_the_fixture_pass_a_session_with_mistakes_made_on_purpose(session, workers):
     done = session(PURPOSE, "--npushim", "--npushim-strict", "-n", workers)
     assert done.outcomes.pop("test_known") == "skipped"
-    assert (done.returncode, list(done.outcomes.values())) == (0, ["passed"] * 8)
+    assert (done.returncode, list(done.outcomes.values())) == (0, ["passed"] * 10)
+
+
+def test_what_is_released_late_is_no_leak(session):
+    source = """
+        import gc, pytest
+        from device import *
+        class Owner(list):
+            def __del__(self):
+                free(self[0])
+        @pytest.fixture(scope="module")
+        def cache():
+            yield Owner([allocate()])
+        def test_finalizer(request):
+            block = allocate()
+            request.addfinalizer(lambda: free(block))
+        @pytest.mark.parametrize("age", [0, 2])
+        def test_cycle(age):
+            owner = Owner([allocate()])
+            with pytest.raises(ValueError) as caught:
+                int("x")
+            gc.collect(age)
+        def test_wider_fixture(request):
+            request.getfixturevalue("cache")
+        def test_skip():
+            owner = Owner([allocate()])
+            pytest.skip("no")
+        @pytest.fixture(scope="module")
+        def other(): pass
+        def test_leak(request):
+            request.getfixturevalue("other")
+            allocate()
+    """
+    done = session(source, "--npushim")
+    assert list(done.outcomes.values()) == ["passed"] * 4 + ["skipped", "error"]
+    assert "leak at device.py" in done.texts["test_leak"]
+
+
+def test_a_suppression_does_not_match_the_frames_of_pytest(session, folder):
+    (folder / "known.supp").write_text("race:session\nrace:runner\nrace:test_known\n")
+    source = "import device\ndef test_known(): device.race()\ndef test_new(): device.race()"
+    done = session(source, "--npushim", "--npushim-suppressions=known.supp")
+    assert done.outcomes == {"test_known": "passed", "test_new": "failure"}
+
+
+def test_a_child_may_use_a_device_after_its_parent_has_only_asked_for_memory_use(session):
+    source = """
+        import importlib, multiprocessing, pytest
+        def test_it(npushim):
+            assert npushim.memory(0) == (0, 0)
+            with pytest.raises(ValueError):
+                npushim.memory(99)
+            child = multiprocessing.get_context("fork").Process(target=importlib.import_module, args=["device"])
+            child.start(), child.join()
+            assert child.exitcode == 0
+    """
+    done = session(source, "--npushim")
+    assert (done.returncode, done.outcomes) == (0, {"test_it": "passed"})
 
 
 def test_a_marker_that_does_not_hold_fails_its_test(session):

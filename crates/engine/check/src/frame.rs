@@ -68,6 +68,12 @@ impl Frame {
         inside.is_some_and(|package| names.contains(&package))
     }
 
+    /// Whether it is in pytest or unittest.
+    pub(crate) fn is_python_runner(&self) -> bool {
+        self.is_in_package(&["_pytest", "pluggy"])
+            || self.python_file().is_some_and(|it| it.ends_with("/unittest/case.py"))
+    }
+
     /// Whether it is Python code that was installed, or that has no file.
     pub(crate) fn is_installed_python(&self) -> bool {
         self.python_file()
@@ -106,13 +112,9 @@ pub(crate) fn users_part(frames: &[Frame]) -> Vec<Frame> {
         return native[native_part(native)].to_vec();
     }
     let is_passing_on = |frame: &&Frame| frame.is_in_our_module("") || frame.is_in_package(&["torch", "torch_npu"]);
-    let is_runner = |frame: &&Frame| {
-        frame.is_in_package(&["_pytest", "pluggy"])
-            || frame.python_file().is_some_and(|it| it.ends_with("/unittest/case.py"))
-    };
     // `Module.__call__` comes between every two layers of a model.
     let is_noise = |frame: &&Frame| frame.function.as_ref().is_some_and(|name| name.ends_with("_call_impl"));
-    let own = python.iter().skip_while(is_passing_on).take_while(|frame| !is_runner(frame));
+    let own = python.iter().skip_while(is_passing_on).take_while(|frame| !frame.is_python_runner());
     let own: Vec<_> = own.filter(|frame| !(is_noise(frame) && is_passing_on(frame))).collect();
     let extension = native.iter().filter(|frame| !is_pythons_plumbing(&frame.module) && !frame.is_go_between(None));
     extension.chain(if own.is_empty() { python.iter().collect() } else { own }).cloned().collect()

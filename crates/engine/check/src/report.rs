@@ -71,7 +71,8 @@ pub(crate) fn record(
     suppressions: &Suppressions,
 ) -> Option<Record> {
     let stacks: Vec<_> = stacks.iter().map(|stack| resolver.resolve(stack, !suppressions.is_empty())).collect();
-    let frames = || stacks.iter().flatten();
+    // A pattern such as `session` must not match the test runner's frames, which every finding has.
+    let frames = || stacks.iter().flat_map(|stack| stack.iter().take_while(|frame| !frame.is_python_runner()));
     let calls = finding.involved.iter().map(|involved| involved.call.name).chain([finding.call]);
     let functions: Vec<_> =
         frames().filter_map(|frame| frame.function.as_deref()).chain(calls.map(|name| name as &str)).collect();

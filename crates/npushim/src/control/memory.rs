@@ -3,14 +3,18 @@
 use ascend::abi::ACL_ERROR_INVALID_PARAM;
 use ffi::pointer::Out;
 use ffi::{Rejection, Reply, entry, process};
+use input::options::Backend;
 use sim::DeviceId;
 use sim::memory::Ledger;
 
 use crate::Api;
 
-fn ledger_with(device: i32) -> Reply<(&'static Ledger, DeviceId)> {
-    let ledger = process::sim()?.memory.ledger;
-    let count = ledger.device_count();
+/// There is no ledger before the simulator starts. This does not start it, so the process may still fork.
+fn ledger_with(device: i32) -> Reply<(Option<&'static Ledger>, DeviceId)> {
+    process::ready()?;
+    let sim = if process::backend() == Some(Backend::Vendor) { Some(process::sim()?) } else { process::started_sim() };
+    let ledger = sim.map(|sim| sim.memory.ledger);
+    let count = process::machine()?.device_count();
     let missing = || format!("device is {device}, and the machine has devices 0 to {}", count - 1);
     let position = u32::try_from(device).ok().filter(|&position| position < count);
     Ok((ledger, position.ok_or_else(|| Rejection::new(ACL_ERROR_INVALID_PARAM, missing()))?))
@@ -21,7 +25,7 @@ fn ledger_with(device: i32) -> Reply<(&'static Ledger, DeviceId)> {
 #[entry]
 pub fn npushim_memory_usage(device: i32, live_bytes: Out<u64>, peak_bytes: Out<u64>) -> Reply {
     let (ledger, device) = ledger_with(device)?;
-    let (live, peak) = ledger.own_use(device);
+    let (live, peak) = ledger.map_or((0, 0), |ledger| ledger.own_use(device));
     live_bytes.set_optional(live);
     peak_bytes.set_optional(peak);
     Ok(())
@@ -36,6 +40,8 @@ pub fn npushim_memory_reset_peak(device: i32) -> Reply {
         return Ok(());
     }
     let (ledger, device) = ledger_with(device)?;
-    ledger.reset_own_peak(device);
+    if let Some(ledger) = ledger {
+        ledger.reset_own_peak(device);
+    }
     Ok(())
 }
