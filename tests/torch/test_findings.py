@@ -64,6 +64,20 @@ def test_their_twins_are_silent_and_see_the_statistics_of_an_unchecked_run():
     assert checked.stdout == unchecked.stdout
 
 
+@pytest.mark.parametrize("schedule", ["lazy", "eager"])
+def test_correct_downloads_and_a_graphs_warm_up_are_silent(schedule):
+    done, findings = observe(PROGRAMS / "downloads.py", "fixed", options=["--strict", "--schedule", schedule])
+    assert (done.returncode, findings) == (0, []), done.stderr
+
+
+def test_each_small_download_that_is_read_early_is_a_race():
+    program = PROGRAMS / "downloads.py"
+    done, findings = observe(program)
+    assert done.returncode == 66, done.stderr
+    marked = [number for number, line in enumerate(program.read_text().splitlines(), 1) if line.endswith("# race")]
+    assert [(it["kind"], it["operations"][0]["stack"][0]["line"]) for it in findings] == [("race", n) for n in marked]
+
+
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.stem)
 def test_a_reported_mistake_answers_as_its_file_says(case):
     text = case.read_text()

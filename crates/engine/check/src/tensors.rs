@@ -50,6 +50,14 @@ pub(crate) fn allocators_call() -> Call {
     Call { name: "PyTorch's allocator", ..Call::current() }
 }
 
+/// Whether PyTorch made a tensor to warm up a graph's backward pass, which it runs on gradients that nothing wrote.
+pub(crate) fn is_for_warm_up(allocated: &Call) -> bool {
+    let lines = stack::python_part(allocated).map(|stack| stack.lines()).unwrap_or_default();
+    // The callable's own tensors are the user's.
+    let mut pytorchs = lines.iter().take_while(|line| line.file.ends_with("/torch_npu/npu/graphs.py"));
+    pytorchs.any(|line| line.function == "make_graphed_callables")
+}
+
 fn span(region: &Region) -> Range<usize> {
     region.addr().get()..region.addr().get() + region.size()
 }

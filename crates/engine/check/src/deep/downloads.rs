@@ -16,6 +16,7 @@ use sim::stream::{Access, Point, StreamId};
 
 use super::accesses::{describe, span};
 use super::clock::Epoch;
+use super::padding;
 use crate::advice::Advisor;
 use crate::{Finding, FindingKind, stack, torch};
 
@@ -37,6 +38,8 @@ struct Download {
     region: Region,
     /// The bytes that are its alone.
     own: Range<usize>,
+    /// Its last page is that only while nothing has written the rest.
+    is_padded: bool,
     call: Call,
     stream: Label,
     traps: Vec<ReadTrap>,
@@ -54,7 +57,8 @@ pub struct Downloads {
     /// By stack, the copies so far and their cost.
     spent: BTreeMap<u32, (u64, u64)>,
     /// By stack, whether PyTorch makes the destination for the copy. The rest of its block is then only padding.
-    makes_destination: BTreeMap<u32, bool>,
+    /// One line of Python may have copies of both kinds, so this holds only at one depth of the native stack.
+    makes_destination: BTreeMap<u32, (usize, bool)>,
     /// Blocks that kernels use, or with words that streams wait on.
     exempt: BTreeSet<u64>,
 }
@@ -67,11 +71,14 @@ pub fn is_making_tensor(call: &Call) -> bool {
 
 impl Download {
     fn set_traps(&mut self, memory: &Memory) {
-        let Range { start, end } = self.own;
+        let Range { start, mut end } = self.own;
+        if self.is_padded && !padding::follows(&self.region, memory) {
+            end -= host_page();
+        }
         let parts = if end - start > 2 * END_BYTES {
             vec![start..start + END_BYTES, end - END_BYTES..end]
         } else {
-            vec![self.own.clone()]
+            Vec::from_iter((start < end).then_some(start..end))
         };
         self.traps = parts.into_iter().filter_map(|part| memory.trap_reads(&self.region, part)).collect();
     }
@@ -112,12 +119,16 @@ impl Downloads {
         self.watched.is_empty()
     }
 
-    pub fn knows_stack(&self, call: &Call) -> bool {
-        self.makes_destination.contains_key(&call.stack)
+    pub fn knows_stack(&self, call: &Call, depth: usize) -> bool {
+        self.makes_destination.get(&call.stack).is_some_and(|&(known, _)| known == depth)
     }
 
-    pub fn learn_stack(&mut self, call: &Call, makes_destination: bool) {
-        self.makes_destination.insert(call.stack, makes_destination);
+    pub fn learn_stack(&mut self, call: &Call, depth: usize, makes_destination: bool) {
+        self.makes_destination.insert(call.stack, (depth, makes_destination));
+    }
+
+    pub fn makes_destination(&self, call: &Call) -> bool {
+        self.makes_destination.get(&call.stack).is_some_and(|&(_, is_new)| is_new)
     }
 
     /// The simulator will read the block of `region` with no notice.
@@ -156,16 +167,18 @@ impl Downloads {
             return;
         };
         let Range { start, end } = span(&region);
-        let is_last =
-            end >= block.addr.get() + block.asked() || self.makes_destination.get(&task.call.stack) == Some(&true);
+        let is_last = end >= block.addr.get() + block.asked() || self.makes_destination(&task.call);
         let page = host_page();
-        let own = start.next_multiple_of(page)..if is_last { end.next_multiple_of(page) } else { end / page * page };
+        let is_padded = !is_last && torch::is_caller(task.call.site) && padding::follows(&region, memory);
+        let own_end = if is_last || is_padded { end.next_multiple_of(page) } else { end / page * page };
+        let own = start.next_multiple_of(page)..own_end;
         if own.is_empty() {
             return;
         }
         let TaskInfo { point, call, stream, .. } = *task;
+        let traps = Vec::new();
         let mut download =
-            Download { point, region, own, call, stream, traps: Vec::new(), epoch: None, looks: 0, next_call: None };
+            Download { point, region, own, is_padded, call, stream, traps, epoch: None, looks: 0, next_call: None };
         if is_idle(download.own.clone()) {
             download.set_traps(memory);
         }

@@ -105,6 +105,11 @@ impl State {
                 self.downloads.queued(task, region, is_idle, memory);
             }
         }
+        // A new tensor is no flag: it has no first value that the host could watch change.
+        if let Some(region) = self.downloads.makes_destination(&task.call).then(|| pinned::flag(task.op)).flatten() {
+            let is_idle = |range| self.shadow.is_idle(region.block(), range, |epoch| self.order.host_knows(epoch));
+            self.downloads.queued(task, region, is_idle, memory);
+        }
         self.order.queued(task);
     }
 

@@ -10,6 +10,7 @@ mod events;
 mod intervals;
 mod marker;
 mod order;
+mod padding;
 mod pinned;
 mod race;
 mod recycled;
@@ -118,6 +119,7 @@ impl Deep {
         }
         match *event {
             Observation::Submitting(op) => return self.prepare(op, memory),
+            Observation::Allocated(block) => padding::mark(block, memory),
             Observation::Resuming => return self.work_off(memory, report),
             Observation::Touched(point, Access::Write(view)) => self.mark(point, view, memory),
             _ => {}
@@ -160,13 +162,15 @@ impl Deep {
     /// Takes the checksums that `op` will be queued with.
     fn prepare(&self, op: &Op, memory: &Memory) {
         let accesses = pinned::watched(op, memory);
+        let call = Call::current();
+        let depth = (&raw const call).addr();
+        let is_download = || accesses.iter().any(|access| access.writes()) || pinned::flag(op).is_some();
+        if torch::is_caller(call.site) && is_download() && !self.state.lock().downloads.knows_stack(&call, depth) {
+            let is_new = downloads::is_making_tensor(&call);
+            self.state.lock().downloads.learn_stack(&call, depth, is_new);
+        }
         if accesses.is_empty() {
             return;
-        }
-        let call = Call::current();
-        if torch::is_caller(call.site) && !self.state.lock().downloads.knows_stack(&call) {
-            let is_new = accesses.iter().any(|access| access.writes()) && downloads::is_making_tensor(&call);
-            self.state.lock().downloads.learn_stack(&call, is_new);
         }
         let (host, prunings) = self.change(|state| (state.order.snapshot(0), state.prunings));
         for region in accesses.into_iter().map(Access::region) {

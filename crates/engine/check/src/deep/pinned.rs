@@ -55,6 +55,20 @@ pub fn watched(op: &Op, memory: &Memory) -> SmallVec<[Access; 2]> {
     accesses
 }
 
+/// The pinned destination of a copy, if it is as small as a flag.
+pub fn flag(op: &Op) -> Option<Region> {
+    let mut flag = None;
+    if nature(op) == Nature::Copies {
+        op.for_each_access(|access| {
+            let region = access.region();
+            if access.writes() && region.place() == Place::Pinned && region.size() > 0 && is_flag(&region) {
+                flag = Some(region);
+            }
+        });
+    }
+    flag
+}
+
 impl Watch {
     pub fn new(access: Access, checksum: Option<u64>, time: u64, task: &TaskInfo) -> Self {
         Self { access, checksum, time, call: task.call, stream: task.stream }

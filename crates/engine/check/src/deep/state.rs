@@ -267,8 +267,10 @@ impl State {
     fn reads_unwritten(&mut self, actor: Actor, region: Region, parts: &[Range<usize>], fate: Fate, memory: &Memory) {
         let lifetime = || self.recycled.lifetime(&region, memory);
         let finding = unwritten::report(region, parts, fate, (actor.call, actor.stream()), lifetime, self.advisor);
+        let allocated = self.recycled.owner(region.addr().get()).map(|tensor| tensor.allocated);
         match finding {
-            Some(finding) if self.recycled.owner(region.addr().get()).is_some() => {
+            Some(_) if allocated.as_ref().is_some_and(tensors::is_for_warm_up) => {}
+            Some(finding) if allocated.is_some() => {
                 self.doubts.add(finding, region.addr().get() + parts[0].start, actor.asked_at);
             }
             finding => self.findings.extend(finding),

@@ -131,6 +131,15 @@ pub fn is_present() -> bool {
     INTERPRETER.get().is_some()
 }
 
+/// Whether this thread runs Python, and no other does.
+pub fn is_only_thread() -> bool {
+    // SAFETY: the state is this thread's own, and in every version it begins with its two neighbours in a list.
+    INTERPRETER.get().is_some_and(|interpreter| unsafe {
+        let state = if (interpreter.is_running)() != 0 { (interpreter.thread_state)() } else { 0 };
+        state != 0 && read::<[usize; 2]>(state) == [0; 2]
+    })
+}
+
 /// Whether `address` is in the interpreter's own machine code.
 pub fn is_interpreter(address: usize) -> bool {
     INTERPRETER.get().is_some_and(|interpreter| interpreter.machine_code.contains(&address))
