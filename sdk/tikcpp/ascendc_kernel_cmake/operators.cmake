@@ -66,8 +66,15 @@ function(npu_op_code_gen)
   if(NOT status EQUAL 0)
     message(FATAL_ERROR "npu_op_code_gen cannot read the operators' definitions")
   endif()
-  # The generated functions hold the definitions.
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARG_SRC})
+  # The generated functions hold the definitions, which may come from headers. -H lists those, each after dots.
+  execute_process(
+    COMMAND "${CMAKE_CXX_COMPILER}" -std=gnu++17 -MM -H -w ${ARG_COMPILE_OPTIONS} ${ARG_SRC}
+      -I "${sdk}/include" -I "${CMAKE_SOURCE_DIR}/op_kernel"
+    WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" OUTPUT_QUIET ERROR_VARIABLE listed)
+  string(REGEX MATCHALL "\n\\.+ [^\n]+" headers "\n${listed}")
+  list(TRANSFORM headers REPLACE "^\n\\.+ " "")
+  list(REMOVE_DUPLICATES headers)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARG_SRC} ${headers})
 endfunction()
 
 # Graphs and tiling on the device are not simulated, so nothing builds their libraries unless it is asked to.

@@ -1,17 +1,7 @@
 #!/usr/bin/env bash
 # npushim build-op, and the vendor's tools that cover it.
-# shellcheck source=tests/support/harness.sh
-source "$(dirname "$0")/../../support/harness.sh"
-unset MAKEFLAGS MAKELEVEL
-EXAMPLE=$HERE/../../../examples-c/custom_operator
-
-# Builds the example's program against the package in $1, and runs it.
-call_scale() {
-    c++ "$EXAMPLE/scale_test.cpp" -o scale_test -I"$SDK/include" -I"$1/op_api/include" -L"$SDK/lib64" -L"$1/op_api/lib" \
-        -lcust_opapi -lnnopbase -lascendcl
-    exits 0 env LD_LIBRARY_PATH="$1/op_api/lib" "$NPUSHIM" run -- ./scale_test
-    is out "0 of 100003 elements are wrong"
-}
+# shellcheck source=tests/api/custom_operators/example.sh
+source "$(dirname "$0")/example.sh"
 
 test_the_manuals_example_goes_from_two_folders_to_a_ctest() {
     cmake -S "$EXAMPLE" -B "my build" -DCMAKE_PREFIX_PATH="$SDK" >out
@@ -29,8 +19,14 @@ test_only_what_has_changed_is_built_and_a_failure_keeps_the_package() {
     exits 0 build
     is out "$PWD/$package"
     [[ $(grep -c "compiling the kernel" err) == 1 ]] || fail "the two SoCs do not share one binary"
-    exits 0 build
+    mkdir "$package/bin"
+    echo mine | tee "$package/notes.txt" >"$package/bin/run"
+    exits 0 build --installer scale.run
     lacks err compiling
+    is "$package/notes.txt" mine
+    is "$package/bin/run" mine
+    exits 0 ./scale.run --install-path="$PWD/installed"
+    [[ ! -e installed/vendors/customize/notes.txt ]] || fail "the installer has the user's file"
     touch "$op/op_kernel/scale.cpp"
     exits 0 build
     lacks err compiling
@@ -48,6 +44,11 @@ test_only_what_has_changed_is_built_and_a_failure_keeps_the_package() {
     has err "op_host/scale.cpp:33: error: Scale has no kernel scale.cpp"
     exits 2 build --op Other
     has err 'does not define "Other"; it has Scale'
+    cp "$op/op_host/scale.cpp" good.cpp
+    sed -i -e 's/Attr("factor").Float();/& OpAICoreConfig own; own.Input("X").Follow("x");/' -e 's/"ascend910b"/&, own/' "$op/op_host/scale.cpp"
+    exits 2 build
+    has err 'op_host/scale.cpp:33: error: the config for ascend910b has "X", and Scale has not'
+    cp good.cpp "$op/op_host/scale.cpp"
     sed -i '/Output("y")/s/, ge::DT_FLOAT16//' "$op/op_host/scale.cpp"
     exits 2 build
     has err "op_host/scale.cpp:27: error: "
@@ -71,7 +72,12 @@ test_msopgens_project_builds_an_installer() {
     cp "$EXAMPLE"/op_host/* project/op_host
     exits 2 "$SDK/bin/msopgen" gen -i scale.json -c ai_core-Ascend910B1 -out project
     has err "exists"
+    # The definition's types come from a header, which changes after the first build.
+    echo '#define TYPES ge::DT_INT32, ge::DT_FLOAT16' >project/op_host/types.h
+    sed -i -e '1i #include "types.h"' -e 's/ge::DT_FLOAT, ge::DT_FLOAT16/TYPES/' project/op_host/scale.cpp
     exits 0 bash project/build.sh
+    sed -i s/DT_INT32/DT_FLOAT/ project/op_host/types.h
+    exits 0 cmake --build project/build_out
     call_scale "$PWD/project/build_out"
 
     mkdir -p opp/vendors
@@ -82,6 +88,13 @@ test_msopgens_project_builds_an_installer() {
     # shellcheck source=/dev/null
     source "own place/vendors/customize/bin/set_env.bash"
     exits 0 "$NPUSHIM" run -- ./scale_test
+
+    # The variable now names the package, and a new one replaces that.
+    rm -r "$ASCEND_CUSTOM_OPP_PATH/op_impl"
+    exits 0 project/build_out/custom_opp_*.run
+    exits 0 "$NPUSHIM" run -- ./scale_test
+    exits 0 env ASCEND_CUSTOM_OPP_PATH="$PWD/beside/vendors/other/" project/build_out/custom_opp_*.run
+    has out "source $PWD/beside/vendors/customize/bin/set_env.bash"
 
     # As a project with a cmake folder of its own does: its tiling is installed first, and its kernels after that.
     local kernels=$ASCEND_CUSTOM_OPP_PATH/op_impl/ai_core/tbe/kernel

@@ -1,6 +1,7 @@
 /* The generated functions of op_host/operators.cpp, called as they should be. */
 #include "../aclnn/tensors.h"
 #include "aclnn_affine.h"
+#include "aclnn_doubled.h"
 #include "aclnn_mix.h"
 #include "aclnn_positives.h"
 
@@ -88,6 +89,19 @@ TEST(a_template_gets_a_list_host_values_a_scalar_and_a_filled_output) {
     RUN(aclnnMix, aclCreateTensorList(terms, 3), ints(DIMS(2, 3, 4)), number(0.5), floats(sum, DIMS(2)), dense(seen, ACL_INT64, DIMS(1)));
     EXPECT_VALUES(sum, float, 134.5, 165.5);
     EXPECT_VALUES(seen, int64_t, 2);
+}
+
+TEST(a_scalars_type_chooses_the_kernel) {
+    open_device();
+    void *y = device_filled(8, 0);
+    aclTensor *out = dense(y, ACL_INT64, DIMS(1));
+    /* No float holds these. */
+    RUN(aclnnDoubled, aclCreateScalar(&(int32_t){16777217}, ACL_INT32), out);
+    EXPECT_VALUES(y, int64_t, 33554434);
+    RUN(aclnnDoubled, aclCreateScalar(&(int64_t){16777219}, ACL_INT64), out);
+    EXPECT_VALUES(y, int64_t, 33554438);
+    RUN(aclnnDoubled, aclCreateScalar(&(double){2.5}, ACL_DOUBLE), out);
+    EXPECT_VALUES(y, int64_t, 5);
 }
 
 TEST(the_tensor_form_keeps_values_from_tiling) {

@@ -1,11 +1,19 @@
 /* What the generated functions refuse, and what they find that a card does not. */
+#include <signal.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include "../aclnn/tensors.h"
 #include "aclnn_affine_v2.h"
 #include "aclnn_mix.h"
 #include "aclnn_positives.h"
 
 /* As in op_kernel/shared.h. */
-enum { NONE, UNKNOWN_KEY, NO_BLOCKS, SMALL_WORKSPACE, SKIPPED_TAIL, SHORT_TILING, FAILURE, CRASHING_INFERENCE };
+enum {
+    NONE, UNKNOWN_KEY, NO_BLOCKS, SMALL_WORKSPACE, SKIPPED_TAIL, SHORT_TILING, FAILURE, CRASHING_INFERENCE,
+    ASSERTING_INFERENCE, LARGE_WORKSPACE
+};
 
 static aclTensor *four(void) { return floats(device_filled(16, 0), DIMS(4)); }
 
@@ -67,11 +75,21 @@ TEST(a_workspace_without_the_systems_part) {
     EXPECT_CONTAINS(aclGetRecentErrMsg(), "its workspace lacks the system's 16 MiB");
 }
 
-TEST(an_output_smaller_than_inferred_is_an_error_at_the_callers_line) {
+TEST(a_large_workspace_without_the_systems_part) {
+    start();
+    /* The kernel writes 19,000,000 bytes into what it takes for 20,000,000 of its own. */
+    aclIntArray *shifts = aclCreateIntArray(DIMS(19000000 / 4, 0));
+    EXPECT_OK(PLAN(aclnnAffineV2, four(), NULL, 1, "staged", shifts, LARGE_WORKSPACE, four()));
+    EXPECT_OK(aclnnAffineV2(new_workspace(), workspace_size, executor, NULL));
+    EXPECT(aclrtSynchronizeStream(NULL) != ACL_SUCCESS);
+    EXPECT_CONTAINS(aclGetRecentErrMsg(), "its workspace has 3222784 bytes after the system's 16 MiB");
+}
+
+TEST(an_output_smaller_than_inferred_is_a_warning_at_the_callers_line) {
     start();
     EXPECT_OK(PLAN(aclnnAffineV2, four(), NULL, 1, NULL, NULL, NONE, floats(device_filled(16, 0), DIMS(3))));
     const char *said = captured_stderr();
-    EXPECT_CONTAINS(said, "error: operator");
+    EXPECT_CONTAINS(said, "warning: operator");
     EXPECT_CONTAINS(said, "output y has the shape [3], and Affine infers [4]");
     EXPECT_CONTAINS(said, "mistakes.c:");
 }
@@ -88,6 +106,24 @@ TEST(inference_that_crashes_does_not_stop_the_call) {
     RUN(aclnnAffineV2, floats(ON_DEVICE(float, 2), DIMS(1)), NULL, 2, NULL, NULL, CRASHING_INFERENCE, floats(y, DIMS(1)));
     EXPECT_VALUES(y, float, 5);
     expect_one("operator", "the inference of Affine fails: it crashed");
+}
+
+TEST(inference_that_asserts_does_not_stop_the_call) {
+    start();
+    for (float scale = 2; scale < 4; scale++) {
+        void *y = device_filled(4, 0);
+        RUN(aclnnAffineV2, floats(ON_DEVICE(float, 2), DIMS(1)), NULL, scale, NULL, NULL, ASSERTING_INFERENCE, floats(y, DIMS(1)));
+        EXPECT_VALUES(y, float, 2 * scale + 1);
+    }
+    EXPECT_CONTAINS(captured_stderr(), "the inference of Affine fails: it aborted");
+
+    /* Elsewhere the signal still ends the process. */
+    if (fork() == 0) {
+        setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+        _exit(raise(SIGABRT));
+    }
+    int status;
+    EXPECT(wait(&status) > 0 && WIFSIGNALED(status) && WTERMSIG(status) == SIGABRT);
 }
 
 TEST(a_strided_output) {

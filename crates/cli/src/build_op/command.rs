@@ -44,6 +44,9 @@ pub struct BuildOp {
     /// Show each command
     #[arg(short, long)]
     verbose: bool,
+    /// For npushim_add_operators, since a program can link only one library of each soname
+    #[arg(long, hide = true, default_value = "libcust_opapi.so")]
+    soname: String,
     /// Also write a .run file that installs the package
     #[arg(long, value_name = "FILE")]
     installer: Option<PathBuf>,
@@ -142,6 +145,15 @@ pub fn find_kernel(definition: &Definition, config: &Config, places: &[PathBuf])
     .map(|()| PathBuf::new())
 }
 
+/// The function has the operator's parameters, and the kernel the config's, which come after those.
+fn check_parameters(Definition { name, place, inputs, outputs, .. }: &Definition, config: &Config) -> Result<()> {
+    let added = config.inputs.iter().skip(inputs.len()).chain(config.outputs.iter().skip(outputs.len()));
+    let unit = &config.unit;
+    let mistakes =
+        added.map(|it| format!("{place}: error: the config for {unit} has {:?}, and {name} has not", it.name));
+    refuse(&mistakes.collect::<Vec<_>>())
+}
+
 impl BuildOp {
     /// For host code and kernels alike.
     fn common_flags(&self, root: &Path, own: [&str; 2]) -> Result<Vec<OsString>> {
@@ -194,10 +206,7 @@ impl BuildOp {
         let (sources, headers): (Vec<_>, _) = files.into_iter().partition(|path| host::is_cpp(path));
         let flags = [self.host_flags(root)?, vec!["-I".into(), workshop.path("").into()]].concat();
         let links = &["-lnnopbase", "-lascendcl", "-ltiling_api", "-ldl"];
-        Ok((
-            Library { name: "libcust_opapi.so", sources: &sources, flags: &flags, links }.build(sdk, workshop)?,
-            headers,
-        ))
+        Ok((Library { name: &self.soname, sources: &sources, flags: &flags, links }.build(sdk, workshop)?, headers))
     }
 
     fn configs<'a>(&self, definition: &'a Definition) -> Vec<&'a Config> {
@@ -230,6 +239,9 @@ impl BuildOp {
             format!("{place}: error: {name} has no tiling function; give one to AICore().SetTiling or IMPL_OP_OPTILING")
         });
         refuse(&untiled.collect::<Vec<_>>())?;
+        for definition in &chosen {
+            self.configs(definition).into_iter().try_for_each(|config| check_parameters(definition, config))?;
+        }
         for (name, _) in &self.types {
             let is_known = chosen.iter().flat_map(|it| it.inputs.iter().chain(&it.outputs)).any(|it| it.name == *name);
             ensure!(is_known, "--type names {name:?}, and no operator has such an input or output");

@@ -1,9 +1,9 @@
 //! Shared libraries of host code.
 
 use std::ffi::OsString;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, fs};
 
 use anyhow::{Context, Result};
 
@@ -43,6 +43,28 @@ pub fn is_cpp(path: &Path) -> bool {
     path.extension().is_some_and(|extension| ["cpp", "cc", "cxx"].iter().any(|known| extension == *known))
 }
 
+/// The files that `flags` may have the linker copy from: by path, or by `-L` and `-l`. Not all of them exist.
+fn linked_files(flags: &[OsString]) -> Vec<PathBuf> {
+    let flags = flags.iter().filter_map(|flag| flag.to_str());
+    let words: Vec<_> =
+        flags.flat_map(|flag| flag.strip_prefix("-Wl,").map_or(vec![flag], |rest| rest.split(',').collect())).collect();
+    let values = |option: &str| -> Vec<&str> {
+        let value = |index: usize| match words[index].strip_prefix(option)? {
+            "" => words.get(index + 1).copied(),
+            joined => Some(joined),
+        };
+        (0..words.len()).filter_map(value).collect()
+    };
+    let mut folders: Vec<_> = values("-L").into_iter().map(PathBuf::from).collect();
+    folders.extend(env::var_os("LIBRARY_PATH").iter().flat_map(env::split_paths));
+    let mut files: Vec<_> = words.iter().map(PathBuf::from).filter(|path| path.is_file()).collect();
+    for name in values("-l") {
+        let file = name.strip_prefix(':').map_or_else(|| format!("lib{name}.a"), str::to_owned);
+        files.extend(folders.iter().map(|folder| folder.join(&file)));
+    }
+    files
+}
+
 pub struct Library<'a> {
     pub name: &'a str,
     pub sources: &'a [PathBuf],
@@ -70,6 +92,7 @@ impl Library<'_> {
         command.args(["-shared", "-Wl,-z,defs", &format!("-Wl,-soname,{}", self.name)]).args(&inputs).args(self.flags);
         command.arg("-L").arg(sdk.path("lib64")).args(self.links).arg("-o").arg(&library);
         inputs.push(sdk.path("lib64/libtiling_api.a"));
+        inputs.extend(linked_files(self.flags));
         workshop.run(vec![Job { inputs, ..Job::new(None, command, library.clone()) }]).map(|()| library)
     }
 }

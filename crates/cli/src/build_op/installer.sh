@@ -20,14 +20,22 @@ done
 root=${given:-${ASCEND_CUSTOM_OPP_PATH:-${ASCEND_OPP_PATH:-}}}
 [[ -n $root ]] || fail "give --install-path=DIR, or source the SDK's set_env.sh"
 [[ -n $given || $root != *:* ]] || fail "ASCEND_CUSTOM_OPP_PATH names several folders; give --install-path=DIR"
+# After set_env.bash, the variable names a package. No program would find a new one inside it.
+if [[ -z $given && $root =~ ^(.+)/vendors/[^/]+/*$ ]]; then
+    root=${BASH_REMATCH[1]}
+fi
+[[ $root == /* ]] || root=$PWD/$root
+mkdir -p "$root/vendors"
+# Programs read only the config.ini of ASCEND_OPP_PATH.
+needs_variable=yes
+[[ -n $given || ! $root -ef ${ASCEND_OPP_PATH:-} ]] || needs_variable=
 target=$root/vendors/$vendor
 
-mkdir -p "$root/vendors"
 scratch=$(mktemp -d "$root/vendors/.install.XXXXXX")
 trap 'rm -rf "$scratch"' EXIT
 mkdir "$scratch/new"
 sed '1,/^exit 0$/d' "$0" | tar -C "$scratch/new" --no-same-owner -xf -
-if [[ -n $given ]]; then
+if [[ -n $needs_variable ]]; then
     mkdir "$scratch/new/bin"
     # shellcheck disable=SC2016
     printf 'export %s=%q${%s:+:$%s}\n' \
@@ -41,9 +49,8 @@ for part in "$scratch"/new/*; do
     mv "$part" "$target"
 done
 
-if [[ -n $given ]]; then
-    echo "To use it: source $target/bin/set_env.bash"
-else
+[[ -z $needs_variable ]] || echo "To use it: source $target/bin/set_env.bash"
+if [[ -z $given ]]; then
     config=$root/vendors/config.ini
     others=$(sed -n 's/\r//; s/^load_priority=//p' "$config" 2>/dev/null | tr , '\n' | grep -Fxv -e "$vendor" -e '' | paste -sd,) || true
     echo "load_priority=$vendor${others:+,$others}" >"$config"

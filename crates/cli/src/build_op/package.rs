@@ -11,6 +11,8 @@ use input::operator::package::{TILING_FOLDER, TILING_LIBRARY, for_this_cpu};
 
 /// A folder is replaced only if its `version.info` starts with this.
 const MARK: &str = "custom_opp_compiler_version=npushim";
+/// What a build makes, and replaces. All else in the folder is the user's.
+const PARTS: [&str; 3] = ["op_api", "op_impl", "version.info"];
 const INSTALLER: &str = include_str!("installer.sh");
 
 /// A link keeps the file's date, so what depends on a package is not built again for nothing.
@@ -64,9 +66,26 @@ impl Draft {
         if target.exists() {
             fs::rename(target, &old).with_context(|| format!("cannot replace {target:?}"))?;
         }
-        let renamed = fs::rename(self.root(), target).inspect_err(|_| _ = fs::rename(old, target));
-        renamed.with_context(|| format!("cannot make {target:?}"))
+        let renamed = fs::rename(self.root(), target).inspect_err(|_| _ = fs::rename(&old, target));
+        renamed.with_context(|| format!("cannot make {target:?}"))?;
+        if old.is_dir() && !old.is_symlink() {
+            move_others(&old, target).with_context(|| {
+                _ = self.scratch.keep();
+                format!("cannot move your files back into {target:?}; they are in {old:?}")
+            })?;
+        }
+        Ok(())
     }
+}
+
+fn move_others(from: &Path, to: &Path) -> std::io::Result<()> {
+    for entry in fs::read_dir(from)? {
+        let name = entry?.file_name();
+        if !PARTS.iter().any(|part| name == *part) {
+            fs::rename(from.join(&name), to.join(&name))?;
+        }
+    }
+    Ok(())
 }
 
 /// Writes a shell archive of `package`, whose name is a plain word.
@@ -76,8 +95,13 @@ pub fn write_installer(package: &Path, vendor: &str, path: &Path) -> Result<()> 
     let mut file = tempfile::NamedTempFile::new_in(folder)?;
     file.write_all(INSTALLER.replace("@VENDOR@", vendor).as_bytes())?;
     let mut tar = Command::new("tar");
-    let status =
-        tar.arg("-C").arg(package).args(["-cf", "-", "."]).stdout(Stdio::from(file.as_file().try_clone()?)).status();
+    let status = tar
+        .arg("-C")
+        .arg(package)
+        .args(["-cf", "-"])
+        .args(PARTS)
+        .stdout(Stdio::from(file.as_file().try_clone()?))
+        .status();
     ensure!(status.context("cannot run tar")?.success(), "cannot write {path:?}");
     file.as_file().set_permissions(fs::Permissions::from_mode(0o755))?;
     file.persist(path).map(drop).with_context(|| format!("cannot write {path:?}"))

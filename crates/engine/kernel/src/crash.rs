@@ -8,7 +8,8 @@ use corosensei::trap::{CoroutineTrapHandler, TrapHandlerRegs};
 use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, sigaction};
 use sim::host::signals;
 
-const SIGNALS: [Signal; 5] = [Signal::SIGSEGV, Signal::SIGBUS, Signal::SIGILL, Signal::SIGTRAP, Signal::SIGFPE];
+const SIGNALS: [Signal; 6] =
+    [Signal::SIGSEGV, Signal::SIGBUS, Signal::SIGILL, Signal::SIGTRAP, Signal::SIGFPE, Signal::SIGABRT];
 const HANDLER_STACK_BYTES: usize = 64 << 10;
 
 static PREVIOUS: [OnceLock<SigAction>; SIGNALS.len()] = [const { OnceLock::new() }; SIGNALS.len()];
@@ -18,6 +19,7 @@ type Exit = CoroutineTrapHandler<Option<Crash>>;
 thread_local! {
     /// Set while a kernel's own code runs.
     static RUNNING: Cell<Option<Exit>> = const { Cell::new(None) };
+    static SURVIVES_ABORTS: Cell<bool> = const { Cell::new(false) };
 }
 
 #[derive(Clone, Copy)]
@@ -30,6 +32,7 @@ impl Crash {
     pub fn describe(&self) -> &'static str {
         match self.signal {
             libc::SIGILL | libc::SIGTRAP => "it trapped",
+            libc::SIGABRT => "it aborted",
             libc::SIGFPE => "it divided an integer by zero",
             _ => "it crashed on a bad pointer, or overflowed its stack",
         }
@@ -46,21 +49,33 @@ pub(crate) fn guarded<T>(exit: Exit, resume: impl FnOnce() -> T) -> T {
     })
 }
 
+/// Within `run`, a failed assert ends its fiber too. Elsewhere an abort ends the process, as its caller means it to.
+pub(crate) fn surviving_aborts<T>(run: impl FnOnce() -> T) -> T {
+    static INSTALL: Once = Once::new();
+    INSTALL.call_once(|| install(|signal| signal == Signal::SIGABRT));
+    let before = SURVIVES_ABORTS.replace(true);
+    let result = run();
+    SURVIVES_ABORTS.set(before);
+    result
+}
+
+fn install(is_wanted: fn(Signal) -> bool) {
+    let ours = SigAction::new(SigHandler::SigAction(handle), SaFlags::SA_ONSTACK, SigSet::empty());
+    for (signal, previous) in SIGNALS.into_iter().zip(&PREVIOUS).filter(|&(signal, _)| is_wanted(signal)) {
+        // SAFETY: the handler passes on every signal that is not a kernel's, and this library is never unloaded.
+        if let Ok(action) = unsafe { sigaction(signal, &ours) } {
+            _ = previous.set(action);
+        }
+    }
+}
+
 /// While this lives, the thread's kernels may crash. It lends the thread a stack for the handler, if it has none.
 pub(crate) struct Protection(Vec<u8>);
 
 impl Protection {
     pub fn new() -> Self {
         static INSTALL: Once = Once::new();
-        INSTALL.call_once(|| {
-            let ours = SigAction::new(SigHandler::SigAction(handle), SaFlags::SA_ONSTACK, SigSet::empty());
-            for (signal, previous) in SIGNALS.into_iter().zip(&PREVIOUS) {
-                // SAFETY: the handler passes on every signal that is not a kernel's, and this library is never unloaded.
-                if let Ok(action) = unsafe { sigaction(signal, &ours) } {
-                    _ = previous.set(action);
-                }
-            }
-        });
+        INSTALL.call_once(|| install(|signal| signal != Signal::SIGABRT));
         let mut current = libc::stack_t { ss_sp: std::ptr::null_mut(), ss_flags: 0, ss_size: 0 };
         // SAFETY: this only reads.
         unsafe { libc::sigaltstack(std::ptr::null(), &mut current) };
@@ -87,7 +102,9 @@ impl Drop for Protection {
 
 extern "C" fn handle(signal: c_int, info: *mut libc::siginfo_t, context: *mut c_void) {
     // SAFETY: the kernel passes one.
-    let is_fault = unsafe { (*info).si_code } > 0;
+    let code = unsafe { (*info).si_code };
+    // `abort` sends its signal to its own thread.
+    let is_fault = code > 0 || (signal == libc::SIGABRT && code == libc::SI_TKILL && SURVIVES_ABORTS.get());
     if is_fault && let Some(exit) = RUNNING.take() {
         // SAFETY: the kernel passes one.
         let registers = unsafe { &mut (*context.cast::<libc::ucontext_t>()).uc_mcontext };

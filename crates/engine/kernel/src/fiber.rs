@@ -85,10 +85,12 @@ impl Fiber {
     }
 }
 
-/// Runs host code of the user's that a card would not have run. If it crashes, this says how, and what it held is lost.
+/// Runs host code of the user's that a card would not have run. If it crashes or aborts, this says how, and what it
+/// held is lost.
 pub fn survive(body: impl FnOnce() + 'static) -> Result<(), String> {
     let _protection = Protection::new();
-    match Fiber::new(None, Box::new(|_| body())).map_err(|error| error.to_string())?.resume() {
+    let mut fiber = Fiber::new(None, Box::new(|_| body())).map_err(|error| error.to_string())?;
+    match crash::surviving_aborts(|| fiber.resume()) {
         Pause::Crashed(crash) => Err(crash.describe().to_owned()),
         _ => Ok(()),
     }

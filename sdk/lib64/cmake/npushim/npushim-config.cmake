@@ -52,10 +52,23 @@ endif()
 # the target can call the operators.
 function(npushim_add_operators name directory)
   get_filename_component(directory "${directory}" ABSOLUTE)
-  set(package "${CMAKE_CURRENT_BINARY_DIR}/${name}/vendors/customize")
+  set(vendor customize)
+  if(";${ARGN}" MATCHES ";--vendor[=;]([^;]+)")
+    set(vendor "${CMAKE_MATCH_1}")
+  endif()
+  set(package "${CMAKE_CURRENT_BINARY_DIR}/${name}/vendors/${vendor}")
   set(library "${package}/op_api/lib/libcust_opapi.so")
-  add_custom_target(${name}_package ALL BYPRODUCTS "${library}"
-    COMMAND npushim::cli build-op "${directory}" --out "${CMAKE_CURRENT_BINARY_DIR}/${name}" ${ARGN}
+  # A program can link only one library of each soname, so only the first target has the vendor's.
+  get_property(is_taken GLOBAL PROPERTY _NPUSHIM_HAS_OPERATORS)
+  set_property(GLOBAL PROPERTY _NPUSHIM_HAS_OPERATORS TRUE)
+  set(soname libcust_opapi.so)
+  if(is_taken)
+    set(soname "libcust_opapi_${name}.so")
+  endif()
+  set(link "${CMAKE_CURRENT_BINARY_DIR}/${name}/${soname}")
+  add_custom_target(${name}_package ALL BYPRODUCTS "${library}" "${link}"
+    COMMAND npushim::cli build-op "${directory}" --out "${CMAKE_CURRENT_BINARY_DIR}/${name}" "--soname=${soname}" ${ARGN}
+    COMMAND "${CMAKE_COMMAND}" -E create_symlink "${library}" "${link}"
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" VERBATIM USES_TERMINAL)
   # The generated headers have no names yet. A source that includes this empty one is compiled again when they change.
   set(stamp "${CMAKE_CURRENT_BINARY_DIR}/${name}/built.h")
@@ -67,7 +80,7 @@ function(npushim_add_operators name directory)
   set_target_properties(${name} PROPERTIES
     NPUSHIM_PACKAGE "${package}"
     INTERFACE_COMPILE_OPTIONS "-include${stamp};-I${package}/op_api/include"
-    IMPORTED_LOCATION "${library}"
+    IMPORTED_LOCATION "${link}"
     INTERFACE_LINK_LIBRARIES "npushim::nnopbase;npushim::ascendcl")
 endfunction()
 

@@ -1,4 +1,6 @@
 // Between them, these have each kind of parameter, of tiling data and of key.
+#include <cassert>
+
 #include "mix_keys.h"
 #include "register/op_def_registry.h"
 #include "register/tilingdata_base.h"
@@ -42,11 +44,13 @@ ge::graphStatus TileAffine(gert::TilingContext *context)
     context->SetTilingKey(mistake == kUnknownKey ? 5 : std::string(attributes->GetStr(1)) == "staged" ? 20 : 10);
     if (mistake != kNoBlocks) context->SetBlockDim(1);
     if (context->GetTilingKey() == 20) *context->GetWorkspaceSizes(1) = (mistake == kSmallWorkspace ? 0 : 16 << 20) + 256;
+    if (mistake == kLargeWorkspace) *context->GetWorkspaceSizes(1) = 20000000;
     return mistake == kFailure ? ge::GRAPH_FAILED : ge::GRAPH_SUCCESS;
 }
 
 ge::graphStatus InferAffine(gert::InferShapeContext *context)
 {
+    assert(*context->GetAttrs()->GetInt(3) != kAssertingInference);
     const bool crashes = *context->GetAttrs()->GetInt(3) == kCrashingInference;
     *context->GetOutputShape(0) = *context->GetInputShape(crashes ? 9 : 0);
     return ge::GRAPH_SUCCESS;
@@ -119,5 +123,16 @@ struct Positives : OpDef {
     }
 };
 OP_ADD(Positives);
+
+// y = 2 * value. No tensor decides between its combinations.
+struct Doubled : OpDef {
+    explicit Doubled(const char *name) : OpDef(name)
+    {
+        Input("value").DataType({ge::DT_FLOAT, ge::DT_INT32}).FormatList({ge::FORMAT_ND}).Scalar();
+        Output("y").DataTypeList({ge::DT_INT64}).FormatList({ge::FORMAT_ND});
+        AICore().SetTiling([](gert::TilingContext *context) { return context->SetBlockDim(1); }).AddConfig("ascend910b");
+    }
+};
+OP_ADD(Doubled);
 
 }  // namespace ops

@@ -15,7 +15,7 @@ extern "C" __global__ __aicore__ void affine(GM_ADDR x, GM_ADDR bias, GM_ADDR y,
         } else if constexpr (TILING_KEY_IS(STAGED)) {
             KERNEL_TASK_TYPE(STAGED, KERNEL_TYPE_MIX_AIC_1_1);
             if ASCEND_IS_AIC {
-                auto *stage = reinterpret_cast<DTYPE_X *>(AscendC::GetUserWorkspace(workspace));
+                auto *stage = reinterpret_cast<DTYPE_X *>(AscendC::GetUserWorkspace(workspace)) + given.shifts[0];
                 *stage = value;
                 reinterpret_cast<DTYPE_Y *>(y)[index] = -*stage;
             }

@@ -70,6 +70,10 @@ impl Values {
         }
     }
 
+    fn usual_type(&self) -> u32 {
+        if matches!(self, Self::Ints(_)) { types::INT64 } else { types::FLOAT }
+    }
+
     pub fn count(&self) -> usize {
         match self {
             Self::Ints(values) => values.len(),
@@ -148,6 +152,7 @@ impl CustomArguments {
                 Role::Output(index) => first_output + index,
             };
             let scalar = |scalar: &Key| SCALARS.get_named(scalar.handle().cast(), name)?;
+            let mut own_type = None;
             let values = match slot.passed {
                 Passed::Int | Passed::Bool => Values::Ints(vec![word as i64]),
                 Passed::Float => Values::Floats(vec![f64::from_bits(word) as f32]),
@@ -160,10 +165,17 @@ impl CustomArguments {
                     }
                     continue;
                 }
-                Passed::Scalar => Values::of_scalars(&[scalar(&key(handle))?]),
+                Passed::Scalar => {
+                    let only = scalar(&key(handle))?;
+                    own_type = Some(only.dtype());
+                    Values::of_scalars(&[only])
+                }
                 Passed::Scalars => {
                     let members = SCALAR_LISTS.get_named(handle.cast(), name)?;
-                    Values::of_scalars(&members.iter().map(scalar).collect::<Reply<Vec<_>>>()?)
+                    let scalars = members.iter().map(scalar).collect::<Reply<Vec<_>>>()?;
+                    let dtypes = || scalars.iter().map(|it| it.dtype());
+                    own_type = dtypes().find(|it| it.is_float()).or_else(|| dtypes().next());
+                    Values::of_scalars(&scalars)
                 }
                 Passed::Ints => Values::Ints(INT_ARRAYS.get_named(handle.cast(), name)?),
                 Passed::Floats => Values::Floats(FLOAT_ARRAYS.get_named(handle.cast(), name)?),
@@ -177,7 +189,7 @@ impl CustomArguments {
                 copied.attributes[index] = values;
             } else {
                 let dims = if slot.passed == Passed::Scalar { Vec::new() } else { vec![values.count() as i64] };
-                let element = if matches!(values, Values::Ints(_)) { types::INT64 } else { types::FLOAT };
+                let element = own_type.and_then(ascend::elements::to_acl).map_or(values.usual_type(), |it| it.0 as u32);
                 copied.members[parameter].push(Member { element, format: types::ND, dims, data: Data::Given(values) });
             }
         }
@@ -200,7 +212,7 @@ impl CustomArguments {
         Ok(())
     }
 
-    /// How well a combination fits: not at all, or better the more host values keep their type.
+    /// How well a combination fits: not at all, or better the more host values keep their type, or at least their kind.
     pub fn fit(&self, combination: &[(u32, u32)], has_strict_formats: bool) -> Option<usize> {
         let plain = |format| if AS_ND.contains(&format) && !has_strict_formats { types::ND } else { format };
         let mut kept = 0;
@@ -209,8 +221,13 @@ impl CustomArguments {
                 Some(Member { data: Data::Device(_), .. }) => {
                     (members[0].element == element && plain(members[0].format) == plain(format)).then_some(())?;
                 }
-                Some(member) => kept += usize::from(member.element == element),
-                None => {}
+                Some(Member { data: Data::Given(values), element: own, .. }) => {
+                    let is_float = true_type(element).is_some_and(DType::is_float);
+                    let is_same_kind = is_float != matches!(values, Values::Ints(_));
+                    let likeness = [is_same_kind, values.usual_type() == element, *own == element];
+                    kept += likeness.iter().rposition(|&holds| holds).map_or(0, |rank| rank + 1);
+                }
+                _ => {}
             }
         }
         Some(kept)

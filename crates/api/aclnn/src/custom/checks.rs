@@ -17,8 +17,9 @@ pub fn finding(kind: FindingKind, severity: Severity, message: String, fix: &str
         .fixed_by(fix.to_owned())
 }
 
-fn report(severity: Severity, message: String, fix: &str) {
-    process::report(&finding(FindingKind::Operator, severity, message, fix));
+/// Working operators have placeholders for inference. A kernel that really leaves its memory has an error of its own.
+fn warn(message: String, fix: &str) {
+    process::report(&finding(FindingKind::Operator, Severity::Warning, message, fix));
 }
 
 fn compare(operator: &str, name: &str, given: &Member, inferred: &Inferred) {
@@ -29,13 +30,11 @@ fn compare(operator: &str, name: &str, given: &Member, inferred: &Inferred) {
         && (dims.len() != given.dims.len()
             || dims.iter().zip(&given.dims).any(|(&own, &given)| own >= 0 && own != given))
     {
-        let count = |dims: &[i64]| dims.iter().fold(1i64, |count, &size| count.saturating_mul(size.max(0)));
-        let severity = if count(&given.dims) < count(dims) { Severity::Error } else { Severity::Warning };
-        report(severity, format!("output {name} has the shape {:?}, and {operator} infers {dims:?}", given.dims), fix);
+        warn(format!("output {name} has the shape {:?}, and {operator} infers {dims:?}", given.dims), fix);
     }
     if let Some(inferred) = types::of(inferred.element).filter(|inferred| inferred.number != given.element) {
         let given = types::type_name(given.element);
-        report(Severity::Warning, format!("output {name} is {given}, and {operator} infers {}", inferred.name), fix);
+        warn(format!("output {name} is {given}, and {operator} infers {}", inferred.name), fix);
     }
 }
 
@@ -52,7 +51,7 @@ pub fn outputs(host: Host, definition: &Definition, arguments: &CustomArguments)
         }
         Err(reason) => {
             let message = format!("tiling takes these arguments, and the inference of {operator} fails: {reason}");
-            report(Severity::Warning, message, "correct the inference, which a graph would run");
+            warn(message, "correct the inference, which a graph would run");
         }
     }
 }
@@ -68,7 +67,7 @@ pub fn strides(config: &Config, arguments: &CustomArguments, is_packed: impl Fn(
             let (name, strides) = (tensor.name(), tensor.layout().strides());
             let message = format!("{name} has the strides {strides:?}, and the kernel gets only its address");
             let fix = "pass a dense tensor; or give an input AutoContiguous(), or IgnoreContiguous() if the kernel is told its strides";
-            report(Severity::Warning, message, fix);
+            warn(message, fix);
         }
     }
 }

@@ -93,7 +93,7 @@ impl Operator {
                 package::indices(&folder).map_err(|reason| format!("{reason}; build the package again"))?;
             indices.retain(|index| index.operator == definition.name);
             if !indices.is_empty() {
-                // Of two packages with one operator the earlier counts, and a registration replaces those before it.
+                // A library runs its own functions. For those that it lacks, the last registration counts.
                 installed[position + 1..].iter().rev().for_each(|later| _ = load_host_code(later));
                 let host = load_host_code(root)?;
                 installed[..position].iter().rev().for_each(|earlier| _ = load_host_code(earlier));

@@ -32,6 +32,19 @@ impl KernelTask {
         Self { kernel, _uploads: uploads, outputs, workspace_size, call: current_call() }
     }
 
+    /// For a failure that a workspace without the system's part would explain.
+    fn workspace_hint(&self, failure: &str) -> Option<String> {
+        let size = self.workspace_size;
+        let is_stray = ["device memory", "bad pointer", "allocation"].iter().any(|sign| failure.contains(sign));
+        if let Some(own) = size.checked_sub(SYSTEM_WORKSPACE) {
+            let room = format!("its workspace has {own} bytes after the system's 16 MiB");
+            return is_stray.then(|| format!(" ({room}; if it uses more, {ADD_SYSTEM_PART})"));
+        }
+        // With no workspace at all, a kernel that uses one follows a null pointer.
+        (size > 0 || failure.contains("device memory"))
+            .then(|| format!(" (its workspace lacks the system's 16 MiB; if it uses one, {ADD_SYSTEM_PART})"))
+    }
+
     /// Bytes that the caller has filled count as written. It is a warning, since some outputs are only a capacity.
     fn check_outputs(&self, memory: &Memory) {
         let Some((checker, _)) = process::checker() else { return };
@@ -56,12 +69,10 @@ impl Work for KernelTask {
         let mut outcome = self.kernel.run(memory);
         match &mut outcome {
             Ok(()) => self.check_outputs(memory),
-            Err(ExecutionError::Work(error)) if self.workspace_size < SYSTEM_WORKSPACE => {
-                let hint = format!(" (its workspace lacks the system's 16 MiB; if it uses one, {ADD_SYSTEM_PART})");
-                // With no workspace at all, a kernel that uses one follows a null pointer.
-                let is_likely =
-                    |error: &&mut TaskError| self.workspace_size > 0 || error.message.contains("device memory");
-                error.downcast_mut().filter(is_likely).into_iter().for_each(|error| error.message += &hint);
+            Err(ExecutionError::Work(error)) => {
+                if let Some(TaskError { message, .. }) = error.downcast_mut::<TaskError>() {
+                    *message += &self.workspace_hint(message).unwrap_or_default();
+                }
             }
             Err(_) => {}
         }

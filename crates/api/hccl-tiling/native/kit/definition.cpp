@@ -153,7 +153,9 @@ bool Describe(const char *type, Definition &definition)
 {
     const auto records = FindRecords<Added>(Kind::Definition, type);
     if (records.empty()) return false;
-    const auto &newest = *records.back();
+    const auto own = std::find_if(records.rbegin(), records.rend(),
+                                  [](auto *record) { return servesPackage && record->library == ThisLibrary(); });
+    const auto &newest = own == records.rend() ? *records.back() : **own;
     definition = Definition();
     definition.type = type;
     definition.place = newest.value.place;

@@ -46,6 +46,7 @@ void Add(TilingCase &call, const npushim_host_attribute &it)
 
 TilingCase CaseOf(const npushim_host_call &it)
 {
+    npushim_host::servesPackage = true;
     // It tells of the absent optional parameters at the end.
     const auto definition = npushim_host::KeptDefinition(it.type);
     TilingCase call(it.type);

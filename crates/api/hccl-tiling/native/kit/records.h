@@ -4,8 +4,10 @@
 #define NPUSHIM_CXX_KIT_RECORDS_H
 
 #include <algorithm>
+#include <optional>
 
 #include "npushim/kit/definition.h"
+#include "npushim/kit/registry.h"
 #include "support.h"
 
 namespace npushim_host {
@@ -24,6 +26,15 @@ template <class Value> struct RecordOf : Record {
     Value value;
 };
 
+inline const void *ThisLibrary() { return reinterpret_cast<const void *>(&npushim::core::Find); }
+
+// Set once this library is called for its package's kernels. What it has registered itself then counts before what
+// others have: another package may have the same operator, with other tiling data.
+inline std::atomic<bool> servesPackage;
+
+// Empty for an unknown operator.
+std::optional<gert::OpImplKernelRegistry::OpImplFunctionsV2> FunctionsOf(const char *type);
+
 // Null without the core.
 inline std::atomic<const Record *> *NewestRecord()
 {
@@ -36,8 +47,7 @@ template <class Value> void AddRecord(Kind kind, const char *name, Value value)
 {
     auto *newest = NewestRecord();
     if (newest == nullptr) return;
-    const auto *library = reinterpret_cast<const void *>(&npushim::core::Find);
-    auto *record = new RecordOf<Value>{{kind, name, library, newest->load()}, std::move(value)};
+    auto *record = new RecordOf<Value>{{kind, name, ThisLibrary(), newest->load()}, std::move(value)};
     while (!newest->compare_exchange_weak(record->older, record)) {}
 }
 

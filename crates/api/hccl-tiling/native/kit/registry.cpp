@@ -3,13 +3,41 @@
 
 #include <dlfcn.h>
 
-#include "support.h"
+#include <map>
+#include <mutex>
+
+#include "records.h"
 
 namespace gert {
 
 using Functions = OpImplKernelRegistry::OpImplFunctionsV2;
 
 static_assert(std::is_trivial_v<Functions> && sizeof(Functions) <= 256, "the core keeps it as zeroed bytes");
+
+namespace {
+
+// What this library has registered, by the operator's entry in the registry.
+struct Own {
+    std::mutex lock;
+    std::map<const Functions *, Functions> functions;
+};
+
+Own &TheOwn()
+{
+    // Calls may come after static destructors.
+    static Own &own = *new Own;
+    return own;
+}
+
+template <class Change> void Set(Functions *entry, const Change &change)
+{
+    if (entry == nullptr) return;
+    const std::lock_guard<std::mutex> held(TheOwn().lock);
+    change(*entry);
+    change(TheOwn().functions[entry]);
+}
+
+}  // namespace
 
 OpImplRegisterV2::OpImplRegisterV2(const char *opType)
 {
@@ -20,19 +48,19 @@ OpImplRegisterV2::OpImplRegisterV2(const char *opType)
 
 OpImplRegisterV2 &OpImplRegisterV2::InferShape(InferShapeKernelFunc infer)
 {
-    if (functions_ != nullptr && infer != nullptr) functions_->infer_shape = infer;
+    if (infer != nullptr) Set(functions_, [&](Functions &it) { it.infer_shape = infer; });
     return *this;
 }
 
 OpImplRegisterV2 &OpImplRegisterV2::InferShapeRange(InferShapeRangeKernelFunc infer)
 {
-    if (functions_ != nullptr && infer != nullptr) functions_->infer_shape_range = infer;
+    if (infer != nullptr) Set(functions_, [&](Functions &it) { it.infer_shape_range = infer; });
     return *this;
 }
 
 OpImplRegisterV2 &OpImplRegisterV2::InferDataType(InferDataTypeKernelFunc infer)
 {
-    if (functions_ != nullptr && infer != nullptr) functions_->infer_datatype = infer;
+    if (infer != nullptr) Set(functions_, [&](Functions &it) { it.infer_datatype = infer; });
     return *this;
 }
 
@@ -48,21 +76,19 @@ OpImplRegisterV2 &OpImplRegisterV2::InferOutDataTypeSameWithFirstInput()
 
 OpImplRegisterV2 &OpImplRegisterV2::Tiling(ge::graphStatus (*tiling)(TilingContext *), size_t maxTilingDataSize)
 {
-    if (functions_ != nullptr && tiling != nullptr) {
-        functions_->tiling = tiling;
-        functions_->max_tiling_data_size = maxTilingDataSize;
-    }
+    if (tiling == nullptr) return *this;
+    Set(functions_, [&](Functions &it) { it.tiling = tiling, it.max_tiling_data_size = maxTilingDataSize; });
     return *this;
 }
 
 OpImplRegisterV2 &OpImplRegisterV2::TilingParse(ge::graphStatus (*parse)(TilingParseContext *), void *(*create)(),
                                                 void (*destroy)(void *))
 {
-    if (functions_ != nullptr) {
-        functions_->tiling_parse = reinterpret_cast<decltype(Functions::tiling_parse)>(parse);
-        functions_->compile_info_creator = create;
-        functions_->compile_info_deleter = destroy;
-    }
+    Set(functions_, [&](Functions &it) {
+        it.tiling_parse = reinterpret_cast<decltype(Functions::tiling_parse)>(parse);
+        it.compile_info_creator = create;
+        it.compile_info_deleter = destroy;
+    });
     return *this;
 }
 
@@ -103,3 +129,17 @@ ge::graphStatus DefaultOpImplSpaceRegistryV2::SetSpaceRegistry(const std::shared
 }
 
 }  // namespace gert
+
+std::optional<gert::Functions> npushim_host::FunctionsOf(const char *type)
+{
+    const gert::Functions *entry = gert::OpImplSpaceRegistryV2().GetOpImpl(type);
+    if (entry == nullptr) return std::nullopt;
+    if (!servesPackage) return *entry;
+    const std::lock_guard<std::mutex> held(gert::TheOwn().lock);
+    const gert::Functions &own = gert::TheOwn().functions[entry];
+    gert::Functions chosen = own.tiling != nullptr ? own : *entry;
+    // A package may have its inference in a library of its own.
+    chosen.infer_shape = own.infer_shape != nullptr ? own.infer_shape : entry->infer_shape;
+    chosen.infer_datatype = own.infer_datatype != nullptr ? own.infer_datatype : entry->infer_datatype;
+    return chosen;
+}

@@ -259,8 +259,8 @@ std::string TilingCase::Execute(ProductScope &scope, TilingResult &result) const
 {
     result.soc = kit::TextOf(scope.Platform(), "version", "SoC_version");
     for (const auto &[name, ranks] : groups_) scope.Group(name, ranks);
-    const auto *functions = gert::OpImplSpaceRegistryV2().GetOpImpl(opType_.c_str());
-    if (functions == nullptr || functions->tiling == nullptr) return opType_ + " has no tiling function";
+    const auto functions = host::FunctionsOf(opType_.c_str());
+    if (!functions || functions->tiling == nullptr) return opType_ + " has no tiling function";
     Call call(*this, false);
     if (!call.problem.empty()) return call.problem;
 
@@ -299,8 +299,8 @@ InferenceResult TilingCase::Infer() const
 
 std::string TilingCase::Execute(InferenceResult &result) const
 {
-    const auto *functions = gert::OpImplSpaceRegistryV2().GetOpImpl(opType_.c_str());
-    if (functions == nullptr) return opType_ + " is not registered";
+    const auto functions = host::FunctionsOf(opType_.c_str());
+    if (!functions) return opType_ + " is not registered";
     Call call(*this, true);
     if (!call.problem.empty()) return call.problem;
     const fe::PlatFormInfos unused;
