@@ -8,6 +8,7 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use input::operator::snake_case;
 
 use crate::api_table::{Function, Kind, Parameter, Table};
 use crate::files;
@@ -74,20 +75,6 @@ fn place(function: &Function) -> Option<(&'static str, String)> {
     let name = function.name.replacen(start, new_start, 1);
     let name = SPELLINGS.iter().fold(name, |name, (in_c, in_python)| name.replace(in_c, in_python));
     (HEADERS.contains(&header) && name.starts_with(char::is_uppercase)).then_some(((*module)?, snake_case(&name)))
-}
-
-/// A run of capitals is one word, as in `SetAIPPCscParams`.
-fn snake_case(name: &str) -> String {
-    let letters: Vec<_> = name.chars().collect();
-    let mut words = String::new();
-    for (at, letter) in letters.iter().enumerate() {
-        let ends_run = letters.get(at + 1).is_some_and(char::is_ascii_lowercase);
-        if at > 0 && letter.is_ascii_uppercase() && (ends_run || !letters[at - 1].is_ascii_uppercase()) {
-            words.push('_');
-        }
-        words.push(letter.to_ascii_lowercase());
-    }
-    words
 }
 
 /// A C value that is one Python value.
