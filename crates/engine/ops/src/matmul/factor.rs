@@ -1,0 +1,141 @@
+//! The factors of a product, and how a block of one is read.
+
+use std::ops::Range;
+
+use super::lines::Lines;
+use crate::{Number, Tensor, scratch};
+
+/// Called with the index of a matrix, that of one of its lines, and an index along the line. It fills the slice with
+/// the elements from there on.
+pub type ReadLine<'a, T> = dyn Fn(usize, usize, usize, &mut [T]) + Sync + 'a;
+
+/// Matrices that are read by *lines*: runs of their rows, or of their columns.
+pub struct Factor<'a, T> {
+    source: Source<'a, T>,
+    pub(super) by_columns: bool,
+}
+
+enum Source<'a, T> {
+    /// Its row-major order is that of matrices of `lines` lines of `len`. If `is_in_place`, those are its last two
+    /// dimensions, and a kernel can read them where they lie.
+    Tensor {
+        tensor: Tensor,
+        lines: usize,
+        len: usize,
+        is_in_place: bool,
+    },
+    Slice {
+        values: &'a [T],
+        pitch: usize,
+    },
+    Computed(&'a ReadLine<'a, T>),
+}
+
+impl<'a, T: Number> Factor<'a, T> {
+    /// The matrices in the last two dimensions of `tensor`, which may have any type and strides.
+    pub fn of(tensor: &Tensor) -> Self {
+        let (rows, columns) = (tensor.rank() - 2, tensor.rank() - 1);
+        let by_columns = lies_by_columns(tensor);
+        let tensor = if by_columns { tensor.transpose(rows, columns) } else { tensor.clone() };
+        let (lines, len) = (tensor.shape()[rows], tensor.shape()[columns]);
+        let is_in_place = tensor.dtype() == T::DTYPE && (len == 1 || tensor.layout().strides()[columns] == 1);
+        Self { source: Source::Tensor { tensor, lines, len, is_in_place }, by_columns }
+    }
+
+    /// The elements of `tensor` in row-major order, as matrices of `rows` by `columns`.
+    pub fn reshaped(tensor: &Tensor, rows: usize, columns: usize) -> Self {
+        let source = Source::Tensor { tensor: tensor.clone(), lines: rows, len: columns, is_in_place: false };
+        let view = tensor.reshape(&[tensor.count() / (rows * columns).max(1), rows, columns]);
+        view.map_or(Self { source, by_columns: false }, |view| Self::of(&view))
+    }
+
+    /// One matrix, whose lines start `pitch` apart.
+    pub fn in_slice(values: &'a [T], pitch: usize, by_columns: bool) -> Self {
+        Self { source: Source::Slice { values, pitch }, by_columns }
+    }
+
+    pub fn computed(by_columns: bool, read: &'a ReadLine<'a, T>) -> Self {
+        Self { source: Source::Computed(read), by_columns }
+    }
+
+    pub fn transposed(self) -> Self {
+        Self { by_columns: !self.by_columns, ..self }
+    }
+
+    /// A block, where it lies if possible, and otherwise in `buffer`.
+    pub(super) fn block<'b>(&'b self, block: Block, buffer: &'b mut Buffer<T>) -> Lines<'b, T> {
+        let Block { matrix, lines, along } = &block;
+        match &self.source {
+            Source::Tensor { tensor, is_in_place: true, .. } => {
+                let (strides, line_dim) = (tensor.layout().strides(), tensor.rank() - 2);
+                let mut first = tensor.layout().offset() + lines.start as isize * strides[line_dim];
+                let mut outer = *matrix;
+                for dim in (0..line_dim).rev() {
+                    first += (outer % tensor.shape()[dim]) as isize * strides[dim];
+                    outer /= tensor.shape()[dim];
+                }
+                let first = first + along.start as isize;
+                Lines::stored(tensor.storage(), first, strides[line_dim], lines.len(), along.len())
+            }
+            Source::Slice { values, pitch } => {
+                Lines::of(&values[lines.start * pitch + along.start..], *pitch, lines.len(), along.len())
+            }
+            _ => self.copy(along.len(), block, buffer),
+        }
+    }
+
+    /// A block in `buffer`, with its lines made up to `len` by whatever was there.
+    pub(super) fn copy<'b>(&self, len: usize, block: Block, buffer: &'b mut Buffer<T>) -> Lines<'b, T> {
+        let Block { matrix, lines, along } = block;
+        let (count, pitch) = (lines.len(), len.next_multiple_of(LINE / size_of::<T>()));
+        let values = buffer.take(count * pitch);
+        for (index, line) in lines.enumerate() {
+            let into = &mut values[index * pitch..][..along.len()];
+            match &self.source {
+                Source::Tensor { tensor, lines, len, .. } => {
+                    tensor.read((matrix * lines + line) * len + along.start, into);
+                }
+                Source::Slice { values, pitch } => into.copy_from_slice(&values[line * pitch..][along.clone()]),
+                Source::Computed(read) => read(matrix, line, along.start, into),
+            }
+        }
+        Lines::of(values, pitch, count, len)
+    }
+}
+
+/// Whether the elements of a column are closer together than those of a row.
+pub(super) fn lies_by_columns(matrices: &Tensor) -> bool {
+    let distance = |dim: usize| match (matrices.shape()[dim], matrices.layout().strides()[dim]) {
+        (1, _) => usize::MAX,
+        (_, 0) => usize::MAX - 1,
+        (_, stride) => stride.unsigned_abs(),
+    };
+    distance(matrices.rank() - 2) < distance(matrices.rank() - 1)
+}
+
+/// The same part of some lines of one matrix.
+pub(super) struct Block {
+    pub matrix: usize,
+    pub lines: Range<usize>,
+    pub along: Range<usize>,
+}
+
+/// The bytes of a cache line.
+const LINE: usize = 64;
+
+/// Scratch memory that grows as it is needed.
+#[derive(Default)]
+pub(super) struct Buffer<T>(Vec<T>);
+
+impl<T: Number> Buffer<T> {
+    /// `len` elements of any value, from the start of a cache line.
+    #[inline]
+    pub fn take(&mut self, len: usize) -> &mut [T] {
+        let room = len + LINE / size_of::<T>();
+        if self.0.len() < room {
+            self.0 = scratch::zeros(room);
+        }
+        let skipped = self.0.as_ptr().addr().wrapping_neg() % LINE / size_of::<T>();
+        &mut self.0[skipped..][..len]
+    }
+}

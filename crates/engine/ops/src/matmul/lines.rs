@@ -1,0 +1,80 @@
+//! The blocks that kernels read. They may lie in a tensor's storage, to which no reference is made, so they hold
+//! pointers. Every way to make one checks its bounds.
+
+use std::marker::PhantomData;
+use std::ops::Range;
+
+use crate::storage::Storage;
+
+/// `count` runs of `len` readable elements, of any alignment.
+#[derive(Clone, Copy)]
+pub struct Lines<'a, T> {
+    start: *const T,
+    pitch: isize,
+    count: usize,
+    len: usize,
+    source: PhantomData<&'a [T]>,
+}
+
+impl<'a, T: Copy> Lines<'a, T> {
+    pub fn of(values: &'a [T], pitch: usize, count: usize, len: usize) -> Self {
+        assert!(count > 0 && (count - 1) * pitch + len <= values.len());
+        Self { start: values.as_ptr(), pitch: pitch as isize, count, len, source: PhantomData }
+    }
+
+    pub fn stored(storage: &'a Storage, first: isize, pitch: isize, count: usize, len: usize) -> Self {
+        let last = first + (count as isize - 1) * pitch;
+        let start = storage.checked::<T>(first, first.min(last)..first.max(last) + len as isize);
+        Self { start, pitch, count, len, source: PhantomData }
+    }
+
+    /// The same part of each line.
+    pub fn along(self, part: Range<usize>) -> Self {
+        assert!(part.end <= self.len);
+        Self { start: self.at(0, part.start), len: part.len(), ..self }
+    }
+
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline(always)]
+    pub fn at(&self, line: usize, index: usize) -> *const T {
+        self.start.wrapping_offset(line as isize * self.pitch).wrapping_add(index)
+    }
+}
+
+/// Some rows of a right factor, as `count` panels of a kernel's width.
+#[derive(Clone, Copy)]
+pub struct Panels<'a, T> {
+    first: Lines<'a, T>,
+    step: usize,
+    count: usize,
+}
+
+impl<'a, T: Copy> Panels<'a, T> {
+    /// Panels that lie side by side in `rows`.
+    pub fn across(rows: Lines<'a, T>, width: usize) -> Self {
+        Self { first: rows.along(0..width), step: width, count: rows.len / width }
+    }
+
+    /// Panels that follow each other in `values`.
+    pub fn packed(values: &'a [T], depth: usize, width: usize) -> Self {
+        let step = depth * width;
+        Self { first: Lines::of(values, width, depth, width), step, count: values.len() / step }
+    }
+
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    #[inline(always)]
+    pub fn panel(&self, index: usize) -> Lines<'a, T> {
+        assert!(index < self.count);
+        Lines { start: self.first.at(0, index * self.step), ..self.first }
+    }
+}
