@@ -94,7 +94,7 @@ fn add_operators(path: &Path, pattern: &Header, headers: &mut BTreeMap<String, H
         let stem: Ident = attribute.parse_args()?;
         let header = Header { path: pattern.path.replace('*', &stem.to_string()), ..pattern.clone() };
         let contents = headers.entry(header.path.clone()).or_insert(HeaderContents { header, items: Vec::new() });
-        let expanded: syn::File = syn::parse2(operator::entry_points(&declaration)?)?;
+        let expanded: syn::File = syn::parse2(operator::prototypes(&declaration)?)?;
         contents.items.extend(read_items(expanded.items, pattern.status.as_deref())?);
     }
     Ok(())

@@ -142,14 +142,7 @@ fn copies_onto_itself(operands: &[Operand]) -> bool {
     are_alike && are_dense && !tensor.is_empty() && a.lowest() == b.lowest()
 }
 
-/// The first phase of an operator that is not simulated.
-pub fn refuse_to_plan(workspace_size: Out<u64>) -> Reply {
-    workspace_size.set_optional(0);
-    Err(Rejection::not_simulated())
-}
-
 /// The first phase.
-#[inline(never)]
 pub fn plan(
     operator: &Operator,
     raw: &[RawArgument],
@@ -192,7 +185,6 @@ pub fn plan(
 }
 
 /// The second phase. Refused or not, it releases the executor unless that is repeatable.
-#[inline(never)]
 pub fn launch(
     operator: &'static str,
     workspace: Addr,

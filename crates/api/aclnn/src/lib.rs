@@ -23,6 +23,7 @@
 //! | --- | --- |
 //! | `operators`, `base`, `init`, `weight_size` | the entry points |
 //! | `custom` | the operators that users build |
+//! | `exports` | the way from an operator's two exports to its phases, or to the vendor |
 //! | `executor` | the two phases |
 //! | `fused`, `task`, `workspace` | planned work, and its run on a stream |
 //! | `parameters` | the types of a body's parameters |
@@ -41,6 +42,7 @@ mod descriptors;
 mod element_types;
 mod errors;
 mod executor;
+mod exports;
 mod fused;
 mod init;
 mod inspect;

@@ -16,10 +16,7 @@ pub fn expand(arguments: &Arguments, declaration: &Declaration) -> syn::Result<T
         return Err(Error::new(name.span(), "an entry point has a body unless it is `unsupported`"));
     }
     let parameters = declaration.c_parameters()?;
-    let Some(spare_registers) = (FLOAT_REGISTERS - 1).checked_sub(parameters.iter().filter(|it| is_float(it)).count())
-    else {
-        return Err(Error::new(name.span(), "an export can carry at most seven floating-point parameters"));
-    };
+    let padding = padding(name, parameters.iter().filter(|it| is_float(it)).count())?;
 
     let names: Vec<_> = parameters.iter().map(|parameter| parameter.name).collect();
     let raw_types: Vec<_> = parameters.iter().map(raw_type).collect();
@@ -32,7 +29,6 @@ pub fn expand(arguments: &Arguments, declaration: &Declaration) -> syn::Result<T
     let body = call_of_body(declaration, &parameters);
     let shown = parameters.iter().map(shown);
     let floats_are_counted = floats_are_counted(&parameters);
-    let padding = (0..spare_registers).map(|_| quote!(_: f64));
 
     let visibility = &declaration.visibility;
     let text = name.to_string();
@@ -84,7 +80,7 @@ pub fn expand(arguments: &Arguments, declaration: &Declaration) -> syn::Result<T
             }
 
             // Kept apart from `serve`, so that it needs no frame and ends in a jump.
-            unsafe extern "C" fn route(#(#names: #raw_types,)* #(#padding,)* #site: f64) -> #returned {
+            unsafe extern "C" fn route(#(#names: #raw_types,)* #padding #site: f64) -> #returned {
                 #shortcut
                 unsafe { serve(#(#names,)* #site) }
             }
@@ -123,6 +119,14 @@ pub fn expand(arguments: &Arguments, declaration: &Declaration) -> syn::Result<T
             }
         }
     })
+}
+
+/// The parameters that fill the floating-point registers between an export's own `floats` and its return address.
+pub fn padding(name: &Ident, floats: usize) -> syn::Result<TokenStream> {
+    let spare = (FLOAT_REGISTERS - 1).checked_sub(floats);
+    let spare =
+        spare.ok_or_else(|| Error::new(name.span(), "an export can carry at most seven floating-point parameters"))?;
+    Ok((0..spare).map(|_| quote!(_: f64,)).collect())
 }
 
 fn label(parameter: &Parameter) -> String {

@@ -3,6 +3,7 @@
 
 mod any_bits;
 mod entry;
+mod operator;
 
 use entry_syntax::{Arguments, Declaration};
 use proc_macro2::Ident;
@@ -20,7 +21,7 @@ pub fn entry(arguments: proc_macro::TokenStream, item: proc_macro::TokenStream) 
 pub fn operator(header: proc_macro::TokenStream, item: proc_macro::TokenStream) -> proc_macro::TokenStream {
     parse_macro_input!(header as Ident);
     let declaration = parse_macro_input!(item as Declaration);
-    entry_syntax::operator::entry_points(&declaration).unwrap_or_else(Error::into_compile_error).into()
+    operator::expand(&declaration).unwrap_or_else(Error::into_compile_error).into()
 }
 
 #[proc_macro_derive(AnyBits)]

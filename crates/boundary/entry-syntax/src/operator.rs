@@ -94,13 +94,18 @@ fn type_rules(operator: &Declaration, parameters: &[&Ident]) -> syn::Result<Vec<
     Ok(rules)
 }
 
+/// What C calls a parameter.
+pub fn label(name: &Ident) -> String {
+    name.unraw().to_string().trim_end_matches('_').to_owned()
+}
+
 /// The declaration as the static `data`. Whatever is added here is compiled for every operator.
-fn description(operator: &Declaration, data: &Ident) -> syn::Result<TokenStream> {
+pub fn description(operator: &Declaration, data: &Ident) -> syn::Result<TokenStream> {
     let Declaration { signature, body, .. } = operator;
     let syn::Signature { ident, inputs, output, .. } = signature;
     let text = ident.to_string();
     let (names, types): (Vec<_>, Vec<_>) = operator.parameters()?.into_iter().unzip();
-    let labels = names.iter().map(|name| name.unraw().to_string().trim_end_matches('_').to_owned());
+    let labels = names.iter().map(|name| label(name));
     let indices = 0..names.len();
     let is_fused = output.to_token_stream().into_iter().any(|token| token.to_string() == "Fused");
     let variant = if is_fused { quote!(Fused) } else { quote!(Single) };
@@ -133,40 +138,33 @@ fn description(operator: &Declaration, data: &Ident) -> syn::Result<TokenStream>
     })
 }
 
-/// The two `#[entry]` functions of an operator: `NAMEGetWorkspaceSize` and `NAME`.
-pub fn entry_points(operator: &Declaration) -> syn::Result<TokenStream> {
+/// The names of the parameters before `workspaceSize`, and their types in the prototype.
+pub fn c_parameters(operator: &Declaration) -> syn::Result<Vec<(&Ident, TokenStream)>> {
+    Ok(operator.parameters()?.into_iter().map(|(name, ty)| (name, c_type(ty))).collect())
+}
+
+/// The arguments of `#[entry]` that both phases have.
+pub fn service(operator: &Declaration) -> TokenStream {
+    if operator.body.is_some() { quote!(opapi) } else { quote!(opapi, unsupported) }
+}
+
+/// `NAMEGetWorkspaceSize` and `NAME` as the header generator reads other entry points.
+pub fn prototypes(operator: &Declaration) -> syn::Result<TokenStream> {
     let is_ours = |attribute: &Attribute| ["takes", "on_card"].iter().any(|name| attribute.path().is_ident(name));
     let attributes = operator.attributes.iter().filter(|attribute| !is_ours(attribute));
     let name = &operator.signature.ident;
-    let (names, types): (Vec<_>, Vec<_>) = operator.parameters()?.into_iter().unzip();
-    let types = types.into_iter().map(c_type);
-    let mut service = quote!(opapi, unsupported);
-    let mut described = TokenStream::new();
-    let mut plan = quote!(#(_ = #names;)* _ = executor; crate::executor::refuse_to_plan(workspaceSize));
-    let mut launch = quote!(;);
-    if operator.body.is_some() {
-        let text = name.to_string();
-        let data = format_ident!("{name}_OPERATOR");
-        service = quote!(opapi);
-        described = description(operator, &data)?;
-        plan = quote!(crate::executor::plan(&#data, &[#(#names.into()),*], workspaceSize, executor));
-        launch = quote!({ crate::executor::launch(#text, workspace, workspaceSize, executor, stream) });
-    }
+    let (names, types): (Vec<_>, Vec<_>) = c_parameters(operator)?.into_iter().unzip();
+    let service = service(operator);
     let first = format_ident!("{name}GetWorkspaceSize");
     let about_second = format!(" Queues what `{first}` planned.");
     Ok(quote! {
-        #described
-
         #(#attributes)*
         #[entry(#service)]
-        pub fn #first(#(#names: #types,)* workspaceSize: Out<u64>, executor: Out<*mut aclOpExecutor>) -> Reply {
-            #plan
-        }
+        pub fn #first(#(#names: #types,)* workspaceSize: Out<u64>, executor: Out<*mut aclOpExecutor>) -> Reply {}
 
         #[doc = #about_second]
         #[entry(#service)]
-        pub fn #name(workspace: Addr, workspaceSize: u64, executor: *mut aclOpExecutor, stream: aclrtStream) -> Reply
-        #launch
+        pub fn #name(workspace: Addr, workspaceSize: u64, executor: *mut aclOpExecutor, stream: aclrtStream) -> Reply {}
     })
 }
 
@@ -175,7 +173,7 @@ mod tests {
     use super::*;
 
     fn error(declaration: &str) -> String {
-        entry_points(&syn::parse_str(declaration).unwrap()).unwrap_err().to_string()
+        description(&syn::parse_str(declaration).unwrap(), &format_ident!("DATA")).unwrap_err().to_string()
     }
 
     #[test]
