@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::lines::Lines;
-use crate::{Number, Tensor, scratch};
+use crate::{DType, Number, Tensor, scratch};
 
 /// Called with the index of a matrix, that of one of its lines, and an index along the line. It fills the slice with
 /// the elements from there on.
@@ -16,13 +16,13 @@ pub struct Factor<'a, T> {
 }
 
 enum Source<'a, T> {
-    /// Its row-major order is that of matrices of `lines` lines of `len`. If `is_in_place`, those are its last two
-    /// dimensions, and a kernel can read them where they lie.
+    /// Its row-major order is that of matrices of `lines` lines of `len`. If `has_runs`, those are its last two
+    /// dimensions, and each line is contiguous.
     Tensor {
         tensor: Tensor,
         lines: usize,
         len: usize,
-        is_in_place: bool,
+        has_runs: bool,
     },
     Slice {
         values: &'a [T],
@@ -38,13 +38,13 @@ impl<'a, T: Number> Factor<'a, T> {
         let by_columns = lies_by_columns(tensor);
         let tensor = if by_columns { tensor.transpose(rows, columns) } else { tensor.clone() };
         let (lines, len) = (tensor.shape()[rows], tensor.shape()[columns]);
-        let is_in_place = tensor.dtype() == T::DTYPE && (len == 1 || tensor.layout().strides()[columns] == 1);
-        Self { source: Source::Tensor { tensor, lines, len, is_in_place }, by_columns }
+        let has_runs = len == 1 || tensor.layout().strides()[columns] == 1;
+        Self { source: Source::Tensor { tensor, lines, len, has_runs }, by_columns }
     }
 
     /// The elements of `tensor` in row-major order, as matrices of `rows` by `columns`.
     pub fn reshaped(tensor: &Tensor, rows: usize, columns: usize) -> Self {
-        let source = Source::Tensor { tensor: tensor.clone(), lines: rows, len: columns, is_in_place: false };
+        let source = Source::Tensor { tensor: tensor.clone(), lines: rows, len: columns, has_runs: false };
         let view = tensor.reshape(&[tensor.count() / (rows * columns).max(1), rows, columns]);
         view.map_or(Self { source, by_columns: false }, |view| Self::of(&view))
     }
@@ -62,25 +62,20 @@ impl<'a, T: Number> Factor<'a, T> {
         Self { by_columns: !self.by_columns, ..self }
     }
 
+    /// Its tensor, if that is of any type whose lines are contiguous.
+    pub(super) fn stored(&self) -> Option<Stored<'_>> {
+        if let Source::Tensor { tensor, has_runs: true, .. } = &self.source { Some(Stored(tensor)) } else { None }
+    }
+
     /// A block, where it lies if possible, and otherwise in `buffer`.
     pub(super) fn block<'b>(&'b self, block: Block, buffer: &'b mut Buffer<T>) -> Lines<'b, T> {
-        let Block { matrix, lines, along } = &block;
-        match &self.source {
-            Source::Tensor { tensor, is_in_place: true, .. } => {
-                let (strides, line_dim) = (tensor.layout().strides(), tensor.rank() - 2);
-                let mut first = tensor.layout().offset() + lines.start as isize * strides[line_dim];
-                let mut outer = *matrix;
-                for dim in (0..line_dim).rev() {
-                    first += (outer % tensor.shape()[dim]) as isize * strides[dim];
-                    outer /= tensor.shape()[dim];
-                }
-                let first = first + along.start as isize;
-                Lines::stored(tensor.storage(), first, strides[line_dim], lines.len(), along.len())
-            }
-            Source::Slice { values, pitch } => {
+        match (&self.source, self.stored()) {
+            (_, Some(stored)) if stored.dtype() == T::DTYPE => stored.block(block),
+            (Source::Slice { values, pitch }, _) => {
+                let Block { lines, along, .. } = block;
                 Lines::of(&values[lines.start * pitch + along.start..], *pitch, lines.len(), along.len())
             }
-            _ => self.copy(along.len(), block, buffer),
+            _ => self.copy(block.along.len(), block, buffer),
         }
     }
 
@@ -100,6 +95,28 @@ impl<'a, T: Number> Factor<'a, T> {
             }
         }
         Lines::of(values, pitch, count, len)
+    }
+}
+
+/// A tensor whose last dimension is contiguous lines.
+#[derive(Clone, Copy)]
+pub(super) struct Stored<'a>(&'a Tensor);
+
+impl<'a> Stored<'a> {
+    pub fn dtype(self) -> DType {
+        self.0.dtype()
+    }
+
+    /// `E` has the size of an element.
+    pub fn block<E: Copy>(self, Block { mut matrix, lines, along }: Block) -> Lines<'a, E> {
+        let (layout, line_dim) = (self.0.layout(), self.0.rank() - 2);
+        let (shape, strides) = (layout.shape(), layout.strides());
+        let mut first = layout.offset() + lines.start as isize * strides[line_dim] + along.start as isize;
+        for dim in (0..line_dim).rev() {
+            first += (matrix % shape[dim]) as isize * strides[dim];
+            matrix /= shape[dim];
+        }
+        Lines::stored(self.0.storage(), first, strides[line_dim], lines.len(), along.len())
     }
 }
 

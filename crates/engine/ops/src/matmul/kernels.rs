@@ -3,8 +3,8 @@
 
 use super::lines::{Lines, Panels};
 use super::loops;
-use super::vector::Vector;
-use crate::Number;
+use super::vector::{Coding, Plain, Vector};
+use crate::{DType, Number};
 
 /// The types that products are summed in: `f32` and `f64`.
 pub trait Term: Number {
@@ -13,28 +13,38 @@ pub trait Term: Number {
     fn kernels() -> Kernels<Self>;
 }
 
-/// The functions of [`loops`]. One is only made for a CPU that runs it.
+/// The functions of [`loops`] that multiply by a right factor of `E`. One is only made for a CPU that runs it.
 #[derive(Clone, Copy)]
-pub struct Kernels<T> {
+pub struct Multiplier<T, E> {
     /// The columns of a panel: a multiple of 8.
     pub width: usize,
-    multiply: unsafe fn(Lines<T>, Panels<T>, &mut [T], usize),
-    dots: unsafe fn(Lines<T>, Lines<T>, &mut [T], usize),
+    multiply: unsafe fn(Lines<T>, Panels<E>, &mut [T], usize),
+    dots: unsafe fn(Lines<T>, Lines<E>, &mut [T], usize),
+}
+
+impl<T, E> Multiplier<T, E> {
+    pub fn multiply(&self, a: Lines<T>, b: Panels<E>, sums: &mut [T], pitch: usize) {
+        // SAFETY: the CPU runs it.
+        unsafe { (self.multiply)(a, b, sums, pitch) }
+    }
+
+    pub fn dots(&self, a: Lines<T>, b: Lines<E>, sums: &mut [T], pitch: usize) {
+        // SAFETY: the CPU runs it.
+        unsafe { (self.dots)(a, b, sums, pitch) }
+    }
+}
+
+/// All that products of `T` need. As a [`Multiplier`], one is only made for a CPU that runs it.
+#[derive(Clone, Copy)]
+pub struct Kernels<T> {
+    pub plain: Multiplier<T, T>,
+    /// For a 16-bit type that can be widened as it is multiplied. Its panels are no wider than the plain ones.
+    pub halves: fn(DType) -> Option<Multiplier<T, u16>>,
     pack: unsafe fn(Panels<T>, &mut [T], usize),
     transpose: unsafe fn(Lines<T>, &mut [T], usize),
 }
 
 impl<T> Kernels<T> {
-    pub fn multiply(&self, a: Lines<T>, b: Panels<T>, sums: &mut [T], pitch: usize) {
-        // SAFETY: the CPU runs it.
-        unsafe { (self.multiply)(a, b, sums, pitch) }
-    }
-
-    pub fn dots(&self, a: Lines<T>, b: Lines<T>, sums: &mut [T], pitch: usize) {
-        // SAFETY: the CPU runs it.
-        unsafe { (self.dots)(a, b, sums, pitch) }
-    }
-
     pub fn pack(&self, panels: Panels<T>, into: &mut [T], step: usize) {
         // SAFETY: the CPU runs it.
         unsafe { (self.pack)(panels, into, step) }
@@ -46,22 +56,31 @@ impl<T> Kernels<T> {
     }
 }
 
-/// The kernels for panels of `$W` vectors `$V`.
+/// For panels of `$W` vectors `$V`, in the coding `$C`.
+macro_rules! multiplier {
+    ($V:ty, $W:literal, $C:ty $(, $features:literal)?) => {{
+        type T = <$V as Vector>::Element;
+        type E = <$C as Coding<$V>>::Stored;
+
+        $(#[target_feature(enable = $features)])?
+        unsafe fn multiply(a: Lines<T>, b: Panels<E>, sums: &mut [T], pitch: usize) {
+            // SAFETY: the caller vouches for the CPU.
+            unsafe { loops::multiply::<$V, $C, $W>(a, b, sums, pitch) }
+        }
+
+        $(#[target_feature(enable = $features)])?
+        unsafe fn dots(a: Lines<T>, b: Lines<E>, sums: &mut [T], pitch: usize) {
+            // SAFETY: the caller vouches for the CPU.
+            unsafe { loops::dots::<$V, $C>(a, b, sums, pitch) }
+        }
+
+        Multiplier { width: $W * <$V as Vector>::LANES, multiply, dots }
+    }};
+}
+
 macro_rules! kernels {
     ($V:ty, $W:literal $(, $features:literal)?) => {{
         type T = <$V as Vector>::Element;
-
-        $(#[target_feature(enable = $features)])?
-        unsafe fn multiply(a: Lines<T>, b: Panels<T>, sums: &mut [T], pitch: usize) {
-            // SAFETY: the caller vouches for the CPU.
-            unsafe { loops::multiply::<$V, $W>(a, b, sums, pitch) }
-        }
-
-        $(#[target_feature(enable = $features)])?
-        unsafe fn dots(a: Lines<T>, b: Lines<T>, sums: &mut [T], pitch: usize) {
-            // SAFETY: the caller vouches for the CPU.
-            unsafe { loops::dots::<$V>(a, b, sums, pitch) }
-        }
 
         $(#[target_feature(enable = $features)])?
         unsafe fn pack(panels: Panels<T>, into: &mut [T], step: usize) {
@@ -70,7 +89,7 @@ macro_rules! kernels {
         }
 
         let transpose = |from: Lines<T>, into: &mut [T], pitch| loops::transpose_from(0, from, into, pitch);
-        Kernels { width: $W * <$V as Vector>::LANES, multiply, dots, pack, transpose }
+        Kernels { plain: multiplier!($V, $W, Plain $(, $features)?), halves: |_| None, pack, transpose }
     }};
 }
 
@@ -81,7 +100,7 @@ mod x86_64 {
     use super::*;
 
     fn has_avx2() -> bool {
-        is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma")
+        is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") && is_x86_feature_detected!("f16c")
     }
 
     #[rustversion::since(1.89)]
@@ -101,7 +120,12 @@ mod x86_64 {
                 return kernels!([f32; 4], 2);
             }
             let widest = avx512().unwrap_or(kernels!(__m256, 2, "avx2,fma"));
-            Kernels { transpose: loops::transpose_with_avx2, ..widest }
+            let halves = |dtype| match dtype {
+                DType::F16 => Some(multiplier!(__m256, 2, half::f16, "avx2,fma,f16c")),
+                DType::Bf16 => Some(multiplier!(__m256, 2, half::bf16, "avx2,fma")),
+                _ => None,
+            };
+            Kernels { halves, transpose: loops::transpose_with_avx2, ..widest }
         }
     }
 
@@ -140,7 +164,7 @@ mod tests {
     fn kernels_of_every_width_agree_with_plain_loops() {
         let all = [kernels!([f32; 4], 2), kernels!([f32; 4], 4), kernels!([f32; 16], 2), f32::kernels()];
         for (kernels, m, k) in all.into_iter().flat_map(|kernels| (1..15).map(move |m| (kernels, m, 3 * m))) {
-            let (width, n) = (kernels.width, 2 * kernels.width);
+            let (width, n) = (kernels.plain.width, 2 * kernels.plain.width);
             let [a, b] = [m * k, k * n].map(|len| (0..len).map(|at| (at * at % 11) as f32 - 5.0).collect::<Vec<_>>());
             let sum = |at: usize| (0..k).map(|term| a[at / n * k + term] * b[term * n + at % n]).sum::<f32>();
             let expected: Vec<_> = (0..m * n).map(sum).collect();
@@ -148,13 +172,18 @@ mod tests {
 
             let (mut packed, mut sums) = (vec![0.0; k * n], vec![0.0; m * n]);
             kernels.pack(Panels::across(rows, width), &mut packed, k * width);
-            kernels.multiply(a, Panels::packed(&packed, k, width), &mut sums, n);
+            kernels.plain.multiply(a, Panels::packed(&packed, k, width), &mut sums, n);
             assert_eq!(sums, expected);
 
             let (mut columns, mut sums) = (vec![0.0; n * k], vec![0.0; m * n]);
             kernels.transpose(rows, &mut columns, k);
             for first in (0..n).step_by(loops::DOT_COLUMNS) {
-                kernels.dots(a, Lines::of(&columns[first * k..], k, loops::DOT_COLUMNS, k), &mut sums[first..], n);
+                kernels.plain.dots(
+                    a,
+                    Lines::of(&columns[first * k..], k, loops::DOT_COLUMNS, k),
+                    &mut sums[first..],
+                    n,
+                );
             }
             assert_eq!(sums, expected);
         }

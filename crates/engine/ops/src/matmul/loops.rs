@@ -3,7 +3,7 @@
 #![allow(unsafe_code, clippy::needless_range_loop)]
 
 use super::lines::{Lines, Panels};
-use super::vector::Vector;
+use super::vector::{Coding, Vector};
 use crate::{Number, cpu};
 
 /// The most rows of a tile. With panels of two vectors, its sums fill 12 of AVX2's 16 registers.
@@ -13,9 +13,9 @@ pub const DOT_COLUMNS: usize = 4;
 
 /// `sums += a @ b`. The lines of `a` are rows, those of `sums` are `pitch` apart, and panels are `W` vectors wide.
 #[inline(always)]
-pub unsafe fn multiply<V: Vector, const W: usize>(
+pub unsafe fn multiply<V: Vector, C: Coding<V>, const W: usize>(
     a: Lines<V::Element>,
-    b: Panels<V::Element>,
+    b: Panels<C::Stored>,
     sums: &mut [V::Element],
     pitch: usize,
 ) {
@@ -25,10 +25,10 @@ pub unsafe fn multiply<V: Vector, const W: usize>(
         // SAFETY: the caller vouches for the CPU.
         row += unsafe {
             match a.count() - row {
-                1 => tiles::<V, W, 1>(a, row, b, sums, pitch),
-                2 | 3 => tiles::<V, W, 2>(a, row, b, sums, pitch),
-                4 | 5 | 8 => tiles::<V, W, 4>(a, row, b, sums, pitch),
-                _ => tiles::<V, W, TILE_ROWS>(a, row, b, sums, pitch),
+                1 => tiles::<V, C, W, 1>(a, row, b, sums, pitch),
+                2 | 3 => tiles::<V, C, W, 2>(a, row, b, sums, pitch),
+                4 | 5 | 8 => tiles::<V, C, W, 4>(a, row, b, sums, pitch),
+                _ => tiles::<V, C, W, TILE_ROWS>(a, row, b, sums, pitch),
             }
         };
     }
@@ -36,10 +36,10 @@ pub unsafe fn multiply<V: Vector, const W: usize>(
 
 /// Multiplies the `R` rows from `first` by each panel, and returns `R`.
 #[inline(always)]
-unsafe fn tiles<V: Vector, const W: usize, const R: usize>(
+unsafe fn tiles<V: Vector, C: Coding<V>, const W: usize, const R: usize>(
     a: Lines<V::Element>,
     first: usize,
-    b: Panels<V::Element>,
+    b: Panels<C::Stored>,
     sums: &mut [V::Element],
     pitch: usize,
 ) -> usize {
@@ -61,7 +61,7 @@ unsafe fn tiles<V: Vector, const W: usize, const R: usize>(
             for term in 0..a.len() {
                 let mut right = [zero; W];
                 for part in 0..W {
-                    right[part] = V::load(panel.at(term, part * V::LANES));
+                    right[part] = C::load(panel.at(term, part * V::LANES));
                 }
                 for row in 0..R {
                     let left = V::splat(a.at(first + row, term).read_unaligned());
@@ -84,26 +84,31 @@ unsafe fn tiles<V: Vector, const W: usize, const R: usize>(
 /// `sums += a @ b`, where the lines of `b` are at most [`DOT_COLUMNS`] columns. `sums` has room for that many, and
 /// those that `b` lacks are spoiled.
 #[inline(always)]
-pub unsafe fn dots<V: Vector>(a: Lines<V::Element>, b: Lines<V::Element>, sums: &mut [V::Element], pitch: usize) {
+pub unsafe fn dots<V: Vector, C: Coding<V>>(
+    a: Lines<V::Element>,
+    b: Lines<C::Stored>,
+    sums: &mut [V::Element],
+    pitch: usize,
+) {
     let mut row = 0;
     while row < a.count() {
         let sums = &mut sums[row * pitch..];
         // SAFETY: the caller vouches for the CPU.
         row += unsafe {
             match a.count() - row {
-                1 => dot_tile::<V, 1>(a, row, b, sums, pitch),
-                2 | 4 => dot_tile::<V, 2>(a, row, b, sums, pitch),
-                _ => dot_tile::<V, 3>(a, row, b, sums, pitch),
+                1 => dot_tile::<V, C, 1>(a, row, b, sums, pitch),
+                2 | 4 => dot_tile::<V, C, 2>(a, row, b, sums, pitch),
+                _ => dot_tile::<V, C, 3>(a, row, b, sums, pitch),
             }
         };
     }
 }
 
 #[inline(always)]
-unsafe fn dot_tile<V: Vector, const R: usize>(
+unsafe fn dot_tile<V: Vector, C: Coding<V>, const R: usize>(
     a: Lines<V::Element>,
     first: usize,
-    b: Lines<V::Element>,
+    b: Lines<C::Stored>,
     sums: &mut [V::Element],
     pitch: usize,
 ) -> usize {
@@ -112,6 +117,7 @@ unsafe fn dot_tile<V: Vector, const R: usize>(
     for column in 1..DOT_COLUMNS {
         columns[column] = b.at(column.min(b.count() - 1), 0);
     }
+    let ahead = b.at(DOT_COLUMNS, 0).addr().wrapping_sub(columns[0].addr());
     let vectors = a.len() / V::LANES;
     // SAFETY: the assertion bounds every read, and the caller vouches for the CPU.
     unsafe {
@@ -123,7 +129,12 @@ unsafe fn dot_tile<V: Vector, const R: usize>(
                 left[row] = V::load(a.at(first + row, vector * V::LANES));
             }
             for column in 0..DOT_COLUMNS {
-                let right = V::load(columns[column].add(vector * V::LANES));
+                let at = columns[column].add(vector * V::LANES);
+                // With one row, memory is what takes the time.
+                if R == 1 {
+                    cpu::prefetch(at.addr().wrapping_add(ahead), cpu::Intent::Read);
+                }
+                let right = C::load(at);
                 for row in 0..R {
                     tile[row][column] = tile[row][column].add_product(left[row], right);
                 }
@@ -139,7 +150,7 @@ unsafe fn dot_tile<V: Vector, const R: usize>(
             for row in 0..R {
                 let left = a.at(first + row, term).read_unaligned();
                 for column in 0..DOT_COLUMNS {
-                    sums[row * pitch + column] += left * columns[column].add(term).read_unaligned();
+                    sums[row * pitch + column] += left * C::widen(columns[column].add(term).read_unaligned());
                 }
             }
         }

@@ -7,13 +7,14 @@ mod factor;
 mod kernels;
 mod lines;
 mod loops;
+mod piece;
 mod plan;
 mod product;
 mod vector;
 
 pub use factor::{Factor, ReadLine};
 pub use kernels::Term;
+pub(crate) use piece::runs;
 pub(crate) use plan::add_scaled;
 pub use plan::{add_matmul, matmul};
-pub(crate) use product::runs;
 pub use product::{Dense, Product, accumulate_product};

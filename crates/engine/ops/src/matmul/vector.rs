@@ -56,6 +56,34 @@ impl<T: Number, const N: usize> Vector for [T; N] {
     }
 }
 
+/// How a right factor that is stored as `Stored` becomes vectors.
+pub trait Coding<V: Vector> {
+    type Stored: Copy;
+
+    fn widen(element: Self::Stored) -> V::Element;
+    /// # Safety
+    /// As for [`Vector`].
+    unsafe fn load(from: *const Self::Stored) -> V;
+}
+
+/// Elements that need no conversion.
+pub struct Plain;
+
+impl<V: Vector> Coding<V> for Plain {
+    type Stored = V::Element;
+
+    #[inline(always)]
+    fn widen(element: V::Element) -> V::Element {
+        element
+    }
+
+    #[inline(always)]
+    unsafe fn load(from: *const V::Element) -> V {
+        // SAFETY: the trait's contract.
+        unsafe { V::load(from) }
+    }
+}
+
 macro_rules! vector {
     ($V:ty, $T:ty, $splat:path, $add:path, |$sum:ident, $a:ident, $b:ident| $add_product:expr) => {
         impl super::Vector for $V {
@@ -102,6 +130,30 @@ mod x86_64 {
 
     vector!(__m256, f32, _mm256_set1_ps, _mm256_add_ps, |sum, a, b| _mm256_fmadd_ps(a, b, sum));
     vector!(__m256d, f64, _mm256_set1_pd, _mm256_add_pd, |sum, a, b| _mm256_fmadd_pd(a, b, sum));
+
+    macro_rules! coding {
+        ($half:ty, |$bits:ident| $widen:expr) => {
+            impl super::Coding<__m256> for $half {
+                type Stored = u16;
+
+                #[inline(always)]
+                fn widen(element: u16) -> f32 {
+                    <$half>::from_bits(element).to_f32()
+                }
+
+                #[inline(always)]
+                unsafe fn load(from: *const u16) -> __m256 {
+                    // SAFETY: the trait's contract.
+                    unsafe {
+                        let $bits = _mm_loadu_si128(from.cast());
+                        $widen
+                    }
+                }
+            }
+        };
+    }
+    coding!(half::f16, |bits| _mm256_cvtph_ps(bits));
+    coding!(half::bf16, |bits| _mm256_castsi256_ps(_mm256_slli_epi32::<16>(_mm256_cvtepu16_epi32(bits))));
 
     #[rustversion::since(1.89)]
     #[clippy::msrv = "1.89"]

@@ -140,8 +140,12 @@ impl Windows {
         for run in &self.runs {
             let (from, into) = (&staged[run.staged..][..run.len], &mut wide[run.wide..]);
             match self.stride {
-                1 => into.iter_mut().zip(from).for_each(|(slot, &value)| *slot += value),
-                _ => from.iter().enumerate().for_each(|(index, &value)| into[index * self.stride] += value),
+                1 => into.iter_mut().zip(from).for_each(|(slot, &value)| *slot = bias + value),
+                2 => {
+                    into.as_chunks_mut::<2>().0.iter_mut().zip(from).for_each(|(pair, &value)| pair[0] = bias + value);
+                    into[2 * run.len - 2] = bias + from[run.len - 1];
+                }
+                _ => from.iter().enumerate().for_each(|(index, &value)| into[index * self.stride] = bias + value),
             }
         }
     }

@@ -1,0 +1,217 @@
+//! Feeds one piece of a product to the kernels.
+//!
+//! The rows of the left factor are read where they lie. The right one is first packed into panels, unless there are
+//! too few rows to pay for that: then it streams past them once, whichever way it lies.
+
+use std::ops::Range;
+
+use super::factor::{Block, Buffer, Factor, Stored};
+use super::kernels::{Kernels, Multiplier, Term};
+use super::lines::{Lines, Panels};
+use super::loops::{DOT_COLUMNS, TILE_ROWS};
+
+/// The most terms of a packed block. A tile's rows then stay in the first cache, and the panels in the second.
+const DEPTH: usize = 256;
+const STREAMED_DEPTH: usize = 1024;
+/// The lines that are read side by side, few enough for the CPU's prefetcher to follow.
+const STREAMS: usize = 8;
+/// The rows of the left factor that are converted at a time.
+const BAND: usize = 8 * TILE_ROWS;
+
+/// `range` in runs of at most `len`.
+pub(crate) fn runs(range: Range<usize>, len: usize) -> impl Iterator<Item = Range<usize>> {
+    let mut start = range.start;
+    std::iter::from_fn(move || {
+        let run = start..range.end.min(start + len);
+        start = run.end;
+        (!run.is_empty()).then_some(run)
+    })
+}
+
+/// Gets a row, a column, and the finished sums from there on.
+pub type FinishHere<'a, T> = dyn FnMut(usize, usize, &mut [T]) + 'a;
+
+/// How the right factor meets the rows.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Method {
+    Packed,
+    RowByRow,
+    ColumnByColumn,
+}
+
+impl Method {
+    pub fn choose(rows: usize, terms: usize, by_columns: bool) -> Self {
+        match by_columns {
+            false if rows <= 2 * TILE_ROWS => Self::RowByRow,
+            // Each inner product ends with a sum across a vector, which short ones do not repay.
+            true if rows <= (4 * TILE_ROWS).min(terms / 16 + 1) => Self::ColumnByColumn,
+            _ => Self::Packed,
+        }
+    }
+
+    /// The fewest and the most columns of a piece.
+    pub fn widths(self) -> [usize; 2] {
+        match self {
+            Self::Packed | Self::ColumnByColumn => [64, 256],
+            Self::RowByRow => [512, 1024],
+        }
+    }
+}
+
+/// What a thread keeps from one piece to the next.
+#[derive(Default)]
+pub struct Buffers<T> {
+    sums: Buffer<T>,
+    rows: Buffer<T>,
+    panels: Buffer<T>,
+    spare: Buffer<T>,
+}
+
+/// Some rows and columns of one product.
+pub struct Piece<'a, T> {
+    pub a: &'a Factor<'a, T>,
+    pub b: &'a Factor<'a, T>,
+    pub kernels: Kernels<T>,
+    pub matrix: usize,
+    pub rows: Range<usize>,
+    pub columns: Range<usize>,
+    pub terms: usize,
+}
+
+type Visit<'a, T> = dyn FnMut(Range<usize>, usize, Panels<T>) + 'a;
+
+impl<T: Term> Piece<'_, T> {
+    #[inline(never)]
+    pub fn compute(&self, method: Method, buffers: &mut Buffers<T>, finish: &mut FinishHere<T>) {
+        let Buffers { sums, rows, panels, spare } = buffers;
+        let pitch = self.columns.len().next_multiple_of(self.kernels.plain.width);
+        let mut finish = |band: Range<usize>, sums: &mut [T]| {
+            for (index, row) in band.enumerate() {
+                finish(row, self.columns.start, &mut sums[index * pitch..][..self.columns.len()]);
+            }
+        };
+        if method != Method::Packed || self.terms == 0 {
+            let sums = sums.take(self.rows.len() * pitch);
+            sums.fill(T::ZERO);
+            for terms in runs(0..self.terms, STREAMED_DEPTH) {
+                let a = self.left(self.rows.clone(), terms.clone(), rows, spare);
+                let stream = if self.b.by_columns { Self::column_by_column } else { Self::row_by_row };
+                stream(self, a, terms, spare, sums, pitch);
+            }
+            return finish(self.rows.clone(), sums);
+        }
+        // A band that is finished at once leaves its place, in the cache, to the next.
+        let kept = if self.terms > DEPTH { self.rows.len() } else { self.rows.len().min(BAND) };
+        let sums = sums.take(kept * pitch);
+        for terms in runs(0..self.terms, self.terms.div_ceil(self.terms.div_ceil(DEPTH))) {
+            let b = self.pack(terms.clone(), panels.take(terms.len() * pitch), spare);
+            for band in runs(self.rows.clone(), BAND) {
+                let sums = &mut sums[(band.start - self.rows.start) % kept * pitch..][..band.len() * pitch];
+                if terms.start == 0 {
+                    sums.fill(T::ZERO);
+                }
+                self.kernels.plain.multiply(self.left(band.clone(), terms.clone(), rows, spare), b, sums, pitch);
+                if terms.end == self.terms {
+                    finish(band, sums);
+                }
+            }
+        }
+    }
+
+    fn block(&self, lines: Range<usize>, along: Range<usize>) -> Block {
+        Block { matrix: self.matrix, lines, along }
+    }
+
+    /// The right factor and its kernels, if it has 16 bits and need not be widened first.
+    fn halves(&self) -> Option<(Stored<'_>, Multiplier<T, u16>)> {
+        let stored = self.b.stored()?;
+        Some((stored, (self.kernels.halves)(stored.dtype())?))
+    }
+
+    #[inline(never)]
+    fn column_by_column(&self, a: Lines<T>, terms: Range<usize>, spare: &mut Buffer<T>, sums: &mut [T], pitch: usize) {
+        let halves = self.halves();
+        for few in runs(self.columns.clone(), DOT_COLUMNS) {
+            let (sums, block) = (&mut sums[few.start - self.columns.start..], self.block(few, terms.clone()));
+            match &halves {
+                Some((b, kernels)) => kernels.dots(a, b.block(block), sums, pitch),
+                None => self.kernels.plain.dots(a, self.b.block(block, spare), sums, pitch),
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn row_by_row(&self, a: Lines<T>, terms: Range<usize>, spare: &mut Buffer<T>, sums: &mut [T], pitch: usize) {
+        let (mut rest, width) = (self.columns.clone(), self.kernels.plain.width);
+        if let Some((b, kernels)) = self.halves().filter(|_| rest.len() >= width) {
+            rest.start += rest.len() / width * width;
+            for few in runs(terms.clone(), STREAMS) {
+                let a = a.along(few.start - terms.start..few.end - terms.start);
+                let rows = b.block(self.block(few, self.columns.start..rest.start));
+                kernels.multiply(a, Panels::across(rows, kernels.width), sums, pitch);
+            }
+        }
+        self.stream_rows(terms, rest, spare, &mut |terms, column, b| {
+            self.kernels.plain.multiply(a.along(terms), b, &mut sums[column..], pitch);
+        });
+    }
+
+    /// A block of the left factor whose lines are rows.
+    #[inline(never)]
+    fn left<'b>(
+        &'b self,
+        rows: Range<usize>,
+        terms: Range<usize>,
+        buffer: &'b mut Buffer<T>,
+        spare: &mut Buffer<T>,
+    ) -> Lines<'b, T> {
+        let a = self.a;
+        if !a.by_columns {
+            return a.block(self.block(rows, terms), buffer);
+        }
+        // With a power of two, the rows would compete for one set of the cache.
+        let pitch = terms.len().next_multiple_of(STREAMS) + STREAMS;
+        let values = buffer.take(rows.len() * pitch);
+        for few in runs(terms.clone(), STREAMS) {
+            let into = &mut values[few.start - terms.start..];
+            self.kernels.transpose(a.block(self.block(few, rows.clone()), spare), into, pitch);
+        }
+        Lines::of(values, pitch, rows.len(), terms.len())
+    }
+
+    /// Visits a right factor that lies by rows, a few at a time. `visit` gets which of `terms` they are, and the
+    /// column of the piece where the panels start.
+    #[inline(never)]
+    fn stream_rows(&self, terms: Range<usize>, columns: Range<usize>, spare: &mut Buffer<T>, visit: &mut Visit<T>) {
+        let width = self.kernels.plain.width;
+        let edge = columns.end - columns.len() % width;
+        for few in runs(terms.clone(), STREAMS) {
+            let which = few.start - terms.start..few.end - terms.start;
+            if columns.start < edge {
+                let rows = self.b.block(self.block(few.clone(), columns.start..edge), spare);
+                visit(which.clone(), columns.start - self.columns.start, Panels::across(rows, width));
+            }
+            if edge < columns.end {
+                let rows = self.b.copy(width, self.block(few, edge..columns.end), spare);
+                visit(which, edge - self.columns.start, Panels::across(rows, width));
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn pack<'b>(&self, terms: Range<usize>, into: &'b mut [T], spare: &mut Buffer<T>) -> Panels<'b, T> {
+        let (b, depth, width) = (self.b, terms.len(), self.kernels.plain.width);
+        if b.by_columns {
+            for few in runs(self.columns.clone(), STREAMS) {
+                let column = few.start - self.columns.start;
+                let columns = b.block(self.block(few, terms.clone()), spare);
+                self.kernels.transpose(columns, &mut into[column / width * width * depth + column % width..], width);
+            }
+        } else {
+            self.stream_rows(terms, self.columns.clone(), spare, &mut |terms, column, panels| {
+                self.kernels.pack(panels, &mut into[column * depth + terms.start * width..], depth * width);
+            });
+        }
+        Panels::packed(into, depth, width)
+    }
+}
