@@ -16,7 +16,7 @@ use crate::arguments::RawArgument;
 use crate::codes::ACLNN_SUCCESS;
 use crate::executor::{self, Operator};
 
-/// The most parameters of a first phase that are not floating-point numbers.
+/// The most parameters of a first phase.
 const MOST_WORDS: usize = 64;
 
 /// An argument of a first phase, as C passed it.
@@ -32,32 +32,29 @@ pub enum CArgument {
     Double(f64),
 }
 
-/// The two entry points of an operator.
-pub struct Exports {
-    pub entries: &'static [Entry; 2],
+/// `parameters` are names with spaces between them.
+pub const fn entry(name: &'static str, parameters: &'static str) -> Entry {
+    let mut rest = parameters.as_bytes();
+    let mut count = 1;
+    while let [letter, later @ ..] = rest {
+        count += (*letter == b' ') as usize;
+        rest = later;
+    }
+    assert!(count <= MOST_WORDS, "the operator has too many parameters to be forwarded");
+    Entry::new(name, parameters, true, <Api as ffi::Api>::ADVICE)
+}
+
+/// One phase of an operator.
+pub struct Export {
+    pub entry: &'static Entry,
     /// `None` if it is not simulated.
     pub operator: Option<&'static Operator>,
 }
 
-impl Exports {
-    pub const fn entries(first: &'static str, parameters: &'static str, second: &'static str) -> [Entry; 2] {
-        let advice = <Api as ffi::Api>::ADVICE;
-        let mut rest = parameters.as_bytes();
-        let mut count = 1;
-        while let [letter, later @ ..] = rest {
-            count += (*letter == b' ') as usize;
-            rest = later;
-        }
-        assert!(count <= MOST_WORDS, "the operator has too many parameters to be forwarded");
-        [
-            Entry::new(first, parameters, true, advice),
-            Entry::new(second, "workspace workspaceSize executor stream", true, advice),
-        ]
-    }
-
-    fn serve(&'static self, phase: usize, site: f64, parts: &dyn Parts<aclnnStatus>) -> aclnnStatus {
+impl Export {
+    fn serve(&self, site: f64, parts: &dyn Parts<aclnnStatus>) -> aclnnStatus {
         let service = if self.operator.is_some() { Service::Simulated } else { Service::Unsupported };
-        serve::<Api, aclnnStatus>(&self.entries[phase], service, site.to_bits() as usize, parts)
+        serve::<Api, aclnnStatus>(self.entry, service, site.to_bits() as usize, parts)
     }
 
     /// # Safety
@@ -70,29 +67,27 @@ impl Exports {
         executor: *mut *mut aclOpExecutor,
         site: f64,
     ) -> aclnnStatus {
-        self.serve(0, site, &FirstPhase { exports: self, arguments, size, executor })
+        self.serve(site, &FirstPhase { export: self, arguments, size, executor })
     }
 
-    /// The C arguments come first, so that they stay in their registers.
-    ///
     /// # Safety
-    /// They are as the prototype demands.
+    /// As for the first.
     #[inline(never)]
     pub unsafe fn second_phase(
+        &'static self,
         workspace: Addr,
         size: u64,
         executor: *mut aclOpExecutor,
         stream: aclrtStream,
-        exports: &'static Self,
         site: f64,
     ) -> aclnnStatus {
-        exports.serve(1, site, &SecondPhase { exports, workspace, size, executor, stream })
+        self.serve(site, &SecondPhase { export: self, workspace, size, executor, stream })
     }
 }
 
-/// Only [`Exports::first_phase`] makes one, of what the C caller vouches for.
+/// Only [`Export::first_phase`] makes one, of what the C caller vouches for.
 struct FirstPhase<'a> {
-    exports: &'static Exports,
+    export: &'static Export,
     arguments: &'a [CArgument],
     size: *mut u64,
     executor: *mut *mut aclOpExecutor,
@@ -118,7 +113,7 @@ impl Parts<aclnnStatus> for FirstPhase<'_> {
     }
 
     fn forward(&self) -> Reply<aclnnStatus> {
-        let function = vendor_address::<Api>(&self.exports.entries[0])?;
+        let function = vendor_address::<Api>(self.export.entry)?;
         let mut words = Vec::with_capacity(MOST_WORDS);
         let mut floats = Vec::new();
         for &argument in self.arguments {
@@ -143,7 +138,7 @@ impl Parts<aclnnStatus> for FirstPhase<'_> {
     fn body(&self) -> Reply<aclnnStatus> {
         // SAFETY: the contract of `first_phase`.
         let (size, executor) = unsafe { (Out::new(self.size, "workspaceSize"), Out::new(self.executor, "executor")) };
-        let Some(operator) = self.exports.operator else {
+        let Some(operator) = self.export.operator else {
             size.set_optional(0);
             return Err(Rejection::not_simulated());
         };
@@ -182,9 +177,9 @@ unsafe fn call_with(function: *mut c_void, words: &[usize], floats: &[f64]) -> a
     )
 }
 
-/// Only [`Exports::second_phase`] makes one.
+/// Only [`Export::second_phase`] makes one.
 struct SecondPhase {
-    exports: &'static Exports,
+    export: &'static Export,
     workspace: Addr,
     size: u64,
     executor: *mut aclOpExecutor,
@@ -203,14 +198,14 @@ impl Parts<aclnnStatus> for SecondPhase {
 
     fn forward(&self) -> Reply<aclnnStatus> {
         type Function = unsafe extern "C" fn(Addr, u64, *mut aclOpExecutor, aclrtStream) -> aclnnStatus;
-        let Self { exports, workspace, size, executor, stream } = *self;
-        let function = vendor_address::<Api>(&exports.entries[1])?;
+        let Self { export, workspace, size, executor, stream } = *self;
+        let function = vendor_address::<Api>(export.entry)?;
         // SAFETY: every second phase has this signature, and the arguments are the caller's.
         Ok(unsafe { transmute::<*mut c_void, Function>(function)(workspace, size, executor, stream) })
     }
 
     fn body(&self) -> Reply<aclnnStatus> {
-        let operator = self.exports.operator.ok_or_else(Rejection::not_simulated)?;
+        let operator = self.export.operator.ok_or_else(Rejection::not_simulated)?;
         executor::launch(operator.name, self.workspace, self.size, self.executor, self.stream).map(|()| ACLNN_SUCCESS)
     }
 }

@@ -29,58 +29,49 @@ pub fn expand(declaration: &Declaration) -> syn::Result<TokenStream> {
     let arguments = variants.iter().zip(&values).map(|(&variant, value)| {
         let widened = (variant == "Signed").then(|| quote!(as i64));
         let variant = Ident::new(variant, Span::call_site());
-        quote!(CArgument::#variant(#value #widened))
+        quote!(crate::exports::CArgument::#variant(#value #widened))
     });
     let first_padding = padding(name, variants.iter().filter(|it| ["Single", "Double"].contains(it)).count())?;
     let second_padding = padding(name, 0)?;
-
-    let first = format_ident!("{name}GetWorkspaceSize");
-    let entry: Arguments = syn::parse2(operator::service(declaration))?;
-    let [first_symbol, second_symbol] = [&first, name].map(|phase| entry.symbol(phase));
-    let [first_name, second_name] = [&first, name].map(Ident::to_string);
     let labels: String = parameters.iter().map(|(name, _)| operator::label(name) + " ").collect();
-    let labels = labels + "workspaceSize executor";
 
     let data = format_ident!("{name}_OPERATOR");
-    let (described, simulated) = match declaration.body {
+    let (mut expanded, simulated) = match declaration.body {
         Some(_) => (operator::description(declaration, &data)?, quote!(Some(&#data))),
         None => (TokenStream::new(), quote!(None)),
     };
-    Ok(quote! {
-        #described
+    let entry: Arguments = syn::parse2(operator::service(declaration))?;
+    let mut export = |phase: &Ident, labels: &str, parameters: &TokenStream, call: &TokenStream| {
+        let (text, symbol) = (phase.to_string(), entry.symbol(phase));
+        expanded.extend(quote! {
+            const _: () = {
+                #[unsafe(link_section = "npushim_entries")]
+                static ENTRY: ::ffi::call::Entry = crate::exports::entry(#text, #labels);
+                static EXPORT: crate::exports::Export = crate::exports::Export { entry: &ENTRY, operator: #simulated };
 
-        const _: () = {
-            use crate::exports::{CArgument, Exports};
+                #[unsafe(naked)]
+                #[unsafe(export_name = #symbol)]
+                unsafe extern "C" fn export() {
+                    ::ffi::jump_with_return_address!(route)
+                }
 
-            #[unsafe(link_section = "npushim_entries")]
-            static ENTRIES: [::ffi::call::Entry; 2] = Exports::entries(#first_name, #labels, #second_name);
-            static EXPORTS: Exports = Exports { entries: &ENTRIES, operator: #simulated };
-
-            #[unsafe(naked)]
-            #[unsafe(export_name = #first_symbol)]
-            unsafe extern "C" fn first() {
-                ::ffi::jump_with_return_address!(plan)
-            }
-
-            #[unsafe(naked)]
-            #[unsafe(export_name = #second_symbol)]
-            unsafe extern "C" fn second() {
-                ::ffi::jump_with_return_address!(launch)
-            }
-
-            unsafe extern "C" fn plan(
-                #(#values: #types,)* size: *mut u64, executor: *mut *mut aclOpExecutor, #first_padding site: f64
-            ) -> aclnnStatus {
-                // SAFETY: the C caller vouches for the arguments.
-                unsafe { EXPORTS.first_phase(&[#(#arguments),*], size, executor, site) }
-            }
-
-            unsafe extern "C" fn launch(
-                workspace: Addr, size: u64, executor: *mut aclOpExecutor, stream: aclrtStream, #second_padding site: f64
-            ) -> aclnnStatus {
-                // SAFETY: as above.
-                unsafe { Exports::second_phase(workspace, size, executor, stream, &EXPORTS, site) }
-            }
-        };
-    })
+                unsafe extern "C" fn route(#parameters site: f64) -> aclnnStatus {
+                    // SAFETY: the C caller vouches for the arguments.
+                    unsafe { #call }
+                }
+            };
+        });
+    };
+    let call = quote!(EXPORT.first_phase(&[#(#arguments),*], size, executor, site));
+    for phase in operator::first_phases(declaration) {
+        let parameters = quote!(#(#values: #types,)* size: *mut u64, executor: *mut *mut aclOpExecutor, #first_padding);
+        export(&phase, &format!("{labels}workspaceSize executor"), &parameters, &call);
+    }
+    export(
+        name,
+        "workspace workspaceSize executor stream",
+        &quote!(workspace: Addr, size: u64, executor: *mut aclOpExecutor, stream: aclrtStream, #second_padding),
+        &quote!(EXPORT.second_phase(workspace, size, executor, stream, site)),
+    );
+    Ok(expanded)
 }

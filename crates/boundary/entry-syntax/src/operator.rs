@@ -18,11 +18,15 @@ fn c_type(ty: &Type) -> TokenStream {
         Some((name, None)) => match name.to_string().as_str() {
             "Input" | "ConstOutput" | "ConstInOut" => quote!(*const aclTensor),
             "MutInput" | "Output" | "InOut" => quote!(*mut aclTensor),
-            "Inputs" | "ConstOutputs" => quote!(*const aclTensorList),
+            "Packed" | "ConstPackedOutput" => quote!(*const aclTensor),
+            "PackedOutput" | "Retiled" => quote!(*mut aclTensor),
+            "Inputs" | "ConstOutputs" | "ConstInOuts" | "PackedInputs" => quote!(*const aclTensorList),
             "Outputs" => quote!(*mut aclTensorList),
             "Scalar" => quote!(*const aclScalar),
             "Scalars" => quote!(*const aclScalarList),
             "Ints" => quote!(*const aclIntArray),
+            "MutInts" => quote!(*mut aclIntArray),
+            "Floats" => quote!(*const aclFloatArray),
             "Bools" => quote!(*const aclBoolArray),
             "Str" => quote!(Text),
             "MutStr" => quote!(MutText),
@@ -148,19 +152,37 @@ pub fn service(operator: &Declaration) -> TokenStream {
     if operator.body.is_some() { quote!(opapi) } else { quote!(opapi, unsupported) }
 }
 
-/// `NAMEGetWorkspaceSize` and `NAME` as the header generator reads other entry points.
+/// `NAMEGetWorkspaceSize`, and under `#[max_workspace]` also `NAMEGetMaxWorkspaceSize`, which plans the same.
+pub fn first_phases(operator: &Declaration) -> Vec<Ident> {
+    let name = &operator.signature.ident;
+    let most = attributes_named(operator, "max_workspace").map(|_| format_ident!("{name}GetMaxWorkspaceSize"));
+    [format_ident!("{name}GetWorkspaceSize")].into_iter().chain(most).collect()
+}
+
+/// The phases as the header generator reads other entry points.
 pub fn prototypes(operator: &Declaration) -> syn::Result<TokenStream> {
-    let is_ours = |attribute: &Attribute| ["takes", "on_card"].iter().any(|name| attribute.path().is_ident(name));
+    const OURS: [&str; 3] = ["takes", "on_card", "max_workspace"];
+    let is_ours = |attribute: &Attribute| OURS.iter().any(|name| attribute.path().is_ident(name));
     let attributes = operator.attributes.iter().filter(|attribute| !is_ours(attribute));
     let name = &operator.signature.ident;
     let (names, types): (Vec<_>, Vec<_>) = c_parameters(operator)?.into_iter().unzip();
     let service = service(operator);
-    let first = format_ident!("{name}GetWorkspaceSize");
+    let phases = first_phases(operator);
+    let (first, most) = (&phases[0], &phases[1..]);
+    let parameters = quote!(#(#names: #types,)* workspaceSize: Out<u64>, executor: Out<*mut aclOpExecutor>);
+    let about_most =
+        format!(" As `{first}`. The size serves any lengths of sequences, so a captured graph can keep it.");
     let about_second = format!(" Queues what `{first}` planned.");
     Ok(quote! {
         #(#attributes)*
         #[entry(#service)]
-        pub fn #first(#(#names: #types,)* workspaceSize: Out<u64>, executor: Out<*mut aclOpExecutor>) -> Reply {}
+        pub fn #first(#parameters) -> Reply {}
+
+        #(
+            #[doc = #about_most]
+            #[entry(#service)]
+            pub fn #most(#parameters) -> Reply {}
+        )*
 
         #[doc = #about_second]
         #[entry(#service)]
