@@ -25,6 +25,22 @@ aclnnStatus aclnnMeanGetWorkspaceSize(const aclTensor *self,
  */
 aclnnStatus aclnnMean(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * As `aclnnMean`. With `noopWithEmptyAxes`, no dimensions mean a copy.
+ */
+aclnnStatus aclnnMeanV2GetWorkspaceSize(const aclTensor *self,
+                                        const aclIntArray *dim,
+                                        bool keepDim,
+                                        bool noopWithEmptyAxes,
+                                        aclTensor *out,
+                                        uint64_t *workspaceSize,
+                                        aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnMeanV2GetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnMeanV2(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

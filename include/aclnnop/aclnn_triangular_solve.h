@@ -10,7 +10,7 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * Solves `A @ xOut = self` from one triangle of `A`, or with `transpose`, `A.T @ xOut = self`. `mOut` gets `A`.
  */
 aclnnStatus aclnnTriangularSolveGetWorkspaceSize(const aclTensor *self,
                                                  const aclTensor *A,
@@ -24,7 +24,6 @@ aclnnStatus aclnnTriangularSolveGetWorkspaceSize(const aclTensor *self,
 
 /**
  * Queues what `aclnnTriangularSolveGetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnTriangularSolve(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 

@@ -14,6 +14,7 @@ ONLY_ON_350 = {
     "FlashAttentionScoreGradV4",
     "DropoutV3",
     "DropoutV3Grad",
+    "Bucketize",
 }
 
 

@@ -11,10 +11,36 @@ pub(crate) fn sort(entries: &mut [Keyed]) {
 /// Keeps the `count` first entries, in order.
 pub(crate) fn keep_first(entries: &mut Vec<Keyed>, count: usize) {
     if count < entries.len() {
-        entries.select_nth_unstable(count);
+        select(entries, count);
         entries.truncate(count);
     }
     sort(entries);
+}
+
+/// The entry that sorting would put at `position`. The others are left in some order.
+#[inline(never)]
+pub(crate) fn select(entries: &mut [Keyed], position: usize) -> Keyed {
+    *entries.select_nth_unstable(position).1
+}
+
+/// The [`SortKey`] of every NaN.
+pub(crate) const NAN_KEY: i64 = i64::MAX;
+
+/// The order of elements: NaN comes after every number, and the two zeros are equal.
+pub(crate) trait SortKey: Copy {
+    fn sort_key(self) -> i64;
+}
+
+impl SortKey for i64 {
+    fn sort_key(self) -> i64 {
+        self
+    }
+}
+
+impl SortKey for f64 {
+    fn sort_key(self) -> i64 {
+        if self.is_nan() { NAN_KEY } else { float_key(self + 0.0) }
+    }
 }
 
 /// A key that orders numbers as [`f64::total_cmp`] does.

@@ -164,4 +164,16 @@ impl TensorMut {
     pub fn reshape(&self, shape: &[usize]) -> Option<Self> {
         Tensor::reshape(self, shape).map(|view| self.writable(view))
     }
+
+    /// The start of its memory, for a result whose size depends on the data.
+    pub fn start(&self, shape: &[usize]) -> Result<Self> {
+        let count = shape.iter().product();
+        if count == 0 {
+            return Ok(Self::zeros(self.dtype(), shape));
+        }
+        let flat = self.reshape(&[self.count()]).filter(|flat| count <= flat.count());
+        let start = flat.and_then(|flat| flat.narrow(0, 0, count).reshape(shape));
+        let reason = || format!("{} must be contiguous, with room for {count} elements", self.name());
+        start.ok_or_else(|| crate::Error::Invalid(reason()))
+    }
 }

@@ -81,25 +81,14 @@ fn scatter_to(out: &TensorMut, base: &Tensor, dim: i64, index: &Tensor, source: 
     })
 }
 
-/// The start of `out`'s memory, for a result whose size depends on the data.
-fn start_of(out: &TensorMut, shape: &[usize]) -> Result<TensorMut> {
-    let count = shape.iter().product();
-    if count == 0 {
-        return Ok(TensorMut::zeros(out.dtype(), shape));
-    }
-    let start = out.reshape(&[out.count()]).filter(|flat| count <= flat.count());
-    let shrunk = start.and_then(|flat| flat.narrow(0, 0, count).reshape(shape));
-    shrunk.ok_or_else(|| Error::Invalid(format!("out must be contiguous, with room for {count} elements")))
-}
-
 /// Lists where `tensor` is not 0, with the indices of one element along dimension `dim` of the result.
 fn list_nonzero(tensor: Tensor, dim: usize, out: TensorMut) -> Plan {
     out.expect_dtype(&INDEX_TYPES)?;
-    start_of(&out, &[tensor.count(), tensor.rank()])?;
+    out.start(&[tensor.count(), tensor.rank()])?;
     Ok(Job::new(&[&tensor], &[&out]).step(move || {
         let found = nonzero(&tensor).transpose(1, dim);
         out.set_final_shape(found.shape());
-        copy(&found, &start_of(&out, found.shape())?)?.run()
+        copy(&found, &out.start(found.shape())?)?.run()
     }))
 }
 
@@ -221,11 +210,11 @@ fn aclnnMaskedSelect(self_: Input, mask: Input, out: Output) -> Plan {
     let shape = broadcast_shapes(&[self_.at_least_1d().shape(), mask.shape()])?;
     let tensor = self_.broadcast_to(&shape)?;
     let mask = mask.broadcast_to(&shape)?;
-    start_of(&out, &[mask.count()])?;
+    out.start(&[mask.count()])?;
     let out = out.clone();
     Ok(Job::new(&[&tensor, &mask], &[&out]).step(move || {
         let picks = Selection::by(&tensor, &mask_indices(&mask))?;
-        let result = start_of(&out, picks.shape())?;
+        let result = out.start(picks.shape())?;
         out.set_final_shape(result.shape());
         picks.read_into(&result)?.run()
     }))

@@ -117,17 +117,6 @@ fn aclnnAddmv(
 #[operator(trans_matmul_weight)]
 fn aclnnTransMatmulWeight(mmWeightRef: InOut) -> Plan;
 
-#[operator(triangular_solve)]
-fn aclnnTriangularSolve(
-    self_: Input,
-    A: Input,
-    upper: bool,
-    transpose: bool,
-    unitriangular: bool,
-    xOut: Output,
-    mOut: Output,
-) -> Plan;
-
 #[operator(weight_quant_batch_matmul_v2)]
 fn aclnnWeightQuantBatchMatmulV2(
     x: Input,

@@ -8,7 +8,7 @@ use ops::reduce::{self, extreme, extreme_with_index};
 use crate::prelude::*;
 
 /// Holds the outputs to what `keeps_dims` says. A card does not look at them when there is nothing to reduce.
-fn shaped(job: Job, x: &Tensor, dims: &[i64], keeps_dims: bool, outs: &[&Tensor]) -> Plan {
+pub(super) fn shaped(job: Job, x: &Tensor, dims: &[i64], keeps_dims: bool, outs: &[&Tensor]) -> Plan {
     let shape = reduce::result_shape(x, dims, keeps_dims)?;
     Ok(outs.iter().filter(|_| !x.is_empty()).fold(job, |job, out| job.insisting_on(out, &shape)))
 }

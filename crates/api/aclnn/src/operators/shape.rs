@@ -5,9 +5,17 @@ use ops::copy::{copy_triangle, reading_first};
 use crate::prelude::*;
 
 /// Copies a view of the input, whose shape `out` must have.
-fn copy_view(view: &Tensor, out: &TensorMut) -> Plan {
+pub(super) fn copy_view(view: &Tensor, out: &TensorMut) -> Plan {
     out.expect_shape(view.shape())?;
     copy(view, out)
+}
+
+/// `tensor[start:end:step]` along `dim`, as in Python.
+pub(super) fn sliced(tensor: &Tensor, dim: usize, start: i64, end: i64, step: i64) -> Result<Tensor> {
+    ensure!(step > 0, "step is {step}, and must be positive");
+    let size = tensor.shape()[dim] as i64;
+    let [start, end] = [start, end].map(|bound| (if bound < 0 { bound + size } else { bound }).clamp(0, size) as usize);
+    Ok(tensor.slice(dim, start, end.saturating_sub(start).div_ceil(step as usize), step as isize))
 }
 
 fn concatenate(parts: Vec<Tensor>, dim: usize, out: &TensorMut) -> Plan {
@@ -121,12 +129,7 @@ fn aclnnPermute(self_: Input, dims: Ints, out: Output) -> Plan {
 #[operator(slice)]
 #[takes(self_: REALS + BOOL - I16 - F64)]
 fn aclnnSlice(self_: Input, dim: i64, start: i64, end: i64, step: i64, out: Output) -> Plan {
-    ensure!(step > 0, "step is {step}, and must be positive");
-    let dim = self_.dim(dim)?;
-    let tensor = self_.at_least_1d();
-    let size = tensor.shape()[dim] as i64;
-    let [start, end] = [start, end].map(|bound| (if bound < 0 { bound + size } else { bound }).clamp(0, size) as usize);
-    copy_view(&tensor.slice(dim, start, end.saturating_sub(start).div_ceil(step as usize), step as isize), &out)
+    copy_view(&sliced(&self_.at_least_1d(), self_.dim(dim)?, start, end, step)?, &out)
 }
 
 /// Tiles `self` as often along each dimension as `repeats` says.
