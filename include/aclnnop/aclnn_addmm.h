@@ -27,6 +27,23 @@ aclnnStatus aclnnAddmmGetWorkspaceSize(const aclTensor *self,
  */
 aclnnStatus aclnnAddmm(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * `aclnnAddmm` in place.
+ */
+aclnnStatus aclnnInplaceAddmmGetWorkspaceSize(const aclTensor *selfRef,
+                                              const aclTensor *mat1,
+                                              const aclTensor *mat2,
+                                              const aclScalar *beta,
+                                              const aclScalar *alpha,
+                                              int8_t cubeMathType,
+                                              uint64_t *workspaceSize,
+                                              aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnInplaceAddmmGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnInplaceAddmm(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

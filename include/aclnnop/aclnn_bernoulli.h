@@ -24,6 +24,40 @@ aclnnStatus aclnnInplaceBernoulliGetWorkspaceSize(const aclTensor *selfRef,
  */
 aclnnStatus aclnnInplaceBernoulli(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * Each element is 1 at the probability in `prob`, and otherwise 0. `self` gives only the shape.
+ */
+aclnnStatus aclnnBernoulliTensorGetWorkspaceSize(const aclTensor *self,
+                                                 const aclTensor *prob,
+                                                 int64_t seed,
+                                                 int64_t offset,
+                                                 aclTensor *out,
+                                                 uint64_t *workspaceSize,
+                                                 aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnBernoulliTensorGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnBernoulliTensor(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
+/**
+ * Each element is 1 at the probability in `prob`, and otherwise 0.
+ */
+aclnnStatus aclnnInplaceBernoulliTensorGetWorkspaceSize(const aclTensor *selfRef,
+                                                        const aclTensor *prob,
+                                                        int64_t seed,
+                                                        int64_t offset,
+                                                        uint64_t *workspaceSize,
+                                                        aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnInplaceBernoulliTensorGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnInplaceBernoulliTensor(void *workspace,
+                                        uint64_t workspaceSize,
+                                        aclOpExecutor *executor,
+                                        aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

@@ -23,6 +23,22 @@ aclnnStatus aclnnBitwiseXorScalarGetWorkspaceSize(const aclTensor *self,
  */
 aclnnStatus aclnnBitwiseXorScalar(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * `aclnnBitwiseXorScalar` in place.
+ */
+aclnnStatus aclnnInplaceBitwiseXorScalarGetWorkspaceSize(aclTensor *selfRef,
+                                                         const aclScalar *other,
+                                                         uint64_t *workspaceSize,
+                                                         aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnInplaceBitwiseXorScalarGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnInplaceBitwiseXorScalar(void *workspace,
+                                         uint64_t workspaceSize,
+                                         aclOpExecutor *executor,
+                                         aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

@@ -23,6 +23,22 @@ aclnnStatus aclnnBitwiseXorTensorGetWorkspaceSize(const aclTensor *self,
  */
 aclnnStatus aclnnBitwiseXorTensor(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * `aclnnBitwiseXorTensor` in place.
+ */
+aclnnStatus aclnnInplaceBitwiseXorTensorGetWorkspaceSize(aclTensor *selfRef,
+                                                         const aclTensor *other,
+                                                         uint64_t *workspaceSize,
+                                                         aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnInplaceBitwiseXorTensorGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnInplaceBitwiseXorTensor(void *workspace,
+                                         uint64_t workspaceSize,
+                                         aclOpExecutor *executor,
+                                         aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

@@ -22,6 +22,16 @@ aclnnStatus aclnnCeilGetWorkspaceSize(const aclTensor *self,
  */
 aclnnStatus aclnnCeil(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * `aclnnCeil` in place.
+ */
+aclnnStatus aclnnInplaceCeilGetWorkspaceSize(aclTensor *selfRef, uint64_t *workspaceSize, aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnInplaceCeilGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnInplaceCeil(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

@@ -65,6 +65,81 @@ aclnnStatus aclnnInplaceClampMaxGetWorkspaceSize(const aclTensor *selfRef,
  */
 aclnnStatus aclnnInplaceClampMax(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * Limits each element to a range of its own. One of the bounds may be null.
+ */
+aclnnStatus aclnnClampTensorGetWorkspaceSize(const aclTensor *self,
+                                             const aclTensor *clipValueMin,
+                                             const aclTensor *clipValueMax,
+                                             aclTensor *out,
+                                             uint64_t *workspaceSize,
+                                             aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnClampTensorGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnClampTensor(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
+/**
+ * Raises what is below `clipValueMin` to it.
+ */
+aclnnStatus aclnnClampMinTensorGetWorkspaceSize(const aclTensor *self,
+                                                const aclTensor *clipValueMin,
+                                                aclTensor *out,
+                                                uint64_t *workspaceSize,
+                                                aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnClampMinTensorGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnClampMinTensor(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
+/**
+ * `aclnnClampMinTensor` in place.
+ */
+aclnnStatus aclnnInplaceClampMinTensorGetWorkspaceSize(aclTensor *selfRef,
+                                                       const aclTensor *clipValueMin,
+                                                       uint64_t *workspaceSize,
+                                                       aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnInplaceClampMinTensorGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnInplaceClampMinTensor(void *workspace,
+                                       uint64_t workspaceSize,
+                                       aclOpExecutor *executor,
+                                       aclrtStream stream);
+
+/**
+ * Lowers what is above `max` to it.
+ */
+aclnnStatus aclnnClampMaxTensorGetWorkspaceSize(const aclTensor *self,
+                                                const aclTensor *max,
+                                                aclTensor *out,
+                                                uint64_t *workspaceSize,
+                                                aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnClampMaxTensorGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnClampMaxTensor(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
+/**
+ * `aclnnClampMaxTensor` in place.
+ */
+aclnnStatus aclnnInplaceClampMaxTensorGetWorkspaceSize(aclTensor *selfRef,
+                                                       const aclTensor *max,
+                                                       uint64_t *workspaceSize,
+                                                       aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnInplaceClampMaxTensorGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnInplaceClampMaxTensor(void *workspace,
+                                       uint64_t workspaceSize,
+                                       aclOpExecutor *executor,
+                                       aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

@@ -93,6 +93,34 @@ aclnnStatus aclnnDivModsGetWorkspaceSize(const aclTensor *self,
  */
 aclnnStatus aclnnDivMods(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * `aclnnDivMod` in place.
+ */
+aclnnStatus aclnnInplaceDivModGetWorkspaceSize(aclTensor *selfRef,
+                                               const aclTensor *other,
+                                               int mode,
+                                               uint64_t *workspaceSize,
+                                               aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnInplaceDivModGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnInplaceDivMod(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
+/**
+ * `aclnnDivMods` in place.
+ */
+aclnnStatus aclnnInplaceDivModsGetWorkspaceSize(aclTensor *selfRef,
+                                                const aclScalar *other,
+                                                int mode,
+                                                uint64_t *workspaceSize,
+                                                aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnInplaceDivModsGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnInplaceDivMods(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

@@ -26,6 +26,27 @@ aclnnStatus aclnnDropoutGenMaskV2GetWorkspaceSize(const aclIntArray *shape,
  */
 aclnnStatus aclnnDropoutGenMaskV2(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * `aclnnDropoutGenMaskV2` with the seed `seedTensor` and the offset `offsetTensor + offset`.
+ */
+aclnnStatus aclnnDropoutGenMaskV2TensorGetWorkspaceSize(const aclIntArray *shape,
+                                                        double prob,
+                                                        const aclTensor *seedTensor,
+                                                        const aclTensor *offsetTensor,
+                                                        int64_t offset,
+                                                        aclDataType probDataType,
+                                                        aclTensor *out,
+                                                        uint64_t *workspaceSize,
+                                                        aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnDropoutGenMaskV2TensorGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnDropoutGenMaskV2Tensor(void *workspace,
+                                        uint64_t workspaceSize,
+                                        aclOpExecutor *executor,
+                                        aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

@@ -25,6 +25,21 @@ aclnnStatus aclnnEluGetWorkspaceSize(const aclTensor *self,
  */
 aclnnStatus aclnnElu(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * `aclnnElu` in place.
+ */
+aclnnStatus aclnnInplaceEluGetWorkspaceSize(aclTensor *selfRef,
+                                            const aclScalar *alpha,
+                                            const aclScalar *scale,
+                                            const aclScalar *inputScale,
+                                            uint64_t *workspaceSize,
+                                            aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnInplaceEluGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnInplaceElu(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

@@ -23,6 +23,19 @@ aclnnStatus aclnnEqScalarGetWorkspaceSize(const aclTensor *self,
  */
 aclnnStatus aclnnEqScalar(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * `aclnnEqScalar` in place.
+ */
+aclnnStatus aclnnInplaceEqScalarGetWorkspaceSize(const aclTensor *selfRef,
+                                                 const aclScalar *other,
+                                                 uint64_t *workspaceSize,
+                                                 aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnInplaceEqScalarGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnInplaceEqScalar(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

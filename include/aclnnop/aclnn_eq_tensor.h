@@ -23,6 +23,19 @@ aclnnStatus aclnnEqTensorGetWorkspaceSize(const aclTensor *self,
  */
 aclnnStatus aclnnEqTensor(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * `aclnnEqTensor` in place.
+ */
+aclnnStatus aclnnInplaceEqTensorGetWorkspaceSize(const aclTensor *selfRef,
+                                                 const aclTensor *other,
+                                                 uint64_t *workspaceSize,
+                                                 aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnInplaceEqTensorGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnInplaceEqTensor(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

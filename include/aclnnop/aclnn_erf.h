@@ -22,6 +22,16 @@ aclnnStatus aclnnErfGetWorkspaceSize(const aclTensor *self,
  */
 aclnnStatus aclnnErf(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * `aclnnErf` in place.
+ */
+aclnnStatus aclnnInplaceErfGetWorkspaceSize(aclTensor *selfRef, uint64_t *workspaceSize, aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnInplaceErfGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnInplaceErf(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

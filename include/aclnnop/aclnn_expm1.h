@@ -22,6 +22,16 @@ aclnnStatus aclnnExpm1GetWorkspaceSize(const aclTensor *self,
  */
 aclnnStatus aclnnExpm1(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * `aclnnExpm1` in place.
+ */
+aclnnStatus aclnnInplaceExpm1GetWorkspaceSize(aclTensor *selfRef, uint64_t *workspaceSize, aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnInplaceExpm1GetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnInplaceExpm1(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

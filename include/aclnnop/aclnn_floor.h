@@ -22,6 +22,16 @@ aclnnStatus aclnnFloorGetWorkspaceSize(const aclTensor *self,
  */
 aclnnStatus aclnnFloor(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * `aclnnFloor` in place.
+ */
+aclnnStatus aclnnInplaceFloorGetWorkspaceSize(aclTensor *selfRef, uint64_t *workspaceSize, aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnInplaceFloorGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnInplaceFloor(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

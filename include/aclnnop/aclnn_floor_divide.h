@@ -37,6 +37,38 @@ aclnnStatus aclnnFloorDivideGetWorkspaceSize(const aclTensor *self,
  */
 aclnnStatus aclnnFloorDivide(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * `aclnnFloorDivide` in place.
+ */
+aclnnStatus aclnnInplaceFloorDivideGetWorkspaceSize(aclTensor *selfRef,
+                                                    const aclTensor *other,
+                                                    uint64_t *workspaceSize,
+                                                    aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnInplaceFloorDivideGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnInplaceFloorDivide(void *workspace,
+                                    uint64_t workspaceSize,
+                                    aclOpExecutor *executor,
+                                    aclrtStream stream);
+
+/**
+ * `aclnnFloorDivides` in place.
+ */
+aclnnStatus aclnnInplaceFloorDividesGetWorkspaceSize(aclTensor *selfRef,
+                                                     const aclScalar *other,
+                                                     uint64_t *workspaceSize,
+                                                     aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnInplaceFloorDividesGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnInplaceFloorDivides(void *workspace,
+                                     uint64_t workspaceSize,
+                                     aclOpExecutor *executor,
+                                     aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

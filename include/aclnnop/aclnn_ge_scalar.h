@@ -23,6 +23,19 @@ aclnnStatus aclnnGeScalarGetWorkspaceSize(const aclTensor *self,
  */
 aclnnStatus aclnnGeScalar(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * `aclnnGeScalar` in place.
+ */
+aclnnStatus aclnnInplaceGeScalarGetWorkspaceSize(aclTensor *selfRef,
+                                                 const aclScalar *other,
+                                                 uint64_t *workspaceSize,
+                                                 aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnInplaceGeScalarGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnInplaceGeScalar(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

@@ -23,6 +23,19 @@ aclnnStatus aclnnGeTensorGetWorkspaceSize(const aclTensor *self,
  */
 aclnnStatus aclnnGeTensor(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * `aclnnGeTensor` in place.
+ */
+aclnnStatus aclnnInplaceGeTensorGetWorkspaceSize(aclTensor *selfRef,
+                                                 const aclTensor *other,
+                                                 uint64_t *workspaceSize,
+                                                 aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnInplaceGeTensorGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnInplaceGeTensor(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

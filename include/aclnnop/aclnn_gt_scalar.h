@@ -23,6 +23,19 @@ aclnnStatus aclnnGtScalarGetWorkspaceSize(const aclTensor *self,
  */
 aclnnStatus aclnnGtScalar(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * `aclnnGtScalar` in place.
+ */
+aclnnStatus aclnnInplaceGtScalarGetWorkspaceSize(aclTensor *selfRef,
+                                                 const aclScalar *other,
+                                                 uint64_t *workspaceSize,
+                                                 aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnInplaceGtScalarGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnInplaceGtScalar(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

@@ -23,6 +23,19 @@ aclnnStatus aclnnGtTensorGetWorkspaceSize(const aclTensor *self,
  */
 aclnnStatus aclnnGtTensor(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * `aclnnGtTensor` in place.
+ */
+aclnnStatus aclnnInplaceGtTensorGetWorkspaceSize(const aclTensor *selfRef,
+                                                 const aclTensor *other,
+                                                 uint64_t *workspaceSize,
+                                                 aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnInplaceGtTensorGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnInplaceGtTensor(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

@@ -22,6 +22,21 @@ aclnnStatus aclnnHardsigmoidGetWorkspaceSize(const aclTensor *self,
  */
 aclnnStatus aclnnHardsigmoid(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * `aclnnHardsigmoid` in place.
+ */
+aclnnStatus aclnnInplaceHardsigmoidGetWorkspaceSize(const aclTensor *self,
+                                                    uint64_t *workspaceSize,
+                                                    aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnInplaceHardsigmoidGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnInplaceHardsigmoid(void *workspace,
+                                    uint64_t workspaceSize,
+                                    aclOpExecutor *executor,
+                                    aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

@@ -22,6 +22,18 @@ aclnnStatus aclnnHardswishGetWorkspaceSize(const aclTensor *self,
  */
 aclnnStatus aclnnHardswish(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * `aclnnHardswish` in place.
+ */
+aclnnStatus aclnnInplaceHardswishGetWorkspaceSize(const aclTensor *self,
+                                                  uint64_t *workspaceSize,
+                                                  aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnInplaceHardswishGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnInplaceHardswish(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

@@ -24,6 +24,22 @@ aclnnStatus aclnnInplaceIndexCopyGetWorkspaceSize(aclTensor *selfRef,
  */
 aclnnStatus aclnnInplaceIndexCopy(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * `aclnnInplaceIndexCopy` on a copy of `selfRef`.
+ */
+aclnnStatus aclnnIndexCopyGetWorkspaceSize(aclTensor *selfRef,
+                                           int64_t dim,
+                                           const aclTensor *index,
+                                           const aclTensor *source,
+                                           aclTensor *outRef,
+                                           uint64_t *workspaceSize,
+                                           aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnIndexCopyGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnIndexCopy(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

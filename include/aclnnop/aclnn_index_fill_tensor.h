@@ -27,6 +27,22 @@ aclnnStatus aclnnInplaceIndexFillTensor(void *workspace,
                                         aclOpExecutor *executor,
                                         aclrtStream stream);
 
+/**
+ * `aclnnIndexFill` with the indices on the host.
+ */
+aclnnStatus aclnnIndexFillTensorGetWorkspaceSize(const aclTensor *self,
+                                                 int64_t dim,
+                                                 const aclIntArray *index,
+                                                 const aclScalar *value,
+                                                 aclTensor *out,
+                                                 uint64_t *workspaceSize,
+                                                 aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnIndexFillTensorGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnIndexFillTensor(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

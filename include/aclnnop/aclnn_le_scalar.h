@@ -23,6 +23,19 @@ aclnnStatus aclnnLeScalarGetWorkspaceSize(const aclTensor *self,
  */
 aclnnStatus aclnnLeScalar(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * `aclnnLeScalar` in place.
+ */
+aclnnStatus aclnnInplaceLeScalarGetWorkspaceSize(aclTensor *selfRef,
+                                                 const aclScalar *other,
+                                                 uint64_t *workspaceSize,
+                                                 aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnInplaceLeScalarGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnInplaceLeScalar(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

@@ -23,6 +23,19 @@ aclnnStatus aclnnLeTensorGetWorkspaceSize(const aclTensor *self,
  */
 aclnnStatus aclnnLeTensor(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * `aclnnLeTensor` in place.
+ */
+aclnnStatus aclnnInplaceLeTensorGetWorkspaceSize(aclTensor *selfRef,
+                                                 const aclTensor *other,
+                                                 uint64_t *workspaceSize,
+                                                 aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnInplaceLeTensorGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnInplaceLeTensor(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

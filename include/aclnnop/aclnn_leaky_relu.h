@@ -23,6 +23,19 @@ aclnnStatus aclnnLeakyReluGetWorkspaceSize(const aclTensor *self,
  */
 aclnnStatus aclnnLeakyRelu(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * `aclnnLeakyRelu` in place.
+ */
+aclnnStatus aclnnInplaceLeakyReluGetWorkspaceSize(aclTensor *selfRef,
+                                                  const aclScalar *negativeSlope,
+                                                  uint64_t *workspaceSize,
+                                                  aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnInplaceLeakyReluGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnInplaceLeakyRelu(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

@@ -22,6 +22,18 @@ aclnnStatus aclnnLog2GetWorkspaceSize(const aclTensor *self,
  */
 aclnnStatus aclnnLog2(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * `aclnnLog2` in place.
+ */
+aclnnStatus aclnnInplaceLog2GetWorkspaceSize(const aclTensor *selfRef,
+                                             uint64_t *workspaceSize,
+                                             aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnInplaceLog2GetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnInplaceLog2(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

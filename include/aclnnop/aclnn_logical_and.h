@@ -23,6 +23,22 @@ aclnnStatus aclnnLogicalAndGetWorkspaceSize(const aclTensor *self,
  */
 aclnnStatus aclnnLogicalAnd(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * `aclnnLogicalAnd` in place.
+ */
+aclnnStatus aclnnInplaceLogicalAndGetWorkspaceSize(aclTensor *selfRef,
+                                                   const aclTensor *other,
+                                                   uint64_t *workspaceSize,
+                                                   aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnInplaceLogicalAndGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnInplaceLogicalAnd(void *workspace,
+                                   uint64_t workspaceSize,
+                                   aclOpExecutor *executor,
+                                   aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

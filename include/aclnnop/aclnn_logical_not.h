@@ -22,6 +22,21 @@ aclnnStatus aclnnLogicalNotGetWorkspaceSize(const aclTensor *self,
  */
 aclnnStatus aclnnLogicalNot(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * `aclnnLogicalNot` in place.
+ */
+aclnnStatus aclnnInplaceLogicalNotGetWorkspaceSize(aclTensor *selfRef,
+                                                   uint64_t *workspaceSize,
+                                                   aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnInplaceLogicalNotGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnInplaceLogicalNot(void *workspace,
+                                   uint64_t workspaceSize,
+                                   aclOpExecutor *executor,
+                                   aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

@@ -23,6 +23,19 @@ aclnnStatus aclnnLogicalOrGetWorkspaceSize(const aclTensor *self,
  */
 aclnnStatus aclnnLogicalOr(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * `aclnnLogicalOr` in place.
+ */
+aclnnStatus aclnnInplaceLogicalOrGetWorkspaceSize(aclTensor *selfRef,
+                                                  const aclTensor *other,
+                                                  uint64_t *workspaceSize,
+                                                  aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnInplaceLogicalOrGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnInplaceLogicalOr(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

@@ -23,6 +23,19 @@ aclnnStatus aclnnLtScalarGetWorkspaceSize(const aclTensor *self,
  */
 aclnnStatus aclnnLtScalar(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * `aclnnLtScalar` in place.
+ */
+aclnnStatus aclnnInplaceLtScalarGetWorkspaceSize(const aclTensor *selfRef,
+                                                 const aclScalar *other,
+                                                 uint64_t *workspaceSize,
+                                                 aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnInplaceLtScalarGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnInplaceLtScalar(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

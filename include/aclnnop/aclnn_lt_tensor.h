@@ -23,6 +23,19 @@ aclnnStatus aclnnLtTensorGetWorkspaceSize(const aclTensor *self,
  */
 aclnnStatus aclnnLtTensor(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * `aclnnLtTensor` in place.
+ */
+aclnnStatus aclnnInplaceLtTensorGetWorkspaceSize(const aclTensor *selfRef,
+                                                 const aclTensor *other,
+                                                 uint64_t *workspaceSize,
+                                                 aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnInplaceLtTensorGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnInplaceLtTensor(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

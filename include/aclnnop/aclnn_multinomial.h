@@ -26,6 +26,27 @@ aclnnStatus aclnnMultinomialGetWorkspaceSize(const aclTensor *self,
  */
 aclnnStatus aclnnMultinomial(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * `aclnnMultinomial` with the seed `seedTensor` and the offset `offsetTensor + offset`.
+ */
+aclnnStatus aclnnMultinomialTensorGetWorkspaceSize(const aclTensor *self,
+                                                   int64_t numsamples,
+                                                   bool replacement,
+                                                   const aclTensor *seedTensor,
+                                                   const aclTensor *offsetTensor,
+                                                   int64_t offset,
+                                                   aclTensor *out,
+                                                   uint64_t *workspaceSize,
+                                                   aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnMultinomialTensorGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnMultinomialTensor(void *workspace,
+                                   uint64_t workspaceSize,
+                                   aclOpExecutor *executor,
+                                   aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

@@ -23,6 +23,19 @@ aclnnStatus aclnnNeScalarGetWorkspaceSize(const aclTensor *self,
  */
 aclnnStatus aclnnNeScalar(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * `aclnnNeScalar` in place.
+ */
+aclnnStatus aclnnInplaceNeScalarGetWorkspaceSize(aclTensor *selfRef,
+                                                 const aclScalar *other,
+                                                 uint64_t *workspaceSize,
+                                                 aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnInplaceNeScalarGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnInplaceNeScalar(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

@@ -23,6 +23,19 @@ aclnnStatus aclnnNeTensorGetWorkspaceSize(const aclTensor *self,
  */
 aclnnStatus aclnnNeTensor(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * `aclnnNeTensor` in place.
+ */
+aclnnStatus aclnnInplaceNeTensorGetWorkspaceSize(aclTensor *selfRef,
+                                                 const aclTensor *other,
+                                                 uint64_t *workspaceSize,
+                                                 aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnInplaceNeTensorGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnInplaceNeTensor(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

@@ -25,6 +25,26 @@ aclnnStatus aclnnInplaceNormalGetWorkspaceSize(const aclTensor *selfRef,
  */
 aclnnStatus aclnnInplaceNormal(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * `aclnnInplaceNormal` with the seed `seedTensor` and the offset `offsetTensor + offset`.
+ */
+aclnnStatus aclnnInplaceNormalTensorGetWorkspaceSize(const aclTensor *selfRef,
+                                                     float mean,
+                                                     float std,
+                                                     const aclTensor *seedTensor,
+                                                     const aclTensor *offsetTensor,
+                                                     int64_t offset,
+                                                     uint64_t *workspaceSize,
+                                                     aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnInplaceNormalTensorGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnInplaceNormalTensor(void *workspace,
+                                     uint64_t workspaceSize,
+                                     aclOpExecutor *executor,
+                                     aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

@@ -26,7 +26,7 @@ aclnnStatus aclnnInplaceRandomGetWorkspaceSize(const aclTensor *selfRef,
 aclnnStatus aclnnInplaceRandom(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * Fills with integers from 0 to the largest below which the type has them all.
  */
 aclnnStatus aclnnInplaceRandomWithoutFromToGetWorkspaceSize(const aclTensor *selfRef,
                                                             int64_t seed,
@@ -36,12 +36,49 @@ aclnnStatus aclnnInplaceRandomWithoutFromToGetWorkspaceSize(const aclTensor *sel
 
 /**
  * Queues what `aclnnInplaceRandomWithoutFromToGetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnInplaceRandomWithoutFromTo(void *workspace,
                                             uint64_t workspaceSize,
                                             aclOpExecutor *executor,
                                             aclrtStream stream);
+
+/**
+ * `aclnnInplaceRandom` with the seed `seedTensor` and the offset `offsetTensor + offset`.
+ */
+aclnnStatus aclnnInplaceRandomTensorGetWorkspaceSize(const aclTensor *selfRef,
+                                                     int64_t from,
+                                                     int64_t to,
+                                                     const aclTensor *seedTensor,
+                                                     const aclTensor *offsetTensor,
+                                                     int64_t offset,
+                                                     uint64_t *workspaceSize,
+                                                     aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnInplaceRandomTensorGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnInplaceRandomTensor(void *workspace,
+                                     uint64_t workspaceSize,
+                                     aclOpExecutor *executor,
+                                     aclrtStream stream);
+
+/**
+ * `aclnnInplaceRandomWithoutFromTo` with the seed `seedTensor` and the offset `offsetTensor + offset`.
+ */
+aclnnStatus aclnnInplaceRandomWithoutFromToTensorGetWorkspaceSize(const aclTensor *selfRef,
+                                                                  const aclTensor *seedTensor,
+                                                                  const aclTensor *offsetTensor,
+                                                                  int64_t offset,
+                                                                  uint64_t *workspaceSize,
+                                                                  aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnInplaceRandomWithoutFromToTensorGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnInplaceRandomWithoutFromToTensor(void *workspace,
+                                                  uint64_t workspaceSize,
+                                                  aclOpExecutor *executor,
+                                                  aclrtStream stream);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -43,6 +43,55 @@ aclnnStatus aclnnRemainderTensorTensor(void *workspace,
                                        aclOpExecutor *executor,
                                        aclrtStream stream);
 
+/**
+ * `aclnnRemainderTensorScalar` in place.
+ */
+aclnnStatus aclnnInplaceRemainderTensorScalarGetWorkspaceSize(aclTensor *selfRef,
+                                                              const aclScalar *other,
+                                                              uint64_t *workspaceSize,
+                                                              aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnInplaceRemainderTensorScalarGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnInplaceRemainderTensorScalar(void *workspace,
+                                              uint64_t workspaceSize,
+                                              aclOpExecutor *executor,
+                                              aclrtStream stream);
+
+/**
+ * `aclnnRemainderTensorTensor` in place.
+ */
+aclnnStatus aclnnInplaceRemainderTensorTensorGetWorkspaceSize(aclTensor *selfRef,
+                                                              const aclTensor *other,
+                                                              uint64_t *workspaceSize,
+                                                              aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnInplaceRemainderTensorTensorGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnInplaceRemainderTensorTensor(void *workspace,
+                                              uint64_t workspaceSize,
+                                              aclOpExecutor *executor,
+                                              aclrtStream stream);
+
+/**
+ * The remainder of `self / other`, with the sign of `other`.
+ */
+aclnnStatus aclnnRemainderScalarTensorGetWorkspaceSize(const aclScalar *self,
+                                                       const aclTensor *other,
+                                                       aclTensor *out,
+                                                       uint64_t *workspaceSize,
+                                                       aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnRemainderScalarTensorGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnRemainderScalarTensor(void *workspace,
+                                       uint64_t workspaceSize,
+                                       aclOpExecutor *executor,
+                                       aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

@@ -10,6 +10,75 @@ extern "C" {
 #endif // __cplusplus
 
 /**
+ * One row, with each element of `self` as often as `repeats` says. `outputSize` is the total.
+ */
+aclnnStatus aclnnRepeatInterleaveGetWorkspaceSize(const aclTensor *self,
+                                                  const aclTensor *repeats,
+                                                  int64_t outputSize,
+                                                  aclTensor *out,
+                                                  uint64_t *workspaceSize,
+                                                  aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnRepeatInterleaveGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnRepeatInterleave(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
+/**
+ * One row, with each element of `self` `repeats` times. `outputSize` is the total.
+ */
+aclnnStatus aclnnRepeatInterleaveIntGetWorkspaceSize(const aclTensor *self,
+                                                     int64_t repeats,
+                                                     int64_t outputSize,
+                                                     aclTensor *out,
+                                                     uint64_t *workspaceSize,
+                                                     aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnRepeatInterleaveIntGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnRepeatInterleaveInt(void *workspace,
+                                     uint64_t workspaceSize,
+                                     aclOpExecutor *executor,
+                                     aclrtStream stream);
+
+/**
+ * Each slice along `dim` as often as `repeats` says. `outputSize` is the total.
+ */
+aclnnStatus aclnnRepeatInterleaveWithDimGetWorkspaceSize(const aclTensor *self,
+                                                         const aclTensor *repeats,
+                                                         int64_t dim,
+                                                         int64_t outputSize,
+                                                         aclTensor *out,
+                                                         uint64_t *workspaceSize,
+                                                         aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnRepeatInterleaveWithDimGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnRepeatInterleaveWithDim(void *workspace,
+                                         uint64_t workspaceSize,
+                                         aclOpExecutor *executor,
+                                         aclrtStream stream);
+
+/**
+ * Each position in `repeats` as often as it says. `outputSize` is the total.
+ */
+aclnnStatus aclnnRepeatInterleaveTensorGetWorkspaceSize(const aclTensor *repeats,
+                                                        int64_t outputSize,
+                                                        aclTensor *out,
+                                                        uint64_t *workspaceSize,
+                                                        aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnRepeatInterleaveTensorGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnRepeatInterleaveTensor(void *workspace,
+                                        uint64_t workspaceSize,
+                                        aclOpExecutor *executor,
+                                        aclrtStream stream);
+
+/**
  * Repeats each slice along `dim`, next to itself.
  */
 aclnnStatus aclnnRepeatInterleaveIntWithDimGetWorkspaceSize(const aclTensor *self,

@@ -22,6 +22,36 @@ aclnnStatus aclnnRoundGetWorkspaceSize(const aclTensor *self,
  */
 aclnnStatus aclnnRound(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * Rounds to `decimals` places after the point, or before it if negative.
+ */
+aclnnStatus aclnnRoundDecimalsGetWorkspaceSize(const aclTensor *self,
+                                               int64_t decimals,
+                                               aclTensor *out,
+                                               uint64_t *workspaceSize,
+                                               aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnRoundDecimalsGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnRoundDecimals(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
+/**
+ * `aclnnRoundDecimals` in place.
+ */
+aclnnStatus aclnnInplaceRoundDecimalsGetWorkspaceSize(aclTensor *selfRef,
+                                                      int64_t decimals,
+                                                      uint64_t *workspaceSize,
+                                                      aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnInplaceRoundDecimalsGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnInplaceRoundDecimals(void *workspace,
+                                      uint64_t workspaceSize,
+                                      aclOpExecutor *executor,
+                                      aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

@@ -22,6 +22,16 @@ aclnnStatus aclnnSigmoidGetWorkspaceSize(const aclTensor *self,
  */
 aclnnStatus aclnnSigmoid(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * `aclnnSigmoid` in place.
+ */
+aclnnStatus aclnnInplaceSigmoidGetWorkspaceSize(aclTensor *selfRef, uint64_t *workspaceSize, aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnInplaceSigmoidGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnInplaceSigmoid(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

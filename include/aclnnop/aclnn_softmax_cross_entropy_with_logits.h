@@ -10,7 +10,7 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * For each row, the cross entropy of `labels` and the softmax of `features`, and its gradient.
  */
 aclnnStatus aclnnSoftmaxCrossEntropyWithLogitsGetWorkspaceSize(const aclTensor *features,
                                                                aclTensor *labels,
@@ -21,7 +21,6 @@ aclnnStatus aclnnSoftmaxCrossEntropyWithLogitsGetWorkspaceSize(const aclTensor *
 
 /**
  * Queues what `aclnnSoftmaxCrossEntropyWithLogitsGetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnSoftmaxCrossEntropyWithLogits(void *workspace,
                                                uint64_t workspaceSize,

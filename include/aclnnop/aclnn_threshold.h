@@ -23,6 +23,21 @@ aclnnStatus aclnnInplaceThresholdGetWorkspaceSize(aclTensor *selfRef,
  */
 aclnnStatus aclnnInplaceThreshold(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * Replaces what is at most `threshold` by `value`.
+ */
+aclnnStatus aclnnThresholdGetWorkspaceSize(const aclTensor *self,
+                                           const aclScalar *threshold,
+                                           const aclScalar *value,
+                                           aclTensor *out,
+                                           uint64_t *workspaceSize,
+                                           aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnThresholdGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnThreshold(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

@@ -25,6 +25,26 @@ aclnnStatus aclnnInplaceUniformGetWorkspaceSize(const aclTensor *selfRef,
  */
 aclnnStatus aclnnInplaceUniform(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * `aclnnInplaceUniform` with the seed `seedTensor` and the offset `offsetTensor + offset`.
+ */
+aclnnStatus aclnnInplaceUniformTensorGetWorkspaceSize(const aclTensor *selfRef,
+                                                      double from,
+                                                      double to,
+                                                      const aclTensor *seedTensor,
+                                                      const aclTensor *offsetTensor,
+                                                      uint64_t offset,
+                                                      uint64_t *workspaceSize,
+                                                      aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnInplaceUniformTensorGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnInplaceUniformTensor(void *workspace,
+                                      uint64_t workspaceSize,
+                                      aclOpExecutor *executor,
+                                      aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

@@ -34,7 +34,7 @@ def is_refused_by_a_card(error):
         return False
     operator, parameter, dtype = refusal.groups()
     # Two operands that are promoted share the first one's list.
-    rows = [(operator, parameter), *([(operator, "self")] if parameter == "other" else [])]
+    rows = [(operator, parameter), *((operator, first) for first in ["self", "selfRef"] if parameter == "other")]
     return any(row in LISTED and dtype.upper() not in LISTED[row] for row in rows)
 
 

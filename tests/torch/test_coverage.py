@@ -15,6 +15,9 @@ ONLY_ON_350 = {
     "DropoutV3",
     "DropoutV3Grad",
     "Bucketize",
+    "InplaceRandomWithoutFromTo",
+    "InplaceRandomWithoutFromToTensor",
+    "SimThreadExponential",
 }
 
 

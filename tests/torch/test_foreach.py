@@ -8,12 +8,17 @@ from compare import FLOATS, check, operators, types
 FORMS = {
     "ForeachAddListV2": ("add", lambda f, a, b, c: f(a, b, alpha=-0.5)),
     "ForeachAddScalarV2": ("add", lambda f, a, b, c: f(a, 1.5)),
+    "ForeachAddcdivScalarV2": ("addcdiv", lambda f, a, b, c: f(a, b, c, 0.25)),
     "ForeachAddcmulScalarV2": ("addcmul", lambda f, a, b, c: f(a, b, c, 0.25)),
+    "ForeachDivScalarV2": ("div", lambda f, a, b, c: f(a, 1.5)),
     "ForeachDivScalarList": ("div", lambda f, a, b, c: f(a, [1.5 + index for index in range(len(a))])),
     "ForeachLerpScalar": ("lerp", lambda f, a, b, c: f(a, b, 0.75)),
+    "ForeachMaximumList": ("maximum", lambda f, a, b, c: f(a, b)),
     "ForeachMulList": ("mul", lambda f, a, b, c: f(a, b)),
     "ForeachMulScalarV2": ("mul", lambda f, a, b, c: f(a, -1.5)),
     "ForeachSqrt": ("sqrt", lambda f, a, b, c: f(a)),
+    "ForeachSubListV2": ("sub", lambda f, a, b, c: f(a, b, alpha=-0.5)),
+    "ForeachSubScalarV2": ("sub", lambda f, a, b, c: f(a, 1.5)),
 }
 
 

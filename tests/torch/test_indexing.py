@@ -50,7 +50,7 @@ def test_index_put(draw, dtype):
     check(lambda x, rows, values: x.index_put_((rows,), values, accumulate=True), x.round(), rows, values)
 
 
-@operators("IndexSelect", "InplaceIndexCopy", "InplaceIndexFillTensor")
+@operators("IndexSelect", "InplaceIndexCopy")
 @types(EVERY)
 def test_slices_by_index(draw, dtype):
     shape = draw.shape(1)

@@ -33,6 +33,8 @@ pub type Inputs<'a> = Vec<Input<'a>>;
 /// `aclTensorList *`.
 pub type Outputs<'a> = Vec<Output<'a>>;
 pub type ConstOutputs<'a> = Outputs<'a>;
+/// `const aclTensorList *`, whose tensors are read and then written.
+pub type ConstInOuts<'a> = Vec<InOut<'a>>;
 /// `const aclScalarList *`.
 pub type Scalars<'a> = &'a [Scalar];
 /// `const aclIntArray *`.

@@ -10,6 +10,7 @@
 
 mod blocks;
 pub mod copy;
+pub mod counting;
 pub mod elementwise;
 mod error;
 pub mod formula;
@@ -23,6 +24,7 @@ pub mod nn;
 mod number;
 pub mod order;
 pub mod parallel;
+pub mod plain;
 mod real;
 pub mod reduce;
 pub mod rows;

@@ -1,8 +1,14 @@
 //! Activation functions.
 
 use ops::formulas::activation::*;
+use ops::plain::evaluate;
 
 use crate::prelude::*;
+
+fn celu(x: &Tensor, alpha: &Scalar, out: &TensorMut) -> Plan {
+    ensure!(alpha.get::<f64>() != 0.0, "alpha must not be 0");
+    evaluate(CELU, [x, alpha], out)
+}
 
 /// `max(self, 0)`.
 #[operator(relu)]
@@ -103,3 +109,110 @@ fn aclnnSwiGlu(x: Input, dim: i64, out: ConstOutput) -> Plan {
 
 #[operator(geglu)]
 fn aclnnGeGluV3(self_: Input, dim: i64, approximate: i64, activateLeft: bool, out: Output, outGelu: Output) -> Plan;
+
+/// Replaces what is at most `threshold` by `value`.
+#[operator(threshold)]
+#[takes(self_: REALS - F64)]
+fn aclnnThreshold(self_: Input, threshold: Scalar, value: Scalar, out: Output) -> Plan {
+    map_as(self_.dtype(), THRESHOLD, [&self_, &threshold, &value], &out)
+}
+
+/// `aclnnLeakyRelu` in place.
+#[operator(leaky_relu)]
+#[takes(selfRef: FLOATS + F64)]
+fn aclnnInplaceLeakyRelu(selfRef: InOut, negativeSlope: Scalar) -> Plan {
+    map(LEAKY_RELU, [&selfRef, &negativeSlope], &selfRef)
+}
+
+/// `aclnnElu` in place.
+#[operator(elu)]
+#[takes(selfRef: FLOATS + BF16 + F64)]
+fn aclnnInplaceElu(selfRef: InOut, alpha: Scalar, scale: Scalar, inputScale: Scalar) -> Plan {
+    map(ELU, [&selfRef, &alpha, &scale, &inputScale], &selfRef)
+}
+
+/// `aclnnSigmoid` in place.
+#[operator(sigmoid)]
+#[takes(selfRef: INEXACT)]
+fn aclnnInplaceSigmoid(selfRef: InOut) -> Plan {
+    map(SIGMOID, [&selfRef], &selfRef)
+}
+
+/// `aclnnHardsigmoid` in place.
+#[operator(hardsigmoid)]
+#[takes(self_: FLOATS + I32)]
+fn aclnnInplaceHardsigmoid(self_: ConstInOut) -> Plan {
+    map(HARD_SIGMOID, [&self_], &self_)
+}
+
+/// `aclnnHardswish` in place.
+#[operator(hardswish)]
+#[takes(self_: FLOATS)]
+fn aclnnInplaceHardswish(self_: ConstInOut) -> Plan {
+    map(HARD_SWISH, [&self_], &self_)
+}
+
+/// `self * tanh(softplus(self))`.
+#[operator(mish)]
+#[takes(self_, out: FLOATS)]
+fn aclnnMish(self_: Input, out: Output) -> Plan {
+    map(MISH, [&self_], &out)
+}
+
+/// `aclnnMish` in place.
+#[operator(mish)]
+#[takes(selfRef: FLOATS)]
+fn aclnnInplaceMish(selfRef: InOut) -> Plan {
+    map(MISH, [&selfRef], &selfRef)
+}
+
+/// `self` where that is positive, and otherwise `alpha * (exp(self / alpha) - 1)`.
+#[operator(celu)]
+#[takes(self_: FLOATS + BF16.on(P310B))]
+fn aclnnCelu(self_: Input, alpha: Scalar, out: Output) -> Plan {
+    celu(&self_, &alpha, &out)
+}
+
+/// `aclnnCelu` in place.
+#[operator(celu)]
+#[takes(selfRef: FLOATS + BF16.on(P310B))]
+fn aclnnInplaceCelu(selfRef: InOut, alpha: Scalar) -> Plan {
+    celu(&selfRef, &alpha, &selfRef)
+}
+
+/// `log(sigmoid(self))`.
+#[operator(logsigmoid)]
+#[takes(self_, out: FLOATS)]
+fn aclnnLogSigmoid(self_: Input, out: Output) -> Plan {
+    evaluate(LOG_SIGMOID, [&self_], &out)
+}
+
+/// `log(sigmoid(self))`. `buffer` is not used.
+#[operator(logsigmoid)]
+#[takes(self_, out: FLOATS)]
+fn aclnnLogSigmoidForward(self_: Input, out: Output, buffer: Output) -> Plan {
+    _ = buffer;
+    evaluate(LOG_SIGMOID, [&self_], &out)
+}
+
+/// Replaces what is within `lambd` of 0 by 0.
+#[operator(hardshrink)]
+#[takes(self_, out: FLOATS + BF16.on(P310B))]
+fn aclnnHardshrink(self_: Input, lambd: Scalar, out: Output) -> Plan {
+    evaluate(HARD_SHRINK, [&self_, &lambd], &out)
+}
+
+/// Moves each element toward 0 by `lambd`, and no further than 0.
+#[operator(softshrink)]
+#[takes(self_, out: FLOATS)]
+fn aclnnSoftshrink(self_: Input, lambd: Scalar, out: Output) -> Plan {
+    ensure!(lambd.get::<f64>() >= 0.0, "lambd is {}, and must not be negative", lambd.get::<f64>());
+    evaluate(SOFT_SHRINK, [&self_, &lambd], &out)
+}
+
+/// 0 below 0, `values` at 0, and 1 above.
+#[operator(heaviside)]
+#[takes(input, values, out: FLOATS.on(RECENT))]
+fn aclnnHeaviside(input: Input, values: Input, out: Output) -> Plan {
+    evaluate(HEAVISIDE, [&input, &values], &out)
+}

@@ -12,16 +12,6 @@ fn scaled(formula: Formula<3>, x: &Tensor, y: &Tensor, alpha: &Scalar, out: &Ten
     map_as(dtype, formula, [x, y, alpha], out)
 }
 
-/// A division by mode: 0 is exact, 1 rounds toward zero and 2 rounds down.
-fn division(mode: c_int) -> Result<Formula<2>> {
-    match mode {
-        0 => Ok(DIVIDE),
-        1 => Ok(TRUNC_DIVIDE),
-        2 => Ok(FLOOR_DIVIDE),
-        _ => Err(Error::Invalid(format!("mode is {mode}, and must be 0, 1 or 2"))),
-    }
-}
-
 /// `out = self + alpha * other`.
 #[operator(add)]
 #[takes(self_, other: ORDINARY + C32)]
@@ -128,84 +118,6 @@ fn aclnnInplaceMuls(selfRef: InOut, other: Scalar) -> Plan {
     map(MULTIPLY, [&selfRef, &other], &selfRef)
 }
 
-/// `out = self / other`.
-#[operator(div)]
-#[takes(self_, other: ORDINARY + C32)]
-#[on_card(ReadsViews)]
-fn aclnnDiv(self_: Input, other: Input, out: Output) -> Plan {
-    map(DIVIDE, [&self_, &other], &out)
-}
-
-/// `selfRef /= other`.
-#[operator(div)]
-#[takes(selfRef, other: ORDINARY + C32)]
-#[on_card(ReadsViews)]
-fn aclnnInplaceDiv(selfRef: InOut, other: Input) -> Plan {
-    map(DIVIDE, [&selfRef, &other], &selfRef)
-}
-
-/// `out = self / other`.
-#[operator(div)]
-#[takes(self_: ORDINARY + C32)]
-#[on_card(ReadsViews)]
-fn aclnnDivs(self_: Input, other: Scalar, out: Output) -> Plan {
-    map(DIVIDE, [&self_, &other], &out)
-}
-
-/// `selfRef /= other`.
-#[operator(div)]
-#[takes(selfRef: ORDINARY + C32)]
-#[on_card(ReadsViews)]
-fn aclnnInplaceDivs(selfRef: InOut, other: Scalar) -> Plan {
-    map(DIVIDE, [&selfRef, &other], &selfRef)
-}
-
-/// `self / other`: exact if `mode` is 0, rounded toward zero if 1, and down if 2.
-#[operator(div)]
-#[takes(self_, other: ORDINARY + C32)]
-#[on_card(ReadsViews)]
-fn aclnnDivMod(self_: Input, other: Input, mode: c_int, out: Output) -> Plan {
-    map(division(mode)?, [&self_, &other], &out)
-}
-
-/// `self / other`: exact if `mode` is 0, rounded toward zero if 1, and down if 2.
-#[operator(div)]
-#[takes(self_: ORDINARY + C32)]
-#[on_card(ReadsViews)]
-fn aclnnDivMods(self_: Input, other: Scalar, mode: c_int, out: Output) -> Plan {
-    map(division(mode)?, [&self_, &other], &out)
-}
-
-/// `self / other`, rounded down.
-#[operator(floor_divide)]
-#[takes(self_: REALS + BOOL + C32)]
-fn aclnnFloorDivides(self_: Input, other: Scalar, out: Output) -> Plan {
-    map(FLOOR_DIVIDE, [&self_, &other], &out)
-}
-
-/// `self / other`, rounded down.
-#[operator(floor_divide)]
-#[takes(self_, other: REALS + BOOL + C32)]
-fn aclnnFloorDivide(self_: Input, other: Input, out: Output) -> Plan {
-    map(FLOOR_DIVIDE, [&self_, &other], &out)
-}
-
-/// The remainder of `self / other`, with the sign of `other`.
-#[operator(remainder)]
-#[takes(self_: (EVERY - COMPLEX).except(P310B))]
-#[takes(out: (EVERY + BF16.on(P310P | P910)).except(P310B))]
-fn aclnnRemainderTensorScalar(self_: Input, other: Scalar, out: Output) -> Plan {
-    map(REMAINDER, [&self_, &other], &out)
-}
-
-/// The remainder of `self / other`, with the sign of `other`.
-#[operator(remainder)]
-#[takes(self_ | other: (FLOATS + I32 + I64 + F64).except(P310B))]
-#[takes(out: (EVERY + BF16.on(P310P | P910)).except(P310B))]
-fn aclnnRemainderTensorTensor(self_: Input, other: Input, out: Output) -> Plan {
-    map(REMAINDER, [&self_, &other], &out)
-}
-
 /// `selfRef += value * tensor1 * tensor2`.
 #[operator(addcmul)]
 #[takes(selfRef, tensor1, tensor2: REALS - I16)]
@@ -290,49 +202,16 @@ fn aclnnInplacePowTensorTensor(self_: ConstInOut, exponent: Input) -> Plan {
     map(POWER, [&self_, &exponent], &self_)
 }
 
-/// The larger of two elements, or NaN if either is.
-#[operator(maximum)]
-#[takes(self_, other, out: REALS + BOOL)]
-fn aclnnMaximum(self_: Input, other: Input, out: Output) -> Plan {
-    map(LARGER, [&self_, &other], &out)
+/// `out = self + weight * (end - self)`.
+#[operator(lerp_tensor)]
+#[takes(self_: FLOATS)]
+fn aclnnLerp(self_: Input, end: Input, weight: Input, out: Output) -> Plan {
+    map(LERP, [&self_, &end, &weight], &out)
 }
 
-/// The smaller of two elements, or NaN if either is.
-#[operator(minimum)]
-#[takes(self_, other, out: REALS + BOOL)]
-fn aclnnMinimum(self_: Input, other: Input, out: Output) -> Plan {
-    map(SMALLER, [&self_, &other], &out)
-}
-
-/// Limits `self` to a range. One of the bounds may be null.
-#[operator(clamp)]
-#[takes(self_, out: REALS + BOOL + C32)]
-fn aclnnClamp(self_: Input, clipValueMin: Option<Scalar>, clipValueMax: Option<Scalar>, out: Output) -> Plan {
-    match (clipValueMin, clipValueMax) {
-        (Some(low), Some(high)) => map(CLAMP, [&self_, &low, &high], &out),
-        (Some(low), None) => map(LARGER, [&self_, &low], &out),
-        (None, Some(high)) => map(SMALLER, [&self_, &high], &out),
-        (None, None) => Err(Error::Invalid("clipValueMin and clipValueMax are both null".to_owned())),
-    }
-}
-
-/// Raises what is below `clipValueMin` to it.
-#[operator(clamp)]
-#[takes(self_, out: REALS + C32)]
-fn aclnnClampMin(self_: Input, clipValueMin: Scalar, out: Output) -> Plan {
-    map(LARGER, [&self_, &clipValueMin], &out)
-}
-
-/// Lowers what is above `clipValueMax` to it.
-#[operator(clamp)]
-#[takes(self_, out: REALS + C32)]
-fn aclnnClampMax(self_: Input, clipValueMax: Scalar, out: Output) -> Plan {
-    map(SMALLER, [&self_, &clipValueMax], &out)
-}
-
-/// Lowers what is above `clipValueMax` to it.
-#[operator(clamp)]
-#[takes(selfRef: REALS + C32)]
-fn aclnnInplaceClampMax(selfRef: ConstInOut, clipValueMax: Scalar) -> Plan {
-    map(SMALLER, [&selfRef, &clipValueMax], &selfRef)
+/// `aclnnLerp` in place.
+#[operator(lerp_tensor)]
+#[takes(selfRef: FLOATS)]
+fn aclnnInplaceLerp(selfRef: InOut, end: Input, weight: Input) -> Plan {
+    map(LERP, [&selfRef, &end, &weight], &selfRef)
 }

@@ -137,3 +137,116 @@ fn aclnnIsClose(self_: Input, other: Input, rtol: f64, atol: f64, equalNan: bool
     let [rtol, atol, equal_nan] = [rtol, atol, f64::truth(equalNan)].map(Scalar::from);
     test(IS_CLOSE, [&self_, &other, &rtol, &atol, &equal_nan], &out)
 }
+
+/// Whether each element is infinite.
+#[operator(is_inf)]
+#[takes(x: FLOATS.on(RECENT | P310P); out: BOOL.on(RECENT | P310P))]
+fn aclnnIsInf(x: Input, out: ConstOutput) -> Plan {
+    test(IS_INFINITE, [&x], &out)
+}
+
+/// Whether each element is positive infinity.
+#[operator(isposinf)]
+#[takes(self_: (REALS + BOOL - F64).on(RECENT | P310P); out: BOOL.on(RECENT | P310P))]
+fn aclnnIsPosInf(self_: Input, out: Output) -> Plan {
+    test(EQUAL, [&self_, &Scalar::from(f32::INFINITY)], &out)
+}
+
+/// Whether each element is negative infinity.
+#[operator(isneginf)]
+#[takes(self_: (REALS + BOOL - F64).on(RECENT | P310P); out: BOOL.on(RECENT | P310P))]
+fn aclnnIsNegInf(self_: Input, out: Output) -> Plan {
+    test(EQUAL, [&self_, &Scalar::from(f32::NEG_INFINITY)], &out)
+}
+
+/// Whether each element is negative, or is -0.
+#[operator(signbit)]
+#[takes(self_, out: EVERY - COMPLEX)]
+fn aclnnSignbit(self_: Input, out: Output) -> Plan {
+    test(HAS_SIGN_BIT, [&self_], &out)
+}
+
+/// `aclnnEqTensor` in place.
+#[operator(eq_tensor)]
+#[takes(selfRef: EVERY - U16 - U32.on(RECENT) - U64.on(A2))]
+#[takes(other: EVERY + BF16.on(P310P | P310B) - (U16 + U32).on(P350))]
+fn aclnnInplaceEqTensor(selfRef: ConstInOut, other: Input) -> Plan {
+    test(EQUAL, [&selfRef, &other], &selfRef)
+}
+
+/// `aclnnEqScalar` in place.
+#[operator(eq_scalar)]
+#[takes(selfRef: ORDINARY + U32.on(P910) + U64.on(P350 | P910) + BF16.on(P310P | P310B))]
+fn aclnnInplaceEqScalar(selfRef: ConstInOut, other: Scalar) -> Plan {
+    test(EQUAL, [&selfRef, &other], &selfRef)
+}
+
+/// `aclnnNeTensor` in place.
+#[operator(ne_tensor)]
+#[takes(selfRef, other: ORDINARY + U64.on(P350))]
+fn aclnnInplaceNeTensor(selfRef: InOut, other: Input) -> Plan {
+    test(UNEQUAL, [&selfRef, &other], &selfRef)
+}
+
+/// `aclnnNeScalar` in place.
+#[operator(ne_scalar)]
+#[takes(selfRef: ORDINARY + U64.on(P350))]
+fn aclnnInplaceNeScalar(selfRef: InOut, other: Scalar) -> Plan {
+    test(UNEQUAL, [&selfRef, &other], &selfRef)
+}
+
+/// `aclnnLtTensor` in place.
+#[operator(lt_tensor)]
+#[takes(selfRef, other: EVERY - COMPLEX)]
+fn aclnnInplaceLtTensor(selfRef: ConstInOut, other: Input) -> Plan {
+    test(LESS, [&selfRef, &other], &selfRef)
+}
+
+/// `aclnnLtScalar` in place.
+#[operator(lt_scalar)]
+#[takes(selfRef: EVERY - COMPLEX)]
+fn aclnnInplaceLtScalar(selfRef: ConstInOut, other: Scalar) -> Plan {
+    test(LESS, [&selfRef, &other], &selfRef)
+}
+
+/// `aclnnLeTensor` in place.
+#[operator(le_tensor)]
+#[takes(selfRef, other: REALS + BOOL + U16 + U64.on(P350))]
+fn aclnnInplaceLeTensor(selfRef: InOut, other: Input) -> Plan {
+    test(AT_MOST, [&selfRef, &other], &selfRef)
+}
+
+/// `aclnnLeScalar` in place.
+#[operator(le_scalar)]
+#[takes(selfRef: REALS + BOOL + U16 + U64.on(P350))]
+fn aclnnInplaceLeScalar(selfRef: InOut, other: Scalar) -> Plan {
+    test(AT_MOST, [&selfRef, &other], &selfRef)
+}
+
+/// `aclnnGtTensor` in place.
+#[operator(gt_tensor)]
+#[takes(selfRef: EVERY - COMPLEX.on(OLDER | A2); other: EVERY + BF16.on(P310P | P310B))]
+fn aclnnInplaceGtTensor(selfRef: ConstInOut, other: Input) -> Plan {
+    test(LESS, [&other, &selfRef], &selfRef)
+}
+
+/// `aclnnGtScalar` in place.
+#[operator(gt_scalar)]
+#[takes(selfRef: EVERY - COMPLEX)]
+fn aclnnInplaceGtScalar(selfRef: InOut, other: Scalar) -> Plan {
+    test(LESS, [&other, &selfRef], &selfRef)
+}
+
+/// `aclnnGeTensor` in place.
+#[operator(ge_tensor)]
+#[takes(selfRef | other: EVERY - COMPLEX.on(OLDER | A2))]
+fn aclnnInplaceGeTensor(selfRef: InOut, other: Input) -> Plan {
+    test(AT_MOST, [&other, &selfRef], &selfRef)
+}
+
+/// `aclnnGeScalar` in place.
+#[operator(ge_scalar)]
+#[takes(selfRef: EVERY - COMPLEX)]
+fn aclnnInplaceGeScalar(selfRef: InOut, other: Scalar) -> Plan {
+    test(AT_MOST, [&other, &selfRef], &selfRef)
+}

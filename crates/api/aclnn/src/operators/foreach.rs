@@ -1,7 +1,11 @@
-//! Operators on lists of tensors.
+//! Operators on lists of tensors, and the loss scaling that goes with them.
 
-use ops::formulas::arithmetic::{ADD, ADD_PRODUCT, ADD_QUOTIENT, ADD_SCALED, DIVIDE, LERP, MULTIPLY};
+use ops::common_type;
+use ops::formulas::arithmetic::{
+    ADD, ADD_PRODUCT, ADD_QUOTIENT, ADD_SCALED, DIVIDE, LARGER, LERP, MULTIPLY, SUBTRACT, SUBTRACT_SCALED,
+};
 use ops::formulas::unary::SQRT;
+use ops::nn::scaling::{ScaleSchedule, unscale};
 use ops::reduce::norm;
 
 use crate::prelude::*;
@@ -15,6 +19,14 @@ fn each<const N: usize>(lists: [&[Input]; N], outs: &[Output], plan: &ListPlanne
         ensure!(list.len() == outs.len(), "one list has {} tensors, and out has {}", list.len(), outs.len());
     }
     outs.iter().enumerate().map(|(index, out)| plan(lists.map(|list| &*list[index]), out, index)).collect()
+}
+
+/// `formula` of each tensor of a list and the one element of `scalar`.
+fn each_with(formula: Formula<2>, list: &[Input], scalar: &Tensor, outs: &[Output]) -> Plan {
+    scalar.expect_sizes(&[])?;
+    let scalar = scalar.broadcast_to(&[])?;
+    // A kernel takes the fp32 scalar of a 16-bit list as it is.
+    each([list], outs, &|[x], out, _| map_as(common_type(x.dtype(), scalar.dtype()), formula, [x, &scalar], out))
 }
 
 /// `x1 + alpha * x2` for each tensor of the lists.
@@ -104,4 +116,95 @@ fn aclnnForeachSqrt(x: Inputs, out: Outputs) -> Plan {
 #[takes(x: (FLOATS + I16 + I32).on(RECENT))]
 fn aclnnForeachZeroInplace(x: ConstOutputs) -> Plan {
     x.iter().map(|out| copy(&Scalar::from(0), out)).collect()
+}
+
+/// `x1 + scalar * x2 / x3` for each tensor of the lists.
+#[operator(foreach_addcdiv_scalar_v2)]
+#[takes(x1, x2, x3, out: FLOATS.on(RECENT))]
+fn aclnnForeachAddcdivScalarV2(x1: Inputs, x2: Inputs, x3: Inputs, scalar: Scalar, out: Outputs) -> Plan {
+    each([&x1, &x2, &x3], &out, &|[x, y, z], out, _| map(ADD_QUOTIENT, [x, y, z, &scalar], out))
+}
+
+/// The larger of `x1` and `x2` for each tensor of the lists.
+#[operator(foreach_maximum_list)]
+#[takes(x1, x2, out: (FLOATS + I32).on(RECENT))]
+fn aclnnForeachMaximumList(x1: Inputs, x2: Inputs, out: ConstOutputs) -> Plan {
+    each([&x1, &x2], &out, &|[x, y], out, _| map(LARGER, [x, y], out))
+}
+
+/// `x1 - alpha * x2` for each tensor of the lists.
+#[operator(foreach_sub_list_v2)]
+#[takes(x1, x2, out: (FLOATS + I32 + (I8 + U8 + I16).on(A2)).on(RECENT))]
+fn aclnnForeachSubListV2(x1: Inputs, x2: Inputs, alpha: Scalar, out: Outputs) -> Plan {
+    each([&x1, &x2], &out, &|[x, y], out, _| map(SUBTRACT_SCALED, [x, y, &alpha], out))
+}
+
+/// `x + scalar` for each tensor of the lists.
+#[operator(foreach_add_scalar)]
+#[takes(x, out: (FLOATS + I32 + (I8 + U8 + I16).on(A2)).on(RECENT))]
+fn aclnnForeachAddScalar(x: Inputs, scalar: Input, out: ConstOutputs) -> Plan {
+    each_with(ADD, &x, &scalar, &out)
+}
+
+/// `x - scalar` for each tensor of the lists.
+#[operator(foreach_sub_scalar)]
+#[takes(x, out: (FLOATS + I32).on(RECENT))]
+fn aclnnForeachSubScalar(x: Inputs, scalar: Input, out: ConstOutputs) -> Plan {
+    each_with(SUBTRACT, &x, &scalar, &out)
+}
+
+/// `x - scalar` for each tensor of the lists.
+#[operator(foreach_sub_scalar_v2)]
+#[takes(x, out: (FLOATS + I32).on(RECENT))]
+fn aclnnForeachSubScalarV2(x: Inputs, scalar: Scalar, out: Outputs) -> Plan {
+    each([&x], &out, &|[x], out, _| map(SUBTRACT, [x, &scalar], out))
+}
+
+/// `x * scalar` for each tensor of the lists.
+#[operator(foreach_mul_scalar)]
+#[takes(x, out: (FLOATS + I32).on(RECENT))]
+fn aclnnForeachMulScalar(x: Inputs, scalar: Input, out: ConstOutputs) -> Plan {
+    each_with(MULTIPLY, &x, &scalar, &out)
+}
+
+/// `x / scalar` for each tensor of the lists.
+#[operator(foreach_div_scalar)]
+#[takes(x, out: FLOATS.on(RECENT))]
+fn aclnnForeachDivScalar(x: Inputs, scalar: Input, out: Outputs) -> Plan {
+    each_with(DIVIDE, &x, &scalar, &out)
+}
+
+/// `x / scalar` for each tensor of the lists.
+#[operator(foreach_div_scalar_v2)]
+#[takes(x, out: FLOATS.on(RECENT))]
+fn aclnnForeachDivScalarV2(x: Inputs, scalar: Scalar, out: Outputs) -> Plan {
+    each([&x], &out, &|[x], out, _| map(DIVIDE, [x, &scalar], out))
+}
+
+/// Multiplies each tensor by `invScale`. Sets `foundInf` to 1 if one had an infinity or a NaN, and never clears it.
+#[operator(foreach_non_finite_check_and_unscale)]
+#[takes(scaledGrads: FLOATS.on(RECENT | P310P); foundInf, invScale: F32.on(RECENT | P310P))]
+fn aclnnForeachNonFiniteCheckAndUnscale(scaledGrads: ConstInOuts, foundInf: ConstInOut, invScale: Input) -> Plan {
+    foundInf.expect_sizes(&[])?;
+    invScale.expect_sizes(&[])?;
+    scaledGrads.iter().map(|grad| unscale(grad, &invScale, &foundInf)).collect()
+}
+
+/// The next loss scale: smaller if `foundInf` is not 0, and larger after `growthInterval` steps in a row without.
+#[operator(amp_update_scale)]
+#[takes(currentScale, foundInf, updatedScale: FLOATS.on(RECENT))]
+#[takes(growthTracker, updatedGrowthTracker: I32.on(RECENT))]
+fn aclnnAmpUpdateScale(
+    currentScale: Input,
+    growthTracker: Input,
+    foundInf: Input,
+    growthFactor: f64,
+    backoffFactor: f64,
+    growthInterval: i64,
+    updatedScale: ConstOutput,
+    updatedGrowthTracker: ConstOutput,
+) -> Plan {
+    let schedule = ScaleSchedule { growth: growthFactor, backoff: backoffFactor, interval: growthInterval };
+    let state = [currentScale.clone(), growthTracker.clone(), foundInf.clone()];
+    schedule.update(state, [updatedScale.clone(), updatedGrowthTracker.clone()])
 }

@@ -135,29 +135,6 @@ fn aclnnGatherV2(self_: Input, dim: i64, index: Input, out: Output) -> Plan {
     if index.rank() == 0 { picks.read_into(&out) } else { read_exactly(picks, &out) }
 }
 
-/// Copies the slices of `source` along `dim` to the places that `index` names.
-#[operator(index_copy)]
-#[takes(selfRef: ORDINARY + (U32 + U64).on(P350); index: INDICES)]
-fn aclnnInplaceIndexCopy(selfRef: Output, dim: i64, index: Input, source: Input) -> Plan {
-    let index = index.at_least_1d();
-    index.expect_rank(1)?;
-    let picks = select(&selfRef, dim, &index)?;
-    source.expect_sizes(picks.shape())?;
-    picks.update(&selfRef, &source, Combine::Replace)
-}
-
-/// Sets the slices along `dim` that `index` names to `value`.
-#[operator(index_fill_tensor)]
-#[takes(selfRef: FLOATS + BOOL + I32 + I64 + (I8 + U8 + I16 + F64).on(P350))]
-fn aclnnInplaceIndexFillTensor(selfRef: Output, dim: i64, index: Ints, value: Scalar) -> Plan {
-    let size = selfRef.at_least_1d().shape()[selfRef.dim(dim)?] as i64;
-    ensure!(
-        index.iter().all(|index| (-size..size).contains(index)),
-        "index is {index:?}, for a dimension of size {size}"
-    );
-    select(&selfRef, dim, &Tensor::of(DType::I64, &[index.len()], index))?.update(&selfRef, &value, Combine::Replace)
-}
-
 /// Each element of `out` is the one of `self` at the same place, but at `index` along `dim`.
 #[operator(gather)]
 #[takes(self_: EVERY - COMPLEX + FP8; index: INDICES)]

@@ -113,3 +113,66 @@ fn aclnnInplaceMaskedFillTensor(selfRef: InOut, mask: Input, value: Input) -> Pl
     value.expect_sizes(&[])?;
     choose(selfRef.dtype(), [&mask, &value.broadcast_to(&[])?, &selfRef], &selfRef)
 }
+
+/// `aclnnBitwiseXorTensor` in place.
+#[operator(bitwise_xor_tensor)]
+#[takes(selfRef, other: INTEGERS + BOOL + WIDE_UNSIGNED.on(P350))]
+fn aclnnInplaceBitwiseXorTensor(selfRef: InOut, other: Input) -> Plan {
+    map(XOR, [&selfRef, &other], &selfRef)
+}
+
+/// `aclnnBitwiseXorScalar` in place.
+#[operator(bitwise_xor_scalar)]
+#[takes(selfRef: INTEGERS + BOOL + WIDE_UNSIGNED.on(P350))]
+fn aclnnInplaceBitwiseXorScalar(selfRef: InOut, other: Scalar) -> Plan {
+    map(XOR, [&selfRef, &other], &selfRef)
+}
+
+/// `out = self << shiftBits`.
+#[operator(left_shift)]
+#[takes(self_, shiftBits, out: INTEGERS + WIDE_UNSIGNED)]
+fn aclnnLeftShift(self_: Input, shiftBits: Input, out: Output) -> Plan {
+    map(SHIFT_LEFT, [&self_, &shiftBits], &out)
+}
+
+/// `out = self << shiftBits`.
+#[operator(left_shift)]
+#[takes(self_, out: INTEGERS + WIDE_UNSIGNED)]
+fn aclnnLeftShifts(self_: Input, shiftBits: Scalar, out: Output) -> Plan {
+    map(SHIFT_LEFT, [&self_, &shiftBits], &out)
+}
+
+/// `out = input >> shiftBits`, which keeps the sign.
+#[operator(right_shift)]
+#[takes(input, shiftBits, out: INTEGERS + WIDE_UNSIGNED)]
+fn aclnnRightShift(input: Input, shiftBits: Input, out: Output) -> Plan {
+    map(SHIFT_RIGHT, [&input, &shiftBits], &out)
+}
+
+/// Whether exactly one of the elements is 0.
+#[operator(logical_xor)]
+#[takes(self_, other, out: ORDINARY)]
+fn aclnnLogicalXor(self_: Input, other: Input, out: Output) -> Plan {
+    test(LOGICAL_XOR, [&self_, &other], &out)
+}
+
+/// `aclnnLogicalAnd` in place.
+#[operator(logical_and)]
+#[takes(selfRef, other: ORDINARY + BF16)]
+fn aclnnInplaceLogicalAnd(selfRef: InOut, other: Input) -> Plan {
+    test(LOGICAL_AND, [&selfRef, &other], &selfRef)
+}
+
+/// `aclnnLogicalOr` in place.
+#[operator(logical_or)]
+#[takes(selfRef, other: ORDINARY)]
+fn aclnnInplaceLogicalOr(selfRef: InOut, other: Input) -> Plan {
+    test(LOGICAL_OR, [&selfRef, &other], &selfRef)
+}
+
+/// `aclnnLogicalNot` in place.
+#[operator(logical_not)]
+#[takes(selfRef: REALS + BOOL + BF16)]
+fn aclnnInplaceLogicalNot(selfRef: InOut) -> Plan {
+    test(LOGICAL_NOT, [&selfRef], &selfRef)
+}

@@ -1,23 +1,9 @@
-//! Losses.
+//! Losses over classes.
 
-use ops::nn::loss::{Likelihood, squared_error, squared_error_backward};
+use ops::nn::loss::Likelihood;
+use ops::nn::loss_terms::softmax_cross_entropy;
 
 use crate::prelude::*;
-
-/// The squared differences.
-/// `reduction` is 0 (none), 1 (mean) or 2 (sum).
-#[operator(mse_loss)]
-#[takes(self_: FLOATS)]
-fn aclnnMseLoss(self_: Input, target: Input, reduction: i64, out: Output) -> Plan {
-    squared_error(&self_, &target, reduction.try_into()?, &out)
-}
-
-/// The gradient of `aclnnMseLoss`.
-#[operator(mse_loss_backward)]
-#[takes(self_, out: FLOATS)]
-fn aclnnMseLossBackward(gradOutput: Input, self_: Input, target: Input, reduction: i64, out: Output) -> Plan {
-    squared_error_backward(&gradOutput, &self_, &target, reduction.try_into()?, &out)
-}
 
 /// The weighted negative log likelihood of each target class, and the sum of the weights.
 /// `reduction` is 0 (none), 1 (mean) or 2 (sum).
@@ -54,5 +40,9 @@ fn aclnnNLLLossBackward(
     likelihood.backward(gradOutput.clone(), totalWeight.clone(), out.clone())
 }
 
+/// For each row, the cross entropy of `labels` and the softmax of `features`, and its gradient.
 #[operator(softmax_cross_entropy_with_logits)]
-fn aclnnSoftmaxCrossEntropyWithLogits(features: Input, labels: MutInput, loss: Output, backprop: Output) -> Plan;
+#[takes(features, labels, loss, backprop: FLOATS)]
+fn aclnnSoftmaxCrossEntropyWithLogits(features: Input, labels: MutInput, loss: Output, backprop: Output) -> Plan {
+    softmax_cross_entropy(&features, &labels, &loss, &backprop)
+}

@@ -129,3 +129,19 @@ fn aclnnWeightQuantBatchMatmulV2(
     antiquantGroupSize: c_int,
     y: ConstOutput,
 ) -> Plan;
+
+/// `aclnnAddmm` in place.
+#[operator(addmm)]
+#[takes(selfRef, mat1, mat2: FLOATS)]
+#[on_card(ReadsViews)]
+fn aclnnInplaceAddmm(
+    selfRef: ConstInOut,
+    mat1: Input,
+    mat2: Input,
+    beta: Scalar,
+    alpha: Scalar,
+    cubeMathType: i8,
+) -> Plan {
+    let checked = check([&mat1, &mat2], [2, 2], cubeMathType)?;
+    Ok(checked.then(add_matmul(&selfRef, beta.get(), &mat1, &mat2, alpha.get(), &selfRef)?))
+}

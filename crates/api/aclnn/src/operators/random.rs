@@ -1,9 +1,24 @@
 //! Random numbers and dropout.
 
 use ops::Layout;
+use ops::formulas::activation::LEAKY_RELU;
 use ops::nn::random::{Generator, apply_mask, dropout_scale};
 
 use crate::prelude::*;
+
+fn random_leaky(
+    x: &Tensor,
+    noise: &TensorMut,
+    slopes: [&Scalar; 2],
+    generator: Option<Generator>,
+    out: &TensorMut,
+) -> Plan {
+    let [low, high] = slopes.map(Scalar::get::<f64>);
+    match generator {
+        Some(generator) => generator.leaky(x, [low, high], noise, out),
+        None => map(LEAKY_RELU, [x, &Scalar::from((low + high) / 2.0)], out),
+    }
+}
 
 /// `self / (1 - prob)` where `mask` has a 1 bit, and 0 elsewhere. It is its own gradient.
 #[operator(dropout_do_mask)]
@@ -74,9 +89,6 @@ fn aclnnInplaceRandom(selfRef: ConstOutput, from: i64, to: i64, seed: i64, offse
     Generator::new(seed, offset).integers(from, to, &selfRef)
 }
 
-#[operator(random)]
-fn aclnnInplaceRandomWithoutFromTo(selfRef: ConstOutput, seed: i64, offset: i64) -> Plan;
-
 /// Fills with numbers from `from` to just below `to`.
 #[operator(uniform)]
 #[takes(selfRef: REALS)]
@@ -96,4 +108,97 @@ fn aclnnMultinomial(self_: Input, numsamples: i64, replacement: bool, seed: i64,
 #[takes(out: REALS)]
 fn aclnnRandperm(n: i64, seed: i64, offset: i64, out: Output) -> Plan {
     Generator::new(seed, offset).permutation(n, out.clone())
+}
+
+/// Fills with integers from 0 to the largest below which the type has them all.
+#[operator(random)]
+#[takes(selfRef: ORDINARY + BF16 - COMPLEX.on(P350))]
+fn aclnnInplaceRandomWithoutFromTo(selfRef: ConstOutput, seed: i64, offset: i64) -> Plan {
+    Ok(Generator::new(seed, offset).any_integers(&selfRef))
+}
+
+/// Each element is 1 at the probability in `prob`, and otherwise 0. `self` gives only the shape.
+#[operator(bernoulli)]
+#[takes(self_: (REALS + BOOL + WIDE_UNSIGNED.on(P350)).on(RECENT | P910))]
+#[takes(prob: (FLOATS + F64).on(RECENT | P910))]
+fn aclnnBernoulliTensor(self_: Input, prob: Input, seed: i64, offset: i64, out: Output) -> Plan {
+    out.expect_shape(self_.shape())?;
+    Generator::new(seed, offset).bernoulli_each(&prob, &out)
+}
+
+/// Each element is 1 at the probability in `prob`, and otherwise 0.
+#[operator(bernoulli)]
+#[takes(selfRef: (REALS + BOOL + WIDE_UNSIGNED.on(P350)).on(RECENT | P910))]
+#[takes(prob: (FLOATS + F64).on(RECENT | P910))]
+fn aclnnInplaceBernoulliTensor(selfRef: ConstOutput, prob: Input, seed: i64, offset: i64) -> Plan {
+    Generator::new(seed, offset).bernoulli_each(&prob, &selfRef)
+}
+
+/// Draws from a normal distribution.
+#[operator(normal_out)]
+#[takes(out: FLOATS + BF16 + F64)]
+fn aclnnNormalFloatFloat(mean: f32, std: f32, seed: i64, offset: i64, out: Output) -> Plan {
+    Generator::new(seed, offset).normal(mean.into(), std.into(), &out)
+}
+
+/// Draws each element from a normal distribution of its own.
+#[operator(normal_out)]
+#[takes(mean, out: FLOATS + BF16 + F64)]
+fn aclnnNormalTensorFloat(mean: Input, std: f32, seed: i64, offset: i64, out: Output) -> Plan {
+    ensure!(std >= 0.0, "std is {std}, and must not be negative");
+    Generator::new(seed, offset).normal_each(&mean, &Scalar::from(std), &out)
+}
+
+/// Draws each element from a normal distribution of its own.
+#[operator(normal_out)]
+#[takes(std, out: FLOATS + BF16 + F64)]
+fn aclnnNormalFloatTensor(mean: f32, std: Input, seed: i64, offset: i64, out: Output) -> Plan {
+    Generator::new(seed, offset).normal_each(&Scalar::from(mean), &std, &out)
+}
+
+/// Draws each element from a normal distribution of its own.
+#[operator(normal_out)]
+#[takes(mean, std, out: FLOATS + BF16 + F64)]
+fn aclnnNormalTensorTensor(mean: Input, std: Input, seed: i64, offset: i64, out: Output) -> Plan {
+    Generator::new(seed, offset).normal_each(&mean, &std, &out)
+}
+
+/// Fills from an exponential distribution. `count` is the number of elements.
+#[operator(sim_thread_exponential)]
+#[takes(selfRef: FLOATS.on(RECENT))]
+fn aclnnSimThreadExponential(selfRef: Output, count: i64, lambda: f64, seed: i64, offset: i64) -> Plan {
+    ensure!(count as usize == selfRef.count(), "count is {count}, and selfRef has {} elements", selfRef.count());
+    Generator::new(seed, offset).waits(lambda, &selfRef)
+}
+
+/// Multiplies what is not positive by a slope. In training it is drawn from `lower` to `upper`, and `noise` gets each
+/// factor; otherwise it is their mean.
+#[operator(rrelu_with_noise)]
+#[takes(self_, noise, out: FLOATS)]
+fn aclnnRReluWithNoise(
+    self_: Input,
+    noise: ConstOutput,
+    lower: Scalar,
+    upper: Scalar,
+    training: bool,
+    seed: i64,
+    offset: i64,
+    out: Output,
+) -> Plan {
+    random_leaky(&self_, &noise, [&lower, &upper], training.then_some(Generator::new(seed, offset)), &out)
+}
+
+/// `aclnnRReluWithNoise` in place.
+#[operator(rrelu_with_noise)]
+#[takes(self_, noise: FLOATS)]
+fn aclnnInplaceRReluWithNoise(
+    self_: ConstInOut,
+    noise: ConstOutput,
+    lower: Scalar,
+    upper: Scalar,
+    training: bool,
+    seed: i64,
+    offset: i64,
+) -> Plan {
+    random_leaky(&self_, &noise, [&lower, &upper], training.then_some(Generator::new(seed, offset)), &self_)
 }

@@ -19,34 +19,6 @@ fn aclnnNeg(self_: Input, out: Output) -> Plan {
     map(NEGATE, [&self_], &out)
 }
 
-/// Rounds up to a whole number.
-#[operator(ceil)]
-#[takes(self_: FLOATS + F64)]
-fn aclnnCeil(self_: Input, out: Output) -> Plan {
-    map(CEIL, [&self_], &out)
-}
-
-/// Rounds to the nearest whole number, ties to even.
-#[operator(round)]
-#[takes(self_, out: FLOATS + I32 + I64 + F64 + BF16.on(P310P | P310B))]
-fn aclnnRound(self_: Input, out: Output) -> Plan {
-    map(ROUND, [&self_], &out)
-}
-
-/// Rounds toward zero.
-#[operator(trunc)]
-#[takes(self_, out: FLOATS + (I8 + U8 + I32).on(P350))]
-fn aclnnTrunc(self_: Input, out: Output) -> Plan {
-    map(TRUNC, [&self_], &out)
-}
-
-/// Rounds down to a whole number.
-#[operator(floor)]
-#[takes(self_: REALS + WIDE_UNSIGNED)]
-fn aclnnFloor(self_: Input, out: Output) -> Plan {
-    map(FLOOR, [&self_], &out)
-}
-
 /// `out = 1 / self`.
 #[operator(reciprocal)]
 #[takes(self_: ORDINARY; out: INEXACT)]
@@ -199,4 +171,39 @@ fn aclnnCos(input: Input, out: Output) -> Plan {
 #[takes(inputRef: INEXACT)]
 fn aclnnInplaceCos(inputRef: InOut) -> Plan {
     map(COS, [&inputRef], &inputRef)
+}
+
+/// `aclnnLog2` in place.
+#[operator(log2)]
+#[takes(selfRef: INEXACT)]
+fn aclnnInplaceLog2(selfRef: ConstInOut) -> Plan {
+    map(LOG2, [&selfRef], &selfRef)
+}
+
+/// `aclnnLog10` in place.
+#[operator(log10)]
+#[takes(selfRef: INEXACT)]
+fn aclnnInplaceLog10(selfRef: InOut) -> Plan {
+    map(LOG10, [&selfRef], &selfRef)
+}
+
+/// `aclnnLog1p` in place.
+#[operator(log1p)]
+#[takes(selfRef: FLOATS + F64)]
+fn aclnnInplaceLog1p(selfRef: InOut) -> Plan {
+    map(LOG1P, [&selfRef], &selfRef)
+}
+
+/// `aclnnExpm1` in place.
+#[operator(expm1)]
+#[takes(selfRef: FLOATS)]
+fn aclnnInplaceExpm1(selfRef: InOut) -> Plan {
+    map(EXPM1, [&selfRef], &selfRef)
+}
+
+/// `aclnnErf` in place.
+#[operator(erf)]
+#[takes(selfRef: FLOATS + F64)]
+fn aclnnInplaceErf(selfRef: InOut) -> Plan {
+    map(ERF, [&selfRef], &selfRef)
 }

@@ -3,6 +3,7 @@
 use crate::{Formula, Number, formula};
 
 pub const ADD: Formula<2> = formula!(|x, y| x.plus(y));
+pub const SUBTRACT: Formula<2> = formula!(|x, y| x.minus(y));
 pub const ADD_SCALED: Formula<3> = formula!(|x, y, alpha| x.plus(alpha.times(y)));
 pub const SUBTRACT_SCALED: Formula<3> = formula!(|x, y, alpha| x.minus(alpha.times(y)));
 pub const MULTIPLY: Formula<2> = formula!(|x, y| x.times(y));
@@ -22,6 +23,16 @@ pub const FLOOR_DIVIDE: Formula<2> = formula!(
     integer: whole_quotient(x, y) - T::truth(has_other_sign(whole_rest(x, y), y))
 );
 pub const REMAINDER: Formula<2> = formula!(float: |x, y| floored(x % y, y), integer: floored(whole_rest(x, y), y));
+/// With the sign of the dividend.
+pub const TRUNC_REMAINDER: Formula<2> = formula!(float: |x, y| x % y, integer: whole_rest(x, y));
+pub const COMMON_DIVISOR: Formula<2> = formula!(integer: |x, y| common_divisor(x, y));
+
+fn common_divisor(mut x: i64, mut y: i64) -> i64 {
+    while y != 0 {
+        (x, y) = (y, whole_rest(x, y));
+    }
+    x.wrapping_abs()
+}
 
 fn whole_power(base: i64, exponent: i64) -> i64 {
     if exponent < 0 && base.unsigned_abs() != 1 {

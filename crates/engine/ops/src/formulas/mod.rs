@@ -3,4 +3,6 @@
 pub mod activation;
 pub mod arithmetic;
 pub mod logic;
+pub mod loss;
+pub mod special;
 pub mod unary;

@@ -11,6 +11,9 @@ pub const CEIL: Formula<1> = formula!(float: |x| x.ceil(), integer: x);
 pub const FLOOR: Formula<1> = formula!(float: |x| x.floor(), integer: x);
 /// Ties go to the even number.
 pub const ROUND: Formula<1> = formula!(float: |x| x.round_ties_even(), integer: x);
+/// To a multiple of `above / below`. One of them is 1, so that a power of ten is exact.
+pub const ROUND_TO_STEP: Formula<3> =
+    formula!(float: |x, above, below| (x * below / above).round_ties_even() * above / below);
 pub const TRUNC: Formula<1> = formula!(float: |x| x.trunc(), integer: x);
 
 pub const SQUARE: Formula<1> = formula!(|x| x.times(x));

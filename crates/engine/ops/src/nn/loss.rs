@@ -1,11 +1,10 @@
-//! Losses and their gradients.
+//! How losses are reduced, and the negative log likelihood.
 
 use super::checks::{expect_floats, position};
 use crate::copy::copy;
-use crate::elementwise::map;
 use crate::index::INDEX_TYPES;
 use crate::rows::sum;
-use crate::{Error, Job, Plan, Result, Scalar, Tensor, TensorMut, broadcast_shapes, ensure, formula, scratch};
+use crate::{Error, Job, Plan, Result, Scalar, Tensor, TensorMut, ensure, scratch};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum LossReduction {
@@ -40,35 +39,6 @@ impl LossReduction {
             _ => out.write(0, &[sum(terms) / self.divisor(total_weight)]),
         }
     }
-}
-
-pub fn squared_error(x: &Tensor, target: &Tensor, reduction: LossReduction, out: &TensorMut) -> Plan {
-    expect_floats(&[x, target, out])?;
-    let shape = broadcast_shapes(&[x.shape(), target.shape()])?;
-    out.expect_sizes(reduction.shape(&shape))?;
-    let x = x.broadcast_to(&shape)?;
-    let target = target.broadcast_to(&shape)?;
-    let out = out.clone();
-    let terms = if reduction == LossReduction::None { 0 } else { x.count() };
-    let job = Job::new(&[&x, &target], &[&out]).with_temporary(terms, x.dtype()).step(move || {
-        let mut terms = x.to_vec::<f64>();
-        terms.iter_mut().zip(target.to_vec::<f64>()).for_each(|(term, target)| *term = (*term - target).powi(2));
-        reduction.store(&terms, terms.len() as f64, &out);
-        Ok(())
-    });
-    Ok(job.needing_all(true))
-}
-
-pub fn squared_error_backward(
-    grad: &Tensor,
-    x: &Tensor,
-    target: &Tensor,
-    reduction: LossReduction,
-    out: &TensorMut,
-) -> Plan {
-    expect_floats(&[grad, x, target])?;
-    let factor = Scalar::from(2.0 / reduction.divisor(x.count() as f64));
-    map(formula!(float: |grad, x, target, factor| (x - target) * factor * grad), [grad, x, target, &factor], out)
 }
 
 /// The negative log likelihood of each sample's target class.

@@ -2,11 +2,13 @@
 
 use std::f64::consts::TAU;
 
-use crate::copy::generate;
-use crate::elementwise::map;
+use crate::copy::{copy, generate};
+use crate::elementwise::{choose, map, map_as, test};
+use crate::formulas::arithmetic::{ADD_PRODUCT, MULTIPLY};
+use crate::formulas::logic::{AT_MOST, LESS};
 use crate::index::INDEX_TYPES;
 use crate::sorting::{float_key, sort};
-use crate::{DType, Job, Number, Plan, Result, Scalar, Tensor, TensorMut, ensure, formula, scratch};
+use crate::{DType, Job, Number, Plan, Result, Scalar, Tensor, TensorMut, common_type, ensure, formula, scratch};
 
 /// A sequence of numbers, unrelated to that of any other seed or offset.
 #[derive(Clone, Copy)]
@@ -15,6 +17,20 @@ pub struct Generator(u64);
 impl Generator {
     pub fn new(seed: i64, offset: i64) -> Self {
         Self(Self(Self(seed as u64).bits(0)).bits(offset as usize))
+    }
+
+    /// Plans with the key `(seed, start + offset)`. The two tensors are read at each run, so that each replay of a graph
+    /// can draw new numbers.
+    pub fn keyed_by(seed: &Tensor, start: &Tensor, offset: i64, plan: Box<dyn Fn(Self) -> Plan>) -> Plan {
+        let key = [seed.clone(), start.clone()];
+        for part in &key {
+            part.expect_dtype(&[DType::I64])?;
+            part.expect_sizes(&[])?;
+        }
+        Ok(Job::new(&[seed, start], &[]).covering(&plan(Self(0))?).step(move || {
+            let [seed, start] = key.map(|part| part.to_vec::<i64>()[0]);
+            plan(Self::new(seed, start.wrapping_add(offset)))?.run()
+        }))
     }
 
     /// The SplitMix64 generator, which can start at any position.
@@ -56,6 +72,45 @@ impl Generator {
         Ok(generate(out, move |index| mean + deviation * self.standard_normal(index)))
     }
 
+    /// As [`normal`](Self::normal), with a mean and a deviation for each element.
+    pub fn normal_each(self, mean: &Tensor, deviation: &Tensor, out: &TensorMut) -> Plan {
+        let dtype = common_type(out.dtype(), DType::F32);
+        let noise = TensorMut::zeros(dtype, out.shape());
+        let scale = map_as(dtype, ADD_PRODUCT, [mean, deviation, &noise, &Scalar::from(1)], out)?;
+        Ok(self.normal(0.0, 1.0, &noise)?.then(scale))
+    }
+
+    pub fn waits(self, rate: f64, out: &TensorMut) -> Plan {
+        ensure!(rate > 0.0, "lambda is {rate}, and must be above 0");
+        Ok(generate(out, move |index| self.exponential(index) / rate))
+    }
+
+    /// Multiplies what is not positive by a slope from `low` to `high`. `slopes` gets each factor.
+    pub fn leaky(self, x: &Tensor, [low, high]: [f64; 2], slopes: &TensorMut, out: &TensorMut) -> Plan {
+        let drawn = TensorMut::zeros(slopes.dtype(), x.shape());
+        let leaks = TensorMut::zeros(DType::Bool, x.shape());
+        Ok(self
+            .uniform(low, high, &drawn)?
+            .then(test(AT_MOST, [x, &Scalar::from(0)], &leaks)?)
+            .then(choose(drawn.dtype(), [&leaks, &drawn, &Scalar::from(1)], &drawn)?)
+            .then(map(MULTIPLY, [x, &drawn], out)?)
+            .then(copy(&drawn, slopes)?))
+    }
+
+    /// From 0 to the largest integer below which `out`'s type has them all.
+    pub fn any_integers(self, out: &TensorMut) -> Job {
+        let bound = match out.dtype() {
+            DType::Bool => 2,
+            DType::Bf16 => (1 << 8) + 1,
+            DType::F16 => (1 << 11) + 1,
+            DType::F32 => (1 << 24) + 1,
+            DType::F64 => (1 << 53) + 1,
+            dtype @ (DType::U8 | DType::U16 | DType::U32) => 1 << dtype.bits(),
+            dtype => 1 << (dtype.bits() - 1),
+        };
+        generate(out, move |index| self.below(index, bound) as i64)
+    }
+
     /// From `from` to just below `to`.
     pub fn integers(self, from: i64, to: i64, out: &TensorMut) -> Plan {
         ensure!(from < to, "from is {from}, and must be below to, which is {to}");
@@ -65,6 +120,13 @@ impl Generator {
     pub fn bernoulli(self, chance: f64, out: &TensorMut) -> Plan {
         expect_probability(chance)?;
         Ok(generate(out, move |index| i64::from(self.unit(index) < chance)))
+    }
+
+    /// As [`bernoulli`](Self::bernoulli), with a chance for each element.
+    pub fn bernoulli_each(self, chances: &Tensor, out: &TensorMut) -> Plan {
+        chances.expect_float()?;
+        let drawn = TensorMut::zeros(common_type(chances.dtype(), DType::F32), out.shape());
+        Ok(self.uniform(0.0, 1.0, &drawn)?.then(test(LESS, [&drawn, &chances.broadcast_to(out.shape())?], out)?))
     }
 
     pub fn permutation(self, len: i64, out: TensorMut) -> Plan {
