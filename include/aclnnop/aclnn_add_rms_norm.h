@@ -10,7 +10,7 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * `xOut = x1 + x2`, and then `aclnnRmsNorm` of that. `rstdOut`, or both it and `xOut`, may be null.
  */
 aclnnStatus aclnnAddRmsNormGetWorkspaceSize(const aclTensor *x1,
                                             const aclTensor *x2,
@@ -24,7 +24,6 @@ aclnnStatus aclnnAddRmsNormGetWorkspaceSize(const aclTensor *x1,
 
 /**
  * Queues what `aclnnAddRmsNormGetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnAddRmsNorm(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 

@@ -10,6 +10,43 @@ extern "C" {
 #endif // __cplusplus
 
 /**
+ * As `aclnnFlashAttentionScore`, in the layout TND. The lengths are running totals, and a sequence sees only itself.
+ * The softmax's maxima and sums hold one `[N, S, 8]` for each sequence in turn.
+ */
+aclnnStatus aclnnFlashAttentionVarLenScoreGetWorkspaceSize(const aclTensor *query,
+                                                           const aclTensor *key,
+                                                           const aclTensor *value,
+                                                           const aclTensor *realShiftOptional,
+                                                           const aclTensor *dropMaskOptional,
+                                                           const aclTensor *paddingMaskOptional,
+                                                           const aclTensor *attenMaskOptional,
+                                                           const aclIntArray *prefixOptional,
+                                                           const aclIntArray *actualSeqQLenOptional,
+                                                           const aclIntArray *actualSeqKvLenOptional,
+                                                           double scaleValue,
+                                                           double keepProb,
+                                                           int64_t preTokens,
+                                                           int64_t nextTokens,
+                                                           int64_t headNum,
+                                                           char *inputLayout,
+                                                           int64_t innerPrecise,
+                                                           int64_t sparseMode,
+                                                           const aclTensor *softmaxMaxOut,
+                                                           const aclTensor *softmaxSumOut,
+                                                           const aclTensor *softmaxOutOut,
+                                                           const aclTensor *attentionOutOut,
+                                                           uint64_t *workspaceSize,
+                                                           aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnFlashAttentionVarLenScoreGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnFlashAttentionVarLenScore(void *workspace,
+                                           uint64_t workspaceSize,
+                                           aclOpExecutor *executor,
+                                           aclrtStream stream);
+
+/**
  * `dropout(softmax(mask(scaleValue * (query @ key^T + realShift)))) @ value`. In the mask, true hides.
  * The layouts BNSD, BSND, BSH and SBH and the sparse modes 0 to 4 are simulated.
  */
@@ -45,7 +82,7 @@ aclnnStatus aclnnFlashAttentionScore(void *workspace,
                                      aclrtStream stream);
 
 /**
- * As `aclnnFlashAttentionScore`. Without a mask, dropout draws from `seed` and `offset`.
+ * As `aclnnFlashAttentionScore`. It also takes the layout TND. Without a mask, dropout draws from `seed` and `offset`.
  */
 aclnnStatus aclnnFlashAttentionScoreV4GetWorkspaceSize(const aclTensor *query,
                                                        const aclTensor *key,

@@ -10,6 +10,47 @@ extern "C" {
 #endif // __cplusplus
 
 /**
+ * The gradients of `aclnnFlashAttentionVarLenScore`.
+ */
+aclnnStatus aclnnFlashAttentionUnpaddingScoreGradGetWorkspaceSize(const aclTensor *query,
+                                                                  const aclTensor *keyIn,
+                                                                  const aclTensor *value,
+                                                                  const aclTensor *dy,
+                                                                  const aclTensor *pseShiftOptional,
+                                                                  const aclTensor *dropMaskOptional,
+                                                                  const aclTensor *paddingMaskOptional,
+                                                                  const aclTensor *attenMaskOptional,
+                                                                  const aclTensor *softmaxMaxOptional,
+                                                                  const aclTensor *softmaxSumOptional,
+                                                                  const aclTensor *softmaxInOptional,
+                                                                  const aclTensor *attentionInOptional,
+                                                                  const aclIntArray *prefixOptional,
+                                                                  const aclIntArray *actualSeqQLenOptional,
+                                                                  const aclIntArray *actualSeqKvLenOptional,
+                                                                  double scaleValue,
+                                                                  double keepProb,
+                                                                  int64_t preTokens,
+                                                                  int64_t nextTokens,
+                                                                  int64_t headNum,
+                                                                  char *inputLayout,
+                                                                  int64_t innerPrecise,
+                                                                  int64_t sparseMode,
+                                                                  const aclTensor *dqOut,
+                                                                  const aclTensor *dkOut,
+                                                                  const aclTensor *dvOut,
+                                                                  const aclTensor *dpseOut,
+                                                                  uint64_t *workspaceSize,
+                                                                  aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnFlashAttentionUnpaddingScoreGradGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnFlashAttentionUnpaddingScoreGrad(void *workspace,
+                                                  uint64_t workspaceSize,
+                                                  aclOpExecutor *executor,
+                                                  aclrtStream stream);
+
+/**
  * The gradients of `aclnnFlashAttentionScore`.
  */
 aclnnStatus aclnnFlashAttentionScoreGradGetWorkspaceSize(const aclTensor *query,

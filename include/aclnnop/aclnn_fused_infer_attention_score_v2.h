@@ -10,7 +10,10 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * `softmax(mask(scaleValue * query @ key^T + pseShift)) @ value`, for prefill and decode. In the mask, true hides.
+ * With a block table, `key` and `value` are paged caches. They may be int8. With T in the layout, the lengths are
+ * running totals, but for those of paged keys. Padding on the left, shared prefixes, and quantized queries and
+ * outputs are not simulated.
  */
 aclnnStatus aclnnFusedInferAttentionScoreV2GetWorkspaceSize(const aclTensor *query,
                                                             const aclTensorList *key,
@@ -56,7 +59,6 @@ aclnnStatus aclnnFusedInferAttentionScoreV2GetWorkspaceSize(const aclTensor *que
 
 /**
  * Queues what `aclnnFusedInferAttentionScoreV2GetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnFusedInferAttentionScoreV2(void *workspace,
                                             uint64_t workspaceSize,

@@ -10,7 +10,8 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * `outGelu` is the GELU of one half of `self` along `dim`, and `out` is that times the other half.
+ * `approximate` is as in `aclnnGeluV2`.
  */
 aclnnStatus aclnnGeGluV3GetWorkspaceSize(const aclTensor *self,
                                          int64_t dim,
@@ -23,7 +24,6 @@ aclnnStatus aclnnGeGluV3GetWorkspaceSize(const aclTensor *self,
 
 /**
  * Queues what `aclnnGeGluV3GetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnGeGluV3(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 

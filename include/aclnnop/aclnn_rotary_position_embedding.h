@@ -10,7 +10,9 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * `x * cos + r(x) * sin`, where `r` makes `(-b, a)` of each pair `(a, b)` of the last dimension. In mode 0 a pair has
+ * one element from each half, in mode 1 they are neighbours, and mode 2 is mode 0 within each half. Mode 3 moves the
+ * even elements before the odd ones, and goes on as mode 0.
  */
 aclnnStatus aclnnRotaryPositionEmbeddingGetWorkspaceSize(const aclTensor *x,
                                                          const aclTensor *cos,
@@ -22,7 +24,6 @@ aclnnStatus aclnnRotaryPositionEmbeddingGetWorkspaceSize(const aclTensor *x,
 
 /**
  * Queues what `aclnnRotaryPositionEmbeddingGetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnRotaryPositionEmbedding(void *workspace,
                                          uint64_t workspaceSize,

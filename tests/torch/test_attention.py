@@ -1,10 +1,13 @@
-"""Fused attention, against its formula."""
+"""Attention for training, against its formula."""
+
+from itertools import accumulate
 
 import pytest
 import torch
 import torch.nn.functional as F
 import torch_npu
 from compare import FLOATS, check, operators, types
+from formulas import attend, outside_window
 
 pytestmark = [
     pytest.mark.varies,
@@ -106,3 +109,28 @@ def test_dropout_uses_one_mask_in_both_directions(draw):
 
     check(fused, q, k, v, reference=lambda q, k, v: ((0.5 * q @ k.mT).softmax(-1) * kept[0] / 0.75) @ v, wide=True)
     assert kept[0].float().mean().item() == pytest.approx(0.75, abs=0.03)
+
+
+@operators("FlashAttentionVarLenScore", "FlashAttentionUnpaddingScoreGrad")
+@pytest.mark.parametrize("is_causal", [False, True])
+def test_packed_sequences_longer_than_a_tile(draw, is_causal):
+    queries = [draw.randint(1, 9), 0, draw.randint(129, 140)]
+    keys = [queries[0], 0, queries[2] + draw.choice([0, 150])]
+    shapes = [[sum(queries), 4, 16], [sum(keys), 2, 16], [sum(keys), 2, 8]]
+    q, k, v = (draw.tensor(shape, low=-1, high=1).requires_grad_() for shape in shapes)
+
+    def fused(q, k, v):
+        options = {"actual_seq_qlen": list(accumulate(queries)), "actual_seq_kvlen": list(accumulate(keys))}
+        if is_causal:
+            options |= {"atten_mask": torch.ones(2048, 2048, dtype=torch.bool).triu(1).npu(), "sparse_mode": 3}
+        out, peak, total, *_ = torch_npu.npu_fusion_attention(q, k, v, 4, "TND", scale=0.3, **options)
+        return out, (peak + total.log()).flatten()[::8]
+
+    def formula(q, k, v):
+        sequences = zip(q.split(queries), k.split(keys), v.split(keys), strict=True)
+        results = [attend(q, k, v, 0.3, outside_window(len(q), len(k)) & is_causal) for q, k, v in sequences]
+        return torch.cat([out for out, _ in results]), torch.cat(
+            [total.transpose(0, 1).flatten() for _, total in results]
+        )
+
+    check(fused, q, k, v, reference=formula, wide=True)

@@ -12,6 +12,7 @@ ONLY_ON_350 = {
     "GeluBackwardV2",
     "FlashAttentionScoreV4",
     "FlashAttentionScoreGradV4",
+    "FusedInferAttentionScoreV5",
     "DropoutV3",
     "DropoutV3Grad",
     "Bucketize",

@@ -148,6 +148,7 @@ pub const INTEGERS: Types = INDICES.plus(I8).plus(U8).plus(I16);
 pub const WIDE_UNSIGNED: Types = U16.plus(U32).plus(U64);
 /// What the vector unit computes in. The older products have no bf16.
 pub const FLOATS: Types = F16.plus(F32).plus(BF16.on(RECENT));
+pub const HALVES: Types = FLOATS.minus(F32);
 pub const COMPLEX: Types = C64.plus(C128);
 pub const INEXACT: Types = FLOATS.plus(F64).plus(COMPLEX);
 pub const REALS: Types = INTEGERS.plus(FLOATS).plus(F64);

@@ -4,7 +4,7 @@ use ascend::abi::ACL_ERROR_RT_MEMORY_ALLOCATION;
 use ffi::Rejection;
 use ops::{Error, Objection};
 
-use crate::codes::ACLNN_ERR_PARAM_INVALID;
+use crate::codes::{ACLNN_ERR_INNER_TILING_ERROR, ACLNN_ERR_PARAM_INVALID};
 
 pub fn invalid(message: impl Into<String>) -> Rejection {
     Rejection::new(ACLNN_ERR_PARAM_INVALID, message)
@@ -16,6 +16,7 @@ pub fn objected(objection: &Objection, title: &str) -> Rejection {
         Objection::Argument(reason) => invalid(format!("{reason} on {title}")),
         // The vendor's first phase sees only that its kernel gave a null result.
         Objection::Kernel(reason) => Rejection::because(ffi::Code::Null, format!("{reason} on {title}")),
+        Objection::Tiling(reason) => Rejection::new(ACLNN_ERR_INNER_TILING_ERROR, format!("{reason} on {title}")),
     }
 }
 

@@ -28,7 +28,7 @@
 //! | `fused`, `task`, `workspace` | planned work, and its run on a stream |
 //! | `parameters` | the types of a body's parameters |
 //! | `arguments` | a call's arguments, copied out of their descriptors |
-//! | `checks`, `element_types` | what arguments mean, and which of them a card refuses |
+//! | `checks`, `tiling_rules`, `element_types` | what arguments mean, and which of them a card refuses |
 //! | `descriptors` | the objects behind handles |
 
 mod abi;
@@ -50,6 +50,7 @@ mod operators;
 mod parameters;
 pub mod prelude;
 mod task;
+mod tiling_rules;
 #[cfg(test)]
 mod type_table;
 mod weight_size;

@@ -15,3 +15,4 @@ pub(crate) use crate::api::Api;
 pub use crate::checks::*;
 pub use crate::errors::{invalid, refusal};
 pub use crate::parameters::*;
+pub(crate) use crate::tiling_rules::{Rule, Ruled, is_on, one_type, rule};

@@ -13,6 +13,8 @@ pub enum Objection {
     Argument(String),
     /// Only its kernel's planner does.
     Kernel(String),
+    /// So too, in an operator that has no checks of its own.
+    Tiling(String),
 }
 
 /// Steps that have been checked, and run in order.

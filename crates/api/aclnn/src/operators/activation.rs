@@ -99,16 +99,9 @@ fn aclnnSoftplus(self_: Input, beta: Scalar, threshold: Scalar, out: Output) -> 
 #[operator(swi_glu)]
 #[takes(x, out: FLOATS.on(RECENT | P310P))]
 fn aclnnSwiGlu(x: Input, dim: i64, out: ConstOutput) -> Plan {
-    let dim = x.dim(dim)?;
-    let x = x.at_least_1d();
-    let size = x.shape()[dim];
-    ensure!(size.is_multiple_of(2), "dimension {dim} of x has the odd size {size}");
-    let [a, b] = [0, size / 2].map(|start| x.narrow(dim, start, size / 2));
+    let [a, b] = super::fused_layers::halves(&x, dim)?;
     map(SWIGLU, [&a, &b], &out)
 }
-
-#[operator(geglu)]
-fn aclnnGeGluV3(self_: Input, dim: i64, approximate: i64, activateLeft: bool, out: Output, outGelu: Output) -> Plan;
 
 /// Replaces what is at most `threshold` by `value`.
 #[operator(threshold)]

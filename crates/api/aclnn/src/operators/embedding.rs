@@ -26,6 +26,3 @@ fn aclnnEmbeddingDenseBackward(
     ensure!(out.shape().first() == Some(&(numWeights as usize)), "out must have numWeights = {numWeights} rows");
     backward(grad.clone(), indices.clone(), paddingIdx as i64, scaleGradByFreq, out.clone())
 }
-
-#[operator(rotary_position_embedding)]
-fn aclnnRotaryPositionEmbedding(x: Input, cos: Input, sin: Input, mode: i64, out: Output) -> Plan;

@@ -4,17 +4,6 @@ use ops::nn::normalization::Normalization;
 
 use crate::prelude::*;
 
-#[operator(add_rms_norm)]
-fn aclnnAddRmsNorm(
-    x1: Input,
-    x2: Input,
-    gamma: Input,
-    epsilon: f64,
-    yOut: Output,
-    rstdOut: Output,
-    xOut: Output,
-) -> Plan;
-
 /// Normalizes each group of channels of each sample.
 #[operator(group_norm)]
 #[takes(self_: FLOATS)]

@@ -11,4 +11,5 @@ pub mod optimizer;
 pub mod pooling;
 pub mod random;
 pub mod scaling;
+pub mod rotary;
 pub mod softmax;

@@ -1,8 +1,9 @@
-//! Fused attention.
+//! Attention for training.
 
 use ops::nn::random::Generator;
 
-use super::attention_request::{AttentionRequest, refuse_any};
+use super::conventions::refuse_any;
+use super::training_request::Training;
 use crate::prelude::*;
 
 /// `dropout(softmax(mask(scaleValue * (query @ key^T + realShift)))) @ value`. In the mask, true hides.
@@ -32,18 +33,17 @@ fn aclnnFlashAttentionScore(
     attentionOutOut: ConstOutput,
 ) -> Plan {
     _ = (innerPrecise, paddingMaskOptional, prefixOptional, softmaxOutOut);
-    let request = AttentionRequest {
+    let request = Training {
         layout: inputLayout,
         heads: headNum,
         scale: scaleValue,
         bias: realShiftOptional,
-        bias_type: 1,
         mask: attenMaskOptional,
         sparse_mode: sparseMode,
         band: [preTokens, nextTokens],
         keep: keepProb,
         drop_mask: dropMaskOptional,
-        generator: None,
+        ..Training::default()
     };
     request.forward([&query, &key, &value], [&attentionOutOut, &softmaxMaxOut, &softmaxSumOut])
 }
@@ -79,18 +79,17 @@ fn aclnnFlashAttentionScoreGrad(
     dpseOut: Option<ConstOutput>,
 ) -> Plan {
     _ = (innerPrecise, paddingMaskOptional, prefixOptional, softmaxInOptional);
-    let request = AttentionRequest {
+    let request = Training {
         layout: inputLayout,
         heads: headNum,
         scale: scaleValue,
         bias: pseShiftOptional,
-        bias_type: 1,
         mask: attenMaskOptional,
         sparse_mode: sparseMode,
         band: [preTokens, nextTokens],
         keep: keepProb,
         drop_mask: dropMaskOptional,
-        generator: None,
+        ..Training::default()
     };
     let saved = [attentionInOptional, softmaxMaxOptional, softmaxSumOptional];
     request.backward([&query, &keyIn, &value], saved, &dy, [&dqOut, &dkOut, &dvOut], dpseOut)
@@ -146,30 +145,32 @@ fn aclnnFlashAttentionScoreGradV4(
     dpseOut: Option<ConstOutput>,
     dsinkOut: Option<ConstOutput>,
 ) -> Plan {
-    _ = (innerPrecise, paddingMaskOptional, prefixOptional, softmaxInOptional, softmaxInLayout, outDtype);
+    _ = (innerPrecise, paddingMaskOptional, prefixOptional, softmaxInOptional, outDtype);
     _ = (dqRopeOut, dkRopeOut, dsinkOut, dScaleDyOptional, dScaleOOptional);
     refuse_any(
-        [sinkInOptional, queryRopeOptional, keyRopeOptional, dScaleQOptional, dScaleKOptional, dScaleVOptional],
-        [actualSeqQLenOptional, actualSeqKvLenOptional, qStartIdxOptional, kvStartIdxOptional],
+        &[sinkInOptional, queryRopeOptional, keyRopeOptional, dScaleQOptional, dScaleKOptional, dScaleVOptional],
+        &[qStartIdxOptional, kvStartIdxOptional],
     )?;
-    let request = AttentionRequest {
+    let request = Training {
         layout: inputLayout,
         heads: headNum,
         scale: scaleValue,
         bias: pseShiftOptional,
-        bias_type: pseType,
+        bias_type: Some(pseType),
         mask: attenMaskOptional,
         sparse_mode: sparseMode,
         band: [preTokens, nextTokens],
         keep: keepProb,
         drop_mask: dropMaskOptional,
         generator: Some(Generator::new(seed, offset)),
+        totals: [actualSeqQLenOptional, actualSeqKvLenOptional],
+        softmax_layout: softmaxInLayout,
     };
     let saved = [attentionInOptional, softmaxMaxOptional, softmaxSumOptional];
     request.backward([&query, &keyIn, &value], saved, &dy, [&dqOut, &dkOut, &dvOut], dpseOut)
 }
 
-/// As `aclnnFlashAttentionScore`. Without a mask, dropout draws from `seed` and `offset`.
+/// As `aclnnFlashAttentionScore`. It also takes the layout TND. Without a mask, dropout draws from `seed` and `offset`.
 #[operator(flash_attention_score)]
 #[takes(query, key, value: FLOATS.on(RECENT))]
 fn aclnnFlashAttentionScoreV4(
@@ -209,66 +210,25 @@ fn aclnnFlashAttentionScoreV4(
     softmaxOutOut: Option<ConstOutput>,
     attentionOutOut: ConstOutput,
 ) -> Plan {
-    _ = (innerPrecise, paddingMaskOptional, prefixOptional, softmaxOutOut, softmaxOutLayout, outDtype);
+    _ = (innerPrecise, paddingMaskOptional, prefixOptional, softmaxOutOut, outDtype);
     refuse_any(
-        [sinkOptional, queryRopeOptional, keyRopeOptional, dScaleQOptional, dScaleKOptional, dScaleVOptional],
-        [actualSeqQLenOptional, actualSeqKvLenOptional, qStartIdxOptional, kvStartIdxOptional],
+        &[sinkOptional, queryRopeOptional, keyRopeOptional, dScaleQOptional, dScaleKOptional, dScaleVOptional],
+        &[qStartIdxOptional, kvStartIdxOptional],
     )?;
-    let request = AttentionRequest {
+    let request = Training {
         layout: inputLayout,
         heads: headNum,
         scale: scaleValue,
         bias: realShiftOptional,
-        bias_type: pseType,
+        bias_type: Some(pseType),
         mask: attenMaskOptional,
         sparse_mode: sparseMode,
         band: [preTokens, nextTokens],
         keep: keepProb,
         drop_mask: dropMaskOptional,
         generator: Some(Generator::new(seed, offset)),
+        totals: [actualSeqQLenOptional, actualSeqKvLenOptional],
+        softmax_layout: softmaxOutLayout,
     };
     request.forward([&query, &key, &value], [&attentionOutOut, &softmaxMaxOut, &softmaxSumOut])
 }
-
-#[operator(fused_infer_attention_score_v2)]
-fn aclnnFusedInferAttentionScoreV2(
-    query: Input,
-    key: Inputs,
-    value: Inputs,
-    pseShiftOptional: Option<Input>,
-    attenMaskOptional: Option<Input>,
-    actualSeqLengthsOptional: Option<Ints>,
-    actualSeqLengthsKvOptional: Option<Ints>,
-    deqScale1Optional: Option<Input>,
-    quantScale1Optional: Option<Input>,
-    deqScale2Optional: Option<Input>,
-    quantScale2Optional: Option<Input>,
-    quantOffset2Optional: Option<Input>,
-    antiquantScaleOptional: Option<Input>,
-    antiquantOffsetOptional: Option<Input>,
-    blockTableOptional: Option<Input>,
-    queryPaddingSizeOptional: Option<Input>,
-    kvPaddingSizeOptional: Option<Input>,
-    keyAntiquantScaleOptional: Option<Input>,
-    keyAntiquantOffsetOptional: Option<Input>,
-    valueAntiquantScaleOptional: Option<Input>,
-    valueAntiquantOffsetOptional: Option<Input>,
-    keySharedPrefixOptional: Option<Input>,
-    valueSharedPrefixOptional: Option<Input>,
-    actualSharedPrefixLenOptional: Option<Ints>,
-    numHeads: i64,
-    scaleValue: f64,
-    preTokens: i64,
-    nextTokens: i64,
-    inputLayout: MutStr,
-    numKeyValueHeads: i64,
-    sparseMode: i64,
-    innerPrecise: i64,
-    blockSize: i64,
-    antiquantMode: i64,
-    softmaxLseFlag: bool,
-    keyAntiquantMode: i64,
-    valueAntiquantMode: i64,
-    attentionOut: ConstOutput,
-    softmaxLse: ConstOutput,
-) -> Plan;
