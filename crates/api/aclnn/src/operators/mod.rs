@@ -4,7 +4,6 @@ mod activation;
 mod activation_backward;
 mod arithmetic;
 mod attention;
-mod attention_request;
 mod clamp;
 mod compare;
 mod contraction;
