@@ -10,7 +10,7 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * `out = beta * self + alpha * (mat1 @ mat2)`. If `beta` is 0, `self` is not read.
+ * `out = beta * self + alpha * (mat1 @ mat2)`. If `beta` is 0, `self` is not read. `mat2` may be in FRACTAL_NZ.
  */
 aclnnStatus aclnnAddmmGetWorkspaceSize(const aclTensor *self,
                                        const aclTensor *mat1,
@@ -43,6 +43,24 @@ aclnnStatus aclnnInplaceAddmmGetWorkspaceSize(const aclTensor *selfRef,
  * Queues what `aclnnInplaceAddmmGetWorkspaceSize` planned.
  */
 aclnnStatus aclnnInplaceAddmm(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
+/**
+ * `aclnnAddmm` with `mat2` in FRACTAL_NZ.
+ */
+aclnnStatus aclnnAddmmWeightNzGetWorkspaceSize(const aclTensor *self,
+                                               const aclTensor *mat1,
+                                               const aclTensor *mat2,
+                                               const aclScalar *beta,
+                                               const aclScalar *alpha,
+                                               aclTensor *out,
+                                               int8_t cubeMathType,
+                                               uint64_t *workspaceSize,
+                                               aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnAddmmWeightNzGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnAddmmWeightNz(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
 #ifdef __cplusplus
 }  // extern "C"

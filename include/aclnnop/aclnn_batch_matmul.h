@@ -10,7 +10,7 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * The products of two batches of matrices.
+ * The products of two batches of matrices. `mat2` may be in FRACTAL_NZ.
  */
 aclnnStatus aclnnBatchMatMulGetWorkspaceSize(const aclTensor *self,
                                              const aclTensor *mat2,
@@ -23,6 +23,24 @@ aclnnStatus aclnnBatchMatMulGetWorkspaceSize(const aclTensor *self,
  * Queues what `aclnnBatchMatMulGetWorkspaceSize` planned.
  */
 aclnnStatus aclnnBatchMatMul(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
+/**
+ * `aclnnBatchMatMul` with `mat2` in FRACTAL_NZ.
+ */
+aclnnStatus aclnnBatchMatMulWeightNzGetWorkspaceSize(const aclTensor *self,
+                                                     const aclTensor *mat2,
+                                                     aclTensor *out,
+                                                     int8_t cubeMathType,
+                                                     uint64_t *workspaceSize,
+                                                     aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnBatchMatMulWeightNzGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnBatchMatMulWeightNz(void *workspace,
+                                     uint64_t workspaceSize,
+                                     aclOpExecutor *executor,
+                                     aclrtStream stream);
 
 #ifdef __cplusplus
 }  // extern "C"

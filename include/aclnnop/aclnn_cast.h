@@ -10,7 +10,7 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Converts `self` to `dtype`, which is the type of `out`.
+ * Converts `self` to `dtype`, which is the type of `out`. int4 keeps the low four bits.
  */
 aclnnStatus aclnnCastGetWorkspaceSize(const aclTensor *self,
                                       aclDataType dtype,

@@ -10,7 +10,8 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * `out = self @ mat2`. Vectors are matrices of one row or column, and leading dimensions broadcast.
+ * `out = self @ mat2`. Vectors are matrices of one row or column, and leading dimensions broadcast. `mat2` may be in
+ * FRACTAL_NZ.
  */
 aclnnStatus aclnnMatmulGetWorkspaceSize(const aclTensor *self,
                                         const aclTensor *mat2,
@@ -23,6 +24,21 @@ aclnnStatus aclnnMatmulGetWorkspaceSize(const aclTensor *self,
  * Queues what `aclnnMatmulGetWorkspaceSize` planned.
  */
 aclnnStatus aclnnMatmul(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
+/**
+ * `aclnnMm` with `mat2` in FRACTAL_NZ.
+ */
+aclnnStatus aclnnMatmulWeightNzGetWorkspaceSize(const aclTensor *self,
+                                                const aclTensor *mat2,
+                                                aclTensor *out,
+                                                int8_t cubeMathType,
+                                                uint64_t *workspaceSize,
+                                                aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnMatmulWeightNzGetWorkspaceSize` planned.
+ */
+aclnnStatus aclnnMatmulWeightNz(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -10,7 +10,7 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * The product of two matrices.
+ * The product of two matrices. `mat2` may be in FRACTAL_NZ.
  */
 aclnnStatus aclnnMmGetWorkspaceSize(const aclTensor *self,
                                     const aclTensor *mat2,

@@ -17,7 +17,13 @@ aclnnStatus aclnnCalculateMatmulWeightSizeV2(const aclIntArray *tensorShape,
                                              uint64_t *weightTensorSize);
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * `aclnnCalculateMatmulWeightSizeV2` for fp16.
+ */
+aclnnStatus aclnnCalculateMatmulWeightSize(const aclIntArray *tensorShape, uint64_t *weightTensorSize);
+
+/**
+ * Puts a weight in FRACTAL_NZ, in place. The memory must hold as many elements as `aclnnCalculateMatmulWeightSizeV2`
+ * says. The first phase changes the descriptor's format and `storageDims`.
  */
 aclnnStatus aclnnTransMatmulWeightGetWorkspaceSize(aclTensor *mmWeightRef,
                                                    uint64_t *workspaceSize,
@@ -25,7 +31,6 @@ aclnnStatus aclnnTransMatmulWeightGetWorkspaceSize(aclTensor *mmWeightRef,
 
 /**
  * Queues what `aclnnTransMatmulWeightGetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnTransMatmulWeight(void *workspace,
                                    uint64_t workspaceSize,

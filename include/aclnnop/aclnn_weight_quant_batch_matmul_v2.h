@@ -10,7 +10,9 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * `y = x @ ((weight + antiquantOffset) * antiquantScale) + bias`. Those two are for the whole weight, for each column,
+ * or for each `antiquantGroupSize` rows of each column. An int32 weight holds eight int4 in each element. With a
+ * `quantScale` from `aclnnTransQuantParamV2`, `y` is scaled, shifted and rounded to int8. fp4 is not simulated.
  */
 aclnnStatus aclnnWeightQuantBatchMatmulV2GetWorkspaceSize(const aclTensor *x,
                                                           const aclTensor *weight,
@@ -26,7 +28,6 @@ aclnnStatus aclnnWeightQuantBatchMatmulV2GetWorkspaceSize(const aclTensor *x,
 
 /**
  * Queues what `aclnnWeightQuantBatchMatmulV2GetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnWeightQuantBatchMatmulV2(void *workspace,
                                           uint64_t workspaceSize,

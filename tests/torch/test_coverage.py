@@ -13,6 +13,8 @@ ONLY_ON_350 = {
     "FlashAttentionScoreV4",
     "FlashAttentionScoreGradV4",
     "FusedInferAttentionScoreV5",
+    "BatchMatMulWeightNz",
+    "WeightQuantBatchMatmulNz",
     "DropoutV3",
     "DropoutV3Grad",
     "Bucketize",

@@ -17,6 +17,9 @@ run_test(aclnn.findings FINDINGS COMMAND aclnn_findings ENVIRONMENT NPUSHIM_CHEC
 test_program(aclnn_card_rules SOURCES card_rules.c LIBRARIES acl_fixture ascendcl opapi npushim)
 run_test(aclnn.card_rules FINDINGS COMMAND aclnn_card_rules ENVIRONMENT NPUSHIM_CARD_RULES=warn)
 
+test_program(aclnn_packed SOURCES packed.c LIBRARIES acl_fixture ascendcl opapi npushim)
+run_test(aclnn.packed FINDINGS COMMAND aclnn_packed MACHINE atlas-350 ENVIRONMENT NPUSHIM_CHECK=all)
+
 foreach(library nnopbase opapi)
   add_library(aclnn_stand_in_${library} SHARED stand_in_${library}.c)
   set_target_properties(aclnn_stand_in_${library} PROPERTIES OUTPUT_NAME ${library}

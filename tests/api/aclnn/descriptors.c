@@ -61,6 +61,8 @@ TEST(weights_are_padded_to_whole_tiles) {
     EXPECT_EQ(size, 32 * 48);
     EXPECT_OK(aclnnCalculateMatmulWeightSizeV2(aclCreateIntArray(DIMS(17, 33)), ACL_INT8, &size));
     EXPECT_EQ(size, 32 * 64);
+    EXPECT_OK(aclnnCalculateMatmulWeightSize(aclCreateIntArray(DIMS(17, 33)), &size));
+    EXPECT_EQ(size, 32 * 48);
     EXPECT_REFUSAL(aclnnCalculateMatmulWeightSizeV2(aclCreateIntArray(DIMS(4, -1)), ACL_INT8, &size), PARAM_INVALID,
                    "[4, -1]");
 }

@@ -86,6 +86,8 @@ TEST(a_wrong_type_is_refused_with_the_product_and_its_types) {
                    "mat2 is fp64, and must be fp16, bf16 or fp32 on Atlas A2");
 }
 
+#define PLAN_UNSIMULATED(x) PLAN(aclnnMatmulAllReduceV2, x, x, NULL, NULL, "group", "sum", 0, 1, x)
+
 TEST(a_refused_first_phase_leaves_the_workspace_size_at_0) {
     aclTensor *x = floats(NULL, DIMS(2));
     aclTensor *wrong[] = {NULL, floats(NULL, DIMS(3)), floats(NULL, DIMS(1, 2)), dense(NULL, ACL_UINT16, DIMS(2))};
@@ -94,14 +96,14 @@ TEST(a_refused_first_phase_leaves_the_workspace_size_at_0) {
         EXPECT(PLAN(aclnnMul, x, x, wrong[i]) != 0 && workspace_size == 0);
     }
     workspace_size = 7;
-    EXPECT(PLAN(aclnnTransMatmulWeight, x) != 0 && workspace_size == 0);
+    EXPECT(PLAN_UNSIMULATED(x) != 0 && workspace_size == 0);
 }
 
 TEST(what_is_not_simulated_fails_in_the_first_phase) {
     aclTensor *x = floats(NULL, DIMS(2));
     aclTensor *tiled = aclCreateTensor(DIMS(2), ACL_FLOAT, NULL, 0, ACL_FORMAT_FRACTAL_NZ, DIMS(2), NULL);
     double complex_one[] = {1, 0};
-    EXPECT_REFUSAL(PLAN(aclnnTransMatmulWeight, x), INNER_FIND_KERNEL_ERROR, "aclnnTransMatmulWeight");
+    EXPECT_REFUSAL(PLAN_UNSIMULATED(x), INNER_FIND_KERNEL_ERROR, "aclnnMatmulAllReduceV2");
     EXPECT_REFUSAL(PLAN(aclnnMul, x, dense(NULL, ACL_COMPLEX64, DIMS(2)), x), INNER_FIND_KERNEL_ERROR, "ACL_COMPLEX64");
     EXPECT_REFUSAL(PLAN(aclnnMul, x, tiled, x), INNER_FIND_KERNEL_ERROR, "ACL_FORMAT_FRACTAL_NZ");
     EXPECT_REFUSAL(PLAN(aclnnMuls, x, aclCreateScalar(complex_one, ACL_COMPLEX128), x), INNER_FIND_KERNEL_ERROR,

@@ -2,32 +2,19 @@
 
 use std::ops::Range;
 
-use ascend::abi::{aclDataType, aclFormat};
+use ascend::abi::aclDataType;
 use ffi::pointer::Text;
 use ffi::{Addr, Key, Rejection, Reply};
-use ops::{DType, Error, Layout, Result, Scalar, TensorMut, ensure};
+use ops::packed::Coding;
+use ops::{DType, Layout, Scalar, TensorMut};
 
-use crate::checks::{element_type, sizes};
 use crate::codes::ACLNN_ERR_INNER_NULLPTR;
 use crate::descriptors::{
     BOOL_ARRAYS, INT_ARRAYS, SCALAR_LISTS, SCALARS, TENSOR_LISTS, TENSORS, TensorDescriptor, key,
 };
 use crate::element_types::TypeCheck;
 use crate::errors::refusal;
-
-pub const MAX_RANK: usize = 8;
-
-/// Labels for plain strided memory. The others are tiled.
-pub const PLAIN_FORMATS: [aclFormat; 8] = [
-    aclFormat::ACL_FORMAT_ND,
-    aclFormat::ACL_FORMAT_NC,
-    aclFormat::ACL_FORMAT_NCL,
-    aclFormat::ACL_FORMAT_NCHW,
-    aclFormat::ACL_FORMAT_NHWC,
-    aclFormat::ACL_FORMAT_HWCN,
-    aclFormat::ACL_FORMAT_NCDHW,
-    aclFormat::ACL_FORMAT_NDHWC,
-];
+use crate::packing::{self, Placement};
 
 /// What an operator may do with a tensor.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,6 +28,10 @@ pub enum Role {
 pub enum ParameterKind {
     Tensor(Role),
     Tensors(Role),
+    Packed(Role),
+    PackedList,
+    /// Two operands: the tensor as it is, and then in tiles.
+    Retiled,
     Scalar,
     Scalars,
     Ints,
@@ -107,6 +98,8 @@ pub enum ArgumentValue {
     /// The number of an operand.
     Tensor(usize),
     Tensors(Range<usize>),
+    Packed(usize, Coding),
+    PackedList(Vec<(usize, Coding)>),
     Scalar(Scalar),
     Scalars(Vec<Scalar>),
     Ints(Vec<i64>),
@@ -154,22 +147,6 @@ pub struct OperatorArguments {
     pub outside_storage: Option<Rejection>,
 }
 
-/// `most` is how many of its elements a device holds.
-fn layout(descriptor: &TensorDescriptor, most: usize) -> Result<Layout> {
-    let TensorDescriptor { shape, strides, format, .. } = descriptor;
-    if !PLAIN_FORMATS.contains(format) {
-        return Err(Error::Unsupported(format!("tensors in {format:?}")));
-    }
-    ensure!(shape.len() <= MAX_RANK, "it has {} dimensions, and may have {MAX_RANK}", shape.len());
-    let shape = sizes(shape)?;
-    // Strides of 0 let a few bytes stand for any number of elements, which could take for ever.
-    ensure!(
-        Layout::count_bound(&shape) <= most,
-        "a dense tensor of its shape, {shape:?}, is larger than a device's memory"
-    );
-    Layout::new(&shape, Some(&strides.iter().map(|&stride| stride as isize).collect::<Vec<_>>()))
-}
-
 /// The refusal of a view whose elements, from the `lowest` on, do not all lie in its `storageDims`.
 fn outside_storage(name: &str, descriptor: &TensorDescriptor, lowest: isize, layout: &Layout) -> Option<Rejection> {
     let storage = &descriptor.storage_shape;
@@ -214,13 +191,31 @@ impl OperatorArguments {
         let handle = object.handle();
         let scalar = |scalar: &Key| SCALARS.get_named(scalar.handle().cast(), name)?;
         Ok(match parameter.kind {
-            ParameterKind::Tensor(role) => ArgumentValue::Tensor(self.add_operand(parameter, role, object, types)?),
+            ParameterKind::Tensor(role) => ArgumentValue::Tensor(self.add_operand(parameter, role, object, types)?.0),
             ParameterKind::Tensors(role) => {
                 let first = self.operands.len();
                 for member in TENSOR_LISTS.get_named(handle.cast(), name)? {
                     self.add_operand(parameter, role, member, types)?;
                 }
                 ArgumentValue::Tensors(first..self.operands.len())
+            }
+            ParameterKind::Packed(role) => {
+                let (number, coding) = self.add_operand(parameter, role, object, types)?;
+                ArgumentValue::Packed(number, coding)
+            }
+            ParameterKind::PackedList => {
+                let mut members = Vec::new();
+                for member in TENSOR_LISTS.get_named(handle.cast(), name)? {
+                    members.push(self.add_operand(parameter, Role::Read, member, types)?);
+                }
+                ArgumentValue::PackedList(members)
+            }
+            ParameterKind::Retiled => {
+                self.add_operand(parameter, Role::Read, object, types)?;
+                // As on a card, the descriptor changes in the first phase.
+                TENSORS.with_named(handle.cast(), name, packing::retile)?.map_err(|error| about(name, error))?;
+                let (number, coding) = self.add_operand(parameter, Role::Write, object, types)?;
+                ArgumentValue::Packed(number, coding)
             }
             ParameterKind::Scalar => ArgumentValue::Scalar(scalar(&object)?),
             ParameterKind::Scalars => {
@@ -233,38 +228,41 @@ impl OperatorArguments {
         })
     }
 
-    /// Returns its number.
+    /// Returns its number, and how it stands for the tensor.
     fn add_operand(
         &mut self,
         parameter: &OperatorParameter,
         role: Role,
         tensor: Key,
         types: &mut TypeCheck,
-    ) -> Reply<usize> {
+    ) -> Reply<(usize, Coding)> {
         let name = parameter.name;
         let device_bytes = ascend::hardware()?.memory as usize;
         let number = self.operands.len();
+        let is_plain = matches!(parameter.kind, ParameterKind::Tensor(_) | ParameterKind::Tensors(_));
+        let place = if is_plain { packing::plain } else { packing::packed };
         let mut given_type = None;
-        let operand = TENSORS.with_named(tensor.handle().cast(), name, |descriptor| {
+        let added = TENSORS.with_named(tensor.handle().cast(), name, |descriptor| {
             let is_left_out = parameter.is_optional && descriptor.shape == [0];
             given_type = (!is_left_out).then_some(descriptor.dtype);
-            let dtype = element_type(descriptor.dtype)?;
-            let layout = layout(descriptor, device_bytes / dtype.size())?;
-            let lowest = (descriptor.offset as isize).saturating_sub(layout.offset());
+            let Placement { dtype, layout, lowest, coding } = place(descriptor, device_bytes)?;
             if role != Role::Write && !layout.is_dense() && self.outside_storage.is_none() {
                 self.outside_storage = outside_storage(name, descriptor, lowest, &layout);
             }
             let displacement = lowest.saturating_mul(dtype.size() as isize);
             let placeholder = TensorMut::placeholder(name, number, dtype, layout);
-            Ok(Operand { descriptor: tensor, role, placeholder, data: descriptor.data, displacement })
+            self.operands.push(Operand { descriptor: tensor, role, placeholder, data: descriptor.data, displacement });
+            Ok((number, coding))
         })?;
         if let Some(given) = given_type {
             types.tensor(self.values.len(), name, given)?;
         }
-        self.operands.push(operand.map_err(|error| {
-            let rejection = refusal(error);
-            Rejection::because(rejection.code(), format!("{name}: {}", rejection.message()))
-        })?);
-        Ok(number)
+        added.map_err(|error| about(name, error))
     }
+}
+
+#[cold]
+fn about(name: &str, error: ops::Error) -> Rejection {
+    let rejection = refusal(error);
+    Rejection::because(rejection.code(), format!("{name}: {}", rejection.message()))
 }

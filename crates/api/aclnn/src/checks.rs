@@ -4,6 +4,7 @@ use std::borrow::Borrow;
 use std::ops::Deref;
 
 use ascend::abi::aclDataType;
+use ops::packed::{Packed, PackedMut};
 use ops::{DType, Error, Job, Objection, Plan, Result, Tensor, TensorMut, ensure};
 
 use crate::element_types::{Card, OLDER, P310P, P910, Products};
@@ -34,6 +35,13 @@ pub fn element_type(number: aclDataType) -> Result<DType> {
     }
 }
 
+/// Checks an output against the argument that names its type.
+pub fn expect_named_type(out: &PackedMut, number: aclDataType) -> Result {
+    let is_named = ascend::elements::from_acl(number) == Some(out.dtype());
+    ensure!(is_named, "{} is {}, and must be of the type that was asked for, {number:?}", out.name(), out.dtype());
+    Ok(())
+}
+
 /// Which fp32 factors a card refuses, for want of a matrix unit that multiplies them.
 #[derive(Clone, Copy)]
 pub struct CubeRule {
@@ -62,6 +70,12 @@ impl CubeRule {
     }
 }
 
+/// Objects unless `weight` is in FRACTAL_NZ.
+pub fn insist_on_tiles(weight: &Packed) -> Job {
+    let objection = || Objection::Argument(format!("{} must be in FRACTAL_NZ", weight.name()));
+    if weight.is_tiled() { Job::default() } else { Job::default().objecting(objection()) }
+}
+
 /// Objects unless `tensor` has the type of `model`.
 pub fn insist_on_type(job: Job, tensor: &Tensor, model: &Tensor) -> Job {
     if tensor.dtype() == model.dtype() {
@@ -79,7 +93,7 @@ mod tests {
     #[test]
     fn a_type_that_operators_do_not_compute_with_is_refused_by_the_vendors_name() {
         assert_eq!(element_type(aclDataType::ACL_BF16).unwrap(), DType::Bf16);
-        for (number, name) in [(10, "UINT64"), (16, "COMPLEX64"), (29, "INT4"), (35, "FLOAT8_E5M2")] {
+        for (number, name) in [(10, "UINT64"), (16, "COMPLEX64"), (29, "INT4"), (40, "FLOAT4_E2M1")] {
             let message = element_type(aclDataType(number)).unwrap_err().to_string();
             assert_eq!(message, format!("npushim does not simulate operators on ACL_{name}"));
         }

@@ -136,11 +136,10 @@ pub const C64: Types = Types::of(DType::Complex64);
 pub const C128: Types = Types::of(DType::Complex128);
 pub const I4: Types = Types::of(DType::I4);
 pub const FP4: Types = Types::of(DType::F4E2M1).plus(Types::of(DType::F4E1M2)).on(P350);
-pub const FP8: Types = Types::of(DType::HiF8)
-    .plus(Types::of(DType::F8E4M3))
-    .plus(Types::of(DType::F8E5M2))
-    .plus(Types::of(DType::F8E8M0))
-    .on(P350);
+/// The 8-bit float that only scales others.
+pub const E8M0: Types = Types::of(DType::F8E8M0).on(P350);
+pub const FP8: Types =
+    Types::of(DType::HiF8).plus(Types::of(DType::F8E4M3)).plus(Types::of(DType::F8E5M2)).plus(E8M0).on(P350);
 
 pub const INDICES: Types = I32.plus(I64);
 /// The five that PyTorch has always had.
@@ -184,7 +183,7 @@ impl<'a> TypeCheck<'a> {
         // A number that is no type is refused by whatever would read the elements.
         let Some(dtype) = ascend::elements::from_acl(number) else { return Ok(()) };
         let bit = 1 << position;
-        let is_simulated = ops::computes_with(dtype);
+        let is_common = ops::computes_with(dtype) && !ops::is_float8(dtype);
         let types = match self.rules.iter().find(|rule| rule.parameters & bit != 0) {
             Some(rule) if rule.types.contains(self.card, dtype) => {
                 self.passed |= bit;
@@ -192,12 +191,12 @@ impl<'a> TypeCheck<'a> {
             }
             Some(rule) => {
                 let another_may_pass = rule.parameters & self.passed != 0 || rule.parameters >> position > 1;
-                if rule.is_for_any && another_may_pass && is_simulated {
+                if rule.is_for_any && another_may_pass && is_common {
                     return Ok(());
                 }
                 rule.types
             }
-            None if is_simulated => return Ok(()),
+            None if is_common => return Ok(()),
             // What the operator takes nowhere is the caller's mistake, and no gap in the simulator.
             None => self.rules.iter().fold(EVERY.on(0), |all, rule| all.plus(rule.types)),
         };

@@ -21,13 +21,14 @@
 //!
 //! | Module, each above those that it uses | Holds |
 //! | --- | --- |
-//! | `operators`, `base`, `init`, `weight_size` | the entry points |
+//! | `operators`, `base`, `init`, `weight_size`, `format_size` | the entry points |
 //! | `custom` | the operators that users build |
 //! | `exports` | the way from an operator's two exports to its phases, or to the vendor |
 //! | `executor` | the two phases |
 //! | `fused`, `task`, `workspace` | planned work, and its run on a stream |
 //! | `parameters` | the types of a body's parameters |
 //! | `arguments` | a call's arguments, copied out of their descriptors |
+//! | `packing` | where the elements of a described tensor lie |
 //! | `checks`, `tiling_rules`, `element_types` | what arguments mean, and which of them a card refuses |
 //! | `descriptors` | the objects behind handles |
 
@@ -43,10 +44,12 @@ mod element_types;
 mod errors;
 mod executor;
 mod exports;
+mod format_size;
 mod fused;
 mod init;
 mod inspect;
 mod operators;
+mod packing;
 mod parameters;
 pub mod prelude;
 mod task;

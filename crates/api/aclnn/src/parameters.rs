@@ -5,6 +5,7 @@
 use std::ops::Deref;
 
 use ascend::abi::aclDataType;
+use ops::packed::PackedMut;
 use ops::{Scalar, Tensor, TensorMut};
 
 use crate::arguments::{ArgumentValue, OperatorParameter, ParameterKind, Role};
@@ -35,10 +36,23 @@ pub type Outputs<'a> = Vec<Output<'a>>;
 pub type ConstOutputs<'a> = Outputs<'a>;
 /// `const aclTensorList *`, whose tensors are read and then written.
 pub type ConstInOuts<'a> = Vec<InOut<'a>>;
+/// `const aclTensor *`, which may also be of int4 or uint64, or in tiles. An [`Input`] is refused if it is.
+pub type Packed = ops::packed::Packed;
+/// `aclTensor *`.
+pub type PackedOutput = PackedMut;
+pub type ConstPackedOutput = PackedMut;
+/// `const aclTensorList *`.
+pub type PackedInputs = Vec<Packed>;
+/// `aclTensor *`, which is read as it is described, and written in tiles at the same address.
+pub struct Retiled {
+    pub plain: Tensor,
+    pub tiled: PackedMut,
+}
 /// `const aclScalarList *`.
 pub type Scalars<'a> = &'a [Scalar];
 /// `const aclIntArray *`.
 pub type Ints<'a> = &'a [i64];
+pub type MutInts<'a> = Ints<'a>;
 /// `const aclBoolArray *`.
 pub type Bools<'a> = &'a [bool];
 /// `const char *`.
@@ -119,6 +133,30 @@ tensors! {
     Input: Tensor, Read;
     Output: TensorMut, Write;
     InOut: TensorMut, Update;
+}
+
+macro_rules! packed {
+    ($($type:ty: $kind:expr, $value:pat, $tensors:ident => $bound:expr;)*) => {$(
+        impl FromArgument<'_> for $type {
+            const KIND: ParameterKind = $kind;
+
+            fn from_argument(value: &ArgumentValue, $tensors: &[TensorMut]) -> Option<Self> {
+                let $value = value else { return None };
+                Some($bound)
+            }
+        }
+    )*};
+}
+
+packed! {
+    Packed: ParameterKind::Packed(Role::Read), &ArgumentValue::Packed(number, coding), tensors =>
+        Packed::new(tensors[number].clone().into(), coding);
+    PackedMut: ParameterKind::Packed(Role::Write), &ArgumentValue::Packed(number, coding), tensors =>
+        PackedMut::new(tensors[number].clone(), coding);
+    Vec<Packed>: ParameterKind::PackedList, ArgumentValue::PackedList(members), tensors =>
+        members.iter().map(|&(number, coding)| Packed::new(tensors[number].clone().into(), coding)).collect();
+    Retiled: ParameterKind::Retiled, &ArgumentValue::Packed(number, coding), tensors =>
+        Retiled { plain: tensors[number - 1].clone().into(), tiled: PackedMut::new(tensors[number].clone(), coding) };
 }
 
 macro_rules! values {

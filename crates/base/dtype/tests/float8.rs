@@ -1,6 +1,7 @@
 //! All 256 codes of each 8-bit float, against values reached another way.
 
-use dtype::float8::{e4m3fn, e5m2, hifloat8};
+use dtype::DType;
+use dtype::float8::{e4m3fn, e5m2, e8m0, encode, hifloat8, values};
 use half::f16;
 
 fn assert_same(code: u8, actual: f32, expected: f32) {
@@ -54,5 +55,37 @@ fn hifloat8_runs_through_its_exponents() {
     }
     for (code, value) in [(0x0f, 1.875), (0x18, 0.5), (0x2f, 15.0), (0x4f, 224.0), (0x6e, 32768.0), (0x88, -1.0)] {
         assert_same(code, hifloat8(code), value);
+    }
+}
+
+#[test]
+fn e8m0_is_a_power_of_two() {
+    for code in 0..255 {
+        assert_same(code, e8m0(code), 2f64.powi(i32::from(code) - 127) as f32);
+        assert_eq!(encode(DType::F8E8M0, e8m0(code)), code);
+    }
+    assert!(e8m0(0xff).is_nan());
+    assert_eq!([0.0, 1.4, 1.6, f32::NAN].map(|value| encode(DType::F8E8M0, value)), [0, 127, 128, 0xff]);
+}
+
+#[test]
+fn encoding_takes_the_nearer_neighbour() {
+    // With the code of an overflow, and the value that it would have if it were finite.
+    let formats = [(DType::F8E4M3, 0x7f, 480.0), (DType::F8E5M2, 0x7c, 65536.0), (DType::HiF8, 0x6f, 49152.0)];
+    for (dtype, overflow, beyond) in formats {
+        let finite = (0..0x80u8).map(|code| (values(dtype)[usize::from(code)], code)).filter(|it| it.0.is_finite());
+        let mut ladder: Vec<_> = finite.chain([(beyond, overflow)]).collect();
+        ladder.sort_by(|a, b| a.0.total_cmp(&b.0));
+        for pair in ladder.windows(2) {
+            let [(low, below), (high, above)] = [pair[0], pair[1]];
+            let middle: f32 = (low + high) / 2.0;
+            let tie = if dtype != DType::HiF8 && below % 2 == 0 { below } else { above };
+            let codes = [low, middle.next_down(), middle, middle.next_up()].map(|value| encode(dtype, value));
+            assert_eq!(codes, [below, below, tie, above], "{dtype} from {low} to {high}");
+            assert_eq!(encode(dtype, -high), above | 0x80);
+        }
+        assert_eq!([f32::MAX, f32::INFINITY].map(|value| encode(dtype, value)), [overflow; 2]);
+        assert!(values(dtype)[usize::from(encode(dtype, f32::NAN))].is_nan());
+        assert_eq!(values(dtype)[usize::from(encode(dtype, -1e-30))], 0.0);
     }
 }

@@ -3,13 +3,14 @@
 use std::iter::Sum;
 use std::ops::{Add, AddAssign, Div, Mul, MulAssign, Neg, Sub, SubAssign};
 
+use dtype::float8;
 use half::slice::HalfFloatSliceExt;
 use half::{bf16, f16};
 
 use crate::storage::Storage;
 use crate::{DType, cpu};
 
-/// `f32` for fp16, bf16 and fp32; `f64` for fp64; `i64` for integers and booleans.
+/// `f32` for fp8, fp16, bf16 and fp32; `f64` for fp64; `i64` for integers and booleans.
 pub trait Number:
     Copy
     + Default
@@ -137,6 +138,10 @@ macro_rules! conversions {
             DType::U32 => $access!(u32, |e| e as $T, |x| x as i64 as u32),
             DType::I32 => $access!(i32, |e| e as $T, |x| x as i64 as i32),
             DType::I64 => $access!(i64, |e| e as $T, |x| x as i64),
+            DType::U64 => $access!(u64, |e| e as $T, |x| x as u64),
+            dtype @ (DType::HiF8 | DType::F8E4M3 | DType::F8E5M2 | DType::F8E8M0) => {
+                $access!(u8, |e| float8::values(dtype)[usize::from(e)] as $T, |x| float8::encode(dtype, x as f32))
+            }
             DType::F16 => $access!(f16, |e: f16| e.to_f32() as $T, |x| f16::from_f32(x as f32)),
             DType::Bf16 => $access!(bf16, |e| widen_bf16(e) as $T, |x| bf16::from_f32(x as f32)),
             DType::F32 => $access!(f32, |e| e as $T, |x| x as f32),

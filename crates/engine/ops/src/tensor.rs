@@ -60,7 +60,7 @@ impl From<TensorMut> for Tensor {
 
 impl TensorMut {
     fn new(storage: Storage, dtype: DType, layout: Layout, is_scalar: bool) -> Self {
-        assert!(computes_with(dtype), "operators do not compute with {dtype}");
+        assert!(computes_with(dtype) || dtype == DType::U64, "operators do not compute with {dtype}");
         Self(Tensor(Arc::new(View { storage: Arc::new(storage), layout, dtype, is_scalar })))
     }
 

@@ -3,9 +3,13 @@
 use dtype::Category;
 use dtype::DType::{self, *};
 
-/// Whether a tensor can have this type.
+/// Whether every operator can read this type. A tensor may also be of uint64, which no [`Number`](crate::Number) holds.
 pub const fn computes_with(dtype: DType) -> bool {
-    matches!(dtype, Bool | U8 | I8 | U16 | I16 | U32 | I32 | I64 | F16 | Bf16 | F32 | F64)
+    matches!(dtype, Bool | U8 | I8 | U16 | I16 | U32 | I32 | I64 | F16 | Bf16 | F32 | F64) || is_float8(dtype)
+}
+
+pub const fn is_float8(dtype: DType) -> bool {
+    dtype.is_float() && dtype.bits() == 8
 }
 
 /// Booleans rank below integers, and those below floats.
@@ -24,7 +28,7 @@ pub fn common_type(a: DType, b: DType) -> DType {
         return wide;
     }
     match wide {
-        F16 | Bf16 => F32,
+        _ if wide.is_float() => F32,
         U8 | I8 => I16,
         U16 | I16 => I32,
         _ => I64,

@@ -1,5 +1,5 @@
 //! The functions of `aclnn/acl_meta.h`.
 
 mod executor;
-mod tensor;
+pub(crate) mod tensor;
 mod values;

@@ -72,7 +72,7 @@ fn new_array(bytes: usize) -> *mut i64 {
     }
 }
 
-fn hand_out(values: &[i64], array: Out<*mut i64>, count: Out<u64>) -> Reply {
+pub(crate) fn hand_out(values: &[i64], array: Out<*mut i64>, count: Out<u64>) -> Reply {
     let array = array.required()?;
     let count = count.required()?;
     let copy = new_array(size_of_val(values));

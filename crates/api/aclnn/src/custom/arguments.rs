@@ -6,10 +6,11 @@ use ffi::{Key, Rejection, Reply};
 use input::operator::{Attribute, AttributeKind, Config, Function, Passed, Role, types};
 use ops::{DType, Layout, Scalar, TensorMut};
 
-use crate::arguments::{self, MAX_RANK, Operand, PLAIN_FORMATS};
+use crate::arguments::{self, Operand};
 use crate::checks::{element_type, sizes};
 use crate::descriptors::*;
 use crate::errors::{invalid, refusal};
+use crate::packing::{MAX_RANK, PLAIN_FORMATS};
 
 /// The formats that count as ND, besides that itself.
 const AS_ND: [u32; 5] = [0, 1, 30, 31, 47];

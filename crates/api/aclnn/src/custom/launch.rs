@@ -19,9 +19,10 @@ use super::checks::finding;
 use super::host::Tiling;
 use super::package::Package;
 use super::task::{KernelTask, Output};
-use crate::arguments::{MAX_RANK, Operand, Role};
+use crate::arguments::{Operand, Role};
 use crate::codes::ACLNN_ERR_RUNTIME_ERROR;
 use crate::errors::refusal;
+use crate::packing::MAX_RANK;
 use crate::task::{self, TaskPlan};
 use crate::workspace;
 

@@ -1,26 +1,30 @@
 //! Copies, conversions, fills and ranges.
 
 use ops::copy::generate;
+use ops::packed::convert;
 
 use crate::prelude::*;
 
-/// Converts `self` to `dtype`, which is the type of `out`.
+/// Converts `self` to `dtype`, which is the type of `out`. int4 keeps the low four bits.
 #[operator(cast)]
-#[takes(self_, out: EVERY + FP8 + FP4 + C32 + I4)]
+#[takes(self_: EVERY + FP8 - E8M0 + FP4 + C32; out: EVERY + FP8 - E8M0 + FP4 + C32 + I4.on(P350))]
 #[on_card(Copies)]
-fn aclnnCast(self_: Input, dtype: aclDataType, out: Output) -> Plan {
-    out.expect_dtype(&[element_type(dtype)?])?;
-    out.expect_shape(self_.shape())?;
-    copy(&self_, &out)
+fn aclnnCast(self_: Packed, dtype: aclDataType, out: PackedOutput) -> Plan {
+    expect_named_type(&out, dtype)?;
+    let source = self_.plain()?;
+    out.expect_shape(source.shape())?;
+    convert(source, &out)
 }
 
 /// Broadcasts `src` to `selfRef`, and converts it.
 #[operator(copy)]
 #[takes(selfRef, src: EVERY + BF16.on(OLDER) + FP8)]
 #[on_card(Copies)]
-fn aclnnInplaceCopy(selfRef: Output, src: Input) -> Plan {
-    let shape = ops::broadcast_shapes(&[selfRef.shape(), src.shape()]);
-    Ok(copy(&src, &selfRef)?.insisting_on(&selfRef, &shape?))
+fn aclnnInplaceCopy(selfRef: PackedOutput, src: Packed) -> Plan {
+    let source = src.plain()?;
+    let out = selfRef.plain()?;
+    let shape = ops::broadcast_shapes(&[out.shape(), source.shape()]);
+    Ok(convert(source, &selfRef)?.insisting_on(out, &shape?))
 }
 
 /// Sets every element to `value`.

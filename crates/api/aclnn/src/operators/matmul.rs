@@ -4,6 +4,7 @@ use ops::Objection;
 use ops::matmul::{add_matmul, matmul};
 use ops::reduce::integer_dot;
 
+use super::tiled_matmul::{add_weighted, check_matrices, weighted};
 use crate::prelude::*;
 
 /// Of each factor of `aclnnMatmul`.
@@ -15,35 +16,37 @@ fn check(operands: [&Tensor; 2], ranks: [usize; 2], cube_math: i8) -> Plan {
     rule.check(cube_math, &operands)
 }
 
-/// `out = self @ mat2`. Vectors are matrices of one row or column, and leading dimensions broadcast.
+/// `out = self @ mat2`. Vectors are matrices of one row or column, and leading dimensions broadcast. `mat2` may be in
+/// FRACTAL_NZ.
 #[operator(matmul)]
 #[takes(self_, mat2, out: FLOATS)]
 #[on_card(ReadsViews)]
-fn aclnnMatmul(self_: Input, mat2: Input, out: Output, cubeMathType: i8) -> Plan {
-    let mut job = CubeRule::MATMUL.check(cubeMathType, &[&self_, &mat2])?;
-    if let Some(factor) = [&self_, &mat2].into_iter().find(|factor| factor.rank() > MAX_RANK) {
-        let reason = format!("{} has {} dimensions, and may have {MAX_RANK}", factor.name(), factor.rank());
+fn aclnnMatmul(self_: Input, mat2: Packed, out: Output, cubeMathType: i8) -> Plan {
+    let mut job = CubeRule::MATMUL.check(cubeMathType, &[&self_, mat2.carrier()])?;
+    let ranks = [(self_.name(), self_.rank()), (mat2.name(), mat2.rank())];
+    if let Some((name, rank)) = ranks.into_iter().find(|&(_, rank)| rank > MAX_RANK) {
+        let reason = format!("{name} has {rank} dimensions, and may have {MAX_RANK}");
         job = job.objecting(Objection::Argument(reason));
     }
-    Ok(job.then(matmul(&self_, &mat2, &out)?))
+    Ok(job.then(weighted(&self_, &mat2, &out)?))
 }
 
-/// The product of two matrices.
+/// The product of two matrices. `mat2` may be in FRACTAL_NZ.
 #[operator(mm)]
 #[takes(self_, mat2, out: FLOATS)]
 #[on_card(ReadsViews)]
-fn aclnnMm(self_: Input, mat2: Input, out: Output, cubeMathType: i8) -> Plan {
-    let checked = check([&self_, &mat2], [2, 2], cubeMathType)?;
-    Ok(checked.then(matmul(&self_, &mat2, &out)?))
+fn aclnnMm(self_: Input, mat2: Packed, out: Output, cubeMathType: i8) -> Plan {
+    let checked = check_matrices(&self_, &mat2, 2, cubeMathType)?;
+    Ok(checked.then(weighted(&self_, &mat2, &out)?))
 }
 
-/// The products of two batches of matrices.
+/// The products of two batches of matrices. `mat2` may be in FRACTAL_NZ.
 #[operator(batch_matmul)]
 #[takes(self_, mat2, out: FLOATS)]
 #[on_card(ReadsViews)]
-fn aclnnBatchMatMul(self_: Input, mat2: Input, out: Output, cubeMathType: i8) -> Plan {
-    let checked = check([&self_, &mat2], [3, 3], cubeMathType)?;
-    Ok(checked.then(matmul(&self_, &mat2, &out)?))
+fn aclnnBatchMatMul(self_: Input, mat2: Packed, out: Output, cubeMathType: i8) -> Plan {
+    let checked = check_matrices(&self_, &mat2, 3, cubeMathType)?;
+    Ok(checked.then(weighted(&self_, &mat2, &out)?))
 }
 
 /// The product of a matrix and a vector.
@@ -64,21 +67,21 @@ fn aclnnDot(self_: Input, tensor: Input, out: Output) -> Plan {
     Ok(insist_on_type(insist_on_type(job?, &tensor, &self_), &out, &self_))
 }
 
-/// `out = beta * self + alpha * (mat1 @ mat2)`. If `beta` is 0, `self` is not read.
+/// `out = beta * self + alpha * (mat1 @ mat2)`. If `beta` is 0, `self` is not read. `mat2` may be in FRACTAL_NZ.
 #[operator(addmm)]
 #[takes(self_, mat1, mat2, out: FLOATS)]
 #[on_card(ReadsViews)]
 fn aclnnAddmm(
     self_: Input,
     mat1: Input,
-    mat2: Input,
+    mat2: Packed,
     beta: Scalar,
     alpha: Scalar,
     out: Output,
     cubeMathType: i8,
 ) -> Plan {
-    let checked = check([&mat1, &mat2], [2, 2], cubeMathType)?;
-    Ok(checked.then(add_matmul(&self_, beta.get(), &mat1, &mat2, alpha.get(), &out)?))
+    let checked = check_matrices(&mat1, &mat2, 2, cubeMathType)?;
+    Ok(checked.then(add_weighted(&self_, beta.get(), &mat1, &mat2, alpha.get(), &out)?))
 }
 
 /// `out = beta * self + alpha * (batch1 @ batch2)`. If `beta` is 0, `self` is not read.
@@ -113,22 +116,6 @@ fn aclnnAddmv(
     let checked = check([&mat, &vec], [2, 1], cubeMathType)?;
     Ok(checked.then(add_matmul(&self_, beta.get(), &mat, &vec, alpha.get(), &out)?))
 }
-
-#[operator(trans_matmul_weight)]
-fn aclnnTransMatmulWeight(mmWeightRef: InOut) -> Plan;
-
-#[operator(weight_quant_batch_matmul_v2)]
-fn aclnnWeightQuantBatchMatmulV2(
-    x: Input,
-    weight: Input,
-    antiquantScale: Input,
-    antiquantOffsetOptional: Option<Input>,
-    quantScaleOptional: Option<Input>,
-    quantOffsetOptional: Option<Input>,
-    biasOptional: Option<Input>,
-    antiquantGroupSize: c_int,
-    y: ConstOutput,
-) -> Plan;
 
 /// `aclnnAddmm` in place.
 #[operator(addmm)]
