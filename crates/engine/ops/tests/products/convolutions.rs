@@ -49,6 +49,9 @@ fn check(random: &mut Rng, case: Case) {
     ];
     let [wide_len, taps, narrow_len] = shapes.each_ref().map(|shape| shape[2..].iter().product::<usize>());
     let given @ [wide, weight, narrow] = &shapes.each_ref().map(|shape| operand(random, dtype, shape));
+    if !wide.is_empty() && random.bool() {
+        wide.write(random.usize(..wide.count()), &[f64::NAN]);
+    }
     let [x, w, y] = given.each_ref().map(|tensor| tensor.to_vec::<f64>());
     let [mut widened, mut of_weight, mut narrowed] = [&x, &w, &y].map(|values| vec![0.0; values.len()]);
     let terms = terms(axes);
@@ -115,14 +118,14 @@ fn convolutions_of_any_geometry_type_and_strides() {
 fn convolutions_that_are_cut_into_blocks() {
     let mut random = Rng::with_seed(6);
     let common = |size| vec![[size, 3, 1, 1, 1]; 2];
-    // Few terms, and planes that are staged as 640,000 elements.
-    let sparse = vec![[5, 3, 1, 400, 400]; 2];
+    // With 1,100 channels, only one sample is staged at a time.
+    let padded = vec![[2, 1, 1, 240, 1]];
     for (dtype, [samples, groups, channels, filters], axes) in [
         (F32, [2, 2, 35, 14], common(7)),
         (F32, [5, 1, 2, 13], common(19)),
         (F32, [2, 5, 1, 1], common(70)),
-        (F32, [3, 1, 1, 2], sparse.clone()),
-        (Bf16, [3, 1, 1, 2], sparse),
+        (Bf16, [2, 1, 1100, 1], padded),
+        (F32, [1, 1, 2, 2], vec![[5, 3, 1, 1 << 20, 1 << 20]; 2]),
     ] {
         check(&mut random, Case { dtype, samples, groups, channels, filters, axes });
     }

@@ -74,16 +74,17 @@ fn weigh(values: &[f32], taps: &[(usize, usize)], weights: &[f32], bias: f32, su
     )
 }
 
-/// Adds the products of `a` and `b` to `sums`, lane by lane.
+/// Adds the products of `a` and `b` to `sums`, lane by lane. Where `used` is 0, not even a NaN counts.
 #[inline(never)]
-fn add_products(a: &[f32], b: &[f32], sums: &mut [f32; LANES]) {
+fn add_products(a: &[f32], b: &[f32], used: &[u32], sums: &mut [f32; LANES]) {
     cpu::vectorized(
         #[inline(always)]
         || {
             let mut lanes = *sums;
-            for (a, b) in a.as_chunks::<LANES>().0.iter().zip(b.as_chunks::<LANES>().0) {
+            let (a, b, used) = (a.as_chunks::<LANES>().0, b.as_chunks::<LANES>().0, used.as_chunks::<LANES>().0);
+            for ((a, b), used) in a.iter().zip(b).zip(used) {
                 for lane in 0..LANES {
-                    lanes[lane] += a[lane] * b[lane];
+                    lanes[lane] += f32::from_bits((a[lane] * b[lane]).to_bits() & used[lane]);
                 }
             }
             *sums = lanes;
@@ -137,8 +138,10 @@ impl Method for Depthwise {
     fn weight_gradient(&self, wide: &Tensor, narrow: &Tensor, out: &TensorMut) -> Result {
         let Windows { wide_len, narrow_len, staged_len, ref taps, .. } = self.0;
         let (samples, channels) = (wide.shape()[0], wide.shape()[1]);
+        let mut used = scratch::zeros(self.0.span().next_multiple_of(LANES));
+        self.0.rows.iter().for_each(|&at| used[at..][..self.0.width].fill(u32::MAX));
         parallel::for_ranges(channels, self.cost().saturating_mul(samples), &|range| {
-            let lens = [wide_len, narrow_len, staged_len + LANES, self.0.span().next_multiple_of(LANES), taps.len()];
+            let lens = [wide_len, narrow_len, staged_len + LANES, used.len(), taps.len()];
             let [mut wide_plane, mut narrow_plane, mut staged, mut spread, mut totals] =
                 lens.map(scratch::zeros::<f32>);
             let mut sums = scratch::zeros::<[f32; LANES]>(taps.len());
@@ -149,7 +152,9 @@ impl Method for Depthwise {
                     narrow.read((sample * channels + channel) * narrow_len, &mut narrow_plane);
                     self.0.stage(&wide_plane, &mut staged);
                     self.spread(&narrow_plane, &mut spread);
-                    taps.iter().zip(&mut sums).for_each(|(&at, sums)| add_products(&spread, &staged[at..], sums));
+                    taps.iter()
+                        .zip(&mut sums)
+                        .for_each(|(&at, sums)| add_products(&spread, &staged[at..], &used, sums));
                 }
                 totals.iter_mut().zip(&sums).for_each(|(total, lanes)| *total = lanes.iter().sum());
                 out.write(channel * taps.len(), &totals);

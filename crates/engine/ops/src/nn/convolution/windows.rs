@@ -1,8 +1,8 @@
 //! Where the windows of a convolution lie in a *staged* plane: one channel of one wide sample, copied so that what a
 //! tap meets along a narrow row is contiguous.
 //!
-//! Staging adds the padding, and undoes the strides by splitting each dimension into *phases*: the indices that leave
-//! one remainder. Phases that no tap meets are left out.
+//! Staging adds the padding, and undoes the strides by splitting each dimension into *phases*: indices that are a stride
+//! apart. Phases that no tap meets are left out.
 
 use crate::{Number, scratch};
 
@@ -18,24 +18,30 @@ pub struct Axis {
 }
 
 impl Axis {
-    /// After this many taps, their phases repeat.
+    /// After this many taps, their phases repeat. Taps that are too far apart to share anything have one each.
     fn phases(&self) -> usize {
-        (1..self.taps).find(|tap| (tap * self.dilation).is_multiple_of(self.stride)).unwrap_or(self.taps)
+        let period = (1..self.taps).find(|tap| (tap * self.dilation).is_multiple_of(self.stride));
+        period.filter(|period| period * self.dilation / self.stride <= self.narrow).unwrap_or(self.taps)
+    }
+
+    /// Where `tap` starts in its phase.
+    fn shift(&self, tap: usize, phases: usize) -> usize {
+        tap / phases * phases * self.dilation / self.stride
     }
 
     /// The size of a phase.
     fn extent(&self) -> usize {
-        self.narrow + (self.taps - 1) * self.dilation / self.stride
+        self.narrow + self.shift(self.taps - 1, self.phases())
     }
 
     /// The indices of a phase that are not padding.
-    fn filled(&self, phase: usize) -> Run {
-        let remainder = phase * self.dilation % self.stride;
-        let from = |padded: usize| padded.saturating_sub(remainder).div_ceil(self.stride).min(self.extent());
+    fn filled(&self, phase: usize, extent: usize) -> Run {
+        let origin = phase * self.dilation;
+        let from = |padded: usize| padded.saturating_sub(origin).div_ceil(self.stride).min(extent);
         let staged = from(self.padding);
         match from(self.padding + self.wide) - staged {
             0 => Run { wide: 0, staged: 0, len: 0 },
-            len => Run { wide: staged * self.stride + remainder - self.padding, staged, len },
+            len => Run { wide: staged * self.stride + origin - self.padding, staged, len },
         }
     }
 }
@@ -84,16 +90,15 @@ impl Windows {
         let (mut wide_step, mut step, mut phase_step) = (wide_len, phase_len, staged_len);
         let (mut taps, mut rows, mut runs) = (vec![0], vec![0], vec![Run { wide: 0, staged: 0, len: 0 }]);
         for (dim, axis) in axes.iter().enumerate() {
-            let (phases, is_last) = (axis.phases(), dim + 1 == axes.len());
-            (wide_step, step, phase_step) = (wide_step / axis.wide, step / axis.extent(), phase_step / phases);
-            taps =
-                spread(&taps, axis.taps, &|tap| tap % phases * phase_step + tap * axis.dilation / axis.stride * step);
+            let (phases, extent, is_last) = (axis.phases(), axis.extent(), dim + 1 == axes.len());
+            (wide_step, step, phase_step) = (wide_step / axis.wide, step / extent, phase_step / phases);
+            taps = spread(&taps, axis.taps, &|tap| tap % phases * phase_step + axis.shift(tap, phases) * step);
             if !is_last {
                 rows = spread(&rows, axis.narrow, &|index| index * step);
             }
             for outer in std::mem::take(&mut runs) {
                 for phase in 0..phases {
-                    let Run { wide, staged, len } = axis.filled(phase);
+                    let Run { wide, staged, len } = axis.filled(phase, extent);
                     let count = if is_last { len.min(1) } else { len };
                     scratch::reserve(&mut runs, count);
                     for index in 0..count {
