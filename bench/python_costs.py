@@ -8,6 +8,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from beside_cpu import verdict
+
 ROUNDS = 3
 STEPS = 30
 TESTS = 2000
@@ -50,8 +52,8 @@ def milliseconds(*command: str) -> float:
     return 1000 * float(subprocess.check_output(command, env=variables, text=True).split("seconds")[1].split()[0])
 
 
-def show(work: str, ours: float, peer: str, theirs: float, verdict: str) -> None:
-    print(f"{work:36} {ours:11.2f} {'ms':4} {peer:24} {theirs:11.2f} {'ms':4} {verdict}")
+def show(work: str, ours: float, peer: str, theirs: float, result: str) -> None:
+    print(f"{work:36} {ours:11.2f} {'ms':4} {peer:24} {theirs:11.2f} {'ms':4} {result}")
 
 
 def compare_steps() -> None:
@@ -60,8 +62,7 @@ def compare_steps() -> None:
 
     rounds = [(step("all", "npu"), step("off", "npu"), step("off", "cpu")) for _ in range(ROUNDS)]
     checked, unchecked, cpu = map(statistics.median, zip(*rounds, strict=True))
-    verdict = f"{checked / cpu:6.3f}x, at most {STEP_TARGET:.2f}x{'  MISSED' if checked > STEP_TARGET * cpu else ''}"
-    show("training step, --check all", checked, "PyTorch on the CPU", cpu, verdict)
+    show("training step, --check all", checked, "PyTorch on the CPU", cpu, verdict(checked / cpu, STEP_TARGET))
     show("  its operators, --check off", unchecked, "PyTorch on the CPU", cpu, f"{unchecked / cpu:6.3f}x")
     show(
         "  its checks and Python stacks",
@@ -79,10 +80,10 @@ def compare_tests() -> None:
         pytest = [sys.executable, "-m", "pytest", "-qq", "-p", "no:cacheprovider", folder]
         rounds = [(milliseconds(*pytest, "--npushim") / TESTS, milliseconds(*pytest) / TESTS) for _ in range(ROUNDS)]
     ours, plain = map(statistics.median, zip(*rounds, strict=True))
-    verdict = (
+    result = (
         f"{ours - plain:+6.2f} ms, at most {TEST_TARGET_MS} ms{'  MISSED' if ours - plain > TEST_TARGET_MS else ''}"
     )
-    show("an empty test, pytest --npushim", ours, "pytest alone", plain, verdict)
+    show("an empty test, pytest --npushim", ours, "pytest alone", plain, result)
 
 
 if __name__ == "__main__":
