@@ -23,7 +23,7 @@ fn of_columns(values: Option<Input>, groups: &Option<GroupList>, columns: usize)
 /// `offsetOut`. `groupIndex` has the running totals of the rows that use each row of `smoothScales`. An int32 `yOut`
 /// holds eight int4 in each element.
 #[operator(dynamic_quant_v2)]
-#[takes(x, smoothScalesOptional: (F16 + BF16.on(RECENT)).except(P310B); groupIndexOptional: I32.except(P310B))]
+#[takes(x, smoothScalesOptional: HALVES.except(P310B); groupIndexOptional: I32.except(P310B))]
 #[takes(yOut: I8.except(P310B) + (I4 + I32).on(RECENT) + FP8 - E8M0; scaleOut, offsetOut: F32.except(P310B))]
 fn aclnnDynamicQuantV2(
     x: Input,
@@ -99,7 +99,7 @@ fn aclnnQuantize(
 /// and quantized as by `aclnnDynamicQuantV2`. In "static" it is divided by `quantScale`, and `quantOffset` is added.
 /// `groupIndex` counts the rows that use each row of the scales and the bias. Later rows are not written.
 #[operator(dequant_swiglu_quant)]
-#[takes(x: (F16 + BF16 + I32).on(RECENT); biasOptional: (FLOATS + I32).on(RECENT); yOut: I8.on(RECENT))]
+#[takes(x: (HALVES + I32).on(RECENT); biasOptional: (FLOATS + I32).on(RECENT); yOut: I8.on(RECENT))]
 #[takes(weightScaleOptional, activationScaleOptional, quantScaleOptional, quantOffsetOptional, scaleOut: F32.on(RECENT))]
 #[takes(groupIndexOptional: I64.on(RECENT) + I32.on(P350))]
 fn aclnnDequantSwigluQuant(

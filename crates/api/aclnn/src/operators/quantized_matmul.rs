@@ -205,9 +205,9 @@ fn weight_quant(
 /// or for each `antiquantGroupSize` rows of each column. An int32 weight holds eight int4 in each element. With a
 /// `quantScale` from `aclnnTransQuantParamV2`, `y` is scaled, shifted and rounded to int8. fp4 is not simulated.
 #[operator(weight_quant_batch_matmul_v2)]
-#[takes(x: F16.on(RECENT | P310P) + BF16.on(RECENT); y: F16.on(RECENT | P310P) + BF16.on(RECENT) + I8.on(A2))]
+#[takes(x: HALVES.on(RECENT | P310P); y: HALVES.on(RECENT | P310P) + I8.on(A2))]
 #[takes(weight: I8.on(RECENT | P310P) + (I4 + I32).on(RECENT) + F32.on(P350) + FP8 - E8M0 + FP4)]
-#[takes(antiquantScale: F16.on(RECENT | P310P) + BF16.on(RECENT) + (I64 + U64).on(A2) + E8M0)]
+#[takes(antiquantScale: HALVES.on(RECENT | P310P) + (I64 + U64).on(A2) + E8M0)]
 #[on_card(ReadsViews)]
 fn aclnnWeightQuantBatchMatmulV2(
     x: Input,
@@ -226,8 +226,8 @@ fn aclnnWeightQuantBatchMatmulV2(
 
 /// `aclnnWeightQuantBatchMatmulV2` with `weight` in FRACTAL_NZ.
 #[operator(weight_quant_batch_matmul_nz)]
-#[takes(x, y: (F16 + BF16).on(P350); weight: (I8 + I4 + I32 + F32).on(P350) + FP4)]
-#[takes(antiquantScale: (F16 + BF16).on(P350) + E8M0)]
+#[takes(x, y: HALVES.on(P350); weight: (I8 + I4 + I32 + F32).on(P350) + FP4)]
+#[takes(antiquantScale: HALVES.on(P350) + E8M0)]
 #[on_card(ReadsViews)]
 fn aclnnWeightQuantBatchMatmulNz(
     x: Input,

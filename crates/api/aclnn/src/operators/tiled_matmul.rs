@@ -54,7 +54,7 @@ fn aclnnMatmulWeightNz(self_: Input, mat2: Packed, out: Output, cubeMathType: i8
 
 /// `aclnnBatchMatMul` with `mat2` in FRACTAL_NZ.
 #[operator(batch_matmul)]
-#[takes(self_, mat2: (F16 + BF16).on(RECENT); out: FLOATS.on(RECENT))]
+#[takes(self_, mat2: HALVES.on(RECENT); out: FLOATS.on(RECENT))]
 #[on_card(ReadsViews)]
 fn aclnnBatchMatMulWeightNz(self_: Input, mat2: Packed, out: Output, cubeMathType: i8) -> Plan {
     let checked = check_matrices(&self_, &mat2, 3, cubeMathType)?.then(insist_on_tiles(&mat2));
@@ -63,7 +63,7 @@ fn aclnnBatchMatMulWeightNz(self_: Input, mat2: Packed, out: Output, cubeMathTyp
 
 /// `aclnnAddmm` with `mat2` in FRACTAL_NZ.
 #[operator(addmm)]
-#[takes(self_, out: FLOATS.on(RECENT); mat1, mat2: (F16 + BF16).on(RECENT))]
+#[takes(self_, out: FLOATS.on(RECENT); mat1, mat2: HALVES.on(RECENT))]
 #[on_card(ReadsViews)]
 fn aclnnAddmmWeightNz(
     self_: Input,
