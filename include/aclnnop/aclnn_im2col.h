@@ -10,7 +10,7 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * Makes a column of each window, with the elements of all channels.
  */
 aclnnStatus aclnnIm2colGetWorkspaceSize(const aclTensor *self,
                                         const aclIntArray *kernelSize,
@@ -23,7 +23,6 @@ aclnnStatus aclnnIm2colGetWorkspaceSize(const aclTensor *self,
 
 /**
  * Queues what `aclnnIm2colGetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnIm2col(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 

@@ -10,7 +10,8 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * The maximum of each window, as in ONNX. `pads` may have the four sides: top, left, bottom and right.
+ * Empty `strides` are 1. `autoPad` must be 0, and `dilations` 1.
  */
 aclnnStatus aclnnMaxPoolGetWorkspaceSize(const aclTensor *self,
                                          const aclIntArray *kernelShape,
@@ -25,7 +26,6 @@ aclnnStatus aclnnMaxPoolGetWorkspaceSize(const aclTensor *self,
 
 /**
  * Queues what `aclnnMaxPoolGetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnMaxPool(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 

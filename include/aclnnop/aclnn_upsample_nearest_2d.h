@@ -10,7 +10,7 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Not simulated; forwarded on the vendor backend.
+ * Resizes two dimensions by the element at each result's near edge.
  */
 aclnnStatus aclnnUpsampleNearest2dGetWorkspaceSize(const aclTensor *self,
                                                    const aclIntArray *outputSize,
@@ -20,7 +20,6 @@ aclnnStatus aclnnUpsampleNearest2dGetWorkspaceSize(const aclTensor *self,
 
 /**
  * Queues what `aclnnUpsampleNearest2dGetWorkspaceSize` planned.
- * Not simulated; forwarded on the vendor backend.
  */
 aclnnStatus aclnnUpsampleNearest2d(void *workspace,
                                    uint64_t workspaceSize,

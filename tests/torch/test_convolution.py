@@ -1,8 +1,7 @@
-"""Convolution and pooling."""
+"""Convolution."""
 
 import pytest
 import torch
-import torch.nn.functional as F
 from compare import FLOATS, check, operators, types
 
 
@@ -22,13 +21,3 @@ def test_convolution(draw, dtype, rank, transposed):
     # Eighths keep the long sums exact in float32, whatever their order.
     tensors = [draw.tensor(shape, dtype, -1, 1).mul_(8).round_().div_(8).requires_grad_() for shape in shapes]
     check(torch.convolution, *tensors, stride, padding, dilation, transposed, extra, groups, wide=True)
-
-
-@operators("AvgPool2d")
-@pytest.mark.parametrize("ceil", [False, True])
-@pytest.mark.parametrize("count_padding", [False, True])
-@types(FLOATS)
-def test_average_pool(draw, dtype, ceil, count_padding):
-    x = draw.tensor(draw.shape(1, 2) + draw.shape(2, 2, 4, 9), dtype)
-    kernel, stride, padding = draw.shape(2, 2, 2, 4), draw.shape(2, 2, 1, 3), draw.shape(2, 2, 0, 1)
-    check(F.avg_pool2d, x, kernel, stride, padding, ceil, count_padding, draw.choice([None, None, 5]), wide=True)

@@ -17,6 +17,8 @@ ONLY_ON_350 = {
     "WeightQuantBatchMatmulNz",
     "DropoutV3",
     "DropoutV3Grad",
+    "MaxPool2dWithIndices",
+    "MaxPool2dWithIndicesBackward",
     "Bucketize",
     "InplaceRandomWithoutFromTo",
     "InplaceRandomWithoutFromToTensor",

@@ -10,7 +10,7 @@ use ops::{DType, Layout, Scalar, TensorMut};
 
 use crate::codes::ACLNN_ERR_INNER_NULLPTR;
 use crate::descriptors::{
-    BOOL_ARRAYS, INT_ARRAYS, SCALAR_LISTS, SCALARS, TENSOR_LISTS, TENSORS, TensorDescriptor, key,
+    BOOL_ARRAYS, FLOAT_ARRAYS, INT_ARRAYS, SCALAR_LISTS, SCALARS, TENSOR_LISTS, TENSORS, TensorDescriptor, key,
 };
 use crate::element_types::TypeCheck;
 use crate::errors::refusal;
@@ -35,6 +35,7 @@ pub enum ParameterKind {
     Scalar,
     Scalars,
     Ints,
+    Floats,
     Bools,
     Text,
     /// Passed by value.
@@ -103,6 +104,7 @@ pub enum ArgumentValue {
     Scalar(Scalar),
     Scalars(Vec<Scalar>),
     Ints(Vec<i64>),
+    Floats(Vec<f32>),
     Bools(Vec<bool>),
     Text(String),
     Integer(i64),
@@ -223,6 +225,7 @@ impl OperatorArguments {
                 ArgumentValue::Scalars(members.iter().map(scalar).collect::<Reply<_>>()?)
             }
             ParameterKind::Ints => ArgumentValue::Ints(INT_ARRAYS.get_named(handle.cast(), name)?),
+            ParameterKind::Floats => ArgumentValue::Floats(FLOAT_ARRAYS.get_named(handle.cast(), name)?),
             ParameterKind::Bools => ArgumentValue::Bools(BOOL_ARRAYS.get_named(handle.cast(), name)?),
             ParameterKind::Text | ParameterKind::Number => unreachable!("{name} is not passed as a handle"),
         })

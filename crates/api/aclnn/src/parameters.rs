@@ -53,6 +53,8 @@ pub type Scalars<'a> = &'a [Scalar];
 /// `const aclIntArray *`.
 pub type Ints<'a> = &'a [i64];
 pub type MutInts<'a> = Ints<'a>;
+/// `const aclFloatArray *`.
+pub type Floats<'a> = &'a [f32];
 /// `const aclBoolArray *`.
 pub type Bools<'a> = &'a [bool];
 /// `const char *`.
@@ -177,6 +179,7 @@ values! {
     Scalar: Scalar, Scalar(scalar) => scalar.clone();
     &'a [Scalar]: Scalars, Scalars(scalars) => scalars;
     &'a [i64]: Ints, Ints(ints) => ints;
+    &'a [f32]: Floats, Floats(floats) => floats;
     &'a [bool]: Bools, Bools(bools) => bools;
     &'a str: Text, Text(text) => text;
     bool: Number, Integer(number) => *number != 0;

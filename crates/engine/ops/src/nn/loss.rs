@@ -25,7 +25,7 @@ impl TryFrom<i64> for LossReduction {
 
 impl LossReduction {
     /// The shape of the loss of terms that have `shape`.
-    fn shape(self, shape: &[usize]) -> &[usize] {
+    pub(super) fn shape(self, shape: &[usize]) -> &[usize] {
         if self == Self::None { shape } else { &[] }
     }
 
@@ -33,7 +33,7 @@ impl LossReduction {
         if self == Self::Mean { total_weight } else { 1.0 }
     }
 
-    fn store(self, terms: &[f64], total_weight: f64, out: &TensorMut) {
+    pub(super) fn store(self, terms: &[f64], total_weight: f64, out: &TensorMut) {
         match self {
             Self::None => out.write(0, terms),
             _ => out.write(0, &[sum(terms) / self.divisor(total_weight)]),
@@ -52,9 +52,25 @@ pub struct Likelihood {
 
 impl Likelihood {
     pub fn new(x: &Tensor, target: &Tensor, weight: &Tensor, reduction: LossReduction, ignored: i64) -> Result<Self> {
+        ensure!(matches!(x.rank(), 1 | 2), "{} has shape {:?}, and must have 1 or 2 dimensions", x.name(), x.shape());
+        Self::of_rows(x, target, weight, reduction, ignored)
+    }
+
+    /// Of planes whose channels are the classes. Both passes then take views in which those come last.
+    pub fn of_planes(
+        x: &Tensor,
+        target: &Tensor,
+        weight: &Tensor,
+        reduction: LossReduction,
+        ignored: i64,
+    ) -> Result<Self> {
+        x.expect_rank(4)?;
+        Self::of_rows(&x.move_last(&[1]), target, weight, reduction, ignored)
+    }
+
+    fn of_rows(x: &Tensor, target: &Tensor, weight: &Tensor, reduction: LossReduction, ignored: i64) -> Result<Self> {
         expect_floats(&[x, weight])?;
         target.expect_dtype(&INDEX_TYPES)?;
-        ensure!(matches!(x.rank(), 1 | 2), "{} has shape {:?}, and must have 1 or 2 dimensions", x.name(), x.shape());
         let (samples, classes) = x.shape().split_at(x.rank() - 1);
         target.expect_sizes(samples)?;
         weight.expect_shape(classes)?;
