@@ -32,6 +32,11 @@ def convolution_gradients(grad: Tensor, x: Tensor, weight: Tensor) -> object:
     return torch.ops.aten.convolution_backward(grad, x, weight, None, ones, ones, ones, False, [0, 0], groups, wanted)
 
 
+def layer_norm_gradients(grad: Tensor, x: Tensor, statistic: Tensor, weight: Tensor) -> object:
+    shape, wanted = weight.shape, [True] * 3
+    return torch.ops.aten.native_layer_norm_backward(grad, x, shape, statistic, statistic, weight, weight, wanted)
+
+
 ALL = "fp32 fp16 bf16"
 CASES = [
     *in_types("product, Linear", F.linear, [[128, 768], [3072, 768], [3072]], ALL),
@@ -52,14 +57,29 @@ CASES = [
     Case("multiply by a row", torch.mul, [WIDE, WIDE[1:]]),
     *in_types("gelu", F.gelu, [WIDE], "fp32 bf16"),
     Case("silu", F.silu, [WIDE]),
+    Case("add in place", Tensor.add_, [WIDE, WIDE]),
+    Case("multiply by a column", torch.mul, [WIDE, [WIDE[0], 1]]),
+    Case("add a transpose", lambda x, y: x + y.T, [WIDE, WIDE[::-1]]),
+    Case("masked fill", lambda x, y: x.masked_fill(y > 0, 0), [[12, 256, 256], [256, 256]]),
+    *(Case(work.__name__, work, [WIDE]) for work in (torch.exp, torch.tanh, torch.sigmoid, torch.erf)),
     Case("sum of rows", lambda x: x.sum(1), [WIDE]),
     Case("sum of columns", lambda x: x.sum(0), [WIDE]),
     Case("sum of all", torch.sum, [WIDE]),
     Case("max of rows", lambda x: x.amax(1), [WIDE]),
     Case("max of columns", lambda x: x.amax(0), [WIDE]),
     Case("max of rows, with indices", lambda x: x.max(1), [WIDE]),
+    Case("argmax of columns", lambda x: x.argmax(0), [WIDE]),
+    Case("mean of a middle axis", lambda x: x.mean(2), [[4, 12, 256, 64]]),
+    Case("norm of rows", lambda x: x.norm(dim=1), [WIDE]),
+    Case("variance of rows", lambda x: x.var(1), [WIDE]),
     Case("softmax", lambda x: x.softmax(-1), [[12, 256, 256]]),
     Case("layer norm", lambda x, w, b: F.layer_norm(x, HIDDEN[1:], w, b), [HIDDEN, HIDDEN[1:], HIDDEN[1:]]),
+    Case("softmax, backward", lambda grad, y: torch._softmax_backward_data(grad, y, -1, y.dtype), [WIDE, WIDE]),
+    Case("layer norm, backward", layer_norm_gradients, [HIDDEN, HIDDEN, [HIDDEN[0], 1], HIDDEN[1:]]),
+    Case("fill", torch.ones_like, [WIDE]),
+    Case("cat of halves", lambda x: torch.cat([x[..., 32:], x[..., :32]], -1), [[4, 12, 256, 64]]),
+    Case("embedding", lambda table, x: F.embedding((x.abs() * 50).long(), table), [WIDE, WIDE[:1]]),
+    Case("gather", lambda x, y: x.gather(1, (y.abs() * 50).long().expand(HIDDEN)), [WIDE, HIDDEN[1:]]),
     Case("cast fp32 to bf16", Tensor.bfloat16, [WIDE]),
     Case("cast fp16 to fp32", Tensor.float, [WIDE], torch.float16),
     Case("transpose", lambda x: x.T.contiguous(), [WIDE]),

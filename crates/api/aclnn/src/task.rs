@@ -171,7 +171,10 @@ fn task_error(error: Error) -> TaskError {
 
 impl Work for OperatorTask {
     fn run(&self, memory: &Memory) -> Result<(), ExecutionError> {
-        ops::parallel::wrap_threads(|work| sim::host::threads::as_own(work));
+        ops::parallel::use_threads(ops::parallel::Threads {
+            spawn: |name, wake, body| sim::host::threads::spawn(name, wake, body),
+            exiting: sim::host::threads::exiting,
+        });
         let mut tensors = Vec::with_capacity(self.operands.len());
         for LocatedOperand { operand, usage, region } in &self.operands {
             tensors.push(match region {

@@ -1,25 +1,10 @@
 //! Copies, conversions and fills.
 
-use zerocopy::{FromBytes, IntoBytes};
+use std::slice;
 
-use crate::blocks::{BLOCK, align, blocks};
-use crate::{DType, Error, Job, Number, Plan, Result, Tensor, TensorMut, common_type, parallel, scratch, with_number};
-
-/// Evaluates the expression with `$E` as an integer of the size of a `DType`. Moving those keeps every bit.
-macro_rules! with_bits {
-    ($dtype:expr, $E:ident => $body:expr) => {
-        with_bits!(@sizes $dtype, $E, $body, 1 u8, 2 u16, 4 u32, _ i64)
-    };
-    (@sizes $dtype:expr, $E:ident, $body:expr, $($size:tt $type:ty),*) => {
-        match $dtype.size() {
-            $($size => {
-                type $E = $type;
-                $body
-            })*
-        }
-    };
-}
-pub(crate) use with_bits;
+use crate::blocks::{BLOCK, Cuts, align, blocks};
+use crate::walk::Walk;
+use crate::{DType, Error, Job, Number, Plan, Result, Tensor, TensorMut, common_type, parallel, scratch};
 
 impl Tensor {
     /// A row-major copy as `dtype`, made now.
@@ -53,46 +38,63 @@ pub fn copy(source: &Tensor, out: &TensorMut) -> Plan {
         if out.is_empty() {
             return Ok(());
         }
-        let source = sources[0].readable_while_writing(&out)?;
-        let count = out.count();
-        if source.layout().flat_stride() == Some(0) {
-            let value = TensorMut::zeros(out.dtype(), &[]);
-            with_number!(source.dtype(), T => transfer::<T>(1, &source, Tensor::read, &value, TensorMut::write));
-            with_bits!(out.dtype(), E => fill::<E>(&value, &out));
-        } else if source.dtype() == out.dtype() {
-            with_bits!(out.dtype(), E => transfer::<E>(count, &source, Tensor::read_bits, &out, TensorMut::write_bits));
-        } else {
-            with_number!(source.dtype(), T => transfer::<T>(count, &source, Tensor::read, &out, TensorMut::write));
-        }
-        Ok(())
+        transfer(&sources[0].readable_while_writing(&out)?, &out)
     });
     Ok(job.moving_bytes(moves_bytes))
 }
 
-#[inline(never)]
-fn transfer<T: Copy + Default>(
-    count: usize,
-    source: &Tensor,
-    read: fn(&Tensor, usize, &mut [T]),
-    out: &TensorMut,
-    write: fn(&TensorMut, usize, &[T]),
-) {
-    parallel::for_ranges(count, 1, &|range| {
-        let mut values = vec![T::default(); BLOCK.min(range.len())];
-        for (start, len) in blocks(range) {
-            read(source, start, &mut values[..len]);
-            write(out, start, &values[..len]);
-        }
+/// For tensors of one shape, which is not empty. They coincide or are apart.
+fn transfer(source: &Tensor, out: &TensorMut) -> Result {
+    let (from, to) = (source.dtype(), out.dtype());
+    if from == to {
+        move_elements(source, out);
+    } else if source.layout().period() == 1 && out.count() > BLOCK {
+        let value = TensorMut::zeros(to, &[]);
+        transfer(&source.with_layout(source.layout().every(out.count())), &value)?;
+        move_elements(&value.broadcast_to(out.shape())?, out);
+    } else if from == DType::F64 || to == DType::F64 {
+        convert::<f64>(source, out);
+    } else if from.is_float() || to.is_float() {
+        convert::<f32>(source, out);
+    } else {
+        convert::<i64>(source, out);
+    }
+    Ok(())
+}
+
+fn move_elements(source: &Tensor, out: &TensorMut) {
+    /// Enough runs of a transposed tensor for whole tiles.
+    const BAND: usize = 64;
+    if source.coincides_with(out) {
+        return;
+    }
+    let count = out.count();
+    let (unit, cost) = if source.layout().is_transposed() { (BAND * source.layout().run().0, 8) } else { (BLOCK, 1) };
+    parallel::for_ranges(count.div_ceil(unit), unit * cost.max(out.dtype().size()) / 4, &|units| {
+        let start = units.start * unit;
+        source.move_to(start, count.min(units.end * unit) - start, out, start);
     });
 }
 
-fn fill<E: FromBytes + IntoBytes + Copy + Default + Sync>(value: &Tensor, out: &TensorMut) {
-    let mut element = [E::default()];
-    value.read_bits(0, &mut element);
-    let values = vec![element[0]; BLOCK.min(out.count())];
-    parallel::for_ranges(out.count().div_ceil(BLOCK), BLOCK * size_of::<E>() / 8, &|range| {
-        for (start, len) in blocks(range.start * BLOCK..out.count().min(range.end * BLOCK)) {
-            out.write_bits(start, &values[..len]);
+fn convert<T: Number>(source: &Tensor, out: &TensorMut) {
+    let (sources, outs) = (slice::from_ref(source), slice::from_ref(out));
+    let cuts = Cuts::through(sources, outs);
+    let is_apart = !source.overlaps(out);
+    parallel::for_ranges(cuts.blocks(), cuts.step, &|blocks| {
+        // The side that holds `T`s needs no buffer.
+        let fills = is_apart && out.dtype() == T::DTYPE;
+        let mut walk = match (is_apart, fills) {
+            (false, _) => Walk::<T>::new(out.count(), sources, outs),
+            (true, true) => Walk::new(out.count(), &[], outs),
+            (true, false) => Walk::new(out.count(), sources, &[]),
+        };
+        for block in blocks {
+            let elements = cuts.block(block);
+            walk.step(elements.clone(), &mut |given, results| match (given, results) {
+                ([values], [results]) => results.copy_from_slice(values),
+                ([values], _) => out.write(elements.start, values),
+                (_, results) => source.read(elements.start, results[0]),
+            });
         }
     });
 }
@@ -147,15 +149,14 @@ pub fn copy_triangle(source: &Tensor, diagonal: i64, is_upper: bool, out: &Tenso
         let source = source.readable_while_writing(&out)?;
         let cost = columns * out.dtype().size() / 4;
         parallel::for_ranges(out.count() / columns.max(1), cost, &|range| {
-            with_bits!(out.dtype(), E => {
-                let mut values = scratch::zeros::<E>(columns);
-                for row in range {
-                    let kept = kept(row % rows);
-                    values.fill(0);
-                    source.read_bits(row * columns + kept.start, &mut values[kept]);
-                    out.write_bits(row * columns, &values);
-                }
-            });
+            let size = out.dtype().size();
+            let mut bytes = scratch::zeros::<u8>(columns * size);
+            for row in range {
+                let kept = kept(row % rows);
+                bytes.fill(0);
+                source.read_bytes(row * columns + kept.start, &mut bytes[kept.start * size..kept.end * size]);
+                out.write_bytes(row * columns, &bytes);
+            }
         });
         Ok(())
     }))

@@ -1,10 +1,9 @@
 //! Operators whose every result depends on the elements at the same index, with broadcasting and type promotion.
 
-use std::ops::Range;
-
-use crate::blocks::{BLOCK, align, blocks};
+use crate::blocks::{Cuts, align};
 use crate::formula::{BlockLoop, BlockLoops};
 use crate::formulas::logic::CHOOSE;
+use crate::walk::Walk;
 use crate::{DType, Error, Formula, Job, Number, Plan, Tensor, TensorMut, broadcast_shapes, parallel, promote};
 
 /// `out = formula(operands)`, in the operands' common type.
@@ -42,8 +41,15 @@ struct Types {
 }
 
 fn plan(types: Types, loops: BlockLoops, operands: &[&Tensor], out: &TensorMut) -> Plan {
-    let shape = broadcast_shapes(&operands.iter().map(|operand| operand.shape()).collect::<Vec<_>>())?;
-    out.expect_sizes(&shape)?;
+    let fills = |operand: &&Tensor| operand.shape() == out.shape();
+    let common_shape;
+    let shape = if operands.iter().any(fills) && operands.iter().all(|operand| operand.rank() == 0 || fills(operand)) {
+        out.shape()
+    } else {
+        common_shape = broadcast_shapes(&operands.iter().map(|operand| operand.shape()).collect::<Vec<_>>())?;
+        &common_shape
+    };
+    out.expect_sizes(shape)?;
     let (inputs, output) = align(operands, out)?;
     let mut job = match (types.common, loops.float, loops.integer) {
         (DType::F64, Some((_, block_loop)), _) => job(types, block_loop, inputs, output),
@@ -57,7 +63,7 @@ fn plan(types: Types, loops: BlockLoops, operands: &[&Tensor], out: &TensorMut) 
     for tensor in operands.iter().copied().chain([&**out]).filter(|tensor| tensor.dtype() != DType::Bool) {
         job = job.with_conversion(tensor, types.common);
     }
-    Ok(job.insisting_on(out, &shape))
+    Ok(job.insisting_on(out, shape))
 }
 
 fn job<T: Number>(types: Types, block_loop: BlockLoop<T>, mut operands: Vec<Tensor>, out: TensorMut) -> Job {
@@ -65,39 +71,30 @@ fn job<T: Number>(types: Types, block_loop: BlockLoop<T>, mut operands: Vec<Tens
         for operand in &mut operands {
             *operand = operand.readable_while_writing(&out)?;
         }
-        parallel::for_ranges(out.count(), operands.len(), &|range| compute(types, block_loop, &operands, &out, range));
+        if !out.is_empty() {
+            compute(types, block_loop, &operands, std::slice::from_ref(&out));
+        }
         Ok(())
     });
     job.needing_all(true)
 }
 
-fn compute<T: Number>(
-    types: Types,
-    block_loop: BlockLoop<T>,
-    operands: &[Tensor],
-    out: &TensorMut,
-    range: Range<usize>,
-) {
+fn compute<T: Number>(types: Types, block_loop: BlockLoop<T>, operands: &[Tensor], outs: &[TensorMut]) {
     let Types { common, rounds_scalars } = types;
-    let round = |values: &mut [T]| values.iter_mut().for_each(|value| *value = value.rounded_to(common));
-    let is_narrow = common != T::DTYPE;
-    let mut results = vec![T::ZERO; BLOCK.min(range.len())];
-    let mut values = vec![results.clone(); operands.len()];
-    for (start, len) in blocks(range.clone()) {
-        for (operand, values) in operands.iter().zip(&mut values) {
-            if start > range.start && operand.layout().flat_stride() == Some(0) {
-                continue;
-            }
-            operand.read(start, &mut values[..len]);
-            let is_exact = operand.dtype() == common || operand.dtype() == DType::Bool;
-            if is_narrow && !is_exact && (rounds_scalars || !operand.is_scalar()) {
-                round(&mut values[..len]);
+    let is_rounded = |tensor: &Tensor| common != T::DTYPE && ![common, DType::Bool].contains(&tensor.dtype());
+    let cuts = Cuts::through(operands, outs);
+    parallel::for_ranges(cuts.blocks(), cuts.step * operands.len(), &|blocks| {
+        let mut walk = Walk::new(outs[0].count(), operands, outs);
+        for (index, operand) in operands.iter().enumerate() {
+            if is_rounded(operand) && (rounds_scalars || !operand.is_scalar()) {
+                walk.round(index, common);
             }
         }
-        block_loop(&values, &mut results[..len]);
-        if is_narrow && out.dtype() != common && out.dtype() != DType::Bool {
-            round(&mut results[..len]);
+        if is_rounded(&outs[0]) {
+            walk.round(operands.len(), common);
         }
-        out.write(start, &results[..len]);
-    }
+        for block in blocks {
+            walk.step(cuts.block(block), &mut |given, results| block_loop(given, results[0]));
+        }
+    });
 }

@@ -1,7 +1,7 @@
 //! Turns an expression on elements into loops over blocks of them.
 
 /// Computes a block of results from a block of each operand.
-pub type BlockLoop<T> = fn(&[Vec<T>], &mut [T]);
+pub type BlockLoop<T> = fn(&[&[T]], &mut [T]);
 
 /// A function of `N` numbers. Make one with [`formula!`](crate::formula!).
 #[derive(Clone, Copy)]
@@ -22,6 +22,8 @@ pub struct BlockLoops {
 /// | `formula!(float: \|x\| x.sqrt())` | are computed as fp32 |
 /// | `formula!(float: \|x\| x.ceil(), integer: x)` | have their own expression |
 /// | `formula!(integer: \|x, y\| x & y)` | are all that it takes |
+///
+/// The loop on `f32` is vectorized unless the expression makes a call; [`Real`](crate::Real) has functions that do not.
 #[macro_export]
 macro_rules! formula {
     (|$($x:ident),+| $body:expr) => {
@@ -31,12 +33,12 @@ macro_rules! formula {
         $crate::formula!(@new [$($x),+] Some($crate::formula!(@floats [$($x),+] $float)), None)
     };
     (integer: |$($x:ident),+| $integer:expr) => {
-        $crate::formula!(@new [$($x),+] None, Some($crate::formula!(@loop i64, portable, [$($x),+] $integer)))
+        $crate::formula!(@new [$($x),+] None, Some($crate::formula!(@loop i64, scalar, [$($x),+] $integer)))
     };
     (float: |$($x:ident),+| $float:expr, integer: $integer:expr) => {
         $crate::formula!(@new [$($x),+]
             Some($crate::formula!(@floats [$($x),+] $float)),
-            Some($crate::formula!(@loop i64, portable, [$($x),+] $integer)))
+            Some($crate::formula!(@loop i64, scalar, [$($x),+] $integer)))
     };
     (@new [$($x:ident),+] $float:expr, $integer:expr) => {
         $crate::formula::Formula::<{ [$(stringify!($x)),+].len() }>($crate::formula::BlockLoops {
@@ -45,23 +47,46 @@ macro_rules! formula {
         })
     };
     (@floats $names:tt $body:expr) => {
-        ($crate::formula!(@loop f32, vectorized, $names $body), $crate::formula!(@loop f64, portable, $names $body))
+        ($crate::formula!(@loop f32, vector, $names $body), $crate::formula!(@loop f64, scalar, $names $body))
     };
-    (@loop $type:ty, $run:ident, [$($x:ident),+] $body:expr) => {{
-        fn block_loop(operands: &[Vec<$type>], results: &mut [$type]) {
-            type T = $type;
-            let [$($x),+] = operands else { unreachable!("a formula's type has the number of its operands") };
-            $crate::cpu::$run(
-                #[inline(always)]
-                || {
-                    $(let $x = &$x[..results.len()];)+
-                    for index in 0..results.len() {
-                        $(let $x: T = $x[index];)+
-                        results[index] = $body;
-                    }
-                },
-            )
+    (@loop $type:ty, $form:ident, [$($x:ident),+] $body:expr) => {{
+        type T = $type;
+        #[inline(always)]
+        fn element($($x: T),+) -> T {
+            $body
         }
-        block_loop as $crate::formula::BlockLoop<$type>
+        fn block_loop(operands: &[&[T]], results: &mut [T]) {
+            $crate::formula!(@$form operands, results, [$($x),+])
+        }
+        block_loop as $crate::formula::BlockLoop<T>
     }};
+    (@vector $operands:ident, $results:ident, $names:tt) => {
+        $crate::wide!(
+            |$operands: &[&[T]], $results: &mut [T]| $crate::formula!(@each $operands, $results, $names),
+            else $crate::formula!(@scalar $operands, $results, $names)
+        )
+    };
+    (@scalar $operands:ident, $results:ident, $names:tt) => {
+        $crate::formula!(@each $operands, $results, $names $crate::cpu::keep_scalar())
+    };
+    (@each $operands:ident, $results:ident, [$($x:ident),+] $($also:expr)?) => {{
+        let len = $results.len();
+        let &[$($x),+] = $operands else { $crate::formula::misfit() };
+        if $($x.len() != len)||+ {
+            $crate::formula::misfit()
+        }
+        let mut index = 0;
+        while index < len {
+            $results[index] = element($($x[index]),+);
+            index += 1;
+            $($also;)?
+        }
+    }};
+}
+
+#[doc(hidden)]
+#[cold]
+#[inline(never)]
+pub fn misfit() -> ! {
+    panic!("a formula takes a block of each operand, as long as that of its results")
 }

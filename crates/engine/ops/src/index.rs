@@ -2,12 +2,11 @@
 
 use std::ops::Range;
 
-use zerocopy::{FromBytes, IntoBytes};
-
 use crate::blocks::{BLOCK, blocks};
-use crate::copy::{copy, with_bits};
+use crate::copy::copy;
 use crate::{
-    DType, Job, Layout, Number, Plan, Result, Tensor, TensorMut, broadcast_shapes, ensure, scratch, with_number,
+    DType, Job, Layout, Number, Plan, Result, Tensor, TensorMut, broadcast_shapes, ensure, parallel, scratch,
+    with_number,
 };
 
 pub const INDEX_TYPES: [DType; 2] = [DType::I64, DType::I32];
@@ -112,30 +111,23 @@ impl Selection {
         self.picked_dims.iter().map(|dim| &dim.index)
     }
 
-    /// Calls `visit` with each block's first pick, and the storage positions of its picks.
-    fn for_blocks(&self, written: &Tensor, visit: &mut dyn FnMut(usize, &[isize])) -> Result {
+    /// The picks in the longest runs that lie together. Only a running job can ask.
+    fn runs(&self, written: &Tensor) -> Result<Runs<'_>> {
         let indices = self.indices().map(|index| index.apart_from(written)).collect::<Result<Vec<_>>>()?;
-        let count = self.origin.count();
-        let mut positions = vec![0; BLOCK.min(count)];
-        let mut values = vec![0i64; BLOCK.min(count)];
-        for (start, len) in blocks(0..count) {
-            let positions = &mut positions[..len];
-            let values = &mut values[..len];
-            self.origin.layout().for_runs(start, len, |first, stride, run| {
-                positions[run].iter_mut().zip(0..).for_each(|(position, step)| *position = first + step * stride);
-            });
-            for (dim, index) in self.picked_dims.iter().zip(&indices) {
-                index.read(start, values);
-                let size = dim.size as i64;
-                let name = dim.index.name();
-                for (position, &value) in positions.iter_mut().zip(&*values) {
-                    ensure!((-size..size).contains(&value), "{name} holds {value}, for a dimension of size {size}");
-                    *position += (if value < 0 { value + size } else { value }) as isize * dim.stride;
-                }
-            }
-            visit(start, positions);
-        }
-        Ok(())
+        let run =
+            |tensor: &Tensor, step| Some(tensor.layout().run()).filter(|run| run.1 == step).map_or(1, |run| run.0);
+        let len = indices.iter().fold(run(&self.origin, 1), |len, index| len.min(run(index, 0))).max(1);
+        Ok(Runs {
+            len,
+            origins: self.origin.layout().every(len),
+            indices: indices.iter().map(|index| index.with_layout(index.layout().every(len))).collect(),
+            picked_dims: &self.picked_dims,
+        })
+    }
+
+    /// All of the storage that picks can be in, so that an element's index is its position.
+    fn flat(&self) -> Tensor {
+        self.whole.with_layout(Layout::contiguous(&[self.whole.layout().span().end as usize]))
     }
 
     /// Copies the picks to `out`.
@@ -148,17 +140,24 @@ impl Selection {
                 let result = TensorMut::zeros(out.dtype(), out.shape());
                 return self.read_into(&result)?.then(copy(&result, &out)?).run();
             }
-            with_bits!(out.dtype(), E => self.gather::<E>(&out))
+            self.gather(&out)
         }))
     }
 
-    fn gather<E: FromBytes + IntoBytes + Copy + Default>(&self, out: &TensorMut) -> Result {
-        let mut values = [E::default(); BLOCK];
-        self.for_blocks(out, &mut |start, positions| {
-            for (first, run) in runs(positions) {
-                self.origin.storage().load(first, 1, &mut values[run], |element: E| element);
-            }
-            out.write_bits(start, &values[..positions.len()]);
+    fn gather(&self, out: &TensorMut) -> Result {
+        let (runs, flat, size) = (self.runs(out)?, self.flat(), out.dtype().size());
+        parallel::try_for_ranges(runs.origins.count(), runs.len + 8, &|range| {
+            let mut bytes = vec![0; if runs.len == 1 { BLOCK.min(range.len()) * size } else { 0 }];
+            runs.for_blocks(range, &mut |start, positions| {
+                if runs.len == 1 {
+                    let bytes = &mut bytes[..positions.len() * size];
+                    flat.storage().pick(positions, size, bytes);
+                    return out.write_bytes(start, bytes);
+                }
+                for (&position, run) in positions.iter().zip(start..) {
+                    flat.move_to(position as usize, runs.len, out, run * runs.len);
+                }
+            })
         })
     }
 
@@ -175,30 +174,66 @@ impl Selection {
     }
 
     fn scatter<T: Number>(&self, target: &TensorMut, source: &Tensor, combine: Combine) -> Result {
-        let mut values = [T::ZERO; BLOCK];
-        let mut old = [T::ZERO; BLOCK];
-        let merge = if combine == Combine::Add { T::plus } else { T::times };
-        self.for_blocks(target, &mut |start, positions| {
-            source.read(start, &mut values[..positions.len()]);
-            for (first, run) in runs(positions) {
-                let values = &mut values[run.clone()];
-                let old = &mut old[run];
-                if combine != Combine::Replace {
-                    T::load(target.storage(), target.dtype(), first, 1, old);
-                    values.iter_mut().zip(old).for_each(|(value, old)| *value = merge(*old, *value));
+        let (runs, flat) = (self.runs(target)?, target.writable(self.flat()));
+        let [mut values, mut old] = [BLOCK.min(source.count()); 2].map(scratch::zeros::<T>);
+        let mut put = |position: usize, values: &mut [T]| {
+            if combine != Combine::Replace {
+                flat.read(position, &mut old[..values.len()]);
+                for (value, &old) in values.iter_mut().zip(&old) {
+                    *value = if combine == Combine::Add { old.plus(*value) } else { old.times(*value) };
                 }
-                T::store(target.storage(), target.dtype(), first, 1, values);
+            }
+            flat.write(position, values);
+        };
+        runs.for_blocks(0..runs.origins.count(), &mut |start, positions| {
+            if runs.len == 1 {
+                source.read(start, &mut values[..positions.len()]);
+                return positions.iter().zip(values.chunks_mut(1)).for_each(|(&at, value)| put(at as usize, value));
+            }
+            for (&position, run) in positions.iter().zip(start..) {
+                for (done, len) in blocks(0..runs.len) {
+                    source.read(run * runs.len + done, &mut values[..len]);
+                    put(position as usize + done, &mut values[..len]);
+                }
             }
         })
     }
 }
 
-/// The stretches of consecutive positions: the first of each, and where it is in `positions`.
-fn runs(positions: &[isize]) -> impl Iterator<Item = (isize, Range<usize>)> {
-    positions.chunk_by(|a, b| a + 1 == *b).scan(0, |done, run| {
-        *done += run.len();
-        Some((run[0], *done - run.len()..*done))
-    })
+/// Picks in runs of `len` neighbours.
+struct Runs<'a> {
+    len: usize,
+    /// Where each run would start if every index were 0.
+    origins: Layout,
+    /// An index for each run, along each of the dimensions.
+    indices: Vec<Tensor>,
+    picked_dims: &'a [PickedDim],
+}
+
+impl Runs<'_> {
+    /// Calls `visit` with each block's first run, and the storage positions at which its runs start.
+    fn for_blocks(&self, runs: Range<usize>, visit: &mut dyn FnMut(usize, &[isize])) -> Result {
+        let mut positions = vec![0; BLOCK.min(runs.len())];
+        let mut values = vec![0i64; positions.len()];
+        for (start, len) in blocks(runs) {
+            let positions = &mut positions[..len];
+            let values = &mut values[..len];
+            self.origins.for_runs(start, len, |first, stride, run| {
+                positions[run].iter_mut().zip(0..).for_each(|(position, step)| *position = first + step * stride);
+            });
+            for (dim, index) in self.picked_dims.iter().zip(&self.indices) {
+                index.read(start, values);
+                let size = dim.size as i64;
+                let name = dim.index.name();
+                for (position, &value) in positions.iter_mut().zip(&*values) {
+                    ensure!((-size..size).contains(&value), "{name} holds {value}, for a dimension of size {size}");
+                    *position += (if value < 0 { value + size } else { value }) as isize * dim.stride;
+                }
+            }
+            visit(start, positions);
+        }
+        Ok(())
+    }
 }
 
 /// The indices of the elements that are not zero, a row for each. Only a running job can ask.

@@ -2,20 +2,27 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
+use crate::patch::Patch;
 use crate::sorting::outermost_first;
 use crate::{Result, ensure};
 
 /// More than any memory holds, and small enough that sums and byte counts cannot overflow.
 const LIMIT: usize = 1 << 48;
 
+/// Something for each dimension. Operators are planned at each call, so the usual ranks allocate nothing.
+pub(crate) type PerDim<T> = SmallVec<[T; 5]>;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Layout {
-    shape: Vec<usize>,
-    strides: Vec<isize>,
+    shape: PerDim<usize>,
+    strides: PerDim<isize>,
+    count: usize,
     /// The position of the element whose indices are all 0.
     offset: isize,
     /// The same order of elements in as few sizes and strides as possible, innermost first. Never empty.
-    merged: Vec<(usize, isize)>,
+    merged: SmallVec<[(usize, isize); 3]>,
 }
 
 impl Layout {
@@ -27,8 +34,9 @@ impl Layout {
         let reaches =
             shape.iter().zip(strides).map(|(&size, stride)| size.max(1).saturating_mul(stride.unsigned_abs()));
         ensure!(reaches.fold(0, usize::saturating_add) < LIMIT, "strides {strides:?} reach beyond any memory");
-        let layout = Self::of(&paired(shape, strides), 0);
-        Ok(Self { offset: -layout.span().start, ..layout })
+        let mut layout = Self::merging(PerDim::from_slice(shape), PerDim::from_slice(strides), 0);
+        layout.offset = -layout.span().start;
+        Ok(layout)
     }
 
     /// The number of elements, with each size of 0 taken for 1. It bounds the loops and buffers of an empty tensor too.
@@ -42,16 +50,31 @@ impl Layout {
     }
 
     pub(crate) fn contiguous(shape: &[usize]) -> Self {
-        let stride = |dim: usize| shape[dim + 1..].iter().product::<usize>() as isize;
-        Self::of(&shape.iter().enumerate().map(|(dim, &size)| (size, stride(dim))).collect::<Vec<_>>(), 0)
+        let mut strides = PerDim::from_elem(1, shape.len());
+        for dim in (1..shape.len()).rev() {
+            strides[dim - 1] = strides[dim] * shape[dim] as isize;
+        }
+        Self::merging(PerDim::from_slice(shape), strides, 0)
     }
 
     /// From each dimension's size and stride.
     pub(crate) fn of(dims: &[(usize, isize)], offset: isize) -> Self {
-        let (shape, strides): (Vec<_>, Vec<_>) = dims.iter().copied().unzip();
-        let mut merged: Vec<(usize, isize)> = Vec::new();
-        for (&size, &stride) in shape.iter().zip(&strides).rev().filter(|(size, _)| **size != 1) {
+        let mut shape = PerDim::new();
+        let mut strides = PerDim::new();
+        for &(size, stride) in dims {
+            shape.push(size);
+            strides.push(stride);
+        }
+        Self::merging(shape, strides, offset)
+    }
+
+    fn merging(shape: PerDim<usize>, strides: PerDim<isize>, offset: isize) -> Self {
+        let mut merged = SmallVec::<[(usize, isize); 3]>::new();
+        let mut count = 1usize;
+        for (&size, &stride) in shape.iter().zip(strides.iter()).rev() {
+            count = count.saturating_mul(size);
             match merged.last_mut() {
+                _ if size == 1 => {}
                 Some((inner, step)) if *inner as isize * *step == stride => *inner *= size,
                 _ => merged.push((size, stride)),
             }
@@ -59,7 +82,7 @@ impl Layout {
         if merged.is_empty() {
             merged.push((1, 1));
         }
-        Self { shape, strides, offset, merged }
+        Self { shape, strides, count, offset, merged }
     }
 
     pub fn shape(&self) -> &[usize] {
@@ -75,11 +98,11 @@ impl Layout {
     }
 
     pub fn count(&self) -> usize {
-        self.shape.iter().product()
+        self.count
     }
 
     pub(crate) fn dims(&self) -> Vec<(usize, isize)> {
-        paired(&self.shape, &self.strides)
+        self.shape.iter().copied().zip(self.strides.iter().copied()).collect()
     }
 
     /// The one stride from each element to the next, if there is one.
@@ -90,6 +113,30 @@ impl Layout {
     /// Whether the elements lie in row-major order with no gaps.
     pub fn is_dense(&self) -> bool {
         self.flat_stride() == Some(1) || self.count() == 0
+    }
+
+    /// The size and the stride of the runs that the elements make in row-major order.
+    pub(crate) fn run(&self) -> (usize, isize) {
+        self.merged[0]
+    }
+
+    /// Whether neighbours in memory are in neighbouring runs.
+    pub(crate) fn is_transposed(&self) -> bool {
+        matches!(self.merged[..], [(_, stride), (_, pitch), ..] if pitch != 0 && pitch.abs() < stride.abs())
+    }
+
+    /// The first of each `len` elements, where `len` divides a run.
+    pub(crate) fn every(&self, len: usize) -> Self {
+        let mut dims = self.merged.clone();
+        dims[0] = (dims[0].0 / len, dims[0].1 * len as isize);
+        dims.reverse();
+        Self::of(&dims, self.offset)
+    }
+
+    /// The number of elements after which they repeat, by broadcasting. It is not 0.
+    pub(crate) fn period(&self) -> usize {
+        let (size, stride) = self.merged[self.merged.len() - 1];
+        if stride == 0 && size > 0 { self.count / size } else { self.count }.max(1)
     }
 
     pub(crate) fn steps_like(&self, other: &Self) -> bool {
@@ -105,25 +152,49 @@ impl Layout {
         reaches.fold(self.offset..self.offset + 1, |span, reach| span.start + reach.min(0)..span.end + reach.max(0))
     }
 
-    /// Visits `len` elements in row-major order from the `start`th. `visit` gets a run's first position, its stride,
-    /// and which of the `len` elements it holds.
-    #[inline]
-    pub(crate) fn for_runs(&self, start: usize, len: usize, mut visit: impl FnMut(isize, isize, Range<usize>)) {
-        assert!(start + len <= self.count(), "an access leaves its tensor");
+    /// The most of `len` elements from the `start`th, in row-major order, that make one patch. `len` is not 0.
+    pub(crate) fn patch(&self, start: usize, len: usize) -> Patch {
+        assert!(start + len <= self.count, "an access leaves its tensor");
         let (inner, stride) = self.merged[0];
+        let mut patch = Patch { first: self.offset + start as isize * stride, stride, len, pitch: 0, rows: 1 };
+        if start + len <= inner {
+            return patch;
+        }
+        let (height, pitch) = self.merged[1];
+        let (mut outer, within) = (start / inner, start % inner);
+        if within == 0 && len > inner {
+            patch.rows = (len / inner).min(height - outer % height);
+            patch.pitch = pitch;
+        }
+        patch.len = len.min(inner - within);
+        patch.first = self.offset + within as isize * stride;
+        for &(size, stride) in &self.merged[1..] {
+            patch.first += (outer % size) as isize * stride;
+            outer /= size;
+        }
+        patch
+    }
+
+    /// Visits `len` elements in row-major order from the `start`th. `visit` also gets which of them a patch holds.
+    #[inline]
+    pub(crate) fn for_patches(&self, start: usize, len: usize, mut visit: impl FnMut(Patch, Range<usize>)) {
         let mut done = 0;
         while done < len {
-            let mut outer = (start + done) / inner;
-            let within = (start + done) % inner;
-            let mut position = self.offset + within as isize * stride;
-            for &(size, stride) in &self.merged[1..] {
-                position += (outer % size) as isize * stride;
-                outer /= size;
-            }
-            let run = (inner - within).min(len - done);
-            visit(position, stride, done..done + run);
-            done += run;
+            let patch = self.patch(start + done, len - done);
+            visit(patch, done..done + patch.count());
+            done += patch.count();
         }
+    }
+
+    /// As [`for_patches`](Self::for_patches), with each run's first position and its stride.
+    #[inline]
+    pub(crate) fn for_runs(&self, start: usize, len: usize, mut visit: impl FnMut(isize, isize, Range<usize>)) {
+        self.for_patches(start, len, |patch, held| {
+            for row in 0..patch.rows {
+                let start = held.start + row * patch.len;
+                visit(patch.row(row), patch.stride, start..start + patch.len);
+            }
+        });
     }
 
     /// Visits stripes that together are exactly the positions of the elements. The longest dimension with gaps costs
@@ -173,10 +244,6 @@ impl Stripe {
     pub fn reach(&self) -> usize {
         (self.count - 1) * self.pitch + self.width
     }
-}
-
-fn paired(shape: &[usize], strides: &[isize]) -> Vec<(usize, isize)> {
-    shape.iter().copied().zip(strides.iter().copied()).collect()
 }
 
 /// The shape that all of `shapes` stretch to.

@@ -9,10 +9,12 @@
 #![deny(unsafe_code)]
 
 mod blocks;
+mod convert;
 pub mod copy;
 pub mod counting;
 pub mod elementwise;
 mod error;
+mod fold;
 pub mod formula;
 pub mod formulas;
 pub mod index;
@@ -25,7 +27,9 @@ mod number;
 pub mod order;
 pub mod packed;
 pub mod parallel;
+mod patch;
 pub mod plain;
+mod pool;
 pub mod quantize;
 mod real;
 pub mod reduce;
@@ -39,8 +43,9 @@ mod tensor;
 mod types;
 pub mod unique;
 mod view;
+mod walk;
 
-pub use dtype::{DType, cpu};
+pub use dtype::{DType, cpu, wide};
 pub use error::{Error, Result};
 pub use formula::Formula;
 pub use input::ensure;

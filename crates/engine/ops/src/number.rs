@@ -4,10 +4,10 @@ use std::iter::Sum;
 use std::ops::{Add, AddAssign, Div, Mul, MulAssign, Neg, Sub, SubAssign};
 
 use dtype::float8;
-use half::slice::HalfFloatSliceExt;
 use half::{bf16, f16};
+use zerocopy::{FromBytes, Immutable, IntoBytes};
 
-use crate::storage::Storage;
+use crate::convert::{self, widen_bf16};
 use crate::{DType, cpu};
 
 /// `f32` for fp8, fp16, bf16 and fp32; `f64` for fp64; `i64` for integers and booleans.
@@ -26,6 +26,9 @@ pub trait Number:
     + AddAssign
     + SubAssign
     + MulAssign
+    + FromBytes
+    + IntoBytes
+    + Immutable
     + 'static
 {
     const DTYPE: DType;
@@ -76,12 +79,12 @@ pub trait Number:
         if self < other || self.is_unordered() { self } else { other }
     }
 
-    /// Reads a run of elements of `dtype` that is not empty.
+    /// Converts the bytes of as many elements of `dtype`.
     #[doc(hidden)]
-    fn load(storage: &Storage, dtype: DType, first: isize, stride: isize, into: &mut [Self]);
+    fn widen(dtype: DType, bytes: &[u8], into: &mut [Self]);
 
     #[doc(hidden)]
-    fn store(storage: &Storage, dtype: DType, first: isize, stride: isize, from: &[Self]);
+    fn narrow(dtype: DType, from: &[Self], bytes: &mut [u8]);
 }
 
 /// Evaluates the expression with `$T` as the [`Number`] for a [`DType`].
@@ -151,42 +154,14 @@ macro_rules! conversions {
     };
 }
 
-/// Unlike `to_f32` it has no branch, so loops over it are vectorized.
+/// Gives a closure's parameter its type.
 #[inline(always)]
-fn widen_bf16(element: bf16) -> f32 {
-    f32::from_bits(u32::from(element.to_bits()) << 16)
-}
-
-/// The CPU converts fp16 many at a time, which pays from this many on.
-const FEW_HALVES: usize = 16;
-const HALVES: usize = 256;
-
-fn load_f16<T>(storage: &Storage, first: isize, stride: isize, into: &mut [T], widen: impl Fn(f32) -> T) {
-    let mut halves = [f16::ZERO; HALVES];
-    let mut singles = [0.0; HALVES];
-    for (chunk, done) in into.chunks_mut(HALVES).zip((0..).step_by(HALVES)) {
-        let halves = &mut halves[..chunk.len()];
-        let singles = &mut singles[..chunk.len()];
-        storage.load(first + done * stride, stride, halves, |half| half);
-        halves.convert_to_f32_slice(singles);
-        chunk.iter_mut().zip(singles).for_each(|(slot, single)| *slot = widen(*single));
-    }
-}
-
-fn store_f16<T: Copy>(storage: &Storage, first: isize, stride: isize, from: &[T], narrow: impl Fn(T) -> f32) {
-    let mut halves = [f16::ZERO; HALVES];
-    let mut singles = [0.0; HALVES];
-    for (chunk, done) in from.chunks(HALVES).zip((0..).step_by(HALVES)) {
-        let halves = &mut halves[..chunk.len()];
-        let singles = &mut singles[..chunk.len()];
-        singles.iter_mut().zip(chunk).for_each(|(single, value)| *single = narrow(*value));
-        halves.convert_from_f32_slice(singles);
-        storage.store(first + done * stride, stride, halves, |half| half);
-    }
+fn apply<A, B>(convert: impl Fn(A) -> B, value: A) -> B {
+    convert(value)
 }
 
 macro_rules! number {
-    ($T:ty, $dtype:ident, $plus:path, $minus:path, $times:path, $run:path) => {
+    ($T:ty, $dtype:ident, $plus:path, $minus:path, $times:path, $widen_many:path, $narrow_many:path) => {
         impl Number for $T {
             const DTYPE: DType = DType::$dtype;
             const ZERO: Self = 0 as $T;
@@ -218,46 +193,48 @@ macro_rules! number {
             }
 
             fn rounded_to(self, dtype: DType) -> Self {
-                macro_rules! round_trip {
-                    ($E:ty, $widen:expr, $narrow:expr) => {
-                        Some(self).map($narrow).map_or(self, $widen)
-                    };
-                }
-                conversions!(dtype, $T, round_trip)
+                let mut bytes = [0; 8];
+                let mut value = [self];
+                Self::narrow(dtype, &value, &mut bytes[..dtype.size()]);
+                Self::widen(dtype, &bytes[..dtype.size()], &mut value);
+                value[0]
             }
 
-            fn load(storage: &Storage, dtype: DType, first: isize, stride: isize, into: &mut [Self]) {
-                if dtype == DType::F16 && into.len() >= FEW_HALVES {
-                    return load_f16(storage, first, stride, into, |value| value as $T);
-                }
-                macro_rules! load {
+            #[inline(never)]
+            fn widen(dtype: DType, bytes: &[u8], into: &mut [Self]) {
+                macro_rules! widen {
                     ($E:ty, $widen:expr, $narrow:expr) => {
-                        storage.load::<$E, $T>(first, stride, into, $widen)
+                        for (slot, &element) in into.iter_mut().zip(bytes.as_chunks().0) {
+                            *slot = apply::<$E, $T>($widen, <$E>::from_ne_bytes(element));
+                            cpu::keep_scalar();
+                        }
                     };
                 }
-                $run(
-                    #[inline(always)]
-                    || conversions!(dtype, $T, load),
-                )
+                if into.len() < FEW || !$widen_many(dtype, bytes, into) {
+                    conversions!(dtype, $T, widen)
+                }
             }
 
-            fn store(storage: &Storage, dtype: DType, first: isize, stride: isize, from: &[Self]) {
-                if dtype == DType::F16 && from.len() >= FEW_HALVES {
-                    return store_f16(storage, first, stride, from, |value| value as f32);
-                }
-                macro_rules! store {
+            #[inline(never)]
+            fn narrow(dtype: DType, from: &[Self], bytes: &mut [u8]) {
+                macro_rules! narrow {
                     ($E:ty, $widen:expr, $narrow:expr) => {
-                        storage.store::<$E, $T>(first, stride, from, $narrow)
+                        for (slot, &value) in bytes.as_chunks_mut().0.iter_mut().zip(from) {
+                            *slot = <$E>::to_ne_bytes(apply::<$T, $E>($narrow, value));
+                            cpu::keep_scalar();
+                        }
                     };
                 }
-                $run(
-                    #[inline(always)]
-                    || conversions!(dtype, $T, store),
-                )
+                if from.len() < FEW || !$narrow_many(dtype, from, bytes) {
+                    conversions!(dtype, $T, narrow)
+                }
             }
         }
     };
 }
-number!(f32, F32, Add::add, Sub::sub, Mul::mul, cpu::vectorized);
-number!(f64, F64, Add::add, Sub::sub, Mul::mul, cpu::portable);
-number!(i64, I64, i64::wrapping_add, i64::wrapping_sub, i64::wrapping_mul, cpu::portable);
+number!(f32, F32, Add::add, Sub::sub, Mul::mul, convert::to_f32, convert::from_f32);
+number!(f64, F64, Add::add, Sub::sub, Mul::mul, convert::to_f64, convert::from_f64);
+number!(i64, I64, i64::wrapping_add, i64::wrapping_sub, i64::wrapping_mul, convert::to_i64, convert::from_i64);
+
+/// Vector code pays from this many elements on.
+const FEW: usize = 8;

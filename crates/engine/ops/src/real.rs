@@ -2,14 +2,16 @@
 
 use crate::Number;
 
-/// `f32` or `f64`. The standard library's functions of the same meaning are calls; `exponential`, `sigmoid` and
-/// `hyperbolic_tangent` of an `f32` have no call or branch, so loops over them are vectorized.
+/// `f32` or `f64`. The standard library's functions of the same meaning are calls. Of an `f32`, all here but `powf`
+/// have no call or branch, so loops over them are vectorized, and they are within 3 units of the last place. They are
+/// fast only in a formula or inside [`cpu::vectorized`](crate::cpu::vectorized), where a fused product is no call.
 pub trait Real: Number {
     const INFINITY: Self;
 
     fn exponential(self) -> Self;
     fn hyperbolic_tangent(self) -> Self;
     fn error_function(self) -> Self;
+    fn logarithm(self) -> Self;
     fn ln(self) -> Self;
     fn sqrt(self) -> Self;
     fn abs(self) -> Self;
@@ -22,9 +24,9 @@ pub trait Real: Number {
 }
 
 macro_rules! real {
-    ($T:ident, $exp:path, $tanh:path, $erf:path) => {
+    ($T:ident, $exp:path, $tanh:path, $erf:path, $ln:path) => {
         real!($T; exponential $exp, hyperbolic_tangent $tanh, error_function $erf,
-            ln $T::ln, sqrt $T::sqrt, abs $T::abs);
+            logarithm $ln, ln $ln, sqrt $T::sqrt, abs $T::abs);
     };
     ($T:ident; $($name:ident $function:path),*) => {
         impl Real for $T {
@@ -43,56 +45,128 @@ macro_rules! real {
         }
     };
 }
-real!(f32, exp, tanh, libm::erff);
-real!(f64, f64::exp, f64::tanh, libm::erf);
+real!(f32, exp, tanh, erf, ln);
+real!(f64, f64::exp, f64::tanh, libm::erf, f64::ln);
 
-/// Splits e^x into `(n, m)` with e^x = 2^n (1 + m), for |x| up to a few hundred.
-#[inline(always)]
-fn reduce(x: f32) -> (i32, f32) {
-    /// Adding this leaves the nearest integer in the low bits.
-    const ROUNDER: f32 = (3 << 22) as f32;
-    /// Short enough that its products with `n` are exact.
-    const LN_2_HIGH: f32 = 355.0 / 512.0;
-    const LN_2_LOW: f32 = (std::f64::consts::LN_2 - LN_2_HIGH as f64) as f32;
-    let shifted = x * std::f32::consts::LOG2_E + ROUNDER;
-    let n = shifted - ROUNDER;
-    let r = x - n * LN_2_HIGH - n * LN_2_LOW;
-    let taylor = [1.0 / 720.0, 1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5];
-    let tail = taylor.iter().fold(1.0 / 5040.0, |sum, coefficient| sum * r + coefficient);
-    (shifted.to_bits().wrapping_sub(ROUNDER.to_bits()) as i32, r + r * r * tail)
+/// The coefficients start with the highest power's. Those here were fitted for the least greatest error of the result.
+macro_rules! polynomial {
+    ($x:expr; $first:expr $(, $next:expr)*) => {{
+        let sum: f32 = $first;
+        $(let sum = sum.mul_add($x, $next);)*
+        sum
+    }};
 }
 
+/// Short enough that its products with exponents are exact.
+const LN_2_HIGH: f32 = 355.0 / 512.0;
+const LN_2_LOW: f32 = (std::f64::consts::LN_2 - LN_2_HIGH as f64) as f32;
+
+/// Splits e^x into `(n, m)` with e^x = 2^n (1 + m), for |x| up to a few hundred. The low 22 bits of the first hold
+/// `n + bias`.
 #[inline(always)]
-fn power_of_two(n: i32) -> f32 {
-    f32::from_bits((n.wrapping_add(127) as u32) << 23)
+fn reduce(x: f32, bias: u32) -> (u32, f32) {
+    // Adding this leaves the nearest integer in the low bits.
+    let rounder = ((3 << 22) + bias) as f32;
+    let shifted = x.mul_add(std::f32::consts::LOG2_E, rounder);
+    let n = shifted - rounder;
+    let r = n.mul_add(-LN_2_LOW, n.mul_add(-LN_2_HIGH, x));
+    // In halves, which need not wait for each other.
+    let square = r * r;
+    let low = polynomial!(r; 0.16666543, 0.49999997);
+    let high = square.mul_add(0.0013882518, polynomial!(r; 0.008366538, 0.0416672));
+    (shifted.to_bits(), square.mul_add(square.mul_add(high, low), r))
+}
+
+/// What an `f32` adds to its exponent.
+const BIAS: u32 = 127;
+
+#[inline(always)]
+fn with_exponent(biased: u32) -> f32 {
+    f32::from_bits(biased << 23)
+}
+
+/// The lesser, or NaN if `x` is.
+#[inline(always)]
+fn at_most(x: f32, limit: f32) -> f32 {
+    if limit < x { limit } else { x }
 }
 
 #[inline(always)]
 fn exp(x: f32) -> f32 {
-    let (n, m) = reduce(x.clamp(-105.0, 89.0));
+    // Masked scores are common, and many CPUs take a hundred cycles for a product that underflows.
+    let vanishes = x < -104.0;
+    let (n, m) = reduce(if vanishes { 0.0 } else { at_most(x, 89.0) }, 2 * BIAS);
     // In two steps, so that results overflow and become subnormal where they should.
-    (1.0 + m) * power_of_two(n >> 1) * power_of_two(n - (n >> 1))
+    let first = with_exponent(n >> 1);
+    m.mul_add(first, first) * if vanishes { 0.0 } else { with_exponent(n - (n >> 1)) }
+}
+
+/// e^x - 1, for |x| up to 80.
+#[inline(always)]
+fn exp_minus_one(x: f32) -> f32 {
+    let (n, m) = reduce(x, BIAS);
+    m.mul_add(with_exponent(n), with_exponent(n) - 1.0)
 }
 
 #[inline(always)]
 fn tanh(x: f32) -> f32 {
-    let (n, m) = reduce((2.0 * x.abs()).clamp(0.0, 20.0));
-    let exp_minus_one = power_of_two(n) * m + (power_of_two(n) - 1.0);
-    (exp_minus_one / (exp_minus_one + 2.0)).copysign(x)
+    let excess = exp_minus_one(at_most(2.0 * x.abs(), 20.0));
+    (excess / (excess + 2.0)).copysign(x)
+}
+
+/// The logarithm of 1 - erf(x) is nearly a polynomial.
+#[inline(always)]
+fn erf(x: f32) -> f32 {
+    let size = at_most(x.abs(), 4.0);
+    let square = size * size;
+    let high = polynomial!(size; -3.05062e-5, 0.00031513613, -0.0010909608, -0.0003924041);
+    let low = polynomial!(size; 0.019428004, -0.102841794, -0.636614, -std::f32::consts::FRAC_2_SQRT_PI);
+    exp_minus_one(size * high.mul_add(square * square, low)).copysign(x)
+}
+
+#[inline(always)]
+fn ln(x: f32) -> f32 {
+    let is_subnormal = x < f32::MIN_POSITIVE;
+    let bits = (x * if is_subnormal { (1 << 23) as f32 } else { 1.0 }).to_bits() as i32;
+    // x = 2^n (1 + m), with 1 + m within a factor of the root of 2 from 1.
+    let n = bits.wrapping_sub(std::f32::consts::FRAC_1_SQRT_2.to_bits() as i32) >> 23;
+    let m = f32::from_bits(bits.wrapping_sub(n << 23) as u32) - 1.0;
+    let n = (n - if is_subnormal { 23 } else { 0 }) as f32;
+    // ln(1 + m) = 2 atanh(s), and 2 s = m - m s.
+    let s = m / (2.0 + m);
+    let square = s * s;
+    let tail = square * polynomial!(square; 0.2987173, 0.39977542, 0.66666776);
+    let value = n.mul_add(LN_2_HIGH, m + s.mul_add(tail - m, n * LN_2_LOW));
+    let value = if x < f32::INFINITY { value } else { x };
+    let value = if x < 0.0 { f32::NAN } else { value };
+    if x == 0.0 { f32::NEG_INFINITY } else { value }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    #[test]
-    fn exp_and_tanh_are_within_a_few_units_of_the_last_place() {
-        let specials = [0.0, f32::INFINITY, f32::NEG_INFINITY, f32::NAN, 88.72, 88.73, -103.0];
-        for x in (0..=u32::MAX).step_by(9973).map(f32::from_bits).chain(specials) {
-            for (got, exact) in [(exp(x), f64::from(x).exp() as f32), (tanh(x), f64::from(x).tanh() as f32)] {
-                let close = got.to_bits().abs_diff(exact.to_bits()) <= 3;
-                assert!(if exact.is_nan() { got.is_nan() } else { close }, "{x}: {got}, not {exact}");
-            }
+    #[track_caller]
+    fn expect_close(ours: fn(f32) -> f32, exact: fn(f64) -> f64) {
+        let edges = [0.0, 1.0, f32::INFINITY, f32::NAN, f32::MAX, f32::MIN_POSITIVE, 1e-45, 4.0, 88.72, 88.73, 103.9];
+        let usual = (0..200_000).map(|step| step as f32 * 5.3e-5);
+        for x in (0..u32::MAX / 2).step_by(9973).map(f32::from_bits).chain(edges).chain(usual).flat_map(|x| [x, -x]) {
+            let (got, exact) = (ours(x), exact(x.into()) as f32);
+            let close = got.to_bits().abs_diff(exact.to_bits()) <= if exact.is_finite() { 3 } else { 0 };
+            assert!(if exact.is_nan() { got.is_nan() } else { close }, "{x}: {got}, not {exact}");
         }
+    }
+
+    #[test]
+    fn functions_are_within_three_units_of_the_last_place() {
+        expect_close(exp, f64::exp);
+        expect_close(tanh, f64::tanh);
+        expect_close(erf, libm::erf);
+        expect_close(ln, f64::ln);
+    }
+
+    #[test]
+    fn limits_are_reached_exactly() {
+        assert_eq!([exp(0.0), exp(-200.0), tanh(30.0), erf(4.0), erf(-9.0), ln(1.0)], [1.0, 0.0, 1.0, 1.0, -1.0, 0.0]);
     }
 }

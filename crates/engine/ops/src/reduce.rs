@@ -3,12 +3,18 @@
 
 use std::cmp::Ordering;
 
-use crate::copy::narrowed;
+use crate::copy::{copy, narrowed};
 use crate::elementwise::test;
+use crate::fold::{Combine, Fold};
+use crate::formulas::arithmetic::MULTIPLY;
+use crate::formulas::logic::UNEQUAL;
+use crate::formulas::unary::{ABS, SQUARE};
 use crate::index::INDEX_TYPES;
-use crate::rows::{self, map_rows, sum_of};
-use crate::{DType, Formula, Number, Plan, Real, Result, Tensor, TensorMut, common_type, ensure};
-use crate::{with_exact, with_number, with_real};
+use crate::{DType, Formula, Job, Number, Plan, Result, Scalar, Tensor, TensorMut, common_type, ensure, formula};
+
+const SQUARED_DISTANCE: Formula<2> = formula!(float: |x, mean| (x - mean) * (x - mean));
+const INDEX_IF_EQUAL: Formula<3> =
+    formula!(|x, wanted, index| if x == wanted || x.is_unordered() { index } else { T::of(f64::INFINITY) });
 
 /// A tensor cut into the rows that each give one result.
 struct Rows {
@@ -33,11 +39,40 @@ impl Rows {
         Ok(rows)
     }
 
-    fn reduce<T: Number>(&self, out: &TensorMut, reduce: impl Fn(&[T]) -> T + Sync + 'static) -> Plan {
-        out.expect_sizes(&self.shape)?;
-        let job = map_rows(out.count(), &[&self.tensor], &[out], move |row, result| result[0][0] = reduce(&row[0]));
-        Ok(job.with_temporary(out.count(), T::DTYPE))
+    fn len(&self) -> usize {
+        self.tensor.shape()[self.shape.len()..].iter().product()
     }
+
+    /// A temporary with a value for each row, and its view with a value for each element.
+    fn statistic(&self, dtype: DType) -> (TensorMut, Tensor) {
+        let values = TensorMut::zeros(dtype, &self.shape);
+        let sizes = self.tensor.shape().iter().enumerate().skip(self.shape.len());
+        let spread = sizes.fold(Tensor::clone(&values), |spread, (dim, &size)| spread.repeat_along(dim, size));
+        (values, spread)
+    }
+
+    /// `second` is another operand of the term, which broadcasts to the rows.
+    fn fold(&self, fold: Fold, second: Option<&Tensor>, out: &TensorMut) -> Plan {
+        let out = out.writable(out.with_sizes(&self.shape)?);
+        let mut operands = vec![self.tensor.clone()];
+        operands.extend(second.map(|second| second.broadcast_to(self.tensor.shape())).transpose()?);
+        let job = Job::new(&[], &[&out]).reading(&operands);
+        Ok(job.step(move || fold.run(operands, &out)).needing_all(true))
+    }
+
+    /// As [`fold`](Self::fold), where a device keeps partial results.
+    fn reduce(&self, fold: Fold, second: Option<&Tensor>, out: &TensorMut) -> Plan {
+        let partial = if fold.dtype.is_float() { real(fold.dtype) } else { DType::I64 };
+        Ok(self.fold(fold, second, out)?.with_temporary(out.count(), partial))
+    }
+}
+
+fn real(dtype: DType) -> DType {
+    if dtype == DType::F64 { dtype } else { DType::F32 }
+}
+
+fn toward(wanted: Ordering) -> Combine {
+    if wanted == Ordering::Greater { Combine::Largest } else { Combine::Smallest }
 }
 
 /// The shape of a reduction of `x`, in which the reduced dimensions have size 1 if they are kept.
@@ -51,52 +86,21 @@ pub fn result_shape(x: &Tensor, dims: &[i64], keeps_dims: bool) -> Result<Vec<us
 /// The inner product of two vectors of integers, which wraps around.
 pub fn integer_dot(x: &Tensor, y: &Tensor, out: &TensorMut) -> Plan {
     y.expect_shape(x.shape())?;
-    out.expect_sizes(&[])?;
-    let job = map_rows::<i64>(1, &[x, y], &[out], |rows, result| {
-        result[0][0] = rows[0].iter().zip(&rows[1]).fold(0, |sum: i64, (x, &y)| sum.plus(x.times(y)));
-    });
-    Ok(job)
-}
-
-fn row_mean<T: Real>(row: &[T]) -> T {
-    rows::sum(row) / T::of(row.len() as f64)
-}
-
-fn row_variance(row: &[f64], correction: i64) -> f64 {
-    let mean = row_mean(row);
-    sum_of(row, |x| (x - mean) * (x - mean)) / (row.len() as f64 - correction as f64).max(0.0)
-}
-
-fn row_norm<T: Real>(row: &[T], order: f64) -> T {
-    match order {
-        0.0 => T::of(row.iter().filter(|x| x.is_true()).count() as f64),
-        1.0 => sum_of(row, T::abs),
-        2.0 => sum_of(row, |x| x * x).sqrt(),
-        f64::INFINITY => row.iter().map(|x| x.abs()).fold(T::ZERO, T::larger),
-        f64::NEG_INFINITY => row.iter().map(|x| x.abs()).fold(T::INFINITY, T::smaller),
-        _ => sum_of(row, |x| x.abs().powf(T::of(order))).powf(T::of(order.recip())),
-    }
-}
-
-/// The first index of the largest or smallest value. NaN beats every number.
-fn extreme_index<T: Number>(row: &[T], wanted: Ordering) -> usize {
-    let beats = |x: T, best: T| !best.is_unordered() && (x.is_unordered() || x.partial_cmp(&best) == Some(wanted));
-    (1..row.len()).fold(0, |best, index| if beats(row[index], row[best]) { index } else { best })
+    let fold = Fold { term: Some(MULTIPLY.0), ..Fold::new(DType::I64, Combine::Sum) };
+    Rows::new(x, &[])?.fold(fold, Some(y), out)
 }
 
 /// The sum of the elements as `dtype`.
 pub fn sum(x: &Tensor, dims: &[i64], dtype: DType, out: &TensorMut) -> Plan {
     let (x, conversion) = narrowed(x, dtype)?;
-    let rows = Rows::new(&x, dims)?;
-    Ok(conversion.then(with_number!(dtype, T => rows.reduce::<T>(out, rows::sum))?))
+    Ok(conversion.then(Rows::new(&x, dims)?.reduce(Fold::new(dtype, Combine::Sum), None, out)?))
 }
 
 /// The product of the elements as `dtype`.
 pub fn product(x: &Tensor, dims: &[i64], dtype: DType, out: &TensorMut) -> Plan {
     let (x, conversion) = narrowed(x, dtype)?;
-    let rows = Rows::new(&x, dims)?;
-    let job = with_exact!(dtype, T => rows.reduce::<T>(out, |row| row.iter().copied().fold(T::ONE, T::times)))?;
-    Ok(conversion.then(job))
+    let fold = Fold::new(if dtype.is_float() { DType::F64 } else { dtype }, Combine::Product);
+    Ok(conversion.then(Rows::new(&x, dims)?.reduce(fold, None, out)?))
 }
 
 /// The mean of the elements as `dtype`, and NaN of none.
@@ -104,69 +108,96 @@ pub fn mean(x: &Tensor, dims: &[i64], dtype: DType, out: &TensorMut) -> Plan {
     ensure!(dtype.is_float(), "dtype is {dtype}, and a mean needs a floating-point type");
     let (x, conversion) = narrowed(x, dtype)?;
     let rows = Rows::new(&x, dims)?;
-    Ok(conversion.then(with_real!(dtype, T => rows.reduce::<T>(out, row_mean))?))
+    let fold = Fold { divisor: Some(rows.len() as f64), ..Fold::new(dtype, Combine::Sum) };
+    Ok(conversion.then(rows.reduce(fold, None, out)?))
+}
+
+fn dispersion(x: &Tensor, dims: &[i64], correction: i64, finish: fn(f64) -> f64, out: &TensorMut) -> Plan {
+    x.expect_float()?;
+    let rows = Rows::new(x, dims)?;
+    let (means, spread) = rows.statistic(DType::F64);
+    let average = |divisor| Fold { divisor: Some(divisor), ..Fold::new(DType::F64, Combine::Sum) };
+    let freedom = (rows.len() as f64 - correction as f64).max(0.0);
+    let squares = Fold { term: Some(SQUARED_DISTANCE.0), finish: Some(Box::new(finish)), ..average(freedom) };
+    Ok(rows.fold(average(rows.len() as f64), None, &means)?.then(rows.reduce(squares, Some(&spread), out)?))
 }
 
 /// The squared deviations from the mean, summed and divided by their number less `correction`.
 pub fn variance(x: &Tensor, dims: &[i64], correction: i64, out: &TensorMut) -> Plan {
-    x.expect_float()?;
-    Rows::new(x, dims)?.reduce(out, move |row| row_variance(row, correction))
+    dispersion(x, dims, correction, |variance| variance, out)
 }
 
 /// The square root of the [`variance`].
 pub fn standard_deviation(x: &Tensor, dims: &[i64], correction: i64, out: &TensorMut) -> Plan {
-    x.expect_float()?;
-    Rows::new(x, dims)?.reduce(out, move |row| row_variance(row, correction).sqrt())
+    dispersion(x, dims, correction, f64::sqrt, out)
 }
 
 /// The vector norm of any `order`.
 pub fn norm(x: &Tensor, dims: &[i64], order: f64, out: &TensorMut) -> Plan {
+    const POWER_OF_SIZE: Formula<2> = formula!(float: |x, order| x.abs().powf(order));
     x.expect_float()?;
     out.expect_float()?;
-    let rows = Rows::new(x, dims)?;
-    with_real!(common_type(x.dtype(), out.dtype()), T => rows.reduce::<T>(out, move |row| row_norm(row, order)))
+    let exponent = Scalar::from(order);
+    let (term, second, combine) = match order {
+        0.0 => (UNEQUAL.0, Some(&*exponent), Combine::Sum),
+        1.0 => (ABS.0, None, Combine::Sum),
+        2.0 => (SQUARE.0, None, Combine::Sum),
+        f64::INFINITY => (ABS.0, None, Combine::Largest),
+        f64::NEG_INFINITY => (ABS.0, None, Combine::Smallest),
+        _ => (POWER_OF_SIZE.0, Some(&*exponent), Combine::Sum),
+    };
+    let finish = move |total: f64| match order {
+        2.0 => total.sqrt(),
+        0.0 | 1.0 | f64::INFINITY | f64::NEG_INFINITY => total.larger(0.0),
+        _ => total.powf(order.recip()),
+    };
+    let dtype = common_type(x.dtype(), out.dtype());
+    let fold = Fold { term: Some(term), finish: Some(Box::new(finish)), ..Fold::new(dtype, combine) };
+    Rows::new(x, dims)?.reduce(fold, second, out)
+}
+
+/// The fold of whether each element is not 0, and its second operand.
+fn truths(x: &Tensor, combine: Combine, invert: bool) -> (Fold, Option<Scalar>) {
+    let zero = (x.dtype() != DType::Bool).then(|| Scalar::from(0));
+    let finish = Box::new(move |extreme| f64::truth((extreme > 0.0) != invert));
+    let fold = Fold::new(real(x.dtype()), combine);
+    (Fold { term: zero.as_ref().map(|_| UNEQUAL.0), finish: Some(finish), ..fold }, zero)
 }
 
 /// Whether no element is 0.
 pub fn all(x: &Tensor, dims: &[i64], out: &TensorMut) -> Plan {
-    let rows = Rows::new(x, dims)?;
-    with_real!(x.dtype(), T => rows.reduce::<T>(out, |row| T::truth(!row.contains(&0.0))))
+    let (fold, zero) = truths(x, Combine::Smallest, false);
+    Rows::new(x, dims)?.reduce(fold, zero.as_deref(), out)
 }
 
 /// Whether some element is not 0.
 pub fn any(x: &Tensor, dims: &[i64], out: &TensorMut) -> Plan {
-    let rows = Rows::new(x, dims)?;
-    with_real!(x.dtype(), T => rows.reduce::<T>(out, |row| T::truth(row.iter().any(|x| x.is_true()))))
+    let (fold, zero) = truths(x, Combine::Largest, false);
+    Rows::new(x, dims)?.reduce(fold, zero.as_deref(), out)
 }
 
 /// Sets the one element of `out` to whether some element of `x` passes `formula` with `y`, or to the opposite.
 pub fn any_passes(formula: Formula<2>, [x, y]: [&Tensor; 2], invert: bool, out: &TensorMut) -> Plan {
-    out.expect_sizes(&[])?;
     let passed = TensorMut::zeros(DType::Bool, x.shape());
-    let any = map_rows::<f32>(1, &[&passed], &[out], move |passed, out| {
-        out[0][0] = f32::truth(passed[0].contains(&1.0) != invert)
-    });
+    let any = Rows::new(&passed, &[])?.fold(truths(&passed, Combine::Largest, invert).0, None, out)?;
     Ok(test(formula, [x, y], &passed)?.then(any).with_temporary(x.count(), DType::Bool))
 }
 
 /// The largest element if `wanted` is `Greater`, and the smallest if it is `Less`. NaN beats every number.
 pub fn extreme(x: &Tensor, dims: &[i64], wanted: Ordering, out: &TensorMut) -> Plan {
-    let rows = Rows::nonempty(x, dims)?;
-    with_number!(x.dtype(), T => rows.reduce::<T>(out, move |row| row[extreme_index(row, wanted)]))
+    Rows::nonempty(x, dims)?.reduce(Fold::new(x.dtype(), toward(wanted)), None, out)
 }
 
 /// The [`extreme`] along one dimension, and its first index.
 pub fn extreme_with_index(x: &Tensor, dim: i64, wanted: Ordering, values: &TensorMut, indices: &TensorMut) -> Plan {
     indices.expect_dtype(&INDEX_TYPES)?;
     let rows = Rows::nonempty(x, &[dim])?;
-    values.expect_sizes(&rows.shape)?;
-    indices.expect_sizes(&rows.shape)?;
-    let job = with_exact!(x.dtype(), T => {
-        map_rows::<T>(values.count(), &[&rows.tensor], &[values, indices], move |row, results| {
-            let index = extreme_index(&row[0], wanted);
-            results[0][0] = row[0][index];
-            results[1][0] = T::of(index as f64);
-        })
-    });
-    Ok(job.with_temporary(indices.count(), DType::I64))
+    let values = values.writable(values.with_sizes(&rows.shape)?);
+    let (extremes, spread) = rows.statistic(x.dtype());
+    let holds_indices = !x.dtype().is_float() || rows.len() <= 1 << f32::MANTISSA_DIGITS;
+    let least = Fold::new(if holds_indices { x.dtype() } else { DType::F64 }, Combine::Smallest);
+    let first = Fold { term: Some(INDEX_IF_EQUAL.0), is_numbered: true, ..least };
+    let job = rows.fold(Fold::new(x.dtype(), toward(wanted)), None, &extremes)?;
+    let job = job.then(rows.fold(first, Some(&spread), indices)?).then(copy(&extremes, &values)?);
+    Ok(job.needing_all(true).with_temporary(indices.count(), DType::I64))
 }

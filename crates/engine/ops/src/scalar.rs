@@ -18,7 +18,7 @@ impl Scalar {
     /// From one element's bytes, in the host's order.
     pub fn from_bytes(dtype: DType, bytes: &[u8]) -> Self {
         let tensor = TensorMut::scalar_zero(dtype);
-        tensor.storage().store(0, 1, bytes, |byte| byte);
+        tensor.write_bytes(0, bytes);
         Self(tensor.into())
     }
 

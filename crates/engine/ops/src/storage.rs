@@ -1,5 +1,5 @@
-//! The bytes behind tensors. Views alias each other and other threads may write meanwhile, as on a device, so
-//! elements are only ever copied in and out, and no reference to one is made.
+//! The bytes behind tensors. Views alias each other, and a faulty program's other streams may write meanwhile, as on a
+//! device. So elements are copied in and out, or lent only to code that does arithmetic on them.
 #![allow(unsafe_code)]
 
 use std::alloc::{Layout, alloc_zeroed, dealloc};
@@ -7,8 +7,7 @@ use std::any::Any;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use zerocopy::{FromBytes, IntoBytes};
-
+use crate::patch::{self, Patch};
 use crate::scratch::exhausted;
 
 pub struct Storage {
@@ -88,35 +87,58 @@ impl Storage {
         self.start().cast::<E>().wrapping_offset(first)
     }
 
+    /// The address of the first element of `patch`, once all are known to be inside.
     #[inline]
-    fn run<E>(&self, first: isize, stride: isize, len: usize) -> *mut E {
-        let last = first + (len as isize - 1) * stride;
-        self.checked(first, first.min(last)..first.max(last) + 1)
+    pub fn locate(&self, patch: Patch, size: usize) -> *mut u8 {
+        let span = patch.span();
+        let size = size as isize;
+        self.checked(patch.first * size, span.start * size..span.end * size)
     }
 
-    /// Fills `into`, which is not empty, from the elements at `first`, `first + stride` and so on.
-    #[inline(always)]
-    pub fn load<E: FromBytes, T: Copy>(&self, first: isize, stride: isize, into: &mut [T], convert: impl Fn(E) -> T) {
-        let start = self.run::<E>(first, stride, into.len());
-        // SAFETY: `run` checked the ends, and any bits are an `E`.
-        let at = |step: isize| convert(unsafe { start.offset(step).read_unaligned() });
-        match stride {
-            1 => into.iter_mut().enumerate().for_each(|(index, slot)| *slot = at(index as isize)),
-            _ => into.iter_mut().enumerate().for_each(|(index, slot)| *slot = at(index as isize * stride)),
-        }
+    /// Copies the elements of `patch`, which have `size` bytes.
+    pub fn gather(&self, patch: Patch, size: usize, into: &mut [u8]) {
+        assert!(into.len() == patch.count() * size);
+        // SAFETY: both hold the patch.
+        unsafe { patch::copy(size, self.locate(patch, size), patch, into.as_mut_ptr(), patch.packed()) }
     }
 
-    /// The reverse of [`load`](Self::load).
-    #[inline(always)]
-    pub fn store<E: IntoBytes, T: Copy>(&self, first: isize, stride: isize, from: &[T], convert: impl Fn(T) -> E) {
+    /// The reverse of [`gather`](Self::gather).
+    pub fn scatter(&self, patch: Patch, size: usize, from: &[u8]) {
         self.expect_writable();
-        let start = self.run::<E>(first, stride, from.len());
-        // SAFETY: `run` checked the ends, and an `E` has no padding to leave uninitialized.
-        let put = |step: isize, value| unsafe { start.offset(step).write_unaligned(convert(value)) };
-        match stride {
-            1 => from.iter().enumerate().for_each(|(index, &value)| put(index as isize, value)),
-            _ => from.iter().enumerate().for_each(|(index, &value)| put(index as isize * stride, value)),
-        }
+        assert!(from.len() == patch.count() * size);
+        // SAFETY: both hold the patch.
+        unsafe { patch::copy(size, from.as_ptr(), patch.packed(), self.locate(patch, size), patch) }
+    }
+
+    /// Copies between patches of one shape.
+    pub fn copy_to(&self, source: Patch, size: usize, other: &Self, target: Patch) {
+        other.expect_writable();
+        assert!(source.len == target.len && source.rows == target.rows);
+        // SAFETY: each storage holds its patch.
+        unsafe { patch::copy(size, self.locate(source, size), source, other.locate(target, size), target) }
+    }
+
+    /// Copies the element at each of `positions`.
+    pub fn pick(&self, positions: &[isize], size: usize, into: &mut [u8]) {
+        assert!(into.len() == positions.len() * size);
+        let count = self.len / size;
+        assert!(positions.iter().all(|&position| (position as usize) < count), "an access leaves {}", self.name);
+        // SAFETY: as checked.
+        unsafe { patch::pick(size, self.start(), positions, into.as_mut_ptr()) }
+    }
+
+    /// Lends the bytes of `len` elements from `first` to a conversion.
+    #[inline]
+    pub fn with_bytes(&self, first: isize, len: usize, size: usize, convert: &mut dyn FnMut(&[u8])) {
+        // SAFETY: they are inside, and a conversion touches no other storage.
+        convert(unsafe { std::slice::from_raw_parts(self.locate(Patch::run(first, len), size), len * size) });
+    }
+
+    #[inline]
+    pub fn with_bytes_mut(&self, first: isize, len: usize, size: usize, convert: &mut dyn FnMut(&mut [u8])) {
+        self.expect_writable();
+        // SAFETY: as above.
+        convert(unsafe { std::slice::from_raw_parts_mut(self.locate(Patch::run(first, len), size), len * size) });
     }
 }
 

@@ -5,7 +5,7 @@ use std::borrow::Borrow;
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
-use zerocopy::{FromBytes, IntoBytes};
+use zerocopy::{FromBytes, Immutable, IntoBytes};
 
 use crate::storage::Storage;
 use crate::types::promotion_rank;
@@ -111,20 +111,46 @@ impl TensorMut {
     }
 
     /// The reverse of [`read`](Tensor::read).
+    #[inline(never)]
     pub fn write<T: Number>(&self, start: usize, from: &[T]) {
-        self.layout().for_runs(start, from.len(), |first, stride, run| {
-            T::store(self.storage(), self.dtype(), first, stride, &from[run]);
+        match self.dtype() {
+            dtype if dtype == T::DTYPE => self.write_bits(start, from),
+            dtype => self.narrowing(start, from.len(), &mut |part, bytes| T::narrow(dtype, &from[part], bytes)),
+        }
+    }
+
+    pub(crate) fn write_bits<E: IntoBytes + Immutable>(&self, start: usize, from: &[E]) {
+        self.write_bytes(start, from.as_bytes());
+    }
+
+    pub(crate) fn write_bytes(&self, start: usize, from: &[u8]) {
+        let size = self.dtype().size();
+        self.layout().for_patches(start, from.len() / size, |patch, part| {
+            self.storage().scatter(patch, size, &from[part.start * size..part.end * size]);
         });
     }
 
-    pub(crate) fn write_bits<E: IntoBytes + Copy>(&self, start: usize, from: &[E]) {
-        self.layout().for_runs(start, from.len(), |first, stride, run| {
-            self.storage().store(first, stride, &from[run], |element: E| element);
-        });
+    /// Has `convert` fill the bytes of each part of `len` elements from the `start`th.
+    fn narrowing(&self, start: usize, len: usize, convert: &mut dyn FnMut(Range<usize>, &mut [u8])) {
+        let size = self.dtype().size();
+        if self.converts_in_place(len) {
+            return self.layout().for_runs(start, len, |first, _, part| {
+                self.storage().with_bytes_mut(first, part.len(), size, &mut |bytes| convert(part.clone(), bytes));
+            });
+        }
+        let mut staged = vec![0; len.min(STAGED) * size];
+        for done in (0..len).step_by(STAGED) {
+            let part = done..len.min(done + STAGED);
+            let bytes = &mut staged[..part.len() * size];
+            convert(part, bytes);
+            self.write_bytes(start + done, bytes);
+        }
     }
 }
 
 const INTERMEDIATE: &str = "an intermediate result";
+/// How many elements of short or strided runs are brought together for one conversion.
+const STAGED: usize = 1 << 17;
 
 impl Tensor {
     /// A row-major tensor of `values`, converted to `dtype`.
@@ -180,24 +206,66 @@ impl Tensor {
     }
 
     /// Converts the elements from the `start`th in row-major order into `into`.
+    #[inline(never)]
     pub fn read<T: Number>(&self, start: usize, into: &mut [T]) {
-        self.read_with(start, into, |first, stride, run| T::load(self.storage(), self.dtype(), first, stride, run));
+        match self.dtype() {
+            dtype if dtype == T::DTYPE => self.read_bits(start, into),
+            dtype => self.widening(start, into.len(), &mut |bytes, part| T::widen(dtype, bytes, &mut into[part])),
+        }
     }
 
     /// As [`read`](Self::read), with no conversion. `E` has the size of an element.
-    pub(crate) fn read_bits<E: FromBytes + Copy>(&self, start: usize, into: &mut [E]) {
-        self.read_with(start, into, |first, stride, run| self.storage().load(first, stride, run, |element: E| element));
+    pub(crate) fn read_bits<E: FromBytes + IntoBytes>(&self, start: usize, into: &mut [E]) {
+        self.read_bytes(start, into.as_mut_bytes());
     }
 
-    /// A broadcast element is loaded only once.
-    #[inline(always)]
-    fn read_with<T: Copy>(&self, start: usize, into: &mut [T], load: impl Fn(isize, isize, &mut [T])) {
-        self.layout().for_runs(start, into.len(), |first, stride, run| {
-            let distinct = if stride == 0 { 1 } else { run.len() };
-            let (loaded, repeated) = into[run].split_at_mut(distinct);
-            load(first, stride, loaded);
-            repeated.fill(loaded[0]);
+    pub(crate) fn read_bytes(&self, start: usize, into: &mut [u8]) {
+        let size = self.dtype().size();
+        self.layout().for_patches(start, into.len() / size, |patch, part| {
+            self.storage().gather(patch, size, &mut into[part.start * size..part.end * size]);
         });
+    }
+
+    /// Copies `len` elements from the `start`th to those from the `to`th of `out`, which are of the same size and apart.
+    pub(crate) fn move_to(&self, start: usize, len: usize, out: &TensorMut, to: usize) {
+        let mut done = 0;
+        while done < len {
+            let mut source = self.layout().patch(start + done, len - done);
+            let mut target = out.layout().patch(to + done, len - done);
+            if source.len > target.len {
+                target = out.layout().patch(to + done, source.len);
+                source = source.shaped_like(target);
+            } else if source.len < target.len {
+                source = self.layout().patch(start + done, target.len);
+                target = target.shaped_like(source);
+            }
+            source.rows = source.rows.min(target.rows);
+            target.rows = source.rows;
+            self.storage().copy_to(source, self.dtype().size(), out.storage(), target);
+            done += source.count();
+        }
+    }
+
+    fn converts_in_place(&self, len: usize) -> bool {
+        let (run, stride) = self.layout().run();
+        len <= 1 || stride == 1 && run >= len.min(64)
+    }
+
+    /// Gives `convert` the bytes of each part of `len` elements from the `start`th.
+    fn widening(&self, start: usize, len: usize, convert: &mut dyn FnMut(&[u8], Range<usize>)) {
+        let size = self.dtype().size();
+        if self.converts_in_place(len) {
+            return self.layout().for_runs(start, len, |first, _, part| {
+                self.storage().with_bytes(first, part.len(), size, &mut |bytes| convert(bytes, part.clone()));
+            });
+        }
+        let mut staged = vec![0; len.min(STAGED) * size];
+        for done in (0..len).step_by(STAGED) {
+            let part = done..len.min(done + STAGED);
+            let bytes = &mut staged[..part.len() * size];
+            self.read_bytes(start + done, bytes);
+            convert(bytes, part);
+        }
     }
 
     #[inline(never)]

@@ -1,6 +1,7 @@
 //! Other views of a tensor's bytes. A `usize` dimension or range must be valid; an `i64` one is the caller's, and
 //! is checked.
 
+use crate::layout::PerDim;
 use crate::{Layout, Result, Tensor, TensorMut, ensure};
 
 impl Tensor {
@@ -39,10 +40,13 @@ impl Tensor {
     }
 
     pub fn broadcast_to(&self, shape: &[usize]) -> Result<Self> {
+        if self.shape() == shape {
+            return Ok(self.clone());
+        }
         Layout::check_shape(shape)?;
         let mut own = self.layout().dims();
         let mut fits = true;
-        let mut dims = Vec::new();
+        let mut dims = PerDim::new();
         for &size in shape.iter().rev() {
             let (own_size, stride) = own.pop().unwrap_or((1, 0));
             fits &= own_size == size || own_size == 1;
@@ -65,7 +69,15 @@ impl Tensor {
 
     /// Dimension `i` of the view is dimension `order[i]` of this.
     pub fn permute(&self, order: &[usize]) -> Self {
-        self.rearranged(|dims| *dims = order.iter().map(|&dim| dims[dim]).collect())
+        if order.iter().copied().eq(0..self.rank()) {
+            return self.clone();
+        }
+        let (shape, strides) = (self.shape(), self.layout().strides());
+        let mut dims = PerDim::new();
+        for &dim in order {
+            dims.push((shape[dim], strides[dim]));
+        }
+        self.with_layout(Layout::of(&dims, self.layout().offset()))
     }
 
     pub fn transpose(&self, a: usize, b: usize) -> Self {

@@ -104,7 +104,10 @@ pub(crate) fn execute(
 
 impl Work for OperatorTask {
     fn run(&self, memory: &Memory) -> Result<(), ExecutionError> {
-        ops::parallel::wrap_threads(|work| sim::host::threads::as_own(work));
+        ops::parallel::use_threads(ops::parallel::Threads {
+            spawn: |name, wake, body| sim::host::threads::spawn(name, wake, body),
+            exiting: sim::host::threads::exiting,
+        });
         let mut tensors = Vec::new();
         for (number, (tensor, region)) in self.tensors.iter().enumerate() {
             tensors.push(match region.as_ref().map(|region| memory.bytes(region)).transpose()? {

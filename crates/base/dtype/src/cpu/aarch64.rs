@@ -16,6 +16,11 @@ pub fn prefetch(address: usize, intent: Intent) {
     }
 }
 
+#[inline(always)]
+pub fn is_wide() -> bool {
+    true
+}
+
 /// The vector unit is always there, so there is nothing to choose.
 #[inline(always)]
 pub fn run<K: VectorLoop>(body: K) -> K::Output {

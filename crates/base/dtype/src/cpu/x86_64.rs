@@ -1,4 +1,4 @@
-//! What x86-64 offers: AVX2 and F16C where the CPU has them, and prefetches.
+//! What x86-64 offers: AVX2, F16C and FMA where the CPU has them, and prefetches.
 
 use std::arch::asm;
 use std::arch::x86_64::{__m128i, __m256, _MM_FROUND_TO_NEAREST_INT, _mm256_cvtph_ps, _mm256_cvtps_ph};
@@ -22,16 +22,22 @@ pub fn prefetch(address: usize, intent: Intent) {
     }
 }
 
+/// Whether the CPU has the features that [`run`] and [`wide!`](crate::wide) compile for.
+#[inline(never)]
+pub fn is_wide() -> bool {
+    is_x86_feature_detected!("avx2") && is_x86_feature_detected!("f16c") && is_x86_feature_detected!("fma")
+}
+
 /// Runs `body` with the widest instructions that pay.
 #[inline(always)]
 pub fn run<K: VectorLoop>(body: K) -> K::Output {
-    #[target_feature(enable = "avx2,f16c")]
+    #[target_feature(enable = "avx2,f16c,fma")]
     fn with_avx2<K: VectorLoop>(body: K) -> K::Output {
         body.run::<Avx2>()
     }
 
-    if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("f16c") {
-        // SAFETY: the CPU has both features.
+    if is_wide() {
+        // SAFETY: the CPU has the features.
         return unsafe { with_avx2(body) };
     }
     body.run::<Baseline>()

@@ -4,7 +4,7 @@ use super::checks::{expect_floats, position};
 use crate::copy::copy;
 use crate::index::INDEX_TYPES;
 use crate::sorting::sort;
-use crate::{Job, Plan, Result, Scalar, Tensor, TensorMut, scratch, with_number};
+use crate::{Job, Plan, Result, Scalar, Tensor, TensorMut, parallel, scratch};
 
 /// Checks that `rows` has a row of `table` for each index, and returns the table's sizes.
 fn sizes(table: &Tensor, indices: &Tensor, rows: &Tensor) -> Result<(usize, usize)> {
@@ -19,14 +19,13 @@ pub fn look_up(table: Tensor, indices: Tensor, out: TensorMut) -> Plan {
     out.expect_dtype(&[table.dtype()])?;
     Ok(Job::new(&[&table, &indices], &[&out]).step(move || {
         let table = table.apart_from(&out)?;
-        with_number!(table.dtype(), T => {
-            let mut values = scratch::zeros::<T>(width);
-            for (row, index) in indices.to_vec().into_iter().enumerate() {
-                table.read(position(&indices, index, count)? * width, &mut values);
-                out.write(row * width, &values);
+        let values = indices.to_vec();
+        parallel::try_for_ranges(values.len(), width, &|rows| {
+            for row in rows {
+                table.move_to(position(&indices, values[row], count)? * width, width, &out, row * width);
             }
-        });
-        Ok(())
+            Ok(())
+        })
     }))
 }
 
@@ -45,11 +44,11 @@ pub fn backward(grad: Tensor, indices: Tensor, padding: i64, averages: bool, out
         let [mut values, mut sums] = [width; 2].map(scratch::zeros::<f64>);
         for uses in uses.chunk_by(|a, b| a.0 == b.0) {
             let index = uses[0].0 as usize;
-            let divisor = if averages { uses.len() as f64 } else { 1.0 };
+            let share = if averages { 1.0 / uses.len() as f64 } else { 1.0 };
             sums.fill(0.0);
             for (_, row) in uses {
                 grad.read(row * width, &mut values);
-                sums.iter_mut().zip(&values).for_each(|(sum, value)| *sum += value / divisor);
+                sums.iter_mut().zip(&values).for_each(|(sum, value)| *sum += value * share);
             }
             out.write(index * width, &sums);
         }

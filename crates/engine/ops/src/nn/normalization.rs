@@ -1,8 +1,13 @@
 //! Layer, group and root-mean-square normalization.
 
 use super::checks::expect_floats;
-use crate::rows::{map_rows, sum, sum_of};
-use crate::{DType, Job, Plan, Result, Scalar, Tensor, TensorMut, ensure, scratch, with_real};
+use crate::blocks::rows_at_once;
+use crate::rows::{each, map_slices, set_apart, sum, sum_of};
+use crate::walk::Walk;
+use crate::{DType, Job, Plan, Real, Result, Scalar, Tensor, TensorMut, ensure, parallel, reduce, scratch, with_real};
+
+/// The rows that make one partial sum of the parameters' gradients, however many threads there are.
+const SEGMENT: usize = 32;
 
 /// `x` cut into rows, each scaled to a mean square of 1 and then multiplied by `weight`.
 pub struct Normalization {
@@ -80,17 +85,17 @@ impl Normalization {
         self.expect_statistic(outputs[1])?;
         self.expect_statistic(outputs[2])?;
         let is_centered = self.is_centered;
-        Ok(with_real!(self.x.dtype(), T => map_rows::<T>(self.rows, &inputs, &outputs, move |given, results| {
-            let x = &given[0];
-            let len = given[0].len() as T;
-            let mean = if is_centered { sum(x) / len } else { 0.0 };
-            let rstd = 1.0 / (sum_of(x, |x| (x - mean) * (x - mean)) / len + epsilon as T).sqrt();
-            for (result, (x, (weight, bias))) in results[0].iter_mut().zip(x.iter().zip(given[1].iter().zip(&given[2]))) {
-                *result = (x - mean) * rstd * weight + bias;
-            }
-            results[1][0] = mean;
-            results[2][0] = rstd;
-        })))
+        Ok(
+            with_real!(self.x.dtype(), T => map_slices::<T>(self.rows, &inputs, &outputs, Box::new(move |given, results| {
+                let x = given[0];
+                let len = x.len() as T;
+                let mean = if is_centered { sum(x) / len } else { 0.0 };
+                let rstd = 1.0 / (sum_of(x, move |x| (x - mean) * (x - mean)) / len + epsilon as T).sqrt();
+                each!(T, for _ in results[0], x in x, weight in given[1], bias in given[2] => (x - mean) * rstd * weight + bias);
+                results[1][0] = mean;
+                results[2][0] = rstd;
+            }))),
+        )
     }
 
     /// Writes those of the gradients of `x`, the weight and the bias that are given. Not for groups.
@@ -112,44 +117,64 @@ impl Normalization {
             [self.x.clone(), grad.clone(), self.spread(weight, 1.0)?, self.statistic(mean), self.statistic(rstd)];
         self.expect_statistic(&inputs[3])?;
         self.expect_statistic(&inputs[4])?;
-        let len = self.parameter_shape.iter().product::<usize>();
-        let is_centered = self.is_centered;
+        let (rows, is_centered) = (self.rows, self.is_centered);
+        let dtype = if self.x.dtype() == DType::F64 { DType::F64 } else { DType::F32 };
         let job = Job::default().reading(&inputs).writing(outs.iter().flatten());
         let [x_grad, weight_grad, bias_grad] = outs;
+        let shape = [&[rows.div_ceil(SEGMENT)], &self.parameter_shape[..]].concat();
+        let outs = [weight_grad, bias_grad];
+        let partial = outs.each_ref().map(|out| out.as_ref().map(|_| TensorMut::zeros(dtype, &shape)));
         Ok(job.step(move || {
-            if let Some(out) = &x_grad {
-                inputs.iter_mut().try_for_each(|input| input.apart_from(out).map(|apart| *input = apart))?;
-            }
-            let [means, rstds] = [&inputs[3], &inputs[4]].map(Tensor::to_vec::<f64>);
-            let [mut x, mut grad, mut weight, mut weight_sums, mut bias_sums] = [len; 5].map(scratch::zeros::<f64>);
-            for (row, (mean, rstd)) in means.into_iter().zip(rstds).enumerate() {
-                inputs
-                    .iter()
-                    .zip([&mut x, &mut grad, &mut weight])
-                    .for_each(|(input, into)| input.read(row * len, into));
-                let mut shift = 0.0;
-                let mut slope = 0.0;
-                for i in 0..len {
-                    x[i] = (x[i] - mean) * rstd;
-                    weight_sums[i] += grad[i] * x[i];
-                    bias_sums[i] += grad[i];
-                    grad[i] *= weight[i];
-                    shift += grad[i];
-                    slope += grad[i] * x[i];
-                }
-                let shift = if is_centered { shift } else { 0.0 };
-                grad.iter_mut().zip(&x).for_each(|(grad, x)| *grad = rstd * (*grad - (shift + slope * x) / len as f64));
-                if let Some(out) = &x_grad {
-                    out.write(row * len, &grad);
-                }
-            }
-            if let Some(out) = &weight_grad {
-                out.write(0, &weight_sums);
-            }
-            if let Some(out) = &bias_grad {
-                out.write(0, &bias_sums);
+            set_apart(&mut inputs, x_grad.as_slice())?;
+            with_real!(dtype, T => add_gradients::<T>(rows, is_centered, &inputs, x_grad.as_slice(), &partial));
+            for (partial, out) in partial.iter().flatten().zip(outs.iter().flatten()) {
+                reduce::sum(partial, &[0], dtype, out)?.run()?;
             }
             Ok(())
         }))
     }
+}
+
+/// Writes the gradient of `x`, if there is one, and each segment's part of those of the weight and the bias.
+fn add_gradients<T: Real>(
+    rows: usize,
+    is_centered: bool,
+    inputs: &[Tensor; 5],
+    x_grad: &[TensorMut],
+    partial: &[Option<TensorMut>; 2],
+) {
+    let len = inputs[0].count() / rows.max(1);
+    let group = rows_at_once(len, inputs[..2].iter().any(|input| input.layout().is_transposed()));
+    let count = T::of(len as f64);
+    parallel::for_ranges(rows.div_ceil(SEGMENT), 6 * SEGMENT * len, &|segments| {
+        let mut walk = Walk::new(rows, inputs, x_grad);
+        let [mut unit, mut weight_sums, mut bias_sums] = [len; 3].map(scratch::zeros::<T>);
+        for segment in segments {
+            let end = rows.min((segment + 1) * SEGMENT);
+            for first in (segment * SEGMENT..end).step_by(group) {
+                walk.row_by_row(first..end.min(first + group), &mut |given, results| {
+                    let (grad, weight, mean, rstd) = (given[1], given[2], given[3][0], given[4][0]);
+                    each!(T, for _ in unit, x in given[0] => (x - mean) * rstd);
+                    if partial[0].is_some() {
+                        each!(T, for total in weight_sums, grad in grad, unit in unit => total + grad * unit);
+                    }
+                    if partial[1].is_some() {
+                        each!(T, for total in bias_sums, grad in grad => total + grad);
+                    }
+                    let [result] = results else { return };
+                    each!(T, for _ in result, grad in grad, weight in weight, unit in unit => grad * weight * unit);
+                    let slope = sum(result) / count;
+                    each!(T, for _ in result, grad in grad, weight in weight => grad * weight);
+                    let shift = if is_centered { sum(result) / count } else { T::ZERO };
+                    each!(T, for scaled in result, unit in unit => rstd * (scaled - shift - slope * unit));
+                });
+            }
+            for (partial, sums) in partial.iter().zip([&mut weight_sums, &mut bias_sums]) {
+                if let Some(partial) = partial {
+                    partial.write(segment * len, sums);
+                    sums.fill(T::ZERO);
+                }
+            }
+        }
+    });
 }

@@ -1,8 +1,10 @@
 //! Optimizers' steps.
 
 use super::checks::expect_floats;
-use crate::rows::map_rows;
-use crate::{Plan, Tensor, TensorMut};
+use crate::blocks::Cuts;
+use crate::rows::{each, set_apart};
+use crate::walk::Walk;
+use crate::{Job, Plan, Real, Tensor, TensorMut, parallel, with_real};
 
 pub struct AdamW {
     pub rate: f64,
@@ -21,24 +23,47 @@ impl AdamW {
         grad.expect_float()?;
         state.iter().try_for_each(|tensor| tensor.expect_shape(grad.shape()))?;
         steps.expect_sizes(&[])?;
-        let rows = grad.shape().iter().rev().skip(1).product();
-        let steps = steps.broadcast_to(&[rows])?;
-        let Self { rate, betas, weight_decay, epsilon, maximizes } = self;
-        Ok(map_rows::<f64>(rows, &[&[&steps, grad], &old_state[..]].concat(), state, move |given, state| {
-            let [mean_bias, square_bias] = betas.map(|beta| 1.0 - beta.powf(given[0][0] + 1.0));
-            state.iter_mut().zip(&given[2..]).for_each(|(new, old)| new.copy_from_slice(old));
-            for (i, &grad) in given[1].iter().enumerate() {
-                let grad = if maximizes { -grad } else { grad };
-                state[1][i] = betas[0] * state[1][i] + (1.0 - betas[0]) * grad;
-                state[2][i] = betas[1] * state[2][i] + (1.0 - betas[1]) * grad * grad;
-                let mut square = state[2][i];
-                if let Some(peaks) = state.get_mut(3) {
-                    square = square.max(peaks[i]);
-                    peaks[i] = square;
-                }
-                let change = state[1][i] / mean_bias / ((square / square_bias).sqrt() + epsilon);
-                state[0][i] = state[0][i] * (1.0 - rate * weight_decay) - rate * change;
+        let mut inputs: Vec<Tensor> = old_state.into_iter().chain([grad]).cloned().collect();
+        let job = Job::new(&[steps], state).reading(&inputs);
+        let state: Vec<TensorMut> = state.iter().copied().cloned().collect();
+        let steps = steps.clone();
+        let job = job.step(move || {
+            if !state[0].is_empty() {
+                set_apart(&mut inputs, &state)?;
+                with_real!(state[0].dtype(), T => self.update::<T>(steps.to_vec()[0], &inputs, &state));
             }
-        }))
+            Ok(())
+        });
+        Ok(job.needing_all(true))
+    }
+
+    /// `inputs` are the state and then the gradient.
+    fn update<T: Real>(&self, steps: f64, inputs: &[Tensor], state: &[TensorMut]) {
+        let [mean_bias, square_bias] = self.betas.map(|beta| 1.0 - beta.powf(steps + 1.0));
+        let [mean_kept, square_kept] = self.betas.map(T::of);
+        let mean_share = T::of((1.0 - self.betas[0]) * if self.maximizes { -1.0 } else { 1.0 });
+        let square_share = T::of(1.0 - self.betas[1]);
+        let kept = T::of(1.0 - self.rate * self.weight_decay);
+        let [rate, scale, epsilon] = [self.rate / mean_bias, square_bias.sqrt().recip(), self.epsilon].map(T::of);
+        let update = |old: &[&[T]], new: &mut [&mut [T]]| {
+            let grad = old[new.len()];
+            let [parameter, mean, square, peak @ ..] = new else { return };
+            each!(T, for _ in mean, old in old[1], grad in grad => mean_kept * old + mean_share * grad);
+            each!(T, for _ in square, old in old[2], grad in grad => square_kept * old + square_share * grad * grad);
+            if let [peak] = peak {
+                each!(T, for _ in peak, old in old[3], square in square => square.larger(old));
+            }
+            let square = peak.first().unwrap_or(square);
+            each!(T, for _ in parameter, old in old[0], mean in mean, square in square => {
+                old * kept - rate * mean / (square.sqrt() * scale + epsilon)
+            });
+        };
+        let cuts = Cuts::through(inputs, state);
+        parallel::for_ranges(cuts.blocks(), 8 * cuts.step, &|blocks| {
+            let mut walk = Walk::new(state[0].count(), inputs, state);
+            for block in blocks {
+                walk.step(cuts.block(block), &mut |old, new| update(old, new));
+            }
+        });
     }
 }
