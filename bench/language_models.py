@@ -30,7 +30,7 @@ def distilgpt2(device: str, dtype: str, decodes: bool) -> Step:
     if not decodes:
         return lambda: model(tokens).logits[0, -1, 0].item()
     cache = model(tokens[:, :PROMPT]).past_key_values
-    return lambda: model(tokens[:, :1], past_key_values=cache).logits[0, -1].argmax().item()
+    return lambda: model(tokens[:, :1], cache=cache).logits[0, -1].argmax().item()
 
 
 def llama_training(device: str) -> Step:

@@ -1,7 +1,7 @@
 //! The inner loops compiled for each instruction set, and the choice among them.
 #![allow(unsafe_code)]
 
-use super::lines::{Lines, Panels};
+use super::lines::{Lines, Panels, Sums};
 use super::loops;
 use super::vector::{Coding, Plain, Vector};
 use crate::{DType, Number};
@@ -18,14 +18,14 @@ pub trait Term: Number {
 pub struct Multiplier<T, E> {
     /// The columns of a panel: a multiple of 8.
     pub width: usize,
-    multiply: unsafe fn(Lines<T>, Panels<E>, &mut [T], usize),
+    multiply: unsafe fn(Lines<T>, Panels<E>, &Sums<T>),
     dots: unsafe fn(Lines<T>, Lines<E>, &mut [T], usize),
 }
 
 impl<T, E> Multiplier<T, E> {
-    pub fn multiply(&self, a: Lines<T>, b: Panels<E>, sums: &mut [T], pitch: usize) {
+    pub fn multiply(&self, a: Lines<T>, b: Panels<E>, sums: &Sums<T>) {
         // SAFETY: the CPU runs it.
-        unsafe { (self.multiply)(a, b, sums, pitch) }
+        unsafe { (self.multiply)(a, b, sums) }
     }
 
     pub fn dots(&self, a: Lines<T>, b: Lines<E>, sums: &mut [T], pitch: usize) {
@@ -63,9 +63,9 @@ macro_rules! multiplier {
         type E = <$C as Coding<$V>>::Stored;
 
         $(#[target_feature(enable = $features)])?
-        unsafe fn multiply(a: Lines<T>, b: Panels<E>, sums: &mut [T], pitch: usize) {
+        unsafe fn multiply(a: Lines<T>, b: Panels<E>, sums: &Sums<T>) {
             // SAFETY: the caller vouches for the CPU.
-            unsafe { loops::multiply::<$V, $C, $W>(a, b, sums, pitch) }
+            unsafe { loops::multiply::<$V, $C, $W>(a, b, sums) }
         }
 
         $(#[target_feature(enable = $features)])?
@@ -172,7 +172,7 @@ mod tests {
 
             let (mut packed, mut sums) = (vec![0.0; k * n], vec![0.0; m * n]);
             kernels.pack(Panels::across(rows, width), &mut packed, k * width);
-            kernels.plain.multiply(a, Panels::packed(&packed, k, width), &mut sums, n);
+            kernels.plain.multiply(a, Panels::packed(&packed, k, width), &Sums::of(&mut sums, n, n, false));
             assert_eq!(sums, expected);
 
             let (mut columns, mut sums) = (vec![0.0; n * k], vec![0.0; m * n]);

@@ -1,4 +1,4 @@
-//! The blocks that kernels read. They may lie in a tensor's storage, to which no reference is made, so they hold
+//! The blocks that kernels read and write. They may lie in a tensor's storage, to which no reference is made, so they hold
 //! pointers. Every way to make one checks its bounds.
 
 use std::marker::PhantomData;
@@ -76,5 +76,35 @@ impl<'a, T: Copy> Panels<'a, T> {
     pub fn panel(&self, index: usize) -> Lines<'a, T> {
         assert!(index < self.count);
         Lines { start: self.first.at(0, index * self.step), ..self.first }
+    }
+}
+
+/// Writable lines, which get the sums of a kernel.
+pub struct Sums<'a, T> {
+    lines: Lines<'a, T>,
+    /// Whether they hold nothing yet, so that sums replace them and are not added.
+    pub are_new: bool,
+}
+
+impl<'a, T: Copy> Sums<'a, T> {
+    /// As many lines of `len` as fit in `values`.
+    pub fn of(values: &'a mut [T], pitch: usize, len: usize, are_new: bool) -> Self {
+        let count = (values.len() + pitch).saturating_sub(len) / pitch;
+        let start = values.as_mut_ptr().cast_const();
+        Self { lines: Lines { start, pitch: pitch as isize, count, len, source: PhantomData }, are_new }
+    }
+
+    pub fn stored(storage: &'a Storage, first: isize, pitch: usize, [count, len]: [usize; 2], are_new: bool) -> Self {
+        storage.expect_writable();
+        Self { lines: Lines::stored(storage, first, pitch as isize, count, len), are_new }
+    }
+
+    pub fn holds(&self, count: usize, len: usize) -> bool {
+        count <= self.lines.count && len <= self.lines.len
+    }
+
+    #[inline(always)]
+    pub fn at(&self, line: usize, index: usize) -> *mut T {
+        self.lines.at(line, index).cast_mut()
     }
 }

@@ -2,7 +2,7 @@
 //! CPU must have the vector's instructions. They use no closure, which would be compiled without those.
 #![allow(unsafe_code, clippy::needless_range_loop)]
 
-use super::lines::{Lines, Panels};
+use super::lines::{Lines, Panels, Sums};
 use super::vector::{Coding, Vector};
 use crate::{Number, cpu};
 
@@ -11,24 +11,22 @@ pub const TILE_ROWS: usize = 6;
 /// The columns that [`dots`] takes at once.
 pub const DOT_COLUMNS: usize = 4;
 
-/// `sums += a @ b`. The lines of `a` are rows, those of `sums` are `pitch` apart, and panels are `W` vectors wide.
+/// Gives `a @ b` to `sums`. The lines of `a` are rows, and panels are `W` vectors wide.
 #[inline(always)]
 pub unsafe fn multiply<V: Vector, C: Coding<V>, const W: usize>(
     a: Lines<V::Element>,
     b: Panels<C::Stored>,
-    sums: &mut [V::Element],
-    pitch: usize,
+    sums: &Sums<V::Element>,
 ) {
     let mut row = 0;
     while row < a.count() {
-        let sums = &mut sums[row * pitch..];
         // SAFETY: the caller vouches for the CPU.
         row += unsafe {
             match a.count() - row {
-                1 => tiles::<V, C, W, 1>(a, row, b, sums, pitch),
-                2 | 3 => tiles::<V, C, W, 2>(a, row, b, sums, pitch),
-                4 | 5 | 8 => tiles::<V, C, W, 4>(a, row, b, sums, pitch),
-                _ => tiles::<V, C, W, TILE_ROWS>(a, row, b, sums, pitch),
+                1 => tiles::<V, C, W, 1>(a, row, b, sums),
+                2 | 3 => tiles::<V, C, W, 2>(a, row, b, sums),
+                4 | 5 | 8 => tiles::<V, C, W, 4>(a, row, b, sums),
+                _ => tiles::<V, C, W, TILE_ROWS>(a, row, b, sums),
             }
         };
     }
@@ -40,18 +38,17 @@ unsafe fn tiles<V: Vector, C: Coding<V>, const W: usize, const R: usize>(
     a: Lines<V::Element>,
     first: usize,
     b: Panels<C::Stored>,
-    sums: &mut [V::Element],
-    pitch: usize,
+    sums: &Sums<V::Element>,
 ) -> usize {
     let width = W * V::LANES;
-    assert!(first + R <= a.count() && (R - 1) * pitch + b.count() * width <= sums.len());
+    assert!(first + R <= a.count() && sums.holds(first + R, b.count() * width));
     for index in 0..b.count() {
         let panel = b.panel(index);
         assert!(panel.len() == width && panel.count() == a.len());
         if R == TILE_ROWS {
             for row in 0..R {
                 cpu::prefetch(a.at(first + R + row, index * width).addr(), cpu::Intent::Read);
-                cpu::prefetch(sums.as_ptr().wrapping_add(row * pitch + index * width).addr(), cpu::Intent::Read);
+                cpu::prefetch(sums.at(first + row, index * width + width - 1).addr(), cpu::Intent::Read);
             }
         }
         // SAFETY: the assertions bound every access, and the caller vouches for the CPU.
@@ -72,8 +69,8 @@ unsafe fn tiles<V: Vector, C: Coding<V>, const W: usize, const R: usize>(
             }
             for row in 0..R {
                 for part in 0..W {
-                    let sum = sums.as_mut_ptr().add(row * pitch + index * width + part * V::LANES);
-                    V::load(sum).add(tile[row][part]).store(sum);
+                    let sum = sums.at(first + row, index * width + part * V::LANES);
+                    if sums.are_new { tile[row][part] } else { V::load(sum).add(tile[row][part]) }.store(sum);
                 }
             }
         }
@@ -183,6 +180,7 @@ pub unsafe fn pack<V: Vector, const W: usize>(panels: Panels<V::Element>, into: 
         let into = into[index * step..][..panel.count() * width].as_mut_ptr();
         assert!(panel.len() == width);
         for line in 0..panel.count() {
+            cpu::prefetch(panel.at(line + panel.count(), 0).addr(), cpu::Intent::Read);
             for part in 0..W {
                 // SAFETY: both sides were checked, and the caller vouches for the CPU.
                 unsafe { V::load(panel.at(line, part * V::LANES)).store(into.add(line * width + part * V::LANES)) };
@@ -211,6 +209,10 @@ pub fn transpose_with_avx2(from: Lines<f32>, into: &mut [f32], pitch: usize) {
     let blocks = if from.count() == 8 { from.len() / 4 } else { 0 };
     for block in 0..blocks {
         let into = into[4 * block * pitch..][..3 * pitch + 8].as_mut_ptr();
+        // In four blocks, this fetches a cache line of each of the next eight lines.
+        for line in 0..2 {
+            cpu::prefetch(from.at(8 + block % 4 * 2 + line, block / 4 * 16).addr(), cpu::Intent::Read);
+        }
         // SAFETY: the block is inside the lines, and its place in `into` was checked.
         unsafe {
             let mut pairs = [_mm256_setzero_ps(); 4];

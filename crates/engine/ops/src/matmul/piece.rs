@@ -7,8 +7,9 @@ use std::ops::Range;
 
 use super::factor::{Block, Buffer, Factor, Stored};
 use super::kernels::{Kernels, Multiplier, Term};
-use super::lines::{Lines, Panels};
+use super::lines::{Lines, Panels, Sums};
 use super::loops::{DOT_COLUMNS, TILE_ROWS};
+use crate::TensorMut;
 
 /// The most terms of a packed block. A tile's rows then stay in the first cache, and the panels in the second.
 const DEPTH: usize = 256;
@@ -76,6 +77,8 @@ pub struct Piece<'a, T> {
     pub rows: Range<usize>,
     pub columns: Range<usize>,
     pub terms: usize,
+    /// Dense matrices of `T`, and their sizes. Sums that are made there are not passed on.
+    pub out: Option<(&'a TensorMut, [usize; 2])>,
 }
 
 type Visit<'a, T> = dyn FnMut(Range<usize>, usize, Panels<T>) + 'a;
@@ -100,17 +103,26 @@ impl<T: Term> Piece<'_, T> {
             }
             return finish(self.rows.clone(), sums);
         }
+        let out = self.out.filter(|_| pitch == self.columns.len());
         // A band that is finished at once leaves its place, in the cache, to the next.
         let kept = if self.terms > DEPTH { self.rows.len() } else { self.rows.len().min(BAND) };
-        let sums = sums.take(kept * pitch);
+        let sums = sums.take(if out.is_some() { 0 } else { kept * pitch });
         for terms in runs(0..self.terms, self.terms.div_ceil(self.terms.div_ceil(DEPTH))) {
             let b = self.pack(terms.clone(), panels.take(terms.len() * pitch), spare);
             for band in runs(self.rows.clone(), BAND) {
-                let sums = &mut sums[(band.start - self.rows.start) % kept * pitch..][..band.len() * pitch];
-                if terms.start == 0 {
-                    sums.fill(T::ZERO);
+                let (a, are_new) = (self.left(band.clone(), terms.clone(), rows, spare), terms.start == 0);
+                if let Some((out, [m, n])) = out {
+                    let first =
+                        out.layout().offset() + ((self.matrix * m + band.start) * n + self.columns.start) as isize;
+                    self.kernels.plain.multiply(
+                        a,
+                        b,
+                        &Sums::stored(out.storage(), first, n, [band.len(), pitch], are_new),
+                    );
+                    continue;
                 }
-                self.kernels.plain.multiply(self.left(band.clone(), terms.clone(), rows, spare), b, sums, pitch);
+                let sums = &mut sums[(band.start - self.rows.start) % kept * pitch..];
+                self.kernels.plain.multiply(a, b, &Sums::of(sums, pitch, pitch, are_new));
                 if terms.end == self.terms {
                     finish(band, sums);
                 }
@@ -148,11 +160,15 @@ impl<T: Term> Piece<'_, T> {
             for few in runs(terms.clone(), STREAMS) {
                 let a = a.along(few.start - terms.start..few.end - terms.start);
                 let rows = b.block(self.block(few, self.columns.start..rest.start));
-                kernels.multiply(a, Panels::across(rows, kernels.width), sums, pitch);
+                kernels.multiply(a, Panels::across(rows, kernels.width), &Sums::of(sums, pitch, pitch, false));
             }
         }
         self.stream_rows(terms, rest, spare, &mut |terms, column, b| {
-            self.kernels.plain.multiply(a.along(terms), b, &mut sums[column..], pitch);
+            self.kernels.plain.multiply(
+                a.along(terms),
+                b,
+                &Sums::of(&mut sums[column..], pitch, pitch - column, false),
+            );
         });
     }
 

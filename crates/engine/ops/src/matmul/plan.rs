@@ -114,6 +114,9 @@ impl Work {
         let Self { a, b, addend, alpha, out } = self;
         let (m, k, n) = (a.shape()[a.rank() - 2], a.shape()[a.rank() - 1], b.shape()[b.rank() - 1]);
         let product = Product { count: out.count() / (m * n), sizes: [m, n, k], a: Factor::of(a), b: Factor::of(b) };
+        if *alpha == 1.0 && addend.is_none() {
+            return product.run_into(out);
+        }
         product.run(&|matrix, row, column, sums: &mut [T]| {
             let start = (matrix * m + row) * n + column;
             if *alpha != 1.0 && k > 0 {

@@ -7,7 +7,7 @@ use super::factor::Factor;
 use super::kernels::Term;
 use super::loops::TILE_ROWS;
 use super::piece::{Buffers, FinishHere, Method, Piece, runs};
-use crate::parallel;
+use crate::{TensorMut, parallel};
 
 /// How many multiply-adds of a product take as long as one addition of an elementwise operator.
 const SPEEDUP: usize = 16;
@@ -33,7 +33,7 @@ impl<T: Term> Product<'_, T> {
     }
 
     fn piece(&self, matrix: usize, rows: Range<usize>, columns: Range<usize>) -> Piece<'_, T> {
-        Piece { a: &self.a, b: &self.b, kernels: T::kernels(), matrix, rows, columns, terms: self.sizes[2] }
+        Piece { a: &self.a, b: &self.b, kernels: T::kernels(), matrix, rows, columns, terms: self.sizes[2], out: None }
     }
 
     /// The time that `rows` rows of one product take, in elementwise additions. Reading `b` counts as a few rows.
@@ -44,6 +44,17 @@ impl<T: Term> Product<'_, T> {
 
     /// Computes all the sums, on several threads if that pays. `finish` gets each once, and may change it.
     pub fn run(&self, finish: &Finish<T>) {
+        self.share(None, finish);
+    }
+
+    /// Computes all the sums as the elements of `out`, in row-major order. It must overlap neither factor.
+    pub fn run_into(&self, out: &TensorMut) {
+        let [m, n, _] = self.sizes;
+        let in_place = (out.dtype() == T::DTYPE && out.layout().is_dense()).then_some((out, [m, n]));
+        self.share(in_place, &|matrix, row, column, sums| out.write((matrix * m + row) * n + column, sums));
+    }
+
+    fn share(&self, out: Option<(&TensorMut, [usize; 2])>, finish: &Finish<T>) {
         let [m, n, _] = self.sizes;
         if self.count * m * n == 0 {
             return;
@@ -60,7 +71,7 @@ impl<T: Term> Product<'_, T> {
                 let (matrix, row, column) = (index / pieces, index % pieces / across * height, index % across * width);
                 let finish = &mut |row, column, sums: &mut [T]| finish(matrix, row, column, sums);
                 let piece = self.piece(matrix, row..m.min(row + height), column..n.min(column + width));
-                piece.compute(self.method(), &mut buffers, finish);
+                Piece { out, ..piece }.compute(self.method(), &mut buffers, finish);
             }
         });
     }

@@ -1,5 +1,6 @@
 use fastrand::Rng;
 use ops::DType::{self, *};
+use ops::Tensor;
 use ops::nn::convolution::{Convolution, ConvolutionSettings};
 
 use crate::draw::{expect_values, float_type, operand};
@@ -79,9 +80,11 @@ fn check(random: &mut Rng, case: Case) {
     };
     for (from, to, sums, transposed) in [(wide, narrow, &narrowed, None), (narrow, wide, &widened, Some(&extra[..]))] {
         let (out, bias) = (operand(random, dtype, to.shape()), operand(random, dtype, &to.shape()[1..2]));
-        let (biases, plane) = (bias.to_vec::<f64>(), to.shape()[2..].iter().product::<usize>());
+        let bias = random.bool().then(|| Tensor::from(bias));
+        let (biases, plane) =
+            (bias.as_ref().map_or(vec![0.0], Tensor::to_vec), to.shape()[2..].iter().product::<usize>());
         let convolution = Convolution::new(from, weight, &out, &settings(transposed)).unwrap();
-        convolution.forward(from.clone().into(), Some(bias.into()), out.clone()).unwrap().run().unwrap();
+        convolution.forward(from.clone().into(), bias, out.clone()).unwrap().run().unwrap();
         let expected: Vec<_> =
             sums.iter().enumerate().map(|(at, sum)| sum + biases[at / plane % biases.len()]).collect();
         expect_values(&out, &expected, &format!("{transposed:?} {case:?}"));

@@ -59,6 +59,20 @@ fn products_that_are_cut_for_threads() {
 }
 
 #[test]
+fn a_dense_result_is_summed_in_place() {
+    let mut random = Rng::with_seed(7);
+    for (dtype, sizes @ [m, n, k]) in [(F32, [53, 64, 300]), (F32, [14, 290, 3]), (F64, [25, 32, 9])] {
+        let [a, b] = [[2, m, k], [2, k, n]].map(|shape| operand(&mut random, dtype, &shape));
+        let whole = TensorMut::zeros(dtype, &[4, m, n]);
+        whole.write(0, &vec![f64::NAN; whole.count()]);
+        matmul(&a, &b, &whole.narrow(0, 1, 2)).unwrap().run().unwrap();
+        let product = |at| plain(sizes, &a.select(0, at).to_vec(), &b.select(0, at).to_vec());
+        let untouched = vec![f64::NAN; m * n];
+        expect_values(&whole, &[&untouched[..], &product(0), &product(1), &untouched].concat(), &format!("{sizes:?}"));
+    }
+}
+
+#[test]
 fn a_result_may_replace_a_factor() {
     let mut random = Rng::with_seed(3);
     let (a, b) = (operand(&mut random, F32, &[7, 300]), operand(&mut random, F32, &[300, 300]));

@@ -98,9 +98,8 @@ impl Convolution {
 
     /// If each window is one position, the samples are the factors as they lie.
     fn pointwise(&self, widens: bool, from: &Tensor, bias: Option<&Tensor>, to: &TensorMut) -> Option<Plan> {
-        let is_plain = |axis: &Axis| (axis.taps, axis.stride, axis.padding) == (1, 1, 0) && axis.wide == axis.narrow;
         let matrices = |tensor: &Tensor| (3..tensor.rank()).try_fold(tensor.clone(), |view, _| view.join(2));
-        if self.groups > 1 || !self.axes.iter().all(is_plain) {
+        if self.groups > 1 || !self.axes.iter().all(Axis::is_pointwise) {
             return None;
         }
         let from = matrices(from).filter(|from| from.shape()[2] >= FEW_POSITIONS || from.shape()[0] == 1)?;

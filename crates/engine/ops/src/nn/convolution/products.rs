@@ -55,6 +55,11 @@ impl<T: Term> Products<T> {
     fn for_staged(&self, wide: &Tensor, visit: &dyn Fn(usize, usize, Factor<T>)) {
         let Windows { wide_len, staged_len, ref taps, .. } = self.windows;
         let most = self.samples_at_a_time().min(wide.shape()[0]);
+        if self.windows.is_pointwise {
+            return runs(0..wide.shape()[0], most).for_each(|samples| {
+                visit(samples.start, samples.len(), self.by_channel(wide, samples.start, samples.len()));
+            });
+        }
         let mut staged = scratch::zeros::<T>(most * self.pitch());
         let planes = PLANES.div_ceil(wide_len.max(staged_len));
         for samples in runs(0..wide.shape()[0], most) {
@@ -83,10 +88,10 @@ impl<T: Term> Products<T> {
         }
     }
 
-    /// Some narrow samples as a matrix for each group, with a row for each filter.
-    fn by_filter(&self, narrow: &Tensor, first: usize, samples: usize) -> Factor<'static, T> {
+    /// Some samples of the narrow size as a matrix for each group, with a row for each channel.
+    fn by_channel(&self, tensor: &Tensor, first: usize, samples: usize) -> Factor<'static, T> {
         let columns = samples * self.windows.narrow_len;
-        Factor::reshaped(&narrow.narrow(0, first, samples).transpose(0, 1), self.filters, columns)
+        Factor::reshaped(&tensor.narrow(0, first, samples).transpose(0, 1), tensor.shape()[1] / self.groups, columns)
     }
 }
 
@@ -98,11 +103,11 @@ impl<T: Term> Method for Products<T> {
             let columns = samples * self.windows.narrow_len;
             let a = Factor::reshaped(weight, self.filters, self.terms());
             let product = Product { count: self.groups, sizes: [self.filters, columns, self.terms()], a, b };
+            let Some(bias) = &bias else { return product.run_into(&out) };
             product.run(&|group, row, column, sums| {
                 let filter = group * self.filters + row;
-                if let Some(bias) = bias.as_ref().map(|bias| bias[filter]) {
-                    sums.iter_mut().for_each(|sum| *sum += bias);
-                }
+                let bias = bias[filter];
+                sums.iter_mut().for_each(|sum| *sum += bias);
                 out.write(filter * columns + column, sums);
             });
         });
@@ -126,7 +131,7 @@ impl<T: Term> Method for Products<T> {
                 let samples = few.min(batch - first);
                 let channels = index % blocks * block..self.channels.min((index % blocks + 1) * block);
                 let a = Factor::reshaped(weight, self.filters, self.terms()).transposed();
-                let b = self.by_filter(narrow, first, samples);
+                let b = self.by_channel(narrow, first, samples);
                 let sizes = [self.terms(), samples * narrow_len, self.filters];
                 let terms = channels.start * taps.len()..channels.end * taps.len();
                 staged.fill(T::ZERO);
@@ -157,7 +162,7 @@ impl<T: Term> Method for Products<T> {
         }
         self.for_staged(wide, &|first, samples, windows| {
             let sizes = [self.filters, self.terms(), samples * self.windows.narrow_len];
-            let (a, b) = (self.by_filter(narrow, first, samples), windows.transposed());
+            let (a, b) = (self.by_channel(narrow, first, samples), windows.transposed());
             Product { count: self.groups, sizes, a, b }.run(&|group, row, column, sums| {
                 let start = (group * self.filters + row) * self.terms() + column;
                 if first > 0 {

@@ -18,6 +18,11 @@ pub struct Axis {
 }
 
 impl Axis {
+    /// Whether each position is its own window.
+    pub fn is_pointwise(&self) -> bool {
+        (self.taps, self.stride, self.padding) == (1, 1, 0) && self.wide == self.narrow
+    }
+
     /// After this many taps, their phases repeat. Taps that are too far apart to share anything have one each.
     fn phases(&self) -> usize {
         let period = (1..self.taps).find(|tap| (tap * self.dilation).is_multiple_of(self.stride));
@@ -66,6 +71,8 @@ pub struct Windows {
     pub rows: Vec<usize>,
     /// The elements of a narrow row.
     pub width: usize,
+    /// Whether staging would change nothing.
+    pub is_pointwise: bool,
     runs: Vec<Run>,
     stride: usize,
 }
@@ -113,7 +120,8 @@ impl Windows {
             }
         }
         let Axis { narrow: width, stride, .. } = axes[axes.len() - 1];
-        Self { wide_len, narrow_len: rows.len() * width, staged_len, phase_len, taps, rows, width, runs, stride }
+        let (narrow_len, is_pointwise) = (rows.len() * width, axes.iter().all(Axis::is_pointwise));
+        Self { wide_len, narrow_len, staged_len, phase_len, taps, rows, width, is_pointwise, runs, stride }
     }
 
     /// The distance from the first window to just past the last.
