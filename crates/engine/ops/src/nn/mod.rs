@@ -22,7 +22,5 @@ pub mod rotary;
 pub mod scaling;
 mod separable;
 pub mod shared_norm;
-pub mod rotary;
-pub mod scaling;
 pub mod softmax;
 pub mod windows;
