@@ -94,9 +94,16 @@ impl<'a, T: Copy> Sums<'a, T> {
         Self { lines: Lines { start, pitch: pitch as isize, count, len, source: PhantomData }, are_new }
     }
 
-    pub fn stored(storage: &'a Storage, first: isize, pitch: usize, [count, len]: [usize; 2], are_new: bool) -> Self {
+    pub fn stored(storage: &'a Storage, first: isize, pitch: usize, [count, len]: [usize; 2]) -> Self {
         storage.expect_writable();
-        Self { lines: Lines::stored(storage, first, pitch as isize, count, len), are_new }
+        Self { lines: Lines::stored(storage, first, pitch as isize, count, len), are_new: true }
+    }
+
+    /// The lines from the `first` on. They count as new only if `still_new`.
+    pub fn below(&self, first: usize, still_new: bool) -> Self {
+        assert!(first <= self.lines.count);
+        let lines = Lines { start: self.lines.at(first, 0), count: self.lines.count - first, ..self.lines };
+        Self { lines, are_new: self.are_new && still_new }
     }
 
     pub fn holds(&self, count: usize, len: usize) -> bool {

@@ -9,7 +9,6 @@ use super::factor::{Block, Buffer, Factor, Stored};
 use super::kernels::{Kernels, Multiplier, Term};
 use super::lines::{Lines, Panels, Sums};
 use super::loops::{DOT_COLUMNS, TILE_ROWS};
-use crate::TensorMut;
 
 /// The most terms of a packed block. A tile's rows then stay in the first cache, and the panels in the second.
 const DEPTH: usize = 256;
@@ -43,6 +42,7 @@ pub enum Method {
 impl Method {
     pub fn choose(rows: usize, terms: usize, by_columns: bool) -> Self {
         match by_columns {
+            _ if terms == 0 => Self::RowByRow,
             false if rows <= 2 * TILE_ROWS => Self::RowByRow,
             // Each inner product ends with a sum across a vector, which short ones do not repay.
             true if rows <= (4 * TILE_ROWS).min(terms / 16 + 1) => Self::ColumnByColumn,
@@ -63,9 +63,8 @@ impl Method {
 #[derive(Default)]
 pub struct Buffers<T> {
     sums: Buffer<T>,
-    rows: Buffer<T>,
-    panels: Buffer<T>,
-    spare: Buffer<T>,
+    /// For the left one, for the panels of the right one, and for lines on their way to either.
+    factors: [Buffer<T>; 3],
 }
 
 /// Some rows and columns of one product.
@@ -77,55 +76,66 @@ pub struct Piece<'a, T> {
     pub rows: Range<usize>,
     pub columns: Range<usize>,
     pub terms: usize,
-    /// Dense matrices of `T`, and their sizes. Sums that are made there are not passed on.
-    pub out: Option<(&'a TensorMut, [usize; 2])>,
+    pub method: Method,
 }
 
 type Visit<'a, T> = dyn FnMut(Range<usize>, usize, Panels<T>) + 'a;
+type VisitBand<'a, T> = dyn FnMut(Range<usize>, Range<usize>, Lines<T>, Panels<T>) + 'a;
 
 impl<T: Term> Piece<'_, T> {
+    /// The columns, made up to whole panels.
+    fn pitch(&self) -> usize {
+        self.columns.len().next_multiple_of(self.kernels.plain.width)
+    }
+
+    /// Whether it needs no room for sums but its own rows and columns.
+    pub fn suits_in_place(&self) -> bool {
+        self.method == Method::Packed && self.pitch() == self.columns.len()
+    }
+
+    pub fn compute_in_place(&self, buffers: &mut Buffers<T>, sums: Sums<T>) {
+        self.for_bands(&mut buffers.factors, &mut |band, terms, a, b| {
+            self.kernels.plain.multiply(a, b, &sums.below(band.start - self.rows.start, terms.start == 0));
+        });
+    }
+
     #[inline(never)]
-    pub fn compute(&self, method: Method, buffers: &mut Buffers<T>, finish: &mut FinishHere<T>) {
-        let Buffers { sums, rows, panels, spare } = buffers;
-        let pitch = self.columns.len().next_multiple_of(self.kernels.plain.width);
+    pub fn compute(&self, buffers: &mut Buffers<T>, finish: &mut FinishHere<T>) {
+        let pitch = self.pitch();
         let mut finish = |band: Range<usize>, sums: &mut [T]| {
             for (index, row) in band.enumerate() {
                 finish(row, self.columns.start, &mut sums[index * pitch..][..self.columns.len()]);
             }
         };
-        if method != Method::Packed || self.terms == 0 {
-            let sums = sums.take(self.rows.len() * pitch);
+        if self.method != Method::Packed {
+            let [rows, _, spare] = &mut buffers.factors;
+            let stream = if self.method == Method::RowByRow { Self::row_by_row } else { Self::column_by_column };
+            let sums = buffers.sums.take(self.rows.len() * pitch);
             sums.fill(T::ZERO);
             for terms in runs(0..self.terms, STREAMED_DEPTH) {
-                let a = self.left(self.rows.clone(), terms.clone(), rows, spare);
-                let stream = if self.b.by_columns { Self::column_by_column } else { Self::row_by_row };
-                stream(self, a, terms, spare, sums, pitch);
+                stream(self, self.left(self.rows.clone(), terms.clone(), rows, spare), terms, spare, sums, pitch);
             }
             return finish(self.rows.clone(), sums);
         }
-        let out = self.out.filter(|_| pitch == self.columns.len());
         // A band that is finished at once leaves its place, in the cache, to the next.
         let kept = if self.terms > DEPTH { self.rows.len() } else { self.rows.len().min(BAND) };
-        let sums = sums.take(if out.is_some() { 0 } else { kept * pitch });
+        let sums = buffers.sums.take(kept * pitch);
+        self.for_bands(&mut buffers.factors, &mut |band, terms, a, b| {
+            let sums = &mut sums[(band.start - self.rows.start) % kept * pitch..];
+            self.kernels.plain.multiply(a, b, &Sums::of(sums, pitch, pitch, terms.start == 0));
+            if terms.end == self.terms {
+                finish(band, sums);
+            }
+        });
+    }
+
+    /// Packs the right factor block by block. `visit` gets some rows, some terms, and both factors' parts for them.
+    #[inline(never)]
+    fn for_bands(&self, [rows, panels, spare]: &mut [Buffer<T>; 3], visit: &mut VisitBand<T>) {
         for terms in runs(0..self.terms, self.terms.div_ceil(self.terms.div_ceil(DEPTH))) {
-            let b = self.pack(terms.clone(), panels.take(terms.len() * pitch), spare);
+            let b = self.pack(terms.clone(), panels.take(terms.len() * self.pitch()), spare);
             for band in runs(self.rows.clone(), BAND) {
-                let (a, are_new) = (self.left(band.clone(), terms.clone(), rows, spare), terms.start == 0);
-                if let Some((out, [m, n])) = out {
-                    let first =
-                        out.layout().offset() + ((self.matrix * m + band.start) * n + self.columns.start) as isize;
-                    self.kernels.plain.multiply(
-                        a,
-                        b,
-                        &Sums::stored(out.storage(), first, n, [band.len(), pitch], are_new),
-                    );
-                    continue;
-                }
-                let sums = &mut sums[(band.start - self.rows.start) % kept * pitch..];
-                self.kernels.plain.multiply(a, b, &Sums::of(sums, pitch, pitch, are_new));
-                if terms.end == self.terms {
-                    finish(band, sums);
-                }
+                visit(band.clone(), terms.clone(), self.left(band, terms.clone(), rows, spare), b);
             }
         }
     }
@@ -164,11 +174,8 @@ impl<T: Term> Piece<'_, T> {
             }
         }
         self.stream_rows(terms, rest, spare, &mut |terms, column, b| {
-            self.kernels.plain.multiply(
-                a.along(terms),
-                b,
-                &Sums::of(&mut sums[column..], pitch, pitch - column, false),
-            );
+            let sums = Sums::of(&mut sums[column..], pitch, pitch - column, false);
+            self.kernels.plain.multiply(a.along(terms), b, &sums);
         });
     }
 

@@ -5,6 +5,7 @@ use std::sync::Mutex;
 
 use super::factor::Factor;
 use super::kernels::Term;
+use super::lines::Sums;
 use super::loops::TILE_ROWS;
 use super::piece::{Buffers, FinishHere, Method, Piece, runs};
 use crate::{TensorMut, parallel};
@@ -33,7 +34,8 @@ impl<T: Term> Product<'_, T> {
     }
 
     fn piece(&self, matrix: usize, rows: Range<usize>, columns: Range<usize>) -> Piece<'_, T> {
-        Piece { a: &self.a, b: &self.b, kernels: T::kernels(), matrix, rows, columns, terms: self.sizes[2], out: None }
+        let Self { a, b, sizes: [_, _, terms], .. } = self;
+        Piece { a, b, kernels: T::kernels(), matrix, rows, columns, terms: *terms, method: self.method() }
     }
 
     /// The time that `rows` rows of one product take, in elementwise additions. Reading `b` counts as a few rows.
@@ -44,22 +46,33 @@ impl<T: Term> Product<'_, T> {
 
     /// Computes all the sums, on several threads if that pays. `finish` gets each once, and may change it.
     pub fn run(&self, finish: &Finish<T>) {
-        self.share(None, finish);
+        self.share(&|piece, buffers| {
+            piece.compute(buffers, &mut |row, column, sums| finish(piece.matrix, row, column, sums));
+        });
     }
 
     /// Computes all the sums as the elements of `out`, in row-major order. It must overlap neither factor.
     pub fn run_into(&self, out: &TensorMut) {
         let [m, n, _] = self.sizes;
-        let in_place = (out.dtype() == T::DTYPE && out.layout().is_dense()).then_some((out, [m, n]));
-        self.share(in_place, &|matrix, row, column, sums| out.write((matrix * m + row) * n + column, sums));
+        let is_plain = out.dtype() == T::DTYPE && out.layout().is_dense();
+        self.share(&|piece, buffers| {
+            let index = |row, column| (piece.matrix * m + row) * n + column;
+            if is_plain && piece.suits_in_place() {
+                let first = out.layout().offset() + index(piece.rows.start, piece.columns.start) as isize;
+                let sums = Sums::stored(out.storage(), first, n, [piece.rows.len(), piece.columns.len()]);
+                piece.compute_in_place(buffers, sums);
+            } else {
+                piece.compute(buffers, &mut |row, column, sums| out.write(index(row, column), sums));
+            }
+        });
     }
 
-    fn share(&self, out: Option<(&TensorMut, [usize; 2])>, finish: &Finish<T>) {
+    fn share(&self, compute: &(dyn Fn(&Piece<T>, &mut Buffers<T>) + Sync)) {
         let [m, n, _] = self.sizes;
         if self.count * m * n == 0 {
             return;
         }
-        let threads = parallel::threads_for(self.cost(m).saturating_mul(self.count).min(usize::MAX / 2));
+        let threads = parallel::threads_for(self.cost(m).saturating_mul(self.count));
         let wanted = if threads > 1 { (PIECES_PER_THREAD * threads).div_ceil(self.count) } else { 1 };
         let width = piece_size(n, self.method().widths(), wanted.div_ceil(m.div_ceil(HEIGHTS[1])), 32);
         let across = n.div_ceil(width);
@@ -69,19 +82,21 @@ impl<T: Term> Product<'_, T> {
             let mut buffers = Buffers::default();
             for index in indices {
                 let (matrix, row, column) = (index / pieces, index % pieces / across * height, index % across * width);
-                let finish = &mut |row, column, sums: &mut [T]| finish(matrix, row, column, sums);
-                let piece = self.piece(matrix, row..m.min(row + height), column..n.min(column + width));
-                Piece { out, ..piece }.compute(self.method(), &mut buffers, finish);
+                compute(&self.piece(matrix, row..m.min(row + height), column..n.min(column + width)), &mut buffers);
             }
         });
     }
 
     /// Computes some rows of one product, on this thread. `finish` gets a row, a column, and the sums from there on.
     pub fn run_here(&self, matrix: usize, rows: Range<usize>, finish: &mut FinishHere<T>) {
+        self.for_pieces(matrix, rows, &mut |piece, buffers| piece.compute(buffers, finish));
+    }
+
+    fn for_pieces(&self, matrix: usize, rows: Range<usize>, compute: &mut dyn FnMut(&Piece<T>, &mut Buffers<T>)) {
         let mut buffers = Buffers::default();
         for rows in runs(rows, HEIGHTS[1]) {
             for columns in runs(0..self.sizes[1], self.method().widths()[1]) {
-                self.piece(matrix, rows.clone(), columns).compute(self.method(), &mut buffers, finish);
+                compute(&self.piece(matrix, rows.clone(), columns), &mut buffers);
             }
         }
     }
@@ -118,8 +133,15 @@ pub fn accumulate_product([m, n, k]: [usize; 3], a: Dense, b: Dense, out: &mut [
         for index in indices {
             let Ok(mut band) = bands[index].lock() else { continue };
             let first = index * height;
-            product.run_here(0, first..m.min(first + height), &mut |row, column, sums| {
-                band[(row - first) * n + column..].iter_mut().zip(sums).for_each(|(total, sum)| *total += *sum);
+            product.for_pieces(0, first..m.min(first + height), &mut |piece, buffers| {
+                let index = |row, column| (row - first) * n + column;
+                if piece.suits_in_place() {
+                    let totals = &mut band[index(piece.rows.start, piece.columns.start)..];
+                    return piece.compute_in_place(buffers, Sums::of(totals, n, piece.columns.len(), false));
+                }
+                piece.compute(buffers, &mut |row, column, sums| {
+                    band[index(row, column)..].iter_mut().zip(sums).for_each(|(total, sum)| *total += *sum);
+                });
             });
         }
     });

@@ -91,11 +91,15 @@ fn check(random: &mut Rng, case: Case) {
     }
 
     let [wide_grad, weight_grad] = [0, 1].map(|which| operand(random, dtype, &shapes[which]));
-    let outs = [Some(wide_grad.clone()), Some(weight_grad.clone()), None];
+    let bias_grad = operand(random, dtype, &shapes[2][1..2]);
+    let outs = [Some(wide_grad.clone()), Some(weight_grad.clone()), Some(bias_grad.clone())];
     let convolution = Convolution::new(wide, weight, narrow, &settings(None)).unwrap();
     convolution.backward(wide.clone().into(), narrow.clone().into(), outs).unwrap().run().unwrap();
     expect_values(&wide_grad, &widened, &format!("the input's gradient of {case:?}"));
     expect_values(&weight_grad, &of_weight, &format!("the weight's gradient of {case:?}"));
+    let mut of_bias = vec![0.0; groups * filters];
+    y.iter().enumerate().for_each(|(at, grad)| of_bias[at / narrow_len % (groups * filters)] += grad);
+    expect_values(&bias_grad, &of_bias, &format!("the bias's gradient of {case:?}"));
 }
 
 #[test]

@@ -5,8 +5,7 @@ use super::products::{Method, Products};
 use super::windows::{Axis, Windows};
 use crate::matmul::{add_matmul, matmul};
 use crate::nn::checks::{expect_floats, per_dimension};
-use crate::rows::{map_rows, sum};
-use crate::{DType, Job, Layout, Plan, Result, Tensor, TensorMut, ensure};
+use crate::{DType, Job, Layout, Plan, Result, Tensor, TensorMut, ensure, reduce};
 
 /// With fewer positions than this, a product for each sample wastes much of each vector.
 const FEW_POSITIONS: usize = 64;
@@ -152,11 +151,8 @@ impl Convolution {
         }
         let [input_out, weight_out, bias_out] = outs;
         let (wide, narrow) = if self.is_transposed { (grad.clone(), input) } else { (input, grad.clone()) };
-        let of_bias = bias_out.map(|out| {
-            map_rows::<f64>(out.count(), &[&grad.transpose(0, 1)], &[&out], |given, results| {
-                results[0][0] = sum(&given[0])
-            })
-        });
+        let others: Vec<_> = (0..grad.rank() as i64).filter(|&dim| dim != 1).collect();
+        let of_bias = bias_out.map(|out| reduce::sum(&grad, &others, grad.dtype(), &out)).transpose()?;
         let of_weight = weight_out.map(|out| self.clone().weight_gradient(wide, narrow, out));
         let widens = !self.is_transposed;
         let of_input = input_out.map(|out| self.convolve(widens, grad, None, out));
