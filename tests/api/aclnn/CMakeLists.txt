@@ -5,7 +5,8 @@ string(CONCAT includes ${headers})
 file(GENERATE OUTPUT operator_headers.h CONTENT "${includes}")
 include_directories("${CMAKE_CURRENT_BINARY_DIR}")
 
-test_program(aclnn_simulated SOURCES arithmetic.c array_libraries.c attention.c descriptors.c layers.c pointwise.c protocol.c sizes.c values.c
+test_program(aclnn_simulated SOURCES arithmetic.c array_libraries.c attention.c complex_numbers.c descriptors.c
+             layers.c pointwise.c protocol.c sizes.c values.c
              LIBRARIES acl_fixture ascendcl nnopbase opapi m)
 foreach(schedule lazy eager)
   run_test(aclnn.${schedule} COMMAND aclnn_simulated SCHEDULE ${schedule})

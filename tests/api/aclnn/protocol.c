@@ -3,6 +3,7 @@
 #include "aclnnop/aclnn_cat.h"
 #include "aclnnop/aclnn_index_select.h"
 #include "aclnnop/aclnn_matmul.h"
+#include "aclnnop/aclnn_matmul_all_reduce_v2.h"
 #include "aclnnop/aclnn_mul.h"
 #include "aclnnop/aclnn_trans_matmul_weight.h"
 #include "tensors.h"
@@ -102,12 +103,8 @@ TEST(a_refused_first_phase_leaves_the_workspace_size_at_0) {
 TEST(what_is_not_simulated_fails_in_the_first_phase) {
     aclTensor *x = floats(NULL, DIMS(2));
     aclTensor *tiled = aclCreateTensor(DIMS(2), ACL_FLOAT, NULL, 0, ACL_FORMAT_FRACTAL_NZ, DIMS(2), NULL);
-    double complex_one[] = {1, 0};
     EXPECT_REFUSAL(PLAN_UNSIMULATED(x), INNER_FIND_KERNEL_ERROR, "aclnnMatmulAllReduceV2");
-    EXPECT_REFUSAL(PLAN(aclnnMul, x, dense(NULL, ACL_COMPLEX64, DIMS(2)), x), INNER_FIND_KERNEL_ERROR, "ACL_COMPLEX64");
     EXPECT_REFUSAL(PLAN(aclnnMul, x, tiled, x), INNER_FIND_KERNEL_ERROR, "ACL_FORMAT_FRACTAL_NZ");
-    EXPECT_REFUSAL(PLAN(aclnnMuls, x, aclCreateScalar(complex_one, ACL_COMPLEX128), x), INNER_FIND_KERNEL_ERROR,
-                   "ACL_COMPLEX128");
 }
 
 static void plan_doubling(float *x, bool is_repeatable) {

@@ -8,6 +8,7 @@ use ffi::{Addr, Key, Rejection, Reply};
 use ops::packed::Coding;
 use ops::{DType, Layout, Scalar, TensorMut};
 
+use crate::checks::complex_part;
 use crate::codes::ACLNN_ERR_INNER_NULLPTR;
 use crate::descriptors::{
     BOOL_ARRAYS, FLOAT_ARRAYS, INT_ARRAYS, SCALAR_LISTS, SCALARS, TENSOR_LISTS, TENSORS, TensorDescriptor, key,
@@ -94,6 +95,7 @@ raw_arguments! {
 }
 
 /// An argument that no longer depends on the caller.
+#[derive(Clone)]
 pub enum ArgumentValue {
     Null,
     /// The number of an operand.
@@ -147,13 +149,17 @@ pub struct OperatorArguments {
     pub operands: Vec<Operand>,
     /// About an input that a card cannot make dense. It finds that out after its other checks.
     pub outside_storage: Option<Rejection>,
+    /// The numbers of the complex operands, if some tensor or scalar is complex.
+    pub complex: Option<Vec<usize>>,
 }
 
 /// The refusal of a view whose elements, from the `lowest` on, do not all lie in its `storageDims`.
 fn outside_storage(name: &str, descriptor: &TensorDescriptor, lowest: isize, layout: &Layout) -> Option<Rejection> {
     let storage = &descriptor.storage_shape;
     let count = storage.iter().fold(1i64, |count, &size| count.saturating_mul(size));
-    let end = (lowest as i64).saturating_add(layout.span().len() as i64);
+    let parts = if complex_part(descriptor.dtype).is_some() { 2 } else { 1 };
+    let lowest = lowest as i64 / parts;
+    let end = lowest.saturating_add(layout.span().len() as i64 / parts);
     (lowest < 0 || end > count).then(|| {
         let reach = format!("{name} is a strided view of the elements {lowest} to {}", end - 1);
         Rejection::new(ACLNN_ERR_INNER_NULLPTR, format!("{reach}, and its storageDims, {storage:?}, hold {count}"))
@@ -168,7 +174,8 @@ impl OperatorArguments {
                 return Err(Rejection::null(parameter.name));
             }
         }
-        let mut arguments = Self { values: Vec::with_capacity(raw.len()), operands: Vec::new(), outside_storage: None };
+        let mut arguments =
+            Self { values: Vec::with_capacity(raw.len()), operands: Vec::new(), outside_storage: None, complex: None };
         for (parameter, &raw) in parameters.iter().zip(raw) {
             let value = match raw {
                 RawArgument::Handle(handle) if handle.handle().is_null() => ArgumentValue::Null,
@@ -191,7 +198,6 @@ impl OperatorArguments {
     ) -> Reply<ArgumentValue> {
         let name = parameter.name;
         let handle = object.handle();
-        let scalar = |scalar: &Key| SCALARS.get_named(scalar.handle().cast(), name)?;
         Ok(match parameter.kind {
             ParameterKind::Tensor(role) => ArgumentValue::Tensor(self.add_operand(parameter, role, object, types)?.0),
             ParameterKind::Tensors(role) => {
@@ -219,16 +225,24 @@ impl OperatorArguments {
                 let (number, coding) = self.add_operand(parameter, Role::Write, object, types)?;
                 ArgumentValue::Packed(number, coding)
             }
-            ParameterKind::Scalar => ArgumentValue::Scalar(scalar(&object)?),
+            ParameterKind::Scalar => ArgumentValue::Scalar(self.copy_scalar(name, object)?),
             ParameterKind::Scalars => {
                 let members = SCALAR_LISTS.get_named(handle.cast(), name)?;
-                ArgumentValue::Scalars(members.iter().map(scalar).collect::<Reply<_>>()?)
+                ArgumentValue::Scalars(members.into_iter().map(|it| self.copy_scalar(name, it)).collect::<Reply<_>>()?)
             }
             ParameterKind::Ints => ArgumentValue::Ints(INT_ARRAYS.get_named(handle.cast(), name)?),
             ParameterKind::Floats => ArgumentValue::Floats(FLOAT_ARRAYS.get_named(handle.cast(), name)?),
             ParameterKind::Bools => ArgumentValue::Bools(BOOL_ARRAYS.get_named(handle.cast(), name)?),
             ParameterKind::Text | ParameterKind::Number => unreachable!("{name} is not passed as a handle"),
         })
+    }
+
+    fn copy_scalar(&mut self, name: &'static str, object: Key) -> Reply<Scalar> {
+        let scalar = SCALARS.get_named(object.handle().cast(), name)??;
+        if scalar.is_complex() {
+            self.complex.get_or_insert_default();
+        }
+        Ok(scalar)
     }
 
     /// Returns its number, and how it stands for the tensor.
@@ -248,7 +262,13 @@ impl OperatorArguments {
         let added = TENSORS.with_named(tensor.handle().cast(), name, |descriptor| {
             let is_left_out = parameter.is_optional && descriptor.shape == [0];
             given_type = (!is_left_out).then_some(descriptor.dtype);
-            let Placement { dtype, layout, lowest, coding } = place(descriptor, device_bytes)?;
+            let Placement { dtype, layout, lowest, coding } = match complex_part(descriptor.dtype) {
+                None => place(descriptor, device_bytes)?,
+                Some(part) => {
+                    self.complex.get_or_insert_default().push(number);
+                    packing::paired(descriptor, part, device_bytes)?
+                }
+            };
             if role != Role::Write && !layout.is_dense() && self.outside_storage.is_none() {
                 self.outside_storage = outside_storage(name, descriptor, lowest, &layout);
             }

@@ -35,6 +35,16 @@ pub fn element_type(number: aclDataType) -> Result<DType> {
     }
 }
 
+/// The type of each part of a complex type.
+pub fn complex_part(number: aclDataType) -> Option<DType> {
+    match number {
+        aclDataType::ACL_COMPLEX32 => Some(DType::F16),
+        aclDataType::ACL_COMPLEX64 => Some(DType::F32),
+        aclDataType::ACL_COMPLEX128 => Some(DType::F64),
+        _ => None,
+    }
+}
+
 /// Checks an output against the argument that names its type.
 pub fn expect_named_type(out: &PackedMut, number: aclDataType) -> Result {
     let is_named = ascend::elements::from_acl(number) == Some(out.dtype());

@@ -12,6 +12,7 @@ use ops::{Plan, Result, TensorMut};
 use crate::abi::aclOpExecutor;
 use crate::arguments::{Operand, OperatorArguments, OperatorParameter, RawArgument};
 use crate::codes::{ACLNN_ERR_INNER, ACLNN_ERR_PARAM_INVALID};
+use crate::complex::{ComplexCall, lacks_complex_form};
 use crate::custom::CustomPlan;
 use crate::descriptors::TENSORS;
 use crate::element_types::{Card, TypeCheck, TypeRule};
@@ -152,11 +153,16 @@ pub fn plan(
     workspace_size.required()?.set(0);
     let executor = executor.required()?;
     let card = Card::current()?;
-    let OperatorArguments { values, operands, outside_storage } =
+    let OperatorArguments { values, operands, outside_storage, complex } =
         OperatorArguments::copy(operator.parameters, raw, &mut TypeCheck::new(operator.types, card))?;
     let (plan, needed) = match operator.body {
         OperatorBody::Single(body) => {
-            let planner = move |tensors: &[TensorMut]| body(&BoundArguments { values: &values, tensors });
+            let complex = complex.map(|paired| ComplexCall::new(operator.name, operator.parameters, body, paired));
+            let complex = complex.transpose().map_err(refusal)?;
+            let planner = move |tensors: &[TensorMut]| {
+                let arguments = BoundArguments { values: &values, tensors };
+                complex.as_ref().map_or_else(|| body(&arguments), |call| call.plan(&arguments))
+            };
             let task = TaskPlan::new(Box::new(planner), &operands).map_err(refusal)?;
             if let Some(objection) = &task.objection {
                 card_rule::broken(objected(objection, card.title))?;
@@ -164,6 +170,7 @@ pub fn plan(
             let needed = task.workspace_size(&operands, operator.on_card == OnCard::ReadsViews);
             (ExecutorPlan::Single(task), needed)
         }
+        OperatorBody::Fused(_) if complex.is_some() => return Err(refusal(lacks_complex_form(operator.name))),
         OperatorBody::Fused(body) => {
             let planner = move |tensors: &[TensorMut]| body(&BoundArguments { values: &values, tensors });
             let fused = FusedPlan::new(Arc::new(planner), &operands).map_err(refusal)?;

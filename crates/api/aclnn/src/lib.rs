@@ -25,6 +25,7 @@
 //! | `custom` | the operators that users build |
 //! | `exports` | the way from an operator's two exports to its phases, or to the vendor |
 //! | `executor` | the two phases |
+//! | `complex` | calls with complex numbers |
 //! | `fused`, `task`, `workspace` | planned work, and its run on a stream |
 //! | `parameters` | the types of a body's parameters |
 //! | `arguments` | a call's arguments, copied out of their descriptors |
@@ -38,6 +39,7 @@ mod arguments;
 mod base;
 mod checks;
 pub mod codes;
+mod complex;
 mod custom;
 mod descriptors;
 mod element_types;

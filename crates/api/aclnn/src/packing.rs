@@ -79,6 +79,18 @@ pub fn plain(descriptor: &TensorDescriptor, device_bytes: usize) -> Result<Place
     strided(descriptor, dtype, device_bytes)
 }
 
+/// A complex tensor, as one of its `part`s' type with a last dimension of 2.
+pub fn paired(descriptor: &TensorDescriptor, part: DType, device_bytes: usize) -> Result<Placement> {
+    if !PLAIN_FORMATS.contains(&descriptor.format) {
+        return Err(unknown(descriptor.format));
+    }
+    // A mistake is told in whole numbers.
+    strided(descriptor, part, device_bytes / 2)?;
+    let strides: Vec<_> = descriptor.strides.iter().map(|stride| stride.saturating_mul(2)).chain([1]).collect();
+    let shape = [&descriptor.shape[..], &[2]].concat();
+    Placement::new(part, &shape, &strides, descriptor.offset.saturating_mul(2), device_bytes)
+}
+
 /// As [`plain`], and also one of int4 or uint64, or in tiles.
 pub fn packed(descriptor: &TensorDescriptor, device_bytes: usize) -> Result<Placement> {
     let has_nibbles = descriptor.dtype == aclDataType::ACL_INT4;

@@ -9,6 +9,7 @@
 #![deny(unsafe_code)]
 
 mod blocks;
+pub mod complex;
 mod convert;
 pub mod copy;
 pub mod counting;

@@ -5,7 +5,11 @@ use crate::prelude::*;
 
 /// How many bytes are read of a scalar. Of a type that no operator takes, one shows that the pointer is not null.
 fn scalar_size(number: aclDataType) -> usize {
-    if number == aclDataType::ACL_UINT64 { size_of::<u64>() } else { element_type(number).map_or(1, DType::size) }
+    match complex_part(number) {
+        Some(part) => 2 * part.size(),
+        None if number == aclDataType::ACL_UINT64 => size_of::<u64>(),
+        None => element_type(number).map_or(1, DType::size),
+    }
 }
 
 /// Copies one value of `dataType`. Returns null on failure.
@@ -15,6 +19,12 @@ pub fn aclCreateScalar(
     dataType: aclDataType,
 ) -> Reply<*mut aclScalar> {
     let bytes = value.to_vec()?;
+    if let Some(part) = complex_part(dataType) {
+        let (real, imaginary) = bytes.split_at(part.size());
+        return Ok(
+            SCALARS.insert(Ok(Scalar::complex(Scalar::from_bytes(part, real), Scalar::from_bytes(part, imaginary))))
+        );
+    }
     let scalar = match element_type(dataType) {
         Ok(dtype) => Ok(Scalar::from_bytes(dtype, &bytes)),
         Err(_) if dataType == aclDataType::ACL_UINT64 => {

@@ -152,7 +152,10 @@ impl CustomArguments {
                 Role::Input(index) | Role::Attribute(index) => index,
                 Role::Output(index) => first_output + index,
             };
-            let scalar = |scalar: &Key| SCALARS.get_named(scalar.handle().cast(), name)?;
+            let scalar = |scalar: &Key| match SCALARS.get_named(scalar.handle().cast(), name)?? {
+                complex if complex.is_complex() => Err(refusal(ops::Error::Unsupported("complex attributes".into()))),
+                real => Ok(real),
+            };
             let mut own_type = None;
             let values = match slot.passed {
                 Passed::Int | Passed::Bool => Values::Ints(vec![word as i64]),

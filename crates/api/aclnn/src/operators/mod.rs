@@ -9,6 +9,7 @@ mod batch_norm;
 mod channels;
 mod clamp;
 mod compare;
+mod complex;
 mod contraction;
 mod convolution;
 mod division;

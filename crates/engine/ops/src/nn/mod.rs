@@ -22,5 +22,7 @@ pub mod rotary;
 pub mod scaling;
 mod separable;
 pub mod shared_norm;
+pub mod rotary;
+pub mod scaling;
 pub mod softmax;
 pub mod windows;
