@@ -53,6 +53,10 @@ CASES = [
     Case("depthwise 3x3", partial(F.conv2d, padding=1, groups=144), [[4, 144, 56, 56], [144, 1, 3, 3]]),
     Case("depthwise 3x3, backward", convolution_gradients, [[4, 192, 28, 28], [4, 192, 28, 28], [192, 1, 3, 3]]),
     *in_types("attention", partial(F.scaled_dot_product_attention, is_causal=True), [HEADS] * 3, "fp32 bf16"),
+    Case("attention, long prompt", partial(F.scaled_dot_product_attention, is_causal=True), [[1, 2, 2048, 128]] * 3),
+    *in_types(
+        "attention, one token", F.scaled_dot_product_attention, [[4, 8, 1, 128], *[[4, 8, 1024, 128]] * 2], "fp32 bf16"
+    ),
     *in_types("add", torch.add, [WIDE, WIDE], "fp32 bf16"),
     Case("multiply by a row", torch.mul, [WIDE, WIDE[1:]]),
     *in_types("gelu", F.gelu, [WIDE], "fp32 bf16"),

@@ -1,11 +1,13 @@
 """Attention for training, against its formula."""
 
+import copy
 from itertools import accumulate
 
 import pytest
 import torch
 import torch.nn.functional as F
 import torch_npu
+import transformers
 from compare import FLOATS, check, operators, types
 from formulas import attend, outside_window
 
@@ -134,3 +136,25 @@ def test_packed_sequences_longer_than_a_tile(draw, is_causal):
         )
 
     check(fused, q, k, v, reference=formula, wide=True)
+
+
+def test_a_mask_counts_far_from_the_diagonal(draw):
+    q, k, v = (draw.tensor([1, 1, rows, 8], low=-1, high=1).requires_grad_() for rows in [100, 700, 700])
+    seen = draw.tensor([1, 1, 100, 700], torch.bool)
+    seen[..., : draw.choice([0, 600])] = False
+    check(F.scaled_dot_product_attention, q, k, v, seen, wide=True)
+
+
+def test_flash_attention_2_of_transformers_on_a_padded_batch():
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "intermediate_size": 32, "num_attention_heads": 2, "num_key_value_heads": 1}
+    plain = transformers.LlamaForCausalLM(transformers.LlamaConfig(vocab_size=50, num_hidden_layers=1, **sizes)).half()
+    fused = copy.deepcopy(plain).npu()
+    fused.set_attn_implementation("flash_attention_2")
+    words, is_real = torch.randint(50, [2, 9]), torch.arange(9) >= torch.tensor([[0], [4]])
+    results = []
+    for model in [plain.float(), fused]:
+        logits = model(words.to(model.device), attention_mask=is_real.to(model.device)).logits.float().cpu()[is_real]
+        logits.square().sum().backward()
+        results.append([logits, model.model.layers[0].self_attn.v_proj.weight.grad.float().cpu()])
+    torch.testing.assert_close(*results, atol=5e-3, rtol=2e-2)

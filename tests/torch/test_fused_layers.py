@@ -67,3 +67,37 @@ def test_the_gradient_of_swiglu(draw, dtype):
 def test_fast_gelu(draw, dtype):
     x = draw.tensor(draw.shape(1), dtype).requires_grad_()
     check(torch_npu.npu_fast_gelu, x, reference=lambda x: x * (1.702 * x).sigmoid(), wide=True)
+
+
+@operators("ApplyTopKTopP")
+@pytest.mark.parametrize("limits", ["k", "p", "kp"])
+@types(FLOATS)
+def test_top_k_top_p(draw, dtype, limits):
+    k = draw.tensor([4], torch.int32, 1, 50) if "k" in limits else None
+    p = draw.tensor([4], dtype, 0, 1) if "p" in limits else None
+
+    def formula(logits, p, k):
+        values, order = logits.sort(stable=True)
+        if k is not None:
+            values = values.masked_fill(values < values.gather(1, 49 - k[:, None].long()), -torch.inf)
+        if p is not None:
+            values[:, :-1].masked_fill_((values.softmax(-1).cumsum(-1) <= 1 - p[:, None])[:, :-1], -torch.inf)
+        return values.scatter(1, order, values)
+
+    check(torch_npu.npu_top_k_top_p, draw.tensor([4, 49], dtype), p, k, reference=formula, wide=True)
+
+
+@operators("TransposeBatchMatMul")
+@pytest.mark.parametrize("parts", [1, 2])
+@pytest.mark.parametrize("order", [(0, 1, 2), (1, 0, 2)])
+def test_transpose_batchmatmul(draw, order, parts):
+    def fused(x, weight):
+        options = {"perm_x1": order, "perm_y": (1, 0, 2), "batch_split_factor": parts}
+        return torch_npu.npu_transpose_batchmatmul(x.permute(order), weight, **options)
+
+    def formula(x, weight):
+        product = (x @ weight).transpose(0, 1)
+        return product if parts == 1 else product.reshape(3, parts, -1).transpose(0, 1)
+
+    x, weight = (draw.tensor(shape, torch.bfloat16, -1, 1) for shape in [[4, 3, 32], [4, 32, 16]])
+    check(fused, x, weight, reference=formula, wide=True)

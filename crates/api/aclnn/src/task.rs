@@ -28,6 +28,8 @@ const SPOILED: [u8; 4096] = [0xff; 4096];
 struct Usage {
     is_read: bool,
     is_written: bool,
+    /// Which parts it uses is known only when it runs, as with a kernel.
+    is_partial: bool,
 }
 
 /// What the first phase found out about a job. It holds for every launch.
@@ -50,6 +52,9 @@ impl TaskPlan {
         }
         for &number in job.writes() {
             usages[number].is_written = true;
+        }
+        for (usage, operand) in usages.iter_mut().zip(operands) {
+            usage.is_partial = job.uses_parts_of(&operand.placeholder);
         }
         let nature = match (job.needs_all(), job.only_moves_bytes()) {
             (true, _) => Nature::Reduces,
@@ -80,15 +85,19 @@ impl TaskPlan {
         inspection: Option<Inspection>,
     ) -> Reply<Op> {
         let mut located = Vec::with_capacity(operands.len());
+        let mut addresses = Vec::new();
         for (operand, &usage) in operands.into_iter().zip(&self.usages) {
             let is_touched = (usage.is_read || usage.is_written) && !operand.placeholder.is_empty();
             let region = if is_touched { Some(region(memory, &operand)?) } else { None };
             if let (Some(workspace), Some(region)) = (&workspace, &region) {
                 workspace::expect_apart(workspace, operand.placeholder.name(), region)?;
             }
+            if let Some(region) = region.filter(|_| usage.is_partial) {
+                addresses.extend(region.addr().get().to_ne_bytes());
+            }
             located.push(LocatedOperand { operand, usage, region });
         }
-        Ok(Op::Work(Arc::new(OperatorTask { plan: self, operands: located, workspace, inspection })))
+        Ok(Op::Work(Arc::new(OperatorTask { plan: self, operands: located, addresses, workspace, inspection })))
     }
 }
 
@@ -102,24 +111,44 @@ struct LocatedOperand {
 struct OperatorTask {
     plan: Arc<TaskPlan>,
     operands: Vec<LocatedOperand>,
+    /// Of the operands that are used in part.
+    addresses: Vec<u8>,
     workspace: Option<Region>,
     inspection: Option<Inspection>,
 }
 
 impl OperatorTask {
     /// Visits each tensor that the job reads, and then each that it writes, with the kind of access and its whole span.
+    /// One that is used in part comes with no bytes, which still ties its allocation to the task.
     fn for_each_use(&self, visit: &mut dyn FnMut(&TensorMut, AccessKind, Region)) {
+        let declared = |usage: &Usage, region: &Option<Region>| {
+            if usage.is_partial { region.as_ref()?.part(0, 0) } else { *region }
+        };
         for LocatedOperand { operand, usage, region } in &self.operands {
             // What a job reads of an output, it writes too, and that access stands for both.
-            if let Some(region) = region.filter(|_| usage.is_read && operand.role != Role::Write) {
+            if let Some(region) = declared(usage, region).filter(|_| usage.is_read && operand.role != Role::Write) {
                 visit(&operand.placeholder, Access::Read, region);
             }
         }
         for LocatedOperand { operand, usage, region } in &self.operands {
-            if let Some(region) = region.filter(|_| usage.is_written) {
+            if let Some(region) = declared(usage, region).filter(|_| usage.is_written) {
                 visit(&operand.placeholder, Access::Write, region);
             }
         }
+    }
+
+    /// Prepares the parts that `job` uses, and shows them to the checks.
+    fn open_parts(&self, job: &Job, tensors: &[TensorMut], memory: &Memory) -> ops::Result {
+        for (LocatedOperand { usage, region, .. }, tensor) in self.operands.iter().zip(tensors) {
+            let Some(span) = region.filter(|_| usage.is_partial) else { continue };
+            job.for_each_part(tensor, &mut |bytes| {
+                let part = span.part(bytes.start, bytes.len()).expect("a part lies in its span");
+                if let (Ok(_), Some(task)) = (memory.bytes(&part), sim::observe::running()) {
+                    memory.touch(task, if usage.is_written { Access::Write(part) } else { Access::Read(part) });
+                }
+            })?;
+        }
+        Ok(())
     }
 }
 
@@ -179,7 +208,10 @@ impl Work for OperatorTask {
         for LocatedOperand { operand, usage, region } in &self.operands {
             tensors.push(match region {
                 Some(region) => {
-                    let bytes = memory.scattered_bytes(region, |visit| for_each_row(&operand.placeholder, visit))?;
+                    let bytes = match usage.is_partial {
+                        true => memory.unprepared_bytes(region)?,
+                        false => memory.scattered_bytes(region, |visit| for_each_row(&operand.placeholder, visit))?,
+                    };
                     // SAFETY: the range stays mapped while `bytes` lives.
                     unsafe { operand.placeholder.over(bytes.as_ptr(), bytes.size(), usage.is_written, Box::new(bytes)) }
                 }
@@ -191,7 +223,11 @@ impl Work for OperatorTask {
             let start = workspace.part(0, SPOILED.len()).unwrap_or(workspace);
             memory.bytes(&start)?.write(0, &SPOILED[..start.size()]);
         }
-        let run = || (self.plan.planner)(&tensors).and_then(Job::run);
+        let run = || {
+            let job = (self.plan.planner)(&tensors)?;
+            self.open_parts(&job, &tensors, memory)?;
+            job.run()
+        };
         let those = |is_used: fn(&Usage) -> bool| {
             let used = self.plan.usages.iter().zip(&tensors).filter(|(usage, _)| is_used(usage));
             used.map(|(_, tensor)| tensor).collect::<Vec<_>>()
@@ -207,6 +243,10 @@ impl Work for OperatorTask {
             }
         }
         Ok(())
+    }
+
+    fn arguments(&self) -> &[u8] {
+        &self.addresses
     }
 
     fn nature(&self) -> Nature {
@@ -237,6 +277,9 @@ impl Work for OperatorTask {
 
     fn for_each_rows(&self, visit: &mut dyn FnMut(Rows)) {
         self.for_each_use(&mut |tensor, access, span| {
+            if span.size() == 0 {
+                return visit(access(span).into());
+            }
             let size = tensor.dtype().size();
             tensor.layout().for_each_stripe(&mut |stripe| {
                 let part = span.part(stripe.start * size, stripe.reach() * size).expect("a stripe lies in its span");
@@ -265,7 +308,7 @@ mod tests {
         };
         let plan = TaskPlan::new(Box::new(planner), &[0, 1, 2].map(operand)).unwrap();
         let usages = [(true, false), (false, true), (false, false)];
-        assert_eq!(plan.usages, usages.map(|(is_read, is_written)| Usage { is_read, is_written }));
+        assert_eq!(plan.usages, usages.map(|(is_read, is_written)| Usage { is_read, is_written, is_partial: false }));
         assert_eq!(plan.nature, Nature::Opaque);
     }
 }

@@ -1,5 +1,6 @@
 //! Planned work, with the tensors that it reads and writes.
 
+use crate::parts::PartFinder;
 use crate::scratch::catch_exhaustion;
 use crate::{DType, Result, Tensor, TensorMut};
 
@@ -31,6 +32,7 @@ pub struct Job {
     moves_bytes: bool,
     objection: Option<Box<Objection>>,
     temporary_bytes: usize,
+    pub(crate) parts: Vec<(Tensor, PartFinder)>,
 }
 
 impl Job {
@@ -159,6 +161,7 @@ impl Job {
     pub fn then(self, next: Self) -> Self {
         let mut job = self.covering(&next);
         job.steps.extend(next.steps);
+        job.parts.extend(next.parts);
         job.may_ignore |= next.may_ignore;
         job
     }

@@ -28,6 +28,7 @@ mod number;
 pub mod order;
 pub mod packed;
 pub mod parallel;
+mod parts;
 mod patch;
 pub mod plain;
 mod pool;

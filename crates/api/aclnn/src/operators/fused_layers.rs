@@ -1,14 +1,12 @@
-//! Normalizations and gated activations that language models fuse.
+//! Normalizations, activations and other layers that language models fuse.
 
 use ops::copy::reading_first;
 use ops::formulas::activation::{EXACT_GELU, SWIGLU, TANH_GELU};
-use ops::formulas::arithmetic::MULTIPLY;
+use ops::formulas::arithmetic::{ADD, MULTIPLY};
 use ops::nn::normalization::Normalization;
 use ops::{Real, formula};
 
 use crate::prelude::*;
-
-const PLUS: Formula<2> = formula!(float: |a, b| a + b);
 
 /// `xOut = x1 + x2`, and then `aclnnRmsNorm` of that. `rstdOut`, or both it and `xOut`, may be null.
 #[operator(add_rms_norm)]
@@ -27,7 +25,7 @@ fn aclnnAddRmsNorm(
     sum.expect_shape(x1.shape())?;
     let normalization = Normalization::root_mean_square(&sum, gamma.shape())?;
     let normalize = normalization.forward([Some(gamma.clone()), None], epsilon, &yOut, [None, present(rstdOut)])?;
-    let job = map(PLUS, [&x1, &x2], &sum)?.then(normalize);
+    let job = map(ADD, [&x1, &x2], &sum)?.then(normalize);
     Ok([&*x2, &gamma, &yOut, &sum].into_iter().fold(job, |job, tensor| insist_on_type(job, tensor, &x1)))
 }
 
@@ -36,7 +34,7 @@ fn aclnnAddRmsNorm(
 #[takes(x, gamma, yOut: FLOATS.on(RECENT))]
 fn aclnnGemmaRmsNorm(x: Input, gamma: Input, epsilon: f64, yOut: ConstOutput, rstdOut: ConstOutput) -> Plan {
     let weights = TensorMut::zeros(DType::F32, gamma.shape());
-    let add_one = map_as(DType::F32, PLUS, [&gamma, &Scalar::from(1.0)], &weights)?;
+    let add_one = map_as(DType::F32, ADD, [&gamma, &Scalar::from(1.0)], &weights)?;
     let normalization = Normalization::root_mean_square(&x, gamma.shape())?;
     let normalize = normalization.forward([Some(weights.into()), None], epsilon, &yOut, [None, present(Some(rstdOut))]);
     Ok(add_one.then(normalize?)).under(one_type(&[&x, &gamma, &yOut]))
@@ -97,4 +95,54 @@ fn aclnnFastGeluBackward(gradOutput: Input, self_: Input, gradInput: Output) -> 
         grad * gate * (1.0 + 1.702 * x * (1.0 - gate))
     });
     map(slope, [&gradOutput, &self_], &gradInput)
+}
+
+/// Of each row of `logits`, keeps the `k` largest with their ties, and then the fewest that hold more than `p` of the
+/// probability. The others become minus infinity. One of `p` and `k` may be null.
+#[operator(apply_top_k_top_p)]
+#[takes(logits, p: FLOATS.on(RECENT); k: I32.on(RECENT))]
+fn aclnnApplyTopKTopP(logits: Input, p: Option<Input>, k: Option<Input>, out: Output) -> Plan {
+    let [p, k] = [p, k].map(|limit| limit.as_deref().cloned());
+    ensure!(p.is_some() || k.is_some(), "both p and k are null");
+    let job = ops::nn::sampling::top_k_top_p(&logits, p.clone(), k, &out)?;
+    Ok(insist_on_type(job, p.as_ref().unwrap_or(&logits), &logits))
+}
+
+/// Multiplies `[B, M, K]` by `[B, K, N]`, which are `x1` and `x2` after their permutations, into `[M, B, N]`. With a
+/// `batchSplitFactor` f above 1, `out` is `[f, M, B * N / f]`. `scale` is not simulated.
+#[operator(transpose_batch_mat_mul)]
+#[takes(x1, x2: FLOATS.on(RECENT))]
+fn aclnnTransposeBatchMatMul(
+    x1: Input,
+    x2: Input,
+    bias: Option<Input>,
+    scale: Option<Input>,
+    permX1: Ints,
+    permX2: Ints,
+    permY: Ints,
+    cubeMathType: i8,
+    batchSplitFactor: i32,
+    out: Output,
+) -> Plan {
+    ensure!(present::<Tensor>(bias).is_none(), "bias is given, and must be null");
+    if present::<Tensor>(scale).is_some() {
+        return Err(Error::Unsupported("a scale for a transposed product".to_owned()));
+    }
+    ensure!(matches!(permX1, [0, 1, 2] | [1, 0, 2]), "permX1 is {permX1:?}, and must be [0, 1, 2] or [1, 0, 2]");
+    ensure!(matches!(permX2, [0, 1, 2] | [0, 2, 1]), "permX2 is {permX2:?}, and must be [0, 1, 2] or [0, 2, 1]");
+    ensure!(permY == [1, 0, 2], "permY is {permY:?}, and must be [1, 0, 2]");
+    x1.expect_rank(3)?;
+    x2.expect_rank(3)?;
+    let (a, b) = (x1.permute(&sizes(permX1)?), x2.permute(&sizes(permX2)?));
+    let (batch, rows, columns, parts) = (a.shape()[0], a.shape()[1], b.shape()[2], batchSplitFactor.max(0) as usize);
+    ensure!(b.shape()[0] == batch, "x1 has a batch of {batch}, and x2 of {}", b.shape()[0]);
+    ensure!(
+        parts > 0 && batch % parts == 0,
+        "batchSplitFactor is {batchSplitFactor}, and must divide the batch of {batch}"
+    );
+    let each = batch / parts;
+    out.expect_shape(&if parts == 1 { [rows, batch, columns] } else { [parts, rows, each * columns] })?;
+    let result = if parts == 1 { out.unsqueeze(0) } else { out.split(2, each, columns) };
+    let job = ops::matmul::matmul(&a.split(0, parts, each), &b.split(0, parts, each), &result.transpose(1, 2))?;
+    Ok(insist_on_type(CubeRule::MATMUL.check(cubeMathType, &[&x1, &x2])?.then(job), &x2, &x1))
 }

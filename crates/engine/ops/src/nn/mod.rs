@@ -2,11 +2,13 @@
 
 pub mod attention;
 pub mod bags;
+pub mod cache;
 pub mod channel_norm;
 mod checks;
 pub mod convolution;
 pub mod ctc;
 pub mod embedding;
+pub mod experts;
 pub mod grid;
 pub mod loss;
 pub mod loss_terms;
@@ -19,10 +21,9 @@ pub mod random;
 pub mod recurrent;
 pub mod resampling;
 pub mod rotary;
+pub mod sampling;
 pub mod scaling;
 mod separable;
 pub mod shared_norm;
-pub mod rotary;
-pub mod scaling;
 pub mod softmax;
 pub mod windows;

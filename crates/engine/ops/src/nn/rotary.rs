@@ -2,7 +2,7 @@
 
 use super::checks::expect_floats;
 use crate::copy::copy;
-use crate::rows::map_rows;
+use crate::rows::{each, map_rows, map_slices};
 use crate::{DType, Job, Plan, Result, Tensor, TensorMut, ensure, reduce, scratch};
 
 /// Which elements make a pair.
@@ -72,14 +72,15 @@ impl Pairing {
         out.expect_shape(x.shape())?;
         let ([cos, sin], rows) = self.tables(x, tables)?;
         let (x, out) = (self.view(x, !is_transposed)?, self.view_mut(out, is_transposed)?);
-        Ok(map_rows::<f32>(rows, &[&x, &cos, &sin], &[&out], move |given, results| {
+        let row = move |given: &[&[f32]], results: &mut [&mut [f32]]| {
             let half = given[0].len() / 2;
             let [(a, b), (cos_a, cos_b), (sin_a, sin_b)] = [0, 1, 2].map(|index| given[index].split_at(half));
             let (new_a, new_b) = results[0].split_at_mut(half);
             let (sign, sin_a, sin_b) = if is_transposed { (-1.0, sin_b, sin_a) } else { (1.0, sin_a, sin_b) };
             combine(new_a, [a, cos_a, b, sin_a], -sign);
             combine(new_b, [b, cos_b, a, sin_b], sign);
-        }))
+        };
+        Ok(map_slices(rows, &[&x, &cos, &sin], &[&out], Box::new(row)))
     }
 
     /// The gradients of the tables.
@@ -143,8 +144,7 @@ impl Pairing {
     }
 }
 
+#[inline(never)]
 fn combine(results: &mut [f32], [own, cos, other, sin]: [&[f32]; 4], sign: f32) {
-    for (result, ((own, cos), (other, sin))) in results.iter_mut().zip(own.iter().zip(cos).zip(other.iter().zip(sin))) {
-        *result = own * cos + sign * other * sin;
-    }
+    each!(f32, for _ in results, own in own, cos in cos, other in other, sin in sin => own * cos + sign * other * sin);
 }

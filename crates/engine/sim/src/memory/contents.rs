@@ -55,6 +55,11 @@ impl Memory {
             return self.bytes(region);
         }
         parts(&mut |part| _ = region.part(part.start, part.len()).map(|part| self.bytes(&part)));
+        self.unprepared_bytes(region)
+    }
+
+    /// The bytes of a region, whose new pages stay new. Ask for the [`Self::bytes`] of each part before using it.
+    pub fn unprepared_bytes(&self, region: &Region) -> Result<Bytes, AccessError> {
         self.state.lock().table.bytes(region, &mut Vec::new())
     }
 

@@ -48,7 +48,7 @@ fn check_heads(attention: &Attention) -> Rule {
 }
 
 fn check_masks(attention: &Attention, sparse_mode: i64) -> Rule {
-    let (batch, [queries, keys]) = (attention.sequences.len(), attention.longest());
+    let (batch, [queries, keys]) = (attention.sequences.len(), attention.longest);
     let covers = |tensor: &Tensor, heads: usize| match *tensor.shape() {
         [rows, columns] => heads == 1 && rows >= queries && columns >= keys,
         [outer, inner, rows, columns] => {

@@ -72,7 +72,7 @@ impl Training<'_> {
         };
         let mut attention =
             Attention::new(query, Stored::new(vec![key])?, Stored::new(vec![value])?, sequences, self.scale);
-        let (batch, heads, [queries, keys]) = (attention.sequences.len(), self.heads as usize, attention.longest());
+        let (batch, heads, [queries, keys]) = (attention.sequences.len(), self.heads as usize, attention.longest);
         let factor = match self.bias_type.unwrap_or(1) {
             0 => 1.0,
             1 => self.scale,

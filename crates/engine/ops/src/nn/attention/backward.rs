@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use super::super::softmax::exponentiate;
-use super::block::{Block, Scorer, by_rows, row_start, transposed};
+use super::block::{Block, multiply, row_start};
+use super::scores::Scorer;
 use super::{Attention, Saved};
 use crate::copy::copy;
-use crate::matmul::accumulate_product;
+use crate::matmul::{Dense, accumulate_product};
 use crate::{DType, Job, Plan, Result, Scalar, Tensor, TensorMut, scratch};
 
 struct Backward {
@@ -103,17 +104,11 @@ impl Backward {
                 saved.totals.read(start, &mut total);
                 exponentiate(scores, peak[0]);
                 if total[0] != 0.0 {
-                    scores.iter_mut().for_each(|score| *score /= total[0]);
+                    multiply(scores, total[0].recip());
                 }
             }
             let mut grads = scratch::zeros(probabilities.len());
-            let sizes = [block.rows(), keys.len(), attention.value.size()];
-            accumulate_product(
-                sizes,
-                by_rows(grad),
-                transposed(scorer.load(block, &attention.value, &keys)?),
-                &mut grads,
-            );
+            block.add_dots(attention, grad, &attention.value, &keys, &mut grads)?;
             scorer.drop_out(block, &keys, &mut grads)?;
             tiles.push(Tile { keys, probabilities, grads });
         }
@@ -154,12 +149,9 @@ impl Backward {
         for Tile { keys, mut probabilities, grads } in tiles {
             let width = keys.len();
             scorer.drop_out(block, &keys, &mut probabilities)?;
-            let sums = &mut value_sums[keys.start * value_size..];
-            accumulate_product([width, value_size, rows], transposed(&probabilities), by_rows(&grad), sums);
-            let sums = &mut key_sums[keys.start * size..];
-            accumulate_product([width, size, rows], transposed(&grads), by_rows(&scorer.queries), sums);
-            let tile = scorer.load(block, &attention.key, &keys)?;
-            accumulate_product([rows, size, width], by_rows(&grads), by_rows(tile), &mut query_sums);
+            add_to_keys(&probabilities, &grad, [width, value_size, rows], &mut value_sums[keys.start * value_size..]);
+            add_to_keys(&grads, &scorer.queries, [width, size, rows], &mut key_sums[keys.start * size..]);
+            block.add_weighted(attention, &grads, &attention.key, &keys, &mut query_sums)?;
             if let (Some(sums), Some((_, factor))) = (&self.bias_sums, &attention.bias) {
                 for (index, &grad) in grads.iter().enumerate() {
                     let at = row_start(sums, block.place(index / width)) + keys.start + index % width;
@@ -169,7 +161,7 @@ impl Backward {
                 }
             }
         }
-        query_sums.iter_mut().for_each(|sum| *sum *= attention.scale as f32);
+        multiply(&mut query_sums, attention.scale as f32);
         for row in 0..rows {
             self.outs[0].write(block.start(attention, &self.outs[0], row), &query_sums[row * size..][..size]);
         }
@@ -177,10 +169,21 @@ impl Backward {
     }
 }
 
+/// Adds each of `rows` to the sum of each key, times the weight of that row and key.
+fn add_to_keys(weights: &[f32], rows: &[f32], sizes: [usize; 3], sums: &mut [f32]) {
+    accumulate_product(
+        sizes,
+        Dense { values: weights, by_columns: true },
+        Dense { values: rows, by_columns: false },
+        sums,
+    );
+}
+
 fn dot(a: &[f32], b: &[f32]) -> f64 {
-    let mut lanes = [0f64; 8];
-    for (a, b) in a.chunks(8).zip(b.chunks(8)) {
-        lanes.iter_mut().zip(a.iter().zip(b)).for_each(|(sum, (&a, &b))| *sum += f64::from(a * b));
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
+    let mut lanes = [0f32; 16];
+    for (a, b) in a.iter().zip(b) {
+        (0..16).for_each(|lane| lanes[lane] += a[lane] * b[lane]);
     }
-    lanes.iter().sum()
+    lanes.into_iter().chain(a_rest.iter().zip(b_rest).map(|(a, b)| a * b)).map(f64::from).sum()
 }

@@ -1,10 +1,10 @@
 //! The forward pass. Each tile updates a running maximum and sum of the softmax.
 
 use super::super::softmax::{exponentiate, peak};
-use super::block::{Block, Scorer, by_rows};
+use super::block::{Block, multiply};
+use super::scores::Scorer;
 use super::{Attention, REPEATS, Saved};
 use crate::copy::copy;
-use crate::matmul::accumulate_product;
 use crate::{DType, Plan, Result, Scalar, TensorMut, scratch};
 
 /// What is kept of each query's softmax.
@@ -72,20 +72,19 @@ impl Attention {
                     if totals[row] != 0.0 {
                         let factor = (peaks[row] - highest).exp();
                         totals[row] *= factor;
-                        sums[row * size..][..size].iter_mut().for_each(|sum| *sum *= factor);
+                        multiply(&mut sums[row * size..][..size], factor);
                     }
                     peaks[row] = highest;
                 }
                 totals[row] += exponentiate(scores, peaks[row]);
             }
             scorer.drop_out(block, &keys, &mut scores)?;
-            let values = scorer.load(block, &self.value, &keys)?;
-            accumulate_product([rows, size, keys.len()], by_rows(&scores), by_rows(values), &mut sums);
+            block.add_weighted(self, &scores, &self.value, &keys, &mut sums)?;
         }
         for (row, (peak, total)) in peaks.into_iter().zip(totals).enumerate() {
             let sums = &mut sums[row * size..][..size];
             if total != 0.0 {
-                sums.iter_mut().for_each(|sum| *sum /= total);
+                multiply(sums, total.recip());
             }
             out.write(block.start(self, out, row), sums);
             match statistics {

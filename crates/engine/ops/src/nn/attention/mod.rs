@@ -6,6 +6,7 @@ mod backward;
 mod block;
 mod forward;
 mod mask;
+mod scores;
 mod stored;
 
 use std::ops::Range;
@@ -39,6 +40,8 @@ pub struct Attention {
     pub rope: Option<(Tensor, Stored)>,
     /// No two share a query. What belongs to none gets zeros.
     pub sequences: Vec<Sequence>,
+    /// The most queries, and the most keys, of any sequence.
+    pub longest: [usize; 2],
     /// For each sequence, the entries of the keys' first dimension that hold its keys, in order.
     pub block_table: Option<Tensor>,
     pub scale: f64,
@@ -67,23 +70,19 @@ impl Attention {
     /// Plain attention. The other fields start empty.
     pub fn new(query: Tensor, key: Stored, value: Stored, sequences: Vec<Sequence>, scale: f64) -> Self {
         let (rope, block_table, bias, mask, dropout, sinks) = Default::default();
-        Self { query, key, value, rope, sequences, block_table, scale, bias, mask, dropout, sinks }
+        let longer =
+            |[queries, keys]: [usize; 2], it: &Sequence| [queries.max(it.queries.len()), keys.max(it.keys.len())];
+        let longest = sequences.iter().fold([0; 2], longer);
+        Self { query, key, value, rope, sequences, longest, block_table, scale, bias, mask, dropout, sinks }
     }
 
     fn heads(&self) -> usize {
         self.query.shape()[1]
     }
 
-    /// The most queries, and the most keys, of any sequence.
-    pub fn longest(&self) -> [usize; 2] {
-        let longer =
-            |[queries, keys]: [usize; 2], it: &Sequence| [queries.max(it.queries.len()), keys.max(it.keys.len())];
-        self.sequences.iter().fold([0; 2], longer)
-    }
-
     /// A mask or a bias as `[sequences, heads, queries, keys]`. It may have more rows and columns than are needed.
     fn spread(&self, tensor: &Tensor) -> Result<Tensor> {
-        let [queries, keys] = self.longest();
+        let [queries, keys] = self.longest;
         let mut given = tensor.shape().iter().rev();
         let [keys, queries] = [keys, queries].map(|needed| given.next().map_or(needed, |&size| size.max(needed)));
         tensor.broadcast_to(&[self.sequences.len(), self.heads(), queries, keys])
@@ -155,7 +154,7 @@ impl Attention {
             }
             self.mask = Some(mask);
         }
-        let [queries, keys] = self.longest();
+        let [queries, keys] = self.longest;
         Layout::check_shape(&[self.sequences.len(), self.heads(), queries, keys])?;
         if let Some((kept, dropped)) = &self.dropout {
             dropout_scale(*dropped)?;
@@ -164,8 +163,20 @@ impl Attention {
             }
         }
         // Not by the lengths, which change between the replays of a graph while its workspace stays.
-        let job = Job::default().with_temporary(block::ROWS * block::TILE, DType::F32);
+        let mut job = Job::default().with_temporary(scores::SCORES, DType::F32);
+        for stored in [&self.key, &self.value].into_iter().chain(self.rope.as_ref().map(|(_, key)| key)) {
+            job = stored.declare_blocks(self, job);
+        }
         Ok(job.reading(self.inputs().into_iter().map(|input| &*input)))
+    }
+
+    /// The keys that any of `queries` may see.
+    fn candidates(&self, sequence: &Sequence, queries: &Range<usize>) -> Range<usize> {
+        match &self.mask {
+            _ if queries.is_empty() => 0..0,
+            Some(mask) => mask.candidates(sequence, queries),
+            None => 0..sequence.keys.len(),
+        }
     }
 
     /// How many scores a sequence has.

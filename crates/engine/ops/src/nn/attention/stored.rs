@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
+use super::super::cache::block_number;
 use super::Attention;
-use crate::{DType, Result, Tensor, ensure};
+use crate::matmul::Factor;
+use crate::{DType, Job, Result, Tensor, ensure};
 
 /// Keys or values.
 pub struct Stored {
@@ -98,53 +100,71 @@ impl Stored {
         Ok(())
     }
 
-    fn spread(&self, attention: &Attention, factor: &Tensor) -> Result<Tensor> {
-        let keys = factor.shape()[2].max(attention.longest()[1]);
-        factor.broadcast_to(&[attention.sequences.len(), self.heads(), keys, self.size()])
+    /// Says that `job` reads only the rows of a paged cache that the queries may see.
+    pub(super) fn declare_blocks(&self, attention: &Attention, job: Job) -> Job {
+        let Some(table) = attention.block_table.clone() else { return job };
+        let seen: Vec<_> =
+            attention.sequences.iter().map(|it| attention.candidates(it, &(0..it.queries.len()))).collect();
+        let cache = self.first().clone();
+        let (blocks, rows) = (cache.shape()[0], self.rows(0));
+        let find = move |visit: &mut dyn FnMut(Tensor)| {
+            for (number, keys) in seen.iter().enumerate().filter(|(_, keys)| !keys.is_empty()) {
+                for column in keys.start / rows..keys.end.div_ceil(rows) {
+                    // A wrong number fails the job only if the mask lets it be used.
+                    if let Ok(block) = block_number(&table, [number, column], blocks) {
+                        visit(cache.select(0, block).narrow(1, 0, rows.min(keys.end - column * rows)));
+                    }
+                }
+            }
+            Ok(())
+        };
+        job.using_parts(self.first(), Box::new(find))
     }
 
-    /// Reads `keys` of a head of a sequence, as rows.
-    pub(super) fn load(
+    fn spread(&self, attention: &Attention, factor: &Tensor) -> Result<Tensor> {
+        factor.broadcast_to(&[
+            attention.sequences.len(),
+            self.heads(),
+            factor.shape()[2].max(attention.longest[1]),
+            self.size(),
+        ])
+    }
+
+    /// Visits `keys` of a head of a sequence as matrices with a row for each, and says which of `keys` each has.
+    pub(super) fn for_matrices(
         &self,
         attention: &Attention,
-        number: usize,
-        head: usize,
+        [number, head]: [usize; 2],
         keys: &Range<usize>,
-        into: &mut [f32],
+        visit: &mut dyn FnMut(Range<usize>, Factor<f32>),
     ) -> Result {
-        let tensor = self.of(number);
-        let sequence = &attention.sequences[number];
+        let (tensor, sequence) = (self.of(number), &attention.sequences[number]);
         let (rows, size) = (self.rows(number), self.size());
         let mut key = keys.start;
         while key < keys.end {
             let (outer, row) = match &attention.block_table {
-                Some(table) => (block_number(table, number, key / rows, tensor)?, key % rows),
+                Some(table) => (block_number(table, [number, key / rows], tensor.shape()[0])?, key % rows),
                 None => (if self.tensors.len() > 1 { 0 } else { sequence.batch }, sequence.keys.start + key),
             };
             let count = (rows - row).min(keys.end - key);
-            let start = ((outer * self.heads() + head) * rows + row) * size;
-            tensor.read(start, &mut into[(key - keys.start) * size..][..count * size]);
+            let matrix = tensor.select(0, outer).select(0, head).narrow(0, row, count);
+            let which = key - keys.start..key - keys.start + count;
+            if self.scale.is_some() {
+                let mut values = matrix.to_vec::<f32>();
+                for (factor, is_scale) in [(&self.offset, false), (&self.scale, true)] {
+                    let Some(factor) = factor else { continue };
+                    let factors = self.spread(attention, factor)?.select(0, number).select(0, head);
+                    let pairs = values.iter_mut().zip(factors.narrow(0, key, count).to_vec::<f32>());
+                    pairs.for_each(|(value, factor)| *value = if is_scale { *value * factor } else { *value + factor });
+                }
+                visit(which, Factor::in_slice(&values, size, false));
+            } else if matrix.rank() == 2 {
+                visit(which, Factor::of(&matrix));
+            } else {
+                visit(which, Factor::reshaped(&matrix, count, size));
+            }
             key += count;
-        }
-        for (factor, is_scale) in [(&self.offset, false), (&self.scale, true)] {
-            let Some(factor) = factor else { continue };
-            let factors = self.spread(attention, factor)?.select(0, number).select(0, head);
-            let pairs = into.iter_mut().zip(factors.narrow(0, keys.start, keys.len()).to_vec::<f32>());
-            pairs.for_each(|(value, factor)| *value = if is_scale { *value * factor } else { *value + factor });
         }
         Ok(())
     }
-}
-
-/// A card does not check it, and reads whatever lies there.
-fn block_number(table: &Tensor, row: usize, column: usize, cache: &Tensor) -> Result<usize> {
-    let mut entry = [0i64];
-    table.read(row * table.shape()[1] + column, &mut entry);
-    let ([block], blocks) = (entry, cache.shape()[0]);
-    let (table, cache) = (table.name(), cache.name());
-    ensure!(
-        (0..blocks as i64).contains(&block),
-        "{table}[{row}, {column}] is {block}, and {cache} has {blocks} blocks"
-    );
-    Ok(block as usize)
 }
