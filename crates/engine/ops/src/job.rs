@@ -1,11 +1,13 @@
 //! Planned work, with the tensors that it reads and writes.
 
-use crate::parts::PartFinder;
 use crate::scratch::catch_exhaustion;
 use crate::{DType, Result, Tensor, TensorMut};
 
 /// What an operator returns.
 pub type Plan = Result<Job>;
+
+/// Visits views of a tensor that hold all that is used of it. It may read what the job's steps do not write.
+pub(crate) type PartFinder = Box<dyn Fn(&mut dyn FnMut(Tensor)) -> Result>;
 
 /// Why a device refuses what can be computed all the same.
 #[derive(Clone, Debug)]

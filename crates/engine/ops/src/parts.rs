@@ -2,11 +2,9 @@
 
 use std::ops::Range;
 
+use crate::job::PartFinder;
 use crate::scratch::{self, catch_exhaustion};
 use crate::{Job, Result, Tensor};
-
-/// Visits views of the tensor that hold all that is used. It may read what the job's steps do not write.
-pub(crate) type PartFinder = Box<dyn Fn(&mut dyn FnMut(Tensor)) -> Result>;
 
 impl Job {
     /// Says that no step uses more of `tensor` than `find` visits. It is still declared as read or written.

@@ -133,16 +133,23 @@ pub fn accumulate_product([m, n, k]: [usize; 3], a: Dense, b: Dense, out: &mut [
         for index in indices {
             let Ok(mut band) = bands[index].lock() else { continue };
             let first = index * height;
-            product.for_pieces(0, first..m.min(first + height), &mut |piece, buffers| {
-                let index = |row, column| (row - first) * n + column;
-                if piece.suits_in_place() {
-                    let totals = &mut band[index(piece.rows.start, piece.columns.start)..];
-                    return piece.compute_in_place(buffers, Sums::of(totals, n, piece.columns.len(), false));
-                }
-                piece.compute(buffers, &mut |row, column, sums| {
-                    band[index(row, column)..].iter_mut().zip(sums).for_each(|(total, sum)| *total += *sum);
-                });
-            });
+            product.add_here(first..m.min(first + height), &mut band, n);
         }
     });
+}
+
+impl Product<'_, f32> {
+    /// Adds some rows of the first product to `totals`, on this thread. Those rows start `pitch` apart there.
+    pub fn add_here(&self, rows: Range<usize>, totals: &mut [f32], pitch: usize) {
+        let index = |row, column| (row - rows.start) * pitch + column;
+        self.for_pieces(0, rows.clone(), &mut |piece, buffers| {
+            if piece.suits_in_place() {
+                let totals = &mut totals[index(piece.rows.start, piece.columns.start)..];
+                return piece.compute_in_place(buffers, Sums::of(totals, pitch, piece.columns.len(), false));
+            }
+            piece.compute(buffers, &mut |row, column, sums| {
+                totals[index(row, column)..].iter_mut().zip(sums).for_each(|(total, sum)| *total += *sum);
+            });
+        });
+    }
 }

@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use super::super::softmax::exponentiate;
-use super::block::{Block, multiply, row_start};
+use super::block::{Block, multiply};
+use super::problem::{Attention, Saved};
 use super::scores::Scorer;
-use super::{Attention, Saved};
+use super::sequence::row_start;
 use crate::copy::copy;
 use crate::matmul::{Dense, accumulate_product};
 use crate::{DType, Job, Plan, Result, Scalar, Tensor, TensorMut, scratch};

@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use super::{Attention, Sequence, Stored};
+use super::super::cache::block_number;
+use super::problem::{Attention, REPEATS};
+use super::sequence::{Sequence, row_start};
+use super::stored::Stored;
 use crate::matmul::{Factor, Product, runs};
 use crate::rows::each;
 use crate::{Result, Tensor, scratch};
@@ -11,12 +14,6 @@ use crate::{Result, Tensor, scratch};
 /// a causal mask hides, which only long sequences repay.
 fn height(queries: usize) -> usize {
     if (2..1024).contains(&queries) { 96 } else { 192 }
-}
-
-/// Where a row of a tensor of four dimensions starts.
-pub(super) fn row_start(tensor: &Tensor, [outer, head, row]: [usize; 3]) -> usize {
-    let shape = tensor.shape();
-    ((outer * shape[1] + head) * shape[2] + row) * shape[3]
 }
 
 #[inline(never)]
@@ -87,14 +84,14 @@ impl Block {
         row_start(tensor, [sequence.batch, head, sequence.queries.start + query])
     }
 
-    /// Where a row starts in one of the [`Saved`](super::Saved) statistics.
+    /// Where a row starts in one of the [`Saved`](super::problem::Saved) statistics.
     pub fn saved_start(&self, attention: &Attention, statistic: &Tensor, is_by_sequence: bool, row: usize) -> usize {
         if !is_by_sequence {
             return self.start(attention, statistic, row);
         }
         let (sequence, [_, head, query]) = (self.sequence(attention), self.place(row));
         let before = sequence.batch * attention.query.shape()[2] + sequence.queries.start;
-        (before * attention.heads() + head * sequence.queries.len() + query) * super::REPEATS
+        (before * attention.heads() + head * sequence.queries.len() + query) * REPEATS
     }
 
     /// Reads its rows of a tensor that is shaped like the query, times `factor`.
@@ -118,7 +115,11 @@ impl Block {
     ) -> Result {
         stored.for_matrices(attention, self.keys(attention), keys, &mut |which, matrix| {
             let (sizes, a) = ([self.rows(), which.len(), stored.size()], Factor::in_slice(rows, stored.size(), false));
-            add(Product { count: 1, sizes, a, b: matrix.transposed() }, &mut sums[which.start..], keys.len());
+            Product { count: 1, sizes, a, b: matrix.transposed() }.add_here(
+                0..self.rows(),
+                &mut sums[which.start..],
+                keys.len(),
+            );
         })
     }
 
@@ -133,14 +134,48 @@ impl Block {
     ) -> Result {
         stored.for_matrices(attention, self.keys(attention), keys, &mut |which, b| {
             let a = Factor::in_slice(&weights[which.start..], keys.len(), false);
-            add(Product { count: 1, sizes: [self.rows(), stored.size(), which.len()], a, b }, sums, stored.size());
+            let sizes = [self.rows(), stored.size(), which.len()];
+            Product { count: 1, sizes, a, b }.add_here(0..self.rows(), sums, stored.size());
         })
     }
 }
 
-/// The rows of `totals` start `pitch` apart.
-fn add(product: Product<f32>, totals: &mut [f32], pitch: usize) {
-    product.run_here(0, 0..product.sizes[0], &mut |row, column, sums| {
-        each!(f32, for total in totals[row * pitch + column..][..sums.len()], sum in sums => total + sum);
-    });
+impl Stored {
+    /// Visits `keys` of a head of a sequence as matrices with a row for each, and says which of `keys` each has.
+    fn for_matrices(
+        &self,
+        attention: &Attention,
+        [number, head]: [usize; 2],
+        keys: &Range<usize>,
+        visit: &mut dyn FnMut(Range<usize>, Factor<f32>),
+    ) -> Result {
+        let (tensor, sequence) = (self.of(number), &attention.sequences[number]);
+        let (rows, size) = (self.rows(number), self.size());
+        let mut key = keys.start;
+        while key < keys.end {
+            let (outer, row) = match &attention.block_table {
+                Some(table) => (block_number(table, [number, key / rows], tensor.shape()[0])?, key % rows),
+                None => (if self.tensors.len() > 1 { 0 } else { sequence.batch }, sequence.keys.start + key),
+            };
+            let count = (rows - row).min(keys.end - key);
+            let matrix = tensor.select(0, outer).select(0, head).narrow(0, row, count);
+            let which = key - keys.start..key - keys.start + count;
+            if self.scale.is_some() {
+                let mut values = matrix.to_vec::<f32>();
+                for (factor, is_scale) in [(&self.offset, false), (&self.scale, true)] {
+                    let Some(factor) = factor else { continue };
+                    let factors = attention.spread_factor(self, factor)?.select(0, number).select(0, head);
+                    let pairs = values.iter_mut().zip(factors.narrow(0, key, count).to_vec::<f32>());
+                    pairs.for_each(|(value, factor)| *value = if is_scale { *value * factor } else { *value + factor });
+                }
+                visit(which, Factor::in_slice(&values, size, false));
+            } else if matrix.rank() == 2 {
+                visit(which, Factor::of(&matrix));
+            } else {
+                visit(which, Factor::reshaped(&matrix, count, size));
+            }
+            key += count;
+        }
+        Ok(())
+    }
 }

@@ -2,8 +2,8 @@
 
 use super::super::softmax::{exponentiate, peak};
 use super::block::{Block, multiply};
+use super::problem::{Attention, REPEATS, Saved};
 use super::scores::Scorer;
-use super::{Attention, REPEATS, Saved};
 use crate::copy::copy;
 use crate::{DType, Plan, Result, Scalar, TensorMut, scratch};
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Sequence;
+use super::sequence::{Sequence, row_start};
 use crate::Tensor;
 
 /// The rows and columns of a mask that [is a triangle](Mask::is_triangle).
@@ -59,7 +59,7 @@ impl Mask {
     /// Says of each of `keys` whether it is hidden. The place is the sequence's number, the head and the query.
     pub(super) fn read(&self, sequence: &Sequence, place: [usize; 3], keys: &Range<usize>, hidden: &mut [u8]) {
         if !self.is_triangle {
-            return self.tensor.read_bits(super::block::row_start(&self.tensor, place) + keys.start, hidden);
+            return self.tensor.read_bits(row_start(&self.tensor, place) + keys.start, hidden);
         }
         let [lower, upper] = self.window.edges(sequence, place[2]);
         let mut near = [0; 2 * REACH as usize];

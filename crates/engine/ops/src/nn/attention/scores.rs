@@ -4,8 +4,9 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::super::random::{dropout_scale, mask_bits};
-use super::block::{Block, clear, row_start};
-use super::{Attention, DropoutMask, Sequence};
+use super::block::{Block, clear};
+use super::problem::{Attention, DropoutMask};
+use super::sequence::{Sequence, row_start};
 use crate::matmul::runs;
 use crate::{Number, Result, cpu, parallel, scratch};
 
