@@ -14,8 +14,11 @@ FORMS = {
     "ForeachDivScalarList": ("div", lambda f, a, b, c: f(a, [1.5 + index for index in range(len(a))])),
     "ForeachLerpScalar": ("lerp", lambda f, a, b, c: f(a, b, 0.75)),
     "ForeachMaximumList": ("maximum", lambda f, a, b, c: f(a, b)),
+    "ForeachMaximumScalarV2": ("clamp_min", lambda f, a, b, c: f(a, 0.5)),
+    "ForeachMinimumScalarV2": ("clamp_max", lambda f, a, b, c: f(a, 0.5)),
     "ForeachMulList": ("mul", lambda f, a, b, c: f(a, b)),
     "ForeachMulScalarV2": ("mul", lambda f, a, b, c: f(a, -1.5)),
+    "ForeachPowScalarV2": ("pow", lambda f, a, b, c: f(a, 3.0)),
     "ForeachSqrt": ("sqrt", lambda f, a, b, c: f(a)),
     "ForeachSubListV2": ("sub", lambda f, a, b, c: f(a, b, alpha=-0.5)),
     "ForeachSubScalarV2": ("sub", lambda f, a, b, c: f(a, 1.5)),
@@ -42,6 +45,12 @@ def test_foreach(draw, dtype, form, suffix):
 def test_addcdiv(draw, dtype):
     a, b, c = lists(draw, dtype, 3, low=1)
     check(lambda *args: torch._foreach_addcdiv(*args, torch.arange(1.0, len(a) + 1).to(dtype)), a, b, c, wide=True)
+
+
+@operators("ForeachRoundOffNumberV2")
+@pytest.mark.parametrize("name", ["round", "floor", "ceil", "trunc", "frac"])
+def test_rounding(name):
+    check(getattr(torch, f"_foreach_{name}"), [torch.tensor([-1.5, -0.25, 0.5]), torch.tensor([2.5, 2.75])])
 
 
 @operators("ForeachCopy", "ForeachZeroInplace")
@@ -74,3 +83,17 @@ def test_fused_adamw(draw, dtype, amsgrad, maximize):
 
     *signed, squares, peaks = lists(draw, dtype, 5)
     check(step, *signed, [t.abs() for t in squares], [t.abs() for t in peaks], float(draw.randint(1, 9)), wide=True)
+
+
+@pytest.mark.parametrize("name", ["SGD", "Adam", "Adamax", "NAdam", "RAdam", "RMSprop", "Rprop", "Adagrad", "Adadelta"])
+def test_optimizers_with_clipped_gradients(name):
+    def train(parameters):
+        optimizer = getattr(torch.optim, name)([p.requires_grad_() for p in parameters], lr=0.01, foreach=True)
+        for _ in range(3):
+            optimizer.zero_grad()
+            sum(p.square().sum() for p in parameters).backward()
+            torch.nn.utils.clip_grad_value_(parameters, 2)
+            optimizer.step()
+        return [p.requires_grad_(False) for p in parameters]
+
+    check(train, [torch.tensor([[0.5, -2]]), torch.tensor([0.25, 3, -1])])

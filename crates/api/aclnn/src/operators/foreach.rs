@@ -2,10 +2,13 @@
 
 use ops::common_type;
 use ops::formulas::arithmetic::{
-    ADD, ADD_PRODUCT, ADD_QUOTIENT, ADD_SCALED, DIVIDE, LARGER, LERP, MULTIPLY, SUBTRACT, SUBTRACT_SCALED,
+    ADD, ADD_PRODUCT, ADD_QUOTIENT, ADD_SCALED, DIVIDE, LARGER, LERP, MULTIPLY, POWER, SMALLER, SUBTRACT,
+    SUBTRACT_SCALED,
 };
-use ops::formulas::unary::SQRT;
+use ops::formulas::special::FRACTION;
+use ops::formulas::unary::{CEIL, FLOOR, ROUND, SQRT, TRUNC};
 use ops::nn::scaling::{ScaleSchedule, unscale};
+use ops::plain::evaluate;
 use ops::reduce::norm;
 
 use crate::prelude::*;
@@ -179,6 +182,43 @@ fn aclnnForeachDivScalar(x: Inputs, scalar: Input, out: Outputs) -> Plan {
 #[takes(x, out: FLOATS.on(RECENT))]
 fn aclnnForeachDivScalarV2(x: Inputs, scalar: Scalar, out: Outputs) -> Plan {
     each([&x], &out, &|[x], out, _| map(DIVIDE, [x, &scalar], out))
+}
+
+/// The larger of `x` and `scalar` for each tensor of the lists.
+#[operator(foreach_maximum_scalar_v2)]
+#[takes(x, out: (FLOATS + I32).on(RECENT))]
+fn aclnnForeachMaximumScalarV2(x: Inputs, scalar: Scalar, out: Outputs) -> Plan {
+    each([&x], &out, &|[x], out, _| map(LARGER, [x, &scalar], out))
+}
+
+/// The smaller of `x` and `scalar` for each tensor of the lists.
+#[operator(foreach_minimum_scalar_v2)]
+#[takes(x, out: (FLOATS + I32).on(RECENT))]
+fn aclnnForeachMinimumScalarV2(x: Inputs, scalar: Scalar, out: Outputs) -> Plan {
+    each([&x], &out, &|[x], out, _| map(SMALLER, [x, &scalar], out))
+}
+
+/// `x` to the power of `scalar` for each tensor of the lists.
+#[operator(foreach_pow_scalar_v2)]
+#[takes(x, out: (FLOATS + I32).on(RECENT))]
+fn aclnnForeachPowScalarV2(x: Inputs, scalar: Scalar, out: Outputs) -> Plan {
+    each([&x], &out, &|[x], out, _| map(POWER, [x, &scalar], out))
+}
+
+/// Rounds each tensor of the list. `roundMode` is 1 (to nearest, ties to even), 2 (down), 3 (up), 5 (toward zero) or
+/// 7 (what that leaves).
+#[operator(foreach_round_off_number_v2)]
+#[takes(x, out: (FLOATS + I32 + I16.on(A2)).on(RECENT))]
+fn aclnnForeachRoundOffNumberV2(x: Inputs, roundMode: Scalar, out: Outputs) -> Plan {
+    let formula = match roundMode.get::<i64>() {
+        1 => ROUND,
+        2 => FLOOR,
+        3 => CEIL,
+        5 => TRUNC,
+        7 => return each([&x], &out, &|[x], out, _| evaluate(FRACTION, [x], out)),
+        mode => return Err(Error::Unsupported(format!("roundMode {mode}"))),
+    };
+    each([&x], &out, &|[x], out, _| map(formula, [x], out))
 }
 
 /// Multiplies each tensor by `invScale`. Sets `foundInf` to 1 if one had an infinity or a NaN, and never clears it.
