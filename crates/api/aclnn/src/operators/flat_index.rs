@@ -161,9 +161,14 @@ fn aclnnBincount(self_: Input, weights: Option<Input>, minlength: i64, out: Outp
 #[takes(self_: INDICES + U8.on(P350); onValue, offValue, out: INDICES + F16 + F32 + (I8 + U8).on(P350))]
 fn aclnnOneHot(self_: Input, numClasses: c_int, onValue: Input, offValue: Input, axis: i64, out: Output) -> Plan {
     let dim = self_.unsqueeze(0).dim(axis)?;
-    let classes = TensorMut::zeros(DType::I64, &sizes(&[numClasses.into()])?);
-    let labels = self_.repeat_along(dim, classes.count());
-    out.expect_shape(labels.shape())?;
+    let mut shape = self_.shape().to_vec();
+    shape.insert(dim, sizes(&[numClasses.into()])?[0]);
+    out.expect_shape(&shape)?;
+    if out.is_empty() {
+        return Ok(Job::default());
+    }
+    let classes = TensorMut::zeros(DType::I64, &[shape[dim]]);
+    let labels = self_.repeat_along(dim, shape[dim]);
     let named = TensorMut::zeros(DType::Bool, out.shape());
     let job = generate(&classes, |class| class as i64).then(test(
         EQUAL,

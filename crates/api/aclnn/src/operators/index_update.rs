@@ -141,9 +141,9 @@ fn aclnnUnfoldGrad(gradOut: Input, inputSizes: Ints, dim: i64, size: i64, step: 
     );
     let (size, step) = (size as usize, step as usize);
     shape[dim] = (length - size) / step + 1;
-    let (index, job) = positions(&[shape[dim], size], Box::new(move |at| at / size * step + at % size));
     shape.push(size);
     gradOut.expect_sizes(&shape)?;
+    let (index, job) = positions(&[shape[dim], size], Box::new(move |at| at / size * step + at % size));
     let mut order: Vec<_> = (0..total.rank()).collect();
     order.insert(dim + 1, total.rank());
     let windows = gradOut.broadcast_to(&shape)?.permute(&order);

@@ -22,9 +22,10 @@ impl Terms {
     /// One for each pair of a prediction and a target.
     pub fn new(x: &Tensor, target: &Tensor, reduction: LossReduction) -> Result<Self> {
         let shape = broadcast_shapes(&[x.shape(), target.shape()])?;
+        let count = x.broadcast_to(&shape)?.count();
         let divisor = match reduction {
             LossReduction::None => None,
-            LossReduction::Mean => Some(x.broadcast_to(&shape)?.count() as f64),
+            LossReduction::Mean => Some(count as f64),
             LossReduction::Sum => Some(1.0),
         };
         Ok(Self { shape, dtype: common_type(common_type(x.dtype(), target.dtype()), DType::F32), divisor })
