@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::sorting::outermost_first;
-use crate::{Result, Tensor, TensorMut};
+use crate::{DType, Result, Tensor, TensorMut};
 
 /// Elements handled at a time: few enough that a block of each operand stays in the first cache.
 pub(crate) const BLOCK: usize = 1024;
@@ -49,16 +49,24 @@ impl Cuts {
         Self { count, stretch, per_stretch: stretch.div_ceil(step), step }
     }
 
-    /// For tensors of one shape, which is not empty.
-    pub fn through(inputs: &[Tensor], outputs: &[TensorMut]) -> Self {
+    /// For tensors of one shape, which is not empty. Those of a type that `is_direct` need no buffer.
+    pub fn through(inputs: &[Tensor], outputs: &[TensorMut], is_direct: &dyn Fn(DType) -> bool) -> Self {
         let count = outputs[0].count();
         let mut run = count;
         let mut is_transposed = false;
+        // Each start of a block stalls the streams from memory, but buffers should stay in the first cache.
+        let mut longest = 16 * BLOCK;
         for tensor in inputs.iter().chain(outputs.iter().map(|output| &**output)) {
-            run = run.min(tensor.layout().run().0);
+            let (len, stride) = tensor.layout().run();
+            run = run.min(len);
             is_transposed |= tensor.layout().is_transposed();
+            longest = longest.min(match stride {
+                0 if len == count => 3 * BLOCK,
+                1 if is_direct(tensor.dtype()) => longest,
+                _ => BLOCK,
+            });
         }
-        Self::new(count, run, BLOCK, is_transposed)
+        Self::new(count, run, longest, is_transposed)
     }
 
     pub fn blocks(&self) -> usize {

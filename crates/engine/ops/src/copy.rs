@@ -78,7 +78,7 @@ fn move_elements(source: &Tensor, out: &TensorMut) {
 
 fn convert<T: Number>(source: &Tensor, out: &TensorMut) {
     let (sources, outs) = (slice::from_ref(source), slice::from_ref(out));
-    let cuts = Cuts::through(sources, outs);
+    let cuts = Cuts::through(sources, outs, &|_| [source.dtype(), out.dtype()].contains(&T::DTYPE));
     let is_apart = !source.overlaps(out);
     parallel::for_ranges(cuts.blocks(), cuts.step, &|blocks| {
         // The side that holds `T`s needs no buffer.

@@ -52,9 +52,9 @@ fn plan(types: Types, loops: BlockLoops, operands: &[&Tensor], out: &TensorMut) 
     out.expect_sizes(shape)?;
     let (inputs, output) = align(operands, out)?;
     let mut job = match (types.common, loops.float, loops.integer) {
-        (DType::F64, Some((_, block_loop)), _) => job(types, block_loop, inputs, output),
-        (common, _, Some(block_loop)) if !common.is_float() => job(types, block_loop, inputs, output),
-        (_, Some((block_loop, _)), _) => job(types, block_loop, inputs, output),
+        (DType::F64, Some((_, block_loop)), _) => job(types, block_loop, None, inputs, output),
+        (common, _, Some(block_loop)) if !common.is_float() => job(types, block_loop, None, inputs, output),
+        (_, Some((block_loop, _)), _) => job(types, block_loop, loops.in_place, inputs, output),
         (common, ..) => {
             return Err(Error::Invalid(format!("the operands are {common}, and must be integers or booleans")));
         }
@@ -66,25 +66,40 @@ fn plan(types: Types, loops: BlockLoops, operands: &[&Tensor], out: &TensorMut) 
     Ok(job.insisting_on(out, shape))
 }
 
-fn job<T: Number>(types: Types, block_loop: BlockLoop<T>, mut operands: Vec<Tensor>, out: TensorMut) -> Job {
+fn job<T: Number>(
+    types: Types,
+    block_loop: BlockLoop<T>,
+    in_place: Option<BlockLoop<T>>,
+    mut operands: Vec<Tensor>,
+    out: TensorMut,
+) -> Job {
     let job = Job::new(&[], &[&out]).reading(&operands).step(move || {
         for operand in &mut operands {
             *operand = operand.readable_while_writing(&out)?;
         }
-        if !out.is_empty() {
-            compute(types, block_loop, &operands, std::slice::from_ref(&out));
+        if out.is_empty() {
+            return Ok(());
+        }
+        let outs = std::slice::from_ref(&out);
+        let is_first = |out: &Tensor| {
+            [out, &operands[0]].map(Tensor::dtype) == [types.common; 2] && operands[0].coincides_with(out)
+        };
+        match in_place.filter(|_| is_first(&out)) {
+            Some(in_place) => compute(types, in_place, &operands[1..], outs, true),
+            None => compute(types, block_loop, &operands, outs, false),
         }
         Ok(())
     });
     job.needing_all(true)
 }
 
-fn compute<T: Number>(types: Types, block_loop: BlockLoop<T>, operands: &[Tensor], outs: &[TensorMut]) {
+fn compute<T: Number>(types: Types, block_loop: BlockLoop<T>, operands: &[Tensor], outs: &[TensorMut], updates: bool) {
     let Types { common, rounds_scalars } = types;
     let is_rounded = |tensor: &Tensor| common != T::DTYPE && ![common, DType::Bool].contains(&tensor.dtype());
-    let cuts = Cuts::through(operands, outs);
-    parallel::for_ranges(cuts.blocks(), cuts.step * operands.len(), &|blocks| {
+    let cuts = Cuts::through(operands, outs, &|dtype| dtype == T::DTYPE);
+    parallel::for_ranges(cuts.blocks(), cuts.step * (operands.len() + usize::from(updates)), &|blocks| {
         let mut walk = Walk::new(outs[0].count(), operands, outs);
+        walk.updates = updates;
         for (index, operand) in operands.iter().enumerate() {
             if is_rounded(operand) && (rounds_scalars || !operand.is_scalar()) {
                 walk.round(index, common);

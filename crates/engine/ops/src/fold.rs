@@ -53,18 +53,22 @@ impl Fold {
         let kept = outermost_first(kept);
         let reduced: Vec<_> = outermost_first(reduced).into_iter().map(|dim| dim + out.rank()).collect();
         let len = x.count() / out.count();
-        let by_rows = [&kept[..], &reduced].concat();
-        let by_columns = [&reduced[..], &kept].concat();
-        let (width, across) = x.permute(&by_columns).layout().run();
-        let (_, along) = x.permute(&by_rows).layout().run();
-        let is_by_columns = len > 0 && across.abs() < along.abs() && width >= out.count().min(16);
+        let (sizes, strides) = (x.shape(), x.layout().strides());
+        let along = reduced.iter().rfind(|&&dim| sizes[dim] > 1).map_or(isize::MAX, |&dim| strides[dim].abs());
+        let mut outer = kept.iter().take_while(|&&dim| strides[dim].abs() >= along).count();
+        let mut width: usize = kept[outer..].iter().map(|&dim| sizes[dim]).product();
+        // Small blocks are gathered.
+        if width * len < BLOCK / 2 {
+            (outer, width) = if width >= 16 { (0, out.count()) } else { (kept.len(), 1) };
+        }
+        let order = [&kept[..outer], &reduced, &kept[outer..]].concat();
         for operand in &mut operands {
-            *operand = operand.apart_from(out)?.permute(if is_by_columns { &by_columns } else { &by_rows });
+            *operand = operand.apart_from(out)?.permute(&order);
         }
         let out = &out.permute(&kept);
         let floats = self.term.and_then(|term| term.float);
         let longest = if self.term.is_some() { 2 * BLOCK } else { 4 * BLOCK };
-        let level = Level { fold: self, operands: &operands, len, is_by_columns, longest };
+        let level = Level { fold: self, operands: &operands, len, width, longest };
         match self.dtype {
             DType::F64 => level.run(floats.map(|floats| floats.1), out),
             dtype if dtype.is_float() => level.run(floats.map(|floats| floats.0), out),
@@ -74,12 +78,12 @@ impl Fold {
     }
 }
 
-/// Operands that hold a row of `len` elements for each result or, by columns, `len` rows of an element for each.
+/// Operands that are matrices of `len` rows and `width` columns. Each column gives a result.
 struct Level<'a> {
     fold: &'a Fold,
     operands: &'a [Tensor],
     len: usize,
-    is_by_columns: bool,
+    width: usize,
     /// The most elements that are taken at a time.
     longest: usize,
 }
@@ -105,24 +109,25 @@ impl Level<'_> {
             return finish(0, &mut values);
         }
         // Narrow rows are taken several at a time.
-        let stacked = (BLOCK / results).max(1);
-        let segments = self.len.div_ceil(if self.is_by_columns { DEPTH * stacked } else { self.longest });
+        let stacked = (BLOCK / self.width).max(1);
+        let segments = self.len.div_ceil(if self.width > 1 { DEPTH * stacked } else { self.longest });
         let partial = (segments > 1).then(|| TensorMut::zeros(T::DTYPE, &[segments * results]));
         let sink = |start, values: &mut [T]| match &partial {
             Some(partial) => partial.write(start, values),
             None => finish(start, values),
         };
-        if self.is_by_columns {
+        if self.width > 1 {
             self.fold_columns(term, [results, stacked, segments], &sink);
         } else {
-            self.fold_rows(term, results, &sink);
+            self.fold_runs(term, results, &sink);
         }
         if let Some(partial) = partial {
             Level { operands: &[partial.into()], len: segments, ..*self }.run::<T>(None, out);
         }
     }
 
-    fn fold_rows<T: Number>(&self, term: Option<BlockLoop<T>>, results: usize, sink: &Sink<T>) {
+    /// For a width of 1.
+    fn fold_runs<T: Number>(&self, term: Option<BlockLoop<T>>, results: usize, sink: &Sink<T>) {
         let cuts = Cuts::new(results * self.len, self.len, self.longest, false);
         let per_block = (cuts.step / self.len).max(1);
         parallel::for_ranges(cuts.blocks(), self.cost(cuts.step), &|blocks| {
@@ -146,30 +151,33 @@ impl Level<'_> {
 
     fn fold_columns<T: Number>(&self, term: Option<BlockLoop<T>>, sizes: [usize; 3], sink: &Sink<T>) {
         let [results, stacked, segments] = sizes;
+        let Self { len, width, longest, .. } = *self;
         let combine = self.fold.combine;
-        let run = if stacked > 1 { results } else { self.operands[0].layout().run().0.min(results) };
-        let cuts = Cuts::new(results, run, self.longest, false);
-        let depth = self.len.min(DEPTH * stacked);
-        parallel::for_ranges(segments * cuts.blocks(), self.cost(depth * cuts.step.min(results)), &|tiles| {
+        let run = if stacked > 1 { width } else { self.operands[0].layout().run().0.min(width) };
+        let cuts = Cuts::new(width, run, longest, false);
+        let depth = len.min(DEPTH * stacked);
+        let count = results / width * segments * cuts.blocks();
+        parallel::for_ranges(count, self.cost(depth * cuts.step.min(width)), &|tiles| {
             let mut terms = Terms::new(self, term);
-            let mut values = scratch::zeros(self.longest.min(results * self.len));
+            let mut values = scratch::zeros(longest.min(width * len));
             for tile in tiles {
                 let (segment, columns) = (tile / cuts.blocks(), cuts.block(tile % cuts.blocks()));
-                let rows = segment * depth..self.len.min((segment + 1) * depth);
+                let (top, first) = (segment / segments * len, segment % segments * depth);
+                let rows = top + first..top + len.min(first + depth);
                 for row in rows.clone().step_by(stacked) {
                     let last = rows.end.min(row + stacked) - 1;
-                    terms.visit(row * results + columns.start..last * results + columns.end, &mut |terms| {
+                    terms.visit(row * width + columns.start..last * width + columns.end, &mut |terms| {
                         let values = &mut values[..terms.len()];
                         if row == rows.start { values.copy_from_slice(terms) } else { across(combine, terms, values) }
                     });
                 }
                 let mut height = rows.len().min(stacked);
                 while height > 1 {
-                    let (lower, upper) = values[..height * results].split_at_mut(height.div_ceil(2) * results);
+                    let (lower, upper) = values[..height * width].split_at_mut(height.div_ceil(2) * width);
                     across(combine, upper, &mut lower[..upper.len()]);
                     height = height.div_ceil(2);
                 }
-                sink(segment * results + columns.start, &mut values[..columns.len()]);
+                sink(segment * width + columns.start, &mut values[..columns.len()]);
             }
         });
     }
@@ -197,26 +205,32 @@ impl<'a, T: Number> Terms<'a, T> {
 
     #[inline(never)]
     fn visit(&mut self, elements: Range<usize>, visit: &mut dyn FnMut(&[T])) {
-        let Level { fold, operands, len, is_by_columns, .. } = *self.level;
+        let Level { fold, len, width, .. } = *self.level;
         self.walk.step(elements.clone(), &mut |given, _| {
             let Some(term) = self.term else { return visit(given[0]) };
             let (terms, indices) = self.buffer[..2 * elements.len()].split_at_mut(elements.len());
             if fold.is_numbered {
-                let width = if is_by_columns { operands[0].count() / len } else { len };
-                for (row, indices) in indices.chunks_mut(width).enumerate() {
-                    if is_by_columns {
-                        indices.fill(T::of((elements.start / width + row) as f64));
-                    } else {
-                        let first = T::of((elements.start % width) as f64);
-                        (0..indices.len() as i32).for_each(|step| indices[step as usize] = first + T::of(step.into()));
-                    }
-                }
+                number(indices, elements.start, len, width);
                 term(&[given[0], given[1], indices], terms);
             } else {
                 term(given, terms);
             }
             visit(terms);
         });
+    }
+}
+
+/// Gives each element from the `start`th the number of its row.
+fn number<T: Number>(indices: &mut [T], start: usize, len: usize, width: usize) {
+    if width > 1 {
+        for (row, indices) in (start / width..).zip(indices.chunks_mut(width)) {
+            indices.fill(T::of((row % len) as f64));
+        }
+        return;
+    }
+    let first = T::of((start % len) as f64);
+    for indices in indices.chunks_mut(len) {
+        (0..indices.len() as i32).for_each(|step| indices[step as usize] = first + T::of(step.into()));
     }
 }
 

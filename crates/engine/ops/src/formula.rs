@@ -12,6 +12,8 @@ pub struct Formula<const N: usize>(pub BlockLoops);
 pub struct BlockLoops {
     pub float: Option<(BlockLoop<f32>, BlockLoop<f64>)>,
     pub integer: Option<BlockLoop<i64>>,
+    /// The loop on `f32` whose results are its first operand too, and which gets only the others.
+    pub in_place: Option<BlockLoop<f32>>,
 }
 
 /// Makes a [`Formula`] from expressions, in which `T` is the [`Number`](crate::Number) type.
@@ -44,6 +46,7 @@ macro_rules! formula {
         $crate::formula::Formula::<{ [$(stringify!($x)),+].len() }>($crate::formula::BlockLoops {
             float: $float,
             integer: $integer,
+            in_place: None,
         })
     };
     (@floats $names:tt $body:expr) => {
@@ -83,6 +86,20 @@ macro_rules! formula {
         }
     }};
 }
+
+/// As [`formula!`], with one more loop that spares a copy of the first operand where the result replaces it. That pays
+/// for what optimizers and gradients do to whole models.
+macro_rules! update {
+    ($($kind:ident:)? |$x:ident, $($y:ident),+| $body:expr) => {{
+        let mut formula = $crate::formula!($($kind:)? |$x, $($y),+| $body);
+        formula.0.in_place = Some(|operands, results| {
+            let &[$($y),+] = operands else { $crate::formula::misfit() };
+            $crate::rows::each!(f32, for $x in results, $($y in $y),+ => $body)
+        });
+        formula
+    }};
+}
+pub(crate) use update;
 
 #[doc(hidden)]
 #[cold]

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::blocks::{BLOCK, blocks};
 use crate::copy::copy;
 use crate::{
-    DType, Job, Layout, Number, Plan, Result, Tensor, TensorMut, broadcast_shapes, ensure, parallel, scratch,
+    DType, Error, Job, Layout, Number, Plan, Result, Tensor, TensorMut, broadcast_shapes, ensure, parallel, scratch,
     with_number,
 };
 
@@ -219,15 +219,25 @@ impl Runs<'_> {
             let positions = &mut positions[..len];
             let values = &mut values[..len];
             self.origins.for_runs(start, len, |first, stride, run| {
-                positions[run].iter_mut().zip(0..).for_each(|(position, step)| *position = first + step * stride);
+                let mut next = first;
+                for position in &mut positions[run] {
+                    *position = next;
+                    next += stride;
+                }
             });
             for (dim, index) in self.picked_dims.iter().zip(&self.indices) {
                 index.read(start, values);
                 let size = dim.size as i64;
                 let name = dim.index.name();
+                let stride = dim.stride;
                 for (position, &value) in positions.iter_mut().zip(&*values) {
-                    ensure!((-size..size).contains(&value), "{name} holds {value}, for a dimension of size {size}");
-                    *position += (if value < 0 { value + size } else { value }) as isize * dim.stride;
+                    let index = value.wrapping_add(value >> 63 & size);
+                    if index as u64 >= size as u64 {
+                        return Err(Error::Invalid(format!("{name} holds {}, for a dimension of size {size}", {
+                            value
+                        })));
+                    }
+                    *position += index as isize * stride;
                 }
             }
             visit(start, positions);

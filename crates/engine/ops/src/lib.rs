@@ -8,6 +8,7 @@
 //! compiled three times at most, however many types and layouts it serves.
 #![deny(unsafe_code)]
 
+mod access;
 mod blocks;
 pub mod complex;
 mod convert;

@@ -154,17 +154,21 @@ unsafe fn copy_elements<E: Copy>(from: *const E, source: Patch, to: *mut E, targ
     }
 }
 
-/// Copies the element at each of `positions` from `start`, one after another.
+/// Copies the element at each of `positions` from `start`, one after another, and says whether all were below `count`.
 ///
 /// # Safety
-/// Those elements, and as many at `to`, are accessible and apart.
-pub unsafe fn pick(size: usize, start: *const u8, positions: &[isize], to: *mut u8) {
-    unsafe fn pick<E>(start: *const E, positions: &[isize], to: *mut E) {
+/// `count` elements at `start`, and one for each position at `to`, are accessible.
+pub unsafe fn pick(size: usize, start: *const u8, count: usize, positions: &[isize], to: *mut u8) -> bool {
+    unsafe fn pick<E>(start: *const E, count: usize, positions: &[isize], to: *mut E) -> bool {
         for (index, &position) in positions.iter().enumerate() {
+            if position as usize >= count {
+                return false;
+            }
             // SAFETY: the caller's promise.
             unsafe { to.add(index).write_unaligned(start.offset(position).read_unaligned()) }
         }
+        true
     }
     // SAFETY: the caller's promise.
-    unsafe { by_size!(size, pick(start.cast(), positions, to.cast())) }
+    unsafe { by_size!(size, pick(start.cast(), count, positions, to.cast())) }
 }

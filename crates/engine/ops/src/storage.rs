@@ -121,10 +121,9 @@ impl Storage {
     /// Copies the element at each of `positions`.
     pub fn pick(&self, positions: &[isize], size: usize, into: &mut [u8]) {
         assert!(into.len() == positions.len() * size);
-        let count = self.len / size;
-        assert!(positions.iter().all(|&position| (position as usize) < count), "an access leaves {}", self.name);
-        // SAFETY: as checked.
-        unsafe { patch::pick(size, self.start(), positions, into.as_mut_ptr()) }
+        // SAFETY: the storage has that many elements, and `into` one for each position.
+        let is_inside = unsafe { patch::pick(size, self.start(), self.len / size, positions, into.as_mut_ptr()) };
+        assert!(is_inside, "an access leaves {}", self.name);
     }
 
     /// Lends the bytes of `len` elements from `first` to a conversion.

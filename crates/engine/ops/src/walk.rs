@@ -16,6 +16,8 @@ pub(crate) type Body<'a, T> = dyn FnMut(&[&[T]], &mut [&mut [T]]) + 'a;
 
 /// One thread's way through tensors that are all cut into the same number of rows.
 pub(crate) struct Walk<'a, T> {
+    /// Whether the outputs hold their old values when they are handed out.
+    pub updates: bool,
     rows: usize,
     /// Those of the inputs, and then those of the outputs.
     windows: Vec<Window<'a, T>>,
@@ -51,7 +53,7 @@ impl<'a, T: Number> Walk<'a, T> {
             window.whole = window.place(0, tensor.count());
             windows.push(window);
         }
-        Self { rows, windows, outputs }
+        Self { updates: false, rows, windows, outputs }
     }
 
     /// Has a tensor's values make a trip through `dtype`. The outputs count after the inputs.
@@ -72,7 +74,7 @@ impl<'a, T: Number> Walk<'a, T> {
             *slot = window.read(rows.start * window.width, rows.len() * window.width);
         }
         for (slot, window) in results.iter_mut().zip(&mut *writers) {
-            *slot = window.open(rows.start * window.width, rows.len() * window.width);
+            *slot = window.open(rows.start * window.width, rows.len() * window.width, self.updates);
         }
         body(&given[..inputs], &mut results[..self.outputs.len()]);
         for (window, output) in writers.iter_mut().zip(self.outputs) {
@@ -182,7 +184,7 @@ impl<T: Number> Window<'_, T> {
         self.rounded(len)
     }
 
-    fn open(&mut self, start: usize, len: usize) -> &mut [T] {
+    fn open(&mut self, start: usize, len: usize, reads: bool) -> &mut [T] {
         if let Some(place) = self.place(start, len) {
             self.tensor.storage().expect_writable();
             self.held = 0..0;
@@ -190,6 +192,9 @@ impl<T: Number> Window<'_, T> {
             return unsafe { std::slice::from_raw_parts_mut(place, len) };
         }
         self.held = start..start + len;
+        if reads {
+            self.tensor.read(start, self.buffer(len));
+        }
         self.buffer(len)
     }
 }

@@ -1,7 +1,7 @@
 //! Arithmetic on two or three operands.
 
 use ops::formulas::arithmetic::*;
-use ops::formulas::unary::{CUBE, RSQRT, SQRT, SQUARE};
+use ops::formulas::unary::{CUBE, RECIPROCAL, RSQRT, SQRT, SQUARE};
 
 use crate::prelude::*;
 
@@ -12,12 +12,34 @@ fn scaled(formula: Formula<3>, x: &Tensor, y: &Tensor, alpha: &Scalar, out: &Ten
     map_as(dtype, formula, [x, y, alpha], out)
 }
 
+/// Nearly every call has an `alpha` of 1.
+fn added(x: &Tensor, y: &Tensor, alpha: &Scalar, out: &TensorMut) -> Plan {
+    let dtype = promote(&[x, y]);
+    let is_plain = dtype.is_float() && alpha.get::<f64>() == 1.0;
+    if is_plain { map_as(dtype, ADD, [x, y], out) } else { scaled(ADD_SCALED, x, y, alpha, out) }
+}
+
+/// The usual exponents need no call for each element.
+fn raised(x: &Tensor, exponent: &Scalar, out: &TensorMut) -> Plan {
+    let dtype = promote(&[x, exponent]);
+    let formula = match exponent.get::<f64>() {
+        1.0 => return map(MULTIPLY, [x, exponent], out),
+        2.0 => SQUARE,
+        3.0 => CUBE,
+        0.5 => SQRT,
+        -0.5 => RSQRT,
+        -1.0 if dtype.is_float() => RECIPROCAL,
+        _ => return map(POWER, [x, exponent], out),
+    };
+    map_as(dtype, formula, [x], out)
+}
+
 /// `out = self + alpha * other`.
 #[operator(add)]
 #[takes(self_, other: ORDINARY + C32)]
 #[on_card(ReadsViews)]
 fn aclnnAdd(self_: Input, other: Input, alpha: Scalar, out: Output) -> Plan {
-    scaled(ADD_SCALED, &self_, &other, &alpha, &out)
+    added(&self_, &other, &alpha, &out)
 }
 
 /// `selfRef += alpha * other`.
@@ -25,7 +47,7 @@ fn aclnnAdd(self_: Input, other: Input, alpha: Scalar, out: Output) -> Plan {
 #[takes(selfRef, other: ORDINARY + C32)]
 #[on_card(ReadsViews)]
 fn aclnnInplaceAdd(selfRef: ConstInOut, other: Input, alpha: Scalar) -> Plan {
-    scaled(ADD_SCALED, &selfRef, &other, &alpha, &selfRef)
+    added(&selfRef, &other, &alpha, &selfRef)
 }
 
 /// `out = self + alpha * other`.
@@ -33,7 +55,7 @@ fn aclnnInplaceAdd(selfRef: ConstInOut, other: Input, alpha: Scalar) -> Plan {
 #[takes(self_: ORDINARY + C32)]
 #[on_card(ReadsViews)]
 fn aclnnAdds(self_: Input, other: Scalar, alpha: Scalar, out: Output) -> Plan {
-    scaled(ADD_SCALED, &self_, &other, &alpha, &out)
+    added(&self_, &other, &alpha, &out)
 }
 
 /// `selfRef += alpha * other`.
@@ -41,7 +63,7 @@ fn aclnnAdds(self_: Input, other: Scalar, alpha: Scalar, out: Output) -> Plan {
 #[takes(selfRef: ORDINARY + C32)]
 #[on_card(ReadsViews)]
 fn aclnnInplaceAdds(selfRef: ConstInOut, other: Scalar, alpha: Scalar) -> Plan {
-    scaled(ADD_SCALED, &selfRef, &other, &alpha, &selfRef)
+    added(&selfRef, &other, &alpha, &selfRef)
 }
 
 /// `out = self - alpha * other`.
@@ -164,21 +186,14 @@ fn aclnnLerps(self_: Input, end: Input, weight: Scalar, out: Output) -> Plan {
 #[operator(pow)]
 #[takes(self_: ORDINARY + C32)]
 fn aclnnPowTensorScalar(self_: Input, exponent: Scalar, out: ConstOutput) -> Plan {
-    let formula = match exponent.get::<f64>() {
-        2.0 => SQUARE,
-        3.0 => CUBE,
-        0.5 => SQRT,
-        -0.5 => RSQRT,
-        _ => return map(POWER, [&self_, &exponent], &out),
-    };
-    map_as(promote(&[&self_, &exponent]), formula, [&self_], &out)
+    raised(&self_, &exponent, &out)
 }
 
 /// Raises `self` to the power of `exponent`.
 #[operator(pow)]
 #[takes(self_: ORDINARY + C32)]
 fn aclnnInplacePowTensorScalar(self_: ConstInOut, exponent: Scalar) -> Plan {
-    map(POWER, [&self_, &exponent], &self_)
+    raised(&self_, &exponent, &self_)
 }
 
 /// `self` to the power of `exponent`.

@@ -13,8 +13,7 @@ const GELU_CUBIC: f64 = 0.044715;
 pub const RELU: Formula<1> = formula!(|x| x.larger(T::ZERO));
 pub const LEAKY_RELU: Formula<2> = formula!(float: |x, slope| if x > 0.0 { x } else { x * slope });
 pub const THRESHOLD: Formula<3> = formula!(|x, threshold, value| if x <= threshold { value } else { x });
-pub const ELU: Formula<4> =
-    formula!(float: |x, alpha, outer, inner| outer * if x > 0.0 { x } else { alpha * (x * inner).exp_m1() });
+pub const ELU: Formula<4> = formula!(float: |x, alpha, outer, inner| outer * if x > 0.0 { x } else { alpha * (x * inner).exponential_minus_one() });
 pub const EXACT_GELU: Formula<1> = formula!(float: |x| 0.5 * x * (1.0 + (x * T::of(FRAC_1_SQRT_2)).error_function()));
 /// `(1 + tanh(u)) / 2` is `sigmoid(2u)`.
 pub const TANH_GELU: Formula<1> =
@@ -24,8 +23,7 @@ pub const SILU: Formula<1> = formula!(float: |x| x * x.sigmoid());
 pub const SWIGLU: Formula<2> = formula!(float: |a, b| a * a.sigmoid() * b);
 pub const HARD_SIGMOID: Formula<1> = formula!(float: |x| (x + 3.0).clamp(0.0, 6.0) / 6.0);
 pub const HARD_SWISH: Formula<1> = formula!(float: |x| x * (x + 3.0).clamp(0.0, 6.0) / 6.0);
-pub const SOFTPLUS: Formula<3> =
-    formula!(float: |x, beta, limit| if x * beta > limit { x } else { (x * beta).exp().ln_1p() / beta });
+pub const SOFTPLUS: Formula<3> = formula!(float: |x, beta, limit| if x * beta > limit { x } else { (x * beta).exponential().logarithm_of_one_plus() / beta });
 pub const MISH: Formula<1> = formula!(float: |x| x * tanh_of_softplus(x));
 pub const CELU: Plain<2> = |[x, alpha]| if x > 0.0 { x } else { alpha * (x / alpha).exp_m1() };
 pub const LOG_SIGMOID: Plain<1> = |[x]| -softplus(-x);

@@ -1,18 +1,19 @@
 //! Arithmetic on two or more elements.
 
+use crate::formula::update;
 use crate::{Formula, Number, formula};
 
-pub const ADD: Formula<2> = formula!(|x, y| x.plus(y));
+pub const ADD: Formula<2> = update!(|x, y| x.plus(y));
 pub const SUBTRACT: Formula<2> = formula!(|x, y| x.minus(y));
-pub const ADD_SCALED: Formula<3> = formula!(|x, y, alpha| x.plus(alpha.times(y)));
+pub const ADD_SCALED: Formula<3> = update!(|x, y, alpha| x.plus(alpha.times(y)));
 pub const SUBTRACT_SCALED: Formula<3> = formula!(|x, y, alpha| x.minus(alpha.times(y)));
-pub const MULTIPLY: Formula<2> = formula!(|x, y| x.times(y));
-pub const DIVIDE: Formula<2> = formula!(float: |x, y| x / y);
-pub const ADD_PRODUCT: Formula<4> = formula!(|x, a, b, value| x.plus(value.times(a).times(b)));
-pub const ADD_QUOTIENT: Formula<4> = formula!(float: |x, a, b, value| x + value * a / b);
+pub const MULTIPLY: Formula<2> = update!(|x, y| x.times(y));
+pub const DIVIDE: Formula<2> = update!(float: |x, y| x / y);
+pub const ADD_PRODUCT: Formula<4> = update!(|x, a, b, value| x.plus(value.times(a).times(b)));
+pub const ADD_QUOTIENT: Formula<4> = update!(float: |x, a, b, value| x + value * a / b);
 /// From the nearer end, so that a weight of 1 gives `end` exactly.
 pub const LERP: Formula<3> =
-    formula!(float: |x, end, w| if w.abs() < 0.5 { x + w * (end - x) } else { end - (end - x) * (1.0 - w) });
+    update!(float: |x, end, w| if w.abs() < 0.5 { x + w * (end - x) } else { end - (end - x) * (1.0 - w) });
 pub const LARGER: Formula<2> = formula!(|x, y| x.larger(y));
 pub const SMALLER: Formula<2> = formula!(|x, y| x.smaller(y));
 pub const CLAMP: Formula<3> = formula!(|x, low, high| x.larger(low).smaller(high));

@@ -23,13 +23,13 @@ pub const SQRT: Formula<1> = formula!(float: |x| x.sqrt());
 pub const RSQRT: Formula<1> = formula!(float: |x| 1.0 / x.sqrt());
 
 pub const EXP: Formula<1> = formula!(float: |x| x.exponential());
-pub const EXPM1: Formula<1> = formula!(float: |x| x.exp_m1());
-pub const LOG: Formula<1> = formula!(float: |x| x.ln());
+pub const EXPM1: Formula<1> = formula!(float: |x| x.exponential_minus_one());
+pub const LOG: Formula<1> = formula!(float: |x| x.logarithm());
 pub const LOG2: Formula<1> = formula!(float: |x| x.log2());
 pub const LOG10: Formula<1> = formula!(float: |x| x.log10());
-pub const LOG1P: Formula<1> = formula!(float: |x| x.ln_1p());
+pub const LOG1P: Formula<1> = formula!(float: |x| x.logarithm_of_one_plus());
 
 pub const ERF: Formula<1> = formula!(float: |x| x.error_function());
 pub const TANH: Formula<1> = formula!(float: |x| x.hyperbolic_tangent());
-pub const SIN: Formula<1> = formula!(float: |x| x.sin());
-pub const COS: Formula<1> = formula!(float: |x| x.cos());
+pub const SIN: Formula<1> = formula!(float: |x| x.sine());
+pub const COS: Formula<1> = formula!(float: |x| x.cosine());

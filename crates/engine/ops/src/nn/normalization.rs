@@ -85,17 +85,17 @@ impl Normalization {
         self.expect_statistic(outputs[1])?;
         self.expect_statistic(outputs[2])?;
         let is_centered = self.is_centered;
-        Ok(
-            with_real!(self.x.dtype(), T => map_slices::<T>(self.rows, &inputs, &outputs, Box::new(move |given, results| {
-                let x = given[0];
+        Ok(with_real!(self.x.dtype(), T => {
+            map_slices::<T>(self.rows, &inputs, &outputs, Box::new(move |given, results| {
+                let (x, gain, bias) = (given[0], given[1], given[2]);
                 let len = x.len() as T;
                 let mean = if is_centered { sum(x) / len } else { 0.0 };
                 let rstd = 1.0 / (sum_of(x, move |x| (x - mean) * (x - mean)) / len + epsilon as T).sqrt();
-                each!(T, for _ in results[0], x in x, weight in given[1], bias in given[2] => (x - mean) * rstd * weight + bias);
+                each!(T, for _ in results[0], x in x, gain in gain, bias in bias => (x - mean) * rstd * gain + bias);
                 results[1][0] = mean;
                 results[2][0] = rstd;
-            }))),
-        )
+            }))
+        }))
     }
 
     /// Writes those of the gradients of `x`, the weight and the bias that are given. Not for groups.

@@ -23,8 +23,8 @@ impl AdamW {
         grad.expect_float()?;
         state.iter().try_for_each(|tensor| tensor.expect_shape(grad.shape()))?;
         steps.expect_sizes(&[])?;
-        let mut inputs: Vec<Tensor> = old_state.into_iter().chain([grad]).cloned().collect();
-        let job = Job::new(&[steps], state).reading(&inputs);
+        let job = Job::new(&[steps, grad], state).reading(old_state);
+        let mut inputs = [grad.clone()];
         let state: Vec<TensorMut> = state.iter().copied().cloned().collect();
         let steps = steps.clone();
         let job = job.step(move || {
@@ -37,32 +37,32 @@ impl AdamW {
         Ok(job.needing_all(true))
     }
 
-    /// `inputs` are the state and then the gradient.
-    fn update<T: Real>(&self, steps: f64, inputs: &[Tensor], state: &[TensorMut]) {
+    fn update<T: Real>(&self, steps: f64, inputs: &[Tensor; 1], state: &[TensorMut]) {
         let [mean_bias, square_bias] = self.betas.map(|beta| 1.0 - beta.powf(steps + 1.0));
         let [mean_kept, square_kept] = self.betas.map(T::of);
         let mean_share = T::of((1.0 - self.betas[0]) * if self.maximizes { -1.0 } else { 1.0 });
         let square_share = T::of(1.0 - self.betas[1]);
         let kept = T::of(1.0 - self.rate * self.weight_decay);
         let [rate, scale, epsilon] = [self.rate / mean_bias, square_bias.sqrt().recip(), self.epsilon].map(T::of);
-        let update = |old: &[&[T]], new: &mut [&mut [T]]| {
-            let grad = old[new.len()];
-            let [parameter, mean, square, peak @ ..] = new else { return };
-            each!(T, for _ in mean, old in old[1], grad in grad => mean_kept * old + mean_share * grad);
-            each!(T, for _ in square, old in old[2], grad in grad => square_kept * old + square_share * grad * grad);
+        let update = |grad: &[T], state: &mut [&mut [T]]| {
+            let [parameter, mean, square, peak @ ..] = state else { return };
+            each!(T, for old in mean, grad in grad => mean_kept * old + mean_share * grad);
+            each!(T, for old in square, grad in grad => square_kept * old + square_share * grad * grad);
             if let [peak] = peak {
-                each!(T, for _ in peak, old in old[3], square in square => square.larger(old));
+                each!(T, for old in peak, square in square => square.larger(old));
             }
             let square = peak.first().unwrap_or(square);
-            each!(T, for _ in parameter, old in old[0], mean in mean, square in square => {
+            each!(T, for old in parameter, mean in mean, square in square => {
                 old * kept - rate * mean / (square.sqrt() * scale + epsilon)
             });
         };
-        let cuts = Cuts::through(inputs, state);
+        // Short blocks, since each is gone over several times.
+        let cuts = Cuts::through(inputs, state, &|_| false);
         parallel::for_ranges(cuts.blocks(), 8 * cuts.step, &|blocks| {
             let mut walk = Walk::new(state[0].count(), inputs, state);
+            walk.updates = true;
             for block in blocks {
-                walk.step(cuts.block(block), &mut |old, new| update(old, new));
+                walk.step(cuts.block(block), &mut |given, state| update(given[0], state));
             }
         });
     }

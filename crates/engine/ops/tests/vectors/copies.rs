@@ -41,6 +41,11 @@ fn a_formula_meets_the_elements_at_each_index_also_in_place() {
         let (y, ys) = operand(random, &shape);
         let out = if random.bool() { x.clone() } else { strided(random, F32, &shape) };
         let expected: Vec<_> = xs.iter().zip(&ys).map(|(x, y)| x * 3.0 - y).collect();
+        if round % 2 == 0 {
+            let (rate, sum) = (Scalar::from(-2), Vec::from_iter(xs.iter().zip(&ys).map(|(x, y)| x - 2.0 * y)));
+            expect(map(ops::formulas::arithmetic::ADD_SCALED, [&x, &y, &rate], &out), &out, &sum, 0.0);
+            continue;
+        }
         expect(map(formula!(|x, y, z| x * z - y), [&x, &y, &Scalar::from(3)], &out), &out, &expected, 0.0);
     }
 }
