@@ -159,6 +159,7 @@ def test_int8_keys_and_values(draw, mode, shape):
     check(on_npu, q, k, v, factors, reference=formula, wide=True)
 
 
+@pytest.mark.skipif(ON_350, reason="torch_npu refuses them there")
 @operators("PromptFlashAttentionV3", "IncreFlashAttentionV4")
 @pytest.mark.parametrize("rows", [1, 3])
 def test_the_older_halves(draw, rows):
