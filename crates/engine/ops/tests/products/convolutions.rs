@@ -49,7 +49,13 @@ fn check(random: &mut Rng, case: Case) {
         shape([samples, groups * filters], |axis| slack(axis).unwrap() / axis[2] + 1),
     ];
     let [wide_len, taps, narrow_len] = shapes.each_ref().map(|shape| shape[2..].iter().product::<usize>());
-    let given @ [wide, weight, narrow] = &shapes.each_ref().map(|shape| operand(random, dtype, shape));
+    let given @ [wide, weight, narrow] = &shapes.each_ref().map(|shape| {
+        // One dimension is sometimes broadcast.
+        let mut own = shape.clone();
+        own.iter_mut().skip(random.usize(..16)).take(1).for_each(|size| *size = 1);
+        let tensor = operand(random, dtype, &own);
+        tensor.writable(tensor.broadcast_to(shape).unwrap())
+    });
     if !wide.is_empty() && random.bool() {
         wide.write(random.usize(..wide.count()), &[f64::NAN]);
     }

@@ -3,9 +3,13 @@
 //! A narrow plane is laid out with the pitch of a staged one. What a tap meets is then one run for the whole plane,
 //! and the gaps between rows are computed and dropped.
 
+use std::slice::from_ref;
+
 use super::products::{Method, PLANES};
-use super::windows::Windows;
+use super::windows::{Windows, copy_row};
 use crate::matmul::runs;
+use crate::rows::sum;
+use crate::walk::Walk;
 use crate::{Result, Tensor, TensorMut, cpu, parallel, scratch};
 
 /// The elements that are summed at a time. Buffers have this many to spare.
@@ -29,28 +33,43 @@ impl Depthwise {
     /// Fills each plane of `to` from that of `from`. Each thread gets its function from `start`.
     fn map_planes<'a>(&self, from: &Tensor, to: &TensorMut, start: &(dyn Fn() -> Box<MapPlane<'a>> + Sync)) {
         let channels = to.shape()[1];
-        let planes = to.shape()[0] * channels;
-        let (from_len, to_len) = (from.count() / planes, to.count() / planes);
-        let few = PLANES.div_ceil(from_len.max(to_len));
-        parallel::for_ranges(planes, self.cost(), &|planes| {
-            let (mut given, mut results) = (scratch::zeros(few * from_len), scratch::zeros(few * to_len));
+        let count = to.shape()[0] * channels;
+        let few = PLANES.div_ceil(self.0.wide_len.max(self.0.narrow_len));
+        parallel::for_ranges(count, self.cost(), &|planes| {
+            let mut walk = Walk::new(count, from_ref(from), from_ref(to));
             let mut map = start();
             for planes in runs(planes, few) {
-                from.read(planes.start * from_len, &mut given[..planes.len() * from_len]);
-                for (index, plane) in planes.clone().enumerate() {
-                    map(plane % channels, &given[index * from_len..], &mut results[index * to_len..][..to_len]);
-                }
-                to.write(planes.start * to_len, &results[..planes.len() * to_len]);
+                let mut channel = planes.start % channels;
+                walk.row_by_row(planes, &mut |given, results| {
+                    map(channel, given[0], results[0]);
+                    channel = (channel + 1) % channels;
+                });
             }
         });
     }
 
     /// Lays out a narrow plane with gaps, which are left as they are.
     fn spread(&self, narrow: &[f32], into: &mut [f32]) {
-        let width = self.0.width;
-        for (row, &at) in self.0.rows.iter().enumerate() {
-            into[at..][..width].copy_from_slice(&narrow[row * width..][..width]);
-        }
+        cpu::vectorized(
+            #[inline(always)]
+            || {
+                for (row, &at) in narrow.chunks_exact(self.0.width).zip(&self.0.rows) {
+                    copy_row(row, &mut into[at..]);
+                }
+            },
+        )
+    }
+
+    /// The reverse of [`spread`](Self::spread).
+    fn close_up(&self, spread: &[f32], narrow: &mut [f32]) {
+        cpu::vectorized(
+            #[inline(always)]
+            || {
+                for (row, &at) in narrow.chunks_exact_mut(self.0.width).zip(&self.0.rows) {
+                    copy_row(&spread[at..][..row.len()], row);
+                }
+            },
+        )
     }
 }
 
@@ -74,17 +93,16 @@ fn weigh(values: &[f32], taps: &[(usize, usize)], weights: &[f32], bias: f32, su
     )
 }
 
-/// Adds the products of `a` and `b` to `sums`, lane by lane. Where `used` is 0, not even a NaN counts.
+/// Adds the products of `a` and `b` to `sums`, lane by lane.
 #[inline(never)]
-fn add_products(a: &[f32], b: &[f32], used: &[u32], sums: &mut [f32; LANES]) {
+fn add_products(a: &[f32], b: &[f32], sums: &mut [f32; LANES]) {
     cpu::vectorized(
         #[inline(always)]
         || {
             let mut lanes = *sums;
-            let (a, b, used) = (a.as_chunks::<LANES>().0, b.as_chunks::<LANES>().0, used.as_chunks::<LANES>().0);
-            for ((a, b), used) in a.iter().zip(b).zip(used) {
+            for (a, b) in a.as_chunks::<LANES>().0.iter().zip(b.as_chunks::<LANES>().0) {
                 for lane in 0..LANES {
-                    lanes[lane] += f32::from_bits((a[lane] * b[lane]).to_bits() & used[lane]);
+                    lanes[lane] += a[lane] * b[lane];
                 }
             }
             *sums = lanes;
@@ -104,9 +122,7 @@ impl Method for Depthwise {
                 let bias = bias.as_ref().map_or(0.0, |bias| bias[channel]);
                 windows.stage(wide, &mut staged);
                 weigh(&staged, taps, &weights[channel * taps.len()..], bias, &mut sums, windows.span());
-                for (row, &at) in windows.rows.iter().enumerate() {
-                    narrow[row * windows.width..][..windows.width].copy_from_slice(&sums[at..][..windows.width]);
-                }
+                self.close_up(&sums, narrow);
             })
         });
     }
@@ -136,28 +152,39 @@ impl Method for Depthwise {
     }
 
     fn weight_gradient(&self, wide: &Tensor, narrow: &Tensor, out: &TensorMut) -> Result {
-        let Windows { wide_len, narrow_len, staged_len, ref taps, .. } = self.0;
+        let Windows { staged_len, width, ref taps, ref rows, .. } = self.0;
         let (samples, channels) = (wide.shape()[0], wide.shape()[1]);
-        let mut used = scratch::zeros(self.0.span().next_multiple_of(LANES));
-        self.0.rows.iter().for_each(|&at| used[at..][..self.0.width].fill(u32::MAX));
+        let given = [wide.clone(), narrow.clone()];
         parallel::for_ranges(channels, self.cost().saturating_mul(samples), &|range| {
-            let lens = [wide_len, narrow_len, staged_len + LANES, used.len(), taps.len()];
-            let [mut wide_plane, mut narrow_plane, mut staged, mut spread, mut totals] =
-                lens.map(scratch::zeros::<f32>);
+            let lens = [staged_len + LANES, self.0.span().next_multiple_of(LANES), taps.len()];
+            let [mut staged, mut spread, mut totals] = lens.map(scratch::zeros::<f32>);
             let mut sums = scratch::zeros::<[f32; LANES]>(taps.len());
-            for channel in range {
+            let mut walk = Walk::new((samples * channels).max(1), &given, &[]);
+            let mut sum_taps = |channel: usize, skips_gaps: bool| {
                 sums.fill([0.0; LANES]);
-                for sample in 0..samples {
-                    wide.read((sample * channels + channel) * wide_len, &mut wide_plane);
-                    narrow.read((sample * channels + channel) * narrow_len, &mut narrow_plane);
-                    self.0.stage(&wide_plane, &mut staged);
-                    self.spread(&narrow_plane, &mut spread);
-                    taps.iter()
-                        .zip(&mut sums)
-                        .for_each(|(&at, sums)| add_products(&spread, &staged[at..], &used, sums));
+                for plane in (channel..samples * channels).step_by(channels) {
+                    walk.step(plane..plane + 1, &mut |planes, _| {
+                        self.0.stage(planes[0], &mut staged);
+                        self.spread(planes[1], &mut spread);
+                    });
+                    for (&tap, sums) in taps.iter().zip(&mut sums) {
+                        if skips_gaps {
+                            let positions = rows.iter().flat_map(|&row| row..row + width);
+                            positions.for_each(|at| sums[at % LANES] += spread[at] * staged[tap + at]);
+                        } else {
+                            add_products(&spread, &staged[tap..], sums);
+                        }
+                    }
                 }
-                totals.iter_mut().zip(&sums).for_each(|(total, lanes)| *total = lanes.iter().sum());
+                totals.iter_mut().zip(&sums).for_each(|(total, lanes)| *total = sum(lanes));
                 out.write(channel * taps.len(), &totals);
+                totals.iter().any(|total| total.is_nan())
+            };
+            for channel in range {
+                // The zeros of a gap may have met an infinity or a NaN that the tap does not.
+                if sum_taps(channel, false) {
+                    sum_taps(channel, true);
+                }
             }
         });
         Ok(())

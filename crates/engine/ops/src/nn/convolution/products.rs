@@ -2,19 +2,24 @@
 //! sample and narrow position. It is never stored: products read blocks of it from the staged planes.
 
 use std::marker::PhantomData;
+use std::slice::from_ref;
 use std::sync::Mutex;
 
 use super::windows::Windows;
 use crate::copy::copy;
 use crate::matmul::{Factor, Product, Term, add_scaled, runs};
+use crate::walk::Walk;
 use crate::{Result, Scalar, Tensor, TensorMut, parallel, scratch};
 
 /// The elements that are staged at a time, unless one sample has more.
 const STAGED: usize = 1 << 20;
 /// The elements of small planes that are read at a time.
 pub const PLANES: usize = 1 << 12;
-/// The rows and columns of the matrix of windows that one thread widens at a time, roughly.
-const WIDENED: [usize; 2] = [288, 1024];
+/// The columns and the multiply-adds that make a product efficient.
+const COLUMNS: usize = 512;
+const WORK: usize = 1 << 25;
+/// The rows of the matrix of windows that one thread widens at a time, roughly.
+const WIDENED: usize = 288;
 
 /// The three loops of a convolution. Tensors are `[samples, channels, space...]`, and no output overlaps an input.
 pub trait Method {
@@ -47,14 +52,17 @@ impl<T: Term> Products<T> {
         (self.groups * self.channels).saturating_mul(self.windows.staged_len)
     }
 
-    fn samples_at_a_time(&self) -> usize {
-        (STAGED / self.pitch()).max(1)
+    /// A sample of `T` that is a product by itself is read and written where it lies.
+    fn samples_at_a_time(&self, wide: &Tensor) -> usize {
+        let columns = self.windows.narrow_len;
+        let is_large = columns >= COLUMNS && self.groups * self.filters * self.terms() >= WORK / columns;
+        if is_large && wide.dtype() == T::DTYPE { 1 } else { (STAGED / self.pitch()).max(1) }
     }
 
     /// Stages a few samples at a time. `visit` gets the first, their number, and their matrix of windows.
     fn for_staged(&self, wide: &Tensor, visit: &dyn Fn(usize, usize, Factor<T>)) {
         let Windows { wide_len, staged_len, ref taps, .. } = self.windows;
-        let most = self.samples_at_a_time().min(wide.shape()[0]);
+        let most = self.samples_at_a_time(wide).min(wide.shape()[0]);
         if self.windows.is_pointwise {
             return runs(0..wide.shape()[0], most).for_each(|samples| {
                 visit(samples.start, samples.len(), self.by_channel(wide, samples.start, samples.len()));
@@ -66,15 +74,14 @@ impl<T: Term> Products<T> {
             let parts = staged[..samples.len() * self.pitch()].chunks_mut(planes * staged_len);
             let parts = scratch::collect(parts.len(), parts.map(Mutex::new));
             parallel::for_ranges(parts.len(), planes * wide_len, &|indices| {
-                let mut values = scratch::zeros::<T>(planes * wide_len);
+                let mut walk = Walk::new(wide.count() / wide_len, from_ref(wide), &[]);
                 for index in indices {
                     let Ok(mut part) = parts[index].lock() else { continue };
-                    let count = part.len() / staged_len;
                     let first = samples.start * wide.shape()[1] + index * planes;
-                    wide.read(first * wide_len, &mut values[..count * wide_len]);
-                    for plane in 0..count {
-                        self.windows.stage(&values[plane * wide_len..], &mut part[plane * staged_len..]);
-                    }
+                    walk.step(first..first + part.len() / staged_len, &mut |given, _| {
+                        let planes = given[0].chunks(wide_len).zip(part.chunks_mut(staged_len));
+                        planes.for_each(|(wide, staged)| self.windows.stage::<T>(wide, staged));
+                    });
                 }
             });
             let read = |group: usize, term: usize, start: usize, into: &mut [T]| {
@@ -118,8 +125,8 @@ impl<T: Term> Method for Products<T> {
         let Windows { wide_len, narrow_len, staged_len, ref taps, .. } = self.windows;
         let bias = bias.map(Tensor::to_vec::<T>);
         let batch = narrow.shape()[0];
-        let blocks = self.terms().div_ceil(WIDENED[0]);
-        let (block, few) = (self.channels.div_ceil(blocks), WIDENED[1].div_ceil(narrow_len).min(batch));
+        let blocks = self.terms().div_ceil(WIDENED);
+        let (block, few) = (self.channels.div_ceil(blocks), COLUMNS.div_ceil(narrow_len).min(batch));
         let blocks = self.channels.div_ceil(block);
         let cost = (block * taps.len() * few * narrow_len).saturating_mul(self.filters / 16 + 1);
         parallel::for_ranges(batch.div_ceil(few) * self.groups * blocks, cost, &|indices| {
@@ -155,7 +162,7 @@ impl<T: Term> Method for Products<T> {
     }
 
     fn weight_gradient(&self, wide: &Tensor, narrow: &Tensor, out: &TensorMut) -> Result {
-        let rounds_once = out.dtype() == T::DTYPE || wide.shape()[0] <= self.samples_at_a_time();
+        let rounds_once = out.dtype() == T::DTYPE || wide.shape()[0] <= self.samples_at_a_time(wide);
         let total = if rounds_once { out.clone() } else { TensorMut::zeros(T::DTYPE, out.shape()) };
         if wide.is_empty() {
             return copy(&Scalar::from(0), out)?.run();

@@ -4,7 +4,7 @@
 //! Staging adds the padding, and undoes the strides by splitting each dimension into *phases*: indices that are a stride
 //! apart. Phases that no tap meets are left out.
 
-use crate::{Number, scratch};
+use crate::{Number, cpu, scratch};
 
 /// One dimension of space.
 #[derive(Clone, Copy)]
@@ -77,6 +77,21 @@ pub struct Windows {
     stride: usize,
 }
 
+/// Copies a row, which is too short to repay a call of `memcpy`. The last vector may overlap the one before.
+#[inline(always)]
+pub fn copy_row<T: Copy>(from: &[T], into: &mut [T]) {
+    const VECTOR: usize = 8;
+    let Some(last) = from.len().checked_sub(VECTOR) else { return into[..from.len()].copy_from_slice(from) };
+    let into = &mut into[..from.len()];
+    let mut at = 0;
+    while at < last {
+        into[at..at + VECTOR].copy_from_slice(&from[at..at + VECTOR]);
+        at += VECTOR;
+        cpu::keep_scalar();
+    }
+    into[last..].copy_from_slice(&from[last..last + VECTOR]);
+}
+
 /// Each of `outer` with each of `count` offsets added.
 fn spread(outer: &[usize], count: usize, offset: &dyn Fn(usize) -> usize) -> Vec<usize> {
     let mut sums = Vec::new();
@@ -132,35 +147,51 @@ impl Windows {
     /// The padding of `staged` is left as it is.
     #[inline(never)]
     pub fn stage<T: Number>(&self, wide: &[T], staged: &mut [T]) {
-        for run in &self.runs {
-            let (from, into) =
-                (&wide[run.wide..][..(run.len - 1) * self.stride + 1], &mut staged[run.staged..][..run.len]);
-            match self.stride {
-                1 => into.copy_from_slice(from),
-                2 => {
-                    into.iter_mut().zip(from.as_chunks::<2>().0).for_each(|(slot, pair)| *slot = pair[0]);
-                    into[run.len - 1] = from[from.len() - 1];
+        cpu::vectorized(
+            #[inline(always)]
+            || {
+                for run in &self.runs {
+                    let (from, into) =
+                        (&wide[run.wide..][..(run.len - 1) * self.stride + 1], &mut staged[run.staged..][..run.len]);
+                    match self.stride {
+                        1 => copy_row(from, into),
+                        2 => {
+                            into.iter_mut().zip(from.as_chunks::<2>().0).for_each(|(slot, pair)| *slot = pair[0]);
+                            into[run.len - 1] = from[from.len() - 1];
+                        }
+                        _ => into.iter_mut().enumerate().for_each(|(index, slot)| *slot = from[index * self.stride]),
+                    }
                 }
-                _ => into.iter_mut().enumerate().for_each(|(index, slot)| *slot = from[index * self.stride]),
-            }
-        }
+            },
+        )
     }
 
     /// The reverse of [`stage`](Self::stage), with `bias` added to all of `wide`.
     #[inline(never)]
     pub fn unstage<T: Number>(&self, staged: &[T], bias: T, wide: &mut [T]) {
         wide.fill(bias);
-        for run in &self.runs {
-            let (from, into) = (&staged[run.staged..][..run.len], &mut wide[run.wide..]);
-            match self.stride {
-                1 => into.iter_mut().zip(from).for_each(|(slot, &value)| *slot = bias + value),
-                2 => {
-                    into.as_chunks_mut::<2>().0.iter_mut().zip(from).for_each(|(pair, &value)| pair[0] = bias + value);
-                    into[2 * run.len - 2] = bias + from[run.len - 1];
+        cpu::vectorized(
+            #[inline(always)]
+            || {
+                for run in &self.runs {
+                    let (from, into) = (&staged[run.staged..][..run.len], &mut wide[run.wide..]);
+                    match self.stride {
+                        1 => into.iter_mut().zip(from).for_each(|(slot, &value)| *slot = bias + value),
+                        2 => {
+                            into.as_chunks_mut::<2>()
+                                .0
+                                .iter_mut()
+                                .zip(from)
+                                .for_each(|(pair, &value)| pair[0] = bias + value);
+                            into[2 * run.len - 2] = bias + from[run.len - 1];
+                        }
+                        _ => {
+                            from.iter().enumerate().for_each(|(index, &value)| into[index * self.stride] = bias + value)
+                        }
+                    }
                 }
-                _ => from.iter().enumerate().for_each(|(index, &value)| into[index * self.stride] = bias + value),
-            }
-        }
+            },
+        )
     }
 
     /// Visits `len` narrow positions from the `start`th, which count on through samples that are staged `pitch` apart.
