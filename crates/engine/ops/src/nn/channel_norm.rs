@@ -1,7 +1,7 @@
 //! Normalizations with a weight for each channel: batch normalization, and the gradients of it and of groups.
 
 use crate::copy::copy;
-use crate::rows::{map_rows, sum, sum_of};
+use crate::rows::{each, map_slices, sum, sum_of};
 use crate::{DType, Job, Number, Plan, Result, Scalar, Tensor, TensorMut, ensure, reduce, with_real};
 
 /// The number of channels of `x`, which come after its samples.
@@ -92,24 +92,24 @@ impl BatchNorm {
     fn forward(&self, bias: Option<&Tensor>, running: [Tensor; 2], momentum: Option<f64>, outs: &[&TensorMut]) -> Plan {
         let inputs = [&self.x, &self.weight, &vector(bias, self.channels, 0.0)?, &running[0], &running[1]];
         let epsilon = self.epsilon;
-        Ok(with_real!(self.x.dtype(), T => map_rows::<T>(self.channels, &inputs, outs, move |given, results| {
-            let x = &given[0];
-            let [weight, bias, mut mean, mut variance] = [given[1][0], given[2][0], given[3][0], given[4][0]];
-            if let Some(momentum) = momentum {
-                let (len, momentum) = (x.len() as T, momentum as T);
-                mean = sum(x) / len;
-                let squares = sum_of(x, |x| (x - mean) * (x - mean));
-                variance = squares / len;
-                results[1][0] = (1.0 - momentum) * given[3][0] + momentum * mean;
-                results[2][0] = (1.0 - momentum) * given[4][0] + momentum * squares / (len - 1.0);
-                results[3][0] = mean;
-                results[4][0] = 1.0 / (variance + epsilon as T).sqrt();
-            }
-            let scale = weight / (variance + epsilon as T).sqrt();
-            for (result, x) in results[0].iter_mut().zip(x) {
-                *result = (x - mean) * scale + bias;
-            }
-        })))
+        Ok(
+            with_real!(self.x.dtype(), T => map_slices::<T>(self.channels, &inputs, outs, Box::new(move |given, results| {
+                let x = given[0];
+                let [weight, bias, mut mean, mut variance] = [given[1][0], given[2][0], given[3][0], given[4][0]];
+                if let Some(momentum) = momentum {
+                    let (len, momentum) = (x.len() as T, momentum as T);
+                    mean = sum(x) / len;
+                    let squares = sum_of(x, |x| (x - mean) * (x - mean));
+                    variance = squares / len;
+                    results[1][0] = (1.0 - momentum) * given[3][0] + momentum * mean;
+                    results[2][0] = (1.0 - momentum) * given[4][0] + momentum * squares / (len - 1.0);
+                    results[3][0] = mean;
+                    results[4][0] = 1.0 / (variance + epsilon as T).sqrt();
+                }
+                let scale = weight / (variance + epsilon as T).sqrt();
+                each!(T, for _ in results[0], x in x => (x - mean) * scale + bias);
+            }))),
+        )
     }
 
     /// Writes those of the gradients of `x`, the weight and the bias that are given.
@@ -172,34 +172,30 @@ fn gradients(
     sums: &[TensorMut; 2],
 ) -> Job {
     let outputs: Vec<_> = sums.iter().chain(x_grad).collect();
-    with_real!(inputs[0].dtype(), T => map_rows::<T>(rows, &inputs, &outputs, move |given, results| {
-        let [x, grad, weights, mean, spread] = given else { unreachable!("there are five inputs") };
-        let mean = mean[0];
-        let rstd = epsilon.map_or(spread[0], |epsilon| 1.0 / (spread[0] + epsilon as T).sqrt());
+    with_real!(inputs[0].dtype(), T => map_slices::<T>(rows, &inputs, &outputs, Box::new(move |given, results| {
+        let &[x, grad, weights, &[mean], &[spread]] = given else { unreachable!("a row has one mean and one factor") };
+        let rstd = epsilon.map_or(spread, |epsilon| 1.0 / (spread + epsilon as T).sqrt());
         let len = x.len() / weights.len();
+        let part = |channel: usize| channel * len..(channel + 1) * len;
         let [mut shift, mut slope] = [0.0; 2];
-        let mut products = [0.0; 256];
+        let mut products = [0.0; 512];
         for (channel, weight) in weights.iter().enumerate() {
-            let (x, grad) = (&mut x[channel * len..][..len], &grad[channel * len..][..len]);
+            let (x, grad) = (&x[part(channel)], &grad[part(channel)]);
             let mut total = 0.0;
-            for (x, grad) in x.chunks_mut(products.len()).zip(grad.chunks(products.len())) {
-                for (product, (x, grad)) in products.iter_mut().zip(x.iter_mut().zip(grad)) {
-                    *x = (*x - mean) * rstd;
-                    *product = *x * grad;
-                }
-                total += sum::<T>(&products[..grad.len()]).to_f64();
+            for (x, grad) in x.chunks(products.len()).zip(grad.chunks(products.len())) {
+                let products = &mut products[..x.len()];
+                each!(T, for _ in products, x in x, grad in grad => (x - mean) * grad);
+                total += sum::<T>(products).to_f64();
             }
-            (results[0][channel], results[1][channel]) = (T::of(total), sum(grad));
-            slope += weight * results[0][channel];
+            (results[0][channel], results[1][channel]) = (T::of(total) * rstd, sum(grad));
+            slope += weight * results[0][channel] * rstd;
             shift += weight * results[1][channel];
         }
         let Some(x_grad) = results.get_mut(2) else { return };
         let [shift, slope] = if epsilon.is_some() { [0.0; 2] } else { [shift / x.len() as T, slope / x.len() as T] };
-        for (channel, weight) in weights.iter().enumerate() {
-            let terms = x[channel * len..].iter().zip(&grad[channel * len..]);
-            for (result, (x, grad)) in x_grad[channel * len..][..len].iter_mut().zip(terms) {
-                *result = rstd * (grad * weight - shift - slope * x);
-            }
+        for (channel, &weight) in weights.iter().enumerate() {
+            let (x, grad, x_grad) = (&x[part(channel)], &grad[part(channel)], &mut x_grad[part(channel)]);
+            each!(T, for _ in x_grad, x in x, grad in grad => rstd * (grad * weight - shift - slope * (x - mean)));
         }
-    }))
+    })))
 }

@@ -2,7 +2,7 @@
 
 use crate::nn::checks::expect_floats;
 use crate::rows::map_rows;
-use crate::{DType, Plan, Real, Result, Scalar, Tensor, TensorMut, reduce};
+use crate::{DType, Plan, Real, Result, Scalar, Tensor, TensorMut, cpu, reduce};
 
 /// The gates lie in PyTorch's order: input, forget, candidate and output, or reset, update and candidate.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -20,7 +20,15 @@ impl Cell {
     }
 
     /// Updates the hidden state, and an LSTM's memory. `terms` are the gates' sums from the input and from the state.
-    pub(super) fn step(self, terms: [&[f32]; 2], [hidden, memory]: [&mut [f32]; 2], kept: &mut [f32]) {
+    pub(super) fn step(self, terms: [&[f32]; 2], states: [&mut [f32]; 2], kept: &mut [f32]) {
+        cpu::vectorized(
+            #[inline(always)]
+            || self.step_units(terms, states, kept),
+        );
+    }
+
+    #[inline(always)]
+    fn step_units(self, terms: [&[f32]; 2], [hidden, memory]: [&mut [f32]; 2], kept: &mut [f32]) {
         let units = hidden.len();
         for unit in 0..units {
             let term = |side: usize, gate: usize| terms[side][gate * units + unit];
@@ -57,7 +65,7 @@ impl Cell {
             let grad = hidden[unit];
             let sides = if self == Self::Lstm {
                 let [input, forget, candidate, output] = kept;
-                let squashed = after[unit].hyperbolic_tangent();
+                let squashed = after[unit].tanh();
                 let inner = memory[unit] + grad * output * (1.0 - squashed * squashed);
                 (hidden[unit], memory[unit]) = (0.0, inner * forget);
                 let forgetting = inner * before[unit] * slope(forget);
