@@ -74,6 +74,53 @@ TEST(a_weight_is_tiled_in_place) {
     }
 }
 
+/* As llama.cpp does: the weight is tiled on the default stream, and nothing waits before another stream reads it. */
+TEST(a_missing_wait_for_the_tiling_is_named_and_spoils_nothing) {
+    open_device();
+    enum { N = 32 };
+    static uint16_t shift[N][N];
+    for (int i = 0; i < N; i++) shift[i][(i + 1) % N] = 0x4000;
+    void *data = on_device(shift, sizeof shift);
+    float x[N], y[N];
+    for (int i = 0; i < N; i++) x[i] = (float)i;
+    void *out = device_filled(sizeof y, 0);
+    aclrtStream stream;
+    EXPECT_OK(aclrtCreateStream(&stream));
+    QUEUE(NULL, aclnnTransMatmulWeight, dense(data, ACL_FLOAT16, DIMS(N, N)));
+    aclTensor *transposed =
+        aclCreateTensor(DIMS(N, N), ACL_FLOAT16, (int64_t[]){1, N}, 0, ACL_FORMAT_FRACTAL_NZ, DIMS(N * N), data);
+    QUEUE(stream, aclnnMm, floats(on_device(x, sizeof x), DIMS(1, N)), transposed, floats(out, DIMS(1, N)), 2);
+    EXPECT_OK(aclrtSynchronizeStream(stream));
+    download(y, out, sizeof y);
+    for (int i = 0; i < N; i++) EXPECT(y[i] == 2 * x[(i + 1) % N]);
+    EXPECT_EQ(found("race"), 1);
+}
+
+TEST(an_operator_that_checks_for_tiles_refuses_them) {
+    open_device();
+    aclTensor *x = dense(NULL, ACL_FLOAT16, DIMS(16, 16));
+    aclTensor *tiled = aclCreateTensor(DIMS(16, 16), ACL_FLOAT16, NULL, 0, ACL_FORMAT_FRACTAL_NZ, DIMS(256), NULL);
+    EXPECT_REFUSAL(PLAN(aclnnMatmul, tiled, x, x, 0), PARAM_INVALID, "self: it is in ACL_FORMAT_FRACTAL_NZ");
+    EXPECT_REFUSAL(PLAN(aclnnMatmulWeightNz, x, x, x, 0), PARAM_INVALID, "mat2 must be in FRACTAL_NZ");
+    EXPECT_REFUSAL(PLAN(aclnnInplaceCopy, x, tiled), INNER_FIND_KERNEL_ERROR, "src in FRACTAL_NZ");
+}
+
+/* As ggml stores Q4_0: by columns, with a scale for each 32 rows of each. */
+TEST(a_weight_of_int4_may_lie_by_columns) {
+    open_device();
+    uint8_t codes[2][32];
+    memset(codes[0], 0x1f, 16), memset(codes[0] + 16, 0x02, 16), memset(codes[1], 0x87, 32);
+    uint16_t x[64];
+    for (int i = 0; i < 64; i++) x[i] = i % 2 ? 0x4000 : 0x3c00;
+    aclTensor *weight = view(on_device(codes, sizeof codes), ACL_INT4, 0, (int64_t[]){1, 64}, DIMS(64, 2));
+    uint16_t *scales = ON_DEVICE(uint16_t, 0x3c00, 0x3800, 0x4000, 0x4000), *y = ON_DEVICE(uint16_t, 0, 0);
+    RUN(aclnnWeightQuantBatchMatmulV2, dense(on_device(x, sizeof x), ACL_FLOAT16, DIMS(1, 64)), weight,
+        view(scales, ACL_FLOAT16, 0, (int64_t[]){1, 2}, DIMS(2, 2)), NULL, NULL, NULL, NULL, 32,
+        dense(y, ACL_FLOAT16, DIMS(1, 2)));
+    /* 16 * (-1 + 2) + 16 * 2 / 2 = 32, and 32 * (7 - 16) * 2 = -576. */
+    EXPECT_VALUES(y, uint16_t, 0x5000, 0xe080);
+}
+
 TEST(a_weight_without_room_for_its_padding_is_refused) {
     open_device();
     EXPECT_OK(PLAN(aclnnTransMatmulWeight, dense(device_filled(2048, 0), ACL_FLOAT16, DIMS(1, 1024))));

@@ -263,10 +263,10 @@ impl OperatorArguments {
             let is_left_out = parameter.is_optional && descriptor.shape == [0];
             given_type = (!is_left_out).then_some(descriptor.dtype);
             let Placement { dtype, layout, lowest, coding } = match complex_part(descriptor.dtype) {
-                None => place(descriptor, device_bytes)?,
+                None => place(name, descriptor, device_bytes)?,
                 Some(part) => {
                     self.complex.get_or_insert_default().push(number);
-                    packing::paired(descriptor, part, device_bytes)?
+                    packing::paired(name, descriptor, part, device_bytes)?
                 }
             };
             if role != Role::Write && !layout.is_dense() && self.outside_storage.is_none() {

@@ -43,6 +43,9 @@ pub enum OnCard {
     ReadsViews,
     /// As `MakesDense`, and a copy of a dense tensor onto itself is left out of the plan.
     Copies,
+    /// As `MakesDense`. It prepares a weight while a model loads, and programs get away with never waiting for it. So
+    /// it runs when it is queued, under any schedule. The checks still name the missing wait.
+    SetsUp,
 }
 
 pub enum OperatorBody {
@@ -67,13 +70,22 @@ pub struct Executor {
     workspace_size: usize,
     /// Whether a card has left a copy out of the plan, which is then wrong for any other addresses.
     lacks_its_copy: bool,
+    runs_at_once: bool,
     is_repeatable: bool,
 }
 
 impl Executor {
     pub fn custom(operator: &'static str, operands: Vec<Operand>, plan: Option<Arc<CustomPlan>>, size: usize) -> Self {
         let plan = ExecutorPlan::Custom(plan);
-        Self { operator, operands, plan, workspace_size: size, lacks_its_copy: false, is_repeatable: false }
+        Self {
+            operator,
+            operands,
+            plan,
+            workspace_size: size,
+            lacks_its_copy: false,
+            runs_at_once: false,
+            is_repeatable: false,
+        }
     }
 
     /// A descriptor that was passed twice moves in both places.
@@ -103,7 +115,11 @@ impl Executor {
         match self.plan {
             ExecutorPlan::Single(task) => {
                 let inspection = Inspection::of(runtime, &stream);
-                stream.submit(task.locate(memory, self.operands, region, inspection)?)
+                stream.submit(task.locate(memory, self.operands, region, inspection)?)?;
+                if self.runs_at_once {
+                    stream.run_unblocked();
+                }
+                Ok(())
             }
             ExecutorPlan::Fused(fused) => fused.launch(&self.operands, workspace, stream, memory),
             ExecutorPlan::Custom(plan) => {
@@ -182,6 +198,7 @@ pub fn plan(
     workspace_size.set_optional(needed as u64);
     executor.set(EXECUTORS.insert(Executor {
         operator: operator.name,
+        runs_at_once: operator.on_card == OnCard::SetsUp,
         lacks_its_copy: operator.on_card == OnCard::Copies && copies_onto_itself(&operands),
         operands,
         plan,

@@ -1,6 +1,7 @@
 //! Where the elements of a described tensor lie: at strides, two to a byte, or in the tiles of FRACTAL_NZ.
 
 use ascend::abi::{aclDataType, aclFormat};
+use ffi::current_call;
 use ops::packed::{Coding, TILE_ROWS, lies_transposed};
 use ops::{DType, Error, Layout, Result, ensure};
 
@@ -66,15 +67,22 @@ fn strided(descriptor: &TensorDescriptor, dtype: DType, device_bytes: usize) -> 
     Placement::new(dtype, shape, strides, *offset, device_bytes)
 }
 
-fn unknown(format: aclFormat) -> Error {
+/// Most operators of a card do not look at the format, and what they then compute is not known.
+#[cold]
+fn refuse_format(name: &str, format: aclFormat) -> Error {
+    let operator = current_call().name.trim_end_matches("GetWorkspaceSize");
+    let mut rows = include_str!("plain_only.tsv").lines().map(|line| line.split('\t'));
+    if rows.any(|mut row| row.next() == Some(operator) && row.any(|parameter| parameter == name)) {
+        return Error::Invalid(format!("it is in {format:?}, and must be in a plain format such as ACL_FORMAT_ND"));
+    }
     Error::Unsupported(format!("this operator on tensors in {format:?}"))
 }
 
 /// A tensor that any operator can compute with.
-pub fn plain(descriptor: &TensorDescriptor, device_bytes: usize) -> Result<Placement> {
+pub fn plain(name: &str, descriptor: &TensorDescriptor, device_bytes: usize) -> Result<Placement> {
     let dtype = element_type(descriptor.dtype)?;
     if !PLAIN_FORMATS.contains(&descriptor.format) {
-        return Err(unknown(descriptor.format));
+        return Err(refuse_format(name, descriptor.format));
     }
     strided(descriptor, dtype, device_bytes)
 }
@@ -92,7 +100,7 @@ pub fn paired(descriptor: &TensorDescriptor, part: DType, device_bytes: usize) -
 }
 
 /// As [`plain`], and also one of int4 or uint64, or in tiles.
-pub fn packed(descriptor: &TensorDescriptor, device_bytes: usize) -> Result<Placement> {
+pub fn packed(name: &str, descriptor: &TensorDescriptor, device_bytes: usize) -> Result<Placement> {
     let has_nibbles = descriptor.dtype == aclDataType::ACL_INT4;
     let dtype = match descriptor.dtype {
         aclDataType::ACL_INT4 => DType::U8,
@@ -101,7 +109,7 @@ pub fn packed(descriptor: &TensorDescriptor, device_bytes: usize) -> Result<Plac
     };
     let is_tiled = is_nz(descriptor.format);
     if !is_tiled && !PLAIN_FORMATS.contains(&descriptor.format) {
-        return Err(unknown(descriptor.format));
+        return Err(refuse_format(name, descriptor.format));
     }
     let view = strided(descriptor, dtype, device_bytes.saturating_mul(1 + usize::from(has_nibbles)))?;
     if !has_nibbles && !is_tiled {

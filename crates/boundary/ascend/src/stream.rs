@@ -149,6 +149,11 @@ impl Stream {
         }
     }
 
+    /// Runs what is queued, as far as nothing blocks it. The program learns nothing.
+    pub fn run_unblocked(&self) {
+        self.scheduler.run_unblocked([self.scheduler.end(self.id)]);
+    }
+
     pub(crate) fn launch(&self, graph: &Graph) -> Reply<Point> {
         self.check_not_aborted()?;
         self.queued(self.scheduler.launch(self.id, graph))

@@ -9,6 +9,7 @@ use crate::prelude::*;
 /// says. The first phase changes the descriptor's format and `storageDims`.
 #[operator(trans_matmul_weight)]
 #[takes(mmWeightRef: F16 + (BF16 + U8).on(RECENT) + I8.on(RECENT | P310P) + FP8 - E8M0)]
+#[on_card(SetsUp)]
 fn aclnnTransMatmulWeight(mmWeightRef: Retiled) -> Plan {
     let Retiled { plain, tiled } = mmWeightRef;
     Ok(tile(&plain, &tiled)?.with_temporary(tiled.carrier().count(), tiled.dtype()))

@@ -8,6 +8,8 @@ use ops::{Objection, Real};
 use super::quantized_terms::{Sizes, codes, is_halved, unsimulated};
 use crate::prelude::*;
 
+const MAX_GROUPS: usize = 1024;
+
 /// What all versions share. A list that is null or empty is left out.
 struct GroupedMatmul<'a> {
     x: PackedInputs,
@@ -132,6 +134,9 @@ impl GroupedMatmul<'_> {
         };
         let xs = decoded(self.x)?;
         let weights = decoded(self.weight)?;
+        if let [groups, _, _] = if axis == 2 { out[0].shape().to_vec() } else { weights[0].shape() }[..] {
+            ensure!(groups <= MAX_GROUPS, "there are {groups} groups, and may be {MAX_GROUPS}");
+        }
         let outs: Vec<TensorMut> = out.iter().map(|out| TensorMut::clone(out)).collect();
         let listing = [Listing::Totals, Listing::Counts, Listing::Pairs][listing as usize];
         let list = present(self.group_list).map(|list| GroupList::new(&list, listing)).transpose()?;
@@ -151,7 +156,7 @@ impl GroupedMatmul<'_> {
             let experts = numbers.experts(&xs, &weights, &outs[0])?;
             match (&xs[..], &outs[..]) {
                 ([x], [out]) if axis == 0 => grouped_by_rows(x, experts, list.ok_or_else(missing)?, out)?,
-                _ => separate_products(&xs, &experts, &outs)?,
+                _ => separate_products(&xs, &experts, list, &outs)?,
             }
         };
         let dtypes = [xs[0].dtype(), weights[0].dtype(), outs[0].dtype()];

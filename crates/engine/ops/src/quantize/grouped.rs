@@ -28,7 +28,8 @@ fn expect_matrix(tensor: &Packed) -> Result<[usize; 2]> {
 }
 
 /// Products whose rows the shapes tell: `xs` and `outs` have a tensor for each expert, or one of them has one for all.
-pub fn separate_products(xs: &[Packed], experts: &[Expert], outs: &[TensorMut]) -> Plan {
+/// A `list` must agree with them.
+pub fn separate_products(xs: &[Packed], experts: &[Expert], list: Option<GroupList>, outs: &[TensorMut]) -> Plan {
     let counts = [xs.len(), outs.len()];
     ensure!(
         counts.contains(&experts.len()) && counts.iter().all(|count| [1, experts.len()].contains(count)),
@@ -37,16 +38,19 @@ pub fn separate_products(xs: &[Packed], experts: &[Expert], outs: &[TensorMut]) 
         outs.len(),
         experts.len()
     );
-    if counts[0] == counts[1] {
-        let each = experts.iter().zip(xs).zip(outs);
-        return each.map(|((expert, x), out)| scaled_matmul(x, &expert.weight, expert.terms.clone(), out)).collect();
-    }
     let outs_as_read: Vec<_> = outs.iter().map(|out| Packed::from((**out).clone())).collect();
     let (whole, parts) = if xs.len() == 1 { (&xs[0], &outs_as_read[..]) } else { (&outs_as_read[0], xs) };
-    let heights = parts.iter().map(|part| Ok(expect_matrix(part)?[0])).collect::<Result<Vec<_>>>()?;
+    let heights = || parts.iter().map(|part| Ok(expect_matrix(part)?[0])).collect::<Result<Vec<_>>>();
+    let mut job = list.map_or(Ok(Job::default()), |list| list.insist_on(heights()?))?;
+    if counts[0] == counts[1] {
+        for ((expert, x), out) in experts.iter().zip(xs).zip(outs) {
+            job = job.then(scaled_matmul(x, &expert.weight, expert.terms.clone(), out)?);
+        }
+        return Ok(job);
+    }
+    let heights = heights()?;
     let total = expect_matrix(whole)?[0];
     ensure!(heights.iter().sum::<usize>() == total, "{} has {total} rows, and its groups {heights:?}", whole.name());
-    let mut job = Job::default();
     let mut start = 0;
     for (index, (expert, height)) in experts.iter().zip(heights).enumerate() {
         job = job.then(match xs {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::{DType, Result, Tensor, ensure};
+use crate::{DType, Job, Plan, Result, Tensor, ensure};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Listing {
@@ -63,6 +63,25 @@ impl GroupList {
             start = end;
         }
         Ok(groups)
+    }
+
+    /// A job that fails unless the groups have these sizes.
+    pub(super) fn insist_on(self, sizes: Vec<usize>) -> Plan {
+        self.expect_count(sizes.len(), "weight")?;
+        Ok(Job::new(&[&self.list], &[])
+            .step(move || {
+                for (group, part) in self.read(sizes.iter().sum())? {
+                    let size = sizes[group];
+                    ensure!(
+                        part.len() == size,
+                        "{} gives group {group} {} rows, and its tensor has {size}",
+                        self.list.name(),
+                        part.len()
+                    );
+                }
+                Ok(())
+            })
+            .needing_all(true))
     }
 
     /// The group of each row that is in one. Only a running job can ask.

@@ -171,6 +171,9 @@ impl<T: Number> Table<T> {
     /// Replaces each of a run's `values` with what `combine` makes of it and its number.
     #[inline(always)]
     fn apply(&self, run: Run, mut values: &mut [T], combine: impl Fn(T, T) -> T) {
+        if self.values.is_empty() {
+            return;
+        }
         let along = usize::from(!run.is_column);
         let steps = [self.grid[1], 1];
         let block = self.block[along];
@@ -232,7 +235,7 @@ impl Step {
     }
 
     pub fn apply(&self, run: Run, values: &mut [f32]) {
-        if let Some(table) = self.0.as_ref().filter(|_| !values.is_empty()) {
+        if let Some(table) = &self.0 {
             self.1(table, run, values);
         }
     }
