@@ -105,18 +105,20 @@ TEST(an_operator_that_checks_for_tiles_refuses_them) {
     EXPECT_REFUSAL(PLAN(aclnnInplaceCopy, x, tiled), INNER_FIND_KERNEL_ERROR, "src in FRACTAL_NZ");
 }
 
-/* As ggml stores Q4_0: by columns, with a scale for each 32 rows of each. */
+/* As ggml stores Q4_0: by columns, with a scale for each 32 rows of each. Its storageDims leave out the offset of an
+ * expert, and a card does not look at those of a transposed factor. */
 TEST(a_weight_of_int4_may_lie_by_columns) {
     open_device();
-    uint8_t codes[2][32];
-    memset(codes[0], 0x1f, 16), memset(codes[0] + 16, 0x02, 16), memset(codes[1], 0x87, 32);
+    uint8_t codes[3][32] = {{0}};
+    memset(codes[1], 0x1f, 16), memset(codes[1] + 16, 0x02, 16), memset(codes[2], 0x87, 32);
     uint16_t x[64];
     for (int i = 0; i < 64; i++) x[i] = i % 2 ? 0x4000 : 0x3c00;
-    aclTensor *weight = view(on_device(codes, sizeof codes), ACL_INT4, 0, (int64_t[]){1, 64}, DIMS(64, 2));
-    uint16_t *scales = ON_DEVICE(uint16_t, 0x3c00, 0x3800, 0x4000, 0x4000), *y = ON_DEVICE(uint16_t, 0, 0);
+    aclTensor *weight = aclCreateTensor(DIMS(64, 2), ACL_INT4, (int64_t[]){1, 64}, 64, ACL_FORMAT_ND, DIMS(128),
+                                        on_device(codes, sizeof codes));
+    uint16_t *scales = ON_DEVICE(uint16_t, 0, 0x3c00, 0x3800, 0x4000, 0x4000), *y = ON_DEVICE(uint16_t, 0, 0);
     RUN(aclnnWeightQuantBatchMatmulV2, dense(on_device(x, sizeof x), ACL_FLOAT16, DIMS(1, 64)), weight,
-        view(scales, ACL_FLOAT16, 0, (int64_t[]){1, 2}, DIMS(2, 2)), NULL, NULL, NULL, NULL, 32,
-        dense(y, ACL_FLOAT16, DIMS(1, 2)));
+        aclCreateTensor(DIMS(2, 2), ACL_FLOAT16, (int64_t[]){1, 2}, 1, ACL_FORMAT_ND, DIMS(4), scales), NULL, NULL,
+        NULL, NULL, 32, dense(y, ACL_FLOAT16, DIMS(1, 2)));
     /* 16 * (-1 + 2) + 16 * 2 / 2 = 32, and 32 * (7 - 16) * 2 = -576. */
     EXPECT_VALUES(y, uint16_t, 0x5000, 0xe080);
 }

@@ -74,8 +74,20 @@ TEST(a_workspace_is_shared_only_within_a_stream) {
 TEST(a_workspace_that_is_also_a_tensor) {
     open_device();
     float *out = plan_with_workspace();
-    EXPECT_REFUSAL(aclnnAbs(out, workspace_size, executor, NULL), PARAM_INVALID, "overlaps out");
+    EXPECT_OK(aclnnAbs(out, workspace_size, executor, NULL));
     EXPECT_EQ(found("race"), 1);
+}
+
+/* ggml gives a buffer back to its pool too early, and gets it again as the workspace of the copy that reads it. */
+TEST(a_workspace_in_an_input_is_named_and_spoils_nothing) {
+    open_device();
+    void *x = device_filled(KIB, 0);
+    upload(x, (float[]){1, 2}, 8);
+    float *out = ON_DEVICE(float, 0, 0, 0);
+    EXPECT_OK(PLAN(aclnnInplaceCopy, view(out, ACL_FLOAT, 0, (int64_t[]){2}, DIMS(2)), floats(x, DIMS(2))));
+    EXPECT_OK(aclnnInplaceCopy(x, workspace_size, executor, NULL));
+    EXPECT_EQ(found("race"), 1);
+    EXPECT_VALUES(out, float, 1, 0, 2);
 }
 
 TEST(a_tensor_that_is_destroyed_between_the_phases) {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use ascend::abi::aclDataType;
 use ffi::pointer::Text;
 use ffi::{Addr, Key, Rejection, Reply};
-use ops::packed::Coding;
+use ops::packed::{Coding, lies_transposed};
 use ops::{DType, Layout, Scalar, TensorMut};
 
 use crate::checks::complex_part;
@@ -151,6 +151,8 @@ pub struct OperatorArguments {
     pub outside_storage: Option<Rejection>,
     /// The numbers of the complex operands, if some tensor or scalar is complex.
     pub complex: Option<Vec<usize>>,
+    /// Whether a card reads a transposed matrix where it lies.
+    reads_transposed: bool,
 }
 
 /// The refusal of a view whose elements, from the `lowest` on, do not all lie in its `storageDims`.
@@ -167,15 +169,25 @@ fn outside_storage(name: &str, descriptor: &TensorDescriptor, lowest: isize, lay
 }
 
 impl OperatorArguments {
-    pub fn copy(parameters: &[OperatorParameter], raw: &[RawArgument], types: &mut TypeCheck) -> Reply<Self> {
+    pub fn copy(
+        parameters: &[OperatorParameter],
+        raw: &[RawArgument],
+        types: &mut TypeCheck,
+        reads_transposed: bool,
+    ) -> Reply<Self> {
         // A null comes before any other mistake, and has a code of its own.
         for (parameter, raw) in parameters.iter().zip(raw) {
             if matches!(raw, RawArgument::Handle(handle) if handle.handle().is_null()) && !parameter.is_optional {
                 return Err(Rejection::null(parameter.name));
             }
         }
-        let mut arguments =
-            Self { values: Vec::with_capacity(raw.len()), operands: Vec::new(), outside_storage: None, complex: None };
+        let mut arguments = Self {
+            values: Vec::with_capacity(raw.len()),
+            operands: Vec::new(),
+            outside_storage: None,
+            complex: None,
+            reads_transposed,
+        };
         for (parameter, &raw) in parameters.iter().zip(raw) {
             let value = match raw {
                 RawArgument::Handle(handle) if handle.handle().is_null() => ArgumentValue::Null,
@@ -269,7 +281,8 @@ impl OperatorArguments {
                     packing::paired(name, descriptor, part, device_bytes)?
                 }
             };
-            if role != Role::Write && !layout.is_dense() && self.outside_storage.is_none() {
+            let is_read_in_place = layout.is_dense() || self.reads_transposed && lies_transposed(&layout);
+            if role != Role::Write && !is_read_in_place && self.outside_storage.is_none() {
                 self.outside_storage = outside_storage(name, descriptor, lowest, &layout);
             }
             let displacement = lowest.saturating_mul(dtype.size() as isize);

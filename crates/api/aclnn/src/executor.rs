@@ -169,8 +169,9 @@ pub fn plan(
     workspace_size.required()?.set(0);
     let executor = executor.required()?;
     let card = Card::current()?;
-    let OperatorArguments { values, operands, outside_storage, complex } =
-        OperatorArguments::copy(operator.parameters, raw, &mut TypeCheck::new(operator.types, card))?;
+    let reads_views = operator.on_card == OnCard::ReadsViews;
+    let OperatorArguments { values, operands, outside_storage, complex, .. } =
+        OperatorArguments::copy(operator.parameters, raw, &mut TypeCheck::new(operator.types, card), reads_views)?;
     let (plan, needed) = match operator.body {
         OperatorBody::Single(body) => {
             let complex = complex.map(|paired| ComplexCall::new(operator.name, operator.parameters, body, paired));
@@ -183,7 +184,7 @@ pub fn plan(
             if let Some(objection) = &task.objection {
                 card_rule::broken(objected(objection, card.title))?;
             }
-            let needed = task.workspace_size(&operands, operator.on_card == OnCard::ReadsViews);
+            let needed = task.workspace_size(&operands, reads_views);
             (ExecutorPlan::Single(task), needed)
         }
         OperatorBody::Fused(_) if complex.is_some() => return Err(refusal(lacks_complex_form(operator.name))),

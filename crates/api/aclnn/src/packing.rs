@@ -88,9 +88,9 @@ pub fn plain(name: &str, descriptor: &TensorDescriptor, device_bytes: usize) -> 
 }
 
 /// A complex tensor, as one of its `part`s' type with a last dimension of 2.
-pub fn paired(descriptor: &TensorDescriptor, part: DType, device_bytes: usize) -> Result<Placement> {
+pub fn paired(name: &str, descriptor: &TensorDescriptor, part: DType, device_bytes: usize) -> Result<Placement> {
     if !PLAIN_FORMATS.contains(&descriptor.format) {
-        return Err(unknown(descriptor.format));
+        return Err(refuse_format(name, descriptor.format));
     }
     // A mistake is told in whole numbers.
     strided(descriptor, part, device_bytes / 2)?;

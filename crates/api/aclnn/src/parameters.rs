@@ -213,7 +213,7 @@ mod tests {
         ];
         let null = std::ptr::null::<u8>();
         let raw = [u64::MAX.into(), (-3i8).into(), 0.1f32.into(), aclDataType::ACL_DT_UNDEFINED.into(), null.into()];
-        let arguments = OperatorArguments::copy(&parameters, &raw, &mut no_rules()).unwrap();
+        let arguments = OperatorArguments::copy(&parameters, &raw, &mut no_rules(), false).unwrap();
         let bound = BoundArguments { values: &arguments.values, tensors: &[] };
         assert_eq!(bound.get::<u64>(0), u64::MAX);
         assert_eq!(bound.get::<i8>(1), -3);
@@ -225,7 +225,8 @@ mod tests {
     #[test]
     fn a_null_that_is_not_optional_is_refused_by_name() {
         let null = RawArgument::from(std::ptr::null::<u8>());
-        let refused = OperatorArguments::copy(&[parameter::<Ints>("dims")], &[null], &mut no_rules()).err().unwrap();
+        let refused =
+            OperatorArguments::copy(&[parameter::<Ints>("dims")], &[null], &mut no_rules(), false).err().unwrap();
         assert_eq!(refused.message(), "dims is null");
     }
 }

@@ -81,7 +81,7 @@ impl TaskPlan {
         self: Arc<Self>,
         memory: &Memory,
         operands: Vec<Operand>,
-        workspace: Option<Region>,
+        mut workspace: Option<Region>,
         inspection: Option<Inspection>,
     ) -> Reply<Op> {
         let mut located = Vec::with_capacity(operands.len());
@@ -89,8 +89,8 @@ impl TaskPlan {
         for (operand, &usage) in operands.into_iter().zip(&self.usages) {
             let is_touched = (usage.is_read || usage.is_written) && !operand.placeholder.is_empty();
             let region = if is_touched { Some(region(memory, &operand)?) } else { None };
-            if let (Some(workspace), Some(region)) = (&workspace, &region) {
-                workspace::expect_apart(workspace, operand.placeholder.name(), region)?;
+            if let Some(region) = &region {
+                workspace = workspace.filter(|it| workspace::is_apart(it, operand.placeholder.name(), region));
             }
             if let Some(region) = region.filter(|_| usage.is_partial) {
                 addresses.extend(region.addr().get().to_ne_bytes());

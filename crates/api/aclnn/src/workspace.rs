@@ -2,7 +2,7 @@
 
 use ascend::failure;
 use check::{Finding, FindingKind, Severity};
-use ffi::{Addr, Rejection, Reply, current_call};
+use ffi::{Addr, Rejection, Reply, current_call, process};
 use sim::memory::{Memory, Place, Region};
 
 use crate::errors::invalid;
@@ -58,4 +58,11 @@ pub fn expect_apart(workspace: &Region, name: &str, tensor: &Region) -> Reply {
         return Err(mistake(FindingKind::Race, invalid(message), "give the workspace memory of its own"));
     }
     Ok(())
+}
+
+/// As [`expect_apart`], for work that can do without its workspace. That goes on, since a card's often gets away with it.
+pub fn is_apart(workspace: &Region, name: &str, tensor: &Region) -> bool {
+    let Err(refusal) = expect_apart(workspace, name, tensor) else { return true };
+    process::report_rejected(&refusal);
+    false
 }
