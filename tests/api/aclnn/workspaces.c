@@ -1,6 +1,7 @@
 /* A workspace that is null, short, freed or shared is named, and so is a descriptor that goes too early. */
 #include "aclnnop/aclnn_abs.h"
 #include "aclnnop/aclnn_cat.h"
+#include "aclnnop/aclnn_copy.h"
 #include "aclnnop/aclnn_neg.h"
 #include "tensors.h"
 
