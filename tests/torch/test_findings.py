@@ -135,3 +135,10 @@ def test_the_pytest_plug_in_needs_no_launcher(tmp_path):
     command = [sys.executable, "-m", "pytest", "--npushim", "-q"]
     done = subprocess.run(command, cwd=tmp_path, env=variables, capture_output=True, text=True, check=False)
     assert "1 failed, 3 passed" in done.stdout and "race at test_it.py:10" in done.stdout, done.stdout + done.stderr
+
+
+def test_an_operator_that_falls_back_to_the_cpu_is_silent_and_a_download_of_nothing_is_not():
+    lines = ["import torch", "torch.special.i0e(torch.ones(5).npu()).cpu()", "torch.empty(999, device='npu').cpu()"]
+    done, findings = observe("-c", "\n".join(lines))
+    assert "will fall back to run on the CPU" in done.stderr
+    assert [(it["kind"], it["operations"][0]["stack"][0]["line"]) for it in findings] == [("uninitialized-read", 3)]

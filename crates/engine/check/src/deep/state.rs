@@ -25,7 +25,7 @@ use crate::advice::Advisor;
 use crate::kernel_use::KernelUse;
 use crate::pending::is_flag;
 use crate::sweeper::Sweeper;
-use crate::{Finding, access, tensors};
+use crate::{Finding, access, tensors, torch};
 
 /// Who makes an access: a task, or with no `task` the host.
 #[derive(Clone, Copy)]
@@ -194,6 +194,7 @@ impl State {
                 }
                 (Access::Read(_), Nature::Copies) => carried = Some((region, unwritten())),
                 (Access::Write(_), Nature::Copies) => match carried.take().filter(|(_, parts)| !parts.is_empty()) {
+                    Some(_) if !region.place().is_device() && actor.task.is_none() && torch::is_falling_back() => {}
                     Some((source, parts)) if !region.place().is_device() => {
                         self.reads_unwritten(actor, source, &parts, Fate::CopiedToHost, memory);
                     }

@@ -1,8 +1,9 @@
 //! Asks the dynamic loader which program or library an address is in. Unlike `dladdr`, it does not wait for a
 //! `dlopen` whose constructors are running.
 
-use std::ffi::{CStr, c_int, c_void};
+use std::ffi::{CStr, CString, c_int, c_void};
 use std::ops::Range;
+use std::ptr::NonNull;
 
 use super::limits::host_page;
 
@@ -39,6 +40,18 @@ pub fn export_around(address: usize) -> Option<String> {
         let mut info = std::mem::zeroed::<libc::Dl_info>();
         let is_named = libc::dladdr(std::ptr::without_provenance(address), &mut info) != 0 && !info.dli_sname.is_null();
         is_named.then(|| CStr::from_ptr(info.dli_sname).to_string_lossy().into_owned())
+    }
+}
+
+/// The address that `name` has for the library at `path`, which is loaded. This waits for a `dlopen` too.
+pub fn export_seen_by(path: &str, name: &CStr) -> Option<usize> {
+    let path = CString::new(path).ok()?;
+    // SAFETY: both strings are terminated. `RTLD_NOLOAD` runs no code, and the handle is closed once.
+    unsafe {
+        let library = NonNull::new(libc::dlopen(path.as_ptr(), libc::RTLD_LAZY | libc::RTLD_NOLOAD))?.as_ptr();
+        let address = libc::dlsym(library, name.as_ptr());
+        libc::dlclose(library);
+        (!address.is_null()).then(|| address.addr())
     }
 }
 
