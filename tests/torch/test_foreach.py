@@ -2,7 +2,7 @@
 
 import pytest
 import torch
-from compare import FLOATS, check, operators, types
+from compare import FLOATS, check, evaluate, operators, types
 
 # Each takes the name of a function of torch, and three lists.
 FORMS = {
@@ -97,3 +97,16 @@ def test_optimizers_with_clipped_gradients(name):
         return [p.requires_grad_(False) for p in parameters]
 
     check(train, [torch.tensor([[0.5, -2]]), torch.tensor([0.25, 3, -1])])
+
+
+@pytest.mark.parametrize("name", [name for name in dir(torch) if name.startswith("_foreach_")])
+def test_every_function_of_lists_has_an_operator_or_a_fallback(name):
+    """For most, torch_npu calls an operator for each tensor, but only if the one for lists is not exported."""
+    a, b, c = ([torch.tensor([[0.25, 0.5]]) + shift, torch.tensor([0.125 + shift])] for shift in (0, 0.125, 0.25))
+    scalars = [0.5, 2.0]
+    for args in [[a], [a, b], [a, 0.5], [a, scalars], [0.5, a], [a, b, c], [a, b, 0.5], [a, b, c, scalars]]:
+        try:
+            evaluate(getattr(torch, name), args, "cpu")
+        except (TypeError, RuntimeError):
+            continue
+        check(getattr(torch, name), *args)
