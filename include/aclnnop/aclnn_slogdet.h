@@ -10,7 +10,7 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * The sign of each matrix's determinant, and the logarithm of its size.
+ * The sign of each matrix's determinant, and the logarithm of its size. For matrices with no elements it writes nothing.
  */
 aclnnStatus aclnnSlogdetGetWorkspaceSize(const aclTensor *self,
                                          aclTensor *signOut,

@@ -74,6 +74,7 @@ def test_searchsorted(draw, right):
 
 
 @operators("Bucketize")
+@pytest.mark.varies
 @pytest.mark.skipif(not ON_350, reason="elsewhere torch_npu calls aclnnSearchSorted")
 def test_bucketize(draw):
     check(torch.bucketize, draw.tensor([3, 4]), torch.tensor([-2.0, 0, 1]))

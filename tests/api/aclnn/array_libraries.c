@@ -1,4 +1,6 @@
 /* Operators that array libraries and inference engines call, and PyTorch does not. */
+#include <math.h>
+
 #include "operator_headers.h"
 #include "tensors.h"
 
@@ -26,7 +28,8 @@ TEST(einsum_has_two_equations) {
     RUN(aclnnEinsum, vectors, "i,j->ij", floats(out, DIMS(2, 3)));
     EXPECT_VALUES(out, float, 1, 2, 3, 2, 4, 6);
     void *whole = ON_DEVICE(int32_t, 1, 2, 3, 4, 5, 6);
-    aclTensorList *batches = LIST(dense(whole, ACL_INT32, DIMS(1, 1, 1, 3)), dense(whole, ACL_INT32, DIMS(1, 1, 1, 2, 3)));
+    aclTensor *matrices = dense(whole, ACL_INT32, DIMS(1, 1, 1, 2, 3));
+    aclTensorList *batches = LIST(dense(whole, ACL_INT32, DIMS(1, 1, 1, 3)), matrices);
     RUN(aclnnEinsum, batches, "bnsd,bnskd->bnsk", dense(out, ACL_INT32, DIMS(1, 1, 1, 2)));
     EXPECT_VALUES(out, int32_t, 14, 32);
     EXPECT_REFUSAL(PLAN(aclnnEinsum, vectors, "i,j->ji", floats(out, DIMS(3, 2))), PARAM_INVALID, "must be like");
@@ -65,6 +68,39 @@ TEST(splits_slices_and_flattening) {
     EXPECT_VALUES(out, float, 1, 4, 2, 5, 3, 6);
     RUN(aclnnFlatten, by_columns, 0, floats(rest, DIMS(1, 6)));
     EXPECT_VALUES(rest, float, 1, 2, 3, 4, 5, 6);
+}
+
+TEST(integers_may_be_divided_into_integers) {
+    open_device();
+    void *out = device_filled(KIB, 0);
+    aclTensor *x = dense(ON_DEVICE(int32_t, 2000000001, -7), ACL_INT32, DIMS(2));
+    RUN(aclnnDiv, x, dense(ON_DEVICE(int32_t, 1, 2), ACL_INT32, DIMS(2)), dense(out, ACL_INT32, DIMS(2)));
+    EXPECT_VALUES(out, int32_t, 2000000001, -3);
+    aclTensor *wide = dense(ON_DEVICE(int64_t, 36, -7), ACL_INT64, DIMS(2)), *result = dense(out, ACL_INT64, DIMS(2));
+    RUN(aclnnDiv, wide, dense(ON_DEVICE(int64_t, 3), ACL_INT64, DIMS(1)), result);
+    EXPECT_VALUES(out, int64_t, 12, -2);
+    EXPECT_REFUSAL(PLAN(aclnnDiv, wide, floats(SIX, DIMS(2)), result), PARAM_INVALID, "cannot hold a fp32 result");
+}
+
+TEST(determinants_of_singular_and_empty_matrices) {
+    open_device();
+    float *out = ON_DEVICE(float, 7, 7);
+    aclTensor *sign = floats(out, DIMS(1)), *logarithm = floats(out + 1, DIMS(1));
+    RUN(aclnnSlogdet, floats(NULL, DIMS(1, 0, 0)), sign, logarithm);
+    EXPECT_VALUES(out, float, 7, 7);
+    RUN(aclnnSlogdet, floats(ON_DEVICE(float, 1, 2, 3, 4, 5, 6, 7, 8, 9), DIMS(1, 3, 3)), sign, logarithm);
+    EXPECT_VALUES(out, float, 0, -INFINITY);
+}
+
+TEST(a_first_result_may_lie_in_the_input) {
+    open_device();
+    float *data = SIX, *other = ON_DEVICE(float, 0, 0);
+    RUN(aclnnSplitTensor, floats(data, DIMS(4)), 2, 0, LIST(floats(data + 2, DIMS(2)), floats(other, DIMS(2))));
+    EXPECT_VALUES(other, float, 3, 4);
+    data = SIX;
+    RUN(aclnnAminmaxAll, floats(data, DIMS(6)), floats(data + 5, DIMS(1)), floats(other, DIMS(1)));
+    EXPECT_VALUES(other, float, 6);
+    EXPECT_VALUES(data, float, 1, 2, 3, 4, 5, 1);
 }
 
 /* PyTorch takes another way for these orders on most products. */

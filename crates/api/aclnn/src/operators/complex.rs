@@ -1,4 +1,6 @@
-//! Operators that make complex numbers, or take them apart. A body serves for real tensors; `crate::complex` has the rest.
+//! Operators that make complex numbers, or take them apart.
+//!
+//! A body serves for real tensors, and `crate::complex` has the rest.
 
 use std::f64::consts::PI;
 

@@ -2,6 +2,7 @@
 
 use ops::formulas::arithmetic::*;
 
+use crate::element_types::{A2, Card, P350};
 use crate::prelude::*;
 
 /// A division by mode: 0 is exact, 1 rounds toward zero and 2 rounds down.
@@ -14,12 +15,26 @@ fn division(mode: c_int) -> Result<Formula<2>> {
     }
 }
 
+/// `out = x / y`. Unlike PyTorch, the products before the 350 let integers give an integer, cut toward zero.
+fn divide(x: &Tensor, y: &Tensor, out: &TensorMut) -> Plan {
+    let is_on = |products| Card::current().is_ok_and(|card| card.is_among(products));
+    if [x, y, out].iter().any(|tensor| tensor.dtype().is_float()) || out.dtype() == DType::Bool || is_on(P350) {
+        return map(DIVIDE, [x, y], out);
+    }
+    let is_exact = x.dtype() == DType::I32 && y.dtype() == DType::I32 && is_on(A2);
+    let shape = ops::broadcast_shapes(&[x.shape(), y.shape()])?;
+    out.expect_sizes(&shape)?;
+    let quotient = TensorMut::zeros(if is_exact { DType::F64 } else { DType::F32 }, &shape);
+    let job = map_as(quotient.dtype(), DIVIDE, [x, y], &quotient)?.then(copy(&quotient, out)?);
+    Ok(job.needing_all(true).insisting_on(out, &shape))
+}
+
 /// `out = self / other`.
 #[operator(div)]
 #[takes(self_, other: ORDINARY + C32)]
 #[on_card(ReadsViews)]
 fn aclnnDiv(self_: Input, other: Input, out: Output) -> Plan {
-    map(DIVIDE, [&self_, &other], &out)
+    divide(&self_, &other, &out)
 }
 
 /// `selfRef /= other`.
@@ -27,7 +42,7 @@ fn aclnnDiv(self_: Input, other: Input, out: Output) -> Plan {
 #[takes(selfRef, other: ORDINARY + C32)]
 #[on_card(ReadsViews)]
 fn aclnnInplaceDiv(selfRef: InOut, other: Input) -> Plan {
-    map(DIVIDE, [&selfRef, &other], &selfRef)
+    divide(&selfRef, &other, &selfRef)
 }
 
 /// `out = self / other`.
@@ -35,7 +50,7 @@ fn aclnnInplaceDiv(selfRef: InOut, other: Input) -> Plan {
 #[takes(self_: ORDINARY + C32)]
 #[on_card(ReadsViews)]
 fn aclnnDivs(self_: Input, other: Scalar, out: Output) -> Plan {
-    map(DIVIDE, [&self_, &other], &out)
+    divide(&self_, &other, &out)
 }
 
 /// `selfRef /= other`.
@@ -43,7 +58,7 @@ fn aclnnDivs(self_: Input, other: Scalar, out: Output) -> Plan {
 #[takes(selfRef: ORDINARY + C32)]
 #[on_card(ReadsViews)]
 fn aclnnInplaceDivs(selfRef: InOut, other: Scalar) -> Plan {
-    map(DIVIDE, [&selfRef, &other], &selfRef)
+    divide(&selfRef, &other, &selfRef)
 }
 
 /// `self / other`: exact if `mode` is 0, rounded toward zero if 1, and down if 2.

@@ -40,11 +40,12 @@ fn aclnnInverse(self_: Input, out: Output) -> Plan {
     linalg::inverse(&self_, &out)
 }
 
-/// The sign of each matrix's determinant, and the logarithm of its size.
+/// The sign of each matrix's determinant, and the logarithm of its size. For matrices with no elements it writes nothing.
 #[operator(slogdet)]
 #[takes(self_, signOut, logOut: F32 + F64 + COMPLEX)]
 fn aclnnSlogdet(self_: Input, signOut: Output, logOut: Output) -> Plan {
-    linalg::log_determinant(&self_, &signOut, &logOut)
+    let job = linalg::log_determinant(&self_, &signOut, &logOut)?;
+    Ok(if self_.is_empty() { Job::default() } else { job })
 }
 
 /// The triangular factor `L` of `self = L @ L.T`, or with `upper` its transpose. It holds NaN unless `self` is

@@ -7,6 +7,17 @@ use crate::prelude::*;
 /// Copies the pieces of `lengths` along `dim`, which are all of it.
 fn split(x: &Tensor, dim: usize, lengths: &[usize], outs: &[Output]) -> Plan {
     ensure!(outs.len() == lengths.len(), "out has {} tensors, for {} pieces", outs.len(), lengths.len());
+    let (x, lengths) = (x.clone(), lengths.to_vec());
+    let outs: Vec<_> = outs.iter().map(|out| TensorMut::clone(out)).collect();
+    _ = copy_pieces(&x, dim, &lengths, &outs)?;
+    Ok(Job::new(&[&x], &[]).writing(&outs).step(move || {
+        // An earlier piece may be written where a later one lies.
+        let x = outs.iter().try_fold(x, |x, out| x.apart_from(out))?;
+        copy_pieces(&x, dim, &lengths, &outs)?.run()
+    }))
+}
+
+fn copy_pieces(x: &Tensor, dim: usize, lengths: &[usize], outs: &[TensorMut]) -> Plan {
     let mut end = 0;
     let copies = lengths.iter().zip(outs).map(|(&len, out)| {
         end += len;

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use ops::copy::reading_first;
 use ops::formulas::arithmetic::ADD;
 use ops::order::{Place, order_statistic};
 use ops::statistics::{log_sum_exp, sum_without_nan};
@@ -53,6 +54,28 @@ fn aclnnLogSumExp(self_: Input, dim: Ints, keepDim: bool, out: Output) -> Plan {
     shaped(log_sum_exp(&self_, dim, &out)?, &self_, dim, keepDim, &[&out])
 }
 
+/// A reduction of a tensor over some dimensions, with a variance's correction.
+type Reduction = fn(&Tensor, &[i64], i64, &TensorMut) -> Plan;
+
+const MEAN: Reduction = |x, dims, _, out| reduce::mean(x, dims, x.dtype(), out);
+
+/// Two reductions of `x`, which the first result may lie in.
+fn both(
+    reductions: [Reduction; 2],
+    x: &Tensor,
+    dims: &[i64],
+    correction: i64,
+    keeps_dims: bool,
+    [first, second]: [&TensorMut; 2],
+) -> Plan {
+    let (owned_dims, other) = (dims.to_vec(), second.clone());
+    let job = reading_first(vec![x.clone()], first, move |x, first| {
+        let outs = [first, &other];
+        reductions.iter().zip(outs).map(|(reduction, out)| reduction(&x[0], &owned_dims, correction, out)).collect()
+    });
+    shaped(job?.needing_all(true), x, dims, keeps_dims, &[first, second])
+}
+
 /// What `aclnnVarCorrection` and `aclnnMean` give.
 #[operator(var_mean)]
 #[takes(self_, varOut, meanOut: F16 + F32 + BF16.on(P350))]
@@ -64,9 +87,7 @@ fn aclnnVarMean(
     varOut: Output,
     meanOut: Output,
 ) -> Plan {
-    let dim = dim.unwrap_or_default();
-    let job = reduce::variance(&self_, dim, correction, &varOut)?;
-    shaped(job.then(reduce::mean(&self_, dim, self_.dtype(), &meanOut)?), &self_, dim, keepdim, &[&varOut, &meanOut])
+    both([reduce::variance, MEAN], &self_, dim.unwrap_or_default(), correction, keepdim, [&varOut, &meanOut])
 }
 
 /// What `aclnnStd` and `aclnnMean` give.
@@ -80,15 +101,13 @@ fn aclnnStdMeanCorrection(
     stdOut: Output,
     meanOut: Output,
 ) -> Plan {
-    let dim = dim.unwrap_or_default();
-    let job = reduce::standard_deviation(&self_, dim, correction, &stdOut)?;
-    shaped(job.then(reduce::mean(&self_, dim, self_.dtype(), &meanOut)?), &self_, dim, keepdim, &[&stdOut, &meanOut])
+    both([reduce::standard_deviation, MEAN], &self_, dim.unwrap_or_default(), correction, keepdim, [&stdOut, &meanOut])
 }
 
 fn both_extremes(x: &Tensor, dims: &[i64], keeps_dims: bool, smallest: &TensorMut, largest: &TensorMut) -> Plan {
-    let job = reduce::extreme(x, dims, Ordering::Less, smallest)?;
-    let job = job.then(reduce::extreme(x, dims, Ordering::Greater, largest)?);
-    of_one_type(shaped(job, x, dims, keeps_dims, &[smallest, largest])?, x, &[smallest, largest])
+    const SMALLEST: Reduction = |x, dims, _, out| reduce::extreme(x, dims, Ordering::Less, out);
+    const LARGEST: Reduction = |x, dims, _, out| reduce::extreme(x, dims, Ordering::Greater, out);
+    of_one_type(both([SMALLEST, LARGEST], x, dims, 0, keeps_dims, [smallest, largest])?, x, &[smallest, largest])
 }
 
 /// What `aclnnAmin` and `aclnnAmax` give.

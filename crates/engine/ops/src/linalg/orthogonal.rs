@@ -62,7 +62,7 @@ pub fn qr(a: &Tensor, is_complete: bool, q: Option<&TensorMut>, r: &TensorMut) -
     }))
 }
 
-/// Rotates pairs of the `n` columns in `a` until all are orthogonal, and with them those of `v`, which may have no rows.
+/// Rotates pairs of the `n` columns in `a` until all are orthogonal, and with them those of `v`, if it has any.
 fn orthogonalize(a: &mut [f64], m: usize, n: usize, v: &mut [f64]) {
     for _ in 0..MOST_SWEEPS {
         let mut is_done = true;

@@ -73,7 +73,8 @@ pub fn log_determinant(a: &Tensor, sign: &TensorMut, logarithm: &TensorMut) -> P
     let (batch, n) = Batch::of_squares(a)?;
     sign.expect_sizes(&batch.shape(&[]))?;
     logarithm.expect_sizes(&batch.shape(&[]))?;
-    Ok(map_rows::<f64>(batch.count(), &[a], &[sign, logarithm], move |given, results| {
+    // By columns, as PyTorch and NumPy do: that decides whether a singular matrix gives exactly 0.
+    Ok(map_rows::<f64>(batch.count(), &[&transposed(a)], &[sign, logarithm], move |given, results| {
         results[0][0] = if eliminate(&mut given[0], n, &mut [], 0) { -1.0 } else { 1.0 };
         results[1][0] = 0.0;
         for &pivot in given[0].iter().step_by(n + 1) {
