@@ -1,11 +1,12 @@
 """Tensors, streams, events and memory."""
 
 import pickle
+import sys
 
 import pytest
 import torch
 from compare import FLOATS, INTEGERS, check, types
-from launch import PROGRAMS, run
+from launch import PROGRAMS, npushim, run
 
 MIB = 1 << 20
 
@@ -110,8 +111,11 @@ def test_a_second_stream_that_does_not_wait_is_a_race():
     assert "race" in [finding["kind"] for finding in run(PROGRAMS / "second_stream.py", status=66)]
 
 
-def test_an_operator_of_the_graph_engine_fails_by_name():
-    assert run(PROGRAMS / "graph_engine.py") == []
+@pytest.mark.parametrize("level", ["api", "off"])
+def test_a_missing_operator_fails_by_name_and_leaves_no_stale_result(level):
+    program = PROGRAMS / "missing_operator.py"
+    done = npushim("run", "--check", level, "--", sys.executable, program, TASK_QUEUE_ENABLE="1")
+    assert done.returncode == 0, done.stdout + done.stderr
 
 
 def test_the_profiler_gives_a_trace_and_the_memory_a_snapshot(tmp_path):

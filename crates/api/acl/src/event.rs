@@ -239,6 +239,7 @@ impl AclEvent {
     }
 
     pub fn synchronize(&self, timeout: Option<Duration>) -> Reply {
+        ffi::torch::expect_live_queue()?;
         let streams = runtime()?.sim.streams;
         let outcome = match self.milestone()?.and_then(|milestone| milestone.point()) {
             _ if self.kind == EventKind::Ipc => {

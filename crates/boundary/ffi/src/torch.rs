@@ -1,8 +1,9 @@
-//! Has `torch_npu` show what findings need. It takes these settings only from the environment.
+//! Has `torch_npu` show what findings need, and hide no refusal. It takes its settings only from the environment.
 
 use std::env;
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use check::stderr::say_once;
@@ -25,6 +26,8 @@ static HAD_SECOND_LEVEL: AtomicBool = AtomicBool::new(false);
 static HAS_SET_PRELOAD: AtomicBool = AtomicBool::new(false);
 /// The program's own value, while ours stands in its place.
 static SAVED_PRELOAD: Mutex<Option<OsString>> = Mutex::new(None);
+/// The refusal that ended its task queue.
+static QUEUE_FAILURE: OnceLock<String> = OnceLock::new();
 
 fn set(name: &str, value: Option<&OsStr>) {
     // SAFETY: this happens only while `torch_npu` starts, when Python and PyTorch do it too. glibc never frees a
@@ -63,6 +66,25 @@ pub fn check_capture() -> Reply {
         return Err(Rejection::because(Code::Unsupported, message));
     }
     Ok(())
+}
+
+/// After an operator has failed on its thread, the queue raises one exception and drops all later work in silence.
+#[cold]
+pub(crate) fn note_refusal(call: &str, rejection: &Rejection) {
+    let is_operator = call.starts_with("aclnn") || call.starts_with("aclop") && call.contains("Execute");
+    let is_queue = || nix::sys::prctl::get_name().is_ok_and(|name| name.to_bytes().eq_ignore_ascii_case(b"acl_thread"));
+    if rejection.code() == Code::Unsupported && is_operator && is_queue() {
+        _ = QUEUE_FAILURE.set(format!("{call} was refused: {}", rejection.message()));
+    }
+}
+
+/// For the calls after which a program takes results for done. A card would have run the operator.
+#[inline]
+pub fn expect_live_queue() -> Reply {
+    QUEUE_FAILURE.get().map_or(Ok(()), |failure| {
+        let message = format!("torch_npu's task queue has dropped all work since {failure}");
+        Err(Rejection::because(Code::Unsupported, message))
+    })
 }
 
 /// For the calls with which its allocator gets a segment.

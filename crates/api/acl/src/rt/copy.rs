@@ -30,6 +30,7 @@ pub fn aclrtMemcpy(dst: Addr, destMax: usize, src: ConstAddr, count: usize, kind
         return Ok(());
     }
     check(dst, destMax, src, count, kind)?;
+    ffi::torch::expect_live_queue()?;
     let runtime = runtime()?;
     runtime.device()?;
     if dst == src {

@@ -86,6 +86,7 @@ pub fn aclrtSynchronizeDevice() -> Reply {
 /// As `aclrtSynchronizeDevice`, for at most `timeout` milliseconds. -1 is for ever.
 #[entry(ascendcl)]
 pub fn aclrtSynchronizeDeviceWithTimeout(timeout: i32) -> Reply {
+    ffi::torch::expect_live_queue()?;
     let timeout = milliseconds(timeout, bad_value)?;
     let runtime = runtime()?;
     let context = runtime.context()?;

@@ -81,6 +81,7 @@ pub fn aclrtSynchronizeStream(stream: aclrtStream) -> Reply {
 /// As `aclrtSynchronizeStream`, for at most `timeout` milliseconds. -1 is for ever.
 #[entry(ascendcl)]
 pub fn aclrtSynchronizeStreamWithTimeout(stream: aclrtStream, timeout: i32) -> Reply {
+    ffi::torch::expect_live_queue()?;
     let timeout = milliseconds(timeout, bad_value)?;
     let stream = runtime()?.any_stream(stream)?;
     if stream.flags & NOT_WAITED_FOR == 0 {

@@ -154,6 +154,7 @@ fn refuse<A: Api>(
     let number = A::number(rejection.code());
     let answer = move || {
         process::report_rejected(&rejection);
+        torch::note_refusal(call, &rejection);
         if let Some(watched) = watched {
             watched.error = Some(rejection.message().to_owned());
         }
