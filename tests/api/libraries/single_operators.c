@@ -1,4 +1,4 @@
-/* The graph engine's single operators: Cast runs, and any other is refused by name. */
+/* The graph engine's single operators: the protocol, by Cast. tests/torch has the values of the others. */
 #include "acl/acl_op_compiler.h"
 #include "acl_fixture.h"
 

@@ -3,15 +3,75 @@
 use std::collections::BTreeMap;
 use std::ffi::c_int;
 
+use ops::Error;
+
 use crate::prelude::*;
 
+#[derive(Clone)]
+enum Value {
+    /// Also a boolean, or the number of a type.
+    Integer(i64),
+    Number(f64),
+    Text(String),
+    Integers(Vec<i64>),
+}
+
 #[derive(Clone, Default)]
-pub struct Attributes(BTreeMap<String, i64>);
+pub struct Attributes(BTreeMap<String, Value>);
+
+fn must_be(name: &str, kind: &str) -> Error {
+    Error::Invalid(format!("the attribute {name} must be {kind}"))
+}
 
 impl Attributes {
-    /// An integer, or the number of a type.
-    pub fn integer(&self, name: &str) -> Option<i64> {
-        self.0.get(name).copied()
+    /// Without a `default`, it must be set.
+    pub fn integer(&self, name: &str, default: Option<i64>) -> ops::Result<i64> {
+        match (self.0.get(name), default) {
+            (Some(&Value::Integer(value)), _) | (None, Some(value)) => Ok(value),
+            _ => Err(must_be(name, "an integer")),
+        }
+    }
+
+    pub fn number(&self, name: &str, default: f64) -> ops::Result<f64> {
+        match self.0.get(name) {
+            Some(Value::Integer(value)) => Ok(*value as f64),
+            Some(Value::Number(value)) => Ok(*value),
+            Some(_) => Err(must_be(name, "a number")),
+            None => Ok(default),
+        }
+    }
+
+    pub fn text<'a>(&'a self, name: &str, default: &'a str) -> ops::Result<&'a str> {
+        match self.0.get(name) {
+            Some(Value::Text(text)) => Ok(text),
+            Some(_) => Err(must_be(name, "a string")),
+            None => Ok(default),
+        }
+    }
+
+    /// A list with an entry for each dimension of an image, or for each of its sides.
+    pub fn four(&self, name: &str, default: Option<i64>) -> ops::Result<[i64; 4]> {
+        match (self.0.get(name), default) {
+            (Some(Value::Integers(values)), _) => values[..].try_into().ok(),
+            (None, Some(value)) => Some([value; 4]),
+            _ => None,
+        }
+        .ok_or_else(|| must_be(name, "a list of 4 integers"))
+    }
+
+    /// Refuses an option that is not simulated.
+    pub fn expect_default(&self, name: &str, default: f64) -> ops::Result {
+        let value = self.number(name, default)?;
+        if value == default { Ok(()) } else { Err(Error::Unsupported(format!("this operator with {name} = {value}"))) }
+    }
+
+    pub fn expect_text(&self, name: &str, default: &str, simulated: &str) -> ops::Result {
+        let text = self.text(name, default)?;
+        if text == simulated {
+            Ok(())
+        } else {
+            Err(Error::Unsupported(format!("this operator with {name} = {text:?}")))
+        }
     }
 }
 
@@ -23,7 +83,7 @@ pub(super) fn of(attr: *const aclopAttr) -> Reply<Attributes> {
     if attr.is_null() { Ok(Attributes::default()) } else { ATTRIBUTES.get(attr) }
 }
 
-fn set_integer(attr: *mut aclopAttr, name: Text, value: i64) -> Reply {
+fn keep(attr: *mut aclopAttr, name: Text, value: Value) -> Reply {
     ATTRIBUTES.with(attr, |attributes| name.lossy().map(|name| _ = attributes.0.insert(name, value)))?
 }
 
@@ -47,31 +107,31 @@ pub fn aclopDestroyAttr(attr: *const aclopAttr) {
 /// Sets a boolean.
 #[entry(ascendcl)]
 pub fn aclopSetAttrBool(attr: *mut aclopAttr, attrName: Text, attrValue: u8) -> Reply {
-    set(attr, attrName, attrValue)
+    keep(attr, attrName, Value::Integer((attrValue != 0).into()))
 }
 
 /// Sets an integer.
 #[entry(ascendcl)]
 pub fn aclopSetAttrInt(attr: *mut aclopAttr, attrName: Text, attrValue: i64) -> Reply {
-    set_integer(attr, attrName, attrValue)
+    keep(attr, attrName, Value::Integer(attrValue))
 }
 
 /// Sets a number.
 #[entry(ascendcl)]
 pub fn aclopSetAttrFloat(attr: *mut aclopAttr, attrName: Text, attrValue: f32) -> Reply {
-    set(attr, attrName, attrValue)
+    keep(attr, attrName, Value::Number(attrValue.into()))
 }
 
 /// Sets an element type.
 #[entry(ascendcl)]
 pub fn aclopSetAttrDataType(attr: *mut aclopAttr, attrName: Text, attrValue: aclDataType) -> Reply {
-    set_integer(attr, attrName, attrValue.0.into())
+    keep(attr, attrName, Value::Integer(attrValue.0.into()))
 }
 
 /// Sets a string.
 #[entry(ascendcl)]
 pub fn aclopSetAttrString(attr: *mut aclopAttr, attrName: Text, attrValue: Text) -> Reply {
-    set(attr, attrName, attrValue.bytes()?)
+    keep(attr, attrName, Value::Text(attrValue.lossy()?))
 }
 
 /// Sets a list of booleans.
@@ -93,7 +153,7 @@ pub fn aclopSetAttrListInt(
     numValues: c_int,
     #[count(numValues)] values: InArray<i64>,
 ) -> Reply {
-    set(attr, attrName, values.to_vec()?)
+    keep(attr, attrName, Value::Integers(values.to_vec()?))
 }
 
 /// Sets a list of numbers.

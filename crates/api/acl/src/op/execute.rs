@@ -52,7 +52,7 @@ pub fn aclopSetMaxOpQueueNum(maxOpNum: u64) -> Reply {
     Ok(())
 }
 
-/// Queues a `Cast`. The refusal of any other operator names it.
+/// Queues one of the few operators that PyTorch needs here. The refusal of any other names it.
 #[deprecated = "use aclopExecuteV2"]
 #[entry(ascendcl)]
 pub fn aclopExecute(
@@ -70,7 +70,7 @@ pub fn aclopExecute(
     execute(opType, sides, attr, stream)
 }
 
-/// Queues a `Cast`. The refusal of any other operator names it.
+/// Queues one of the few operators that PyTorch needs here. The refusal of any other names it.
 #[entry(ascendcl)]
 pub fn aclopExecuteV2(
     opType: Text,

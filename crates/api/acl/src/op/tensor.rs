@@ -9,13 +9,15 @@ use crate::prelude::*;
 const ANY_RANK: [i64; 1] = [-2];
 const UNKNOWN_RANK: usize = usize::MAX - 1;
 
-/// Only what a getter can show: the storage's shape, the values and the placement are for the engine.
+/// Only what a getter can show or a simulated operator needs.
 #[derive(Clone)]
 struct Description {
     data_type: aclDataType,
     format: aclFormat,
     storage_format: Option<aclFormat>,
     dims: Vec<i64>,
+    storage_dims: Vec<i64>,
+    is_on_host: bool,
     ranges: Vec<aclTensorRange>,
     name: CString,
     /// Where a model's run had the tensor.
@@ -70,8 +72,8 @@ pub(crate) fn dims_of(desc: *const aclTensorDesc) -> Reply<Vec<i64>> {
 
 impl Description {
     fn new(data_type: aclDataType, dims: Vec<i64>, format: aclFormat) -> Self {
-        let (ranges, name, address, rest) = Default::default();
-        Self { data_type, format, storage_format: None, dims, ranges, name, address, rest }
+        let (storage_dims, is_on_host, ranges, name, address, rest) = Default::default();
+        Self { data_type, format, storage_format: None, dims, storage_dims, is_on_host, ranges, name, address, rest }
     }
 
     /// 0 if a dimension is not known, or the product overflows.
@@ -83,9 +85,27 @@ impl Description {
 static DESCRIPTIONS: Objects<Description, aclTensorDesc> =
     Objects::new("desc", ACL_ERROR_RT_INVALID_HANDLE).destroyed_by("aclDestroyTensorDesc").called("tensor description");
 
-/// The type, the storage's format and the shape.
-pub(super) fn stored_form(desc: *const aclTensorDesc) -> Reply<(aclDataType, aclFormat, Vec<i64>)> {
-    DESCRIPTIONS.with(desc, |it| (it.data_type, it.storage_format.unwrap_or(it.format), it.dims.clone()))
+/// How a tensor lies in memory.
+pub(super) struct StoredForm {
+    pub data_type: aclDataType,
+    pub origin: aclFormat,
+    pub format: aclFormat,
+    pub dims: Vec<i64>,
+    pub storage_dims: Vec<i64>,
+    pub is_on_host: bool,
+}
+
+pub(super) fn stored_form(desc: *const aclTensorDesc) -> Reply<StoredForm> {
+    let Description { data_type, format, storage_format, dims, storage_dims, is_on_host, .. } =
+        DESCRIPTIONS.get(desc)?;
+    Ok(StoredForm {
+        data_type,
+        origin: format,
+        format: storage_format.unwrap_or(format),
+        dims,
+        storage_dims,
+        is_on_host,
+    })
 }
 
 /// Describes a tensor, or returns NULL.
@@ -220,15 +240,13 @@ pub fn aclSetTensorFormat(desc: *mut aclTensorDesc, format: aclFormat) -> Reply 
 /// Gives the graph engine the storage's shape.
 #[entry(ascendcl)]
 pub fn aclSetTensorShape(desc: *mut aclTensorDesc, numDims: c_int, #[count(numDims)] dims: InArray<i64>) -> Reply {
-    DESCRIPTIONS.get(desc)?;
-    dims.to_vec().map(drop)
+    DESCRIPTIONS.with(desc, |description| dims.to_vec().map(|dims| description.storage_dims = dims))?
 }
 
 /// Tells the graph engine where the data lies.
 #[entry(ascendcl)]
 pub fn aclSetTensorPlaceMent(desc: *mut aclTensorDesc, memType: aclMemType) -> Reply {
-    _ = memType;
-    DESCRIPTIONS.get(desc).map(drop)
+    DESCRIPTIONS.with(desc, |description| description.is_on_host = memType != aclMemType::ACL_MEMTYPE_DEVICE)
 }
 
 /// As `aclSetTensorFormat`.

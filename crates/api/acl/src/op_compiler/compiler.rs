@@ -51,7 +51,7 @@ pub fn aclGetCompileopt(opt: aclCompileOpt, #[count(length)] value: OutArray<c_c
     Ok(())
 }
 
-/// Queues a `Cast`. The refusal of any other operator names it.
+/// Queues one of the few operators that PyTorch needs here. The refusal of any other names it.
 #[entry(acl_op_compiler)]
 pub fn aclopCompileAndExecute(
     opType: Text,
@@ -72,7 +72,7 @@ pub fn aclopCompileAndExecute(
     execute(opType, sides, attr, stream)
 }
 
-/// Queues a `Cast`. The refusal of any other operator names it.
+/// Queues one of the few operators that PyTorch needs here. The refusal of any other names it.
 #[entry(acl_op_compiler)]
 pub fn aclopCompileAndExecuteV2(
     opType: Text,

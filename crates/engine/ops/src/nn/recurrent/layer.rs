@@ -37,6 +37,12 @@ pub struct States {
     pub squashed: Option<TensorMut>,
 }
 
+/// The `each[0]` and the `gates` that a GRU's forward pass wrote.
+pub struct Saved {
+    pub hidden: Tensor,
+    pub gates: [Tensor; KEPT],
+}
+
 /// Each is shaped like that part of the [`Layer`].
 #[derive(Default)]
 pub struct Gradients {
@@ -160,8 +166,22 @@ impl Layer {
 
     /// From the gradients of the output and of the last states. It computes the forward pass again.
     pub fn backward(self, output: Option<&Tensor>, last: [Option<&Tensor>; 2], outs: Gradients) -> Plan {
+        self.backward_from(None, output, last, outs)
+    }
+
+    /// As [`backward`](Self::backward). With what a GRU `saved`, it needs no biases.
+    pub fn backward_from(
+        self,
+        saved: Option<Saved>,
+        output: Option<&Tensor>,
+        last: [Option<&Tensor>; 2],
+        outs: Gradients,
+    ) -> Plan {
         let (layer, mut job) = self.checked()?;
         let Recurrence { steps, samples, features, units, .. } = layer;
+        for tensor in saved.iter().flat_map(|saved| saved.gates.iter().chain([&saved.hidden])) {
+            job = job.reading([&or_zeros(Some(tensor), &[steps, samples, units])?]);
+        }
         let output = or_zeros(output, &[steps, samples, units])?;
         let last = [or_zeros(last[0], &[samples, units])?, or_zeros(last[1], &[samples, units])?];
         job = writing(job.reading([&output]).reading(&last), std::slice::from_ref(&outs.input), layer.input.shape())?;
@@ -169,7 +189,8 @@ impl Layer {
         job = writing(job, &outs.weights[1..], layer.weights[1].shape())?;
         job = writing(job, &outs.biases, layer.biases[0].shape())?;
         Ok(writing(job, &outs.initial, &[samples, units])?.step(move || {
-            let history = layer.run();
+            let mut history = layer.run();
+            saved.iter().for_each(|saved| layer.restore(saved, &mut history));
             let mut states = [last[0].to_vec(), last[1].to_vec()];
             let terms = layer.run_back(&history, &output.to_vec(), &mut states);
             let (count, width) = (steps * samples, layer.cell.gates() * units);
@@ -231,6 +252,19 @@ impl Recurrence {
             record(&mut after, &states);
         }
         History { input, weights, mask, kept, before, after, last: states }
+    }
+
+    fn restore(&self, saved: &Saved, history: &mut History) {
+        let units = self.units;
+        for at in 0..self.steps * self.samples {
+            for (nth, gate) in saved.gates.iter().enumerate() {
+                gate.read(at * units, row_mut(&mut history.kept, at * KEPT + nth, units));
+            }
+        }
+        for nth in 1..self.steps {
+            let before = &mut history.before[0][self.first_row(nth) * units..][..self.samples * units];
+            saved.hidden.read(self.first_row(nth - 1) * units, before);
+        }
     }
 
     /// Takes the gradients of the last states back to the first, and returns those of all the gates' terms.

@@ -5,5 +5,5 @@ mod layer;
 mod stack;
 
 pub use cell::{Cell, lstm_step, lstm_step_backward};
-pub use layer::{Gradients, Layer, States};
+pub use layer::{Gradients, Layer, Saved, States};
 pub use stack::Stack;
