@@ -1,5 +1,5 @@
-/* What a rule about element types adds to a first phase. With a check level as its argument: how the cost of an
- * operator on a strided view grows with the view. */
+/* What a tiny operator costs, and what a rule about element types adds to a first phase. With a check level as its
+ * argument: how the cost of an operator on a strided view grows with the view. */
 #include "acl/acl.h"
 #include "aclnnop/aclnn_gelu.h"
 #include "aclnnop/aclnn_mul.h"
@@ -11,7 +11,7 @@ enum { FEW = 5000000, MANY = 10 * FEW, STRIDE = 4 };
 
 static void *data;
 static aclrtStream stream;
-static aclTensor *x;
+static aclTensor *x, *y, *z;
 static uint64_t workspace_size;
 static aclOpExecutor *executor;
 
@@ -24,6 +24,16 @@ static void plan_with_rule(void) {
 static void plan_without(void) {
     MUST(aclnnGeluGetWorkspaceSize(x, x, &workspace_size, &executor));
     MUST(aclDestroyAclOpExecutor(executor));
+}
+
+static void tiny_operator(void) {
+    MUST(aclnnMulGetWorkspaceSize(x, y, z, &workspace_size, &executor));
+    MUST(aclnnMul(NULL, workspace_size, executor, stream) || aclrtSynchronizeStream(stream));
+}
+
+static void small_copy(void) {
+    MUST(aclrtMemcpyAsync((char *)data + 4096, 4096, data, 4096, ACL_MEMCPY_DEVICE_TO_DEVICE, stream));
+    MUST(aclrtSynchronizeStream(stream));
 }
 
 static aclTensor *column(int64_t rows, int64_t stride, int64_t offset) {
@@ -48,14 +58,16 @@ int main(int argc, char **argv) {
     const size_t bytes = MANY * STRIDE * sizeof(float);
     MUST(aclInit(NULL) || aclrtSetDevice(0) || aclrtCreateStream(&stream));
     MUST(aclrtMalloc(&data, bytes, ACL_MEM_MALLOC_HUGE_FIRST) || aclrtMemset(data, bytes, 0, bytes));
-    x = column(16, 1, 0);
+    x = column(16, 1, 0), y = column(16, 1, 16), z = column(16, 1, 32);
     if (argc > 1) {
         char work[64];
         snprintf(work, sizeof work, "50 million strided rows, check %s", argv[1]);
         bench_print(work, "5 million rows", bench_compare(many_rows, few_rows, 1), 11);
     } else {
+        bench_print("a product of 16 numbers, both phases", "4 KiB queued copy", bench_compare(tiny_operator, small_copy, 20000), 3);
         bench_print("first phase with one more rule", "without it", bench_compare(plan_with_rule, plan_without, 20000), 1.05);
     }
-    MUST(aclDestroyTensor(x) || aclrtFree(data) || aclrtDestroyStream(stream) || aclrtResetDevice(0) || aclFinalize());
+    MUST(aclDestroyTensor(x) || aclDestroyTensor(y) || aclDestroyTensor(z));
+    MUST(aclrtFree(data) || aclrtDestroyStream(stream) || aclrtResetDevice(0) || aclFinalize());
     return 0;
 }

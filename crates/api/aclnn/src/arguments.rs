@@ -59,41 +59,6 @@ pub enum RawArgument<'call> {
     Float(f64),
 }
 
-impl<T> From<*const T> for RawArgument<'_> {
-    fn from(handle: *const T) -> Self {
-        Self::Handle(key(handle))
-    }
-}
-
-impl<T> From<*mut T> for RawArgument<'_> {
-    fn from(handle: *mut T) -> Self {
-        Self::Handle(key(handle))
-    }
-}
-
-macro_rules! raw_arguments {
-    ($($type:ty: $value:ident => $raw:expr;)*) => {$(
-        impl<'call> From<$type> for RawArgument<'call> {
-            #[inline]
-            fn from($value: $type) -> Self {
-                $raw
-            }
-        }
-    )*};
-}
-
-raw_arguments! {
-    Text<'call>: text => Self::Text(text);
-    bool: flag => Self::Integer(flag.into());
-    i8: number => Self::Integer(number.into());
-    i32: number => Self::Integer(number.into());
-    i64: number => Self::Integer(number);
-    u64: number => Self::Integer(number as i64);
-    aclDataType: number => Self::Integer(number.0 as i64);
-    f32: number => Self::Float(number.into());
-    f64: number => Self::Float(number);
-}
-
 /// An argument that no longer depends on the caller.
 #[derive(Clone)]
 pub enum ArgumentValue {

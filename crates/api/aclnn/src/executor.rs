@@ -7,6 +7,7 @@ use ascend::inspection::Inspection;
 use check::FindingKind;
 use ffi::pointer::Out;
 use ffi::{Addr, Key, Objects, Rejection, Reply, card_rule, process};
+use input::options::CardRules;
 use ops::{Plan, Result, TensorMut};
 
 use crate::abi::aclOpExecutor;
@@ -19,11 +20,14 @@ use crate::element_types::{Card, TypeCheck, TypeRule};
 use crate::errors::{invalid, objected, refusal};
 use crate::fused::{Fused, FusedPlan};
 use crate::parameters::BoundArguments;
+use crate::recent::{Recent, Signature};
 use crate::task::TaskPlan;
 use crate::workspace;
 
 pub static EXECUTORS: Objects<Executor, aclOpExecutor> =
     Objects::new("executor", ACLNN_ERR_PARAM_INVALID).destroyed_by("aclDestroyAclOpExecutor");
+
+static RECENT: Recent<Executor> = Recent::new();
 
 /// An operator's declaration as data, which `#[operator]` writes. All operators share the code that reads it.
 pub struct Operator {
@@ -76,7 +80,10 @@ pub struct Executor {
 
 impl Executor {
     pub fn custom(operator: &'static str, operands: Vec<Operand>, plan: Option<Arc<CustomPlan>>, size: usize) -> Self {
-        let plan = ExecutorPlan::Custom(plan);
+        Self::new(operator, operands, ExecutorPlan::Custom(plan), size)
+    }
+
+    fn new(operator: &'static str, operands: Vec<Operand>, plan: ExecutorPlan, size: usize) -> Self {
         Self {
             operator,
             operands,
@@ -168,6 +175,32 @@ pub fn plan(
 ) -> Reply {
     workspace_size.required()?.set(0);
     let executor = executor.required()?;
+    let read = |signature: &mut Signature| signature.read(operator.name, operator.parameters, raw).is_some();
+    let mut signature = Signature::default();
+    // A plan that is recalled would not repeat its warnings.
+    let may_recall = process::options()?.card_rules == CardRules::Refuse && read(&mut signature);
+    let mut planned = match may_recall.then(|| RECENT.get(&signature)).flatten() {
+        Some(mut recalled) => {
+            signature.repoint(&mut recalled.operands);
+            recalled
+        }
+        None => {
+            let planned = plan_anew(operator, raw)?;
+            // A stream may have reshaped one of the tensors meanwhile.
+            let mut again = Signature::default();
+            if may_recall && read(&mut again) && again == signature {
+                RECENT.insert(&signature, planned.clone());
+            }
+            planned
+        }
+    };
+    planned.lacks_its_copy = operator.on_card == OnCard::Copies && copies_onto_itself(&planned.operands);
+    workspace_size.set_optional(planned.workspace_size as u64);
+    executor.set(EXECUTORS.insert(planned));
+    Ok(())
+}
+
+fn plan_anew(operator: &Operator, raw: &[RawArgument]) -> Reply<Executor> {
     let card = Card::current()?;
     let reads_views = operator.on_card == OnCard::ReadsViews;
     let OperatorArguments { values, operands, outside_storage, complex, .. } =
@@ -196,17 +229,8 @@ pub fn plan(
         }
     };
     outside_storage.map_or(Ok(()), card_rule::broken)?;
-    workspace_size.set_optional(needed as u64);
-    executor.set(EXECUTORS.insert(Executor {
-        operator: operator.name,
-        runs_at_once: operator.on_card == OnCard::SetsUp,
-        lacks_its_copy: operator.on_card == OnCard::Copies && copies_onto_itself(&operands),
-        operands,
-        plan,
-        workspace_size: needed,
-        is_repeatable: false,
-    }));
-    Ok(())
+    let runs_at_once = operator.on_card == OnCard::SetsUp;
+    Ok(Executor { runs_at_once, ..Executor::new(operator.name, operands, plan, needed) })
 }
 
 /// The second phase. Refused or not, it releases the executor unless that is repeatable.

@@ -26,6 +26,7 @@
 //! | `exports` | the way from an operator's two exports to its phases, or to the vendor |
 //! | `executor` | the two phases |
 //! | `complex` | calls with complex numbers |
+//! | `recent` | the plans of recent calls |
 //! | `fused`, `task`, `workspace` | planned work, and its run on a stream |
 //! | `parameters` | the types of a body's parameters |
 //! | `arguments` | a call's arguments, copied out of their descriptors |
@@ -54,6 +55,7 @@ mod operators;
 mod packing;
 mod parameters;
 pub mod prelude;
+mod recent;
 mod task;
 mod tiling_rules;
 #[cfg(test)]

@@ -195,8 +195,13 @@ values! {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::arguments::{OperatorArguments, RawArgument};
+    use crate::arguments::OperatorArguments;
+    use crate::arguments::RawArgument::{self, Float, Handle, Integer};
     use crate::element_types::{Card, TypeCheck};
+
+    fn null() -> RawArgument<'static> {
+        Handle(ffi::Key::of(std::ptr::null_mut()))
+    }
 
     fn no_rules() -> TypeCheck<'static> {
         TypeCheck::new(&[], Card::of(&machine::Product::ATLAS_A2))
@@ -211,8 +216,7 @@ mod tests {
             parameter::<aclDataType>("d"),
             parameter::<Option<Output>>("e"),
         ];
-        let null = std::ptr::null::<u8>();
-        let raw = [u64::MAX.into(), (-3i8).into(), 0.1f32.into(), aclDataType::ACL_DT_UNDEFINED.into(), null.into()];
+        let raw = [Integer(-1), Integer(-3), Float(0.1f32.into()), Integer(-1), null()];
         let arguments = OperatorArguments::copy(&parameters, &raw, &mut no_rules(), false).unwrap();
         let bound = BoundArguments { values: &arguments.values, tensors: &[] };
         assert_eq!(bound.get::<u64>(0), u64::MAX);
@@ -224,9 +228,8 @@ mod tests {
 
     #[test]
     fn a_null_that_is_not_optional_is_refused_by_name() {
-        let null = RawArgument::from(std::ptr::null::<u8>());
         let refused =
-            OperatorArguments::copy(&[parameter::<Ints>("dims")], &[null], &mut no_rules(), false).err().unwrap();
+            OperatorArguments::copy(&[parameter::<Ints>("dims")], &[null()], &mut no_rules(), false).err().unwrap();
         assert_eq!(refused.message(), "dims is null");
     }
 }

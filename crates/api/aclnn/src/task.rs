@@ -8,9 +8,11 @@ use ascend::abi::{ACL_ERROR_RT_MEMORY_ALLOCATION, ACL_ERROR_RT_VECTOR_CORE_EXCEP
 use ascend::failure::{self, TaskError};
 use ascend::inspection::Inspection;
 use ffi::{Addr, Key, Rejection, Reply};
-use ops::{Error, Job, Objection, Plan, TensorMut};
+use ops::{Error, Job, Objection, Plan, Repeatable, TensorMut};
+use parking_lot::Mutex;
 use sim::memory::{Memory, Place, Region};
 use sim::stream::{Access, Blocking, ExecutionError, Nature, Op, Rows, Work};
+use smallvec::SmallVec;
 
 use crate::arguments::{Operand, Role, placeholders};
 use crate::descriptors::{TENSORS, row_major_strides};
@@ -35,6 +37,8 @@ struct Usage {
 /// What the first phase found out about a job. It holds for every launch.
 pub struct TaskPlan {
     planner: Planner,
+    /// The first phase's job, if that can serve each run. It is on the operands' placeholders, so runs take turns.
+    step: Option<Mutex<Repeatable>>,
     /// For each operand.
     usages: Vec<Usage>,
     nature: Nature,
@@ -62,7 +66,9 @@ impl TaskPlan {
             (false, false) => Nature::Opaque,
         };
         let objection = job.objection().cloned();
-        Ok(Arc::new(Self { planner, usages, nature, temporary_bytes: job.temporary_bytes(), objection }))
+        let temporary_bytes = job.temporary_bytes();
+        let step = job.into_repeatable().map(Mutex::new);
+        Ok(Arc::new(Self { planner, step, usages, nature, temporary_bytes, objection }))
     }
 
     /// Room for the job's temporaries, and unless `reads_views`, for a dense copy of each strided tensor that it uses.
@@ -204,7 +210,9 @@ impl Work for OperatorTask {
             spawn: |name, wake, body| sim::host::threads::spawn(name, wake, body),
             exiting: sim::host::threads::exiting,
         });
-        let mut tensors = Vec::with_capacity(self.operands.len());
+        let step = self.plan.step.as_ref().and_then(Mutex::try_lock);
+        let mut loans = SmallVec::<[_; 4]>::new();
+        let mut tensors = SmallVec::<[_; 4]>::new();
         for LocatedOperand { operand, usage, region } in &self.operands {
             tensors.push(match region {
                 Some(region) => {
@@ -212,8 +220,15 @@ impl Work for OperatorTask {
                         true => memory.unprepared_bytes(region)?,
                         false => memory.scattered_bytes(region, |visit| for_each_row(&operand.placeholder, visit))?,
                     };
-                    // SAFETY: the range stays mapped while `bytes` lives.
-                    unsafe { operand.placeholder.over(bytes.as_ptr(), bytes.size(), usage.is_written, Box::new(bytes)) }
+                    let (start, len) = (bytes.as_ptr(), bytes.size());
+                    if step.is_some() {
+                        // SAFETY: the range stays mapped while `bytes` lives, and the lock outlives the loan.
+                        loans.push(unsafe { operand.placeholder.lend(start, len, usage.is_written, bytes) });
+                        operand.placeholder.clone()
+                    } else {
+                        // SAFETY: the range stays mapped while `bytes` lives.
+                        unsafe { operand.placeholder.over(start, len, usage.is_written, Box::new(bytes)) }
+                    }
                 }
                 None => operand.placeholder.clone(),
             });
@@ -224,6 +239,9 @@ impl Work for OperatorTask {
             memory.bytes(&start)?.write(0, &SPOILED[..start.size()]);
         }
         let run = || {
+            if let Some(step) = &step {
+                return step.run();
+            }
             let job = (self.plan.planner)(&tensors)?;
             self.open_parts(&job, &tensors, memory)?;
             job.run()

@@ -34,7 +34,7 @@ pub fn copy(source: &Tensor, out: &TensorMut) -> Plan {
     let lies_alike = source.shape() == out.shape() && source.layout().strides() == out.layout().strides();
     let moves_bytes = lies_alike && source.dtype() == out.dtype() && source.layout().is_dense();
     let (sources, out) = align(&[source], out)?;
-    let job = Job::new(&[source], &[&out]).with_conversion(source, out.dtype()).step(move || {
+    let job = Job::new(&[source], &[&out]).with_conversion(source, out.dtype()).repeatable_step(move || {
         if out.is_empty() {
             return Ok(());
         }

@@ -1,10 +1,12 @@
 //! Operators whose every result depends on the elements at the same index, with broadcasting and type promotion.
 
+use std::borrow::Cow;
+
 use crate::blocks::{Cuts, align};
 use crate::formula::{BlockLoop, BlockLoops};
 use crate::formulas::logic::CHOOSE;
 use crate::walk::Walk;
-use crate::{DType, Error, Formula, Job, Number, Plan, Tensor, TensorMut, broadcast_shapes, parallel, promote};
+use crate::{DType, Error, Formula, Job, Number, Plan, Result, Tensor, TensorMut, broadcast_shapes, parallel, promote};
 
 /// `out = formula(operands)`, in the operands' common type.
 #[inline(never)]
@@ -70,15 +72,16 @@ fn job<T: Number>(
     types: Types,
     block_loop: BlockLoop<T>,
     in_place: Option<BlockLoop<T>>,
-    mut operands: Vec<Tensor>,
+    operands: Vec<Tensor>,
     out: TensorMut,
 ) -> Job {
-    let job = Job::new(&[], &[&out]).reading(&operands).step(move || {
-        for operand in &mut operands {
-            *operand = operand.readable_while_writing(&out)?;
-        }
+    let job = Job::new(&[], &[&out]).reading(&operands).repeatable_step(move || {
         if out.is_empty() {
             return Ok(());
+        }
+        let mut operands = Cow::from(&operands);
+        if operands.iter().any(|operand| operand.overlaps(&out) && !operand.coincides_with(&out)) {
+            operands = operands.iter().map(|operand| operand.readable_while_writing(&out)).collect::<Result<_>>()?;
         }
         let outs = std::slice::from_ref(&out);
         let is_first = |out: &Tensor| {

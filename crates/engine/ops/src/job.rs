@@ -20,6 +20,20 @@ pub enum Objection {
     Tiling(String),
 }
 
+/// A step that can run any number of times.
+pub struct Repeatable(Box<dyn Fn() -> Result + Send>);
+
+impl Repeatable {
+    pub fn run(&self) -> Result {
+        catch_exhaustion(&self.0)
+    }
+}
+
+enum Step {
+    Once(Box<dyn FnOnce() -> Result>),
+    Repeatable(Repeatable),
+}
+
 /// Steps that have been checked, and run in order.
 ///
 /// A job declares the tensors that its steps touch. Its caller gives bytes to no others, and lets it write only those
@@ -27,7 +41,7 @@ pub enum Objection {
 #[derive(Default)]
 #[must_use]
 pub struct Job {
-    steps: Vec<Box<dyn FnOnce() -> Result>>,
+    steps: Vec<Step>,
     reads: Vec<usize>,
     writes: Vec<usize>,
     may_ignore: bool,
@@ -84,11 +98,24 @@ impl Job {
     }
 
     pub fn step(self, step: impl FnOnce() -> Result + 'static) -> Self {
-        self.boxed_step(Box::new(step))
+        self.boxed_step(Step::Once(Box::new(step)))
+    }
+
+    /// A step that keeps nothing from one run to the next.
+    pub(crate) fn repeatable_step(self, step: impl Fn() -> Result + Send + 'static) -> Self {
+        self.boxed_step(Step::Repeatable(Repeatable(Box::new(step))))
+    }
+
+    /// The job, if it is one such step. Planning is most of what a tiny one costs, and it then needs no more.
+    pub fn into_repeatable(mut self) -> Option<Repeatable> {
+        match self.steps.pop() {
+            Some(Step::Repeatable(step)) if self.steps.is_empty() && self.parts.is_empty() => Some(step),
+            _ => None,
+        }
     }
 
     #[inline(never)]
-    fn boxed_step(mut self, step: Box<dyn FnOnce() -> Result>) -> Self {
+    fn boxed_step(mut self, step: Step) -> Self {
         self.steps.push(step);
         self.may_ignore = true;
         self
@@ -170,7 +197,12 @@ impl Job {
 
     #[inline(never)]
     pub fn run(self) -> Result {
-        catch_exhaustion(|| self.steps.into_iter().try_for_each(|step| step()))
+        catch_exhaustion(|| {
+            self.steps.into_iter().try_for_each(|step| match step {
+                Step::Once(step) => step(),
+                Step::Repeatable(step) => step.0(),
+            })
+        })
     }
 }
 

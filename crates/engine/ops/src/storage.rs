@@ -6,6 +6,7 @@ use std::alloc::{Layout, alloc_zeroed, dealloc};
 use std::any::Any;
 use std::ops::Range;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use crate::patch::{self, Patch};
 use crate::scratch::exhausted;
@@ -22,7 +23,8 @@ pub struct Storage {
 }
 
 enum Bytes {
-    Absent,
+    /// A placeholder's: null, but for the time of a [`Loan`].
+    Lent { start: AtomicUsize, is_writable: AtomicBool },
     Foreign {
         start: usize,
         is_writable: bool,
@@ -32,13 +34,36 @@ enum Bytes {
     Own(OnceLock<usize>),
 }
 
+/// While this lives, a placeholder has bytes.
+pub struct Loan<'a, O> {
+    start: &'a AtomicUsize,
+    _owner: O,
+}
+
+impl<O> Drop for Loan<'_, O> {
+    fn drop(&mut self) {
+        self.start.store(0, Relaxed);
+    }
+}
+
 impl Storage {
     fn new(name: &'static str, len: usize, bytes: Bytes) -> Self {
         Self { name, number: None, len, bytes, final_shape: OnceLock::new() }
     }
 
-    pub fn absent(name: &'static str, number: usize) -> Self {
-        Self { name, number: Some(number), len: 0, bytes: Bytes::Absent, final_shape: OnceLock::new() }
+    pub fn absent(name: &'static str, number: usize, len: usize) -> Self {
+        let bytes = Bytes::Lent { start: AtomicUsize::new(0), is_writable: AtomicBool::new(false) };
+        Self { name, number: Some(number), len, bytes, final_shape: OnceLock::new() }
+    }
+
+    /// # Safety
+    /// As for [`Self::foreign`], and until the loan ends, this thread and its helpers alone touch the elements.
+    pub unsafe fn lend<O>(&self, bytes: *mut u8, len: usize, may_write: bool, owner: O) -> Loan<'_, O> {
+        let Bytes::Lent { start, is_writable } = &self.bytes else { panic!("{} is no placeholder", self.name) };
+        assert!(len >= self.len, "{} is lent too few bytes", self.name);
+        is_writable.store(may_write, Relaxed);
+        start.store(bytes.expose_provenance(), Relaxed);
+        Loan { start, _owner: owner }
     }
 
     pub fn zeroed(name: &'static str, len: usize) -> Self {
@@ -63,14 +88,21 @@ impl Storage {
 
     #[inline]
     pub fn expect_writable(&self) {
-        let is_read_only = matches!(self.bytes, Bytes::Foreign { is_writable: false, .. });
-        assert!(!is_read_only, "{} was written by a job that does not declare it", self.name);
+        let is_writable = match &self.bytes {
+            Bytes::Lent { is_writable, .. } => is_writable.load(Relaxed),
+            Bytes::Foreign { is_writable, .. } => *is_writable,
+            Bytes::Own(_) => true,
+        };
+        assert!(is_writable, "{} was written by a job that does not declare it", self.name);
     }
 
     #[inline]
     pub fn start(&self) -> *mut u8 {
         std::ptr::with_exposed_provenance_mut(match &self.bytes {
-            Bytes::Absent => panic!("{} was touched during planning, or by a job that does not declare it", self.name),
+            Bytes::Lent { start, .. } => match start.load(Relaxed) {
+                0 => panic!("{} was touched during planning, or by a job that does not declare it", self.name),
+                start => start,
+            },
             Bytes::Foreign { start, .. } => *start,
             Bytes::Own(start) => *start.get_or_init(|| {
                 // SAFETY: the size is not 0.

@@ -5,7 +5,7 @@ use std::borrow::Borrow;
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
-use crate::storage::Storage;
+use crate::storage::{Loan, Storage};
 use crate::types::promotion_rank;
 use crate::{DType, Layout, Result, common_type, computes_with, ensure};
 
@@ -64,7 +64,17 @@ impl TensorMut {
 
     /// A tensor with no bytes, to plan with. Error messages call it `name`, and [jobs](crate::Job::reads) `number`.
     pub fn placeholder(name: &'static str, number: usize, dtype: DType, layout: Layout) -> Self {
-        Self::new(Storage::absent(name, number), dtype, layout, false)
+        Self::new(Storage::absent(name, number, layout.span().len() * dtype.size()), dtype, layout, false)
+    }
+
+    /// Gives bytes to this very placeholder, and so to the [step](crate::Job::into_repeatable) that was planned on it.
+    ///
+    /// # Safety
+    /// As for [`over`](Self::over), and until the loan ends, no other thread runs a job on the placeholder.
+    #[allow(unsafe_code)]
+    pub unsafe fn lend<O>(&self, start: *mut u8, len: usize, is_writable: bool, owner: O) -> Loan<'_, O> {
+        // SAFETY: the contract above.
+        unsafe { self.storage().lend(start, len, is_writable, owner) }
     }
 
     /// This placeholder over bytes of any alignment that something else owns. Unless `is_writable`, a write panics.
