@@ -134,7 +134,7 @@ void aclopDestroyHandle(struct aclopHandle *handle);
 aclError aclopSetMaxOpQueueNum(uint64_t maxOpNum);
 
 /**
- * Queues a `Cast`. The refusal of any other operator names it.
+ * Queues one of the few operators that PyTorch needs here. The refusal of any other names it.
  */
 ACL_DEPRECATED_MESSAGE("use aclopExecuteV2")
 aclError aclopExecute(const char *opType,
@@ -148,7 +148,7 @@ aclError aclopExecute(const char *opType,
                       aclrtStream stream);
 
 /**
- * Queues a `Cast`. The refusal of any other operator names it.
+ * Queues one of the few operators that PyTorch needs here. The refusal of any other names it.
  */
 aclError aclopExecuteV2(const char *opType,
                         int numInputs,

@@ -58,7 +58,7 @@ size_t aclGetCompileoptSize(enum aclCompileOpt opt);
 aclError aclGetCompileopt(enum aclCompileOpt opt, char *value, size_t length);
 
 /**
- * Queues a `Cast`. The refusal of any other operator names it.
+ * Queues one of the few operators that PyTorch needs here. The refusal of any other names it.
  */
 aclError aclopCompileAndExecute(const char *opType,
                                 int numInputs,
@@ -74,7 +74,7 @@ aclError aclopCompileAndExecute(const char *opType,
                                 aclrtStream stream);
 
 /**
- * Queues a `Cast`. The refusal of any other operator names it.
+ * Queues one of the few operators that PyTorch needs here. The refusal of any other names it.
  */
 aclError aclopCompileAndExecuteV2(const char *opType,
                                   int numInputs,

@@ -10,6 +10,24 @@ extern "C" {
 #endif // __cplusplus
 
 /**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclnnStatus aclnnInplaceBaddbmmGetWorkspaceSize(const aclTensor *selfRef,
+                                                const aclTensor *batch1,
+                                                const aclTensor *batch2,
+                                                const aclScalar *beta,
+                                                const aclScalar *alpha,
+                                                int8_t cubeMathType,
+                                                uint64_t *workspaceSize,
+                                                aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnInplaceBaddbmmGetWorkspaceSize` planned.
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclnnStatus aclnnInplaceBaddbmm(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
+/**
  * `out = beta * self + alpha * (batch1 @ batch2)`. If `beta` is 0, `self` is not read.
  */
 aclnnStatus aclnnBaddbmmGetWorkspaceSize(const aclTensor *self,

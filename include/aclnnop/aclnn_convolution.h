@@ -31,6 +31,27 @@ aclnnStatus aclnnConvolutionGetWorkspaceSize(const aclTensor *input,
  */
 aclnnStatus aclnnConvolution(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
 
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclnnStatus aclnnConvDepthwise2dGetWorkspaceSize(const aclTensor *self,
+                                                 const aclTensor *weight,
+                                                 const aclIntArray *kernelSize,
+                                                 const aclTensor *bias,
+                                                 const aclIntArray *stride,
+                                                 const aclIntArray *padding,
+                                                 const aclIntArray *dilation,
+                                                 aclTensor *out,
+                                                 int8_t cubeMathType,
+                                                 uint64_t *workspaceSize,
+                                                 aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnConvDepthwise2dGetWorkspaceSize` planned.
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclnnStatus aclnnConvDepthwise2d(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

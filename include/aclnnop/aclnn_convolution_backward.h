@@ -38,6 +38,37 @@ aclnnStatus aclnnConvolutionBackward(void *workspace,
                                      aclOpExecutor *executor,
                                      aclrtStream stream);
 
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclnnStatus aclnnDeformableConv2dBackwardGetWorkspaceSize(const aclTensor *input,
+                                                          const aclTensor *gradOutput,
+                                                          const aclTensor *offsetOut,
+                                                          const aclTensor *weight,
+                                                          const aclTensor *offset,
+                                                          const aclIntArray *kernelSize,
+                                                          const aclIntArray *stride,
+                                                          const aclIntArray *padding,
+                                                          const aclIntArray *dilation,
+                                                          int64_t groups,
+                                                          int64_t deformableGroups,
+                                                          bool modulated,
+                                                          aclTensor *gradInput,
+                                                          aclTensor *gradWeight,
+                                                          aclTensor *gradOffset,
+                                                          aclTensor *gradBias,
+                                                          uint64_t *workspaceSize,
+                                                          aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnDeformableConv2dBackwardGetWorkspaceSize` planned.
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclnnStatus aclnnDeformableConv2dBackward(void *workspace,
+                                          uint64_t workspaceSize,
+                                          aclOpExecutor *executor,
+                                          aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

@@ -10,6 +10,23 @@ extern "C" {
 #endif // __cplusplus
 
 /**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclnnStatus aclnnCumsumV2GetWorkspaceSize(const aclTensor *self,
+                                          int64_t dim,
+                                          bool exclusive,
+                                          bool reverse,
+                                          aclTensor *out,
+                                          uint64_t *workspaceSize,
+                                          aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnCumsumV2GetWorkspaceSize` planned.
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclnnStatus aclnnCumsumV2(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
+/**
  * The running sums along `dim`, as `dtype`.
  */
 aclnnStatus aclnnCumsumGetWorkspaceSize(const aclTensor *self,

@@ -10,6 +10,23 @@ extern "C" {
 #endif // __cplusplus
 
 /**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclnnStatus aclnnDropoutGenMaskGetWorkspaceSize(const aclIntArray *shape,
+                                                double prob,
+                                                int64_t seed,
+                                                int64_t offset,
+                                                aclTensor *out,
+                                                uint64_t *workspaceSize,
+                                                aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnDropoutGenMaskGetWorkspaceSize` planned.
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclnnStatus aclnnDropoutGenMask(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
+/**
  * A bit for each element of `shape`, lowest first, which is 0 with probability `prob`.
  */
 aclnnStatus aclnnDropoutGenMaskV2GetWorkspaceSize(const aclIntArray *shape,

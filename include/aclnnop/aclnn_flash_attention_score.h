@@ -130,6 +130,126 @@ aclnnStatus aclnnFlashAttentionScoreV4(void *workspace,
                                        aclOpExecutor *executor,
                                        aclrtStream stream);
 
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclnnStatus aclnnFlashAttentionScoreV2GetWorkspaceSize(const aclTensor *query,
+                                                       const aclTensor *key,
+                                                       const aclTensor *value,
+                                                       const aclTensor *realShiftOptional,
+                                                       const aclTensor *dropMaskOptional,
+                                                       const aclTensor *paddingMaskOptional,
+                                                       const aclTensor *attenMaskOptional,
+                                                       const aclIntArray *prefixOptional,
+                                                       const aclIntArray *qStartIdxOptional,
+                                                       const aclIntArray *kvStartIdxOptional,
+                                                       double scaleValue,
+                                                       double keepProb,
+                                                       int64_t preTokens,
+                                                       int64_t nextTokens,
+                                                       int64_t headNum,
+                                                       char *inputLayout,
+                                                       int64_t innerPrecise,
+                                                       int64_t sparseMode,
+                                                       int64_t pseType,
+                                                       const aclTensor *softmaxMaxOut,
+                                                       const aclTensor *softmaxSumOut,
+                                                       const aclTensor *softmaxOutOut,
+                                                       const aclTensor *attentionOutOut,
+                                                       uint64_t *workspaceSize,
+                                                       aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnFlashAttentionScoreV2GetWorkspaceSize` planned.
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclnnStatus aclnnFlashAttentionScoreV2(void *workspace,
+                                       uint64_t workspaceSize,
+                                       aclOpExecutor *executor,
+                                       aclrtStream stream);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclnnStatus aclnnFlashAttentionVarLenScoreV2GetWorkspaceSize(const aclTensor *query,
+                                                             const aclTensor *key,
+                                                             const aclTensor *value,
+                                                             const aclTensor *realShiftOptional,
+                                                             const aclTensor *dropMaskOptional,
+                                                             const aclTensor *paddingMaskOptional,
+                                                             const aclTensor *attenMaskOptional,
+                                                             const aclIntArray *prefixOptional,
+                                                             const aclIntArray *actualSeqQLenOptional,
+                                                             const aclIntArray *actualSeqKvLenOptional,
+                                                             const aclIntArray *qStartIdxOptional,
+                                                             const aclIntArray *kvStartIdxOptional,
+                                                             double scaleValue,
+                                                             double keepProb,
+                                                             int64_t preTokens,
+                                                             int64_t nextTokens,
+                                                             int64_t headNum,
+                                                             char *inputLayout,
+                                                             int64_t innerPrecise,
+                                                             int64_t sparseMode,
+                                                             int64_t pseType,
+                                                             const aclTensor *softmaxMaxOut,
+                                                             const aclTensor *softmaxSumOut,
+                                                             const aclTensor *softmaxOutOut,
+                                                             const aclTensor *attentionOutOut,
+                                                             uint64_t *workspaceSize,
+                                                             aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnFlashAttentionVarLenScoreV2GetWorkspaceSize` planned.
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclnnStatus aclnnFlashAttentionVarLenScoreV2(void *workspace,
+                                             uint64_t workspaceSize,
+                                             aclOpExecutor *executor,
+                                             aclrtStream stream);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclnnStatus aclnnFlashAttentionVarLenScoreV3GetWorkspaceSize(const aclTensor *query,
+                                                             const aclTensor *queryRope,
+                                                             const aclTensor *key,
+                                                             const aclTensor *keyRope,
+                                                             const aclTensor *value,
+                                                             const aclTensor *realShiftOptional,
+                                                             const aclTensor *dropMaskOptional,
+                                                             const aclTensor *paddingMaskOptional,
+                                                             const aclTensor *attenMaskOptional,
+                                                             const aclIntArray *prefixOptional,
+                                                             const aclIntArray *actualSeqQLenOptional,
+                                                             const aclIntArray *actualSeqKvLenOptional,
+                                                             const aclIntArray *qStartIdxOptional,
+                                                             const aclIntArray *kvStartIdxOptional,
+                                                             double scaleValue,
+                                                             double keepProb,
+                                                             int64_t preTokens,
+                                                             int64_t nextTokens,
+                                                             int64_t headNum,
+                                                             char *inputLayout,
+                                                             int64_t innerPrecise,
+                                                             int64_t sparseMode,
+                                                             int64_t pseType,
+                                                             const aclTensor *softmaxMaxOut,
+                                                             const aclTensor *softmaxSumOut,
+                                                             const aclTensor *softmaxOutOut,
+                                                             const aclTensor *attentionOutOut,
+                                                             uint64_t *workspaceSize,
+                                                             aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnFlashAttentionVarLenScoreV3GetWorkspaceSize` planned.
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclnnStatus aclnnFlashAttentionVarLenScoreV3(void *workspace,
+                                             uint64_t workspaceSize,
+                                             aclOpExecutor *executor,
+                                             aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

@@ -148,6 +148,143 @@ aclnnStatus aclnnFlashAttentionScoreGradV4(void *workspace,
                                            aclOpExecutor *executor,
                                            aclrtStream stream);
 
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclnnStatus aclnnFlashAttentionScoreGradV2GetWorkspaceSize(const aclTensor *query,
+                                                           const aclTensor *keyIn,
+                                                           const aclTensor *value,
+                                                           const aclTensor *dy,
+                                                           const aclTensor *pseShiftOptional,
+                                                           const aclTensor *dropMaskOptional,
+                                                           const aclTensor *paddingMaskOptional,
+                                                           const aclTensor *attenMaskOptional,
+                                                           const aclTensor *softmaxMaxOptional,
+                                                           const aclTensor *softmaxSumOptional,
+                                                           const aclTensor *softmaxInOptional,
+                                                           const aclTensor *attentionInOptional,
+                                                           const aclIntArray *prefixOptional,
+                                                           const aclIntArray *qStartIdxOptional,
+                                                           const aclIntArray *kvStartIdxOptional,
+                                                           double scaleValue,
+                                                           double keepProb,
+                                                           int64_t preTokens,
+                                                           int64_t nextTokens,
+                                                           int64_t headNum,
+                                                           char *inputLayout,
+                                                           int64_t innerPrecise,
+                                                           int64_t sparseMode,
+                                                           int64_t pseType,
+                                                           const aclTensor *dqOut,
+                                                           const aclTensor *dkOut,
+                                                           const aclTensor *dvOut,
+                                                           const aclTensor *dpseOut,
+                                                           uint64_t *workspaceSize,
+                                                           aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnFlashAttentionScoreGradV2GetWorkspaceSize` planned.
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclnnStatus aclnnFlashAttentionScoreGradV2(void *workspace,
+                                           uint64_t workspaceSize,
+                                           aclOpExecutor *executor,
+                                           aclrtStream stream);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclnnStatus aclnnFlashAttentionUnpaddingScoreGradV2GetWorkspaceSize(const aclTensor *query,
+                                                                    const aclTensor *keyIn,
+                                                                    const aclTensor *value,
+                                                                    const aclTensor *dy,
+                                                                    const aclTensor *pseShiftOptional,
+                                                                    const aclTensor *dropMaskOptional,
+                                                                    const aclTensor *paddingMaskOptional,
+                                                                    const aclTensor *attenMaskOptional,
+                                                                    const aclTensor *softmaxMaxOptional,
+                                                                    const aclTensor *softmaxSumOptional,
+                                                                    const aclTensor *softmaxInOptional,
+                                                                    const aclTensor *attentionInOptional,
+                                                                    const aclIntArray *prefixOptional,
+                                                                    const aclIntArray *actualSeqQLenOptional,
+                                                                    const aclIntArray *actualSeqKvLenOptional,
+                                                                    const aclIntArray *qStartIdxOptional,
+                                                                    const aclIntArray *kvStartIdxOptional,
+                                                                    double scaleValue,
+                                                                    double keepProb,
+                                                                    int64_t preTokens,
+                                                                    int64_t nextTokens,
+                                                                    int64_t headNum,
+                                                                    char *inputLayout,
+                                                                    int64_t innerPrecise,
+                                                                    int64_t sparseMode,
+                                                                    int64_t pseType,
+                                                                    const aclTensor *dqOut,
+                                                                    const aclTensor *dkOut,
+                                                                    const aclTensor *dvOut,
+                                                                    const aclTensor *dpseOut,
+                                                                    uint64_t *workspaceSize,
+                                                                    aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnFlashAttentionUnpaddingScoreGradV2GetWorkspaceSize` planned.
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclnnStatus aclnnFlashAttentionUnpaddingScoreGradV2(void *workspace,
+                                                    uint64_t workspaceSize,
+                                                    aclOpExecutor *executor,
+                                                    aclrtStream stream);
+
+/**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclnnStatus aclnnFlashAttentionUnpaddingScoreGradV3GetWorkspaceSize(const aclTensor *query,
+                                                                    const aclTensor *queryRope,
+                                                                    const aclTensor *keyIn,
+                                                                    const aclTensor *keyInRope,
+                                                                    const aclTensor *value,
+                                                                    const aclTensor *dy,
+                                                                    const aclTensor *pseShiftOptional,
+                                                                    const aclTensor *dropMaskOptional,
+                                                                    const aclTensor *paddingMaskOptional,
+                                                                    const aclTensor *attenMaskOptional,
+                                                                    const aclTensor *softmaxMaxOptional,
+                                                                    const aclTensor *softmaxSumOptional,
+                                                                    const aclTensor *softmaxInOptional,
+                                                                    const aclTensor *attentionInOptional,
+                                                                    const aclIntArray *prefixOptional,
+                                                                    const aclIntArray *actualSeqQLenOptional,
+                                                                    const aclIntArray *actualSeqKvLenOptional,
+                                                                    const aclIntArray *qStartIdxOptional,
+                                                                    const aclIntArray *kvStartIdxOptional,
+                                                                    double scaleValue,
+                                                                    double keepProb,
+                                                                    int64_t preTokens,
+                                                                    int64_t nextTokens,
+                                                                    int64_t headNum,
+                                                                    char *inputLayout,
+                                                                    int64_t innerPrecise,
+                                                                    int64_t sparseMode,
+                                                                    int64_t pseType,
+                                                                    const aclTensor *dqOut,
+                                                                    const aclTensor *dqRopeOut,
+                                                                    const aclTensor *dkOut,
+                                                                    const aclTensor *dkRopeOut,
+                                                                    const aclTensor *dvOut,
+                                                                    const aclTensor *dpseOut,
+                                                                    uint64_t *workspaceSize,
+                                                                    aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnFlashAttentionUnpaddingScoreGradV3GetWorkspaceSize` planned.
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclnnStatus aclnnFlashAttentionUnpaddingScoreGradV3(void *workspace,
+                                                    uint64_t workspaceSize,
+                                                    aclOpExecutor *executor,
+                                                    aclrtStream stream);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

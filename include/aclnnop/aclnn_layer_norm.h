@@ -10,6 +10,26 @@ extern "C" {
 #endif // __cplusplus
 
 /**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclnnStatus aclnnFastLayerNormGetWorkspaceSize(const aclTensor *input,
+                                               const aclIntArray *normalizedShape,
+                                               const aclTensor *weightOptional,
+                                               const aclTensor *biasOptional,
+                                               double eps,
+                                               aclTensor *out,
+                                               aclTensor *meanOutOptional,
+                                               aclTensor *rstdOutOptional,
+                                               uint64_t *workspaceSize,
+                                               aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnFastLayerNormGetWorkspaceSize` planned.
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclnnStatus aclnnFastLayerNorm(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
+/**
  * Normalizes over the last dimensions. `rstdOutOptional` gets `1 / sqrt(variance + eps)`.
  * The weight and the bias are both fp32, or both of the type of `input`.
  */

@@ -10,6 +10,17 @@ extern "C" {
 #endif // __cplusplus
 
 /**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclnnStatus aclnnInplaceNegGetWorkspaceSize(aclTensor *selfRef, uint64_t *workspaceSize, aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnInplaceNegGetWorkspaceSize` planned.
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclnnStatus aclnnInplaceNeg(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream);
+
+/**
  * `out = -self`.
  */
 aclnnStatus aclnnNegGetWorkspaceSize(const aclTensor *self,

@@ -10,6 +10,31 @@ extern "C" {
 #endif // __cplusplus
 
 /**
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclnnStatus aclnnTransposeBatchMatMulWeightNzGetWorkspaceSize(const aclTensor *x1,
+                                                              const aclTensor *x2,
+                                                              const aclTensor *bias,
+                                                              const aclTensor *scale,
+                                                              const aclIntArray *permX1,
+                                                              const aclIntArray *permX2,
+                                                              const aclIntArray *permY,
+                                                              int8_t cubeMathType,
+                                                              int32_t batchSplitFactor,
+                                                              aclTensor *out,
+                                                              uint64_t *workspaceSize,
+                                                              aclOpExecutor **executor);
+
+/**
+ * Queues what `aclnnTransposeBatchMatMulWeightNzGetWorkspaceSize` planned.
+ * Not simulated; forwarded on the vendor backend.
+ */
+aclnnStatus aclnnTransposeBatchMatMulWeightNz(void *workspace,
+                                              uint64_t workspaceSize,
+                                              aclOpExecutor *executor,
+                                              aclrtStream stream);
+
+/**
  * Multiplies `[B, M, K]` by `[B, K, N]`, which are `x1` and `x2` after their permutations, into `[M, B, N]`. With a
  * `batchSplitFactor` f above 1, `out` is `[f, M, B * N / f]`. `scale` is not simulated.
  */

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use ascend::abi::aclDataType;
 use ffi::pointer::Text;
 use ffi::{Addr, Key, Rejection, Reply};
 use ops::packed::{Coding, lies_transposed};
@@ -11,7 +10,7 @@ use ops::{DType, Layout, Scalar, TensorMut};
 use crate::checks::complex_part;
 use crate::codes::ACLNN_ERR_INNER_NULLPTR;
 use crate::descriptors::{
-    BOOL_ARRAYS, FLOAT_ARRAYS, INT_ARRAYS, SCALAR_LISTS, SCALARS, TENSOR_LISTS, TENSORS, TensorDescriptor, key,
+    BOOL_ARRAYS, FLOAT_ARRAYS, INT_ARRAYS, SCALAR_LISTS, SCALARS, TENSOR_LISTS, TENSORS, TensorDescriptor,
 };
 use crate::element_types::TypeCheck;
 use crate::errors::refusal;

@@ -59,7 +59,8 @@ impl Signature {
                 }
                 (RawArgument::Handle(key), ParameterKind::Scalar) => {
                     let scalar = SCALARS.get(key.handle().cast()).ok()?.ok().filter(|scalar| !scalar.is_complex())?;
-                    let value = if scalar.dtype().is_float() { scalar.get::<f64>().to_bits() as i64 } else { scalar.get() };
+                    let value =
+                        if scalar.dtype().is_float() { scalar.get::<f64>().to_bits() as i64 } else { scalar.get() };
                     self.list(&[scalar.dtype() as i64, value])?;
                 }
                 _ => return None,

@@ -24,7 +24,10 @@ pub struct Storage {
 
 enum Bytes {
     /// A placeholder's: null, but for the time of a [`Loan`].
-    Lent { start: AtomicUsize, is_writable: AtomicBool },
+    Lent {
+        start: AtomicUsize,
+        is_writable: AtomicBool,
+    },
     Foreign {
         start: usize,
         is_writable: bool,

@@ -12,6 +12,7 @@ mod compare;
 mod complex;
 mod contraction;
 mod convolution;
+mod declared;
 mod division;
 mod embedding;
 mod experts;
