@@ -116,6 +116,7 @@ def test_a_missing_operator_fails_by_name_and_leaves_no_stale_result(level):
     program = PROGRAMS / "missing_operator.py"
     done = npushim("run", "--check", level, "--", sys.executable, program, TASK_QUEUE_ENABLE="1")
     assert done.returncode == 0, done.stdout + done.stderr
+    assert ("task queue has dropped all work since" in done.stderr) == (level == "off")
 
 
 def test_the_profiler_gives_a_trace_and_the_memory_a_snapshot(tmp_path):

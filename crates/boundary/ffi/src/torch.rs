@@ -83,7 +83,8 @@ pub(crate) fn note_refusal(call: &str, rejection: &Rejection) {
 pub fn expect_live_queue() -> Reply {
     QUEUE_FAILURE.get().map_or(Ok(()), |failure| {
         let message = format!("torch_npu's task queue has dropped all work since {failure}");
-        Err(Rejection::because(Code::Unsupported, message))
+        // Of the code for "not supported", `torch_npu` would only warn.
+        Err(Rejection::because(Code::Internal, message))
     })
 }
 
