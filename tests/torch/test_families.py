@@ -125,8 +125,6 @@ precisions = pytest.mark.parametrize("dtype", FLOOR, ids=["fp32", "bf16"])
 @precisions
 @pytest.mark.parametrize("family", FAMILIES)
 def test_family(family, dtype):
-    if family == "lstm" or (family, dtype) == ("gru", torch.bfloat16):
-        pytest.skip("torch_npu sends this to the graph engine")
     assert mismatches(family, dtype) == []
 
 
