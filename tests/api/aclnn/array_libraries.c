@@ -92,6 +92,16 @@ TEST(determinants_of_singular_and_empty_matrices) {
     EXPECT_VALUES(out, float, 0, -INFINITY);
 }
 
+/* Programs allocate it with no test for 0, which aclrtMalloc refuses. */
+TEST(topk_asks_for_a_workspace) {
+    open_device();
+    void *indices = device_filled(KIB, 0);
+    aclTensor *values = floats(device_filled(KIB, 0), DIMS(2));
+    RUN(aclnnTopk, floats(SIX, DIMS(6)), 2, 0, true, true, values, dense(indices, ACL_INT64, DIMS(2)));
+    EXPECT(workspace_size > 0);
+    EXPECT_VALUES(indices, int64_t, 5, 4);
+}
+
 TEST(a_first_result_may_lie_in_the_input) {
     open_device();
     float *data = SIX, *other = ON_DEVICE(float, 0, 0);

@@ -107,9 +107,13 @@ fn launch(edits: &mut Edits, tokens: &[Token], open: usize) -> Option<usize> {
     let end = closing(tokens, close + 3)?;
     // A literal, a list or a pack would change its meaning in a call.
     for argument in split(tokens, close + 4..end).into_iter().map(|range| &tokens[range]) {
+        let count = |text| argument.iter().filter(|token| token.text == text).count();
         if let [first, .., last] | [first @ last] = argument
             && (first.is_name() && first.text != "__null" || first.text == "(")
-            && argument.iter().all(|token| !["...", "<", ">"].contains(&token.text))
+            && count("...") == 0
+            // But for a cast's, angle brackets may be comparisons that hide a comma.
+            && count("<") == count(">")
+            && (count("<") == 0 || first.text.ends_with("_cast") && last.text == ")")
         {
             edits.insert(first.start, format!("{DEVICE}Pass("));
             edits.insert(last.end(), ")".to_owned());
@@ -180,7 +184,7 @@ template <class T> __global__ void cube(T *, int n = 1) { Op op; } }
 extern "C" __mix__(1, 1) __global__ void both(unsigned char *__kfc_workspace__ w) { asm("trap"); }
 __global__ void plain(void) { TQue<VECIN, 1> queue; }
 int main() { auto s = R"x(f<<<1>>>() ")x"; return n::cube<A<int>><<<f(1, 2), 0,
-    s>>>(p, 1'000); }
+    s>>>(p, 1'000, const_cast<void *>(q), g<a, b>(r)); }
 "#;
 
     fn rewritten(text: &str) -> Result<(String, Vec<(u8, u8)>)> {
@@ -201,7 +205,7 @@ int main() { auto s = R"x(f<<<1>>>() ")x"; return n::cube<A<int>><<<f(1, 2), 0,
         assert_eq!(text.lines().count(), SOURCE.lines().count());
         for part in [
             "Configure(f(1, 2), 0, s), n::cube<A<int>> ",
-            "Pass(p), 1'000), ::npushim",
+            "Pass(p), 1'000, ::npushim::device::Pass(const_cast<void *>(q)), g<a, b>(r)), ::npushim",
             "f<<<1>>>()",
             "template <int K = 1> requires(K == (2))",
             "T * npushim_parameter_0,",

@@ -34,7 +34,8 @@ fn aclnnTopk(
     indicesOut: Output,
 ) -> Plan {
     _ = sorted;
-    sort(&self_, dim, Some(k), largest, &valuesOut, &indicesOut)
+    // A card finds int32 indices, and then widens them.
+    Ok(sort(&self_, dim, Some(k), largest, &valuesOut, &indicesOut)?.with_temporary(indicesOut.count(), DType::I32))
 }
 
 /// The running sums along `dim`, as `dtype`.
