@@ -30,7 +30,8 @@ def test_every_simulated_operator_has_a_test():
     rows = re.findall(r"^.*\baclnn\w+GetWorkspaceSize\b.*$", npushim("coverage").stdout, re.MULTILINE)
     simulated = {re.search(r"aclnn(\w+)GetWorkspaceSize", row)[1] for row in rows if "not simulated" not in row}
     # Those that PyTorch never calls are tested from C.
-    from_c = re.findall(r"RUN\(aclnn(\w+)", (Path(__file__).parents[1] / "api/aclnn/values.c").read_text())
+    sources = [path.read_text() for path in (Path(__file__).parents[1] / "api/aclnn").glob("*.c")]
+    from_c = re.findall(r"RUN\(aclnn(\w+)", "".join(sources))
     assert simulated == calls.NAMED | set(from_c)
 
 

@@ -94,7 +94,7 @@ def test_scaled_masked_softmax(draw, dtype):
     def formula(x, mask):
         return F.softmax((x * 0.5).masked_fill(mask, -10000), -1)
 
-    function = lambda x, mask: torch_npu.npu_scaled_masked_softmax(x, mask, 0.5)  # noqa: E731
+    function = lambda x, mask: torch_npu.npu_scaled_masked_softmax(x, mask, 0.5)
     check(function, x, mask, reference=formula, wide=True, atol=1e-3 if dtype == torch.float16 else 1e-6, rtol=1e-3)
 
 

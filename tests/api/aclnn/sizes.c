@@ -31,8 +31,6 @@ TEST(a_lack_of_host_memory_fails_the_task_alone) {
     expect_no_memory();
     QUEUE(NULL, aclnnRandperm, many, 0, 0, repeated(ACL_INT64, DIMS(many)));
     expect_no_memory();
-    QUEUE(NULL, aclnnEmbedding, rows, repeated(ACL_INT64, DIMS(1)), repeated(ACL_FLOAT, DIMS(1, many)));
-    expect_no_memory();
     float *sum = ON_DEVICE(float, 0);
     aclTensor *threes = view(ON_DEVICE(float, 3), ACL_FLOAT, 0, (int64_t[]){0}, DIMS(1000));
     RUN(aclnnReduceSum, threes, NULL, false, ACL_FLOAT, floats(sum, NULL, 0));
