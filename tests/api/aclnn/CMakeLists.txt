@@ -21,6 +21,11 @@ run_test(aclnn.card_rules FINDINGS COMMAND aclnn_card_rules ENVIRONMENT NPUSHIM_
 test_program(aclnn_packed SOURCES packed.c LIBRARIES acl_fixture ascendcl opapi npushim)
 run_test(aclnn.packed FINDINGS COMMAND aclnn_packed MACHINE atlas-350 ENVIRONMENT NPUSHIM_CHECK=all)
 
+test_program(aclnn_channels_last SOURCES channels_last.c LIBRARIES acl_fixture ascendcl opapi)
+foreach(machine atlas-a2 atlas-350)
+  run_test(aclnn.channels_last.${machine} COMMAND aclnn_channels_last MACHINE ${machine})
+endforeach()
+
 foreach(library nnopbase opapi)
   add_library(aclnn_stand_in_${library} SHARED stand_in_${library}.c)
   set_target_properties(aclnn_stand_in_${library} PROPERTIES OUTPUT_NAME ${library}

@@ -2,18 +2,20 @@
 
 use std::ops::Range;
 
+use ascend::abi::aclFormat;
 use ffi::pointer::Text;
-use ffi::{Addr, Key, Rejection, Reply};
+use ffi::{Addr, Key, Rejection, Reply, card_rule, current_call};
 use ops::packed::{Coding, lies_transposed};
-use ops::{DType, Layout, Scalar, TensorMut};
+use ops::{DType, Error, Layout, Scalar, TensorMut};
 
 use crate::checks::complex_part;
 use crate::codes::ACLNN_ERR_INNER_NULLPTR;
 use crate::descriptors::{
     BOOL_ARRAYS, FLOAT_ARRAYS, INT_ARRAYS, SCALAR_LISTS, SCALARS, TENSOR_LISTS, TENSORS, TensorDescriptor,
 };
-use crate::element_types::TypeCheck;
-use crate::errors::refusal;
+use crate::element_types::{Card, TypeCheck};
+use crate::errors::{invalid, refusal};
+use crate::labels::{self, LABELS, Reading};
 use crate::packing::{self, Placement};
 
 /// What an operator may do with a tensor.
@@ -117,6 +119,8 @@ pub struct OperatorArguments {
     pub complex: Option<Vec<usize>>,
     /// Whether a card reads a transposed matrix where it lies.
     reads_transposed: bool,
+    /// The positions of the parameters that have one of [`LABELS`].
+    labelled: Vec<(usize, aclFormat)>,
 }
 
 /// The refusal of a view whose elements, from the `lowest` on, do not all lie in its `storageDims`.
@@ -151,6 +155,7 @@ impl OperatorArguments {
             outside_storage: None,
             complex: None,
             reads_transposed,
+            labelled: Vec::new(),
         };
         for (parameter, &raw) in parameters.iter().zip(raw) {
             let value = match raw {
@@ -163,7 +168,59 @@ impl OperatorArguments {
             };
             arguments.values.push(value);
         }
+        if !arguments.labelled.is_empty() {
+            arguments.follow_labels(parameters)?;
+        }
         Ok(arguments)
+    }
+
+    /// A body sees the channels first.
+    #[cold]
+    fn follow_labels(&mut self, parameters: &[OperatorParameter]) -> Reply {
+        let (operator, card) = (current_call().name.trim_end_matches("GetWorkspaceSize"), Card::current()?);
+        let mut channels_last = None;
+        for &(position, label) in &self.labelled {
+            let name = parameters[position].name;
+            match labels::reading(operator, name, label, card) {
+                None => {}
+                Some((Reading::ChannelsLast, names)) => channels_last = Some((names, label)),
+                Some((Reading::Refused, _)) => card_rule::broken(invalid(format!(
+                    "{name} is in {label:?}, and must have its channels first on {}",
+                    card.title
+                )))?,
+                Some((Reading::NotSimulated, _)) => {
+                    return Err(about(name, Error::Unsupported(format!("this operator on tensors in {label:?}"))));
+                }
+            }
+        }
+        let Some((names, label)) = channels_last else { return Ok(()) };
+        let rank = if label == aclFormat::ACL_FORMAT_NHWC { 4 } else { 5 };
+        for (position, (&OperatorParameter { name, is_optional, .. }, value)) in
+            parameters.iter().zip(&mut self.values).enumerate()
+        {
+            match value {
+                _ if !labels::is_listed(names, name) => {}
+                ArgumentValue::Ints(sizes) => labels::channels_first(sizes),
+                ArgumentValue::Floats(scales) => labels::channels_first(scales),
+                &mut ArgumentValue::Tensor(number) => {
+                    let tensor = &mut self.operands[number].placeholder;
+                    let (mut shape, mut strides) = (tensor.shape().to_vec(), tensor.layout().strides().to_vec());
+                    if is_optional && shape == [0] {
+                        continue;
+                    }
+                    if shape.len() != rank || !self.labelled.contains(&(position, label)) {
+                        let mixed = format!("a call in {label:?} with an image of another format or rank");
+                        return Err(about(name, Error::Unsupported(mixed)));
+                    }
+                    labels::channels_first(&mut shape);
+                    labels::channels_first(&mut strides);
+                    let layout = Layout::new(&shape, Some(&strides)).map_err(refusal)?;
+                    *tensor = TensorMut::placeholder(name, number, tensor.dtype(), layout);
+                }
+                _ => {}
+            }
+        }
+        Ok(())
     }
 
     fn copy_object(
@@ -238,6 +295,9 @@ impl OperatorArguments {
         let added = TENSORS.with_named(tensor.handle().cast(), name, |descriptor| {
             let is_left_out = parameter.is_optional && descriptor.shape == [0];
             given_type = (!is_left_out).then_some(descriptor.dtype);
+            if LABELS.contains(&descriptor.format) && !is_left_out {
+                self.labelled.push((self.values.len(), descriptor.format));
+            }
             let Placement { dtype, layout, lowest, coding } = match complex_part(descriptor.dtype) {
                 None => place(name, descriptor, device_bytes)?,
                 Some(part) => {

@@ -30,7 +30,7 @@
 //! | `fused`, `task`, `workspace` | planned work, and its run on a stream |
 //! | `parameters` | the types of a body's parameters |
 //! | `arguments` | a call's arguments, copied out of their descriptors |
-//! | `packing` | where the elements of a described tensor lie |
+//! | `packing`, `labels` | where the elements of a described tensor lie, and which dimension is its channels |
 //! | `checks`, `tiling_rules`, `element_types` | what arguments mean, and which of them a card refuses |
 //! | `descriptors` | the objects behind handles |
 
@@ -51,6 +51,7 @@ mod format_size;
 mod fused;
 mod init;
 mod inspect;
+mod labels;
 mod operators;
 mod packing;
 mod parameters;
