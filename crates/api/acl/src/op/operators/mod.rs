@@ -80,9 +80,12 @@ fn sum(call: &Call) -> Plan {
 /// Every input comes stretched to `[..., rows of x1, rows of x2, columns]`. An order of -1 is infinity.
 fn distances_backward(call: &Call) -> Plan {
     let [grad, x1, x2] = ["grad", "x1", "x2"].map(|name| call.input(name));
-    ensure!(grad.rank() >= 3 && !grad.is_empty(), "grad has shape {:?}, and must have 3 sizes or more", grad.shape());
+    ensure!(grad.rank() >= 3, "grad has shape {:?}, and must have 3 sizes or more", grad.shape());
     x1.expect_shape(grad.shape())?;
     x2.expect_shape(grad.shape())?;
+    if grad.is_empty() {
+        return copy(&Scalar::from(0.0), &call.output("y"));
+    }
     let last = grad.rank() - 1;
     let order = Some(call.attributes.number("p", 2.0)?).filter(|&order| order != -1.0).unwrap_or(f64::INFINITY);
     let [grad, x1, x2] = [grad.select(last, 0), x1.select(last - 1, 0), x2.select(last - 2, 0)];
