@@ -5,8 +5,8 @@ from functools import cache
 
 import pytest
 import torch
-from compare import ON_350
 from families import FAMILIES, sample
+from programs.card_gelu import CardGelu
 from transformers import LogitsProcessorList
 
 NEW_TOKENS = 4
@@ -75,15 +75,6 @@ def run(family, device, dtype, path=None, change=lambda model: model):
         parts = {"inference": fetched({"logits": logits})}
         tokens, parts["generation"] = generate(model, inputs, path) if generates else (None, {})
     return tokens, parts | train(model, inputs | targets)
-
-
-class CardGelu(torch.overrides.TorchFunctionMode):
-    """On the Atlas A2, every GELU is the tanh approximation. That alone would move a model's logits by 2e-4."""
-
-    def __torch_function__(self, function, _, args=(), options=None):
-        if function is torch.nn.functional.gelu and not ON_350:
-            options = {"approximate": "tanh"}
-        return function(*args, **options or {})
 
 
 @cache

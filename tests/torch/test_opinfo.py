@@ -30,10 +30,6 @@ KNOWN = {
     "__rmatmul__ linalg.pinv.singular matmul": "cannot reshape tensor of 0 elements",
     # It has no gradient for the target.
     "nn.functional.binary_cross_entropy_with_logits": r"None mismatch.*\['gradient'\]\[1\]",
-    # It asks for the tanh approximation, whatever `approximate` says.
-    "nn.functional.gelu": r"are not close.*Greatest absolute difference: 0\.00",
-    # It passes a mask of booleans or bytes where the operator takes bits.
-    "native_dropout_backward": "mask is bool|are not close",
     # It has no kernel for these sparse tensors.
     "sparse.mm.reduce sparse.sampled_addmm": "from the 'SparseCsrnpu' backend",
     # A card refuses the argument.
@@ -50,26 +46,33 @@ CAUSES = {name: cause for names, cause in KNOWN.items() for name in names.split(
 
 @pytest.fixture(scope="module")
 def sweep():
-    """The faults of each operator that the CPU can run, and the findings."""
+    """The faults of each operator that the CPU can run, the findings, and the kernels that fell back to the CPU."""
     options = ["--suppressions", Path(__file__).with_name("known.supp")]
     done, findings = observe(PROGRAMS / "opinfo.py", options=options)
     assert done.returncode == 0, done.stdout[-1000:] + done.stderr[-3000:]
     verdicts = [json.loads(line) for line in done.stdout.splitlines() if line.startswith("{")]
-    return {verdict["name"]: verdict["faults"] for verdict in verdicts if verdict["samples"]}, findings
+    fallbacks = set(re.findall(r"Warning: (.*) run on the CPU", done.stderr))
+    return {verdict["name"]: verdict["faults"] for verdict in verdicts if verdict["samples"]}, findings, fallbacks
 
 
 def test_only_the_listed_operators_are_not_right_and_only_for_their_cause(sweep):
-    faults, _ = sweep
+    faults, *_ = sweep
     is_explained = lambda name, fault: name in CAUSES and re.search(CAUSES[name], fault)
     assert [f"{name}, {fault}" for name in faults for fault in faults[name] if not is_explained(name, fault)] == []
-    assert sum(not found for found in faults.values()) >= 630
+    assert sum(not found for found in faults.values()) >= 635
 
 
 def test_no_listed_operator_has_become_right(sweep):
-    faults, _ = sweep
+    faults, *_ = sweep
     assert [name for name in CAUSES if not faults[name]] == []
 
 
+def test_no_other_kernel_falls_back_to_the_cpu(sweep):
+    """Such a kernel is right whatever npushim does. torch_npu warns once about each."""
+    *_, fallbacks = sweep
+    assert len(fallbacks) == 98, "\n".join(sorted(fallbacks))
+
+
 def test_the_checks_find_nothing(sweep):
-    _, findings = sweep
+    _, findings, _ = sweep
     assert findings == []

@@ -8,10 +8,12 @@ import json
 import random
 import re
 import warnings
+from contextlib import nullcontext
 from unittest import mock
 
 import torch
 import torch_npu  # noqa: F401
+from card_gelu import CardGelu
 from torch.testing._internal.common_methods_invocations import op_db
 from torch.utils._pytree import tree_leaves, tree_map, tree_map_only
 
@@ -39,14 +41,27 @@ def differentiable(values):
     return [value for value in tree_leaves(values) if isinstance(value, torch.Tensor) and value.requires_grad]
 
 
+def dropout_arguments(gradient, mask, scale):
+    """As a forward pass leaves them. A scale of 1 drops nothing, and torch_npu's mask is bits, in blocks of 128."""
+    mask = mask.cpu() | (scale == 1)
+    if gradient.is_npu:
+        bits = torch.nn.functional.pad(mask.flatten(), (0, -mask.numel() % 128))
+        mask = (bits.view(-1, 8) * 2 ** torch.arange(8)).sum(1).byte().npu()
+    # PyTorch's second derivative would read those bits as booleans.
+    return gradient.detach(), mask, scale
+
+
 def evaluate(operator, sample, device, dtype=None, seed=0):
     """The results, and the gradients of the inputs."""
     args, kwargs = tree_map(lambda value: moved(value, device, dtype), ([sample.input, *sample.args], sample.kwargs))
     if operator.name == "tensor_split":
         args[1] = sample.args[0]  # It wants its indices on the CPU.
+    if operator.name == "native_dropout_backward":
+        args = dropout_arguments(*args)
+    as_a_card = CardGelu if operator.name == "nn.functional.gelu" and device == "cpu" else nullcontext
     set_seed = torch.manual_seed
     # The database gives its random operators one seed of its own.
-    with mock.patch("torch.manual_seed", lambda _: set_seed(seed)):
+    with mock.patch("torch.manual_seed", lambda _: set_seed(seed)), as_a_card():
         results = operator(*args, **kwargs)
     results = tree_leaves(sample.output_process_fn_grad(results) if operator.supports_autograd else results)
     inputs, outputs, gradients = differentiable((args, kwargs)), differentiable(results), ()
@@ -138,6 +153,7 @@ def main():
     parser.add_argument("--samples", type=int, default=24, help="the most samples of one operator")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
+    warnings.filterwarnings("default", ".*run on the CPU")
     for operator in op_db:
         if operator.supports_dtype(torch.float32, "cpu") and re.search(options.pattern, operator.full_name):
             print(json.dumps(judge(operator, options.samples)), flush=True)
