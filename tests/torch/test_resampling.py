@@ -47,6 +47,13 @@ def test_resizing(draw, dtype, mode, rank, antialias):
 
 
 @pytest.mark.parametrize(
+    ("shape", "factors"), [((4, 4), 2.1), ((4, 4), 1.2), ((4, 5), (2.2, 1.7)), ((4, 60), (2.1, 2)), ((4, 61), (2.1, 2))]
+)
+def test_nearest_drops_the_scale_of_a_size_that_is_kept_or_doubled(shape, factors):
+    check(F.interpolate, torch.arange(float(shape[0] * shape[1])).view(1, 1, *shape), None, factors)
+
+
+@pytest.mark.parametrize(
     ("rank", "mode"),
     [
         pytest.param(rank, mode, marks=operators(f"GridSampler{rank}D", f"GridSampler{rank}DBackward"))

@@ -29,7 +29,17 @@ fn aclnnUpsampleNearest2d(self_: Input, outputSize: Ints, out: Output) -> Plan {
 #[operator(upsample_nearest_2d_v2)]
 #[takes(self_: FLOATS + F64 + U8)]
 fn aclnnUpsampleNearest2dV2(self_: Input, outputSize: Ints, scalesH: f32, scalesW: f32, out: Output) -> Plan {
-    Filter::Nearest.resize(&self_, outputSize, &[scalesH.into(), scalesW.into()], &out)
+    let mut scales = [scalesH.into(), scalesW.into()];
+    // A card, like PyTorch, drops the scale of a size that is kept, or doubled in a small image. Its gradient does not.
+    if let (&[_, _, height, width], &[_, _, new_height, new_width]) = (self_.shape(), out.shape()) {
+        let is_small = new_height.saturating_add(new_width) <= 128;
+        for (scale, (old, new)) in scales.iter_mut().zip([(height, new_height), (width, new_width)]) {
+            if new == old || is_small && new == old.saturating_mul(2) {
+                *scale = 0.0;
+            }
+        }
+    }
+    Filter::Nearest.resize(&self_, outputSize, &scales, &out)
 }
 
 /// Resizes three dimensions by the element at each result's near edge.
