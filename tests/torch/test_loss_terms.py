@@ -50,3 +50,18 @@ def test_certain_predictions_have_finite_losses():
     check(lambda x, y: F.binary_cross_entropy_with_logits(x, y, reduction="none"), (x * 2e3 - 1e3).requires_grad_(), y)
     check(lambda x, y: F.kl_div(x, y, reduction="none"), x, y)
     check(F.l1_loss, x.requires_grad_(), y)
+
+
+@pytest.mark.parametrize("function", [F.mse_loss, F.l1_loss, F.smooth_l1_loss])
+def test_a_term_may_be_too_large_for_fp16(function):
+    size = 150 if function is F.mse_loss else 40000
+    x = torch.tensor([size, 0, 0, 0], dtype=torch.half)
+    check(function, x.clone().requires_grad_(), -x, wide=True)
+
+
+@pytest.mark.parametrize("reduction", ["none", "sum"])
+def test_l1_loss_of_integers_is_exact(reduction):
+    x, y = torch.tensor([2**60 + 1, -5, 2**24 + 1]), torch.tensor([2, 2**55, 0])
+    gaps = (x - y).abs()
+    loss = F.l1_loss(x.npu(), y.npu(), reduction=reduction)
+    torch.testing.assert_close(loss.cpu(), gaps.sum() if reduction == "sum" else gaps)

@@ -1,8 +1,12 @@
 //! Losses that have a term for each element.
 
+use ops::formulas::arithmetic::SUBTRACT;
 use ops::formulas::loss::*;
+use ops::formulas::unary::ABS;
+use ops::nn::loss::LossReduction;
 use ops::nn::loss_terms::Terms;
 use ops::plain::{Plain, evaluate};
+use ops::{broadcast_shapes, common_type, reduce};
 
 use crate::prelude::*;
 
@@ -31,6 +35,17 @@ fn smooth_l1_gradient([grad, x, target]: [&Tensor; 3], beta: f32, reduction: i64
     terms(x, target, reduction)?.gradient(grad, &chain)
 }
 
+fn integer_l1([x, target]: [&Tensor; 2], reduction: LossReduction, out: &TensorMut) -> Plan {
+    let x = x.broadcast_to(&broadcast_shapes(&[x.shape(), target.shape()])?)?;
+    let gaps = TensorMut::zeros(DType::I64, x.shape());
+    let job = map_as(DType::I64, SUBTRACT, [&x, target], &gaps)?.with_temporary(gaps.count(), DType::I64);
+    Ok(job.then(match reduction {
+        LossReduction::None => map(ABS, [&gaps], out)?,
+        LossReduction::Sum => map(ABS, [&gaps], &gaps)?.then(reduce::sum(&gaps, &[], DType::I64, out)?),
+        LossReduction::Mean => return Err(Error::Invalid("a mean needs a floating-point self or target".to_owned())),
+    }))
+}
+
 /// A weight that is left out is 1.
 fn or_one(weight: Option<Input>) -> Tensor {
     present(weight).unwrap_or_else(|| Tensor::clone(&Scalar::from(1)))
@@ -41,7 +56,10 @@ fn or_one(weight: Option<Input>) -> Tensor {
 #[operator(mse_loss)]
 #[takes(self_: FLOATS)]
 fn aclnnMseLoss(self_: Input, target: Input, reduction: i64, out: Output) -> Plan {
-    terms(&self_, &target, reduction)?.loss(&|out| map(SQUARED_ERROR, [&self_, &target], out), &out)
+    // Squares that are summed keep the sum's precision.
+    let dtype = promote(&[&self_, &target]);
+    let squares = |out: &TensorMut| map_as(common_type(dtype, out.dtype()), SQUARED_ERROR, [&self_, &target], out);
+    terms(&self_, &target, reduction)?.loss(&squares, &out)
 }
 
 /// The gradient of `aclnnMseLoss`.
@@ -57,7 +75,11 @@ fn aclnnMseLossBackward(gradOutput: Input, self_: Input, target: Input, reductio
 #[operator(l1_loss)]
 #[takes(self_ | target: FLOATS + I64)]
 fn aclnnL1Loss(self_: Input, target: Input, reduction: i64, out: Output) -> Plan {
-    smooth_l1([&self_, &target], 0.0, reduction, &out)
+    if promote(&[&self_, &target]).is_float() {
+        smooth_l1([&self_, &target], 0.0, reduction, &out)
+    } else {
+        integer_l1([&self_, &target], reduction.try_into()?, &out)
+    }
 }
 
 /// The gradient of `aclnnL1Loss`.
