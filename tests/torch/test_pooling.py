@@ -1,5 +1,7 @@
 """Pooling, and the unfolding of windows."""
 
+import resource
+
 import pytest
 import torch
 import torch.nn.functional as F
@@ -100,5 +102,13 @@ def test_unfolding(draw, dtype):
 
 
 def test_a_card_refuses_dilated_windows():
-    with pytest.raises(RuntimeError, match=r"dilation is \[2, 2\], and must be 1 on Atlas A2"):
+    with pytest.raises(RuntimeError, match=r"dilation is \[2, 2\], and must be 1 on Atlas A2(?! on)"):
         F.max_pool2d(torch.ones(1, 1, 8, 8).npu(), 2, dilation=2)
+
+
+def test_long_windows_need_no_memory_for_each_of_their_elements(draw):
+    x = draw.values([1, 1, 1, 24000], torch.float32, -1, 1).requires_grad_()
+    check(F.avg_pool2d, x, (1, 3), 1)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    check(F.avg_pool2d, x, (1, 801), 1, (0, 400), wide=True)
+    assert resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - peak < 100 * 1024

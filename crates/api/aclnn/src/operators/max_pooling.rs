@@ -4,7 +4,7 @@ use ops::Objection;
 use ops::nn::pooling::unpool;
 use ops::nn::windows::{Sliding, Windows};
 
-use crate::element_types::{Card, P350};
+use crate::element_types::P350;
 use crate::prelude::*;
 
 /// The windows, and a job that objects if they are dilated on a product that cannot do that.
@@ -16,11 +16,8 @@ fn sliding(
 ) -> Result<(Windows, Job)> {
     let windows = Sliding { kernel, stride, padding: [padding; 2], dilation, rounds_up }.over(x, rank)?;
     let mut job = Job::default();
-    if dilation.iter().any(|&step| step != 1)
-        && let Ok(card) = Card::current()
-        && !card.is_among(P350)
-    {
-        job = job.objecting(Objection::Argument(format!("dilation is {dilation:?}, and must be 1 on {}", card.title)));
+    if dilation.iter().any(|&step| step != 1) && !is_on(P350) {
+        job = job.objecting(Objection::Argument(format!("dilation is {dilation:?}, and must be 1")));
     }
     Ok((windows, job))
 }

@@ -68,7 +68,10 @@ impl Border {
             axes.push(Axis {
                 sources,
                 results: grad.shape()[dim],
-                taps: Box::new(move |index, tap| tap(self.source(index as i64 - start, sources), 1.0)),
+                taps: Box::new(move |index, tap| {
+                    let source = self.source(index as i64 - start, sources);
+                    tap(source..source + 1, 1.0);
+                }),
             });
         }
         map_planes(axes, true, x.shape()[..first].iter().product(), grad, out)

@@ -24,14 +24,17 @@ impl Windows {
             sources: axis.size,
             results: axis.count,
             taps: Box::new(move |index, tap| {
-                let Window { first, len, step, padded_len } = axis.window(index);
+                // No window of several elements that is averaged is dilated.
+                let Window { first, len, padded_len, .. } = axis.window(index);
                 let divisor = match divisor {
                     Divisor::Elements => len as f64,
                     Divisor::ElementsAndPadding => padded_len as f64,
                     Divisor::Fixed(divisor) if dim == 0 => divisor as f64,
                     Divisor::Fixed(_) => 1.0,
                 };
-                (0..len).for_each(|nth| tap(first + nth * step, 1.0 / divisor));
+                if len > 0 {
+                    tap(first..first + len, 1.0 / divisor);
+                }
             }),
         };
         self.axes.iter().enumerate().map(axis).collect()
@@ -154,7 +157,7 @@ impl Windows {
             taps: Box::new(move |index, tap| {
                 let padded = index / axis.count * dilation + index % axis.count * stride;
                 if (before..before + axis.size).contains(&padded) {
-                    tap(padded - before, 1.0);
+                    tap(padded - before..padded - before + 1, 1.0);
                 }
             }),
         };

@@ -112,8 +112,13 @@ impl Filter {
         let mut axes = Vec::new();
         for (dim, &scale) in scales.iter().enumerate() {
             let resizing = Resizing::new(self, sources[dim], sizes[dim], scale, x.dtype());
-            let taps = Box::new(move |index, tap: &mut dyn FnMut(usize, f64)| resizing.taps(index, tap));
-            axes.push(Axis { sources: sources[dim], results: sizes[dim], taps });
+            axes.push(Axis {
+                sources: sources[dim],
+                results: sizes[dim],
+                taps: Box::new(move |index, tap| {
+                    resizing.taps(index, &mut |source, weight| tap(source..source + 1, weight))
+                }),
+            });
         }
         Ok((axes, planes[0] * planes[1]))
     }

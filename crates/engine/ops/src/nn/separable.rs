@@ -1,13 +1,14 @@
 //! Linear maps that treat each of the last dimensions by itself: averaging, resampling and unfolding. The gradient of
 //! one is its transpose.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use crate::rows::map_rows;
 use crate::{DType, Error, Plan, Result, Tensor, TensorMut, scratch};
 
-/// Tells its second argument each source index that goes into a result index, with its weight.
-type TapLister = Box<dyn Fn(usize, &mut dyn FnMut(usize, f64)) + Sync>;
+/// Tells its second argument each run of source indices that go into a result index with one weight, and that weight.
+type TapLister = Box<dyn Fn(usize, &mut dyn FnMut(Range<usize>, f64)) + Sync>;
 
 /// The map of one dimension, from `sources` indices to `results`.
 pub(super) struct Axis {
@@ -20,20 +21,21 @@ pub(super) struct Axis {
 struct Pass {
     dim: usize,
     results: usize,
-    /// A result, a source and a weight.
-    taps: Vec<(usize, usize, f64)>,
+    is_transposed: bool,
+    /// One of the axis's results, a run of its sources, and their weight.
+    taps: Vec<(usize, Range<usize>, f64)>,
 }
 
 impl Pass {
     fn new(dim: usize, axis: &Axis, is_transposed: bool) -> Self {
         let mut taps = Vec::new();
         for result in 0..axis.results {
-            (axis.taps)(result, &mut |source, weight| {
+            (axis.taps)(result, &mut |run, weight| {
                 scratch::reserve(&mut taps, 1);
-                taps.push(if is_transposed { (source, result, weight) } else { (result, source, weight) });
+                taps.push((result, run, weight));
             });
         }
-        Self { dim, results: if is_transposed { axis.sources } else { axis.results }, taps }
+        Self { dim, results: if is_transposed { axis.sources } else { axis.results }, is_transposed, taps }
     }
 
     /// Maps `values`, of `shape`, into `mapped`, and gives `shape` its new size.
@@ -48,13 +50,27 @@ impl Pass {
             let values = &values[block * sources * inner..];
             let mapped = &mut mapped[block * self.results * inner..];
             if inner == 1 {
-                self.taps.iter().for_each(|&(result, source, weight)| mapped[result] += weight * values[source]);
+                self.map_line(values, mapped);
                 continue;
             }
-            for &(result, source, weight) in &self.taps {
-                for (sum, value) in mapped[result * inner..][..inner].iter_mut().zip(&values[source * inner..]) {
-                    *sum += weight * value;
+            for (index, run, weight) in &self.taps {
+                for other in run.clone() {
+                    let (result, source) = if self.is_transposed { (other, *index) } else { (*index, other) };
+                    for (sum, value) in mapped[result * inner..][..inner].iter_mut().zip(&values[source * inner..]) {
+                        *sum += weight * value;
+                    }
                 }
+            }
+        }
+    }
+
+    fn map_line(&self, values: &[f64], mapped: &mut [f64]) {
+        for &(index, ref run, weight) in &self.taps {
+            if self.is_transposed {
+                let share = weight * values[index];
+                mapped[run.clone()].iter_mut().for_each(|sum| *sum += share);
+            } else {
+                mapped[index] += weight * values[run.clone()].iter().sum::<f64>();
             }
         }
     }
