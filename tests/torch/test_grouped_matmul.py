@@ -122,3 +122,17 @@ def test_a_graph_reads_the_groups_at_each_replay():
     counts.copy_(torch.tensor([1, 3]))
     graph.replay()
     assert y.cpu()[:, 0].tolist() == [0, 16, 16, 16]
+
+
+def test_what_does_not_go_with_the_types_is_refused(draw):
+    x, weight, ones = codes(draw, ROWS, 32), codes(draw, 4, 32, 16), torch.ones(4, 16).half()
+    antiquant = {"antiquant_scale": ones, "antiquant_offset": ones}
+    for left, right, more, reason in [
+        (x, weight, {"act_type": 1, "output_dtype": torch.int32}, "must be 0 for an int32 out"),
+        (x, weight, {**antiquant, "output_dtype": torch.int32}, "antiquantScaleOptional.* must be null for an int32"),
+        (x.half(), weight.half(), {"act_type": 1}, "actType must be 0 on Atlas A2"),
+        (x.half(), weight, {**antiquant, "act_type": 1}, "actType must be 0 on Atlas A2"),
+        (x.half(), weight.half(), {"per_token_scale": torch.ones(ROWS)}, "perTokenScaleOptional must be null"),
+    ]:
+        with pytest.raises(RuntimeError, match=reason):
+            by_rows(left, right.npu(), **more)

@@ -1,5 +1,7 @@
 """LSTM and GRU."""
 
+from contextlib import nullcontext
+
 import pytest
 import torch
 from compare import check, operators, types
@@ -58,7 +60,7 @@ def test_gru(draw, dtype):
 
 @pytest.mark.parametrize("name", ["lstm", "gru"])
 def test_sequences_of_several_lengths(draw, name):
-    """On the NPU a packed sequence keeps its padding."""
+    """On the NPU a packed sequence keeps its padding, and only an LSTM takes one."""
 
     def padded(x, states, weights):
         sizes = (torch.tensor(lengths) > torch.arange(6)[:, None]).sum(1).npu()
@@ -74,7 +76,8 @@ def test_sequences_of_several_lengths(draw, name):
     lengths = [6, *sorted(draw.choices(range(1, 6), k=SAMPLES - 1), reverse=True)]
     x, *states = leaves(draw, torch.float32, [[6, SAMPLES, FEATURES], *[[4, SAMPLES, UNITS]] * (gates - 2)])
     tensors = x, states if name == "lstm" else states[0], parameters(draw, torch.float32, gates, 2, 2)
-    check(joined(padded), *tensors, reference=joined(packed), wide=True, **SUMS[torch.float32])
+    with pytest.raises(RuntimeError, match="batchSizes is given, and must be null") if name == "gru" else nullcontext():
+        check(joined(padded), *tensors, reference=joined(packed), wide=True, **SUMS[torch.float32])
 
 
 @operators("ThnnFusedLstmCell", "ThnnFusedLstmCellBackward")

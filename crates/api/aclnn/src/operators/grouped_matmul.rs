@@ -3,9 +3,10 @@
 use ops::quantize::{
     Activation, Expert, GroupList, Listing, Scales, Terms, grouped_by_depth, grouped_by_rows, separate_products,
 };
-use ops::{Objection, Real};
+use ops::{Objection, Real, cpu};
 
 use super::quantized_terms::{Sizes, codes, is_halved, unsimulated};
+use crate::element_types::P350;
 use crate::prelude::*;
 
 const MAX_GROUPS: usize = 1024;
@@ -26,12 +27,24 @@ struct GroupedMatmul<'a> {
 }
 
 fn activation(kind: i64) -> Result<Option<Activation>> {
+    macro_rules! activation {
+        (|$x:ident| $value:expr) => {
+            |sums| {
+                cpu::set_each(
+                    sums,
+                    [],
+                    #[inline(always)]
+                    |$x: f32, []| $value,
+                )
+            }
+        };
+    }
     Ok(Some(match kind {
         0 => return Ok(None),
-        1 => |x| x.larger(0.0),
-        2 => |x| x * (1.595_769 * (x + 0.044_715 * x * x * x)).sigmoid(),
-        4 => |x| x * (1.702 * x).sigmoid(),
-        5 => |x| x * x.sigmoid(),
+        1 => activation!(|x| x.larger(0.0)),
+        2 => activation!(|x| x * (1.595_769 * (x + 0.044_715 * x * x * x)).sigmoid()),
+        4 => activation!(|x| x * (1.702 * x).sigmoid()),
+        5 => activation!(|x| x * x.sigmoid()),
         _ => return Err(Error::Invalid(format!("actType is {kind}, and must be 0, 1, 2, 4 or 5"))),
     }))
 }
@@ -128,6 +141,13 @@ impl GroupedMatmul<'_> {
         let scale = scales.map(|scale| scale.plain().cloned()).collect::<Result<Vec<_>>>()?;
         let [bias, antiquant_scale, antiquant_offset, token_scale] = self.numbers.map(members);
         unsimulated(!scale.is_empty() && !antiquant_scale.is_empty(), "scaleOptional with antiquantScaleOptional")?;
+        if out[0].dtype() == DType::I32 {
+            ensure!(kind == 0, "actType is {kind}, and must be 0 for an int32 out");
+            if let Some(given) = antiquant_scale.first().or(antiquant_offset.first()) {
+                return Err(Error::Invalid(format!("{} is given, and must be null for an int32 out", given.name())));
+            }
+        }
+        let has_token_scale = !token_scale.is_empty();
         let is_quantized = !scale.is_empty() || !antiquant_scale.is_empty() || out[0].dtype() == DType::I32;
         let decoded = |factors: PackedInputs| -> Result<Vec<_>> {
             factors.into_iter().map(|factor| if is_quantized { codes(factor) } else { Ok(factor) }).collect()
@@ -160,11 +180,17 @@ impl GroupedMatmul<'_> {
             }
         };
         let dtypes = [xs[0].dtype(), weights[0].dtype(), outs[0].dtype()];
-        if !is_quantized && dtypes != [dtypes[0]; 3] {
-            let reason = format!("x is {}, and without scales weight and out must be too", dtypes[0]);
-            return Ok(job.objecting(Objection::Argument(reason)));
-        }
-        Ok(job)
+        let needs_integers = dtypes[0].is_float() && !is_on(P350);
+        let rule = if !is_quantized && dtypes != [dtypes[0]; 3] {
+            "without scales weight and out must be too"
+        } else if needs_integers && kind != 0 {
+            "so actType must be 0"
+        } else if needs_integers && has_token_scale {
+            "so perTokenScaleOptional must be null"
+        } else {
+            return Ok(job);
+        };
+        Ok(job.objecting(Objection::Argument(format!("x is {}, and {rule}", dtypes[0]))))
     }
 }
 

@@ -1,5 +1,6 @@
 //! LSTM and GRU.
 
+use ops::Objection;
 use ops::nn::recurrent::{Cell, Stack, States, lstm_step, lstm_step_backward};
 
 use crate::prelude::*;
@@ -56,6 +57,14 @@ fn reading_saved(mut job: Job, stack: &Stack, lists: &[Inputs]) -> Plan {
         job = job.reading(&tensors(list));
     }
     Ok(job)
+}
+
+/// A card has no GRU for sequences of several lengths.
+fn insist_on_one_length(job: Job, stack: &Stack) -> Job {
+    match stack.batch_sizes {
+        Some(_) => job.objecting(Objection::Argument("batchSizes is given, and must be null".to_owned())),
+        None => job,
+    }
 }
 
 /// Layers of LSTM. `params` has the weights and biases in PyTorch's order, and a null `hx` is zeros. With `batchSizes`,
@@ -159,7 +168,8 @@ fn aclnnGRU(
     _ = dropout;
     let flags = [hasBias, bidirection, batchFirst];
     let stack = stack(Cell::Gru, &input, &params, [present(hx), None], batchSizes, numLayers, flags);
-    forward(&stack, train, &output, [Some(&hy), None], &[rOut, zOut, nOut, hnOut, hOut])
+    let job = forward(&stack, train, &output, [Some(&hy), None], &[rOut, zOut, nOut, hnOut, hOut])?;
+    Ok(insist_on_one_length(job, &stack))
 }
 
 /// The gradients of `aclnnGRU`.
@@ -189,7 +199,7 @@ fn aclnnGRUBackward(
     let stack = stack(Cell::Gru, &input, &params, [present(hx), None], batchSizes, numLayers, flags);
     let outs: Vec<_> = dparamsOut.iter().map(|out| (**out).clone()).collect();
     let job = stack.backward(present(dy).as_ref(), [present(dh), None], &dxOut, [Some(&dhPrevOut), None], &outs)?;
-    reading_saved(job, &stack, &[r, z, n, hn, h])
+    reading_saved(insist_on_one_length(job, &stack), &stack, &[r, z, n, hn, h])
 }
 
 /// One step of an LSTM, from the products of its input and of its hidden state. `storageOut` gets the gates.

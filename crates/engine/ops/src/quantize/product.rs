@@ -10,7 +10,8 @@ const EXACT_DEPTH: usize = 1024;
 /// The sums that are finished at a time.
 const RUN: usize = 256;
 
-pub type Activation = fn(f32) -> f32;
+/// Replaces each of a run of sums.
+pub type Activation = fn(&mut [f32]);
 
 /// `activation(((x + x_shift) @ (weight + weight_offset) * weight_scale + sum_bias) * x_scale + bias)`, then
 /// times `out_scale`, plus `out_offset`.
@@ -80,7 +81,7 @@ pub fn scaled_matmul(x: &Packed, weight: &Packed, mut terms: Terms, out: &Tensor
     if out.dtype() == DType::I32 {
         let is_unscaled = terms.tables().count() == usize::from(terms.integer_bias().is_some());
         ensure!(
-            is_exact && is_unscaled,
+            is_exact && is_unscaled && terms.activation.is_none(),
             "{} is int32, which only holds sums of integers and an int32 bias",
             out.name()
         );
@@ -206,7 +207,7 @@ impl Work {
     fn finish(&self, run: Run, sums: &mut [f32]) {
         self.before.iter().for_each(|step| step.apply(run, sums));
         if let Some(activation) = self.activation {
-            sums.iter_mut().for_each(|sum| *sum = activation(*sum));
+            activation(sums);
         }
         self.after.iter().for_each(|step| step.apply(run, sums));
         if self.out.dtype() == DType::I8 {

@@ -3,6 +3,7 @@
 use super::groups::GroupList;
 use super::scales::{Run, Scales, Step, Table};
 use crate::packed::{PackedMut, pack};
+use crate::rows::each;
 use crate::{DType, Error, Job, Number, Plan, Real, Tensor, TensorMut, ensure, parallel, scratch};
 
 /// The least scale of an asymmetric quantizer, for rows that are constant.
@@ -225,10 +226,10 @@ pub fn dequant_swiglu_quant(
         Box::new(move |run, row| {
             before.iter().for_each(|step| step.apply(run, row));
             let (left, right) = row.split_at_mut(row.len() / 2);
-            for (left, &right) in left.iter_mut().zip(&*right) {
-                let (gate, other) = if activates_left { (*left, right) } else { (right, *left) };
-                *left = gate * gate.sigmoid() * other;
-            }
+            each!(f32, for left in left, right in right => {
+                let (gate, other) = if activates_left { (left, right) } else { (right, left) };
+                gate * gate.sigmoid() * other
+            });
             after.iter().for_each(|step| step.apply(run, left));
             if is_dynamic {
                 return [quantize_row(left, dtype), 0.0];

@@ -1,7 +1,7 @@
 //! Chooses the experts of each token.
 
 use super::super::softmax::{exponentiate, peak};
-use crate::rows::{map_rows, sum};
+use crate::rows::{each, map_rows, sum};
 use crate::{DType, Plan, Real, Scalar, Tensor, TensorMut, ensure, scratch};
 
 /// The experts are in `count` groups, and only those of the best `kept` groups can be chosen.
@@ -78,7 +78,7 @@ impl Gating {
         Ok(map_rows::<f32>(finished.count(), &[logits, &bias, &finished], &outputs, move |given, results| {
             let [scores, biased, finished] = given else { unreachable!("there are three inputs") };
             if sigmoid_epsilon.is_some() {
-                scores.iter_mut().for_each(|score| *score = score.sigmoid());
+                each!(f32, for score in scores => score.sigmoid());
             } else {
                 let peak = peak(scores);
                 let total = exponentiate(scores, peak);
