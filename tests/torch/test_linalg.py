@@ -66,6 +66,20 @@ def test_svd(draw, full):
         check(invariants, a, **CLOSE)
 
 
+def test_svd_of_long_columns_that_nearly_depend_on_each_other(draw):
+    u, v = (torch.linalg.qr(draw.values([rows, 37], torch.float64, -1, 1)).Q for rows in [50, 37])
+    values = torch.logspace(0, -6, 37, dtype=torch.float64)
+    a = (u * values @ v.T).float()
+    u, s, vh = (part.cpu() for part in torch.linalg.svd(a.npu(), False))
+    torch.testing.assert_close(s, torch.linalg.svdvals(a.double()).float(), rtol=1e-6, atol=0)
+    torch.testing.assert_close([u * s @ vh, u.T @ u, vh @ vh.T], [a, torch.eye(37), torch.eye(37)])
+
+
+def test_cholesky_of_long_rows(draw):
+    a = draw.values([37, 37], torch.float32, -1, 1)
+    check(torch.linalg.cholesky, a @ a.T + 10 * torch.eye(37), wide=True, **CLOSE)
+
+
 @operators("LinalgCross", "Trace")
 def test_cross_and_trace(draw):
     for dtype in [*FLOATS, *INTEGERS]:

@@ -1,6 +1,6 @@
 //! The shapes of batches of matrices, and steps on the rows of one matrix.
 
-use crate::{Error, Result, Tensor, broadcast_shapes, ensure};
+use crate::{Error, Result, Tensor, broadcast_shapes, cpu, ensure};
 
 /// The leading dimensions of a tensor of matrices.
 pub struct Batch(Vec<usize>);
@@ -53,8 +53,24 @@ pub fn two_rows(matrix: &mut [f64], width: usize, indices: [usize; 2]) -> [&mut 
     matrix.get_disjoint_mut(ranges).expect("the rows differ")
 }
 
+/// `b` may be longer than `a`. The terms are summed in a fixed order that suits vectors.
+#[inline(never)]
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
+    const LANES: usize = 16;
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<LANES>(), b[..a.len()].as_chunks::<LANES>());
+    let lanes = cpu::vectorized(
+        #[inline(always)]
+        || {
+            let mut lanes = [0.0; LANES];
+            for (a, b) in a.iter().zip(b) {
+                for lane in 0..LANES {
+                    lanes[lane] += a[lane] * b[lane];
+                }
+            }
+            lanes
+        },
+    );
+    lanes.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
 }
 
 /// `target -= factor * source`.

@@ -3,7 +3,7 @@
 use super::batch::{Batch, divide, dot, row, row_mut, set_identity, subtract_multiple, transposed, two_rows};
 use crate::rows::map_rows;
 use crate::sorting::{float_key, sort};
-use crate::{Plan, Tensor, TensorMut, scratch};
+use crate::{Plan, Tensor, TensorMut, cpu, scratch};
 
 /// Jacobi's method converges quadratically, so only NaN gets this far.
 const MOST_SWEEPS: usize = 60;
@@ -62,13 +62,27 @@ pub fn qr(a: &Tensor, is_complete: bool, q: Option<&TensorMut>, r: &TensorMut) -
     }))
 }
 
+#[inline(never)]
+fn rotate([x, y]: [&mut [f64]; 2], cosine: f64, sine: f64) {
+    cpu::vectorized(
+        #[inline(always)]
+        || {
+            for (x, y) in x.iter_mut().zip(y) {
+                (*x, *y) = (cosine * *x - sine * *y, cosine * *y + sine * *x);
+            }
+        },
+    );
+}
+
 /// Rotates pairs of the `n` columns in `a` until all are orthogonal, and with them those of `v`, if it has any.
 fn orthogonalize(a: &mut [f64], m: usize, n: usize, v: &mut [f64]) {
     for _ in 0..MOST_SWEEPS {
         let mut is_done = true;
+        // The squared lengths follow the rotations, and each sweep starts from exact ones.
+        let mut squares = scratch::collect(n, (0..n).map(|column| dot(row(a, m, column), row(a, m, column))));
         for pair in (0..n).flat_map(|second| (0..second).map(move |first| [first, second])) {
             let [x, y] = two_rows(a, m, pair);
-            let (xx, xy, yy) = (dot(x, x), dot(x, y), dot(y, y));
+            let (xx, xy, yy) = (squares[pair[0]], dot(x, y), squares[pair[1]]);
             if xy.abs() <= f64::EPSILON * (m as f64 * xx * yy).sqrt().max(f64::EPSILON.powi(3)) {
                 continue;
             }
@@ -76,10 +90,11 @@ fn orthogonalize(a: &mut [f64], m: usize, n: usize, v: &mut [f64]) {
             let cotangent = (yy - xx) / (2.0 * xy);
             let tangent = cotangent.signum() / (cotangent.abs() + cotangent.hypot(1.0));
             let cosine = tangent.hypot(1.0).recip();
-            for [x, y] in [[x, y], two_rows(v, v.len() / n, pair)] {
-                for (x, y) in x.iter_mut().zip(y) {
-                    (*x, *y) = (cosine * (*x - tangent * *y), cosine * (*y + tangent * *x));
-                }
+            rotate([x, y], cosine, cosine * tangent);
+            rotate(two_rows(v, v.len() / n, pair), cosine, cosine * tangent);
+            for (column, square) in [(pair[0], xx - tangent * xy), (pair[1], yy + tangent * xy)] {
+                let has_cancelled = square < 1e-3 * squares[column];
+                squares[column] = if has_cancelled { dot(row(a, m, column), row(a, m, column)) } else { square };
             }
         }
         if is_done {
