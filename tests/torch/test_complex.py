@@ -111,3 +111,10 @@ def test_an_operator_with_no_complex_form_says_so(draw):
     z = numbers(draw, [2, 2]).contiguous().npu()
     with pytest.raises(RuntimeError, match="does not simulate aclnnLinalgQr on complex numbers"):
         torch.linalg.qr(z).R.cpu()
+
+
+@pytest.mark.parametrize("mode", ["reflect", "replicate"])
+@pytest.mark.parametrize("rank", [1, 2, 3])
+def test_padding_and_its_gradient(draw, mode, rank):
+    z = numbers(draw, [2, 2] + [3] * rank).requires_grad_()
+    check(lambda z: torch.nn.functional.pad(z, [1, 2] * rank, mode), z)

@@ -163,6 +163,13 @@ def test_round_to_decimals(draw, decimals):
     check(lambda x: (x.round(decimals=decimals), x.round_(decimals=decimals)), x, rtol=0, atol=0)
 
 
+def test_integers_have_no_decimals():
+    x = torch.tensor([15, -25, 2**31 - 1], dtype=torch.int32)
+    assert torch.equal(x.npu().round(decimals=2).cpu(), x)
+    with pytest.raises(RuntimeError, match="561003.*negative decimals"):
+        x.npu().round(decimals=-1)
+
+
 @operators("InplaceAddmm")
 @types(FLOATS)
 def test_addmm_in_place(draw, dtype):

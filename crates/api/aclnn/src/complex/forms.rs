@@ -33,7 +33,8 @@ pub fn of(operator: &str) -> Option<Form> {
 
         "FillScalar" | "FillTensor" | "Zero" | "SWhere" => Linear,
         "Cat" | "Stack" | "SplitTensor" | "SplitWithSize" | "Flip" | "Permute" | "Repeat" | "Tril" | "Triu" => Linear,
-        "ConstantPadNd" | "ReflectionPad1d" => Linear,
+        "ConstantPadNd" => Linear,
+        _ if name.starts_with("ReflectionPad") || name.starts_with("ReplicationPad") => Linear,
         "Index" | "IndexSelect" | "GatherV2" | "Embedding" | "IndexCopy" | "Take" | "Put" => Linear,
         "Scatter" | "ScatterValue" | "ScatterAdd" => Linear,
         "Neg" | "ReduceSum" | "Mean" | "MeanV2" | "Cumsum" | "Trace" | "NanToNum" => Linear,

@@ -12,10 +12,13 @@ fn unchanged(x: &Tensor, out: &TensorMut) -> Plan {
 }
 
 fn round_to(x: &Tensor, decimals: i64, out: &TensorMut) -> Plan {
-    if decimals == 0 {
+    let is_whole = !x.dtype().is_float();
+    if decimals == 0 || is_whole && decimals > 0 {
         return map(ROUND, [x], out);
     }
-    x.expect_float()?;
+    if is_whole {
+        return Err(Error::Unsupported(format!("negative decimals for {} elements", x.dtype())));
+    }
     let [above, below] = [-(decimals as f64), decimals as f64].map(|digits| Scalar::from(10f64.powf(digits.max(0.0))));
     map(ROUND_TO_STEP, [x, &above, &below], out)
 }
