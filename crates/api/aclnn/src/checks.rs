@@ -7,7 +7,8 @@ use ascend::abi::aclDataType;
 use ops::packed::{Packed, PackedMut};
 use ops::{DType, Error, Job, Objection, Plan, Result, Tensor, TensorMut, ensure};
 
-use crate::element_types::{Card, OLDER, P310P, P910, Products};
+use crate::element_types::{OLDER, P310P, P910, Products};
+use crate::tiling_rules::is_on;
 
 /// An optional tensor may also be left out by giving one of shape `[0]`.
 pub fn present<T: Borrow<Tensor> + Clone>(tensor: Option<impl Deref<Target = T>>) -> Option<T> {
@@ -71,7 +72,7 @@ impl CubeRule {
         let mut job = Job::default();
         if let Some(factor) = factors.iter().find(|factor| factor.dtype() == DType::F32)
             && self.modes.contains(&mode)
-            && Card::current().is_ok_and(|card| card.is_among(self.products))
+            && is_on(self.products)
         {
             let reason = format!("cubeMathType is {mode}, and for the fp32 {} must be 1 or 2", factor.name());
             job = job.objecting(Objection::Argument(reason));

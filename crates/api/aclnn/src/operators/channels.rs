@@ -3,6 +3,7 @@
 use ops::copy::reading_first;
 use ops::{Real, formula, reduce};
 
+use super::fused_layers::halves;
 use crate::prelude::*;
 
 /// `weight`, which has one element or one for each channel, as it broadcasts to `x`.
@@ -15,13 +16,6 @@ fn along_channels(weight: &Tensor, x: &Tensor) -> Result<Tensor> {
     let name = weight.name();
     let mismatch = || format!("{name} has shape {:?}, and must be a vector of 1 or {channels}", weight.shape());
     weight.reshape(&shape).ok_or_else(|| Error::Invalid(mismatch()))
-}
-
-fn halves(x: &Tensor, dim: i64) -> Result<[Tensor; 2]> {
-    let dim = x.dim(dim)?;
-    let size = x.at_least_1d().shape()[dim];
-    ensure!(size.is_multiple_of(2), "{} has shape {:?}, and its dimension {dim} must be even", x.name(), x.shape());
-    Ok([x.narrow(dim, 0, size / 2), x.narrow(dim, size / 2, size / 2)])
 }
 
 /// `x` where `sign` is positive, and `x * slope` elsewhere.

@@ -2,7 +2,7 @@
 
 use ops::formulas::arithmetic::*;
 
-use crate::element_types::{A2, Card, P350};
+use crate::element_types::{A2, P350};
 use crate::prelude::*;
 
 /// A division by mode: 0 is exact, 1 rounds toward zero and 2 rounds down.
@@ -17,7 +17,6 @@ fn division(mode: c_int) -> Result<Formula<2>> {
 
 /// `out = x / y`. Unlike PyTorch, the products before the 350 let integers give an integer, cut toward zero.
 fn divide(x: &Tensor, y: &Tensor, out: &TensorMut) -> Plan {
-    let is_on = |products| Card::current().is_ok_and(|card| card.is_among(products));
     if [x, y, out].iter().any(|tensor| tensor.dtype().is_float()) || out.dtype() == DType::Bool || is_on(P350) {
         return map(DIVIDE, [x, y], out);
     }

@@ -4,7 +4,7 @@ use ops::Objection;
 use ops::quantize::{Scales, Terms, scaled_matmul};
 
 use super::quantized_terms::{Sizes, codes, unsimulated};
-use crate::element_types::{A2, Card, P310P};
+use crate::element_types::{A2, P310P};
 use crate::prelude::*;
 
 /// The arguments that `aclnnQuantMatmulV5` and its form for FRACTAL_NZ share.
@@ -63,7 +63,6 @@ fn broken_rule(has_x1_scale: bool, scale: DType, bias: Option<DType>, out: DType
     use DType::{Bf16, F16, F32, I8, I32, I64, U64};
     let is_packed = matches!(scale, I64 | U64);
     let has_float_bias = bias.is_some_and(DType::is_float);
-    let is_a2 = Card::current().is_ok_and(|card| card.is_among(A2));
     Some(match out {
         I8 | I32 if has_x1_scale => "x1Scale must be null",
         I8 | F16 if !has_x1_scale && !is_packed => "without x1Scale, x2Scale must be packed by aclnnTransQuantParamV2",
@@ -71,7 +70,7 @@ fn broken_rule(has_x1_scale: bool, scale: DType, bias: Option<DType>, out: DType
         F16 if has_x1_scale && scale != F32 => "with x1Scale, x2Scale must be fp32",
         F16 if bias == Some(Bf16) => "bias must not be bf16",
         Bf16 if bias == Some(F16) => "bias must not be fp16",
-        Bf16 | I32 if is_packed && is_a2 => "x2Scale must be fp32 or bf16",
+        Bf16 | I32 if is_packed && is_on(A2) => "x2Scale must be fp32 or bf16",
         _ => return None,
     })
 }
@@ -161,8 +160,7 @@ fn weight_quant(
     let [weight_offset, out_offset, bias] = addends.map(present);
     let factor = Packed::from(x.clone());
     let weight = codes(weight)?;
-    let is_310p = Card::current().is_ok_and(|card| card.is_among(P310P));
-    unsimulated(weight.is_tiled() && is_310p, "the 310P's order of a weight in FRACTAL_NZ")?;
+    unsimulated(weight.is_tiled() && is_on(P310P), "the 310P's order of a weight in FRACTAL_NZ")?;
     let sizes = Sizes::of(&factor, &weight, y)?;
     let Ok(group) = usize::try_from(group_size) else {
         return Err(Error::Invalid(format!("antiquantGroupSize is {group_size}, and must not be negative")));
