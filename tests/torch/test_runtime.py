@@ -124,3 +124,14 @@ def test_the_profiler_gives_a_trace_and_the_memory_a_snapshot(tmp_path):
     assert "aclnnMatmul" in (tmp_path / "chrome.json").read_text()
     assert "my range" in next(tmp_path.glob("**/npushim_*.json")).read_text()
     assert pickle.loads((tmp_path / "snapshot.pickle").read_bytes())["segments"]
+
+
+def test_the_hosts_flushing_of_small_numbers_does_not_reach_the_device():
+    x = torch.full([1 << 20], 1e-20)
+    expected, x = x * x, x.npu()
+    torch.set_flush_denormal(True)
+    try:
+        actual = (x * x).cpu()
+    finally:
+        torch.set_flush_denormal(False)
+    assert torch.equal(actual, expected) and expected[0] > 0

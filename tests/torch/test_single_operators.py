@@ -48,6 +48,11 @@ def test_lstm(formats, options):
     check_module(nn.LSTM(5, 7, **options), torch.randn(4, 3, 5), torch.float32, 1e-5)
 
 
+def test_lstm_cell(formats):
+    torch.manual_seed(5)
+    check_module(nn.LSTMCell(5, 7), torch.randn(3, 5), torch.float32, 1e-5)
+
+
 @pytest.mark.parametrize("kind", [nn.LSTM, nn.GRU])
 @pytest.mark.parametrize("options", [{}, {"num_layers": 2, "bidirectional": True}])
 def test_recurrent_layers_in_bf16(kind, options):

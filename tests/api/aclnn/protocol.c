@@ -147,3 +147,21 @@ TEST(an_index_out_of_range_fails_the_stream) {
     EXPECT_ERROR(aclrtSynchronizeStream(stream), RT_VECTOR_CORE_EXCEPTION);
     EXPECT_CONTAINS(aclGetRecentErrMsg(), "index holds 2, for a dimension of size 2");
 }
+
+TEST(a_call_like_an_earlier_one_has_its_own_tensors_and_numbers) {
+    open_device();
+    float *x = ON_DEVICE(float, 1, 2, 3, 4), *y = ON_DEVICE(float, 5, 6, 7, 8), *out = ON_DEVICE(float, 0, 0);
+    const float two = 2, three = 3;
+    aclScalar *factors[] = {aclCreateScalar((void *)&two, ACL_FLOAT), aclCreateScalar((void *)&three, ACL_FLOAT)};
+    RUN(aclnnMuls, floats(x, DIMS(2)), factors[0], floats(out, DIMS(2)));
+    EXPECT_VALUES(out, float, 2, 4);
+    RUN(aclnnMuls, floats(y, DIMS(2)), factors[0], floats(out, DIMS(2)));
+    EXPECT_VALUES(out, float, 10, 12);
+    RUN(aclnnMuls, floats(y, DIMS(2)), factors[1], floats(out, DIMS(2)));
+    EXPECT_VALUES(out, float, 15, 18);
+    RUN(aclnnMuls, view(x, ACL_FLOAT, 1, (int64_t[]){2}, DIMS(2)), factors[1], floats(out, DIMS(2)));
+    EXPECT_VALUES(out, float, 6, 12);
+    /* Now the output overlaps the input, which it did not when such a call was planned. */
+    RUN(aclnnMuls, floats(x, DIMS(2)), factors[0], floats(x + 1, DIMS(2)));
+    EXPECT_VALUES(x, float, 1, 2, 4, 4);
+}

@@ -9,10 +9,11 @@ x = torch.ones(4).npu()
 torch.npu.set_compile_mode(jit_compile=True)
 with pytest.raises(RuntimeError, match="Add is an operator of the graph engine"):
     (x + x).cpu()
-torch.npu.set_compile_mode(jit_compile=False)
 if os.environ["NPUSHIM_CHECK"] == "off":
-    for fetch in torch.Tensor.cpu, lambda y: y[0].item(), lambda y: torch.npu.synchronize():
+    stream = torch.npu.current_stream()
+    for fetch in (x + 1).cpu, x[0].item, torch.npu.synchronize, stream.query:
         with pytest.raises(RuntimeError, match="500000"):
-            fetch(x + 1)
+            fetch()
     os._exit(0)  # torch_npu would raise the error again as it shuts down
+torch.npu.set_compile_mode(jit_compile=False)
 assert (x + 1).tolist() == [2] * 4

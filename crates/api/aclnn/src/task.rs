@@ -206,10 +206,6 @@ fn task_error(error: Error) -> TaskError {
 
 impl Work for OperatorTask {
     fn run(&self, memory: &Memory) -> Result<(), ExecutionError> {
-        ops::parallel::use_threads(ops::parallel::Threads {
-            spawn: |name, wake, body| sim::host::threads::spawn(name, wake, body),
-            exiting: sim::host::threads::exiting,
-        });
         let step = self.plan.step.as_ref().and_then(Mutex::try_lock);
         let mut loans = SmallVec::<[_; 4]>::new();
         let mut tensors = SmallVec::<[_; 4]>::new();

@@ -1,5 +1,7 @@
 //! Planned work, with the tensors that it reads and writes.
 
+use dtype::cpu::DefaultFloatMode;
+
 use crate::scratch::catch_exhaustion;
 use crate::{DType, Result, Tensor, TensorMut};
 
@@ -25,6 +27,7 @@ pub struct Repeatable(Box<dyn Fn() -> Result + Send>);
 
 impl Repeatable {
     pub fn run(&self) -> Result {
+        let _mode = DefaultFloatMode::enter();
         catch_exhaustion(&self.0)
     }
 }
@@ -197,6 +200,7 @@ impl Job {
 
     #[inline(never)]
     pub fn run(self) -> Result {
+        let _mode = DefaultFloatMode::enter();
         catch_exhaustion(|| {
             self.steps.into_iter().try_for_each(|step| match step {
                 Step::Once(step) => step(),

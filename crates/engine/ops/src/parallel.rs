@@ -5,7 +5,6 @@ use std::ops::Range;
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::thread;
 
-pub use crate::pool::{Threads, use_threads};
 use crate::{Result, pool};
 
 /// The least work that pays for waking a thread, in units of about one element's addition.

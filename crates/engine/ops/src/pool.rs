@@ -10,35 +10,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
+use dtype::cpu::DefaultFloatMode;
+use sim::host::threads;
+
 /// How long a thread polls before it sleeps: about what waking it would take.
 const POLLING: Duration = Duration::from_micros(40);
 const LIFE_WHEN_IDLE: Duration = Duration::from_millis(500);
-
-/// Starts a thread with a name, a function that makes it ask whether to end, and its body.
-pub type Spawner = fn(&str, fn(), fn()) -> std::io::Result<()>;
-
-/// How the library that we are part of keeps its threads.
-#[derive(Clone, Copy)]
-pub struct Threads {
-    pub spawn: Spawner,
-    /// Whether idle threads should end.
-    pub exiting: fn() -> bool,
-}
-
-static THREADS: OnceLock<Threads> = OnceLock::new();
-
-/// Has helping threads started so. The first that is given stays.
-#[inline]
-pub fn use_threads(threads: Threads) {
-    THREADS.get_or_init(|| threads);
-}
-
-fn threads() -> Threads {
-    THREADS.get().copied().unwrap_or(Threads {
-        spawn: |name, _, body| std::thread::Builder::new().name(name.to_owned()).spawn(body).map(drop),
-        exiting: || false,
-    })
-}
 
 type Body<'a> = dyn Fn(Range<usize>) + Sync + 'a;
 
@@ -106,6 +83,7 @@ fn poll(is_over: &dyn Fn() -> bool) {
 }
 
 fn help() {
+    let _mode = DefaultFloatMode::enter();
     let mut pool = lock(&POOL);
     let mut is_wanted = true;
     loop {
@@ -116,7 +94,7 @@ fn help() {
             poll(&|| POSTED.load(Ordering::Relaxed) != posted);
             pool = lock(&POOL);
             is_wanted = true;
-        } else if is_wanted && !(threads().exiting)() {
+        } else if is_wanted && !threads::exiting() {
             pool.asleep += 1;
             let (woken, wait) = WANTED.wait_timeout(pool, LIFE_WHEN_IDLE).unwrap_or_else(PoisonError::into_inner);
             pool = woken;
@@ -157,7 +135,7 @@ pub(crate) fn share(count: usize, piece: usize, [helpers, most]: [usize; 2], bod
     drop(pool);
     (0..woken).for_each(|_| WANTED.notify_one());
     for _ in 0..started {
-        if !matches!(catch_unwind(|| (threads().spawn)("npushim-ops", wake_all, help)), Ok(Ok(()))) {
+        if !matches!(catch_unwind(|| threads::spawn("npushim-ops", wake_all, help)), Ok(Ok(()))) {
             lock(&POOL).helpers -= 1;
         }
     }

@@ -6,7 +6,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use crate::{Error, Result};
+use crate::{Error, Number, Result};
 
 pub(crate) fn exhausted(bytes: usize) -> ! {
     resume_unwind(Box::new(Error::NoMemory(bytes)))
@@ -36,4 +36,24 @@ pub fn collect<T>(most: usize, items: impl Iterator<Item = T>) -> Vec<T> {
     reserve(&mut values, most);
     values.extend(items);
     values
+}
+
+/// The bytes of a cache line.
+pub(crate) const LINE: usize = 64;
+
+/// Scratch memory that grows as it is needed.
+#[derive(Default)]
+pub(crate) struct Buffer<T>(Vec<T>);
+
+impl<T: Number> Buffer<T> {
+    /// `len` elements of any value, from the start of a cache line.
+    #[inline]
+    pub fn take(&mut self, len: usize) -> &mut [T] {
+        let room = len + LINE / size_of::<T>();
+        if self.0.len() < room {
+            self.0 = zeros(room);
+        }
+        let skipped = self.0.as_ptr().addr().wrapping_neg() % LINE / size_of::<T>();
+        &mut self.0[skipped..][..len]
+    }
 }

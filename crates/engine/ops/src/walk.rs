@@ -4,12 +4,11 @@
 
 use std::ops::Range;
 
+use crate::scratch::Buffer;
 use crate::{DType, Number, Tensor, TensorMut, cpu, scratch};
 
 const MOST_INPUTS: usize = 12;
 const MOST_OUTPUTS: usize = 6;
-/// Vectors that cross a cache line take twice as long.
-const LINE: usize = 64;
 
 /// Fills a part of each output from the same part of each input.
 pub(crate) type Body<'a, T> = dyn FnMut(&[&[T]], &mut [&mut [T]]) + 'a;
@@ -33,7 +32,7 @@ struct Window<'a, T> {
     /// Where the elements are, if all can be lent at once.
     whole: Option<*mut T>,
     rounding: Option<DType>,
-    buffer: Vec<T>,
+    buffer: Buffer<T>,
     /// The elements that the buffer holds. Those of an input count from the start of a period.
     held: Range<usize>,
 }
@@ -49,7 +48,7 @@ impl<'a, T: Number> Walk<'a, T> {
             let may_lend = tensor.dtype() == T::DTYPE && is_apart(tensor, outputs);
             let width = tensor.count() / rows;
             let mut window =
-                Window { tensor, width, may_lend, whole: None, rounding: None, buffer: vec![], held: 0..0 };
+                Window { tensor, width, may_lend, whole: None, rounding: None, buffer: Buffer::default(), held: 0..0 };
             window.whole = window.place(0, tensor.count());
             windows.push(window);
         }
@@ -135,12 +134,7 @@ impl<T: Number> Window<'_, T> {
 
     #[inline(never)]
     fn buffer(&mut self, len: usize) -> &mut [T] {
-        let slack = LINE / size_of::<T>();
-        if self.buffer.len() < len + slack {
-            self.buffer = scratch::zeros(len + slack);
-        }
-        let skipped = self.buffer.as_ptr().addr().wrapping_neg() % LINE / size_of::<T>();
-        &mut self.buffer[skipped..skipped + len]
+        self.buffer.take(len)
     }
 
     fn rounded(&mut self, len: usize) -> &[T] {

@@ -89,10 +89,6 @@ impl OperatorTask {
 
 impl Work for OperatorTask {
     fn run(&self, memory: &Memory) -> Result<(), ExecutionError> {
-        ops::parallel::use_threads(ops::parallel::Threads {
-            spawn: |name, wake, body| sim::host::threads::spawn(name, wake, body),
-            exiting: sim::host::threads::exiting,
-        });
         let stored = self.operands.iter().map(|operand| operand.bound(memory)).collect::<Result<_, _>>()?;
         let outcome = self.plan(stored).and_then(Job::run);
         outcome.map_err(|error| TaskError::new(ACL_ERROR_RT_AICORE_EXCEPTION, error.to_string()).into())

@@ -131,6 +131,7 @@ pub fn aclrtSynchronizeEventWithTimeout(event: aclrtEvent, timeout: i32) -> Repl
 #[entry(ascendcl)]
 pub fn aclrtQueryEventStatus(event: aclrtEvent, status: Out<aclrtEventRecordedStatus>) -> Reply {
     let status = status.required()?;
+    ffi::torch::expect_live_queue()?;
     let event = EVENTS.get(event)?;
     status.set(aclrtEventRecordedStatus(event.query()?.unwrap_or(event.kind == EventKind::Ex).into()));
     Ok(())

@@ -96,6 +96,7 @@ pub fn aclrtSynchronizeStreamWithTimeout(stream: aclrtStream, timeout: i32) -> R
 #[entry(ascendcl)]
 pub fn aclrtStreamQuery(stream: aclrtStream, status: Out<aclrtStreamStatus>) -> Reply {
     let status = status.required()?;
+    ffi::torch::expect_live_queue()?;
     let done = runtime()?.any_stream(stream)?.query()?;
     status.set(if done {
         aclrtStreamStatus::ACL_STREAM_STATUS_COMPLETE

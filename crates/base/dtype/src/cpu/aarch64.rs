@@ -26,3 +26,21 @@ pub fn is_wide() -> bool {
 pub fn run<K: VectorLoop>(body: K) -> K::Output {
     body.run::<Baseline>()
 }
+
+/// The bits of FPCR for the rounding, and for flushing small numbers to zero.
+pub(super) const FLOAT_OPTIONS: u64 = 0x01c8_0000;
+
+#[inline]
+pub(super) fn float_mode() -> u64 {
+    let mode;
+    // SAFETY: it only reads the register.
+    unsafe { std::arch::asm!("mrs {}, fpcr", out(reg) mode, options(nomem, nostack, preserves_flags)) };
+    mode
+}
+
+/// # Safety
+/// `mode` is one that was read, perhaps without its options.
+pub(super) unsafe fn set_float_mode(mode: u64) {
+    // SAFETY: the contract above.
+    unsafe { std::arch::asm!("msr fpcr, {}", in(reg) mode, options(nostack)) };
+}

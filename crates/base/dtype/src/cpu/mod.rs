@@ -106,3 +106,27 @@ fn set_each_with<T: Copy, const N: usize>(
         also();
     }
 }
+
+/// While this lives, the thread rounds to nearest and keeps small numbers. A device does not see the program's mode.
+pub struct DefaultFloatMode {
+    before: u64,
+}
+
+impl DefaultFloatMode {
+    #[inline]
+    pub fn enter() -> Option<Self> {
+        let before = arch::float_mode();
+        // SAFETY: it was just read, and Rust's own code expects the default.
+        (before & arch::FLOAT_OPTIONS != 0).then(|| unsafe {
+            arch::set_float_mode(before & !arch::FLOAT_OPTIONS);
+            Self { before }
+        })
+    }
+}
+
+impl Drop for DefaultFloatMode {
+    fn drop(&mut self) {
+        // SAFETY: `enter` read it.
+        unsafe { arch::set_float_mode(self.before) }
+    }
+}

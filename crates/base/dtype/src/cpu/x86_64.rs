@@ -71,3 +71,21 @@ impl Cpu for Avx2 {
         }
     }
 }
+
+/// The bits of MXCSR for the rounding, and for flushing small numbers to zero.
+pub(super) const FLOAT_OPTIONS: u64 = 0xe040;
+
+#[inline]
+pub(super) fn float_mode() -> u64 {
+    let mut mode = 0u32;
+    // SAFETY: it stores four bytes in `mode`.
+    unsafe { std::arch::asm!("stmxcsr [{}]", in(reg) &mut mode, options(nostack, preserves_flags)) };
+    mode.into()
+}
+
+/// # Safety
+/// `mode` is one that was read, perhaps without its options.
+pub(super) unsafe fn set_float_mode(mode: u64) {
+    // SAFETY: the contract above.
+    unsafe { std::arch::asm!("ldmxcsr [{}]", in(reg) &(mode as u32), options(nostack, readonly)) };
+}

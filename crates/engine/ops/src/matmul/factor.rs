@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::lines::Lines;
-use crate::{DType, Number, Tensor, scratch};
+use crate::scratch::{Buffer, LINE};
+use crate::{DType, Number, Tensor};
 
 /// Called with the index of a matrix, that of one of its lines, and an index along the line. It fills the slice with
 /// the elements from there on.
@@ -135,24 +136,4 @@ pub(super) struct Block {
     pub matrix: usize,
     pub lines: Range<usize>,
     pub along: Range<usize>,
-}
-
-/// The bytes of a cache line.
-const LINE: usize = 64;
-
-/// Scratch memory that grows as it is needed.
-#[derive(Default)]
-pub(super) struct Buffer<T>(Vec<T>);
-
-impl<T: Number> Buffer<T> {
-    /// `len` elements of any value, from the start of a cache line.
-    #[inline]
-    pub fn take(&mut self, len: usize) -> &mut [T] {
-        let room = len + LINE / size_of::<T>();
-        if self.0.len() < room {
-            self.0 = scratch::zeros(room);
-        }
-        let skipped = self.0.as_ptr().addr().wrapping_neg() % LINE / size_of::<T>();
-        &mut self.0[skipped..][..len]
-    }
 }

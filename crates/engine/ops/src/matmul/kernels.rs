@@ -99,10 +99,6 @@ mod x86_64 {
 
     use super::*;
 
-    fn has_avx2() -> bool {
-        is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") && is_x86_feature_detected!("f16c")
-    }
-
     #[rustversion::since(1.89)]
     fn avx512() -> Option<Kernels<f32>> {
         is_x86_feature_detected!("avx512f").then(|| kernels!(__m512, 2, "avx512f"))
@@ -116,7 +112,7 @@ mod x86_64 {
 
     impl Term for f32 {
         fn kernels() -> Kernels<f32> {
-            if !has_avx2() {
+            if !crate::cpu::is_wide() {
                 return kernels!([f32; 4], 2);
             }
             let widest = avx512().unwrap_or(kernels!(__m256, 2, "avx2,fma"));
@@ -131,7 +127,7 @@ mod x86_64 {
 
     impl Term for f64 {
         fn kernels() -> Kernels<f64> {
-            if has_avx2() { kernels!(__m256d, 2, "avx2,fma") } else { kernels!([f64; 2], 4) }
+            if crate::cpu::is_wide() { kernels!(__m256d, 2, "avx2,fma") } else { kernels!([f64; 2], 4) }
         }
     }
 }

@@ -5,10 +5,11 @@
 
 use std::ops::Range;
 
-use super::factor::{Block, Buffer, Factor, Stored};
+use super::factor::{Block, Factor, Stored};
 use super::kernels::{Kernels, Multiplier, Term};
 use super::lines::{Lines, Panels, Sums};
 use super::loops::{DOT_COLUMNS, TILE_ROWS};
+use crate::scratch::Buffer;
 
 /// The most terms of a packed block. A tile's rows then stay in the first cache, and the panels in the second.
 const DEPTH: usize = 256;
@@ -108,12 +109,21 @@ impl<T: Term> Piece<'_, T> {
             }
         };
         if self.method != Method::Packed {
-            let [rows, _, spare] = &mut buffers.factors;
+            let [rows, block_sums, spare] = &mut buffers.factors;
             let stream = if self.method == Method::RowByRow { Self::row_by_row } else { Self::column_by_column };
             let sums = buffers.sums.take(self.rows.len() * pitch);
             sums.fill(T::ZERO);
             for terms in runs(0..self.terms, STREAMED_DEPTH) {
-                stream(self, self.left(self.rows.clone(), terms.clone(), rows, spare), terms, spare, sums, pitch);
+                let a = self.left(self.rows.clone(), terms.clone(), rows, spare);
+                if terms.start == 0 || self.method == Method::ColumnByColumn {
+                    stream(self, a, terms, spare, sums, pitch);
+                    continue;
+                }
+                // Added a few at a time to a long sum, terms would lose their low bits.
+                let block_sums = block_sums.take(sums.len());
+                block_sums.fill(T::ZERO);
+                stream(self, a, terms, spare, block_sums, pitch);
+                sums.iter_mut().zip(block_sums).for_each(|(sum, block)| *sum += *block);
             }
             return finish(self.rows.clone(), sums);
         }

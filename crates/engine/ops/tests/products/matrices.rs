@@ -108,3 +108,12 @@ fn factors_in_slices_and_computed_factors() {
         expect_values(&out, &expected, &format!("{sizes:?}"));
     }
 }
+
+#[test]
+fn a_long_sum_of_few_rows_stays_exact() {
+    let terms = 1 << 18;
+    let a = Tensor::of(F32, &[1, terms], &vec![0.1f32; terms]);
+    let (b, out) = (Tensor::of(F32, &[terms, 2], &vec![1f32; 2 * terms]), TensorMut::zeros(F32, &[1, 2]));
+    matmul(&a, &b, &out).unwrap().run().unwrap();
+    assert!(out.to_vec::<f64>().iter().all(|sum| (sum / (0.1 * terms as f64) - 1.0).abs() < 2e-5));
+}

@@ -41,6 +41,18 @@ pub const OPERATORS: &[Operator] = &[
         recurrent::lstm_backward,
     ),
     operator(
+        "DynamicRNNV2",
+        "x weight_input weight_hidden b? seq_length? init_h? init_c?",
+        "y output_h output_c i j f o tanhc",
+        recurrent::lstm_v2,
+    ),
+    operator(
+        "DynamicRNNV2Grad",
+        "x weight_input weight_hidden y init_h init_c h c dy dh dc i j f o tanhct seq_length? wci? wcf? wco? mask?",
+        "dw_input dw_hidden db dx dh_prev dc_prev",
+        recurrent::lstm_v2_backward,
+    ),
+    operator(
         "DynamicGRUV2",
         "x weight_input weight_hidden bias_input? bias_hidden? seq_length? init_h?",
         "y output_h update reset new hidden_new",

@@ -10,6 +10,11 @@ fn state(tensor: TensorMut) -> TensorMut {
     if matches!(tensor.shape(), [1, _, _]) { tensor.select(0, 0) } else { tensor }
 }
 
+/// `[steps, samples, features]`, where one step may come without its 1.
+fn sequence(tensor: TensorMut) -> TensorMut {
+    if tensor.rank() == 2 { tensor.unsqueeze(0) } else { tensor }
+}
+
 fn initial(call: &Call, name: &str) -> Option<Tensor> {
     call.optional(name).map(|tensor| state(tensor).into())
 }
@@ -32,10 +37,12 @@ fn halves(call: &Call, name: &str) -> Result<[TensorMut; 2]> {
 fn layer(call: &Call, cell: Cell, weights: [TensorMut; 2], biases: [&str; 2]) -> Result<Layer> {
     let attributes = call.attributes;
     match cell {
+        Cell::Lstm if attributes.text("gate_order", "")? == "ifco" => {}
         Cell::Lstm => attributes.expect_text("gate_order", "ijfo", "ifjo")?,
         Cell::Gru => attributes.expect_text("gate_order", "zrh", "rzh")?,
     }
     attributes.expect_text("activation", "tanh", "tanh")?;
+    attributes.expect_text("recurrent_activation", "sigmoid", "sigmoid")?;
     for (name, default) in [("use_peephole", 0.0), ("num_proj", 0.0), ("forget_bias", 0.0), ("cell_clip", -1.0)] {
         attributes.expect_default(name, default)?;
     }
@@ -51,7 +58,7 @@ fn layer(call: &Call, cell: Cell, weights: [TensorMut; 2], biases: [&str; 2]) ->
     };
     Ok(Layer {
         cell,
-        input: call.input("x"),
+        input: sequence(call.output("x")).into(),
         weights: weights.map(Tensor::from),
         biases: biases.map(|name| call.optional(name).map(Tensor::from)),
         initial: [initial(call, "init_h"), initial(call, "init_c")],
@@ -72,7 +79,7 @@ fn states(call: &Call, gates: [&str; 4]) -> States {
 
 fn gradients(call: &Call, weights: [TensorMut; 2], biases: [&str; 2]) -> Gradients {
     Gradients {
-        input: call.optional("dx"),
+        input: call.optional("dx").map(sequence),
         weights: weights.map(Some),
         biases: biases.map(|name| call.optional(name)),
         initial: ["dh_prev", "dc_prev"].map(|name| call.optional(name).map(state)),
@@ -93,19 +100,34 @@ pub fn lstm_backward(call: &Call) -> Plan {
     layer.backward(Some(&call.input("dy")), last.each_ref().map(Option::as_ref), outs)
 }
 
-fn gru_layer(call: &Call) -> Result<Layer> {
-    let weights = [transposed(call.output("weight_input"))?, transposed(call.output("weight_hidden"))?];
-    layer(call, Cell::Gru, weights, ["bias_input", "bias_hidden"])
+fn apart(call: &Call, [of_input, of_state]: [&str; 2]) -> Result<[TensorMut; 2]> {
+    Ok([transposed(call.output(of_input))?, transposed(call.output(of_state))?])
+}
+
+const WEIGHTS: [&str; 2] = ["weight_input", "weight_hidden"];
+
+pub fn lstm_v2(call: &Call) -> Plan {
+    layer(call, Cell::Lstm, apart(call, WEIGHTS)?, ["b", ""])?.forward(states(call, LSTM_GATES))
 }
 
 pub fn gru(call: &Call) -> Plan {
-    gru_layer(call)?.forward(states(call, GRU_GATES))
+    layer(call, Cell::Gru, apart(call, WEIGHTS)?, ["bias_input", "bias_hidden"])?.forward(states(call, GRU_GATES))
 }
 
-/// It gets no biases, so it cannot compute the forward pass again.
+/// These get no biases, so they cannot compute the forward pass again.
+fn backward_from_saved(call: &Call, cell: Cell, gates: [&str; 4], biases: [&str; 2]) -> Plan {
+    let outs = gradients(call, apart(call, ["dw_input", "dw_hidden"])?, biases);
+    let each = ["h", "c"].iter().filter_map(|name| call.optional(name).map(Tensor::from)).collect();
+    let saved = Saved { each, gates: gates.map(|name| call.input(name)) };
+    let last = [initial(call, "dh"), initial(call, "dc")];
+    let layer = layer(call, cell, apart(call, WEIGHTS)?, [""; 2])?;
+    layer.backward_from(Some(saved), Some(&call.input("dy")), last.each_ref().map(Option::as_ref), outs)
+}
+
+pub fn lstm_v2_backward(call: &Call) -> Plan {
+    backward_from_saved(call, Cell::Lstm, LSTM_GATES, ["db", ""])
+}
+
 pub fn gru_backward(call: &Call) -> Plan {
-    let weights = [transposed(call.output("dw_input"))?, transposed(call.output("dw_hidden"))?];
-    let outs = gradients(call, weights, ["db_input", "db_hidden"]);
-    let saved = Saved { hidden: call.input("h"), gates: GRU_GATES.map(|name| call.input(name)) };
-    gru_layer(call)?.backward_from(Some(saved), Some(&call.input("dy")), [initial(call, "dh").as_ref(), None], outs)
+    backward_from_saved(call, Cell::Gru, GRU_GATES, ["db_input", "db_hidden"])
 }

@@ -37,9 +37,9 @@ pub struct States {
     pub squashed: Option<TensorMut>,
 }
 
-/// The `each[0]` and the `gates` that a GRU's forward pass wrote.
+/// The `each` and the `gates` that a forward pass wrote.
 pub struct Saved {
-    pub hidden: Tensor,
+    pub each: Vec<Tensor>,
     pub gates: [Tensor; KEPT],
 }
 
@@ -169,7 +169,7 @@ impl Layer {
         self.backward_from(None, output, last, outs)
     }
 
-    /// As [`backward`](Self::backward). With what a GRU `saved`, it needs no biases.
+    /// As [`backward`](Self::backward). With what the forward pass `saved`, it needs no biases.
     pub fn backward_from(
         self,
         saved: Option<Saved>,
@@ -179,7 +179,7 @@ impl Layer {
     ) -> Plan {
         let (layer, mut job) = self.checked()?;
         let Recurrence { steps, samples, features, units, .. } = layer;
-        for tensor in saved.iter().flat_map(|saved| saved.gates.iter().chain([&saved.hidden])) {
+        for tensor in saved.iter().flat_map(|saved| saved.gates.iter().chain(&saved.each)) {
             job = job.reading([&or_zeros(Some(tensor), &[steps, samples, units])?]);
         }
         let output = or_zeros(output, &[steps, samples, units])?;
@@ -261,9 +261,12 @@ impl Recurrence {
                 gate.read(at * units, row_mut(&mut history.kept, at * KEPT + nth, units));
             }
         }
-        for nth in 1..self.steps {
-            let before = &mut history.before[0][self.first_row(nth) * units..][..self.samples * units];
-            saved.hidden.read(self.first_row(nth - 1) * units, before);
+        for ((states, before), after) in saved.each.iter().zip(&mut history.before).zip(&mut history.after) {
+            states.read(0, after);
+            for nth in 1..self.steps {
+                let before = &mut before[self.first_row(nth) * units..][..self.samples * units];
+                states.read(self.first_row(nth - 1) * units, before);
+            }
         }
     }
 
