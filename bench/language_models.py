@@ -2,13 +2,14 @@
 
 import argparse
 import json
-import resource
+import re
 import statistics
 import subprocess
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 from beside_cpu import clock, parse_options, show, thread_counts, variables
 
@@ -70,15 +71,25 @@ WORKS = {
 }
 
 
+def take_peak_mib() -> float:
+    """The most resident memory since the last call."""
+    peak = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]
+    Path("/proc/self/clear_refs").write_text("5")
+    return int(peak) / 1024
+
+
 def measure(options: argparse.Namespace) -> dict[str, float]:
     name, device = json.loads(options.measure)
     step, now = WORKS[name].prepare(device), clock(options)
+    # While a model moves to the device, the process has the host's weights too.
+    loading = take_peak_mib()
     times = []
     for _ in range(1 + WORKS[name].steps):
         start = now()
         step()
         times.append(now() - start)
-    return {"ms": statistics.median(times[1:]) * 1000, "MiB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024}
+    working = take_peak_mib()
+    return {"time": statistics.median(times[1:]) * 1000, "working": working, "whole": max(loading, working)}
 
 
 def in_new_process(options: argparse.Namespace, name: str, device: str, threads: int) -> dict[str, float]:
@@ -94,9 +105,13 @@ def in_new_process(options: argparse.Namespace, name: str, device: str, threads:
 def compare(options: argparse.Namespace, name: str) -> None:
     threads = thread_counts(options)[-1]
     rounds = [[in_new_process(options, name, device, threads) for device in ("npu", "cpu")] for _ in range(ROUNDS)]
-    for work, unit, target in [(name, "ms", WORKS[name].target), ("  its peak memory", "MiB", MEMORY_TARGET)]:
-        ours, theirs = (statistics.median(pair[side][unit] for pair in rounds) for side in (0, 1))
-        show(work, ours, theirs, unit, statistics.median(npu[unit] / cpu[unit] for npu, cpu in rounds), target)
+    for work, key, unit, target in [
+        (name, "time", "ms", WORKS[name].target),
+        ("  its peak memory", "working", "MiB", MEMORY_TARGET),
+        ("  the same with loading", "whole", "MiB", MEMORY_TARGET),
+    ]:
+        ours, theirs = (statistics.median(pair[side][key] for pair in rounds) for side in (0, 1))
+        show(work, ours, theirs, unit, statistics.median(npu[key] / cpu[key] for npu, cpu in rounds), target)
 
 
 def main() -> None:
