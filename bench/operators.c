@@ -1,9 +1,7 @@
-/* What a tiny operator costs, and what a rule about element types adds to a first phase. With a check level as its
- * argument: how the cost of an operator on a strided view grows with the view. */
+/* What a tiny operator costs. With a check level as its argument: how the cost of an operator on a strided view grows
+ * with the view. */
 #include "acl/acl.h"
-#include "aclnnop/aclnn_gelu.h"
 #include "aclnnop/aclnn_mul.h"
-#include "aclnnop/aclnn_silu.h"
 #include "bench.h"
 
 /* At both sizes the data is beyond the caches, threads are used, and temporaries are new pages. */
@@ -14,17 +12,6 @@ static aclrtStream stream;
 static aclTensor *x, *y, *z;
 static uint64_t workspace_size;
 static aclOpExecutor *executor;
-
-/* These two are planned by the same code. Only the first has a rule for its output. */
-static void plan_with_rule(void) {
-    MUST(aclnnSiluGetWorkspaceSize(x, x, &workspace_size, &executor));
-    MUST(aclDestroyAclOpExecutor(executor));
-}
-
-static void plan_without(void) {
-    MUST(aclnnGeluGetWorkspaceSize(x, x, &workspace_size, &executor));
-    MUST(aclDestroyAclOpExecutor(executor));
-}
 
 static void tiny_operator(void) {
     MUST(aclnnMulGetWorkspaceSize(x, y, z, &workspace_size, &executor));
@@ -65,7 +52,6 @@ int main(int argc, char **argv) {
         bench_print(work, "5 million rows", bench_compare(many_rows, few_rows, 1), 11);
     } else {
         bench_print("a product of 16 numbers, both phases", "4 KiB queued copy", bench_compare(tiny_operator, small_copy, 20000), 3);
-        bench_print("first phase with one more rule", "without it", bench_compare(plan_with_rule, plan_without, 20000), 1.05);
     }
     MUST(aclDestroyTensor(x) || aclDestroyTensor(y) || aclDestroyTensor(z));
     MUST(aclrtFree(data) || aclrtDestroyStream(stream) || aclrtResetDevice(0) || aclFinalize());

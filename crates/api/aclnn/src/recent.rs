@@ -69,12 +69,10 @@ impl Signature {
         Some(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn list(&mut self, values: &[i64]) -> Option<()> {
-        (self.words.len() + values.len() < MOST_WORDS).then(|| {
-            self.words.push(values.len() as i64);
-            values.iter().for_each(|&value| self.words.push(value));
-        })
+        let words = std::iter::once(values.len() as i64).chain(values.iter().copied());
+        (self.words.len() + values.len() < MOST_WORDS).then(|| self.words.extend(words))
     }
 
     fn tensor(&mut self, key: Key) -> Option<()> {

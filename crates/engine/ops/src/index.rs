@@ -5,8 +5,8 @@ use std::ops::Range;
 use crate::blocks::{BLOCK, blocks};
 use crate::copy::copy;
 use crate::{
-    DType, Error, Job, Layout, Number, Plan, Result, Tensor, TensorMut, broadcast_shapes, ensure, parallel, scratch,
-    with_number,
+    DType, Error, Job, Layout, Number, Plan, Result, Tensor, TensorMut, broadcast_shapes, cpu, ensure, parallel,
+    scratch, with_number,
 };
 
 pub const INDEX_TYPES: [DType; 2] = [DType::I64, DType::I32];
@@ -227,17 +227,22 @@ impl Runs<'_> {
             });
             for (dim, index) in self.picked_dims.iter().zip(&self.indices) {
                 index.read(start, values);
-                let size = dim.size as i64;
-                let name = dim.index.name();
-                let stride = dim.stride;
-                for (position, &value) in positions.iter_mut().zip(&*values) {
-                    let index = value.wrapping_add(value >> 63 & size);
-                    if index as u64 >= size as u64 {
-                        return Err(Error::Invalid(format!("{name} holds {}, for a dimension of size {size}", {
-                            value
-                        })));
-                    }
-                    *position += index as isize * stride;
+                let (size, stride) = (dim.size as i64, dim.stride);
+                let counted = move |value: i64| value.wrapping_add(value >> 63 & size);
+                let is_outside = move |value: i64| counted(value) as u64 >= size as u64;
+                // With no early exit, the loop is vectorized.
+                let has_fault = cpu::vectorized(
+                    #[inline(always)]
+                    || {
+                        positions.iter_mut().zip(&*values).fold(false, |has_fault, (position, &value)| {
+                            *position = position.wrapping_add((counted(value) as isize).wrapping_mul(stride));
+                            has_fault | is_outside(value)
+                        })
+                    },
+                );
+                if let Some(value) = has_fault.then(|| values.iter().find(|&&value| is_outside(value))).flatten() {
+                    let name = dim.index.name();
+                    return Err(Error::Invalid(format!("{name} holds {value}, for a dimension of size {size}")));
                 }
             }
             visit(start, positions);
