@@ -121,3 +121,10 @@ def test_moving_elements(draw, function):
 def test_reflection(draw, dtype):
     shape = draw.shape(2, 3)
     check(F.pad, draw.tensor(shape, dtype), [draw.randrange(shape[-1]) for _ in range(2)], "reflect")
+
+
+def test_many_picks_from_each_row(draw):
+    x, index = draw.values([5, 70], torch.float32, -4, 4), draw.values([4, 700], torch.int64, 0, 60)
+    check(lambda x, index: x[1:, 10:].gather(1, index), x, index)
+    index[-1, -1] = -2
+    check(lambda x, index: x[:, index.flatten()], x, index)

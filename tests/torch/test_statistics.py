@@ -98,13 +98,3 @@ def test_unique(draw):
         check(every_form, draw.tensor(shape, torch.int8, 0, 2).to(dtype), draw.dim(shape))
     check(lambda x: (x.unique(), x.unique_consecutive()), SPECIAL)
     check(lambda x: x.unique(return_counts=True), torch.zeros(0, 2))
-
-
-@operators("SplitWithSize")
-def test_split_into_copies(draw):
-    def split(x):
-        outs = [x.new_empty(3, size) for size in [1, 0, 4]]
-        torch.split_with_sizes_copy(x, [1, 0, 4], -1, out=outs)
-        return outs
-
-    check(split, draw.tensor([3, 5]))

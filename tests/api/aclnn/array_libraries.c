@@ -58,6 +58,9 @@ TEST(splits_slices_and_flattening) {
     RUN(aclnnSplitTensor, x, 2, -1, pieces);
     EXPECT_VALUES(out, float, 1, 2, 4, 5);
     EXPECT_VALUES(rest, float, 3, 6);
+    RUN(aclnnSplitWithSize, x, INTS(1, 2), -1, LIST(floats(out, DIMS(2, 1)), floats(rest, DIMS(2, 2))));
+    EXPECT_VALUES(out, float, 1, 4);
+    EXPECT_VALUES(rest, float, 2, 3, 5, 6);
     EXPECT_REFUSAL(PLAN(aclnnSplitTensor, x, 1, 1, pieces), PARAM_INVALID, "2 tensors, for 3 pieces");
     EXPECT_REFUSAL(PLAN(aclnnSplitTensor, x, 0, 1, pieces), PARAM_INVALID, "splitSections is 0");
     RUN(aclnnSliceV2, x, INTS(0, -1), INTS(99, 2), INTS(-1, 0), INTS(2, 1), floats(out, DIMS(1, 2)));

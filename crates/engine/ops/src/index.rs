@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use zerocopy::{FromBytes, IntoBytes};
+
 use crate::blocks::{BLOCK, blocks};
 use crate::copy::copy;
 use crate::{
@@ -148,10 +150,13 @@ impl Selection {
         let (runs, flat, size) = (self.runs(out)?, self.flat(), out.dtype().size());
         parallel::try_for_ranges(runs.origins.count(), runs.len + 8, &|range| {
             let mut bytes = vec![0; if runs.len == 1 { BLOCK.min(range.len()) * size } else { 0 }];
+            if runs.gather_in_rows(range.clone(), &flat, &mut bytes, out) {
+                return Ok(());
+            }
             runs.for_blocks(range, &mut |start, positions| {
                 if runs.len == 1 {
                     let bytes = &mut bytes[..positions.len() * size];
-                    flat.storage().pick(positions, size, bytes);
+                    assert!(flat.storage().pick(0..flat.count(), positions, size, bytes), "a pick leaves its tensor");
                     return out.write_bytes(start, bytes);
                 }
                 for (&position, run) in positions.iter().zip(start..) {
@@ -211,6 +216,30 @@ struct Runs<'a> {
 }
 
 impl Runs<'_> {
+    /// The usual case, in one pass: many picks from each dense row. False for any other, or a negative or wrong index.
+    fn gather_in_rows(&self, picks: Range<usize>, flat: &Tensor, bytes: &mut [u8], out: &TensorMut) -> bool {
+        let (1, [PickedDim { size: width, stride: 1, .. }], (8.., 0)) =
+            (self.len, self.picked_dims, self.origins.run())
+        else {
+            return false;
+        };
+        let (size, mut values) = (out.dtype().size(), vec![0i64; BLOCK.min(picks.len())]);
+        blocks(picks).all(|(start, len)| {
+            self.indices[0].read(start, &mut values[..len]);
+            let positions = <[isize]>::ref_from_bytes(values.as_bytes()).expect("both have 64 bits");
+            let mut are_inside = true;
+            self.origins.for_runs(start, len, |first, _, run| {
+                let (row, into) =
+                    (first as usize..first as usize + width, &mut bytes[run.start * size..run.end * size]);
+                are_inside &= flat.storage().pick(row, &positions[run], size, into);
+            });
+            if are_inside {
+                out.write_bytes(start, &bytes[..len * size]);
+            }
+            are_inside
+        })
+    }
+
     /// Calls `visit` with each block's first run, and the storage positions at which its runs start.
     fn for_blocks(&self, runs: Range<usize>, visit: &mut dyn FnMut(usize, &[isize])) -> Result {
         let mut positions = vec![0; BLOCK.min(runs.len())];

@@ -154,11 +154,13 @@ impl Storage {
     }
 
     /// Copies the element at each of `positions`.
-    pub fn pick(&self, positions: &[isize], size: usize, into: &mut [u8]) {
+    /// They count from the start of `among`. It stops at one that is outside, and says whether there was none.
+    #[must_use]
+    pub fn pick(&self, among: Range<usize>, positions: &[isize], size: usize, into: &mut [u8]) -> bool {
         assert!(into.len() == positions.len() * size);
-        // SAFETY: the storage has that many elements, and `into` one for each position.
-        let is_inside = unsafe { patch::pick(size, self.start(), self.len / size, positions, into.as_mut_ptr()) };
-        assert!(is_inside, "an access leaves {}", self.name);
+        let start = self.locate(Patch::run(among.start as isize, among.len()), size);
+        // SAFETY: the storage has those elements, and `into` one for each position.
+        unsafe { patch::pick(size, start, among.len(), positions, into.as_mut_ptr()) }
     }
 
     /// Lends the bytes of `len` elements from `first` to a conversion.
