@@ -26,12 +26,17 @@ static inline long mappings(void) {
     return count;
 }
 
+/* Without the pages of files: the system maps and drops those of our code as it likes. */
 static inline long resident_bytes(void) {
-    long size, resident;
-    FILE *file = fopen("/proc/self/statm", "r");
-    EXPECT(file && fscanf(file, "%ld %ld", &size, &resident) == 2);
+    long total = 0, kib;
+    char line[256];
+    FILE *file = fopen("/proc/self/status", "r");
+    EXPECT(file);
+    while (fgets(line, sizeof line, file))
+        if (sscanf(line, "RssAnon: %ld", &kib) == 1 || sscanf(line, "RssShmem: %ld", &kib) == 1) total += kib;
     fclose(file);
-    return resident * sysconf(_SC_PAGESIZE);
+    EXPECT(total > 0);
+    return total * 1024;
 }
 
 #endif
