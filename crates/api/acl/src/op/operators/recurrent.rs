@@ -117,7 +117,7 @@ pub fn gru(call: &Call) -> Plan {
 /// These get no biases, so they cannot compute the forward pass again.
 fn backward_from_saved(call: &Call, cell: Cell, gates: [&str; 4], biases: [&str; 2]) -> Plan {
     let outs = gradients(call, apart(call, ["dw_input", "dw_hidden"])?, biases);
-    let each = ["h", "c"].iter().filter_map(|name| call.optional(name).map(Tensor::from)).collect();
+    let each = ["h", "c"].iter().filter_map(|name| call.optional(name).map(|it| sequence(it).into())).collect();
     let saved = Saved { each, gates: gates.map(|name| call.input(name)) };
     let last = [initial(call, "dh"), initial(call, "dc")];
     let layer = layer(call, cell, apart(call, WEIGHTS)?, [""; 2])?;
