@@ -13,8 +13,8 @@ use std::time::{Duration, Instant};
 use dtype::cpu::DefaultFloatMode;
 use sim::host::threads;
 
-/// How long a thread polls before it sleeps: about what waking it would take.
-const POLLING: Duration = Duration::from_micros(40);
+/// How long a thread polls before it sleeps: enough to span the gap between two operators of a Python program.
+const POLLING: Duration = Duration::from_micros(200);
 const LIFE_WHEN_IDLE: Duration = Duration::from_millis(500);
 
 type Body<'a> = dyn Fn(Range<usize>) + Sync + 'a;
