@@ -8,9 +8,19 @@ use crate::{DType, Result, Tensor, TensorMut};
 /// Elements handled at a time: few enough that a block of each operand stays in the first cache.
 pub(crate) const BLOCK: usize = 1024;
 
+/// `range` in runs of at most `len`.
+pub(crate) fn runs(range: Range<usize>, len: usize) -> impl Iterator<Item = Range<usize>> {
+    let mut start = range.start;
+    std::iter::from_fn(move || {
+        let run = start..range.end.min(start + len);
+        start = run.end;
+        (!run.is_empty()).then_some(run)
+    })
+}
+
 /// The start and the length of each block of `range`.
 pub(crate) fn blocks(range: Range<usize>) -> impl Iterator<Item = (usize, usize)> {
-    range.clone().step_by(BLOCK).map(move |start| (start, BLOCK.min(range.end - start)))
+    runs(range, BLOCK).map(|run| (run.start, run.len()))
 }
 
 /// The runs of a transposed tensor that share a cache line.

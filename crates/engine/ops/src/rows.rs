@@ -184,3 +184,12 @@ pub fn sum_of<T: Number>(values: &[T], term: impl Fn(T) -> T + Copy) -> T {
 pub fn sum<T: Number>(values: &[T]) -> T {
     sum_of(values, |value| value)
 }
+
+/// Row `index` of a row-major matrix.
+pub(crate) fn row<T>(matrix: &[T], width: usize, index: usize) -> &[T] {
+    &matrix[index * width..][..width]
+}
+
+pub(crate) fn row_mut<T>(matrix: &mut [T], width: usize, index: usize) -> &mut [T] {
+    &mut matrix[index * width..][..width]
+}

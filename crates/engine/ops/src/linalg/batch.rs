@@ -38,15 +38,6 @@ pub fn transposed(matrices: &Tensor) -> Tensor {
     matrices.transpose(matrices.rank() - 2, matrices.rank() - 1)
 }
 
-/// Row `index` of a row-major matrix.
-pub fn row(matrix: &[f64], width: usize, index: usize) -> &[f64] {
-    &matrix[index * width..][..width]
-}
-
-pub fn row_mut(matrix: &mut [f64], width: usize, index: usize) -> &mut [f64] {
-    &mut matrix[index * width..][..width]
-}
-
 /// Two different rows.
 pub fn two_rows(matrix: &mut [f64], width: usize, indices: [usize; 2]) -> [&mut [f64]; 2] {
     let ranges = indices.map(|index| index * width..(index + 1) * width);

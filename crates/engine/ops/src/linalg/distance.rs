@@ -1,7 +1,7 @@
 //! Distances between the rows of matrices, in a norm of order `p`.
 
-use super::batch::{Batch, row, row_mut};
-use crate::rows::map_rows;
+use super::batch::Batch;
+use crate::rows::{map_rows, row, row_mut};
 use crate::{Number, Plan, Result, Tensor, TensorMut, ensure};
 
 fn distance(a: &[f64], b: &[f64], p: f64) -> f64 {

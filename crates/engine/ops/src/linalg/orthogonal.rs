@@ -1,7 +1,7 @@
 //! The QR and singular value decompositions. Both work on transposed views, so that a column is a row of values.
 
-use super::batch::{Batch, divide, dot, row, row_mut, set_identity, subtract_multiple, transposed, two_rows};
-use crate::rows::map_rows;
+use super::batch::{Batch, divide, dot, set_identity, subtract_multiple, transposed, two_rows};
+use crate::rows::{map_rows, row, row_mut};
 use crate::sorting::{float_key, sort};
 use crate::{Plan, Tensor, TensorMut, cpu, scratch};
 

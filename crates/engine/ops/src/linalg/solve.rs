@@ -1,7 +1,7 @@
 //! Systems of equations, inverses and determinants. A singular matrix gives infinities or NaN.
 
-use super::batch::{Batch, divide, dot, row, row_mut, set_identity, subtract_multiple, transposed, two_rows};
-use crate::rows::map_rows;
+use super::batch::{Batch, divide, dot, set_identity, subtract_multiple, transposed, two_rows};
+use crate::rows::{map_rows, row, row_mut};
 use crate::{Plan, Tensor, TensorMut, ensure};
 
 /// Replaces `x`, which has `n` rows of `width`, by the solution for one triangle of `a`.

@@ -14,7 +14,6 @@ mod vector;
 
 pub use factor::{Factor, ReadLine};
 pub use kernels::Term;
-pub(crate) use piece::runs;
 pub(crate) use plan::add_scaled;
 pub use plan::{add_matmul, matmul};
 pub use product::{Dense, Product, accumulate_product};

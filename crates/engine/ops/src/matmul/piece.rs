@@ -9,6 +9,7 @@ use super::factor::{Block, Factor, Stored};
 use super::kernels::{Kernels, Multiplier, Term};
 use super::lines::{Lines, Panels, Sums};
 use super::loops::{DOT_COLUMNS, TILE_ROWS};
+use crate::blocks::runs;
 use crate::scratch::Buffer;
 
 /// The most terms of a packed block. A tile's rows then stay in the first cache, and the panels in the second.
@@ -18,16 +19,6 @@ const STREAMED_DEPTH: usize = 1024;
 const STREAMS: usize = 8;
 /// The rows of the left factor that are converted at a time.
 const BAND: usize = 8 * TILE_ROWS;
-
-/// `range` in runs of at most `len`.
-pub(crate) fn runs(range: Range<usize>, len: usize) -> impl Iterator<Item = Range<usize>> {
-    let mut start = range.start;
-    std::iter::from_fn(move || {
-        let run = start..range.end.min(start + len);
-        start = run.end;
-        (!run.is_empty()).then_some(run)
-    })
-}
 
 /// Gets a row, a column, and the finished sums from there on.
 pub type FinishHere<'a, T> = dyn FnMut(usize, usize, &mut [T]) + 'a;

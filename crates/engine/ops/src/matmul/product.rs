@@ -7,7 +7,8 @@ use super::factor::Factor;
 use super::kernels::Term;
 use super::lines::Sums;
 use super::loops::TILE_ROWS;
-use super::piece::{Buffers, FinishHere, Method, Piece, runs};
+use super::piece::{Buffers, FinishHere, Method, Piece};
+use crate::blocks::runs;
 use crate::{TensorMut, parallel};
 
 /// How many multiply-adds of a product take as long as one addition of an elementwise operator.

@@ -1,7 +1,8 @@
 //! One matrix product with everything that quantization adds. Factors are decoded a line at a time.
 
 use super::scales::{Run, Scales, Step, Table};
-use crate::matmul::{Factor, Product, runs};
+use crate::blocks::runs;
+use crate::matmul::{Factor, Product};
 use crate::packed::{Lines, Packed};
 use crate::{DType, Error, Job, Plan, TensorMut, broadcast_shapes, ensure};
 

@@ -6,7 +6,8 @@ use super::super::cache::block_number;
 use super::problem::{Attention, REPEATS};
 use super::sequence::{Sequence, row_start};
 use super::stored::Stored;
-use crate::matmul::{Factor, Product, runs};
+use crate::blocks::runs;
+use crate::matmul::{Factor, Product};
 use crate::rows::each;
 use crate::{Result, Tensor, scratch};
 

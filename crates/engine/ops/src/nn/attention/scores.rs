@@ -7,7 +7,7 @@ use super::super::random::{dropout_scale, mask_bits};
 use super::block::{Block, clear};
 use super::problem::{Attention, DropoutMask};
 use super::sequence::{Sequence, row_start};
-use crate::matmul::runs;
+use crate::blocks::runs;
 use crate::{Number, Result, cpu, parallel, scratch};
 
 /// The most scores of a tile, which stay in the second cache.

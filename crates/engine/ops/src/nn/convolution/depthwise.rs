@@ -7,7 +7,7 @@ use std::slice::from_ref;
 
 use super::products::{Method, PLANES};
 use super::windows::{Windows, copy_row};
-use crate::matmul::runs;
+use crate::blocks::runs;
 use crate::rows::sum;
 use crate::walk::Walk;
 use crate::{Result, Tensor, TensorMut, cpu, parallel, scratch};

@@ -6,8 +6,9 @@ use std::slice::from_ref;
 use std::sync::Mutex;
 
 use super::windows::Windows;
+use crate::blocks::runs;
 use crate::copy::copy;
-use crate::matmul::{Factor, Product, Term, add_scaled, runs};
+use crate::matmul::{Factor, Product, Term, add_scaled};
 use crate::walk::Walk;
 use crate::{Result, Scalar, Tensor, TensorMut, parallel, scratch};
 

@@ -3,6 +3,7 @@
 use super::cell::{Cell, KEPT, or_zeros};
 use crate::matmul::{Dense, accumulate_product};
 use crate::nn::checks::expect_floats;
+use crate::rows::{row, row_mut};
 use crate::{Job, Layout, Plan, Result, Scalar, Tensor, TensorMut, scratch};
 
 /// Of each pair, the first is for the input or the hidden state, and the second for the hidden state or an LSTM's
@@ -86,14 +87,6 @@ fn columns(values: &[f32]) -> Dense<'_> {
     Dense { values, by_columns: true }
 }
 
-fn row(values: &[f32], number: usize, len: usize) -> &[f32] {
-    &values[number * len..][..len]
-}
-
-fn row_mut(values: &mut [f32], number: usize, len: usize) -> &mut [f32] {
-    &mut values[number * len..][..len]
-}
-
 /// Declares that `job` writes those of `outs` that are given, which must have `shape`.
 fn writing(job: Job, outs: &[Option<TensorMut>], shape: &[usize]) -> Plan {
     for out in outs.iter().flatten() {
@@ -149,10 +142,10 @@ impl Layer {
             write(&last[1], &states[1]);
             for (number, &mask) in mask.iter().enumerate() {
                 for (nth, out) in gates.iter().enumerate() {
-                    out.iter().for_each(|out| out.write(number * units, row(&kept, number * KEPT + nth, units)));
+                    out.iter().for_each(|out| out.write(number * units, row(&kept, units, number * KEPT + nth)));
                 }
                 if mask == 0.0 {
-                    row_mut(&mut hidden, number, units).fill(0.0);
+                    row_mut(&mut hidden, units, number).fill(0.0);
                 }
             }
             write(&output, &hidden);
@@ -226,7 +219,7 @@ impl Recurrence {
         let mask = self.mask.to_vec::<f32>();
         let mut input = self.input.to_vec();
         // Padding may hold anything, even NaN.
-        (0..count).filter(|&at| mask[at] == 0.0).for_each(|at| row_mut(&mut input, at, features).fill(0.0));
+        (0..count).filter(|&at| mask[at] == 0.0).for_each(|at| row_mut(&mut input, features, at).fill(0.0));
         let weights = [self.weights[0].to_vec(), self.weights[1].to_vec()];
         let mut from_input = self.biases[0].repeat_along(0, count).to_vec();
         accumulate_product([count, width, features], rows(&input), columns(&weights[0]), &mut from_input);
@@ -245,9 +238,9 @@ impl Recurrence {
             from_state.copy_from_slice(&biases);
             accumulate_product([samples, width, units], rows(&states[0]), columns(&weights[1]), &mut from_state);
             for sample in (0..samples).filter(|sample| mask[first + sample] != 0.0) {
-                let terms = [row(&from_input, first + sample, width), row(&from_state, sample, width)];
-                let states = states.each_mut().map(|state| row_mut(state, sample, units));
-                self.cell.step(terms, states, row_mut(&mut kept, first + sample, KEPT * units));
+                let terms = [row(&from_input, width, first + sample), row(&from_state, width, sample)];
+                let states = states.each_mut().map(|state| row_mut(state, units, sample));
+                self.cell.step(terms, states, row_mut(&mut kept, KEPT * units, first + sample));
             }
             record(&mut after, &states);
         }
@@ -258,7 +251,7 @@ impl Recurrence {
         let units = self.units;
         for at in 0..self.steps * self.samples {
             for (nth, gate) in saved.gates.iter().enumerate() {
-                gate.read(at * units, row_mut(&mut history.kept, at * KEPT + nth, units));
+                gate.read(at * units, row_mut(&mut history.kept, units, at * KEPT + nth));
             }
         }
         for ((states, before), after) in saved.each.iter().zip(&mut history.before).zip(&mut history.after) {
@@ -279,11 +272,11 @@ impl Recurrence {
         for nth in (0..steps).rev() {
             let first = self.first_row(nth);
             for at in (first..first + samples).filter(|&at| history.mask[at] != 0.0) {
-                let grads = states.each_mut().map(|state| row_mut(state, at - first, units));
-                grads[0].iter_mut().zip(row(output, at, units)).for_each(|(sum, grad)| *sum += grad);
-                let around = [row(before, at, units), row(&history.after[1], at, units)];
-                let terms = terms.each_mut().map(|terms| row_mut(terms, at, width));
-                cell.step_back(row(&history.kept, at, KEPT * units), around, grads, terms);
+                let grads = states.each_mut().map(|state| row_mut(state, units, at - first));
+                grads[0].iter_mut().zip(row(output, units, at)).for_each(|(sum, grad)| *sum += grad);
+                let around = [row(before, units, at), row(&history.after[1], units, at)];
+                let terms = terms.each_mut().map(|terms| row_mut(terms, width, at));
+                cell.step_back(row(&history.kept, KEPT * units, at), around, grads, terms);
             }
             let through_state = rows(&terms[1][first * width..]);
             accumulate_product([samples, units, width], through_state, rows(&history.weights[1]), &mut states[0]);
